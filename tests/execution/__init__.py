@@ -1,0 +1,1 @@
+"""Judges edits by running generated programs, before and after, on real MLIR."""

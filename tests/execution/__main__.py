@@ -1,0 +1,110 @@
+"""The long run: edits many generated programs, runs each edit on MLIR, counts wrong ones."""
+
+import argparse
+import sys
+import time
+from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from pathlib import Path
+
+from tests.execution.edits import Rewriter
+from tests.execution.generator.programs import program_from_seed
+from tests.execution.judge import Fault, Report, judge_seeds
+from tests.execution.peer import peer_edits
+from tests.execution.shrink import shrink
+
+PRODUCT, PEER = "affine-lsp", "mlir-opt"
+_SEEDS_PER_TASK = 50
+
+
+def _parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="python -m tests.execution", description=__doc__)
+    add = parser.add_argument
+    add("--programs", type=int, default=5000, metavar="N", help="default: %(default)s")
+    add("--seed", type=int, default=0, metavar="S", help="the programs have seeds S to S + N - 1")
+    add("--jobs", type=int, default=1, metavar="J", help="worker processes")
+    add("--only-fix", action="store_true", help="judge `fix` but not single actions")
+    add("--peer", action="store_true", help="also judge mlir-opt's passes")
+    add("--only-peer", action="store_true", help="judge nothing but mlir-opt's passes")
+    add("--keep", type=Path, metavar="FOLDER", help="write each fault's before and after here")
+    add("--shrink", type=int, metavar="SEED", help="reduce this seed's fault to a small program")
+    add("--show", type=int, metavar="SEED", help="print this seed's program")
+    return parser.parse_args()
+
+
+def _rewriters(options: argparse.Namespace) -> dict[str, Rewriter]:
+    if options.only_peer:
+        return {PEER: peer_edits}
+    from tests.execution import product  # The peer is judged without the product.
+
+    ours = product.fix_edits_either_way if options.only_fix else product.all_edits
+    return {PRODUCT: ours} | ({PEER: peer_edits} if options.peer else {})
+
+
+def _announce(name: str, faults: Sequence[Fault], folder: Path | None) -> None:
+    for number, fault in enumerate(faults):
+        print(f"{name}: {fault}", flush=True)
+        if folder is None:
+            continue
+        folder.mkdir(parents=True, exist_ok=True)
+        ordinal = sum(earlier.seed == fault.seed for earlier in faults[:number])
+        files = {"before.mlir": fault.before, "after.mlir": fault.after, "txt": f"{fault}\n"}
+        for suffix, text in files.items():
+            if text is not None:
+                (folder / f"{name}-{fault.seed}-{ordinal}.{suffix}").write_bytes(text.encode())
+
+
+def _long_run(name: str, rewriter: Rewriter, options: argparse.Namespace) -> Report:
+    seeds = range(options.seed, options.seed + options.programs)
+    tasks = [seeds[at : at + _SEEDS_PER_TASK] for at in range(0, len(seeds), _SEEDS_PER_TASK)]
+    total = Report()
+    with ProcessPoolExecutor(options.jobs) as workers:
+        for report in workers.map(partial(judge_seeds, rewriter=rewriter), tasks):
+            _announce(name, report.faults, options.keep)
+            total += report
+    return total
+
+
+def _summary(name: str, report: Report, seconds: float) -> str:
+    wrong = [fault for fault in report.faults if fault.after is not None]
+    return (
+        f"{name}: {report.programs} programs, {report.changed} changed "
+        f"({report.changed / max(report.programs, 1):.1%}), {report.edits_run} edits run, "
+        f"{len(wrong)} wrong edits in {len({fault.seed for fault in wrong})} programs, "
+        f"{len(report.faults) - len(wrong)} failures to edit, {seconds:.0f} s"
+    )
+
+
+def _show_shrunk(name: str, rewriter: Rewriter, options: argparse.Namespace) -> bool:
+    fault = shrink(options.shrink, rewriter)
+    if fault is None:
+        print(f"{name}: seed {options.shrink} has no fault")
+        return False
+    _announce(f"{name}-shrunk", [fault], options.keep)
+    print(f"// Before\n{fault.before}\n// After\n{fault.after or ''}")
+    return True
+
+
+def main() -> int:
+    """Exits 1 if the product has a fault. The peer's faults are only counted."""
+    options = _parse_arguments()
+    if options.show is not None:
+        sys.stdout.buffer.write(program_from_seed(options.show).encode())
+        return 0
+    has_faults, summaries = {}, []
+    for name, rewriter in _rewriters(options).items():
+        if options.shrink is not None:
+            has_faults[name] = _show_shrunk(name, rewriter, options)
+            continue
+        started = time.monotonic()
+        report = _long_run(name, rewriter, options)
+        has_faults[name] = bool(report.faults)
+        summaries.append(_summary(name, report, time.monotonic() - started))
+    for summary in summaries:
+        print(summary)
+    return int(has_faults.get(PRODUCT, False))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,19 @@
+"""What the judge is given: a program's rewritten versions, whoever made them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Edit:
+    title: str
+    # None when the rewriter failed; `failure` then says how.
+    after: str | None
+    failure: str = ""
+    # Whether it must also hold when the arguments overlap.
+    allows_aliasing: bool = False
+    # Whether it is the whole of a default run, such as `fix`, rather than one action.
+    is_default_run: bool = False
+
+
+Rewriter = Callable[[str], list[Edit]]

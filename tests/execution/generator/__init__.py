@@ -1,0 +1,1 @@
+"""Random programs that stay in bounds, read only written cells and have no races."""

@@ -1,0 +1,89 @@
+"""Runs programs and their edits, and reports the edits that changed a result."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from tests.execution.edits import Edit, Rewriter
+from tests.execution.generator.programs import program_from_seed
+from tests.execution.runner import difference, problem_with, run_programs
+
+
+class IllDefinedProgram(Exception):
+    """The generator is at fault: an unedited program is invalid or misuses memory."""
+
+
+@dataclass(frozen=True)
+class Fault:
+    seed: int
+    title: str
+    reason: str
+    before: str
+    after: str | None
+
+    def __str__(self) -> str:
+        return f"seed {self.seed}: {self.title}: {self.reason}"
+
+
+@dataclass(frozen=True)
+class Report:
+    programs: int = 0
+    changed: int = 0
+    edits_run: int = 0
+    faults: tuple[Fault, ...] = ()
+
+    def __add__(self, other: "Report") -> "Report":
+        return Report(
+            self.programs + other.programs,
+            self.changed + other.changed,
+            self.edits_run + other.edits_run,
+            self.faults + other.faults,
+        )
+
+
+def _distinct(edits: list[Edit]) -> list[Edit]:
+    """One edit for each outcome, under the strictest promise that was made for it."""
+    kept: dict[tuple[str | None, str], Edit] = {}
+    for edit in sorted(edits, key=lambda edit: not edit.allows_aliasing):
+        kept.setdefault((edit.after, edit.failure), edit)
+    return list(kept.values())
+
+
+def judge(programs: Mapping[int, str], rewriter: Rewriter) -> Report:
+    """`programs` maps the seed under which a fault is reported to the program's text."""
+    offered = {seed: rewriter(text) for seed, text in programs.items()}
+    outputs = run_programs(
+        version
+        for seed, text in programs.items()
+        for version in (text, *(edit.after for edit in offered[seed]))
+        if version is not None
+    )
+    report = Report()
+    for seed, text in programs.items():
+        if problem := problem_with(outputs[text]):
+            raise IllDefinedProgram(f"seed {seed}: {problem}\n{text}")
+        edits, faults = _distinct(offered[seed]), []
+        for edit in edits:
+            if edit.after is None:
+                reason = edit.failure
+            else:
+                reason = difference(
+                    outputs[text], outputs[edit.after], aliased=edit.allows_aliasing
+                )
+            if reason:
+                note = " [arguments may alias]" if edit.allows_aliasing else ""
+                faults.append(Fault(seed, edit.title + note, reason, text, edit.after))
+        changed = any(edit.is_default_run and edit.after is not None for edit in offered[seed])
+        edits_run = sum(edit.after is not None for edit in edits)
+        report += Report(1, int(changed), edits_run, tuple(faults))
+    return report
+
+
+def judge_seeds(seeds: Iterable[int], rewriter: Rewriter) -> Report:
+    return judge({seed: program_from_seed(seed) for seed in seeds}, rewriter)
+
+
+def find_faults(seeds: Iterable[int]) -> list[Fault]:
+    """The product's wrong edits on these programs. It runs in this process, so patches apply."""
+    from tests.execution.product import all_edits  # The peer is judged without the product.
+
+    return list(judge_seeds(seeds, all_edits).faults)

@@ -1,0 +1,93 @@
+"""Every call that the execution tests make into affine_lsp."""
+
+import re
+import traceback
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from affine_lsp.editing.splices import apply_splices
+from affine_lsp.features.actions import actions_in
+from affine_lsp.ir.document import Document
+
+import affine_lsp
+from tests.execution.edits import Edit
+from tests.execution.probes import probes
+
+
+def _settings(*, allows_aliasing: bool) -> affine_lsp.Settings:
+    return affine_lsp.Settings(assume_distinct_arguments=not allows_aliasing)
+
+
+def fix(text: str, *, allows_aliasing: bool = False) -> str:
+    return affine_lsp.fix(text, _settings(allows_aliasing=allows_aliasing))
+
+
+def check(text: str) -> list:
+    return affine_lsp.check(text, _settings(allows_aliasing=False))
+
+
+def _applied(text: str, action) -> str:
+    return apply_splices(text, action.splices())
+
+
+def _attempt(title: str, rewrite: Callable[[], str], **traits: bool) -> Edit:
+    try:
+        return Edit(title, rewrite(), **traits)
+    except Exception:  # EditRefused included: an action on offer has to work.
+        return Edit(title, None, traceback.format_exc(), **traits)
+
+
+def fix_edits(text: str, *, allows_aliasing: bool = False) -> list[Edit]:
+    edit = _attempt(
+        "fix",
+        partial(fix, text, allows_aliasing=allows_aliasing),
+        allows_aliasing=allows_aliasing,
+        is_default_run=not allows_aliasing,
+    )
+    return [] if edit.after == text else [edit]
+
+
+def action_edits(text: str, *, allows_aliasing: bool = False) -> list[Edit]:
+    """The result of each enabled action, preferred or not, wherever it is offered."""
+    edits = []
+    try:
+        document = Document(text, _settings(allows_aliasing=allows_aliasing))
+        for start, end in probes(text):
+            line = text.count("\n", 0, start) + 1
+            edits += [
+                _attempt(
+                    f"{action.title} (line {line})",
+                    partial(_applied, text, action),
+                    allows_aliasing=allows_aliasing,
+                )
+                for action in actions_in(document, start, end)
+                if action.disabled is None
+            ]
+    except Exception:
+        edits.append(Edit("listing actions", None, traceback.format_exc(), allows_aliasing))
+    return edits
+
+
+def fix_edits_either_way(text: str) -> list[Edit]:
+    return fix_edits(text) + fix_edits(text, allows_aliasing=True)
+
+
+def all_edits(text: str) -> list[Edit]:
+    """`fix` and every action, with `assume-distinct-arguments` on and off."""
+    actions = action_edits(text) + action_edits(text, allows_aliasing=True)
+    return fix_edits_either_way(text) + actions
+
+
+def quick_fixes(text: str) -> Iterator[tuple[object, list[str]]]:
+    """Each fixable diagnostic, with the text after each preferred quick fix for it."""
+    document = Document(text, _settings(allows_aliasing=False))
+    line_starts = [0, *(found.end() for found in re.finditer("\n", text))]
+    for diagnostic in check(text):
+        if diagnostic.fixable:
+            cursor = line_starts[diagnostic.start.line - 1] + diagnostic.start.column - 1
+            results = [
+                _applied(text, action)
+                for action in actions_in(document, cursor, cursor)
+                if action.kind == "quickfix" and action.preferred and action.code == diagnostic.code
+            ]
+            yield diagnostic, results

@@ -1,0 +1,176 @@
+"""Verifies, compiles and runs many programs at a time."""
+
+import hashlib
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from tests.execution import driver
+from tests.execution.driver import CHANNELS, INPUTS, Signature
+from tests.execution.instrument import with_checks, without_map_layouts
+from tests.execution.interface import ENTRY, RECORD, SCRAMBLE, SHARED_GLOBAL
+from tests.execution.mlir_tools import RUNNER, ToolFailed, mlir_opt, run_tool, runner_library
+
+BATCH_SIZE = 200
+# The parser still verifies. What is not verified is the lowered form, in which a vector access
+# through a layout map is illegal until the layout is dropped.
+_LOWER_AFFINE = [
+    "--lower-affine",
+    "--verify-each=false",
+    "--mlir-print-assume-verified",
+    "--mlir-print-local-scope",
+]
+_LOWER_TO_LLVM = [
+    "--expand-strided-metadata",
+    "--lower-affine",
+    "--cse",
+    "--convert-scf-to-cf",
+    "--convert-to-llvm",
+    "--reconcile-unrealized-casts",
+    "--verify-each=false",
+    "--emit-bytecode",
+]
+_ALIAS_DEFINITION = re.compile(r"^([#!][\w.$]+) *=.*\n", re.MULTILINE)
+_DEFINITION = re.compile(
+    r"^( +)(?:func\.func [^@\n]*@([\w.$]+).*\{\n(?:.*\n)*?\1\}|memref\.global [^@]*@([\w.$]+).*)$",
+    re.MULTILINE,
+)
+_SYMBOL = re.compile(r"@([\w.$]+)")
+_ENTRY_HEADER = re.compile(rf"@{ENTRY}\(%arg0: memref<\d+x(\w+)>.*\)(?: -> (.*))? \{{")
+
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Failure:
+    reason: str
+
+
+# For each input, a number for each channel.
+Outputs = tuple[tuple[int, ...], ...]
+
+
+def _bisecting(
+    work: Callable[[Sequence[str]], list[Result]], texts: Sequence[str], problem: str
+) -> list[Result | Failure]:
+    try:
+        return list(work(texts))
+    except ToolFailed as error:
+        if len(texts) == 1:
+            return [Failure(f"{problem}: {error}")]
+    middle = len(texts) // 2
+    return _bisecting(work, texts[:middle], problem) + _bisecting(work, texts[middle:], problem)
+
+
+def _in_batches(
+    work: Callable[[Sequence[str]], list[Result]], texts: Iterable[str], problem: str
+) -> dict[str, Result | Failure]:
+    distinct = list(dict.fromkeys(texts))
+    results: list[Result | Failure] = []
+    for start in range(0, len(distinct), BATCH_SIZE):
+        results += _bisecting(work, distinct[start : start + BATCH_SIZE], problem)
+    return dict(zip(distinct, results, strict=True))
+
+
+def _as_module(text: str, number: int) -> str:
+    """Aliases are global to a file, so they move out of the module, under new names."""
+    names = set(_ALIAS_DEFINITION.findall(text))
+    text = re.sub(
+        r"[#!][\w.$]+", lambda name: f"{name[0]}_{number}" if name[0] in names else name[0], text
+    )
+    aliases = "".join(found[0] for found in _ALIAS_DEFINITION.finditer(text))
+    return f"{aliases}module @program{number} {{\n{_ALIAS_DEFINITION.sub('', text)}\n}}\n"
+
+
+def _verify_and_lower(texts: Sequence[str]) -> list[str]:
+    """Each program without affine ops, comments, aliases or the author's names."""
+    modules = "".join(_as_module(text, number) for number, text in enumerate(texts))
+    printed = mlir_opt(f"{modules}module @program{len(texts)} {{}}", _LOWER_AFFINE).decode()
+    return re.split(r"^  module @program\d+ \{$", printed, flags=re.MULTILINE)[1:-1]
+
+
+def _link(program: str, number: int, definitions: dict[str, str]) -> Signature:
+    """Adds a program's definitions, with their symbols renamed apart, to those of the batch."""
+    header = _ENTRY_HEADER.search(program)
+    if header is None:
+        raise ToolFailed(f"@{ENTRY} is gone, or has another signature")
+    signature = Signature(header[1], header[2] or "")
+    own = {
+        found[2] or found[3]: found[0]
+        for found in _DEFINITION.finditer(without_map_layouts(program))
+    }
+    own.pop(SHARED_GLOBAL, None)
+    renamed = {name: f"{name}.{signature.element}" for name in (SHARED_GLOBAL, RECORD, SCRAMBLE)}
+    renamed |= {name: f"{name}.{number}" for name in own}
+    # Most edits leave the helpers alone, so one that needs nothing else is compiled only once.
+    for name, text in own.items():
+        if name != ENTRY and "func.func" in text and own.keys() & _SYMBOL.findall(text) == {name}:
+            digest = hashlib.sha256(f"{text}{signature.element}".encode()).hexdigest()
+            renamed[name] = f"{name}.{digest[:16]}"
+    for name, text in own.items():
+        if renamed[name] not in definitions:
+            text = _SYMBOL.sub(lambda symbol: "@" + renamed.get(symbol[1], symbol[1]), text)
+            definitions[renamed[name]] = with_checks(text) if "func.func" in text else text
+    return signature
+
+
+def _execute(programs: Sequence[str]) -> list[Outputs]:
+    definitions: dict[str, str] = {}
+    drivers: dict[Signature, str] = {}
+    calls = []
+    for number, program in enumerate(programs):
+        signature = _link(program, number, definitions)
+        symbol = drivers.setdefault(signature, f"drive{len(drivers)}")
+        calls.append(
+            f"%{number} = func.constant @{ENTRY}.{number} : {signature.function_type}\n"
+            f"call @{symbol}(%{number}) : ({signature.function_type}) -> ()"
+        )
+    module = [
+        driver.runtime(),
+        *map(driver.element_support, sorted({signature.element for signature in drivers})),
+        *(driver.driver(symbol, signature) for signature, symbol in drivers.items()),
+        *definitions.values(),
+        "func.func @main() {",
+        *calls,
+        "return\n}",
+    ]
+    command = [RUNNER, "--O0", "--entry-point-result=void", f"--shared-libs={runner_library()}"]
+    compiled = mlir_opt("\n".join(module), _LOWER_TO_LLVM)
+    numbers = [int(word) for word in run_tool(command, compiled, 20 + len(programs) / 2).split()]
+    if len(numbers) != len(programs) * len(INPUTS) * len(CHANNELS):
+        raise ToolFailed("the run stopped early")
+    stream = iter(numbers)
+    return [tuple(tuple(next(stream) for _ in CHANNELS) for _ in INPUTS) for _ in programs]
+
+
+def run_programs(texts: Iterable[str]) -> dict[str, Outputs | Failure]:
+    lowered = _in_batches(_verify_and_lower, texts, "does not verify")
+    valid = (program for program in lowered.values() if isinstance(program, str))
+    outputs = _in_batches(_execute, valid, "does not run")
+    return {
+        text: program if isinstance(program, Failure) else outputs[program]
+        for text, program in lowered.items()
+    }
+
+
+def problem_with(outputs: Outputs | Failure, *, aliased: bool = True) -> str | None:
+    if isinstance(outputs, Failure):
+        return outputs.reason
+    for each, (*_, faults) in zip(INPUTS, outputs, strict=True):
+        if faults and (aliased or not each.aliased):
+            return f"leaves its bounds or misuses a freed buffer on {each}"
+    return None
+
+
+def difference(before: Outputs, after: Outputs | Failure, *, aliased: bool) -> str | None:
+    """How an edited program's behaviour differs. `aliased` includes overlapping arguments."""
+    if problem := problem_with(after, aliased=aliased):
+        return problem
+    for each, expected, actual in zip(INPUTS, before, after, strict=True):
+        if expected != actual and (aliased or not each.aliased):
+            channels = zip(CHANNELS, expected, actual, strict=True)
+            return (
+                f"different {' and '.join(c for c, old, new in channels if old != new)} on {each}"
+            )
+    return None

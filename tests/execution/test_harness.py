@@ -1,0 +1,173 @@
+"""The judge itself: its programs are sound and varied, and it catches each kind of fault."""
+
+import pytest
+
+from tests.execution import driver
+from tests.execution.edits import Edit
+from tests.execution.generator.programs import program_from_seed
+from tests.execution.interface import entry_parameters
+from tests.execution.judge import IllDefinedProgram, judge, judge_seeds
+from tests.execution.peer import peer_edits
+from tests.execution.probes import probes
+from tests.execution.runner import difference, problem_with, run_programs
+from tests.execution.shrink import shrink
+
+PARAMETERS = ", ".join(f"{name}: {type_}" for name, type_ in entry_parameters("i32").items())
+KERNEL = f"""
+#tiles = affine_map<(d0) -> (d0 floordiv 4, d0 mod 4)>
+memref.global @shared : memref<12xi32> = uninitialized
+func.func private @record(i32)
+func.func @kernel({PARAMETERS}) -> i32 {{
+  %one = arith.constant 1 : i32
+  %first = affine.load %x[0] : memref<12xi32>
+  affine.store %one, %y[0] : memref<12xi32>
+  %again = affine.load %x[0] : memref<12xi32>
+  func.call @record(%one) : (i32) -> ()
+  func.call @record(%again) : (i32) -> ()
+  %g = memref.get_global @shared : memref<12xi32>
+  affine.store %first, %g[3] : memref<12xi32>
+  %tmp = memref.alloc() : memref<8xi32, #tiles>
+  affine.store %first, %tmp[7] : memref<8xi32, #tiles>
+  %kept = affine.load %tmp[7] : memref<8xi32, #tiles>
+  memref.dealloc %tmp : memref<8xi32, #tiles>
+  affine.for %i = 0 to %n {{
+    affine.store %one, %A[0, 0] : memref<6x6xi32>
+  }}
+  affine.for %j = 1 to 6 step 2 {{
+    %left = affine.load %B[0, %j floordiv 2] : memref<6x6xi32>
+    affine.store %left, %B[0, %j] : memref<6x6xi32>
+  }}
+  %lanes = affine.vector_load %B[1, 2] : memref<6x6xi32>, vector<4xi32>
+  return %kept : i32
+}}
+"""
+FREE = "memref.dealloc %tmp : memref<8xi32, #tiles>"
+CALLS = "@record(%one) : (i32) -> ()\n  func.call @record(%again)"
+# Each is the text to replace, its replacement and the start of the verdict.
+WRONG_EDITS = {
+    "argument": ("%A[0, 0]", "%A[0, 1]", "different arguments"),
+    "global": ("%g[3]", "%g[4]", "different globals"),
+    "result": ("return %kept", "return %one", "different results"),
+    "call order": (
+        CALLS,
+        "@record(%again) : (i32) -> ()\n  func.call @record(%one)",
+        "different effectful calls",
+    ),
+    "zero trips": ("0 to %n", "0 to 1", "different arguments on Input(n=0"),
+    "fresh memory": ("affine.load %tmp[7]", "affine.load %tmp[6]", "different results"),
+    "read after free": ("%kept =", f"{FREE}\n%kept =", "leaves"),
+    "write after free": (
+        FREE,
+        f"{FREE}\naffine.store %one, %tmp[0] : memref<8xi32, #tiles>",
+        "leaves",
+    ),
+    "too small a buffer": ("memref<8xi32", "memref<7xi32", "leaves"),
+    "past a row": ("%A[0, 0]", "%A[1, -6]", "leaves"),
+    "a lane past a row": ("%B[1, 2]", "%B[1, 3]", "leaves"),
+    "race": (
+        "affine.for %j = 1 to 6 step 2",
+        "affine.parallel (%j) = (1) to (6) step (2)",
+        "different arguments",
+    ),
+    "invalid": ("%g[3]", "%g[3, 3]", "does not verify"),
+    "signature": ("%m: index", "%m: i64", "does not run"),
+    "crash": (
+        "%kept =",
+        "%null = llvm.mlir.zero : !llvm.ptr\nllvm.store %one, %null : i32, !llvm.ptr\n%kept =",
+        "does not run",
+    ),
+}
+FORWARDED_PAST_Y = KERNEL.replace("@record(%again)", "@record(%first)")
+NORMALIZED = KERNEL.replace("8xi32, #tiles", "2x4xi32").replace("%tmp[7]", "%tmp[1, 3]")
+
+
+@pytest.fixture(scope="module")
+def outputs():
+    wrong = [KERNEL.replace(old, new) for old, new, _ in WRONG_EDITS.values()]
+    return run_programs([KERNEL, FORWARDED_PAST_Y, NORMALIZED, *wrong])
+
+
+@pytest.mark.mlir
+@pytest.mark.parametrize("kind", WRONG_EDITS)
+def test_a_wrong_edit_is_caught(outputs, kind):
+    old, new, verdict = WRONG_EDITS[kind]
+    found = difference(outputs[KERNEL], outputs[KERNEL.replace(old, new)], aliased=False)
+    assert found is not None
+    assert found.startswith(verdict)
+
+
+@pytest.mark.mlir
+def test_a_right_edit_passes_in_a_batch_of_wrong_ones(outputs):
+    assert problem_with(outputs[KERNEL]) is None
+    assert difference(outputs[KERNEL], outputs[NORMALIZED], aliased=True) is None
+
+
+@pytest.mark.mlir
+def test_overlapping_arguments_count_only_when_asked(outputs):
+    assert difference(outputs[KERNEL], outputs[FORWARDED_PAST_Y], aliased=False) is None
+    assert difference(outputs[KERNEL], outputs[FORWARDED_PAST_Y], aliased=True) is not None
+
+
+@pytest.mark.mlir
+def test_an_ill_defined_original_stops_the_run():
+    with pytest.raises(IllDefinedProgram):
+        judge({0: KERNEL.replace("%g[3]", "%g[12]")}, lambda text: [])
+
+
+@pytest.mark.mlir
+def test_programs_depend_on_neither_unwritten_memory_nor_parallel_order(monkeypatch):
+    programs = [program_from_seed(seed) for seed in range(100)]
+    expected = run_programs(programs)
+    assert [problem_with(each) for each in expected.values()] == [None] * len(expected)
+    other_poison = driver.runtime().replace("0x4B5A5A5B4B5A5A5B", "0x3F8000013F800001")
+    other_order = other_poison.replace("%mirrored, %turn", "%turn, %mirrored")
+    assert driver.runtime() != other_poison != other_order
+    monkeypatch.setattr(driver, "runtime", lambda: other_order)
+    assert run_programs(programs) == expected
+
+
+@pytest.mark.mlir
+def test_mlir_opt_miscompiles_are_caught():
+    report = judge_seeds(range(40), peer_edits)
+    wrong = [fault for fault in report.faults if fault.reason.startswith("different")]
+    assert 0 < len(wrong) < report.edits_run
+
+
+@pytest.mark.mlir
+def test_shrinking_keeps_the_fault_and_drops_the_rest():
+    def swap_additions(text):
+        return [Edit("swap", text.replace("arith.addi", "arith.subi"))]
+
+    seed = next(seed for seed in range(100) if program_from_seed(seed).count("arith.addi") > 3)
+    fault = shrink(seed, swap_additions)
+    assert fault.reason.startswith("different")
+    assert fault.before.count("\n") < program_from_seed(seed).count("\n") / 2
+
+
+@pytest.fixture(scope="module")
+def sample():
+    return [program_from_seed(seed) for seed in range(400)]
+
+
+@pytest.mark.parametrize(
+    "construct",
+    [
+        *("floordiv", "ceildiv", " mod ", " step ", "to %n", "to min", "= max", "1 to 0", "} else"),
+        *("iter_args", "affine.parallel", "reduce (", "affine.apply", "vector_store", "scf.for"),
+        *("scf.if", "memref.dealloc", "memref.alloca", "memref.cast", "memref.subview", "\r\n"),
+        *("arith.select", "memref.get_global", "memref.load", "memref.copy", "memref.dim"),
+        *("call @record", "call @scramble", "call @helper", "#layout", "strided<", "// note"),
+    ],
+)
+def test_programs_use(sample, construct):
+    assert sum(construct in program for program in sample) >= 3
+
+
+def test_a_seed_always_gives_the_same_program(sample):
+    assert [program_from_seed(seed) for seed in range(20)] == sample[:20]
+
+
+def test_probes_pair_only_loops_of_one_block():
+    text = "{ affine.for { affine.for { } // affine.for {\n affine.parallel { } } affine.for { }"
+    pairs = [text[start:end] for start, end in probes(text + "}") if start != end]
+    assert pairs == ["affine.for { } // affine.for {\n affine.parallel", text[2:-4]]
