@@ -1,0 +1,1 @@
+"""Checks dependences and witnesses against brute force on small constant-size kernels."""

@@ -1,0 +1,264 @@
+"""Generates small, purely affine kernels whose accesses stay in bounds."""
+
+from dataclasses import dataclass, field, replace
+from math import prod
+from random import Random
+
+from hypothesis import strategies as st
+
+from tests.enumeration.expressions import (
+    Binary,
+    Expression,
+    Interval,
+    applied_map,
+    applied_set,
+    interval,
+    plus,
+    spell,
+)
+from tests.enumeration.model import Access, Alloc, Apply, Guard, Kernel, Loop, Memref, Node
+
+_MAX_LOOP_DEPTH = 3
+_MAX_INDENT = 5
+
+
+def _type(shape: tuple[int | str, ...], layout: str = "") -> str:
+    return f"memref<{''.join(f'{extent}x' for extent in shape)}i32{layout}>"
+
+
+def _whole(name: str, shape: tuple[int, ...]) -> Memref:
+    return Memref(name, _type(shape), shape, name, (0,) * len(shape), (1,) * len(shape))
+
+
+_ARGUMENTS = (_whole("%a", (12,)), _whole("%b", (12,)), _whole("%m", (6, 8)))
+
+
+@dataclass(frozen=True)
+class _Scope:
+    memrefs: tuple[Memref, ...]
+    # Induction variables and the results of affine.apply, outermost first.
+    ranges: dict[str, Interval] = field(default_factory=dict)
+    loop_depth: int = 0
+    indent: int = 1
+
+
+class _Builder:
+    def __init__(self, random: Random):
+        self.random = random
+        self.lines: list[str] = []
+        self.stored = "%seed"
+
+    def chance(self, probability: float) -> bool:
+        # Hypothesis shrinks towards zero, which must mean "leave it out".
+        return self.random.randrange(100) >= 100 * (1 - probability)
+
+    def emit(self, scope: _Scope, text: str) -> int:
+        self.lines.append("  " * scope.indent + text)
+        return len(self.lines)
+
+    def name(self, hint: str) -> str:
+        return f"%{hint}{len(self.lines) + 1}"
+
+    def expression(self, scope: _Scope) -> Expression:
+        pick, names = self.random.choice, list(reversed(scope.ranges))
+        if not names or self.chance(0.08):
+            return self.random.randrange(4)
+        result: Expression = pick(names)
+        if self.chance(0.25):
+            result = Binary(result, "*", pick((2, -1, 3)))
+        if len(names) > 1 and self.chance(0.2):
+            result = Binary(result, pick("+-"), pick(names))
+        result = plus(result, pick((0, 0, 0, 1, -1, 2, -3)))
+        if self.chance(0.2):
+            result = Binary(result, pick(("floordiv", "mod", "ceildiv")), pick((2, 3)))
+        return result
+
+    def subscript(self, scope: _Scope, limit: int) -> Expression:
+        result = self.expression(scope)
+        low, high = interval(result, scope.ranges)
+        if high - low >= limit:
+            return Binary(result, "mod", limit)
+        return plus(result, -low if low < 0 else min(0, limit - 1 - high))
+
+    def access(self, scope: _Scope, memref: Memref, *, writes: bool) -> Access:
+        fits = [width for width in (2, 3, 4) if memref.shape and width < memref.shape[-1]]
+        lanes = 1
+        if fits and memref.steps[-1] == 1 and self.chance(0.15):
+            lanes = self.random.choice(fits)
+        limits = [*memref.shape[:-1], *(extent - lanes + 1 for extent in memref.shape[-1:])]
+        subscripts = tuple(self.subscript(scope, limit) for limit in limits)
+        place = f"{memref.name}[{', '.join(map(spell, subscripts))}] : {memref.type}"
+        if lanes > 1:
+            op, value, place = "affine.vector_", f"%lanes{lanes}", f"{place}, vector<{lanes}xi32>"
+        else:
+            op, value = "affine.", self.stored
+        if writes:
+            line = self.emit(scope, f"{op}store {value}, {place}")
+        else:
+            loaded = self.name("v")
+            line = self.emit(scope, f"{loaded} = {op}load {place}")
+            self.stored = self.stored if lanes > 1 else loaded
+        return Access(line, memref, subscripts, lanes, writes)
+
+    def view(self, scope: _Scope) -> Memref:
+        source = self.random.choice([m for m in scope.memrefs if m.shape and "?" not in m.type])
+        name = self.name("view")
+        if "strided" not in source.type and self.chance(0.35):
+            type_ = _type(("?",) * len(source.shape))
+            self.emit(scope, f"{name} = memref.cast {source.name} : {source.type} to {type_}")
+            return replace(source, name=name, type=type_)
+        starts = [self.random.randrange(min(extent, 3)) for extent in source.shape]
+        strides = [self.random.choice((1, 1, 2)) for _ in source.shape]
+        shape = tuple(len(range(*window)) for window in zip(starts, source.shape, strides))
+        offsets = tuple(o + k * s for o, k, s in zip(source.offsets, starts, source.steps))
+        steps = tuple(old * new for old, new in zip(source.steps, strides))
+        whole = next(memref for memref in scope.memrefs if memref.name == source.buffer)
+        dense = [prod(whole.shape[axis + 1 :]) for axis in range(len(shape))]
+        flat_steps = [step * size for step, size in zip(steps, dense)]
+        flat_offset = sum(offset * size for offset, size in zip(offsets, dense))
+        type_ = _type(shape, f", strided<{flat_steps}, offset: {flat_offset}>")
+        window = f"{source.name}{starts} {list(shape)} {strides}"
+        self.emit(scope, f"{name} = memref.subview {window} : {source.type} to {type_}")
+        return Memref(name, type_, shape, source.buffer, offsets, steps)
+
+    def loop_bounds(self, scope: _Scope, variable: str) -> tuple[Loop, Interval]:
+        pick = self.random.choice
+        start = pick((0, 0, 0, 1, 2, -2))
+        stop = start + pick((4, 4, 3, 5, 6, 2, 1, 0))
+        lower: tuple[Expression, ...] = (start,)
+        upper: tuple[Expression, ...] = (stop,)
+        if scope.ranges and self.chance(0.25):
+            lower = pick(((self.expression(scope), start), (pick(list(scope.ranges)),)))
+        if scope.ranges and self.chance(0.25):
+            triangular = plus(pick(list(scope.ranges)), 1)
+            upper = pick(((plus(self.expression(scope), 2), stop), (triangular,)))
+        low = max(interval(bound, scope.ranges)[0] for bound in lower)
+        high = min(interval(bound, scope.ranges)[1] for bound in upper) - 1
+        loop = Loop(len(self.lines) + 1, variable, lower, upper, pick((1, 1, 1, 1, 2, 3)))
+        return loop, (low, max(low, high))
+
+    def loop(self, scope: _Scope, duty: tuple[Memref, bool] | None = None) -> Loop:
+        parallel = self.chance(0.15)
+        rank = 2 if parallel and scope.loop_depth + 2 <= _MAX_LOOP_DEPTH and self.chance(0.4) else 1
+        # Sibling nests reuse these names, as they do in real files.
+        variables = ["%" + letter for letter in "ijk"[scope.loop_depth :][:rank]]
+        loops, ranges = zip(*(self.loop_bounds(scope, variable) for variable in variables))
+        carried = self.name("acc") if not parallel and self.chance(0.12) else ""
+        header = _parallel_header(loops) if parallel else _for_header(loops[0])
+        if carried:
+            header = f"{self.name('r')} = {header} iter_args({carried} = %seed) -> (i32)"
+        self.emit(scope, header + " {")
+        inner = _Scope(
+            scope.memrefs,
+            scope.ranges | dict(zip(variables, ranges)),
+            scope.loop_depth + rank,
+            scope.indent + 1,
+        )
+        body = self.block(inner, duty)
+        if carried:
+            total = self.name("sum")
+            self.emit(inner, f"{total} = arith.addi {carried}, %seed : i32")
+            self.emit(inner, f"affine.yield {total} : i32")
+        self.emit(scope, "}")
+        for loop in reversed(loops):
+            body = (replace(loop, body=body, has_iter_args=bool(carried)),)
+        return body[0]
+
+    def guard(self, scope: _Scope) -> Guard:
+        constraints = tuple(
+            (plus(self.expression(scope), -1), self.random.choice((">=", ">=", "==")))
+            for _ in range(self.random.choice((1, 1, 2)))
+        )
+        inner = replace(scope, indent=scope.indent + 1)
+        self.emit(scope, f"affine.if {applied_set(constraints)} {{")
+        then, otherwise = self.block(inner), ()
+        if self.chance(0.5):
+            self.emit(scope, "} else {")
+            otherwise = self.block(inner)
+        self.emit(scope, "}")
+        return Guard(constraints, then, otherwise)
+
+    def definitions(self, scope: _Scope) -> tuple[list[Node], _Scope]:
+        nodes: list[Node] = []
+        if self.chance(0.15):
+            buffer = _whole(self.name("tmp"), self.random.choice(((8,), (4, 4), ())))
+            op = self.random.choice(("alloc", "alloca"))
+            self.emit(scope, f"{buffer.name} = memref.{op}() : {buffer.type}")
+            nodes.append(Alloc(buffer.name))
+            scope = replace(scope, memrefs=(*scope.memrefs, buffer))
+        while len(scope.memrefs) < 6 and self.chance(0.15 if scope.loop_depth else 0.35):
+            scope = replace(scope, memrefs=(*scope.memrefs, self.view(scope)))
+        if scope.ranges and self.chance(0.2):
+            node = Apply(self.name("x"), self.expression(scope))
+            self.emit(scope, f"{node.name} = affine.apply {applied_map([node.expression])}")
+            nodes.append(node)
+            bounds = interval(node.expression, scope.ranges)
+            scope = replace(scope, ranges=scope.ranges | {node.name: bounds})
+        return nodes, scope
+
+    def block(self, scope: _Scope, duty: tuple[Memref, bool] | None = None) -> tuple[Node, ...]:
+        """`duty` is a memref that the block must access, and whether by a write."""
+        stored_outside = self.stored
+        nodes, scope = self.definitions(scope)
+        may_nest = scope.indent < _MAX_INDENT
+        may_loop = may_nest and scope.loop_depth < _MAX_LOOP_DEPTH
+        if duty and may_loop and self.chance(0.35):
+            nodes.append(self.loop(scope, duty))
+        elif duty:
+            nodes.append(self.access(scope, duty[0], writes=duty[1]))
+        for _ in range(self.random.choice((0, 1, 1, 2) if duty else (1, 1, 2))):
+            memref = self.random.choice((*scope.memrefs, scope.memrefs[0], scope.memrefs[-1]))
+            if may_loop and self.chance(0.12 if scope.loop_depth else 0.85):
+                if self.chance(0.1 if scope.loop_depth else 0.5):
+                    nodes += self.loop(scope, (memref, True)), self.loop(scope, (memref, False))
+                else:
+                    nodes.append(self.loop(scope, (memref, self.chance(0.6))))
+            elif may_nest and scope.ranges and self.chance(0.15):
+                nodes.append(self.guard(scope))
+            else:
+                nodes.append(self.access(scope, memref, writes=self.chance(0.5)))
+        self.stored = stored_outside
+        return tuple(nodes)
+
+
+def _for_header(loop: Loop) -> str:
+    def bound(keyword: str, results: tuple[Expression, ...]) -> str:
+        if len(results) > 1:
+            return f"{keyword} {applied_map(results)}"
+        return str(results[0]) if isinstance(results[0], int) else applied_map(results)
+
+    step = f" step {loop.step}" if loop.step > 1 else ""
+    bounds = f"{bound('max', loop.lower)} to {bound('min', loop.upper)}"
+    return f"affine.for {loop.variable} = {bounds}{step}"
+
+
+def _parallel_header(loops: tuple[Loop, ...]) -> str:
+    def bound(keyword: str, results: tuple[Expression, ...]) -> str:
+        listed = ", ".join(map(spell, results))
+        return f"{keyword}({listed})" if len(results) > 1 else listed
+
+    columns = [
+        (loop.variable, bound("max", loop.lower), bound("min", loop.upper), str(loop.step))
+        for loop in loops
+    ]
+    return "affine.parallel ({}) = ({}) to ({}) step ({})".format(*map(", ".join, zip(*columns)))
+
+
+def build_kernel(random: Random) -> Kernel:
+    builder, scope = _Builder(random), _Scope(_ARGUMENTS)
+    parameters = ", ".join(f"{memref.name}: {memref.type}" for memref in _ARGUMENTS)
+    builder.lines.append(f"func.func @kernel({parameters}) {{")
+    builder.emit(scope, "%seed = arith.constant 1 : i32")
+    for lanes in (2, 3, 4):
+        builder.emit(scope, f"%lanes{lanes} = arith.constant dense<1> : vector<{lanes}xi32>")
+    body = builder.block(scope)
+    builder.emit(scope, "return")
+    return Kernel("\n".join([*builder.lines, "}", ""]), body)
+
+
+def kernel_from_seed(seed: int) -> Kernel:
+    return build_kernel(Random(seed))
+
+
+def kernels() -> st.SearchStrategy[Kernel]:
+    return st.randoms(use_true_random=False).map(build_kernel)

@@ -1,0 +1,95 @@
+"""The product's dependences equal the enumeration, and its witnesses are real."""
+
+from affine_lsp.features.dependence_report import dependence_report
+from affine_lsp.fusion.search import verdicts_in
+from affine_lsp.ir.document import Document
+from affine_lsp.polyhedral.dependences import dependences_in
+from hypothesis import HealthCheck, given, settings
+
+from tests.enumeration import brute_force
+from tests.enumeration.brute_force import Edge
+from tests.enumeration.kernels import kernel_from_seed, kernels
+
+seeded = settings(
+    max_examples=60,
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+
+
+def assert_report_is_exact(kernel):
+    report = dependence_report(Document(kernel.text))
+    reported = [
+        Edge(
+            entry["source"]["line"],
+            entry["sink"]["line"],
+            entry["depth"],
+            entry["kind"],
+            tuple(map(tuple, entry["distance"])),
+        )
+        for entry in report["dependences"]
+    ]
+    assert sorted(reported) == brute_force.edges(kernel), kernel
+    assert all(entry["exact"] for entry in report["dependences"]), kernel
+    parallel = {}
+    for loop in report["loops"]:
+        assert loop["parallel"] is not None, kernel
+        parallel[loop["line"]] = parallel.get(loop["line"], True) and loop["parallel"]
+    assert parallel == brute_force.parallel_loops(kernel), kernel
+
+
+def real_pair(kernel, instances, conflict, witness):
+    """The two instances that a witness names, which must exist and conflict in that order."""
+    pair = []
+    for access, iteration in ((conflict.source, witness.first), (conflict.sink, witness.second)):
+        line = kernel.line_at(access.op.start)
+        named = [i for i in instances if i.access.line == line and i.iteration == dict(iteration)]
+        assert named, f"line {line} never runs at {iteration}{kernel}"
+        pair += named
+    source, sink = pair
+    context = f"lines {source.access.line} and {sink.access.line}, {witness}{kernel}"
+    assert source.cells & sink.cells, f"no common cell: {context}"
+    assert source.access.writes or sink.access.writes, f"two reads: {context}"
+    assert source.time < sink.time, f"the source does not run first: {context}"
+    return source, sink
+
+
+def count_real_dependence_witnesses(kernel):
+    instances = brute_force.instances(kernel)
+    dependences = list(dependences_in(Document(kernel.text)))
+    for dependence in dependences:
+        pair = real_pair(kernel, instances, dependence, dependence.witness())
+        assert brute_force.depth(brute_force.distance(*pair)) == dependence.depth, kernel
+    return len(dependences)
+
+
+def count_real_fusion_witnesses(kernel):
+    instances = brute_force.instances(kernel)
+    verdicts = verdicts_in(Document(kernel.text))
+    reversals = [verdict.reversal for verdict in verdicts if verdict.reversal is not None]
+    for reversal in reversals:
+        real_pair(kernel, instances, reversal, reversal.witness)
+    return len(reversals)
+
+
+def test_the_report_equals_the_enumeration():
+    for seed in range(200):
+        assert_report_is_exact(kernel_from_seed(seed))
+
+
+def test_dependence_witnesses_are_real():
+    assert sum(count_real_dependence_witnesses(kernel_from_seed(s)) for s in range(200, 300)) > 100
+
+
+def test_fusion_blocked_witnesses_are_real():
+    assert sum(count_real_fusion_witnesses(kernel_from_seed(s)) for s in range(300, 450)) > 5
+
+
+@seeded
+@given(kernels())
+def test_the_report_and_all_witnesses_hold_for_a_drawn_kernel(kernel):
+    assert_report_is_exact(kernel)
+    count_real_dependence_witnesses(kernel)
+    count_real_fusion_witnesses(kernel)
