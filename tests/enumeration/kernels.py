@@ -1,5 +1,6 @@
 """Generates small, purely affine kernels whose accesses stay in bounds."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from math import prod
 from random import Random
@@ -47,6 +48,8 @@ class _Builder:
         self.random = random
         self.lines: list[str] = []
         self.stored = "%seed"
+        # Most accesses go to one buffer, or few of them would meet.
+        self.favourite = random.choice(_ARGUMENTS).name
 
     def chance(self, probability: float) -> bool:
         # Hypothesis shrinks towards zero, which must mean "leave it out".
@@ -58,6 +61,10 @@ class _Builder:
 
     def name(self, hint: str) -> str:
         return f"%{hint}{len(self.lines) + 1}"
+
+    def pick_memref(self, memrefs: Sequence[Memref]) -> Memref:
+        likely = [m for m in memrefs if m.buffer == self.favourite or m not in _ARGUMENTS]
+        return self.random.choice(memrefs if self.chance(0.2) else likely)
 
     def expression(self, scope: _Scope) -> Expression:
         pick, names = self.random.choice, list(reversed(scope.ranges))
@@ -101,7 +108,7 @@ class _Builder:
         return Access(line, memref, subscripts, lanes, writes)
 
     def view(self, scope: _Scope) -> Memref:
-        source = self.random.choice([m for m in scope.memrefs if m.shape and "?" not in m.type])
+        source = self.pick_memref([m for m in scope.memrefs if m.shape and "?" not in m.type])
         name = self.name("view")
         if "strided" not in source.type and self.chance(0.35):
             type_ = _type(("?",) * len(source.shape))
@@ -124,7 +131,7 @@ class _Builder:
     def loop_bounds(self, scope: _Scope, variable: str) -> tuple[Loop, Interval]:
         pick = self.random.choice
         start = pick((0, 0, 0, 1, 2, -2))
-        stop = start + pick((4, 4, 3, 5, 6, 2, 1, 0))
+        stop = start + pick((4, 4, 4, 3, 3, 5, 5, 6, 6, 2, 1, 0))
         lower: tuple[Expression, ...] = (start,)
         upper: tuple[Expression, ...] = (stop,)
         if scope.ranges and self.chance(0.25):
@@ -206,9 +213,9 @@ class _Builder:
             nodes.append(self.loop(scope, duty))
         elif duty:
             nodes.append(self.access(scope, duty[0], writes=duty[1]))
-        for _ in range(self.random.choice((0, 1, 1, 2) if duty else (1, 1, 2))):
-            memref = self.random.choice((*scope.memrefs, scope.memrefs[0], scope.memrefs[-1]))
-            if may_loop and self.chance(0.12 if scope.loop_depth else 0.85):
+        for _ in range(self.random.choice((1, 1, 2, 0) if duty else (1, 2, 2))):
+            memref = self.pick_memref(scope.memrefs)
+            if may_loop and self.chance(0.1) == bool(scope.loop_depth):
                 if self.chance(0.1 if scope.loop_depth else 0.5):
                     nodes += self.loop(scope, (memref, True)), self.loop(scope, (memref, False))
                 else:

@@ -5,11 +5,11 @@ import traceback
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from affine_lsp.editing.splices import apply_splices
 from affine_lsp.features.actions import actions_in
-from affine_lsp.ir.document import Document
 
 import affine_lsp
+from affine_lsp.ir.document import Document
+from affine_lsp.syntax.spans import apply_splices
 from tests.execution.edits import Edit
 from tests.execution.probes import probes
 

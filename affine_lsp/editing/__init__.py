@@ -1,0 +1,1 @@
+"""Splicing, moving, renaming and printing in the user's own text."""

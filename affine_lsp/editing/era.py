@@ -1,0 +1,41 @@
+"""How this file spells the ops and maps that an edit has to add."""
+
+import re
+from dataclasses import dataclass
+
+from affine_lsp.ir.memo import memoized
+from affine_lsp.ir.ops import Op
+from affine_lsp.ir.scope import Scope
+from affine_lsp.syntax.lexemes import COMMENT
+
+_SAMPLE = 200_000  # characters that are enough to date a file
+_BARE_MEMORY = re.compile(r"(?<![\w.@%#$-])(?:alloca?\s*\(|(?:dealloc|dim|load|store)\s+%)")
+_BARE_ARITHMETIC = re.compile(r"=\s*(?:constant|addf|addi|mulf|muli|subf|index_cast)\s")
+_BARE_MAP = re.compile(r"(?<![<\w])\((?:d\d+(?:,\s*d\d+)*)\)\s*(?:\[[^]]*\]\s*)?(?:->|:)")
+
+
+@dataclass(frozen=True)
+class Era:
+    bare_dialects: frozenset[str]  # those that were still part of `std`
+    bare_maps: bool
+
+    def spell(self, name: str) -> str:
+        dialect, _, word = name.partition(".")
+        return word if dialect in self.bare_dialects else name
+
+
+def era_of(op: Op) -> Era:
+    return _era(op.scope.section)
+
+
+@memoized
+def _era(section: Scope) -> Era:
+    body = section.body
+    code = re.sub(COMMENT, "", body.tree.text[body.start : min(body.end, body.start + _SAMPLE)])
+    bare_maps = not re.search("affine_(map|set)", code) and bool(_BARE_MAP.search(code))
+    dialects = set()
+    if "memref." not in code and (bare_maps or _BARE_MEMORY.search(code)):
+        dialects.add("memref")
+    if "arith." not in code and (dialects or _BARE_ARITHMETIC.search(code)):
+        dialects.add("arith")
+    return Era(frozenset(dialects), bare_maps)

@@ -1,0 +1,127 @@
+"""Removes and inserts statements so that indentation, comments and line ends stay the user's."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from affine_lsp.ir.ops import Op
+from affine_lsp.syntax.lexemes import COMMENT, STRING
+from affine_lsp.syntax.lines import line_end, line_start, split_lines
+from affine_lsp.syntax.spans import Span, Splice
+
+_indentation = re.compile(r"[ \t]*").match
+_STRING_OR_COMMENT = re.compile(rf"{STRING}|({COMMENT})")
+
+
+def newline_at(text: str, offset: int) -> str:
+    start, end = line_end(text, offset)
+    if start == end:
+        start, end = line_end(text, 0)
+    return text[start:end] or "\n"
+
+
+def indent_at(text: str, offset: int) -> str:
+    found = _indentation(text, line_start(text, offset))
+    return found[0] if found else ""
+
+
+def indent_step(op: Op) -> str:
+    """What one level of nesting adds, judged inside `op` or else around it."""
+    text = op.scope.document.text
+    inner = (
+        next((o for block in op.blocks() for o in block.ops), None) if not op.unit.inner else None
+    )
+    for outside, inside in ((op, inner), (op.parent, op)):
+        if outside and inside:
+            shallow, deep = indent_at(text, outside.start), indent_at(text, inside.start)
+            if len(deep) > len(shallow) and deep.startswith(shallow):
+                return deep[len(shallow) :]
+    return "  "
+
+
+def starts_line(text: str, offset: int) -> bool:
+    return not text[line_start(text, offset) : offset].strip("\ufeff \t\f")
+
+
+def rest_of_line(text: str, offset: int) -> str:
+    return text[offset : line_end(text, offset).start].strip()
+
+
+def comments_in(text: str, span: Span) -> list[str]:
+    return [found[1] for found in _STRING_OR_COMMENT.finditer(text, *span) if found[1]]
+
+
+def with_comments(text: str, span: Span) -> Span:
+    """A statement with the comment lines right above it and the comment that ends its line."""
+    start, end = span
+    if rest_of_line(text, end).startswith("//"):
+        end = line_end(text, end).start
+    while starts_line(text, start) and (above := line_start(text, start)):
+        above = line_start(text, above - (2 if text.endswith("\r\n", 0, above) else 1))
+        if not rest_of_line(text, above).startswith("//"):
+            break
+        start = text.index("//", above)
+    return Span(start, end)
+
+
+def cut(text: str, span: Span) -> Splice:
+    """Removes `span`, and its lines if they hold nothing else."""
+    start, end = span
+    rest = rest_of_line(text, end)
+    if starts_line(text, start) and not rest:
+        first = line_start(text, start)
+        return Splice(first + text.startswith("\ufeff", first), line_end(text, end).end, "")
+    if rest:
+        return Splice(start, text.index(rest, end), "")
+    return Splice(start, end, "")
+
+
+def deletion(text: str, span: Span) -> Splice:
+    """Removes a statement, but none of the comments in it or beside it."""
+    comments = comments_in(text, span)
+    if not comments:
+        return cut(text, span)
+    if rest_of_line(text, span.end):
+        comments.append("")
+    return replacement(text, span, comments)
+
+
+def joined(lines: Sequence[str], indent: str, newline: str) -> str:
+    """The first line gets no indentation and the last no line end."""
+    return newline.join([*lines[:1], *(indent + line if line else "" for line in lines[1:])])
+
+
+def replacement(text: str, span: Span, lines: Sequence[str]) -> Splice:
+    indent, newline = indent_at(text, span.start), newline_at(text, span.start)
+    return Splice(*span, joined(lines, indent, newline) + indent * (lines[-1] == ""))
+
+
+def insertion_before(text: str, span: Span, lines: Sequence[str]) -> Splice:
+    """New lines above a statement and its comments, indented as it is."""
+    indent, newline = indent_at(text, span.start), newline_at(text, span.start)
+    start = with_comments(text, span).start
+    if starts_line(text, start) and (first := line_start(text, start)):
+        return Splice(first, first, indent + joined(lines, indent, newline) + newline)
+    return Splice(start, start, joined(lines, indent, newline) + newline + indent)
+
+
+def insertion_after(text: str, span: Span, lines: Sequence[str]) -> Splice:
+    indent, newline = indent_at(text, span.start), newline_at(text, span.start)
+    end = with_comments(text, span).end
+    added = indent + joined(lines, indent, newline) + newline
+    if rest_of_line(text, end) or line_end(text, end).start == len(text):
+        return Splice(end, end, newline + added + indent)
+    following = line_end(text, end).end
+    return Splice(following, following, added)
+
+
+def dedented(code: str, indent: str) -> list[str]:
+    """The lines of `code`, whose first starts at its first word, without `indent`."""
+    first, *rest = split_lines(code)
+    lines = [
+        line.removeprefix(indent) if line.startswith(indent) else line.lstrip() for line in rest
+    ]
+    return [first, *(line if line.strip() else "" for line in lines)]
+
+
+def indented(lines: Iterable[str], step: str) -> list[str]:
+    return [step + line if line else "" for line in lines]

@@ -1,0 +1,1 @@
+"""Diagnostics, hovers, actions and navigation, as plain data. All wording lives here."""

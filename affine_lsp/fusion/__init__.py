@@ -1,0 +1,1 @@
+"""Which loops can fuse, what blocks the rest, and the edit."""

@@ -1,0 +1,1 @@
+"""Ops, values, types, scopes, the verifier, effects and aliasing."""

@@ -1,0 +1,200 @@
+"""One file: its text, its IR and all that has been worked out about them."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from affine_lsp.ir.lowering import braces_of
+from affine_lsp.ir.memo import Journal, Key, Memo
+from affine_lsp.ir.ops import Op, Value
+from affine_lsp.ir.scope import Scope
+from affine_lsp.ir.wild import is_wild
+from affine_lsp.settings import Settings
+from affine_lsp.syntax.forms import Form, parse_statement, rule_of
+from affine_lsp.syntax.lines import LineIndex
+from affine_lsp.syntax.spans import Splice, apply_splices
+from affine_lsp.syntax.statements import Statement, scan_statements
+from affine_lsp.syntax.tree import Body, Patch, Tree, Unit
+
+MAX_CHARACTERS = 64 * 2**20
+_MAX_PATCHES = 200  # with more, reading the outline again is quicker
+
+
+@dataclass
+class Change:
+    """What an edit did. After `everything`, no unit from before it is alive."""
+
+    everything: bool = False
+    removed: set[Unit] = field(default_factory=set)
+    stale: set[Unit] = field(default_factory=set)  # new, or with results that were dropped
+
+
+class Document:
+    def __init__(self, text: str, settings: Settings | None = None) -> None:
+        self.settings = settings or Settings()
+        self._lines: LineIndex | None = None
+        self._read(text)
+
+    def _read(self, text: str) -> None:
+        self.text = text
+        self.is_too_large = len(text) > MAX_CHARACTERS
+        self.tree = Tree("" if self.is_too_large else text)
+        self.memo = Memo()
+        self._scopes: dict[Body, Scope] = {}
+
+    @property
+    def lines(self) -> LineIndex:
+        if self._lines is None or self._lines.text is not self.text:
+            self._lines = LineIndex(self.text)
+        return self._lines
+
+    def scope(self, body: Body) -> Scope:
+        if body not in self._scopes:
+            parent = self.scope(body.owner.body) if body.owner else None
+            self._scopes[body] = Scope(self, body, parent)
+        return self._scopes[body]
+
+    def units(self) -> Iterator[Unit]:
+        """Every unit; a function or module comes before what it holds."""
+        return (unit for body in self.tree.bodies() for unit in body.units)
+
+    def op(self, unit: Unit) -> Op | None:
+        return self.scope(unit.body).op(unit)
+
+    def nests(self) -> Iterator[Op]:
+        """The op of every unit that is not itself split into units, in the order of the text."""
+        units = sorted((unit for unit in self.units() if not unit.inner), key=lambda u: u.start)
+        return filter(None, map(self.op, units))
+
+    def op_at(self, offset: int) -> Op | None:
+        """The innermost op whose text holds `offset`."""
+        unit = self.tree.unit_at(offset)
+        op = self.op(unit) if unit else None
+        while op and not op.unit.inner:
+            inside = (o for block in op.blocks() for o in block.ops if o.start <= offset <= o.end)
+            if not (inner := next(inside, None)):
+                break
+            op = inner
+        return op
+
+    def value_at(self, offset: int) -> Value | None:
+        """The value that is used or defined at `offset`."""
+        unit = self.tree.unit_at(offset)
+        if unit is None:
+            return None
+        scope, op = self.scope(unit.body), self.op_at(offset)
+        values = list(op.results) if op else list(scope.block_of(unit).arguments)
+        if op:
+            for use in op.uses:
+                if use.span.touches(offset, offset):
+                    return use.value
+            values += [value for block in op.blocks() for value in block.arguments]
+        return next((value for value in values if value.span.touches(offset, offset)), None)
+
+    def statement_of(self, op: Op) -> Statement:
+        return next(scan_statements(self.text, *op.span, braces_of(op.unit, op.span)))
+
+    def form_of(self, op: Op) -> Form | None:
+        """The op's parts, with their places. None for an op that has no rule in the grammar."""
+        braces = braces_of(op.unit, op.span)
+        statement = next(scan_statements(self.text, *op.span, braces))
+        rule = None if op.is_broken else rule_of(statement)
+        return parse_statement(self.text, statement, rule, braces) if rule else None
+
+    def configure(self, settings: Settings) -> Change:
+        self.settings = settings
+        self._read(self.text)
+        return Change(everything=True)
+
+    def edit(self, splice: Splice) -> Change:
+        lines = self._lines if self._lines and self._lines.text is self.text else None
+        change = Change()
+        if patch := self._plan(splice):
+            self._forget(self._apply(patch, change))
+        else:
+            self._read(apply_splices(self.text, [splice]))
+            change.everything = True
+        if lines:
+            lines.update(self.text, splice.start, splice.end)
+        return change
+
+    def _plan(self, splice: Splice) -> Patch | None:
+        fits = len(self.text) + len(splice.text) <= MAX_CHARACTERS
+        return self.tree.plan(splice) if fits else None
+
+    def _apply(self, patch: Patch, change: Change) -> Patch:
+        scope = self.scope(patch.body)
+        was_wild = any(is_wild(self.text, unit) for unit in patch.removed)
+        self.tree.apply(patch)
+        self.text = patch.text
+        keys: list[Key] = scope.affected_by(patch)
+        if was_wild or any(is_wild(self.text, unit) for unit in patch.added):
+            keys.append((scope, "wild"))
+        for subject in self.memo.invalidate(keys):
+            unit = subject if isinstance(subject, Unit) else getattr(subject, "unit", None)
+            if unit is not None:
+                change.stale.add(unit)
+        change.removed |= set(patch.removed)
+        change.stale = (change.stale | set(patch.added)) - change.removed
+        return patch
+
+    def _forget(self, patch: Patch) -> None:
+        for unit in patch.removed:
+            self.scope(patch.body).results.pop(unit, None)
+
+    @contextmanager
+    def trial(self, splices: Sequence[Splice]) -> Iterator["Trial"]:
+        """Applies `splices` for the length of the block; for good, if the trial is kept."""
+        journal = self.memo.journal = Journal()
+        memo, state = self.memo, dict(vars(self))
+        edited = apply_splices(self.text, splices)
+        trial, patches = Trial(Change()), list[Patch]()
+
+        def undo() -> None:
+            for patch in reversed(patches):
+                patch.body.tree.apply(patch.inverse())
+                self._forget(patch.inverse())
+            memo.roll_back(journal)
+            patches.clear()
+
+        groups = self._grouped(splices)
+        for splice in reversed(groups):
+            if len(groups) > _MAX_PATCHES or not (patch := self._plan(splice)):
+                undo()
+                self._read(edited)
+                trial.change = Change(everything=True)
+                break
+            patches.append(self._apply(patch, trial.change))
+        try:
+            yield trial
+        finally:
+            memo.journal = None
+            if trial.keep:
+                for patch in patches:
+                    self._forget(patch)
+            else:
+                vars(self).update(state)
+                undo()
+
+    def _grouped(self, splices: Sequence[Splice]) -> list[Splice]:
+        """One splice for each unit, so that none is read twice."""
+        groups: list[list[Splice]] = []
+        for splice in sorted(splices, key=lambda splice: splice[:2]):
+            last = groups[-1][-1].end if groups else None
+            unit = None if last is None else self.tree.unit_at(last)
+            inside = unit is not None and not unit.inner and splice.start <= unit.end
+            if inside or last == splice.start:
+                groups[-1].append(splice)
+            else:
+                groups.append([splice])
+        merged = []
+        for group in groups:
+            start, end = group[0].start, group[-1].end
+            merged.append(Splice(start, end, apply_splices(self.text[start:end], group, start)))
+        return merged
+
+
+@dataclass
+class Trial:
+    change: Change
+    keep: bool = False

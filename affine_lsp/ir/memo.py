@@ -1,0 +1,109 @@
+"""Remembers results together with what they read, so that an edit drops only what it affects."""
+
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass, field
+from functools import wraps
+from typing import Any, Protocol, TypeVar
+
+Key = Hashable
+_Entry = tuple[Any, tuple[Key, ...]]
+Result = TypeVar("Result")
+
+
+@dataclass
+class Journal:
+    dropped: dict[Key, _Entry] = field(default_factory=dict)
+    added: list[Key] = field(default_factory=list)
+
+
+class Memo:
+    def __init__(self) -> None:
+        self._entries: dict[Key, _Entry] = {}
+        self._readers: dict[Key, set[Key]] = {}
+        self._reading: set[Key] | None = None
+        self.journal: Journal | None = None
+
+    def read(self, key: Key) -> None:
+        """Makes the result being computed depend on `key`."""
+        if self._reading is not None:
+            self._reading.add(key)
+
+    def get(self, compute: Callable[[Any], Result], subject: Hashable, source: Key) -> Result:
+        key = (compute, subject)
+        outer = self._reading
+        if outer is not None:
+            outer.add(key)
+        result: Result
+        if entry := self._entries.get(key):
+            result = entry[0]
+            return result
+        reading = self._reading = {source}
+        try:
+            result = compute(subject)
+        except BaseException:
+            if outer is not None:  # whoever handles the failure depends on what led to it
+                outer |= reading
+            raise
+        finally:
+            self._reading = outer
+        self._store(key, (result, tuple(reading)))
+        if self.journal:
+            self.journal.added.append(key)
+        return result
+
+    def _store(self, key: Key, entry: _Entry) -> None:
+        self._entries[key] = entry
+        for source in entry[1]:
+            if (readers := self._readers.get(source)) is None:
+                self._readers[source] = {key}
+            else:
+                readers.add(key)
+
+    def _forget(self, key: Key) -> _Entry | None:
+        entry = self._entries.pop(key, None)
+        for source in entry[1] if entry else ():
+            if (readers := self._readers.get(source)) is not None:
+                readers.discard(key)
+                if not readers:
+                    del self._readers[source]
+        return entry
+
+    def invalidate(self, sources: Iterable[Key]) -> list[Any]:
+        """Drops all that was computed from `sources`, and returns the subjects."""
+        pending = list(sources)
+        subjects = []
+        while pending:
+            for key in self._readers.pop(pending.pop(), ()):
+                if entry := self._forget(key):
+                    assert isinstance(key, tuple)
+                    subjects.append(key[1])
+                    pending.append(key)
+                    if self.journal:
+                        self.journal.dropped[key] = entry
+        return subjects
+
+    def roll_back(self, journal: Journal) -> None:
+        for key in journal.added:
+            self._forget(key)
+        for key, entry in journal.dropped.items():
+            self._store(key, entry)
+
+
+class Remembered(Protocol):
+    """What a memoized function can be about. Its results go when its unit does."""
+
+    @property
+    def memo(self) -> Memo: ...
+    @property
+    def unit(self) -> Hashable: ...
+
+
+Subject = TypeVar("Subject", bound=Remembered)
+
+
+def memoized(compute: Callable[[Subject], Result]) -> Callable[[Subject], Result]:
+    @wraps(compute)
+    def remembered(subject: Subject) -> Result:
+        return subject.memo.get(compute, subject, subject.unit)
+
+    return remembered

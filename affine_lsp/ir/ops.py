@@ -1,0 +1,342 @@
+"""Ops, values, blocks and regions. They compare by identity.
+
+Offsets count from the start of the unit, so they stay right when text above it changes.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import count
+from typing import TYPE_CHECKING
+
+from affine_lsp.ir.affine import Expr, variable
+from affine_lsp.ir.types import Type
+from affine_lsp.syntax.spans import Span
+
+if TYPE_CHECKING:
+    from affine_lsp.ir.memo import Memo
+    from affine_lsp.ir.scope import Scope
+    from affine_lsp.syntax.tree import Unit
+
+_serials = count()
+
+
+class Value:
+    __slots__ = (
+        "_expr",
+        "block",
+        "declared",
+        "local_uses",
+        "member",
+        "name",
+        "number",
+        "offset",
+        "owner",
+        "scope",
+        "serial",
+        "unit",
+    )
+
+    def __init__(self, name: str, scope: Scope, unit: Unit, start: int) -> None:
+        self.name = name
+        self.scope = scope
+        self.unit = unit
+        self.offset = start - unit.start
+        self.serial = next(_serials)
+        self.member: int | None = None  # the 1 of `%x#1`
+        self.number = 0  # among the op's results, or the block's arguments
+        self.block: Block | None = None  # set for a block's argument
+        self.owner: Op | None = None
+        self.declared: Type | None = None
+        # None at the top of a function, where other units hold the uses and this one is read late.
+        self.local_uses: list[Use] | None = None
+        self._expr: Expr | None = None
+
+    def __repr__(self) -> str:
+        return self.spelling
+
+    @property
+    def memo(self) -> Memo:
+        return self.scope.memo
+
+    @property
+    def spelling(self) -> str:
+        return self.name if self.member is None else f"{self.name}#{self.member}"
+
+    @property
+    def span(self) -> Span:
+        start = self.unit.start + self.offset
+        return Span(start, start + len(self.name))
+
+    @property
+    def expr(self) -> Expr:
+        if self._expr is None:
+            self._expr = variable(self)
+        return self._expr
+
+    @property
+    def op(self) -> Op | None:
+        """The op that has this as a result; None for an argument or an undefined name."""
+        if self.block is None and self.local_uses is None:
+            return self.scope.op(self.unit)
+        return self.owner
+
+    @property
+    def type(self) -> Type | None:
+        if self.block is None and self.local_uses is None:
+            op = self.scope.op(self.unit)
+            return op.result_types[self.number] if op else None
+        return self.declared
+
+    @property
+    def home(self) -> Block | None:
+        """The block that defines it; None for an undefined name."""
+        return self.block or (op.block if (op := self.op) else None)
+
+    @property
+    def uses(self) -> list[Use]:
+        return self.scope.uses_of(self) if self.local_uses is None else self.local_uses
+
+
+@dataclass(slots=True, eq=False)
+class Use:
+    op: Op
+    value: Value
+    offset: int
+    length: int
+    type: Type | None = None  # what the op says that the value is
+    role: str = ""  # "dim" or "symbol", for an operand of an affine map
+
+    @property
+    def span(self) -> Span:
+        start = self.op.unit.start + self.offset
+        return Span(start, start + self.length)
+
+
+@dataclass(slots=True, eq=False)
+class Region:
+    op: Op | None  # None around the top level of a section
+    blocks: list[Block] = field(default_factory=list)
+
+
+class Block:
+    __slots__ = ("_ops", "arguments", "label", "label_offset", "region", "unit")
+
+    def __init__(self, region: Region, unit: Unit | None) -> None:
+        self.region = region
+        self.unit = unit
+        self.label = ""
+        self.label_offset = 0
+        self.arguments: list[Value] = []
+        self._ops: list[Op] = []
+
+    @property
+    def ops(self) -> list[Op]:
+        return self._ops
+
+    @property
+    def terminator(self) -> Op | None:
+        """The last op, whatever it is."""
+        return self._ops[-1] if self._ops else None
+
+    @property
+    def parent(self) -> Op | None:
+        return self.region.op
+
+    @property
+    def label_span(self) -> Span:
+        start = (self.unit.start if self.unit else 0) + self.label_offset
+        return Span(start, start + len(self.label))
+
+    def neighbours(self, op: Op, step: int) -> Iterator[Op]:
+        """The ops after `op` (`step` 1) or before it (-1), nearest first."""
+        index = self._ops.index(op)
+        return iter(self._ops[index + 1 :] if step > 0 else self._ops[:index][::-1])
+
+
+@dataclass(frozen=True, slots=True)
+class Subscripted:
+    memref: Use
+    exprs: tuple[Expr, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Indexing:
+    """A load, store or prefetch has one reference; a DMA has a source, a target and a tag."""
+
+    references: tuple[Subscripted, ...]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class LoopDim:
+    """One induction variable, from the greatest `lower` to below the least `upper`."""
+
+    variable: Value
+    lower: tuple[Expr, ...]
+    upper: tuple[Expr, ...]
+    step: Expr
+
+
+@dataclass(frozen=True, slots=True)
+class Loop:
+    dims: tuple[LoopDim, ...]
+    inits: tuple[Use, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Condition:
+    constraints: tuple[tuple[Expr, bool], ...]  # each `>= 0`, or `== 0` where flagged
+
+
+@dataclass(frozen=True, slots=True)
+class Computed:
+    """One expression for each result; for `affine.min` and `max`, those to choose from."""
+
+    exprs: tuple[Expr, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Allocation:
+    sizes: tuple[Use, ...]
+    symbols: tuple[Use, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Window:
+    """A `subview` or a `reinterpret_cast`."""
+
+    offsets: tuple[Expr, ...]
+    sizes: tuple[Expr, ...]
+    strides: tuple[Expr, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Declaration:
+    """A function, with its `Signature`, or a global."""
+
+    type: Type
+    is_private: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Successor:
+    label: str
+    offset: int
+    uses: tuple[Use, ...] | None  # None where the op's syntax hides which operands go there
+
+
+Data = Indexing | Loop | Condition | Computed | Allocation | Window | Declaration
+
+
+@dataclass(slots=True, eq=False, repr=False)
+class Op:
+    name: str  # today's, whatever the spelling
+    spelling: str
+    scope: Scope
+    unit: Unit
+    block: Block
+    offset: int
+    length: int
+    name_offset: int
+    results: Sequence[Value] = ()
+    result_types: Sequence[Type | None] = ()
+    uses: list[Use] = field(default_factory=list)  # in the order of the text
+    regions: Sequence[Region] = ()
+    successors: Sequence[Successor] = ()
+    data: Data | None = None
+    symbol: str = ""  # the `@name` that it defines, calls or reads
+    is_broken: bool = False
+
+    def __repr__(self) -> str:
+        return f"<{self.name} at {self.start}>"
+
+    @property
+    def memo(self) -> Memo:
+        return self.scope.memo
+
+    @property
+    def start(self) -> int:
+        return self.unit.start + self.offset
+
+    @property
+    def end(self) -> int:
+        return self.unit.end if self.offset == 0 else self.start + self.length
+
+    @property
+    def span(self) -> Span:
+        return Span(self.start, self.end)
+
+    @property
+    def name_span(self) -> Span:
+        start = self.unit.start + self.name_offset
+        return Span(start, start + len(self.spelling))
+
+    @property
+    def is_generic(self) -> bool:
+        return self.spelling.startswith('"')
+
+    @property
+    def parent(self) -> Op | None:
+        return self.block.region.op
+
+    @property
+    def body(self) -> Block:
+        return self.regions[0].blocks[0]
+
+    @property
+    def top(self) -> Op:
+        """The op of this one's unit."""
+        op = self
+        while op.offset and op.parent:
+            op = op.parent
+        return op
+
+    def ancestors(self) -> Iterator[Op]:
+        op = self.parent
+        while op:
+            yield op
+            op = op.parent
+
+    def ancestor_in(self, block: Block) -> Op | None:
+        """This op, or the one around it, that stands directly in `block`."""
+        op: Op | None = self
+        while op and op.block is not block:
+            op = op.block.region.op
+        return op
+
+    def contains(self, other: Op) -> bool:
+        return self.start <= other.start < self.end
+
+    def defines(self, value: Value) -> bool:
+        """Whether `value` is a result of this op, or is defined inside it."""
+        return self.start <= value.span.start < self.end
+
+    def blocks(self) -> Iterator[Block]:
+        return (block for region in self.regions for block in region.blocks)
+
+    def walk(self) -> list[Op]:
+        """This op and all inside it, in the order of the text."""
+        found = [self]
+        for block in self.blocks():
+            for op in block.ops:
+                if op.regions:
+                    found += op.walk()
+                else:
+                    found.append(op)
+        return found
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """An error, or a limit that was reached, at `place` from the start of `unit`."""
+
+    code: str
+    unit: Unit
+    place: Span
+    message: str
+    related: Value | None = None
+
+    @property
+    def span(self) -> Span:
+        return self.place.shifted(self.unit.start)

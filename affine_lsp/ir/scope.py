@@ -1,0 +1,168 @@
+"""The IR of a function, module or section. A unit is lowered when it is first asked for."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from affine_lsp.ir.attributes import Attributes
+from affine_lsp.ir.lowering import Lowered, Lowering, declare_results
+from affine_lsp.ir.memo import Key
+from affine_lsp.ir.ops import Block, Op, Region, Use, Value
+from affine_lsp.syntax.lexemes import STRING, SYMBOL, symbol_name
+from affine_lsp.syntax.statements import Kind
+from affine_lsp.syntax.tree import Body, Patch, Unit
+
+if TYPE_CHECKING:
+    from affine_lsp.ir.document import Document
+
+_defined_symbol = re.compile(rf'[\w.]+\s+(?:[\w"]+\s+)*({SYMBOL})').match
+_generic_symbol = re.compile(rf"sym_name\s*=\s*({STRING})").search
+
+
+class LazyBlock(Block):
+    """A block at the top of a scope, whose ops are units."""
+
+    __slots__ = ("scope",)
+
+    def __init__(self, scope: Scope, region: Region, label: Unit | None) -> None:
+        super().__init__(region, label)
+        self.scope = scope
+
+    def _units(self, index: int, step: int) -> Iterator[Unit]:
+        units = self.scope.body.units
+        while 0 <= index < len(units) and units[index].kind is not Kind.LABEL:
+            yield units[index]
+            index += step
+
+    def _lowered(self, index: int, step: int) -> Iterator[Op]:
+        return filter(None, map(self.scope.op, self._units(index, step)))
+
+    @property
+    def ops(self) -> list[Op]:
+        self.scope.memo.read(self.scope)
+        first = self.scope.body.index_at(self.unit.start) + 1 if self.unit else 0
+        return list(self._lowered(first, 1))
+
+    @property
+    def terminator(self) -> Op | None:
+        self.scope.memo.read(self.scope)
+        body, blocks = self.scope.body, self.region.blocks
+        following = blocks[blocks.index(self) + 1].unit if self is not blocks[-1] else None
+        stop = body.index_at(following.start) if following else len(body.units)
+        return next(self._lowered(stop - 1, -1), None)
+
+    def neighbours(self, op: Op, step: int) -> Iterator[Op]:
+        self.scope.memo.read(self.scope)
+        return self._lowered(self.scope.body.index_at(op.start) + step, step)
+
+
+class Scope:
+    """As a key of the memo, the scope itself stands for "anything in it"."""
+
+    def __init__(self, document: Document, body: Body, parent: Scope | None) -> None:
+        self.document = document
+        self.memo = document.memo
+        self.body = body
+        self.parent = parent
+        self.unit = body.owner
+        self.section: Scope = parent.section if parent else self
+        self.attributes: Attributes = parent.attributes if parent else Attributes(body)
+        self.region = Region(None)
+        self.labels = [unit for unit in body.units if unit.kind is Kind.LABEL]
+        if not body.units or body.units[0].kind is not Kind.LABEL:
+            self.region.blocks.append(LazyBlock(self, self.region, None))
+        self.region.blocks += [LazyBlock(self, self.region, label) for label in self.labels]
+        self.arguments: dict[str, list[Value]] = {}
+        self.results: dict[Unit, list[Value]] = {}
+        self._fixed: dict[Unit, Lowered] = {}
+
+    @property
+    def owner(self) -> Op | None:
+        """The function or module."""
+        return self.parent.op(self.unit) if self.parent and self.unit else None
+
+    def block_of(self, unit: Unit) -> Block:
+        labels_before = bisect_right(self.labels, unit.start, key=lambda label: label.start)
+        return self.region.blocks[labels_before - 1 - len(self.labels)]
+
+    def lowered(self, unit: Unit) -> Lowered:
+        if unit.inner or (unit.kind is not Kind.OP and unit.kind is not Kind.JUNK):
+            # No patch replaces these, and blocks hold on to what they define.
+            if unit not in self._fixed:
+                self._fixed[unit] = self._lower(unit)
+            return self._fixed[unit]
+        return self.memo.get(self._lower, unit, unit)
+
+    def _lower(self, unit: Unit) -> Lowered:
+        if self.parent and self.unit:
+            self.parent.lowered(self.unit)  # its header declares the arguments
+        return Lowering(self, unit).run()
+
+    def op(self, unit: Unit) -> Op | None:
+        return self.lowered(unit).op
+
+    def results_of(self, unit: Unit) -> list[Value]:
+        """They outlast a new lowering of the unit, so that their users need none."""
+        if unit not in self.results:
+            if unit.kind is Kind.LABEL:
+                self.lowered(unit)
+                return self.block_of(unit).arguments
+            self.results[unit] = declare_results(self, unit, unit.start, unit.defines)
+        return self.results[unit]
+
+    def lookup(self, name: str) -> list[Value]:
+        """The first definition of `name` at the top of this scope: several for `%x:2`."""
+        if name in self.arguments:
+            return self.arguments[name]
+        if not (units := self.body.definitions.get(name)):
+            return []
+        unit = units[0] if len(units) == 1 else min(units, key=lambda unit: unit.start)
+        return [value for value in self.results_of(unit) if value.name == name]
+
+    def units_mentioning(self, name: str) -> list[Unit]:
+        self.memo.read((self, name))
+        return sorted(self.body.mentioning(name), key=lambda unit: unit.start)
+
+    def uses_of(self, value: Value) -> list[Use]:
+        units = self.units_mentioning(value.name)
+        if self.body.is_function and not self.labels:  # earlier nests have their own `%0`
+            units = [unit for unit in units if unit.start >= value.unit.start]
+        return [
+            use
+            for unit in units
+            if not unit.inner
+            for use in self.lowered(unit).outer_uses
+            if use.value is value
+        ]
+
+    @cached_property
+    def symbols(self) -> dict[str, list[Unit]]:
+        """What a module defines."""
+        text, symbols = self.body.tree.text, dict[str, list[Unit]]()
+        for unit in self.body.units:
+            found = _defined_symbol(text, unit.start, unit.end)
+            if text[unit.start] == '"':
+                inner = unit.inner or unit
+                found = (
+                    _generic_symbol(text, unit.start, inner.start)
+                    or _generic_symbol(text, inner.end, unit.end)
+                    or (None if unit.inner else _generic_symbol(text, unit.start, unit.end))
+                )
+            if found and unit.name != "func.call":
+                symbols.setdefault(symbol_name(found[1]), []).append(unit)
+        return symbols
+
+    def affected_by(self, patch: Patch) -> list[Key]:
+        """The keys of the memo that an applied patch outdates."""
+        keys: list[Key] = [self, *patch.removed]
+        for unit, names in (patch.removed | patch.added).items():
+            keys += [(self, name) for name in names]
+            for name in unit.defines:
+                keys += self.body.mentioning(name)
+            if any(name[0] == "@" for name in names):
+                keys.append((self.section, "@"))
+        return keys

@@ -1,0 +1,142 @@
+"""Types, which compare by structure."""
+
+import re
+from dataclasses import dataclass, field
+from math import prod
+
+from affine_lsp.ir.affine import AffineMap, Expr, constant, total, variable
+
+Shape = tuple[int | None, ...]  # None stands for `?`
+
+
+@dataclass(frozen=True)
+class Type:
+    text: str = field(compare=False)  # as it was written
+
+    @property
+    def is_understood(self) -> bool:
+        """Whether two unequal types of this kind are certain to differ for MLIR too."""
+        return False
+
+    @property
+    def bytes(self) -> int | None:
+        return None
+
+
+@dataclass(frozen=True)
+class Scalar(Type):
+    name: str
+
+    @property
+    def is_understood(self) -> bool:
+        return True
+
+    @property
+    def is_float(self) -> bool:
+        return self.name.startswith(("f", "bf", "tf"))
+
+    @property
+    def bytes(self) -> int | None:
+        bits = re.search(r"\d+", self.name)
+        return 8 if self.name == "index" else bits and (int(bits[0]) + 7) // 8
+
+
+@dataclass(frozen=True)
+class Opaque(Type):
+    key: str
+
+
+@dataclass(frozen=True)
+class Vector(Type):
+    shape: tuple[int, ...]
+    element: Type
+
+    @property
+    def is_understood(self) -> bool:
+        return self.element.is_understood
+
+    @property
+    def bytes(self) -> int | None:
+        size = self.element.bytes
+        return size and size * prod(self.shape)
+
+
+@dataclass(frozen=True)
+class Strided:
+    strides: Shape
+    offset: int | None
+
+    def as_map(self) -> AffineMap:
+        """The same layout as a map, with a symbol for each `?`: the offset's first."""
+        rank = len(self.strides)
+        symbols = iter(range(rank, 2 * rank + 1))
+
+        def factor(value: int | None) -> Expr:
+            return variable(next(symbols)) if value is None else constant(value)
+
+        offset = factor(self.offset)
+        address = total(variable(k) * factor(stride) for k, stride in enumerate(self.strides))
+        return AffineMap(rank, (self.offset, *self.strides).count(None), (address + offset,))
+
+
+@dataclass(frozen=True)
+class MemRef(Type):
+    shape: Shape | None  # None if unranked
+    element: Type
+    layout: AffineMap | Strided | str | None  # None for the identity, text if not understood
+    space: str = ""
+
+    @property
+    def is_understood(self) -> bool:
+        return (
+            self.element.is_understood
+            and not isinstance(self.layout, str)
+            and (not self.space or self.space.isdigit())
+        )
+
+    @property
+    def layout_map(self) -> AffineMap | None:
+        if isinstance(self.layout, Strided):
+            return self.layout.as_map()
+        return self.layout if isinstance(self.layout, AffineMap) else None
+
+    @property
+    def cells(self) -> int | None:
+        if self.shape is None or None in self.shape:
+            return None
+        return prod(extent or 0 for extent in self.shape)
+
+    @property
+    def bytes(self) -> int | None:
+        size, cells = self.element.bytes, self.cells
+        return None if size is None or cells is None else size * cells
+
+
+@dataclass(frozen=True)
+class Signature(Type):
+    inputs: tuple[Type, ...]
+    outputs: tuple[Type, ...]
+
+
+def scalar(name: str) -> Scalar:
+    return Scalar(name, name)
+
+
+INDEX = scalar("index")
+BOOLEAN = scalar("i1")
+
+
+def differ(first: Type | None, second: Type | None) -> bool:
+    """Whether the two types are known, and certain not to be the same."""
+    if first is second or first is None or second is None or first == second:
+        return False
+    if isinstance(first, MemRef) and isinstance(second, MemRef):
+        if first.shape != second.shape:
+            return True
+        if {type(first.layout), type(second.layout)} == {AffineMap, Strided}:
+            return False  # one and the same until 2022
+    return first.is_understood and second.is_understood
+
+
+def may_be_memref(kind: Type | None) -> bool:
+    return kind is None or isinstance(kind, MemRef)

@@ -1,0 +1,1 @@
+"""Folding layout maps into subscripts."""

@@ -1,0 +1,1 @@
+"""Domains, accesses, dependences and witnesses, in isl."""

@@ -1,0 +1,158 @@
+"""Parses one statement with the grammar.
+
+Lark sees only the kinds of the tokens, so it runs once for each distinct sequence of kinds. A
+model of 100,000 lines has a few dozen.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from importlib.resources import files
+from typing import Any
+
+from lark import Lark, Token, Tree, UnexpectedToken
+from lark.lexer import Lexer
+
+from affine_lsp.syntax.braces import Braces
+from affine_lsp.syntax.spans import ParseError, Span
+from affine_lsp.syntax.spellings import RULE_OF
+from affine_lsp.syntax.statements import Kind, Statement
+from affine_lsp.syntax.tokens import Tokens, tokenize
+from affine_lsp.syntax.usage import describe_mismatch
+
+_MAP_KEYWORDS = frozenset(("floordiv", "ceildiv", "mod"))
+_KEYWORDS = _MAP_KEYWORDS | frozenset(
+    ["to", "step", "iter_args", "else", "into", "by", "offset", "sizes", "strides", "attributes", "private", "public", "nested", "min", "max", "reduce", "symbol"]
+)
+
+
+class Node:
+    """A rule, or a token named by its kind, over the tokens `first` to `last`."""
+
+    __slots__ = ("children", "first", "is_token", "last", "parts", "rule")
+
+    def __init__(
+        self, rule: str, first: int, last: int, children: list["Node"], is_token: bool = False
+    ) -> None:
+        self.is_token = is_token
+        self.rule, self.first, self.last, self.children = rule, first, last, children
+        self.parts: dict[str, list[Node]] = {}
+        for child in children:
+            if child.is_token and child.rule.islower():
+                continue  # a keyword may share its name with a rule
+            self.parts.setdefault(child.rule, []).append(child)
+            if child.rule != "type":  # the types inside a function type are not the op's own
+                for name, nodes in child.parts.items():
+                    self.parts.setdefault(name, []).extend(nodes)
+
+    def all(self, rule: str) -> list["Node"]:
+        """The descendants of one rule, in the order of the text."""
+        return self.parts.get(rule, [])
+
+    def one(self, rule: str) -> "Node":
+        return self.parts[rule][0]
+
+    def optional(self, rule: str) -> "Node | None":
+        return self.parts[rule][0] if rule in self.parts else None
+
+    def direct(self, *rules: str) -> list["Node"]:
+        return [child for child in self.children if child.rule in rules and not child.is_token]
+
+
+@dataclass(slots=True)
+class Form:
+    source: str
+    tokens: Tokens
+    root: Node
+
+    def span(self, node: Node) -> Span:
+        if node.last < node.first:
+            return Span(self.tokens.ends[node.last], self.tokens.ends[node.last])
+        return Span(self.tokens.starts[node.first], self.tokens.ends[node.last])
+
+    def text(self, node: Node) -> str:
+        return self.source[self.tokens.starts[node.first] : self.tokens.ends[node.last]]
+
+
+class _FedByHand(Lexer):
+    def __init__(self, _configuration: object) -> None:
+        pass
+
+    def lex(self, *_state: Any) -> Iterator[Token]:
+        return iter(())
+
+
+@cache
+def _parser() -> tuple[Lark, dict[str, str]]:
+    grammar = files("affine_lsp.syntax").joinpath("mlir.lark").read_text(encoding="utf-8")
+    parser = Lark(
+        grammar, parser="lalr", lexer=_FedByHand, keep_all_tokens=True, maybe_placeholders=False
+    )
+    return parser, {terminal.pattern.value: terminal.name for terminal in parser.terminals}
+
+
+@dataclass(frozen=True)
+class _Mismatch:
+    index: int
+    expected: frozenset[str]
+
+
+@lru_cache(maxsize=4096)
+def _parse_kinds(rule: str, kinds: tuple[str, ...]) -> Node | _Mismatch:
+    parser, terminals = _parser()
+    feeder = parser.parse_interactive("")
+    feeder.feed_token(Token(f"R_{rule}", ""))
+    index = 0
+    try:
+        for kind in kinds:
+            feeder.feed_token(Token(terminals.get(kind, kind if len(kind) > 1 else "?"), kind))
+            index += 1
+        tree = feeder.feed_token(Token("$END", ""))
+    except UnexpectedToken:
+        # A failed token may already have reduced the stack, which hides some choices.
+        feeder = parser.parse_interactive("")
+        for kind in (f"R_{rule}", *kinds[:index]):
+            feeder.feed_token(Token(terminals.get(kind, kind), kind))
+        spellings = {name: spelling for spelling, name in terminals.items()}
+        return _Mismatch(index, frozenset(spellings.get(n, n) for n in feeder.accepts()))
+    del tree.children[0]
+    return _number(tree, 0)
+
+
+def _number(tree: "Tree[Token] | Token", first: int) -> Node:
+    if isinstance(tree, Token):
+        return Node(str(tree), first, first, [], is_token=True)
+    children, following = [], first
+    for child in tree.children:
+        children.append(_number(child, following))
+        following = children[-1].last + 1
+    return Node(str(tree.data), first, following - 1, children)
+
+
+def _parse(text: str, tokens: Tokens, rule: str, head: Span, subject: str) -> Form:
+    root = _parse_kinds(rule, tuple(tokens.kinds))
+    if isinstance(root, Node):
+        return Form(text, tokens, root)
+    spans = [head, *map(Span, tokens.starts, tokens.ends)]
+    at_end = root.index == len(tokens.kinds)
+    span = spans[root.index + (not at_end)]
+    found = None if at_end else text[span.start : span.end]
+    raise ParseError(span, describe_mismatch(rule, subject, root.expected, found))
+
+
+def rule_of(statement: Statement) -> str | None:
+    if statement.kind is Kind.LABEL:
+        return "LABEL"
+    return "GENERIC" if statement.spelling.startswith('"') else RULE_OF.get(statement.name)
+
+
+def parse_statement(text: str, statement: Statement, rule: str, braces: Braces) -> Form:
+    head = Span(statement.name_start, statement.name_start + len(statement.spelling))
+    tokens = tokenize(text, Span(head.end, statement.end), _KEYWORDS, statement.regions, braces)
+    return _parse(text, tokens, rule, head, statement.spelling)
+
+
+def parse_fragment(text: str, rule: str) -> Form:
+    """Parses all of `text` as a `MAP`, a `SET` or a `TYPE`."""
+    whole = Span(0, len(text))
+    return _parse(text, tokenize(text, whole, _MAP_KEYWORDS), rule, whole, "")

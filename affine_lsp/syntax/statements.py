@@ -1,0 +1,209 @@
+"""Splits a region's text into statements, without parsing them.
+
+The custom syntax of an unknown op cannot be parsed, so where one ends is judged by how the next
+line starts. The same rule confines a half-typed line to itself.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from affine_lsp.syntax.braces import Braces
+from affine_lsp.syntax.lexemes import BLANK, STRING, SUFFIX, VALUE, WORD, next_code
+from affine_lsp.syntax.spans import Span
+from affine_lsp.syntax.spellings import KNOWN_OPS, RULE_OF, canonical_name
+
+
+class Kind(Enum):
+    OP = auto()
+    LABEL = auto()
+    ALIAS = auto()
+    METADATA = auto()
+    JUNK = auto()
+
+
+@dataclass(slots=True)
+class Statement:
+    kind: Kind
+    start: int
+    end: int
+    name_start: int
+    spelling: str  # the op's name as written, with the quotes of the generic form
+    regions: tuple[Span, ...] = ()  # braces included
+
+    @property
+    def name(self) -> str:
+        return canonical_name(self.spelling.strip('"'))
+
+
+def _nested_parentheses(depth: int) -> str:
+    inner = f"|{_nested_parentheses(depth - 1)}" if depth else ""
+    return rf'\((?:[^()"]++|{STRING}{inner})*+\)'
+
+
+_RESULT = rf"{VALUE}(?:\s*:\s*\d+)?"
+_RESULTS = rf"{_RESULT}(?:{BLANK},{BLANK}{_RESULT})*+\s*="
+_DOTTED = r"[A-Za-z_]\w*+\.[\w$.]++"
+_GENERIC = rf"{STRING}(?=\s*\()"
+_LABEL = rf"\^{SUFFIX}\s*(?:{_nested_parentheses(8)})?\s*:"
+_ALIAS = rf"[#!]{SUFFIX}(?=\s*=)"
+_CORE_OP = r"(?:affine|arith|memref|scf|func|cf|math)\.[a-z]|return\b"
+
+_head = re.compile(
+    rf"(?:{_RESULTS}{BLANK})?({WORD}|{_GENERIC})|({_LABEL})|({_ALIAS})|(\{{-\#)", re.ASCII
+).match
+_run = re.compile(
+    rf'(?:[^{{}}"/\r\n ]++|/(?!/)| ++(?!{_RESULT} ?= ?(?:{_DOTTED}|")|{_CORE_OP}|\^))*+'
+).match
+_string = re.compile(STRING).match
+_sure_start = re.compile(rf"{_RESULTS}\s*(?:{_DOTTED}|{_GENERIC})|\}}|\{{-\#").match
+_assignment = re.compile(rf'{_RESULTS}[ \t]*(?:[A-Za-z_"\r\n]|//|\Z)').match
+_likely_start = re.compile(rf"({WORD})|{_GENERIC}|{_LABEL}|{_ALIAS}").match
+_region_start = re.compile(rf"{BLANK}(?:[%^]|{_GENERIC}|({WORD}){BLANK}(.?)|(\}}))", re.S).match
+_CONTINUING_WORDS = frozenset(
+    ["to", "step", "iter_args", "else", "attributes", "loc", "reduce", "min", "max", "into", "by", "offset", "sizes", "strides"]
+)
+_ATTACHED_WORDS = ("floordiv", "ceildiv", "mod")
+_BARE_STARTS = frozenset(
+    ["module", "func", "return", "call", "call_indirect", "br", "cond_br", "store", "dealloc", "assert", "dma_start", "dma_wait", "prefetch", "constant"]
+)
+_TERMINATOR_ENDINGS = ("return", "yield", "terminator", "end")
+
+
+def scan_statements(text: str, start: int, end: int, braces: Braces) -> Iterator[Statement]:
+    at = next_code(text, start, end)
+    while at < end:
+        statement = _scan_statement(text, at, end, braces)
+        yield statement
+        at = next_code(text, statement.end, end)
+
+
+def region_interior(region: Span, braces: Braces) -> Span:
+    return Span(region.start + 1, region.end - (region.start not in braces.unclosed))
+
+
+def _scan_statement(text: str, start: int, end: int, braces: Braces) -> Statement:
+    head = _head(text, start, end)
+    if text[start] == "}":
+        return Statement(Kind.JUNK, start, start + 1, start, "")
+    if not head:
+        statement = Statement(Kind.JUNK, start, start, start, "")
+    elif head[1]:
+        statement = Statement(Kind.OP, start, head.end(), head.start(1), head[1])
+    elif head[2]:
+        return Statement(Kind.LABEL, start, head.end(), start, "")
+    elif head[3]:
+        statement = Statement(Kind.ALIAS, start, head.end(), start, head[3])
+    else:
+        return Statement(Kind.METADATA, start, min(braces.ends.get(start, end), end), start, "")
+    _extend(statement, text, end, braces)
+    return statement
+
+
+def _extend(statement: Statement, text: str, end: int, braces: Braces) -> None:
+    """Moves the statement's end over everything that belongs to it."""
+    at, depth = statement.end, 0
+    while True:
+        run = _run(text, at, end)
+        assert run
+        if piece := run[0].rstrip():
+            depth += piece.count("(") + piece.count("[") - piece.count(")") - piece.count("]")
+            statement.end = at + len(piece)
+        at = run.end()
+        char = text[at] if at < end else "}"
+        if char == '"':
+            found = _string(text, at, end)
+            at = statement.end = found.end() if found else at + 1
+        elif char == "{":
+            close = min(braces.ends.get(at, at + 1), end)
+            if _opens_region(statement, text, at, close):
+                statement.regions += (Span(at, close),)
+            statement.end = close
+            if at in braces.unclosed:
+                return
+            at = close
+        elif char == "}":
+            break
+        else:
+            following = next_code(text, at, end)
+            if following == end or _ends_before(statement, text, following, end, depth, at):
+                break
+            at = following
+    statement.end = max(statement.end, statement.start + 1)
+
+
+def _ends_before(statement: Statement, text: str, at: int, end: int, depth: int, gap: int) -> bool:
+    """Whether the code at `at` starts another statement."""
+    last = text[statement.end - 1]
+    same_line = not text[gap:at].strip(" ")
+    if same_line and (depth > 0 or last in ",=" or not _is_parsed(statement)):
+        return False
+    if _sure_start(text, at, end):
+        return True
+    awaits_more = depth > 0 or last in ",=:<+*" or text.endswith("->", 0, statement.end)
+    if text[at] == "%":
+        # `%j = max ...` may go on a loop's header; a legacy `%x = addf` never goes on a list.
+        return bool(_assignment(text, at, end)) and (not awaits_more or _is_parsed(statement))
+    found = _likely_start(text, at, end)
+    if not found:
+        return False
+    word = found[1]
+    if not word:
+        return not awaits_more
+    if word in _BARE_STARTS or word in KNOWN_OPS:
+        return not awaits_more or statement.kind is Kind.JUNK or _is_parsed(statement)
+    if awaits_more or word in _CONTINUING_WORDS or word in _ATTACHED_WORDS:
+        return False
+    return "." in word or statement.kind is not Kind.OP or _is_complete(statement, text)
+
+
+def _is_parsed(statement: Statement) -> bool:
+    return statement.spelling.startswith('"') or statement.name in RULE_OF
+
+
+def _is_complete(statement: Statement, text: str) -> bool:
+    """Whether a bare word on the next line is too late to be one of this op's keywords."""
+    if not _is_parsed(statement):
+        return False
+    code = text[statement.start : statement.end]
+    if code.endswith((" to", " into")):
+        return False
+    return ":" in code or bool(statement.regions) or statement.name == "func.return"
+
+
+def _opens_region(statement: Statement, text: str, at: int, close: int) -> bool:
+    """Tells a region from an attribute dictionary."""
+    before = text[max(statement.start, statement.end - 10) : statement.end]
+    if statement.kind is Kind.ALIAS or before.endswith(("<", "attributes")):
+        return False
+    if statement.spelling.startswith('"'):
+        return before.endswith(("(", ","))
+    name = statement.name
+    if name in ("func.func", "builtin.module"):
+        return not _inside_signature(text, statement, at)
+    if name in ("affine.for", "affine.parallel", "scf.for", "affine.if", "scf.if"):
+        return not statement.regions or before.endswith("else")
+    if name in RULE_OF:
+        return False
+    found = _region_start(text, at + 1, close)
+    if not found:
+        return False
+    word, after = found[1], found[2]
+    if not word:
+        return not found[3]
+    if after in ("=", ",", ":") and (after != ":" or "." not in word):
+        return False
+    if after == "}":
+        return word.endswith(_TERMINATOR_ENDINGS) or ("." in word and "\n" in found[0])
+    return "." in word or word in _BARE_STARTS or after in "%@"
+
+
+def _inside_signature(text: str, statement: Statement, at: int) -> bool:
+    """Arguments and results carry dictionaries; the body is the brace that nothing follows."""
+    found = _region_start(text, at + 1, len(text))
+    is_dictionary = not found or (found[1] and found[2] in "=,}" and found[1] != "return")
+    if not (is_dictionary or (found and found[3])):
+        return False
+    header = text[statement.start : at]
+    return header.count("(") > header.count(")")
