@@ -11,7 +11,9 @@ _TAME = {name for name, effect in EFFECTS.items() if effect not in (Effect.CALL,
     "gpu.dealloc",
 }
 _TAME_WORDS = frozenset(
-    ["to", "step", "iter_args", "else", "memref", "vector", "affine_map", "affine_set", "strided", "offset", "sizes", "strides", "index", "symbol", "floordiv", "ceildiv", "mod", "min", "max", "alignment", "dense", "true", "false", "return", "eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge", "oeq", "ogt", "oge", "olt", "ole", "one", "une", "reduce", "into", "by"]
+    """to step iter_args else memref vector affine_map affine_set strided offset sizes strides
+    index symbol floordiv ceildiv mod min max alignment dense true false return eq ne slt sle sgt
+    sge ult ule ugt uge oeq ogt oge olt ole one une reduce into by""".split()
 ).union(_TAME)
 _find_words = re.compile(r'[\s"{]([A-Za-z_][\w$.]*+)', re.ASCII).findall
 _is_typelike = re.compile(r"[dsif]\d+|bf16").fullmatch

@@ -22,7 +22,8 @@ from affine_lsp.syntax.usage import describe_mismatch
 
 _MAP_KEYWORDS = frozenset(("floordiv", "ceildiv", "mod"))
 _KEYWORDS = _MAP_KEYWORDS | frozenset(
-    ["to", "step", "iter_args", "else", "into", "by", "offset", "sizes", "strides", "attributes", "private", "public", "nested", "min", "max", "reduce", "symbol"]
+    """to step iter_args else into by offset sizes strides attributes private public nested min
+    max reduce symbol""".split()
 )
 
 

@@ -125,7 +125,9 @@ _STANDARD = {
     },
     **{
         name: f"std.{name}"
-        for name in ["splat", "tensor_cast", "tensor_to_memref", "tensor_from_elements", "extract_element", "subtensor", "subtensor_insert", "memref_reinterpret_cast", "dynamic_tensor_from_elements", "yield", "create_complex", "re", "im", "addcf", "subcf"]
+        for name in """splat tensor_cast tensor_to_memref tensor_from_elements extract_element
+        subtensor subtensor_insert memref_reinterpret_cast
+        dynamic_tensor_from_elements yield create_complex re im addcf subcf""".split()
     },
     **_RENAMED,
 }

@@ -62,11 +62,13 @@ _assignment = re.compile(rf'{_RESULTS}[ \t]*(?:[A-Za-z_"\r\n]|//|\Z)').match
 _likely_start = re.compile(rf"({WORD})|{_GENERIC}|{_LABEL}|{_ALIAS}").match
 _region_start = re.compile(rf"{BLANK}(?:[%^]|{_GENERIC}|({WORD}){BLANK}(.?)|(\}}))", re.S).match
 _CONTINUING_WORDS = frozenset(
-    ["to", "step", "iter_args", "else", "attributes", "loc", "reduce", "min", "max", "into", "by", "offset", "sizes", "strides"]
+    """to step iter_args else attributes loc reduce min max into by offset sizes
+    strides""".split()
 )
 _ATTACHED_WORDS = ("floordiv", "ceildiv", "mod")
 _BARE_STARTS = frozenset(
-    ["module", "func", "return", "call", "call_indirect", "br", "cond_br", "store", "dealloc", "assert", "dma_start", "dma_wait", "prefetch", "constant"]
+    """module func return call call_indirect br cond_br store dealloc assert dma_start dma_wait
+    prefetch constant""".split()
 )
 _TERMINATOR_ENDINGS = ("return", "yield", "terminator", "end")
 
