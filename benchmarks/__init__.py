@@ -1,0 +1,1 @@
+"""Runs affine-lsp and its peers from LLVM side by side."""
