@@ -1,8 +1,10 @@
 """One file: its text, its IR and all that has been worked out about them."""
 
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from operator import attrgetter
 
 from affine_lsp.ir.lowering import braces_of
 from affine_lsp.ir.memo import Journal, Key, Memo
@@ -17,6 +19,7 @@ from affine_lsp.syntax.statements import Statement, scan_statements
 from affine_lsp.syntax.tree import Body, Patch, Tree, Unit
 
 MAX_CHARACTERS = 64 * 2**20
+_BYTECODE_MAGIC = ("ML\xefR", "ML\ufffdR", "ML\udcefR")  # however its third byte was decoded
 _MAX_PATCHES = 200  # with more, reading the outline again is quicker
 
 
@@ -38,7 +41,8 @@ class Document:
     def _read(self, text: str) -> None:
         self.text = text
         self.is_too_large = len(text) > MAX_CHARACTERS
-        self.tree = Tree("" if self.is_too_large else text)
+        self.is_bytecode = text.startswith(_BYTECODE_MAGIC)
+        self.tree = Tree("" if self.is_too_large or self.is_bytecode else text)
         self.memo = Memo()
         self._scopes: dict[Body, Scope] = {}
 
@@ -71,8 +75,12 @@ class Document:
         unit = self.tree.unit_at(offset)
         op = self.op(unit) if unit else None
         while op and not op.unit.inner:
-            inside = (o for block in op.blocks() for o in block.ops if o.start <= offset <= o.end)
-            if not (inner := next(inside, None)):
+            nearest = (
+                block.ops[index - 1]
+                for block in op.blocks()
+                if (index := bisect_right(block.ops, offset, key=attrgetter("start")))
+            )
+            if not (inner := next((near for near in nearest if offset <= near.end), None)):
                 break
             op = inner
         return op

@@ -11,6 +11,7 @@ from affine_lsp.syntax.lexemes import SYMBOL, symbol_name
 from affine_lsp.syntax.tree import Unit
 
 _SYMBOL = re.compile(SYMBOL)
+_REFERRING = re.compile("call|launch|invoke|include|instance")
 
 
 def function_of(op: Op) -> Op | None:
@@ -22,6 +23,17 @@ def signature_of(function: Op | None) -> Signature | None:
     return data.type if isinstance(data, Declaration) and isinstance(data.type, Signature) else None
 
 
+def defines_symbol(op: Op) -> bool:
+    """Whether `op.symbol` is the op's own name. For an unknown op, a guess from its shape."""
+    if not op.symbol or op.results:
+        return False
+    if is_known(op.name):
+        return op.name in ("func.func", "builtin.module", "memref.global")
+    if op.is_generic or is_function_like(op):  # the symbol of a generic op is its `sym_name`
+        return True
+    return not _REFERRING.search(op.name) and function_of(op) is None
+
+
 def resolve_symbol(name: str, user: Op) -> Op | None:
     """The op that defines `name` in the module nearest to `user`."""
     for parent in user.ancestors():
@@ -30,7 +42,7 @@ def resolve_symbol(name: str, user: Op) -> Op | None:
         if parent.name == "builtin.module" or not is_known(parent.name):
             for block in parent.blocks():
                 for op in block.ops:
-                    if op.symbol == name and op.name not in ("func.call", "memref.get_global"):
+                    if op.symbol == name and defines_symbol(op):
                         return op
     scope = user.scope.parent if user.scope.body.is_function else user.scope
     units = scope.symbols.get(name) if scope else None

@@ -115,7 +115,8 @@ def _parse_kinds(rule: str, kinds: tuple[str, ...]) -> Node | _Mismatch:
         for kind in (f"R_{rule}", *kinds[:index]):
             feeder.feed_token(Token(terminals.get(kind, kind), kind))
         spellings = {name: spelling for spelling, name in terminals.items()}
-        return _Mismatch(index, frozenset(spellings.get(n, n) for n in feeder.accepts()))
+        accepted = feeder.accepts()  # type: ignore[no-untyped-call]
+        return _Mismatch(index, frozenset(spellings.get(name, name) for name in accepted))
     del tree.children[0]
     return _number(tree, 0)
 

@@ -1,0 +1,1 @@
+"""Definitions, references, renaming, the outline, highlighting, completion and plain hovers."""
