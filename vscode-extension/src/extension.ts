@@ -1,0 +1,64 @@
+import * as vscode from "vscode";
+import { DependencePanel } from "./panel";
+import { Previews } from "./preview";
+import { pythonExtension } from "./python";
+import { Server } from "./server";
+import { SECTION } from "./settings";
+import { createStatusItem, showMenu } from "./status";
+
+let active: Server | undefined;
+
+export function activate(context: vscode.ExtensionContext): void {
+  const log = vscode.window.createOutputChannel("affine-lsp", { log: true });
+  const server = (active = new Server(context, log));
+  const previews = new Previews(server);
+  const panel = new DependencePanel(context.extensionUri, server);
+  const commands: Record<string, (uri?: vscode.Uri) => unknown> = {
+    showDependences: () => {
+      panel.show();
+    },
+    fuseFile: () => previews.show("fuse"),
+    forwardFile: () => previews.show("forward"),
+    normalizeFile: () => previews.show("normalize"),
+    applyPreview: (uri) => previews.apply(uri),
+    discardPreview: (uri) => previews.discard(uri),
+    restart: () => server.restart(),
+    installServer: () => server.install(),
+    showLogs: () => {
+      log.show();
+    },
+    showMenu: () => showMenu(server),
+  };
+  const followPython = async (): Promise<void> => {
+    const environments = (await pythonExtension())?.environments;
+    environments?.onDidChangeActiveEnvironmentPath(
+      () => server.restart(),
+      undefined,
+      context.subscriptions,
+    );
+  };
+
+  context.subscriptions.push(
+    log,
+    panel,
+    previews.register(),
+    createStatusItem(server),
+    ...Object.entries(commands).map(([name, run]) =>
+      vscode.commands.registerCommand(`${SECTION}.${name}`, run),
+    ),
+    vscode.workspace.onDidChangeConfiguration(async (event) => {
+      const affects = (key: string): boolean => event.affectsConfiguration(`${SECTION}.${key}`);
+      if (affects("path") || affects("python")) await server.restart();
+      else if (event.affectsConfiguration(SECTION)) await server.settingsChanged();
+    }),
+    vscode.workspace.onDidGrantWorkspaceTrust(() =>
+      Promise.all([server.restart(), followPython()]),
+    ),
+  );
+  void server.restart();
+  void followPython();
+}
+
+export async function deactivate(): Promise<void> {
+  await active?.stop();
+}

@@ -1,0 +1,37 @@
+import type { PrivateEnvironment } from "./install";
+import { findProgram, SetupError } from "./process";
+import { activePythons } from "./python";
+import { programSetting } from "./settings";
+
+export interface Launch {
+  command: string;
+  args: string[];
+  /** How it was found, to follow "from". */
+  origin: string;
+}
+
+const SERVE = ["serve", "--stdio"];
+
+function asModule(python: string, origin: string): Launch {
+  return { command: python, args: ["-m", "affine_lsp", ...SERVE], origin };
+}
+
+export async function locateServer(environment: PrivateEnvironment): Promise<Launch | undefined> {
+  const chosen = programSetting("path");
+  if (chosen) {
+    const command = await findProgram(chosen);
+    if (command) return { command, args: SERVE, origin: "the setting affineLsp.path" };
+    throw new SetupError(`The setting affineLsp.path names ${chosen}, which is not a program.`);
+  }
+  const python = (await activePythons()).find((candidate) => candidate.hasServer);
+  if (python) return asModule(python.path, "the active Python environment");
+
+  const command = await findProgram("affine-lsp");
+  if (command) return { command, args: SERVE, origin: "PATH" };
+
+  const state = await environment.state();
+  // The user agreed to the first installation; it then follows the extension's version.
+  if (state === "outdated") await environment.install();
+  if (state === "absent") return undefined;
+  return asModule(environment.python, "the extension's own environment");
+}

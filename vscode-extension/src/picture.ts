@@ -1,0 +1,84 @@
+/** The answer to `affineLsp/dependences`, built by the server's `features/panel.py`. */
+
+export interface Range {
+  start: { line: number; character: number };
+  end: { line: number; character: number };
+}
+
+export interface Place {
+  label: string;
+  range: Range;
+}
+
+export interface GraphNode extends Place {
+  id: string;
+  kind: "nest" | "op" | "buffer";
+  detail: string;
+  selected: boolean;
+}
+
+/** From a buffer to a nest that reads it, or from a nest to a buffer that it writes. */
+export interface GraphEdge {
+  from: string;
+  to: string;
+}
+
+export interface Pair {
+  first: string;
+  second: string;
+  fusable: boolean;
+  reason: string;
+}
+
+export interface Dependence {
+  kind: "flow" | "anti" | "output";
+  memref: string;
+  source: Place;
+  sink: Place;
+  /** The induction variable of the loop that carries it. */
+  carrier: string | null;
+  distance: string;
+  exact: boolean;
+}
+
+/** An iteration: the values of the window's axes, outer first. */
+export type Point = number[];
+
+export interface Arrow {
+  from: Point;
+  to: Point;
+  /** Indexes into the nest's `dependences`. */
+  dependence: number;
+}
+
+/** The first iterations of one or two loops. */
+export interface SpaceWindow {
+  axes: string[];
+  /** The values that other loops and symbols are held at, such as `%n = 6`. */
+  fixed: string[];
+  points: Point[];
+  arrows: Arrow[];
+}
+
+export interface Nest extends Place {
+  loops: (Place & { parallel: boolean | null })[];
+  dependences: Dependence[];
+  hiddenDependences: number;
+  /** The most telling one comes first. */
+  windows: SpaceWindow[];
+  /** Why something is missing. */
+  note: string | null;
+}
+
+export interface Picture {
+  function: Place;
+  nodes: GraphNode[];
+  edges: GraphEdge[];
+  pairs: Pair[];
+  /** How many of the function's nests lie outside the neighbourhood that is shown. */
+  hiddenNests: number;
+  nest: Nest | null;
+}
+
+export type ToPanel = { picture: Picture } | { notice: string };
+export type FromPanel = { ready: true } | { reveal: Range };

@@ -1,0 +1,34 @@
+import { execFile } from "node:child_process";
+import { delimiter, isAbsolute } from "node:path";
+import { promisify } from "node:util";
+import which from "which";
+
+/** Where programs run. `python -m` imports from its working folder, so it is never the workspace. */
+export const NEUTRAL_FOLDER = __dirname;
+
+/** A failure whose message tells the user what to do. */
+export class SetupError extends Error {}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** Returns what the program printed; if it fails, the error's message holds that. */
+export async function run(
+  program: string,
+  args: string[],
+  options: { signal?: AbortSignal; timeout?: number },
+): Promise<string> {
+  try {
+    return (await promisify(execFile)(program, args, { cwd: NEUTRAL_FOLDER, ...options })).stdout;
+  } catch (error) {
+    const { stdout = "", stderr = "" } = error as { stdout?: string; stderr?: string };
+    throw new Error((stdout + stderr).trim() || messageOf(error), { cause: error });
+  }
+}
+
+/** The executable at a path, or of that name on PATH, whose relative entries do not count. */
+export async function findProgram(name: string): Promise<string | undefined> {
+  const path = (process.env.PATH ?? "").split(delimiter).filter(isAbsolute).join(delimiter);
+  return (await which(name, { path, nothrow: true })) ?? undefined;
+}

@@ -1,0 +1,190 @@
+// Diagnostics, hovers, fixes, previews and settings, beside another extension that claims `mlir`.
+import assert from "node:assert/strict";
+import * as fs from "node:fs";
+import { join } from "node:path";
+import { after, before, test } from "node:test";
+import which from "which";
+import { eventually, kernel, Workbench } from "./workbench.mjs";
+
+const bench = new Workbench();
+const OTHER_MLIR_EXTENSION = {
+  "package.json": JSON.stringify({
+    publisher: "neighbour",
+    name: "mlir",
+    version: "1.0.0",
+    engines: { vscode: "^1.91.0" },
+    contributes: {
+      languages: [{ id: "mlir", extensions: [".mlir"] }],
+      grammars: [{ language: "mlir", scopeName: "source.mlir", path: "grammar.json" }],
+    },
+  }),
+  "grammar.json": '{"scopeName": "source.mlir", "patterns": []}',
+};
+const WINDOWS_TEXT = `\uFEFF${kernel("fuse.mlir").replaceAll("\n", "\r\n")}`;
+
+before(() =>
+  bench.start({
+    extensions: [OTHER_MLIR_EXTENSION],
+    files: {
+      "fuse.mlir": kernel("fuse.mlir"),
+      "forward.mlir": kernel("forward.mlir"),
+      "normalize.mlir": kernel("normalize.mlir"),
+      "windows.mlir": WINDOWS_TEXT,
+      "whole.mlir": kernel("forward.mlir"),
+      "settings.mlir": kernel("forward.mlir"),
+    },
+  }),
+);
+after(() => bench.stop());
+
+const squiggles = () => bench.page.locator(".editor-instance .squiggly-info");
+const count = (text, word) => text.split(word).length - 1;
+
+async function quickFix(name, place, title) {
+  const { page } = bench;
+  await bench.open(name);
+  await squiggles().first().waitFor();
+  await bench.goTo(name, place);
+  await page.keyboard.press("Control+.");
+  // The preferred action has the focus. A click would hit the widget's pointer guard.
+  await page.locator(".action-widget .monaco-list-row.focused", { hasText: title }).waitFor();
+  await page.keyboard.press("Enter");
+  return bench.save(name);
+}
+
+test(
+  "a diagnostic appears, and its hover explains it",
+  bench.step(async (page) => {
+    await bench.open("fuse.mlir");
+    await squiggles().first().waitFor();
+    await bench.goTo("fuse.mlir", "affine.for %j");
+    await bench.command("Show or Focus Hover");
+    const hover = page.locator(".monaco-hover:visible", { hasText: "fusable-loops" });
+    await hover.locator("code", { hasText: "%tmp" }).first().waitFor();
+    await bench.screenshot("hover");
+    await page.keyboard.press("Escape");
+  }),
+);
+
+test(
+  "a quick fix fuses two loops",
+  bench.step(async () => {
+    const text = await quickFix("fuse.mlir", "affine.for %j", /fuse/i);
+    assert.equal(count(text, "affine.for"), 1);
+    assert.match(text, /arith\.addf %x, %x : f32 \/\/ ×2 🙂\n[^}]*arith\.addf %t, %one/);
+  }),
+);
+
+test(
+  "a quick fix forwards a store, to a use that follows non-ASCII text",
+  bench.step(async () => {
+    const text = await quickFix("forward.mlir", "affine.load", /%v/);
+    const expected = kernel("forward.mlir")
+      .replace(/.*affine\.load.*\n/, "")
+      .replace("mulf %x", "mulf %v");
+    assert.equal(text, expected);
+  }),
+);
+
+test(
+  "a quick fix normalizes a memref",
+  bench.step(async () => {
+    const text = await quickFix("normalize.mlir", "memref.alloc", /normalize/i);
+    assert.match(text, /affine\.store %x, %tiles\[%i floordiv 4, %i mod 4\] : memref<4x4xf32>/);
+    assert.doesNotMatch(text, /, #tiled>/);
+  }),
+);
+
+test(
+  "a preview changes nothing until it is applied, and keeps CRLF and the BOM",
+  bench.step(async (page) => {
+    const diff = page.locator(".monaco-diff-editor");
+    await bench.open("windows.mlir");
+    await bench.command("Affine: Fuse Loops in File");
+    await diff.locator(".line-delete").first().waitFor();
+    await bench.screenshot("preview");
+    await bench.answer("Apply these changes", "Discard");
+    await diff.waitFor({ state: "hidden" });
+    assert.equal(await page.locator(".tab.dirty").count(), 0);
+
+    await bench.command("Affine: Fuse Loops in File");
+    await bench.answer("Apply these changes", "Apply");
+    await diff.waitFor({ state: "hidden" });
+    const text = await bench.save("windows.mlir");
+    assert.equal(count(text, "affine.for"), 1);
+    assert.ok(text.startsWith("\uFEFF// Größe"));
+    assert.equal(count(text, "\n"), count(text, "\r\n"));
+  }),
+);
+
+test(
+  "a preview of text that has since changed is not applied",
+  bench.step(async (page) => {
+    await bench.open("whole.mlir");
+    await bench.command("Affine: Forward Stores in File");
+    await page.locator(".monaco-diff-editor .line-delete").first().waitFor();
+    await bench.open("whole.mlir");
+    await page.keyboard.press("Control+Home");
+    await page.keyboard.press("Enter");
+    await page.locator(".tab", { hasText: "forwarded" }).click();
+    await page.getByRole("button", { name: "Apply Previewed Changes" }).click();
+    await bench.notification("nothing was applied").waitFor();
+    await page.locator(".tab", { hasText: "forwarded" }).waitFor({ state: "detached" });
+    assert.equal(await bench.save("whole.mlir"), `\n${kernel("forward.mlir")}`);
+  }),
+);
+
+test(
+  "a rewrite with nothing to do says so",
+  bench.step(async () => {
+    await bench.command("Affine: Normalize Memrefs in File");
+    await bench.notification("No memrefs to normalize in whole.mlir").waitFor();
+  }),
+);
+
+test(
+  "affine-lsp.toml beats the defaults, and a chosen setting beats it, with no restart",
+  bench.step(async () => {
+    await bench.open("settings.mlir");
+    await squiggles().waitFor();
+    bench.write("affine-lsp.toml", 'ignore = ["forwardable-load"]\n');
+    await squiggles().waitFor({ state: "detached" });
+    bench.configure({ "affineLsp.ignore": [] });
+    await squiggles().waitFor();
+    bench.configure({});
+    await squiggles().waitFor({ state: "detached" });
+    assert.equal(count(bench.log(), "Starting "), 1);
+  }),
+);
+
+test(
+  "a bad key in affine-lsp.toml is named",
+  bench.step(async () => {
+    bench.write("affine-lsp.toml", "ignroe = []\n");
+    await bench.notification("ignroe").waitFor();
+    bench.write("affine-lsp.toml", "");
+    await squiggles().waitFor();
+    assert.doesNotMatch(bench.log(), /Traceback/);
+  }),
+);
+
+test(
+  "a server that dies is started again, until it has died too often",
+  bench.step(async () => {
+    const pids = join(bench.home, "pids");
+    const started = () => fs.readFileSync(pids, "utf8").trim().split("\n").map(Number);
+    bench.write("serve", `#!/bin/sh\necho $$ >> ${pids}\nexec ${which.sync("affine-lsp")} "$@"\n`);
+    bench.configure({ "affineLsp.path": "./serve" });
+    for (let death = 1; death <= 4; death++) {
+      await eventually(() => assert.equal(started().length, death));
+      await bench.status("ready").waitFor();
+      await squiggles().waitFor();
+      process.kill(started().at(-1), "SIGKILL");
+    }
+    await bench.notification("keeps crashing").waitFor();
+    await squiggles().waitFor({ state: "detached" });
+    await bench.status("stopped").click();
+    await bench.page.locator(".quick-input-list").getByText("Restart Server").click();
+    await squiggles().waitFor();
+  }),
+);

@@ -1,0 +1,204 @@
+// Runs the packaged extension in code-server, which is VS Code, and drives it through Chromium.
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import * as fs from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, dirname, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { chromium } from "playwright-core";
+import which from "which";
+
+const ROOT = dirname(import.meta.dirname);
+const PATIENCE = 60_000;
+const QUIET = {
+  "workbench.startupEditor": "none",
+  "workbench.secondarySideBar.defaultVisibility": "hidden",
+  "workbench.tips.enabled": false,
+  "chat.disableAIFeatures": true,
+  "editor.minimap.enabled": false,
+  "extensions.autoUpdate": false,
+  "extensions.autoCheckUpdates": false,
+  "files.autoSave": "off",
+  "git.enabled": false,
+  "telemetry.telemetryLevel": "off",
+};
+const OFFLINE = [
+  "--disable-gpu",
+  "--disable-quic",
+  "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+];
+
+export function kernel(name) {
+  return fs.readFileSync(join(ROOT, "test/kernels", name), "utf8");
+}
+
+export function writeFile(path, text) {
+  fs.mkdirSync(dirname(path), { recursive: true });
+  fs.writeFileSync(path, text, { mode: text.startsWith("#!") ? 0o755 : 0o644 });
+}
+
+/** Repeats `check` until it stops throwing. */
+export async function eventually(check) {
+  for (const deadline = Date.now() + PATIENCE; ; await sleep(100)) {
+    try {
+      return await check();
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+    }
+  }
+}
+
+export class Workbench {
+  home = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "affine-lsp-vscode-")));
+  folder = join(this.home, "project");
+
+  /** `path` is the PATH that the extension sees; `extensions` are folders to install beside it. */
+  async start({ files, path = process.env.PATH, askForTrust = false, extensions = [] }) {
+    for (const [name, text] of Object.entries(files)) this.write(name, text);
+    writeFile(join(this.home, "data/User/settings.json"), JSON.stringify(QUIET));
+    this.configureMachine({});
+    for (const [index, extension] of extensions.entries()) {
+      for (const [name, text] of Object.entries(extension)) {
+        writeFile(join(this.home, "extensions", `neighbour-${index}`, name), text);
+      }
+    }
+    const program = which.sync("code-server");
+    const env = {
+      ...process.env,
+      // The launcher takes node from PATH, and needs the one that came with it.
+      PATH: [dirname(program), path].join(delimiter),
+      VIRTUAL_ENV: undefined,
+      CONDA_PREFIX: undefined,
+      SHELL: "/bin/true", // or the login shell's PATH would be taken
+      EXTENSIONS_GALLERY: "{}",
+      XDG_CONFIG_HOME: join(this.home, "config"),
+      XDG_DATA_HOME: join(this.home, "share"),
+    };
+    const folders = [
+      `--user-data-dir=${join(this.home, "data")}`,
+      `--extensions-dir=${join(this.home, "extensions")}`,
+    ];
+    const { name, version } = JSON.parse(fs.readFileSync(join(ROOT, "package.json")));
+    const vsix = join(ROOT, `${name}-${version}.vsix`);
+    execFileSync(program, [...folders, "--install-extension", vsix], { env, stdio: "pipe" });
+    const flags = ["--bind-addr=127.0.0.1:0", "--auth=none", "--disable-proxy"];
+    flags.push("--disable-telemetry", "--disable-update-check");
+    if (!askForTrust) flags.push("--disable-workspace-trust");
+    this.process = spawn(program, [...folders, ...flags], { env, detached: true });
+    let output = "";
+    for (const stream of [this.process.stdout, this.process.stderr]) {
+      stream.on("data", (data) => (output += data));
+    }
+
+    const executablePath = which.sync("chromium");
+    this.browser = await chromium.launch({ executablePath, args: OFFLINE });
+    this.page = await this.browser.newPage({ viewport: { width: 1500, height: 900 } });
+    this.page.setDefaultTimeout(PATIENCE);
+    const url = await eventually(() => {
+      const found = /listening on (http:\S+)/.exec(output);
+      if (!found) throw new Error(`code-server did not start:\n${output}`);
+      return found[1];
+    });
+    await this.page.goto(`${url}?folder=${this.folder}`);
+  }
+
+  async stop() {
+    await this.browser?.close();
+    if (this.process?.exitCode === null) {
+      process.kill(-this.process.pid, "SIGKILL");
+      await once(this.process, "exit");
+    }
+    fs.rmSync(this.home, { recursive: true, force: true, maxRetries: 5 });
+  }
+
+  /** Wraps a test's body, to leave a screenshot and the extension's log behind when it fails. */
+  step(body) {
+    return async (context) => {
+      try {
+        await body(this.page);
+      } catch (error) {
+        await this.screenshot(`failed-${context.name.replaceAll(/\W+/g, "-")}`);
+        context.diagnostic(this.log());
+        throw error;
+      }
+    };
+  }
+
+  write(name, text) {
+    writeFile(join(this.folder, name), text);
+  }
+
+  read(name) {
+    return fs.readFileSync(join(this.folder, name), "utf8");
+  }
+
+  configure(settings) {
+    this.write(".vscode/settings.json", JSON.stringify(settings));
+  }
+
+  configureMachine(settings) {
+    writeFile(join(this.home, "data/Machine/settings.json"), JSON.stringify(settings));
+  }
+
+  log() {
+    const logs = join(this.home, "data/logs");
+    return fs
+      .readdirSync(logs, { recursive: true })
+      .filter((name) => name.endsWith("affine-lsp.log"))
+      .map((name) => fs.readFileSync(join(logs, name), "utf8"))
+      .join("");
+  }
+
+  async screenshot(name, options = {}) {
+    await this.page.screenshot({ path: join(ROOT, "screenshots", `${name}.png`), ...options });
+  }
+
+  async open(name) {
+    await this.page.locator(".explorer-folders-view").getByText(name, { exact: true }).dblclick();
+    await this.page.locator(`.monaco-editor.focused[data-uri$="/${name}"]`).waitFor();
+  }
+
+  /** Types into the quick input and takes the row that shows `expected`. */
+  async pick(text, expected) {
+    await this.page.keyboard.press("F1");
+    await this.page.locator(".quick-input-box input").fill(text);
+    await this.page.locator(".quick-input-list .focused", { hasText: expected }).waitFor();
+    await this.page.keyboard.press("Enter");
+  }
+
+  async command(title) {
+    await this.pick(`>${title}`, title);
+  }
+
+  /** Puts the cursor just inside the first `text` of the file as it is on disk. */
+  async goTo(name, text) {
+    const lines = this.read(name).split("\n");
+    const line = lines.findIndex((content) => content.includes(text));
+    await this.pick(`:${line + 1}:${lines[line].indexOf(text) + 2}`, `line ${line + 1}`);
+  }
+
+  async save(name) {
+    const tab = this.page.locator(`.tab.dirty[data-resource-name="${name}"]`);
+    await tab.waitFor();
+    await this.page.keyboard.press("Control+s");
+    await tab.waitFor({ state: "detached" });
+    return this.read(name);
+  }
+
+  async setTheme(theme) {
+    this.configure({ "workbench.colorTheme": `Default ${theme} Modern` });
+    await this.page.locator(`.monaco-workbench.${theme === "Dark" ? "vs-dark" : "vs"}`).waitFor();
+  }
+
+  status(summary) {
+    return this.page.locator(`.statusbar-item[aria-label^="affine-lsp: ${summary}"]`);
+  }
+
+  notification(hasText) {
+    return this.page.locator(".notification-toast", { hasText });
+  }
+
+  async answer(notification, name) {
+    await this.notification(notification).getByRole("button", { name, exact: true }).click();
+  }
+}

@@ -1,0 +1,81 @@
+/** Builds elements. Strings become text nodes, so nothing is ever parsed as markup. */
+
+import type { FromPanel, Place, Range } from "../src/picture";
+
+type Attributes = Record<string, string | number>;
+export type Child = Node | string | false | null | undefined;
+
+const host = acquireVsCodeApi();
+
+export function send(message: FromPanel): void {
+  host.postMessage(message);
+}
+
+function filled<E extends Element>(element: E, attributes: Attributes, children: Child[]): E {
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
+  element.append(...children.filter((child) => typeof child === "string" || child instanceof Node));
+  return element;
+}
+
+export function html(tag: string, attributes: Attributes = {}, ...children: Child[]): HTMLElement {
+  return filled(document.createElement(tag), attributes, children);
+}
+
+export function svg(tag: string, attributes: Attributes = {}, ...children: Child[]): SVGElement {
+  return filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+}
+
+/** Runs `action` on a click, Enter or Space. */
+export function pressable<E extends HTMLElement | SVGElement>(element: E, action: () => void): E {
+  element.setAttribute("role", "button");
+  element.setAttribute("tabindex", "0");
+  element.addEventListener("click", action);
+  element.addEventListener("keydown", (event) => {
+    if (!["Enter", " "].includes((event as KeyboardEvent).key)) return;
+    event.preventDefault();
+    action();
+  });
+  return element;
+}
+
+export function jumping<E extends HTMLElement | SVGElement>(element: E, range: Range): E {
+  return pressable(element, () => {
+    send({ reveal: range });
+  });
+}
+
+export function link({ label, range }: Place): HTMLElement {
+  return jumping(html("a", {}, label), range);
+}
+
+export function lineOf({ range }: Place): string {
+  return `line ${range.start.line + 1}`;
+}
+
+export function counted(count: number, noun: string): string {
+  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** Arrowheads, one for each class: a marker cannot take the colour of its line. */
+export function arrowheads(...classes: string[]): SVGElement {
+  const shape = { viewBox: "0 0 8 8", refX: 7, refY: 4, orient: "auto-start-reverse" };
+  const size = { markerWidth: 7, markerHeight: 7, markerUnits: "userSpaceOnUse" };
+  const heads = classes.map((name) =>
+    svg(
+      "marker",
+      { id: `head-${name}`, class: name, ...shape, ...size },
+      svg("path", { d: "M0 0L8 4L0 8z" }),
+    ),
+  );
+  return svg("defs", {}, ...heads);
+}
+
+/** Marks `others` while the pointer or the focus is on `element`. */
+export function highlights(element: Element, others: () => Iterable<Element>): void {
+  for (const name of ["pointerenter", "focusin", "pointerleave", "focusout"]) {
+    const isOn = name === "pointerenter" || name === "focusin";
+    element.addEventListener(name, () => {
+      for (const other of others()) other.classList.toggle("lit", isOn);
+    });
+  }
+}

@@ -1,0 +1,164 @@
+/** The graph of nests and buffers, and the reasons behind its marks. */
+
+import { Graph, layout } from "@dagrejs/dagre";
+import type { GraphNode, Pair, Picture } from "../src/picture";
+import {
+  arrowheads,
+  counted,
+  highlights,
+  html,
+  jumping,
+  lineOf,
+  link,
+  pressable,
+  svg,
+} from "./dom";
+
+interface Spot {
+  x: number;
+  y: number;
+}
+type Box = Spot & { width: number; height: number };
+type Route = Spot & { points: Spot[] };
+
+const MAX_CHARACTERS = 26;
+const CHARACTER_WIDTH = 7.3; // of the 12px fixed-width font in panel.css
+const BADGE = { width: 66, height: 18 };
+
+export function graphSection(picture: Picture): HTMLElement {
+  const reasons = new Map(picture.pairs.map((pair) => [pair, reasonItem(pair, picture.nodes)]));
+  const shown = picture.nodes.filter((node) => node.kind === "nest").length;
+  const total = counted(shown + picture.hiddenNests, "nest");
+  const scope = picture.hiddenNests ? `${shown} of ${total}, around the cursor` : total;
+  return html(
+    "section",
+    {},
+    html("h2", {}, link(picture.function), html("small", {}, scope)),
+    html(
+      "div",
+      { class: "columns" },
+      html("div", { class: "graph" }, drawing(picture, reasons)),
+      reasons.size > 0 && html("ul", { class: "reasons" }, ...reasons.values()),
+    ),
+  );
+}
+
+function verdict(pair: Pair): string {
+  return pair.fusable ? "fusable" : "blocked";
+}
+
+function badgeText(pair: Pair): string {
+  return `${pair.fusable ? "✓" : "✕"} ${verdict(pair)}`;
+}
+
+function reasonItem(pair: Pair, nodes: GraphNode[]): HTMLElement {
+  const [first, second] = [pair.first, pair.second].map((id) =>
+    nodes.find((node) => node.id === id),
+  );
+  const place = (node?: GraphNode) => node && link({ label: lineOf(node), range: node.range });
+  const isNear = first?.selected === true || second?.selected === true;
+  return html(
+    "li",
+    { class: `${verdict(pair)} ${isNear ? "near" : ""}`, tabindex: -1 },
+    html("div", {}, html("strong", {}, badgeText(pair)), " ", place(first), " and ", place(second)),
+    pair.reason,
+  );
+}
+
+function drawing({ nodes, edges, pairs }: Picture, reasons: Map<Pair, HTMLElement>): SVGElement {
+  const graph = new Graph({ multigraph: true });
+  graph.setGraph({ nodesep: 16, edgesep: 12, ranksep: 22, marginx: 8, marginy: 8 });
+  for (const node of nodes) graph.setNode(node.id, sizeOf(node));
+  // A buffer that is updated in place gets one line with two heads, not a cycle.
+  const keys = new Set(edges.map(({ from, to }) => `${from} ${to}`));
+  const lines = new Map<string, { from: string; to: string; isTwoWay: boolean }>();
+  for (const { from, to } of edges) {
+    const back = `${to} ${from}`;
+    if (!lines.has(back)) lines.set(`${from} ${to}`, { from, to, isTwoWay: keys.has(back) });
+  }
+  for (const { from, to } of lines.values()) graph.setEdge(from, to, { weight: 2 }, "access");
+  for (const pair of pairs)
+    graph.setEdge(pair.first, pair.second, { ...BADGE, labelpos: "c" }, "pair");
+  layout(graph);
+
+  const { width, height } = graph.graph() as Box;
+  const route = (from: string, to: string, name: string) => graph.edge(from, to, name) as Route;
+  return svg(
+    "svg",
+    {
+      width,
+      height,
+      role: "group",
+      "aria-label": "Nests and the buffers that they read and write",
+    },
+    arrowheads("access"),
+    ...[...lines.values()].map(({ from, to, isTwoWay }) =>
+      svg("path", {
+        class: isTwoWay ? "access two-way" : "access",
+        d: curve(route(from, to, "access").points),
+      }),
+    ),
+    ...[...reasons].map(([pair, item]) =>
+      pairMark(pair, route(pair.first, pair.second, "pair"), item),
+    ),
+    ...nodes.map((node) => nodeShape(node, graph.node(node.id) as Box)),
+  );
+}
+
+function shortened(text: string): string {
+  return text.length > MAX_CHARACTERS ? `${text.slice(0, MAX_CHARACTERS - 1)}…` : text;
+}
+
+function sizeOf({ label, detail }: GraphNode): { width: number; height: number } {
+  const characters = Math.max(shortened(label).length, shortened(detail).length * 0.85);
+  return { width: characters * CHARACTER_WIDTH + 22, height: 34 };
+}
+
+function nodeShape(node: GraphNode, { x, y, width, height }: Box): SVGElement {
+  const rx = node.kind === "buffer" ? height / 2 : 3;
+  const shape = svg(
+    "g",
+    { class: `node ${node.kind} ${node.selected ? "selected" : ""}` },
+    svg("title", {}, `${node.label}\n${node.detail}`),
+    svg("rect", { x: x - width / 2, y: y - height / 2, width, height, rx }),
+    svg("text", { x, y: y - 6 }, shortened(node.label)),
+    svg("text", { x, y: y + 8, class: "detail" }, shortened(node.detail)),
+  );
+  return jumping(shape, node.range);
+}
+
+function pairMark(pair: Pair, { x, y, points }: Route, reason: HTMLElement): SVGElement {
+  const { width, height } = BADGE;
+  const badge = svg(
+    "g",
+    { class: "badge" },
+    svg("title", {}, pair.reason),
+    svg("rect", { x: x - width / 2, y: y - height / 2, width, height, rx: 3 }),
+    svg("text", { x, y }, badgeText(pair)),
+  );
+  pressable(badge, () => {
+    reason.focus();
+  });
+  const mark = svg(
+    "g",
+    { class: `pair ${verdict(pair)}` },
+    svg("path", { d: curve(points) }),
+    badge,
+  );
+  highlights(badge, () => [reason]);
+  highlights(reason, () => [mark]);
+  return mark;
+}
+
+/** A smooth line from the first point to the last, with the others as its control points. */
+function curve(points: Spot[]): string {
+  return points
+    .map(({ x, y }, index) => {
+      const next = points[index + 1];
+      if (index === 0) return `M${x} ${y}`;
+      if (!next) return `L${x} ${y}`;
+      const share = index === points.length - 2 ? 0.7 : 0.5;
+      return `Q${x} ${y} ${x + (next.x - x) * share} ${y + (next.y - y) * share}`;
+    })
+    .join("");
+}
