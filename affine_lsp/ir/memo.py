@@ -51,6 +51,25 @@ class Memo:
             self.journal.added.append(key)
         return result
 
+    def knows(self, remembered: Callable[..., Any], subject: Hashable) -> bool:
+        """Whether a `memoized` function has its result at hand."""
+        return (vars(remembered)["__wrapped__"], subject) in self._entries
+
+    def holds(self, compute: Callable[[Any], Any], subject: Hashable) -> bool:
+        return (compute, subject) in self._entries
+
+    def share(
+        self, compute: Callable[[Any], Any], subject: Hashable, others: Iterable[Hashable]
+    ) -> None:
+        """Makes the result for `subject` the result for `others` too, for as long as it holds."""
+        key = (compute, subject)
+        entry = (self._entries[key][0], (key,))
+        for other in others:
+            if (compute, other) not in self._entries:
+                self._store((compute, other), entry)
+                if self.journal:
+                    self.journal.added.append((compute, other))
+
     def _store(self, key: Key, entry: _Entry) -> None:
         self._entries[key] = entry
         for source in entry[1]:
@@ -96,6 +115,7 @@ class Remembered(Protocol):
     def memo(self) -> Memo: ...
     @property
     def unit(self) -> Hashable: ...
+    def __hash__(self) -> int: ...
 
 
 Subject = TypeVar("Subject", bound=Remembered)

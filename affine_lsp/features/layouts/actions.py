@@ -1,0 +1,126 @@
+"""Normalizes one buffer, a whole module, or all that `fix` wants."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Iterator, Sequence
+from itertools import accumulate, islice
+
+from affine_lsp.editing.checking import EditRefused, checked, try_edit
+from affine_lsp.features.layouts.buffers import interface_change, name_of, new_type, span_of
+from affine_lsp.features.layouts.findings import NORMALIZABLE
+from affine_lsp.features.layouts.reasons import obstacle
+from affine_lsp.features.prose import plain
+from affine_lsp.features.results import QUICK_FIX, REFACTORING, Action
+from affine_lsp.features.silencing import is_reported
+from affine_lsp.ir.document import Document
+from affine_lsp.normalization.rewrite import normalizing
+from affine_lsp.normalization.selection import slots_in_range
+from affine_lsp.normalization.slots import Slot
+from affine_lsp.normalization.verdicts import Verdict, verdict_of, verdicts_in
+from affine_lsp.syntax.spans import Splice
+
+_MAX_BUFFERS = 8  # offered for one selection
+
+
+def _splices(document: Document, verdicts: Sequence[Verdict]) -> list[Splice]:
+    return normalizing(document, (verdict.group for verdict in verdicts))
+
+
+def _title(title: str, verdicts: Sequence[Verdict]) -> str:
+    change = interface_change(list(dict.fromkeys(op for v in verdicts for op in v.interfaces)))
+    return plain(f"{title} ({change})" if change else title)
+
+
+def _is_offered(document: Document, verdict: Verdict) -> bool:
+    spans = map(span_of, verdict.group.heads)
+    return verdict.group.is_normalizable and all(
+        is_reported(document, NORMALIZABLE, span) for span in spans
+    )
+
+
+def _distinct(slots: Iterator[Slot]) -> Iterator[tuple[Slot, Verdict]]:
+    seen = set()
+    for slot in slots:
+        if (verdict := verdict_of(slot)) and verdict not in seen:
+            seen.add(verdict)
+            yield slot, verdict
+
+
+def layout_actions(document: Document, start: int, end: int) -> list[Action]:
+    found = list(islice(_distinct(slots_in_range(document, start, end)), _MAX_BUFFERS))
+    actions = [_for_buffer(document, slot, verdict) for slot, verdict in found]
+    if found:
+        section = found[0][0].op.scope.section.body
+        every = [v for v in verdicts_in(document, section) if _is_offered(document, v)]
+        if len(every) > 1:
+            title = _title(f"Normalize all {len(every)} layouts in the module", every)
+            actions.append(
+                Action(title, REFACTORING, lambda: checked(document, _splices(document, every)))
+            )
+    return actions
+
+
+def _for_buffer(document: Document, slot: Slot, verdict: Verdict) -> Action:
+    title = f"Normalize {name_of(slot)}"
+    if not verdict.group.is_normalizable:
+        return Action(plain(title), REFACTORING, disabled=plain(obstacle(verdict, slot)))
+    return Action(
+        _title(f"{title} to {new_type(verdict.group, slot)}", [verdict]),
+        QUICK_FIX,
+        lambda: checked(document, _splices(document, [verdict])),
+        preferred=True,
+        code=NORMALIZABLE,
+        span=span_of(verdict.head_near(slot)),
+    )
+
+
+def normalize_all(document: Document, is_wanted: Callable[[int], bool]) -> None:
+    """`is_wanted` is asked about offsets in the text as it was at the start."""
+    # A `memref.dim` that became a constant can make another buffer's layout static.
+    while splices := _apply(document, _wanted(document, is_wanted)):
+        is_wanted = _before(splices, is_wanted)
+
+
+def _wanted(document: Document, is_wanted: Callable[[int], bool]) -> list[Verdict]:
+    return [
+        verdict
+        for section in document.tree.sections
+        for verdict in verdicts_in(document, section)
+        if _is_offered(document, verdict)
+        and any(is_wanted(span_of(head).start) for head in verdict.group.heads)
+    ]
+
+
+def _apply(document: Document, verdicts: list[Verdict]) -> list[Splice]:
+    return _attempt(document, verdicts, keep=True) or _attempt(
+        document, _accepted(document, verdicts), keep=True
+    )
+
+
+def _attempt(document: Document, verdicts: list[Verdict], keep: bool) -> list[Splice]:
+    """Empty if the edit is refused."""
+    try:
+        if splices := _splices(document, verdicts):
+            try_edit(document, splices, keep)
+    except EditRefused:
+        return []
+    return splices
+
+
+def _accepted(document: Document, refused: list[Verdict]) -> list[Verdict]:
+    """Halves a batch until the groups that spoil it are left out."""
+    if len(refused) < 2:
+        return []
+    halves = refused[: len(refused) // 2], refused[len(refused) // 2 :]
+    return [
+        verdict
+        for half in halves
+        for verdict in (half if _attempt(document, half, keep=False) else _accepted(document, half))
+    ]
+
+
+def _before(splices: list[Splice], is_wanted: Callable[[int], bool]) -> Callable[[int], bool]:
+    """`is_wanted`, for offsets in the text after `splices`."""
+    ordered = sorted(splices)
+    growths = list(accumulate((len(new) - (end - start) for start, end, new in ordered), initial=0))
+    ends = [splice.end + growth for splice, growth in zip(ordered, growths[1:])]
+    return lambda offset: is_wanted(offset - growths[bisect_right(ends, offset)])

@@ -1,0 +1,106 @@
+"""Names a buffer and its place, and says what normalizing would make of it."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from math import prod
+
+from affine_lsp.editing.checking import EditRefused
+from affine_lsp.editing.expressions import print_expr
+from affine_lsp.features.prose import code, listed, size_text
+from affine_lsp.ir.affine import Atom, variable
+from affine_lsp.ir.ops import Allocation, Op
+from affine_lsp.normalization.group import Group
+from affine_lsp.normalization.shapes import symbols_in
+from affine_lsp.normalization.slots import Side, Slot, is_external
+from affine_lsp.normalization.spelling import Header, normalized_type
+from affine_lsp.syntax.spans import Span
+
+_INDICES = "ijklmn"
+_NEVER_NEGATIVE = ("memref.dim", "memref.rank", "tensor.dim", "arith.remui")
+
+
+def name_of(slot: Slot) -> str:
+    op = slot.op
+    if value := slot.value:
+        return code(value.spelling)
+    if slot.side is Side.GLOBAL:
+        return code(op.symbol)
+    if slot.side is Side.INPUT:
+        return f"argument {slot.index + 1} of {code(op.symbol)}"
+    return f"the result of {code(op.symbol or op.name)}"
+
+
+def span_of(slot: Slot) -> Span:
+    if value := slot.value:
+        return value.span
+    if slot.side in (Side.INPUT, Side.OUTPUT):
+        with suppress(EditRefused):
+            return Header(slot.op).of_slot(slot)[0]
+    return slot.op.name_span
+
+
+def index_text(index: Sequence[object]) -> str:
+    return code(f"[{', '.join(map(str, index))}]")
+
+
+def new_type(group: Group, slot: Slot) -> str:
+    kind = group.kinds[slot]
+    return code(normalized_type(slot.op.scope.attributes, kind.text, group.reshapings[kind].shape))
+
+
+def mapping(group: Group, slot: Slot) -> str:
+    """`[i] goes to [i floordiv 4, i mod 4]`."""
+    reshaping = group.reshapings[group.kinds[slot]]
+    rank = reshaping.layout.dims
+    names: dict[Atom, str] = dict(enumerate(_INDICES if rank <= len(_INDICES) else ()))
+    names = {k: names.get(k, f"d{k}") for k in range(rank)}
+    bound = group.symbols.get(slot)
+    for k in symbols_in(reshaping.layout):
+        names[rank + k] = print_expr(bound[k]) if bound else f"s{k}"
+    old = [variable(k) for k in range(rank)]
+    old_text, new_text = (
+        index_text([print_expr(expr, names.__getitem__) for expr in exprs])
+        for exprs in (old, reshaping.layout.results)
+    )
+    return f"{old_text} goes to {new_text}"
+
+
+def padding(group: Group, slot: Slot) -> str | None:
+    """None if it depends on run-time sizes."""
+    kind = group.kinds[slot]
+    shape = group.reshapings[kind].shape
+    if kind.cells is None or None in shape:
+        return None
+    cells = prod(size or 0 for size in shape)
+    if not (added := cells - kind.cells):
+        return "no padding"
+    size = f" ({size_text(added * kind.element.bytes)})" if kind.element.bytes else ""
+    return f"{added:,} of its {cells:,} elements{size} {'is' if added == 1 else 'are'} padding"
+
+
+def assumption(group: Group, slot: Slot) -> str | None:
+    reshaping = group.reshapings[group.kinds[slot]]
+    if not reshaping.trusts_symbols:
+        return None
+    allocation = slot.op.data
+    if not isinstance(allocation, Allocation):
+        return "assumes that the layout's symbols are not negative"
+    values = [allocation.symbols[k].value for k in symbols_in(reshaping.layout)]
+    doubtful = [code(v.spelling) for v in values if not (v.op and v.op.name in _NEVER_NEGATIVE)]
+    verb = "are" if doubtful[1:] else "is"
+    return f"assumes that {listed(doubtful)} {verb} not negative" if doubtful else None
+
+
+def interface_change(symbols: Sequence[Op]) -> str | None:
+    functions = [op for op in symbols if op.name == "func.func"]
+    kinds = {
+        "public signature": [op for op in functions if not is_external(op)],
+        "external signature": [op for op in functions if is_external(op)],
+        "public type": [op for op in symbols if op.name != "func.func"],
+    }
+    parts = [
+        f"the {kind}{'s' * (len(ops) > 1)} of {listed([code(op.symbol) for op in ops], 3)}"
+        for kind, ops in kinds.items()
+        if ops
+    ]
+    return f"changes {listed(parts)}" if parts else None

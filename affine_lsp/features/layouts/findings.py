@@ -1,0 +1,72 @@
+"""The three diagnostics about layouts."""
+
+from itertools import islice
+
+from affine_lsp.features.layouts import buffers
+from affine_lsp.features.layouts.buffers import name_of, span_of
+from affine_lsp.features.layouts.reasons import chain, deed, obstacle, why
+from affine_lsp.features.prose import code, listed, plain
+from affine_lsp.features.results import Finding, Related
+from affine_lsp.ir.ops import Op
+from affine_lsp.normalization.group import Blocker
+from affine_lsp.normalization.slots import Slot
+from affine_lsp.normalization.verdicts import Verdict, report_on
+
+NORMALIZABLE = "normalizable-memref"
+_MAX_RELATED = 8
+
+
+def layout_findings(top: Op) -> list[Finding]:
+    report = report_on(top)
+    findings = [
+        _normalizable(verdict, head) if verdict.group.is_normalizable else _blocked(verdict, head)
+        for head, verdict in report.heads
+        if verdict.is_worth_reporting
+    ]
+    for op, blockers in report.blockers.items():
+        if reported := [item for item in blockers if item[1].is_worth_reporting]:
+            findings.append(_blocking(op, reported))
+    return findings
+
+
+def _normalizable(verdict: Verdict, head: Slot) -> Finding:
+    group = verdict.group
+    parts = [
+        buffers.mapping(group, head),
+        buffers.padding(group, head),
+        buffers.assumption(group, head),
+    ]
+    message = f"{name_of(head)} can be normalized to {buffers.new_type(group, head)}: "
+    related = tuple(
+        Related(op.name_span, plain(f"normalizing {buffers.interface_change([op])}"))
+        for op in verdict.interfaces[:_MAX_RELATED]
+    )
+    message += "; ".join(filter(None, parts))
+    return Finding(NORMALIZABLE, span_of(head), plain(message), related, fixable=True)
+
+
+def _blocked(verdict: Verdict, head: Slot) -> Finding:
+    related = []
+    if not verdict.group.fault:
+        steps, nearest, _ = chain(verdict, head)
+        related = [Related(op.name_span, plain(f"{name} {verb}")) for op, name, verb in steps]
+        others = (found[0] for op, found in verdict.blockers_by_op.items() if op is not nearest.op)
+        for blocker in (nearest, *islice(others, _MAX_RELATED)):
+            message = f"{code(blocker.op.name)} {deed(blocker, name_of(blocker.slot))}"
+            related.append(Related(blocker.op.name_span, plain(message)))
+    message = f"{name_of(head)} cannot be normalized: {obstacle(verdict, head)}"
+    return Finding("normalization-blocked", span_of(head), plain(message), tuple(related))
+
+
+def _blocking(op: Op, blockers: list[tuple[Blocker, Verdict]]) -> Finding:
+    first, verdict = blockers[0]
+    names = list(dict.fromkeys(name_of(blocker.slot) for blocker, _ in blockers))
+    heads = dict.fromkeys(verdict.head_near(blocker.slot) for blocker, verdict in blockers)
+    related = tuple(
+        Related(span_of(head), plain(f"{name_of(head)} keeps its layout"))
+        for head in islice(heads, _MAX_RELATED)
+    )
+    message = f"{code(op.name)} keeps {listed(names)} from being normalized: "
+    return Finding(
+        "non-normalizable-op", op.name_span, plain(message + why(first, verdict.group)), related
+    )

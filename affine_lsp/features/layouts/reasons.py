@@ -1,0 +1,145 @@
+"""Says what keeps a layout from being normalized, and how the buffer gets there."""
+
+from affine_lsp.features.layouts.buffers import index_text, name_of
+from affine_lsp.features.prose import code, line_link
+from affine_lsp.ir.ops import Op
+from affine_lsp.ir.table import EFFECTS, is_function_like, is_known
+from affine_lsp.ir.types import MemRef
+from affine_lsp.normalization.downstream import is_listed
+from affine_lsp.normalization.group import Blocker, Group, Link, Reason
+from affine_lsp.normalization.initializers import MAX_ELEMENTS
+from affine_lsp.normalization.shapes import Defect, LayoutFault, is_linear
+from affine_lsp.normalization.slots import CASTS, Side, Slot
+from affine_lsp.normalization.verdicts import Verdict
+from affine_lsp.settings import FILE_NAME
+
+_MAX_STEPS = 6
+# What the op does with the buffer, and why that is in the way.
+_WORDING = {
+    Reason.ERROR: ("uses {}", "that code has an error, which has to be fixed first"),
+    Reason.UNKNOWN_USER: ("uses {}", "it may depend on the shape, and cannot be rewritten"),
+    Reason.UNKNOWN_MAKER: ("produces {}", "it may depend on the shape, and cannot be rewritten"),
+    Reason.STORED: ("stores {} in memory", "its type is part of the type of another memref"),
+    Reason.NAMES_SYMBOL: ("refers to {}", "it may rely on the type as it is"),
+    Reason.CAST_LAYOUT: ("casts {}", "the two sides have different layouts"),
+    Reason.CAST_SHAPE: (
+        "casts {}",
+        "the dynamic side is rounded up to whole tiles, so the two sides would differ in size",
+    ),
+    Reason.RAW_ORDER: (
+        "reinterprets {}",
+        "it works on addresses, which MLIR defines only for strided layouts",
+    ),
+    Reason.DYNAMIC_WINDOW: ("produces {}", "its offset, sizes and strides are not all constants"),
+    Reason.SIZE_LOST: (
+        "asks for the size of {}",
+        "the new shape would not show that size, and no value here holds it; "
+        "pass the size as an index instead",
+    ),
+    Reason.AXIS_VARIES: (
+        "asks for the size of {}",
+        "its axis varies, so the answer would no longer be a valid symbol",
+    ),
+    Reason.SYMBOL_LOST: (
+        "accesses {}",
+        "the value of the layout's symbol cannot be used in a subscript here",
+    ),
+    Reason.LANES_PART: (
+        "moves a vector of {}",
+        "{} and {} can be in one vector, but the layout does not keep them side by side",
+    ),
+    Reason.LANES_UNKNOWN: (
+        "moves a vector of {}",
+        "it could not be shown that the vector would hold the same elements",
+    ),
+    Reason.INITIALIZER: (
+        "gives {} its values",
+        f"only a dense list of scalars, up to {MAX_ELEMENTS:,} with padding, can be rearranged",
+    ),
+}
+
+
+def fault_text(fault: LayoutFault) -> str:
+    indices, place = list(map(index_text, fault.indices)), index_text(fault.place)
+    if fault.defect is Defect.NEGATIVE:
+        return f"its layout sends {indices[0]} to {place}, and a subscript cannot be negative"
+    if fault.defect is Defect.OVERLAP:
+        return f"its layout is not one-to-one: {indices[0]} and {indices[1]} both go to {place}"
+    if fault.defect is Defect.NOT_AFFINE:
+        return "its layout multiplies or divides by a run-time value, so it may not be one-to-one"
+    if fault.defect is Defect.TOO_HARD:
+        return "its layout is too intricate to check within isl's budget"
+    return "its layout has run-time parts, which only the function that allocates it can know"
+
+
+def deed(blocker: Blocker, buffer: str) -> str:
+    """`uses %buf`."""
+    slot = blocker.slot
+    target = code(slot.op.symbol) if blocker.reason is Reason.NAMES_SYMBOL else buffer
+    return _WORDING[blocker.reason][0].format(target)
+
+
+def why(blocker: Blocker, group: Group) -> str:
+    op, reason = blocker.op, blocker.reason
+    if reason is Reason.INITIALIZER and _is_strided(group.kinds[blocker.slot]):
+        return "with a strided layout, MLIR does not say which element each value belongs to"
+    if reason in (Reason.UNKNOWN_USER, Reason.UNKNOWN_MAKER, Reason.NAMES_SYMBOL):
+        if is_listed(op):
+            return "it has subscripts or block arguments of its own, which cannot be rewritten"
+        if not is_known(op.name) and op.name not in EFFECTS and not is_function_like(op):
+            setting = code(f'normalizable-ops = ["{op.name}"]')
+            return f"if it takes any layout unchanged, add {setting} to {code(FILE_NAME)}"
+    return _WORDING[reason][1].format(*map(index_text, blocker.cells))
+
+
+def _is_strided(kind: MemRef) -> bool:
+    return kind.layout_map is not None and is_linear(kind.layout_map)
+
+
+def _step(source: Slot, link: Link) -> str:
+    op, target = link.op, link.target
+    if op.name == "func.call":
+        if target.side is Side.INPUT or source.side is Side.INPUT:
+            callee = code(op.symbol)
+            return (
+                f"is passed to {callee}" if link.is_forward else f"also receives {name_of(target)}"
+            )
+        return f"becomes {name_of(target)}" if link.is_forward else f"comes from {code(op.symbol)}"
+    if not link.is_forward:
+        return f"can also be {name_of(target)}"
+    if op.name == "func.return":
+        return f"is returned by {code(target.op.symbol)}"
+    if op.name in CASTS:
+        return f"is cast to {name_of(target)}"
+    if is_listed(op):
+        return f"shares its type with {name_of(target)}"
+    return f"becomes {name_of(target)}"
+
+
+def chain(verdict: Verdict, slot: Slot) -> tuple[list[tuple[Op, str, str]], Blocker, bool]:
+    """The steps to the nearest blocker, each an op, a subject and a verb; and whether it is cut."""
+    routes, steps = verdict.to_blocker, list[tuple[Op, str, str]]()
+    if slot not in routes:
+        return [], verdict.group.blockers[0], True
+    blocker = verdict.blocker_at[routes[slot].end]
+    while (link := routes[slot].step) and len(steps) < _MAX_STEPS:
+        steps.append((link.op, name_of(slot), _step(slot, link)))
+        slot = link.target
+    return steps, blocker, link is not None
+
+
+def obstacle(verdict: Verdict, slot: Slot) -> str:
+    """`it is passed to @pack (line 12), where zlow.stick uses it (line 40)`."""
+    if verdict.group.fault:
+        return fault_text(verdict.group.fault)
+    steps, blocker, is_cut = chain(verdict, slot)
+    end = f"{code(blocker.op.name)} {deed(blocker, 'it')} ({line_link(blocker.op)})"
+    if blocker.reason is Reason.ERROR:
+        end = f"the code around {line_link(blocker.op)} has an error"
+    if others := len(verdict.blockers_by_op) - 1:
+        end += f"; {others} more {'ops are' if others > 1 else 'op is'} in the way"
+    if not steps:
+        return end
+    way = ", then ".join(f"{verb} ({line_link(op)})" for op, _, verb in steps)
+    is_inside = steps[-1][2].startswith("is passed") and not is_cut
+    return f"it {way}, {'where' if is_inside else 'and further on' if is_cut else 'and'} {end}"

@@ -1,0 +1,53 @@
+"""Whether a vector access touches the same elements once its layout is folded into it."""
+
+from collections.abc import Sequence
+
+from affine_lsp.ir.affine import Division, Expr, Product, constant, variable
+from affine_lsp.ir.ops import Op, Subscripted
+from affine_lsp.ir.types import MemRef, Vector
+from affine_lsp.normalization.ranges import composed, facts_at
+from affine_lsp.normalization.shapes import Reshaping, evaluated, inside
+from affine_lsp.polyhedral.layouts import find_point
+
+VECTOR_ACCESSES = ("affine.vector_load", "affine.vector_store", "vector.load", "vector.store")
+
+
+def lanes_of(op: Op, kind: MemRef) -> tuple[int, ...] | None:
+    """The block of elements that the op moves; None if its vector is scalable or not understood."""
+    moved = op.result_types[0] if op.name.endswith("load") else op.uses[0].type
+    if moved == kind.element:
+        return ()
+    return moved.shape if isinstance(moved, Vector) else None
+
+
+def _is_affine(expr: Expr) -> bool:
+    return not any(
+        isinstance(atom, Product)
+        or (isinstance(atom, Division) and not (atom.divisor and _is_affine(atom.left)))
+        for atom in expr.terms
+    )
+
+
+def _trailing(lanes: Sequence[Expr], rank: int) -> list[Expr]:
+    return [*[constant(0)] * rank, *lanes][len(lanes) :]
+
+
+def stray_lane(
+    reference: Subscripted,
+    kind: MemRef,
+    lanes: tuple[int, ...],
+    reshaping: Reshaping,
+    symbols: Sequence[Expr],
+) -> tuple[tuple[int, ...], ...] | None:
+    """A first element and another of the same vector, which the layout puts out of its reach."""
+    start = [
+        expr if _is_affine(expr) else variable(("subscript", axis))
+        for axis, expr in enumerate(map(composed, reference.exprs))
+    ]
+    lane = [variable(("lane", axis)) for axis in range(len(lanes))]
+    other = [index + step for index, step in zip(start, _trailing(lane, len(start)))]
+    here, there = reshaping.place(start, symbols), reshaping.place(other, symbols)
+    errors = [b - a - step for a, b, step in zip(here, there, _trailing(lane, len(here)))]
+    facts = [*filter(_is_affine, facts_at(reference.memref.op)), *inside(lane, lanes)]
+    point = find_point([*facts, *inside(start, kind.shape or ())], errors) if errors else None
+    return None if point is None else (evaluated(start, point), evaluated(other, point))
