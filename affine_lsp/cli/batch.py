@@ -1,0 +1,124 @@
+"""Runs one job on many files, over the cores. A file that fails costs only itself."""
+
+import logging
+import os
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Generic, TypeVar
+
+from affine_lsp.cli import terminal
+from affine_lsp.cli.files import STDIN, find_files, name_of, read_text
+from affine_lsp.cli.options import Flags, settings_of, with_flags
+from affine_lsp.cli.terminal import CannotRun, FailureLog, ProgressLine
+from affine_lsp.ir.document import Document
+from affine_lsp.runtime import die_with
+from affine_lsp.settings import Settings
+
+Result = TypeVar("Result")
+Progress = Callable[[int, int], None]
+Job = Callable[[str, Document, Progress | None], Result]
+
+
+@dataclass(frozen=True)
+class _Outcome(Generic[Result]):
+    result: Result | None = None
+    failure: str | None = None
+    warnings: list[str] = field(default_factory=list)
+
+
+def _attempt(
+    job: Job[Result], flags: Flags, path: str, progress: Progress | None = None
+) -> _Outcome[Result]:
+    logger, log = logging.getLogger("affine_lsp"), FailureLog()
+    logger.addHandler(log)
+    try:
+        result = job(path, Document(read_text(path), settings_of(path, flags)), progress)
+        return _Outcome(result, warnings=[f"{name_of(path)}: {line}" for line in log.lines])
+    except CannotRun as error:
+        return _Outcome(failure=str(error))
+    except Exception as error:
+        return _Outcome(failure=f"{name_of(path)}: {terminal.internal_error(error)}")
+    finally:
+        logger.removeHandler(log)
+
+
+def _core_count() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+def _pooled(
+    attempt: Callable[[str], _Outcome[Result]], paths: Sequence[str], processes: int
+) -> Iterator[_Outcome[Result]]:
+    """In order. It stops early if a process dies."""
+    import multiprocessing
+    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+
+    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+    pool = ProcessPoolExecutor(processes, context, die_with, (os.getpid(),))
+    try:
+        futures = [None if path == STDIN else pool.submit(attempt, path) for path in paths]
+        for future in futures:
+            yield future.result() if future else attempt(STDIN)
+    except BrokenProcessPool:
+        return
+    finally:
+        for child in multiprocessing.active_children():
+            child.kill()  # only the parent writes, so this loses nothing
+        pool.shutdown()
+
+
+def _spread(
+    attempt: Callable[[str], _Outcome[Result]], paths: Sequence[str], processes: int
+) -> Iterator[_Outcome[Result]]:
+    done = 0
+    while done < len(paths):
+        for outcome in _pooled(attempt, paths[done:], processes):
+            done += 1
+            yield outcome
+        if done < len(paths):  # a process died; running this file alone shows if it is to blame
+            died = f"{paths[done]}: the process that analysed it died, perhaps for lack of memory"
+            alone = list(_pooled(attempt, [paths[done]], 1))
+            done += 1
+            yield alone[0] if alone else _Outcome(failure=died)
+
+
+class Batch:
+    def __init__(self, paths: Sequence[str], flags: Flags, jobs: int | None = None) -> None:
+        with_flags(Settings(), flags)  # a bad flag stops the command before any work
+        self.paths = find_files(paths)
+        self._flags = flags
+        self._processes = min(jobs or _core_count(), len(self.paths))
+        self._failures: set[str] = set()
+
+    @property
+    def has_failed(self) -> bool:
+        return bool(self._failures)
+
+    def fail(self, message: str) -> None:
+        if message not in self._failures:  # many files may share one bad settings file
+            self._failures.add(message)
+            terminal.complain(message)
+
+    def run(self, job: Job[Result], verb: str) -> Iterator[tuple[str, Result]]:
+        """The results of the files that worked, in the order of the paths."""
+        line = ProgressLine(verb)
+        attempt = partial(_attempt, job, self._flags)
+        if self._processes > 1:
+            outcomes = _spread(attempt, self.paths, self._processes)
+        else:
+            progress = line.show if len(self.paths) == 1 else None
+            outcomes = (attempt(path, progress) for path in self.paths)
+        try:
+            for done, outcome in enumerate(outcomes):
+                for warning in outcome.warnings:
+                    terminal.note(warning, "warning")
+                if outcome.failure:
+                    self.fail(outcome.failure)
+                elif outcome.result is not None:
+                    yield self.paths[done], outcome.result
+                if done + 1 < len(self.paths):
+                    line.show(done + 1, len(self.paths), "files")
+        finally:
+            line.erase()

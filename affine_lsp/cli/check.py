@@ -1,0 +1,81 @@
+"""`affine-lsp check`."""
+
+import sys
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from affine_lsp.cli import formats, terminal
+from affine_lsp.cli.batch import Batch, Progress
+from affine_lsp.cli.files import name_of
+from affine_lsp.cli.options import Flags
+from affine_lsp.cli.snippets import finding_text
+from affine_lsp.features.diagnostics import findings_in
+from affine_lsp.ir.document import Document
+from affine_lsp.ir.reader import counted
+
+_SEVERITIES = ("error", "warning", "information", "hint")
+
+
+@dataclass(frozen=True)
+class _Report:
+    severities: Counter[str]
+    fixable: int
+    text: str  # for the formats that are printed file by file
+    entries: list[formats.Entry]  # for those that are one JSON value
+
+
+def _check(
+    style: str, colour: bool, path: str, document: Document, progress: Progress | None
+) -> _Report:
+    findings = findings_in(document, progress)
+    name, lines = name_of(path), document.lines
+    text, entries = "", []
+    if style == "text":
+        text = "".join(finding_text(name, lines, finding, colour) for finding in findings)
+    elif style == "github":
+        text = "".join(formats.github_line(formats.entry(name, lines, f)) for f in findings)
+    else:
+        entries = [formats.entry(name, lines, finding) for finding in findings]
+    severities = Counter[str](finding.severity for finding in findings)
+    return _Report(severities, sum(finding.fixable for finding in findings), text, entries)
+
+
+def _summary(severities: Counter[str], fixable: int, files: int) -> str:
+    if not severities:
+        return f"No findings in {counted(files, 'file')}.\n"
+    parts = [
+        f"{severities[name]} informational"
+        if name == "information"
+        else counted(severities[name], name)
+        for name in _SEVERITIES
+        if severities[name]
+    ]
+    found = f"{counted(severities.total(), 'finding')} in {counted(files, 'file')}"
+    offer = f" `affine-lsp fix` can fix {fixable}." if fixable else ""
+    return f"{found}: {', '.join(parts)}.{offer}\n"
+
+
+def run_check(
+    paths: Sequence[str], flags: Flags, style: str, fail_on: str, jobs: int | None
+) -> int:
+    batch = Batch(paths, flags, jobs)
+    severities, fixable, files, entries = Counter[str](), 0, 0, []
+    job = partial(_check, style, terminal.has_colour(sys.stdout))
+    for _, report in batch.run(job, "Checking"):
+        terminal.output(report.text)
+        severities += report.severities
+        fixable += report.fixable
+        files += 1
+        entries += report.entries
+    if style == "json":
+        terminal.output(formats.json_text(entries))
+    elif style == "sarif":
+        terminal.output(formats.sarif_text(entries, is_complete=not batch.has_failed))
+    elif style == "text" and files:
+        terminal.output(_summary(severities, fixable, files))
+    if batch.has_failed:
+        return 2
+    failing = () if fail_on == "never" else _SEVERITIES[: _SEVERITIES.index(fail_on) + 1]
+    return int(any(severities[name] for name in failing))

@@ -1,0 +1,91 @@
+"""`affine-lsp fix`."""
+
+import difflib
+import io
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import click
+
+from affine_lsp.cli import terminal
+from affine_lsp.cli.batch import Batch, Progress
+from affine_lsp.cli.files import STDIN, name_of, replace_text
+from affine_lsp.cli.options import Flags
+from affine_lsp.cli.terminal import CannotRun
+from affine_lsp.features.errors import file_errors
+from affine_lsp.features.fixing import FIX_KINDS, fix_document
+from affine_lsp.ir.document import Document
+from affine_lsp.ir.reader import counted
+from affine_lsp.syntax.lines import LineIndex
+from affine_lsp.syntax.spans import Span
+
+_DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
+
+
+@dataclass(frozen=True)
+class _Fixed:
+    old: str
+    new: str
+    left_alone: list[str]  # the reasons
+
+
+def _untouched(text: str, sections: Sequence[Span]) -> Iterator[str]:
+    lines = LineIndex(text)
+    for section in sections:
+        if section == (0, len(text)):
+            yield "left untouched because it has errors; `affine-lsp check` lists them"
+        else:
+            first, last = (lines.line_of(at) + 1 for at in (section.start, section.end - 1))
+            yield f"lines {first} to {last} were left untouched because they have errors"
+
+
+def _fix(only: Sequence[str], path: str, document: Document, progress: Progress | None) -> _Fixed:
+    old = document.text
+    if refusals := file_errors(document):
+        return _Fixed(old, old, [f"left untouched: {refusals[0].message}"])
+    sections = fix_document(document, only, progress=progress)
+    return _Fixed(old, document.text, list(_untouched(old, sections)) if sections else [])
+
+
+def _diff(name: str, fixed: _Fixed) -> str:
+    """As `patch -p0` takes it: only a line feed ends a line."""
+    old, new = (io.StringIO(text, newline="\n").readlines() for text in (fixed.old, fixed.new))
+    rows = [
+        row if row.endswith("\n") else f"{row}\n\\ No newline at end of file\n"
+        for row in difflib.unified_diff(old, new, name, name)
+    ]
+    if terminal.has_colour(sys.stdout):
+        rows = [click.style(row[:-1], fg=_DIFF_COLOURS.get(row[0])) + "\n" for row in rows]
+    return "".join(rows)
+
+
+def run_fix(
+    paths: Sequence[str], flags: Flags, only: Sequence[str], diff: bool, jobs: int | None
+) -> int:
+    for kind in only:
+        if kind not in FIX_KINDS:
+            raise CannotRun(f"--only takes {', '.join(FIX_KINDS)}; not `{kind}`")
+    batch = Batch(paths, flags, jobs)
+    changed = unchanged = 0
+    for path, fixed in batch.run(partial(_fix, tuple(only) or FIX_KINDS), "Fixing"):
+        for reason in fixed.left_alone:
+            terminal.note(f"{name_of(path)}: {reason}", "warning")
+        if diff:
+            terminal.output(_diff(name_of(path), fixed))
+        elif path == STDIN:
+            terminal.output(fixed.new)
+        elif fixed.new != fixed.old:
+            try:
+                replace_text(path, fixed.old, fixed.new)
+            except CannotRun as error:
+                batch.fail(str(error))
+                continue
+            terminal.note(f"Fixed {path}")
+        changed += fixed.new != fixed.old
+        unchanged += fixed.new == fixed.old
+    if batch.paths != [STDIN] and (unchanged or changed > 1):
+        verb = "would change" if diff else "changed"
+        terminal.note(f"{counted(changed, 'file')} {verb}, {unchanged} left unchanged.")
+    return 2 if batch.has_failed else 0

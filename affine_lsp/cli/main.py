@@ -1,0 +1,136 @@
+"""The commands. Each imports what it needs when it runs, which keeps start-up short."""
+
+import gc
+import sys
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+import click
+
+from affine_lsp.cli import terminal
+from affine_lsp.cli.options import CommaSeparated, setting_options
+from affine_lsp.cli.terminal import CannotRun
+from affine_lsp.runtime import tune_interpreter
+
+_INTERRUPTED = 130
+_paths = click.argument("paths", nargs=-1, required=True, metavar="PATH...", type=str)
+_jobs = click.option(
+    "--jobs",
+    "-j",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="How many files to work on at once.  [default: one for each core]",
+)
+
+
+def _format(*choices: str) -> Callable[[Callable[..., int]], Callable[..., int]]:
+    return click.option(
+        "--format", "style", type=click.Choice(choices), default="text", show_default=True
+    )
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(package_name="affine-lsp", message="%(prog)s %(version)s")
+def program() -> None:
+    """Check, explain and optimize MLIR's affine dialect.
+
+    A PATH is a file, a folder (all .mlir files under it) or - for standard input.
+    """
+
+
+@program.command()
+@click.option("--stdio", is_flag=True, expose_value=False, help="Accepted; it is the default.")
+def serve() -> int:
+    """Run the language server on standard input and output."""
+    from affine_lsp.server.launch import launch
+
+    return launch()
+
+
+@program.command()
+@_paths
+@_format("text", "json", "sarif", "github")
+@click.option(
+    "--fail-on",
+    type=click.Choice(["error", "warning", "information", "never"]),
+    default="warning",
+    show_default=True,
+    help="Exit 1 on a finding at or above this severity.",
+)
+@_jobs
+@setting_options
+def check(paths: tuple[str, ...], style: str, fail_on: str, jobs: int | None, **flags: Any) -> int:
+    """Report errors, and what can be fused, forwarded or normalized."""
+    from affine_lsp.cli.check import run_check
+
+    return run_check(paths, flags, style, fail_on, jobs)
+
+
+@program.command()
+@_paths
+@click.option(
+    "--only",
+    type=CommaSeparated(),
+    multiple=True,
+    metavar="KINDS",
+    help="Some of forward,fuse,normalize.  [default: all]",
+)
+@click.option("--diff", is_flag=True, help="Print the changes and write nothing.")
+@_jobs
+@setting_options
+def fix(
+    paths: tuple[str, ...], only: tuple[list[str], ...], diff: bool, jobs: int | None, **flags: Any
+) -> int:
+    """Apply the preferred fixes, in place, until none is left."""
+    from affine_lsp.cli.fix import run_fix
+
+    return run_fix(paths, flags, [kind for kinds in only for kind in kinds], diff, jobs)
+
+
+@program.command()
+@click.argument("subject", metavar="FILE:LINE[:COLUMN] | CODE")
+@setting_options
+def explain(subject: str, **flags: Any) -> int:
+    """Print the hover at a place, or what a diagnostic code means."""
+    from affine_lsp.cli.explain import run_explain
+
+    return run_explain(subject, flags)
+
+
+@program.command()
+@click.argument("path")
+@_format("text", "json", "dot")
+@setting_options
+def deps(path: str, style: str, **flags: Any) -> int:
+    """Print every memory dependence, and which loops are parallel."""
+    from affine_lsp.cli.deps import run_deps
+
+    return run_deps(path, flags, style)
+
+
+def _run() -> int:
+    try:
+        status: int = program.main(prog_name="affine-lsp", standalone_mode=False)
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+    except click.ClickException as error:
+        terminal.complain(" ".join(error.format_message().split()))
+    except (click.Abort, KeyboardInterrupt):
+        return _INTERRUPTED
+    except CannotRun as error:
+        terminal.complain(str(error))
+    except OSError as error:
+        terminal.complain(f"cannot write the output: {error.strerror}")
+        terminal.discard_output()
+    except Exception as error:
+        terminal.complain(terminal.internal_error(error))
+    else:
+        return status
+    return 2
+
+
+def main() -> NoReturn:
+    tune_interpreter(young_objects=200_000)
+    status = _run()
+    gc.freeze()  # spares the collection of everything at exit
+    sys.exit(status)

@@ -1,0 +1,92 @@
+"""A flag for each setting."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import click
+
+from affine_lsp.cli.terminal import CannotRun
+from affine_lsp.settings import Settings, SettingsError, settings_for
+
+Flags = Mapping[str, Any]
+
+
+class CommaSeparated(click.ParamType[list[str]]):
+    name = "list"
+
+    def convert(self, value: str, param: Any, ctx: Any) -> list[str]:
+        return [word.strip() for word in value.split(",") if word.strip()]
+
+
+def _listing(flag: str, metavar: str, text: str) -> Any:
+    return click.option(flag, type=CommaSeparated(), multiple=True, metavar=metavar, help=text)
+
+
+_OPTIONS = [
+    _listing("--select", "CODES", "Only these diagnostics, separated by commas."),
+    _listing("--ignore", "CODES", "Not these diagnostics."),
+    click.option(
+        "--assume-distinct-arguments/--no-assume-distinct-arguments",
+        default=None,
+        help="Whether memref arguments are taken not to alias.  [default: they are]",
+    ),
+    _listing("--normalizable-ops", "NAMES", "Ops that accept a normalized memref; globs too."),
+    _listing("--pure-ops", "NAMES", "Ops that touch no memory; globs too."),
+    click.option(
+        "--fusion-mode",
+        type=click.Choice(["greedy", "producer", "sibling"]),
+        help="Which pairs of loops to fuse.  [default: greedy]",
+    ),
+    click.option(
+        "--fusion-compute-tolerance",
+        type=float,
+        metavar="FRACTION",
+        help="How much recomputation a fusion may add.  [default: 0.30]",
+    ),
+    click.option(
+        "--fusion-maximal/--no-fusion-maximal",
+        default=None,
+        help="Fuse wherever it is legal, whatever it costs.  [default: no]",
+    ),
+    click.option(
+        "--fusion-fast-memory-space",
+        type=int,
+        metavar="N",
+        help="The memory space for small buffers that fusion makes.",
+    ),
+    click.option(
+        "--fusion-local-buffer-threshold",
+        type=float,
+        metavar="KIB",
+        help="The largest buffer to put in that space.  [default: 0]",
+    ),
+]
+
+
+def setting_options(command: Callable[..., int]) -> Callable[..., int]:
+    for option in reversed(_OPTIONS):
+        command = option(command)
+    return command
+
+
+def with_flags(settings: Settings, flags: Flags) -> Settings:
+    values = {}
+    for name, value in flags.items():
+        if isinstance(value, tuple):  # a list flag may be repeated
+            value = [word for words in value for word in words] if value else None
+        values[name.replace("fusion_", "fusion.")] = value
+    if asked := values.get("select"):  # asking for a code overrides the file's `ignore`
+        settings = replace(settings, ignore=tuple(c for c in settings.ignore if c not in asked))
+    try:
+        return settings.updated(values)
+    except SettingsError as error:
+        raise CannotRun(str(error)) from None
+
+
+def settings_of(path: str, flags: Flags) -> Settings:
+    try:
+        return with_flags(settings_for(Path(path).absolute().parent.resolve()), flags)
+    except SettingsError as error:
+        raise CannotRun(str(error)) from None

@@ -1,0 +1,136 @@
+"""The worker's background analysis of one file, and its choice of what to publish."""
+
+import heapq
+import logging
+import time
+import zlib
+
+from affine_lsp.features.diagnostics import advice_in
+from affine_lsp.features.results import Finding
+from affine_lsp.features.silencing import is_reported
+from affine_lsp.ir.document import Document
+from affine_lsp.server.backlog import IGNORE_COMMENTS, Backlog, distance, extent
+from affine_lsp.server.messages import Advice, Edit, Open
+from affine_lsp.server.process import Pulse
+from affine_lsp.syntax.spans import Span
+from affine_lsp.syntax.tree import Unit
+
+_FIRST_REPORT_SECONDS, _REPORT_SECONDS = 0.04, 1.0
+_logger = logging.getLogger("affine_lsp")
+
+
+class Adviser:
+    def __init__(self, opened: Open, pulse: Pulse) -> None:
+        self.file, self.revision = opened.file, opened.revision
+        self._skipped = opened.skipped
+        self._pulse = pulse
+        self.backlog = Backlog(
+            Document(opened.text, opened.settings), self._count, opened.last_edit
+        )
+        self._counts: dict[Unit, int] = {}
+        self._published = Span(0, len(opened.text))  # where the last report left nothing out
+        self._report_by: float | None = time.monotonic() + _FIRST_REPORT_SECONDS
+        self.is_awaited = True  # the editor has not yet heard about its last change
+        self._is_behind = False
+
+    @property
+    def document(self) -> Document:
+        return self.backlog.document
+
+    def catch_up(self) -> None:
+        if self._is_behind:
+            self._is_behind = False
+            self._pulse.beat(self.file)
+            self.backlog.catch_up()
+            self._report_by = time.monotonic() + _FIRST_REPORT_SECONDS
+
+    @property
+    def has_work(self) -> bool:
+        return self.is_awaited or self._report_by is not None
+
+    def edit(self, edit: Edit) -> None:
+        self.revision = edit.revision
+        self.backlog.note(edit.splices)
+        self.is_awaited = self._is_behind = True
+
+    def look_at(self, offset: int) -> None:
+        """The user is here, so analyse here next, and show what was left out here."""
+        self.backlog.focus = offset
+        if not self._published.touches(offset, offset):
+            self._report_by = time.monotonic()
+
+    def fingerprint(self, unit: Unit) -> int:
+        """Of its text: a nest that was skipped is tried again once it has been edited."""
+        start, end = extent(unit)
+        return zlib.crc32(self.document.text[start:end].encode(errors="replace")) + 1
+
+    def why_skipped(self, unit: Unit) -> str | None:
+        how = self._skipped and self._skipped.get(self.fingerprint(unit))
+        return f"this op was skipped because its analysis {how}; edit it to retry" if how else None
+
+    def _findings(self, unit: Unit) -> list[Finding]:
+        document = self.document
+        self._pulse.beat(self.file, self.fingerprint(unit))
+        if reason := self.why_skipped(unit):
+            op = document.op(unit)
+            skip = Finding("analysis-skipped", op.name_span if op else extent(unit), reason)
+            return [skip] if is_reported(document, skip.code, skip.span) else []
+        try:
+            return advice_in(document, unit)
+        except Exception:
+            line = document.lines.line_of(unit.start) + 1
+            _logger.exception("the analysis of line %d failed", line)
+            return []
+
+    def _count(self, document: Document, unit: Unit) -> int:
+        document.memo.read(IGNORE_COMMENTS)
+        return len(self._findings(unit))
+
+    def _analyse(self, unit: Unit) -> None:
+        count = self.backlog.examine(unit)
+        if count:
+            self._counts[unit] = count
+
+    def step(self) -> Advice | None:
+        """Analyses one unit, and returns a report if one is due."""
+        self.catch_up()
+        backlog = self.backlog
+        had_urgent = backlog.has_urgent
+        if backlog:
+            self._analyse(backlog.take())
+        is_edit_done = (had_urgent or self.is_awaited) and not backlog.has_urgent
+        if backlog and not is_edit_done and time.monotonic() < (self._report_by or 0):
+            return None
+        advice = self._report()
+        self.is_awaited = False
+        self._report_by = time.monotonic() + _REPORT_SECONDS if backlog else None
+        return advice
+
+    def _report(self) -> Advice:
+        """Messages name lines, so those that are published are worded anew for each version."""
+        backlog, document = self.backlog, self.document
+        self._counts = {unit: self._counts[unit] for unit in backlog.flagged}
+        limit = document.settings.max_diagnostics
+        places = {backlog.last_edit, backlog.focus}
+        findings: list[Finding] = []
+        worded: set[Unit] = set()
+        reach = len(document.text)
+        nearest = heapq.merge(*map(backlog.flagged.outward, places), key=lambda pair: pair[0])
+        for away, unit in nearest:
+            if limit and len(findings) >= limit:
+                reach = away
+                break
+            if unit not in worded and unit not in backlog:
+                worded.add(unit)
+                findings += (found := self._findings(unit))
+                self._counts[unit] = len(found)
+        self._pulse.beat(self.file)
+        if limit and len(findings) > limit:
+            findings.sort(key=lambda found: min(distance(found.span, at) for at in places))
+            del findings[limit:]
+            reach = min(distance(findings[-1].span, at) for at in places)
+        left_out = sum(self._counts.values()) - len(findings) if reach < len(document.text) else 0
+        margin = reach // 2 if left_out else len(document.text)
+        self._published = Span(backlog.focus - margin, backlog.focus + margin)
+        settled = backlog.settled()
+        return Advice(self.file, self.revision, findings, left_out, settled, backlog.percent)

@@ -1,0 +1,103 @@
+"""Which handler serves which method, and the server's life from start to exit."""
+
+import asyncio
+import gc
+import threading
+from collections.abc import Callable
+from functools import partial
+from importlib.metadata import version
+from typing import Any, BinaryIO
+
+from lsprotocol import types
+from pygls.io_ import StdoutWriter, run_async
+from pygls.lsp.server import LanguageServer
+
+from affine_lsp.features.navigation.highlighting import TOKEN_MODIFIERS, TOKEN_TYPES
+from affine_lsp.features.results import FIX_ALL, QUICK_FIX, REFACTORING
+from affine_lsp.server import analysis, navigation
+from affine_lsp.server.client import Client
+from affine_lsp.server.process import WorkerProcess
+from affine_lsp.server.session import Session
+from affine_lsp.server.transport import Input, Protocol, hide_refusals, plain_converter
+
+Handler = Callable[[Session, Any], Any]
+_LEGEND = types.SemanticTokensLegend(list(TOKEN_TYPES), list(TOKEN_MODIFIERS))
+_OPTIONS = {
+    types.TEXT_DOCUMENT_CODE_ACTION: types.CodeActionOptions(
+        [QUICK_FIX, REFACTORING, FIX_ALL], resolve_provider=True
+    ),
+    types.TEXT_DOCUMENT_COMPLETION: types.CompletionOptions(trigger_characters=list("%@#!^.:")),
+    types.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL: _LEGEND,
+    types.TEXT_DOCUMENT_SEMANTIC_TOKENS_RANGE: _LEGEND,
+}
+_HANDLERS: dict[str, Handler] = {
+    types.INITIALIZE: Session.initialize,
+    types.INITIALIZED: Session.initialized,
+    types.SHUTDOWN: Session.shut_down,
+    types.WORKSPACE_DID_CHANGE_CONFIGURATION: Session.change_configuration,
+    types.WORKSPACE_DID_CHANGE_WATCHED_FILES: Session.read_settings,
+    types.TEXT_DOCUMENT_HOVER: analysis.hover,
+    types.TEXT_DOCUMENT_INLAY_HINT: analysis.inlay_hints,
+    types.TEXT_DOCUMENT_CODE_ACTION: analysis.code_actions,
+    types.CODE_ACTION_RESOLVE: analysis.resolve_action,
+    "affineLsp/dependences": analysis.dependences,
+    "affineLsp/previewFix": analysis.preview_fix,
+    types.TEXT_DOCUMENT_DEFINITION: navigation.definition,
+    types.TEXT_DOCUMENT_REFERENCES: navigation.find_references,
+    types.TEXT_DOCUMENT_DOCUMENT_HIGHLIGHT: navigation.highlights,
+    types.TEXT_DOCUMENT_PREPARE_RENAME: navigation.prepare_rename,
+    types.TEXT_DOCUMENT_RENAME: navigation.rename,
+    types.TEXT_DOCUMENT_DOCUMENT_SYMBOL: navigation.symbols,
+    types.TEXT_DOCUMENT_FOLDING_RANGE: navigation.folding_ranges,
+    types.TEXT_DOCUMENT_SELECTION_RANGE: navigation.selection_ranges,
+    types.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL: navigation.semantic_tokens,
+    types.TEXT_DOCUMENT_SEMANTIC_TOKENS_RANGE: navigation.semantic_tokens,
+    types.TEXT_DOCUMENT_COMPLETION: navigation.completion,
+}
+# In place of pygls's own: its buffers split lines at form feeds, and its commands cannot be
+# cancelled.
+_REPLACEMENTS: dict[str, Handler] = {
+    types.TEXT_DOCUMENT_DID_OPEN: Session.open,
+    types.TEXT_DOCUMENT_DID_CHANGE: Session.change,
+    types.TEXT_DOCUMENT_DID_CLOSE: Session.close,
+    types.WORKSPACE_EXECUTE_COMMAND: analysis.execute_command,
+}
+
+
+def _register(server: LanguageServer, session: Session) -> None:
+    for method, handler in _HANDLERS.items():
+        server.feature(method, _OPTIONS.get(method))(partial(handler, session))
+    for method, handler in _REPLACEMENTS.items():
+        server.protocol.fm.add_builtin_feature(method, partial(handler, session))
+    for command in analysis.COMMANDS:  # so that they are advertised
+        server.command(command)(partial(analysis.execute_command, session))
+
+
+async def _run(worker: WorkerProcess, output: BinaryIO) -> None:
+    server = LanguageServer(
+        "affine-lsp",
+        version("affine-lsp"),
+        protocol_cls=Protocol,
+        converter_factory=plain_converter,
+    )
+    session = Session(Client(server), worker)
+    _register(server, session)
+    server.protocol.set_writer(StdoutWriter(output))
+    gc.freeze()
+    reading = run_async(threading.Event(), Input(), server.protocol)
+    tasks = [asyncio.create_task(reading), asyncio.create_task(session.watch())]
+    try:
+        ended, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+        ended.pop().result()
+    finally:
+        session.shut_down()
+
+
+def serve(worker: WorkerProcess, output: BinaryIO) -> int:
+    """As the protocol asks, the status is 0 only after `shutdown` and `exit`."""
+    hide_refusals()
+    try:
+        asyncio.run(_run(worker, output))
+    except SystemExit as request:
+        return int(request.code or 0)
+    return 1

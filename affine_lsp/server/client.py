@@ -1,0 +1,96 @@
+"""The editor: what it can do, and what the server says to it unasked."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from concurrent.futures import Future
+from functools import reduce
+from typing import Any
+from uuid import uuid4
+
+from lsprotocol import types
+from pygls.lsp.server import LanguageServer
+
+from affine_lsp.server.wire import Json
+
+_QUIET_SECONDS = 0.7
+
+
+class Client:
+    def __init__(self, server: LanguageServer) -> None:
+        self.protocol = server.protocol
+        self.notify = server.protocol.notify
+        self.request = server.protocol.send_request_async
+        self._server = server
+
+    def supports(self, path: str) -> Any:
+        """A capability, by its dotted attributes; None if it is absent."""
+        root: Any = self._server.client_capabilities
+        return reduce(lambda part, name: getattr(part, name, None), path.split("."), root)
+
+    @property
+    def encoding(self) -> str:
+        encoding = self._server.workspace.position_encoding
+        return types.PositionEncodingKind(encoding).value
+
+    def to_json(self, value: object) -> Json:
+        converted: Json = self.protocol.fm.converter.unstructure(value)
+        return converted
+
+    def show(self, message: str, kind: types.MessageType = types.MessageType.Warning) -> None:
+        # Editors turn `[text](target)` in a message into a link, and messages quote user's text.
+        text = f"affine-lsp: {message}".replace("](", "] (")
+        self.notify(types.WINDOW_SHOW_MESSAGE, {"type": kind.value, "message": text})
+
+    def workspace_edit(self, uri: str, version: int, edits: list[Json]) -> Json:
+        if not self.supports("workspace.workspace_edit.document_changes"):
+            return {"changes": {uri: edits}}
+        document = {"uri": uri, "version": version}
+        return {"documentChanges": [{"textDocument": document, "edits": edits}]}
+
+
+class ProgressBar:
+    """Appears only once the work has taken a while."""
+
+    def __init__(
+        self, client: Client, title: str, on_cancel: Callable[[], object] | None = None
+    ) -> None:
+        self._client, self._title, self._on_cancel = client, title, on_cancel
+        self._shown_from = time.monotonic() + _QUIET_SECONDS
+        self._creation: asyncio.Future[Any] | None = None
+        self._token = str(uuid4())
+        self._percent = 0
+        self._has_begun = self._has_ended = False
+
+    def _send(self, **value: Any) -> None:
+        self._client.notify(types.PROGRESS, {"token": self._token, "value": value})
+
+    def report(self, percent: int) -> None:
+        has_grown, self._percent = percent > self._percent, max(percent, self._percent)
+        if self._has_begun and has_grown:
+            self._send(kind="report", percentage=percent)
+        is_due = not self._creation and time.monotonic() > self._shown_from
+        if is_due and self._client.supports("window.work_done_progress"):
+            method = types.WINDOW_WORK_DONE_PROGRESS_CREATE
+            self._creation = self._client.request(method, {"token": self._token})
+            self._creation.add_done_callback(self._begin)
+
+    def _begin(self, creation: "asyncio.Future[Any]") -> None:
+        if creation.cancelled() or creation.exception():
+            return
+        self._has_begun = True
+        if on_cancel := self._on_cancel:
+            cancellation = self._client.protocol.progress.tokens[self._token] = Future[None]()
+            cancellation.add_done_callback(lambda _: on_cancel())
+        can_cancel = on_cancel is not None
+        self._send(
+            kind="begin", title=self._title, percentage=self._percent, cancellable=can_cancel
+        )
+        if self._has_ended:
+            self.end()
+
+    def end(self) -> None:
+        self._has_ended = True
+        if self._has_begun:
+            self._client.protocol.progress.tokens.pop(self._token, None)
+            self._send(kind="end")

@@ -1,0 +1,94 @@
+"""A file's settings: the nearest `affine-lsp.toml`, and over it what the editor says."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException
+from pygls.uris import to_fs_path
+
+from affine_lsp.server.client import Client
+from affine_lsp.settings import Settings, SettingsError, settings_for
+
+SECTION = "affineLsp"
+_EXTENSION_KEYS = ("path", "python", "trace")
+
+
+def _leaves(values: object, prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for name, value in values.items() if isinstance(values, Mapping) else ():
+        key = f"{prefix}{name}".removeprefix(f"{SECTION}.")
+        if isinstance(value, Mapping):
+            yield from _leaves(value, f"{key}.")
+        elif key.partition(".")[0] not in (*_EXTENSION_KEYS, SECTION):
+            yield key, value
+
+
+def _own_part(values: object) -> dict[str, Any]:
+    """Editors push our section, or its content, or every section that they have."""
+    if isinstance(values, Mapping) and SECTION in values:
+        return dict(_leaves(values[SECTION]))
+    ours = {field.name.replace("_", "") for field in fields(Settings)}
+    return {
+        key: value
+        for key, value in _leaves(values)
+        if key.partition(".")[0].lower().replace("-", "").replace("_", "") in ours
+    }
+
+
+class Configuration:
+    def __init__(self, client: Client) -> None:
+        self._client = client
+        self._root: Path | None = None
+        self._initial: dict[str, Any] = {}
+        self._pushed: dict[str, Any] = {}
+        self._pulled: dict[str | None, dict[str, Any]] = {}
+        self._last_good: dict[Path, Settings] = {}
+        self._complaints: dict[str, set[str]] = {}
+
+    def initialize(self, options: object, root: str | None) -> None:
+        self._initial = dict(_leaves(options))
+        self._root = Path(root) if root else None
+
+    def push(self, values: object) -> None:
+        self._pushed = _own_part(values)
+
+    @property
+    def can_pull(self) -> bool:
+        return bool(self._client.supports("workspace.configuration"))
+
+    async def pull(self, uri: str | None) -> None:
+        """Until a file's own settings arrive, those for no file stand in."""
+        item = {"section": SECTION} | ({"scopeUri": uri} if uri else {})
+        try:
+            answers = await self._client.request(types.WORKSPACE_CONFIGURATION, {"items": [item]})
+        except JsonRpcException:
+            return
+        self._pulled[uri] = dict(_leaves(answers[0] if answers else None))
+
+    def forget(self, uri: str) -> None:
+        self._pulled.pop(uri, None)
+        self._complaints.pop(uri, None)
+
+    def settings(self, uri: str) -> Settings:
+        """Cheap enough for every edit. What is wrong is said once, and does not spoil the rest."""
+        problems = set()
+        path = to_fs_path(uri) if uri.startswith("file:") else None
+        settings = Settings()
+        if folder := Path(path).parent if path else self._root:
+            try:
+                self._last_good[folder] = settings_for(folder)
+            except (SettingsError, OSError) as error:
+                problems.add(str(error))
+            settings = self._last_good.get(folder, settings)
+        pulled = self._pulled.get(uri, self._pulled.get(None, {}))
+        for key, value in (self._initial | self._pushed | pulled).items():
+            try:
+                settings = settings.updated({key: value})
+            except SettingsError as error:
+                problems.add(f"in the editor's settings: {error}")
+        for problem in sorted(problems.difference(*self._complaints.values())):
+            self._client.show(problem)
+        self._complaints[uri] = problems
+        return settings

@@ -1,0 +1,28 @@
+"""Starts the server."""
+
+import logging
+import os
+import sys
+
+from affine_lsp.runtime import tune_interpreter
+from affine_lsp.server.process import WorkerProcess
+
+
+def prepare_process() -> None:
+    """For the server and its worker alike. Editors keep standard error as the server's log."""
+    logging.basicConfig(format="%(levelname)s %(name)s: %(message)s", level=logging.WARNING)
+    tune_interpreter(young_objects=20_000)
+
+
+def launch() -> int:
+    prepare_process()
+    sys.setswitchinterval(0.001)  # threads carry the messages, and must not wait for analysis
+    protocol_output = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # a stray print must not corrupt the protocol
+    worker = WorkerProcess()  # first, so that its imports overlap with those of pygls
+    try:
+        from affine_lsp.server.app import serve
+
+        return serve(worker, protocol_output)
+    finally:
+        worker.stop()

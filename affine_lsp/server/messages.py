@@ -1,0 +1,141 @@
+"""What the server and its worker tell each other. A file is named by its serial number."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from affine_lsp.features.results import Finding
+from affine_lsp.settings import Settings
+from affine_lsp.syntax.spans import Span, Splice
+
+ON_SAVE = ("forward",)  # what `source.fixAll` applies
+
+
+@dataclass(frozen=True)
+class Open:
+    """Also replaces a file, after a change of settings."""
+
+    file: int
+    revision: int
+    text: str
+    settings: Settings
+    last_edit: int
+    skipped: Mapping[int, str]  # for the fingerprint of a nest that stopped a worker, how it did
+
+
+@dataclass(frozen=True)
+class Edit:
+    """Each splice applies to the result of the one before. The file's requests are void."""
+
+    file: int
+    revision: int
+    splices: list[Splice]
+
+
+@dataclass(frozen=True)
+class Close:
+    file: int
+
+
+@dataclass(frozen=True)
+class HoverAt:
+    span: Span
+
+
+@dataclass(frozen=True)
+class PanelAt:
+    span: Span
+    encoding: str
+
+
+@dataclass(frozen=True)
+class ActionsIn:
+    span: Span
+    only: tuple[str, ...] | None
+    with_edits: bool
+
+
+@dataclass(frozen=True)
+class EditOf:
+    """The edit of an action that was on offer in `span`."""
+
+    span: Span
+    title: str
+    namesakes_before: int
+
+
+@dataclass(frozen=True)
+class HintsIn:
+    span: Span
+
+
+@dataclass(frozen=True)
+class FixAll:
+    only: tuple[str, ...]
+
+
+Question = HoverAt | PanelAt | ActionsIn | EditOf | HintsIn | FixAll
+
+
+@dataclass(frozen=True)
+class Ask:
+    request: int
+    file: int
+    question: Question
+
+
+@dataclass(frozen=True)
+class Cancel:
+    request: int
+
+
+@dataclass(frozen=True)
+class Offer:
+    """An action, as plain data."""
+
+    title: str
+    kind: str
+    namesakes_before: int = 0
+    preferred: bool = False
+    disabled: str | None = None
+    code: str | None = None
+    span: Span | None = None
+    splices: list[Splice] | None = None
+
+
+@dataclass(frozen=True)
+class Ready:
+    pass
+
+
+@dataclass(frozen=True)
+class Answer:
+    request: int
+    value: Any = None
+    refusal: str | None = None
+
+
+@dataclass(frozen=True)
+class Working:
+    request: int
+    percent: int
+
+
+@dataclass(frozen=True)
+class Advice:
+    """The findings other than errors that are worth publishing now."""
+
+    file: int
+    revision: int
+    findings: list[Finding]
+    left_out: int
+    settled: Span  # nothing in here waits to be analysed
+    percent: int  # 100 only once nothing waits anywhere
+
+    @property
+    def is_complete(self) -> bool:
+        return self.percent == 100
+
+
+ToWorker = Open | Edit | Close | Ask | Cancel
+FromWorker = Ready | Answer | Working | Advice

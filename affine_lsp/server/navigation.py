@@ -1,0 +1,187 @@
+"""The requests that need no worker."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Iterable, Iterator
+from typing import TypeVar
+
+from lsprotocol import types
+
+from affine_lsp.editing.checking import EditRefused
+from affine_lsp.features.navigation import references
+from affine_lsp.features.navigation.completion import completions_at
+from affine_lsp.features.navigation.highlighting import tokens_in
+from affine_lsp.features.navigation.outline import Symbol, folds, outline, selection_spans
+from affine_lsp.features.navigation.skeleton import skeleton_of
+from affine_lsp.server.open_file import OpenFile
+from affine_lsp.server.publisher import SLICE_SECONDS
+from affine_lsp.server.session import Session
+from affine_lsp.server.supervisor import RequestFailed
+from affine_lsp.server.wire import Json, Wire
+from affine_lsp.syntax.spans import Span
+
+Item = TypeVar("Item")
+_SYMBOL_KINDS = {
+    "module": types.SymbolKind.Module,
+    "function": types.SymbolKind.Function,
+    "global": types.SymbolKind.Variable,
+    "alias": types.SymbolKind.Constant,
+    "loop": types.SymbolKind.Array,
+}
+_COMPLETION_KINDS = {
+    "value": types.CompletionItemKind.Variable,
+    "op": types.CompletionItemKind.Keyword,
+    "type": types.CompletionItemKind.Class,
+    "symbol": types.CompletionItemKind.Function,
+    "alias": types.CompletionItemKind.Value,
+    "label": types.CompletionItemKind.Reference,
+}
+
+
+async def _sliced(file: OpenFile, items: Iterable[Item]) -> AsyncIterator[Item]:
+    """Lets other messages in now and then, and gives up if one of them changed the text."""
+    stamp, pause = file.stamp, time.monotonic() + SLICE_SECONDS
+    for item in items:
+        yield item
+        if time.monotonic() > pause:
+            await asyncio.sleep(0)
+            file.require(stamp)
+            pause = time.monotonic() + SLICE_SECONDS
+
+
+def definition(session: Session, params: types.DefinitionParams) -> Json | None:
+    file = session.file(params.text_document.uri)
+    span = references.definition_at(file.document, file.wire.offset(params.position))
+    return file.wire.location(span) if span else None
+
+
+def find_references(session: Session, params: types.ReferenceParams) -> list[Json]:
+    file = session.file(params.text_document.uri)
+    return [
+        file.wire.location(found.span)
+        for found in references.occurrences_at(file.document, file.wire.offset(params.position))
+        if params.context.include_declaration or not found.is_definition
+    ]
+
+
+def highlights(session: Session, params: types.DocumentHighlightParams) -> list[Json]:
+    file, kinds = session.file(params.text_document.uri), types.DocumentHighlightKind
+    return [
+        {"range": file.wire.range(span), "kind": kinds.Write if is_definition else kinds.Read}
+        for span, is_definition in references.occurrences_at(
+            file.document, file.wire.offset(params.position)
+        )
+    ]
+
+
+def prepare_rename(session: Session, params: types.PrepareRenameParams) -> Json | None:
+    file = session.file(params.text_document.uri)
+    span = references.renamable_at(file.document, file.wire.offset(params.position))
+    return file.wire.range(span) if span else None
+
+
+def rename(session: Session, params: types.RenameParams) -> Json:
+    file = session.file(params.text_document.uri)
+    offset = file.wire.offset(params.position)
+    try:
+        return file.workspace_edit(references.rename(file.document, offset, params.new_name))
+    except EditRefused as refusal:
+        raise RequestFailed(str(refusal)) from None
+
+
+async def _read_skeletons(file: OpenFile) -> None:
+    """The outline and the folds come in one piece, but most of their cost can come in slices."""
+    document = file.document
+    async for unit in _sliced(file, document.units()):
+        skeleton_of(document, unit)
+
+
+def _flattened(symbols: list[Symbol], parent: Symbol | None) -> Iterator[tuple[Symbol, int]]:
+    for symbol in symbols:
+        yield symbol, id(parent)
+        yield from _flattened(symbol.children, symbol)
+
+
+async def symbols(session: Session, params: types.DocumentSymbolParams) -> list[Json]:
+    file = session.file(params.text_document.uri)
+    await _read_skeletons(file)
+    wire = file.wire
+    is_nested = session.client.supports(
+        "text_document.document_symbol.hierarchical_document_symbol_support"
+    )
+    roots: list[Json] = []
+    entries: dict[int, Json] = {}
+    async for symbol, parent in _sliced(file, _flattened(outline(file.document), None)):
+        entry: Json = {"name": symbol.name, "kind": _SYMBOL_KINDS[symbol.kind]}
+        entries[id(symbol)], container = entry, entries.get(parent)
+        if is_nested:
+            entry |= {"detail": symbol.detail, "range": wire.range(symbol.span), "children": []}
+            entry["selectionRange"] = wire.range(symbol.name_span)
+        else:
+            entry["location"] = wire.location(symbol.span)
+            entry |= {"containerName": container["name"]} if container else {}
+        (container["children"] if container and is_nested else roots).append(entry)
+    return roots
+
+
+async def folding_ranges(session: Session, params: types.FoldingRangeParams) -> list[Json]:
+    file = session.file(params.text_document.uri)
+    await _read_skeletons(file)
+    lines, ranges = file.wire.lines, []
+    async for span, is_comment in _sliced(file, folds(file.document)):
+        first, last = map(lines.line_of, span)
+        last -= lines.text[span.start] == "{"  # the closing brace stays, and an `else` with it
+        if last > first:
+            kind = {"kind": "comment"} if is_comment else {}
+            ranges.append({"startLine": first, "endLine": last, **kind})
+    return ranges
+
+
+def _selection(wire: Wire, spans: list[Span]) -> Json:
+    outer: Json = {}
+    for span in reversed(spans):
+        outer = {"range": wire.range(span)} | ({"parent": outer} if outer else {})
+    return outer
+
+
+def selection_ranges(session: Session, params: types.SelectionRangeParams) -> list[Json]:
+    file = session.file(params.text_document.uri)
+    return [
+        _selection(file.wire, selection_spans(file.document, offset) or [Span(offset, offset)])
+        for offset in map(file.wire.offset, params.positions)
+    ]
+
+
+async def semantic_tokens(
+    session: Session, params: types.SemanticTokensParams | types.SemanticTokensRangeParams
+) -> Json:
+    file = session.file(params.text_document.uri)
+    wire, text = file.wire, file.wire.lines.text
+    span = Span(0, len(text))
+    if isinstance(params, types.SemanticTokensRangeParams):
+        span = wire.span(params.range)
+    data: list[int] = []
+    line = previous = 0
+    async for (start, end), kind, modifiers in _sliced(file, tokens_in(file.document, *span)):
+        down = wire.lines.line_of(start) - line
+        line += down
+        across = wire.width(text[wire.lines.starts[line] if down else previous : start])
+        data += (down, across, wire.width(text[start:end]), kind, modifiers)
+        previous = start
+    return {"data": data}
+
+
+def completion(session: Session, params: types.CompletionParams) -> list[Json]:
+    file = session.file(params.text_document.uri)
+    found = completions_at(file.document, file.wire.offset(params.position))
+    ranges = {span: file.wire.range(span) for span in {choice.span for choice in found}}
+    return [
+        {
+            "label": choice.label,
+            "kind": _COMPLETION_KINDS[choice.kind],
+            "sortText": f"{rank:06}",
+            "textEdit": {"range": ranges[choice.span], "newText": choice.text},
+            **({"detail": choice.detail} if choice.detail else {}),
+        }
+        for rank, choice in enumerate(found)
+    ]

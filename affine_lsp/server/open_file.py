@@ -1,0 +1,169 @@
+"""A file that is open in the editor: its text, its settings, and both processes' copies of it."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Sequence
+from itertools import count
+from typing import Any
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcContentModified
+
+from affine_lsp.features.results import Finding
+from affine_lsp.ir.document import Document
+from affine_lsp.server.backlog import Backlog
+from affine_lsp.server.changes import apply_changes
+from affine_lsp.server.client import Client
+from affine_lsp.server.messages import Advice, Close, Edit, Open, Question
+from affine_lsp.server.publisher import Publisher, count_errors
+from affine_lsp.server.supervisor import RequestFailed, Supervisor
+from affine_lsp.server.wire import Json, Wire
+from affine_lsp.settings import Settings
+from affine_lsp.syntax.lines import LineIndex
+from affine_lsp.syntax.spans import Span, Splice
+
+_MAX_STRIKES = 5  # workers that one version of the text may cost
+_SETTINGS_WAIT_SECONDS = 1.0
+_serials = count(1)
+_logger = logging.getLogger("affine_lsp")
+
+
+class OpenFile:
+    def __init__(
+        self, client: Client, worker: Supervisor, item: types.TextDocumentItem, settings: Settings
+    ) -> None:
+        self._client, self._worker = client, worker
+        self.serial = next(_serials)
+        self.wire = Wire(item.uri, LineIndex(item.text), client.encoding)
+        self.version = item.version
+        self.stamp = next(_serials)  # of the text; unlike a version, never used twice
+        self.settings = settings
+        self.coming_settings: asyncio.Task[None] | None = None
+        self.publisher = Publisher(client, self.wire)
+        self._revision = 0  # of the text and the settings
+        self._backlog: Backlog | None = None
+        self._last_edit = 0
+        self._skipped: dict[int, str] = {}
+        self._strikes = 0
+        self._given_up: str | None = None
+        self._publishing: asyncio.Task[None] | None = None
+        self._start_over()
+
+    @property
+    def backlog(self) -> Backlog:
+        if self._backlog is None:
+            document = Document(self.wire.lines.text, self.settings)
+            self._backlog = Backlog(document, count_errors, self._last_edit)
+        backlog, self._backlog = self._backlog, None  # should it fail, the text is read afresh
+        backlog.catch_up()
+        self._backlog = backlog
+        return backlog
+
+    @property
+    def document(self) -> Document:
+        return self.backlog.document
+
+    def _start_over(self) -> None:
+        self._backlog = None
+        self._next_revision([])
+        self.send()
+
+    def _next_revision(self, splices: Sequence[Splice]) -> None:
+        self._revision += 1
+        self.publisher.follow(splices)
+        self.stop_publishing()
+        self._publishing = asyncio.create_task(self._publish())
+
+    def stop_publishing(self) -> None:
+        if self._publishing:
+            self._publishing.cancel()
+
+    async def _publish(self) -> None:
+        try:
+            await self._await_settings()
+            await self.publisher.run(self.backlog, self.version)
+        except Exception:
+            _logger.exception("checking %s failed", self.wire.uri)
+
+    async def _await_settings(self) -> None:
+        if (coming := self.coming_settings) and not coming.done():
+            await asyncio.wait([coming], timeout=_SETTINGS_WAIT_SECONDS)
+            if self.coming_settings is coming:
+                self.coming_settings = None
+
+    def send(self) -> None:
+        """The whole file, to a worker that does not have it or has it with other settings."""
+        if self._given_up:
+            self.give_up(self._given_up)
+            return
+        text, skipped = self.wire.lines.text, dict(self._skipped)
+        message = Open(self.serial, self._revision, text, self.settings, self._last_edit, skipped)
+        self._worker.send(message)
+
+    def configure(self, settings: Settings) -> bool:
+        if settings == self.settings:
+            return False
+        self.settings = settings
+        self.publisher.drop_findings()
+        self._start_over()
+        return True
+
+    def change(self, params: types.DidChangeTextDocumentParams) -> None:
+        splices = apply_changes(self.wire, params.content_changes)
+        self.version, self.stamp = params.text_document.version, next(_serials)
+        self._last_edit = splices[-1].start if splices else self._last_edit
+        self._worker.fail_requests(self.serial)
+        if self._backlog is not None:
+            self._backlog.note(splices)
+        self._strikes = 0
+        if self._given_up:
+            self._given_up = None if self._worker.is_running else self._given_up
+            self._next_revision(splices)
+            self.send()
+        else:
+            self._worker.send(Edit(self.serial, self._revision + 1, splices))
+            self._next_revision(splices)
+
+    def close(self) -> None:
+        self.stamp = next(_serials)
+        self.stop_publishing()
+        self._worker.fail_requests(self.serial)
+        self._worker.send(Close(self.serial))
+        self.publisher.close()
+
+    def take_advice(self, advice: Advice) -> None:
+        if advice.revision == self._revision:
+            self.publisher.take(advice, self.settings.max_diagnostics)
+
+    def blame(self, nest: int, how: str) -> None:
+        self._strikes += 1
+        if nest:
+            self._skipped[nest] = how
+        if self._strikes >= _MAX_STRIKES:
+            self._given_up = f"its analysis {how} {_MAX_STRIKES} times; edit it to retry"
+
+    def give_up(self, reason: str) -> None:
+        """Errors and navigation go on: they need no worker."""
+        self._given_up = reason
+        self._worker.fail_requests(self.serial, RequestFailed(reason))
+        skip = Finding("analysis-skipped", Span(0, 0), f"this file gets errors only: {reason}")
+        findings = [skip] if self.settings.reports(skip.code) else []
+        self.take_advice(Advice(self.serial, self._revision, findings, 0, Span(0, 0), 100))
+
+    def require(self, stamp: int) -> None:
+        if stamp != self.stamp:
+            raise JsonRpcContentModified
+
+    async def ask(self, question: Question, progress: Callable[[int], None] | None = None) -> Any:
+        """The worker's answer for the current text; if the text changes first, an error."""
+        stamp = self.stamp
+        await self._await_settings()
+        self.require(stamp)
+        if self._given_up:
+            raise RequestFailed(self._given_up)
+        answer = await self._worker.ask(self.serial, question, progress)
+        self.require(stamp)
+        return answer
+
+    def workspace_edit(self, splices: Sequence[Splice]) -> Json:
+        return self._client.workspace_edit(self.wire.uri, self.version, self.wire.edits(splices))

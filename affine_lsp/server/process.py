@@ -1,0 +1,57 @@
+"""The worker as the operating system sees it: a child, a socket and a few shared bytes."""
+
+import mmap
+import os
+import socket
+import struct
+import subprocess
+import sys
+import tempfile
+from typing import NamedTuple
+
+_LAYOUT = struct.Struct("4q")
+
+
+class Activity(NamedTuple):
+    """0 stands for none."""
+
+    beats: int
+    file: int
+    nest: int  # its fingerprint
+    request: int
+
+
+class Pulse:
+    """What the worker is doing. In shared memory, it costs no message and outlasts a crash."""
+
+    def __init__(self, descriptor: int) -> None:
+        self._memory = mmap.mmap(descriptor, _LAYOUT.size)
+        self._beats = 0
+
+    def beat(self, file: int = 0, nest: int = 0, request: int = 0) -> None:
+        self._beats += 1
+        _LAYOUT.pack_into(self._memory, 0, self._beats, file, nest, request)
+
+    def read(self) -> Activity:
+        return Activity(*_LAYOUT.unpack_from(self._memory))
+
+
+class WorkerProcess:
+    def __init__(self) -> None:
+        self.channel, far_end = socket.socketpair()
+        with far_end, tempfile.TemporaryFile() as shared:
+            shared.truncate(_LAYOUT.size)
+            self.pulse = Pulse(shared.fileno())
+            descriptors = (far_end.fileno(), shared.fileno())
+            # The worker imports from where the server does, and never from the workspace.
+            command = [sys.executable, "-P", "-m", "affine_lsp.server.worker"]
+            self._child = subprocess.Popen(
+                [*command, *map(str, (os.getpid(), *descriptors))],
+                stdin=subprocess.DEVNULL,
+                pass_fds=descriptors,
+                env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+            )
+
+    def stop(self) -> None:
+        self._child.kill()
+        self._child.wait()

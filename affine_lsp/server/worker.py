@@ -1,0 +1,143 @@
+"""The worker process: all that needs isl. It looks for new messages after every small step."""
+
+import logging
+import select
+import sys
+import time
+from contextlib import suppress
+from multiprocessing.connection import Connection
+
+from affine_lsp.editing.checking import EditRefused
+from affine_lsp.runtime import die_with
+from affine_lsp.server.adviser import Adviser
+from affine_lsp.server.answers import answer, is_long
+from affine_lsp.server.launch import prepare_process
+from affine_lsp.server.messages import (
+    Answer,
+    Ask,
+    Cancel,
+    Close,
+    Edit,
+    Open,
+    Ready,
+    ToWorker,
+    Working,
+)
+from affine_lsp.server.process import Pulse
+
+_PROGRESS_SECONDS = 0.25
+_logger = logging.getLogger("affine_lsp")
+
+
+class _Abandoned(BaseException):
+    """Unwinds a request that nobody waits for any more, past every handler of failures."""
+
+
+class Worker:
+    def __init__(self, connection: Connection, pulse: Pulse) -> None:
+        self._connection = connection
+        self._pulse = pulse
+        self._files: dict[int, Adviser] = {}  # the one that was used last comes last
+        self._asks: dict[int, Ask] = {}
+
+    def run(self) -> None:
+        self._connection.send(Ready())
+        while True:
+            self._receive(wait=not self._asks and not self._busiest())
+            self._answer_short_questions()
+            adviser = self._busiest()
+            if self._asks and not (adviser and adviser.is_awaited):
+                self._answer(next(iter(self._asks.values())))
+            elif adviser:
+                self._step(adviser)
+
+    def _busiest(self) -> Adviser | None:
+        waiting = [adviser for adviser in reversed(self._files.values()) if adviser.has_work]
+        return max(waiting, key=lambda adviser: adviser.is_awaited, default=None)
+
+    def _step(self, adviser: Adviser) -> None:
+        self._pulse.beat(adviser.file)
+        if advice := adviser.step():
+            self._connection.send(advice)
+
+    def _receive(self, wait: bool = False) -> None:
+        self._pulse.beat()
+        while select.select([self._connection], [], [], None if wait else 0)[0]:
+            wait = False
+            try:
+                message = self._connection.recv()
+            except (EOFError, OSError):
+                sys.exit(0)
+            self._take(message)
+
+    def _take(self, message: ToWorker) -> None:
+        match message:
+            case Open():
+                self._files.pop(message.file, None)
+                self._pulse.beat(message.file)
+                self._files[message.file] = Adviser(message, self._pulse)
+            case Edit():
+                self._bring_forward(message.file).edit(message)
+                self._drop_asks(message.file)
+            case Close():
+                self._files.pop(message.file, None)
+                self._drop_asks(message.file)
+            case Ask():
+                self._bring_forward(message.file)
+                self._asks[message.request] = message
+            case Cancel():
+                self._asks.pop(message.request, None)
+
+    def _bring_forward(self, file: int) -> Adviser:
+        adviser = self._files[file] = self._files.pop(file)
+        return adviser
+
+    def _drop_asks(self, file: int) -> None:
+        self._asks = {number: ask for number, ask in self._asks.items() if ask.file != file}
+
+    def _answer_short_questions(self) -> None:
+        while ask := next((a for a in self._asks.values() if not is_long(a.question)), None):
+            self._answer(ask)
+            self._receive()
+
+    def _answer(self, ask: Ask) -> None:
+        adviser = self._files[ask.file]
+        next_progress = time.monotonic() + _PROGRESS_SECONDS
+
+        def checkpoint(done: int, total: int, nest: int = 0) -> None:
+            nonlocal next_progress
+            if is_long(ask.question):
+                self._receive()
+                self._answer_short_questions()
+                if ask.request not in self._asks or self._files[ask.file] is not adviser:
+                    raise _Abandoned  # after a change of settings, it is still asked and runs again
+                if time.monotonic() > next_progress:
+                    next_progress = time.monotonic() + _PROGRESS_SECONDS
+                    self._connection.send(Working(ask.request, 100 * done // max(total, 1)))
+            self._pulse.beat(ask.file, nest, ask.request)
+
+        adviser.catch_up()
+        self._pulse.beat(ask.file, request=ask.request)
+        try:
+            reply = Answer(ask.request, answer(adviser, ask.question, checkpoint))
+        except _Abandoned:
+            return
+        except EditRefused as refusal:
+            reply = Answer(ask.request, refusal=str(refusal))
+        except Exception:
+            _logger.exception("%s failed", ask.question)
+            reply = Answer(ask.request, refusal="internal error; the server's log says more")
+        del self._asks[ask.request]
+        self._connection.send(reply)
+
+
+def main() -> None:
+    parent, channel, shared = map(int, sys.argv[1:])
+    die_with(parent)
+    prepare_process()
+    with suppress(ConnectionError):
+        Worker(Connection(channel), Pulse(shared)).run()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,103 @@
+"""`python -m benchmarks [FILES]`."""
+
+import os
+import platform
+import shutil
+from collections.abc import Collection, Iterator
+from itertools import chain
+from pathlib import Path
+
+import click
+
+from benchmarks.commands import Stopwatch
+from benchmarks.model import model_text
+from benchmarks.rows import Row, table
+from benchmarks.serving import Match, sites_in
+
+_GROUPS = ("edits", "open", "requests", "check", "fix", "scaling", "memory")
+_SHAPES = {"one": "in one function", "many": "with a function for each layer"}
+
+
+def _find_tool(name: str) -> str | None:
+    path = shutil.which(f"{name}-22") or shutil.which(name)
+    if not path:
+        click.echo(f"{name} is not on PATH, so its column stays empty", err=True)
+    return path
+
+
+def _server_rows(text: str, groups: Collection[str], repeats: int) -> Iterator[Row]:
+    if {"edits", "open", "requests", "memory"}.isdisjoint(groups):
+        return
+    if not sites_in(text):
+        click.echo("no `affine.load` to edit at, so the server is not measured", err=True)
+        return
+    match = Match.of(text, _find_tool("mlir-lsp-server"), repeats)
+    if "edits" in groups:
+        yield from match.edits()
+    if "open" in groups:
+        yield from match.opening()
+    if "requests" in groups or "memory" in groups:
+        yield from match.steady_state("requests" in groups, "memory" in groups)
+
+
+def _command_rows(text: str, groups: Collection[str], stopwatch: Stopwatch) -> Iterator[Row]:
+    if "check" in groups:
+        yield stopwatch.check(text)
+    if "fix" in groups:
+        yield stopwatch.fix(text)
+
+
+def _model_rows(
+    lines: int, many: bool, groups: Collection[str], stopwatch: Stopwatch
+) -> Iterator[Row]:
+    small, medium, large = (model_text(lines // part, many) for part in (100, 10, 1))
+    yield from _server_rows(large, groups, stopwatch.repeats)
+    yield from _command_rows(medium, groups, stopwatch)
+    if "scaling" in groups:
+        yield from stopwatch.scaling([small, medium, large])
+
+
+def _print(title: str, rows: Iterator[Row], has_targets: bool) -> None:
+    measured = []
+    for row in rows:
+        click.echo(f"  measured: {row.measure}", err=True)
+        measured.append(row)
+    click.echo(f"\n## {title}\n\n{table(measured, has_targets)}")
+
+
+@click.command()
+@click.argument("files", nargs=-1, type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--only", type=click.Choice(_GROUPS), multiple=True, help="Only these rows.")
+@click.option(
+    "--shape",
+    type=click.Choice(["one", "many", "none"]),
+    multiple=True,
+    help="The generated models to measure.  [default: one and many]",
+)
+@click.option(
+    "--lines",
+    type=click.IntRange(min=100),
+    default=100_000,
+    show_default=True,
+    help="Of the server's model; check and fix get a tenth. The targets are for the default.",
+)
+@click.option("--repeats", type=click.IntRange(min=1), default=3, show_default=True)
+def main(
+    files: tuple[Path, ...], only: tuple[str, ...], shape: tuple[str, ...], lines: int, repeats: int
+) -> None:
+    """Measure affine-lsp against mlir-lsp-server and mlir-opt, on generated models and FILES."""
+    groups = only or _GROUPS
+    stopwatch = Stopwatch(_find_tool("mlir-opt"), repeats)
+    click.echo(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
+    for name, description in _SHAPES.items():
+        if name in shape or not shape:
+            rows = _model_rows(lines, name == "many", groups, stopwatch)
+            _print(f"A model of {lines:,} lines, {description}", rows, has_targets=True)
+    for path in files:
+        text = path.read_text(encoding="utf-8-sig")
+        rows = chain(_server_rows(text, groups, repeats), _command_rows(text, groups, stopwatch))
+        _print(f"{path.name}, {len(text.splitlines()):,} lines", rows, has_targets=False)
+
+
+if __name__ == "__main__":
+    main()
