@@ -55,13 +55,11 @@ class Memo:
         """Whether a `memoized` function has its result at hand."""
         return (vars(remembered)["__wrapped__"], subject) in self._entries
 
-    def holds(self, compute: Callable[[Any], Any], subject: Hashable) -> bool:
-        return (compute, subject) in self._entries
-
     def share(
-        self, compute: Callable[[Any], Any], subject: Hashable, others: Iterable[Hashable]
+        self, remembered: Callable[..., Any], subject: Hashable, others: Iterable[Hashable]
     ) -> None:
         """Makes the result for `subject` the result for `others` too, for as long as it holds."""
+        compute = vars(remembered)["__wrapped__"]
         key = (compute, subject)
         entry = (self._entries[key][0], (key,))
         for other in others:

@@ -6,9 +6,9 @@ from affine_lsp.editing.checking import EditRefused
 from affine_lsp.editing.era import era_of
 from affine_lsp.editing.expressions import is_symbolic, print_expr, print_map
 from affine_lsp.ir.affine import Atom, Expr
+from affine_lsp.ir.domains import domain_of
 from affine_lsp.ir.ops import Indexing, Subscripted, Use
 from affine_lsp.normalization.draft import Draft, name_for
-from affine_lsp.normalization.ranges import constant_ranges
 from affine_lsp.normalization.shapes import Reshaping
 from affine_lsp.syntax.spans import Span
 
@@ -27,7 +27,7 @@ def rewrite_access(
     exprs = list(reshaping.place(reference.exprs, symbols))
     if any(len(expr.terms) > 1 for expr in reference.exprs):
         # A nest that is tiled like its buffer gets its own variables back.
-        ranges = constant_ranges(op)
+        ranges = domain_of(op).ranges
         exprs = [expr.simplified(ranges) for expr in exprs]
     if op.name.startswith("affine.") and op.is_generic:
         _rewrite_map(draft, use, _MAP_NAMES.get(op.name, ("map",))[position], exprs)

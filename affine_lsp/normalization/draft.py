@@ -24,6 +24,7 @@ from affine_lsp.normalization.bindings import folded
 from affine_lsp.normalization.spelling import Header
 from affine_lsp.syntax.lexemes import find_values
 from affine_lsp.syntax.spans import Span, Splice
+from affine_lsp.syntax.tree import Unit
 
 
 class Draft:
@@ -34,8 +35,8 @@ class Draft:
         self._splices: dict[Span, str] = {}
         self._headers: dict[Op, Header] = {}
         self._preludes: dict[Op, list[str]] = {}
-        self._namers: dict[Scope, Namer] = {}
-        self._wishes = Counter[tuple[Scope, str]]()
+        self._namers: dict[tuple[Scope, Unit | None], Namer] = {}
+        self._wishes = Counter[tuple[Scope, Unit | None, str]]()
         self._defined: dict[tuple[Block, str], str] = {}
         self._renamed: dict[Value, Value] = {}
         self._written: set[tuple[Scope, str]] = set()
@@ -76,15 +77,25 @@ class Draft:
 
     def define(self, before: Op, wish: str, computation: str) -> str:
         """The name of a value that is computed above `before`."""
-        key, scope = (before.block, computation), before.scope
+        key = (before.block, computation)
         if key not in self._defined:
-            namer = self._namers.setdefault(scope, Namer(scope))
-            count = self._wishes[scope, wish]  # saves searching past every earlier number
-            self._wishes[scope, wish] += 1
-            name = self._defined[key] = namer.fresh(f"{wish}_{count}" if count else wish)
+            name = self._defined[key] = self._fresh(before, wish)
             self._preludes.setdefault(before, []).append(f"{name} = {computation}")
             self._note(before, computation)
         return self._defined[key]
+
+    def _fresh(self, before: Op, wish: str) -> str:
+        """Each nest starts again from the plain names, which are gone where it ends."""
+        scope, nest = before.scope, before.unit if before.offset else None
+        if (scope, nest) not in self._namers:
+            self._namers[scope, nest] = Namer(scope)
+        outer = self._namers.get((scope, None)) if nest else None
+        while True:
+            count = self._wishes[scope, nest, wish]
+            self._wishes[scope, nest, wish] += 1
+            name = f"{wish}_{count}" if count else wish
+            if name not in self._namers[scope, nest] and not (outer and name in outer):
+                return self._namers[scope, nest].fresh(name)
 
     def value(self, before: Op, expr: Expr, wish: str, clamped: bool = False) -> str:
         """A value for `expr`, or for the greater of it and 0. A variable may be a new name."""

@@ -14,6 +14,7 @@ class Reason(Enum):
     ERROR = auto()
     UNKNOWN_USER = auto()
     UNKNOWN_MAKER = auto()
+    SUBSCRIPTED = auto()  # by an op whose syntax is not known
     STORED = auto()  # as the element of another memref
     NAMES_SYMBOL = auto()
     CAST_LAYOUT = auto()

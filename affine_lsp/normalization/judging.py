@@ -1,11 +1,15 @@
 """Decides for a traced group whether every op in it can follow the new type."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from affine_lsp.editing.expressions import is_symbolic
 from affine_lsp.ir.affine import Expr, constant, variable
 from affine_lsp.ir.affine_rules import cannot_be_dim
+from affine_lsp.ir.document import Document
 from affine_lsp.ir.ops import Allocation, Computed, Indexing, Op, Subscripted, Use, Value, Window
+from affine_lsp.ir.symbols import units_mentioning_symbol
+from affine_lsp.ir.table import is_known
 from affine_lsp.ir.types import MemRef
 from affine_lsp.ir.verifier import has_problems
 from affine_lsp.normalization.bindings import Bindings, folded, layout_of
@@ -26,6 +30,7 @@ from affine_lsp.normalization.spelling import Header
 from affine_lsp.normalization.tracing import changes_layout
 from affine_lsp.polyhedral.budget import OutOfBudget
 from affine_lsp.polyhedral.expressions import NotAffine
+from affine_lsp.syntax.tree import Unit
 
 
 def reference_of(use: Use) -> Subscripted | None:
@@ -40,7 +45,14 @@ def axis_of(dim: Op) -> Expr:
 
 def _is_faulty(op: Op) -> bool:
     # A function's other problems lie in its body, and asking would tie the group to all of it.
-    return op.is_broken if op.name == "func.func" else has_problems(op)
+    is_wrong = op.is_broken if op.name == "func.func" else has_problems(op)
+    return is_wrong or op.unit.body.recovered is not None
+
+
+def _unread(document: Document, units: Iterable[Unit]) -> list[Op]:
+    """The ops of those that were read only in part, and so may hide a use."""
+    lowered = (document.scope(unit.body).lowered(unit) for unit in units if not unit.inner)
+    return [each.op for each in lowered if each.op and each.problems]
 
 
 def judge(group: Group) -> None:
@@ -90,6 +102,10 @@ class _Judge:
         op, kind = slot.op, self.group.kinds[slot]
         for giver in hidden_givers(slot):
             self._block(giver, slot, Reason.ERROR if giver.is_broken else Reason.UNKNOWN_MAKER)
+        if (value := slot.value) and value.local_uses is None:
+            units = value.scope.units_mentioning(value.name)
+            for other in _unread(op.scope.document, (u for u in units if u.start >= op.start)):
+                self._block(other, slot, Reason.ERROR)
         if _is_faulty(op):
             self._block(op, slot, Reason.ERROR)
         elif slot.is_declared:
@@ -110,13 +126,12 @@ class _Judge:
             self._block(op, slot, Reason.UNKNOWN_MAKER)
 
     def _check_declaration(self, slot: Slot, kind: MemRef) -> None:
-        mentions = mentions_of(slot.op)
-        for op in [*mentions.users, *mentions.strangers]:
-            if op.is_broken:
-                self._block(op, slot, Reason.ERROR)
-        for op in mentions.strangers:
-            if not op.is_broken and not is_listed(op):
-                self._block(op, slot, Reason.NAMES_SYMBOL)
+        units = units_mentioning_symbol(slot.op.scope.section, slot.op.symbol)
+        for op in _unread(slot.op.scope.document, units):
+            self._block(op, slot, Reason.ERROR)
+        for op in mentions_of(slot.op).strangers:
+            if not is_listed(op):
+                self._block(op, slot, Reason.ERROR if op.is_broken else Reason.NAMES_SYMBOL)
         initializer = initializer_of(Header(slot.op)) if slot.side is Side.GLOBAL else None
         if initializer and not can_rearrange(initializer[1], kind, self.group.reshapings[kind]):
             self._block(slot.op, slot, Reason.INITIALIZER)
@@ -137,8 +152,10 @@ class _Judge:
         elif op.name == "memref.reinterpret_cast":
             if not is_linear(layout_of(kind)):
                 self._block(op, slot, Reason.RAW_ORDER)
+        elif not is_known(op.name) and is_subscripted(use):
+            self._block(op, slot, Reason.SUBSCRIPTED)
         elif is_listed(op):
-            if is_subscripted(use) or shares_types_inside(op):
+            if shares_types_inside(op):
                 self._block(op, slot, Reason.UNKNOWN_USER)
         elif op.name not in ("memref.dealloc", "memref.rank") and handed_to(use) is None:
             self._block(op, slot, Reason.UNKNOWN_USER)
@@ -149,10 +166,8 @@ class _Judge:
         for k in symbols_in(layout):
             known = self.bindings.at(slot, layout.dims + k, op)
             value = known.as_variable if known else None
-            in_subscript = op.name.startswith("affine.") and isinstance(value, Value)
-            if known is None or (
-                in_subscript and isinstance(value, Value) and cannot_be_dim(value, op)
-            ):
+            is_refused = isinstance(value, Value) and cannot_be_dim(value, op)
+            if known is None or (is_refused and op.name.startswith("affine.")):
                 self._block(op, slot, Reason.SYMBOL_LOST)
                 return False
             symbols[k] = known

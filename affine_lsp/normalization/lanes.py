@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
-from affine_lsp.ir.affine import Division, Expr, Product, constant, variable
+from affine_lsp.ir.affine import Expr, constant, variable
+from affine_lsp.ir.compose import compose, is_affine
+from affine_lsp.ir.domains import Domain, domain_of
 from affine_lsp.ir.ops import Op, Subscripted
 from affine_lsp.ir.types import MemRef, Vector
-from affine_lsp.normalization.ranges import composed, facts_at
 from affine_lsp.normalization.shapes import Reshaping, evaluated, inside
 from affine_lsp.polyhedral.layouts import find_point
 
@@ -20,12 +21,15 @@ def lanes_of(op: Op, kind: MemRef) -> tuple[int, ...] | None:
     return moved.shape if isinstance(moved, Vector) else None
 
 
-def _is_affine(expr: Expr) -> bool:
-    return not any(
-        isinstance(atom, Product)
-        or (isinstance(atom, Division) and not (atom.divisor and _is_affine(atom.left)))
-        for atom in expr.terms
-    )
+def _facts_at(op: Op) -> list[Expr]:
+    """Expressions that are `>= 0` whenever the op runs."""
+    facts: list[Expr] = []
+    domain: Domain | None = domain_of(op)
+    while domain:
+        for expr, is_equality in domain.cases[0] if len(domain.cases) == 1 else ():
+            facts += [expr, -expr] if is_equality else [expr]
+        domain = domain.parent
+    return facts
 
 
 def _trailing(lanes: Sequence[Expr], rank: int) -> list[Expr]:
@@ -41,13 +45,13 @@ def stray_lane(
 ) -> tuple[tuple[int, ...], ...] | None:
     """A first element and another of the same vector, which the layout puts out of its reach."""
     start = [
-        expr if _is_affine(expr) else variable(("subscript", axis))
-        for axis, expr in enumerate(map(composed, reference.exprs))
+        expr if is_affine(expr) else variable(("subscript", axis))
+        for axis, expr in enumerate(map(compose, reference.exprs))
     ]
     lane = [variable(("lane", axis)) for axis in range(len(lanes))]
     other = [index + step for index, step in zip(start, _trailing(lane, len(start)))]
     here, there = reshaping.place(start, symbols), reshaping.place(other, symbols)
     errors = [b - a - step for a, b, step in zip(here, there, _trailing(lane, len(here)))]
-    facts = [*filter(_is_affine, facts_at(reference.memref.op)), *inside(lane, lanes)]
+    facts = [*_facts_at(reference.memref.op), *inside(lane, lanes)]
     point = find_point([*facts, *inside(start, kind.shape or ())], errors) if errors else None
     return None if point is None else (evaluated(start, point), evaluated(other, point))

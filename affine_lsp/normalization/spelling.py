@@ -16,6 +16,7 @@ from affine_lsp.syntax.spans import Span
 from affine_lsp.syntax.statements import scan_statements
 from affine_lsp.syntax.tokens import split_commas, tokenize
 
+may_spell_layout = re.compile(r"memref\s*<[^<>]*[,<]|!").search
 _MEMREF = re.compile(r"memref\s*<\s*(?:(?:\d+|\?)\s*x\s*)*(.*)>", re.DOTALL)
 _TYPE_ALL_OPERANDS = frozenset(
     """func.call func.return affine.yield scf.yield scf.while memref.alloca_scope.return

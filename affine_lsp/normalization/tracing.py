@@ -22,6 +22,11 @@ def type_of(slot: Slot) -> Type | None:
     return slot.type or (inferred_type(value) if (value := slot.value) else None)
 
 
+def _may_have_type(slot: Slot, kind: MemRef) -> bool:
+    known = type_of(slot)
+    return known == kind if known else slot.side is Side.RESULT and is_listed(slot.op)
+
+
 def changes_layout(cast: Op) -> bool:
     source, target = cast.uses[0].type, next(iter(cast.result_types), None)
     return not (has_layout(source) and has_layout(target) and source.layout == target.layout)
@@ -64,7 +69,7 @@ class _Tracer:
         kind, other = self.group.kinds[slot], link.target.type
         if link.op.name in CASTS and changes_layout(link.op):
             return
-        if link.op.name in CASTS and has_layout(other):
+        if link.op.name in CASTS and has_layout(other) and other.layout == kind.layout:
             kind = other
         elif other is not None and other != kind:
             self.group.blockers.append(Blocker(link.op, slot, Reason.ERROR))
@@ -96,9 +101,9 @@ class _Tracer:
         self._tie(slot, use.op)
 
     def _tie(self, slot: Slot, op: Op) -> None:
-        """A custom syntax hides which type is whose, so all that are equal change together."""
+        """A custom syntax hides which type is whose, so all that may be equal change together."""
         if op.is_generic or op.is_broken or not is_listed(op):
             return
         for other in [*(slot_of(use.value) for use in op.uses), *slots_in_header(op)]:
-            if other and other != slot and type_of(other) == self.group.kinds[slot]:
+            if other and other != slot and _may_have_type(other, self.group.kinds[slot]):
                 self._link(slot, Link(other, op, True), is_flow=False)

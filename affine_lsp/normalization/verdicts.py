@@ -1,15 +1,14 @@
 """The judged group of a slot, and the groups that a unit has something to say about."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 from affine_lsp.ir.document import Document
 from affine_lsp.ir.memo import memoized
-from affine_lsp.ir.ops import Allocation, Op, Value
+from affine_lsp.ir.ops import Allocation, Op
 from affine_lsp.ir.symbols import resolve_symbol
-from affine_lsp.ir.table import VIEWS, is_function_like, is_known
+from affine_lsp.ir.table import VIEWS, Effect, effect_of, is_function_like, is_known
 from affine_lsp.ir.types import Strided
 from affine_lsp.normalization.bindings import layout_of
 from affine_lsp.normalization.downstream import is_listed
@@ -26,10 +25,9 @@ from affine_lsp.normalization.slots import (
     slot_of,
     slots_in_header,
 )
+from affine_lsp.normalization.spelling import may_spell_layout
 from affine_lsp.normalization.tracing import trace, type_of
 from affine_lsp.syntax.tree import Body
-
-may_spell_layout = re.compile(r"memref\s*<[^<>]*[,<]|!").search
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,6 +82,10 @@ class Verdict:
         return self._to_head[slot].end if slot in self._to_head else slot
 
     @cached_property
+    def has_dma(self) -> bool:
+        return any(effect_of(use.op) is Effect.DMA for use in self.group.uses)
+
+    @cached_property
     def interfaces(self) -> list[Op]:
         """The functions and globals that change, and that code outside the file can see."""
         symbols = dict.fromkeys(slot.op for slot in self.group.kinds if slot.is_declared)
@@ -92,6 +94,7 @@ class Verdict:
         ]
 
 
+@memoized
 def _judged(slot: Slot) -> Verdict | None:
     kind = type_of(slot)
     if not has_layout(kind):
@@ -103,8 +106,8 @@ def _judged(slot: Slot) -> Verdict | None:
 
 def verdict_of(slot: Slot) -> Verdict | None:
     """None if the slot has no layout. A group is traced once, whichever of its slots asks."""
-    is_new = not slot.memo.holds(_judged, slot)
-    verdict = slot.memo.get(_judged, slot, slot.unit)
+    is_new = not slot.memo.knows(_judged, slot)
+    verdict = _judged(slot)
     if verdict and is_new:
         slot.memo.share(_judged, slot, verdict.group.kinds)
     return verdict
@@ -123,11 +126,6 @@ def slots_defined_by(op: Op) -> list[Slot]:
     return slots
 
 
-def may_have_layout(value: Value) -> bool:
-    kind = value.type
-    return kind is None or has_layout(kind)
-
-
 def _slots_at_risk_from(op: Op) -> Iterator[Slot | None]:
     """Plain accesses are left out, so that a nest does not depend on its buffers' other users."""
     for use in op.uses:
@@ -135,7 +133,7 @@ def _slots_at_risk_from(op: Op) -> Iterator[Slot | None]:
             is_plain = op.name not in VECTOR_ACCESSES and not layout_of(use.type).symbols
             if not (is_plain and reference_of(use)):
                 yield slot_of(use.value)
-        elif use.type is None and not use.role and may_have_layout(use.value):
+        elif use.type is None and not use.role:
             yield slot_of(use.value)
     for name, _ in references_in(op):
         if target := resolve_symbol(name, op):

@@ -9,10 +9,12 @@ from affine_lsp.editing.expressions import print_expr
 from affine_lsp.features.prose import code, listed, size_text
 from affine_lsp.ir.affine import Atom, variable
 from affine_lsp.ir.ops import Allocation, Op
+from affine_lsp.normalization.bindings import layout_of
 from affine_lsp.normalization.group import Group
-from affine_lsp.normalization.shapes import symbols_in
+from affine_lsp.normalization.shapes import is_linear, symbols_in
 from affine_lsp.normalization.slots import Side, Slot, is_external
 from affine_lsp.normalization.spelling import Header, normalized_type
+from affine_lsp.normalization.verdicts import Verdict
 from affine_lsp.syntax.spans import Span
 
 _INDICES = "ijklmn"
@@ -74,11 +76,20 @@ def padding(group: Group, slot: Slot) -> str | None:
     cells = prod(size or 0 for size in shape)
     if not (added := cells - kind.cells):
         return "no padding"
+    if slot.op.name == "memref.reinterpret_cast":
+        return f"the view uses {kind.cells:,} of those {cells:,} elements"
     size = f" ({size_text(added * kind.element.bytes)})" if kind.element.bytes else ""
     return f"{added:,} of its {cells:,} elements{size} {'is' if added == 1 else 'are'} padding"
 
 
-def assumption(group: Group, slot: Slot) -> str | None:
+def assumptions(verdict: Verdict, slot: Slot) -> list[str]:
+    dma = "assumes that a DMA moves consecutive memory from its first element"
+    is_reordered = not is_linear(layout_of(verdict.group.kinds[slot]))
+    made = [_about_symbols(verdict.group, slot), dma if verdict.has_dma and is_reordered else None]
+    return list(filter(None, made))
+
+
+def _about_symbols(group: Group, slot: Slot) -> str | None:
     reshaping = group.reshapings[group.kinds[slot]]
     if not reshaping.trusts_symbols:
         return None

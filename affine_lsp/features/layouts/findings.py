@@ -34,7 +34,7 @@ def _normalizable(verdict: Verdict, head: Slot) -> Finding:
     parts = [
         buffers.mapping(group, head),
         buffers.padding(group, head),
-        buffers.assumption(group, head),
+        *buffers.assumptions(verdict, head),
     ]
     message = f"{name_of(head)} can be normalized to {buffers.new_type(group, head)}: "
     related = tuple(

@@ -3,9 +3,8 @@
 from affine_lsp.features.layouts.buffers import index_text, name_of
 from affine_lsp.features.prose import code, line_link
 from affine_lsp.ir.ops import Op
-from affine_lsp.ir.table import EFFECTS, is_function_like, is_known
 from affine_lsp.ir.types import MemRef
-from affine_lsp.normalization.downstream import is_listed
+from affine_lsp.normalization.downstream import can_be_listed, is_listed
 from affine_lsp.normalization.group import Blocker, Group, Link, Reason
 from affine_lsp.normalization.initializers import MAX_ELEMENTS
 from affine_lsp.normalization.shapes import Defect, LayoutFault, is_linear
@@ -14,49 +13,48 @@ from affine_lsp.normalization.verdicts import Verdict
 from affine_lsp.settings import FILE_NAME
 
 _MAX_STEPS = 6
-# What the op does with the buffer, and why that is in the way.
-_WORDING = {
-    Reason.ERROR: ("uses {}", "that code has an error, which has to be fixed first"),
-    Reason.UNKNOWN_USER: ("uses {}", "it may depend on the shape, and cannot be rewritten"),
-    Reason.UNKNOWN_MAKER: ("produces {}", "it may depend on the shape, and cannot be rewritten"),
-    Reason.STORED: ("stores {} in memory", "its type is part of the type of another memref"),
-    Reason.NAMES_SYMBOL: ("refers to {}", "it may rely on the type as it is"),
-    Reason.CAST_LAYOUT: ("casts {}", "the two sides have different layouts"),
-    Reason.CAST_SHAPE: (
-        "casts {}",
-        "the dynamic side is rounded up to whole tiles, so the two sides would differ in size",
-    ),
-    Reason.RAW_ORDER: (
-        "reinterprets {}",
-        "it works on addresses, which MLIR defines only for strided layouts",
-    ),
-    Reason.DYNAMIC_WINDOW: ("produces {}", "its offset, sizes and strides are not all constants"),
+_CANNOT_FOLLOW = "it depends on the shape, and cannot be rewritten for the new one"
+# Why the op is in the way.
+_CAUSES = {
+    Reason.ERROR: "that code has an error, which has to be fixed first",
+    Reason.UNKNOWN_USER: _CANNOT_FOLLOW,
+    Reason.UNKNOWN_MAKER: "it decides the layout of what it produces",
+    Reason.SUBSCRIPTED: "its subscripts cannot be rewritten",
+    Reason.STORED: "the layout is part of the element type of another memref",
+    Reason.NAMES_SYMBOL: "it may rely on the type as it is; only calls can be rewritten",
+    Reason.CAST_LAYOUT: "its two sides have different layouts",
+    Reason.CAST_SHAPE: "the dynamic side is rounded up to whole tiles, and the static side is not",
+    Reason.RAW_ORDER: "it works on addresses, which MLIR defines only for strided layouts",
+    Reason.DYNAMIC_WINDOW: "its offset, sizes and strides are not all constants",
     Reason.SIZE_LOST: (
-        "asks for the size of {}",
         "the new shape would not show that size, and no value here holds it; "
-        "pass the size as an index instead",
+        "pass the size along as an index"
     ),
-    Reason.AXIS_VARIES: (
-        "asks for the size of {}",
-        "its axis varies, so the answer would no longer be a valid symbol",
-    ),
-    Reason.SYMBOL_LOST: (
-        "accesses {}",
-        "the value of the layout's symbol cannot be used in a subscript here",
-    ),
-    Reason.LANES_PART: (
-        "moves a vector of {}",
-        "{} and {} can be in one vector, but the layout does not keep them side by side",
-    ),
-    Reason.LANES_UNKNOWN: (
-        "moves a vector of {}",
-        "it could not be shown that the vector would hold the same elements",
-    ),
+    Reason.AXIS_VARIES: "its axis varies, so its result would no longer be a valid symbol",
+    Reason.SYMBOL_LOST: "the value of the layout's symbol cannot be used in a subscript here",
+    Reason.LANES_PART: "{} and {} can be in one vector, but the layout puts them apart",
+    Reason.LANES_UNKNOWN: "it could not be shown that the vector would hold the same elements",
     Reason.INITIALIZER: (
-        "gives {} its values",
-        f"only a dense list of scalars, up to {MAX_ELEMENTS:,} with padding, can be rearranged",
+        f"only a dense list of scalars, up to {MAX_ELEMENTS:,} with padding, can be rearranged"
     ),
 }
+# What it does with the buffer, where that is more than using it.
+_DEEDS = {
+    Reason.UNKNOWN_MAKER: "produces {}",
+    Reason.DYNAMIC_WINDOW: "produces {}",
+    Reason.STORED: "stores {} in memory",
+    Reason.CAST_LAYOUT: "casts {} between two layouts",
+    Reason.CAST_SHAPE: "casts {} between static and dynamic sizes",
+    Reason.RAW_ORDER: "reinterprets {}",
+    Reason.SIZE_LOST: "asks {} for a size that would be lost",
+    Reason.AXIS_VARIES: "measures {} along an axis that varies",
+    Reason.SYMBOL_LOST: "accesses {} where the layout's symbol is not at hand",
+    Reason.LANES_UNKNOWN: "accesses {} with a vector that may be split",
+    Reason.LANES_PART: "accesses {} with a vector that would be split",
+    Reason.INITIALIZER: "gives {} values that cannot be rearranged",
+}
+_OPAQUE = (Reason.UNKNOWN_USER, Reason.UNKNOWN_MAKER, Reason.NAMES_SYMBOL)
+_UPSTREAM = ("bufferization.", "gpu.", "linalg.", "std.", "vector.")
 
 
 def fault_text(fault: LayoutFault) -> str:
@@ -69,27 +67,26 @@ def fault_text(fault: LayoutFault) -> str:
         return "its layout multiplies or divides by a run-time value, so it may not be one-to-one"
     if fault.defect is Defect.TOO_HARD:
         return "its layout is too intricate to check within isl's budget"
-    return "its layout has run-time parts, which only the function that allocates it can know"
+    return "its layout depends on run-time values, which are not at hand wherever it is used"
 
 
 def deed(blocker: Blocker, buffer: str) -> str:
     """`uses %buf`."""
-    slot = blocker.slot
-    target = code(slot.op.symbol) if blocker.reason is Reason.NAMES_SYMBOL else buffer
-    return _WORDING[blocker.reason][0].format(target)
+    if blocker.reason is Reason.NAMES_SYMBOL:
+        return f"refers to {code(blocker.slot.op.symbol)}"
+    return _DEEDS.get(blocker.reason, "uses {}").format(buffer)
 
 
 def why(blocker: Blocker, group: Group) -> str:
     op, reason = blocker.op, blocker.reason
     if reason is Reason.INITIALIZER and _is_strided(group.kinds[blocker.slot]):
         return "with a strided layout, MLIR does not say which element each value belongs to"
-    if reason in (Reason.UNKNOWN_USER, Reason.UNKNOWN_MAKER, Reason.NAMES_SYMBOL):
-        if is_listed(op):
-            return "it has subscripts or block arguments of its own, which cannot be rewritten"
-        if not is_known(op.name) and op.name not in EFFECTS and not is_function_like(op):
-            setting = code(f'normalizable-ops = ["{op.name}"]')
-            return f"if it takes any layout unchanged, add {setting} to {code(FILE_NAME)}"
-    return _WORDING[reason][1].format(*map(index_text, blocker.cells))
+    if reason in _OPAQUE and is_listed(op):
+        return "its block arguments may stand for the buffer, and cannot be rewritten"
+    if reason in _OPAQUE and can_be_listed(op) and not op.name.startswith(_UPSTREAM):
+        setting = code(f'normalizable-ops = ["{op.name}"]')
+        return f"if it takes any layout unchanged, add {setting} to {code(FILE_NAME)}"
+    return _CAUSES[reason].format(*map(index_text, blocker.cells))
 
 
 def _is_strided(kind: MemRef) -> bool:
