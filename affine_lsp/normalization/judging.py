@@ -8,6 +8,7 @@ from affine_lsp.ir.affine import Expr, constant, variable
 from affine_lsp.ir.affine_rules import cannot_be_dim
 from affine_lsp.ir.document import Document
 from affine_lsp.ir.ops import Allocation, Computed, Indexing, Op, Subscripted, Use, Value, Window
+from affine_lsp.ir.scope import LazyBlock
 from affine_lsp.ir.symbols import units_mentioning_symbol
 from affine_lsp.ir.table import is_known
 from affine_lsp.ir.types import MemRef
@@ -16,7 +17,7 @@ from affine_lsp.normalization.bindings import Bindings, folded, layout_of
 from affine_lsp.normalization.downstream import is_listed, is_subscripted, shares_types_inside
 from affine_lsp.normalization.group import Blocker, Group, Reason
 from affine_lsp.normalization.initializers import can_rearrange, initializer_of
-from affine_lsp.normalization.lanes import VECTOR_ACCESSES, lanes_of, stray_lane
+from affine_lsp.normalization.lanes import VECTOR_ACCESSES, VectorAccess, lanes_of, stray_lane
 from affine_lsp.normalization.mentions import mentions_of
 from affine_lsp.normalization.shapes import (
     Defect,
@@ -47,6 +48,15 @@ def _is_faulty(op: Op) -> bool:
     # A function's other problems lie in its body, and asking would tie the group to all of it.
     is_wrong = op.is_broken if op.name == "func.func" else has_problems(op)
     return is_wrong or op.unit.body.recovered is not None
+
+
+def _has_faulty_label(slot: Slot, kind: MemRef) -> bool:
+    """A label at the top of a function is a unit of its own."""
+    block = slot.op.body if slot.side is Side.INPUT and slot.op.regions else slot.block
+    if not isinstance(block, LazyBlock) or block.unit is None:
+        return False
+    has_errors = bool(block.scope.lowered(block.unit).problems)
+    return has_errors or slot.value is None or slot.value.type != kind
 
 
 def _unread(document: Document, units: Iterable[Unit]) -> list[Op]:
@@ -106,7 +116,7 @@ class _Judge:
             units = value.scope.units_mentioning(value.name)
             for other in _unread(op.scope.document, (u for u in units if u.start >= op.start)):
                 self._block(other, slot, Reason.ERROR)
-        if _is_faulty(op):
+        if _is_faulty(op) or _has_faulty_label(slot, kind):
             self._block(op, slot, Reason.ERROR)
         elif slot.is_declared:
             self._check_declaration(slot, kind)
@@ -181,8 +191,9 @@ class _Judge:
             self._block(op, slot, Reason.LANES_UNKNOWN)
             return
         symbols = self.group.symbols[reference.memref]
+        access = VectorAccess(reference, kind, lanes, reshaping, symbols)
         try:
-            if lanes and (cells := stray_lane(reference, kind, lanes, reshaping, symbols)):
+            if lanes and (cells := stray_lane(access)):
                 self._block(op, slot, Reason.LANES_PART, cells)
         except (NotAffine, OutOfBudget):
             self._block(op, slot, Reason.LANES_UNKNOWN)

@@ -1,16 +1,36 @@
 """Whether a vector access touches the same elements once its layout is folded into it."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from affine_lsp.ir.affine import Expr, constant, variable
 from affine_lsp.ir.compose import compose, is_affine
 from affine_lsp.ir.domains import Domain, domain_of
+from affine_lsp.ir.memo import Memo, memoized
 from affine_lsp.ir.ops import Op, Subscripted
 from affine_lsp.ir.types import MemRef, Vector
 from affine_lsp.normalization.shapes import Reshaping, evaluated, inside
 from affine_lsp.polyhedral.layouts import find_point
+from affine_lsp.syntax.tree import Unit
 
 VECTOR_ACCESSES = ("affine.vector_load", "affine.vector_store", "vector.load", "vector.store")
+
+
+@dataclass(frozen=True)
+class VectorAccess:
+    reference: Subscripted
+    kind: MemRef
+    lanes: tuple[int, ...]
+    reshaping: Reshaping
+    symbols: tuple[Expr, ...]
+
+    @property
+    def memo(self) -> Memo:
+        return self.reference.memref.op.memo
+
+    @property
+    def unit(self) -> Unit:
+        return self.reference.memref.op.unit
 
 
 def lanes_of(op: Op, kind: MemRef) -> tuple[int, ...] | None:
@@ -36,22 +56,20 @@ def _trailing(lanes: Sequence[Expr], rank: int) -> list[Expr]:
     return [*[constant(0)] * rank, *lanes][len(lanes) :]
 
 
-def stray_lane(
-    reference: Subscripted,
-    kind: MemRef,
-    lanes: tuple[int, ...],
-    reshaping: Reshaping,
-    symbols: Sequence[Expr],
-) -> tuple[tuple[int, ...], ...] | None:
+@memoized
+def stray_lane(access: VectorAccess) -> tuple[tuple[int, ...], ...] | None:
     """A first element and another of the same vector, which the layout puts out of its reach."""
+    reference, lanes, symbols = access.reference, access.lanes, access.symbols
     start = [
         expr if is_affine(expr) else variable(("subscript", axis))
         for axis, expr in enumerate(map(compose, reference.exprs))
     ]
     lane = [variable(("lane", axis)) for axis in range(len(lanes))]
     other = [index + step for index, step in zip(start, _trailing(lane, len(start)))]
-    here, there = reshaping.place(start, symbols), reshaping.place(other, symbols)
+    here, there = (access.reshaping.place(index, symbols) for index in (start, other))
     errors = [b - a - step for a, b, step in zip(here, there, _trailing(lane, len(here)))]
     facts = [*_facts_at(reference.memref.op), *inside(lane, lanes)]
-    point = find_point([*facts, *inside(start, kind.shape or ())], errors) if errors else None
+    point = (
+        find_point([*facts, *inside(start, access.kind.shape or ())], errors) if errors else None
+    )
     return None if point is None else (evaluated(start, point), evaluated(other, point))

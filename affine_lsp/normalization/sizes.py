@@ -55,8 +55,9 @@ def rewrite_allocation(
         draft.replace(op, form.span(form.root.one("inputs")), types)
         _set_integers(draft, op, ("operandSegmentSizes", "operand_segment_sizes"), [len(names), 0])
     else:
-        closer = form.root.direct("dims", "symbols")[-1].last + 1
-        operands = Span(form.tokens.starts[0], form.tokens.ends[closer])
+        parts = form.root.children
+        closer = parts[parts.index(form.root.direct("dims", "symbols")[-1]) + 1]
+        operands = Span(form.span(parts[0]).start, form.span(closer).end)
         draft.replace(op, operands, f"({', '.join(names)})")
 
 

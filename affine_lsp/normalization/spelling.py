@@ -12,7 +12,7 @@ from affine_lsp.ir.types import MemRef, Shape, Type
 from affine_lsp.normalization.slots import Side, Slot
 from affine_lsp.syntax.forms import Form, parse_fragment, parse_statement
 from affine_lsp.syntax.lexemes import COMMENT
-from affine_lsp.syntax.spans import Span
+from affine_lsp.syntax.spans import ParseError, Span
 from affine_lsp.syntax.statements import scan_statements
 from affine_lsp.syntax.tokens import split_commas, tokenize
 
@@ -130,5 +130,8 @@ class Header:
         unit = block.unit
         braces = braces_of(unit, Span(unit.start, unit.end))
         label = next(scan_statements(self.text, block.label_span.start, unit.end, braces))
-        form = parse_statement(self.text, label, "LABEL", braces)
+        try:
+            form = parse_statement(self.text, label, "LABEL", braces)
+        except ParseError as error:
+            raise EditRefused(f"{block.label} cannot be read: {error.message}") from None
         return [form.span(node) for node in form.root.all("type")]

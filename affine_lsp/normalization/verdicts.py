@@ -127,8 +127,8 @@ def slots_defined_by(op: Op) -> list[Slot]:
 
 
 def _slots_at_risk_from(op: Op) -> Iterator[Slot | None]:
-    """Plain accesses are left out, so that a nest does not depend on its buffers' other users."""
-    for use in op.uses:
+    """Plain accesses and calls are left out, so that they do not depend on the other users."""
+    for use in () if op.name in ("func.call", "memref.dealloc") else op.uses:
         if has_layout(use.type):
             is_plain = op.name not in VECTOR_ACCESSES and not layout_of(use.type).symbols
             if not (is_plain and reference_of(use)):

@@ -11,3 +11,7 @@ func.func @f() {
   call @g( : (memref<8xf32, #tiles>) -> ()
   return
 }
+"func.func"() <{function_type = (memref<8xf32, #tiles>) -> (), sym_name = "h"}> ({
+^bb0(: memref<8xf32, #tiles>):
+  "func.return"() : () -> ()
+}) : () -> ()
