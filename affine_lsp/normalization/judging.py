@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
+from affine_lsp.editing.era import era_of
 from affine_lsp.editing.expressions import is_symbolic
 from affine_lsp.ir.affine import Expr, constant, variable
 from affine_lsp.ir.affine_rules import cannot_be_dim
@@ -11,7 +12,7 @@ from affine_lsp.ir.ops import Allocation, Computed, Indexing, Op, Subscripted, U
 from affine_lsp.ir.scope import LazyBlock
 from affine_lsp.ir.symbols import units_mentioning_symbol
 from affine_lsp.ir.table import is_known
-from affine_lsp.ir.types import MemRef
+from affine_lsp.ir.types import MemRef, Strided
 from affine_lsp.ir.verifier import has_problems
 from affine_lsp.normalization.bindings import Bindings, folded, layout_of
 from affine_lsp.normalization.downstream import is_listed, is_subscripted, shares_types_inside
@@ -83,6 +84,7 @@ class _Judge:
     def __init__(self, group: Group) -> None:
         self.group = group
         self.bindings = Bindings(group)
+        self.are_allocated = all(isinstance(head.op.data, Allocation) for head in group.heads)
 
     def _block(
         self, op: Op, slot: Slot, reason: Reason, cells: tuple[tuple[int, ...], ...] = ()
@@ -98,8 +100,7 @@ class _Judge:
             for k, known in enumerate(self.bindings.common)
         ]
         layout = replace(layout, results=layout.apply(operands))
-        are_allocated = all(isinstance(head.op.data, Allocation) for head in group.heads)
-        if symbols_in(layout) and not (are_allocated and self.bindings.stays_in_function):
+        if symbols_in(layout) and not (self.are_allocated and self.bindings.stays_in_function):
             return LayoutFault(Defect.UNKNOWN_SYMBOL)
         for kind in kinds:
             outcome = reshape(kind.shape, layout)
@@ -212,9 +213,25 @@ class _Judge:
             self._block(op, slot, Reason.AXIS_VARIES)
         self.group.sizes[op] = tuple(sizes)
 
+    def _can_become_view(self, cast: Op, kind: MemRef) -> bool:
+        """Whether a `reinterpret_cast` can stand in. On a view, that would only add another."""
+        target, reshaping = next(iter(cast.result_types), None), self.group.reshapings[kind]
+        return (
+            cast.name == "memref.cast"
+            and "memref" not in era_of(cast).bare_dialects
+            and isinstance(target, MemRef)
+            and target.shape is not None
+            and isinstance(target.layout, Strided | None)
+            and is_linear(reshaping.layout)
+            and None not in reshaping.shape
+            and kind.cells is not None
+            and self.are_allocated
+        )
+
     def _check_cast(self, op: Op, slot: Slot) -> None:
         if changes_layout(op):
-            self._block(op, slot, Reason.CAST_LAYOUT)
+            if not self._can_become_view(op, self.group.kinds[slot]):
+                self._block(op, slot, Reason.CAST_LAYOUT)
             return
         kinds = self.group.kinds[slot], self.group.kinds[Slot(op, Side.RESULT)]
         sizes = [

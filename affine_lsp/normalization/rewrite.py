@@ -19,10 +19,11 @@ from affine_lsp.normalization.sizes import (
     remove_if_known,
     rewrite_allocation,
     rewrite_dim,
-    rewrite_window,
 )
 from affine_lsp.normalization.slots import Side, Slot
 from affine_lsp.normalization.spelling import normalized_type
+from affine_lsp.normalization.tracing import changes_layout
+from affine_lsp.normalization.views import rewrite_as_view, rewrite_window
 from affine_lsp.syntax.spans import Span, Splice
 from affine_lsp.syntax.tree import Body
 
@@ -87,6 +88,10 @@ def _rewrite_use(draft: Draft, use: Use, group: Group) -> None:
         return
     if op.name == "memref.dim" and not rewrite_dim(draft, op, kind, reshaping, group.sizes[op]):
         return
+    if op.name == "memref.cast" and changes_layout(op):
+        rewrite_as_view(draft, op, kind, reshaping)
+        if op.is_generic:
+            return
     spans = header.spans_of(kind) if _hides_positions(op) else header.of_operand(use)
     _retype(draft, op, spans, kind, group)
     if reference := reference_of(use):

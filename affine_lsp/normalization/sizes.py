@@ -21,7 +21,7 @@ def _wish(op: Op, suffix: str) -> str:
     return derived_name(op.results[0].name if op.results else "%0", suffix)
 
 
-def _set_integers(draft: Draft, op: Op, names: Sequence[str], numbers: Sequence[int]) -> None:
+def set_integers(draft: Draft, op: Op, names: Sequence[str], numbers: Sequence[int]) -> None:
     """In the style that the attribute has: `array<i32: 1>`, `dense<[1]> : vector<1xi32>`, `[1]`."""
     attributes, items = draft.header(op).attributes, ", ".join(map(str, numbers))
     for span in (attributes[name] for name in names if name in attributes):
@@ -53,22 +53,12 @@ def rewrite_allocation(
         draft.replace(op, form.span(form.root.one("operands")), f"({', '.join(names)})")
         types = f"({', '.join(['index'] * len(names))})"
         draft.replace(op, form.span(form.root.one("inputs")), types)
-        _set_integers(draft, op, ("operandSegmentSizes", "operand_segment_sizes"), [len(names), 0])
+        set_integers(draft, op, ("operandSegmentSizes", "operand_segment_sizes"), [len(names), 0])
     else:
         parts = form.root.children
         closer = parts[parts.index(form.root.direct("dims", "symbols")[-1]) + 1]
         operands = Span(form.span(parts[0]).start, form.span(closer).end)
         draft.replace(op, operands, f"({', '.join(names)})")
-
-
-def rewrite_window(draft: Draft, op: Op, reshaping: Reshaping) -> None:
-    """A `reinterpret_cast` counts from the start of the allocation, as the new subscripts do."""
-    form = draft.header(op).form
-    for name, number in (("offsets", 0), ("sizes", reshaping.extents[0].const), ("strides", 1)):
-        if op.is_generic:
-            _set_integers(draft, op, [f"static_{name}"], [number])
-        else:
-            draft.replace(op, form.span(form.root.one(name)), f"[{number}]")
 
 
 def remove_if_known(draft: Draft, dim: Op, sizes: Sequence[Expr]) -> bool:

@@ -4,7 +4,7 @@ func.func @f() {
   %a = memref.alloc() : memref<8xf32, strided<[2]>>
 //| normalization-blocked at %a: %a cannot be normalized: memref.cast casts it between two layouts (line 5)
 //|   line 5: memref.cast casts %a between two layouts
-  %any = memref.cast %a : memref<8xf32, strided<[2]>> to memref<8xf32, strided<[?]>>
+  %any = memref.cast %a : memref<8xf32, strided<[2]>> to memref<*xf32>
 //| non-normalizable-op at memref.cast: memref.cast keeps %a from being normalized: its two sides have different layouts
 //|   line 4: %a keeps its layout
   %b = memref.alloc() : memref<6xf32, #rows>
