@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import cached_property
 
 from affine_lsp.editing.era import era_of
 from affine_lsp.editing.expressions import print_map
@@ -112,7 +113,7 @@ class Draft:
         return self.define(before, name, self.computation(before, constant(number)))
 
     def computation(self, like: Op, expr: Expr, clamped: bool = False) -> str:
-        if not expr.terms:
+        if not expr.terms and self._can_spell_constants(like):
             literal = f"{expr.const} : index"
             return written(like, "arith.constant", literal, attribute=f"value = {literal}")
         # All are dims: unlike a symbol, a dim of these ops may be any index.
@@ -125,6 +126,16 @@ class Draft:
             f"{affine}({', '.join(operands)})",
         )
         return written(like, name, custom, operands, attribute=f"map = {affine}")
+
+    @cached_property
+    def _has_arith(self) -> bool:
+        return "arith." in self.text
+
+    def _can_spell_constants(self, like: Op) -> bool:
+        """A file from 2021 without arithmetic does not show whether `arith` existed yet."""
+        function = next((op for op in like.ancestors() if op.name == "func.func"), None)
+        is_old = function is not None and function.spelling.strip('"') in ("func", "builtin.func")
+        return not is_old or self._has_arith or "arith" in era_of(like).bare_dialects
 
     def finish(self) -> list[Splice]:
         is_gone = self._coverage()
