@@ -27,7 +27,6 @@ class Adviser:
         self.backlog = Backlog(
             Document(opened.text, opened.settings), self._count, opened.last_edit
         )
-        self._counts: dict[Unit, int] = {}
         self._published = Span(0, len(opened.text))  # where the last report left nothing out
         self._report_by: float | None = time.monotonic() + _FIRST_REPORT_SECONDS
         self.is_awaited = True  # the editor has not yet heard about its last change
@@ -86,18 +85,13 @@ class Adviser:
         document.memo.read(IGNORE_COMMENTS)
         return len(self._findings(unit))
 
-    def _analyse(self, unit: Unit) -> None:
-        count = self.backlog.examine(unit)
-        if count:
-            self._counts[unit] = count
-
     def step(self) -> Advice | None:
         """Analyses one unit, and returns a report if one is due."""
         self.catch_up()
         backlog = self.backlog
         had_urgent = backlog.has_urgent
         if backlog:
-            self._analyse(backlog.take())
+            backlog.examine(backlog.take())
         is_edit_done = (had_urgent or self.is_awaited) and not backlog.has_urgent
         if backlog and not is_edit_done and time.monotonic() < (self._report_by or 0):
             return None
@@ -109,7 +103,6 @@ class Adviser:
     def _report(self) -> Advice:
         """Messages name lines, so those that are published are worded anew for each version."""
         backlog, document = self.backlog, self.document
-        self._counts = {unit: self._counts[unit] for unit in backlog.flagged}
         limit = document.settings.max_diagnostics
         places = {backlog.last_edit, backlog.focus}
         findings: list[Finding] = []
@@ -123,13 +116,13 @@ class Adviser:
             if unit not in worded and unit not in backlog:
                 worded.add(unit)
                 findings += (found := self._findings(unit))
-                self._counts[unit] = len(found)
+                backlog.counts[unit] = len(found)
         self._pulse.beat(self.file)
         if limit and len(findings) > limit:
             findings.sort(key=lambda found: min(distance(found.span, at) for at in places))
             del findings[limit:]
             reach = min(distance(findings[-1].span, at) for at in places)
-        left_out = sum(self._counts.values()) - len(findings) if reach < len(document.text) else 0
+        left_out = sum(backlog.counts.values()) - len(findings) if reach < len(document.text) else 0
         margin = reach // 2 if left_out else len(document.text)
         self._published = Span(backlog.focus - margin, backlog.focus + margin)
         settled = backlog.settled()

@@ -7,6 +7,7 @@ from functools import partial
 from operator import attrgetter
 
 from affine_lsp.ir.document import Document
+from affine_lsp.server.heap import HEAP
 from affine_lsp.syntax.lines import line_end, line_start
 from affine_lsp.syntax.spans import Span, Splice
 from affine_lsp.syntax.tree import Unit
@@ -101,11 +102,19 @@ class Backlog:
         self.document = document
         self._count = partial(count_findings, document)
         self.last_edit = self.focus = last_edit
-        self.flagged = UnitSet()  # those with findings
         self._splices: list[Splice] = []
+        self._held = 0
         self._start_over()
 
+    def release(self) -> None:
+        """Call it before dropping the backlog."""
+        HEAP.release(self._held)
+        self._held = 0
+
     def _start_over(self) -> None:
+        self.release()
+        self.flagged = UnitSet()  # those with findings
+        self.counts: dict[Unit, int] = {}  # of their findings
         self._rest = UnitSet(self.document.units())
         self._urgent = UnitSet()
         self._total = len(self._rest)
@@ -143,11 +152,12 @@ class Backlog:
         was_silencing = _is_near_ignore(self.document.text, splice.start, splice.end)
         change = self.document.edit(splice)
         if change.everything:
-            self.flagged = UnitSet()
             self._start_over()
             return True
         for units in (self._rest, self._urgent, self.flagged):
             units.drop_removed(change.removed)
+        for unit in change.removed:
+            self.counts.pop(unit, None)
         self._hurry(change.stale)
         end = splice.start + len(splice.text)
         if was_silencing or _is_near_ignore(self.document.text, splice.start, end):
@@ -179,13 +189,19 @@ class Backlog:
         return Span(start, end)
 
     def take(self) -> Unit:
+        if not self._urgent:
+            self._held += 1
+            HEAP.hold()
         units = self._urgent or self._rest
         unit = units.nearest(self.focus)
         units.discard(unit)
         return unit
 
-    def examine(self, unit: Unit) -> int:
+    def examine(self, unit: Unit) -> None:
         """The unit comes back to the backlog after an edit to anything that the count read."""
-        count = self.document.memo.get(self._count, unit, unit)
-        (self.flagged.add if count else self.flagged.discard)(unit)
-        return count
+        if count := self.document.memo.get(self._count, unit, unit):
+            self.flagged.add(unit)
+            self.counts[unit] = count
+        else:
+            self.flagged.discard(unit)
+            self.counts.pop(unit, None)

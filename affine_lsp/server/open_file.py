@@ -14,6 +14,7 @@ from affine_lsp.ir.document import Document
 from affine_lsp.server.backlog import Backlog
 from affine_lsp.server.changes import apply_changes
 from affine_lsp.server.client import Client
+from affine_lsp.server.heap import HEAP
 from affine_lsp.server.messages import Advice, Close, Edit, Open, Question
 from affine_lsp.server.publisher import Publisher, count_errors
 from affine_lsp.server.supervisor import RequestFailed, Supervisor
@@ -24,6 +25,7 @@ from affine_lsp.syntax.spans import Span, Splice
 
 _MAX_STRIKES = 5  # workers that one version of the text may cost
 _SETTINGS_WAIT_SECONDS = 1.0
+_TIDY_SECONDS = 1.0  # by then, the cancelled tasks have let go of the file
 _serials = count(1)
 _logger = logging.getLogger("affine_lsp")
 
@@ -56,6 +58,9 @@ class OpenFile:
             self._backlog = Backlog(document, count_errors, self._last_edit)
         backlog, self._backlog = self._backlog, None  # should it fail, the text is read afresh
         backlog.catch_up()
+        # The two texts are equal again. Sharing one index spares a second update for each edit.
+        self.wire.lines.text = backlog.document.text
+        self.wire.lines = backlog.document.lines
         self._backlog = backlog
         return backlog
 
@@ -63,8 +68,13 @@ class OpenFile:
     def document(self) -> Document:
         return self.backlog.document
 
-    def _start_over(self) -> None:
+    def _drop_backlog(self) -> None:
+        if self._backlog is not None:
+            self._backlog.release()
         self._backlog = None
+
+    def _start_over(self) -> None:
+        self._drop_backlog()
         self._next_revision([])
         self.send()
 
@@ -130,6 +140,9 @@ class OpenFile:
         self._worker.fail_requests(self.serial)
         self._worker.send(Close(self.serial))
         self.publisher.close()
+        self._drop_backlog()
+        self._publishing = None
+        asyncio.get_running_loop().call_later(_TIDY_SECONDS, HEAP.tidy)
 
     def take_advice(self, advice: Advice) -> None:
         if advice.revision == self._revision:

@@ -17,7 +17,7 @@ Json = dict[str, Any]
 _SEVERITIES = {"error": 1, "warning": 2, "information": 3, "hint": 4}
 
 
-@dataclass(frozen=True)
+@dataclass
 class Wire:
     uri: str
     lines: LineIndex

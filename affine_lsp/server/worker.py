@@ -11,6 +11,7 @@ from affine_lsp.editing.checking import EditRefused
 from affine_lsp.runtime import die_with
 from affine_lsp.server.adviser import Adviser
 from affine_lsp.server.answers import answer, is_long
+from affine_lsp.server.heap import HEAP
 from affine_lsp.server.launch import prepare_process
 from affine_lsp.server.messages import (
     Answer,
@@ -45,20 +46,21 @@ class Worker:
         while True:
             self._receive(wait=not self._asks and not self._busiest())
             self._answer_short_questions()
-            adviser = self._busiest()
-            if self._asks and not (adviser and adviser.is_awaited):
-                self._answer(next(iter(self._asks.values())))
-            elif adviser:
-                self._step(adviser)
+            self._step()
 
     def _busiest(self) -> Adviser | None:
         waiting = [adviser for adviser in reversed(self._files.values()) if adviser.has_work]
         return max(waiting, key=lambda adviser: adviser.is_awaited, default=None)
 
-    def _step(self, adviser: Adviser) -> None:
-        self._pulse.beat(adviser.file)
-        if advice := adviser.step():
-            self._connection.send(advice)
+    def _step(self) -> None:
+        """What an edit changed comes before long requests, and they before the rest."""
+        adviser = self._busiest()
+        if self._asks and not (adviser and adviser.is_awaited):
+            self._answer(next(iter(self._asks.values())))
+        elif adviser:
+            self._pulse.beat(adviser.file)
+            if advice := adviser.step():
+                self._connection.send(advice)
 
     def _receive(self, wait: bool = False) -> None:
         self._pulse.beat()
@@ -73,20 +75,25 @@ class Worker:
     def _take(self, message: ToWorker) -> None:
         match message:
             case Open():
-                self._files.pop(message.file, None)
+                self._forget(message.file)
                 self._pulse.beat(message.file)
                 self._files[message.file] = Adviser(message, self._pulse)
             case Edit():
                 self._bring_forward(message.file).edit(message)
                 self._drop_asks(message.file)
             case Close():
-                self._files.pop(message.file, None)
+                self._forget(message.file)
                 self._drop_asks(message.file)
+                HEAP.tidy()
             case Ask():
                 self._bring_forward(message.file)
                 self._asks[message.request] = message
             case Cancel():
                 self._asks.pop(message.request, None)
+
+    def _forget(self, file: int) -> None:
+        if adviser := self._files.pop(file, None):
+            adviser.backlog.release()
 
     def _bring_forward(self, file: int) -> Adviser:
         adviser = self._files[file] = self._files.pop(file)
@@ -135,6 +142,7 @@ def main() -> None:
     parent, channel, shared = map(int, sys.argv[1:])
     die_with(parent)
     prepare_process()
+    HEAP.tidy()
     with suppress(ConnectionError):
         Worker(Connection(channel), Pulse(shared)).run()
 

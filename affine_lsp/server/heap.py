@@ -1,0 +1,33 @@
+"""Keeps the garbage collector's pauses short in a process that holds the IR of large files.
+
+A full collection of 100,000 lines takes a second. So what a pass over a file builds is frozen in
+small batches, which later collections skip, and is thawed only when much of it has died.
+"""
+
+import gc
+
+_BATCH = 200  # units
+
+
+class Heap:
+    def __init__(self) -> None:
+        self._held = self._dead = 0
+
+    def hold(self) -> None:
+        """One more unit has been analysed for the first time."""
+        self._held += 1
+        if self._held % _BATCH == 0:
+            self.tidy()
+
+    def release(self, units: int) -> None:
+        self._dead += units
+
+    def tidy(self) -> None:
+        if self._dead > max(self._held // 4, _BATCH):
+            self._held, self._dead = max(self._held - self._dead, 0), 0
+            gc.unfreeze()
+        gc.collect()
+        gc.freeze()
+
+
+HEAP = Heap()  # one for each process, like the collector
