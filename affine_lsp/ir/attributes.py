@@ -1,118 +1,49 @@
 """Reads types, affine maps and integer sets from their text, following aliases."""
 
 import re
-from collections.abc import Callable
-from functools import lru_cache
+from itertools import dropwhile
 
-from affine_lsp.ir.affine import AffineMap, Expr, constant, divide, variable
-from affine_lsp.ir.types import MemRef, Opaque, Shape, Signature, Strided, Type, Vector, scalar
-from affine_lsp.syntax.forms import Form, Node, parse_fragment
-from affine_lsp.syntax.lexemes import COMMENT, SUFFIX, next_code
-from affine_lsp.syntax.spans import ParseError, Span
-from affine_lsp.syntax.tokens import split_commas
-from affine_lsp.syntax.tree import Body
+from affine_lsp.ir.affine import AffineMap
+from affine_lsp.ir.expressions import read_fragment, read_map
+from affine_lsp.ir.literals import MAX_CHECKED, check_value
+from affine_lsp.ir.literals import BadAttribute as BadAttribute
+from affine_lsp.ir.types import (
+    BOOLEAN,
+    INDEX,
+    MemRef,
+    Opaque,
+    Shape,
+    Signature,
+    Strided,
+    Type,
+    Vector,
+    scalar,
+)
+from affine_lsp.syntax.lexemes import SUFFIX, next_code, without_comments
+from affine_lsp.syntax.spans import LimitReached, Span
+from affine_lsp.syntax.statements import Kind
+from affine_lsp.syntax.tokens import check_depth, split_commas
+from affine_lsp.syntax.tree import Body, Unit
 
+_MAX_ALIAS_CHAIN = 64
+_MAX_TYPE_DEPTH = 8
 _SCALAR = re.compile(r"[su]?i\d+|f(16|32|64|80|128|\d+E\w+)|bf16|tf32|index|none")
 _SHAPED = re.compile(r"(\w+)\s*<\s*((?:(?:\d+|\?|\*|\[\s*\d+\s*\])\s*x\s*)*)(.*)>", re.DOTALL)
-_STRIDES = re.compile(r"\[([^]]*)\]")
-_OFFSET = re.compile(r"offset\s*:\s*(\?|-?\d+)")
+_STRIDED = re.compile(r"strided\s*<\s*\[([^]]*)\]\s*(?:,\s*offset\s*:([^>]*))?>")
+_OLD_STRIDED = re.compile(r"offset\s*:([^,]*),\s*strides\s*:\s*(\[[^]]*\])")  # until 2022
+_is_location = re.compile(r"[^=]*=\s*loc\b").match
 _is_alias = re.compile(rf"[#!]{SUFFIX}").fullmatch
 
 
-class BadAttribute(Exception):
-    def __init__(self, message: str, code: str = "syntax-error") -> None:
-        super().__init__(message)
-        self.message = message
-        self.code = code
-
-
-def read_integer(text: str) -> int:
-    digits = "".join(text.split())
-    if len(digits) > 100:
-        raise BadAttribute("this integer is too large")
-    return int(digits, 16 if "x" in digits else 10)
-
-
-def read_expr(form: Form, node: Node, leaf: Callable[[Node], Expr]) -> Expr:
-    parts = node.children
-    if node.rule == "number":
-        return constant(read_integer(form.text(node)))
-    if node.rule == "negation":
-        return -read_expr(form, parts[1], leaf)
-    if node.rule == "group":
-        return read_expr(form, parts[1], leaf)
-    if node.rule not in ("expr", "product"):
-        return leaf(node)
-    value = read_expr(form, parts[0], leaf)
-    for operator, operand in zip(parts[1::2], parts[2::2]):
-        right = read_expr(form, operand, leaf)
-        if operator.rule in "+-":
-            value = value + right if operator.rule == "+" else value - right
-        else:
-            value = value * right if operator.rule == "*" else divide(operator.rule, value, right)
-    return value
-
-
-def check_affine(form: Form, node: Node, has_dim: Callable[[Node], bool]) -> None:
-    """MLIR lets a dim be multiplied or divided by symbols and constants only."""
-    for product in node.all("product"):
-        parts = product.children
-        left_has_dim = has_dim(parts[0])
-        for operator, operand in zip(parts[1::2], parts[2::2]):
-            if has_dim(operand):
-                if left_has_dim or operator.rule != "*":
-                    raise BadAttribute(
-                        f"`{form.text(product)}` is not affine: `{operator.rule}` needs a "
-                        "constant or a symbol on its right"
-                    )
-                left_has_dim = True
-
-
-def _fragment(text: str, rule: str) -> Form:
+def _check_depth(text: str) -> None:
     try:
-        return parse_fragment(text, rule)
-    except ParseError as error:
-        if rule == "TYPE":
-            raise BadAttribute(f"`{text}` is not a type") from None
-        if error.message.startswith("expected") and error.span.start > 0:
-            before = text[max(error.span.start - 16, 0) : error.span.start].strip()
-            raise BadAttribute(f"after `{before}`: {error.message}") from None
-        raise BadAttribute(error.message) from None
-
-
-@lru_cache(maxsize=8192)
-def _read_map(text: str, rule: str) -> AffineMap:
-    wrapped = text.startswith("affine_") and text.endswith(">")
-    form = _fragment(text[text.find("<") + 1 : -1] if wrapped else text, rule)
-    root = form.root
-    dims = [form.text(name) for name in root.one("dim_names").all("name")]
-    symbols = [form.text(name) for part in root.all("symbol_names") for name in part.all("name")]
-    positions = {name: position for position, name in enumerate(dims + symbols)}
-    if len(positions) < len(dims + symbols):
-        raise BadAttribute("this map gives two of its variables the same name")
-
-    def leaf(node: Node) -> Expr:
-        if form.text(node) not in positions:
-            raise BadAttribute(f"`{form.text(node)}` is neither a dim nor a symbol of this map")
-        return variable(positions[form.text(node)])
-
-    def has_dim(node: Node) -> bool:
-        return any(form.text(name) in dims for name in (node, *node.all("name")))
-
-    check_affine(form, root, has_dim)
-    if rule == "MAP":
-        results = [read_expr(form, e, leaf) for e in root.one("map_body").direct("expr")]
-        return AffineMap(len(dims), len(symbols), tuple(results))
-    results, equalities = [], []
-    for left, relation, right in (part.children for part in root.all("constraint")):
-        difference = read_expr(form, left, leaf) - read_expr(form, right, leaf)
-        results.append(-difference if form.text(relation)[0] == "<" else difference)
-        equalities.append(form.text(relation)[0] == "=")
-    return AffineMap(len(dims), len(symbols), tuple(results), tuple(equalities))
+        check_depth(text, Span(0, len(text)))
+    except LimitReached as error:
+        raise BadAttribute(error.message, error.code) from None
 
 
 def _extents(items: list[str]) -> Shape:
-    if not all(re.fullmatch(r"\?|-?\d{1,40}", item.strip()) for item in items):
+    if not all(re.fullmatch(r"\?|-?[0-9]{1,40}", item.strip()) for item in items):
         raise BadAttribute("expected an integer or `?` for each size and stride")
     return tuple(None if "?" in item else int(item) for item in items)
 
@@ -122,8 +53,35 @@ class Attributes:
 
     def __init__(self, section: Body) -> None:
         self._section = section
-        self._types: dict[str, Type] = {}
+        self._reading: set[str] = set()
+        self.forget()
+
+    def forget(self) -> None:
+        """For when an alias has changed."""
+        self.known_types: dict[str, Type] = {"index": INDEX, "i1": BOOLEAN}
         self._expansions: dict[str, str] = {}
+        self._checked: set[str] = set()
+        self._late: dict[str, Unit] | None = None
+
+    @property
+    def late_aliases(self) -> dict[str, Unit]:
+        """Those that are defined below an op. Only a location may be used above its alias."""
+        if self._late is None:
+            text = self._section.tree.text
+            below = dropwhile(lambda unit: unit.kind is Kind.ALIAS, self._section.units)
+            self._late = {
+                unit.name: unit
+                for unit in below
+                if unit.kind is Kind.ALIAS and not _is_location(text, unit.start, unit.end)
+            }
+        return self._late
+
+    def check(self, text: str) -> None:
+        """Raises `BadAttribute` unless `text` is an attribute's value or a location."""
+        if text not in self._checked:
+            _check_depth(text[:MAX_CHECKED])
+            check_value(self, text)
+            self._checked.add(text)
 
     def is_undefined_alias(self, text: str) -> bool:
         # With a dot, it is a dialect's attribute or type.
@@ -142,6 +100,9 @@ class Attributes:
         while _is_alias(text) and (units := self._section.definitions.get(text)):
             if text in seen:
                 raise BadAttribute(f"the alias `{text}` is defined by itself", "invalid-ir")
+            if len(seen) >= _MAX_ALIAS_CHAIN:
+                message = f"aliases are chained further than the limit of {_MAX_ALIAS_CHAIN}"
+                raise BadAttribute(message, "analysis-skipped")
             seen.add(text)
             source, unit = self._section.tree.text, units[0]
             start = next_code(source, source.find("=", unit.start) + 1, unit.end)
@@ -156,28 +117,43 @@ class Attributes:
             wanted = "an affine map" if rule == "MAP" else "an affine set"
             raise BadAttribute(f"`{text}` is not {wanted}", "invalid-ir")
         try:
-            return _read_map(expansion, rule)
+            return read_map(expansion, rule)
         except BadAttribute as error:
-            if expansion is text or expansion == text:
+            if expansion == text or error.code == "analysis-skipped":
                 raise
             raise BadAttribute(f"`{text}` is broken: {error.message}", "invalid-ir") from None
 
     def type(self, text: str) -> Type:
-        if (known := self._types.get(text)) is None:
-            known = self._types[text] = self._read_type(text)
+        if (known := self.known_types.get(text)) is None:
+            if text in self._reading:
+                raise BadAttribute(f"the alias `{text}` is defined by itself", "invalid-ir")
+            self._reading.add(text)
+            try:
+                known = self.known_types[text] = self._read_type(text)
+            finally:
+                self._reading.remove(text)
         return known
+
+    def _inner_type(self, text: str) -> Type:
+        """Through aliases a type could otherwise grow without bound."""
+        kind = self.type(text)
+        if isinstance(kind, Signature) or _depth(kind) > _MAX_TYPE_DEPTH:
+            return Opaque(text, "".join(text.split()))
+        return kind
 
     def _read_type(self, spelling: str) -> Type:
         text = self.expand(spelling)
-        if '"' not in text:
-            text = re.sub(COMMENT, "", text)
+        text = without_comments(text)
+        _check_depth(text)
         if _SCALAR.fullmatch(text):
             return scalar(text)
+        if text == "token":
+            return Opaque(spelling, text)
         if text.startswith("("):
-            form = _fragment(text, "TYPE")
+            form = read_fragment(text, "TYPE")
             signature = form.root.one("type").one("signature")
             inputs, outputs = (
-                tuple(self.type(form.text(node)) for node in part.all("type"))
+                tuple(self._inner_type(form.text(node)) for node in part.all("type"))
                 for part in signature.direct("inputs", "outputs")
             )
             return Signature(spelling, inputs, outputs)
@@ -185,7 +161,10 @@ class Attributes:
         if shaped and shaped[1] in ("memref", "vector") and "[" not in shaped[2]:
             return self._read_shaped(spelling, *shaped.groups())
         if text.startswith(("!", "tensor", "vector", "complex", "tuple")):
-            _fragment(text, "TYPE")
+            read_fragment(text, "TYPE")
+            if shaped and text[0] != "!" and shaped[3].strip():
+                for start, end in split_commas(shaped[3], Span(0, len(shaped[3])))[:1]:
+                    self.type(shaped[3][start:end])
             return Opaque(spelling, "".join(text.split()))
         raise BadAttribute(f"`{text}` is not a type")
 
@@ -195,13 +174,13 @@ class Attributes:
             raise BadAttribute(f"`{spelling}` has no element type, as in `{kind}<8xf32>`")
         shape = None if "*" in extents else _extents(extents.split("x")[:-1])
         if kind == "vector":
-            if shape is None or None in shape or extras:
+            if shape is None or None in shape or 0 in shape or extras:
                 raise BadAttribute("a vector has fixed sizes, as in `vector<8xf32>`")
-            return Vector(spelling, tuple(size or 0 for size in shape), self.type(element))
+            return Vector(spelling, tuple(size or 0 for size in shape), self._inner_type(element))
         layout: AffineMap | Strided | str | None = None
         space = ""
-        if extras and extras[0].startswith("offset"):  # the spelling until 2022
-            extras[:2] = [f"strided<{', '.join(extras[:2])}>"]
+        if old := _OLD_STRIDED.fullmatch(", ".join(extras[:2])):
+            extras[:2] = [f"strided<{old[2]}, offset: {old[1]}>"]
         for position, extra in enumerate(extras):
             expansion = self.expand(extra)
             if expansion.startswith(("affine_map", "(", "strided")):
@@ -212,20 +191,23 @@ class Attributes:
             elif not expansion:
                 raise BadAttribute("expected a layout or a memory space after the comma")
             elif position == 0 and (len(extras) > 1 or _may_be_layout(expansion)):
+                self.check(expansion)
                 layout = "".join(expansion.split())
             else:
+                self.check(expansion)
                 space = "".join(expansion.split())
-        return MemRef(spelling, shape, self.type(element), layout, space)
+        return MemRef(spelling, shape, self._inner_type(element), layout, space)
 
     def _read_layout(self, text: str, shape: Shape | None) -> AffineMap | Strided | None:
         layout: AffineMap | Strided
         expansion = self.expand(text)
         if expansion.startswith("strided"):
-            strides, offset = _STRIDES.search(expansion), _OFFSET.search(expansion)
-            if not strides:
+            if not (strides := _STRIDED.fullmatch(without_comments(expansion))):
                 raise BadAttribute("expected strides, as in `strided<[8, 1], offset: 0>`")
             items = strides[1].split(",") if strides[1].strip() else []
-            layout = Strided(_extents(items), _extents([offset[1]])[0] if offset else 0)
+            layout = Strided(
+                _extents(items), 0 if strides[2] is None else _extents([strides[2]])[0]
+            )
             rank = len(items)
         else:
             layout = self.map(text)
@@ -234,6 +216,10 @@ class Attributes:
             message = f"the layout is for rank {rank}, but the memref has rank {len(shape)}"
             raise BadAttribute(message, "invalid-ir")
         return None if isinstance(layout, AffineMap) and layout.is_identity else layout
+
+
+def _depth(kind: Type) -> int:
+    return 1 + _depth(kind.element) if isinstance(kind, MemRef | Vector) else 0
 
 
 def _may_be_layout(attribute: str) -> bool:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from affine_lsp.ir.affine import Expr, constant
-from affine_lsp.ir.attributes import BadAttribute, check_affine, read_expr, read_integer
+from affine_lsp.ir.expressions import check_affine, read_expr, read_integer
+from affine_lsp.ir.literals import BadAttribute, check_angled, check_number
 from affine_lsp.ir.ops import (
     Allocation,
     Computed,
@@ -23,11 +25,10 @@ from affine_lsp.ir.ops import (
 from affine_lsp.ir.reader import Invalid, Reader, counted
 from affine_lsp.ir.types import BOOLEAN, INDEX, MemRef, Scalar, Signature, Type, Vector, scalar
 from affine_lsp.syntax.forms import Node, parse_statement
-from affine_lsp.syntax.lexemes import symbol_name
+from affine_lsp.syntax.lexemes import next_code, symbol_name
 from affine_lsp.syntax.spans import ParseError
 from affine_lsp.syntax.spellings import ELEMENTWISE_BINARY, RULE_OF
 from affine_lsp.syntax.statements import Statement
-from affine_lsp.syntax.tokens import dictionary_entries
 
 if TYPE_CHECKING:
     from affine_lsp.ir.lowering import Lowering
@@ -36,30 +37,41 @@ _PREDICATES = {
     "arith.cmpi": "eq ne slt sle sgt sge ult ule ugt uge",
     "arith.cmpf": "false oeq ogt oge olt ole one ord ueq ugt uge ult ule une uno true",
 }
-_MODIFIERS = (
-    *("fastmath", "overflow", "exact", "nneg", "alignment", "nontemporal", "invariant", "weights"),
-    *("to_nearest_even", "downward", "upward", "toward_zero", "to_nearest_away"),
+_FLAG = r"\s*(?:none|reassoc|nnan|ninf|nsz|arcp|contract|afn|fast|nsw|nuw)\s*"
+_is_modifier = re.compile(
+    rf"""(?:fastmath|overflow)\s*<{_FLAG}(?:,{_FLAG})*>|exact|nneg|to_nearest_(?:even|away)
+    |downward|upward|toward_zero|(?:alignment|nontemporal|invariant|weights)\b.*""",
+    re.VERBOSE | re.DOTALL,
+).fullmatch
+_is_reduction = re.compile(
+    r'"(?:assign|(?:add|mul|and|x?or)[fi]|m(?:ax|in)(?:imum|num)?[fsu])"'
+).match
+_alignment = re.compile(r"[{,]\s*alignment\s*=\s*\d+\s*:\s*(\w+)").search
+_PREFETCH_WORDS = (
+    (r"read|write", "`read` or `write`"),
+    (r"locality\s*<\s*[0-3]\s*>", "`locality<0>` to `locality<3>`"),
+    (r"data|instr", "`data` or `instr`"),
 )
 
 
 def read_custom(reader: Reader) -> None:
     root = reader.form.root
     for node in root.all("modifier"):
-        if not reader.form.text(node).startswith(_MODIFIERS):
-            message = f"expected `:`, found `{reader.form.text(node)}`"
-            raise ParseError(reader.form.span(node), message)
-    for node in root.all("attributes"):
-        dictionary_entries(reader.form.source, reader.form.span(node))
+        if not _is_modifier(text := reader.form.text(node)):
+            wanted = "a flag such as `fast` or `nsw`" if text.endswith(">") else "`:`"
+            raise ParseError(reader.form.span(node), f"expected {wanted}, found `{text}`")
+    reader.check_attributes()
     reader.read_uses()
     if symbol := root.optional("symbol"):
         reader.op.symbol = symbol_name(reader.form.text(symbol))
     _READERS[RULE_OF[reader.op.name]](reader, root)
 
 
-def read_arguments(lowering: Lowering, label: Statement, values: list[Value]) -> None:
+def type_arguments(lowering: Lowering, label: Statement, values: list[Value]) -> None:
     form = parse_statement(lowering.text, label, "LABEL", lowering.braces)
     nodes = form.root.all("argument")
-    values += [lowering.new_value(form.span(bind)) for bind in form.root.all("bind")]
+    for node in form.root.all("LOC"):
+        lowering.scope.attributes.check(form.text(node))
     if len(values) != len(nodes):
         raise ParseError(form.span(form.root), "a block's arguments need names, as in `%x: f32`")
     for value, node in zip(values, nodes):
@@ -68,6 +80,8 @@ def read_arguments(lowering: Lowering, label: Statement, values: list[Value]) ->
 
 def _expr(reader: Reader, node: Node) -> Expr:
     form = reader.form
+    if node.first == node.last and "use" in node.parts:
+        return reader.use(node, INDEX, "dim").value.expr
 
     def leaf(part: Node) -> Expr:
         if part.rule == "name":
@@ -123,10 +137,21 @@ def _references(reader: Reader, root: Node) -> None:
     nodes, types = root.all("access"), reader.types(root)
     if len(nodes) != len(types):
         raise reader.invalid(f"{counted(len(nodes), 'memref')}, but {counted(len(types), 'type')}")
-    for node in root.direct("use"):
-        reader.use(node, INDEX)
+    sizes = [reader.use(node, INDEX) for node in root.direct("use")]
+    if reader.op.name.endswith("dma_start") and (len(nodes) != 3 or len(sizes) not in (1, 3)):
+        raise reader.invalid(
+            "a DMA takes three memrefs, a size, and both or neither of two strides"
+        )
     reader.op.data = Indexing(tuple(_reference(reader, n, t) for n, t in zip(nodes, types)))
     reader.yields()
+
+
+def _prefetch(reader: Reader, root: Node) -> None:
+    words = [node for node in root.children if node.rule in ("ID", "ANGLED")]
+    for node, (pattern, wanted) in zip(words, _PREFETCH_WORDS):
+        if not re.fullmatch(pattern, reader.form.text(node)):
+            raise ParseError(reader.form.span(node), f"expected {wanted}")
+    _references(reader, root)
 
 
 def _applied(reader: Reader, node: Node, operands: Node, rule: str = "MAP") -> tuple[Expr, ...]:
@@ -193,8 +218,20 @@ def _parallel(reader: Reader, root: Node) -> None:
         steps = [_expr(reader, part) for part in node.direct("expr")]
     if {len(lowers), len(uppers), len(steps)} != {len(variables)}:
         raise reader.invalid("each induction variable needs one lower bound, upper bound and step")
+    if any(step.terms or step.const <= 0 for step in steps):
+        raise reader.invalid("each step must be a positive integer")
+    reductions, types = root.all("STRING"), reader.types(root)
+    for node in reductions:
+        if not _is_reduction(reader.form.text(node)):
+            raise ParseError(reader.form.span(node), 'expected a reduction, such as `"addf"`')
+    if len(reductions) != len(types):
+        raise reader.invalid("each result needs one reduction")
+    for node, kind in zip(reductions, types):
+        name = reader.form.text(node)
+        if isinstance(kind, Scalar) and name != '"assign"' and kind.is_float != (name[-2] == "f"):
+            raise Invalid(reader.form.span(node), f"`{name}` does not reduce `{kind.text}`")
     reader.op.data = Loop(tuple(map(LoopDim, variables, lowers, uppers, steps)))
-    reader.yields(*reader.types(root))
+    reader.yields(*types)
 
 
 def _scf_for(reader: Reader, root: Node) -> None:
@@ -202,7 +239,11 @@ def _scf_for(reader: Reader, root: Node) -> None:
     kind = reader.type_at(reader.form.span(counter)) if counter else INDEX
     variable = reader.bind(reader.form.span(root.one("bind")), kind)
     lower, upper, step = (reader.use(node, kind).value.expr for node in root.direct("use"))
-    if root.optional("unsigned"):
+    if isinstance(kind, Scalar) and kind.is_float:
+        raise reader.invalid(f"a loop counts in `index` or integers, not `{kind.text}`")
+    if word := root.optional("unsigned"):
+        if (found := reader.form.text(word)) != "unsigned":
+            raise ParseError(reader.form.span(word), f"expected a value, found `{found}`")
         step = variable.expr  # no constant step: the range is then not modelled
     reader.op.data = Loop((LoopDim(variable, (lower,), (upper,), step),), _carried(reader, root))
 
@@ -231,6 +272,8 @@ def _delinearize(reader: Reader, root: Node) -> None:
 
 def _linearize(reader: Reader, root: Node) -> None:
     (kind,) = reader.types(root)
+    if (word := root.optional("ID")) and reader.form.text(word) != "disjoint":
+        raise ParseError(reader.form.span(word), "expected `disjoint` or `[`")
     indices = [reader.use(node, kind).value.expr for node in root.one("dims").all("use")]
     reader.digits(indices, reader.mixed(root.one("basis")), len(indices))
     reader.yields(kind)
@@ -238,6 +281,10 @@ def _linearize(reader: Reader, root: Node) -> None:
 
 def _alloc(reader: Reader, root: Node) -> None:
     sizes, symbols = reader.indices(root.one("dims")), reader.indices(root.optional("symbols"))
+    for node in root.all("attributes"):
+        given = _alignment(reader.form.text(node))
+        if given and given[1] != "i64":
+            raise Invalid(reader.form.span(node), f"`alignment` is an `i64`, not `{given[1]}`")
     reader.op.data = Allocation(tuple(sizes), tuple(symbols))
     reader.yields(*reader.types(root))
 
@@ -301,12 +348,19 @@ def _constant(reader: Reader, root: Node) -> None:
     kind = types[0] if types else defaults.get(token)
     if token == "ID" and text not in ("true", "false", "unit"):
         raise ParseError(reader.form.span(node), f"expected a number, found `{text}`")
-    if token in ("INT", "FLOAT"):
-        if isinstance(kind, MemRef | Vector):
-            raise reader.invalid(f"a constant of type `{kind.text}` is written `dense<{text}>`")
-        if isinstance(kind, Scalar) and kind.is_float != (token == "FLOAT") and "x" not in text:
-            hint = f": write `{text}.0`" if kind.is_float else ""
-            raise Invalid(reader.form.span(node), f"`{text}` is not of type `{kind.text}`{hint}")
+    if token in ("INT", "FLOAT") and isinstance(kind, MemRef | Vector):
+        raise reader.invalid(f"a constant of type `{kind.text}` is written `dense<{text}>`")
+    if token == "ID" and types and text != "unit":
+        raise ParseError(reader.form.span(node), f"`{text}` is written without a type")
+    try:
+        if token in ("INT", "FLOAT"):
+            check_number(text, kind)
+        elif token == "ANGLED":
+            check_angled(text, kind)
+        elif token == "HASH":
+            reader.attributes.expand(text)
+    except BadAttribute as error:
+        raise Invalid(reader.form.span(node), error.message, error.code) from None
     if token == "INT" and kind == INDEX:
         reader.op.data = Computed((constant(read_integer(text)),))
     reader.yields(kind)
@@ -324,7 +378,11 @@ def _call(reader: Reader, root: Node) -> None:
 
 
 def _is_private(reader: Reader, root: Node) -> bool:
-    return any("private" in reader.form.text(node) for node in root.all("visibility"))
+    node = root.optional("visibility")
+    word = reader.form.text(node).strip('"') if node else "public"
+    if node and word not in ("public", "private", "nested"):
+        raise ParseError(reader.form.span(node), "expected `public`, `private` or `nested`")
+    return word == "private"
 
 
 def _func(reader: Reader, root: Node) -> None:
@@ -335,14 +393,33 @@ def _func(reader: Reader, root: Node) -> None:
             reader.bind(reader.form.span(bind), inputs[-1])
     if 0 < len(reader.bound) < len(inputs):
         raise reader.invalid("either every argument has a name, or none has")
+    if inputs and not reader.bound and (body := root.optional("REGION")):
+        start, end = reader.form.span(body)
+        if not reader.form.source.startswith("^", next_code(reader.form.source, start + 1, end)):
+            raise reader.invalid("a function with a body names its arguments, as in `%x: f32`")
     outputs = [kind for node in root.direct("outputs") for kind in reader.types(node)]
+    is_public = all(reader.form.text(node) == "public" for node in root.all("visibility"))
+    if reader.op.spelling == "func.func" and is_public and not root.optional("REGION"):
+        name = reader.op.symbol
+        raise reader.invalid(
+            f"`{name}` needs a body, or else `private`: `func.func private {name}`"
+        )
     signature = Signature("", tuple(inputs), tuple(outputs))
     reader.op.data = Declaration(signature, _is_private(reader, root))
     reader.yields()
 
 
 def _global(reader: Reader, root: Node) -> None:
-    reader.op.data = Declaration(reader.types(root)[0], _is_private(reader, root))
+    kind = reader.types(root)[0]
+    for node in root.all("ID"):
+        wanted = "constant" if node.first < root.one("symbol").first else "uninitialized"
+        if reader.form.text(node) != wanted:
+            raise ParseError(reader.form.span(node), f"expected `{wanted}`")
+    if isinstance(kind, Scalar | Vector) or (isinstance(kind, MemRef) and kind.cells is None):
+        raise reader.invalid("a global is a memref of fixed sizes")
+    for node in root.all("ANGLED"):
+        check_angled(reader.form.text(node), kind)
+    reader.op.data = Declaration(kind, _is_private(reader, root))
     reader.yields()
 
 
@@ -366,7 +443,7 @@ _READERS: dict[str, Callable[[Reader, Node], None]] = {
     "APPLY": _apply,
     "LOAD": _transfer,
     "STORE": _transfer,
-    "PREFETCH": _references,
+    "PREFETCH": _prefetch,
     "DMA_START": _references,
     "DMA_WAIT": _references,
     "DELINEARIZE": _delinearize,

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from operator import attrgetter
 
+from affine_lsp.ir.aliases import alias_users
 from affine_lsp.ir.lowering import braces_of
 from affine_lsp.ir.memo import Journal, Key, Memo
 from affine_lsp.ir.ops import Op, Value
@@ -14,9 +15,10 @@ from affine_lsp.ir.wild import is_wild
 from affine_lsp.settings import Settings
 from affine_lsp.syntax.forms import Form, parse_statement, rule_of
 from affine_lsp.syntax.lines import LineIndex
+from affine_lsp.syntax.patches import Patch, plan
 from affine_lsp.syntax.spans import Splice, apply_splices
 from affine_lsp.syntax.statements import Statement, scan_statements
-from affine_lsp.syntax.tree import Body, Patch, Tree, Unit
+from affine_lsp.syntax.tree import Body, Tree, Unit
 
 MAX_CHARACTERS = 64 * 2**20
 _BYTECODE_MAGIC = ("ML\xefR", "ML\ufffdR", "ML\udcefR")  # however its third byte was decoded
@@ -38,11 +40,11 @@ class Document:
         self._lines: LineIndex | None = None
         self._read(text)
 
-    def _read(self, text: str) -> None:
+    def _read(self, text: str, tree: Tree | None = None) -> None:
         self.text = text
         self.is_too_large = len(text) > MAX_CHARACTERS
         self.is_bytecode = text.startswith(_BYTECODE_MAGIC)
-        self.tree = Tree("" if self.is_too_large or self.is_bytecode else text)
+        self.tree = tree or Tree("" if self.is_too_large or self.is_bytecode else text)
         self.memo = Memo()
         self._scopes: dict[Body, Scope] = {}
 
@@ -93,7 +95,8 @@ class Document:
         scope, op = self.scope(unit.body), self.op_at(offset)
         values = list(op.results) if op else list(scope.block_of(unit).arguments)
         if op:
-            for use in op.uses:
+            after = bisect_right(op.uses, offset - op.unit.start, key=attrgetter("offset"))
+            for use in op.uses[max(after - 1, 0) : after]:
                 if use.span.touches(offset, offset):
                     return use.value
             values += [value for block in op.blocks() for value in block.arguments]
@@ -117,25 +120,35 @@ class Document:
     def edit(self, splice: Splice) -> Change:
         lines = self._lines if self._lines and self._lines.text is self.text else None
         change = Change()
-        if patch := self._plan(splice):
-            self._forget(self._apply(patch, change))
+        text = apply_splices(self.text, [splice])
+        if isinstance(outcome := self._plan(splice, text), Patch):
+            self._forget(self._apply(outcome, change))
         else:
-            self._read(apply_splices(self.text, [splice]))
+            self._read(text, outcome)
             change.everything = True
         if lines:
             lines.update(self.text, splice.start, splice.end)
         return change
 
-    def _plan(self, splice: Splice) -> Patch | None:
-        fits = len(self.text) + len(splice.text) <= MAX_CHARACTERS
-        return self.tree.plan(splice) if fits else None
+    def _plan(self, splice: Splice, text: str) -> Patch | Tree | None:
+        is_text = not self.is_bytecode and not text.startswith(_BYTECODE_MAGIC)
+        if not is_text or max(len(self.text), len(text)) > MAX_CHARACTERS:
+            return None
+        outcome = plan(self.tree, splice, text)
+        if isinstance(outcome, Patch) and alias_users(outcome) is None:
+            return None
+        return outcome
 
     def _apply(self, patch: Patch, change: Change) -> Patch:
         scope = self.scope(patch.body)
         was_wild = any(is_wild(self.text, unit) for unit in patch.removed)
-        self.tree.apply(patch)
+        keys: list[Key] = list(alias_users(patch) or ())
+        patch.apply()
         self.text = patch.text
-        keys: list[Key] = scope.affected_by(patch)
+        if not patch.body.is_function and (patch.removed or patch.added):
+            scope.attributes.forget()
+        if patch.removed or patch.added or patch.body.is_function:
+            keys += scope.affected_by(patch)
         if was_wild or any(is_wild(self.text, unit) for unit in patch.added):
             keys.append((scope, "wild"))
         for subject in self.memo.invalidate(keys):
@@ -160,16 +173,20 @@ class Document:
 
         def undo() -> None:
             for patch in reversed(patches):
-                patch.body.tree.apply(patch.inverse())
+                patch.inverse().apply()
                 self._forget(patch.inverse())
+                if not patch.body.is_function:
+                    self.scope(patch.body).attributes.forget()
             memo.roll_back(journal)
             patches.clear()
 
         groups = self._grouped(splices)
         for splice in reversed(groups):
-            if len(groups) > _MAX_PATCHES or not (patch := self._plan(splice)):
+            text = apply_splices(self.text, [splice])
+            patch = self._plan(splice, text) if len(groups) <= _MAX_PATCHES else None
+            if not isinstance(patch, Patch):
                 undo()
-                self._read(edited)
+                self._read(edited, patch if splice is groups[0] else None)
                 trial.change = Change(everything=True)
                 break
             patches.append(self._apply(patch, trial.change))

@@ -54,6 +54,11 @@ def block_dominates(first: Block, second: Block) -> bool:
     return bool(_dominators(owner).get(second, -1) >> first.region.blocks.index(first) & 1)
 
 
+def is_reachable(block: Block) -> bool:
+    owner = block.region.op
+    return owner is None or block in _dominators(owner)
+
+
 def ancestor_in_region(op: Op, region: Region) -> Op | None:
     current: Op | None = op
     while current and current.block.region is not region:

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from affine_lsp.ir.affine import AffineMap, Expr, constant
-from affine_lsp.ir.attributes import read_integer
+from affine_lsp.ir.expressions import read_integer
+from affine_lsp.ir.misspellings import check_spelling
 from affine_lsp.ir.ops import (
     Allocation,
     Computed,
@@ -20,8 +21,8 @@ from affine_lsp.ir.ops import (
     Value,
     Window,
 )
-from affine_lsp.ir.reader import Reader, counted
-from affine_lsp.ir.types import INDEX, MemRef
+from affine_lsp.ir.reader import Invalid, Reader, counted
+from affine_lsp.ir.types import INDEX, MemRef, Signature, differ
 from affine_lsp.syntax.forms import Form
 from affine_lsp.syntax.lexemes import symbol_name
 from affine_lsp.syntax.spans import Span
@@ -30,7 +31,18 @@ from affine_lsp.syntax.tokens import dictionary_entries
 
 _DYNAMIC = -(2**63)
 _REGION_COUNTS = {"FOR": 1, "PARALLEL": 1, "SCF_FOR": 1, "IF": 2, "SCF_IF": 2, "FUNC": 1}
-_OPERAND_COUNTS = {"SELECT": 3, "COMPARE": 2, "CAST": 1, "TYPED": 1, "DIM": 1, "SCF_IF": 1}
+_OPERAND_COUNTS = {
+    **dict.fromkeys(("CONSTANT", "GET_GLOBAL", "GLOBAL", "FUNC", "MODULE"), 0),
+    **dict.fromkeys(("CAST", "TYPED", "SCF_IF"), 1),
+    **{"COMPARE": 2, "DIM": 2, "SELECT": 3},
+}
+_RESULT_COUNTS = {
+    **dict.fromkeys(
+        "STORE PREFETCH DMA_START DMA_WAIT RETURN BRANCH GLOBAL FUNC MODULE".split(), 0
+    ),
+    **dict.fromkeys("LOAD ALLOC SUBVIEW REINTERPRET GET_GLOBAL CONSTANT APPLY".split(), 1),
+    **dict.fromkeys("TYPED CAST COMPARE SELECT DIM LINEARIZE".split(), 1),
+}
 
 
 def attribute_spans(form: Form) -> dict[str, Span]:
@@ -80,7 +92,14 @@ class _Generic:
         return self.take(len(self.reader.op.uses) - self.taken)
 
     def applied(self, affine: AffineMap) -> tuple[Expr, ...]:
-        return self.reader.apply(affine, self.take(affine.dims + affine.symbols))
+        return self.reader.apply(affine, self.indices(affine.dims + affine.symbols))
+
+    def indices(self, count: int) -> list[Use]:
+        uses = self.take(count)
+        for use in uses:
+            if differ(use.type, INDEX):
+                raise Invalid(use.span, f"`{use.value}` must be an `index` here")
+        return uses
 
     def mixed(self, name: str) -> tuple[Expr, ...]:
         dynamic = (_DYNAMIC, -1) if name == "static_sizes" else (_DYNAMIC,)
@@ -94,7 +113,9 @@ class _Generic:
         rank = len(self.reader.memref(memref).shape or ())
         if map_name in self.entries:
             return Subscripted(memref, self.applied(self.map(map_name)))
-        return Subscripted(memref, tuple(use.value.expr for use in self.take(rank)))
+        if self.reader.op.name.startswith("affine.") and self.reader.form.root.optional("<"):
+            self.span(map_name)  # since properties came, it is never left out
+        return Subscripted(memref, tuple(use.value.expr for use in self.indices(rank)))
 
     def counters(self, count: int, carried: int) -> list[Value]:
         arguments = self.reader.op.body.arguments
@@ -105,6 +126,8 @@ class _Generic:
 
 def read_generic(reader: Reader) -> None:
     op, root = reader.op, reader.form.root
+    check_spelling(op)
+    reader.check_attributes()
     reader.read_uses()
     signature = reader.signature(root.direct("signature")[0])
     operands = [reader.use(node) for node in root.one("operands").all("use")]
@@ -119,11 +142,18 @@ def read_generic(reader: Reader) -> None:
     if rule not in ("", "MODULE") and len(reader.statement.regions) != regions:
         raise reader.invalid(f"`{op.name}` has {counted(regions, 'region')}")
     binary = op.name in ELEMENTWISE_BINARY or op.name == "memref.copy"
-    generic.take(_OPERAND_COUNTS.get(rule, 0) + binary)
-    generic.taken = 0
-    if rule in ("LOAD", "ALLOC", "SUBVIEW", "REINTERPRET", "GET_GLOBAL", "CONSTANT", "APPLY"):
-        if len(signature.outputs) != 1:
-            raise reader.invalid(f"`{op.name}` has one result")
+    if rule in _OPERAND_COUNTS:
+        count = _OPERAND_COUNTS[rule] + binary + 2 * (op.name == "math.fma")
+        # The axis of `dim` was an attribute until 2020.
+        if len(op.uses) != count and (rule, len(op.uses)) != ("DIM", 1):
+            raise reader.invalid(f"`{op.name}` takes {counted(count, 'operand')}")
+    results = 0 if op.name in ("memref.dealloc", "memref.copy") else _RESULT_COUNTS.get(rule)
+    if results is not None and len(signature.outputs) != results:
+        raise reader.invalid(f"`{op.name}` has {counted(results, 'result')}")
+    if rule and "operandSegmentSizes" in generic.entries:
+        sizes = generic.integers("operandSegmentSizes")
+        if sum(sizes) != len(op.uses):
+            raise reader.invalid(f"`operandSegmentSizes` must add up to {len(op.uses)}")
     if read := _READERS.get(rule):
         read(generic)
 
@@ -165,7 +195,15 @@ def _loop(
 
 def _for(generic: _Generic) -> None:
     lower = generic.applied(generic.map("lowerBoundMap", "lower_bound"))
+    middle = generic.taken
     upper = generic.applied(generic.map("upperBoundMap", "upper_bound"))
+    uses = generic.reader.op.uses
+    sizes = [middle, generic.taken - middle, len(uses) - generic.taken]
+    is_recent = uses and "lowerBoundMap" in generic.entries
+    if is_recent and generic.integers("operandSegmentSizes") != sizes:
+        raise generic.reader.invalid(f"`operandSegmentSizes` must be {str(sizes)[1:-1]}")
+    if not re.fullmatch(r"\d+\s*:\s*index", generic.text("step")):
+        raise Invalid(generic.span("step"), "expected a step such as `1 : index`")
     _loop(generic, [lower], [upper], [constant(step) for step in generic.integers("step")])
 
 
@@ -222,7 +260,11 @@ def _window(generic: _Generic) -> None:
 
 def _constant(generic: _Generic) -> None:
     op = generic.reader.op
-    if op.result_types[0] == INDEX and len(values := generic.integers("value")) == 1:
+    kind = op.result_types[0]
+    typed = re.search(r":\s*(\w+)$", generic.text("value")[-100:])
+    if typed and kind and differ(kind, generic.reader.attributes.type(typed[1])):
+        raise generic.reader.invalid(f"the value is `{typed[1]}`, but the result is `{kind.text}`")
+    if kind == INDEX and len(values := generic.integers("value")) == 1:
         op.data = Computed((constant(values[0]),))
 
 
@@ -233,6 +275,9 @@ def _symbol_user(generic: _Generic) -> None:
 def _declaration(generic: _Generic) -> None:
     private = "sym_visibility" in generic.entries and "private" in generic.text("sym_visibility")
     kind = generic.reader.type_at(generic.span("function_type", "type"))
+    generic.span("sym_name")
+    if (generic.reader.op.name == "func.func") != isinstance(kind, Signature):
+        raise generic.reader.invalid(f"`{generic.reader.op.name}` cannot be of type `{kind.text}`")
     generic.reader.op.data = Declaration(kind, private)
 
 

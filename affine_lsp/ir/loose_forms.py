@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import difflib
 from contextlib import suppress
-from functools import lru_cache
 from typing import TYPE_CHECKING
 
+from affine_lsp.ir.loose_shapes import misshapen
+from affine_lsp.ir.misspellings import check_spelling
 from affine_lsp.ir.ops import Successor
 from affine_lsp.ir.reader import Invalid, Reader
 from affine_lsp.ir.table import VIEWS, is_function_like
 from affine_lsp.ir.types import INDEX, Type
-from affine_lsp.syntax.lexemes import next_code, symbol_name
+from affine_lsp.syntax.lexemes import find_aliases, next_code, symbol_name
 from affine_lsp.syntax.spans import ParseError, Span
 from affine_lsp.syntax.spellings import KNOWN_OPS
 from affine_lsp.syntax.statements import Kind, Statement
@@ -22,22 +22,24 @@ if TYPE_CHECKING:
 
 _CLOSERS = {"(": ")", "[": "]"}
 _COUNTS_IN_INDICES = ("scf.parallel", "scf.forall")
-
-
-@lru_cache(maxsize=1024)
-def _likely_intended(name: str) -> str | None:
-    """The known op that `name` is a slip of. Forks add ops, so one far from all is accepted."""
-    dialect, _, word = name.partition(".")
-    siblings = [known.partition(".")[2] for known in KNOWN_OPS if known.startswith(f"{dialect}.")]
-    close = difflib.get_close_matches(word, sorted(siblings), 1, 0.7)
-    return f"{dialect}.{close[0]}" if close and abs(len(close[0]) - len(word)) <= 2 else None
+_TAKE_THEIR_FIRST_TYPE = frozenset(
+    f"memref.{name}"
+    for name in "expand_shape collapse_shape view reshape realloc transpose".split()
+)
+_END_WITH_RESULT_TYPES = frozenset(
+    """scf.while scf.parallel scf.forall scf.execute_region scf.index_switch memref.alloca_scope
+    memref.atomic_rmw memref.reshape memref.extract_strided_metadata func.call_indirect
+    memref.extract_aligned_pointer_as_index""".split()
+)
 
 
 def check_op_name(reader: Reader, has_default_dialect: bool) -> None:
     op, statement, text = reader.op, reader.statement, reader.lowering.text
     if statement.kind is Kind.JUNK:
         first = text[statement.start]
-        span = Span(statement.start, statement.start + len(text[op.start : op.end].split()[0]))
+        span = Span(
+            statement.start, statement.start + len((text[op.start : op.end][:99].split() or " ")[0])
+        )
         if first == "}":
             raise ParseError(span, "this `}` closes nothing")
         if first == "%":
@@ -45,8 +47,7 @@ def check_op_name(reader: Reader, has_default_dialect: bool) -> None:
         raise ParseError(span, f"expected an op, found `{text[span.start : span.end][:24]}`")
     if op.name in KNOWN_OPS:
         return
-    if intended := _likely_intended(op.name):
-        raise ParseError(op.name_span, f"unknown op `{op.spelling}`; did you mean `{intended}`?")
+    check_spelling(op)
     if "." not in op.name.strip(".") and not has_default_dialect:
         message = f"unknown op `{op.spelling}`: a name starts with its dialect, as in `affine.for`"
         raise ParseError(op.name_span, message)
@@ -54,46 +55,78 @@ def check_op_name(reader: Reader, has_default_dialect: bool) -> None:
 
 def read_loosely(reader: Reader) -> None:
     op, statement, lowering = reader.op, reader.statement, reader.lowering
-    header = Span(op.name_span.end, statement.end)
+    # What follows the body of a function moves when that is edited.
+    header = Span(op.name_span.end, op.unit.inner.start - 1 if op.unit.inner else statement.end)
+    if statement.kind is Kind.JUNK and op.results:
+        header = Span(op.results[-1].span.end, header.end)
     tokens = tokenize(lowering.text, header, frozenset(), statement.regions, lowering.braces, True)
     if not op.is_broken:
         _check_brackets(tokens)
+        if op.spelling == op.name and (message := misshapen(op.name, lowering.text, tokens)):
+            raise ParseError(op.name_span, message)
     kinds = [*tokens.kinds, "", ""]
     spans = list(map(Span, tokens.starts, tokens.ends))
-    successors = []
+    counters = kinds.index(")") if op.name in _COUNTS_IN_INDICES and ")" in kinds else 0
+    successors, bound = [], set()
     for index, span in enumerate(spans):
-        word = lowering.text[span.start : span.end] if kinds[index] != "REGION" else ""
-        if kinds[index] == "SYMBOL" and not op.symbol:
-            op.symbol = symbol_name(word)
+        if kinds[index] not in ("SYMBOL", "LABEL", "VALUE"):
+            continue
+        word = lowering.text[span.start : span.end]
+        if kinds[index] == "SYMBOL":
+            op.symbol = op.symbol or symbol_name(word)
         elif kinds[index] == "LABEL":
             successors.append(Successor(word, span.start - op.unit.start, None))
-        elif kinds[index] == "VALUE" and all(value.name != word for value in reader.bound):
-            if _is_binding(reader, word, kinds[index + 1]):
-                typed = kinds[index + 1 : index + 3] == [":", "TYPE"]
-                reader.bind(span, _bound_type(reader, spans[index + 2] if typed else None))
-            else:
-                reader.add_use(span)
+        elif word in bound:
+            continue
+        elif index < counters or _is_binding(reader, word, kinds[index + 1]):
+            typed = kinds[index + 1 : index + 3] == [":", "TYPE"]
+            kind = _argument_type(reader, spans[index + 2]) if typed else None
+            reader.bind(span, INDEX if index < counters else kind)
+            bound.add(word)
+        else:
+            reader.add_use(span)
     op.successors = successors
-    types = [span for span, kind in zip(spans, kinds) if kind == "TYPE"]
-    if types and len(op.results) == 1 and op.name in (*VIEWS, "gpu.alloc") and not op.is_broken:
-        op.result_types = [reader.type_at(types[-1])]
+    if not op.is_broken and (op.name in KNOWN_OPS or op.name in VIEWS or op.name == "gpu.alloc"):
+        _read_types(reader, tokens.kinds, spans)
 
 
 def _is_binding(reader: Reader, name: str, following: str) -> bool:
     """A name in the header of an op with regions is new if nothing else can account for it."""
     op = reader.op
-    if is_function_like(op):
-        return True
-    if not reader.statement.regions:
+    if "#" in name or not (reader.statement.regions or is_function_like(op)):
         return False
-    return following == "=" or not reader.lowering.is_visible(name.partition("#")[0])
+    if is_function_like(op) or following == "=":
+        return True
+    return (op.is_broken or op.name not in KNOWN_OPS) and not reader.lowering.is_visible(name)
 
 
-def _bound_type(reader: Reader, span: Span | None) -> Type | None:
-    if span and is_function_like(reader.op):
+def _argument_type(reader: Reader, span: Span) -> Type | None:
+    if is_function_like(reader.op):
         with suppress(Invalid):
             return reader.type_at(span)
-    return INDEX if reader.op.name in _COUNTS_IN_INDICES and not reader.op.results else None
+    return None
+
+
+def _read_types(reader: Reader, kinds: list[str], spans: list[Span]) -> None:
+    """The ops of MLIR's own dialects spell the types of their results last."""
+    op = reader.op
+    types = [reader.type_at(span) for span, kind in zip(spans, kinds) if kind == "TYPE"]
+    if op.name in _TAKE_THEIR_FIRST_TYPE and types and op.uses:
+        op.uses[0].type = types[0]
+    if op.name not in KNOWN_OPS or op.name in VIEWS:
+        if types and len(op.results) == 1:
+            op.result_types = types[-1:]
+    elif op.name == "memref.realloc":
+        reader.yields(*types[-1:])
+    elif op.name == "memref.rank":
+        reader.yields(INDEX)
+    if op.name in _END_WITH_RESULT_TYPES and kinds.count("->") == 1:
+        arrow = kinds.index("->")
+        before, count = kinds[:arrow].count("TYPE"), kinds[arrow:].count("TYPE")
+        reader.yields(*types[before : before + count])
+        if op.name == "scf.while" and len(reader.bound) == before:
+            for value, use, kind in zip(reader.bound, op.uses, types):
+                value.declared = use.type = kind
 
 
 def _check_brackets(tokens: Tokens) -> None:
@@ -123,6 +156,10 @@ def check_alias(scope: Scope, statement: Statement) -> None:
     value = text[start : statement.end]
     if not value:
         raise ParseError(span, "expected an attribute or a type after the `=`")
+    for used in find_aliases(value) if len(value) < 10_000 and value[:3] != "loc" else ():
+        definitions = scope.body.definitions.get(used)
+        if definitions and definitions[0].start > statement.start:
+            raise Invalid(span, f"the alias `{used}` is defined only further down")
     if name.startswith("!"):
         scope.attributes.type(name)
     elif value.startswith(("affine_map", "affine_set")):
@@ -131,3 +168,4 @@ def check_alias(scope: Scope, statement: Statement) -> None:
         scope.attributes.map(value, "MAP" if "->" in value else "SET")
     else:
         scope.attributes.expand(name)
+        scope.attributes.check(value)

@@ -6,10 +6,10 @@ import re
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ParamSpec
 
 from affine_lsp.ir.attributes import BadAttribute
-from affine_lsp.ir.custom_forms import read_arguments, read_custom
+from affine_lsp.ir.custom_forms import read_custom, type_arguments
 from affine_lsp.ir.generic_forms import read_generic
 from affine_lsp.ir.loose_forms import check_alias, check_op_name, read_loosely
 from affine_lsp.ir.ops import Block, Op, Problem, Region, Use, Value
@@ -17,16 +17,19 @@ from affine_lsp.ir.reader import Invalid, Reader
 from affine_lsp.ir.table import is_isolated, is_known
 from affine_lsp.syntax.braces import Braces, match_braces
 from affine_lsp.syntax.forms import parse_statement, rule_of
-from affine_lsp.syntax.lexemes import BLANK, SUFFIX, VALUE
+from affine_lsp.syntax.lexemes import BLANK, COMMENT, STRING, SUFFIX, VALUE, find_aliases
 from affine_lsp.syntax.spans import ParseError, Span
 from affine_lsp.syntax.statements import Kind, Statement, region_interior, scan_statements
-from affine_lsp.syntax.tree import MAX_NESTING, Unit, defined_names
+from affine_lsp.syntax.tokens import TOO_DEEP
+from affine_lsp.syntax.tree import MAX_NESTING, Unit, defined_names, unit_braces
 
 if TYPE_CHECKING:
     from affine_lsp.ir.scope import Scope
 
 MAX_RESULTS = 10_000
+_Arguments = ParamSpec("_Arguments")
 _result = re.compile(rf"({VALUE})(?:\s*:\s*(\d{{1,9}}))?|{BLANK}", re.ASCII).finditer
+_arguments = re.compile(rf"{STRING}|{COMMENT}|({VALUE})").finditer
 _label = re.compile(rf"\^{SUFFIX}").match
 
 
@@ -39,6 +42,10 @@ class Lowered:
 
 def declare_results(scope: Scope, unit: Unit, start: int, names: tuple[str, ...]) -> list[Value]:
     values: list[Value] = []
+    if not names:
+        return values
+    if len(names) == 1 and scope.body.tree.text.startswith(" =", start + len(names[0])):
+        return [Value(sys.intern(names[0]), scope, unit, start)]
     heads = (found for found in _result(scope.body.tree.text, start) if found[1])
     for _, found in zip(names, heads):
         size = min(int(found[2] or 1), MAX_RESULTS)
@@ -50,22 +57,18 @@ def declare_results(scope: Scope, unit: Unit, start: int, names: tuple[str, ...]
 
 
 def braces_of(unit: Unit, span: Span) -> Braces:
-    text, inner = unit.body.tree.text, unit.inner
-    if unit.body.recovered:
-        return unit.body.recovered
-    if inner is None:
-        return match_braces(text, *span)
-    ends = {inner.start - 1: inner.end + 1}
-    for part in (Span(span.start, inner.start - 1), Span(inner.end + 1, span.end)):
-        ends |= match_braces(text, *part).ends
-    return Braces(ends)
+    """Enough to read the op at `span`."""
+    if unit.inner or unit.repairs:
+        return unit_braces(unit)
+    return match_braces(unit.body.tree.text, *span)
 
 
-@dataclass
+@dataclass(slots=True)
 class _Frame:
     """The names of one region."""
 
-    owner: Op
+    is_isolated: bool
+    is_known: bool
     names: dict[str, list[Value]] = field(default_factory=dict)
     defined: set[str] = field(default_factory=set)  # so far
 
@@ -75,9 +78,10 @@ class Lowering:
         self.scope = scope
         self.unit = unit
         self.text = scope.body.tree.text
-        self.braces = braces_of(unit, Span(unit.start, unit.end))
+        self.braces = unit_braces(unit)
         self.result = Lowered(None, [], [])
         self._frames: list[_Frame] = []
+        self._outer: dict[str, list[Value]] = {}
 
     def run(self) -> Lowered:
         unit, block = self.unit, self.scope.block_of(self.unit)
@@ -85,31 +89,49 @@ class Lowering:
         if unit.kind is Kind.LABEL:
             self._label(statement, block, shared=True)
         elif unit.kind is Kind.ALIAS:
-            self._guarded(statement, lambda: check_alias(self.scope, statement))
+            self._guarded(statement, check_alias, self.scope, statement)
         elif unit.kind is not Kind.METADATA:
             self.result.op = self._op(statement, block, self.scope.results_of(unit))
             for value in self.result.op.results:
-                first = self.scope.lookup(value.name)[0]
-                if first.span != value.span and not value.member:
+                if not value.member and (first := self.scope.lookup(value.name)[0]) is not value:
                     self._redefined(value, first)
+            if self.scope.attributes.late_aliases:
+                self._check_alias_order()
         return self.result
 
+    def _check_alias_order(self) -> None:
+        unit, late = self.unit, self.scope.attributes.late_aliases
+        end = unit.inner.start if unit.inner else unit.end
+        for name in dict.fromkeys(find_aliases(self.text[unit.start : end])):
+            if name in late and self.scope.section.body.definitions[name][0].start > unit.start:
+                start = self.text.index(name, unit.start)
+                message = f"the alias `{name}` is defined only further down"
+                self.report("invalid-ir", Span(start, start + len(name)), message)
+
     def report(self, code: str, span: Span, message: str, related: Value | None = None) -> None:
+        if self.unit.inner and span.end > self.unit.inner.start:
+            # What follows the body moves when that is edited, and this result stays.
+            span = Span(self.unit.inner.start - 1, self.unit.inner.start)
         place = span.shifted(-self.unit.start)
         self.result.problems.append(Problem(code, self.unit, place, message, related))
 
-    def _guarded(self, statement: Statement, read: Callable[[], None]) -> bool:
-        head = Span(statement.name_start, statement.name_start + max(len(statement.spelling), 1))
+    def _guarded(
+        self,
+        statement: Statement,
+        read: Callable[_Arguments, None],
+        *args: _Arguments.args,
+        **named: _Arguments.kwargs,
+    ) -> bool:
         try:
-            read()
+            read(*args, **named)
         except ParseError as error:
-            self.report("syntax-error", error.span, error.message)
+            self.report(error.code, error.span, error.message)
         except Invalid as error:
             self.report(error.code, error.span, error.message)
         except BadAttribute as error:
-            self.report(error.code, head, error.message)
+            self.report(error.code, _head(statement), error.message)
         except RecursionError:
-            self.report("analysis-skipped", head, "brackets are nested too deeply to be read")
+            self.report("analysis-skipped", _head(statement), TOO_DEEP)
         else:
             return True
         return False
@@ -131,9 +153,14 @@ class Lowering:
         inner = self.unit.inner and self.scope.document.scope(self.unit.inner)
         reader = Reader(self, op, statement)
         rule = rule_of(statement)
-        if not self._guarded(statement, lambda: self._read(reader, rule)):
+        reported = len(self.result.problems)
+        if not self._guarded(statement, self._read, reader, rule):
             reader.start_again()
             op.is_broken = True
+            if statement.kind is Kind.OP and "." not in op.spelling and _in_unknown_op(op):
+                # That op may lend its dialect to bare names, as `emitc.func` does to `load`.
+                del self.result.problems[reported:]
+                op.name = op.spelling
             read_loosely(reader)
         for use in op.uses:
             if use.value.local_uses is None:
@@ -161,7 +188,7 @@ class Lowering:
 
     def _read(self, reader: Reader, rule: str | None) -> None:
         if rule is None:
-            check_op_name(reader, any(not is_known(op.name) for op in reader.op.ancestors()))
+            check_op_name(reader, _in_unknown_op(reader.op))
             read_loosely(reader)
         else:
             reader.form = parse_statement(self.text, reader.statement, rule, self.braces)
@@ -180,7 +207,7 @@ class Lowering:
                 self._redefined(value, first)
 
     def _region(self, op: Op, span: Span, bound: list[Value], first: bool) -> Region:
-        region, frame = Region(op), _Frame(op)
+        region, frame = Region(op), _Frame(is_isolated(op.name), is_known(op.name))
         self._frames.append(frame)
         interior = region_interior(span, self.braces)
         statements = list(scan_statements(self.text, *interior, self.braces))
@@ -230,8 +257,9 @@ class Lowering:
         found = _label(self.text, statement.start)
         assert found
         block.label, block.label_offset = found[0], statement.start - self.unit.start
-        values: list[Value] = []
-        self._guarded(statement, lambda: read_arguments(self, statement, values))
+        names = _arguments(self.text, statement.start, statement.end)
+        values = [self.new_value(Span(*name.span(1))) for name in names if name[1]]
+        self._guarded(statement, type_arguments, self, statement, values)
         for value in values:
             value.local_uses = None if shared else []
             _add_argument(block, value)
@@ -239,30 +267,34 @@ class Lowering:
     def _define(self, value: Value, frame: _Frame) -> None:
         if value.member:
             return
-        if first := self._earlier(value.name, shadowing=True):
+        if first := self.earlier(value.name, shadowing=True):
             self._redefined(value, first[0])
         frame.defined.add(value.name)
 
     def _redefined(self, value: Value, first: Value) -> None:
         self.report("invalid-ir", value.span, f"`{value.name}` is already defined", first)
 
-    def _earlier(self, name: str, shadowing: bool = False) -> list[Value]:
+    def earlier(self, name: str, shadowing: bool = False) -> list[Value]:
         """What `name` means, counting only what the text has defined so far."""
         for frame in reversed(self._frames):
             if name in frame.defined:
                 return frame.names[name]
             # An unknown op may be isolated from above, and then may reuse names.
-            if is_isolated(frame.owner.name) or (shadowing and not is_known(frame.owner.name)):
+            if frame.is_isolated or (shadowing and not frame.is_known):
                 return []
-        values = self.scope.lookup(name)
-        return values if values and values[0].unit.start < self.unit.start else []
+        if (values := self._outer.get(name)) is None:
+            values = self.scope.lookup(name)
+            if values and values[0].unit.start >= self.unit.start:
+                values = []
+            self._outer[name] = values
+        return values
 
     def is_visible(self, name: str) -> bool:
-        return bool(self._earlier(name))
+        return bool(self.earlier(name))
 
     def resolve(self, span: Span, quiet: bool = False) -> Value:
         name, _, member = self.text[span.start : span.end].partition("#")
-        values = self._earlier(name) or self._later(name)
+        values = self.earlier(name) or self._later(name)
         index = int(member[:9] or 0)
         if index < len(values):
             return values[index]
@@ -276,7 +308,7 @@ class Lowering:
         for frame in reversed(self._frames):
             if name in frame.names:
                 return frame.names[name]
-            if is_isolated(frame.owner.name):
+            if frame.is_isolated:
                 return []
         return self.scope.lookup(name)
 
@@ -285,6 +317,14 @@ class Lowering:
         value = Value(name, self.scope, self.unit, span.start)
         value.local_uses = []
         return value
+
+
+def _head(statement: Statement) -> Span:
+    return Span(statement.name_start, statement.name_start + max(len(statement.spelling), 1))
+
+
+def _in_unknown_op(op: Op) -> bool:
+    return any(not is_known(parent.name) for parent in op.ancestors())
 
 
 def _add_argument(block: Block, value: Value) -> None:

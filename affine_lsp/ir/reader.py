@@ -8,15 +8,19 @@ from operator import mul
 from typing import TYPE_CHECKING
 
 from affine_lsp.ir.affine import AffineMap, Expr, constant, divide, total
-from affine_lsp.ir.attributes import BadAttribute, read_integer
+from affine_lsp.ir.expressions import read_integer
+from affine_lsp.ir.literals import BadAttribute
 from affine_lsp.ir.ops import Computed, Op, Successor, Use, Value
 from affine_lsp.ir.types import INDEX, MemRef, Signature, Type
 from affine_lsp.syntax.forms import Form, Node
 from affine_lsp.syntax.spans import Span
 from affine_lsp.syntax.statements import Statement
+from affine_lsp.syntax.tokens import dictionary_entries
 
 if TYPE_CHECKING:
     from affine_lsp.ir.lowering import Lowering
+
+_MAX_DIGITS = 64
 
 
 class Invalid(Exception):
@@ -58,8 +62,14 @@ class Reader:
         return use
 
     def read_uses(self) -> None:
-        for node in self.form.root.all("use"):
-            self._uses[node.first] = self.add_use(self.form.span(node))
+        form, op, find = self.form, self.op, self.lowering.earlier
+        base = form.origin - op.unit.start
+        for node in form.root.all("use"):
+            start, end = form.starts[node.first], form.ends[node.first]
+            values = find(form.source[form.origin + start : form.origin + end])
+            value = values[0] if values else self.lowering.resolve(form.span(node))
+            self._uses[node.first] = use = Use(op, value, base + start, end - start)
+            op.uses.append(use)
 
     def use(self, node: Node, kind: Type | None = None, role: str = "") -> Use:
         use = self._uses[node.first]
@@ -87,8 +97,28 @@ class Reader:
         except BadAttribute as error:
             raise Invalid(span, error.message, error.code) from None
 
+    def check_at(self, span: Span) -> None:
+        """Checks the attribute's value, dictionary or location at `span`."""
+        text = self.lowering.text
+        try:
+            self.attributes.check(text[span.start : span.end])
+        except BadAttribute as error:
+            if text[span.start] == "{" and error.code != "analysis-skipped":  # name the entry
+                for value in dictionary_entries(text, span).values():
+                    if value.start < value.end:
+                        self.check_at(value)
+            raise Invalid(span, error.message, error.code) from None
+
+    def check_attributes(self) -> None:
+        parts = self.form.root.parts
+        if "DICT" in parts or "LOC" in parts:
+            for node in (*parts.get("DICT", ()), *parts.get("LOC", ())):
+                self.check_at(self.form.span(node))
+
     def types(self, node: Node | None) -> list[Type]:
-        return [self.type_at(self.form.span(part)) for part in node.all("type")] if node else []
+        form, known = self.form, self.attributes.known_types
+        parts = node.all("type") if node else ()
+        return [known.get(form.text(part)) or self.type_at(form.span(part)) for part in parts]
 
     def signature(self, node: Node) -> Signature:
         inputs, outputs = (tuple(self.types(part)) for part in node.direct("inputs", "outputs"))
@@ -151,7 +181,14 @@ class Reader:
     def digits(self, indices: Sequence[Expr], basis: Sequence[Expr], rank: int) -> None:
         """The meaning of `linearize_index` and `delinearize_index`, over `rank` digits."""
         if len(basis) not in (rank, rank - 1):
-            raise self.invalid(f"a basis of {len(basis)} does not fit {counted(rank, 'index')}")
+            indices_text = "1 index" if rank == 1 else f"{rank} indices"
+            raise self.invalid(f"a basis of {len(basis)} does not fit {indices_text}")
+        if rank > _MAX_DIGITS:
+            message = f"the basis is longer than the limit of {_MAX_DIGITS}"
+            raise Invalid(self.op.name_span, message, "analysis-skipped")
+        splits = self.op.name == "affine.delinearize_index"
+        if splits and any(not size.terms and size.const <= 0 for size in basis):
+            raise self.invalid("every size of the basis must be positive")
         inner = list(basis[len(basis) - rank + 1 :])
         weights = [reduce(mul, inner[k:], constant(1)) for k in range(rank)]
         exprs: list[Expr] = []

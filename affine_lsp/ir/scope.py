@@ -13,8 +13,9 @@ from affine_lsp.ir.lowering import Lowered, Lowering, declare_results
 from affine_lsp.ir.memo import Key
 from affine_lsp.ir.ops import Block, Op, Region, Use, Value
 from affine_lsp.syntax.lexemes import STRING, SYMBOL, symbol_name
+from affine_lsp.syntax.patches import Patch
 from affine_lsp.syntax.statements import Kind
-from affine_lsp.syntax.tree import Body, Patch, Unit
+from affine_lsp.syntax.tree import Body, Unit
 
 if TYPE_CHECKING:
     from affine_lsp.ir.document import Document
@@ -50,9 +51,9 @@ class LazyBlock(Block):
     @property
     def terminator(self) -> Op | None:
         self.scope.memo.read(self.scope)
-        body, blocks = self.scope.body, self.region.blocks
-        following = blocks[blocks.index(self) + 1].unit if self is not blocks[-1] else None
-        stop = body.index_at(following.start) if following else len(body.units)
+        body, labels = self.scope.body, self.scope.labels
+        following = bisect_right(labels, self.unit.start, key=lambda u: u.start) if self.unit else 0
+        stop = body.index_at(labels[following].start) if following < len(labels) else len(body.units)
         return next(self._lowered(stop - 1, -1), None)
 
     def neighbours(self, op: Op, step: int) -> Iterator[Op]:
@@ -90,7 +91,7 @@ class Scope:
         return self.region.blocks[labels_before - 1 - len(self.labels)]
 
     def lowered(self, unit: Unit) -> Lowered:
-        if unit.inner or (unit.kind is not Kind.OP and unit.kind is not Kind.JUNK):
+        if unit.inner or unit.kind is Kind.LABEL:
             # No patch replaces these, and blocks hold on to what they define.
             if unit not in self._fixed:
                 self._fixed[unit] = self._lower(unit)
@@ -120,8 +121,7 @@ class Scope:
             return self.arguments[name]
         if not (units := self.body.definitions.get(name)):
             return []
-        unit = units[0] if len(units) == 1 else min(units, key=lambda unit: unit.start)
-        return [value for value in self.results_of(unit) if value.name == name]
+        return [value for value in self.results_of(units[0]) if value.name == name]
 
     def units_mentioning(self, name: str) -> list[Unit]:
         self.memo.read((self, name))
@@ -161,7 +161,7 @@ class Scope:
         keys: list[Key] = [self, *patch.removed]
         for unit, names in (patch.removed | patch.added).items():
             keys += [(self, name) for name in names]
-            for name in unit.defines:
+            for name in unit.defines if self.body.is_function else ():
                 keys += self.body.mentioning(name)
             if any(name[0] == "@" for name in names):
                 keys.append((self.section, "@"))

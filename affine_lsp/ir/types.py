@@ -37,7 +37,7 @@ class Scalar(Type):
 
     @property
     def bytes(self) -> int | None:
-        bits = re.search(r"\d+", self.name)
+        bits = re.search(r"\d{1,9}", self.name)
         return 8 if self.name == "index" else bits and (int(bits[0]) + 7) // 8
 
 

@@ -1,76 +1,128 @@
 """Pairs braces, so that a region can be skipped without reading it."""
 
 import re
+from bisect import bisect_left
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from affine_lsp.syntax.lexemes import COMMENT, STRING, next_code
+from affine_lsp.syntax.lexemes import COMMENT, STRING
 from affine_lsp.syntax.lines import line_start
+from affine_lsp.syntax.spans import Span
 
 _BRACE = re.compile(rf'[^{{}}"/]*+(?:([{{}}])|{STRING}|{COMMENT}|["/]|\Z)')
-_INDENT = re.compile(r"[ \t]*")
+_INDENT = re.compile(r"[ \t\ufeff]*")
+_FIRST_LINE = re.compile(rf"(?:[ \t]*+(?:{COMMENT})?[\r\n])++([ \t]*+)(\S)")
+_CODE_LINE = re.compile(r"[\r\n]([ \t]*+)[^\s/^]")
 _FUNCTION = re.compile(r"(?:func\.|builtin\.)?func\b")
 _MODULE = re.compile(r"[\w.]*module\b")
+
+
+# The braces that pair with none, each with where its region is taken to end; 0 for a `}`.
+Repairs = tuple[tuple[int, int], ...]
 
 
 @dataclass(frozen=True)
 class Braces:
     ends: dict[int, int]  # from each `{` to the offset after its `}`
     unclosed: set[int] = field(default_factory=set)  # these end where the indentation says
-    balanced: bool = True
+    unpaired: list[int] = field(default_factory=list)  # those, and each stray `}`; sorted
+
+    @property
+    def balanced(self) -> bool:
+        return not self.unpaired
+
+    def repairs_between(self, start: int, end: int, origin: int) -> Repairs:
+        places = self.unpaired[bisect_left(self.unpaired, start) : bisect_left(self.unpaired, end)]
+        return tuple((at - origin, self.ends.get(at, origin) - origin) for at in places)
 
 
-def match_braces(text: str, start: int, end: int) -> Braces:
-    places = [m.end() - 1 for m in _BRACE.finditer(text, start, end) if m.lastindex]
+def _places(text: str, start: int, end: int) -> list[int]:
+    if text.find("{", start, end) < 0 and text.find("}", start, end) < 0:
+        return []
+    return [found.end() - 1 for found in _BRACE.finditer(text, start, end) if found.lastindex]
+
+
+def _pair(text: str, places: list[int]) -> tuple[dict[int, int], bool]:
     ends: dict[int, int] = {}
     stack: list[int] = []
+    strays = 0
     for at in places:
         if text[at] == "{":
             stack.append(at)
         elif stack:
             ends[stack.pop()] = at + 1
         else:
-            return _match_by_indentation(text, places, start, end)
-    return _match_by_indentation(text, places, start, end) if stack else Braces(ends)
+            strays += 1
+    return ends, not stack and not strays
 
 
-@dataclass(frozen=True)
-class _Opener:
+def match_braces(text: str, start: int, end: int) -> Braces:
+    places = _places(text, start, end)
+    ends, is_balanced = _pair(text, places)
+    return Braces(ends) if is_balanced else _match_by_indentation(text, places, start, end)
+
+
+def pair_repaired(text: str, spans: list[Span], repairs: Repairs, origin: int) -> Braces:
+    """Pairs the braces of a part of a section as `match_braces` did for all of it."""
+    places = [at for span in spans for at in _places(text, *span)]
+    if not repairs:
+        return Braces(_pair(text, places)[0])
+    unpaired = {origin + at: end for at, end in repairs}
+    ends = _pair(text, [at for at in places if at not in unpaired])[0]
+    unclosed = {at: origin + end for at, end in unpaired.items() if end}
+    return Braces(ends | unclosed, set(unclosed), sorted(unpaired))
+
+
+class _Opener(NamedTuple):
     at: int
     level: int
     indents_body: bool
     line: int  # where the code on its line starts
 
 
-def _indentation(text: str, at: int) -> tuple[int, int]:
-    """The width of the indentation on the line of `at`, and where it ends."""
-    found = _INDENT.match(text, line_start(text, at))
-    assert found
-    return len(found[0].expandtabs(4)), found.end()
+def _indentations(text: str, places: list[int], start: int) -> Iterator[tuple[int, int]]:
+    """For each place, the width of its line's indentation and where that ends."""
+    searched, current = line_start(text, start), None
+    for at in places:
+        # Only the text since the last brace is searched: a line may hold thousands.
+        line = max(text.rfind("\n", searched, at), text.rfind("\r", searched, at)) + 1
+        if line or current is None:
+            found = _INDENT.match(text, line or searched)
+            assert found
+            current = _width(found[0]), found.end()
+        searched = at
+        yield current
 
 
-def _opener(text: str, at: int, end: int) -> _Opener:
-    own, line = _indentation(text, at)
-    body, body_line = _indentation(text, next_code(text, at + 1, end))
-    if body_line == line or text[body_line : body_line + 1] in ("}", "^"):
+def _width(indentation: str) -> int:
+    return len(indentation.lstrip("\ufeff").expandtabs(4))
+
+
+def _opener(text: str, at: int, own: int, line: int, end: int) -> _Opener:
+    first = _FIRST_LINE.match(text, at + 1, end)
+    if not first or first[2] in "}^":
         return _Opener(at, own, True, line)
+    body = _width(first[1])
     # The brace of a header that spans lines is indented deeper than its own body.
     return _Opener(at, own if body >= own else max(body - 1, 0), body != own, line)
 
 
-def _dedent_after(text: str, opener: _Opener, limit: int) -> int:
-    """Where the code that is indented under `opener` stops."""
+def _dedent_after(text: str, opener: _Opener, start: int, limit: int) -> int:
+    """Where the code that is indented under `opener` stops, at `start` or later."""
     if opener.indents_body:
-        dedent = re.compile(rf"\n[ \t]{{0,{opener.line - line_start(text, opener.at)}}}[^\s/^]")
-        if found := dedent.search(text, opener.at, limit):
-            limit = found.start()
-    while limit > opener.at + 1 and text[limit - 1].isspace():
+        for found in _CODE_LINE.finditer(text, start, limit):
+            if _width(found[1]) <= opener.level:
+                limit = found.start()
+                break
+    while limit > start and text[limit - 1].isspace():
         limit -= 1
-    return limit
+    return max(limit, start)
 
 
 def _match_by_indentation(text: str, places: list[int], start: int, end: int) -> Braces:
     """Blames the braces that the indentation points at, so that the damage stays local."""
-    braces = Braces({}, set(), balanced=False)
+    braces = Braces({})
     missing = sum(1 if text[at] == "{" else -1 for at in places)
     stack: list[_Opener] = []
     settled = start
@@ -79,30 +131,35 @@ def _match_by_indentation(text: str, places: list[int], start: int, end: int) ->
         nonlocal missing, settled
         opener = stack.pop()
         # A region never ends before the ones that it holds.
-        settled = braces.ends[opener.at] = max(_dedent_after(text, opener, limit), settled)
+        settled = braces.ends[opener.at] = _dedent_after(
+            text, opener, max(opener.at + 1, settled), limit
+        )
         braces.unclosed.add(opener.at)
+        braces.unpaired.append(opener.at)
         missing -= 1
 
-    for at in places:
+    for at, (level, line) in zip(places, _indentations(text, places, start)):
         if text[at] == "{":
-            opener = _opener(text, at, end)
+            opener = _opener(text, at, level, line, end)
             while missing > 0 and stack and _is_sibling(text, stack[-1], opener):
                 abandon(opener.line)
             stack.append(opener)
             continue
-        level, line = _indentation(text, at)
         if line == at:
             while missing > 0 and len(stack) > 1 and stack[-1].level > level:
                 abandon(at)
             if missing < 0 and stack and stack[-1].indents_body and stack[-1].level + 1 < level:
+                braces.unpaired.append(at)
                 missing += 1
                 continue
         if stack:
             settled = braces.ends[stack.pop().at] = at + 1
         else:
+            braces.unpaired.append(at)
             missing += 1
     while stack:
         abandon(end)
+    braces.unpaired.sort()
     return braces
 
 

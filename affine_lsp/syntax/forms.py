@@ -1,42 +1,53 @@
 """Parses one statement with the grammar.
 
 Lark sees only the kinds of the tokens, so it runs once for each distinct sequence of kinds. A
-model of 100,000 lines has a few dozen.
+model of 100,000 lines has a few dozen. Lines that differ only in digits are cut into tokens once.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.resources import files
+from itertools import accumulate, groupby
 from typing import Any
 
 from lark import Lark, Token, Tree, UnexpectedToken
 from lark.lexer import Lexer
 
 from affine_lsp.syntax.braces import Braces
-from affine_lsp.syntax.spans import ParseError, Span
+from affine_lsp.syntax.spans import LimitReached, ParseError, Span
 from affine_lsp.syntax.spellings import RULE_OF
 from affine_lsp.syntax.statements import Kind, Statement
-from affine_lsp.syntax.tokens import Tokens, tokenize
+from affine_lsp.syntax.tokens import MAX_BRACKETS, TOO_DEEP, Tokens, tokenize
 from affine_lsp.syntax.usage import describe_mismatch
 
+MAX_TOKENS = 100_000
 _MAP_KEYWORDS = frozenset(("floordiv", "ceildiv", "mod"))
+_OPERAND_ENDS = ("ID", "TYPE", "INT", ")")
 _KEYWORDS = _MAP_KEYWORDS | frozenset(
     """to step iter_args else into by offset sizes strides attributes private public nested min
     max reduce symbol""".split()
 )
 
+# Generated lines differ mostly in their digits, which move no token's ends except in `0x1f`.
+_SAME_DIGITS = str.maketrans("123456789", "0" * 9)
+_may_be_hexadecimal = re.compile(r"(?<![0-9A-Za-z<])[0-9]x").search
+_MAX_SHAPE, _MAX_SHAPES = 400, 8192
+_shapes: dict[tuple[str, bool, str], "Form"] = {}
+
 
 class Node:
     """A rule, or a token named by its kind, over the tokens `first` to `last`."""
 
-    __slots__ = ("children", "first", "is_token", "last", "parts", "rule")
+    __slots__ = ("_direct", "children", "first", "is_token", "last", "parts", "rule")
 
     def __init__(
         self, rule: str, first: int, last: int, children: list["Node"], is_token: bool = False
     ) -> None:
         self.is_token = is_token
         self.rule, self.first, self.last, self.children = rule, first, last, children
+        self._direct: dict[tuple[str, ...], list[Node]] = {}
         self.parts: dict[str, list[Node]] = {}
         for child in children:
             if child.is_token and child.rule.islower():
@@ -57,22 +68,33 @@ class Node:
         return self.parts[rule][0] if rule in self.parts else None
 
     def direct(self, *rules: str) -> list["Node"]:
-        return [child for child in self.children if child.rule in rules and not child.is_token]
+        if (found := self._direct.get(rules)) is None:
+            nodes = (child for child in self.children if not child.is_token)
+            found = self._direct[rules] = [node for node in nodes if node.rule in rules]
+        return found
 
 
 @dataclass(slots=True)
 class Form:
     source: str
-    tokens: Tokens
+    kinds: list[str]
+    starts: list[int]  # of the tokens, from `origin`
+    ends: list[int]
     root: Node
+    origin: int = 0
+
+    @property
+    def tokens(self) -> Tokens:
+        starts, ends = ([at + self.origin for at in side] for side in (self.starts, self.ends))
+        return Tokens(self.kinds, starts, ends)
 
     def span(self, node: Node) -> Span:
-        if node.last < node.first:
-            return Span(self.tokens.ends[node.last], self.tokens.ends[node.last])
-        return Span(self.tokens.starts[node.first], self.tokens.ends[node.last])
+        end = self.origin + self.ends[node.last]
+        return Span(end if node.last < node.first else self.origin + self.starts[node.first], end)
 
     def text(self, node: Node) -> str:
-        return self.source[self.tokens.starts[node.first] : self.tokens.ends[node.last]]
+        origin = self.origin
+        return self.source[origin + self.starts[node.first] : origin + self.ends[node.last]]
 
 
 class _FedByHand(Lexer):
@@ -131,10 +153,21 @@ def _number(tree: "Tree[Token] | Token", first: int) -> Node:
     return Node(str(tree.data), first, following - 1, children)
 
 
+def _check_size(tokens: Tokens, head: Span) -> None:
+    if len(tokens.kinds) > MAX_TOKENS:
+        raise LimitReached(head, f"this is longer than the limit of {MAX_TOKENS:,} tokens")
+    depths = accumulate((kind == "(") - (kind == ")") for kind in tokens.kinds)
+    signs = (len(list(run)) for kind, run in groupby(tokens.kinds) if kind == "-")
+    if max(depths) + max(signs, default=0) > MAX_BRACKETS:
+        raise LimitReached(head, TOO_DEEP)
+
+
 def _parse(text: str, tokens: Tokens, rule: str, head: Span, subject: str) -> Form:
+    if len(tokens.kinds) > MAX_BRACKETS:
+        _check_size(tokens, head)
     root = _parse_kinds(rule, tuple(tokens.kinds))
     if isinstance(root, Node):
-        return Form(text, tokens, root)
+        return Form(text, *tokens, root)
     spans = [head, *map(Span, tokens.starts, tokens.ends)]
     at_end = root.index == len(tokens.kinds)
     span = spans[root.index + (not at_end)]
@@ -149,12 +182,36 @@ def rule_of(statement: Statement) -> str | None:
 
 
 def parse_statement(text: str, statement: Statement, rule: str, braces: Braces) -> Form:
-    head = Span(statement.name_start, statement.name_start + len(statement.spelling))
-    tokens = tokenize(text, Span(head.end, statement.end), _KEYWORDS, statement.regions, braces)
-    return _parse(text, tokens, rule, head, statement.spelling)
+    start, end, regions = (
+        statement.name_start + len(statement.spelling),
+        statement.end,
+        statement.regions,
+    )
+    ends_with_body = len(regions) == 1 and regions[0].end == end
+    stop = regions[0].start + 1 if ends_with_body else end
+    key = None
+    if stop - start <= _MAX_SHAPE and braces.balanced and (ends_with_body or not regions):
+        key = rule, ends_with_body, text[start:stop].translate(_SAME_DIGITS)
+        if known := _shapes.get(key):
+            ends = [*known.ends[:-1], end - start] if regions else known.ends
+            return Form(text, known.kinds, known.starts, ends, known.root, start)
+    tokens = tokenize(text, Span(start, end), _KEYWORDS, regions, braces)
+    form = _parse(text, tokens, rule, Span(statement.name_start, start), statement.spelling)
+    if key and not _may_be_hexadecimal(text, start, stop):
+        if len(_shapes) >= _MAX_SHAPES:
+            _shapes.clear()
+        starts, ends = ([at - start for at in side] for side in (form.starts, form.ends))
+        _shapes[key] = Form("", form.kinds, starts, ends, form.root)
+    return form
 
 
 def parse_fragment(text: str, rule: str) -> Form:
     """Parses all of `text` as a `MAP`, a `SET` or a `TYPE`."""
     whole = Span(0, len(text))
-    return _parse(text, tokenize(text, whole, _MAP_KEYWORDS), rule, whole, "")
+    tokens = tokenize(text, whole, _MAP_KEYWORDS)
+    kinds = tokens.kinds
+    for index, kind in enumerate(kinds):
+        # `mod` is an operator after an operand, and anywhere else the name of a variable.
+        if kind in _MAP_KEYWORDS and (not index or kinds[index - 1] not in _OPERAND_ENDS):
+            kinds[index] = "ID"
+    return _parse(text, tokens, rule, whole, "")

@@ -5,13 +5,16 @@ import re
 SUFFIX = r"(?:[0-9]+|[A-Za-z$._-][A-Za-z0-9$._-]*+)"
 VALUE = rf"%{SUFFIX}"
 WORD = r"[A-Za-z_][A-Za-z0-9_$.]*+"
-STRING = r'"[^"\\\r\n]*+(?:\\.[^"\\\r\n]*+)*+"'
+STRING = r'"(?<!\\")[^"\\\r\n]*+(?:\\.[^"\\\r\n]*+)*+"'
 SYMBOL = rf"@(?:{SUFFIX}|{STRING})"
 COMMENT = r"//[^\r\n]*+"
-BLANK = rf"(?:[\s\ufeff]++|{COMMENT})*+"
+SPACES = " \t\f\v\x00\ufeff"
+BLANK = rf"[\s\x00\ufeff]*+(?:{COMMENT}[\s\x00\ufeff]*+)*+"
 
 skip_blank = re.compile(BLANK).match
 _code_then_comment = re.compile(rf'(?:[^"/]++|{STRING}|"|/(?!/))*+({COMMENT})').match
+_string_or_comment = re.compile(rf"({STRING})|{COMMENT}").sub
+_aliases = re.compile(rf"{STRING}|{COMMENT}|{VALUE}(?:#[0-9]+)?|([#!]{SUFFIX})").findall
 find_values = re.compile(VALUE).findall
 find_symbols = re.compile(SYMBOL).findall
 
@@ -26,6 +29,14 @@ def comment_in(line: str) -> str:
     """The comment that ends the line, with its `//`; empty if there is none."""
     found = _code_then_comment(line) if "//" in line else None
     return found[1] if found else ""
+
+
+def find_aliases(code: str) -> list[str]:
+    return list(filter(None, _aliases(code)))
+
+
+def without_comments(code: str) -> str:
+    return _string_or_comment(lambda found: found[1] or "", code) if "//" in code else code
 
 
 def symbol_name(spelling: str) -> str:

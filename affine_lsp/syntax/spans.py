@@ -34,7 +34,13 @@ def apply_splices(text: str, splices: Sequence[Splice], origin: int = 0) -> str:
 
 
 class ParseError(Exception):
+    code = "syntax-error"
+
     def __init__(self, span: Span, message: str) -> None:
         super().__init__(message)
         self.span = span
         self.message = message
+
+
+class LimitReached(ParseError):
+    code = "analysis-skipped"

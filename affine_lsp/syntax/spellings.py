@@ -86,6 +86,12 @@ KNOWN_OPS = frozenset(
     ]
 )
 
+LOOSE_WITH_REGIONS = frozenset(
+    _dialect("scf", "execute_region forall forall.in_parallel foreach_thread index_switch parallel")
+    + _dialect("scf", "reduce while")
+    + _dialect("memref", "alloca_scope generic_atomic_rmw")
+)
+
 _RENAMED = {
     "and": "arith.andi",
     "or": "arith.ori",
@@ -139,8 +145,13 @@ _CANONICAL = {
     "affine.terminator": "affine.yield",
     "loop.terminator": "scf.yield",
 }
+# In the generic form only these two ever went without a dialect: `"fma"` is some test's own op.
+_CANONICAL |= {'"func"': "func.func", '"module"': "builtin.module"}
 
 
 def canonical_name(spelling: str) -> str:
-    """Today's name for an op, such as `arith.addf` for `addf`."""
+    """Today's name for an op, such as `arith.addf` for `addf` or `"std.addf"`."""
+    if spelling[:1] == '"' and spelling not in _CANONICAL:
+        name = spelling.strip('"')
+        return _CANONICAL.get(name, name) if "." in name else name
     return _CANONICAL.get(spelling, spelling)

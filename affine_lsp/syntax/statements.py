@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from affine_lsp.syntax.braces import Braces
-from affine_lsp.syntax.lexemes import BLANK, STRING, SUFFIX, VALUE, WORD, next_code
+from affine_lsp.syntax.lexemes import BLANK, COMMENT, SPACES, STRING, SUFFIX, VALUE, WORD, next_code
 from affine_lsp.syntax.spans import Span
-from affine_lsp.syntax.spellings import KNOWN_OPS, RULE_OF, canonical_name
+from affine_lsp.syntax.spellings import KNOWN_OPS, LOOSE_WITH_REGIONS, RULE_OF, canonical_name
 
 
 class Kind(Enum):
@@ -30,20 +30,18 @@ class Statement:
     end: int
     name_start: int
     spelling: str  # the op's name as written, with the quotes of the generic form
+    name: str = ""  # today's
     regions: tuple[Span, ...] = ()  # braces included
-
-    @property
-    def name(self) -> str:
-        return canonical_name(self.spelling.strip('"'))
 
 
 def _nested_parentheses(depth: int) -> str:
     inner = f"|{_nested_parentheses(depth - 1)}" if depth else ""
-    return rf'\((?:[^()"]++|{STRING}{inner})*+\)'
+    return rf'\((?:[^()"/]++|{STRING}|{COMMENT}|/{inner})*+\)'
 
 
 _RESULT = rf"{VALUE}(?:\s*:\s*\d+)?"
 _RESULTS = rf"{_RESULT}(?:{BLANK},{BLANK}{_RESULT})*+\s*="
+_RESULTS_ON_LINE = rf"{_RESULT}(?:, ?{_RESULT}){{0,16}}[ \t]*=[ \t]*"
 _DOTTED = r"[A-Za-z_]\w*+\.[\w$.]++"
 _GENERIC = rf"{STRING}(?=\s*\()"
 _LABEL = rf"\^{SUFFIX}\s*(?:{_nested_parentheses(8)})?\s*:"
@@ -54,13 +52,21 @@ _head = re.compile(
     rf"(?:{_RESULTS}{BLANK})?({WORD}|{_GENERIC})|({_LABEL})|({_ALIAS})|(\{{-\#)", re.ASCII
 ).match
 _run = re.compile(
-    rf'(?:[^{{}}"/\r\n ]++|/(?!/)| ++(?!{_RESULT} ?= ?(?:{_DOTTED}|")|{_CORE_OP}|\^))*+'
+    rf'(?:[^{{}}"/\r\n \t]++|/(?!/)|[ \t]++(?!{_RESULTS_ON_LINE}(?:{_DOTTED}|")|{_CORE_OP}|\^))*+'
+).match
+_plain_line = re.compile(
+    rf"(?:{VALUE} = )?([a-z]++\.[a-z_]++)(?![\w$])(?: {VALUE} = (?=[0-9%#]))?"
+    r"(?:[^\s{}\"/=.^\x00\ufeff]++| (?![\s{]))*+(?<=[\w>)\]])"
+).match
+_plain_gap = re.compile(
+    rf"\r?\n[ \t\r\n]*+(?=\Z|{VALUE} = {_DOTTED}|affine\.(?:for|store|if|yield) )"
 ).match
 _string = re.compile(STRING).match
 _sure_start = re.compile(rf"{_RESULTS}\s*(?:{_DOTTED}|{_GENERIC})|\}}|\{{-\#").match
 _assignment = re.compile(rf'{_RESULTS}[ \t]*(?:[A-Za-z_"\r\n]|//|\Z)').match
 _likely_start = re.compile(rf"({WORD})|{_GENERIC}|{_LABEL}|{_ALIAS}").match
 _region_start = re.compile(rf"{BLANK}(?:[%^]|{_GENERIC}|({WORD}){BLANK}(.?)|(\}}))", re.S).match
+_keyword_operand = re.compile(r"[ \t]*[(\[<=:]").match  # as after `module` in `gpu.launch`
 _CONTINUING_WORDS = frozenset(
     """to step iter_args else attributes loc reduce min max into by offset sizes
     strides""".split()
@@ -70,12 +76,17 @@ _BARE_STARTS = frozenset(
     """module func return call call_indirect br cond_br store dealloc assert dma_start dma_wait
     prefetch constant""".split()
 )
+_MAX_LOOKAHEAD = 200
 _TERMINATOR_ENDINGS = ("return", "yield", "terminator", "end")
 
 
 def scan_statements(text: str, start: int, end: int, braces: Braces) -> Iterator[Statement]:
     at = next_code(text, start, end)
     while at < end:
+        if plain := _scan_plain(text, at, end, braces):
+            statement, at = plain
+            yield statement
+            continue
         statement = _scan_statement(text, at, end, braces)
         yield statement
         at = next_code(text, statement.end, end)
@@ -85,6 +96,23 @@ def region_interior(region: Span, braces: Braces) -> Span:
     return Span(region.start + 1, region.end - (region.start not in braces.unclosed))
 
 
+def _scan_plain(text: str, start: int, end: int, braces: Braces) -> tuple[Statement, int] | None:
+    """A shortcut for what MLIR prints: one op of the grammar to a line. Gives the next's start."""
+    line = _plain_line(text, start, end)
+    if not line or (name := line[1]) not in RULE_OF or " return" in line[0]:
+        return None
+    stop = line.end()
+    regions: tuple[Span, ...] = ()
+    if name == "affine.for":
+        close = braces.ends.get(stop + 1)
+        if not close or close > end or text[stop] != " " or stop + 1 in braces.unclosed:
+            return None
+        regions, stop = (Span(stop + 1, close),), close
+    if not (gap := _plain_gap(text, stop, end)):
+        return None
+    return Statement(Kind.OP, start, stop, line.start(1), name, name, regions), gap.end()
+
+
 def _scan_statement(text: str, start: int, end: int, braces: Braces) -> Statement:
     head = _head(text, start, end)
     if text[start] == "}":
@@ -92,11 +120,13 @@ def _scan_statement(text: str, start: int, end: int, braces: Braces) -> Statemen
     if not head:
         statement = Statement(Kind.JUNK, start, start, start, "")
     elif head[1]:
-        statement = Statement(Kind.OP, start, head.end(), head.start(1), head[1])
+        statement = Statement(
+            Kind.OP, start, head.end(), head.start(1), head[1], canonical_name(head[1])
+        )
     elif head[2]:
         return Statement(Kind.LABEL, start, head.end(), start, "")
     elif head[3]:
-        statement = Statement(Kind.ALIAS, start, head.end(), start, head[3])
+        statement = Statement(Kind.ALIAS, start, head.end(), start, head[3], head[3])
     else:
         return Statement(Kind.METADATA, start, min(braces.ends.get(start, end), end), start, "")
     _extend(statement, text, end, braces)
@@ -109,7 +139,7 @@ def _extend(statement: Statement, text: str, end: int, braces: Braces) -> None:
     while True:
         run = _run(text, at, end)
         assert run
-        if piece := run[0].rstrip():
+        if piece := run[0].rstrip(SPACES):
             depth += piece.count("(") + piece.count("[") - piece.count(")") - piece.count("]")
             statement.end = at + len(piece)
         at = run.end()
@@ -138,9 +168,11 @@ def _extend(statement: Statement, text: str, end: int, braces: Braces) -> None:
 def _ends_before(statement: Statement, text: str, at: int, end: int, depth: int, gap: int) -> bool:
     """Whether the code at `at` starts another statement."""
     last = text[statement.end - 1]
-    same_line = not text[gap:at].strip(" ")
+    same_line = not text[gap:at].strip(" \t")
     if same_line and (depth > 0 or last in ",=" or not _is_parsed(statement)):
         return False
+    if last == ",":  # a long list of values is not read again from each of them
+        end = min(end, at + _MAX_LOOKAHEAD)
     if _sure_start(text, at, end):
         return True
     awaits_more = depth > 0 or last in ",=:<+*" or text.endswith("->", 0, statement.end)
@@ -153,7 +185,7 @@ def _ends_before(statement: Statement, text: str, at: int, end: int, depth: int,
     word = found[1]
     if not word:
         return not awaits_more
-    if word in _BARE_STARTS or word in KNOWN_OPS:
+    if word in KNOWN_OPS or (word in _BARE_STARTS and not _keyword_operand(text, found.end(), end)):
         return not awaits_more or statement.kind is Kind.JUNK or _is_parsed(statement)
     if awaits_more or word in _CONTINUING_WORDS or word in _ATTACHED_WORDS:
         return False
@@ -192,13 +224,21 @@ def _opens_region(statement: Statement, text: str, at: int, close: int) -> bool:
     if not found:
         return False
     word, after = found[1], found[2]
+    if not word and found[0].endswith("%") and "\n" not in found[0]:
+        return bool(_assignment(text, found.end() - 1, close))  # else sizes, as in `tensor<?>{%n}`
     if not word:
-        return not found[3]
+        return not found[3] or _is_empty_region(statement, text, close, found[0])
     if after in ("=", ",", ":") and (after != ":" or "." not in word):
         return False
     if after == "}":
         return word.endswith(_TERMINATOR_ENDINGS) or ("." in word and "\n" in found[0])
     return "." in word or word in _BARE_STARTS or after in "%@"
+
+
+def _is_empty_region(statement: Statement, text: str, close: int, inside: str) -> bool:
+    if statement.name in KNOWN_OPS:
+        return statement.name in LOOSE_WITH_REGIONS and not statement.regions
+    return "\n" in inside or not _keyword_operand(text, close)
 
 
 def _inside_signature(text: str, statement: Statement, at: int) -> bool:

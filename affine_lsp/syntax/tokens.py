@@ -4,8 +4,11 @@ import re
 from typing import NamedTuple
 
 from affine_lsp.syntax.braces import Braces
-from affine_lsp.syntax.lexemes import BLANK, COMMENT, STRING, SUFFIX, SYMBOL, VALUE, WORD
-from affine_lsp.syntax.spans import ParseError, Span
+from affine_lsp.syntax.lexemes import BLANK, COMMENT, STRING, SUFFIX, SYMBOL, VALUE, WORD, next_code
+from affine_lsp.syntax.spans import LimitReached, ParseError, Span
+
+MAX_BRACKETS = 64
+TOO_DEEP = f"brackets are nested deeper than the limit of {MAX_BRACKETS}"
 
 
 class Tokens(NamedTuple):
@@ -18,8 +21,8 @@ _token = re.compile(
     rf"""{BLANK}(?:
     (?P<VALUE>{VALUE}(?:\#[0-9]+)?)
     | (?P<literal>->|[][(),:=+*?-])
-    | (?P<TYPE>(?:memref|tensor|vector)<[^<>"/\r\n]*+>
-        | (?:[su]?i[0-9]+|f[0-9]+(?:E\w+)?|bf16|tf32|index|none)(?![\w$.]))
+    | (?P<TYPE>(?:memref|tensor|vector)<[^<>"/\r\n]*+(?<!-)>
+        | (?:[su]?i[0-9]+|[bt]?f[0-9]+(?:E\w+)?|index|none|token)(?![\w$.]))
     | (?P<ID>{WORD})
     | (?P<FLOAT>[0-9]+\.[0-9]*(?:[eE][-+]?[0-9]+)?)
     | (?P<INT>0x[0-9a-fA-F]+|[0-9]+)
@@ -33,8 +36,12 @@ _token = re.compile(
     re.VERBOSE | re.DOTALL,
 ).match
 _angle_follows = re.compile(r"\s*<(?!=)").match
+_opens_bracket = re.compile(rf"loc[ \t]*\(|[#!]?{SUFFIX}\s*<(?!=)").match
+_many_numbers = re.compile(r"(?:\s*+(?:,|\],\s*+\[)\s*+-?[0-9][\w.+-]*+){64,}+").match
+_MAX_MISSES = 16
 _ANGLE = re.compile(rf"->|[<>]=(?!>)|{STRING}|{COMMENT}|([<>])")
-_PARENTHESIS = re.compile(rf"{STRING}|([()])")
+_PARENTHESIS = re.compile(rf"{STRING}|{COMMENT}|([()])")
+_parenthesis_follows = re.compile(r"[ \t]*\(").match
 _ANGLED_KINDS = {
     **dict.fromkeys(("memref", "tensor", "vector", "complex", "tuple"), "TYPE"),
     "affine_map": "MAP",
@@ -65,13 +72,20 @@ def tokenize(
     starts: list[int] = []
     ends: list[int] = []
     at, end = span
+    misses = 0
     while found := _token(text, at, end):
         kind = found.lastgroup or ""
         start, at = found.span(kind)
         if kind == "literal":
             kind = text[start:at]
         elif kind in ("ID", "HASH", "BANG"):
-            kind, at = _extend_word(text, kind, Span(start, at), end, keywords, loose)
+            # A bracket that is never closed costs a search to the end, so few are looked for.
+            reach = end if misses < _MAX_MISSES else at
+            kind, close = _extend_word(text, kind, Span(start, at), reach, keywords, loose)
+            misses += close == at and bool(_opens_bracket(text, start, end))
+            at = close
+        elif loose and kind in ("INT", "FLOAT") and (numbers := _many_numbers(text, at, end)):
+            at = numbers.end()
         elif kind == "other":
             kind = text[start:at]
             if kind == "{" and braces and start in braces.ends:
@@ -90,7 +104,7 @@ def _extend_word(
     text: str, kind: str, word: Span, end: int, keywords: frozenset[str], loose: bool
 ) -> tuple[str, int]:
     spelling = text[word.start : word.end]
-    if kind == "ID" and spelling == "loc" and text.startswith("(", word.end, end):
+    if kind == "ID" and spelling == "loc" and _parenthesis_follows(text, word.end, end):
         if close := _bracket_end(_PARENTHESIS, text, word.end, end):
             return "LOC", close
     elif _angle_follows(text, word.end, end):
@@ -107,6 +121,16 @@ def _extend_word(
 _PIECE = re.compile(rf"->|[<>]=(?!>)|{STRING}|{COMMENT}|([][(){{}}<>,])")
 
 
+def check_depth(text: str, span: Span) -> None:
+    """Whatever reads brackets by recursion starts here."""
+    depth = 0
+    for found in _PIECE.finditer(text, *span) if span.end - span.start > MAX_BRACKETS else ():
+        if found[1] and found[1] != ",":
+            depth += 1 if found[1] in "([{<" else -1
+            if depth > MAX_BRACKETS:
+                raise LimitReached(Span(*found.span()), TOO_DEEP)
+
+
 def split_commas(text: str, span: Span) -> list[Span]:
     """The comma-separated items of `span`, trimmed. Commas inside brackets do not count."""
     cuts, depth = [span.start - 1], 0
@@ -118,13 +142,21 @@ def split_commas(text: str, span: Span) -> list[Span]:
             depth += 1 if found[1] in "([{<" else -1
     items = []
     for before, after in zip(cuts, [*cuts[1:], span.end]):
-        item = text[before + 1 : after]
-        start = before + 1 + len(item) - len(item.lstrip())
-        items.append(Span(start, start + len(item.strip())))
+        start = next_code(text, before + 1, after)
+        items.append(Span(start, _code_end(text, start, after)))
     return items if len(items) > 1 or items[0].start < items[0].end else []
 
 
-_entry = re.compile(rf"{BLANK}({WORD}|{STRING})\s*(?:=\s*(?=\S)|\Z)").match
+def _code_end(text: str, start: int, end: int) -> int:
+    """Where the text stops, once the white space and comments at its end are left out."""
+    if text.find("//", start, end) >= 0:
+        pieces = [found.end() for found in _CODE.finditer(text, start, end) if found[1]]
+        return pieces[-1] if pieces else start
+    return start + len(text[start:end].rstrip())
+
+
+_CODE = re.compile(rf'{COMMENT}|({STRING}|[^\s"/]++|["/])')
+_entry = re.compile(rf"({WORD}|{STRING}){BLANK}(?:={BLANK}(?=\S)|\Z)").match
 
 
 def dictionary_entries(text: str, dictionary: Span) -> dict[str, Span]:
@@ -132,7 +164,10 @@ def dictionary_entries(text: str, dictionary: Span) -> dict[str, Span]:
     entries = {}
     for item in split_commas(text, Span(dictionary.start + 1, dictionary.end - 1)):
         if found := _entry(text, *item):
-            entries[found[1].strip('"')] = Span(found.end(), item.end)
-        elif text[item.start : item.end].partition("//")[0]:
+            name = found[1].strip('"')
+            if name in entries:
+                raise ParseError(Span(*found.span(1)), f"the attribute `{name}` is given twice")
+            entries[name] = Span(found.end(), item.end)
+        else:
             raise ParseError(item, "expected an attribute, such as `name = 1 : i64`")
     return entries

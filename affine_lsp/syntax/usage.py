@@ -45,8 +45,14 @@ _EXAMPLES = {
 def describe_mismatch(rule: str, subject: str, expected: frozenset[str], found: str | None) -> str:
     if found == '"':
         return "this string is never closed"
+    if found is not None and found.startswith("{"):
+        found = "{"
     kinds = [kind for kind in _LIKELIEST if kind in expected] or sorted(expected)
     wanted = _CLASSES.get(kinds[0], f"`{kinds[0]}`")
+    if "ID" in expected and rule in ("MAP", "SET"):
+        wanted = "a name such as `d0`"
+    elif rule == "FUNC" and "SYMBOL" in expected:
+        wanted = _CLASSES["SYMBOL"]
     if {"VALUE", "INT", "-", "("} <= expected and "]" not in expected:
         wanted = "an affine expression" if "MAP" not in expected else "a bound"
     elif "," in expected and kinds[0] in "]):":

@@ -48,8 +48,8 @@ def _value(value: Value) -> str:
         sentences.append(f"Its value is {data.exprs[0].const}.")
     if role_of(value) is Role.SYMBOL:
         sentences.append("Affine ops may use it as a symbol.")
-    if isinstance(kind, MemRef) and kind.cells is not None:
-        size = f" ({size_text(kind.bytes)})" if kind.bytes else ""
+    if isinstance(kind, MemRef) and kind.cells is not None and kind.cells < 2**64:
+        size = f" ({size_text(kind.bytes)})" if kind.cells and kind.bytes else ""
         sentences.append(f"It has {kind.cells:,} element{'s' * (kind.cells != 1)}{size}.")
     return f"{code(_typed(value))}\n\n{' '.join(sentences)}"
 

@@ -3,10 +3,9 @@
 from typing import NamedTuple
 
 from affine_lsp.ir.document import Document
-from affine_lsp.ir.lowering import braces_of
 from affine_lsp.syntax.spans import Span
 from affine_lsp.syntax.statements import Statement, region_interior, scan_statements
-from affine_lsp.syntax.tree import MAX_NESTING, Unit
+from affine_lsp.syntax.tree import MAX_NESTING, Unit, unit_braces
 
 
 class Bone(NamedTuple):
@@ -28,7 +27,7 @@ def skeleton_of(document: Document, unit: Unit) -> tuple[Bone, ...]:
 
 def _read_skeleton(unit: Unit) -> tuple[Bone, ...]:
     text, span = unit.body.tree.text, Span(unit.start, unit.end)
-    braces = braces_of(unit, span)
+    braces = unit_braces(unit)
 
     def bones(within: Span, depth: int) -> tuple[Bone, ...]:
         if depth > MAX_NESTING or text.find("{", *within) < 0:
@@ -55,7 +54,7 @@ def _read_skeleton(unit: Unit) -> tuple[Bone, ...]:
 def statements_around(unit: Unit, offset: int) -> list[Statement]:
     """The statements of the unit that hold `offset`, outermost first."""
     text, within = unit.body.tree.text, Span(unit.start, unit.end)
-    braces = braces_of(unit, within)
+    braces = unit_braces(unit)
     chain: list[Statement] = []
     while len(chain) <= MAX_NESTING:
         candidates = scan_statements(text, *within, braces)

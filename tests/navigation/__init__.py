@@ -1,0 +1,1 @@
+"""Navigation: names, the outline, highlighting and completion."""

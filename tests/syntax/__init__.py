@@ -1,0 +1,1 @@
+"""Reading: the tree, recovery, incremental updates and limits."""

@@ -1,0 +1,92 @@
+// Corners of today's syntax. mlir-opt 22 accepts every section.
+
+#words = affine_map<(mod, floordiv)[ceildiv] -> (mod mod 2, floordiv floordiv ceildiv)>
+func.func @names(%c-1: index, %a.b$: index) {
+  %pair:2, %third = "fma"(%c-1) : (index) -> (index, index, index)
+  %0 = affine.min #words(%pair#0, %pair#1)[%third]
+  return
+}
+
+// -----
+
+func.func @empty_regions(%n: index) {
+  scf.parallel (%i, %j) = (%n, %n) to (%n, %n) step (%n, %n) {
+  }
+  scf.forall (%i) in (%n) {}
+  affine.for %i = 0 to 1 {} {}
+  return
+}
+
+// -----
+
+func.func @casts(%t: tensor<2xi32>, %v: vector<[4]xindex>) {
+  %0 = arith.index_cast %t : tensor<2xi32> to tensor<2xindex>
+  %1 = arith.index_cast %v : vector<[4]xindex> to vector<[4]xi8>
+  return
+}
+
+// -----
+
+func.func @trailing_comma(%a: memref<8xf32>, %b: memref<8xf32, 1>, %tag: memref<1xi32>, %n: index) {
+  affine.dma_start %a[0], %b[0], %tag[0], %n,
+      : memref<8xf32>, memref<8xf32, 1>, memref<1xi32>
+  return
+}
+
+// -----
+
+func.func @commented(%x: i32, // first )
+                     %y: i32) {
+  cf.br ^next(%x, %y : i32, i32)
+^next(%a: i32, // not %later: i32)
+      %b: i32):
+  %later = arith.addi %a, // left {
+                      %b : i32
+  "some.op"() {
+    first = 1, // one, or two
+    second = [1, // }
+              2] // last
+  } : () -> ()
+  return
+^unreached:
+  %self = arith.addi %self, %self : i32
+  cf.br ^unreached
+}
+
+// -----
+
+func.func @one_line(%m: memref<4xf32>) { affine.for %i loc("i") = 0 to 4 { %v = affine.load %m[%i] : memref<4xf32>	affine.store %v, %m[%i] : memref<4xf32> } return }
+
+// -----
+
+func.func @structured(%n: index, %m: memref<8xf32>) -> index {
+  %r = scf.while (%k = %n) : (index) -> index {
+    %more = arith.cmpi slt, %k, %n : index
+    scf.condition(%more) %k : index
+  } do {
+  ^bb0(%k: index):
+    scf.yield %k : index
+  }
+  %s = scf.index_switch %r -> index
+  case 2 {
+    scf.yield %n : index
+  }
+  default {
+    scf.yield %r : index
+  }
+  %square = memref.expand_shape %m [[0, 1]] output_shape [2, 4] : memref<8xf32> into memref<2x4xf32>
+  %row = memref.subview %square[1, 0] [1, 4] [1, 1] : memref<2x4xf32> to memref<4xf32, strided<[1], offset: 4>>
+  %plain = memref.alloc() : memref<4xf32, affine_map<(d0)[s0] -> (d0)>>
+  return %s : index
+}
+
+// -----
+
+memref.global "private" constant @"a name" : memref<2xi8> = dense_resource<blob>
+"some.op"() {
+  "quoted key" = dense<[(1.0, 2.0)]> : tensor<1xcomplex<f32>>, bits = 0x7F800000 : f32, low = -128 : i8,
+  nested = {kind = (i32) -> tuple<i1, none>, ref = @a::@b, list = array<i64>}, id = distinct[0]<42>
+} : () -> ()
+{-#
+  dialect_resources: { builtin: { blob: "0x010000000102" } }
+#-}
