@@ -170,7 +170,7 @@ class Attributes:
 
     def _read_shaped(self, spelling: str, kind: str, extents: str, rest: str) -> Type:
         element, *extras = [rest[a:b] for a, b in split_commas(rest, Span(0, len(rest)))] or [""]
-        if not element:
+        if not element or element.isdigit():
             raise BadAttribute(f"`{spelling}` has no element type, as in `{kind}<8xf32>`")
         shape = None if "*" in extents else _extents(extents.split("x")[:-1])
         if kind == "vector":

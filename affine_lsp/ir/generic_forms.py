@@ -152,8 +152,11 @@ def read_generic(reader: Reader) -> None:
         raise reader.invalid(f"`{op.name}` has {counted(results, 'result')}")
     if rule and "operandSegmentSizes" in generic.entries:
         sizes = generic.integers("operandSegmentSizes")
-        if sum(sizes) != len(op.uses):
-            raise reader.invalid(f"`operandSegmentSizes` must add up to {len(op.uses)}")
+        if sum(sizes) != len(op.uses) or "i32" not in generic.text("operandSegmentSizes"):
+            count = len(op.uses)
+            raise reader.invalid(
+                f"`operandSegmentSizes` is an `array<i32>` that adds up to {count}"
+            )
     if read := _READERS.get(rule):
         read(generic)
 

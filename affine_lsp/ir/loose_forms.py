@@ -42,6 +42,8 @@ def check_op_name(reader: Reader, has_default_dialect: bool) -> None:
         )
         if first == "}":
             raise ParseError(span, "this `}` closes nothing")
+        if first == '"' and text.count('"', op.start, op.end) % 2:
+            raise ParseError(span, "this string is never closed")
         if first == "%":
             raise ParseError(span, "expected an op, as in `%x = arith.addf %a, %b : f32`")
         raise ParseError(span, f"expected an op, found `{text[span.start : span.end][:24]}`")
@@ -134,6 +136,8 @@ def _check_brackets(tokens: Tokens) -> None:
     for kind, start, end in zip(*tokens):
         if kind in _CLOSERS:
             stack.append((kind, Span(start, end)))
+        elif kind == "UNCLOSED":
+            raise ParseError(Span(start, end), "this `{` is never closed: add a `}`")
         elif kind == '"':
             raise ParseError(Span(start, end), "this string is never closed")
         elif kind in (")", "]"):

@@ -13,6 +13,8 @@ for _name in sorted(KNOWN_OPS):
 
 
 def check_spelling(op: Op) -> None:
+    if op.is_generic and op.name.partition(".")[0] not in _WORDS:
+        return  # in this form MLIR accepts any other dialect
     if op.name not in KNOWN_OPS and (intended := _likely_intended(op.name[:100])):
         raise ParseError(op.name_span, f"unknown op `{op.name}`; did you mean `{intended}`?")
 

@@ -74,6 +74,8 @@ def _check_use(use: Use) -> Fault | None:
         return None
     if use.role == "dim" and cannot_be_dim(value, op):
         reason = "it is not an affine function of affine loops' variables and of symbols"
+        if definer and definer.name in ("arith.addi", "arith.subi", "arith.muli"):
+            reason = f"it comes from `{definer.spelling}`; compute it with `affine.apply`"
         return use.span, f"`{value}` cannot be a dim: {reason}", value
     return None
 

@@ -138,9 +138,17 @@ def _match_by_indentation(text: str, places: list[int], start: int, end: int) ->
         braces.unpaired.append(opener.at)
         missing -= 1
 
-    for at, (level, line) in zip(places, _indentations(text, places, start)):
-        if text[at] == "{":
-            opener = _opener(text, at, level, line, end)
+    lines = list(zip(places, _indentations(text, places, start)))
+    openers = {at: _opener(text, at, *line, end) for at, line in lines if text[at] == "{"}
+    # Where all other bodies are indented, one that is not has only just been opened.
+    flat = {at for at, opener in openers.items() if not opener.indents_body}
+    just_opened = {at for at in flat if openers[at].level} if len(flat) <= missing else set()
+    for at, (level, line) in lines:
+        if at in just_opened and missing > 0:
+            stack.append(openers[at])
+            abandon(at + 1)
+            continue
+        if opener := openers.get(at):
             while missing > 0 and stack and _is_sibling(text, stack[-1], opener):
                 abandon(opener.line)
             stack.append(opener)

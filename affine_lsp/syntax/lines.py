@@ -7,6 +7,7 @@ from affine_lsp.syntax.spans import Span
 
 # Only these end a line in the protocol; str.splitlines knows more.
 _LINE_END = re.compile(r"\r\n?|\n")
+has_line_break = re.compile(r"[\r\n]").search
 _UNIT_BYTES = {"utf-8": 1, "utf-16": 2, "utf-32": 4}
 _CODECS = {"utf-8": "utf-8", "utf-16": "utf-16-le", "utf-32": "utf-32-le"}
 

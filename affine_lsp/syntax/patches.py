@@ -4,17 +4,14 @@ Most edits are settled by reading a few units around them. One that changes how 
 outline read again and compared. Either way the result is that of reading the new text afresh.
 """
 
-import re
 from dataclasses import dataclass
 
 from affine_lsp.syntax.braces import match_braces
 from affine_lsp.syntax.lexemes import next_code
-from affine_lsp.syntax.lines import line_end, line_start
+from affine_lsp.syntax.lines import has_line_break, line_end, line_start
 from affine_lsp.syntax.spans import Splice
 from affine_lsp.syntax.statements import Kind, scan_statements
 from affine_lsp.syntax.tree import LIT_FLAG, Body, Tree, Unit, names_in, unit_of
-
-_has_line_break = re.compile(r"[\r\n]").search
 
 
 @dataclass(frozen=True)
@@ -74,7 +71,7 @@ def _between_units(body: Body, splice: Splice, text: str) -> Patch | None:
         # The gap must part its neighbours in the same way, and no comment may run on past it.
         if next_code(version, start, len(version)) != stop:
             return None
-        if start and not (_has_line_break(version, start, stop) and version[start].isspace()):
+        if start and not (has_line_break(version, start, stop) and version[start].isspace()):
             return None
     if index and body.units[index - 1].kind is Kind.JUNK:
         return None  # it may be an open string or a result list, which the gap could finish

@@ -11,6 +11,7 @@ from enum import Enum, auto
 
 from affine_lsp.syntax.braces import Braces
 from affine_lsp.syntax.lexemes import BLANK, COMMENT, SPACES, STRING, SUFFIX, VALUE, WORD, next_code
+from affine_lsp.syntax.lines import has_line_break
 from affine_lsp.syntax.spans import Span
 from affine_lsp.syntax.spellings import KNOWN_OPS, LOOSE_WITH_REGIONS, RULE_OF, canonical_name
 
@@ -60,6 +61,10 @@ _plain_line = re.compile(
 ).match
 _plain_gap = re.compile(
     rf"\r?\n[ \t\r\n]*+(?=\Z|{VALUE} = {_DOTTED}|affine\.(?:for|store|if|yield) )"
+).match
+_without_results = re.compile(
+    r"(?:(?:affine|memref|scf|func)\.(?:store|vector_store|dealloc|yield|return)|return)\b"
+    r"|affine\.(?:for|if|parallel)\b[^{>]{0,400}\{"
 ).match
 _string = re.compile(STRING).match
 _sure_start = re.compile(rf"{_RESULTS}\s*(?:{_DOTTED}|{_GENERIC})|\}}|\{{-\#").match
@@ -117,6 +122,8 @@ def _scan_statement(text: str, start: int, end: int, braces: Braces) -> Statemen
     head = _head(text, start, end)
     if text[start] == "}":
         return Statement(Kind.JUNK, start, start + 1, start, "")
+    if head and head[1] and _is_half_typed(text, head, end):
+        return Statement(Kind.JUNK, start, text.index("=", start) + 1, start, "")
     if not head:
         statement = Statement(Kind.JUNK, start, start, start, "")
     elif head[1]:
@@ -131,6 +138,12 @@ def _scan_statement(text: str, start: int, end: int, braces: Braces) -> Statemen
         return Statement(Kind.METADATA, start, min(braces.ends.get(start, end), end), start, "")
     _extend(statement, text, end, braces)
     return statement
+
+
+def _is_half_typed(text: str, head: re.Match[str], end: int) -> bool:
+    """Whether a line ends at its `=`, and the next holds an op that has no results."""
+    gap = text[head.start() : head.start(1)].partition("=")[2]
+    return bool(has_line_break(gap) and _without_results(text, head.start(1), end))
 
 
 def _extend(statement: Statement, text: str, end: int, braces: Braces) -> None:
@@ -176,6 +189,9 @@ def _ends_before(statement: Statement, text: str, at: int, end: int, depth: int,
     if _sure_start(text, at, end):
         return True
     awaits_more = depth > 0 or last in ",=:<+*" or text.endswith("->", 0, statement.end)
+    is_done = not awaits_more and not same_line and (last != "}" or statement.regions)
+    if is_done and text[at] in '%^"#@' and _is_complete(statement, text):
+        return True
     if text[at] == "%":
         # `%j = max ...` may go on a loop's header; a legacy `%x = addf` never goes on a list.
         return bool(_assignment(text, at, end)) and (not awaits_more or _is_parsed(statement))
@@ -185,11 +201,15 @@ def _ends_before(statement: Statement, text: str, at: int, end: int, depth: int,
     word = found[1]
     if not word:
         return not awaits_more
-    if word in KNOWN_OPS or (word in _BARE_STARTS and not _keyword_operand(text, found.end(), end)):
+    if word in KNOWN_OPS:
+        return True
+    if word in _BARE_STARTS and not _keyword_operand(text, found.end(), end):
         return not awaits_more or statement.kind is Kind.JUNK or _is_parsed(statement)
     if awaits_more or word in _CONTINUING_WORDS or word in _ATTACHED_WORDS:
         return False
-    return "." in word or statement.kind is not Kind.OP or _is_complete(statement, text)
+    if "." in word or statement.kind is not Kind.OP or statement.name == "func.return":
+        return True
+    return _is_complete(statement, text)
 
 
 def _is_parsed(statement: Statement) -> bool:
@@ -197,13 +217,12 @@ def _is_parsed(statement: Statement) -> bool:
 
 
 def _is_complete(statement: Statement, text: str) -> bool:
-    """Whether a bare word on the next line is too late to be one of this op's keywords."""
+    """Whether a name on the next line is too late to be one of this op's operands or keywords."""
     if not _is_parsed(statement):
         return False
-    code = text[statement.start : statement.end]
-    if code.endswith((" to", " into")):
+    if text.endswith((" to", " into"), 0, statement.end):
         return False
-    return ":" in code or bool(statement.regions) or statement.name == "func.return"
+    return bool(statement.regions) or text.find(":", statement.name_start, statement.end) >= 0
 
 
 def _opens_region(statement: Statement, text: str, at: int, close: int) -> bool:
@@ -224,21 +243,23 @@ def _opens_region(statement: Statement, text: str, at: int, close: int) -> bool:
     if not found:
         return False
     word, after = found[1], found[2]
-    if not word and found[0].endswith("%") and "\n" not in found[0]:
+    if not word and found[0].endswith("%") and not has_line_break(found[0]):
         return bool(_assignment(text, found.end() - 1, close))  # else sizes, as in `tensor<?>{%n}`
     if not word:
         return not found[3] or _is_empty_region(statement, text, close, found[0])
     if after in ("=", ",", ":") and (after != ":" or "." not in word):
         return False
     if after == "}":
-        return word.endswith(_TERMINATOR_ENDINGS) or ("." in word and "\n" in found[0])
+        return word.endswith(_TERMINATOR_ENDINGS) or (
+            "." in word and bool(has_line_break(found[0]))
+        )
     return "." in word or word in _BARE_STARTS or after in "%@"
 
 
 def _is_empty_region(statement: Statement, text: str, close: int, inside: str) -> bool:
     if statement.name in KNOWN_OPS:
         return statement.name in LOOSE_WITH_REGIONS and not statement.regions
-    return "\n" in inside or not _keyword_operand(text, close)
+    return bool(has_line_break(inside)) or not _keyword_operand(text, close)
 
 
 def _inside_signature(text: str, statement: Statement, at: int) -> bool:

@@ -92,6 +92,10 @@ def tokenize(
                 close = min(braces.ends[start], end)
                 if any(region.start == start for region in regions):
                     kind, at = "REGION", close
+                elif start in braces.unclosed:
+                    if not loose:
+                        raise ParseError(Span(start, at), "this `{` is never closed: add a `}`")
+                    kind = "UNCLOSED"
                 elif not (loose and "%" in text[start:close]):
                     kind, at = "DICT", close
         kinds.append(kind)

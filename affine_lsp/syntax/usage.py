@@ -45,6 +45,8 @@ _EXAMPLES = {
 def describe_mismatch(rule: str, subject: str, expected: frozenset[str], found: str | None) -> str:
     if found == '"':
         return "this string is never closed"
+    if rule == "SET" and expected == {"="}:
+        return "a constraint compares with `>=`, `<=` or `==`"
     if found is not None and found.startswith("{"):
         found = "{"
     kinds = [kind for kind in _LIKELIEST if kind in expected] or sorted(expected)

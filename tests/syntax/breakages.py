@@ -11,7 +11,13 @@ _TYPES = ("f32", "f64", "i1", "i32", "i64", "index")
 def _kind(token):
     if token in _TYPES:
         return "type"
-    return "op" if re.match(r"[a-z]+\.", token) else "digit" if token[0].isdigit() else token[0]
+    return (
+        "op"
+        if re.match(r'"?(affine|arith|memref|scf|func|cf|math)\.', token)
+        else "digit"
+        if token[0].isdigit()
+        else token[0]
+    )
 
 
 def break_once(text, random):

@@ -9,6 +9,7 @@ from affine_lsp.features.navigation.names import Name, name_at, names_between
 from affine_lsp.features.navigation.skeleton import Bone, skeleton_of, statements_around
 from affine_lsp.ir.document import Document
 from affine_lsp.syntax.lexemes import COMMENT, STRING, next_code
+from affine_lsp.syntax.lines import has_line_break
 from affine_lsp.syntax.spans import Span
 from affine_lsp.syntax.statements import Kind
 from affine_lsp.syntax.tree import Body, Unit
@@ -21,7 +22,6 @@ _COMMENT_RUN = re.compile(
 )
 _BRACKET = re.compile(rf"->|[<>]=(?!>)|{STRING}|{COMMENT}|([][(){{}}<>,])")
 _WORD = re.compile(r"[\w$.]+")
-_has_line_break = re.compile(r"[\r\n]").search
 _MAX_LABEL = 100
 _MAX_SCANNED = 20_000  # characters of one op in which brackets are paired
 
@@ -74,7 +74,9 @@ def _nested(text: str, bones: tuple[Bone, ...], origin: int) -> Iterator[Symbol]
         inside = Span(bone.regions[0].start + origin, bone.regions[-1].end + origin)
         if _LOOP.fullmatch(bone.name):
             head, equals, bounds = _label(text, name.start, inside.start).partition(" = ")
-            yield Symbol(head if equals else bone.name, bounds, "loop", span, name, children)
+            if not equals or text[name.start] == '"':
+                head, bounds = bone.name, ""
+            yield Symbol(head, bounds, "loop", span, name, children)
         elif bone.name.endswith(("func", "module")):
             yield _declaration(text, bone.name, span, inside, children)
         else:
@@ -102,7 +104,7 @@ def folds(document: Document) -> list[Fold]:
     spans = [span for unit in document.units() for span in _foldable(document, unit)]
     for section in document.tree.sections:
         spans += _alias_runs(section)
-    found = [Fold(span, False) for span in spans if _has_line_break(text, *span)]
+    found = [Fold(span, False) for span in spans if has_line_break(text, *span)]
     if "//" in text:
         found += [Fold(Span(*run.span(1)), True) for run in _COMMENT_RUN.finditer(text)]
     return sorted(found)
