@@ -87,12 +87,16 @@ class ProgressLine:
         self._verb = verb
         self._is_wanted = _is_terminal(sys.stderr)
         self._next_drawing = time.monotonic() + _QUIET_SECONDS
+        self._done, self._pass = 0, 1
 
     def show(self, done: int, total: int, unit: str = "") -> None:
+        self._pass += done < self._done // 2  # `fix` goes through a file several times
+        self._done = done
         if self._is_wanted and time.monotonic() >= self._next_drawing:
             self._next_drawing = time.monotonic() + _REDRAW_SECONDS
             amount = f"{done} of {total} {unit}" if unit else f"{100 * done // max(total, 1)}%"
-            click.echo(f"{_ERASE_LINE}{self._verb}: {amount}", nl=False, err=True)
+            again = f", pass {self._pass}" * (self._pass > 1)
+            click.echo(f"{_ERASE_LINE}{self._verb}{again}: {amount}", nl=False, err=True)
 
     def erase(self) -> None:
         _erase_progress()

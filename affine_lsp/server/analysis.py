@@ -7,10 +7,9 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcContentModified, JsonRpcInvalidParams
 
 from affine_lsp.features import prose
-from affine_lsp.features.results import FIX_ALL, Hint, Hover
+from affine_lsp.features.results import Hint, Hover
 from affine_lsp.server.client import ProgressBar
 from affine_lsp.server.messages import (
-    ON_SAVE,
     ActionsIn,
     EditOf,
     FixAll,
@@ -26,7 +25,9 @@ from affine_lsp.server.supervisor import RequestFailed
 from affine_lsp.server.wire import Json
 from affine_lsp.syntax.spans import Span
 
-COMMANDS = {f"affine-lsp.{kind}All": kind for kind in ("forward", "fuse", "normalize")}
+APPLY = "affine-lsp.applyAction"  # for an edit too costly to build for a client with no resolve
+_FIX_KINDS = {f"affine-lsp.{kind}All": kind for kind in ("forward", "fuse", "normalize")}
+COMMANDS = (*_FIX_KINDS, APPLY)
 
 
 def _member(params: Any, kind: type, *path: str | int) -> Any:
@@ -86,7 +87,7 @@ async def _ask_patiently(session: Session, file: OpenFile, question: Question, t
         bar.end()
 
 
-def _action(file: OpenFile, params: types.CodeActionParams, offer: Offer) -> Json:
+def _action(file: OpenFile, params: types.CodeActionParams, offer: Offer, is_lazy: bool) -> Json:
     action: Json = {"title": offer.title, "kind": offer.kind}
     answered = [
         diagnostic
@@ -98,17 +99,18 @@ def _action(file: OpenFile, params: types.CodeActionParams, offer: Offer) -> Jso
     if offer.preferred:
         action["isPreferred"] = True
     if offer.disabled:
-        action["disabled"] = {"reason": offer.disabled}
-    elif offer.splices is not None:
-        action["edit"] = file.workspace_edit(offer.splices)
-    else:
-        action["data"] = {
-            "uri": file.wire.uri,
-            "stamp": file.stamp,
-            "span": file.wire.span(params.range),
-            "namesakes": offer.namesakes_before,
-        }
-    return action
+        return action | {"disabled": {"reason": offer.disabled}}
+    if offer.splices is not None:
+        return action | {"edit": file.workspace_edit(offer.splices)}
+    ticket = {
+        "uri": file.wire.uri,
+        "stamp": file.stamp,
+        "span": file.wire.span(params.range),
+        "action": [offer.title, offer.kind, offer.namesakes_before],
+    }
+    if is_lazy:
+        return action | {"data": ticket}
+    return action | {"command": {"title": offer.title, "command": APPLY, "arguments": [ticket]}}
 
 
 async def code_actions(session: Session, params: types.CodeActionParams) -> list[Json]:
@@ -118,28 +120,35 @@ async def code_actions(session: Session, params: types.CodeActionParams) -> list
     kinds = tuple(getattr(kind, "value", kind) for kind in only) if only else None
     question = ActionsIn(file.wire.span(params.range), kinds, with_edits=not is_lazy)
     offers: list[Offer] = await _ask_patiently(session, file, question, "Preparing fixes")
-    shows_disabled = able and able.disabled_support
-    return [_action(file, params, o) for o in offers if shows_disabled or not o.disabled]
+    actions = [_action(file, params, offer, is_lazy) for offer in offers]
+    if not (able and able.disabled_support):
+        actions = [action for action in actions if "disabled" not in action]
+    if not session.client.supports("workspace.apply_edit"):
+        actions = [action for action in actions if "command" not in action]
+    return actions
+
+
+async def _redeem(session: Session, ticket: object) -> Json:
+    """The edit of an action that was offered without it."""
+    file = session.files.get(_member(ticket, str, "uri"))
+    if file is None:
+        raise JsonRpcContentModified
+    file.require(_member(ticket, int, "stamp"))
+    span = Span(*(_member(ticket, int, "span", side) for side in (0, 1)))
+    parts = (_member(ticket, kind, "action", at) for at, kind in enumerate((str, str, int)))
+    question = EditOf(span, *parts)
+    return file.workspace_edit(await _ask_patiently(session, file, question, question.title))
 
 
 async def resolve_action(session: Session, action: types.CodeAction) -> object:
     if action.data is None:  # it is disabled, or has its edit
         return action
-    file = session.files.get(_member(action.data, str, "uri"))
-    if file is None:
-        raise JsonRpcContentModified
-    file.require(_member(action.data, int, "stamp"))
-    span = Span(*(_member(action.data, int, "span", side) for side in (0, 1)))
-    question: Question = EditOf(span, action.title, _member(action.data, int, "namesakes"))
-    if action.kind == FIX_ALL:
-        question = FixAll(ON_SAVE)
-    splices = await _ask_patiently(session, file, question, action.title)
-    return session.client.to_json(action) | {"edit": file.workspace_edit(splices)}
+    return session.client.to_json(action) | {"edit": await _redeem(session, action.data)}
 
 
 async def preview_fix(session: Session, params: Any) -> Json:
     file = session.file(_member(params, str, "textDocument", "uri"))
-    kinds = list(COMMANDS.values())
+    kinds = list(_FIX_KINDS.values())
     only = kinds if params.get("only") is None else _member(params, list, "only")
     if any(kind not in kinds for kind in only):
         raise JsonRpcInvalidParams(f"`only` takes {', '.join(kinds)}")
@@ -147,19 +156,28 @@ async def preview_fix(session: Session, params: Any) -> Json:
     return {"version": file.version, "edits": file.wire.edits(splices)}
 
 
+async def _fix_all(session: Session, kind: str, uri: str) -> Json | None:
+    file, label = session.file(uri), f"{kind.capitalize()} all"
+    if splices := await _ask_patiently(session, file, FixAll((kind,)), label):
+        return {"label": label, "edit": file.workspace_edit(splices)}
+    errors = "; a section with errors is left as it is" if file.backlog.flagged else ""
+    session.client.show(f"nothing to {kind}{errors}", types.MessageType.Info)
+    return None
+
+
 async def execute_command(session: Session, params: types.ExecuteCommandParams) -> None:
     if params.command not in COMMANDS:
         raise JsonRpcInvalidParams(f"unknown command `{params.command}`")
     if not session.client.supports("workspace.apply_edit"):
         raise RequestFailed("this editor cannot apply the server's edits; run `affine-lsp fix`")
-    file = session.file(_member({"arguments": params.arguments}, str, "arguments", 0))
-    kind = COMMANDS[params.command]
-    label = f"{kind.capitalize()} all"
-    if not (splices := await _ask_patiently(session, file, FixAll((kind,)), label)):
-        errors = "; a section with errors is left as it is" if file.backlog.flagged else ""
-        session.client.show(f"nothing to {kind}{errors}", types.MessageType.Info)
-        return
-    request = {"label": label, "edit": file.workspace_edit(splices)}
-    outcome = await session.client.request(types.WORKSPACE_APPLY_EDIT, request) or {}
-    if not outcome.get("applied"):
-        raise RequestFailed(outcome.get("failureReason") or "the editor did not apply the edit")
+    given = {"arguments": params.arguments}
+    request: Json | None
+    if params.command == APPLY:
+        request = {"edit": await _redeem(session, _member(given, dict, "arguments", 0))}
+    else:
+        uri = _member(given, str, "arguments", 0)
+        request = await _fix_all(session, _FIX_KINDS[params.command], uri)
+    if request:
+        outcome = await session.client.request(types.WORKSPACE_APPLY_EDIT, request) or {}
+        if not outcome.get("applied"):
+            raise RequestFailed(outcome.get("failureReason") or "the editor did not apply the edit")

@@ -1,20 +1,23 @@
 """How the worker answers each question."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
+from functools import partial
+from typing import Any, Protocol
 
 from affine_lsp.editing.checking import EditRefused
 from affine_lsp.features.actions import actions_in, fix_all_action
-from affine_lsp.features.fixing import fix_splices
+from affine_lsp.features.errors import errors_in
+from affine_lsp.features.fixing import fix_document, fix_splices, splices_between
 from affine_lsp.features.hints import hints_in
 from affine_lsp.features.hover import hover_at
 from affine_lsp.features.panel import panel_at
+from affine_lsp.features.places import unit_from
 from affine_lsp.features.results import FIX_ALL, QUICK_FIX, REFACTORING, Action, Hint, Hover
+from affine_lsp.ir.document import Document
 from affine_lsp.server.adviser import Adviser
-from affine_lsp.server.backlog import extent
 from affine_lsp.server.messages import (
-    ON_SAVE,
     ActionsIn,
     EditOf,
     FixAll,
@@ -24,17 +27,47 @@ from affine_lsp.server.messages import (
     PanelAt,
     Question,
 )
-from affine_lsp.syntax.spans import Span
+from affine_lsp.syntax.spans import Span, Splice
 
-# Long work calls this often, with how far it is and the fingerprint of the nest that comes next.
-Checkpoint = Callable[..., None]
+_MAX_EAGER_CHARACTERS = 20_000  # of a file in which a whole function is fixed just to offer it
 
 
-def is_long(question: Question) -> bool:
-    """Other questions are answered at its checkpoints."""
+class Checkpoint(Protocol):
+    """Work calls it often, with the fingerprint of the nest that comes next."""
+
+    def __call__(self, nest: int = 0) -> None: ...
+
+
+def length_of(question: Question) -> int:
+    """A rank from 0: at its checkpoints, a question gives way to shorter ones."""
     if isinstance(question, ActionsIn):
-        return question.with_edits and _asks_for_fix_all(question)
-    return isinstance(question, HintsIn | FixAll)
+        return 2 if question.with_edits and _asks_for_fix_all(question) else 0
+    return {EditOf: 1, FixAll: 2, HintsIn: 3}.get(type(question), 0)
+
+
+def _fixed(
+    checkpoint: Checkpoint, document: Document, only: Collection[str], within: Span | None = None
+) -> list[Splice]:
+    """`fix_splices`, with checkpoints all the way."""
+    copy = Document(document.text, document.settings)
+    for unit in copy.units():
+        checkpoint()
+        errors_in(copy, unit)
+    fix_document(copy, only, within, lambda *_: checkpoint())
+    return splices_between(document.text, copy.text)
+
+
+def _fix_arguments(action: Action) -> tuple[Any, ...]:
+    """Empty unless the action fixes a whole function."""
+    build = action.splices
+    return build.args if isinstance(build, partial) and build.func is fix_splices else ()
+
+
+def _edit_of(action: Action, checkpoint: Checkpoint) -> list[Splice]:
+    if action.disabled:
+        raise EditRefused(action.disabled)
+    arguments = _fix_arguments(action)
+    return _fixed(checkpoint, *arguments) if arguments else action.splices()
 
 
 def _is_wanted(kind: str, only: tuple[str, ...] | None) -> bool:
@@ -52,63 +85,70 @@ def _numbered(actions: list[Action]) -> Iterator[tuple[Action, int]]:
         seen[action.title] += 1
 
 
-def _offer(action: Action, namesakes_before: int, with_edit: bool) -> Offer:
-    offer = Offer(
-        action.title,
-        action.kind,
-        namesakes_before,
-        action.preferred,
-        action.disabled,
-        action.code,
-        action.span,
-    )
+def _offer(action: Action, namesakes_before: int) -> Offer:
+    facts = action.preferred, action.disabled, action.code, action.span
+    return Offer(action.title, action.kind, namesakes_before, *facts)
+
+
+def _with_edit(offer: Offer, action: Action, checkpoint: Checkpoint) -> Offer:
     try:
-        return (
-            replace(offer, splices=action.splices()) if with_edit and not offer.disabled else offer
-        )
+        return replace(offer, splices=_edit_of(action, checkpoint))
     except EditRefused as refusal:
         return replace(offer, disabled=str(refusal), preferred=False)
 
 
-def _offers(adviser: Adviser, question: ActionsIn, is_skipped: bool, at: Checkpoint) -> list[Offer]:
-    document, offers = adviser.document, []
-    kinds = (QUICK_FIX, REFACTORING)
-    if not is_skipped and any(_is_wanted(kind, question.only) for kind in kinds):
-        offers = [
-            _offer(action, number, question.with_edits)
-            for action, number in _numbered(actions_in(document, *question.span))
-            if _is_wanted(action.kind, question.only)
-        ]
+def _offers(
+    document: Document, question: ActionsIn, is_skipped: bool, checkpoint: Checkpoint
+) -> Iterator[Offer]:
+    is_small = len(document.text) <= _MAX_EAGER_CHARACTERS
+    if not is_skipped and any(_is_wanted(kind, question.only) for kind in (QUICK_FIX, REFACTORING)):
+        for action, number in _numbered(actions_in(document, *question.span)):
+            if _is_wanted(action.kind, question.only):
+                offer = _offer(action, number)
+                is_eager = question.with_edits and (is_small or not _fix_arguments(action))
+                yield _with_edit(offer, action, checkpoint) if is_eager else offer
     if _asks_for_fix_all(question):
-        splices = fix_splices(document, ON_SAVE, progress=at) if question.with_edits else None
-        if splices != []:
-            offers.append(Offer(fix_all_action(document).title, FIX_ALL, splices=splices))
-    return offers
+        action = fix_all_action(document)
+        offer = _offer(action, 0)
+        offer = _with_edit(offer, action, checkpoint) if question.with_edits else offer
+        if offer.splices != []:
+            yield offer
+
+
+def _find(document: Document, question: EditOf) -> Action:
+    actions = [fix_all_action(document)]
+    if question.kind != FIX_ALL:
+        actions = actions_in(document, *question.span)
+    for action, number in _numbered(actions):
+        if (action.title, number) == (question.title, question.namesakes_before):
+            return action
+    raise EditRefused("this action is no longer on offer")
 
 
 def _hints(adviser: Adviser, span: Span, checkpoint: Checkpoint) -> list[Hint]:
     """Unit by unit: some editors ask for the whole file."""
     document = adviser.document
-    units = [unit for unit in document.units() if extent(unit).touches(*span)]
     hints: dict[Hint, None] = {}
-    for done, unit in enumerate(units):
+    offset = span.start
+    while (unit := unit_from(document, offset)) and unit.start <= span.end:
+        offset = unit.end
         if not adviser.why_skipped(unit):
-            checkpoint(done, len(units), adviser.fingerprint(unit))
-            start, end = extent(unit)
-            hints |= dict.fromkeys(hints_in(document, max(start, span.start), min(end, span.end)))
+            checkpoint(adviser.fingerprint(unit))
+            start, end = max(unit.start, span.start), min(unit.end, span.end)
+            hints |= dict.fromkeys(hints_in(document, start, end))
     return sorted(hints, key=lambda hint: hint.offset)
 
 
 def answer(adviser: Adviser, question: Question, checkpoint: Checkpoint) -> object:
     document = adviser.document
     if isinstance(question, FixAll):
-        return fix_splices(document, question.only, progress=checkpoint)
+        return _fixed(checkpoint, document, question.only)
     if isinstance(question, HintsIn):
         return _hints(adviser, question.span, checkpoint) if document.settings.inlay_hints else []
     offset, skipped = question.span.start, None
     if unit := document.tree.unit_at(offset):
         skipped = adviser.why_skipped(unit)
-        checkpoint(0, 1, adviser.fingerprint(unit))
+        checkpoint(adviser.fingerprint(unit))
     match question:
         case HoverAt():
             adviser.look_at(offset)
@@ -118,13 +158,8 @@ def answer(adviser: Adviser, question: Question, checkpoint: Checkpoint) -> obje
         case ActionsIn():
             if not question.only:  # editors ask this way wherever the cursor comes to rest
                 adviser.look_at(offset)
-            return _offers(adviser, question, bool(skipped), checkpoint)
+            return list(_offers(document, question, bool(skipped), checkpoint))
         case EditOf():
-            for action, number in _numbered(
-                [] if skipped else actions_in(document, *question.span)
-            ):
-                if (action.title, number) == (question.title, question.namesakes_before):
-                    if action.disabled:
-                        raise EditRefused(action.disabled)
-                    return action.splices()
-            raise EditRefused(skipped or "this action is no longer on offer")
+            if skipped and question.kind != FIX_ALL:
+                raise EditRefused(skipped)
+            return _edit_of(_find(document, question), checkpoint)

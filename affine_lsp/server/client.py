@@ -59,16 +59,17 @@ class ProgressBar:
         self._shown_from = time.monotonic() + _QUIET_SECONDS
         self._creation: asyncio.Future[Any] | None = None
         self._token = str(uuid4())
-        self._percent = 0
+        self._percent: int | None = None
         self._has_begun = self._has_ended = False
 
     def _send(self, **value: Any) -> None:
         self._client.notify(types.PROGRESS, {"token": self._token, "value": value})
 
-    def report(self, percent: int) -> None:
-        has_grown, self._percent = percent > self._percent, max(percent, self._percent)
-        if self._has_begun and has_grown:
-            self._send(kind="report", percentage=percent)
+    def report(self, percent: int | None = None) -> None:
+        if percent is not None and (self._percent is None or percent > self._percent):
+            self._percent = percent
+            if self._has_begun:
+                self._send(kind="report", percentage=percent)
         is_due = not self._creation and time.monotonic() > self._shown_from
         if is_due and self._client.supports("window.work_done_progress"):
             method = types.WINDOW_WORK_DONE_PROGRESS_CREATE
@@ -82,10 +83,8 @@ class ProgressBar:
         if on_cancel := self._on_cancel:
             cancellation = self._client.protocol.progress.tokens[self._token] = Future[None]()
             cancellation.add_done_callback(lambda _: on_cancel())
-        can_cancel = on_cancel is not None
-        self._send(
-            kind="begin", title=self._title, percentage=self._percent, cancellable=can_cancel
-        )
+        amount = {} if self._percent is None else {"percentage": self._percent}
+        self._send(kind="begin", title=self._title, cancellable=bool(on_cancel), **amount)
         if self._has_ended:
             self.end()
 

@@ -8,8 +8,6 @@ from affine_lsp.features.results import Finding
 from affine_lsp.settings import Settings
 from affine_lsp.syntax.spans import Span, Splice
 
-ON_SAVE = ("forward",)  # what `source.fixAll` applies
-
 
 @dataclass(frozen=True)
 class Open:
@@ -61,6 +59,7 @@ class EditOf:
 
     span: Span
     title: str
+    kind: str
     namesakes_before: int
 
 
@@ -117,8 +116,9 @@ class Answer:
 
 @dataclass(frozen=True)
 class Working:
+    """A long request goes on. A fix makes any number of passes, so there is no percentage."""
+
     request: int
-    percent: int
 
 
 @dataclass(frozen=True)

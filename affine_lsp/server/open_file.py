@@ -167,7 +167,7 @@ class OpenFile:
         if stamp != self.stamp:
             raise JsonRpcContentModified
 
-    async def ask(self, question: Question, progress: Callable[[int], None] | None = None) -> Any:
+    async def ask(self, question: Question, progress: Callable[[], None] | None = None) -> Any:
         """The worker's answer for the current text; if the text changes first, an error."""
         stamp = self.stamp
         await self._await_settings()

@@ -30,6 +30,7 @@ from affine_lsp.server.process import WorkerProcess
 TICK_SECONDS = 0.25
 _PATIENCE_SECONDS = 10  # for one step, plus a second for each of these characters:
 _CHARACTERS_A_SECOND = 500_000
+_WHOLE_FILE_FACTOR = 6
 _START_UP_SECONDS = 60
 _MAX_FAILED_STARTS = 4
 _logger = logging.getLogger("affine_lsp")
@@ -54,7 +55,7 @@ class Owner(Protocol):
 class _Pending:
     ask: Ask
     future: "asyncio.Future[Any]"
-    progress: Callable[[int], None] | None
+    progress: Callable[[], None] | None
 
 
 class _Link:
@@ -108,7 +109,7 @@ class Supervisor:
             self._link.outbox.put(message)
 
     async def ask(
-        self, file: int, question: Question, progress: Callable[[int], None] | None = None
+        self, file: int, question: Question, progress: Callable[[], None] | None = None
     ) -> Any:
         ask = Ask(next(self._requests), file, question)
         future = asyncio.get_running_loop().create_future()
@@ -143,7 +144,7 @@ class Supervisor:
                 self._owner.take_advice(message)
             case Working():
                 if (pending := self._pending.get(message.request)) and pending.progress:
-                    pending.progress(message.percent)
+                    pending.progress()
             case Answer():
                 refusal = RequestFailed(message.refusal) if message.refusal else None
                 self._settle(message.request, message.value, refusal)
@@ -152,11 +153,13 @@ class Supervisor:
         """Counts ticks, not the clock: time in which the machine slept is nobody's overrun."""
         if not (link := self._link):
             return
-        beats = link.process.pulse.read().beats
+        beats, _, nest, request = link.process.pulse.read()
         is_expected = bool(self._pending) or self._owner.awaits_advice()
         self._silence = self._silence + TICK_SECONDS if is_expected and beats == self._beats else 0
         self._beats = beats
         patience = self._patience + self._owner.largest_file() / _CHARACTERS_A_SECOND
+        if request and not nest:  # some steps of a fix take in the whole file
+            patience *= _WHOLE_FILE_FACTOR
         if self._silence > (patience if link.is_ready else _START_UP_SECONDS):
             self._replace(link, f"took more than {patience:.0f} s")
 

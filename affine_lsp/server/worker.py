@@ -1,5 +1,6 @@
 """The worker process: all that needs isl. It looks for new messages after every small step."""
 
+import gc
 import logging
 import select
 import sys
@@ -10,7 +11,7 @@ from multiprocessing.connection import Connection
 from affine_lsp.editing.checking import EditRefused
 from affine_lsp.runtime import die_with
 from affine_lsp.server.adviser import Adviser
-from affine_lsp.server.answers import answer, is_long
+from affine_lsp.server.answers import answer, length_of
 from affine_lsp.server.heap import HEAP
 from affine_lsp.server.launch import prepare_process
 from affine_lsp.server.messages import (
@@ -45,7 +46,7 @@ class Worker:
         self._connection.send(Ready())
         while True:
             self._receive(wait=not self._asks and not self._busiest())
-            self._answer_short_questions()
+            self._answer_shorter_than(1)
             self._step()
 
     def _busiest(self) -> Adviser | None:
@@ -56,7 +57,8 @@ class Worker:
         """What an edit changed comes before long requests, and they before the rest."""
         adviser = self._busiest()
         if self._asks and not (adviser and adviser.is_awaited):
-            self._answer(next(iter(self._asks.values())))
+            self._answer(min(self._asks.values(), key=lambda ask: length_of(ask.question)))
+            gc.collect()  # a fix leaves a copy of the file behind
         elif adviser:
             self._pulse.beat(adviser.file)
             if advice := adviser.step():
@@ -102,8 +104,8 @@ class Worker:
     def _drop_asks(self, file: int) -> None:
         self._asks = {number: ask for number, ask in self._asks.items() if ask.file != file}
 
-    def _answer_short_questions(self) -> None:
-        while ask := next((a for a in self._asks.values() if not is_long(a.question)), None):
+    def _answer_shorter_than(self, length: int) -> None:
+        while ask := next((a for a in self._asks.values() if length_of(a.question) < length), None):
             self._answer(ask)
             self._receive()
 
@@ -111,16 +113,16 @@ class Worker:
         adviser = self._files[ask.file]
         next_progress = time.monotonic() + _PROGRESS_SECONDS
 
-        def checkpoint(done: int, total: int, nest: int = 0) -> None:
+        def checkpoint(nest: int = 0) -> None:
             nonlocal next_progress
-            if is_long(ask.question):
+            if length := length_of(ask.question):
                 self._receive()
-                self._answer_short_questions()
+                self._answer_shorter_than(length)
                 if ask.request not in self._asks or self._files[ask.file] is not adviser:
                     raise _Abandoned  # after a change of settings, it is still asked and runs again
                 if time.monotonic() > next_progress:
                     next_progress = time.monotonic() + _PROGRESS_SECONDS
-                    self._connection.send(Working(ask.request, 100 * done // max(total, 1)))
+                    self._connection.send(Working(ask.request))
             self._pulse.beat(ask.file, nest, ask.request)
 
         adviser.catch_up()
@@ -134,7 +136,7 @@ class Worker:
         except Exception:
             _logger.exception("%s failed", ask.question)
             reply = Answer(ask.request, refusal="internal error; the server's log says more")
-        del self._asks[ask.request]
+        self._asks.pop(ask.request, None)
         self._connection.send(reply)
 
 
