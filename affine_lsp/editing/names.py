@@ -31,16 +31,16 @@ class Namer:
     def __init__(self, scope: Scope) -> None:
         self._body = scope.body
         self._arguments = scope.arguments
-        self._given: set[str] = set()
+        self.given: set[str] = set()
 
     def __contains__(self, name: object) -> bool:
-        if name in self._given or name in self._arguments:
+        if name in self.given or name in self._arguments:
             return True
         return isinstance(name, str) and bool(self._body.mentioning(name))
 
     def fresh(self, wish: str) -> str:
         name = unused_name(wish, self)
-        self._given.add(name)
+        self.given.add(name)
         return name
 
 

@@ -9,6 +9,7 @@ from affine_lsp.syntax.lines import line_end, line_start, split_lines
 from affine_lsp.syntax.spans import Span, Splice
 
 _indentation = re.compile(r"[ \t]*").match
+_ENDS_PARAGRAPH = re.compile(r"[\n{][ \t]*\r?\n\Z")
 _STRING_OR_COMMENT = re.compile(rf"{STRING}|({COMMENT})")
 
 
@@ -50,6 +51,11 @@ def comments_in(text: str, span: Span) -> list[str]:
     return [found[1] for found in _STRING_OR_COMMENT.finditer(text, *span) if found[1]]
 
 
+def without_comments(lines: Iterable[str]) -> list[str]:
+    bare = ((line, _STRING_OR_COMMENT.sub(lambda m: "" if m[1] else m[0], line)) for line in lines)
+    return [code.rstrip() for line, code in bare if code.strip() or not line]
+
+
 def with_comments(text: str, span: Span) -> Span:
     """A statement with the comment lines right above it and the comment that ends its line."""
     start, end = span
@@ -73,6 +79,16 @@ def cut(text: str, span: Span) -> Splice:
     if rest:
         return Splice(start, text.index(rest, end), "")
     return Splice(start, end, "")
+
+
+def cut_with_gap(text: str, span: Span) -> Splice:
+    """A statement that blank lines set apart takes one of them along."""
+    splice = cut(text, span)
+    above = text[max(splice.start - 80, 0) : splice.start]
+    if _ENDS_PARAGRAPH.search(above) and text[splice.end - 1] in "\r\n":
+        if not rest_of_line(text, splice.end):
+            return splice._replace(end=line_end(text, splice.end).end)
+    return splice
 
 
 def deletion(text: str, span: Span) -> Splice:

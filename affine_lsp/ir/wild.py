@@ -9,6 +9,8 @@ from affine_lsp.syntax.tree import Unit
 _TAME = {name for name, effect in EFFECTS.items() if effect not in (Effect.CALL, Effect.DMA)} - {
     "gpu.alloc",
     "gpu.dealloc",
+    "scf.while",  # the flow of memrefs through these is not followed
+    "scf.reduce",
 }
 _TAME_WORDS = frozenset(
     """to step iter_args else memref vector affine_map affine_set strided offset sizes strides

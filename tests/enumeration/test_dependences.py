@@ -1,7 +1,7 @@
 """The product's dependences equal the enumeration, and its witnesses are real."""
 
 from affine_lsp.features.dependence_report import dependence_report
-from affine_lsp.fusion.search import verdicts_in
+from affine_lsp.fusion.partners import verdicts_in
 from affine_lsp.polyhedral.dependences import dependences_in
 from hypothesis import HealthCheck, given, settings
 

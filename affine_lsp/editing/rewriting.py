@@ -1,0 +1,221 @@
+"""Rewrites the ops of a nest in place: new names, substituted indices and other buffers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from affine_lsp.editing.cleanup import Cleanup
+from affine_lsp.editing.era import era_of
+from affine_lsp.editing.expressions import (
+    is_symbolic,
+    map_operands,
+    print_applied,
+    print_bound,
+    print_map,
+    print_subscripts,
+    spelling_of,
+)
+from affine_lsp.editing.loops import form_of
+from affine_lsp.editing.whitespace import comments_in, dedented, deletion, insertion_before
+from affine_lsp.ir.affine import Atom, Expr, Interval
+from affine_lsp.ir.generic_forms import attribute_spans
+from affine_lsp.ir.ops import Computed, Condition, Indexing, Loop, Op, Use, Value
+from affine_lsp.syntax.forms import Form, Node
+from affine_lsp.syntax.spans import Span, Splice, apply_splices
+
+
+@dataclass(frozen=True, slots=True)
+class Redirect:
+    """Sends a load or a store to another buffer."""
+
+    memref: str
+    type: str
+    subscripts: tuple[Expr, ...]
+
+
+@dataclass
+class Rewriting:
+    names: dict[Atom, str] = field(default_factory=dict)
+    values: dict[Atom, Expr] = field(default_factory=dict)  # of variables that lose their loop
+    ranges: dict[Atom, Interval] = field(default_factory=dict)
+    redirects: dict[Op, Redirect] = field(default_factory=dict)
+    dropped: set[Op] = field(default_factory=set)
+    # Those of `values` that some op needs as an operand, and that must therefore be computed.
+    computed: dict[Value, None] = field(default_factory=dict)
+    splices: list[Splice] = field(default_factory=list)
+
+    def spell(self, atom: Atom) -> str:
+        if atom in self.values and (same := self.values[atom].as_variable) is not None:
+            atom = same
+        if atom not in self.names:
+            return spelling_of(atom)
+        member = atom.member if isinstance(atom, Value) else None
+        return self.names[atom] + ("" if member is None else f"#{member}")
+
+    def applied(self, exprs: Iterable[Expr]) -> tuple[Expr, ...]:
+        return tuple(e.substitute(self.values.get).simplified(self.ranges) for e in exprs)
+
+    def is_renaming(self, use: Use) -> bool:
+        """Whether writing another name is all that the operand needs."""
+        if use.value not in self.values:
+            return True
+        same = self.values[use.value].as_variable
+        return same is not None and (use.role != "symbol" or is_symbolic(same))
+
+    def rewrite(self, nest: Op, skipped: Iterable[Op] = ()) -> None:
+        """The headers of `skipped` are written by the caller."""
+        skipped = set(skipped)
+        ops = [op for op in nest.walk() if op not in skipped]
+        rewritten = [op for op in ops if self._changes_expressions(op)]
+        cleanup = Cleanup(self._needed(rewritten), nest)
+        cleanup.release(use for op in rewritten for use in op.uses if use.role)
+        cleanup.remove(self.dropped)
+        gone = cleanup.removed - skipped
+        text = nest.scope.document.text
+        for op in ops:
+            if op not in gone:
+                self._rewrite(op, op in rewritten)
+            elif op.parent not in gone:
+                self.splices.append(deletion(text, op.span))
+
+    def _changes_expressions(self, op: Op) -> bool:
+        if op in self.redirects:
+            return True
+        if op.is_generic or all(self.is_renaming(use) for use in op.uses if use.role):
+            return False
+        if op.name == "affine.apply" and op.results:
+            (expr,) = self.applied(_exprs(op))
+            if expr.as_variable is not None:  # it has become the identity
+                self.values[op.results[0]] = expr
+                self.dropped.add(op)
+        return True
+
+    def _needed(self, rewritten: Sequence[Op]) -> set[Value]:
+        exprs = [
+            expr
+            for op in rewritten
+            if op not in self.dropped
+            for expr in (self.redirects[op].subscripts if op in self.redirects else _exprs(op))
+        ]
+        atoms = (
+            atom
+            for expr in (*self.applied(exprs), *self.values.values())
+            for atom in expr.variables()
+        )
+        return {atom for atom in atoms if isinstance(atom, Value)}
+
+    def _rewrite(self, op: Op, changes_expressions: bool) -> None:
+        replaced = list(self._parts(op, form_of(op))) if changes_expressions else []
+        text = op.scope.document.text
+        for splice in replaced:
+            if comments := comments_in(text, Span(splice.start, splice.end)):
+                self.splices.append(insertion_before(text, op.span, comments))
+        self.splices += replaced
+        for use in op.uses:
+            if not any(part.start <= use.span.start < part.end for part in replaced):
+                self.splices += self.operand(use)
+        defined = [*op.results, *(value for block in op.blocks() for value in block.arguments)]
+        self.splices += [
+            Splice(*value.span, self.names[value])
+            for value in defined
+            if value in self.names and not value.member
+        ]
+
+    def operand(self, use: Use) -> list[Splice]:
+        value = use.value
+        if value not in self.names and value not in self.values:
+            return []
+        return [Splice(*use.span, self.operand_name(use))]
+
+    def operand_name(self, use: Use) -> str:
+        if self.is_renaming(use):
+            return self.spell(use.value)
+        self.computed[use.value] = None
+        return self.names.get(use.value, use.value.spelling)
+
+    def _parts(self, op: Op, form: Form) -> Iterator[Splice]:
+        root, data, bare = form.root, op.data, era_of(op).bare_maps
+
+        def is_stale(node: Node) -> bool:
+            start, end = form.span(node)
+            return any(start <= u.span.start < end and not self.is_renaming(u) for u in op.uses)
+
+        def mapped(rule: str, equalities: Sequence[bool] | None) -> Splice:
+            start, end = form.span(root.one(rule)).start, form.span(root.one("map_operands")).end
+            exprs = self.applied(_exprs(op))
+            return Splice(start, end, print_applied(exprs, self.spell, equalities, bare))
+
+        if op in self.redirects:
+            yield from self._redirected(op, form, self.redirects[op])
+        elif isinstance(data, Indexing):
+            for node, reference in zip(root.all("subscripts"), data.references):
+                for part, expr in zip(node.direct("expr"), self.applied(reference.exprs)):
+                    if is_stale(part):
+                        yield Splice(*form.span(part), print_subscripts([expr], self.spell))
+        elif isinstance(data, Condition):
+            yield mapped("set", [is_equality for _, is_equality in data.constraints])
+        elif isinstance(data, Computed):
+            yield mapped("map", None)
+        elif op.name == "affine.parallel":
+            nodes = [part for node in root.all("extreme") for part in node.direct("expr")]
+            for part, expr in zip(nodes, self.applied(_exprs(op))):
+                if is_stale(part):
+                    yield Splice(*form.span(part), print_subscripts([expr], self.spell))
+        elif isinstance(data, Loop):
+            dim = data.dims[0]
+            for rule, keyword, exprs in (("lower", "max", dim.lower), ("upper", "min", dim.upper)):
+                if is_stale(node := root.one(rule)):
+                    bound = print_bound(self.applied(exprs), keyword, self.spell, bare)
+                    yield Splice(*form.span(node), bound)
+
+    def _redirected(self, op: Op, form: Form, redirect: Redirect) -> Iterator[Splice]:
+        root, exprs = form.root, self.applied(redirect.subscripts)
+        if not op.is_generic:
+            access = f"{redirect.memref}[{print_subscripts(exprs, self.spell)}]"
+            yield Splice(*form.span(root.one("access")), access)
+            yield Splice(*form.span(root.one("type")), redirect.type)
+            return
+        stored = op.uses[: op.name.endswith("store")]
+        dims, symbols = operands = map_operands(exprs)
+        names = [*map(self.operand_name, stored), redirect.memref, *map(self.spell, dims + symbols)]
+        types = [use.type.text for use in stored if use.type]
+        types += [redirect.type, *["index"] * len(dims + symbols)]
+        yield Splice(*form.span(root.one("operands")), f"({', '.join(names)})")
+        yield Splice(
+            *attribute_spans(form)["map"], print_map(exprs, operands, None, era_of(op).bare_maps)
+        )
+        yield Splice(*form.span(root.one("inputs")), f"({', '.join(types)})")
+
+    def text_of(self, text: str, span: Span) -> str:
+        inside = [s for s in self.splices if span.start <= s.start and s.end <= span.end]
+        return apply_splices(text[span.start : span.end], inside, span.start)
+
+    def lines_of(self, text: str, span: Span, indent: str) -> list[str]:
+        """Without `indent`, and without blank lines at either end."""
+        lines = dedented(self.text_of(text, span).rstrip(), indent)
+        lines[0] = lines[0].strip()
+        while lines and not lines[0]:
+            del lines[0]
+        return lines
+
+
+def _exprs(op: Op) -> Sequence[Expr]:
+    data = op.data
+    if isinstance(data, Indexing):
+        return [expr for reference in data.references for expr in reference.exprs]
+    if isinstance(data, Condition):
+        return [expr for expr, _ in data.constraints]
+    if isinstance(data, Loop):
+        lowers = [expr for dim in data.dims for expr in dim.lower]
+        return lowers + [expr for dim in data.dims for expr in dim.upper]
+    return data.exprs if isinstance(data, Computed) else ()
+
+
+def defined_in(op: Op) -> Iterator[Value]:
+    """All values inside the op's regions."""
+    for inner in op.walk():
+        if inner is not op:
+            yield from inner.results
+        for block in inner.blocks():
+            yield from block.arguments

@@ -1,0 +1,114 @@
+"""The code actions for a cursor or a selection."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import islice
+
+from affine_lsp.features.fixing import fix_splices
+from affine_lsp.features.forwarding import code_of, quick_fix, refactorings_at, waste_at
+from affine_lsp.features.fusing import fusion_actions, preferred_fusion
+from affine_lsp.features.guard import guard
+from affine_lsp.features.layouts import layout_actions
+from affine_lsp.features.parallelizing import parallel_action
+from affine_lsp.features.places import op_on_line, ops_in
+from affine_lsp.features.results import FIX_ALL, QUICK_FIX, REFACTORING, Action
+from affine_lsp.features.silencing import is_reported
+from affine_lsp.fusion.partners import can_fuse, likely_verdicts
+from affine_lsp.fusion.search import verdict_on
+from affine_lsp.ir.document import Document
+from affine_lsp.ir.ops import Op
+from affine_lsp.ir.symbols import function_of
+from affine_lsp.ir.table import is_function_like
+from affine_lsp.ir.verifier import has_problems
+from affine_lsp.polyhedral.parallelism import has_iterations
+from affine_lsp.syntax.lexemes import next_code
+
+_MAX_SELECTED = 400  # ops of a selection that are looked at
+_WHOLE_FUNCTION = {
+    "forward": "Remove all redundant loads and dead stores in this function",
+    "fuse": "Fuse all in this function",
+}
+
+
+def _selected_pair(document: Document, start: int, end: int) -> tuple[Op, Op] | None:
+    """The two loops of one block in which a selection starts and ends."""
+    text = document.text
+    first = document.op_at(min(next_code(text, start, end), end))
+    # An end before a loop's first word, as in a selection of whole lines, is not in that loop.
+    ends = (start + len(text[start:end].rstrip()), end)
+    for last in filter(None, map(document.op_at, ends)) if first else ():
+        for op in (first, *first.ancestors()) if first else ():
+            if other := last.ancestor_in(op.block):
+                if op.start < other.start and can_fuse(op) and can_fuse(other):
+                    return op, other
+                break
+    return None
+
+
+def _quick_fixes(op: Op) -> Iterator[Action]:
+    if (waste := waste_at(op)) and is_reported(op.scope.document, code_of(waste), op.name_span):
+        yield quick_fix(op, waste)
+
+
+def _at_cursor(op: Op) -> Iterator[Action]:
+    yield from _quick_fixes(op)
+    if can_fuse(op):
+        fusions = [action for v in likely_verdicts(op) for action in fusion_actions(v, op)]
+        yield from sorted(
+            fusions, key=lambda action: (action.kind != QUICK_FIX, bool(action.disabled))
+        )
+    if op.name == "affine.for" and has_iterations(op):
+        yield parallel_action(op)
+    yield from refactorings_at(op)
+
+
+def _in_selection(op: Op) -> Iterator[Action]:
+    yield from _quick_fixes(op)
+    if can_fuse(op) and (verdict := preferred_fusion(op)):
+        yield fusion_actions(verdict, op)[0]
+
+
+def _for_function(function: Op, actions: list[Action]) -> Iterator[Action]:
+    document = function.scope.document
+    codes = {action.code for action in actions if action.code}
+    assumes = " (assumes that arguments do not alias)" * any("(assumes" in a.title for a in actions)
+    for kind, title in _WHOLE_FUNCTION.items():
+        if codes - {"fusable-loops"} if kind == "forward" else "fusable-loops" in codes:
+            yield Action(
+                title + assumes, REFACTORING, partial(fix_splices, document, [kind], function.span)
+            )
+
+
+def _gathered(ops: Iterator[Op] | list[Op], is_cursor: bool) -> list[Action]:
+    actions: list[Action] = []
+    for op in ops:
+        if not op.unit.inner and not has_problems(op):
+            with guard("code actions", op):
+                for action in (_at_cursor if is_cursor else _in_selection)(op):
+                    actions.append(action)  # one by one: a limit should not lose the earlier
+    return actions
+
+
+def actions_in(document: Document, start: int, end: int) -> list[Action]:
+    if start < end and (pair := _selected_pair(document, start, end)):
+        with guard("code actions", pair[1]):
+            return fusion_actions(verdict_on(*pair), None)
+    ops = list(islice(ops_in(document, start, end), _MAX_SELECTED))
+    op = op_on_line(document, start)
+    is_cursor = op is not None and all(op.contains(other) for other in ops)
+    actions = _gathered([op] if op else [], True) if is_cursor or not ops else []
+    if not op or not is_cursor or len(ops) > 1:
+        actions += _gathered([other for other in ops if other is not op or not is_cursor], False)
+    place, found = op or next(iter(ops), None), actions
+    if op and is_function_like(op) and not actions:
+        found = _gathered(islice(ops_in(document, *op.span), _MAX_SELECTED), False)
+    function = place if place and is_function_like(place) else place and function_of(place)
+    if function:
+        actions = [*actions, *_for_function(function, found)]
+    return actions + layout_actions(document, start, end)
+
+
+def fix_all_action(document: Document) -> Action:
+    """For saving: loops and layouts stay as they are."""
+    title = "Remove all redundant loads and dead stores"
+    return Action(title, FIX_ALL, partial(fix_splices, document, ["forward"]))

@@ -1,0 +1,59 @@
+"""Gathers the findings of a unit, and of a file."""
+
+from collections.abc import Callable
+
+from affine_lsp.features.errors import errors_in, file_errors
+from affine_lsp.features.forwarding import forwarding_findings
+from affine_lsp.features.fusing import fusion_findings
+from affine_lsp.features.guard import guard
+from affine_lsp.features.hazards import hazard_findings
+from affine_lsp.features.layouts import layout_findings
+from affine_lsp.features.results import Finding
+from affine_lsp.features.silencing import is_reported
+from affine_lsp.ir.document import Document
+from affine_lsp.ir.ops import Op
+from affine_lsp.ir.verifier import has_problems
+from affine_lsp.syntax.tree import Unit
+
+Progress = Callable[[int, int], None]
+_Analysis = tuple[str, tuple[str, ...], Callable[[Op], list[Finding]]]
+_OF_LAYOUTS: _Analysis = (
+    "normalization",
+    ("normalizable-memref", "non-normalizable-op", "normalization-blocked"),
+    layout_findings,
+)
+_ANALYSES: tuple[_Analysis, ...] = (
+    ("the warnings", ("out-of-bounds", "uninitialized-read", "parallel-race"), hazard_findings),
+    (
+        "forwarding",
+        ("forwardable-load", "redundant-load", "dead-store", "dead-memref"),
+        forwarding_findings,
+    ),
+    ("fusion", ("fusable-loops", "fusion-blocked"), fusion_findings),
+    _OF_LAYOUTS,
+)
+
+
+def advice_in(document: Document, unit: Unit) -> list[Finding]:
+    """All findings but errors. A nest with an error gets none."""
+    top, findings = document.op(unit), list[Finding]()
+    if top is None or (not unit.inner and has_problems(top)):
+        return findings
+    for subject, codes, find in (_OF_LAYOUTS,) if unit.inner else _ANALYSES:
+        if document.settings.reports(*codes):
+            with guard(subject, top):
+                findings += find(top)
+    return [finding for finding in findings if is_reported(document, finding.code, finding.span)]
+
+
+def findings_in(document: Document, progress: Progress | None = None) -> list[Finding]:
+    if findings := file_errors(document):
+        return findings
+    units = sorted(document.units(), key=lambda unit: unit.start)
+    for done, unit in enumerate(units, 1):
+        errors = errors_in(document, unit)
+        findings += [error for error in errors if is_reported(document, error.code, error.span)]
+        findings += advice_in(document, unit)
+        if progress:
+            progress(done, len(units))
+    return sorted(findings, key=lambda finding: finding.span)

@@ -1,0 +1,137 @@
+"""Why a fusion is blocked, or does not pay."""
+
+from affine_lsp.features import phrases
+from affine_lsp.features.prose import code, line_link
+from affine_lsp.fusion import cost
+from affine_lsp.fusion.legality import Race
+from affine_lsp.fusion.pairs import Pair, own_levels
+from affine_lsp.fusion.placement import Edge, Pinned
+from affine_lsp.fusion.search import Drawback, Obstacle, Option, Verdict
+from affine_lsp.ir.accesses import Access
+from affine_lsp.ir.buffers import Origin
+from affine_lsp.ir.ops import Op, Value
+from affine_lsp.ir.table import AFFINE_LOOPS, Effect, effect_of
+from affine_lsp.polyhedral.reordering import Reversal
+from affine_lsp.polyhedral.witnesses import Instance
+
+_OBSTACLES = {
+    Obstacle.BOUNDS: "the bounds of a loop change with data; make them affine",
+    Obstacle.REDUCTION: "the results of the first loop can be carried only from one "
+    "affine.for into another",
+    Obstacle.SHAPE: "no affine bounds and guards were found that line the two loops up",
+}
+
+
+def _iteration(access: Access, instance: Instance, pair: Pair) -> str:
+    nest = pair.producer if pair.producer.contains(access.op) else pair.consumer
+    names = [level.variable.name for level in own_levels(nest)]
+    return f"iteration {phrases.assignments({name: instance.iteration[name] for name in names})}"
+
+
+def _reversal_text(found: Reversal, verdict: Verdict) -> str:
+    source, sink, pair = found.source, found.sink, verdict.pair
+    if not verdict.is_certain:
+        order = f"{phrases.located(sink)} might run before {phrases.located(source)}"
+        return f"once fused, {order}, and {phrases.why_uncertain(source, sink)}"
+    witness = found.witness
+    early = "read" if not sink.writes else "write" if source.writes else "overwrite"
+    late = "reads it" if not source.writes else "overwrites it" if sink.writes else "writes it"
+    return (
+        f"once fused, {_iteration(sink, witness.sink, pair)} would {early} "
+        f"{phrases.cell_text(sink, witness.sink)} ({line_link(sink.op)}) before "
+        f"{_iteration(source, witness.source, pair)} {late} ({line_link(source.op)})"
+        f"{phrases.with_symbols(witness.sink)}"
+    )
+
+
+def _subject(op: Op) -> str:
+    if op.name in AFFINE_LOOPS:
+        return f"the loop at {line_link(op)}"
+    if effect_of(op) is Effect.CALL:
+        return f"the call of {code(op.symbol)} at {line_link(op)}"
+    return f"{code(phrases.op_name(op))} at {line_link(op)}"
+
+
+def _need(edge: Edge, earlier: str) -> str:
+    """What the edge's second op does that ties it to the first."""
+    if isinstance(edge.cause, Value):
+        return f"uses {code(edge.cause.spelling)}, a result of {earlier}"
+    first, second = edge.cause
+    verb = "frees" if second.is_free else "writes" if second.writes else "reads"
+    if second.buffer.origin is Origin.WORLD:
+        return f"may touch {phrases.buffer_text(first)} after {earlier}"
+    if (second.doubt and not second.is_free) or first.buffer != second.buffer:
+        verb = f"may {verb[:-1]}"
+    return (
+        f"{verb} {code(second.name)} after {earlier} {'writes' if first.writes else 'reads'} it"
+        if not first.doubt
+        else f"{verb} {code(second.name)} after {earlier}"
+    )
+
+
+def _pinned_text(pinned: Pinned, pair: Pair) -> str:
+    first, last = pinned.edges[0], pinned.edges[-1]
+    if last.second is not pair.consumer:
+        return f"{_subject(last.second)} stands between the loops and has an error"
+    if first is last:
+        return f"the second loop {_need(first, 'the first')}, which exists only once that has ended"
+    held = "it" if len(pinned.edges) == 2 else _subject(last.first)
+    return (
+        f"{_subject(first.second)} has to stay between them: it {_need(first, 'the first loop')}, "
+        f"and the second loop {_need(last, 'that' if held == 'it' else held)}"
+    )
+
+
+def blocked_text(verdict: Verdict) -> str:
+    blocker = verdict.blocker
+    if isinstance(blocker, Reversal):
+        return _reversal_text(blocker, verdict)
+    if isinstance(blocker, Pinned):
+        return _pinned_text(blocker, verdict.pair)
+    if isinstance(blocker, Race):
+        return (
+            f"once fused, {phrases.located(blocker.first)} and {phrases.located(blocker.second)} "
+            f"would race on {phrases.buffer_text(blocker.first)}; make the second loop an affine.for"
+        )
+    return _OBSTACLES[blocker or Obstacle.SHAPE]
+
+
+def places_of(verdict: Verdict) -> list[tuple[Op, str]]:
+    blocker = verdict.blocker
+    if isinstance(blocker, Reversal):
+        return [
+            (blocker.source.op, f"this {_deed(blocker.source)} has to come first"),
+            (blocker.sink.op, f"this {_deed(blocker.sink)} would overtake it"),
+        ]
+    if isinstance(blocker, Race):
+        return [(a.op, f"this {_deed(a)} would race") for a in (blocker.first, blocker.second)]
+    if isinstance(blocker, Pinned):
+        between = (
+            edge.second for edge in blocker.edges if edge.second is not verdict.pair.consumer
+        )
+        return [(op, "this has to stay between the two loops") for op in between]
+    return []
+
+
+def _deed(access: Access) -> str:
+    return f"{'write to' if access.writes else 'read of'} {phrases.buffer_text(access)}"
+
+
+def drawback_text(option: Option, briefly: bool = False) -> str:
+    """`briefly` leaves out what an action's title says anyway."""
+    if option.drawback is Drawback.ATTRIBUTES:
+        lost, kept = cost.attributes_after(option.plan).lost[0]
+        return f"it keeps the consumer's {code(kept)} and drops the producer's {code(lost)}"
+    if option.drawback is Drawback.EXTRA_COMPUTE and not briefly:
+        return f"that takes {option.extra_compute:,.0%} extra compute"
+    if option.drawback is Drawback.NO_REUSE and not briefly:
+        return "the two share no data"
+    return (
+        {
+            Drawback.LITTLE_OVERLAP: "most iterations would run only one of the two",
+            Drawback.SERIALIZES: "the parallel loop would become serial",
+            Drawback.TOO_LARGE: f"the body would have more than {cost.MAX_FUSED_ACCESSES} accesses",
+        }.get(option.drawback, "")
+        if option.drawback
+        else ""
+    )

@@ -1,0 +1,27 @@
+"""Inlay hints: what each loop carries."""
+
+from affine_lsp.editing.loops import body_span
+from affine_lsp.features import phrases
+from affine_lsp.features.guard import guard
+from affine_lsp.features.parallelizing import assumption_of, cause_of, label_of
+from affine_lsp.features.places import ops_in
+from affine_lsp.features.prose import plain
+from affine_lsp.features.results import Hint
+from affine_lsp.ir.document import Document
+from affine_lsp.ir.verifier import has_problems
+from affine_lsp.polyhedral.parallelism import Nature, has_iterations, parallelism_of
+
+
+def hints_in(document: Document, start: int, end: int) -> list[Hint]:
+    hints = []
+    for loop in ops_in(document, start, end) if document.settings.inlay_hints else ():
+        if has_iterations(loop) and not has_problems(loop):
+            with guard("inlay hints", loop):
+                parallelism = parallelism_of(loop)
+                is_stated = parallelism.nature is Nature.PARALLEL and loop.name == "affine.parallel"
+                if not is_stated and (label := label_of(parallelism)):
+                    tooltip = cause_of(parallelism)
+                    if parallelism.nature is not Nature.SERIAL:
+                        tooltip += phrases.assuming(assumption_of(loop))
+                    hints.append(Hint(body_span(loop).start, label, plain(tooltip)))
+    return hints

@@ -1,0 +1,52 @@
+"""The hover on a memref value, below its type and size."""
+
+from collections.abc import Iterator
+
+from affine_lsp.features import phrases
+from affine_lsp.features.layouts import layout_lines
+from affine_lsp.features.prose import code, line_link, listed, strong
+from affine_lsp.ir.aliasing import aliasing_call, has_distinct_arguments
+from affine_lsp.ir.buffers import Buffer, Origin, roots_of, view_of
+from affine_lsp.ir.escapes import capturer_of, family_of
+from affine_lsp.ir.ops import Value
+from affine_lsp.ir.types import MemRef
+
+
+def _escape(root: Buffer) -> str:
+    value = root.value
+    if root.origin is Origin.GLOBAL or value is None:
+        return f"{strong('Escapes')}: it is the global {code(root.name)}."
+    name = code(value.spelling)
+    if root.origin is Origin.UNKNOWN:
+        return f"{strong('Escapes')}: it is not known where {name} comes from, so it may alias any buffer that escapes."
+    if root.origin is Origin.ARGUMENT and value.block and (function := value.block.parent):
+        text = f"{strong('Escapes')}: {name} is the caller's buffer"
+        if has_distinct_arguments(function):
+            return f"{text}, assumed to alias no other argument or global ({code('assume-distinct-arguments')})."
+        call = aliasing_call(function)
+        return (
+            f"{text}, and may alias other arguments{f' (see {line_link(call)})' if call else ''}."
+        )
+    family = family_of(value)
+    if op := capturer_of(value):
+        return f"{strong('Escapes')} at {line_link(op)}, where {code(phrases.op_name(op))} may keep hold of {name}."
+    if op := family.returned_by:
+        return f"{strong('Escapes')} at {line_link(op)}, where {name} is returned."
+    lent = listed([f"{code(use.op.symbol)} ({line_link(use.op)})" for use in family.passed_to])
+    return (
+        f"{strong('Local')}: {name} never escapes{f'; it is only lent to {lent}' if lent else ''}."
+    )
+
+
+def memref_blocks(value: Value) -> Iterator[str]:
+    kind = value.type
+    if isinstance(kind, MemRef) and kind.layout is None and kind.shape is not None:
+        yield f"{strong('Layout')}: identity (row-major)."
+    yield from layout_lines(value)
+    roots = sorted(roots_of(view_of(value).buffer), key=lambda root: root.name)
+    members = (member for root in roots for member in family_of(root.value or value).values)
+    others = [other for other in dict.fromkeys(members) if other is not value]
+    if others:
+        names = listed([f"{code(other.spelling)} ({line_link(other)})" for other in others])
+        yield f"{strong('Aliases')}: {names}."
+    yield from map(_escape, roots[:3])

@@ -1,0 +1,36 @@
+"""Turns forwarded loads, dead stores and dead buffers into one edit."""
+
+from collections.abc import Sequence
+
+from affine_lsp.editing.cleanup import Cleanup
+from affine_lsp.editing.whitespace import deletion
+from affine_lsp.forwarding.loads import Reuse
+from affine_lsp.forwarding.stores import DeadMemref, DeadStore
+from affine_lsp.ir.ops import Op, Value
+from affine_lsp.syntax.spans import Splice
+
+Waste = Reuse | DeadStore | DeadMemref
+
+
+def _ops(waste: Waste) -> tuple[Op, ...]:
+    if isinstance(waste, DeadMemref):
+        return waste.allocation, *waste.users
+    return (waste.load.op,) if isinstance(waste, Reuse) else (waste.store.op,)
+
+
+def removal(waste: Sequence[Waste]) -> list[Splice]:
+    """Any number can be applied together: a dead store is no load's source."""
+    reuses = sorted((w for w in waste if isinstance(w, Reuse)), key=lambda w: w.load.op.start)
+    replacements: dict[Value, Value] = {}
+    for reuse in reuses:
+        for result in reuse.load.op.results:
+            replacements[result] = replacements.get(reuse.value, reuse.value)
+    cleanup = Cleanup(needed=set(replacements.values()))
+    cleanup.remove(op for each in waste for op in _ops(each))
+    splices = [
+        Splice(*use.span, new.spelling)
+        for old, new in replacements.items()
+        for use in old.uses
+        if use.op not in cleanup.removed
+    ]
+    return splices + [deletion(op.scope.document.text, op.span) for op in cleanup.outermost()]

@@ -1,0 +1,179 @@
+"""Which iterations of the producer run in which iteration of the consumer.
+
+A schedule is made of the very bounds and guards that the edit prints, and its points are rebuilt
+from them. So what is proven legal is what is written, however the schedule was guessed.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from affine_lsp.editing.expressions import is_symbolic
+from affine_lsp.fusion.pairs import Pair
+from affine_lsp.ir.affine import Atom, Expr, Interval
+from affine_lsp.ir.affine_rules import cannot_be_dim
+from affine_lsp.ir.compose import Extent, compose
+from affine_lsp.ir.domains import Constraint, Level, body_domain, domain_of, loop_cases
+from affine_lsp.ir.ops import LoopDim, Value
+from affine_lsp.polyhedral.points import Points, points_of
+
+
+@dataclass(frozen=True)
+class Draft:
+    levels: tuple[Level, ...]  # the consumer's loops that take the producer in
+    values: Mapping[Atom, Expr]  # of the producer's variables that lose their loop
+    bounds: Mapping[Atom, LoopDim] = field(default_factory=dict)  # new ones, of either nest
+    interchanged: tuple[Level, ...] = ()  # the consumer's band, if its order changes
+    # A widened bound that is the least or greatest of two that cannot be compared.
+    loose_lower: Mapping[Atom, tuple[Expr, ...]] = field(default_factory=dict)
+    loose_upper: Mapping[Atom, tuple[Expr, ...]] = field(default_factory=dict)
+    shift: tuple[int, ...] = ()  # how far the producer runs ahead, if that is what makes it legal
+
+
+@dataclass(frozen=True)
+class Schedule:
+    pair: Pair
+    draft: Draft
+    producer_guard: tuple[Constraint, ...]
+    consumer_guard: tuple[Constraint, ...]
+    points: Points  # outer variables, the consumer's, then the producer's
+
+    @property
+    def depth(self) -> int:
+        return len(self.draft.levels)
+
+    @cached_property
+    def _iterations(self) -> Points:
+        return producer_points(self.pair)
+
+    @cached_property
+    def is_whole(self) -> bool:
+        """Whether every iteration of the producer runs."""
+        return self._iterations <= self.points
+
+    @cached_property
+    def repeats(self) -> bool:
+        return not self.points.is_determined_by(self._iterations.variables)
+
+    @property
+    def keeps_order(self) -> bool:
+        """A quick yes for the usual case, in which the producer's order plainly stays."""
+        values, band = self.draft.values, self.pair.producer_band
+        return len(values) == self.depth <= len(band) and all(
+            inner.variable in values and values[inner.variable].terms == {outer.variable: 1}
+            for inner, outer in zip(band, self.draft.levels)
+        )
+
+    @property
+    def inner_levels(self) -> list[Level]:
+        """The producer's loops that stay."""
+        return [
+            level for level in self.pair.producer_band if level.variable not in self.draft.values
+        ]
+
+    def dim_of(self, level: Level) -> LoopDim:
+        return self.draft.bounds.get(level.variable, level.dim)
+
+    @property
+    def ranges(self) -> dict[Atom, Interval]:
+        ranges = body_domain(self.pair.hosts[-1].loop).ranges
+        return {atom: ends for atom, ends in ranges.items() if atom not in self.draft.bounds}
+
+
+def producer_points(pair: Pair) -> Points:
+    return points_of(body_domain(pair.producer_band[-1].loop))
+
+
+def consumer_points(pair: Pair, draft: Draft) -> Points:
+    """The iterations of the fused levels in which the consumer has its own work."""
+    innermost = (
+        pair.consumer_band[len(draft.interchanged) - 1] if draft.interchanged else draft.levels[-1]
+    )
+    variables = [*pair.outer, *(level.variable for level in draft.levels)]
+    if not draft.interchanged:
+        return points_of(body_domain(innermost.loop)).over(variables)
+    return _within(
+        points_of(domain_of(pair.consumer)).over(variables), (v.dim for v in draft.levels)
+    )
+
+
+def _within(points: Points, dims: Iterable[LoopDim]) -> Points:
+    for dim in dims:
+        points = points.where(loop_cases(dim))
+    return points
+
+
+def _guard(wanted: Points, context: Points) -> tuple[Constraint, ...] | None:
+    if context <= wanted:
+        return ()
+    cases = (context & wanted).conditions(context)
+    return cases[0] if len(cases) == 1 else None
+
+
+def printable(expr: Expr, pair: Pair) -> Expr | None:
+    """In values that an affine map inside the consumer can take."""
+    named: dict[Atom, Expr] = {}
+    for atom in expr.variables():
+        if isinstance(atom, Extent) or (isinstance(atom, Value) and not _can_be_dim(atom, pair)):
+            uses = (
+                use
+                for nest in (pair.producer, pair.consumer)
+                for op in nest.walk()
+                for use in op.uses
+            )
+            same = (u.value for u in uses if u.role and compose(u.value.expr).as_variable == atom)
+            value = next((value for value in same if _can_be_dim(value, pair)), None)
+            if value is None:
+                return None
+            named[atom] = value.expr
+    return expr.substitute(named.get) if named else expr
+
+
+def _can_be_dim(value: Value, pair: Pair) -> bool:
+    if pair.producer.defines(value) or pair.consumer.defines(value):
+        return value.block is not None and not cannot_be_dim(value, value.block.ops[0])
+    return is_symbolic(value) or not cannot_be_dim(value, pair.consumer)
+
+
+def _printed_exprs(schedule: Schedule) -> Sequence[Expr]:
+    draft = schedule.draft
+    return [
+        *draft.values.values(),
+        *(expr for dim in draft.bounds.values() for expr in (*dim.lower, *dim.upper)),
+        *(
+            e
+            for side in (draft.loose_lower, draft.loose_upper)
+            for exprs in side.values()
+            for e in exprs
+        ),
+        *(expr for expr, _ in (*schedule.producer_guard, *schedule.consumer_guard)),
+    ]
+
+
+def completed(pair: Pair, draft: Draft) -> Schedule | None:
+    """Adds the guards that keep each nest to its own iterations."""
+    own = context = consumer_points(pair, draft)
+    consumer_guard: tuple[Constraint, ...] | None = ()
+    if any(level.variable in draft.bounds for level in draft.levels):
+        dims = (draft.bounds.get(level.variable, level.dim) for level in draft.levels)
+        context = _within(points_of(domain_of(pair.consumer)).over(own.variables), dims)
+        consumer_guard = _guard(own, context) if own <= context else None
+    points = context.over([*context.variables, *(level.variable for level in pair.producer_band)])
+    for level in pair.producer_band:
+        if (value := draft.values.get(level.variable)) is not None:
+            points = points.where((((level.variable.expr - value, True),),))
+        else:
+            points = _within(points, [draft.bounds.get(level.variable, level.dim)])
+    guard = _guard(producer_points(pair), points)
+    if guard is None or consumer_guard is None:
+        return None
+    guard = tuple((expr.substitute(draft.values.get), is_equality) for expr, is_equality in guard)
+    schedule = Schedule(pair, draft, guard, consumer_guard, points.where((guard,)))
+    is_printable = all(printable(expr, pair) for expr in _printed_exprs(schedule))
+    return schedule if is_printable and not schedule.points.is_empty else None
+
+
+def rebounded(dim: LoopDim, lower: Sequence[Expr], upper: Sequence[Expr]) -> LoopDim:
+    return replace(dim, lower=tuple(lower), upper=tuple(upper))

@@ -1,0 +1,175 @@
+"""Which write a read gets its value from, and which reads see a write."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+
+import islpy as isl
+
+from affine_lsp.ir.accesses import Access
+from affine_lsp.ir.traffic import traffic_near, traffic_of
+from affine_lsp.polyhedral.budget import OutOfBudget
+from affine_lsp.polyhedral.order import ordered_conflicts, same_iteration
+from affine_lsp.polyhedral.touches import Touch, touch_of
+
+MAX_FOLLOWED = 400  # accesses that one value is followed through
+
+
+@dataclass
+class Dataflow:
+    """Within one iteration of the `outer` outermost loops."""
+
+    outer: int = 0
+    _known: dict[tuple[Touch, Touch], isl.Map | None] = field(default_factory=dict)
+
+    def ordered(self, first: Touch, second: Touch) -> isl.Map | None:
+        if (first, second) not in self._known:
+            self._known[first, second] = ordered_conflicts(first, second, self.outer)
+        return self._known[first, second]
+
+    def surely(self, first: Touch, second: Touch, killer: Touch) -> isl.Map | None:
+        """The ordered conflicts in which `killer`, one of the two, is certain to run and hit."""
+        if first.cell_doubt or second.cell_doubt or first.access.buffer != second.access.buffer:
+            return None
+        pairs, vague = self.ordered(first, second), killer.access.domain.vague
+        if pairs is None or vague is None:
+            return pairs
+        # Under control that is not modelled, it is sure to run only when the other op does.
+        other = first if killer is second else second
+        is_copied = killer.anchor and not vague.contains(killer.anchor)
+        if is_copied or not vague.contains(other.access.op):
+            return None
+        levels = killer.access.domain.levels
+        return same_iteration(pairs, sum(level.loop.start <= vague.start for level in levels))
+
+    def reaching(self, write: Touch, read: Touch, killers: Iterable[Touch]) -> isl.Map | None:
+        """The pairs in which `read` may see the value of `write`."""
+        pairs = self.ordered(write, read)
+        for killer in killers:
+            if pairs is None:
+                break
+            before, after = self.ordered(write, killer), self.ordered(killer, read)
+            if before is None or after is None:
+                continue
+            hits_read = self.surely(killer, read, killer)
+            if hits_read is not None:
+                pairs = pairs.subtract(before.apply_range(hits_read))
+            if hits_read is None or killer.doubt:
+                hits_write = self.surely(write, killer, killer)
+                if hits_write is not None:
+                    pairs = pairs.subtract(hits_write.apply_range(after))
+            pairs = None if pairs.is_empty() else pairs
+        return pairs
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    """Events of one access, paired with the later events of another."""
+
+    first: Touch
+    second: Touch
+    pairs: isl.Map
+
+
+def _by_nest(access: Access, forwards: bool) -> Iterator[list[Touch]]:
+    """Those that may meet the access: in its own nest, then in each further one of its frame."""
+    frame = access.domain.frame
+    nest = access.op.ancestor_in(frame) or access.op
+    own = list(traffic_near(access, *nest.span).between(access, *nest.span))
+    followed = len(own)
+    if followed <= MAX_FOLLOWED:
+        yield list(map(touch_of, own))
+        traffic = traffic_of(access)
+        others = traffic.after(access, nest.end) if forwards else traffic.before(access, nest.start)
+        for _, group in groupby(others, lambda other: other.op.ancestor_in(frame)):
+            members = list(group)
+            if (followed := followed + len(members)) > MAX_FOLLOWED:
+                break
+            yield list(map(touch_of, members))
+    if followed > MAX_FOLLOWED:
+        raise OutOfBudget(f"more than {MAX_FOLLOWED} accesses may touch the same cells")
+
+
+class Fate:
+    """Follows the values of a write. Once `readers` is used up, `surviving` is what is left."""
+
+    def __init__(self, write: Access) -> None:
+        self.write = touch_of(write)
+        self.surviving = self.write.events
+        self.overwrites: list[Link] = []
+
+    def readers(self) -> Iterator[Link]:
+        flow, write = Dataflow(), self.write
+        for group in _by_nest(write.access, forwards=True):
+            killers = [other for other in group if other.access.writes]
+            for read in (other for other in group if not other.access.writes):
+                pairs = flow.reaching(write, read, killers)
+                if pairs is not None:
+                    pairs = pairs.intersect_domain(self.surviving)
+                    if not pairs.is_empty():
+                        yield Link(write, read, pairs)
+            for killer in killers:
+                pairs = flow.surely(write, killer, killer)
+                if pairs is not None:
+                    pairs = pairs.intersect_domain(self.surviving)
+                    if not pairs.is_empty():
+                        self.overwrites.append(Link(write, killer, pairs))
+                        self.surviving = self.surviving.subtract(pairs.domain())
+            if self.is_overwritten:
+                return
+
+    @property
+    def is_overwritten(self) -> bool:
+        return self.surviving.is_empty()
+
+
+class Provenance:
+    """Traces the values of a read. Once `writers` is used up, `initial` may see none of them."""
+
+    def __init__(self, read: Access) -> None:
+        self.read = touch_of(read)
+        self.initial = self.read.events
+
+    def writers(self) -> Iterator[Link]:
+        flow, read = Dataflow(), self.read
+        for group in _by_nest(read.access, forwards=False):
+            writes = [t for t in group if t.access.writes and not t.access.is_free]
+            for write in sorted(writes, key=lambda write: write.position, reverse=True):
+                pairs = flow.reaching(write, read, writes)
+                if pairs is not None:
+                    pairs = pairs.intersect_range(self.initial)
+                    if not pairs.is_empty():
+                        yield Link(write, read, pairs)
+            for write in writes:
+                if (pairs := flow.surely(write, read, write)) is not None:
+                    self.initial = self.initial.subtract(pairs.range())
+            if self.is_covered:
+                return
+
+    @property
+    def is_covered(self) -> bool:
+        return self.initial.is_empty()
+
+
+def never_written(read: Access) -> isl.Set:
+    """The events before which no write of the frame can have touched the cell."""
+    touch = touch_of(read)
+    events = touch.events
+    nest = read.op.ancestor_in(read.domain.frame) or read.op
+    earlier = traffic_of(read).before(read, nest.end)
+    writes = (other for other in earlier if other.writes and not other.is_free)
+    # An initialization comes first, and usually settles the question alone.
+    for write in _farthest_of_few_first(writes):
+        if (pairs := ordered_conflicts(touch_of(write), touch)) is not None:
+            events = events.subtract(pairs.range())
+            if events.is_empty():
+                break
+    return events
+
+
+def _farthest_of_few_first(accesses: Iterator[Access]) -> Iterator[Access]:
+    few: Sequence[Access] = [access for _, access in zip(range(4), accesses)]
+    yield from reversed(few)
+    yield from accesses

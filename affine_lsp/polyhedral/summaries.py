@@ -1,0 +1,120 @@
+"""Relations put in terms that can be shown: conditions, source iterations and footprints."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import reduce
+
+import islpy as isl
+
+from affine_lsp.ir.accesses import Access, Lane
+from affine_lsp.ir.affine import Expr, variable
+from affine_lsp.ir.domains import Cases
+from affine_lsp.polyhedral.dataflow import Link
+from affine_lsp.polyhedral.expressions import IN, OUT, SET, from_aff, to_val
+from affine_lsp.polyhedral.points import Params, Points
+from affine_lsp.polyhedral.touches import Touch, touch_of
+from affine_lsp.polyhedral.witnesses import small_point
+
+_MAX_COUNTED = 200_000
+
+
+def conditions_of(touch: Touch, events: isl.Set, params: Params) -> Cases:
+    """When an event of the access is one of `events`."""
+    return Points(touch.variables, events, touch.params | params).conditions(
+        touch.points(touch.events)
+    )
+
+
+@dataclass(frozen=True, slots=True)
+class Piece:
+    when: Cases  # over the reader's variables
+    iteration: tuple[Expr, ...] | None  # the writer's, over them too
+
+
+def pieces_of(link: Link) -> list[Piece]:
+    """A flow of values, seen from the reader."""
+    write, read = link.first, link.second
+    params, lanes = write.params | read.params, len(write.variables) - write.depth
+    function = link.pairs.reverse().project_out(OUT, write.depth, lanes).coalesce()
+    whole = [Piece(conditions_of(read, function.domain(), params), None)]
+    if write.doubt or read.cell_doubt or not function.is_single_valued():
+        return whole
+    parts: list[tuple[isl.Set, isl.MultiAff]] = []
+    function.lexmin_pw_multi_aff().coalesce().foreach_piece(lambda s, f: parts.append((s, f)))
+    pieces = []
+    for events, affs in parts:
+        exprs = (from_aff(affs.get_aff(k), read.variables, params) for k in range(write.depth))
+        pieces.append(Piece(conditions_of(read, events, params), tuple(exprs)))
+    return pieces if len(pieces) <= 3 else whole
+
+
+@dataclass(frozen=True, slots=True)
+class Window:
+    """Along one axis, what an iteration touches lies in `size` cells from `start`."""
+
+    start: Expr
+    size: int
+
+
+def cells_by_iteration(touches: Sequence[Touch], depth: int) -> isl.Map:
+    """From the first `depth` variables, which the touches share, to their cells."""
+    relations = (
+        t.relation.project_out(IN, depth, len(t.variables) - depth).project_out(OUT, 0, t.births)
+        for t in touches
+    )
+    return reduce(isl.Map.union, relations).coalesce()
+
+
+def _window(cells: Points) -> Window | None:
+    if cells.is_empty:
+        return None
+    if cells.is_determined_by(cells.variables[:-1]):
+        return Window(Expr({}), 1)  # the start is then never written
+    windows = [
+        Window(start + ends[0], ends[1] - ends[0] + 1)
+        for start in cells.extremes(highest=False)
+        if (ends := cells.range_of(variable(cells.variables[-1]) - start))
+    ]
+    return min(windows, key=lambda window: window.size, default=None)
+
+
+def windows_of(touches: Sequence[Touch], depth: int) -> list[Window | None]:
+    """For each axis of one buffer; None where no constant size fits."""
+    cells = cells_by_iteration(touches, depth)
+    params = {name: atom for touch in touches for name, atom in touch.params.items()}
+    rank, windows = cells.dim(OUT), list[Window | None]()
+    for axis in range(rank):
+        line = cells.project_out(OUT, axis + 1, rank - axis - 1).project_out(OUT, 0, axis)
+        variables = (*touches[0].variables[:depth], Lane(axis))
+        windows.append(_window(Points(variables, line.wrap().flatten(), params)))
+    return windows
+
+
+@dataclass(frozen=True, slots=True)
+class Footprint:
+    cells: int | None  # None if it depends on a symbol
+    is_exact: bool  # or else an upper bound
+
+
+def footprint_of(accesses: Sequence[Access], outer: int) -> Footprint:
+    """Of accesses to one buffer, in one iteration of the `outer` loops around them."""
+    touches, kind = list(map(touch_of, accesses)), accesses[0].buffer.type
+    whole = kind.cells if kind else None
+    if any(touch.cell_doubt for touch in touches):
+        return Footprint(whole, False)
+    cells = cells_by_iteration(touches, outer)
+    if cells.is_empty():
+        return Footprint(0, True)
+    first = cells.domain()
+    for k, value in enumerate(small_point(first)[1]):
+        first = first.fix_val(SET, k, to_val(value))
+    sample = cells.intersect_domain(first).range()
+    count = Points(tuple(range(sample.dim(SET))), sample, {}).count(_MAX_COUNTED)
+    is_sure = not any(touch.doubt for touch in touches)
+    if count is not None and not outer:
+        return Footprint(count, is_sure)
+    sizes = [window.size if window else None for window in windows_of(touches, outer)]
+    if None in sizes:
+        return Footprint(whole, False)
+    bound = reduce(lambda product, size: product * (size or 0), sizes, 1)
+    return Footprint(bound, is_sure and bound == count)

@@ -1,0 +1,85 @@
+"""Concrete iterations that show a fact."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import islpy as isl
+
+from affine_lsp.editing.expressions import spelling_of
+from affine_lsp.ir.accesses import Lane
+from affine_lsp.ir.affine import Atom, Expr, constant
+from affine_lsp.polyhedral.expressions import PARAM, SET, to_int, to_val
+from affine_lsp.polyhedral.points import Params
+from affine_lsp.polyhedral.touches import Touch
+
+Cell = tuple[int | None, ...] | None  # None where it is not known
+
+
+@dataclass(frozen=True, slots=True)
+class Instance:
+    """One run of an op. The cell is in the terms of the memref that the op names."""
+
+    iteration: dict[str, int]
+    cell: Cell
+    symbols: dict[str, int]
+
+
+@dataclass(frozen=True, slots=True)
+class Witness:
+    source: Instance
+    sink: Instance
+
+    @property
+    def first(self) -> dict[str, int]:
+        return self.source.iteration
+
+    @property
+    def second(self) -> dict[str, int]:
+        return self.sink.iteration
+
+
+def small_point(points: isl.Set) -> tuple[dict[str, int], list[int]]:
+    """The first point for the smallest parameters, which are not negative if they need not be."""
+    points = points.drop_unused_params()
+    names = [points.get_dim_name(PARAM, k) or "" for k in range(points.dim(PARAM))]
+    points, values = points.move_dims(SET, 0, PARAM, 0, len(names)), []
+    for k in range(points.dim(SET)):
+        value = points.dim_min_val(k)
+        if not value.is_int() or (k < len(names) and value.is_neg()):
+            natural = points.lower_bound_val(SET, k, to_val(0))
+            value = points.dim_max_val(k) if natural.is_empty() else natural.dim_min_val(k)
+        points = points.fix_val(SET, k, value)
+        values.append(to_int(value))
+    return dict(zip(names, values)), values[len(names) :]
+
+
+def _instance(touch: Touch, values: list[int], symbols: Mapping[Atom, int]) -> Instance:
+    known = {**symbols, **dict(zip(touch.variables, values))}
+
+    def evaluate(expr: Expr) -> int | None:
+        return expr.substitute(lambda a: constant(known[a]) if a in known else None).as_constant
+
+    access, cell = touch.access, None
+    if access.subscripts is not None:
+        first = len(access.subscripts) - len(access.lanes)
+        lanes = (known.get(Lane(k - first), 0) for k in range(len(access.subscripts)))
+        cell = tuple(evaluate(start + lane) for start, lane in zip(access.subscripts, lanes))
+    iteration = {spelling_of(v): known[v] for v in touch.variables[: touch.depth]}
+    return Instance(iteration, cell, {spelling_of(a): value for a, value in symbols.items()})
+
+
+def _symbols(values: dict[str, int], params: Params) -> dict[Atom, int]:
+    return {params[name]: value for name, value in values.items() if name in params}
+
+
+def instance_of(touch: Touch, events: isl.Set, params: Params | None = None) -> Instance:
+    symbols, values = small_point(events)
+    return _instance(touch, values, _symbols(symbols, touch.params | (params or {})))
+
+
+def witness_of(source: Touch, sink: Touch, pairs: isl.Map) -> Witness:
+    names, values = small_point(pairs.wrap().flatten())
+    symbols, size = _symbols(names, source.params | sink.params), len(source.variables)
+    return Witness(
+        _instance(source, values[:size], symbols), _instance(sink, values[size:], symbols)
+    )

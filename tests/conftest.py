@@ -1,0 +1,43 @@
+"""Tests that need a tool skip where it is absent. In CI nothing may skip, and nowhere may an
+analysis fail behind its guard."""
+
+import logging
+import os
+import shutil
+
+import pytest
+
+MLIR_TOOLS = ("mlir-opt-22", "mlir-runner-22")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("mlir") and not all(map(shutil.which, MLIR_TOOLS)):
+        pytest.skip("needs Debian's mlir-22-tools")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome = "failed"
+        report.longrepr = f"a skip fails in CI: {report.longrepr}"
+    return report
+
+
+class _Failures(logging.Handler):
+    def __init__(self):
+        super().__init__(logging.ERROR)
+        self.texts = []
+
+    def emit(self, record):
+        self.texts.append(self.format(record))
+
+
+@pytest.fixture(autouse=True)
+def logged_failures():
+    """A test that provokes one empties this list."""
+    handler, logger = _Failures(), logging.getLogger("affine_lsp")
+    logger.addHandler(handler)
+    yield handler.texts
+    logger.removeHandler(handler)
+    assert not handler.texts, handler.texts[0]
