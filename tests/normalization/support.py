@@ -10,9 +10,9 @@ TILES = "#tiles = affine_map<(i) -> (i floordiv 4, i mod 4)>\n"
 TILED = "memref<8xf32, #tiles>"
 
 
-def normalized(text, is_wanted=lambda offset: True):
+def normalized(text):
     document = Document(text, SETTINGS)
-    normalize_all(document, is_wanted)
+    normalize_all(document, lambda offset: True)
     return document.text
 
 

@@ -1,5 +1,6 @@
 import pytest
 
+from affine_lsp import fix
 from affine_lsp.features.layouts import actions, layout_actions, layout_lines
 from affine_lsp.features.prose import plain
 from affine_lsp.ir.document import Document
@@ -96,8 +97,9 @@ def test_a_view_that_gets_no_diagnostic_still_explains_itself():
 
 def test_fix_leaves_what_is_ignored_or_not_wanted():
     ignored = MODULE.replace("  %local", "  // affine-lsp: ignore[normalizable-memref]\n  %local")
-    before_body = normalized(MODULE, lambda offset: offset < MODULE.index("%local"))
-    for text in (normalized(ignored), before_body):
+    document = Document(MODULE)
+    actions.normalize_all(document, lambda offset: offset < document.text.index("%local"))
+    for text in (normalized(ignored), document.text):
         assert "%local[%i] :" in text
         assert "%public[%i floordiv 4" in text
 
@@ -120,3 +122,9 @@ def test_a_refused_group_does_not_cost_the_others(monkeypatch):
     text = normalized(MODULE)
     assert "%local[%i] :" in text
     assert "%public[%i floordiv 4" in text
+
+
+def test_a_section_with_errors_stays_while_the_one_before_it_shrinks():
+    broken = f"// -----\n{MODULE.replace('  return', '  %x = arith.addf')}"
+    assert fix(MODULE + broken).endswith(broken)
+    assert "%local[%i floordiv 4" in fix(MODULE + broken)

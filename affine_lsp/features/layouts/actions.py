@@ -1,8 +1,7 @@
 """Normalizes one buffer, a whole module, or all that `fix` wants."""
 
-from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
-from itertools import accumulate, islice
+from itertools import islice
 
 from affine_lsp.editing.checking import EditRefused, checked, try_edit
 from affine_lsp.features.layouts.buffers import interface_change, name_of, new_type, span_of
@@ -74,10 +73,10 @@ def _for_buffer(document: Document, slot: Slot, verdict: Verdict) -> Action:
 
 
 def normalize_all(document: Document, is_wanted: Callable[[int], bool]) -> None:
-    """`is_wanted` is asked about offsets in the text as it was at the start."""
+    """`is_wanted` is asked about offsets in the text as it is at that moment."""
     # A `memref.dim` that became a constant can make another buffer's layout static.
-    while splices := _apply(document, _wanted(document, is_wanted)):
-        is_wanted = _before(splices, is_wanted)
+    while _apply(document, _wanted(document, is_wanted)):
+        continue
 
 
 def _wanted(document: Document, is_wanted: Callable[[int], bool]) -> list[Verdict]:
@@ -90,20 +89,19 @@ def _wanted(document: Document, is_wanted: Callable[[int], bool]) -> list[Verdic
     ]
 
 
-def _apply(document: Document, verdicts: list[Verdict]) -> list[Splice]:
-    return _attempt(document, verdicts, keep=True) or _attempt(
-        document, _accepted(document, verdicts), keep=True
-    )
+def _apply(document: Document, verdicts: list[Verdict]) -> bool:
+    if _attempt(document, verdicts, keep=True):
+        return True
+    return _attempt(document, _accepted(document, verdicts), keep=True)
 
 
-def _attempt(document: Document, verdicts: list[Verdict], keep: bool) -> list[Splice]:
-    """Empty if the edit is refused."""
+def _attempt(document: Document, verdicts: list[Verdict], keep: bool) -> bool:
     try:
         if splices := _splices(document, verdicts):
             try_edit(document, splices, keep)
     except EditRefused:
-        return []
-    return splices
+        return False
+    return bool(splices)
 
 
 def _accepted(document: Document, refused: list[Verdict]) -> list[Verdict]:
@@ -116,11 +114,3 @@ def _accepted(document: Document, refused: list[Verdict]) -> list[Verdict]:
         for half in halves
         for verdict in (half if _attempt(document, half, keep=False) else _accepted(document, half))
     ]
-
-
-def _before(splices: list[Splice], is_wanted: Callable[[int], bool]) -> Callable[[int], bool]:
-    """`is_wanted`, for offsets in the text after `splices`."""
-    ordered = sorted(splices)
-    growths = list(accumulate((len(new) - (end - start) for start, end, new in ordered), initial=0))
-    ends = [splice.end + growth for splice, growth in zip(ordered, growths[1:])]
-    return lambda offset: is_wanted(offset - growths[bisect_right(ends, offset)])
