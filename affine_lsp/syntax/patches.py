@@ -4,10 +4,11 @@ Most edits are settled by reading a few units around them. One that changes how 
 outline read again and compared. Either way the result is that of reading the new text afresh.
 """
 
+import re
 from dataclasses import dataclass
 
 from affine_lsp.syntax.braces import match_braces
-from affine_lsp.syntax.lexemes import next_code
+from affine_lsp.syntax.lexemes import STRING, next_code
 from affine_lsp.syntax.lines import has_line_break, line_end, line_start
 from affine_lsp.syntax.spans import Splice
 from affine_lsp.syntax.statements import Kind, scan_statements
@@ -85,7 +86,7 @@ def _in_function(body: Body, splice: Splice, text: str) -> Patch | None:
     stop = body.index_at(splice.end) + 3
     start = body.units[first].start if first else body.start
     end = body.units[stop - 1].end if stop <= len(body.units) else body.end
-    if _may_move_sections(body, text, start, end):
+    if _may_move_sections(body, text, start, end) or _may_change_above(body, start):
         return None
     braces = match_braces(text, start, end + growth)
     if not braces.balanced or _may_swallow_brace(text, end + growth):
@@ -97,6 +98,15 @@ def _in_function(body: Body, splice: Splice, text: str) -> Patch | None:
     if (first and not before) or (end != body.end and not after):
         return None
     return _patch(body, first + before, *_middles(old, new, before, after), text, True)
+
+
+def _may_change_above(body: Body, start: int) -> bool:
+    """An open string, or a header's open `(`, lets the text at `start` decide what came before."""
+    text = body.tree.text
+    if '"' in re.sub(STRING, "", text[line_start(text, start) : start]):
+        return True
+    header = text[body.owner.start : start] if body.owner and start == body.start else ""
+    return header.count("(") > header.count(")") + header.startswith('"')
 
 
 def _may_swallow_brace(text: str, new_end: int) -> bool:

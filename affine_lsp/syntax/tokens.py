@@ -81,6 +81,8 @@ def tokenize(
         elif kind in ("ID", "HASH", "BANG"):
             # A bracket that is never closed costs a search to the end, so few are looked for.
             reach = end if misses < _MAX_MISSES else at
+            if regions:  # and none holds a region
+                reach = next((min(r.start, reach) for r in regions if r.start >= at), reach)
             kind, close = _extend_word(text, kind, Span(start, at), reach, keywords, loose)
             misses += close == at and bool(_opens_bracket(text, start, end))
             at = close

@@ -104,3 +104,16 @@ def test_an_op_typed_above_the_first_label_opens_a_block():
     assert (
         stale_after(document, "  ^bb0(%data", '  "a.b"() : () -> ()\n  ^bb0(%data') == "everything"
     )
+
+
+@pytest.mark.parametrize(
+    ("text", "old", "new"),
+    [
+        ("func.func @f(%m: memref<8) {\n  a.b : i32\n}", "i32", "i32>"),
+        ('func.func @f() " { a.b x\n}', "x", '"'),
+        ("func.func @f(%a: i32 {\n  a.b %a\n}", "a.b %a", "a.b = 1"),
+    ],
+)
+def test_a_broken_header_is_read_the_same_after_an_edit_in_the_body(text, old, new):
+    start = text.rindex(old)
+    check_edit(Document(text), Splice(start, start + len(old), new))

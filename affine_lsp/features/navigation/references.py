@@ -14,6 +14,7 @@ from affine_lsp.ir.table import is_isolated
 from affine_lsp.syntax.lexemes import SUFFIX, WORD
 from affine_lsp.syntax.spans import Span, Splice
 
+_MAX_PLAIN_NEST = 5000  # characters; a longer one is lowered once and remembered
 _SPELLINGS = {
     "%": (SUFFIX, "a number, or letters, digits and `_$.-` with no digit first"),
     "^": (SUFFIX, "a number, or letters, digits and `_$.-` with no digit first"),
@@ -52,8 +53,28 @@ def occurrences_at(document: Document, offset: int) -> list[Occurrence]:
     return [
         Occurrence(mention.span, mention.span == target.definition)
         for mention in mentions(document.text, name.text, reach_of(document, target))
-        if (meant := target_of(document, mention)) and meant.definition == target.definition
+        if _means(document, mention, target)
     ]
+
+
+def _means(document: Document, mention: Name, target: Target) -> bool:
+    if isinstance(target.subject, Value) and _is_plain_use(document, mention, target.subject):
+        return True
+    meant = target_of(document, mention)
+    return meant is not None and meant.definition == target.definition
+
+
+def _is_plain_use(document: Document, mention: Name, value: Value) -> bool:
+    """Spares lowering each of thousands of nests: in plain loops a name cannot be given again."""
+    unit = document.tree.unit_at(mention.span.start + 1)
+    if unit is None or unit.body is not value.scope.body or unit.start <= value.unit.start:
+        return False
+    code = document.text[unit.start : unit.end] if unit.length < _MAX_PLAIN_NEST else "^"
+    is_plain = code.count("{") == code.count("affine.for ") and "^" not in code
+    is_first = value.local_uses is None and value in value.scope.lookup(value.name)
+    return (
+        is_plain and is_first and f"{value.name} =" not in code and value.name not in unit.defines
+    )
 
 
 def rename(document: Document, offset: int, new_name: str) -> list[Splice]:

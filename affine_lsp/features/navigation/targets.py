@@ -42,7 +42,7 @@ def target_of(document: Document, name: Name) -> Target | None:
         return Target(value, value.span) if value else None
     if name.sigil == "@":
         op = _symbol(document, name)
-        spot = next(_symbol_definitions(document, op), None) if op else None
+        spot = next(_symbol_definitions(document, op, name.text), None) if op else None
         return Target(op, spot) if op and spot else None
     if name.sigil == "^":
         region = region_of_label(document, name.span.start)
@@ -87,10 +87,10 @@ def _symbol(document: Document, name: Name) -> Op | None:
     return None
 
 
-def _symbol_definitions(document: Document, op: Op) -> Iterator[Span]:
+def _symbol_definitions(document: Document, op: Op, symbol: str) -> Iterator[Span]:
     """In the generic form, `sym_name` may stand after the body."""
     text = document.text
-    for name in mentions(text, op.symbol, op.span):
+    for name in mentions(text, symbol, op.span):
         is_string = text[name.span.start] == '"'
         if is_string == op.is_generic and document.op_at(name.span.start) is op:
             yield name.span
