@@ -31,7 +31,7 @@ def actions_at(mark, text=MODULE):
 
 
 def hover_at(mark, text=MODULE):
-    return [plain(line) for line in layout_lines(Document(text).value_at(text.index(mark)))]
+    return plain("\n".join(layout_lines(Document(text).value_at(text.index(mark))))).splitlines()
 
 
 @pytest.mark.parametrize(
@@ -127,4 +127,4 @@ def test_a_refused_group_does_not_cost_the_others(monkeypatch):
 def test_a_section_with_errors_stays_while_the_one_before_it_shrinks():
     broken = f"// -----\n{MODULE.replace('  return', '  %x = arith.addf')}"
     assert fix(MODULE + broken).endswith(broken)
-    assert "%local[%i floordiv 4" in fix(MODULE + broken)
+    assert "@main(%public: memref<2x4xf32>)" in fix(MODULE + broken)

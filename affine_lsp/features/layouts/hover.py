@@ -32,4 +32,5 @@ def layout_lines(value: Value) -> list[str]:
         buffers.interface_change(verdict.interfaces),
     ]
     shapes = f"{code(group.kinds[slot].text)} becomes {buffers.new_type(group, slot)}"
-    return [f"{strong('Can be normalized')}: {shapes}", *(f"- {fact}" for fact in facts if fact)]
+    bullets = "\n".join(f"- {fact}" for fact in facts if fact)
+    return [f"{strong('Can be normalized')}: {shapes}", bullets]
