@@ -112,6 +112,8 @@ def _argument_type(reader: Reader, span: Span) -> Type | None:
 def _read_types(reader: Reader, kinds: list[str], spans: list[Span]) -> None:
     """The ops of MLIR's own dialects spell the types of their results last."""
     op = reader.op
+    if op.name == "memref.transpose" and ":" in kinds:  # a dim of its map may be called `i1`
+        kinds, spans = kinds[kinds.index(":") :], spans[kinds.index(":") :]
     types = [reader.type_at(span) for span, kind in zip(spans, kinds) if kind == "TYPE"]
     if op.name in _TAKE_THEIR_FIRST_TYPE and types and op.uses:
         op.uses[0].type = types[0]

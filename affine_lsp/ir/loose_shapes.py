@@ -43,6 +43,8 @@ def misshapen(name: str, text: str, tokens: Tokens) -> str | None:
     if name not in _SHAPES:
         return None
     pattern, example = _SHAPES[name]
+    if tokens.kinds.count("->") > pattern.count("->"):
+        return None  # a function type is several tokens
     letters = (_letter(text, *token) for token in zip(*tokens))
     return None if re.fullmatch(pattern, "".join(letters)) else f"the form is `{name} {example}`"
 

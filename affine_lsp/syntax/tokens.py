@@ -38,6 +38,7 @@ _token = re.compile(
 _angle_follows = re.compile(r"\s*<(?!=)").match
 _opens_bracket = re.compile(rf"loc[ \t]*\(|[#!]?{SUFFIX}\s*<(?!=)").match
 _many_numbers = re.compile(r"(?:\s*+(?:,|\],\s*+\[)\s*+-?[0-9][\w.+-]*+){64,}+").match
+_holds_value = re.compile(rf'(?:[^%"/]++|{STRING}|{COMMENT}|["/])*+%').match
 _MAX_MISSES = 16
 _ANGLE = re.compile(rf"->|[<>]=(?!>)|{STRING}|{COMMENT}|([<>])")
 _PARENTHESIS = re.compile(rf"{STRING}|{COMMENT}|([()])")
@@ -98,7 +99,7 @@ def tokenize(
                     if not loose:
                         raise ParseError(Span(start, at), "this `{` is never closed: add a `}`")
                     kind = "UNCLOSED"
-                elif not (loose and "%" in text[start:close]):
+                elif not (loose and _holds_value(text, start, close)):
                     kind, at = "DICT", close
         kinds.append(kind)
         starts.append(start)
@@ -115,7 +116,7 @@ def _extend_word(
             return "LOC", close
     elif _angle_follows(text, word.end, end):
         close = _bracket_end(_ANGLE, text, word.end, end)
-        if close and not (loose and "%" in text[word.end : close]):
+        if close and not (loose and _holds_value(text, word.end, close)):
             return "TYPE" if kind == "BANG" else _ANGLED_KINDS.get(spelling, "ANGLED"), close
         if not loose:
             raise ParseError(word, f"the `<` after `{spelling}` is never closed: add a `>`")

@@ -75,6 +75,9 @@ func.func @structured(%n: index, %m: memref<8xf32>) -> index {
     scf.yield %r : index
   }
   %square = memref.expand_shape %m [[0, 1]] output_shape [2, 4] : memref<8xf32> into memref<2x4xf32>
+  %turned = memref.transpose %square (i1, i0) -> (i0, i1) : memref<2x4xf32> to memref<4x2xf32, strided<[1, 4]>>
+  scf.parallel (%i) = (%n) to (%n) step (%n) {
+  } {format = "%d of %n"}
   %row = memref.subview %square[1, 0] [1, 4] [1, 1] : memref<2x4xf32> to memref<4xf32, strided<[1], offset: 4>>
   %plain = memref.alloc() : memref<4xf32, affine_map<(d0)[s0] -> (d0)>>
   return %s : index
