@@ -157,7 +157,7 @@ def _graph_json(graph: Graph, here: Op, places: _Places) -> Json:
                 "fusable": pairing.is_fusable,
                 "reason": pairing.reason[:1].upper() + pairing.reason[1:] + ".",
             }
-            for pairing in graph.pairings
+            for pairing in sorted(graph.pairings, key=lambda pairing: pairing.consumer.start)
         ],
     }
 

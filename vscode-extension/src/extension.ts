@@ -31,11 +31,8 @@ export function activate(context: vscode.ExtensionContext): void {
   };
   const followPython = async (): Promise<void> => {
     const environments = (await pythonExtension())?.environments;
-    environments?.onDidChangeActiveEnvironmentPath(
-      () => server.restart(),
-      undefined,
-      context.subscriptions,
-    );
+    const listener = environments?.onDidChangeActiveEnvironmentPath(() => server.restart());
+    if (listener) context.subscriptions.push(listener);
   };
 
   context.subscriptions.push(

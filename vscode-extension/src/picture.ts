@@ -37,8 +37,10 @@ export interface Dependence {
   sink: Place;
   /** The induction variable of the loop that carries it. */
   carrier: string | null;
-  distance: string;
-  exact: boolean;
+  /** The least and the greatest along each loop around both ends; null where unbounded. */
+  distance: [number | null, number | null][];
+  /** Why it is only possible; null if it is proven. */
+  doubt: string | null;
 }
 
 /** An iteration: the values of the window's axes, outer first. */
@@ -61,9 +63,8 @@ export interface SpaceWindow {
 }
 
 export interface Nest extends Place {
-  loops: (Place & { parallel: boolean | null })[];
+  loops: (Place & { nature: "parallel" | "reduction" | "serial" | "unknown" })[];
   dependences: Dependence[];
-  hiddenDependences: number;
   /** The most telling one comes first. */
   windows: SpaceWindow[];
   /** Why something is missing. */
@@ -72,11 +73,11 @@ export interface Nest extends Place {
 
 export interface Picture {
   function: Place;
+  /** How much of the function the graph holds, in words. */
+  scope: string;
   nodes: GraphNode[];
   edges: GraphEdge[];
   pairs: Pair[];
-  /** How many of the function's nests lie outside the neighbourhood that is shown. */
-  hiddenNests: number;
   nest: Nest | null;
 }
 

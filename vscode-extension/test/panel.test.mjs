@@ -53,7 +53,7 @@ test(
 test(
   "it follows the cursor into a nest, and draws its iterations",
   bench.step(async () => {
-    await bench.open("pipeline.mlir");
+    await bench.page.locator(".tab", { hasText: "pipeline.mlir" }).click();
     await bench.goTo("pipeline.mlir", "%both =");
     await view.locator(".node.selected", { hasText: "line 18" }).waitFor();
     await counts(".space circle", 36);
@@ -123,7 +123,7 @@ test(
     await bench.open("chain.mlir");
     await bench.goTo("chain.mlir", "affine.for %i200 ");
     await view.locator(".node.selected", { hasText: "%i200" }).waitFor();
-    await view.getByText(/of 400 nests, around the cursor/).waitFor();
+    await view.getByText(/nests around the cursor/).waitFor();
     assert.ok((await view.locator(".node.nest").count()) < 20);
     await bench.screenshot("panel-huge");
     assert.doesNotMatch(bench.log(), /Traceback/);

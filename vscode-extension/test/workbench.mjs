@@ -9,7 +9,7 @@ import { chromium } from "playwright-core";
 import which from "which";
 
 const ROOT = dirname(import.meta.dirname);
-const PATIENCE = 60_000;
+let patience = 60_000;
 const QUIET = {
   "workbench.startupEditor": "none",
   "workbench.secondarySideBar.defaultVisibility": "hidden",
@@ -39,7 +39,7 @@ export function writeFile(path, text) {
 
 /** Repeats `check` until it stops throwing. */
 export async function eventually(check) {
-  for (const deadline = Date.now() + PATIENCE; ; await sleep(100)) {
+  for (const deadline = Date.now() + patience; ; await sleep(100)) {
     try {
       return await check();
     } catch (error) {
@@ -93,7 +93,7 @@ export class Workbench {
     const executablePath = which.sync("chromium");
     this.browser = await chromium.launch({ executablePath, args: OFFLINE });
     this.page = await this.browser.newPage({ viewport: { width: 1500, height: 900 } });
-    this.page.setDefaultTimeout(PATIENCE);
+    this.page.setDefaultTimeout(patience);
     const url = await eventually(() => {
       const found = /listening on (http:\S+)/.exec(output);
       if (!found) throw new Error(`code-server did not start:\n${output}`);
@@ -119,6 +119,8 @@ export class Workbench {
       } catch (error) {
         await this.screenshot(`failed-${context.name.replaceAll(/\W+/g, "-")}`);
         context.diagnostic(this.log());
+        // Later steps build on this one, and must not each take a minute to fail.
+        this.page.setDefaultTimeout((patience = 10_000));
         throw error;
       }
     };

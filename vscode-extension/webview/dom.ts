@@ -52,10 +52,6 @@ export function lineOf({ range }: Place): string {
   return `line ${range.start.line + 1}`;
 }
 
-export function counted(count: number, noun: string): string {
-  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-}
-
 /** Arrowheads, one for each class: a marker cannot take the colour of its line. */
 export function arrowheads(...classes: string[]): SVGElement {
   const shape = { viewBox: "0 0 8 8", refX: 7, refY: 4, orient: "auto-start-reverse" };

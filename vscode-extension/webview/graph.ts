@@ -2,17 +2,7 @@
 
 import { Graph, layout } from "@dagrejs/dagre";
 import type { GraphNode, Pair, Picture } from "../src/picture";
-import {
-  arrowheads,
-  counted,
-  highlights,
-  html,
-  jumping,
-  lineOf,
-  link,
-  pressable,
-  svg,
-} from "./dom";
+import { arrowheads, highlights, html, jumping, lineOf, link, pressable, svg } from "./dom";
 
 interface Spot {
   x: number;
@@ -27,13 +17,10 @@ const BADGE = { width: 66, height: 18 };
 
 export function graphSection(picture: Picture): HTMLElement {
   const reasons = new Map(picture.pairs.map((pair) => [pair, reasonItem(pair, picture.nodes)]));
-  const shown = picture.nodes.filter((node) => node.kind === "nest").length;
-  const total = counted(shown + picture.hiddenNests, "nest");
-  const scope = picture.hiddenNests ? `${shown} of ${total}, around the cursor` : total;
   return html(
     "section",
     {},
-    html("h2", {}, link(picture.function), html("small", {}, scope)),
+    html("h2", {}, link(picture.function), html("small", {}, picture.scope)),
     html(
       "div",
       { class: "columns" },

@@ -1,7 +1,7 @@
 /** The selected nest: its loops, a window of its iteration space, and its dependences. */
 
 import type { Dependence, Nest, SpaceWindow } from "../src/picture";
-import { counted, highlights, html, lineOf, link } from "./dom";
+import { highlights, html, lineOf, link } from "./dom";
 import { spaceDrawing } from "./space";
 
 const MEANINGS = {
@@ -37,8 +37,7 @@ export function nestSection(nest: Nest | null): HTMLElement {
 }
 
 function loopChip(loop: Nest["loops"][number]): HTMLElement {
-  const state = loop.parallel === null ? "unknown" : loop.parallel ? "parallel" : "sequential";
-  return html("span", { class: `chip ${state}` }, link(loop), ` ${state}`);
+  return html("span", { class: `chip ${loop.nature}` }, link(loop), ` ${loop.nature}`);
 }
 
 function figure(nest: Nest): HTMLElement {
@@ -87,32 +86,36 @@ function figure(nest: Nest): HTMLElement {
   return element;
 }
 
-function table({ dependences, hiddenDependences }: Nest): HTMLElement {
+function table({ dependences }: Nest): HTMLElement {
   const heads = ["Kind", "Memref", "From", "To", "Loop", "Distance"];
   return html(
     "table",
     {},
-    hiddenDependences > 0 &&
-      html("caption", {}, `and ${counted(hiddenDependences, "more dependence")}`),
     html("thead", {}, html("tr", {}, ...heads.map((head) => html("th", {}, head)))),
     html("tbody", {}, ...dependences.map(row)),
   );
 }
 
 function row(dependence: Dependence, index: number): HTMLElement {
-  const { kind, memref, source, sink, carrier, distance, exact } = dependence;
+  const { kind, memref, source, sink, carrier, distance, doubt } = dependence;
   const end = (place: Dependence["source"]): HTMLElement =>
     html("td", { title: place.label }, link({ label: lineOf(place), range: place.range }));
   const element = html(
     "tr",
     {},
-    html("td", { class: kind, title: MEANINGS[kind] }, exact ? kind : `possible ${kind}`),
+    html("td", { class: kind, title: doubt ?? MEANINGS[kind] }, doubt ? `possible ${kind}` : kind),
     html("td", { class: "code" }, memref),
     end(source),
     end(sink),
     html("td", { class: "code", title: "The loop that carries it" }, carrier ?? "–"),
-    html("td", { class: "code" }, distance),
+    html("td", { class: "code" }, `(${distance.map(span).join(", ")})`),
   );
   highlights(element, () => document.querySelectorAll(`[data-dependence="${index}"]`));
   return element;
+}
+
+function span([least, greatest]: Dependence["distance"][number]): string {
+  if (least === null) return greatest === null ? "any" : `≤${greatest}`;
+  if (greatest === null) return `≥${least}`;
+  return least === greatest ? String(least) : `${least}..${greatest}`;
 }

@@ -3,9 +3,9 @@
 import type { Dependence, Point, SpaceWindow } from "../src/picture";
 import { arrowheads, jumping, svg } from "./dom";
 
-const CELL = 42;
-const LEFT = 66;
-const TOP = 58;
+const CELL = 34;
+const LEFT = 58;
+const TOP = 52;
 const CLEARANCE = 6; // between an arrow's ends and its points
 /** Each kind bows its own way, so that arrows between the same points stay apart. */
 const BOWS = { flow: 0, anti: 9, output: -9 };
@@ -24,11 +24,11 @@ export function spaceDrawing(window: SpaceWindow, dependences: Dependence[]): SV
   const arrows = window.arrows.flatMap(({ from, to, dependence: index }) => {
     const dependence = dependences[index];
     if (!dependence) return [];
-    const { kind, memref, exact, sink } = dependence;
+    const { kind, memref, doubt, sink } = dependence;
     const line = svg(
       "path",
       {
-        class: `arrow ${kind} ${exact ? "" : "possible"}`,
+        class: `arrow ${kind} ${doubt ? "possible" : ""}`,
         d: arc(spot(from), spot(to), BOWS[kind]),
         "data-dependence": index,
       },
@@ -56,9 +56,9 @@ export function spaceDrawing(window: SpaceWindow, dependences: Dependence[]): SV
         { class: "axis", transform: `translate(12 ${TOP - 6}) rotate(90)` },
         `${window.axes[0] ?? ""} →`,
       ),
-    ...columns.map((value) => svg("text", { class: "tick", x: xOf(value), y: 32 }, String(value))),
+    ...columns.map((value) => svg("text", { class: "tick", x: xOf(value), y: 30 }, String(value))),
     ...rows.map((value) =>
-      svg("text", { class: "tick", x: LEFT - 28, y: yOf(value) }, String(value)),
+      svg("text", { class: "tick", x: LEFT - 24, y: yOf(value) }, String(value)),
     ),
     ...arrows,
     ...window.points.map((point) => {
