@@ -103,10 +103,6 @@ class _Fixer:
                 return
 
 
-def _merges_completely(plan: Plan) -> bool:
-    return not plan.schedule.inner_levels and not plan.keeps_producer
-
-
 def _broken_sections(document: Document) -> dict[int, Span]:
     return {
         number: Span(section.start, section.end)
@@ -138,7 +134,7 @@ def fix_document(
             normalize_all(document, fixer.is_wanted)
         if "fuse" in only and document.settings.reports(FUSABLE):
             # Loops that merge into one body go first, so that a looser fusion cannot part them.
-            fixer.fuse(_merges_completely)
+            fixer.fuse(lambda plan: plan.merges_completely)
             fixer.fuse(lambda plan: not plan.keeps_producer)
             if document.text == before:
                 fixer.fuse(lambda _: True)

@@ -35,9 +35,10 @@ def _shrinking(private: Private, keeps_producer: bool) -> str:
 def gain_text(option: Option) -> str:
     plan, pair = option.plan, option.plan.pair
     gains = [_shrinking(private, plan.keeps_producer) for private in plan.privates]
-    names = listed(list(dict.fromkeys(code(b.name) for _, b in pair.flows or pair.shared_reads)))
+    shared = list(dict.fromkeys(code(b.name) for _, b in pair.flows or pair.shared_reads))
+    names = listed(shared)
     if not gains and pair.flows:
-        gains = [f"{names} is read right after it is written"]
+        gains = [f"{names} {'are' if shared[1:] else 'is'} read right after being written"]
     elif not gains:
         gains = [f"one pass over {names} instead of two" if names else "one loop instead of two"]
     extra = option.extra_compute

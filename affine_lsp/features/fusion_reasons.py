@@ -22,14 +22,22 @@ _OBSTACLES = {
 }
 
 
-def _iteration(access: Access, instance: Instance, pair: Pair) -> str:
-    nest = pair.producer if pair.producer.contains(access.op) else pair.consumer
-    names = [level.variable.name for level in own_levels(nest)]
-    return f"iteration {phrases.assignments({name: instance.iteration[name] for name in names})}"
+def _iteration(access: Access, instance: Instance, verdict: Verdict) -> str:
+    is_first = verdict.pair.producer.contains(access.op)
+    levels = own_levels(verdict.pair.producer if is_first else verdict.pair.consumer)
+    values = {level.variable.name: instance.iteration[level.variable.name] for level in levels}
+    whose = (
+        ""
+        if verdict.is_index_for_index
+        else "the first loop's "
+        if is_first
+        else "the second loop's "
+    )
+    return f"{whose}iteration {phrases.assignments(values)}"
 
 
 def _reversal_text(found: Reversal, verdict: Verdict) -> str:
-    source, sink, pair = found.source, found.sink, verdict.pair
+    source, sink = found.source, found.sink
     if not verdict.is_certain:
         order = f"{phrases.located(sink)} might run before {phrases.located(source)}"
         return f"once fused, {order}, and {phrases.why_uncertain(source, sink)}"
@@ -37,9 +45,9 @@ def _reversal_text(found: Reversal, verdict: Verdict) -> str:
     early = "read" if not sink.writes else "write" if source.writes else "overwrite"
     late = "reads it" if not source.writes else "overwrites it" if sink.writes else "writes it"
     return (
-        f"once fused, {_iteration(sink, witness.sink, pair)} would {early} "
+        f"once fused, {_iteration(sink, witness.sink, verdict)} would {early} "
         f"{phrases.cell_text(sink, witness.sink)} ({line_link(sink.op)}) before "
-        f"{_iteration(source, witness.source, pair)} {late} ({line_link(source.op)})"
+        f"{_iteration(source, witness.source, verdict)} {late} ({line_link(source.op)})"
         f"{phrases.with_symbols(witness.sink)}"
     )
 
@@ -62,11 +70,8 @@ def _need(edge: Edge, earlier: str) -> str:
         return f"may touch {phrases.buffer_text(first)} after {earlier}"
     if (second.doubt and not second.is_free) or first.buffer != second.buffer:
         verb = f"may {verb[:-1]}"
-    return (
-        f"{verb} {code(second.name)} after {earlier} {'writes' if first.writes else 'reads'} it"
-        if not first.doubt
-        else f"{verb} {code(second.name)} after {earlier}"
-    )
+    deed = "" if first.doubt else " writes it" if first.writes else " reads it"
+    return f"{verb} {code(second.name)} after {earlier}{deed}"
 
 
 def _pinned_text(pinned: Pinned, pair: Pair) -> str:
@@ -91,7 +96,8 @@ def blocked_text(verdict: Verdict) -> str:
     if isinstance(blocker, Race):
         return (
             f"once fused, {phrases.located(blocker.first)} and {phrases.located(blocker.second)} "
-            f"would race on {phrases.buffer_text(blocker.first)}; make the second loop an affine.for"
+            f"would race on {phrases.buffer_text(blocker.first)}; "
+            "make the second loop an affine.for"
         )
     return _OBSTACLES[blocker or Obstacle.SHAPE]
 
@@ -130,7 +136,8 @@ def drawback_text(option: Option, briefly: bool = False) -> str:
         {
             Drawback.LITTLE_OVERLAP: "most iterations would run only one of the two",
             Drawback.SERIALIZES: "the parallel loop would become serial",
-            Drawback.TOO_LARGE: f"the body would have more than {cost.MAX_FUSED_ACCESSES} accesses",
+            Drawback.TOO_LARGE: f"the body would exceed {cost.size_limit(option.plan)} accesses",
+            Drawback.STRIDES: "the innermost loop would no longer walk along rows",
         }.get(option.drawback, "")
         if option.drawback
         else ""

@@ -14,7 +14,8 @@ from affine_lsp.ir.table import CONCURRENT, YIELDS
 
 UNKNOWN_TRIPS = 1000  # for a loop whose length is a symbol
 # A larger body outgrows registers and caches, and is no longer an edit that one can review.
-MAX_FUSED_ACCESSES = 48
+MAX_FUSED_ACCESSES = 32
+MAX_MERGED_ACCESSES = 128  # where no inner loop is left, and forwarding then removes most
 _FREE = YIELDS | {"arith.constant", "affine.apply"}
 
 
@@ -100,6 +101,22 @@ def attributes_after(plan: Plan) -> Attributes:
         if entries.keys() - own.keys():
             merged[host] = own | {key: entry for key, entry in entries.items() if key not in own}
     return Attributes(merged, tuple(lost))
+
+
+def size_limit(plan: Plan) -> int:
+    return MAX_MERGED_ACCESSES if plan.merges_completely else MAX_FUSED_ACCESSES
+
+
+def loses_contiguity(plan: Plan) -> bool:
+    """Whether an interchange makes more accesses jump between rows in the innermost loop."""
+    old, new = plan.schedule.places, plan.schedule.draft.interchanged
+
+    def jumps(level: Level) -> int:
+        innermost = (a for a in plan.pair.consumed if a.domain.levels[-1] is old[-1])
+        rows = ((access.subscripts or ())[:-1] for access in innermost)
+        return sum(any(level.variable in expr.variables() for expr in row) for row in rows)
+
+    return bool(new) and jumps(new[-1]) > jumps(old[-1])
 
 
 def loses_parallelism(plan: Plan) -> bool:

@@ -67,9 +67,10 @@ def slices(pair: Pair, base: Draft, needed: Points) -> Iterator[Draft]:
             values={v: value for v, value in values.items() if v not in narrowed},
             bounds={v: dim for v, dim in bounds.items() if v not in narrowed},
         )
-    # The whole producer in every iteration is no fusion.
     if tied or len(values) == len(pair.producer_band) or all(map(_is_one_trip, base.levels)):
         yield draft
+    elif values or bounds:  # the whole producer in every iteration is no fusion
+        yield replace(draft, is_tied=False)
 
 
 def _is_one_trip(level: Level) -> bool:

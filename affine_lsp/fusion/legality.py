@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from affine_lsp.fusion.pairs import Pair
+from affine_lsp.fusion.pairs import Link, Pair
 from affine_lsp.fusion.placement import Placement
 from affine_lsp.fusion.schedules import Schedule
 from affine_lsp.fusion.storage import Private, is_only_used_by, private_buffer
@@ -45,6 +45,10 @@ class Plan:
     @property
     def pair(self) -> Pair:
         return self.schedule.pair
+
+    @property
+    def merges_completely(self) -> bool:
+        return not self.schedule.inner_levels and not self.keeps_producer
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,11 +94,7 @@ class Proof:
         if access not in self._moved:
             pair, draft = self.pair, self.schedule.draft
             if pair.producer.contains(access.op):
-                # After an interchange, the loops' places in the text are those of the old order.
-                host = (pair.consumer_band if draft.interchanged else draft.levels)[
-                    len(draft.levels) - 1
-                ]
-                result = moved(access, self.schedule.points, host.loop)
+                result = moved(access, self.schedule.points, self.schedule.host)
             elif draft.interchanged:
                 band = points_of(body_domain(pair.consumer_band[len(draft.interchanged) - 1].loop))
                 order = [*pair.outer, *(level.variable for level in draft.interchanged)]
@@ -109,23 +109,25 @@ class Proof:
         return [(a, b) for a, b in pairs if a.buffer != b.buffer or not _is_scratch(a.buffer, nest)]
 
     @cached_property
-    def _disturbed(self) -> list[tuple[Access, Access]]:
+    def _disturbed(self) -> dict[Buffer, list[Link]]:
         """The conflicting accesses whose order the schedule may change."""
-        pair, schedule = self.pair, self.schedule
-        pairs = list(pair.conflicts)
-        if not (schedule.keeps_order and self._is_permutation):
-            pairs += self._inside(pair.produced, pair.producer)
+        pair, schedule, by_buffer = self.pair, self.schedule, dict[Buffer, list[Link]]()
+        links = list(pair.conflicts)
+        if self._is_permutation and not schedule.keeps_order:
+            links += self._inside(pair.produced, pair.producer)
         if schedule.draft.interchanged:
-            pairs += self._inside(pair.consumed, pair.consumer)
-        return pairs
+            links += self._inside(pair.consumed, pair.consumer)
+        for link in links:
+            by_buffer.setdefault(link[0].buffer, []).append(link)
+        return by_buffer
 
     @property
     def _is_permutation(self) -> bool:
         return not self.schedule.repeats and self.schedule.is_whole
 
-    def _reversals(self) -> Iterator[Reversal]:
-        found = (reversal(self._move(a), self._move(b), self.outer) for a, b in self._disturbed)
-        return filter(None, found)
+    def _reversals(self, buffer: Buffer) -> Iterator[Reversal]:
+        links, flow = self._disturbed.get(buffer, ()), self.pair.flow
+        return filter(None, (reversal(self._move(a), self._move(b), flow) for a, b in links))
 
     def is_certain(self, found: Reversal) -> bool:
         start = self.pair.producer.start
@@ -140,17 +142,10 @@ class Proof:
     def _can_follow(self, buffer: Buffer) -> bool:
         """Whether it is known exactly who writes which of its cells."""
         start = self.pair.producer.start
-        if any(buffer in (a.buffer, b.buffer) and a.buffer != b.buffer for a, b in self._aliased):
+        if buffer in self.pair.aliased:
             return False
         writes = (access for access in self._accesses_to(buffer) if access.writes)
         return not any(doubt_inside(self._move(write).original, start) for write in writes)
-
-    @cached_property
-    def _aliased(self) -> list[tuple[Access, Access]]:
-        everything = [*self.pair.produced, *self.pair.consumed]
-        return [
-            (a, b) for a, b in conflicting_pairs(everything, everything) if a.buffer != b.buffer
-        ]
 
     def _holds_when_shared(self, buffer: Buffer, keeps_producer: bool) -> bool:
         if not self._can_follow(buffer):
@@ -161,12 +156,12 @@ class Proof:
         writes = list(map(self._move, originals))
         if keeps_producer:
             writes += [unmoved(access) for access in originals if pair.producer.contains(access.op)]
-        if not keeps_dataflow(reads, writes, originals, self.outer):
+        if not keeps_dataflow(reads, writes, originals, pair.flow):
             return False
         if not originals or not is_live(buffer, pair):
             return True
         last = final_read(originals, (pair.producer, pair.consumer), self.outer)
-        return last is None or keeps_dataflow([last], writes, originals, self.outer)
+        return last is None or keeps_dataflow([last], writes, originals, pair.flow)
 
     def _private(self, buffer: Buffer, keeps_producer: bool, is_in_order: bool) -> Private | None:
         pair, accesses = self.pair, self._accesses_to(buffer)
@@ -188,7 +183,7 @@ class Proof:
             reads = [access for access in own if not access.touch.access.writes]
             writes = [access for access in own if access.touch.access.writes]
             originals = [access for access in accesses if access.writes]
-            if not keeps_dataflow(reads, writes, originals, self.outer, not is_temporary):
+            if not keeps_dataflow(reads, writes, originals, pair.flow, not is_temporary):
                 return None
         return private_buffer(self.schedule, new, keeps_producer)
 
@@ -212,39 +207,41 @@ class Proof:
         }
         return [a for a in pair.produced if a.buffer not in busy and self._can_follow(a.buffer)]
 
-    def plan(self, placement: Placement, keeps_producer: bool) -> Plan | Reversal | Race | None:
-        """None where no single reversed dependence is to blame."""
+    def plan(self, placement: Placement, keeps_producer: bool) -> Plan | Race | None:
+        """Where no conflict is reversed, no read can change; elsewhere dataflow decides."""
         pair, is_permutation = self.pair, self._is_permutation and not keeps_producer
-        suspects: dict[Buffer, Reversal | None] = {}
-        if is_permutation or self.schedule.draft.interchanged:
-            for found in self._reversals():
-                known = suspects.get(found.source.buffer)
-                if known is None or (self.is_certain(found) and not self.is_certain(known)):
-                    suspects[found.source.buffer] = found
         dropped = self._repeatable_stores() if keeps_producer else []
+        buffers = list(self._disturbed)
         if not is_permutation:
-            for access in pair.produced:
-                if (
-                    access.writes
-                    and access not in dropped
-                    and not _is_scratch(access.buffer, pair.producer)
-                ):
-                    suspects.setdefault(access.buffer, None)
-            for access, _ in pair.conflicts:
-                suspects.setdefault(access.buffer, None)
-        privates = []
-        for buffer in dict.fromkeys(access.buffer for access, _ in pair.flows):
-            if private := self._private(buffer, keeps_producer, buffer not in suspects):
+            writes = (a for a in pair.produced if a.writes and a not in dropped)
+            buffers += [a.buffer for a in writes if not _is_scratch(a.buffer, pair.producer)]
+        passed, privates = {access.buffer for access, _ in pair.flows}, []
+        # Those that cannot be followed are the quickest to refute.
+        for buffer in sorted(dict.fromkeys(buffers), key=self._can_follow):
+            is_in_order = is_permutation and not any(self._reversals(buffer))
+            if buffer in passed and (private := self._private(buffer, keeps_producer, is_in_order)):
                 privates.append(private)
-                suspects.pop(buffer, None)
+            elif not is_in_order and not self._holds_when_shared(buffer, keeps_producer):
+                return None
         if keeps_producer and not privates:
             return None
-        for buffer, blamed in sorted(
-            suspects.items(), key=lambda s: not (s[1] and self.is_certain(s[1]))
-        ):
-            if not self._holds_when_shared(buffer, keeps_producer):
-                return blamed
         if race := self._race({private.buffer for private in privates}):
             return race
         stores = tuple(access.op for access in dropped)
         return Plan(self.schedule, placement, keeps_producer, tuple(privates), stores)
+
+    def blame(self) -> Reversal | None:
+        """The most telling reversal that makes the schedule illegal."""
+        if not self._is_permutation:
+            return None
+        found = [
+            each
+            for buffer in self._disturbed
+            if (reversals := list(self._reversals(buffer)))
+            if not self._holds_when_shared(buffer, keeps_producer=False)
+            for each in reversals
+        ]
+        return max(found, key=self.rank, default=None)
+
+    def rank(self, found: Reversal) -> tuple[bool, bool]:
+        return self.pair.consumer.contains(found.sink.op), self.is_certain(found)

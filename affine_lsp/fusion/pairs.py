@@ -7,13 +7,16 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from affine_lsp.ir.accesses import Access, accesses_in
+from affine_lsp.ir.aliasing import may_alias
 from affine_lsp.ir.buffers import Buffer
 from affine_lsp.ir.domains import Level, body_domain, domain_of, is_transparent
 from affine_lsp.ir.memo import Memo
 from affine_lsp.ir.ops import Op, Value
 from affine_lsp.ir.table import AFFINE_LOOPS, YIELDS, is_speculatable
+from affine_lsp.polyhedral.dataflow import Dataflow
 from affine_lsp.polyhedral.dependences import conflicting_pairs
 from affine_lsp.polyhedral.order import may_precede
+from affine_lsp.polyhedral.touches import touch_of
 from affine_lsp.syntax.tree import Unit
 
 Link = tuple[Access, Access]  # in the producer, and in the consumer
@@ -79,9 +82,25 @@ class Pair:
         return accesses_in(self.consumer)
 
     @cached_property
+    def flow(self) -> Dataflow:
+        """Of the program as it is, shared by all the schedules that are tried."""
+        return Dataflow(len(self.outer))
+
+    @cached_property
     def conflicts(self) -> list[Link]:
         pairs = conflicting_pairs(self.produced, self.consumed)
-        return [(a, b) for a, b in pairs if may_precede(a, b, len(self.outer))]
+        return [(a, b) for a, b in pairs if self.flow.ordered(touch_of(a), touch_of(b)) is not None]
+
+    @cached_property
+    def aliased(self) -> set[Buffer]:
+        """Those that the two nests may also reach under another name."""
+        everything = {(a.buffer, a.writes) for a in (*self.produced, *self.consumed)}
+        return {
+            first
+            for first, writes in everything
+            for second, other_writes in everything
+            if (writes or other_writes) and first != second and may_alias(first, second)
+        }
 
     @cached_property
     def flows(self) -> list[Link]:

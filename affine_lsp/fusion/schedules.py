@@ -16,7 +16,7 @@ from affine_lsp.ir.affine import Atom, Expr, Interval
 from affine_lsp.ir.affine_rules import cannot_be_dim
 from affine_lsp.ir.compose import Extent, compose
 from affine_lsp.ir.domains import Constraint, Level, body_domain, domain_of, loop_cases
-from affine_lsp.ir.ops import LoopDim, Value
+from affine_lsp.ir.ops import LoopDim, Op, Value
 from affine_lsp.polyhedral.points import Points, points_of
 
 
@@ -29,6 +29,7 @@ class Draft:
     # A widened bound that is the least or greatest of two that cannot be compared.
     loose_lower: Mapping[Atom, tuple[Expr, ...]] = field(default_factory=dict)
     loose_upper: Mapping[Atom, tuple[Expr, ...]] = field(default_factory=dict)
+    is_tied: bool = True  # or else every fused iteration repeats the same slice
     shift: tuple[int, ...] = ()  # how far the producer runs ahead, if that is what makes it legal
 
 
@@ -43,6 +44,16 @@ class Schedule:
     @property
     def depth(self) -> int:
         return len(self.draft.levels)
+
+    @property
+    def places(self) -> tuple[Level, ...]:
+        """The consumer's loops in the text. An interchange swaps their headers."""
+        return self.pair.consumer_band[: len(self.draft.interchanged)] or self.draft.levels
+
+    @property
+    def host(self) -> Op:
+        """The loop whose body starts with the producer."""
+        return self.places[self.depth - 1].loop
 
     @cached_property
     def _iterations(self) -> Points:

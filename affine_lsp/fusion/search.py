@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
-from itertools import islice
+from functools import cached_property
+from itertools import islice, tee
 
 from affine_lsp.fusion import cost
 from affine_lsp.fusion.drafts import alignments, interchanges, meeting_points, slices
@@ -18,6 +19,7 @@ from affine_lsp.ir.domains import Level
 from affine_lsp.ir.memo import memoized
 from affine_lsp.ir.ops import Op
 from affine_lsp.polyhedral.budget import OutOfBudget, budget
+from affine_lsp.polyhedral.points import Points
 from affine_lsp.polyhedral.reordering import Reversal
 
 MAX_PAIR_ACCESSES = 400
@@ -36,6 +38,7 @@ class Drawback(Enum):
     LITTLE_OVERLAP = auto()
     ATTRIBUTES = auto()
     SERIALIZES = auto()
+    STRIDES = auto()
     TOO_LARGE = auto()
 
 
@@ -56,6 +59,7 @@ class Verdict:
     is_certain: bool = False  # that the blocker is real
     limit: str | None = None
     is_producer: bool = False
+    is_index_for_index: bool = True  # how the loops were lined up to find a reversal
 
     @property
     def preferred(self) -> Option | None:
@@ -79,91 +83,139 @@ def _drawback(plan: Plan, extra: float) -> Drawback | None:
         return Drawback.ATTRIBUTES
     if cost.loses_parallelism(plan):
         return Drawback.SERIALIZES
-    if len(pair.produced) + len(pair.consumed) > cost.MAX_FUSED_ACCESSES:
+    if cost.loses_contiguity(plan):
+        return Drawback.STRIDES
+    if len(pair.produced) + len(pair.consumed) > cost.size_limit(plan):
         return Drawback.TOO_LARGE
     return None
 
 
 class _Search:
+    """Tries schedules one by one, and remembers what it learned of each."""
+
     def __init__(self, pair: Pair) -> None:
         self.pair = pair
+        self.settings = pair.consumer.scope.document.settings.fusion
         self.placement = placement_of(pair)
-        self.blockers: list[tuple[int, Reversal | Race, bool]] = []
+        self.race: Race | None = None
+        self._proofs: dict[tuple[object, ...], Iterator[Proof]] = {}
+        self._results: dict[tuple[Proof, bool], Plan | Race | None] = {}
+
+    @cached_property
+    def _needed(self) -> Points | None:
+        pair = self.pair
         links = pair.flows or pair.shared_reads
-        self._needed = meeting_points(pair, links) if not pair.producer.result_types else None
+        return None if pair.producer.result_types else meeting_points(pair, links)
+
+    @cached_property
+    def _met(self) -> Points | None:
+        exact = [(a, b) for a, b in self.pair.conflicts if a.buffer == b.buffer]
+        return meeting_points(self.pair, exact or self.pair.shared_reads)
 
     def _drafts(self, base: Draft) -> Iterator[Draft]:
-        pair = self.pair
         if self._needed:
-            yield from slices(pair, base, self._needed)
-        yield from alignments(pair, base, meeting_points(pair, pair.conflicts or pair.shared_reads))
+            yield from slices(self.pair, base, self._needed)
+        yield from alignments(self.pair, base, self._met)
 
-    def _bases(self, order: tuple[Level, ...]) -> Iterator[Draft]:
+    def bases(self, order: tuple[Level, ...]) -> Iterator[Draft]:
         """Deepest first. The variables of one `affine.parallel` stay together."""
         hosts = order or self.pair.hosts
         for depth in range(1 if self.pair.producer.result_types else len(hosts), 0, -1):
             if depth == len(hosts) or hosts[depth].loop is not hosts[depth - 1].loop:
                 yield Draft(hosts[:depth], {}, interchanged=order)
 
-    def _can_be_written(self, schedule: Schedule) -> bool:
+    def _is_fusion(self, schedule: Schedule) -> bool:
+        draft = schedule.draft
         if self.pair.producer.result_types and not (schedule.keeps_order and schedule.is_whole):
             return False
-        return not schedule.draft.shift or cost.overlap(schedule) > 0.5
+        if not self.pair.flows and (schedule.repeats or not schedule.is_whole):
+            return False
+        if not draft.is_tied:
+            return cost.extra_compute(schedule, False) <= self.settings.compute_tolerance
+        return not draft.shift or cost.overlap(schedule) > 0.5
 
-    def proofs(self, order: tuple[Level, ...]) -> Iterator[Proof]:
-        """At each depth, those that repeat nothing come first."""
-        for base in self._bases(order):
-            seen, repeating = list[Draft](), []
-            for draft in self._drafts(base):
-                schedule = None if draft in seen else completed(self.pair, draft)
-                seen.append(draft)
-                if schedule and self._can_be_written(schedule):
-                    if schedule.repeats:
-                        repeating.append(Proof(schedule))
-                    else:
-                        yield Proof(schedule)
-            yield from repeating
+    def _new_proofs(self, base: Draft) -> Iterator[Proof]:
+        seen, repeating = list[Draft](), []
+        for draft in self._drafts(base):
+            schedule = None if draft in seen else completed(self.pair, draft)
+            seen.append(draft)
+            if schedule and self._is_fusion(schedule):
+                if schedule.repeats:
+                    repeating.append(Proof(schedule))
+                else:
+                    yield Proof(schedule)
+        yield from repeating
 
-    def options(
+    def proofs(self, base: Draft) -> Iterator[Proof]:
+        """Those that repeat nothing come first."""
+        key = base.levels, base.interchanged
+        self._proofs[key], proofs = tee(self._proofs.get(key) or self._new_proofs(base))
+        return proofs
+
+    def _options(
         self, order: tuple[Level, ...], keeps: bool, limit: float | None
     ) -> Iterator[Option]:
-        """Those whose extra compute is at most `limit`."""
-        pair = self.pair
         placement = Placement() if keeps else self.placement
         if isinstance(placement, Pinned):
             return
-        if keeps and (pair.producer.result_types or not can_be_repeated(pair)):
-            return
-        if keeps and not any(
-            is_live(access.buffer, pair) for access in pair.produced if access.writes
-        ):
-            return
-        for proof in self.proofs(order):
-            schedule = proof.schedule
-            if (keeps or not pair.flows) and (
-                schedule.consumer_guard if keeps else schedule.repeats or not schedule.is_whole
-            ):
+        for proof in (proof for base in self.bases(order) for proof in self.proofs(base)):
+            extra = cost.extra_compute(proof.schedule, keeps)
+            if (keeps and proof.schedule.consumer_guard) or (limit is not None and extra > limit):
                 continue
-            extra = cost.extra_compute(schedule, keeps)
-            if limit is not None and extra > limit:
-                continue
-            result = proof.plan(placement, keeps)
+            if (proof, keeps) not in self._results:
+                self._results[proof, keeps] = proof.plan(placement, keeps)
+            result = self._results[proof, keeps]
             if isinstance(result, Plan):
                 yield Option(result, extra, _drawback(result, extra))
-            elif result and not order:
-                is_certain = isinstance(result, Race) or proof.is_certain(result)
-                self.blockers.append((schedule.depth, result, is_certain))
+            self.race = result if isinstance(result, Race) else self.race
 
-    def all_options(self, limit: float | None) -> Iterator[Option]:
-        """In the order of preference. Loops are interchanged only if nothing else will do."""
+    @cached_property
+    def _is_opaque(self) -> bool:
+        """Whether the nests conflict in a way that no order of their iterations can help."""
+        return any(a.buffer != b.buffer or not a.memref for a, b in self.pair.conflicts)
+
+    @cached_property
+    def _can_keep(self) -> bool:
+        pair = self.pair
+        if not pair.flows or pair.producer.result_types or self._is_opaque:
+            return False
+        written = (access.buffer for access in pair.produced if access.writes)
+        return any(is_live(buffer, pair) for buffer in written) and can_be_repeated(pair)
+
+    def options(self, limit: float | None) -> Iterator[Option]:
+        """Those with at most `limit` extra compute, in the order of preference.
+
+        Loops are interchanged only if nothing else will do.
+        """
         is_enabled = False
-        for keeps in (False, True) if self.pair.flows else (False,):
-            for option in self.options((), keeps, limit):
+        for keeps in (False, True):
+            for option in self._options((), keeps, limit) if not keeps or self._can_keep else ():
                 is_enabled |= option.drawback is not Drawback.EXTRA_COMPUTE
                 yield option
-        if not is_enabled and self.pair.flows:
+        if not is_enabled and self.pair.flows and not self._is_opaque:
             for order in interchanges(self.pair):
-                yield from islice(self.options(order, False, limit), 1)
+                yield from islice(self._options(order, False, limit), 1)
+
+    def refusal(self) -> Verdict:
+        """Why there is no option."""
+        pair = self.pair
+        verdict = Verdict(pair, blocker=Obstacle.SHAPE, is_producer=bool(pair.flows))
+        if isinstance(self.placement, Pinned):
+            causes = (edge.cause for edge in self.placement.edges)
+            links = [cause for cause in causes if isinstance(cause, tuple)]
+            is_certain = all(a.buffer == b.buffer and not (a.doubt or b.doubt) for a, b in links)
+            return replace(verdict, blocker=self.placement, is_certain=is_certain)
+        if self.race:
+            return replace(verdict, blocker=self.race, is_certain=True)
+        shallowest = list(self.bases(()))[-1:]
+        blamed = [(p, found) for b in shallowest for p in self.proofs(b) if (found := p.blame())]
+        if not blamed:
+            return verdict
+        proof, found = max(blamed, key=lambda item: item[0].rank(item[1]))
+        values, hosts = proof.schedule.draft.values, proof.schedule.draft.levels
+        is_plain = values.get(pair.producer_band[0].variable) == hosts[0].variable.expr
+        is_certain = proof.is_certain(found)
+        return replace(verdict, blocker=found, is_certain=is_certain, is_index_for_index=is_plain)
 
 
 def _obstacle(pair: Pair) -> Obstacle | None:
@@ -179,23 +231,14 @@ def _verdict(pair: Pair) -> Verdict:
     is_producer = bool(pair.flows)
     if obstacle := _obstacle(pair):
         return Verdict(pair, blocker=obstacle, is_producer=is_producer)
-    search, settings = _Search(pair), pair.consumer.scope.document.settings.fusion
-    best = None
-    for option in search.all_options(None if settings.maximal else settings.compute_tolerance):
+    search, best = _Search(pair), None
+    settings = search.settings
+    for option in search.options(None if settings.maximal else settings.compute_tolerance):
         if not option.drawback or option.drawback in (Drawback.TOO_LARGE, Drawback.NO_REUSE):
             return Verdict(pair, option, is_producer=is_producer)
         best = best or option
-    if best := best or next(search.all_options(None), None):
-        return Verdict(pair, best, is_producer=is_producer)
-    if isinstance(search.placement, Pinned):
-        causes = (edge.cause for edge in search.placement.edges)
-        pairs = [cause for cause in causes if isinstance(cause, tuple)]
-        is_certain = all(a.buffer == b.buffer and not a.doubt and not b.doubt for a, b in pairs)
-        return Verdict(pair, None, search.placement, is_certain, is_producer=is_producer)
-    if not search.blockers:
-        return Verdict(pair, blocker=Obstacle.SHAPE, is_producer=is_producer)
-    _, blocker, is_certain = min(search.blockers, key=lambda found: found[0])
-    return Verdict(pair, None, blocker, is_certain, is_producer=is_producer)
+    best = best or next(search.options(None), None)
+    return Verdict(pair, best, is_producer=is_producer) if best else search.refusal()
 
 
 @memoized
@@ -220,7 +263,7 @@ def _remembered_options(key: PairKey) -> list[Option]:
     options = {_kind(best): best}
     with suppress(OutOfBudget):
         with budget(PAIR_BUDGET):
-            found = list(_Search(Pair(key.producer, key.consumer)).all_options(None))
+            found = list(_Search(Pair(key.producer, key.consumer)).options(None))
         for option in found:
             options.setdefault(_kind(option), option)
     return list(options.values())

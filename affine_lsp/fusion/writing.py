@@ -76,9 +76,7 @@ class _Fusion:
         producer, consumer = self.pair.producer, self.pair.consumer
         self.text = consumer.scope.document.text
         self.step, self.bare = indent_step(consumer), era_of(consumer).bare_maps
-        # After an interchange, each loop's header stands where another's stood.
-        self.places = self.pair.consumer_band[: len(draft.interchanged)] or draft.levels
-        self.host = self.places[len(draft.levels) - 1].loop
+        self.places, self.host = plan.schedule.places, plan.schedule.host
         namer = Namer(consumer.scope)
         self.allocating = Allocating(plan, namer)
         self.names = _NamesInUse(self.host, (producer, consumer), namer)
@@ -178,7 +176,7 @@ class _Fusion:
         )
 
     def _dim(self, level: Level, written: LoopDim, rewriting: Rewriting) -> LoopDim:
-        new, sides = self.schedule.dim_of(level), []
+        new, sides = self.schedule.dim_of(level), list[tuple[Expr, ...]]()
         for rule, loose, op in (
             ("lower", self.draft.loose_lower, "min"),
             ("upper", self.draft.loose_upper, "max"),
@@ -365,8 +363,8 @@ class _Fusion:
     def splices(self) -> list[Splice]:
         producer, consumer, text = self.pair.producer, self.pair.consumer, self.text
         self.kept.rewrite(consumer)
-        self._fill_host()
         self._reshell()
+        self._fill_host()
         splices, below = self._displaced()
         above, below = [*self.preamble, *self.allocating.allocs], [*self.allocating.frees, *below]
         splices += self.allocating.splices()

@@ -84,9 +84,9 @@ def parallelism_of(loop: Op) -> Parallelism:
         by_buffer.setdefault(dependence.source.buffer, set()).update(
             (dependence.source, dependence.sink)
         )
-    blamed = (d for d in carried.dependences if not _updates(by_buffer[d.source.buffer]))
-    if (dependence := next(blamed, None)) is None and not carried.limit:
-        return Parallelism(Nature.REDUCTION, carried.proven)
-    return Parallelism(
-        Nature.SERIAL, dependence if dependence and not dependence.doubt else carried.proven
+    blamed = next(
+        (d for d in carried.dependences if not _updates(by_buffer[d.source.buffer])), None
     )
+    if blamed is None and not carried.limit:
+        return Parallelism(Nature.REDUCTION, carried.proven)
+    return Parallelism(Nature.SERIAL, blamed if blamed and not blamed.doubt else carried.proven)

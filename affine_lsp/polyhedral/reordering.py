@@ -86,12 +86,10 @@ class Reversal:
         return witness_of(touch_of(self.source), touch_of(self.sink), self.pairs)
 
 
-def reversal(source: Moved, sink: Moved, outer: int) -> Reversal | None:
-    after = ordered_conflicts(sink.touch, source.touch, outer)
-    if after is None:
-        return None
-    before = ordered_conflicts(source.original, sink.original, outer)
-    if before is None:
+def reversal(source: Moved, sink: Moved, flow: Dataflow) -> Reversal | None:
+    before = flow.ordered(source.original, sink.original)
+    after = None if before is None else ordered_conflicts(sink.touch, source.touch, flow.outer)
+    if before is None or after is None:
         return None
     pairs = before.intersect(sink.traced(source.traced(after).reverse()))
     return None if pairs.is_empty() else Reversal(source.touch.access, sink.touch.access, pairs)
@@ -149,11 +147,11 @@ def keeps_dataflow(
     reads: Sequence[Moved],
     writes: Sequence[Moved],
     originals: Sequence[Access],
-    outer: int,
+    flow: Dataflow,
     must_be_written: bool = False,
 ) -> bool:
     """For one buffer, whose `originals` are all its writes, each exact."""
-    flow, old_writes = Dataflow(outer), list(map(touch_of, originals))
+    new_flow, old_writes = Dataflow(flow.outer), list(map(touch_of, originals))
     new_writes = [write.touch for write in writes]
     for read in reads:
         unwritten = read.touch.events
@@ -165,7 +163,7 @@ def keeps_dataflow(
                 write.traced(pairs.reverse()).reverse()
                 for write in writes
                 if write.original is old_write
-                and (pairs := flow.reaching(write.touch, read.touch, new_writes)) is not None
+                and (pairs := new_flow.reaching(write.touch, read.touch, new_writes)) is not None
             ]
             if not found:
                 if old is not None and not old.is_empty():

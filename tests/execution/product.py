@@ -1,17 +1,35 @@
 """Every call that the execution tests make into affine_lsp."""
 
+import logging
 import re
 import traceback
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 
-from affine_lsp.features.actions import actions_in
-
 import affine_lsp
+from affine_lsp.features.actions import actions_in
 from affine_lsp.ir.document import Document
 from affine_lsp.syntax.spans import apply_splices
 from tests.execution.edits import Edit
 from tests.execution.probes import probes
+
+
+class _RaiseFailures(logging.Handler):
+    """A failure that the product's guard swallows is a fault here too."""
+
+    def emit(self, record):
+        raise RuntimeError(self.format(record))
+
+
+@contextmanager
+def _unguarded():
+    handler, logger = _RaiseFailures(logging.ERROR), logging.getLogger("affine_lsp")
+    logger.addHandler(handler)
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)
 
 
 def _settings(*, allows_aliasing: bool) -> affine_lsp.Settings:
@@ -30,6 +48,7 @@ def _applied(text: str, action) -> str:
     return apply_splices(text, action.splices())
 
 
+@_unguarded()
 def _attempt(title: str, rewrite: Callable[[], str], **traits: bool) -> Edit:
     try:
         return Edit(title, rewrite(), **traits)
@@ -47,22 +66,21 @@ def fix_edits(text: str, *, allows_aliasing: bool = False) -> list[Edit]:
     return [] if edit.after == text else [edit]
 
 
+@_unguarded()
 def action_edits(text: str, *, allows_aliasing: bool = False) -> list[Edit]:
     """The result of each enabled action, preferred or not, wherever it is offered."""
-    edits = []
+    edits, seen = [], set()
     try:
         document = Document(text, _settings(allows_aliasing=allows_aliasing))
         for start, end in probes(text):
             line = text.count("\n", 0, start) + 1
-            edits += [
-                _attempt(
-                    f"{action.title} (line {line})",
-                    partial(_applied, text, action),
-                    allows_aliasing=allows_aliasing,
-                )
-                for action in actions_in(document, start, end)
-                if action.disabled is None
-            ]
+            for action in actions_in(document, start, end):
+                # An action on a whole function or module is the same wherever it is offered.
+                place = None if re.search(r"\ball\b", action.title) else action.span or start
+                if action.disabled is None and (action.title, place) not in seen:
+                    seen.add((action.title, place))
+                    title, apply = f"{action.title} (line {line})", partial(_applied, text, action)
+                    edits.append(_attempt(title, apply, allows_aliasing=allows_aliasing))
     except Exception:
         edits.append(Edit("listing actions", None, traceback.format_exc(), allows_aliasing))
     return edits
