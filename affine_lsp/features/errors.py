@@ -10,7 +10,7 @@ from affine_lsp.syntax.spans import Span
 from affine_lsp.syntax.tree import Unit
 
 _QUOTED = re.compile(r"`[^`]*`")
-_UNPRINTABLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\ud800-\udfff]+")
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u200b-\u200f\u202a-\u202e\ud800-\udfff]")
 _MAX_QUOTED = 160
 
 
@@ -45,4 +45,5 @@ def _readable(message: str) -> str:
     def shortened(quoted: re.Match[str]) -> str:
         return quoted[0] if len(quoted[0]) <= _MAX_QUOTED else quoted[0][:_MAX_QUOTED] + "…`"
 
-    return _UNPRINTABLE.sub(" ", _QUOTED.sub(shortened, message))
+    one_line = " ".join(_QUOTED.sub(shortened, message).split())
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], one_line)

@@ -38,6 +38,11 @@ def test_a_message_cuts_a_long_quotation():
     assert message.endswith("…`, but is used here as `f32`")
 
 
+def test_a_message_spells_out_a_character_that_cannot_be_seen():
+    ((_, _, message),) = errors_of("%c = arith.constant 1 : index\x1b[0m")
+    assert message.startswith("expected the end of the op, found `\\x1b`")
+
+
 @pytest.mark.mlir
 @pytest.mark.parametrize("name", KERNELS)
 def test_one_breakage_is_an_error_exactly_when_mlir_rejects_it(name):

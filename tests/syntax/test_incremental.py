@@ -1,9 +1,11 @@
+import re
 from random import Random
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from affine_lsp.features.diagnostics import findings_in
 from affine_lsp.ir.document import Document
 from affine_lsp.syntax.spans import Splice
 from tests.fuzz.target import exercise, seeds
@@ -117,3 +119,16 @@ def test_an_op_typed_above_the_first_label_opens_a_block():
 def test_a_broken_header_is_read_the_same_after_an_edit_in_the_body(text, old, new):
     start = text.rindex(old)
     check_edit(Document(text), Splice(start, start + len(old), new))
+
+
+@pytest.mark.parametrize("name", ["stencil", "buffers", "reduction"])
+def test_every_analysis_follows_an_edit_and_its_undoing(name):
+    random, text = Random(name), KERNELS[name]
+    document = Document(text)
+    original = list(findings_in(document))
+    for found in random.sample(list(re.finditer(r"\b\d+\b|[{}]", text)), 8):
+        replacement = "" if found[0] in "{}" else "40"
+        document.edit(Splice(*found.span(), replacement))
+        assert list(findings_in(document)) == list(findings_in(Document(document.text)))
+        document.edit(Splice(found.start(), found.start() + len(replacement), found[0]))
+        assert list(findings_in(document)) == original
