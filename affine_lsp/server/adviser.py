@@ -4,6 +4,7 @@ import heapq
 import logging
 import time
 import zlib
+from math import inf
 
 from affine_lsp.features.diagnostics import advice_in
 from affine_lsp.features.results import Finding
@@ -16,6 +17,8 @@ from affine_lsp.syntax.spans import Span
 from affine_lsp.syntax.tree import Unit
 
 _FIRST_REPORT_SECONDS, _REPORT_SECONDS = 0.04, 1.0
+_GLIMPSE = 12  # findings
+_WARM_UNITS = 4000  # about 12,000 lines, or 100 MB
 _logger = logging.getLogger("affine_lsp")
 
 
@@ -24,9 +27,10 @@ class Adviser:
         self.file, self.revision = opened.file, opened.revision
         self._skipped = opened.skipped
         self._pulse = pulse
-        self.backlog = Backlog(
-            Document(opened.text, opened.settings), self._count, opened.last_edit
-        )
+        document = Document(opened.text, opened.settings)
+        shown = opened.settings.max_diagnostics  # what is shown is worded again and again
+        warm_units = max(_WARM_UNITS, 4 * shown) if shown else None
+        self.backlog = Backlog(document, self._count, opened.last_edit, warm_units)
         self._published = Span(0, len(opened.text))  # where the last report left nothing out
         self._report_by: float | None = time.monotonic() + _FIRST_REPORT_SECONDS
         self.is_awaited = True  # the editor has not yet heard about its last change
@@ -95,35 +99,56 @@ class Adviser:
         is_edit_done = (had_urgent or self.is_awaited) and not backlog.has_urgent
         if backlog and not is_edit_done and time.monotonic() < (self._report_by or 0):
             return None
-        advice = self._report()
+        limit = self.document.settings.max_diagnostics
+        # Wording hundreds of findings takes longer than analysing an edit, so the edit goes first.
+        is_glimpse = self.is_awaited and min(len(backlog.flagged), limit or inf) > 2 * _GLIMPSE
+        advice = self._glimpse() if is_glimpse else self._report(limit)
         self.is_awaited = False
-        self._report_by = time.monotonic() + _REPORT_SECONDS if backlog else None
+        pause = 0 if is_glimpse else _REPORT_SECONDS
+        self._report_by = None if advice.is_complete else time.monotonic() + pause
         return advice
 
-    def _report(self) -> Advice:
-        """Messages name lines, so those that are published are worded anew for each version."""
-        backlog, document = self.backlog, self.document
-        limit = document.settings.max_diagnostics
-        places = {backlog.last_edit, backlog.focus}
+    def _nearest(self, places: set[int], limit: int) -> tuple[list[Finding], set[Unit], int]:
+        """The findings nearest to the places, their units, and how far the search went.
+
+        Messages name lines, so those that are published are worded anew for each version.
+        """
+        backlog, count = self.backlog, 0
         findings: list[Finding] = []
-        worded: set[Unit] = set()
-        reach = len(document.text)
+        units: set[Unit] = set()
         nearest = heapq.merge(*map(backlog.flagged.outward, places), key=lambda pair: pair[0])
         for away, unit in nearest:
-            if limit and len(findings) >= limit:
-                reach = away
-                break
-            if unit not in worded and unit not in backlog:
-                worded.add(unit)
-                findings += (found := self._findings(unit))
-                backlog.counts[unit] = len(found)
+            if limit and count >= limit:
+                return findings, units, away
+            if unit not in units:
+                units.add(unit)
+                count += backlog.counts[unit]
+                if unit in backlog.working_set.thinned and unit not in backlog:
+                    backlog.put_back(unit)
+                if unit not in backlog:
+                    findings += self._findings(unit)
+        return findings, units, len(self.document.text)
+
+    def _glimpse(self) -> Advice:
+        backlog, at = self.backlog, self.backlog.last_edit
+        findings, _, reach = self._nearest({at}, _GLIMPSE)
+        findings.sort(key=lambda found: distance(found.span, at))
+        start, end = backlog.settled()
+        settled = Span(max(start, at - reach + 1), min(end, at + reach - 1))
+        return Advice(self.file, self.revision, findings, 0, settled, min(backlog.percent, 99))
+
+    def _report(self, limit: int) -> Advice:
+        backlog = self.backlog
+        places = {backlog.last_edit, backlog.focus}
+        findings, units, reach = self._nearest(places, limit)
         self._pulse.beat(self.file)
+        backlog.working_set.pinned = units
+        left_out = max(sum(backlog.counts.values()) - limit, 0) if limit else 0
         if limit and len(findings) > limit:
             findings.sort(key=lambda found: min(distance(found.span, at) for at in places))
             del findings[limit:]
             reach = min(distance(findings[-1].span, at) for at in places)
-        left_out = sum(backlog.counts.values()) - len(findings) if reach < len(document.text) else 0
-        margin = reach // 2 if left_out else len(document.text)
+        margin = reach // 2 if left_out else len(self.document.text)
         self._published = Span(backlog.focus - margin, backlog.focus + margin)
         settled = backlog.settled()
         return Advice(self.file, self.revision, findings, left_out, settled, backlog.percent)

@@ -110,7 +110,7 @@ def _action(file: OpenFile, params: types.CodeActionParams, offer: Offer, is_laz
     }
     if is_lazy:
         return action | {"data": ticket}
-    return action | {"command": {"title": offer.title, "command": APPLY, "arguments": [ticket]}}
+    return {"title": offer.title, "command": APPLY, "arguments": [ticket]}
 
 
 async def code_actions(session: Session, params: types.CodeActionParams) -> list[Json]:

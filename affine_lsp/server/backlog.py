@@ -7,7 +7,7 @@ from functools import partial
 from operator import attrgetter
 
 from affine_lsp.ir.document import Document
-from affine_lsp.server.heap import HEAP
+from affine_lsp.server.working_set import WorkingSet
 from affine_lsp.syntax.lines import line_end, line_start
 from affine_lsp.syntax.spans import Span, Splice
 from affine_lsp.syntax.tree import Unit
@@ -97,22 +97,21 @@ class Backlog:
     """Edits are only noted until `catch_up`, so that a burst of them costs about as much as one."""
 
     def __init__(
-        self, document: Document, count_findings: Callable[[Document, Unit], int], last_edit: int
+        self,
+        document: Document,
+        count_findings: Callable[[Document, Unit], int],
+        last_edit: int,
+        warm_units: int | None = None,
     ) -> None:
         self.document = document
         self._count = partial(count_findings, document)
+        self._warm_units = warm_units
         self.last_edit = self.focus = last_edit
         self._splices: list[Splice] = []
-        self._held = 0
         self._start_over()
 
-    def release(self) -> None:
-        """Call it before dropping the backlog."""
-        HEAP.release(self._held)
-        self._held = 0
-
     def _start_over(self) -> None:
-        self.release()
+        self.working_set = WorkingSet(self.document.memo, self._count, self._warm_units)
         self.flagged = UnitSet()  # those with findings
         self.counts: dict[Unit, int] = {}  # of their findings
         self._rest = UnitSet(self.document.units())
@@ -152,10 +151,12 @@ class Backlog:
         was_silencing = _is_near_ignore(self.document.text, splice.start, splice.end)
         change = self.document.edit(splice)
         if change.everything:
+            self.working_set.release()
             self._start_over()
             return True
         for units in (self._rest, self._urgent, self.flagged):
             units.drop_removed(change.removed)
+        self.working_set.forget(change.removed)
         for unit in change.removed:
             self.counts.pop(unit, None)
         self._hurry(change.stale)
@@ -188,10 +189,10 @@ class Backlog:
         end = min((after.start for _, after in sides if after), default=len(self.document.text))
         return Span(start, end)
 
+    def put_back(self, unit: Unit) -> None:
+        self._rest.add(unit)
+
     def take(self) -> Unit:
-        if not self._urgent:
-            self._held += 1
-            HEAP.hold()
         units = self._urgent or self._rest
         unit = units.nearest(self.focus)
         units.discard(unit)
@@ -199,7 +200,7 @@ class Backlog:
 
     def examine(self, unit: Unit) -> None:
         """The unit comes back to the backlog after an edit to anything that the count read."""
-        if count := self.document.memo.get(self._count, unit, unit):
+        if count := self.working_set.examine(unit, self.focus):
             self.flagged.add(unit)
             self.counts[unit] = count
         else:

@@ -6,24 +6,24 @@ small batches, which later collections skip, and is thawed only when much of it 
 
 import gc
 
-_BATCH = 200  # units
+_FEW = 1000
 
 
 class Heap:
+    """It counts in units."""
+
     def __init__(self) -> None:
         self._held = self._dead = 0
 
-    def hold(self) -> None:
-        """One more unit has been analysed for the first time."""
-        self._held += 1
-        if self._held % _BATCH == 0:
-            self.tidy()
+    def hold(self, units: int) -> None:
+        self._held += units
+        self.tidy()
 
     def release(self, units: int) -> None:
         self._dead += units
 
     def tidy(self) -> None:
-        if self._dead > max(self._held // 4, _BATCH):
+        if self._dead > max(self._held // 4, _FEW):
             self._held, self._dead = max(self._held - self._dead, 0), 0
             gc.unfreeze()
         gc.collect()

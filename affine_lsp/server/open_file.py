@@ -70,7 +70,7 @@ class OpenFile:
 
     def _drop_backlog(self) -> None:
         if self._backlog is not None:
-            self._backlog.release()
+            self._backlog.working_set.release()
         self._backlog = None
 
     def _start_over(self) -> None:

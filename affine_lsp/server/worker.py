@@ -95,7 +95,7 @@ class Worker:
 
     def _forget(self, file: int) -> None:
         if adviser := self._files.pop(file, None):
-            adviser.backlog.release()
+            adviser.backlog.working_set.release()
 
     def _bring_forward(self, file: int) -> Adviser:
         adviser = self._files[file] = self._files.pop(file)

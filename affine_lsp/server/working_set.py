@@ -1,0 +1,94 @@
+"""Bounds a process's memory: of a unit far from the user, only the count of its findings is kept.
+
+The count stays exact. It still depends on all the text that its analyses read, so the same edits
+make it stale; only the results in between are let go.
+"""
+
+from collections.abc import Callable, Collection, Iterable
+from itertools import islice
+
+from affine_lsp.ir.memo import Key, Memo
+from affine_lsp.server.heap import HEAP
+from affine_lsp.syntax.tree import Unit
+
+_BATCH = 250
+_NEAR_CHARACTERS = 60_000
+_WIDE = 32  # a result with more sources or readers is shared by many units, and is worth keeping
+_MAX_FOLLOWED = 1000
+
+
+def thin(memo: Memo, key: Key) -> None:
+    """Makes a result depend directly on the text, and drops the results that only it needed."""
+    entries, readers = memo._entries, memo._readers
+    if key not in entries:
+        return
+    result, sources = entries[key]
+    seen, pending, kept = set(sources), list(sources), []
+    while pending:
+        source = pending.pop()
+        entry = entries.get(source)
+        is_shared = entry and (len(entry[1]) > _WIDE or len(readers[source]) > _WIDE)
+        if entry is None or is_shared or len(seen) > _MAX_FOLLOWED:
+            kept.append(source)
+        else:
+            pending += [each for each in entry[1] if each not in seen]
+            seen.update(entry[1])
+    memo._forget(key)
+    memo._store(key, (result, tuple(kept)))
+    pending = list(sources)
+    while pending:
+        if (source := pending.pop()) not in readers and (entry := memo._forget(source)):
+            pending += entry[1]
+
+
+class WorkingSet:
+    def __init__(self, memo: Memo, count: Callable[[Unit], int], size: int | None) -> None:
+        self._memo, self._count, self._size = memo, count, size
+        self.pinned: Collection[Unit] = ()
+        self.thinned: set[Unit] = set()
+        self._warm: dict[Unit, None] = {}  # the oldest first
+        self._batch: dict[Unit, None] = {}
+
+    def examine(self, unit: Unit, focus: int) -> int:
+        if len(self._batch) >= _BATCH:
+            self._settle(focus)
+        if unit in self.thinned:
+            self.thinned.remove(unit)
+            self._memo._forget((self._count, unit))
+        self._batch[unit] = None
+        return self._memo.get(self._count, unit, unit)
+
+    def _settle(self, focus: int) -> None:
+        self.forget(batch := list(self._batch))
+        before = len(self._warm)
+        for unit in batch:
+            has_room = self._size is None or len(self._warm) < self._size
+            if has_room or abs(unit.start - focus) < _NEAR_CHARACTERS or unit in self.pinned:
+                self._warm[unit] = None
+            else:
+                self._thin(unit)
+        added = len(self._warm) - before
+        excess = 0 if self._size is None else max(len(self._warm) - self._size, 0)
+        oldest = list(islice((unit for unit in self._warm if unit not in self.pinned), excess))
+        self.forget(oldest)
+        for unit in oldest:
+            self._thin(unit)
+        HEAP.hold(added)
+
+    def _thin(self, unit: Unit) -> None:
+        thin(self._memo, (self._count, unit))
+        self.thinned.add(unit)
+
+    def forget(self, units: Iterable[Unit]) -> None:
+        before = len(self._warm)
+        for unit in units:
+            self._warm.pop(unit, None)
+            self._batch.pop(unit, None)
+            self.thinned.discard(unit)
+        HEAP.release(before - len(self._warm))
+
+    def release(self) -> None:
+        """Call it before dropping the document."""
+        HEAP.release(len(self._warm) + len(self.thinned))
+        self._warm.clear()
+        self.thinned.clear()

@@ -1,0 +1,100 @@
+"""The command as a citizen of the shell: signals, pipes, terminals and imports."""
+
+import logging
+import os
+import pty
+import signal
+import subprocess
+from importlib.metadata import version
+
+import psutil
+import pytest
+
+from affine_lsp.cli import terminal
+from affine_lsp.cli.batch import Batch
+from tests.cli.conftest import COMMAND
+from tests.server import kernels
+
+PIPES = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+
+
+def test_version(run):
+    assert run("--version").out == f"affine-lsp {version('affine-lsp')}\n"
+
+
+def test_only_the_server_imports_pygls(run):
+    imports = run("check", "-", stdin=kernels.FUSABLE, env={"PYTHONPROFILEIMPORTTIME": "1"}).err
+    assert "islpy" in imports
+    assert "pygls" not in imports
+    assert "lsprotocol" not in imports
+
+
+def test_a_closed_pipe_is_quiet(folder):
+    folder("k.mlir", kernels.REDUNDANT)
+    with subprocess.Popen([*COMMAND, "check", "k.mlir"], **PIPES) as command:
+        command.stdout.close()
+        assert command.stderr.read() == b""
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="no /dev/full")
+def test_output_that_cannot_be_written_is_one_line(folder):
+    folder("k.mlir", kernels.REDUNDANT)
+    with open("/dev/full", "w") as full:
+        done = subprocess.run([*COMMAND, "check", "k.mlir"], stdout=full, stderr=subprocess.PIPE)
+    message = b"error: cannot write the output: No space left on device\n"
+    assert (done.returncode, done.stderr) == (2, message)
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+def test_a_signal_ends_every_process_and_leaves_files_whole(folder, how):
+    first = folder("a.mlir", kernels.REDUNDANT)
+    os.mkfifo("stuck.mlir")  # whoever reads it waits for ever
+    fix = [*COMMAND, "fix", "--jobs", "2", "a.mlir", "stuck.mlir"]
+    with subprocess.Popen(fix, **PIPES) as command:
+        assert command.stderr.readline() == b"Fixed a.mlir\n"
+        assert len(psutil.Process(command.pid).children()) >= 2
+        command.send_signal(how)
+        _, rest = command.communicate(timeout=60)  # the pipes close with the last process
+    assert (rest.strip(), command.returncode) == (b"", 130 if how == signal.SIGINT else -how)
+    assert first.read_text() == kernels.FORWARDED
+
+
+def troubled_job(path, document, progress):
+    if path == "dies.mlir":
+        os.kill(os.getpid(), signal.SIGKILL)
+    if path == "raises.mlir":
+        raise ValueError("odd\nvery odd")
+    for _ in range(2 * (path == "logs.mlir")):
+        logging.getLogger("affine_lsp").error("fusion failed", exc_info=KeyError("k"))
+    return document.text
+
+
+def test_trouble_with_one_file_is_one_line_and_spares_the_others(folder, capfd):
+    names = ["a.mlir", "dies.mlir", "logs.mlir", "raises.mlir", "z.mlir"]
+    for name in names:
+        folder(name, name)
+    batch = Batch(names, {}, jobs=2)
+    assert [text for _, text in batch.run(troubled_job, "Testing")] == names[::2]
+    dies, logs, raises = capfd.readouterr().err.splitlines()
+    assert dies.startswith("error: dies.mlir: the process that analysed it died")
+    assert logs.startswith("warning: logs.mlir: fusion failed: internal error (KeyError: 'k')")
+    assert raises.startswith("error: raises.mlir: internal error (ValueError: odd)")
+    assert batch.has_failed
+
+
+def test_a_terminal_gets_colour(folder):
+    folder("k.mlir", kernels.BROKEN)
+    ours, theirs = pty.openpty()
+    env = {name: value for name, value in os.environ.items() if "COLOR" not in name}
+    subprocess.run([*COMMAND, "check", "k.mlir"], stdout=theirs, env=env | {"TERM": "xterm"})
+    assert os.read(ours, 4096).startswith(b"\x1b[31m\x1b[1merror[invalid-ir]")
+    os.close(ours)
+    os.close(theirs)
+
+
+@pytest.mark.parametrize("is_terminal", [True, False])
+def test_progress_shows_on_a_terminal_only(monkeypatch, capsys, is_terminal):
+    monkeypatch.setattr(terminal, "_QUIET_SECONDS", 0)
+    monkeypatch.setattr(terminal, "_is_terminal", lambda _: is_terminal)
+    terminal.ProgressLine("Checking").show(1, 4)
+    assert capsys.readouterr().err.endswith("Checking: 25%") == is_terminal
