@@ -1,40 +1,37 @@
 """What the "Show Dependences" panel draws. `vscode-extension/src/picture.ts` describes the JSON."""
 
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, combinations, islice, zip_longest
+from itertools import chain, zip_longest
 from typing import Any
 
 from affine_lsp.features import phrases
 from affine_lsp.features.graph import Graph, graph_of
+from affine_lsp.features.panel_nest import deepest_in, nest_around
 from affine_lsp.features.places import op_on_line, unit_from
 from affine_lsp.features.prose import code, line_link, plain
 from affine_lsp.ir.accesses import Access, accesses_in
 from affine_lsp.ir.buffers import Buffer
 from affine_lsp.ir.document import Document
-from affine_lsp.ir.domains import Level, body_domain, domain_of
-from affine_lsp.ir.memo import memoized
+from affine_lsp.ir.domains import body_domain
 from affine_lsp.ir.ops import Loop, Op
 from affine_lsp.ir.symbols import function_of
 from affine_lsp.ir.table import is_function_like
 from affine_lsp.ir.verifier import has_problems
-from affine_lsp.polyhedral.budget import OutOfBudget, budget
-from affine_lsp.polyhedral.dependences import Dependence, dependences_inside
+from affine_lsp.polyhedral.budget import OutOfBudget
+from affine_lsp.polyhedral.dependences import Dependence
 from affine_lsp.polyhedral.parallelism import has_iterations, parallelism_of
-from affine_lsp.polyhedral.windows import Window, window_of
+from affine_lsp.polyhedral.windows import Window
 from affine_lsp.syntax.spans import Span
 
 Json = dict[str, Any]
 MAX_NODES = 12  # ops that touch memory; the producers that they pair with come on top
 MAX_LOOPS = 80  # in those ops: each costs a verdict on fusing it
 MAX_SCANNED = 2000
-MAX_DEPENDENCES = 100
-MAX_AXES = 5
 
 
 def panel_at(document: Document, offset: int, encoding: str) -> Json | None:
-    here = op_on_line(document, offset) or document.op_at(offset)
-    anchor = here and _anchor(document, here, offset)
+    here = _op_near(document, offset)
+    anchor = here and _anchor(here, offset)
     if here is None or anchor is None:
         return None
     tops, is_whole = _neighbourhood(anchor)
@@ -49,7 +46,7 @@ def panel_at(document: Document, offset: int, encoding: str) -> Json | None:
         "function": places.of(function.symbol if function else "top level", function or anchor),
         "scope": nests if is_whole else f"the {nests} around the cursor",
         **_graph_json(graph, here, places),
-        "nest": loop and _nest_json(_deepest_in(loop), places),
+        "nest": loop and _nest_json(deepest_in(loop), places),
     }
 
 
@@ -69,12 +66,24 @@ def _loop_count(op: Op) -> int:
     return 0 if op.unit.inner else sum(isinstance(inner.data, Loop) for inner in op.walk())
 
 
-def _anchor(document: Document, here: Op, offset: int) -> Op | None:
-    """The op that the graph is centred on: one of a function's, unless that is too big to draw."""
-    if here.unit.inner:  # the cursor is in a function or module, but on none of its ops
+def _op_near(document: Document, offset: int) -> Op | None:
+    """Where the cursor is on no op of a function: the next such op, or the function's last."""
+    op = op_on_line(document, offset) or document.op_at(offset)
+    if op and not op.unit.inner and (function_of(op) or op.top.regions):
+        return op
+    function = op if op and is_function_like(op) else None
+    for _ in range(MAX_SCANNED):
         unit = unit_from(document, offset)
-        is_inside = unit is not None and unit.body is here.unit.inner
-        return document.op(unit) if unit and is_inside else here.body.terminator
+        if unit is None or (function and unit.start >= function.end):
+            break
+        if (op := document.op(unit)) and (function_of(op) or op.regions):
+            return op
+        offset = unit.end
+    return next((block.terminator for block in function.blocks()), None) if function else None
+
+
+def _anchor(here: Op, offset: int) -> Op | None:
+    """The op that the graph is centred on: one of a function's, unless that is too big to draw."""
     path = [here]
     while not is_function_like(path[-1]) and path[-1] is not here.top and path[-1].parent:
         path.append(path[-1].parent)
@@ -162,81 +171,6 @@ def _graph_json(graph: Graph, here: Op, places: _Places) -> Json:
     }
 
 
-@dataclass(frozen=True)
-class _Nest:
-    root: Op
-    dependences: Sequence[Dependence] = ()
-    windows: Sequence[Window] = ()
-    note: str | None = None
-
-
-def _deepest_in(loop: Op) -> Op:
-    frame = domain_of(loop).frame
-    inside = (op for op in loop.walk() if has_iterations(op) and domain_of(op).frame is frame)
-    return max(inside, key=lambda op: len(body_domain(op).levels))
-
-
-def _listed_nest(levels: Sequence[Level]) -> _Nest:
-    """The outermost of the loops whose dependences are few enough to list."""
-    nest = _Nest(levels[0].loop)
-    for root in dict.fromkeys(level.loop for level in levels):
-        try:
-            with budget():
-                found = list(islice(dependences_inside(root), MAX_DEPENDENCES + 1))
-                for dependence in found:
-                    _ = dependence.distance  # cached, so that it is paid from this budget
-        except OutOfBudget as error:
-            nest = _Nest(root, note=f"The dependences are not known: {error}.")
-            continue
-        if len(found) <= MAX_DEPENDENCES:
-            note = "The loops around this one have too many dependences to list."
-            return _Nest(root, found, note=None if root is levels[0].loop else note)
-        note = f"Only the first {MAX_DEPENDENCES} dependences are shown."
-        nest = _Nest(root, found[:MAX_DEPENDENCES], note=note)
-    return nest
-
-
-def _axis_choices(levels: Sequence[Level], nest: _Nest) -> Iterator[tuple[int, ...]]:
-    depths = range(len(domain_of(nest.root).levels), len(levels))
-    carrying = {dependence.depth - 1 for dependence in nest.dependences if dependence.carrier}
-    axes = sorted(sorted(depths, key=lambda k: (k in carrying, k))[-MAX_AXES:])
-    yield from combinations(axes, 2)
-    # Between two loops inside one, a dependence shows only along that one.
-    between = {d.depth - 1 for d in nest.dependences if d.depth == d.shared < len(levels)}
-    yield from ((k,) for k in axes if k in between or len(axes) == 1)
-
-
-def _interest(window: Window) -> tuple[int, ...]:
-    kinds = len({arrow.dependence for arrow in window.arrows})
-    return kinds > 0, len(window.axes), kinds, len(window.points), len(window.fixed)
-
-
-@memoized
-def _nest_around(loop: Op) -> _Nest:
-    levels = body_domain(loop).levels
-    if has_problems(levels[0].loop):
-        return _Nest(levels[0].loop, note="This nest has errors. Fix them to see its dependences.")
-    nest = _listed_nest(levels)
-    notes, windows = [nest.note], list[Window]()
-    vague = next((k for k, at in enumerate(levels) if body_domain(at.loop).vague is at.loop), None)
-    if vague is not None:
-        name = levels[vague].variable.name
-        notes.append(f"The iterations of {name} are not drawn: its bounds or step are not affine.")
-    try:
-        for axes in (
-            _axis_choices(levels[:vague], nest) if nest.dependences or not nest.note else ()
-        ):
-            with budget():
-                window = window_of(levels, axes, nest.dependences)
-            windows += [window] if window else []
-        if not windows and not any(notes):
-            notes.append("The innermost loop never runs.")
-    except OutOfBudget as error:
-        notes.append(f"Some iterations are not drawn: {error}.")
-    windows.sort(key=_interest, reverse=True)
-    return _Nest(nest.root, nest.dependences, windows, " ".join(filter(None, notes)) or None)
-
-
 def _nature(loop: Op) -> str:
     try:
         return "unknown" if has_problems(loop) else parallelism_of(loop).nature.name.lower()
@@ -275,7 +209,7 @@ def _window_json(window: Window) -> Json:
 
 
 def _nest_json(loop: Op, places: _Places) -> Json:
-    nest = _nest_around(loop)
+    nest = nest_around(loop)
     return {
         **places.of(_loop_label(nest.root), nest.root),
         "loops": [

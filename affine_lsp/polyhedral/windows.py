@@ -104,7 +104,11 @@ def _telling_slices(
             wishes.append(
                 every.intersect(every.deltas_map().intersect_range(far).domain().unwrap())
             )
-    wishes += [_outermost(dependence.pairs, size) for dependence in carried]
+    for pairs in (_outermost(dependence.pairs, size) for dependence in carried):
+        natural = pairs.wrap()
+        for k in range(natural.dim(PARAM)):
+            natural = natural.lower_bound_val(PARAM, k, to_val(0))
+        wishes.append(natural.unwrap())  # negative symbols would show more, but are seldom meant
     best = slices(every)
     for wish in wishes:
         if not (narrower := best.intersect(slices(wish))).is_empty():

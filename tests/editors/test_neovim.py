@@ -15,8 +15,8 @@ TYPED = "// café 🙂\n"
 # Neovim counts columns in bytes. Here both the load and its use follow non-ASCII text.
 KERNEL = """\
 func.func @square(%a: memref<8xf32>, %v: f32) -> f32 {
-  affine.store %v, %a[0] {note = "größe 🙂"} : memref<8xf32> %x = affine.load %a[0] : memref<8xf32>
-  %y = arith.negf %v {note = "größe 🙂"} : f32 %z = arith.mulf %x, %y : f32
+  affine.store %v, %a[0] {note = "größe 🙂"} : memref<8xf32> \
+%x = affine.load %a[0] : memref<8xf32> %z = arith.mulf %x, %v : f32
   return %z : f32
 }
 """

@@ -49,7 +49,7 @@ export class PrivateEnvironment {
         progress.report({ message });
         this.log.info([program, ...args].join(" "));
         try {
-          this.log.info(await run(program, ["-I", ...args], { signal: abort.signal }));
+          await run(program, ["-I", ...args], { signal: abort.signal });
         } catch (error) {
           await rm(this.folder, { recursive: true, force: true, maxRetries: 3 });
           if (token.isCancellationRequested) throw new vscode.CancellationError();

@@ -85,6 +85,7 @@ export class DependencePanel {
     if (!this.panel?.visible) return; // the view announces itself when it is shown again
     const request = (this.request = new vscode.CancellationTokenSource());
     const editor = this.editor;
+    void this.panel.webview.postMessage({ waiting: true } satisfies ToPanel);
     const message = await this.describe(editor, request.token);
     if (request === this.request) this.request = undefined;
     if (request.token.isCancellationRequested) return;

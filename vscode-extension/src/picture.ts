@@ -81,5 +81,5 @@ export interface Picture {
   nest: Nest | null;
 }
 
-export type ToPanel = { picture: Picture } | { notice: string };
+export type ToPanel = { picture: Picture } | { notice: string } | { waiting: true };
 export type FromPanel = { ready: true } | { reveal: Range };

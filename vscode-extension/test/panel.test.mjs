@@ -84,7 +84,7 @@ test(
 test(
   "a click jumps to the source",
   bench.step(async () => {
-    await view.locator("tr", { hasText: "(0, 1)" }).getByText("line 21").click();
+    await view.locator("tr", { hasText: "(0, 1)" }).getByText("21").click();
     await cursorOnLine(21);
     await view.locator(".node.buffer", { hasText: "%scaled" }).click();
     await cursorOnLine(2);

@@ -106,7 +106,7 @@ test(
   bench.step(async (page) => {
     assert.equal(fs.existsSync(witness), false);
     await bench.command("Workspaces: Manage Workspace Trust");
-    await page.getByRole("button", { name: /^Trust/ }).click();
+    await page.getByRole("button", { name: "Trust", exact: true }).click();
     await bench.notification("tools/server failed").waitFor();
     assert.match(fs.readFileSync(witness, "utf8"), /tools\/server/);
   }),

@@ -1,7 +1,7 @@
 /** The selected nest: its loops, a window of its iteration space, and its dependences. */
 
 import type { Dependence, Nest, SpaceWindow } from "../src/picture";
-import { highlights, html, lineOf, link } from "./dom";
+import { highlights, html, jumping, lineOf, link } from "./dom";
 import { spaceDrawing } from "./space";
 
 const MEANINGS = {
@@ -31,7 +31,7 @@ export function nestSection(nest: Nest | null): HTMLElement {
       nest.windows.length > 0 && figure(nest),
       nest.dependences.length > 0
         ? table(nest)
-        : !nest.note && html("p", { class: "notice" }, "This nest has no dependences."),
+        : !nest.note && html("p", { class: "notice" }, "This nest has no memory dependences."),
     ),
   );
 }
@@ -77,7 +77,7 @@ function figure(nest: Nest): HTMLElement {
   const held = shown.fixed.length ? `, at ${shown.fixed.join(", ")}` : "";
   const legend = shown.arrows.length
     ? "An arrow joins the nearest two that depend on each other."
-    : "None of these depends on another.";
+    : "No arrow falls among them.";
   element.append(
     html("div", { class: "controls" }, options.length > 1 && select, ...switches),
     spaceDrawing({ ...shown, arrows }, nest.dependences),
@@ -87,7 +87,7 @@ function figure(nest: Nest): HTMLElement {
 }
 
 function table({ dependences }: Nest): HTMLElement {
-  const heads = ["Kind", "Memref", "From", "To", "Loop", "Distance"];
+  const heads = ["Kind", "Memref", "Lines", "Loop", "Distance"];
   return html(
     "table",
     {},
@@ -99,14 +99,13 @@ function table({ dependences }: Nest): HTMLElement {
 function row(dependence: Dependence, index: number): HTMLElement {
   const { kind, memref, source, sink, carrier, distance, doubt } = dependence;
   const end = (place: Dependence["source"]): HTMLElement =>
-    html("td", { title: place.label }, link({ label: lineOf(place), range: place.range }));
+    jumping(html("a", { title: place.label }, String(place.range.start.line + 1)), place.range);
   const element = html(
     "tr",
     {},
     html("td", { class: kind, title: doubt ?? MEANINGS[kind] }, doubt ? `possible ${kind}` : kind),
     html("td", { class: "code" }, memref),
-    end(source),
-    end(sink),
+    html("td", {}, end(source), " → ", end(sink)),
     html("td", { class: "code", title: "The loop that carries it" }, carrier ?? "–"),
     html("td", { class: "code" }, `(${distance.map(span).join(", ")})`),
   );

@@ -6,6 +6,8 @@ import { nestSection } from "./nest";
 let drawn = "";
 
 function draw(message: ToPanel): void {
+  document.querySelector("main")?.setAttribute("aria-busy", String("waiting" in message));
+  if ("waiting" in message) return;
   // Most cursor moves change nothing, and a redraw would lose the focus and the scroll position.
   const spelled = JSON.stringify(message);
   if (spelled === drawn) return;

@@ -1,0 +1,215 @@
+import itertools
+import json
+
+import pytest
+
+from affine_lsp.features import panel, panel_nest
+from affine_lsp.features.panel import panel_at
+from affine_lsp.ir.document import Document
+from affine_lsp.polyhedral import budget
+from affine_lsp.syntax.spans import Splice
+
+TYPE = "memref<64x64xf32>"
+
+
+def function(*body):
+    head = f"func.func @f(%a: {TYPE}, %b: {TYPE}, %v: f32, %n: index) {{"
+    return "\n".join([head, *body, "return", "}", ""])
+
+
+def loops(headers, *body):
+    return "\n".join([*(f"affine.for {h} {{" for h in headers), *body, *"}" * len(headers)])
+
+
+def copy(source, target):
+    return f"%x = affine.load {source} : {TYPE}\naffine.store %x, {target} : {TYPE}"
+
+
+def picture(text, at="affine.store", encoding="utf-16"):
+    return panel_at(Document(text), text.index(at), encoding)
+
+
+def arrows(nest, window, kind):
+    drawn = (a for a in window["arrows"] if nest["dependences"][a["dependence"]]["kind"] == kind)
+    return {(tuple(arrow["from"]), tuple(arrow["to"])) for arrow in drawn}
+
+
+PIPELINE = function(
+    f"%t = memref.alloc() : {TYPE}",
+    loops(["%i = 0 to 64"], copy("%a[%i, 0]", "%t[%i, 0]")),
+    loops(["%j = 0 to 64"], copy("%t[%j, 0]", "%b[%j, 0]")),
+    loops(["%k = 0 to 64"], copy("%b[63 - %k, 0]", "%b[%k, 0]")),
+)
+
+
+def test_the_graph_has_nests_buffers_and_verdicts():
+    found = picture(PIPELINE, "%t[%j")
+    labels = {node["id"]: node["label"] for node in found["nodes"]}
+    assert (found["function"]["label"], found["scope"]) == ("@f", "3 nests")
+    assert [node["label"] for node in found["nodes"] if node["selected"]] == ["for %j"]
+    assert [f"{labels[edge['from']]} > {labels[edge['to']]}" for edge in found["edges"]] == [
+        *("%a > for %i", "for %i > %t", "%t > for %j"),
+        *("for %j > %b", "%b > for %k", "for %k > %b"),
+    ]
+    verdicts = {(labels[p["first"]], labels[p["second"]]): p for p in found["pairs"]}
+    assert verdicts["for %i", "for %j"]["fusable"]
+    assert not verdicts["for %j", "for %k"]["fusable"]
+    assert "%b[" in verdicts["for %j", "for %k"]["reason"]
+
+
+@pytest.mark.parametrize("at", ["// top", "#unused", "func.func", "memref.alloc", "return"])
+def test_a_cursor_outside_the_nests_still_gets_the_graph(at):
+    found = picture("// top\n#unused = affine_map<(i) -> (i)>\n" + PIPELINE, at)
+    assert found["scope"] == "3 nests"
+    assert found["nest"] is None
+
+
+@pytest.mark.parametrize("text", ["", "func.func private @f()", function(), "}{ %"])
+def test_nothing_to_draw(text):
+    assert panel_at(Document(text), 0, "utf-16") is None
+
+
+def test_every_offset_of_a_half_typed_file_gets_plain_data():
+    text = PIPELINE.replace("%b[%j, 0]", "%b[%j, ")
+    document = Document(text)
+    for offset in range(0, len(text) + 1, 7):
+        assert "\\ue00" not in json.dumps(panel_at(document, offset, "utf-16"))
+    assert "has errors" in picture(text, "%t[%j")["nest"]["note"]
+
+
+@pytest.mark.parametrize(("encoding", "column"), [("utf-8", 22), ("utf-16", 19), ("utf-32", 18)])
+def test_columns_follow_the_encoding(encoding, column):
+    nest = '"x.y"() {s = "ö🙂"} : () -> () ' + loops(["%i = 0 to 4"], copy("%a[0, 0]", "%b[0, 0]"))
+    start = picture(function(nest), encoding=encoding)["nest"]["range"]["start"]
+    assert start == {"line": 1, "character": column + len(" : () -> () ")}
+
+
+def nearest_pairs(points, read, written):
+    """By running the loops: each iteration loads `read(point)`, then stores `written(point)`."""
+    found = {"flow": set(), "anti": set(), "output": set()}
+    writer, readers = {}, {}
+    for point in points:
+        if read(*point) in writer:
+            found["flow"].add((writer[read(*point)], point))
+        readers.setdefault(read(*point), []).append(point)
+        cell = written(*point)
+        found["anti"] |= {(reader, point) for reader in readers.pop(cell, ()) if reader != point}
+        if cell in writer:
+            found["output"].add((writer[cell], point))
+        writer[cell] = point
+    return found
+
+
+SUBSCRIPTS = ["%i, %j", "%i - 1, %j + 1", "%j, %i", "%i, 0", "0, 0", "%i + %j, 0", "%i, %j + 2"]
+SPACES = {
+    "%j = 1 to 9": lambda i: range(1, 9),
+    "%j = 1 to 20 step 3": lambda i: range(1, 20, 3),
+    "%j = affine_map<(i) -> (i)>(%i) to 9": lambda i: range(i, 9),
+}
+
+
+@pytest.mark.parametrize("inner", SPACES)
+def test_arrows_are_those_of_running_the_loops(inner):
+    points = [(i, j) for i in range(1, 9) for j in SPACES[inner](i)]
+    columns = sorted({j for _, j in points})[:6]
+    shown = {(i, j) for i, j in points if i <= 6 and j in columns}
+    for pair in itertools.product(SUBSCRIPTS, repeat=2):
+        text = function(loops(["%i = 1 to 9", inner], copy(*(f"%a[{s}]" for s in pair))))
+        nest = picture(text)["nest"]
+        [window] = nest["windows"]
+        assert set(map(tuple, window["points"])) == shown
+        cells = (eval(f"lambda i, j: ({s.replace('%', '')})") for s in pair)
+        for kind, pairs in nearest_pairs(points, *cells).items():
+            assert arrows(nest, window, kind) == {p for p in pairs if set(p) <= shown}, (pair, kind)
+
+
+def test_a_symbol_is_held_where_the_window_is_full():
+    nest = picture(function(loops(["%i = 1 to %n"], copy("%a[%i - 1, 0]", "%a[%i, 0]"))))["nest"]
+    [window] = nest["windows"]
+    assert (window["fixed"], len(window["points"])) == (["%n = 7"], 6)
+    assert arrows(nest, window, "flow") == {((i,), (i + 1,)) for i in range(1, 6)}
+
+
+def test_a_symbol_is_held_where_the_dependence_shows():
+    body = copy("%a[%i, 0]", "%a[%i + symbol(%n), 0]")
+    nest = picture(function(loops(["%i = 0 to 16"], body)))["nest"]
+    assert nest["windows"][0]["fixed"] == ["%n = 1"]
+    assert len(arrows(nest, nest["windows"][0], "flow")) == 5
+
+
+def test_the_first_window_of_a_deep_nest_shows_the_carrying_loop():
+    headers = ["%i = 0 to 8", "%j = 0 to 8", "%k = 0 to 8"]
+    nest = picture(function(loops(headers, copy("%a[%i, %j]", "%a[%i, %j]"))), "affine.for")["nest"]
+    assert [loop["nature"] for loop in nest["loops"]] == ["parallel", "parallel", "serial"]
+    assert [(w["axes"], w["fixed"], bool(w["arrows"])) for w in nest["windows"]] == [
+        (["%i", "%k"], ["%j = 0"], True),
+        (["%j", "%k"], ["%i = 0"], True),
+        (["%i", "%j"], [], False),
+    ]
+
+
+def test_a_dependence_between_two_inner_loops_shows_along_the_outer_one():
+    first = loops(["%i = 0 to 8"], copy("%a[0, %i]", "%b[0, %i]"))
+    second = loops(["%j = 0 to 8"], copy("%b[0, %j]", "%a[0, %j]"))
+    nest = picture(function(loops(["%t = 0 to 3"], first, second)))["nest"]
+    [window] = [window for window in nest["windows"] if window["axes"] == ["%t"]]
+    assert arrows(nest, window, "flow") == {((0,), (1,)), ((1,), (2,))}
+
+
+def test_both_axes_of_a_parallel_loop():
+    body = copy("%a[%i, %j]", "%b[%i, %j]")
+    nest = picture(function(f"affine.parallel (%i, %j) = (0, 0) to (2, 3) {{\n{body}\n}}"))["nest"]
+    assert nest["label"] == "parallel %i, %j"
+    assert nest["windows"][0]["points"] == [[i, j] for i in range(2) for j in range(3)]
+
+
+def test_a_possible_dependence_says_why():
+    body = f"%s = arith.muli %i, %i : index\nmemref.store %v, %a[%s, %s] : {TYPE}"
+    nest = picture(function(loops(["%i = 0 to 8"], body)), "memref.store")["nest"]
+    assert "the subscript of %a[%s, %s]" in nest["dependences"][0]["doubt"]
+
+
+def test_iterations_that_are_not_known_are_not_drawn():
+    body = f"scf.for %i = %n to %n step %n {{\nmemref.store %v, %a[%i, %i] : {TYPE}\n}}"
+    nest = picture(function(body), "memref.store")["nest"]
+    assert nest["windows"] == []
+    assert "%i are not drawn" in nest["note"]
+
+
+def test_a_loop_that_never_runs():
+    nest = picture(function(loops(["%i = 4 to 4"], copy("%a[0, 0]", "%a[0, 0]"))))["nest"]
+    assert (nest["windows"], nest["note"]) == ([], "The innermost loop never runs.")
+
+
+def test_a_spent_budget_is_named(monkeypatch):
+    monkeypatch.setattr(budget, "MAX_OPERATIONS", 20)
+    nest = picture(function(loops(["%i = 1 to 9"], copy("%a[%i - 1, 0]", "%a[%i, 0]"))))["nest"]
+    assert "budget" in nest["note"]
+    assert (nest["windows"], nest["loops"][0]["nature"]) == ([], "unknown")
+
+
+def test_too_many_dependences_are_cut():
+    stores = [f"affine.store %v, %a[0, 0] : {TYPE}"] * 12
+    nest = picture(function(loops(["%i = 0 to 8"], *stores)))["nest"]
+    assert len(nest["dependences"]) == panel_nest.MAX_DEPENDENCES
+    assert "Only the first" in nest["note"]
+
+
+@pytest.mark.parametrize("around", [[], ["%t = 0 to 2"]])
+def test_a_long_function_shows_the_neighbourhood(around):
+    nests = (loops([f"%i{k} = 0 to 8"], f"affine.store %v, %a[{k}, 0] : {TYPE}") for k in range(99))
+    found = picture(function(loops(around, *nests)), "%a[50, 0]")
+    labels = [node["label"] for node in found["nodes"] if node["kind"] == "nest"]
+    assert labels == [f"for %i{k}" for k in range(44, 44 + panel.MAX_NODES)]
+    assert found["scope"] == f"the {panel.MAX_NODES} nests around the cursor"
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("func.func", "\n\nfunc.func"), ("63 - %k", "%k"), ("%t[%i, 0]", "%t[0, %i]")]
+)
+def test_after_an_edit_it_is_as_if_read_afresh(old, new):
+    document, start = Document(PIPELINE), PIPELINE.index(old)
+    before = panel_at(document, PIPELINE.index("%b[%k"), "utf-16")
+    document.edit(Splice(start, start + len(old), new))
+    after = panel_at(document, document.text.index("%b[%k"), "utf-16")
+    assert before != after == picture(document.text, "%b[%k")
