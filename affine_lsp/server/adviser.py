@@ -4,6 +4,7 @@ import heapq
 import logging
 import time
 import zlib
+from collections.abc import Callable
 from math import inf
 
 from affine_lsp.features.diagnostics import advice_in
@@ -18,15 +19,19 @@ from affine_lsp.syntax.tree import Unit
 
 _FIRST_REPORT_SECONDS, _REPORT_SECONDS = 0.04, 1.0
 _GLIMPSE = 12  # findings
-_WARM_UNITS = 4000  # about 12,000 lines, or 100 MB
+_WARM_UNITS = 2500  # about 7,500 lines
 _logger = logging.getLogger("affine_lsp")
 
 
+class _Interrupted(Exception):
+    """A message came in, which may well outdate the report that is being worded."""
+
+
 class Adviser:
-    def __init__(self, opened: Open, pulse: Pulse) -> None:
+    def __init__(self, opened: Open, pulse: Pulse, has_mail: Callable[[], bool]) -> None:
         self.file, self.revision = opened.file, opened.revision
         self._skipped = opened.skipped
-        self._pulse = pulse
+        self._pulse, self._has_mail = pulse, has_mail
         document = Document(opened.text, opened.settings)
         shown = opened.settings.max_diagnostics  # what is shown is worded again and again
         warm_units = max(_WARM_UNITS, 4 * shown) if shown else None
@@ -102,7 +107,11 @@ class Adviser:
         limit = self.document.settings.max_diagnostics
         # Wording hundreds of findings takes longer than analysing an edit, so the edit goes first.
         is_glimpse = self.is_awaited and min(len(backlog.flagged), limit or inf) > 2 * _GLIMPSE
-        advice = self._glimpse() if is_glimpse else self._report(limit)
+        try:
+            advice = self._glimpse() if is_glimpse else self._report(limit)
+        except _Interrupted:
+            self._report_by = time.monotonic()
+            return None
         self.is_awaited = False
         pause = 0 if is_glimpse else _REPORT_SECONDS
         self._report_by = None if advice.is_complete else time.monotonic() + pause
@@ -122,6 +131,8 @@ class Adviser:
                 return findings, units, away
             if unit not in units:
                 units.add(unit)
+                if not self.is_awaited and len(units) % _GLIMPSE == 0 and self._has_mail():
+                    raise _Interrupted
                 count += backlog.counts[unit]
                 if unit in backlog.working_set.thinned and unit not in backlog:
                     backlog.put_back(unit)

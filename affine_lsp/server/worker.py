@@ -64,9 +64,12 @@ class Worker:
             if advice := adviser.step():
                 self._connection.send(advice)
 
+    def _has_mail(self) -> bool:
+        return bool(select.select([self._connection], [], [], 0)[0])
+
     def _receive(self, wait: bool = False) -> None:
         self._pulse.beat()
-        while select.select([self._connection], [], [], None if wait else 0)[0]:
+        while wait or self._has_mail():
             wait = False
             try:
                 message = self._connection.recv()
@@ -79,7 +82,7 @@ class Worker:
             case Open():
                 self._forget(message.file)
                 self._pulse.beat(message.file)
-                self._files[message.file] = Adviser(message, self._pulse)
+                self._files[message.file] = Adviser(message, self._pulse, self._has_mail)
             case Edit():
                 self._bring_forward(message.file).edit(message)
                 self._drop_asks(message.file)

@@ -1,0 +1,239 @@
+import asyncio
+import json
+import os
+import random
+import subprocess
+import sys
+
+import psutil
+import pytest
+from lsprotocol import types
+from pygls.exceptions import JsonRpcException, JsonRpcRequestCancelled
+
+from tests.server import kernels
+from tests.server.editor import MINIMAL, RICH, SECONDS, SERVE, codes, is_outdated, started
+
+REPLACED = "is being replaced"
+
+
+def with_trap(tmp_path, trap):
+    """An environment in which the analysis of a nest that holds `// trap` runs `trap`."""
+    (tmp_path / "sitecustomize.py").write_text(f"""
+import os, sys, time
+if "affine_lsp.server.worker" in sys.orig_argv:
+    from affine_lsp.features import diagnostics
+    real = diagnostics.advice_in
+    def advice_in(document, unit):
+        if not unit.inner and "// trap" in document.text[unit.start : unit.end]:
+            {trap}
+        return real(document, unit)
+    diagnostics.advice_in = advice_in
+""")
+    return {"PYTHONPATH": os.pathsep.join([str(tmp_path), *sys.path])}
+
+
+def summary(diagnostics):
+    return [(found.code, found.range, found.message) for found in diagnostics]
+
+
+async def test_a_burst_of_edits_with_requests_between_them():
+    chance = random.Random(8)
+    swaps = [("%x, %y", "%x, %nope"), ("%y = affine.load", "%y = affine.lo"), ("  }\n", "\n")]
+    swaps += [("[%i] :", "[%i + 1] :"), ("    %z", "\n\n    %z")]
+    async with started(RICH) as editor:
+        buffer = editor.open(kernels.many_nests(12) + kernels.FUSABLE)
+        asked = []
+        for _ in range(30):
+            old, new = chance.choice(swaps)
+            nest = f"%a{chance.randrange(10)}["
+            before = buffer.text
+            buffer.replace(old, new, after=nest)
+            place = buffer.at("affine.load %t")
+            hover = editor.text_document_hover(types.HoverParams(**place))
+            outline = editor.text_document_document_symbol(types.DocumentSymbolParams(buffer.id))
+            asked.append((place["position"], *map(asyncio.wrap_future, (hover, outline))))
+            if "}" in old or chance.random() < 0.6:
+                buffer.text = before
+                buffer.send([types.TextDocumentContentChangeWholeDocument(before)])
+        assert "%t" in (await buffer.hover("affine.load %t")).contents.value
+        for position, *requests in asked:
+            hover, outline = await asyncio.gather(*requests, return_exceptions=True)
+            assert is_outdated(hover) or hover.range.start == position
+            assert is_outdated(outline) or outline[0].name == "@many"
+        fresh = await editor.open(buffer.text).final_diagnostics()
+        assert summary(await buffer.final_diagnostics()) == summary(fresh)
+        versions = [p.version for p in editor.published if p.uri == buffer.uri]
+        assert versions == sorted(versions)
+
+
+async def test_requests_are_cancelled_outdated_or_answered_while_the_worker_is_busy():
+    async with started(RICH) as editor:
+        buffer = editor.open(kernels.REDUNDANT)
+        await buffer.diagnostics()
+        editor.worker.suspend()
+        hover = types.HoverParams(**buffer.at("affine.load"))
+        cancelled = editor.protocol.send_request("textDocument/hover", hover, msg_id="unwanted")
+        outdated = editor.text_document_hover(hover)
+        editor.cancel_request(types.CancelParams("unwanted"))
+        with pytest.raises(JsonRpcRequestCancelled):
+            await asyncio.wrap_future(cancelled)
+        buffer.replace("%x, %y", "%x, %nope")
+        with pytest.raises(JsonRpcException, check=is_outdated):
+            await asyncio.wrap_future(outdated)
+        assert "invalid-ir" in codes(await buffer.diagnostics())
+        place = types.DefinitionParams(**buffer.at("%x", after="mulf"))
+        assert (await editor.text_document_definition_async(place)).range == buffer.range_of("%x")
+
+        await editor.until(lambda: any(editor.progress_reports.values()))
+        editor.worker.resume()
+        assert codes(await buffer.final_diagnostics()) == ["invalid-ir"]
+        for reports in editor.progress_reports.values():
+            assert (reports[0].kind, reports[-1].kind) == ("begin", "end")
+
+
+async def test_a_long_fix_lets_hovers_through_and_ends_when_it_is_cancelled(tmp_path):
+    (tmp_path / "sitecustomize.py").write_text("""
+import sys
+if "affine_lsp.server.worker" in sys.orig_argv:
+    from affine_lsp.features import fixing
+    def fix_for_ever(document, only, within, progress):
+        while True:
+            progress(0, 1)
+    fixing.fix_document = fix_for_ever
+""")
+    async with started(
+        RICH, env={"PYTHONPATH": os.pathsep.join([str(tmp_path), *sys.path])}
+    ) as editor:
+        buffer = editor.open(kernels.REDUNDANT)
+        await buffer.final_diagnostics()
+        earlier = set(editor.progress_reports)
+        *_, whole = await buffer.actions("affine.load", "%y")
+        resolving = asyncio.ensure_future(editor.code_action_resolve_async(whole))
+        reports = editor.progress_reports
+        (token,) = await editor.until(lambda: [t for t in reports.keys() - earlier if reports[t]])
+        assert reports[token][0].title == whole.title
+        assert "%a" in (await buffer.hover("affine.load")).contents.value
+        editor.window_work_done_progress_cancel(types.WorkDoneProgressCancelParams(token))
+        with pytest.raises(JsonRpcRequestCancelled):
+            await resolving
+        assert reports[token][-1].kind == "end"
+        buffer.replace("%x, %y", "%x, %nope")
+        assert codes(await buffer.final_diagnostics()) == ["invalid-ir"]
+
+
+async def test_a_killed_worker_is_replaced_and_its_requests_are_answered():
+    async with started(MINIMAL, allowed_log=REPLACED) as editor:
+        buffer = editor.open(kernels.FORWARDED)
+        assert await buffer.diagnostics() == []
+        first = editor.worker
+        first.suspend()
+        buffer.replace("%b[%i]", "%b[%i + 1]")
+        hover = editor.text_document_hover(types.HoverParams(**buffer.at("affine.load")))
+        await editor.text_document_folding_range_async(types.FoldingRangeParams(buffer.id))
+        first.kill()
+        assert "%a" in (await asyncio.wrap_future(hover)).contents.value
+        assert codes(await buffer.final_diagnostics()) == ["out-of-bounds"]
+        assert editor.worker.pid != first.pid
+
+
+@pytest.mark.parametrize(
+    ("trap", "how"), [("os.kill(os.getpid(), 9)", "crashed"), ("time.sleep(999)", "took more than")]
+)
+async def test_a_nest_that_stops_the_worker_is_skipped_until_it_is_edited(tmp_path, trap, how):
+    env = with_trap(tmp_path, trap) | {"AFFINE_LSP_PATIENCE": "2"}
+    async with started(RICH, env=env, allowed_log=REPLACED) as editor:
+        buffer = editor.open(kernels.many_nests(3).replace("%b1[%i]", "%b1[%i] // trap\n"))
+        found = await buffer.final_diagnostics()
+        assert codes(found) == ["redundant-load", "analysis-skipped", "redundant-load"]
+        assert buffer.covered(found[1].range) == "affine.for"
+        assert how in found[1].message
+        assert (await buffer.hover("%a1[")).contents.value == found[1].message
+        assert not await buffer.actions("affine.load", after="%a1[")
+        buffer.replace("// trap", "")
+        assert codes(await buffer.final_diagnostics()) == ["redundant-load"] * 3
+
+
+async def test_a_file_that_keeps_stopping_workers_gets_errors_only(tmp_path):
+    env = with_trap(tmp_path, "os.kill(os.getpid(), 9)")
+    async with started(MINIMAL, env=env, allowed_log=REPLACED) as editor:
+        traps = kernels.many_nests(9).replace(": f32", ": f32 // trap")
+        buffer = editor.open(traps + kernels.BROKEN)
+        skipped, error = await buffer.final_diagnostics()
+        assert (skipped.code, error.code) == ("analysis-skipped", "invalid-ir")
+        with pytest.raises(JsonRpcException, match="crashed 5 times"):
+            await buffer.hover("%a1[")
+        assert codes(await editor.open(kernels.REDUNDANT).final_diagnostics()) == ["redundant-load"]
+        buffer.replace(traps, "")
+        assert codes(await buffer.final_diagnostics()) == ["invalid-ir"]
+
+
+async def test_a_failing_analysis_is_logged_and_costs_only_its_nest(tmp_path):
+    async with started(MINIMAL, env=with_trap(tmp_path, "1 / 0"), allowed_log="") as editor:
+        buffer = editor.open(kernels.many_nests(3).replace("%b1[%i]", "%b1[%i] // trap\n"))
+        assert codes(await buffer.final_diagnostics()) == ["redundant-load"] * 2
+        await editor.until(lambda: "ZeroDivisionError" in "".join(editor.log))
+
+
+async def test_a_nest_that_exhausts_the_budget_is_skipped_and_the_rest_goes_on():
+    async with started(RICH, env={"AFFINE_LSP_PATIENCE": str(SECONDS)}) as editor:
+        buffer = editor.open(kernels.too_hard_for_isl() + kernels.REDUNDANT)
+        *skipped, last = await buffer.final_diagnostics()
+        assert (set(codes(skipped)), last.code) == ({"analysis-skipped"}, "redundant-load")
+        assert "budget" in skipped[0].message
+        assert "%m" in (await buffer.hover("%m[")).contents.value
+
+
+def send(server, **message):
+    body = json.dumps({"jsonrpc": "2.0", **message}).encode()
+    server.stdin.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
+    server.stdin.flush()
+
+
+def receive(server):
+    length = int(server.stdout.readline().split(b":")[1])
+    while server.stdout.readline().strip():
+        pass
+    return json.loads(server.stdout.read(length))
+
+
+@pytest.mark.parametrize("ending", ["server killed", "editor killed", "input closed"])
+def test_no_process_outlives_the_server(tmp_path, ending):
+    env = os.environ | with_trap(tmp_path, "print('stuck', flush=True); time.sleep(999)")
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with (
+        subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as editor,
+        subprocess.Popen(SERVE, env=env, **pipes) as server,
+    ):
+        try:
+            params = {"processId": editor.pid, "capabilities": {}}
+            send(server, id=1, method="initialize", params=params)
+            text = kernels.REDUNDANT.replace(": f32", ": f32 // trap")
+            item = {"uri": "untitled:k", "languageId": "mlir", "version": 1, "text": text}
+            send(server, method="textDocument/didOpen", params={"textDocument": item})
+            assert server.stderr.readline() == b"stuck\n"
+            assert len(psutil.Process(server.pid).children()) == 1
+            if ending == "server killed":
+                server.kill()
+            elif ending == "editor killed":
+                editor.kill()
+                editor.wait()
+            else:
+                server.stdin.close()
+            assert server.wait(SECONDS) != 0
+            assert server.stderr.read() == b""  # which ends only when the worker has ended too
+        finally:
+            server.kill()
+            editor.kill()
+
+
+def test_a_malformed_request_gets_an_answer():
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen(SERVE, **pipes) as server:
+        send(server, id=1, method="initialize", params={"capabilities": {}})
+        send(server, id=2, method="textDocument/hover", params={"position": 3})
+        send(server, id=3, method="textDocument/unknown", params={})
+        send(server, id=4, method="shutdown")
+        replies = {reply["id"]: reply for reply in (receive(server) for _ in range(4))}
+        send(server, method="exit")
+        assert [replies[number]["error"]["code"] for number in (2, 3)] == [-32602, -32601]
+        assert (replies[4]["result"], server.wait(SECONDS)) == (None, 0)
