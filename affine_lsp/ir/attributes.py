@@ -188,7 +188,7 @@ class Attributes:
                 layout = self._read_layout(extra, shape) if position == 0 else expansion
             elif found := re.fullmatch(r"(\d+)(\s*:\s*i64)?", expansion):
                 space = found[1].lstrip("0")
-            elif not expansion:
+            elif not expansion or re.match(r"-?\d+\.|\[|@", expansion):
                 raise BadAttribute("expected a layout or a memory space after the comma")
             elif position == 0 and (len(extras) > 1 or _may_be_layout(expansion)):
                 self.check(expansion)

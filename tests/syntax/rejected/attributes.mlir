@@ -17,6 +17,8 @@ func.func private @c(vector<?xf32>)
 //~ syntax-error at `vector<?xf32>`: a vector has fixed sizes, as in `vector<8xf32>`
 func.func private @d(memref<8xf32, strided<1>>)
 //~ syntax-error at `memref<8xf32, strided<1>>`: expected strides, as in `strided<[8, 1], offset: 0>`
+func.func private @e(memref<8xf32, 1.0>)
+//~ syntax-error at `memref<8xf32, 1.0>`: expected a layout or a memory space after the comma
 
 // -----
 
