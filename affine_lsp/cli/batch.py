@@ -2,6 +2,7 @@
 
 import logging
 import os
+import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -42,6 +43,17 @@ def _attempt(
         return _Outcome(failure=f"{name_of(path)}: {terminal.internal_error(error)}")
     finally:
         logger.removeHandler(log)
+
+
+def _killable(work: Callable[[], Result]) -> Result:
+    """Python's own handler of Ctrl-C would wait for isl to return. Nothing is written meanwhile."""
+    handler = signal.getsignal(signal.SIGINT)
+    if handler is signal.default_int_handler:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+    try:
+        return work()
+    finally:
+        signal.signal(signal.SIGINT, handler)
 
 
 def _core_count() -> int:
@@ -109,7 +121,7 @@ class Batch:
             outcomes = _spread(attempt, self.paths, self._processes)
         else:
             progress = line.show if len(self.paths) == 1 else None
-            outcomes = (attempt(path, progress) for path in self.paths)
+            outcomes = (_killable(partial(attempt, path, progress)) for path in self.paths)
         try:
             for done, outcome in enumerate(outcomes):
                 for warning in outcome.warnings:

@@ -58,7 +58,7 @@ async def hover(session: Session, params: types.HoverParams) -> Json | None:
 
 async def inlay_hints(session: Session, params: types.InlayHintParams) -> list[Json]:
     file = session.file(params.text_document.uri)
-    hints: list[Hint] = await file.ask(HintsIn(file.wire.span(params.range)))
+    hints: list[Hint] = await file.ask(HintsIn(file.wire.span(params.range))) or []
     return [
         {
             "position": file.wire.position(hint.offset),
@@ -119,7 +119,7 @@ async def code_actions(session: Session, params: types.CodeActionParams) -> list
     is_lazy = able and able.resolve_support and "edit" in able.resolve_support.properties
     kinds = tuple(getattr(kind, "value", kind) for kind in only) if only else None
     question = ActionsIn(file.wire.span(params.range), kinds, with_edits=not is_lazy)
-    offers: list[Offer] = await _ask_patiently(session, file, question, "Preparing fixes")
+    offers: list[Offer] = await _ask_patiently(session, file, question, "Preparing fixes") or []
     actions = [_action(file, params, offer, is_lazy) for offer in offers]
     if not (able and able.disabled_support):
         actions = [action for action in actions if "disabled" not in action]

@@ -21,6 +21,7 @@ from affine_lsp.server.wire import Json, Wire
 from affine_lsp.syntax.spans import Span
 
 Item = TypeVar("Item")
+_MAX_COMPLETIONS = 1000
 _SYMBOL_KINDS = {
     "module": types.SymbolKind.Module,
     "function": types.SymbolKind.Function,
@@ -171,11 +172,15 @@ async def semantic_tokens(
     return {"data": data}
 
 
-def completion(session: Session, params: types.CompletionParams) -> list[Json]:
+def completion(session: Session, params: types.CompletionParams) -> Json:
     file = session.file(params.text_document.uri)
-    found = completions_at(file.document, file.wire.offset(params.position))
+    offset = file.wire.offset(params.position)
+    found = completions_at(file.document, offset)
+    if is_cut := len(found) > _MAX_COMPLETIONS:  # the editor asks again as the user types on
+        typed = file.wire.lines.text[found[0].span.start : offset].lstrip("%@#!^")
+        found = [choice for choice in found if typed in choice.label][:_MAX_COMPLETIONS]
     ranges = {span: file.wire.range(span) for span in {choice.span for choice in found}}
-    return [
+    items = [
         {
             "label": choice.label,
             "kind": _COMPLETION_KINDS[choice.kind],
@@ -185,3 +190,4 @@ def completion(session: Session, params: types.CompletionParams) -> list[Json]:
         }
         for rank, choice in enumerate(found)
     ]
+    return {"isIncomplete": is_cut, "items": items}

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import count
 from typing import Any
@@ -15,7 +16,7 @@ from affine_lsp.server.backlog import Backlog
 from affine_lsp.server.changes import apply_changes
 from affine_lsp.server.client import Client
 from affine_lsp.server.heap import HEAP
-from affine_lsp.server.messages import Advice, Close, Edit, Open, Question
+from affine_lsp.server.messages import Advice, Close, Edit, EditOf, FixAll, Open, Question
 from affine_lsp.server.publisher import Publisher, count_errors
 from affine_lsp.server.supervisor import RequestFailed, Supervisor
 from affine_lsp.server.wire import Json, Wire
@@ -23,7 +24,8 @@ from affine_lsp.settings import Settings
 from affine_lsp.syntax.lines import LineIndex
 from affine_lsp.syntax.spans import Span, Splice
 
-_MAX_STRIKES = 5  # workers that one version of the text may cost
+# How many workers one version of the text may cost: with a nest to skip next time, and without.
+_MAX_SKIPS, _MAX_BLIND_LOSSES = 20, 3
 _SETTINGS_WAIT_SECONDS = 1.0
 _TIDY_SECONDS = 1.0  # by then, the cancelled tasks have let go of the file
 _serials = count(1)
@@ -46,7 +48,7 @@ class OpenFile:
         self._backlog: Backlog | None = None
         self._last_edit = 0
         self._skipped: dict[int, str] = {}
-        self._strikes = 0
+        self._losses = Counter[bool]()  # by whether a nest was to blame
         self._given_up: str | None = None
         self._publishing: asyncio.Task[None] | None = None
         self._start_over()
@@ -125,7 +127,7 @@ class OpenFile:
         self._worker.fail_requests(self.serial)
         if self._backlog is not None:
             self._backlog.note(splices)
-        self._strikes = 0
+        self._losses.clear()
         if self._given_up:
             self._given_up = None if self._worker.is_running else self._given_up
             self._next_revision(splices)
@@ -147,13 +149,15 @@ class OpenFile:
     def take_advice(self, advice: Advice) -> None:
         if advice.revision == self._revision:
             self.publisher.take(advice, self.settings.max_diagnostics)
+            if advice.is_complete and not self._given_up:
+                self._losses.clear()
 
     def blame(self, nest: int, how: str) -> None:
-        self._strikes += 1
+        self._losses[bool(nest)] += 1
         if nest:
             self._skipped[nest] = how
-        if self._strikes >= _MAX_STRIKES:
-            self._given_up = f"its analysis {how} {_MAX_STRIKES} times; edit it to retry"
+        if self._losses[True] >= _MAX_SKIPS or self._losses[False] >= _MAX_BLIND_LOSSES:
+            self._given_up = f"its analysis {how}, again and again; edit it to retry"
 
     def give_up(self, reason: str) -> None:
         """Errors and navigation go on: they need no worker."""
@@ -172,8 +176,10 @@ class OpenFile:
         stamp = self.stamp
         await self._await_settings()
         self.require(stamp)
-        if self._given_up:
+        if self._given_up and isinstance(question, EditOf | FixAll):
             raise RequestFailed(self._given_up)
+        if self._given_up:  # editors ask the rest unprompted, and would show each refusal
+            return None
         answer = await self._worker.ask(self.serial, question, progress)
         self.require(stamp)
         return answer

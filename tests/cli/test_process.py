@@ -5,7 +5,9 @@ import os
 import pty
 import signal
 import subprocess
+from functools import partial
 from importlib.metadata import version
+from signal import SIGINT, SIGKILL
 
 import psutil
 import pytest
@@ -45,23 +47,25 @@ def test_output_that_cannot_be_written_is_one_line(folder):
     assert (done.returncode, done.stderr) == (2, message)
 
 
-@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
-def test_a_signal_ends_every_process_and_leaves_files_whole(folder, how):
+@pytest.mark.parametrize(("how", "jobs"), [(SIGINT, 1), (SIGINT, 2), (SIGKILL, 2)])
+def test_a_signal_ends_every_process_and_leaves_files_whole(folder, how, jobs):
     first = folder("a.mlir", kernels.REDUNDANT)
     os.mkfifo("stuck.mlir")  # whoever reads it waits for ever
-    fix = [*COMMAND, "fix", "--jobs", "2", "a.mlir", "stuck.mlir"]
-    with subprocess.Popen(fix, **PIPES) as command:
+    fix = [*COMMAND, "fix", "--jobs", str(jobs), "a.mlir", "stuck.mlir"]
+    listen = partial(signal.signal, SIGINT, signal.SIG_DFL)  # a background job ignores Ctrl-C
+    with subprocess.Popen(fix, preexec_fn=listen, **PIPES) as command:
         assert command.stderr.readline() == b"Fixed a.mlir\n"
-        assert len(psutil.Process(command.pid).children()) >= 2
+        assert len(psutil.Process(command.pid).children()) >= 2 * (jobs - 1)
         command.send_signal(how)
         _, rest = command.communicate(timeout=60)  # the pipes close with the last process
-    assert (rest.strip(), command.returncode) == (b"", 130 if how == signal.SIGINT else -how)
+    assert rest.strip() == b""
+    assert command.returncode in (128 + how, -how)  # a shell shows both alike
     assert first.read_text() == kernels.FORWARDED
 
 
 def troubled_job(path, document, progress):
     if path == "dies.mlir":
-        os.kill(os.getpid(), signal.SIGKILL)
+        os.kill(os.getpid(), SIGKILL)
     if path == "raises.mlir":
         raise ValueError("odd\nvery odd")
     for _ in range(2 * (path == "logs.mlir")):

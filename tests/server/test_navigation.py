@@ -88,6 +88,16 @@ async def test_completion_replaces_what_was_typed(editor):
     buffer.replace("%x, %y", "%x, %")
     params = types.CompletionParams(**buffer.at(" : f32"))
     choices = await editor.text_document_completion_async(params)
-    nearest = min(choices, key=lambda choice: choice.sort_text)
+    nearest = min(choices.items, key=lambda choice: choice.sort_text)
     buffer.apply_edits([nearest.text_edit])
     assert buffer.text == kernels.REDUNDANT
+
+
+async def test_a_long_list_of_completions_is_cut_after_filtering(minimal):
+    buffer = minimal.open(kernels.many_nests(600))
+    for typed, labels in (("%", 1000), ("%a59", 11)):
+        buffer.replace("  return", f"  memref.dealloc {typed} \n  return")
+        params = types.CompletionParams(**buffer.at(" \n  return"))
+        choices = await minimal.text_document_completion_async(params)
+        assert (len(choices.items), choices.is_incomplete) == (labels, True)
+    buffer.close()

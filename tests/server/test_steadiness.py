@@ -4,6 +4,7 @@ import os
 import random
 import subprocess
 import sys
+import textwrap
 
 import psutil
 import pytest
@@ -16,20 +17,26 @@ from tests.server.editor import MINIMAL, RICH, SECONDS, SERVE, codes, is_outdate
 REPLACED = "is being replaced"
 
 
-def with_trap(tmp_path, trap):
-    """An environment in which the analysis of a nest that holds `// trap` runs `trap`."""
-    (tmp_path / "sitecustomize.py").write_text(f"""
-import os, sys, time
-if "affine_lsp.server.worker" in sys.orig_argv:
-    from affine_lsp.features import diagnostics
-    real = diagnostics.advice_in
-    def advice_in(document, unit):
-        if not unit.inner and "// trap" in document.text[unit.start : unit.end]:
-            {trap}
-        return real(document, unit)
-    diagnostics.advice_in = advice_in
-""")
+def with_patched_worker(tmp_path, code):
+    """An environment in which each worker first runs `code`."""
+    guarded = textwrap.indent(textwrap.dedent(code), "    ")
+    script = f'import os, sys, time\nif "affine_lsp.server.worker" in sys.orig_argv:\n{guarded}'
+    (tmp_path / "sitecustomize.py").write_text(script)
     return {"PYTHONPATH": os.pathsep.join([str(tmp_path), *sys.path])}
+
+
+def with_trap(tmp_path, trap):
+    """The analysis of a nest that holds `// trap` runs `trap`."""
+    code = f"""
+        from affine_lsp.features import diagnostics
+        real = diagnostics.advice_in
+        def advice_in(document, unit):
+            if not unit.inner and "// trap" in document.text[unit.start : unit.end]:
+                {trap}
+            return real(document, unit)
+        diagnostics.advice_in = advice_in
+    """
+    return with_patched_worker(tmp_path, code)
 
 
 def summary(diagnostics):
@@ -92,18 +99,14 @@ async def test_requests_are_cancelled_outdated_or_answered_while_the_worker_is_b
 
 
 async def test_a_long_fix_lets_hovers_through_and_ends_when_it_is_cancelled(tmp_path):
-    (tmp_path / "sitecustomize.py").write_text("""
-import sys
-if "affine_lsp.server.worker" in sys.orig_argv:
-    from affine_lsp.features import fixing
-    def fix_for_ever(document, only, within, progress):
-        while True:
-            progress(0, 1)
-    fixing.fix_document = fix_for_ever
-""")
-    async with started(
-        RICH, env={"PYTHONPATH": os.pathsep.join([str(tmp_path), *sys.path])}
-    ) as editor:
+    code = """
+        from affine_lsp.features import fixing
+        def fix_for_ever(document, only, within, progress):
+            while True:
+                progress(0, 1)
+        fixing.fix_document = fix_for_ever
+    """
+    async with started(RICH, env=with_patched_worker(tmp_path, code)) as editor:
         buffer = editor.open(kernels.REDUNDANT)
         await buffer.final_diagnostics()
         earlier = set(editor.progress_reports)
@@ -154,17 +157,32 @@ async def test_a_nest_that_stops_the_worker_is_skipped_until_it_is_edited(tmp_pa
 
 
 async def test_a_file_that_keeps_stopping_workers_gets_errors_only(tmp_path):
-    env = with_trap(tmp_path, "os.kill(os.getpid(), 9)")
+    code = """
+        from affine_lsp.ir.document import Document
+        real = Document.__init__
+        Document.__init__ = lambda *given: os._exit(1) if "// trap" in given[1] else real(*given)
+    """
+    env = with_patched_worker(tmp_path, code)
     async with started(MINIMAL, env=env, allowed_log=REPLACED) as editor:
-        traps = kernels.many_nests(9).replace(": f32", ": f32 // trap")
-        buffer = editor.open(traps + kernels.BROKEN)
-        skipped, error = await buffer.final_diagnostics()
-        assert (skipped.code, error.code) == ("analysis-skipped", "invalid-ir")
-        with pytest.raises(JsonRpcException, match="crashed 5 times"):
-            await buffer.hover("%a1[")
+        buffer = editor.open("// trap\n" + kernels.BROKEN)
+        assert codes(await buffer.final_diagnostics()) == ["analysis-skipped", "invalid-ir"]
+        assert await buffer.hover("affine.load") is None
+        with pytest.raises(JsonRpcException, match="crashed, again and again"):
+            await editor.ask("affineLsp/previewFix", {"textDocument": {"uri": buffer.uri}})
         assert codes(await editor.open(kernels.REDUNDANT).final_diagnostics()) == ["redundant-load"]
-        buffer.replace(traps, "")
+        buffer.replace("// trap", "")
         assert codes(await buffer.final_diagnostics()) == ["invalid-ir"]
+
+
+async def test_without_a_worker_errors_are_still_published(tmp_path):
+    env = with_patched_worker(tmp_path, "os._exit(1)")
+    async with started(MINIMAL, env=env, allowed_log=REPLACED) as editor:
+        buffer = editor.open(kernels.BROKEN)
+        assert codes(await buffer.final_diagnostics()) == ["analysis-skipped", "invalid-ir"]
+        buffer.replace("%nope", "%y")
+        assert codes(await buffer.final_diagnostics()) == ["analysis-skipped"]
+        (shown,) = editor.messages
+        assert "the analysis process does not start" in shown.message
 
 
 async def test_a_failing_analysis_is_logged_and_costs_only_its_nest(tmp_path):
