@@ -122,6 +122,17 @@ export class Server {
         },
       },
       middleware: {
+        // VS Code says nothing when an action's edit is refused, so the fix would seem ignored.
+        resolveCodeAction: async (action, token, next) => {
+          try {
+            return await next(action, token);
+          } catch (error) {
+            if (!(error instanceof vscode.CancellationError)) {
+              void vscode.window.showWarningMessage(unlinked(`affine-lsp: ${messageOf(error)}`));
+            }
+            throw error;
+          }
+        },
         workspace: {
           configuration: ({ items }) =>
             items.map(({ section, scopeUri }) => {

@@ -108,6 +108,7 @@ test(
     await bench.command("Workspaces: Manage Workspace Trust");
     await page.getByRole("button", { name: "Trust", exact: true }).click();
     await bench.notification("tools/server failed").waitFor();
+    await page.getByRole("button", { name: /^Close Modal Editor/ }).click();
     assert.match(fs.readFileSync(witness, "utf8"), /tools\/server/);
   }),
 );
@@ -126,7 +127,6 @@ test(
     bench.configure({});
     writeFile(selection, python);
     await eventually(() => assert.match(bench.log(), /from the active Python environment/));
-    await bench.open("forward.mlir");
     await bench.status("ready").waitFor();
   }),
 );
