@@ -1,11 +1,11 @@
 """What the "Show Dependences" panel draws. `vscode-extension/src/picture.ts` describes the JSON."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, zip_longest
 from typing import Any
 
 from affine_lsp.features import phrases
-from affine_lsp.features.graph import Graph, graph_of
+from affine_lsp.features.graph import Graph, Usage, graph_of
 from affine_lsp.features.panel_nest import deepest_in, nest_around
 from affine_lsp.features.places import op_on_line, unit_from
 from affine_lsp.features.prose import code, line_link, plain
@@ -35,7 +35,7 @@ def panel_at(document: Document, offset: int, encoding: str) -> Json | None:
     if here is None or anchor is None:
         return None
     tops, is_whole = _neighbourhood(anchor)
-    graph, places = graph_of(tops), _Places(document, encoding)
+    graph, places = _without_repeats(graph_of(tops)), _Places(document, encoding)
     around = (op for op in (here, *here.ancestors()) if has_iterations(op))
     loop = next(around, None)
     if not graph.nests and loop is None:
@@ -114,6 +114,20 @@ def _neighbourhood(anchor: Op) -> tuple[list[Op], bool]:
     parent = anchor.parent
     is_outermost = parent is None or bool(parent.unit.inner) or is_function_like(parent)
     return tops, is_outermost and len(anchor.block.region.blocks) <= 1
+
+
+def _without_repeats(graph: Graph) -> Graph:
+    """An unpaired nest does not repeat the arrows of inner loops that are drawn themselves."""
+    paired = {op for pairing in graph.pairings for op in (pairing.producer, pairing.consumer)}
+    covered = {
+        Usage(outer, usage.buffer, usage.writes)
+        for usage in graph.usages
+        for outer in usage.nest.ancestors()
+        if outer not in paired
+    }
+    usages = [usage for usage in graph.usages if usage not in covered]
+    drawn = paired | {usage.nest for usage in usages}
+    return replace(graph, nests=[op for op in graph.nests if op in drawn], usages=usages)
 
 
 def _loop_label(op: Op) -> str:

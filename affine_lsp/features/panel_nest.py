@@ -43,6 +43,7 @@ def _listed_nest(levels: Sequence[Level]) -> Nest:
         except OutOfBudget as error:
             nest = Nest(root, note=f"The dependences are not known: {error}.")
             continue
+        found.sort(key=lambda dependence: (dependence.carrier is None, dependence.kind != "flow"))
         if len(found) <= MAX_DEPENDENCES:
             note = "The loops around this one have too many dependences to list."
             return Nest(root, found, note=None if root is levels[0].loop else note)
@@ -63,7 +64,8 @@ def _axis_choices(levels: Sequence[Level], nest: Nest) -> Iterator[tuple[int, ..
 
 def _interest(window: Window) -> tuple[int, ...]:
     kinds = len({arrow.dependence for arrow in window.arrows})
-    return kinds > 0, len(window.axes), kinds, len(window.points), len(window.fixed)
+    is_legible = len({(a.source, a.sink) for a in window.arrows}) <= 3 * len(window.points)
+    return kinds > 0, len(window.axes), is_legible, kinds, len(window.points), len(window.fixed)
 
 
 @memoized

@@ -57,6 +57,14 @@ def test_the_graph_has_nests_buffers_and_verdicts():
     assert "%b[" in verdicts["for %j", "for %k"]["reason"]
 
 
+def test_inner_loops_that_pair_up_stand_for_their_nest():
+    first = loops(["%i = 0 to 8"], copy("%a[0, %i]", "%b[0, %i]"))
+    second = loops(["%j = 0 to 8"], copy("%b[0, 7 - %j]", "%a[0, %j]"))
+    found = picture(function(loops(["%t = 0 to 3"], first, second)))
+    assert [node["label"] for node in found["nodes"]] == ["for %i", "for %j", "%a", "%b"]
+    assert len(found["edges"]) == 4
+
+
 @pytest.mark.parametrize("at", ["// top", "#unused", "func.func", "memref.alloc", "return"])
 def test_a_cursor_outside_the_nests_still_gets_the_graph(at):
     found = picture("// top\n#unused = affine_map<(i) -> (i)>\n" + PIPELINE, at)

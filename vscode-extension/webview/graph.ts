@@ -1,7 +1,7 @@
 /** The graph of nests and buffers, and the reasons behind its marks. */
 
 import { Graph, layout } from "@dagrejs/dagre";
-import type { GraphNode, Pair, Picture } from "../src/picture";
+import type { GraphEdge, GraphNode, Pair, Picture } from "../src/picture";
 import { arrowheads, highlights, html, jumping, lineOf, link, pressable, svg } from "./dom";
 
 interface Spot {
@@ -56,14 +56,8 @@ function drawing({ nodes, edges, pairs }: Picture, reasons: Map<Pair, HTMLElemen
   const graph = new Graph({ multigraph: true });
   graph.setGraph({ nodesep: 16, edgesep: 12, ranksep: 22, marginx: 8, marginy: 8 });
   for (const node of nodes) graph.setNode(node.id, sizeOf(node));
-  // A buffer that is updated in place gets one line with two heads, not a cycle.
-  const keys = new Set(edges.map(({ from, to }) => `${from} ${to}`));
-  const lines = new Map<string, { from: string; to: string; isTwoWay: boolean }>();
-  for (const { from, to } of edges) {
-    const back = `${to} ${from}`;
-    if (!lines.has(back)) lines.set(`${from} ${to}`, { from, to, isTwoWay: keys.has(back) });
-  }
-  for (const { from, to } of lines.values()) graph.setEdge(from, to, { weight: 2 }, "access");
+  const lines = linesOf(nodes, edges);
+  for (const { from, to } of lines) graph.setEdge(from, to, { weight: 2 }, "access");
   for (const pair of pairs)
     graph.setEdge(pair.first, pair.second, { ...BADGE, labelpos: "c" }, "pair");
   layout(graph);
@@ -79,9 +73,10 @@ function drawing({ nodes, edges, pairs }: Picture, reasons: Map<Pair, HTMLElemen
       "aria-label": "Nests and the buffers that they read and write",
     },
     arrowheads("access"),
-    ...[...lines.values()].map(({ from, to, isTwoWay }) =>
+    ...lines.map(({ from, to, heads }) =>
       svg("path", {
-        class: isTwoWay ? "access two-way" : "access",
+        class: ["access", ...heads].join(" "),
+        "data-ends": `${from} ${to}`,
         d: curve(route(from, to, "access").points),
       }),
     ),
@@ -90,6 +85,25 @@ function drawing({ nodes, edges, pairs }: Picture, reasons: Map<Pair, HTMLElemen
     ),
     ...nodes.map((node) => nodeShape(node, graph.node(node.id) as Box)),
   );
+}
+
+/**
+ * One line for each nest and buffer, whichever ways the data moves. Only a buffer's first writer
+ * stands above it, so the layout meets no cycle and nests keep their order. Edges come in that order.
+ */
+function linesOf(nodes: GraphNode[], edges: GraphEdge[]): (GraphEdge & { heads: string[] })[] {
+  const buffers = new Set(nodes.filter((node) => node.kind === "buffer").map((node) => node.id));
+  const placed = new Set<string>();
+  const lines = new Map<string, GraphEdge & { heads: string[] }>();
+  for (const edge of edges) {
+    const [buffer, nest] = buffers.has(edge.from) ? [edge.from, edge.to] : [edge.to, edge.from];
+    const ends = placed.has(buffer) ? { from: buffer, to: nest } : edge;
+    const line = lines.get(`${buffer} ${nest}`) ?? { ...ends, heads: [] };
+    line.heads.push(line.to === edge.to ? "down" : "up");
+    lines.set(`${buffer} ${nest}`, line);
+    placed.add(buffer);
+  }
+  return [...lines.values()];
 }
 
 function shortened(text: string): string {
@@ -111,6 +125,7 @@ function nodeShape(node: GraphNode, { x, y, width, height }: Box): SVGElement {
     svg("text", { x, y: y - 6 }, shortened(node.label)),
     svg("text", { x, y: y + 8, class: "detail" }, shortened(node.detail)),
   );
+  highlights(shape, () => document.querySelectorAll(`[data-ends~="${node.id}"]`));
   return jumping(shape, node.range);
 }
 
