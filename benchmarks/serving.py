@@ -83,23 +83,27 @@ def _first_hover(editor: Editor, text: str, site: Site) -> float | None:
 @dataclass(frozen=True)
 class Match:
     text: str
+    sites: list[Site]
     peer: Sequence[str] | None  # None where it is not installed, or cannot read the text
     repeats: int
 
     @staticmethod
     def of(text: str, peer: str | None, repeats: int) -> "Match":
+        sites = sites_in(text)
         if peer:
             with Editor([peer, _QUIET]) as editor:
-                peer = peer if _first_hover(editor, text, sites_in(text)[0]) else None
-        return Match(text, [peer, _QUIET] if peer else None, repeats)
+                if not _first_hover(editor, text, sites[0]):
+                    print("mlir-lsp-server cannot read this file", file=sys.stderr)
+                    peer = None
+        return Match(text, sites, [peer, _QUIET] if peer else None, repeats)
 
     def _opened(self, command: Sequence[str]) -> Editor:
         editor = Editor(command)
-        _first_hover(editor, self.text, sites_in(self.text)[0])
+        _first_hover(editor, self.text, self.sites[0])
         return editor
 
     def edits(self) -> Iterator[Row]:
-        sites = list(enumerate(sites_in(self.text)))
+        sites = list(enumerate(self.sites))
         with self._opened(_OURS) as editor:
             errors, loads, busy = [], [], 0
             for number, site in sites:
@@ -118,7 +122,7 @@ class Match:
 
     def _opening(self, command: Sequence[str]) -> float:
         with Editor(command) as editor:
-            seconds = _first_hover(editor, self.text, sites_in(self.text)[0])
+            seconds = _first_hover(editor, self.text, self.sites[0])
         if seconds is None:
             raise RuntimeError(f"{command!r} gave no hover")
         return seconds
@@ -132,7 +136,7 @@ class Match:
 
     def steady_state(self, with_requests: bool, with_memory: bool) -> Iterator[Row]:
         """The requests and the memory share the one long wait for the whole analysis."""
-        sites = sites_in(self.text)
+        sites = self.sites
         peer_hover = peer_memory = None
         if self.peer:
             with self._opened(self.peer) as editor:
