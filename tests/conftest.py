@@ -7,12 +7,12 @@ import shutil
 
 import pytest
 
-MLIR_TOOLS = ("mlir-opt-22", "mlir-runner-22")
+MLIR_TOOLS = ("mlir-opt-22", "mlir-runner-22", "mlir-opt-13")
 
 
 def pytest_runtest_setup(item):
     if item.get_closest_marker("mlir") and not all(map(shutil.which, MLIR_TOOLS)):
-        pytest.skip("needs Debian's mlir-22-tools")
+        pytest.skip("needs Debian's mlir-22-tools and mlir-13-tools")
 
 
 @pytest.hookimpl(wrapper=True)

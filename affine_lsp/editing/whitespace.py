@@ -85,9 +85,9 @@ def cut_with_gap(text: str, span: Span) -> Splice:
     """A statement that blank lines set apart takes one of them along."""
     splice = cut(text, span)
     above = text[max(splice.start - 80, 0) : splice.start]
-    if _ENDS_PARAGRAPH.search(above) and text[splice.end - 1] in "\r\n":
-        if not rest_of_line(text, splice.end):
-            return splice._replace(end=line_end(text, splice.end).end)
+    is_whole_lines = text[splice.end - 1] in "\r\n"
+    if is_whole_lines and _ENDS_PARAGRAPH.search(above) and not rest_of_line(text, splice.end):
+        return splice._replace(end=line_end(text, splice.end).end)
     return splice
 
 

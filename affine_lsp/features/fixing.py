@@ -3,21 +3,23 @@
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from functools import partial
 from itertools import islice, pairwise, takewhile
 from operator import eq
 
 from affine_lsp.editing.checking import EditRefused, try_edit
 from affine_lsp.features.diagnostics import Progress
 from affine_lsp.features.errors import file_errors
-from affine_lsp.features.forwarding import code_of, waste_in
-from affine_lsp.features.fusing import FUSABLE, preferred_fusion
-from affine_lsp.features.guard import guard
+from affine_lsp.features.forwarding import code_of, needless_stores, needless_values
+from affine_lsp.features.fusing import FUSABLE
+from affine_lsp.features.guard import Survey, guard
 from affine_lsp.features.layouts import normalize_all
 from affine_lsp.features.places import unit_from
 from affine_lsp.features.silencing import is_reported
 from affine_lsp.forwarding.removal import Waste, removal
 from affine_lsp.fusion.legality import Plan
 from affine_lsp.fusion.pairs import is_fusable_kind
+from affine_lsp.fusion.partners import paying_verdict
 from affine_lsp.fusion.writing import fusion_splices
 from affine_lsp.ir.document import Document
 from affine_lsp.ir.ops import Op
@@ -37,6 +39,7 @@ class _Fixer:
     start: int
     tail: int  # the length of the text after the range, which edits inside it leave alone
     progress: Progress | None
+    has_ignores: bool
     cursor: int = 0
 
     def is_wanted(self, offset: int) -> bool:
@@ -44,6 +47,12 @@ class _Fixer:
             return False
         sections = self.document.tree.sections
         return not any(sections[n].start <= offset < sections[n].end for n in self.broken)
+
+    def is_fixed(self, op: Op, code: str) -> bool:
+        if not self.is_wanted(op.start) or not self.document.settings.reports(code):
+            return False
+        # Asking costs a new line index after each edit.
+        return not self.has_ignores or is_reported(self.document, code, op.name_span)
 
     def tops(self) -> Iterator[Op]:
         """From the cursor on. An edit may move the cursor back."""
@@ -64,37 +73,44 @@ class _Fixer:
         )
         self.cursor = max(resume + growth, self.start)
 
-    def fuse(self, accept: Callable[[Plan], bool]) -> None:
+    def settle(self, steps: Sequence[Callable[[], None]]) -> None:
+        """Each step runs only once the earlier ones have nothing left to do."""
+        position = 0
+        while position < len(steps):
+            before = self.document.text
+            steps[position]()
+            position = position + 1 if self.document.text is before else 0
+
+    def fuse(self, accept: Callable[[Plan], bool], only_merging: bool = False) -> None:
         self.cursor = self.start
         for top in self.tops():
             for loop in filter(is_fusable_kind, top.walk()):
                 text = self.document.text
                 with guard("fusion", loop):
-                    verdict = preferred_fusion(loop) if self.is_wanted(loop.start) else None
+                    is_wanted = self.is_fixed(loop, FUSABLE)
+                    verdict = paying_verdict(loop, False, only_merging) if is_wanted else None
                     if verdict and verdict.preferred and accept(plan := verdict.preferred.plan):
                         place = plan.pair.producer if plan.placement.is_at_producer else loop
                         self.apply(fusion_splices(plan), place.top.start)
                 if self.document.text is not text:
                     break
 
-    def _waste(self, top: Op) -> list[Waste]:
-        found = [] if has_problems(top) else waste_in(top).facts
-        return [
-            waste
-            for op, waste in found
-            if self.is_wanted(op.start) and is_reported(self.document, code_of(waste), op.name_span)
-        ]
-
     def forward(self) -> None:
+        """Stores come last: they cost the most to judge, and each removed load may kill one."""
+        self.settle(
+            [partial(self._remove, needless_values), partial(self._remove, needless_stores)]
+        )
+
+    def _remove(self, find: Callable[[Op], Survey[Waste]]) -> None:
         self.cursor = self.start
         while batch := list(islice(self.tops(), _BATCH)):
-            if not (waste := [each for top in batch for each in self._waste(top)]):
-                continue
-            with guard("forwarding", batch[0]):
-                try:
-                    self.apply(removal(waste), self.cursor)
-                except EditRefused:
-                    self._forward_one(waste, batch[0])
+            facts = (fact for top in batch if not has_problems(top) for fact in find(top).facts)
+            if waste := [each for op, each in facts if self.is_fixed(op, code_of(each))]:
+                with guard("forwarding", batch[0]):
+                    try:
+                        self.apply(removal(waste), self.cursor)
+                    except EditRefused:
+                        self._forward_one(waste, batch[0])
 
     def _forward_one(self, waste: Sequence[Waste], near: Op) -> None:
         for each in waste:
@@ -127,19 +143,22 @@ def fix_document(
         return [Span(0, len(document.text))]
     broken = _broken_sections(document)
     start, end = within or (0, len(document.text))
-    fixer = _Fixer(document, broken, start, len(document.text) - end, progress)
-    before = None
-    while before != (before := document.text):
-        if "normalize" in only:
-            normalize_all(document, fixer.is_wanted)
-        if "fuse" in only and document.settings.reports(FUSABLE):
-            # Loops that merge into one body go first, so that a looser fusion cannot part them.
-            fixer.fuse(lambda plan: plan.merges_completely)
-            fixer.fuse(lambda plan: not plan.keeps_producer)
-            if document.text == before:
-                fixer.fuse(lambda _: True)
-        if "forward" in only:
-            fixer.forward()
+    fixer = _Fixer(
+        document, broken, start, len(document.text) - end, progress, "affine-lsp:" in document.text
+    )
+    fuses = "fuse" in only and document.settings.reports(FUSABLE)
+    steps: list[Callable[[], None]] = []
+    if "normalize" in only:
+        steps.append(lambda: normalize_all(document, fixer.is_wanted))
+    if fuses:
+        # First, so that a looser fusion cannot part loops that would have merged into one body.
+        steps.append(lambda: fixer.fuse(lambda plan: plan.merges_completely, only_merging=True))
+    if "forward" in only:
+        steps.append(fixer.forward)
+    if fuses:
+        steps.append(lambda: fixer.fuse(lambda plan: not plan.keeps_producer))
+        steps.append(lambda: fixer.fuse(lambda _: True))
+    fixer.settle(steps)
     return [span for span in broken.values() if span.touches(start, end)]
 
 

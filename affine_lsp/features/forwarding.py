@@ -54,8 +54,15 @@ def waste_at(op: Op) -> Waste | None:
 
 
 @memoized
-def waste_in(top: Op) -> Survey[Waste]:
-    return survey("the search for redundant loads and stores", top.walk(), waste_at)
+def needless_values(top: Op) -> Survey[Waste]:
+    ops = (op for op in top.walk() if effect_of(op) in (Effect.LOAD, Effect.ALLOCATE))
+    return survey("the search for redundant loads", ops, waste_at)
+
+
+@memoized
+def needless_stores(top: Op) -> Survey[Waste]:
+    ops = (op for op in top.walk() if effect_of(op) is Effect.STORE)
+    return survey("the search for dead stores", ops, waste_at)
 
 
 def code_of(waste: Waste) -> str:
@@ -94,9 +101,9 @@ def _described(waste: Waste) -> tuple[str, list[tuple[Op, str]]]:
 
 
 def forwarding_findings(top: Op) -> list[Finding]:
-    found = waste_in(top)
-    findings = found.skips()
-    for op, waste in found.facts:
+    values, stores = needless_values(top), needless_stores(top)
+    findings = values.skips() + stores.skips()
+    for op, waste in values.facts + stores.facts:
         message, places = _described(waste)
         related = tuple(Related(place.name_span, plain(text)) for place, text in places)
         findings.append(Finding(code_of(waste), op.name_span, plain(message), related, True, True))

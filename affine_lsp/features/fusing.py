@@ -11,7 +11,7 @@ from affine_lsp.features.results import QUICK_FIX, REFACTORING, Action, Finding,
 from affine_lsp.features.silencing import is_reported
 from affine_lsp.fusion.legality import Plan
 from affine_lsp.fusion.pairs import is_fusable_kind
-from affine_lsp.fusion.partners import verdicts_for
+from affine_lsp.fusion.partners import paying_verdict, verdicts_for
 from affine_lsp.fusion.search import Option, Verdict, options_for
 from affine_lsp.fusion.storage import Private
 from affine_lsp.fusion.writing import fusion_splices
@@ -35,7 +35,7 @@ def _shrinking(private: Private, keeps_producer: bool) -> str:
 def gain_text(option: Option) -> str:
     plan, pair = option.plan, option.plan.pair
     gains = [_shrinking(private, plan.keeps_producer) for private in plan.privates]
-    shared = list(dict.fromkeys(code(b.name) for _, b in pair.flows or pair.shared_reads))
+    shared = list(dict.fromkeys(code(b.name) for _, b in pair.flows or pair.shared))
     names = listed(shared)
     if not gains and pair.flows:
         gains = [f"{names} {'are' if shared[1:] else 'is'} read right after being written"]
@@ -43,6 +43,8 @@ def gain_text(option: Option) -> str:
         gains = [f"one pass over {names} instead of two" if names else "one loop instead of two"]
     extra = option.extra_compute
     compute = f"{max(extra, 0.01):,.0%} extra compute" if extra else "no extra compute"
+    if not extra and (plan.keeps_producer or plan.schedule.repeats):
+        compute = "only loads and stores are repeated"
     return f"{listed(gains)}, {compute}"
 
 
@@ -96,11 +98,10 @@ def _verdicts(top: Op) -> Survey[list[Verdict]]:
 
 
 def preferred_fusion(loop: Op) -> Verdict | None:
-    """The one that the loop's diagnostic, its quick fix and `fix` all stand for."""
-    verdict = next((verdict for verdict in verdicts_for(loop) if verdict.preferred), None)
-    return (
-        verdict if verdict and is_reported(loop.scope.document, FUSABLE, loop.name_span) else None
-    )
+    """The one that the loop's diagnostic and its quick fix stand for."""
+    verdict = paying_verdict(loop, explains=True)
+    is_wanted = verdict and is_reported(loop.scope.document, FUSABLE, loop.name_span)
+    return verdict if is_wanted else None
 
 
 def _finding(verdict: Verdict) -> Finding:
@@ -109,7 +110,7 @@ def _finding(verdict: Verdict) -> Finding:
         return skipped(
             consumer, plain(f"fusion with the loop at {line_link(producer)}"), verdict.limit
         )
-    role = "the producer" if verdict.is_producer else "this loop reads the same data"
+    role = "the producer" if verdict.is_producer else "this loop touches the same data"
     places = [(producer, role), *places_of(verdict)]
     related = tuple(Related(op.name_span, plain(text)) for op, text in places)
     message, is_fusable = plain(verdict_text(verdict, producer)), bool(verdict.preferred)

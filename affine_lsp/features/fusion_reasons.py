@@ -60,18 +60,26 @@ def _subject(op: Op) -> str:
     return f"{code(phrases.op_name(op))} at {line_link(op)}"
 
 
-def _need(edge: Edge, earlier: str) -> str:
-    """What the edge's second op does that ties it to the first."""
+def _deed_of(access: Access, other: Access) -> str:
+    if access.buffer.origin is Origin.WORLD:
+        return f"may touch {phrases.buffer_text(other)}" if other.memref else "has unknown effects"
+    verb = "free" if access.is_free else "write" if access.writes else "read"
+    is_sure = access.is_free or not access.doubt
+    return f"{f'{verb}s' if is_sure else f'may {verb}'} {code(access.name)}"
+
+
+def _after_first(edge: Edge) -> str:
     if isinstance(edge.cause, Value):
-        return f"uses {code(edge.cause.spelling)}, a result of {earlier}"
-    first, second = edge.cause
-    verb = "frees" if second.is_free else "writes" if second.writes else "reads"
-    if second.buffer.origin is Origin.WORLD:
-        return f"may touch {phrases.buffer_text(first)} after {earlier}"
-    if (second.doubt and not second.is_free) or first.buffer != second.buffer:
-        verb = f"may {verb[:-1]}"
-    deed = "" if first.doubt else " writes it" if first.writes else " reads it"
-    return f"{verb} {code(second.name)} after {earlier}{deed}"
+        return f"uses the first loop's result {code(edge.cause.spelling)}"
+    earlier, own = edge.cause
+    return f"{_deed_of(own, earlier)} after the first loop {_deed_of(earlier, own)}"
+
+
+def _before_second(edge: Edge) -> str:
+    if isinstance(edge.cause, Value):
+        return f"defines {code(edge.cause.spelling)}, which the second loop uses"
+    own, later = edge.cause
+    return f"{_deed_of(own, later)} before the second loop {_deed_of(later, own)}"
 
 
 def _pinned_text(pinned: Pinned, pair: Pair) -> str:
@@ -79,11 +87,11 @@ def _pinned_text(pinned: Pinned, pair: Pair) -> str:
     if last.second is not pair.consumer:
         return f"{_subject(last.second)} stands between the loops and has an error"
     if first is last:
-        return f"the second loop {_need(first, 'the first')}, which exists only once that has ended"
-    held = "it" if len(pinned.edges) == 2 else _subject(last.first)
+        return f"the second loop {_after_first(first)}, which exists only once that loop has ended"
+    then = "" if len(pinned.edges) == 2 else f"leads to {_subject(last.first)}, which "
     return (
-        f"{_subject(first.second)} has to stay between them: it {_need(first, 'the first loop')}, "
-        f"and the second loop {_need(last, 'that' if held == 'it' else held)}"
+        f"{_subject(first.second)} has to stay between them: it {_after_first(first)}, "
+        f"and {then}{_before_second(last)}"
     )
 
 
@@ -131,12 +139,12 @@ def drawback_text(option: Option, briefly: bool = False) -> str:
     if option.drawback is Drawback.EXTRA_COMPUTE and not briefly:
         return f"that takes {option.extra_compute:,.0%} extra compute"
     if option.drawback is Drawback.NO_REUSE and not briefly:
-        return "the two share no data"
+        return "no fused iteration would reuse data"
     return (
         {
             Drawback.LITTLE_OVERLAP: "most iterations would run only one of the two",
             Drawback.SERIALIZES: "the parallel loop would become serial",
-            Drawback.TOO_LARGE: f"the body would exceed {cost.size_limit(option.plan)} accesses",
+            Drawback.TOO_LARGE: "the fused body would be very large",
             Drawback.STRIDES: "the innermost loop would no longer walk along rows",
         }.get(option.drawback, "")
         if option.drawback

@@ -69,7 +69,8 @@ def _out_of_bounds(access: Access, overrun: Overrun) -> Finding:
         if index is not None and index < 0
         else f"has size {print_expr(overrun.extent)}"
     )
-    message = f"{_happening(access, overrun.instance)}, but {axis} {limit}{phrases.with_symbols(overrun.instance)}"
+    symbols = phrases.with_symbols(overrun.instance)
+    message = f"{_happening(access, overrun.instance)}, but {axis} {limit}{symbols}"
     related = _defined(access, f"{code(access.name)} is defined here")
     return Finding(
         "out-of-bounds", access.op.name_span, plain(f"out of bounds: {message}"), related

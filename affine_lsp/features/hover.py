@@ -62,5 +62,7 @@ def hover_at(document: Document, offset: int) -> Hover | None:
         analysis = _collected(_op_blocks(op), op)
         blocks = [*analysis, *blocks] if not is_memref else [*blocks, *analysis]
     if not blocks:
-        return None
+        is_on_name = op.name_span.touches(offset, offset)
+        result = describe_at(document, op.start) if op.results and is_on_name else None
+        return result and Hover(op.name_span, result.text)
     return Hover(described.span if described else op.name_span, "\n\n".join(blocks))

@@ -48,7 +48,8 @@ def cause_of(parallelism: Parallelism) -> str:
     source, sink = dependence.source, dependence.sink
     if parallelism.nature is Nature.REDUCTION:
         store = source if source.writes else sink
-        return f"the iterations only accumulate into {phrases.reference(store)} ({line_link(store.op)})"
+        cell = phrases.reference(store)
+        return f"the iterations only accumulate into {cell} ({line_link(store.op)})"
     with budget():
         evidence = phrases.evidence(dependence)
     if dependence.doubt:

@@ -15,6 +15,7 @@ from affine_lsp.polyhedral.dependences import Dependence, Range
 from affine_lsp.polyhedral.touches import touch_of
 from affine_lsp.polyhedral.witnesses import Instance
 
+ASSUMPTION = code("assume-distinct-arguments")
 KINDS = {"flow": "read after write", "anti": "write after read", "output": "write after write"}
 
 
@@ -104,7 +105,7 @@ def doubt_text(access: Access) -> str | None:
         {
             Doubt.SUBSCRIPT: f"the subscript of {reference(access)} is not affine",
             Doubt.DATA: f"the subscript of {reference(access)} depends on data",
-            Doubt.EFFECT: f"it is not known which cells of {code(access.name)} {located(access)} touches",
+            Doubt.EFFECT: f"{located(access)} may touch any cell of {code(access.name)}",
             Doubt.LAYOUT: f"the layout of {code(access.name)} may give two subscripts one cell",
             Doubt.ALIAS: f"{code(access.name)} may be the same buffer in different iterations",
         }.get(touch.doubt)
@@ -148,7 +149,10 @@ def carrier_text(dependence: Dependence) -> str:
     if dependence.carrier:
         variable = dependence.source.domain.levels[dependence.depth - 1].variable
         return f"carried by {code(variable.name)}"
-    return "in the same iteration" if dependence.shared else "with no loop in common"
+    if not dependence.shared:
+        return "with no loop in common"
+    variable = dependence.source.domain.levels[dependence.shared - 1].variable
+    return f"within one iteration of {code(variable.name)}"
 
 
 def example(dependence: Dependence) -> str:

@@ -48,8 +48,8 @@ def reference_page() -> str:
         [
             "<!-- Printed by `python -m affine_lsp.features.reference`. -->",
             "# Diagnostics\n",
-            "`affine-lsp explain CODE` prints the same text. `// affine-lsp: ignore[CODE, ...]` on an",
-            "op's line, or alone on the line above, silences a finding and keeps `fix` off it.\n",
+            "`affine-lsp explain CODE` prints the same text. To silence a finding and keep `fix`",
+            "off it, put `// affine-lsp: ignore[CODE, ...]` on the op's line or the line above.\n",
             "| Code | Severity | Marks |\n|---|---|---|",
             *rows,
             "",

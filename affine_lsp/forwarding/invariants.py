@@ -192,7 +192,8 @@ def hoisting(invariant: Invariant) -> list[Splice]:
 def carrying(invariant: Invariant) -> list[Splice]:
     """The loaded name becomes one of the `iter_args`, so the updates stay as they are."""
     loop, load, store = invariant.loop, invariant.load.op, invariant.store
-    assert store and (kind := store.moved_type)
+    kind = invariant.load.moved_type
+    assert store and kind
     text, namer, step = loop.scope.document.text, Namer(loop.scope), indent_step(loop)
     rewriting = _renaming(invariant, invariant.operands, namer)
     loaded, stored = load.results[0], store.op.uses[0]

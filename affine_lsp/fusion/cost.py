@@ -1,16 +1,17 @@
 """What a fusion costs and gains."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from math import prod
 
 from affine_lsp.editing.loops import attributes_of
 from affine_lsp.fusion.legality import Plan
+from affine_lsp.fusion.pairs import Pair
 from affine_lsp.fusion.schedules import Schedule, consumer_points
 from affine_lsp.ir.affine import Atom, Interval
 from affine_lsp.ir.domains import Level, body_domain, is_transparent, trip_count
 from affine_lsp.ir.ops import Loop, LoopDim, Op
-from affine_lsp.ir.table import CONCURRENT, YIELDS
+from affine_lsp.ir.table import CONCURRENT, YIELDS, Effect, effect_of
 
 UNKNOWN_TRIPS = 1000  # for a loop whose length is a symbol
 # A larger body outgrows registers and caches, and is no longer an edit that one can review.
@@ -47,11 +48,19 @@ def _iterations(schedule: Schedule, levels: Collection[Level]) -> int:
     return prod(_trips(schedule.dim_of(level), ranges) for level in levels)
 
 
+def _only_copies(loop: Op) -> bool:
+    ops = [op for op in loop.body.ops if op.name not in _FREE]
+    is_pair = [effect_of(op) for op in ops] == [Effect.LOAD, Effect.STORE]
+    return is_pair and ops[1].uses[0].value in ops[0].results
+
+
 def extra_compute(schedule: Schedule, keeps_producer: bool) -> float:
     """As a share of what the two loops do now. It needs no proof, and so can spare one."""
     pair = schedule.pair
     if not keeps_producer and not schedule.repeats:
         return 0.0
+    if not schedule.inner_levels and _only_copies(pair.producer_band[-1].loop):
+        return 0.0  # its load takes the place of the consumer's
     # A copy's stores only hand values over, which a register can do.
     stores = {access.op for access in pair.produced if access.writes and access.is_transfer}
     body = _body_work(pair.producer_band[-1].loop, stores if keeps_producer else ())
@@ -62,7 +71,7 @@ def extra_compute(schedule: Schedule, keeps_producer: bool) -> float:
 
 def overlap(schedule: Schedule) -> float:
     """The share of the fused iterations in which both nests have work."""
-    if not schedule.consumer_guard:
+    if not schedule.consumer_guard and not schedule.producer_guard:
         return 1.0
     own = consumer_points(schedule.pair, schedule.draft)
     theirs = schedule.points.over(own.variables)
@@ -103,8 +112,27 @@ def attributes_after(plan: Plan) -> Attributes:
     return Attributes(merged, tuple(lost))
 
 
-def size_limit(plan: Plan) -> int:
-    return MAX_MERGED_ACCESSES if plan.merges_completely else MAX_FUSED_ACCESSES
+def may_merge_completely(pair: Pair) -> bool:
+    """A quick guess: the consumer has loops enough, and no more iterations than the producer."""
+
+    def iterations(levels: Sequence[Level]) -> int:
+        ranges = body_domain(levels[-1].loop).ranges
+        return prod(_trips(level.dim, ranges) for level in levels)
+
+    band, hosts = pair.producer_band, pair.hosts
+    if not band or not hosts:
+        return False
+    depths = range(1, len(hosts) + 1)
+    return any(iterations(hosts[:depth]) == iterations(band) for depth in depths)
+
+
+def is_too_large(pair: Pair) -> bool:
+    size = len(pair.produced) + len(pair.consumed)
+    if size <= MAX_FUSED_ACCESSES:
+        return False
+    loops = (level.loop for access in pair.produced for level in access.domain.levels)
+    is_flat = len(set(loops)) <= len(pair.outer) + len(pair.producer_band)
+    return size > MAX_MERGED_ACCESSES or not (is_flat and may_merge_completely(pair))
 
 
 def loses_contiguity(plan: Plan) -> bool:

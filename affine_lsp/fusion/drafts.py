@@ -8,7 +8,8 @@ from operator import or_
 from affine_lsp.editing.expressions import is_symbolic
 from affine_lsp.fusion.pairs import Link, Pair
 from affine_lsp.fusion.schedules import Draft, consumer_points, producer_points, rebounded
-from affine_lsp.ir.affine import Atom, Expr, divide
+from affine_lsp.ir.accesses import Lane
+from affine_lsp.ir.affine import Atom, Expr, constant, divide
 from affine_lsp.ir.domains import Level, loop_cases, trip_count
 from affine_lsp.ir.ops import LoopDim
 from affine_lsp.polyhedral.points import Points
@@ -33,6 +34,35 @@ def _valid(points: Points, exprs: Sequence[Expr], sign: int) -> list[Expr]:
     return [expr for expr in exprs if points.satisfies(((last - expr) * sign, False))]
 
 
+def _solved(pair: Pair, variable: Atom, known: Sequence[Atom]) -> Expr | None:
+    """The variable as the consumer's own subscript gives it, which reads better than isl's way."""
+    source, sink = (pair.flows or pair.shared)[0]
+    for mine, theirs in zip(source.cells or (), sink.cells or ()):
+        if mine and theirs and mine.terms.get(variable) in (1, -1):
+            value = Expr({variable: 1}) - (mine - theirs) * mine.terms[variable]
+            inner = (*source.domain.variables, *sink.domain.variables)
+            if all(
+                a in known or not (a in inner or isinstance(a, Lane)) for a in value.variables()
+            ):
+                return value
+    return None
+
+
+def _extent(points: Points, guess: Expr | None) -> tuple[list[Expr], list[Expr]]:
+    """Lower and upper bounds of the last variable; the same, if it has only one value."""
+    last = Expr({points.variables[-1]: 1})
+    if guess and points.satisfies((last - guess, True)):
+        return [guess], [guess]
+    lows, highs = points.extremes(highest=False), points.extremes(highest=True)
+    if len(lows) == 1 and lows != highs and points.satisfies((last - lows[0], True)):
+        return lows, lows
+    if len(lows) > 1 or len(highs) > 1:
+        ends = points.range_of(last) or ()
+        lows = _valid(points, lows, 1) or list(map(constant, ends[:1]))
+        highs = _valid(points, highs, -1) or list(map(constant, ends[1:]))
+    return lows, highs
+
+
 def slices(pair: Pair, base: Draft, needed: Points) -> Iterator[Draft]:
     """The iterations that each fused iteration needs; before that, the same at full width."""
     variables: list[Atom] = [*pair.outer, *(level.variable for level in base.levels)]
@@ -44,9 +74,7 @@ def slices(pair: Pair, base: Draft, needed: Points) -> Iterator[Draft]:
         variable, dim = level.variable, level.dim
         variables.append(variable)
         points = needed.over(variables)
-        lows, highs = points.extremes(highest=False), points.extremes(highest=True)
-        if len(lows) > 1 or len(highs) > 1:
-            lows, highs = _valid(points, lows, 1), _valid(points, highs, -1)
+        lows, highs = _extent(points, _solved(pair, variable, variables[:-1]))
         if only := next((low for low in lows if low in highs), None):
             values[variable] = only.substitute(values.get)
         elif not points.over(variables[:-1]).over(variables).where(loop_cases(dim)) <= points:
@@ -71,6 +99,20 @@ def slices(pair: Pair, base: Draft, needed: Points) -> Iterator[Draft]:
         yield draft
     elif values or bounds:  # the whole producer in every iteration is no fusion
         yield replace(draft, is_tied=False)
+
+
+def blocks(pair: Pair, base: Draft, needed: Points) -> Iterator[Draft]:
+    """Where the consumer strides over the producer: all the iterations from stride to stride."""
+    host, level = base.levels[0], pair.producer_band[0]
+    if len(base.levels) > 1 or level.dim.step.const != 1:
+        return
+    lows, highs = _extent(needed.over([*pair.outer, host.variable, level.variable]), None)
+    if len(lows) == len(highs) == 1:
+        width = lows[0].terms.get(host.variable, 0) * host.dim.step.const
+        for start in (lows[0], highs[0] - width + 1) if width > 1 else ():
+            yield replace(
+                base, bounds={level.variable: rebounded(level.dim, [start], [start + width])}
+            )
 
 
 def _is_one_trip(level: Level) -> bool:

@@ -51,6 +51,7 @@ def band_of(nest: Op) -> tuple[Level, ...]:
 class PairKey:
     producer: Op
     consumer: Op
+    explains: bool = True  # or else only a fusion that pays is of interest
 
     @property
     def memo(self) -> Memo:
@@ -94,12 +95,14 @@ class Pair:
     @cached_property
     def aliased(self) -> set[Buffer]:
         """Those that the two nests may also reach under another name."""
-        everything = {(a.buffer, a.writes) for a in (*self.produced, *self.consumed)}
+        accesses = (*self.produced, *self.consumed)
+        buffers = {access.buffer for access in accesses}
         return {
-            first
-            for first, writes in everything
-            for second, other_writes in everything
-            if (writes or other_writes) and first != second and may_alias(first, second)
+            buffer
+            for written in {access.buffer for access in accesses if access.writes}
+            for other in buffers
+            if written != other and may_alias(written, other)
+            for buffer in (written, other)
         }
 
     @cached_property
@@ -111,14 +114,15 @@ class Pair:
         ]
 
     @cached_property
-    def shared_reads(self) -> list[Link]:
-        reads = [access for access in self.consumed if not access.writes and not access.doubt]
+    def shared(self) -> list[Link]:
+        """Where both read one cell, or both write it."""
+        exact = [access for access in self.consumed if not access.doubt]
         return [
             (a, b)
             for a in self.produced
-            if not a.writes and not a.doubt
-            for b in reads
-            if a.buffer == b.buffer and may_precede(a, b, len(self.outer))
+            if not a.doubt
+            for b in exact
+            if (a.buffer, a.writes) == (b.buffer, b.writes) and may_precede(a, b, len(self.outer))
         ]
 
     @cached_property
@@ -132,7 +136,7 @@ class Pair:
     @cached_property
     def hosts(self) -> tuple[Level, ...]:
         """The consumer's loops that the producer can be put into: those around all its takers."""
-        takers = [b for _, b in self.flows or self.shared_reads or self.conflicts]
+        takers = [b for _, b in self.flows or self.shared or self.conflicts]
         if not takers:
             return self.consumer_band
         levels = []

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby, islice
 
-from affine_lsp.fusion.pairs import is_fusable_kind
+from affine_lsp.fusion.cost import is_too_large, may_merge_completely
+from affine_lsp.fusion.pairs import Pair, is_fusable_kind
 from affine_lsp.fusion.search import MAX_PAIR_ACCESSES, PAIR_BUDGET, Verdict, verdict_on
 from affine_lsp.ir.accesses import accesses_in
 from affine_lsp.ir.document import Document
@@ -28,6 +29,10 @@ class Partners:
     producers: tuple[Op, ...] = ()
     siblings: tuple[Op, ...] = ()
 
+    def wanted(self, consumer: Op) -> tuple[Op, ...]:
+        mode = consumer.scope.document.settings.fusion.mode
+        return self.producers * (mode != "sibling") + self.siblings * (mode != "producer")
+
 
 def can_fuse(op: Op) -> bool:
     return is_fusable_kind(op) and not has_problems(op)
@@ -42,23 +47,23 @@ def partners_of(consumer: Op) -> Partners:
         return Partners()
     start = block.parent.start if block.parent else 0
     producers, siblings = set[Op](), set[Op]()
-    reads = [access for access in accesses_in(consumer) if not access.writes and access.memref]
+    named = [access for access in accesses_in(consumer) if access.memref and not access.is_free]
     with budget(PAIR_BUDGET):
-        for read in reads[:MAX_PAIR_ACCESSES]:
-            earlier = traffic_near(read, start, consumer.end).before(read, consumer.start)
+        for own in named[:MAX_PAIR_ACCESSES]:
+            earlier = traffic_near(own, start, consumer.end).before(own, consumer.start)
             nests = groupby(earlier, lambda access: access.op.ancestor_in(block))
             for nest, group in islice(nests, _MAX_NESTS_BACK):
                 if nest is None:
                     break
                 if not can_fuse(nest):
                     continue
-                accesses = [access for access in group if access.buffer == read.buffer]
-                writes = [a for a in accesses if a.writes and may_precede(a, read, outer)]
+                accesses = [access for access in group if access.buffer == own.buffer]
+                writes = [a for a in accesses if a.writes and may_precede(a, own, outer)]
                 if writes:
-                    producers.add(nest)
-                    if any(covers(touch_of(write), touch_of(read), outer) for write in writes):
+                    (siblings if own.writes else producers).add(nest)
+                    if any(covers(touch_of(write), touch_of(own), outer) for write in writes):
                         break
-                elif any(not access.writes for access in accesses):
+                elif not own.writes and any(not access.writes for access in accesses):
                     siblings.add(nest)
 
     def nearest(ops: set[Op]) -> tuple[Op, ...]:
@@ -69,13 +74,25 @@ def partners_of(consumer: Op) -> Partners:
 
 def verdicts_for(consumer: Op) -> Iterator[Verdict]:
     """On the pairs that the fusion mode is after, producers first."""
-    partners, mode = partners_of(consumer), consumer.scope.document.settings.fusion.mode
-    for producer in partners.producers if mode != "sibling" else ():
-        yield verdict_on(producer, consumer)
-    for sibling in partners.siblings if mode != "producer" else ():
-        verdict = verdict_on(sibling, consumer)
-        if not verdict.is_producer:
+    partners = partners_of(consumer)
+    for partner in partners.wanted(consumer):
+        verdict = verdict_on(partner, consumer)
+        if partner in partners.producers or not verdict.is_producer:
             yield verdict
+
+
+def paying_verdict(consumer: Op, explains: bool, only_merging: bool = False) -> Verdict | None:
+    """The first of `verdicts_for` that is preferred; pairs that cannot be are not examined."""
+    partners = partners_of(consumer)
+    for partner in partners.wanted(consumer):
+        pair = Pair(partner, consumer)
+        if only_merging and not may_merge_completely(pair):
+            return None
+        if not is_too_large(pair):
+            verdict = verdict_on(partner, consumer, explains)
+            if verdict.preferred and (partner in partners.producers or not verdict.is_producer):
+                return verdict
+    return None
 
 
 def verdicts_in(document: Document) -> Iterator[Verdict]:

@@ -163,8 +163,17 @@ def _printed_exprs(schedule: Schedule) -> Sequence[Expr]:
     ]
 
 
+def _is_bounded_by_sibling(level: Level, draft: Draft) -> bool:
+    """The variables of one `affine.parallel` cannot bound each other."""
+    dim, siblings = draft.bounds.get(level.variable), level.loop.body.arguments
+    exprs = (expr.substitute(draft.values.get) for expr in (*dim.lower, *dim.upper)) if dim else ()
+    return any(atom in siblings for expr in exprs for atom in expr.variables())
+
+
 def completed(pair: Pair, draft: Draft) -> Schedule | None:
     """Adds the guards that keep each nest to its own iterations."""
+    if any(_is_bounded_by_sibling(level, draft) for level in (*pair.producer_band, *draft.levels)):
+        return None
     own = context = consumer_points(pair, draft)
     consumer_guard: tuple[Constraint, ...] | None = ()
     if any(level.variable in draft.bounds for level in draft.levels):

@@ -10,7 +10,7 @@ from functools import cached_property
 from itertools import islice, tee
 
 from affine_lsp.fusion import cost
-from affine_lsp.fusion.drafts import alignments, interchanges, meeting_points, slices
+from affine_lsp.fusion.drafts import alignments, blocks, interchanges, meeting_points, slices
 from affine_lsp.fusion.legality import Plan, Proof, Race, is_live
 from affine_lsp.fusion.pairs import Pair, PairKey
 from affine_lsp.fusion.placement import Pinned, Placement, can_be_repeated, placement_of
@@ -70,12 +70,12 @@ class Verdict:
         return self.blocker if isinstance(self.blocker, Reversal) and self.is_certain else None
 
 
-def _drawback(plan: Plan, extra: float) -> Drawback | None:
+def _drawback(plan: Plan, extra: float, needed: Points | None) -> Drawback | None:
     pair, schedule = plan.pair, plan.schedule
     settings = pair.consumer.scope.document.settings.fusion
     if extra > settings.compute_tolerance and not settings.maximal:
         return Drawback.EXTRA_COMPUTE
-    if not pair.flows and not pair.shared_reads:
+    if not pair.flows and (needed is None or (schedule.points & needed).is_empty):
         return Drawback.NO_REUSE
     if cost.overlap(schedule) < 0.5:
         return Drawback.LITTLE_OVERLAP
@@ -85,7 +85,7 @@ def _drawback(plan: Plan, extra: float) -> Drawback | None:
         return Drawback.SERIALIZES
     if cost.loses_contiguity(plan):
         return Drawback.STRIDES
-    if len(pair.produced) + len(pair.consumed) > cost.size_limit(plan):
+    if cost.is_too_large(pair):
         return Drawback.TOO_LARGE
     return None
 
@@ -104,17 +104,18 @@ class _Search:
     @cached_property
     def _needed(self) -> Points | None:
         pair = self.pair
-        links = pair.flows or pair.shared_reads
-        return None if pair.producer.result_types else meeting_points(pair, links)
+        links = pair.flows or pair.shared
+        return meeting_points(pair, links)
 
     @cached_property
     def _met(self) -> Points | None:
         exact = [(a, b) for a, b in self.pair.conflicts if a.buffer == b.buffer]
-        return meeting_points(self.pair, exact or self.pair.shared_reads)
+        return meeting_points(self.pair, exact or self.pair.shared)
 
     def _drafts(self, base: Draft) -> Iterator[Draft]:
-        if self._needed:
+        if self._needed and not self.pair.producer.result_types:
             yield from slices(self.pair, base, self._needed)
+            yield from blocks(self.pair, base, self._needed)
         yield from alignments(self.pair, base, self._met)
 
     def bases(self, order: tuple[Level, ...]) -> Iterator[Draft]:
@@ -162,11 +163,13 @@ class _Search:
             extra = cost.extra_compute(proof.schedule, keeps)
             if (keeps and proof.schedule.consumer_guard) or (limit is not None and extra > limit):
                 continue
+            if keeps and not self._can_keep:
+                return
             if (proof, keeps) not in self._results:
                 self._results[proof, keeps] = proof.plan(placement, keeps)
             result = self._results[proof, keeps]
             if isinstance(result, Plan):
-                yield Option(result, extra, _drawback(result, extra))
+                yield Option(result, extra, _drawback(result, extra, self._needed))
             self.race = result if isinstance(result, Race) else self.race
 
     @cached_property
@@ -188,8 +191,8 @@ class _Search:
         Loops are interchanged only if nothing else will do.
         """
         is_enabled = False
-        for keeps in (False, True):
-            for option in self._options((), keeps, limit) if not keeps or self._can_keep else ():
+        for keeps in (False, True) if self.pair.flows else (False,):
+            for option in self._options((), keeps, limit):
                 is_enabled |= option.drawback is not Drawback.EXTRA_COMPUTE
                 yield option
         if not is_enabled and self.pair.flows and not self._is_opaque:
@@ -211,7 +214,7 @@ class _Search:
         blamed = [(p, found) for b in shallowest for p in self.proofs(b) if (found := p.blame())]
         if not blamed:
             return verdict
-        proof, found = max(blamed, key=lambda item: item[0].rank(item[1]))
+        proof, found = max(blamed, key=lambda item: item[0].rank(item[1])[0])
         values, hosts = proof.schedule.draft.values, proof.schedule.draft.levels
         is_plain = values.get(pair.producer_band[0].variable) == hosts[0].variable.expr
         is_certain = proof.is_certain(found)
@@ -225,7 +228,7 @@ def _obstacle(pair: Pair) -> Obstacle | None:
     return Obstacle.REDUCTION if pair.producer.result_types and not is_serial else None
 
 
-def _verdict(pair: Pair) -> Verdict:
+def _verdict(pair: Pair, explains: bool) -> Verdict:
     if len(pair.produced) + len(pair.consumed) > MAX_PAIR_ACCESSES:
         raise OutOfBudget(f"the two loops have more than {MAX_PAIR_ACCESSES} accesses")
     is_producer = bool(pair.flows)
@@ -234,9 +237,15 @@ def _verdict(pair: Pair) -> Verdict:
     search, best = _Search(pair), None
     settings = search.settings
     for option in search.options(None if settings.maximal else settings.compute_tolerance):
-        if not option.drawback or option.drawback in (Drawback.TOO_LARGE, Drawback.NO_REUSE):
+        if (
+            not option.drawback
+            or option.drawback is Drawback.TOO_LARGE
+            or not (pair.flows or pair.shared)
+        ):
             return Verdict(pair, option, is_producer=is_producer)
         best = best or option
+    if not explains:
+        return Verdict(pair, is_producer=is_producer)
     best = best or next(search.options(None), None)
     return Verdict(pair, best, is_producer=is_producer) if best else search.refusal()
 
@@ -246,13 +255,13 @@ def _remembered_verdict(key: PairKey) -> Verdict:
     pair = Pair(key.producer, key.consumer)
     try:
         with budget(PAIR_BUDGET):
-            return _verdict(pair)
+            return _verdict(pair, key.explains)
     except OutOfBudget as error:
         return Verdict(pair, limit=str(error))
 
 
-def verdict_on(producer: Op, consumer: Op) -> Verdict:
-    return _remembered_verdict(PairKey(producer, consumer))
+def verdict_on(producer: Op, consumer: Op, explains: bool = True) -> Verdict:
+    return _remembered_verdict(PairKey(producer, consumer, explains))
 
 
 @memoized

@@ -77,7 +77,7 @@ class Access:
 
 def are_apart(first: Access, second: Access) -> bool:
     """A quick test that two accesses to one buffer never meet."""
-    for a, b in zip(first.box, second.box):
+    for a, b in zip(first.box, second.box):  # noqa: SIM110 - a generator would double the time
         if a and b and (a[1] < b[0] or b[1] < a[0]):
             return True
     return False

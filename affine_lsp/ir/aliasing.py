@@ -18,6 +18,7 @@ from affine_lsp.ir.types import MemRef
 
 _UNTRACKED = (Origin.UNKNOWN, Origin.WORLD)
 _FROM_OUTSIDE = (Origin.ARGUMENT, Origin.GLOBAL)
+_NAMED = (Origin.LOCAL, *_FROM_OUTSIDE)
 
 
 def is_exposed(root: Buffer) -> bool:
@@ -44,6 +45,9 @@ def _function_that_assumes(first: Buffer, second: Buffer) -> Op | None:
 def may_alias(first: Buffer, second: Buffer) -> bool:
     if first == second:
         return True
+    if first.origin in _NAMED and second.origin in _NAMED:  # the usual case, made quick
+        function = _function_that_assumes(first, second)
+        return function is not None and not has_distinct_arguments(function)
     return any(
         _always_may_alias(a, b)
         or bool((function := _function_that_assumes(a, b)) and not has_distinct_arguments(function))

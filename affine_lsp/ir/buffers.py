@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
-from enum import Enum, auto
+from dataclasses import dataclass
+from enum import IntEnum, auto
+from typing import NamedTuple
 
 from affine_lsp.ir.affine import AffineMap, Atom, Division, Expr, Product, constant, variable
 from affine_lsp.ir.compose import compose, is_affine, is_earlier
 from affine_lsp.ir.flow import sources_of
 from affine_lsp.ir.memo import memoized
-from affine_lsp.ir.ops import Op, Value, Window
+from affine_lsp.ir.ops import Declaration, Op, Value, Window
 from affine_lsp.ir.symbols import resolve_symbol
 from affine_lsp.ir.table import RENAMING_VIEWS, VIEWS, Effect, effect_of, is_function_like
 from affine_lsp.ir.types import MemRef, Opaque, Scalar, Type, Vector
 
 
-class Origin(Enum):
+class Origin(IntEnum):
     LOCAL = auto()
     ARGUMENT = auto()
     GLOBAL = auto()
@@ -24,13 +25,18 @@ class Origin(Enum):
     WORLD = auto()  # all that an unknown op can reach
 
 
-@dataclass(frozen=True, slots=True)
-class Buffer:
+class Buffer(NamedTuple):
     """Accesses to one buffer are compared cell by cell; to two that may alias, as wholes."""
 
     source: Value | Op | None  # a global is known by its `memref.global`
-    origin: Origin = field(compare=False)
-    type: MemRef | None = field(compare=False)
+    origin: Origin
+
+    @property
+    def type(self) -> MemRef | None:
+        source = self.source
+        if isinstance(source, Op):
+            return _ranked(source.data.type) if isinstance(source.data, Declaration) else None
+        return _ranked(source.type) if source else None
 
     @property
     def value(self) -> Value | None:
@@ -43,7 +49,7 @@ class Buffer:
         return self.source.spelling if self.source else "any memory"
 
 
-WORLD = Buffer(None, Origin.WORLD, None)
+WORLD = Buffer(None, Origin.WORLD)
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,8 +70,7 @@ def may_hold_memory(kind: Type | None) -> bool:
     return not is_tensor and not isinstance(kind, Scalar | Vector)
 
 
-def _ranked(value: Value) -> MemRef | None:
-    kind = value.type
+def _ranked(kind: Type | None) -> MemRef | None:
     return kind if isinstance(kind, MemRef) and kind.shape is not None else None
 
 
@@ -91,7 +96,7 @@ def _exact_step(value: Value) -> tuple[Value, tuple[Expr, ...] | None] | None:
     if op is None or op.is_broken or not op.uses or not is_earlier(op.uses[0].value, op):
         return None
     parent = op.uses[0].value
-    source, result = _ranked(parent), _ranked(value)
+    source, result = _ranked(parent.type), _ranked(value.type)
     if source is None or result is None:
         return None
     rank = len(source.shape or ())
@@ -120,15 +125,15 @@ def parents_of(value: Value) -> list[Value] | None:
 
 
 def _buffer(value: Value) -> Buffer:
-    op, block, kind = value.op, value.block, _ranked(value)
+    op, block = value.op, value.block
     if op and effect_of(op) is Effect.ALLOCATE:
-        return Buffer(value, Origin.LOCAL, kind)
+        return Buffer(value, Origin.LOCAL)
     if op and op.name == "memref.get_global" and (target := resolve_symbol(op.symbol, op)):
-        return Buffer(target, Origin.GLOBAL, kind)
-    if block and block.parent and is_function_like(block.parent):
-        if block is block.region.blocks[0]:
-            return Buffer(value, Origin.ARGUMENT, kind)
-    return Buffer(value, Origin.UNKNOWN if parents_of(value) is None else Origin.DERIVED, kind)
+        return Buffer(target, Origin.GLOBAL)
+    function = block.parent if block and block is block.region.blocks[0] else None
+    if function and is_function_like(function):
+        return Buffer(value, Origin.ARGUMENT)
+    return Buffer(value, Origin.UNKNOWN if parents_of(value) is None else Origin.DERIVED)
 
 
 @memoized

@@ -11,7 +11,7 @@ import islpy as isl
 from affine_lsp.ir.accesses import Access
 from affine_lsp.ir.traffic import traffic_near, traffic_of
 from affine_lsp.polyhedral.budget import OutOfBudget
-from affine_lsp.polyhedral.order import ordered_conflicts, same_iteration
+from affine_lsp.polyhedral.order import Meeting, meeting_of, ordered_conflicts, same_iteration
 from affine_lsp.polyhedral.touches import Touch, touch_of
 
 MAX_FOLLOWED = 400  # accesses that one value is followed through
@@ -22,12 +22,16 @@ class Dataflow:
     """Within one iteration of the `outer` outermost loops."""
 
     outer: int = 0
-    _known: dict[tuple[Touch, Touch], isl.Map | None] = field(default_factory=dict)
+    _known: dict[tuple[Touch, Touch], Meeting | None] = field(default_factory=dict)
+
+    def _meeting(self, first: Touch, second: Touch) -> Meeting | None:
+        if (first, second) not in self._known:
+            self._known[first, second] = meeting_of(first, second, self.outer)
+        return self._known[first, second]
 
     def ordered(self, first: Touch, second: Touch) -> isl.Map | None:
-        if (first, second) not in self._known:
-            self._known[first, second] = ordered_conflicts(first, second, self.outer)
-        return self._known[first, second]
+        meeting = self._meeting(first, second)
+        return meeting.pairs if meeting else None
 
     def surely(self, first: Touch, second: Touch, killer: Touch) -> isl.Map | None:
         """The ordered conflicts in which `killer`, one of the two, is certain to run and hit."""
@@ -44,14 +48,32 @@ class Dataflow:
         levels = killer.access.domain.levels
         return same_iteration(pairs, sum(level.loop.start <= vague.start for level in levels))
 
+    def _latest(self, write: Touch, read: Touch) -> isl.Map | None:
+        """From each event of the read to the write's last one before it, if both are exact."""
+        is_exact = (
+            not (write.doubt or read.cell_doubt) and write.access.buffer == read.access.buffer
+        )
+        meeting = self._meeting(write, read) if is_exact else None
+        return meeting.latest if meeting else None
+
     def reaching(self, write: Touch, read: Touch, killers: Iterable[Touch]) -> isl.Map | None:
         """The pairs in which `read` may see the value of `write`."""
         pairs = self.ordered(write, read)
+        if pairs is None:
+            return None
+        killers = [k for k in killers if self.ordered(k, read) is not None]
+        # Comparing last events is far cheaper than subtracting all overwritten pairs.
+        latest = self._latest(write, read) if killers else None
+        if latest is not None:
+            pairs, killers = latest.reverse(), [k for k in killers if k is not write]
         for killer in killers:
-            if pairs is None:
-                break
             before, after = self.ordered(write, killer), self.ordered(killer, read)
             if before is None or after is None:
+                continue
+            if latest is not None and (rival := self._latest(killer, read)) is not None:
+                pairs = pairs.subtract_range(latest.apply_range(before).intersect(rival).domain())
+                if pairs.is_empty():
+                    return None
                 continue
             hits_read = self.surely(killer, read, killer)
             if hits_read is not None:
@@ -60,7 +82,8 @@ class Dataflow:
                 hits_write = self.surely(write, killer, killer)
                 if hits_write is not None:
                     pairs = pairs.subtract(hits_write.apply_range(after))
-            pairs = None if pairs.is_empty() else pairs
+            if pairs.is_empty():
+                return None
         return pairs
 
 

@@ -1,6 +1,7 @@
 """Which events touch one cell, and which of them runs first."""
 
-from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache, reduce
 
 import islpy as isl
 
@@ -25,18 +26,27 @@ def same_iteration(pairs: isl.Map, depth: int) -> isl.Map:
     return pairs
 
 
+def _comparable_from(first: Touch, second: Touch) -> int | None:
+    """In how many outer iterations two events must agree for their cells to be comparable."""
+    buffer = first.access.buffer
+    if buffer != second.access.buffer or first.births != second.births:
+        return None
+    return first.births if buffer.origin is not Origin.LOCAL and first.cell_doubt else 0
+
+
+def _conflicts(first: isl.Map, second: isl.Map, comparable_from: int | None) -> isl.Map:
+    if comparable_from == 0:
+        return first.apply_range(second.reverse())
+    every = isl.Map.from_domain_and_range(first.domain(), second.domain())
+    if comparable_from is None:
+        return every
+    others = every.subtract(same_iteration(every, comparable_from))
+    return first.apply_range(second.reverse()).union(others)
+
+
 def conflicts(first: Touch, second: Touch) -> isl.Map:
     """The pairs of events that may touch one cell. The two buffers are taken to alias."""
-    buffer = first.access.buffer
-    if buffer != second.access.buffer:
-        return isl.Map.from_domain_and_range(first.events, second.events)
-    if first.births != second.births:  # one of the two sees a choice made in a loop from outside
-        return isl.Map.from_domain_and_range(first.events, second.events)
-    pairs = first.relation.apply_range(second.relation.reverse())
-    if first.births and buffer.origin is not Origin.LOCAL and first.cell_doubt:
-        every = isl.Map.from_domain_and_range(first.events, second.events)
-        pairs = pairs.union(every.subtract(same_iteration(every, first.births)))
-    return pairs
+    return _conflicts(first.relation, second.relation, _comparable_from(first, second))
 
 
 def doubt_between(first: Touch, second: Touch) -> Doubt | None:
@@ -55,33 +65,75 @@ def _exclude_each_other(first: Access, second: Access) -> bool:
     return False
 
 
-def by_depth(first: Touch, second: Touch, outer: int = 0) -> Iterator[tuple[int, isl.Map]]:
-    """The conflicts in which `first` runs earlier, by the depth that carries them.
+@dataclass(unsafe_hash=True)
+class Meeting:
+    """The conflicts in which the first of two accesses runs earlier."""
 
-    Only pairs within one iteration of the `outer` outermost loops count.
-    """
+    texts: tuple[str, str]
+    comparable_from: int | None
+    shared: int
+    outer: int
+    is_above: bool
+    relations: tuple[isl.Map, isl.Map] = field(compare=False)
+
+    @cached_property
+    def by_depth(self) -> list[tuple[int, isl.Map]]:
+        pairs = _conflicts(*self.relations, self.comparable_from)
+        pieces: list[tuple[int, isl.Map]] = []
+        for k in range(self.shared):
+            if pairs.plain_is_empty():
+                return pieces
+            if k >= self.outer and not (carried := pairs.order_lt(IN, k, OUT, k)).is_empty():
+                pieces.append((k + 1, carried))
+            pairs = pairs.equate(IN, k, OUT, k)
+        if self.is_above and not pairs.is_empty():
+            pieces.append((self.shared + 1, pairs))
+        return pieces
+
+    @cached_property
+    def pairs(self) -> isl.Map | None:
+        pieces = [piece for _, piece in self.by_depth]
+        return reduce(isl.Map.union, pieces) if pieces else None
+
+    @cached_property
+    def latest(self) -> isl.Map:
+        """From each later event to the last earlier one. A deeper dependence is a nearer one."""
+        *farther, latest = (piece.reverse() for _, piece in self.by_depth)
+        latest = latest.lexmax()
+        for piece in reversed(farther):
+            piece = piece.subtract_domain(latest.domain())
+            latest = latest if piece.is_empty() else latest.union(piece.lexmax())
+        return latest
+
+
+@lru_cache(maxsize=512)
+def _interned(meeting: Meeting) -> Meeting:
+    return meeting
+
+
+def meeting_of(first: Touch, second: Touch, outer: int = 0) -> Meeting | None:
+    """Only pairs within one iteration of the `outer` outermost loops count. None if none does."""
     shared = shared_depth(first, second)
     is_above = first.position < second.position and not (
         first.anchor is second.anchor and _exclude_each_other(first.access, second.access)
     )
     if shared <= outer and not is_above:
-        return
-    pairs = conflicts(first, second)
-    for k in range(shared):
-        if pairs.plain_is_empty():
-            return
-        if k >= outer and not (carried := pairs.order_lt(IN, k, OUT, k)).is_empty():
-            yield k + 1, carried
-        pairs = pairs.equate(IN, k, OUT, k)
-    if is_above and not pairs.is_empty():
-        yield shared + 1, pairs
+        return None
+    texts, relations = (first.text, second.text), (first.relation, second.relation)
+    comparable_from = _comparable_from(first, second)
+    meeting = _interned(Meeting(texts, comparable_from, shared, outer, is_above, relations))
+    return meeting if meeting.by_depth else None
+
+
+def by_depth(first: Touch, second: Touch, outer: int = 0) -> list[tuple[int, isl.Map]]:
+    """By the depth of the loop that carries them; one more than the shared loops for none."""
+    meeting = meeting_of(first, second, outer)
+    return meeting.by_depth if meeting else []
 
 
 def ordered_conflicts(first: Touch, second: Touch, outer: int = 0) -> isl.Map | None:
-    pairs = None
-    for _, piece in by_depth(first, second, outer):
-        pairs = piece if pairs is None else pairs.union(piece)
-    return pairs
+    meeting = meeting_of(first, second, outer)
+    return meeting.pairs if meeting else None
 
 
 def covers(write: Touch, read: Touch, outer: int) -> bool:
@@ -94,4 +146,4 @@ def may_precede(first: Access, second: Access, outer: int = 0) -> bool:
     """Whether `first` may touch a cell before `second` does. Their buffers must alias."""
     if first.buffer == second.buffer and are_apart(first, second):
         return False
-    return next(by_depth(touch_of(first), touch_of(second), outer), None) is not None
+    return meeting_of(touch_of(first), touch_of(second), outer) is not None

@@ -6,7 +6,7 @@ An event is an iteration together with a lane, so that an exact access touches o
 from __future__ import annotations
 
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 
 import islpy as isl
@@ -42,6 +42,14 @@ class Touch:
     births: int = 0
     anchor: Op | None = None  # the loop at the start of whose body a planned edit puts the op
     is_final: bool = False  # stands for all that follows a planned edit
+    _text: list[str] = field(default_factory=list, init=False)
+
+    @property
+    def text(self) -> str:
+        """Equal for equal relations, so that a nest that is read again finds its old answers."""
+        if not self._text:
+            self._text.append(sys.intern(self.relation.to_str()))
+        return self._text[0]
 
     @property
     def position(self) -> tuple[int, int]:

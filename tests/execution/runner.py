@@ -15,13 +15,13 @@ from tests.execution.mlir_tools import RUNNER, ToolFailed, mlir_opt, run_tool, r
 BATCH_SIZE = 200
 # The parser still verifies. What is not verified is the lowered form, in which a vector access
 # through a layout map is illegal until the layout is dropped.
-_LOWER_AFFINE = [
+LOWER_AFFINE = [
     "--lower-affine",
     "--verify-each=false",
     "--mlir-print-assume-verified",
     "--mlir-print-local-scope",
 ]
-_LOWER_TO_LLVM = [
+LOWER_TO_LLVM = [
     "--expand-strided-metadata",
     "--lower-affine",
     "--cse",
@@ -86,7 +86,7 @@ def _as_module(text: str, number: int) -> str:
 def _verify_and_lower(texts: Sequence[str]) -> list[str]:
     """Each program without affine ops, comments, aliases or the author's names."""
     modules = "".join(_as_module(text, number) for number, text in enumerate(texts))
-    printed = mlir_opt(f"{modules}module @program{len(texts)} {{}}", _LOWER_AFFINE).decode()
+    printed = mlir_opt(f"{modules}module @program{len(texts)} {{}}", LOWER_AFFINE).decode()
     return re.split(r"^  module @program\d+ \{$", printed, flags=re.MULTILINE)[1:-1]
 
 
@@ -136,7 +136,7 @@ def _execute(programs: Sequence[str]) -> list[Outputs]:
         "return\n}",
     ]
     command = [RUNNER, "--O0", "--entry-point-result=void", f"--shared-libs={runner_library()}"]
-    compiled = mlir_opt("\n".join(module), _LOWER_TO_LLVM)
+    compiled = mlir_opt("\n".join(module), LOWER_TO_LLVM)
     numbers = [int(word) for word in run_tool(command, compiled, 20 + len(programs) / 2).split()]
     if len(numbers) != len(programs) * len(INPUTS) * len(CHANNELS):
         raise ToolFailed("the run stopped early")

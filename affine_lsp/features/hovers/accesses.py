@@ -51,9 +51,8 @@ def _writer_lines(link: Link) -> Iterator[str]:
             if all(variable.expr == expr for variable, expr in pairs):
                 text += ", in the same iteration"
             else:
-                iteration = {variable.name: print_expr(expr) for variable, expr in pairs}
-                shown = ", ".join(iteration.values())
-                text += f", in its iteration {code(f'({shown})')} of {code('(' + ', '.join(iteration) + ')')}"
+                shown = ", ".join(map(print_expr, piece.iteration))
+                text += f", in iteration {code(f'({shown})' if pairs[1:] else shown)}"
         yield _prefixed(phrases.condition_text(piece.when, read.variables), text)
 
 
@@ -114,7 +113,8 @@ def _fate(store: Access) -> Iterator[str]:
 def _reuse(load: Access) -> Iterator[str]:
     if reuse := reuse_of(load.op):
         value = code(reuse.value.spelling)
-        yield f"{strong('Redundant')}: {phrases.located(reuse.source)} already has the value, {value}."
+        holder = phrases.located(reuse.source)
+        yield f"{strong('Redundant')}: {holder} already has the value, {value}."
     elif (nearest := nearest_reuse(load.op)) and (blocked := nearest.blocked):
         verb = "may come" if blocked.doubt else "comes"
         yield (
@@ -147,7 +147,6 @@ def _importance(dependence: Dependence) -> tuple[object, ...]:
         dependence.doubt is not None,
         kind,
         is_far,
-        dependence.carrier is None,
         -dependence.depth,
         gap,
     )
@@ -190,7 +189,7 @@ def assumption_note(accesses: Sequence[Access]) -> Iterator[str]:
         return
     names = listed([code(root.name) for root in roots])
     if has_distinct_arguments(function):
-        yield f"Assumes that no other argument or global aliases {names} ({code('assume-distinct-arguments')})."
+        yield f"Assumes that no other argument or global aliases {names} ({phrases.ASSUMPTION})."
     elif call := aliasing_call(function):
         yield f"The arguments may alias, as the call at {line_link(call)} shows."
 

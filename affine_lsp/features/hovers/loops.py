@@ -44,7 +44,8 @@ def _footprint(accesses: list[Access], outer: int) -> str:
         for verb, writes in (("reads", False), ("writes", True))
         if any(a.writes == writes for a in accesses)
     ]
-    text = f"{' and '.join(verbs)} {code(first.buffer.name) if first.buffer.source else phrases.buffer_text(first)}"
+    name = code(first.buffer.name) if first.buffer.source else phrases.buffer_text(first)
+    text = f"{' and '.join(verbs)} {name}"
     if kind is None:
         return text
     footprint, element = footprint_of(accesses, outer), kind.element.bytes
@@ -65,7 +66,8 @@ def loop_blocks(loop: Op) -> Iterator[str]:
         Nature.SERIAL,
         Nature.REDUCTION,
     )
-    yield f"{strong('Races' if is_race else _NATURES[parallelism.nature])}: {cause_of(parallelism)}."
+    nature = "Races" if is_race else _NATURES[parallelism.nature]
+    yield f"{strong(nature)}: {cause_of(parallelism)}."
     by_buffer: dict[Buffer, list[Access]] = {}
     for access in sorted(accesses_in(loop), key=lambda access: not access.writes):
         if not access.is_free:

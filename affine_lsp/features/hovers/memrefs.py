@@ -13,29 +13,26 @@ from affine_lsp.ir.types import MemRef
 
 
 def _escape(root: Buffer) -> str:
-    value = root.value
+    value, escapes = root.value, strong("Escapes")
     if root.origin is Origin.GLOBAL or value is None:
-        return f"{strong('Escapes')}: it is the global {code(root.name)}."
+        return f"{escapes}: it is the global {code(root.name)}."
     name = code(value.spelling)
     if root.origin is Origin.UNKNOWN:
-        return f"{strong('Escapes')}: it is not known where {name} comes from, so it may alias any buffer that escapes."
+        return f"{escapes}: {name} is of unknown origin, and may alias any buffer that escapes."
     if root.origin is Origin.ARGUMENT and value.block and (function := value.block.parent):
-        text = f"{strong('Escapes')}: {name} is the caller's buffer"
+        text = f"{escapes}: {name} is the caller's buffer"
         if has_distinct_arguments(function):
-            return f"{text}, assumed to alias no other argument or global ({code('assume-distinct-arguments')})."
+            return f"{text}, assumed to alias no other argument or global ({phrases.ASSUMPTION})."
         call = aliasing_call(function)
-        return (
-            f"{text}, and may alias other arguments{f' (see {line_link(call)})' if call else ''}."
-        )
+        evidence = f", as the call at {line_link(call)} shows" if call else ""
+        return f"{text}, and may alias other arguments{evidence}."
     family = family_of(value)
     if op := capturer_of(value):
-        return f"{strong('Escapes')} at {line_link(op)}, where {code(phrases.op_name(op))} may keep hold of {name}."
+        return f"{escapes} at {line_link(op)}, where {code(phrases.op_name(op))} may keep {name}."
     if op := family.returned_by:
-        return f"{strong('Escapes')} at {line_link(op)}, where {name} is returned."
+        return f"{escapes} at {line_link(op)}, where {name} is returned."
     lent = listed([f"{code(use.op.symbol)} ({line_link(use.op)})" for use in family.passed_to])
-    return (
-        f"{strong('Local')}: {name} never escapes{f'; it is only lent to {lent}' if lent else ''}."
-    )
+    return f"{strong('Local')}: {name} never escapes{f'; it is only lent to {lent}' * bool(lent)}."
 
 
 def memref_blocks(value: Value) -> Iterator[str]:

@@ -1,0 +1,96 @@
+"""Runs a small file's `@kernel`, whatever its signature, and gives all that it computes."""
+
+import re
+from itertools import count
+
+from tests.execution.instrument import without_map_layouts
+from tests.execution.mlir_tools import RUNNER, mlir_opt, run_tool, runner_library
+from tests.execution.runner import LOWER_AFFINE, LOWER_TO_LLVM
+
+SCALAR_INPUTS = (0, 1, 5)
+DYNAMIC_SIZE = 8
+_HEADER = re.compile(r"func\.func @kernel\((.*?)\)(?: -> \(?(.*?)\)?)? (?:attributes .*)?\{\n")
+_TYPE = re.compile(r"memref<[^>]*>|\b(?:index|[if]\d+)\b")
+
+
+class _Main:
+    def __init__(self):
+        self.lines = []
+        self._numbers = count()
+
+    def add(self, op):
+        name = f"%t{next(self._numbers)}"
+        self.lines.append(f"{name} = {op}")
+        return name
+
+    def convert(self, index, kind):
+        if kind == "index":
+            return index
+        if kind[0] == "i":
+            return self.add(f"arith.index_cast {index} : index to {kind}")
+        return self.add(f"arith.sitofp {self.convert(index, 'i32')} : i32 to {kind}")
+
+    def show(self, value, kind):
+        if kind[0] == "f":
+            value, kind = self.add(f"arith.bitcast {value} : {kind} to i{kind[1:]}"), f"i{kind[1:]}"
+        self.lines.append(f"vector.print {value} : {kind}")
+
+    def for_each_cell(self, memref, kind, act):
+        *extents, element = re.split(r"(?<=[\d?])x", kind[len("memref<") : -1].split(",")[0])
+        indices = [f"%t{next(self._numbers)}" for _ in extents]
+        for index, extent in zip(indices, extents):
+            self.lines.append(
+                f"affine.for {index} = 0 to {extent.replace('?', str(DYNAMIC_SIZE))} {{"
+            )
+        act(f"{memref}[{', '.join(indices)}] : {kind}", indices, element)
+        self.lines += ["}"] * len(indices)
+
+    def argument(self, kind, seed, scalar):
+        if not kind.startswith("memref"):
+            return self.convert(self.add(f"arith.constant {scalar} : index"), kind)
+
+        def fill(cell, indices, element):
+            dims = [f"d{k}" for k in range(len(indices))]
+            mixed = " + ".join([*(f"{dim} * {7 + 4 * k}" for k, dim in enumerate(dims)), str(seed)])
+            function = f"affine_map<({', '.join(dims)}) -> (({mixed}) mod 23 - 9)>"
+            number = self.add(f"affine.apply {function}({', '.join(indices)})")
+            self.lines.append(f"affine.store {self.convert(number, element)}, {cell}")
+
+        size = self.add(f"arith.constant {DYNAMIC_SIZE} : index")
+        memref = self.add(f"memref.alloc({', '.join([size] * kind.count('?'))}) : {kind}")
+        self.for_each_cell(memref, kind, fill)
+        return memref
+
+    def result(self, value, kind):
+        if kind.startswith("memref"):
+            self.for_each_cell(
+                value, kind, lambda cell, _, e: self.show(self.add(f"affine.load {cell}"), e)
+            )
+        else:
+            self.show(value, kind)
+
+    def call(self, inputs, outputs, scalar):
+        arguments = [self.argument(kind, 5 * n, scalar + n % 2) for n, kind in enumerate(inputs)]
+        results = [f"%t{next(self._numbers)}" for _ in outputs]
+        self.lines.append(
+            f"{', '.join(results)}{' = ' * bool(results)}func.call @kernel({', '.join(arguments)})"
+            f" : ({', '.join(inputs)}) -> ({', '.join(outputs)})"
+        )
+        for value, kind in zip(arguments + results, inputs + outputs):
+            self.result(value, kind)
+
+
+def results_of(text):
+    """Accesses are bounds-checked. Raises `ToolFailed` if MLIR rejects the text."""
+    lowered = without_map_layouts(mlir_opt(text, LOWER_AFFINE).decode())
+    header, main = _HEADER.search(lowered), _Main()
+    for scalar in SCALAR_INPUTS:
+        main.call(_TYPE.findall(header[1]), _TYPE.findall(header[2] or ""), scalar)
+    driver = "\n".join(["func.func @main() {", *main.lines, "return", "}"])
+    module = f"{lowered.rstrip().removesuffix('}')}{driver}\n}}"
+    checks = ["--generate-runtime-verification=verbose-level=0", "--lower-affine"]
+    compiled = mlir_opt(
+        module, [*checks, "--convert-vector-to-llvm", "--arith-expand", *LOWER_TO_LLVM]
+    )
+    command = [RUNNER, "--O0", "--entry-point-result=void", f"--shared-libs={runner_library()}"]
+    return run_tool(command, compiled, 60).split()

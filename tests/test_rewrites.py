@@ -1,0 +1,93 @@
+"""Each file in `rewrites/` holds a program, a line that says what to do, and what comes of it.
+
+    // ===== fix: fuse, forward         the text after `fix --only ...`
+    // ===== line 7: Hoist the load     the text after the action whose title has those words
+    // ===== lines 3-9: Fuse            the same, for a selection
+
+Below that line stand the action's title and its result, or the reason why it is disabled, or
+`not offered`. `UPDATE_FIXTURES=1 pytest` rewrites them; read the diff.
+"""
+
+import os
+import re
+from pathlib import Path
+
+import pytest
+
+from affine_lsp.features.actions import actions_in
+from affine_lsp.features.fixing import fix_document
+from affine_lsp.ir.document import Document
+from affine_lsp.syntax.spans import apply_splices
+from tests.execution.fixtures import results_of
+from tests.execution.mlir_tools import mlir_opt, run_tool
+from tests.test_findings import settings_in
+
+FIXTURES = sorted((Path(__file__).parent / "rewrites").rglob("*.mlir"))
+_REQUEST = re.compile(r"^(// ===== (?:fix|lines? (\d+)(?:-(\d+))?): (.*)\n)", re.MULTILINE)
+each_fixture = pytest.mark.parametrize("path", FIXTURES, ids=lambda p: f"{p.parent.name}/{p.stem}")
+
+
+def outcome(text, first, last, words):
+    """A heading, and the new text."""
+    document = Document(text, settings_in(text.replace("\r", "")))
+    if not first:
+        assert not fix_document(document, words.split(", "))
+        return ("", document.text) if document.text != text else ("// unchanged\n", None)
+    start, end = (document.lines.starts[int(line) - 1] for line in (first, last or first))
+    end += len(document.lines.line_text(int(last) - 1)) if last else 0
+    for action in actions_in(document, start, end):
+        if words in action.title:
+            if action.disabled:
+                return f"// disabled: {action.disabled}\n", None
+            heading = f"// {action.kind}{', preferred' * action.preferred}: {action.title}\n"
+            return heading, apply_splices(text, action.splices())
+    return "// not offered\n", None
+
+
+def requests(path):
+    before, *rest = _REQUEST.split(path.read_text(encoding="utf-8"))
+    assert rest
+    return before, [rest[at : at + 4] for at in range(0, len(rest), 5)]
+
+
+@each_fixture
+def test_text(path):
+    expected, (actual, asked) = path.read_text(encoding="utf-8"), requests(path)
+    before = actual
+    for line, *request in asked:
+        heading, after = outcome(before, *request)
+        actual += line + heading + (after or "")
+    if os.environ.get("UPDATE_FIXTURES"):
+        path.write_text(actual, encoding="utf-8")
+    assert actual == expected
+
+
+@each_fixture
+def test_crlf_and_tabs_give_the_same_edit(path):
+    def restyled(text):
+        tabbed = re.sub(r"(?m)^(  )+", lambda found: "\t" * (len(found[0]) // 2), text)
+        return tabbed.replace("\n", "\r\n")
+
+    before, asked = requests(path)
+    for _, *request in asked:
+        heading, after = outcome(before, *request)
+        assert outcome(restyled(before), *request) == (heading, after and restyled(after))
+
+
+@pytest.mark.mlir
+@each_fixture
+def test_results(path):
+    """A program without a `@kernel` cannot be run, and is only verified."""
+    before, asked = requests(path)
+    afters = list(filter(None, (outcome(before, *request)[1] for _, *request in asked)))
+    if "// legacy" in before:
+        for text in (before, *afters):
+            assert run_tool(["mlir-opt-13"], text.encode(), 60)
+        return
+    runs = "@kernel" in before or '"kernel"' in before
+    expected = results_of(before) if runs else mlir_opt(before, ["--allow-unregistered-dialect"])
+    for after in afters:
+        if runs:
+            assert results_of(after) == expected, after
+        else:
+            assert mlir_opt(after, ["--allow-unregistered-dialect"])
