@@ -28,6 +28,7 @@ from affine_lsp.syntax.spans import Span, Splice
 _MAX_SKIPS, _MAX_BLIND_LOSSES = 20, 3
 _SETTINGS_WAIT_SECONDS = 1.0
 _TIDY_SECONDS = 1.0  # by then, the cancelled tasks have let go of the file
+_HEAD_START_SECONDS = 0.005
 _serials = count(1)
 _logger = logging.getLogger("affine_lsp")
 
@@ -93,6 +94,8 @@ class OpenFile:
     async def _publish(self) -> None:
         try:
             await self._await_settings()
+            if self._backlog is None:  # reading blocks, so first pass on the requests that wait
+                await asyncio.sleep(_HEAD_START_SECONDS)
             await self.publisher.run(self.backlog, self.version)
         except Exception:
             _logger.exception("checking %s failed", self.wire.uri)

@@ -9,6 +9,7 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 
 from affine_lsp.editing.checking import EditRefused
+from affine_lsp.ir.document import Document
 from affine_lsp.runtime import die_with
 from affine_lsp.server.adviser import Adviser
 from affine_lsp.server.answers import answer, length_of
@@ -143,10 +144,16 @@ class Worker:
         self._connection.send(reply)
 
 
+def _warm_up() -> None:
+    """Builds the parser while the server is still shaking hands with the editor."""
+    list(Document("%m = memref.alloc() : memref<4xf32>").nests())
+
+
 def main() -> None:
     parent, channel, shared = map(int, sys.argv[1:])
     die_with(parent)
     prepare_process()
+    _warm_up()
     HEAP.tidy()
     with suppress(ConnectionError):
         Worker(Connection(channel), Pulse(shared)).run()
