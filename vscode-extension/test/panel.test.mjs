@@ -3,7 +3,7 @@ import { after, before, test } from "node:test";
 import { eventually, kernel, Workbench } from "./workbench.mjs";
 
 const bench = new Workbench();
-const MARKUP = '@"<b>f</b> &amp; <img src=x>"';
+const MARKUP = "<b>f</b> &amp; <img src=x>";
 
 /** One function in which each of `length` nests reads what the one before it wrote. */
 function chain(length) {
@@ -24,7 +24,7 @@ before(async () => {
   await bench.start({
     files: {
       "pipeline.mlir": kernel("pipeline.mlir"),
-      "markup.mlir": kernel("fuse.mlir").replace("@scale_shift", MARKUP),
+      "markup.mlir": kernel("fuse.mlir").replace("@scale_shift", `@"${MARKUP}"`),
       "chain.mlir": chain(400),
     },
   });
