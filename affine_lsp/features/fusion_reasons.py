@@ -36,11 +36,22 @@ def _iteration(access: Access, instance: Instance, verdict: Verdict) -> str:
     return f"{whose}iteration {phrases.assignments(values)}"
 
 
+def _remedy(found: Reversal) -> str:
+    ops = (access.op for access in (found.source, found.sink))
+    if any(effect_of(op) is Effect.UNKNOWN and not op.regions for op in ops):
+        return f"; if it has none, list it under {code('pure-ops')}"
+    origins = {access.buffer.origin for access in (found.source, found.sink)}
+    settings = found.sink.op.scope.document.settings
+    if found.source.buffer != found.sink.buffer and origins <= {Origin.ARGUMENT, Origin.GLOBAL}:
+        return f"; see {phrases.ASSUMPTION}" * (not settings.assume_distinct_arguments)
+    return ""
+
+
 def _reversal_text(found: Reversal, verdict: Verdict) -> str:
     source, sink = found.source, found.sink
     if not verdict.is_certain:
         order = f"{phrases.located(sink)} might run before {phrases.located(source)}"
-        return f"once fused, {order}, and {phrases.why_uncertain(source, sink)}"
+        return f"once fused, {order}, and {phrases.why_uncertain(source, sink)}{_remedy(found)}"
     witness = found.witness
     early = "read" if not sink.writes else "write" if source.writes else "overwrite"
     late = "reads it" if not source.writes else "overwrites it" if sink.writes else "writes it"

@@ -62,7 +62,7 @@ def _defined(access: Access, message: str) -> tuple[Related, ...]:
 
 
 def _out_of_bounds(access: Access, overrun: Overrun) -> Finding:
-    axis = "it" if len(access.subscripts or ()) == 1 else f"its dimension {overrun.axis}"
+    axis = f"dimension {overrun.axis} of " * (len(access.subscripts or ()) > 1) + code(access.name)
     index = (overrun.instance.cell or ())[overrun.axis]
     limit = (
         "starts at 0"

@@ -30,7 +30,7 @@ def noun(access: Access) -> str:
         return "the store" if access.writes else "the load"
     if effect_of(access.op) is Effect.CALL:
         return f"the call of {code(access.op.symbol)}"
-    return f"the {code(op_name(access.op))}"
+    return code(op_name(access.op))
 
 
 def located(access: Access) -> str:
