@@ -169,11 +169,14 @@ class Match:
 
 
 def _memory(editor: Editor, sites: Sequence[Site], peer: float | None) -> Iterator[Row]:
+    """The first hundred edits only warm up: they make room for copies of the text, once."""
     readings = [editor.megabytes()]
-    for number, site in enumerate(islice(cycle(sites), _EDITS_FOR_MEMORY // 2)):
-        (_type_load if number % 2 else _type_error)(editor, site, number)
-        if number % 25 == 24:
-            readings.append(editor.megabytes())
+    typed = enumerate(cycle(sites))
+    for _ in range(1 + _EDITS_FOR_MEMORY // 100):
+        for number, site in islice(typed, 50):  # each line is typed, then removed
+            (_type_load if number % 2 else _type_error)(editor, site, number)
+        readings.append(editor.megabytes())
     yield Row("Memory, all processes", "MB", max(readings), peer, max_amount=600, note="highest")
-    measure = f"Memory after {_EDITS_FOR_MEMORY:,} edits"
-    yield Row(measure, "MB", readings[-1], readings[0], _FLAT, note="against before them")
+    measure = f"Memory after {_EDITS_FOR_MEMORY:,} more edits"
+    note = f"against the first 100; before any, {readings[0]:.0f} MB"
+    yield Row(measure, "MB", readings[-1], readings[1], _FLAT, note=note)

@@ -60,11 +60,11 @@ def complain(message: str) -> None:
     note(message, "error", "red")
 
 
-def internal_error(error: BaseException) -> str:
+def internal_error(error: BaseException, heading: str = "internal error") -> str:
     if os.environ.get("AFFINE_LSP_TRACEBACK"):
         traceback.print_exception(error)
     summary = f"{type(error).__name__}: {error}".partition("\n")[0][:200]
-    return f"internal error ({summary}); AFFINE_LSP_TRACEBACK=1 shows where"
+    return f"{heading} ({summary}); AFFINE_LSP_TRACEBACK=1 shows where"
 
 
 class FailureLog(logging.Handler):
@@ -76,8 +76,8 @@ class FailureLog(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         error = record.exc_info[1] if record.exc_info else None
-        cause = f": {internal_error(error)}" if error else ""
-        self.lines[record.getMessage() + cause] = None
+        message = record.getMessage()
+        self.lines[internal_error(error, message) if error else message] = None
 
 
 class ProgressLine:

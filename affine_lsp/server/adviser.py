@@ -19,7 +19,7 @@ from affine_lsp.syntax.tree import Unit
 
 _FIRST_REPORT_SECONDS, _REPORT_SECONDS = 0.04, 1.0
 _GLIMPSE = 12  # findings
-_WARM_UNITS = 2500  # about 7,500 lines
+_WARM_UNITS = 2000  # about 6,000 lines
 _logger = logging.getLogger("affine_lsp")
 
 

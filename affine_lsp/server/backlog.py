@@ -7,6 +7,7 @@ from functools import partial
 from operator import attrgetter
 
 from affine_lsp.ir.document import Document
+from affine_lsp.server.heap import HEAP
 from affine_lsp.server.working_set import WorkingSet
 from affine_lsp.syntax.lines import line_end, line_start
 from affine_lsp.syntax.spans import Span, Splice
@@ -139,6 +140,7 @@ class Backlog:
         splices, self._splices = self._splices, []
         if not splices:
             return
+        HEAP.note_edit()
         self.last_edit = self.focus = splices[-1].start
         is_costly = len(splices) > _FEW
         while splices:

@@ -6,14 +6,15 @@ small batches, which later collections skip, and is thawed only when much of it 
 
 import gc
 
-_FEW = 1000
+_FEW = 500
+_EDITS_BETWEEN_COLLECTIONS = 20
 
 
 class Heap:
     """It counts in units."""
 
     def __init__(self) -> None:
-        self._held = self._dead = 0
+        self._held = self._dead = self._edits = 0
 
     def hold(self, units: int) -> None:
         self._held += units
@@ -22,8 +23,14 @@ class Heap:
     def release(self, units: int) -> None:
         self._dead += units
 
+    def note_edit(self) -> None:
+        """Left to itself, the collector waits too long: it does not see what isl objects hold."""
+        self._edits += 1
+        if self._edits % _EDITS_BETWEEN_COLLECTIONS == 0:
+            gc.collect()
+
     def tidy(self) -> None:
-        if self._dead > max(self._held // 4, _FEW):
+        if self._dead > max(self._held // 5, _FEW):
             self._held, self._dead = max(self._held - self._dead, 0), 0
             gc.unfreeze()
         gc.collect()

@@ -81,7 +81,7 @@ def test_trouble_with_one_file_is_one_line_and_spares_the_others(folder, capfd):
     assert [text for _, text in batch.run(troubled_job, "Testing")] == names[::2]
     dies, logs, raises = capfd.readouterr().err.splitlines()
     assert dies.startswith("error: dies.mlir: the process that analysed it died")
-    assert logs.startswith("warning: logs.mlir: fusion failed: internal error (KeyError: 'k')")
+    assert logs.startswith("warning: logs.mlir: fusion failed (KeyError: 'k')")
     assert raises.startswith("error: raises.mlir: internal error (ValueError: odd)")
     assert batch.has_failed
 
