@@ -17,7 +17,7 @@ def test_check_gives_plain_data():
 def test_settings_may_be_a_mapping():
     assert affine_lsp.fix(TEXT, {"select": ["dead-store"]}).count("affine.load") == 3
     assert affine_lsp.fix(TEXT).count("affine.load") == 1
-    with pytest.raises(affine_lsp.SettingsError, match="did you mean `fusion.mode`"):
+    with pytest.raises(affine_lsp.SettingsError, match=r"did you mean `fusion\.mode`"):
         affine_lsp.check(TEXT, {"fusion": {"mod": "greedy"}})
 
 

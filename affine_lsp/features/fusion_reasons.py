@@ -5,7 +5,7 @@ from affine_lsp.features.prose import code, line_link
 from affine_lsp.fusion import cost
 from affine_lsp.fusion.legality import Race
 from affine_lsp.fusion.pairs import Pair, own_levels
-from affine_lsp.fusion.placement import Edge, Pinned
+from affine_lsp.fusion.placement import Edge, Pinned, Placement, placement_of
 from affine_lsp.fusion.search import Drawback, Obstacle, Option, Verdict
 from affine_lsp.ir.accesses import Access
 from affine_lsp.ir.buffers import Origin
@@ -106,10 +106,18 @@ def _pinned_text(pinned: Pinned, pair: Pair) -> str:
     )
 
 
+def _bystander_text(pair: Pair) -> str:
+    """An op in between that would be the next thing in the way."""
+    placement = placement_of(pair)
+    displaced = placement.displaced if isinstance(placement, Placement) else ()
+    op = next((op for op in displaced if effect_of(op) is not Effect.FREE), None)
+    return f"; {_subject(op)}, in between, also needs the first loop to have ended" if op else ""
+
+
 def blocked_text(verdict: Verdict) -> str:
     blocker = verdict.blocker
     if isinstance(blocker, Reversal):
-        return _reversal_text(blocker, verdict)
+        return _reversal_text(blocker, verdict) + _bystander_text(verdict.pair)
     if isinstance(blocker, Pinned):
         return _pinned_text(blocker, verdict.pair)
     if isinstance(blocker, Race):
