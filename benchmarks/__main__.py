@@ -15,7 +15,11 @@ from benchmarks.rows import Row, table
 from benchmarks.serving import Match, sites_in
 
 _GROUPS = ("edits", "open", "requests", "check", "fix", "scaling", "memory")
-_SHAPES = {"one": "in one function", "many": "with a function for each layer"}
+_SHAPES = {
+    "one": "in one function",
+    "many": "with a function for each layer",
+    "early": "in one function that frees each buffer after its last use",
+}
 
 
 def _find_tool(name: str) -> str | None:
@@ -48,9 +52,11 @@ def _command_rows(text: str, groups: Collection[str], stopwatch: Stopwatch) -> I
 
 
 def _model_rows(
-    lines: int, many: bool, groups: Collection[str], stopwatch: Stopwatch
+    lines: int, shape: str, groups: Collection[str], stopwatch: Stopwatch
 ) -> Iterator[Row]:
-    small, medium, large = (model_text(lines // part, many) for part in (100, 10, 1))
+    small, medium, large = (
+        model_text(lines // part, shape == "many", shape == "early") for part in (100, 10, 1)
+    )
     yield from _server_rows(large, groups, stopwatch.repeats)
     yield from _command_rows(medium, groups, stopwatch)
     if "scaling" in groups:
@@ -70,9 +76,9 @@ def _print(title: str, rows: Iterator[Row], has_targets: bool) -> None:
 @click.option("--only", type=click.Choice(_GROUPS), multiple=True, help="Only these rows.")
 @click.option(
     "--shape",
-    type=click.Choice(["one", "many", "none"]),
+    type=click.Choice([*_SHAPES, "none"]),
     multiple=True,
-    help="The generated models to measure.  [default: one and many]",
+    help="The generated models to measure.  [default: all]",
 )
 @click.option(
     "--lines",
@@ -91,7 +97,7 @@ def main(
     click.echo(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
     for name, description in _SHAPES.items():
         if name in shape or not shape:
-            rows = _model_rows(lines, name == "many", groups, stopwatch)
+            rows = _model_rows(lines, name, groups, stopwatch)
             _print(f"A model of {lines:,} lines, {description}", rows, has_targets=True)
     for path in files:
         text = path.read_text(encoding="utf-8-sig")

@@ -97,7 +97,12 @@ def _function(name: str, first: _Layer, last: _Layer, body: str) -> str:
     return f"{header}{zero}{body}  return\n}}\n"
 
 
-def _network(count: int, many_functions: bool) -> str:
+def _with_frees_last(body: str) -> str:
+    lines = body.splitlines(keepends=True)
+    return "".join(sorted(lines, key=lambda line: "memref.dealloc" in line))
+
+
+def _network(count: int, many_functions: bool, frees_early: bool = False) -> str:
     layers = [_Layer(number) for number in range(count)]
     definitions, steps = list(map(_globals, layers)), []
     for layer in layers:
@@ -111,13 +116,18 @@ def _network(count: int, many_functions: bool) -> str:
         steps.append((_call if many_functions else _nests)(layer, source, target))
         if layer.number:
             steps.append(f"  memref.dealloc {source} : {layer.input_type}\n")
-    return "".join([*definitions, _function("forward", layers[0], layers[-1], "".join(steps))])
+    body = "".join(steps) if frees_early else _with_frees_last("".join(steps))
+    return "".join([*definitions, _function("forward", layers[0], layers[-1], body)])
 
 
-def model_text(lines: int, many_functions: bool = False) -> str:
-    """A model of about `lines` lines, in one function or with a function for each layer."""
+def model_text(lines: int, many_functions: bool = False, frees_early: bool = False) -> str:
+    """A model of about `lines` lines, in one function or with a function for each layer.
+
+    The main function frees its buffers at its end, or each after its last use. mlir-opt is several
+    times faster on the latter.
+    """
     one, two = (_network(count, many_functions).count("\n") for count in (1, 2))
-    return _network(max(round(lines / (two - one)), 1), many_functions)
+    return _network(max(round(lines / (two - one)), 1), many_functions, frees_early)
 
 
 @click.command(help="Print a generated model of about LINES lines.")

@@ -40,7 +40,7 @@ def skipped(op: Op, subject: str, limit: str) -> Finding:
 
 
 def survey(subject: str, ops: Iterable[Op], analyse: Callable[[Op], Fact | None]) -> Survey[Fact]:
-    """Gives up on a nest after a few limits, since each has used up a budget."""
+    """Gives up on a nest after two limits, since each has used up a budget."""
     result, misses = Survey[Fact](subject), 0
     for op in ops:
         with guard(subject, op):
@@ -49,6 +49,6 @@ def survey(subject: str, ops: Iterable[Op], analyse: Callable[[Op], Fact | None]
                     result.facts.append((op, fact))
             except OutOfBudget as error:
                 result.limits.setdefault(str(error), op)
-                if (misses := misses + 1) == 3:
+                if (misses := misses + 1) == 2:
                     break
     return result

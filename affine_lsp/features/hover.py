@@ -14,10 +14,8 @@ from affine_lsp.ir.document import Document
 from affine_lsp.ir.ops import Op
 from affine_lsp.ir.types import MemRef
 from affine_lsp.ir.verifier import has_problems
-from affine_lsp.polyhedral.budget import OutOfBudget, budget
+from affine_lsp.polyhedral.budget import LONG_SECONDS, OutOfBudget, budget, next_step
 from affine_lsp.polyhedral.parallelism import has_iterations
-
-_HOVER_BUDGET = 4_000_000
 
 
 def _collected(blocks: Iterable[str], op: Op) -> list[str]:
@@ -25,10 +23,9 @@ def _collected(blocks: Iterable[str], op: Op) -> list[str]:
     found: list[str] = []
     with guard("the hover", op):
         try:
-            with budget(_HOVER_BUDGET):
+            with budget(LONG_SECONDS):
                 for block in blocks:
-                    with budget():  # raises if the block cannot be trusted
-                        pass
+                    next_step()  # raises if the block cannot be trusted
                     found.append(block)
         except OutOfBudget as error:
             found.append(f"{strong('Analysis skipped')}: {error}.")

@@ -6,7 +6,7 @@ from itertools import groupby, islice
 
 from affine_lsp.fusion.cost import is_too_large, may_merge_completely
 from affine_lsp.fusion.pairs import Pair, is_fusable_kind
-from affine_lsp.fusion.search import MAX_PAIR_ACCESSES, PAIR_BUDGET, Verdict, verdict_on
+from affine_lsp.fusion.search import MAX_PAIR_ACCESSES, Verdict, verdict_on
 from affine_lsp.ir.accesses import accesses_in
 from affine_lsp.ir.document import Document
 from affine_lsp.ir.domains import domain_of
@@ -14,7 +14,7 @@ from affine_lsp.ir.memo import memoized
 from affine_lsp.ir.ops import Op
 from affine_lsp.ir.traffic import traffic_near
 from affine_lsp.ir.verifier import has_problems
-from affine_lsp.polyhedral.budget import budget
+from affine_lsp.polyhedral.budget import LONG_SECONDS, budget
 from affine_lsp.polyhedral.order import covers, may_precede
 from affine_lsp.polyhedral.touches import touch_of
 
@@ -48,7 +48,7 @@ def partners_of(consumer: Op) -> Partners:
     start = block.parent.start if block.parent else 0
     producers, siblings = set[Op](), set[Op]()
     named = [access for access in accesses_in(consumer) if access.memref and not access.is_free]
-    with budget(PAIR_BUDGET):
+    with budget(LONG_SECONDS):
         for own in named[:MAX_PAIR_ACCESSES]:
             earlier = traffic_near(own, start, consumer.end).before(own, consumer.start)
             nests = groupby(earlier, lambda access: access.op.ancestor_in(block))

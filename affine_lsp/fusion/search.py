@@ -18,12 +18,11 @@ from affine_lsp.fusion.schedules import Draft, Schedule, completed
 from affine_lsp.ir.domains import Level
 from affine_lsp.ir.memo import memoized
 from affine_lsp.ir.ops import Op
-from affine_lsp.polyhedral.budget import OutOfBudget, budget
+from affine_lsp.polyhedral.budget import LONG_SECONDS, OutOfBudget, budget
 from affine_lsp.polyhedral.points import Points
 from affine_lsp.polyhedral.reordering import Reversal
 
 MAX_PAIR_ACCESSES = 400
-PAIR_BUDGET = 3_000_000
 
 
 class Obstacle(Enum):
@@ -254,7 +253,7 @@ def _verdict(pair: Pair, explains: bool) -> Verdict:
 def _remembered_verdict(key: PairKey) -> Verdict:
     pair = Pair(key.producer, key.consumer)
     try:
-        with budget(PAIR_BUDGET):
+        with budget(LONG_SECONDS):
             return _verdict(pair, key.explains)
     except OutOfBudget as error:
         return Verdict(pair, limit=str(error))
@@ -271,7 +270,7 @@ def _remembered_options(key: PairKey) -> list[Option]:
         return []
     options = {_kind(best): best}
     with suppress(OutOfBudget):
-        with budget(PAIR_BUDGET):
+        with budget(LONG_SECONDS):
             found = list(_Search(Pair(key.producer, key.consumer)).options(None))
         for option in found:
             options.setdefault(_kind(option), option)

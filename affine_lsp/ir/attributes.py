@@ -96,7 +96,7 @@ class Attributes:
         return self._expansions[text]
 
     def _follow(self, text: str) -> str:
-        seen = set()
+        seen = set[str]()
         while _is_alias(text) and (units := self._section.definitions.get(text)):
             if text in seen:
                 raise BadAttribute(f"the alias `{text}` is defined by itself", "invalid-ir")

@@ -8,6 +8,8 @@ from typing import Any, Protocol, TypeVar
 Key = Hashable
 _Entry = tuple[Any, tuple[Key, ...]]
 Result = TypeVar("Result")
+_WIDE = 32  # a result with more sources or readers is shared by many units, and is worth keeping
+_MAX_FOLLOWED = 1000
 
 
 @dataclass
@@ -76,7 +78,7 @@ class Memo:
             else:
                 readers.add(key)
 
-    def _forget(self, key: Key) -> _Entry | None:
+    def forget(self, key: Key) -> _Entry | None:
         entry = self._entries.pop(key, None)
         for source in entry[1] if entry else ():
             if (readers := self._readers.get(source)) is not None:
@@ -91,7 +93,7 @@ class Memo:
         subjects = []
         while pending:
             for key in self._readers.pop(pending.pop(), ()):
-                if entry := self._forget(key):
+                if entry := self.forget(key):
                     assert isinstance(key, tuple)
                     subjects.append(key[1])
                     pending.append(key)
@@ -99,9 +101,32 @@ class Memo:
                         self.journal.dropped[key] = entry
         return subjects
 
+    def thin(self, key: Key) -> None:
+        """Makes a result depend directly on the text, and drops the results that only it needed."""
+        entries, readers = self._entries, self._readers
+        if key not in entries:
+            return
+        result, sources = entries[key]
+        seen, pending, kept = set(sources), list(sources), []
+        while pending:
+            source = pending.pop()
+            entry = entries.get(source)
+            is_shared = entry and (len(entry[1]) > _WIDE or len(readers[source]) > _WIDE)
+            if entry is None or is_shared or len(seen) > _MAX_FOLLOWED:
+                kept.append(source)
+            else:
+                pending += [each for each in entry[1] if each not in seen]
+                seen.update(entry[1])
+        self.forget(key)
+        self._store(key, (result, tuple(kept)))
+        pending = list(sources)
+        while pending:
+            if (source := pending.pop()) not in readers and (entry := self.forget(source)):
+                pending += entry[1]
+
     def roll_back(self, journal: Journal) -> None:
         for key in journal.added:
-            self._forget(key)
+            self.forget(key)
         for key, entry in journal.dropped.items():
             self._store(key, entry)
 

@@ -10,7 +10,7 @@ import islpy as isl
 
 from affine_lsp.ir.accesses import Access
 from affine_lsp.ir.traffic import traffic_near, traffic_of
-from affine_lsp.polyhedral.budget import OutOfBudget
+from affine_lsp.polyhedral.budget import OutOfBudget, next_step
 from affine_lsp.polyhedral.order import Meeting, meeting_of, ordered_conflicts, same_iteration
 from affine_lsp.polyhedral.touches import Touch, touch_of
 
@@ -25,6 +25,7 @@ class Dataflow:
     _known: dict[tuple[Touch, Touch], Meeting | None] = field(default_factory=dict)
 
     def _meeting(self, first: Touch, second: Touch) -> Meeting | None:
+        next_step()
         if (first, second) not in self._known:
             self._known[first, second] = meeting_of(first, second, self.outer)
         return self._known[first, second]
@@ -67,6 +68,7 @@ class Dataflow:
         if latest is not None:
             pairs, killers = latest.reverse(), [k for k in killers if k is not write]
         for killer in killers:
+            next_step()
             before, after = self.ordered(write, killer), self.ordered(killer, read)
             if before is None or after is None:
                 continue

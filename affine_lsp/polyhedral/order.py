@@ -8,6 +8,7 @@ import islpy as isl
 from affine_lsp.ir.accesses import Access, Doubt, are_apart
 from affine_lsp.ir.buffers import Origin
 from affine_lsp.ir.table import CONDITIONALS
+from affine_lsp.polyhedral.budget import next_step
 from affine_lsp.polyhedral.expressions import IN, OUT
 from affine_lsp.polyhedral.touches import Touch, touch_of
 
@@ -101,6 +102,7 @@ class Meeting:
         *farther, latest = (piece.reverse() for _, piece in self.by_depth)
         latest = latest.lexmax()
         for piece in reversed(farther):
+            next_step()
             piece = piece.subtract_domain(latest.domain())
             latest = latest if piece.is_empty() else latest.union(piece.lexmax())
         return latest
@@ -119,6 +121,7 @@ def meeting_of(first: Touch, second: Touch, outer: int = 0) -> Meeting | None:
     )
     if shared <= outer and not is_above:
         return None
+    next_step()
     texts, relations = (first.text, second.text), (first.relation, second.relation)
     comparable_from = _comparable_from(first, second)
     meeting = _interned(Meeting(texts, comparable_from, shared, outer, is_above, relations))

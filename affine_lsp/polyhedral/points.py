@@ -13,6 +13,7 @@ from affine_lsp.ir.affine import Atom, Division, Expr, Interval, variable
 from affine_lsp.ir.compose import Extent
 from affine_lsp.ir.domains import Cases, Constraint, Domain
 from affine_lsp.ir.ops import Value
+from affine_lsp.polyhedral.budget import check_coefficients, next_step
 from affine_lsp.polyhedral.expressions import IN, OUT, PARAM, SET, from_aff, to_aff, to_int
 
 Params = dict[str, Atom]
@@ -51,6 +52,7 @@ def universe(size: int) -> isl.Set:
 
 @lru_cache(maxsize=4096)
 def _aff(expr: Expr, size: int) -> isl.Aff:
+    check_coefficients(expr)
     atoms = list(dict.fromkeys(expr.variables()))
     names = [atom for atom in atoms if isinstance(atom, str)]
     space = isl.Space.set_alloc(_context, len(names), size)
@@ -123,6 +125,7 @@ class Points:
 
     def over(self, variables: Sequence[Atom]) -> Points:
         """Drops, adds and reorders variables."""
+        next_step()
         variables, size = tuple(variables), len(self.variables)
         if variables[:size] == self.variables:
             points = self.set.add_dims(SET, len(variables) - size)
@@ -178,6 +181,7 @@ class Points:
 
     def conditions(self, context: Points) -> Cases:
         """What has to hold, besides `context`, for a point to be in this set."""
+        next_step()
         gist = self.set.coalesce().gist(context.over(self.variables).set)
         params, cases = self.params | context.params, []
         for piece in gist.compute_divs().coalesce().get_basic_sets():

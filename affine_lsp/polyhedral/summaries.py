@@ -15,7 +15,7 @@ from affine_lsp.polyhedral.points import Params, Points
 from affine_lsp.polyhedral.touches import Touch, touch_of
 from affine_lsp.polyhedral.witnesses import small_point
 
-_MAX_COUNTED = 200_000
+_MAX_COUNTED = 20_000
 
 
 def conditions_of(touch: Touch, events: isl.Set, params: Params) -> Cases:

@@ -8,6 +8,7 @@ import islpy as isl
 from affine_lsp.editing.expressions import spelling_of
 from affine_lsp.ir.accesses import Lane
 from affine_lsp.ir.affine import Atom, Expr, constant
+from affine_lsp.polyhedral.budget import next_step
 from affine_lsp.polyhedral.expressions import PARAM, SET, to_int, to_val
 from affine_lsp.polyhedral.points import Params
 from affine_lsp.polyhedral.touches import Touch
@@ -44,6 +45,7 @@ def small_point(points: isl.Set) -> tuple[dict[str, int], list[int]]:
     names = [points.get_dim_name(PARAM, k) or "" for k in range(points.dim(PARAM))]
     points, values = points.move_dims(SET, 0, PARAM, 0, len(names)), []
     for k in range(points.dim(SET)):
+        next_step()
         value = points.dim_min_val(k)
         if not value.is_int() or (k < len(names) and value.is_neg()):
             natural = points.lower_bound_val(SET, k, to_val(0))

@@ -7,38 +7,12 @@ make it stale; only the results in between are let go.
 from collections.abc import Callable, Collection, Iterable
 from itertools import islice
 
-from affine_lsp.ir.memo import Key, Memo
+from affine_lsp.ir.memo import Memo
 from affine_lsp.server.heap import HEAP
 from affine_lsp.syntax.tree import Unit
 
 _BATCH = 250
 _NEAR_CHARACTERS = 60_000
-_WIDE = 32  # a result with more sources or readers is shared by many units, and is worth keeping
-_MAX_FOLLOWED = 1000
-
-
-def thin(memo: Memo, key: Key) -> None:
-    """Makes a result depend directly on the text, and drops the results that only it needed."""
-    entries, readers = memo._entries, memo._readers
-    if key not in entries:
-        return
-    result, sources = entries[key]
-    seen, pending, kept = set(sources), list(sources), []
-    while pending:
-        source = pending.pop()
-        entry = entries.get(source)
-        is_shared = entry and (len(entry[1]) > _WIDE or len(readers[source]) > _WIDE)
-        if entry is None or is_shared or len(seen) > _MAX_FOLLOWED:
-            kept.append(source)
-        else:
-            pending += [each for each in entry[1] if each not in seen]
-            seen.update(entry[1])
-    memo._forget(key)
-    memo._store(key, (result, tuple(kept)))
-    pending = list(sources)
-    while pending:
-        if (source := pending.pop()) not in readers and (entry := memo._forget(source)):
-            pending += entry[1]
 
 
 class WorkingSet:
@@ -54,7 +28,7 @@ class WorkingSet:
             self._settle(focus)
         if unit in self.thinned:
             self.thinned.remove(unit)
-            self._memo._forget((self._count, unit))
+            self._memo.forget((self._count, unit))
         self._batch[unit] = None
         return self._memo.get(self._count, unit, unit)
 
@@ -76,7 +50,7 @@ class WorkingSet:
         HEAP.hold(added)
 
     def _thin(self, unit: Unit) -> None:
-        thin(self._memo, (self._count, unit))
+        self._memo.thin((self._count, unit))
         self.thinned.add(unit)
 
     def forget(self, units: Iterable[Unit]) -> None:

@@ -19,12 +19,11 @@ def findings(text):
     return {(found.code, found.start.line) for found in affine_lsp.check(text)}
 
 
-@pytest.mark.parametrize("operations", [1, 40, 300, 2500])
+@pytest.mark.parametrize("operations", [1, 40, 150, 400])
 def test_a_small_budget_gives_a_skip_and_no_new_finding(operations, monkeypatch):
     texts = [path.read_text() for path in CASES]
     with monkeypatch.context() as patch:
         patch.setattr(budget, "MAX_OPERATIONS", operations)
-        patch.setattr(search, "PAIR_BUDGET", operations)
         starved = list(map(findings, texts))
     assert any(code == "analysis-skipped" for found in starved for code, _ in found)
     for text, found in zip(texts, starved):
