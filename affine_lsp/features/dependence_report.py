@@ -1,6 +1,6 @@
 """Every dependence and loop of a file, as `deps` prints them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import groupby
 from typing import Any
 
@@ -8,12 +8,18 @@ from affine_lsp.features import phrases
 from affine_lsp.features.parallelizing import label_of
 from affine_lsp.features.prose import code, line_link, plain
 from affine_lsp.ir.accesses import Access, all_accesses
+from affine_lsp.ir.crossings import after_a_branch
 from affine_lsp.ir.document import Document
 from affine_lsp.ir.ops import Op
 from affine_lsp.ir.symbols import function_of
 from affine_lsp.ir.verifier import has_problems
 from affine_lsp.polyhedral.budget import OutOfBudget, budget
-from affine_lsp.polyhedral.dependences import Dependence, dependences_between, possible_sinks
+from affine_lsp.polyhedral.dependences import (
+    Dependence,
+    dependences_between,
+    kind_of,
+    possible_sinks,
+)
 from affine_lsp.polyhedral.parallelism import Nature, has_iterations, parallelism_of
 
 
@@ -28,10 +34,12 @@ def _position(op: Op) -> dict[str, int]:
     return {"line": line + 1, "column": column + 1 - (not line and document.text[0] == "\ufeff")}
 
 
-def _pairs(top: Op) -> Iterator[tuple[Access, Access]]:
+def _pairs(
+    top: Op, sinks_of: Callable[[Access], Iterator[Access]] = possible_sinks
+) -> Iterator[tuple[Access, Access]]:
     seen = set()
     for source in all_accesses(top):
-        for sink in possible_sinks(source):
+        for sink in sinks_of(source):
             # An op that may touch anything would otherwise be listed once for each way it can.
             key = source.op, sink.op, source.writes, sink.writes, _memref(source, sink)
             if key not in seen:
@@ -49,15 +57,14 @@ def _memref(source: Access, sink: Access) -> str:
 
 
 def _entry(source: Access, sink: Access, dependence: Dependence | None) -> dict[str, Any]:
-    kind = "anti" if not source.writes else "output" if sink.writes else "flow"
     return {
         "function": _function(source.op),
         "memref": _memref(source, sink),
-        "kind": kind,
+        "kind": kind_of(source, sink),
         "source": _position(source.op),
         "sink": _position(sink.op),
-        "depth": dependence.depth if dependence else None,
-        "distance": [list(ends) for ends in dependence.distance] if dependence else None,
+        "depth": dependence.depth if dependence else 1,
+        "distance": [list(ends) for ends in dependence.distance] if dependence else [],
         "exact": bool(dependence and not dependence.doubt),
     }
 
@@ -81,8 +88,10 @@ def _loop_entry(loop: Op) -> dict[str, Any]:
 
 def dependence_report(document: Document) -> dict[str, Any]:
     tops = list(document.nests())
+    within = [entry for top in tops for pair in _pairs(top) for entry in _entries(*pair)]
+    across = [_entry(*pair, None) for top in tops for pair in _pairs(top, after_a_branch)]
     return {
-        "dependences": [entry for top in tops for pair in _pairs(top) for entry in _entries(*pair)],
+        "dependences": within + across,
         "loops": [_loop_entry(op) for top in tops for op in top.walk() if has_iterations(op)],
     }
 
@@ -102,6 +111,11 @@ def _lines(source: Access, sink: Access) -> list[str]:
     return lines
 
 
+def _crossing_line(source: Access, sink: Access) -> str:
+    ends, kind = f"{line_link(source.op)} -> {line_link(sink.op)}", kind_of(source, sink)
+    return f"  {code(_memref(source, sink))}: {ends}: may {phrases.KINDS[kind]}, across a branch"
+
+
 def _loop_line(loop: Op) -> str:
     names = ", ".join(value.name for value in loop.body.arguments[:1])
     label = None if has_problems(loop) else label_of(parallelism_of(loop))
@@ -114,6 +128,7 @@ def dependence_text(document: Document) -> str:
         tops = list(group)
         own = [_loop_line(op) for top in tops for op in top.walk() if has_iterations(op)]
         own += [line for top in tops for pair in _pairs(top) for line in _lines(*pair)]
+        own += [_crossing_line(*pair) for top in tops for pair in _pairs(top, after_a_branch)]
         if own:
             lines += [code(function.symbol) if function else "top level", *own]
     return plain("\n".join(lines or ["no loops and no dependences"]))

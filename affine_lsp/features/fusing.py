@@ -48,10 +48,10 @@ def gain_text(option: Option) -> str:
     return f"{listed(gains)}, {compute}"
 
 
-def manner_text(plan: Plan) -> str:
+def manner_text(plan: Plan, partner: str = "") -> str:
     """`at depth 2`, and whatever else the edit does to get there."""
     schedule, draft = plan.schedule, plan.schedule.draft
-    parts = [f"at depth {schedule.depth}"]
+    parts = [f"at depth {schedule.depth}" + f" with {partner}" * bool(partner)]
     if draft.interchanged:
         order = ", ".join(level.variable.name for level in draft.interchanged)
         parts.append(f"after interchanging the consumer to {code(f'({order})')}")
@@ -71,9 +71,9 @@ def verdict_text(verdict: Verdict, other: Op) -> str:
     """About the pair, for someone who looks at the loop that is not `other`."""
     partner = f"the loop at {line_link(other)}"
     if option := verdict.preferred:
-        return f"fuse with {partner} {manner_text(option.plan)}: {gain_text(option)}"
+        return f"fuse {manner_text(option.plan, partner)}: {gain_text(option)}"
     if option := verdict.best:
-        return f"could fuse with {partner} {manner_text(option.plan)}, but {drawback_text(option)}"
+        return f"could fuse {manner_text(option.plan, partner)}, but {drawback_text(option)}"
     if verdict.limit:
         return f"fusion with {partner} could not be proven: {verdict.limit}"
     if verdict.is_certain:
@@ -147,7 +147,7 @@ def fusion_actions(verdict: Verdict, at: Op | None) -> list[Action]:
     assumption, actions = phrases.assuming(phrases.assumed_apart(pair.produced, accesses)), []
     for option in options_for(pair.producer, pair.consumer):
         caveat = drawback_text(option, briefly=True)
-        title = f"{subject} {manner_text(option.plan)}: {gain_text(option)}"
+        title = f"{subject}, {manner_text(option.plan)}: {gain_text(option)}"
         title = plain(title + (f"; {caveat}" if caveat else "") + assumption)
         is_best = option is verdict.preferred
         is_fix = is_best and at is not pair.producer and preferred_fusion(pair.consumer) is verdict

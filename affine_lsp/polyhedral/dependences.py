@@ -27,6 +27,10 @@ Kind = Literal["flow", "anti", "output"]
 Range = tuple[int | None, int | None]
 
 
+def kind_of(source: Access, sink: Access) -> Kind:
+    return "anti" if not source.writes else "output" if sink.writes else "flow"
+
+
 @dataclass(frozen=True)
 class Dependence:
     source: Access
@@ -36,7 +40,7 @@ class Dependence:
 
     @property
     def kind(self) -> Kind:
-        return "anti" if not self.source.writes else "output" if self.sink.writes else "flow"
+        return kind_of(self.source, self.sink)
 
     @property
     def shared(self) -> int:

@@ -1,6 +1,7 @@
 from pathlib import Path
 
 from affine_lsp import Settings
+from affine_lsp.features.dependence_report import dependence_report
 from affine_lsp.features.hints import hints_in
 from affine_lsp.features.hover import hover_at
 from affine_lsp.features.prose import markdown, plain
@@ -39,7 +40,7 @@ def test_a_loop_has_its_trips_nature_footprint_and_fusion():
     text = hover(DENSE, "affine.for %row")
     assert "Loop %row: 128 iterations\n\nParallel" in text
     assert "- writes %out: 256 KB (65,536 cells)" in text
-    assert "- fuse with the loop at line 25 at depth 2: %biased shrinks from 256 KB to 4 B" in text
+    assert "- fuse at depth 2 with the loop at line 25: %biased shrinks from 256 KB to 4 B" in text
     assert "Reduction: the iterations only accumulate into %product[%i, %j]" in hover(
         DENSE, "affine.for %k"
     )
@@ -96,6 +97,23 @@ def test_a_memref_has_its_aliases_and_where_it_escapes():
     assert "Aliases: %view (line 5)." in text
     assert "Escapes at line 6, where call @keep may keep %t." in text
     assert "%u never escapes" in hover(source, "%u =")
+
+
+def test_a_dependence_across_blocks_is_shown_and_listed():
+    source = """func.func @f(%a: memref<8xi32>, %x: i32) {
+      affine.store %x, %a[0] : memref<8xi32>
+      cf.br ^next
+    ^next:
+      %other = affine.load %a[1] : memref<8xi32>
+      %same = affine.load %a[0] : memref<8xi32>
+      return
+    }"""
+    assert "may read after write to the load at line 6, across a branch" in hover(
+        source, "affine.st"
+    )
+    assert "No dependences" in hover(source, "affine.load")
+    (entry,) = dependence_report(Document(source))["dependences"]
+    assert (entry["kind"], entry["sink"]["line"], entry["exact"]) == ("flow", 6, False)
 
 
 def test_a_long_list_is_cut_with_a_count():

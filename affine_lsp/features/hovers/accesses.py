@@ -10,14 +10,17 @@ from affine_lsp.forwarding.loads import nearest_reuse, reuse_of
 from affine_lsp.ir.accesses import Access
 from affine_lsp.ir.aliasing import aliasing_call, has_distinct_arguments
 from affine_lsp.ir.buffers import Origin, roots_of
+from affine_lsp.ir.crossings import after_a_branch, before_a_branch
 from affine_lsp.ir.scope import LazyBlock
 from affine_lsp.ir.symbols import function_of
+from affine_lsp.ir.table import is_function_like
 from affine_lsp.ir.traffic import is_confined
 from affine_lsp.ir.types import MemRef
 from affine_lsp.polyhedral.dataflow import Fate, Link, Provenance
 from affine_lsp.polyhedral.dependences import (
     Dependence,
     dependences_between,
+    kind_of,
     possible_sinks,
     possible_sources,
 )
@@ -161,15 +164,28 @@ def _dependences(accesses: Sequence[Access]) -> Iterator[str]:
         is_cut |= max(len(sources), len(sinks) + 1) >= _EXAMINED
         pairs = [*((source, own) for source in sources), *((own, sink) for sink in sinks)]
         found += [(dependence, own) for pair in pairs for dependence in dependences_between(*pair)]
-    if not found:
-        yield f"{strong('No dependences')}."
-        return
     found.sort(key=lambda item: _importance(item[0]))
-    lines = [f"- {_dependence_line(*item)}" for item in found[:SHOWN]]
-    if len(found) > SHOWN:
-        count = f"{'at least ' * is_cut}{len(found) - SHOWN}"
-        lines.append(f"- and {count} more; {code('affine-lsp deps')} lists all")
-    yield "\n".join([strong("Dependences"), *lines])
+    crossings = [line for own in accesses for line in islice(_crossing_lines(own), _EXAMINED)]
+    owner = accesses[0].domain.frame.parent
+    where = "" if owner is None or is_function_like(owner) else " within one run of this region"
+    if not found and not crossings:
+        yield f"{strong('No dependences')}{where}."
+        return
+    lines = [*(_dependence_line(*item) for item in found[:SHOWN]), *crossings][:SHOWN]
+    if hidden := len(found) + len(crossings) - len(lines):
+        lines.append(
+            f"and {'at least ' * is_cut}{hidden} more; {code('affine-lsp deps')} lists all"
+        )
+    yield "\n- ".join([strong("Dependences") + where, *lines])
+
+
+def _crossing_lines(own: Access) -> Iterator[str]:
+    for source in before_a_branch(own):
+        kind = strong(f"may {phrases.KINDS[kind_of(source, own)]}")
+        yield f"{kind} from {phrases.located(source)}, across a branch"
+    for sink in after_a_branch(own):
+        kind = strong(f"may {phrases.KINDS[kind_of(own, sink)]}")
+        yield f"{kind} to {phrases.located(sink)}, across a branch"
 
 
 def assumption_note(accesses: Sequence[Access]) -> Iterator[str]:
