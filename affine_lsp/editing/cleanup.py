@@ -2,10 +2,12 @@
 
 from collections.abc import Collection, Iterable, Iterator
 
+from affine_lsp.editing.whitespace import comments_in, deletion
 from affine_lsp.ir.domains import is_transparent
-from affine_lsp.ir.ops import Op, Use, Value
+from affine_lsp.ir.ops import Block, Op, Use, Value
 from affine_lsp.ir.table import YIELDS, Effect, effect_of, is_pure
 from affine_lsp.ir.verifier import has_problems
+from affine_lsp.syntax.spans import Span, Splice
 
 
 def _only_computes(op: Op) -> bool:
@@ -76,8 +78,23 @@ class Cleanup:
         inner = (inner for block in op.blocks() for inner in reversed(block.ops))
         return all(o in self.removed or o.name in YIELDS for o in inner) and self._may_go(op)
 
-    def outermost(self) -> list[Op]:
-        return [op for op in self.removed if op.parent not in self.removed]
+    def _emptied_else(self, block: Block) -> Span | None:
+        """From the end of the first branch to the end of the second."""
+        op = block.parent
+        if op is None or op.name not in ("affine.if", "scf.if") or op.is_generic or op.is_broken:
+            return None
+        if block is op.body or not all(inner in self.removed for inner in reversed(block.ops)):
+            return None
+        first, second = op.scope.document.statement_of(op).regions
+        span = Span(first.end, second.end)
+        return None if comments_in(op.scope.document.text, span) else span
+
+    def deletions(self) -> list[Splice]:
+        outermost = [op for op in self.removed if op.parent not in self.removed]
+        branches = {block: self._emptied_else(block) for block in {op.block for op in outermost}}
+        return [Splice(*span, "") for span in branches.values() if span] + [
+            deletion(op.scope.document.text, op.span) for op in outermost if not branches[op.block]
+        ]
 
 
 def _lazy_uses(value: Value) -> Iterator[Use]:

@@ -11,6 +11,7 @@ from affine_lsp.syntax.lexemes import COMMENT
 _SAMPLE = 200_000  # characters that are enough to date a file
 _BARE_MEMORY = re.compile(r"(?<![\w.@%#$-])(?:alloca?\s*\(|(?:dealloc|dim|load|store)\s+%)")
 _BARE_ARITHMETIC = re.compile(r"=\s*(?:constant|addf|addi|mulf|muli|subf|index_cast)\s")
+_STANDARD_OP = re.compile(r'"?\bstd\.(\w+)"?')  # the long spelling of a bare name
 _BARE_MAP = re.compile(r"(?<![<\w])\((?:d\d+(?:,\s*d\d+)*)\)\s*(?:\[[^]]*\]\s*)?(?:->|:)")
 
 
@@ -18,6 +19,11 @@ _BARE_MAP = re.compile(r"(?<![<\w])\((?:d\d+(?:,\s*d\d+)*)\)\s*(?:\[[^]]*\]\s*)?
 class Era:
     bare_dialects: frozenset[str]  # those that were still part of `std`
     bare_maps: bool
+
+    @property
+    def is_before_2020(self) -> bool:
+        """There was no `affine.parallel`, `affine.max` or `iter_args` yet."""
+        return self.bare_maps
 
     def spell(self, name: str) -> str:
         dialect, _, word = name.partition(".")
@@ -33,6 +39,7 @@ def _era(section: Scope) -> Era:
     body = section.body
     code = re.sub(COMMENT, "", body.tree.text[body.start : min(body.end, body.start + _SAMPLE)])
     bare_maps = not re.search("affine_(map|set)", code) and bool(_BARE_MAP.search(code))
+    code = _STANDARD_OP.sub(r"\1 ", code)
     dialects = set()
     if "memref." not in code and (bare_maps or _BARE_MEMORY.search(code)):
         dialects.add("memref")

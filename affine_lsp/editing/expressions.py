@@ -1,6 +1,6 @@
 """Prints affine expressions, maps and sets as a person would write them."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from affine_lsp.editing.names import NewValue
 from affine_lsp.ir.affine import Atom, Division, Expr, Product
@@ -62,6 +62,30 @@ def print_subscripts(exprs: Iterable[Expr], spell: Spell = spelling_of) -> str:
         return f"symbol({spell(atom)})" if is_symbolic(atom) else spell(atom)
 
     return ", ".join(print_expr(expr, operand) for expr in exprs)
+
+
+def _occurrences(expr: Expr) -> Iterator[Atom]:
+    for atom in expr.terms:
+        if isinstance(atom, Division | Product):
+            yield from (*_occurrences(atom.left), *_occurrences(atom.right))
+        else:
+            yield atom
+
+
+def is_grouped(atom: Atom) -> bool:
+    """Whether it is spelled like `%r#1`."""
+    return isinstance(atom, Value) and atom.member is not None
+
+
+def can_be_subscripts(exprs: Iterable[Expr]) -> bool:
+    """In one list of subscripts, MLIR cannot parse a `%r#1` after any other mention of `%r`."""
+    atoms = (atom for expr in exprs for atom in _occurrences(expr))
+    names = [atom.name for atom in atoms if isinstance(atom, Value) and is_grouped(atom)]
+    return len(set(names)) == len(names)
+
+
+def fits_in_index(expr: Expr) -> bool:
+    return all(abs(number) < 2**63 for number in (expr.const, *expr.terms.values()))
 
 
 def map_operands(exprs: Iterable[Expr]) -> tuple[list[Atom], list[Atom]]:

@@ -1,10 +1,12 @@
 """The text of loops and guards: their parts as written, and new ones."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from affine_lsp.editing.expressions import (
     Spell,
+    can_be_subscripts,
     print_applied,
     print_bound,
     print_subscripts,
@@ -16,9 +18,11 @@ from affine_lsp.ir.domains import Constraint
 from affine_lsp.ir.ops import Loop, LoopDim, Op
 from affine_lsp.ir.table import YIELDS
 from affine_lsp.syntax.forms import Form
+from affine_lsp.syntax.lexemes import COMMENT, STRING
 from affine_lsp.syntax.spans import Span
 from affine_lsp.syntax.tokens import dictionary_entries
 
+_COLON_IN_CODE = re.compile(f"{STRING}|{COMMENT}|:")
 _INHERENT = frozenset(
     """lowerBoundMap upperBoundMap lower_bound upper_bound step operandSegmentSizes
     operand_segment_sizes lowerBoundsMap upperBoundsMap lowerBoundsGroups upperBoundsGroups steps
@@ -56,7 +60,9 @@ def body_span(loop: Op) -> Span:
     text, region = loop.scope.document.text, loop.scope.document.statement_of(loop).regions[0]
     start = region.start + 1
     if loop.body.label:
-        start = text.index(":", text.index(")", loop.body.arguments[-1].span.end)) + 1
+        first = loop.body.ops[0].start if loop.body.ops else region.end
+        found = _COLON_IN_CODE.finditer(text, loop.body.label_span.end, first)
+        start = max(colon.end() for colon in found if colon[0] == ":")  # locations have others
     return Span(start, region.end - 1)
 
 
@@ -104,7 +110,8 @@ def carried_of(loop: Op, spell: Spell = spelling_of) -> list[Carried]:
 
 def result_names(op: Op) -> str:
     """What stands before the `=`."""
-    return op.scope.document.text[op.start : op.name_span.start].rpartition("=")[0].strip()
+    written = re.sub(COMMENT, "", op.scope.document.text[op.start : op.name_span.start])
+    return " ".join(written.partition("=")[0].split())
 
 
 def assigned(names: Sequence[str], rest: str) -> str:
@@ -136,6 +143,11 @@ def for_header(
         inits = ", ".join(f"{each.argument} = {each.init}" for each in carried)
         header += f" iter_args({inits}) -> ({', '.join(each.type for each in carried)})"
     return header + " {"
+
+
+def can_be_parallel_bounds(dims: Sequence[LoopDim]) -> bool:
+    lowers, uppers = (e for d in dims for e in d.lower), (e for d in dims for e in d.upper)
+    return can_be_subscripts(lowers) and can_be_subscripts(uppers)
 
 
 def parallel_header(dims: Sequence[LoopDim], spell: Spell, reduction: str = "") -> str:

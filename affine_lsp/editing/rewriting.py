@@ -187,6 +187,11 @@ class Rewriting:
         )
         yield Splice(*form.span(root.one("inputs")), f"({', '.join(types)})")
 
+    def override(self, splice: Splice, span: Span) -> None:
+        """Puts `splice` in place of the earlier edits of `span`."""
+        self.splices = [s for s in self.splices if not span.start <= s.start < span.end]
+        self.splices.append(splice)
+
     def text_of(self, text: str, span: Span) -> str:
         inside = [s for s in self.splices if span.start <= s.start and s.end <= span.end]
         return apply_splices(text[span.start : span.end], inside, span.start)

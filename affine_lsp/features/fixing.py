@@ -49,10 +49,12 @@ class _Fixer:
         return not any(sections[n].start <= offset < sections[n].end for n in self.broken)
 
     def is_fixed(self, op: Op, code: str) -> bool:
-        if not self.is_wanted(op.start) or not self.document.settings.reports(code):
-            return False
+        is_wanted = self.is_wanted(op.start) and self.document.settings.reports(code)
+        return is_wanted and not self.is_ignored(op, code)
+
+    def is_ignored(self, op: Op, code: str) -> bool:
         # Asking costs a new line index after each edit.
-        return not self.has_ignores or is_reported(self.document, code, op.name_span)
+        return self.has_ignores and not is_reported(self.document, code, op.name_span)
 
     def tops(self) -> Iterator[Op]:
         """From the cursor on. An edit may move the cursor back."""
@@ -89,7 +91,8 @@ class _Fixer:
                 with guard("fusion", loop):
                     is_wanted = self.is_fixed(loop, FUSABLE)
                     verdict = paying_verdict(loop, False, only_merging) if is_wanted else None
-                    if verdict and verdict.preferred and accept(plan := verdict.preferred.plan):
+                    plan = verdict.preferred.plan if verdict and verdict.preferred else None
+                    if plan and accept(plan) and not self.is_ignored(plan.pair.producer, FUSABLE):
                         place = plan.pair.producer if plan.placement.is_at_producer else loop
                         self.apply(fusion_splices(plan), place.top.start)
                 if self.document.text is not text:

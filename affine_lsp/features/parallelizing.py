@@ -4,6 +4,7 @@ from functools import partial
 
 from affine_lsp.editing import loops
 from affine_lsp.editing.checking import checked
+from affine_lsp.editing.era import era_of
 from affine_lsp.editing.expressions import spelling_of
 from affine_lsp.editing.whitespace import comments_in, insertion_before
 from affine_lsp.features import phrases
@@ -73,10 +74,20 @@ def _conversion(loop: Op) -> list[Splice]:
     return checked(document, splices)
 
 
+def _why_unwritable(loop: Op) -> str | None:
+    if era_of(loop).is_before_2020:
+        return "this file is spelled for an MLIR that has no affine.parallel"
+    if not loops.can_be_parallel_bounds(loops.dims_of(loop)):
+        return "MLIR cannot parse a bound that names one op's results twice with #; name each"
+    return None
+
+
 def parallel_action(loop: Op) -> Action:
     """For an `affine.for`."""
     title, parallelism = "Convert to affine.parallel", parallelism_of(loop)
     if parallelism.nature is Nature.PARALLEL:
+        if obstacle := _why_unwritable(loop):
+            return Action(title, REFACTORING, disabled=obstacle)
         title = plain(title + phrases.assuming(assumption_of(loop)))
         return Action(title, REFACTORING, partial(_conversion, loop))
     reason = cause_of(parallelism)

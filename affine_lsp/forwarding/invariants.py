@@ -29,6 +29,7 @@ from affine_lsp.editing.loops import (
 from affine_lsp.editing.names import Namer, derived_name
 from affine_lsp.editing.rewriting import Rewriting
 from affine_lsp.editing.whitespace import (
+    comments_in,
     cut,
     deletion,
     indent_at,
@@ -43,7 +44,7 @@ from affine_lsp.ir.accesses import Access, accesses_in
 from affine_lsp.ir.aliasing import may_alias
 from affine_lsp.ir.domains import Constraint, body_domain, domain_of, is_transparent
 from affine_lsp.ir.ops import Loop, Op, Value
-from affine_lsp.ir.table import Effect, effect_of, is_speculatable
+from affine_lsp.ir.table import Effect, effect_of, is_pure
 from affine_lsp.polyhedral.budget import budget
 from affine_lsp.polyhedral.order import may_precede
 from affine_lsp.polyhedral.points import points_of
@@ -59,13 +60,14 @@ class Invariant:
     store: Access | None = None  # of an accumulator
 
 
-def _operands(ops: Sequence[Op], loop: Op, stored: Value | None = None) -> tuple[Op, ...] | None:
+def _operands(accesses: Sequence[Access], loop: Op) -> tuple[Op, ...] | None:
+    """They need not be speculatable: they move only to where the loop is sure to run."""
     found: list[Op] = []
-    pending = [use.value for op in ops for use in op.uses if use.role or use.value is not stored]
+    pending = [use.value for access in accesses for use in access.op.uses[access.writes :]]
     while pending:
         value = pending.pop()
         if loop.defines(value) and value.op not in found:
-            if value.op is None or value.op.parent is not loop or not is_speculatable(value.op):
+            if value.op is None or value.op.parent is not loop or not is_pure(value.op):
                 return None
             found.append(value.op)
             pending += [use.value for use in value.op.uses]
@@ -99,8 +101,7 @@ def _invariant(load: Access, store: Access | None) -> Invariant | None:
         return None
     if not load.op.results or (loop.result_types and not loop.results):
         return None
-    stored = store.op.uses[0].value if store else None
-    operands = _operands([access.op for access in own], loop, stored)
+    operands = _operands(own, loop)
     if operands is None or not _is_undisturbed(loop, own):
         return None
     guard = _guard(loop)
@@ -114,7 +115,7 @@ def invariant_load(op: Op) -> Invariant | None:
 
 
 def accumulators_in(loop: Op) -> list[Invariant]:
-    if loop.name != "affine.for" or not is_transparent(loop):
+    if loop.name != "affine.for" or not is_transparent(loop) or era_of(loop).is_before_2020:
         return []
     direct = [a for a in accesses_in(loop) if a.op.parent is loop and a.is_transfer]
     loads = [access for access in direct if effect_of(access.op) is Effect.LOAD]
@@ -144,8 +145,7 @@ def _lift(ops: Sequence[Op], loop: Op, rewriting: Rewriting) -> list[list[str]]:
     for op in ops:
         span = with_comments(text, op.span)
         lifted.append(rewriting.lines_of(text, span, indent_at(text, op.start)))
-        kept = [s for s in rewriting.splices if not span.start <= s.start < span.end]
-        rewriting.splices[:] = [*kept, cut(text, span)]
+        rewriting.override(cut(text, span), span)
     return lifted
 
 
@@ -186,6 +186,7 @@ def hoisting(invariant: Invariant) -> list[Splice]:
     lines = rewriting.lines_of(
         text, Span(loop.name_span.start, loop.end), indent_at(text, loop.start)
     )
+    lifted += comments_in(text, Span(loop.start, loop.name_span.start))
     return [_under_guard(invariant, [*lifted, assigned(inner, lines[0]), *lines[1:]], inner)]
 
 
@@ -208,10 +209,7 @@ def carrying(invariant: Invariant) -> list[Splice]:
     last = yield_of(loop)
     yields = [rewriting.spell(use.value) for use in (*(last.uses if last else ()), stored)]
     if last:
-        rewriting.splices[:] = [
-            s for s in rewriting.splices if not last.start <= s.start < last.end
-        ]
-        rewriting.splices.append(deletion(text, last.span))
+        rewriting.override(deletion(text, last.span), last.span)
     carried = [*carried_of(loop), Carried(rewriting.spell(loaded), init, kind.text)]
     inner = _inner_results(invariant, namer) if invariant.guard else []
     names = inner or ([result_names(loop)] if loop.results else [])

@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
+from affine_lsp.editing.expressions import is_grouped, is_symbolic
 from affine_lsp.ir.accesses import Access, Lane, accesses_in
 from affine_lsp.ir.affine import Expr
 from affine_lsp.ir.domains import domain_of
 from affine_lsp.ir.memo import memoized
-from affine_lsp.ir.ops import Block, Op, Value
+from affine_lsp.ir.ops import Block, Indexing, Op, Value
 from affine_lsp.ir.table import Effect, effect_of
 from affine_lsp.ir.traffic import traffic_in, traffic_near, traffic_of
 from affine_lsp.polyhedral.budget import budget
@@ -158,6 +159,16 @@ def nearest_reuse(op: Op) -> Reuse | None:
     return None
 
 
+def _shares_subscripts(load: Op) -> bool:
+    """Whether a `%r#1` in place of its result could be what `can_be_subscripts` forbids."""
+    users = (use.op for result in load.results for use in result.uses if use.role)
+    return any(
+        sum(bool(use.role) and is_symbolic(use.value) for use in user.uses) > 1
+        for user in users
+        if isinstance(user.data, Indexing) or user.name == "affine.parallel"
+    )
+
+
 def reuse_of(op: Op) -> Reuse | None:
     """With the first op of a chain for its source. None if the load has to stay."""
     nearest = reuse = nearest_reuse(op)
@@ -166,4 +177,5 @@ def reuse_of(op: Op) -> Reuse | None:
     source = nearest.source
     while not source.writes and (reuse := nearest_reuse(source.op)) and not reuse.blocked:
         source = reuse.source
-    return Reuse(nearest.load, source)
+    reuse = Reuse(nearest.load, source)
+    return None if is_grouped(reuse.value) and _shares_subscripts(op) else reuse

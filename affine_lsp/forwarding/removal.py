@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from affine_lsp.editing.cleanup import Cleanup
-from affine_lsp.editing.whitespace import deletion
 from affine_lsp.forwarding.loads import Reuse
 from affine_lsp.forwarding.stores import DeadMemref, DeadStore
 from affine_lsp.ir.ops import Op, Value
@@ -33,4 +32,4 @@ def removal(waste: Sequence[Waste]) -> list[Splice]:
         for use in old.uses
         if use.op not in cleanup.removed
     ]
-    return splices + [deletion(op.scope.document.text, op.span) for op in cleanup.outermost()]
+    return splices + cleanup.deletions()

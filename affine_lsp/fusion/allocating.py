@@ -96,8 +96,8 @@ class Allocating:
             else (self.allocs, self.frees)
         )
         # Stack memory taken inside a loop would pile up.
-        is_on_stack = old and old.name == "memref.alloca" and not self._consumer.offset
-        if is_on_stack and not private.is_per_iteration:
+        is_beside = old and old.block is self._consumer.block and not private.is_per_iteration
+        if old and old.name == "memref.alloca" and is_beside and not self._consumer.offset:
             allocs.append(f"{name} = {era.spell('memref.alloca')}({sizes}) : {kind}")
         else:
             allocs.append(f"{name} = {era.spell('memref.alloc')}({sizes}) : {kind}")

@@ -43,6 +43,11 @@ def work(op: Op, skipped: Collection[Op] = ()) -> int:
     )
 
 
+def _count(levels: Sequence[Level]) -> int:
+    ranges = body_domain(levels[-1].loop).ranges
+    return prod(_trips(level.dim, ranges) for level in levels)
+
+
 def _iterations(schedule: Schedule, levels: Collection[Level]) -> int:
     ranges = body_domain(schedule.pair.producer_band[-1].loop).ranges | schedule.ranges
     return prod(_trips(schedule.dim_of(level), ranges) for level in levels)
@@ -67,6 +72,16 @@ def extra_compute(schedule: Schedule, keeps_producer: bool) -> float:
     fused = _iterations(schedule, [*schedule.draft.levels, *schedule.inner_levels]) * body
     old = work(pair.producer)
     return max(fused - (0 if keeps_producer else old), 0) / max(old + work(pair.consumer), 1)
+
+
+def is_hopeless(pair: Pair, levels: Sequence[Level], tolerance: float) -> bool:
+    """Whether so many fused iterations must either repeat too much work or mostly go without."""
+    body = pair.producer_band[-1].loop
+    fused, own = _count(levels), _count(pair.producer_band)
+    if fused <= own << len(levels) or _only_copies(body):
+        return False
+    old = work(pair.producer)
+    return fused * _body_work(body) - old > tolerance * (old + work(pair.consumer))
 
 
 def overlap(schedule: Schedule) -> float:
@@ -114,16 +129,11 @@ def attributes_after(plan: Plan) -> Attributes:
 
 def may_merge_completely(pair: Pair) -> bool:
     """A quick guess: the consumer has loops enough, and no more iterations than the producer."""
-
-    def iterations(levels: Sequence[Level]) -> int:
-        ranges = body_domain(levels[-1].loop).ranges
-        return prod(_trips(level.dim, ranges) for level in levels)
-
     band, hosts = pair.producer_band, pair.hosts
     if not band or not hosts:
         return False
     depths = range(1, len(hosts) + 1)
-    return any(iterations(hosts[:depth]) == iterations(band) for depth in depths)
+    return any(_count(hosts[:depth]) == _count(band) for depth in depths)
 
 
 def is_too_large(pair: Pair) -> bool:

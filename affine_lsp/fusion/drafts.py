@@ -5,9 +5,16 @@ from dataclasses import replace
 from functools import reduce
 from operator import or_
 
+from affine_lsp.editing.era import era_of
 from affine_lsp.editing.expressions import is_symbolic
 from affine_lsp.fusion.pairs import Link, Pair
-from affine_lsp.fusion.schedules import Draft, consumer_points, producer_points, rebounded
+from affine_lsp.fusion.schedules import (
+    Draft,
+    consumer_points,
+    preamble_place,
+    producer_points,
+    rebounded,
+)
 from affine_lsp.ir.accesses import Lane
 from affine_lsp.ir.affine import Atom, Expr, constant, divide
 from affine_lsp.ir.domains import Level, loop_cases, trip_count
@@ -159,6 +166,14 @@ def _positional(pair: Pair, base: Draft) -> Iterator[dict[Atom, Expr]]:
     yield values
 
 
+def _can_be_compared(exprs: Sequence[Expr], pair: Pair) -> bool:
+    """Whether an `affine.min` or `max` of them would be a symbol, in the file's MLIR."""
+    era = era_of(pair.consumer)
+    if era.is_before_2020 or (era.bare_dialects and preamble_place(pair, exprs).offset):
+        return False
+    return all(is_symbolic(atom) for expr in exprs for atom in expr.variables())
+
+
 def _widened(pair: Pair, draft: Draft) -> Draft:
     """Makes the fused loops cover the producer's iterations too, where that can be written."""
     own = consumer_points(pair, draft)
@@ -185,8 +200,8 @@ def _widened(pair: Pair, draft: Draft) -> Draft:
                 valid = list(dict.fromkeys(valid + _valid(points, theirs, sign)))
             if not valid:
                 options = (*last, *theirs)
-                is_fixed = all(is_symbolic(atom) for e in options for atom in e.variables())
-                if len(options) != 2 or not is_fixed or (not highest and level.dim.step.const > 1):
+                is_strided = not highest and level.dim.step.const > 1
+                if len(options) != 2 or is_strided or not _can_be_compared(options, pair):
                     return draft
                 loose[highest][level.variable] = tuple(expr + int(highest) for expr in options)
             sides.append([expr + int(highest) for expr in valid])

@@ -169,6 +169,8 @@ class Proof:
         host = self.schedule.draft.levels[-1].loop
         if not all(pair.producer.contains(a.op) or host.contains(a.op) for a in accesses):
             return None
+        if not accesses[0].writes and not _is_temporary(buffer, pair):
+            return None  # it starts by reading what was there before
         if keeps_producer:
             if any(access.writes and access.buffer == buffer for access in pair.consumed):
                 return None

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from affine_lsp.editing.expressions import is_symbolic
+from affine_lsp.editing.expressions import fits_in_index, is_grouped, is_symbolic
 from affine_lsp.fusion.pairs import Pair
 from affine_lsp.ir.affine import Atom, Expr, Interval
 from affine_lsp.ir.affine_rules import cannot_be_dim
@@ -31,6 +31,11 @@ class Draft:
     loose_upper: Mapping[Atom, tuple[Expr, ...]] = field(default_factory=dict)
     is_tied: bool = True  # or else every fused iteration repeats the same slice
     shift: tuple[int, ...] = ()  # how far the producer runs ahead, if that is what makes it legal
+
+    @property
+    def loose_bounds(self) -> list[Expr]:
+        options = (*self.loose_lower.values(), *self.loose_upper.values())
+        return [expr for exprs in options for expr in exprs]
 
 
 @dataclass(frozen=True)
@@ -89,8 +94,13 @@ class Schedule:
 
     @property
     def ranges(self) -> dict[Atom, Interval]:
-        ranges = body_domain(self.pair.hosts[-1].loop).ranges
-        return {atom: ends for atom, ends in ranges.items() if atom not in self.draft.bounds}
+        """Those that still hold: a widened loop also widens the loops that it bounds."""
+        domain, widened = body_domain(self.pair.hosts[-1].loop), set(self.draft.bounds)
+        for level in domain.levels if widened else ():
+            bounds = (*level.dim.lower, *level.dim.upper)
+            if any(atom in widened for expr in bounds for atom in expr.variables()):
+                widened.add(level.variable)
+        return {atom: ends for atom, ends in domain.ranges.items() if atom not in widened}
 
 
 def producer_points(pair: Pair) -> Points:
@@ -125,6 +135,8 @@ def _guard(wanted: Points, context: Points) -> tuple[Constraint, ...] | None:
 
 def printable(expr: Expr, pair: Pair) -> Expr | None:
     """In values that an affine map inside the consumer can take."""
+    if not fits_in_index(expr):
+        return None
     named: dict[Atom, Expr] = {}
     for atom in expr.variables():
         if isinstance(atom, Extent) or (isinstance(atom, Value) and not _can_be_dim(atom, pair)):
@@ -144,8 +156,17 @@ def printable(expr: Expr, pair: Pair) -> Expr | None:
 
 def _can_be_dim(value: Value, pair: Pair) -> bool:
     if pair.producer.defines(value) or pair.consumer.defines(value):
-        return value.block is not None and not cannot_be_dim(value, value.block.ops[0])
+        block = value.block
+        return block is not None and not any(cannot_be_dim(value, op) for op in block.ops[:1])
     return is_symbolic(value) or not cannot_be_dim(value, pair.consumer)
+
+
+def preamble_place(pair: Pair, exprs: Iterable[Expr]) -> Op:
+    """The op above which loose bounds are computed: older MLIR has symbols only outside nests."""
+    top = pair.consumer.top
+    atoms = (atom for expr in exprs for atom in (printable(expr, pair) or expr).variables())
+    is_inside = any(isinstance(atom, Value) and top.defines(atom) for atom in atoms)
+    return pair.consumer if is_inside else top
 
 
 def _printed_exprs(schedule: Schedule) -> Sequence[Expr]:
@@ -153,12 +174,7 @@ def _printed_exprs(schedule: Schedule) -> Sequence[Expr]:
     return [
         *draft.values.values(),
         *(expr for dim in draft.bounds.values() for expr in (*dim.lower, *dim.upper)),
-        *(
-            e
-            for side in (draft.loose_lower, draft.loose_upper)
-            for exprs in side.values()
-            for e in exprs
-        ),
+        *draft.loose_bounds,
         *(expr for expr, _ in (*schedule.producer_guard, *schedule.consumer_guard)),
     ]
 
@@ -170,9 +186,19 @@ def _is_bounded_by_sibling(level: Level, draft: Draft) -> bool:
     return any(atom in siblings for expr in exprs for atom in expr.variables())
 
 
+def _spreads_grouped_name(pair: Pair, draft: Draft) -> bool:
+    """Whether a `%r#1` could end up twice in one list, which `can_be_subscripts` forbids."""
+    levels = (*pair.producer_band, *draft.levels)
+    dims = [draft.bounds.get(v.variable) for v in levels if v.loop.name == "affine.parallel"]
+    exprs = [*draft.values.values(), *(e for dim in dims if dim for e in (*dim.lower, *dim.upper))]
+    return any(is_grouped(atom) for expr in exprs for atom in expr.variables())
+
+
 def completed(pair: Pair, draft: Draft) -> Schedule | None:
     """Adds the guards that keep each nest to its own iterations."""
     if any(_is_bounded_by_sibling(level, draft) for level in (*pair.producer_band, *draft.levels)):
+        return None
+    if _spreads_grouped_name(pair, draft):
         return None
     own = context = consumer_points(pair, draft)
     consumer_guard: tuple[Constraint, ...] | None = ()

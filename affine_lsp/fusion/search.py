@@ -158,7 +158,10 @@ class _Search:
         placement = Placement() if keeps else self.placement
         if isinstance(placement, Pinned):
             return
-        for proof in (proof for base in self.bases(order) for proof in self.proofs(base)):
+        bases = self.bases(order)
+        if limit is not None and not keeps and not order:
+            bases = (b for b in bases if not cost.is_hopeless(self.pair, b.levels, limit))
+        for proof in (proof for base in bases for proof in self.proofs(base)):
             extra = cost.extra_compute(proof.schedule, keeps)
             if (keeps and proof.schedule.consumer_guard) or (limit is not None and extra > limit):
                 continue

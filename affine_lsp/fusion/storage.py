@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from math import prod
 
+from affine_lsp.editing.expressions import can_be_subscripts
 from affine_lsp.fusion.pairs import Pair
 from affine_lsp.fusion.schedules import Schedule, printable
 from affine_lsp.ir.accesses import Access
@@ -75,7 +76,7 @@ def _rebased(
             if base is None:
                 return None
             exprs.append((printable(composed, pair) or own) - base)
-    return tuple(exprs)
+    return tuple(exprs) if can_be_subscripts(exprs) else None
 
 
 def private_buffer(

@@ -3,7 +3,8 @@
 from enum import Enum, auto
 from fnmatch import fnmatchcase
 
-from affine_lsp.ir.ops import Op
+from affine_lsp.ir.affine import Division, Expr, Product
+from affine_lsp.ir.ops import Computed, Op
 from affine_lsp.syntax.spellings import KNOWN_OPS
 
 
@@ -111,11 +112,22 @@ def is_pure(op: Op) -> bool:
     return effect_of(op) is Effect.NONE and not op.regions and op.name not in TERMINATORS
 
 
+def _may_divide_by_zero(expr: Expr) -> bool:
+    return any(
+        (isinstance(atom, Division) and not atom.divisor)
+        or any(map(_may_divide_by_zero, (atom.left, atom.right)))
+        for atom in expr.terms
+        if isinstance(atom, Division | Product)
+    )
+
+
 def is_speculatable(op: Op) -> bool:
     """Whether the op may also run where the program did not run it."""
-    return (
-        is_pure(op) and op.name not in _MAY_TRAP and op.name in KNOWN_OPS and op.name not in VIEWS
-    )
+    if not is_pure(op) or op.name in _MAY_TRAP or op.name not in KNOWN_OPS or op.name in VIEWS:
+        return False
+    if isinstance(op.data, Computed):
+        return not any(map(_may_divide_by_zero, op.data.exprs))
+    return op.name != "affine.delinearize_index"
 
 
 def is_known(name: str) -> bool:
