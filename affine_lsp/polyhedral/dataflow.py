@@ -9,6 +9,7 @@ from itertools import groupby
 import islpy as isl
 
 from affine_lsp.ir.accesses import Access
+from affine_lsp.ir.ops import Op
 from affine_lsp.ir.traffic import traffic_near, traffic_of
 from affine_lsp.polyhedral.budget import OutOfBudget, next_step
 from affine_lsp.polyhedral.order import Meeting, meeting_of, ordered_conflicts, same_iteration
@@ -25,7 +26,6 @@ class Dataflow:
     _known: dict[tuple[Touch, Touch], Meeting | None] = field(default_factory=dict)
 
     def _meeting(self, first: Touch, second: Touch) -> Meeting | None:
-        next_step()
         if (first, second) not in self._known:
             self._known[first, second] = meeting_of(first, second, self.outer)
         return self._known[first, second]
@@ -125,17 +125,20 @@ class Fate:
         self.surviving = self.write.events
         self.overwrites: list[Link] = []
 
-    def readers(self) -> Iterator[Link]:
+    def readers(self, outside: Sequence[Op] = ()) -> Iterator[Link]:
         flow, write = Dataflow(), self.write
         for group in _by_nest(write.access, forwards=True):
             killers = [other for other in group if other.access.writes]
             for read in (other for other in group if not other.access.writes):
+                if any(nest.contains(read.access.op) for nest in outside):
+                    continue
                 pairs = flow.reaching(write, read, killers)
                 if pairs is not None:
                     pairs = pairs.intersect_domain(self.surviving)
                     if not pairs.is_empty():
                         yield Link(write, read, pairs)
             for killer in killers:
+                next_step()
                 pairs = flow.surely(write, killer, killer)
                 if pairs is not None:
                     pairs = pairs.intersect_domain(self.surviving)

@@ -142,7 +142,10 @@ def ordered_conflicts(first: Touch, second: Touch, outer: int = 0) -> isl.Map | 
 def covers(write: Touch, read: Touch, outer: int) -> bool:
     """Whether the write has been to every cell before the read comes."""
     pairs = None if write.cell_doubt else ordered_conflicts(write, read, outer)
-    return pairs is not None and read.events.is_subset(pairs.range())
+    if pairs is None:
+        return False
+    events, reached = read.events, pairs.range()
+    return events.plain_is_equal(reached) or events.is_subset(reached)
 
 
 def may_precede(first: Access, second: Access, outer: int = 0) -> bool:

@@ -144,7 +144,8 @@ class Points:
         return Points(self.variables, points, self.params | other.params)
 
     def __le__(self, other: Points) -> bool:
-        return self.set.is_subset(other.over(self.variables).set)
+        theirs = other.over(self.variables).set
+        return self.set.plain_is_equal(theirs) or self.set.is_subset(theirs)
 
     @property
     def is_empty(self) -> bool:

@@ -102,7 +102,7 @@ def is_carried_at(first: Moved, second: Moved, depths: Sequence[int]) -> bool:
 def live_events(write: Access, nests: Sequence[Op], outer: int) -> Iterator[isl.Set]:
     """The events whose value something sees, apart from `nests` in the same outer iteration."""
     fate = Fate(write)
-    for link in fate.readers():
+    for link in fate.readers(outside=() if outer else nests):
         pairs = link.pairs
         if any(nest.contains(link.second.access.op) for nest in nests):
             pairs = pairs.subtract(same_iteration(pairs, outer))
