@@ -99,10 +99,12 @@ def _pinned_text(pinned: Pinned, pair: Pair) -> str:
         return f"{_subject(last.second)} stands between the loops and has an error"
     if first is last:
         return f"the second loop {_after_first(first)}, which exists only once that loop has ended"
+    is_unknown = effect_of(first.second) is Effect.UNKNOWN and not first.second.regions
+    hint = f"; if it touches no memory, list it under {code('pure-ops')}" * is_unknown
     then = "" if len(pinned.edges) == 2 else f"leads to {_subject(last.first)}, which "
     return (
         f"{_subject(first.second)} has to stay between them: it {_after_first(first)}, "
-        f"and {then}{_before_second(last)}"
+        f"and {then}{_before_second(last)}{hint}"
     )
 
 
