@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from affine_lsp.editing.names import NewValue
 from affine_lsp.ir.affine import Atom, Division, Expr, Product
 from affine_lsp.ir.ops import Value
-from affine_lsp.ir.table import STRUCTURED, is_pure
+from affine_lsp.ir.table import STRUCTURED, is_function_like, is_pure
 
 Spell = Callable[[Atom], str]
 
@@ -19,11 +19,12 @@ def is_symbolic(atom: Atom, depth: int = 0) -> bool:
     if not isinstance(atom, Value):
         return not isinstance(atom, NewValue) or atom.is_symbol
     owner = home.parent if (home := atom.home) else None
-    if owner is None or owner.name not in STRUCTURED:
+    if owner is None or is_function_like(owner):
         return True
     op = atom.op
     if op is None or not is_pure(op) or depth > 8:
-        return False
+        # Any other op may be a scope of its own; if it is not, this is no dim either.
+        return owner.name not in STRUCTURED
     return op.name == "memref.dim" or all(is_symbolic(use.value, depth + 1) for use in op.uses)
 
 

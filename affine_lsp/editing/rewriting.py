@@ -19,10 +19,13 @@ from affine_lsp.editing.expressions import (
 from affine_lsp.editing.loops import form_of
 from affine_lsp.editing.whitespace import comments_in, dedented, deletion, insertion_before
 from affine_lsp.ir.affine import Atom, Expr, Interval
+from affine_lsp.ir.compose import is_affine
 from affine_lsp.ir.generic_forms import attribute_spans
 from affine_lsp.ir.ops import Computed, Condition, Indexing, Loop, Op, Use, Value
 from affine_lsp.syntax.forms import Form, Node
 from affine_lsp.syntax.spans import Span, Splice, apply_splices
+
+_HAS_ONE_MAP = Condition | Computed
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +64,8 @@ class Rewriting:
         if use.value not in self.values:
             return True
         same = self.values[use.value].as_variable
-        return same is not None and (use.role != "symbol" or is_symbolic(same))
+        needs_symbol = use.role == "symbol" and is_symbolic(use.value)
+        return same is not None and (not needs_symbol or is_symbolic(same))
 
     def rewrite(self, nest: Op, skipped: Iterable[Op] = ()) -> None:
         """The headers of `skipped` are written by the caller."""
@@ -69,7 +73,9 @@ class Rewriting:
         ops = [op for op in nest.walk() if op not in skipped]
         rewritten = [op for op in ops if self._changes_expressions(op)]
         cleanup = Cleanup(self._needed(rewritten), nest)
-        cleanup.release(use for op in rewritten for use in op.uses if use.role)
+        # Elsewhere, a subscript or a bound that needs no change keeps even an unused operand.
+        whole = (o for o in rewritten if o in self.redirects or isinstance(o.data, _HAS_ONE_MAP))
+        cleanup.release(use for op in whole for use in op.uses if use.role)
         cleanup.remove(self.dropped)
         gone = cleanup.removed - skipped
         text = nest.scope.document.text
@@ -84,6 +90,9 @@ class Rewriting:
             return True
         if op.is_generic or all(self.is_renaming(use) for use in op.uses if use.role):
             return False
+        passes_dim_as_symbol = any(u.role == "symbol" and not is_symbolic(u.value) for u in op.uses)
+        if passes_dim_as_symbol and not all(map(is_affine, _exprs(op))):
+            return False  # printed anew, it could multiply two dims
         if op.name == "affine.apply" and op.results:
             (expr,) = self.applied(_exprs(op))
             if expr.as_variable is not None:  # it has become the identity

@@ -24,6 +24,8 @@ def removal(waste: Sequence[Waste]) -> list[Splice]:
     for reuse in reuses:
         for result in reuse.load.op.results:
             replacements[result] = replacements.get(reuse.value, reuse.value)
+    for result, value in replacements.items():  # a block may use what a later one loads
+        replacements[result] = replacements.get(value, value)
     cleanup = Cleanup(needed=set(replacements.values()))
     cleanup.remove(op for each in waste for op in _ops(each))
     splices = [

@@ -21,6 +21,9 @@ class NamesInUse:
         self._names = {name for nest in nests for name in find_values(text, *nest.span)}
 
     def is_visible(self, name: str) -> bool:
+        scope = self._anchor.scope
+        if scope.labels and scope.lookup(name):
+            return True  # a block may use a value that is defined further down
         return value_named(name, self._anchor) is not None
 
     def __contains__(self, name: object) -> bool:
