@@ -11,6 +11,14 @@ from affine_lsp.ir.ops import Op, Value
 from affine_lsp.syntax.lexemes import find_values
 
 
+def _names_in_graphs_around(op: Op) -> set[str]:
+    """Those defined in the regions of several blocks between the op and its function."""
+    regions = (each.block.region for each in (op, *op.ancestors()) if each.offset)
+    blocks = [block for region in regions if region.blocks[1:] for block in region.blocks]
+    results = (value for block in blocks for inner in block.ops for value in inner.results)
+    return {value.name for value in (*results, *(v for b in blocks for v in b.arguments))}
+
+
 class NamesInUse:
     """Those that `anchor` can see, and those inside `nests`."""
 
@@ -18,11 +26,12 @@ class NamesInUse:
         text = anchor.scope.document.text
         self._anchor = anchor
         self._namer = namer
+        self._in_other_blocks = _names_in_graphs_around(anchor)
         self._names = {name for nest in nests for name in find_values(text, *nest.span)}
 
     def is_visible(self, name: str) -> bool:
         scope = self._anchor.scope
-        if scope.labels and scope.lookup(name):
+        if name in self._in_other_blocks or (scope.labels and scope.lookup(name)):
             return True  # a block may use a value that is defined further down
         return value_named(name, self._anchor) is not None
 

@@ -127,6 +127,9 @@ def is_speculatable(op: Op) -> bool:
         return False
     if isinstance(op.data, Computed):
         return not any(map(_may_divide_by_zero, op.data.exprs))
+    if op.name == "memref.dim":  # a computed axis may be one that it lacks
+        axis = op.uses[-1].value.op
+        return axis is not None and axis.name == "arith.constant"
     return op.name != "affine.delinearize_index"
 
 

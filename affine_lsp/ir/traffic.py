@@ -91,6 +91,10 @@ def _untracked_units(scope: Scope) -> set[Unit]:
             for result in top.results:
                 if may_hold_memory(result.type) and effect_of(top) is not Effect.ALLOCATE:
                     units.update(use.op.unit for use in family_of(result).uses)
+    for label in scope.labels:  # an unknown terminator may pass anything
+        for argument in scope.results_of(label):
+            if may_hold_memory(argument.type):
+                units.update(use.op.unit for use in family_of(argument).uses)
     return units
 
 
@@ -114,7 +118,7 @@ def _frame_accesses(question: _Question) -> Iterator[Access]:
         yield from accesses_by_frame(question.top)[frame]
         return
     groups = [_units_that_may_touch(root, scope) for root in roots_of(question.buffer)]
-    if len(frame.region.blocks) > 1 or any(group is None for group in groups):
+    if any(group is None for group in groups):
         tops = frame.ops
     else:
         units = sorted({unit for group in groups for unit in group or ()}, key=lambda u: u.start)
