@@ -9,6 +9,7 @@ from enum import Enum, auto
 from typing import Any
 
 from affine_lsp.ir.affine import Expr, Interval, constant, variable
+from affine_lsp.ir.affine_rules import is_induction_variable
 from affine_lsp.ir.aliasing import has_distinct_arguments
 from affine_lsp.ir.buffers import WORLD, Buffer, Origin, has_opaque_symbols, view_of
 from affine_lsp.ir.compose import compose, extent_of
@@ -16,7 +17,7 @@ from affine_lsp.ir.domains import Domain, domains_in, is_transparent
 from affine_lsp.ir.escapes import callee_of, summary_of, touched_operands
 from affine_lsp.ir.memo import memoized
 from affine_lsp.ir.ops import Block, Indexing, Op, Value
-from affine_lsp.ir.table import Effect, effect_of
+from affine_lsp.ir.table import Effect, effect_of, is_pure
 from affine_lsp.ir.types import MemRef, Strided, Type, Vector
 
 
@@ -83,6 +84,16 @@ def are_apart(first: Access, second: Access) -> bool:
     return False
 
 
+def _comes_from_data(value: Value, depth: int = 0) -> bool:
+    op = value.op
+    if op is None:
+        is_parameter = value.block is not None and value.unit.inner is not None
+        return not is_parameter and not is_induction_variable(value)
+    if depth > 4 or not is_pure(op):
+        return True
+    return any(_comes_from_data(use.value, depth + 1) for use in op.uses)
+
+
 def _located(
     access: Access, memref: Value, subscripts: tuple[Expr, ...], lanes: tuple[Expr, ...]
 ) -> Access:
@@ -105,7 +116,8 @@ def _located(
     known = tuple(cell if domain.is_modelled(cell) else None for cell in cells)
     access.cells, access.doubt = known, None
     if any(cell is None for cell in known):
-        varies = any(map(domain.varying_value, cells))
+        values = filter(None, map(domain.varying_value, cells))
+        varies = any(map(_comes_from_data, values))
         access.doubt = Doubt.DATA if varies else Doubt.SUBSCRIPT
     box = tuple(cell.interval(ranges) if cell else None for cell in known)
     row = kind.shape[-1] if kind.shape and lanes and len(cells) > 1 else None

@@ -53,7 +53,9 @@ class LazyBlock(Block):
         self.scope.memo.read(self.scope)
         body, labels = self.scope.body, self.scope.labels
         following = bisect_right(labels, self.unit.start, key=lambda u: u.start) if self.unit else 0
-        stop = body.index_at(labels[following].start) if following < len(labels) else len(body.units)
+        stop = (
+            body.index_at(labels[following].start) if following < len(labels) else len(body.units)
+        )
         return next(self._lowered(stop - 1, -1), None)
 
     def neighbours(self, op: Op, step: int) -> Iterator[Op]:

@@ -168,7 +168,17 @@ class Points:
         with suppress(isl.Error):  # unbounded
             extreme = function.lexmax_pw_multi_aff() if highest else function.lexmin_pw_multi_aff()
             extreme.coalesce().foreach_piece(lambda _, piece: affs.append(piece.get_aff(0)))
-        return list(dict.fromkeys(from_aff(aff, self.variables, self.params) for aff in affs))
+        exprs = (from_aff(aff, self.variables, self.params) for aff in affs)
+        return list(dict.fromkeys(map(self._without_rounding, exprs)))
+
+    def _without_rounding(self, expr: Expr) -> Expr:
+        """isl writes `(i floordiv 2) * 2` for an `i` that is always even."""
+        for atom, factor in expr.terms.items():
+            if isinstance(atom, Division) and atom.kind == "floordiv" and (divisor := atom.divisor):
+                rounding = atom.left - variable(atom) * divisor
+                if factor % divisor == 0 and self.satisfies((rounding, True)):
+                    return self._without_rounding(expr + rounding * (factor // divisor))
+        return expr
 
     def range_of(self, expr: Expr) -> Interval | None:
         """Over all points and all values of the parameters."""

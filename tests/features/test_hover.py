@@ -73,6 +73,10 @@ def test_an_uncertain_dependence_says_may_and_why():
     assert "may write after write with itself, carried by %i" in text
     assert "the subscript of %a[%k] depends on data" in text
     assert "May be serial" in hover(source, "affine.for")
+    squared = source.replace(
+        "affine.load %where[%i] : memref<8xindex>", "arith.muli %i, %i : index"
+    )
+    assert "the subscript of %a[%k] is not affine" in hover(squared, "memref.store")
 
 
 def test_the_assumption_is_named_only_where_it_is_made():
