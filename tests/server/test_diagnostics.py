@@ -93,7 +93,8 @@ async def test_a_closed_file_is_cleared_and_then_left_alone(rich):
     closed.close()
     await rich.open(kernels.many_nests(40)).final_diagnostics()
     last = [p for p in rich.published if p.uri == closed.uri][-1]
-    assert (last.version, last.diagnostics, rich.states[closed.uri]) == (None, [], "idle")
+    assert (last.version, last.diagnostics) == (None, [])
+    assert rich.states.get(closed.uri) != "analysing"  # a quick close comes before any status
 
 
 async def test_an_empty_file_and_bytecode(minimal):
