@@ -24,6 +24,7 @@ from affine_lsp.polyhedral.parallelism import has_iterations
 from affine_lsp.syntax.lexemes import next_code
 
 _MAX_SELECTED = 400  # ops of a selection that are looked at
+_ASSUMES = " (assumes that arguments do not alias)"
 _WHOLE_FUNCTION = {
     "forward": "Remove all redundant loads and dead stores in this function",
     "fuse": "Fuse all in this function",
@@ -71,7 +72,7 @@ def _in_selection(op: Op) -> Iterator[Action]:
 def _for_function(function: Op, actions: list[Action]) -> Iterator[Action]:
     document = function.scope.document
     codes = {action.code for action in actions if action.code}
-    assumes = " (assumes that arguments do not alias)" * any("(assumes" in a.title for a in actions)
+    assumes = _ASSUMES * any("(assumes" in a.title for a in actions)
     for kind, title in _WHOLE_FUNCTION.items():
         if codes - {"fusable-loops"} if kind == "forward" else "fusable-loops" in codes:
             yield Action(
@@ -111,4 +112,5 @@ def actions_in(document: Document, start: int, end: int) -> list[Action]:
 def fix_all_action(document: Document) -> Action:
     """For saving: loops and layouts stay as they are."""
     title = "Remove all redundant loads and dead stores"
+    title += _ASSUMES * document.settings.assume_distinct_arguments
     return Action(title, FIX_ALL, partial(fix_splices, document, ["forward"]))
