@@ -1,4 +1,4 @@
-"""The server's end of the worker: messages, answers, and a new worker when one dies or hangs."""
+"""The server's end of the worker: messages, answers, and a new worker when one is lost or worn."""
 
 import asyncio
 import logging
@@ -19,7 +19,9 @@ from affine_lsp.server.messages import (
     Answer,
     Ask,
     Cancel,
+    Edit,
     FromWorker,
+    Open,
     Question,
     Ready,
     ToWorker,
@@ -33,6 +35,8 @@ _CHARACTERS_A_SECOND = 500_000
 _WHOLE_FILE_FACTOR = 6
 _START_UP_SECONDS = 60
 _MAX_FAILED_STARTS = 4
+# islpy leaks a few bytes on most calls, and only a new process gets them back.
+TEXTS_PER_WORKER = 2000
 _logger = logging.getLogger("affine_lsp")
 
 
@@ -67,6 +71,7 @@ class _Link:
         self.process = process
         self.outbox = queue.SimpleQueue[ToWorker | None]()
         self.is_ready = False
+        self.texts_sent = 0
         self._connection = Connection(process.channel.detach())
         loop = asyncio.get_running_loop()
 
@@ -97,7 +102,7 @@ class Supervisor:
         self._pending: dict[int, _Pending] = {}
         self._requests = count(1)
         self._failed_starts = 0
-        self._beats, self._silence = 0, 0.0
+        self._beats, self._silence, self._rest = 0, 0.0, 0.0
         self._patience = float(os.environ.get("AFFINE_LSP_PATIENCE", _PATIENCE_SECONDS))
 
     @property
@@ -107,6 +112,7 @@ class Supervisor:
     def send(self, message: ToWorker) -> None:
         if self._link:
             self._link.outbox.put(message)
+            self._link.texts_sent += isinstance(message, Open | Edit)
 
     async def ask(
         self, file: int, question: Question, progress: Callable[[], None] | None = None
@@ -155,13 +161,17 @@ class Supervisor:
             return
         beats, _, nest, request = link.process.pulse.read()
         is_expected = bool(self._pending) or self._owner.awaits_advice()
-        self._silence = self._silence + TICK_SECONDS if is_expected and beats == self._beats else 0
-        self._beats = beats
+        is_still, self._beats = beats == self._beats, beats
+        self._silence = self._silence + TICK_SECONDS if is_still and is_expected else 0
+        self._rest = self._rest + TICK_SECONDS if is_still and not is_expected else 0
         patience = self._patience + self._owner.largest_file() / _CHARACTERS_A_SECOND
         if request and not nest:  # some steps of a fix take in the whole file
             patience *= _WHOLE_FILE_FACTOR
         if self._silence > (patience if link.is_ready else _START_UP_SECONDS):
             self._replace(link, f"took more than {patience:.0f} s")
+        elif link.texts_sent >= TEXTS_PER_WORKER and self._rest > self._patience:
+            self.stop()
+            self._start()
 
     def _replace(self, link: _Link, how: str) -> None:
         self.stop()
@@ -177,8 +187,11 @@ class Supervisor:
             self._settle(activity.request, error=RequestFailed(f"the analysis {how}"))
         if activity.nest or not activity.request:
             self._owner.blame(activity.file, activity.nest, how)
+        self._start()
+
+    def _start(self) -> None:
         self._link = _Link(WorkerProcess(), self._deliver)
-        self._silence = 0
+        self._silence = self._rest = 0
         self._owner.resend_files()
         for pending in self._pending.values():
             self.send(pending.ask)

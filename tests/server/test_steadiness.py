@@ -11,6 +11,7 @@ import pytest
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException, JsonRpcRequestCancelled
 
+from affine_lsp.server.supervisor import TEXTS_PER_WORKER
 from tests.server import kernels
 from tests.server.editor import MINIMAL, RICH, SECONDS, SERVE, codes, is_outdated, started
 
@@ -137,6 +138,23 @@ async def test_a_killed_worker_is_replaced_and_its_requests_are_answered():
         assert "%a" in (await asyncio.wrap_future(hover)).contents.value
         assert codes(await buffer.final_diagnostics()) == ["out-of-bounds"]
         assert editor.worker.pid != first.pid
+
+
+async def test_a_worn_worker_is_renewed_in_a_pause_and_nothing_shows():
+    async with started(RICH, env={"AFFINE_LSP_PATIENCE": "3"}) as editor:
+        buffer = editor.open(kernels.REDUNDANT)
+        await buffer.final_diagnostics()
+        first = editor.worker
+        for _ in range(TEXTS_PER_WORKER // 2):
+            buffer.replace("%x, %y", "%y, %x")
+            buffer.replace("%y, %x", "%x, %y")
+        await buffer.final_diagnostics()
+        published = len(editor.published)
+        await asyncio.to_thread(first.wait, SECONDS)
+        assert "%a" in (await buffer.hover("affine.load")).contents.value
+        assert len(editor.published) == published
+        buffer.replace("%b[%i]", "%b[%i + 1]")
+        assert codes(await buffer.final_diagnostics()) == ["redundant-load", "out-of-bounds"]
 
 
 @pytest.mark.parametrize(
