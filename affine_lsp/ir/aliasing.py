@@ -5,6 +5,7 @@ from itertools import combinations
 from affine_lsp.ir.buffers import (
     Buffer,
     Origin,
+    View,
     has_opaque_symbols,
     may_hold_memory,
     roots_of,
@@ -91,12 +92,21 @@ def aliasing_call(function: Op) -> Op | None:
 def _may_repeat_cells(memref: Value) -> bool:
     """Whether a callee that sees only `?` strides could be handed overlapping rows."""
     kind = memref.type
-    if not isinstance(kind, MemRef) or not kind.layout_map or not kind.layout_map.symbols:
+    if not isinstance(kind, MemRef) or not kind.layout_map:
         return False
-    buffer = view_of(memref).buffer
-    layout = buffer.type.layout_map if buffer.type else None
-    is_assumed = buffer.origin is Origin.ARGUMENT and layout and has_opaque_symbols(layout)
-    return has_opaque_symbols(kind.layout_map) and layout is not None and not is_assumed
+    if not has_opaque_symbols(kind.layout_map):
+        return False
+    view = view_of(memref)
+    layout = view.buffer.type.layout_map if view.buffer.type else None
+    is_assumed = view.buffer.origin is Origin.ARGUMENT and layout and has_opaque_symbols(layout)
+    return (layout is not None and not is_assumed) or _may_have_zero_stride(view, kind)
+
+
+def _may_have_zero_stride(view: View, kind: MemRef) -> bool:
+    if view.cells is None:
+        return False
+    advancing = {atom for cell in view.cells for atom in cell.terms}
+    return any(size != 1 and axis not in advancing for axis, size in enumerate(kind.shape or ()))
 
 
 def _overlap(passed: list[frozenset[Buffer]], callee: Op) -> bool:
