@@ -1,10 +1,9 @@
 """Runs one job on many files, over the cores. A file that fails costs only itself."""
 
-import logging
-import os
 import signal
-import sys
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Generic, TypeVar
@@ -12,9 +11,9 @@ from typing import Generic, TypeVar
 from affine_lsp.cli import terminal
 from affine_lsp.cli.files import STDIN, find_files, name_of, read_text
 from affine_lsp.cli.options import Flags, settings_of, with_flags
-from affine_lsp.cli.terminal import CannotRun, FailureLog, ProgressLine
+from affine_lsp.cli.processes import core_count, pool_of
+from affine_lsp.cli.terminal import CannotRun, ProgressLine, failure_log
 from affine_lsp.ir.document import Document
-from affine_lsp.runtime import die_with
 from affine_lsp.settings import Settings
 
 Result = TypeVar("Result")
@@ -32,17 +31,21 @@ class _Outcome(Generic[Result]):
 def _attempt(
     job: Job[Result], flags: Flags, path: str, progress: Progress | None = None
 ) -> _Outcome[Result]:
-    logger, log = logging.getLogger("affine_lsp"), FailureLog()
-    logger.addHandler(log)
     try:
-        result = job(path, Document(read_text(path), settings_of(path, flags)), progress)
-        return _Outcome(result, warnings=[f"{name_of(path)}: {line}" for line in log.lines])
+        with failure_log() as failures:
+            result = job(path, Document(read_text(path), settings_of(path, flags)), progress)
+        return _Outcome(result, warnings=[f"{name_of(path)}: {line}" for line in failures])
     except CannotRun as error:
         return _Outcome(failure=str(error))
+    except BrokenExecutor:
+        return _death(path)
     except Exception as error:
         return _Outcome(failure=f"{name_of(path)}: {terminal.internal_error(error)}")
-    finally:
-        logger.removeHandler(log)
+
+
+def _death(path: str) -> _Outcome[Result]:
+    cause = "the process that analysed it died, perhaps for lack of memory"
+    return _Outcome(failure=f"{name_of(path)}: {cause}")
 
 
 def _killable(work: Callable[[], Result]) -> Result:
@@ -56,29 +59,14 @@ def _killable(work: Callable[[], Result]) -> Result:
         signal.signal(signal.SIGINT, handler)
 
 
-def _core_count() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-
-
 def _pooled(
     attempt: Callable[[str], _Outcome[Result]], paths: Sequence[str], processes: int
 ) -> Iterator[_Outcome[Result]]:
     """In order. It stops early if a process dies."""
-    import multiprocessing
-    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
-
-    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-    pool = ProcessPoolExecutor(processes, context, die_with, (os.getpid(),))
-    try:
+    with suppress(BrokenExecutor), pool_of(processes) as pool:
         futures = [None if path == STDIN else pool.submit(attempt, path) for path in paths]
         for future in futures:
             yield future.result() if future else attempt(STDIN)
-    except BrokenProcessPool:
-        return
-    finally:
-        for child in multiprocessing.active_children():
-            child.kill()  # only the parent writes, so this loses nothing
-        pool.shutdown()
 
 
 def _spread(
@@ -90,10 +78,9 @@ def _spread(
             done += 1
             yield outcome
         if done < len(paths):  # a process died; running this file alone shows if it is to blame
-            died = f"{paths[done]}: the process that analysed it died, perhaps for lack of memory"
             alone = list(_pooled(attempt, [paths[done]], 1))
             done += 1
-            yield alone[0] if alone else _Outcome(failure=died)
+            yield alone[0] if alone else _death(paths[done - 1])
 
 
 class Batch:
@@ -101,7 +88,9 @@ class Batch:
         with_flags(Settings(), flags)  # a bad flag stops the command before any work
         self.paths = find_files(paths)
         self._flags = flags
-        self._processes = min(jobs or _core_count(), len(self.paths))
+        jobs = jobs or core_count()
+        self._processes = min(jobs, len(self.paths))
+        self.processes_per_file = jobs if len(self.paths) == 1 else 1
         self._failures: set[str] = set()
 
     @property

@@ -10,6 +10,7 @@ from affine_lsp.cli import formats, terminal
 from affine_lsp.cli.batch import Batch, Progress
 from affine_lsp.cli.files import name_of
 from affine_lsp.cli.options import Flags
+from affine_lsp.cli.processes import forked_map
 from affine_lsp.cli.snippets import finding_text
 from affine_lsp.features.diagnostics import findings_in
 from affine_lsp.ir.document import Document
@@ -27,9 +28,14 @@ class _Report:
 
 
 def _check(
-    style: str, colour: bool, path: str, document: Document, progress: Progress | None
+    style: str,
+    colour: bool,
+    processes: int,
+    path: str,
+    document: Document,
+    progress: Progress | None,
 ) -> _Report:
-    findings = findings_in(document, progress)
+    findings = findings_in(document, progress, partial(forked_map, processes))
     name, lines = name_of(path), document.lines
     text, entries = "", []
     if style == "text":
@@ -62,7 +68,7 @@ def run_check(
 ) -> int:
     batch = Batch(paths, flags, jobs)
     severities, fixable, files, entries = Counter[str](), 0, 0, []
-    job = partial(_check, style, terminal.has_colour(sys.stdout))
+    job = partial(_check, style, terminal.has_colour(sys.stdout), batch.processes_per_file)
     for _, report in batch.run(job, "Checking"):
         terminal.output(report.text)
         severities += report.severities

@@ -19,7 +19,7 @@ _jobs = click.option(
     "-j",
     type=click.IntRange(min=1),
     metavar="N",
-    help="How many files to work on at once.  [default: one for each core]",
+    help="How many processes to work in.  [default: one for each core]",
 )
 
 

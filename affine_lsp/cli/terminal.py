@@ -6,6 +6,8 @@ import re
 import sys
 import time
 import traceback
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from typing import TextIO
 
 import click
@@ -67,7 +69,7 @@ def internal_error(error: BaseException, heading: str = "internal error") -> str
     return f"{heading} ({summary}); AFFINE_LSP_TRACEBACK=1 shows where"
 
 
-class FailureLog(logging.Handler):
+class _FailureLog(logging.Handler):
     """Words each different failure of an analysis as one line."""
 
     def __init__(self) -> None:
@@ -78,6 +80,16 @@ class FailureLog(logging.Handler):
         error = record.exc_info[1] if record.exc_info else None
         message = record.getMessage()
         self.lines[internal_error(error, message) if error else message] = None
+
+
+@contextmanager
+def failure_log() -> Iterator[Collection[str]]:
+    logger, log = logging.getLogger("affine_lsp"), _FailureLog()
+    logger.addHandler(log)
+    try:
+        yield log.lines
+    finally:
+        logger.removeHandler(log)
 
 
 class ProgressLine:

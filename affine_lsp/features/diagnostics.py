@@ -1,6 +1,7 @@
 """Gathers the findings of a unit, and of a file."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 
 from affine_lsp.features.errors import errors_in, file_errors
 from affine_lsp.features.forwarding import forwarding_findings
@@ -16,6 +17,7 @@ from affine_lsp.ir.verifier import has_problems
 from affine_lsp.syntax.tree import Unit
 
 Progress = Callable[[int, int], None]
+Spread = Callable[[Callable[[Unit], list[Finding]], Sequence[Unit]], Iterable[list[Finding]]]
 _Analysis = tuple[str, tuple[str, ...], Callable[[Op], list[Finding]]]
 _OF_LAYOUTS: _Analysis = (
     "normalization",
@@ -46,14 +48,20 @@ def advice_in(document: Document, unit: Unit) -> list[Finding]:
     return [finding for finding in findings if is_reported(document, finding.code, finding.span)]
 
 
-def findings_in(document: Document, progress: Progress | None = None) -> list[Finding]:
+def _findings_of(document: Document, unit: Unit) -> list[Finding]:
+    errors = [e for e in errors_in(document, unit) if is_reported(document, e.code, e.span)]
+    return errors + advice_in(document, unit)
+
+
+def findings_in(
+    document: Document, progress: Progress | None = None, spread: Spread = map
+) -> list[Finding]:
+    """`spread` maps over the units, in order. No unit's findings need another's."""
     if findings := file_errors(document):
         return findings
     units = sorted(document.units(), key=lambda unit: unit.start)
-    for done, unit in enumerate(units, 1):
-        errors = errors_in(document, unit)
-        findings += [error for error in errors if is_reported(document, error.code, error.span)]
-        findings += advice_in(document, unit)
+    for done, found in enumerate(spread(partial(_findings_of, document), units), 1):
+        findings += found
         if progress:
             progress(done, len(units))
     return sorted(findings, key=lambda finding: finding.span)
