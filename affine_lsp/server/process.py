@@ -52,6 +52,14 @@ class WorkerProcess:
                 env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
             )
 
+    def resident_bytes(self) -> int:
+        import psutil  # not on the way to the first answer
+
+        try:
+            return int(psutil.Process(self._child.pid).memory_info().rss)
+        except psutil.NoSuchProcess:
+            return 0  # the end of its socket reports that
+
     def stop(self) -> None:
         self._child.kill()
         self._child.wait()

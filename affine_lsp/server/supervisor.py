@@ -21,13 +21,13 @@ from affine_lsp.server.messages import (
     Cancel,
     Edit,
     FromWorker,
-    Open,
     Question,
     Ready,
     ToWorker,
     Working,
 )
 from affine_lsp.server.process import WorkerProcess
+from affine_lsp.server.wear import Wear
 
 TICK_SECONDS = 0.25
 _PATIENCE_SECONDS = 10  # for one step, plus a second for each of these characters:
@@ -35,8 +35,6 @@ _CHARACTERS_A_SECOND = 500_000
 _WHOLE_FILE_FACTOR = 6
 _START_UP_SECONDS = 60
 _MAX_FAILED_STARTS = 4
-# islpy leaks a few bytes on most calls, and only a new process gets them back.
-TEXTS_PER_WORKER = 2000
 _logger = logging.getLogger("affine_lsp")
 
 
@@ -71,7 +69,7 @@ class _Link:
         self.process = process
         self.outbox = queue.SimpleQueue[ToWorker | None]()
         self.is_ready = False
-        self.texts_sent = 0
+        self.wear = Wear()
         self._connection = Connection(process.channel.detach())
         loop = asyncio.get_running_loop()
 
@@ -112,7 +110,7 @@ class Supervisor:
     def send(self, message: ToWorker) -> None:
         if self._link:
             self._link.outbox.put(message)
-            self._link.texts_sent += isinstance(message, Open | Edit)
+            self._link.wear.edits += isinstance(message, Edit)
 
     async def ask(
         self, file: int, question: Question, progress: Callable[[], None] | None = None
@@ -169,9 +167,12 @@ class Supervisor:
             patience *= _WHOLE_FILE_FACTOR
         if self._silence > (patience if link.is_ready else _START_UP_SECONDS):
             self._replace(link, f"took more than {patience:.0f} s")
-        elif link.texts_sent >= TEXTS_PER_WORKER and self._rest > self._patience:
-            self.stop()
-            self._start()
+        elif self._rest > self._patience and link.is_ready and self._owner.largest_file():
+            size = link.process.resident_bytes()
+            link.wear.note_rest(size)
+            if link.wear.is_worn(size):
+                self.stop()
+                self._start()
 
     def _replace(self, link: _Link, how: str) -> None:
         self.stop()

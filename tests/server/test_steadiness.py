@@ -11,7 +11,8 @@ import pytest
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException, JsonRpcRequestCancelled
 
-from affine_lsp.server.supervisor import TEXTS_PER_WORKER
+from affine_lsp.server.supervisor import TICK_SECONDS
+from affine_lsp.server.wear import MIN_EDITS, MIN_GROWTH, Wear
 from tests.server import kernels
 from tests.server.editor import MINIMAL, RICH, SECONDS, SERVE, codes, is_outdated, started
 
@@ -140,12 +141,19 @@ async def test_a_killed_worker_is_replaced_and_its_requests_are_answered():
         assert editor.worker.pid != first.pid
 
 
-async def test_a_worn_worker_is_renewed_in_a_pause_and_nothing_shows():
-    async with started(RICH, env={"AFFINE_LSP_PATIENCE": "3"}) as editor:
+async def test_a_worn_worker_is_renewed_in_a_pause_and_nothing_shows(tmp_path):
+    leak = f"globals()['leak'] = b'x' * {2 * MIN_GROWTH}"
+    async with started(
+        RICH, env=with_trap(tmp_path, leak) | {"AFFINE_LSP_PATIENCE": "3"}
+    ) as editor:
         buffer = editor.open(kernels.REDUNDANT)
         await buffer.final_diagnostics()
         first = editor.worker
-        for _ in range(TEXTS_PER_WORKER // 2):
+        await asyncio.sleep(3 + 12 * TICK_SECONDS)  # a first pause, in which it is measured
+        buffer.replace("%x, %y", "%x, %y // trap\n")
+        await buffer.final_diagnostics()
+        buffer.replace("// trap", "")
+        for _ in range(MIN_EDITS // 2):
             buffer.replace("%x, %y", "%y, %x")
             buffer.replace("%y, %x", "%x, %y")
         await buffer.final_diagnostics()
@@ -155,6 +163,17 @@ async def test_a_worn_worker_is_renewed_in_a_pause_and_nothing_shows():
         assert len(editor.published) == published
         buffer.replace("%b[%i]", "%b[%i + 1]")
         assert codes(await buffer.final_diagnostics()) == ["redundant-load", "out-of-bounds"]
+
+
+@pytest.mark.parametrize(
+    ("edits", "growth", "is_worn"),
+    [(MIN_EDITS, MIN_GROWTH, True), (0, 9 * MIN_GROWTH, False), (9 * MIN_EDITS, 0, False)],
+)
+def test_wear_takes_both_edits_and_growth(edits, growth, is_worn):
+    wear = Wear(edits)
+    for size in (MIN_GROWTH, MIN_GROWTH + growth):
+        wear.note_rest(size)
+    assert wear.is_worn(size) == is_worn
 
 
 @pytest.mark.parametrize(
