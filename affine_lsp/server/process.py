@@ -53,7 +53,7 @@ class WorkerProcess:
             )
 
     def resident_bytes(self) -> int:
-        import psutil  # not on the way to the first answer
+        import psutil  # the worker imports this module too, and has no use for it
 
         try:
             return int(psutil.Process(self._child.pid).memory_info().rss)

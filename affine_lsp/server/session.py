@@ -1,11 +1,11 @@
 """One editor's session: its open files, their settings and the worker."""
 
 import asyncio
-import os
 from collections.abc import Coroutine
 from contextlib import suppress
 from typing import Any
 
+import psutil
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 
@@ -18,14 +18,6 @@ from affine_lsp.server.supervisor import TICK_SECONDS, Supervisor
 from affine_lsp.settings import FILE_NAME
 
 _TICKS_BETWEEN_LOOKS = 4  # at the settings files and at the editor's process
-
-
-def _is_alive(process: int) -> bool:
-    try:
-        os.kill(process, 0)
-    except OSError as error:
-        return isinstance(error, PermissionError)
-    return True
 
 
 class Session:
@@ -57,7 +49,7 @@ class Session:
         root = self.client.protocol.workspace.root_path
         self._configuration.initialize(params.initialization_options, root)
         # In a container, the editor's process may never have been visible.
-        if params.process_id and _is_alive(params.process_id):
+        if params.process_id and psutil.pid_exists(params.process_id):
             self._editor = params.process_id
 
     def initialized(self, _: object) -> None:
@@ -119,7 +111,7 @@ class Session:
 
     async def watch(self) -> None:
         """Returns when the editor is gone. Editors do not watch above the workspace, so we look."""
-        while not self._editor or _is_alive(self._editor):
+        while not self._editor or psutil.pid_exists(self._editor):
             for _ in range(_TICKS_BETWEEN_LOOKS):
                 await asyncio.sleep(TICK_SECONDS)
                 self.worker.tick()
