@@ -161,13 +161,18 @@ class Supervisor:
         is_expected = bool(self._pending) or self._owner.awaits_advice()
         is_still, self._beats = beats == self._beats, beats
         self._silence = self._silence + TICK_SECONDS if is_still and is_expected else 0
+        was_pausing = self._rest > self._patience
         self._rest = self._rest + TICK_SECONDS if is_still and not is_expected else 0
         patience = self._patience + self._owner.largest_file() / _CHARACTERS_A_SECOND
         if request and not nest:  # some steps of a fix take in the whole file
             patience *= _WHOLE_FILE_FACTOR
         if self._silence > (patience if link.is_ready else _START_UP_SECONDS):
             self._replace(link, f"took more than {patience:.0f} s")
-        elif self._rest > self._patience and link.is_ready and self._owner.largest_file():
+        elif self._rest > self._patience and not was_pausing:
+            self._renew_if_worn(link)
+
+    def _renew_if_worn(self, link: _Link) -> None:
+        if link.is_ready and self._owner.largest_file():
             size = link.process.resident_bytes()
             link.wear.note_rest(size)
             if link.wear.is_worn(size):
