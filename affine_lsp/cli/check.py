@@ -14,7 +14,7 @@ from affine_lsp.cli.processes import forked_map
 from affine_lsp.cli.snippets import finding_text
 from affine_lsp.features.diagnostics import findings_in
 from affine_lsp.ir.document import Document
-from affine_lsp.ir.reader import counted
+from affine_lsp.ir.reading.reader import counted
 
 _SEVERITIES = ("error", "warning", "information", "hint")
 

@@ -12,7 +12,7 @@ from affine_lsp.cli.options import Flags
 from affine_lsp.cli.terminal import CannotRun
 from affine_lsp.features.dependence_report import dependence_report, dependence_text
 from affine_lsp.features.errors import errors_in, file_errors
-from affine_lsp.features.graph import dependence_dot
+from affine_lsp.features.panel.graph import dependence_dot
 from affine_lsp.ir.document import Document
 
 

@@ -11,11 +11,11 @@ from affine_lsp.cli.files import BOM, name_of
 from affine_lsp.cli.options import Flags
 from affine_lsp.cli.terminal import CannotRun
 from affine_lsp.features.errors import file_errors
-from affine_lsp.features.hover import hover_at
-from affine_lsp.features.prose import plain
+from affine_lsp.features.hovers.subject import hover_at
 from affine_lsp.features.reference import explain_code
+from affine_lsp.features.wording.prose import plain
 from affine_lsp.ir.document import Document
-from affine_lsp.ir.reader import counted
+from affine_lsp.ir.reading.reader import counted
 from affine_lsp.settings import SettingsError, read_codes
 
 _PLACE = re.compile(r"(.+?):(\d{1,12})(?::(\d{1,12}))?:?", re.DOTALL)

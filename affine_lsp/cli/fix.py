@@ -17,7 +17,7 @@ from affine_lsp.cli.terminal import CannotRun
 from affine_lsp.features.errors import file_errors
 from affine_lsp.features.fixing import FIX_KINDS, fix_document
 from affine_lsp.ir.document import Document
-from affine_lsp.ir.reader import counted
+from affine_lsp.ir.reading.reader import counted
 from affine_lsp.syntax.lines import LineIndex
 from affine_lsp.syntax.spans import Span
 

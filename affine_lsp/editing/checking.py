@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from affine_lsp.ir.document import Change, Document
 from affine_lsp.ir.ops import Problem
-from affine_lsp.ir.verifier import problems_in
+from affine_lsp.ir.verifier.problems import problems_in
 from affine_lsp.syntax.spans import Splice
 
 

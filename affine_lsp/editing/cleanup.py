@@ -3,10 +3,10 @@
 from collections.abc import Collection, Iterable, Iterator
 
 from affine_lsp.editing.whitespace import comments_in, deletion
-from affine_lsp.ir.domains import is_transparent
+from affine_lsp.ir.memory.domains import is_transparent
+from affine_lsp.ir.op_table import YIELDS, Effect, effect_of, is_pure
 from affine_lsp.ir.ops import Block, Op, Use, Value
-from affine_lsp.ir.table import YIELDS, Effect, effect_of, is_pure
-from affine_lsp.ir.verifier import has_problems
+from affine_lsp.ir.verifier.problems import has_problems
 from affine_lsp.syntax.spans import Span, Splice
 
 

@@ -3,15 +3,11 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from affine_lsp.editing.names import NewValue
-from affine_lsp.ir.affine import Atom, Division, Expr, Product
+from affine_lsp.ir.affine import Atom, Division, Expr, Product, spelling_of
+from affine_lsp.ir.op_table import STRUCTURED, is_function_like, is_pure
 from affine_lsp.ir.ops import Value
-from affine_lsp.ir.table import STRUCTURED, is_function_like, is_pure
 
 Spell = Callable[[Atom], str]
-
-
-def spelling_of(atom: Atom) -> str:
-    return str(getattr(atom, "spelling", atom))
 
 
 def is_symbolic(atom: Atom, depth: int = 0) -> bool:

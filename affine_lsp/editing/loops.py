@@ -10,13 +10,12 @@ from affine_lsp.editing.expressions import (
     print_applied,
     print_bound,
     print_subscripts,
-    spelling_of,
 )
 from affine_lsp.editing.whitespace import comments_in, indent_at, indented, starts_line
-from affine_lsp.ir.affine import Expr
-from affine_lsp.ir.domains import Constraint
+from affine_lsp.ir.affine import Expr, spelling_of
+from affine_lsp.ir.memory.domains import Constraint
+from affine_lsp.ir.op_table import YIELDS
 from affine_lsp.ir.ops import Loop, LoopDim, Op
-from affine_lsp.ir.table import YIELDS
 from affine_lsp.syntax.forms import Form
 from affine_lsp.syntax.lexemes import COMMENT, STRING
 from affine_lsp.syntax.spans import Span

@@ -14,14 +14,13 @@ from affine_lsp.editing.expressions import (
     print_bound,
     print_map,
     print_subscripts,
-    spelling_of,
 )
 from affine_lsp.editing.loops import form_of
 from affine_lsp.editing.whitespace import comments_in, dedented, deletion, insertion_before
-from affine_lsp.ir.affine import Atom, Expr, Interval
-from affine_lsp.ir.compose import is_affine
-from affine_lsp.ir.generic_forms import attribute_spans
+from affine_lsp.ir.affine import Atom, Expr, Interval, spelling_of
+from affine_lsp.ir.memory.compose import is_affine
 from affine_lsp.ir.ops import Computed, Condition, Indexing, Loop, Op, Use, Value
+from affine_lsp.ir.reading.generic_forms import attribute_spans
 from affine_lsp.syntax.forms import Form, Node
 from affine_lsp.syntax.spans import Span, Splice, apply_splices
 

@@ -5,23 +5,28 @@ from functools import partial
 from itertools import islice
 
 from affine_lsp.features.fixing import fix_splices
-from affine_lsp.features.forwarding import code_of, quick_fix, refactorings_at, waste_at
-from affine_lsp.features.fusing import fusion_actions, preferred_fusion
-from affine_lsp.features.guard import guard
+from affine_lsp.features.forwarding.findings import (
+    code_of,
+    quick_fix,
+    redundancy_at,
+    refactorings_at,
+)
+from affine_lsp.features.fusion.findings import fusion_actions, preferred_fusion
+from affine_lsp.features.isolation import guard
 from affine_lsp.features.layouts import layout_actions
-from affine_lsp.features.parallelizing import parallel_action
+from affine_lsp.features.loops.parallelizing import parallel_action
 from affine_lsp.features.places import op_on_line, ops_in
 from affine_lsp.features.results import FIX_ALL, QUICK_FIX, REFACTORING, Action
 from affine_lsp.features.silencing import is_reported
-from affine_lsp.fusion.partners import can_fuse, likely_verdicts
-from affine_lsp.fusion.search import verdict_on
 from affine_lsp.ir.document import Document
+from affine_lsp.ir.op_table import is_function_like
 from affine_lsp.ir.ops import Op
 from affine_lsp.ir.symbols import function_of
-from affine_lsp.ir.table import is_function_like
-from affine_lsp.ir.verifier import has_problems
+from affine_lsp.ir.verifier.problems import has_problems
 from affine_lsp.polyhedral.parallelism import has_iterations
 from affine_lsp.syntax.lexemes import next_code
+from affine_lsp.transforms.fusion.partners import can_fuse, likely_verdicts
+from affine_lsp.transforms.fusion.search import verdict_on
 
 _MAX_SELECTED = 400  # ops of a selection that are looked at
 _ASSUMES = " (assumes that arguments do not alias)"
@@ -47,7 +52,9 @@ def _selected_pair(document: Document, start: int, end: int) -> tuple[Op, Op] | 
 
 
 def _quick_fixes(op: Op) -> Iterator[Action]:
-    if (waste := waste_at(op)) and is_reported(op.scope.document, code_of(waste), op.name_span):
+    if (waste := redundancy_at(op)) and is_reported(
+        op.scope.document, code_of(waste), op.name_span
+    ):
         yield quick_fix(op, waste)
 
 

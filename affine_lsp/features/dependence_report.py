@@ -4,15 +4,15 @@ from collections.abc import Callable, Iterator
 from itertools import groupby
 from typing import Any
 
-from affine_lsp.features import phrases
-from affine_lsp.features.parallelizing import label_of
-from affine_lsp.features.prose import code, line_link, plain
-from affine_lsp.ir.accesses import Access, all_accesses
-from affine_lsp.ir.crossings import after_a_branch
+from affine_lsp.features.loops.parallelizing import label_of
+from affine_lsp.features.wording import phrases
+from affine_lsp.features.wording.prose import code, line_link, plain
 from affine_lsp.ir.document import Document
+from affine_lsp.ir.memory.accesses import Access, all_accesses
+from affine_lsp.ir.memory.cfg_conflicts import after_a_branch
 from affine_lsp.ir.ops import Op
 from affine_lsp.ir.symbols import function_of
-from affine_lsp.ir.verifier import has_problems
+from affine_lsp.ir.verifier.problems import has_problems
 from affine_lsp.polyhedral.budget import OutOfBudget, budget
 from affine_lsp.polyhedral.dependences import (
     Dependence,

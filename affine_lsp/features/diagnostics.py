@@ -4,16 +4,16 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
 from affine_lsp.features.errors import errors_in, file_errors
-from affine_lsp.features.forwarding import forwarding_findings
-from affine_lsp.features.fusing import fusion_findings
-from affine_lsp.features.guard import guard
+from affine_lsp.features.forwarding.findings import forwarding_findings
+from affine_lsp.features.fusion.findings import fusion_findings
 from affine_lsp.features.hazards import hazard_findings
+from affine_lsp.features.isolation import guard
 from affine_lsp.features.layouts import layout_findings
 from affine_lsp.features.results import Finding
 from affine_lsp.features.silencing import is_reported
 from affine_lsp.ir.document import Document
 from affine_lsp.ir.ops import Op
-from affine_lsp.ir.verifier import has_problems
+from affine_lsp.ir.verifier.problems import has_problems
 from affine_lsp.syntax.tree import Unit
 
 Progress = Callable[[int, int], None]

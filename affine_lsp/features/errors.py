@@ -5,7 +5,7 @@ import re
 from affine_lsp.features.results import Finding, Related
 from affine_lsp.ir.document import MAX_CHARACTERS, Document
 from affine_lsp.ir.ops import Problem
-from affine_lsp.ir.verifier import problems_in
+from affine_lsp.ir.verifier.problems import problems_in
 from affine_lsp.syntax.spans import Span
 from affine_lsp.syntax.tree import Unit
 

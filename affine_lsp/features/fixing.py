@@ -10,22 +10,22 @@ from operator import eq
 from affine_lsp.editing.checking import EditRefused, try_edit
 from affine_lsp.features.diagnostics import Progress
 from affine_lsp.features.errors import file_errors
-from affine_lsp.features.forwarding import code_of, needless_stores, needless_values
-from affine_lsp.features.fusing import FUSABLE
-from affine_lsp.features.guard import Survey, guard
+from affine_lsp.features.forwarding.findings import code_of, needless_stores, needless_values
+from affine_lsp.features.fusion.findings import FUSABLE
+from affine_lsp.features.isolation import Survey, guard
 from affine_lsp.features.layouts import normalize_all
 from affine_lsp.features.places import unit_from
 from affine_lsp.features.silencing import is_reported
-from affine_lsp.forwarding.removal import Waste, removal
-from affine_lsp.fusion.legality import Plan
-from affine_lsp.fusion.pairs import is_fusable_kind
-from affine_lsp.fusion.partners import paying_verdict
-from affine_lsp.fusion.writing import fusion_splices
 from affine_lsp.ir.document import Document
 from affine_lsp.ir.ops import Op
-from affine_lsp.ir.verifier import has_problems, problems_in
+from affine_lsp.ir.verifier.problems import has_problems, problems_in
 from affine_lsp.syntax.lines import LineIndex
 from affine_lsp.syntax.spans import Span, Splice
+from affine_lsp.transforms.forwarding.removal import Redundancy, removal
+from affine_lsp.transforms.fusion.legality import Plan
+from affine_lsp.transforms.fusion.pairs import is_fusable_kind
+from affine_lsp.transforms.fusion.partners import paying_verdict
+from affine_lsp.transforms.fusion.writing import fusion_splices
 
 FIX_KINDS = ("forward", "fuse", "normalize")
 _BATCH = 40  # units whose forwarding goes into one edit
@@ -104,7 +104,7 @@ class _Fixer:
             [partial(self._remove, needless_values), partial(self._remove, needless_stores)]
         )
 
-    def _remove(self, find: Callable[[Op], Survey[Waste]]) -> None:
+    def _remove(self, find: Callable[[Op], Survey[Redundancy]]) -> None:
         self.cursor = self.start
         while batch := list(islice(self.tops(), _BATCH)):
             facts = (fact for top in batch if not has_problems(top) for fact in find(top).facts)
@@ -115,7 +115,7 @@ class _Fixer:
                     except EditRefused:
                         self._forward_one(waste, batch[0])
 
-    def _forward_one(self, waste: Sequence[Waste], near: Op) -> None:
+    def _forward_one(self, waste: Sequence[Redundancy], near: Op) -> None:
         for each in waste:
             with guard("forwarding", near):
                 self.apply(removal([each]), self.cursor)

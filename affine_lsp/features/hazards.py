@@ -1,12 +1,12 @@
 """The warnings: out of bounds, uninitialized reads and races."""
 
 from affine_lsp.editing.expressions import print_expr
-from affine_lsp.features import phrases
-from affine_lsp.features.guard import Survey, survey
-from affine_lsp.features.prose import code, line_link, plain
+from affine_lsp.features.isolation import Survey, survey
 from affine_lsp.features.results import Finding, Related
-from affine_lsp.ir.accesses import Access, all_accesses
+from affine_lsp.features.wording import phrases
+from affine_lsp.features.wording.prose import code, line_link, plain
 from affine_lsp.ir.memo import memoized
+from affine_lsp.ir.memory.accesses import Access, all_accesses
 from affine_lsp.ir.ops import Op
 from affine_lsp.polyhedral.budget import OutOfBudget, budget
 from affine_lsp.polyhedral.dependences import Dependence, carried_by

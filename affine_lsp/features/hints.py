@@ -1,14 +1,14 @@
 """Inlay hints: what each loop carries."""
 
 from affine_lsp.editing.loops import body_span
-from affine_lsp.features import phrases
-from affine_lsp.features.guard import guard
-from affine_lsp.features.parallelizing import assumption_of, cause_of, label_of
+from affine_lsp.features.isolation import guard
+from affine_lsp.features.loops.parallelizing import assumption_of, cause_of, label_of
 from affine_lsp.features.places import ops_in
-from affine_lsp.features.prose import plain
 from affine_lsp.features.results import Hint
+from affine_lsp.features.wording import phrases
+from affine_lsp.features.wording.prose import plain
 from affine_lsp.ir.document import Document
-from affine_lsp.ir.verifier import has_problems
+from affine_lsp.ir.verifier.problems import has_problems
 from affine_lsp.polyhedral.parallelism import Nature, has_iterations, parallelism_of
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from affine_lsp.ir.document import Document
-from affine_lsp.ir.table import TERMINATORS
+from affine_lsp.ir.op_table import TERMINATORS
 from affine_lsp.syntax.lexemes import comment_in
 from affine_lsp.syntax.lines import LineIndex
 from affine_lsp.syntax.spans import Span

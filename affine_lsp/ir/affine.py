@@ -158,6 +158,10 @@ def variable(atom: Atom) -> Expr:
     return Expr({atom: 1})
 
 
+def spelling_of(atom: Atom) -> str:
+    return str(getattr(atom, "spelling", atom))
+
+
 def total(exprs: Iterable[Expr]) -> Expr:
     return sum(exprs, constant(0))
 

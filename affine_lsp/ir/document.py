@@ -6,16 +6,16 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from operator import attrgetter
 
-from affine_lsp.ir.aliases import alias_users
-from affine_lsp.ir.lowering import braces_of
+from affine_lsp.ir.attribute_aliases import alias_users
 from affine_lsp.ir.memo import Journal, Key, Memo
+from affine_lsp.ir.memory.unknown_effects import has_unknown_effects
 from affine_lsp.ir.ops import Op, Value
+from affine_lsp.ir.reading.builder import braces_of
 from affine_lsp.ir.scope import Scope
-from affine_lsp.ir.wild import is_wild
 from affine_lsp.settings import Settings
 from affine_lsp.syntax.forms import Form, parse_statement, rule_of
 from affine_lsp.syntax.lines import LineIndex
-from affine_lsp.syntax.patches import Patch, plan
+from affine_lsp.syntax.reparse import Patch, plan
 from affine_lsp.syntax.spans import Splice, apply_splices
 from affine_lsp.syntax.statements import Statement, scan_statements
 from affine_lsp.syntax.tree import Body, Tree, Unit
@@ -141,7 +141,7 @@ class Document:
 
     def _apply(self, patch: Patch, change: Change) -> Patch:
         scope = self.scope(patch.body)
-        was_wild = any(is_wild(self.text, unit) for unit in patch.removed)
+        was_wild = any(has_unknown_effects(self.text, unit) for unit in patch.removed)
         keys: list[Key] = list(alias_users(patch) or ())
         patch.apply()
         self.text = patch.text
@@ -149,7 +149,7 @@ class Document:
             scope.attributes.forget()
         if patch.removed or patch.added or patch.body.is_function:
             keys += scope.affected_by(patch)
-        if was_wild or any(is_wild(self.text, unit) for unit in patch.added):
+        if was_wild or any(has_unknown_effects(self.text, unit) for unit in patch.added):
             keys.append((scope, "wild"))
         for subject in self.memo.invalidate(keys):
             unit = subject if isinstance(subject, Unit) else getattr(subject, "unit", None)

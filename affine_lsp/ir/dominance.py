@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from affine_lsp.ir.memo import memoized
+from affine_lsp.ir.op_table import is_isolated
 from affine_lsp.ir.ops import Block, Op, Region, Value
 from affine_lsp.ir.scope import LazyBlock
-from affine_lsp.ir.table import is_isolated
 
 
 def block_labelled(region: Region, label: str) -> Block | None:

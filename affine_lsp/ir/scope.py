@@ -8,12 +8,12 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from affine_lsp.ir.attributes import Attributes
-from affine_lsp.ir.lowering import Lowered, Lowering, declare_results
 from affine_lsp.ir.memo import Key
 from affine_lsp.ir.ops import Block, Op, Region, Use, Value
+from affine_lsp.ir.reading.attributes import Attributes
+from affine_lsp.ir.reading.builder import Lowered, Lowering, declare_results
 from affine_lsp.syntax.lexemes import STRING, SYMBOL, symbol_name
-from affine_lsp.syntax.patches import Patch
+from affine_lsp.syntax.reparse import Patch
 from affine_lsp.syntax.statements import Kind
 from affine_lsp.syntax.tree import Body, Unit
 

@@ -8,12 +8,17 @@ from itertools import groupby
 
 import islpy as isl
 
-from affine_lsp.ir.accesses import Access
+from affine_lsp.ir.memory.access_index import access_index_near, access_index_of
+from affine_lsp.ir.memory.accesses import Access
 from affine_lsp.ir.ops import Op
-from affine_lsp.ir.traffic import traffic_near, traffic_of
 from affine_lsp.polyhedral.budget import OutOfBudget, next_step
-from affine_lsp.polyhedral.order import Meeting, meeting_of, ordered_conflicts, same_iteration
-from affine_lsp.polyhedral.touches import Touch, touch_of
+from affine_lsp.polyhedral.conflicts import (
+    OrderedConflicts,
+    conflicts_in_order,
+    ordered_conflicts,
+    same_iteration,
+)
+from affine_lsp.polyhedral.relations import AccessRelation, relation_of
 
 MAX_FOLLOWED = 400  # accesses that one value is followed through
 
@@ -23,33 +28,39 @@ class Dataflow:
     """Within one iteration of the `outer` outermost loops."""
 
     outer: int = 0
-    _known: dict[tuple[Touch, Touch], Meeting | None] = field(default_factory=dict)
+    _known: dict[tuple[AccessRelation, AccessRelation], OrderedConflicts | None] = field(
+        default_factory=dict
+    )
 
-    def _meeting(self, first: Touch, second: Touch) -> Meeting | None:
+    def _meeting(self, first: AccessRelation, second: AccessRelation) -> OrderedConflicts | None:
         if (first, second) not in self._known:
-            self._known[first, second] = meeting_of(first, second, self.outer)
+            self._known[first, second] = conflicts_in_order(first, second, self.outer)
         return self._known[first, second]
 
-    def ordered(self, first: Touch, second: Touch) -> isl.Map | None:
+    def ordered(self, first: AccessRelation, second: AccessRelation) -> isl.Map | None:
         meeting = self._meeting(first, second)
         return meeting.pairs if meeting else None
 
-    def surely(self, first: Touch, second: Touch, killer: Touch) -> isl.Map | None:
+    def surely(
+        self, first: AccessRelation, second: AccessRelation, killer: AccessRelation
+    ) -> isl.Map | None:
         """The ordered conflicts in which `killer`, one of the two, is certain to run and hit."""
         if first.cell_doubt or second.cell_doubt or first.access.buffer != second.access.buffer:
             return None
-        pairs, vague = self.ordered(first, second), killer.access.domain.vague
-        if pairs is None or vague is None:
+        pairs, opaque_control = self.ordered(first, second), killer.access.domain.opaque_control
+        if pairs is None or opaque_control is None:
             return pairs
         # Under control that is not modelled, it is sure to run only when the other op does.
         other = first if killer is second else second
-        is_copied = killer.anchor and not vague.contains(killer.anchor)
-        if is_copied or not vague.contains(other.access.op):
+        is_copied = killer.anchor and not opaque_control.contains(killer.anchor)
+        if is_copied or not opaque_control.contains(other.access.op):
             return None
         levels = killer.access.domain.levels
-        return same_iteration(pairs, sum(level.loop.start <= vague.start for level in levels))
+        return same_iteration(
+            pairs, sum(level.loop.start <= opaque_control.start for level in levels)
+        )
 
-    def _latest(self, write: Touch, read: Touch) -> isl.Map | None:
+    def _latest(self, write: AccessRelation, read: AccessRelation) -> isl.Map | None:
         """From each event of the read to the write's last one before it, if both are exact."""
         is_exact = (
             not (write.doubt or read.cell_doubt) and write.access.buffer == read.access.buffer
@@ -57,7 +68,9 @@ class Dataflow:
         meeting = self._meeting(write, read) if is_exact else None
         return meeting.latest if meeting else None
 
-    def reaching(self, write: Touch, read: Touch, killers: Iterable[Touch]) -> isl.Map | None:
+    def reaching(
+        self, write: AccessRelation, read: AccessRelation, killers: Iterable[AccessRelation]
+    ) -> isl.Map | None:
         """The pairs in which `read` may see the value of `write`."""
         pairs = self.ordered(write, read)
         if pairs is None:
@@ -93,35 +106,35 @@ class Dataflow:
 class Link:
     """Events of one access, paired with the later events of another."""
 
-    first: Touch
-    second: Touch
+    first: AccessRelation
+    second: AccessRelation
     pairs: isl.Map
 
 
-def _by_nest(access: Access, forwards: bool) -> Iterator[list[Touch]]:
+def _by_nest(access: Access, forwards: bool) -> Iterator[list[AccessRelation]]:
     """Those that may meet the access: in its own nest, then in each further one of its frame."""
     frame = access.domain.frame
     nest = access.op.ancestor_in(frame) or access.op
-    own = list(traffic_near(access, *nest.span).between(access, *nest.span))
+    own = list(access_index_near(access, *nest.span).between(access, *nest.span))
     followed = len(own)
     if followed <= MAX_FOLLOWED:
-        yield list(map(touch_of, own))
-        traffic = traffic_of(access)
+        yield list(map(relation_of, own))
+        traffic = access_index_of(access)
         others = traffic.after(access, nest.end) if forwards else traffic.before(access, nest.start)
         for _, group in groupby(others, lambda other: other.op.ancestor_in(frame)):
             members = list(group)
             if (followed := followed + len(members)) > MAX_FOLLOWED:
                 break
-            yield list(map(touch_of, members))
+            yield list(map(relation_of, members))
     if followed > MAX_FOLLOWED:
         raise OutOfBudget(f"more than {MAX_FOLLOWED} accesses may touch the same cells")
 
 
-class Fate:
+class Liveness:
     """Follows the values of a write. Once `readers` is used up, `surviving` is what is left."""
 
     def __init__(self, write: Access) -> None:
-        self.write = touch_of(write)
+        self.write = relation_of(write)
         self.surviving = self.write.events
         self.overwrites: list[Link] = []
 
@@ -153,17 +166,17 @@ class Fate:
         return self.surviving.is_empty()
 
 
-class Provenance:
+class ReachingWrites:
     """Traces the values of a read. Once `writers` is used up, `initial` may see none of them."""
 
     def __init__(self, read: Access) -> None:
-        self.read = touch_of(read)
+        self.read = relation_of(read)
         self.initial = self.read.events
 
     def writers(self) -> Iterator[Link]:
         flow, read = Dataflow(), self.read
         for group in _by_nest(read.access, forwards=False):
-            writes = [t for t in group if t.access.writes and not t.access.is_free]
+            writes = [t for t in group if t.access.writes and not t.access.is_dealloc]
             for write in sorted(writes, key=lambda write: write.position, reverse=True):
                 pairs = flow.reaching(write, read, writes)
                 if pairs is not None:
@@ -183,14 +196,14 @@ class Provenance:
 
 def never_written(read: Access) -> isl.Set:
     """The events before which no write of the frame can have touched the cell."""
-    touch = touch_of(read)
+    touch = relation_of(read)
     events = touch.events
     nest = read.op.ancestor_in(read.domain.frame) or read.op
-    earlier = traffic_of(read).before(read, nest.end)
-    writes = (other for other in earlier if other.writes and not other.is_free)
+    earlier = access_index_of(read).before(read, nest.end)
+    writes = (other for other in earlier if other.writes and not other.is_dealloc)
     # An initialization comes first, and usually settles the question alone.
     for write in _farthest_of_few_first(writes):
-        if (pairs := ordered_conflicts(touch_of(write), touch)) is not None:
+        if (pairs := ordered_conflicts(relation_of(write), touch)) is not None:
             events = events.subtract(pairs.range())
             if events.is_empty():
                 break

@@ -9,18 +9,18 @@ from typing import Literal
 
 import islpy as isl
 
-from affine_lsp.ir.accesses import Access, Doubt, accesses_in, all_accesses, are_apart
-from affine_lsp.ir.aliasing import may_alias
-from affine_lsp.ir.buffers import Buffer
 from affine_lsp.ir.document import Document
-from affine_lsp.ir.domains import body_domain, domain_of
 from affine_lsp.ir.memo import memoized
+from affine_lsp.ir.memory.access_index import access_index_of
+from affine_lsp.ir.memory.accesses import Access, Doubt, accesses_in, all_accesses, are_apart
+from affine_lsp.ir.memory.aliasing import may_alias
+from affine_lsp.ir.memory.buffers import Buffer
+from affine_lsp.ir.memory.domains import body_domain, domain_of
 from affine_lsp.ir.ops import Op, Value
-from affine_lsp.ir.traffic import traffic_of
 from affine_lsp.polyhedral.budget import OutOfBudget, budget
+from affine_lsp.polyhedral.conflicts import by_depth, doubt_between, shared_depth
 from affine_lsp.polyhedral.expressions import IN, OUT, PARAM, to_int
-from affine_lsp.polyhedral.order import by_depth, doubt_between, shared_depth
-from affine_lsp.polyhedral.touches import touch_of
+from affine_lsp.polyhedral.relations import relation_of
 from affine_lsp.polyhedral.witnesses import Witness, witness_of
 
 Kind = Literal["flow", "anti", "output"]
@@ -44,7 +44,7 @@ class Dependence:
 
     @property
     def shared(self) -> int:
-        return shared_depth(touch_of(self.source), touch_of(self.sink))
+        return shared_depth(relation_of(self.source), relation_of(self.sink))
 
     @property
     def carrier(self) -> Op | None:
@@ -52,7 +52,7 @@ class Dependence:
 
     @property
     def doubt(self) -> Doubt | None:
-        return doubt_between(touch_of(self.source), touch_of(self.sink))
+        return doubt_between(relation_of(self.source), relation_of(self.sink))
 
     @property
     def is_unavoidable(self) -> bool:
@@ -81,7 +81,7 @@ class Dependence:
         return tuple((_finite(low), _finite(high)) for low, high in ends)
 
     def witness(self) -> Witness:
-        return witness_of(touch_of(self.source), touch_of(self.sink), self.pairs)
+        return witness_of(relation_of(self.source), relation_of(self.sink), self.pairs)
 
 
 def _finite(value: isl.Val) -> int | None:
@@ -91,21 +91,21 @@ def _finite(value: isl.Val) -> int | None:
 def dependences_between(source: Access, sink: Access, outer: int = 0) -> Iterator[Dependence]:
     """For two accesses whose buffers may alias."""
     if source.writes or sink.writes:
-        for depth, pairs in by_depth(touch_of(source), touch_of(sink), outer):
+        for depth, pairs in by_depth(relation_of(source), relation_of(sink), outer):
             yield Dependence(source, sink, depth, pairs)
 
 
 def possible_sinks(source: Access) -> Iterator[Access]:
     levels = source.domain.levels
     start = levels[0].loop.start if levels else source.op.end
-    return (s for s in traffic_of(source).after(source, start) if source.writes or s.writes)
+    return (s for s in access_index_of(source).after(source, start) if source.writes or s.writes)
 
 
 def possible_sources(sink: Access) -> Iterator[Access]:
     """Nearest first."""
     levels = sink.domain.levels
     end = levels[0].loop.end if levels else sink.op.start
-    return (s for s in traffic_of(sink).before(sink, end) if sink.writes or s.writes)
+    return (s for s in access_index_of(sink).before(sink, end) if sink.writes or s.writes)
 
 
 def dependences_in(document: Document) -> Iterator[Dependence]:

@@ -4,15 +4,15 @@ from dataclasses import dataclass
 
 import islpy as isl
 
-from affine_lsp.ir.accesses import Access, Lane
 from affine_lsp.ir.affine import Expr, variable
-from affine_lsp.ir.buffers import Origin
-from affine_lsp.ir.compose import extent_of
-from affine_lsp.ir.domains import domain_of
+from affine_lsp.ir.memory.accesses import Access, Lane
+from affine_lsp.ir.memory.buffers import Origin
+from affine_lsp.ir.memory.compose import extent_of
+from affine_lsp.ir.memory.domains import domain_of
 from affine_lsp.ir.types import MemRef
 from affine_lsp.polyhedral.budget import budget
 from affine_lsp.polyhedral.dataflow import never_written
-from affine_lsp.polyhedral.touches import events_of, touch_of
+from affine_lsp.polyhedral.relations import events_of, relation_of
 from affine_lsp.polyhedral.witnesses import Instance, instance_of
 
 
@@ -30,7 +30,7 @@ def _is_unavoidable(bad: isl.Set, events: isl.Set) -> bool:
 
 def overrun_of(access: Access) -> Overrun | None:
     memref, subscripts, domain = access.memref, access.subscripts, access.domain
-    if not access.is_transfer or memref is None or subscripts is None or domain.vague:
+    if not access.is_transfer or memref is None or subscripts is None or domain.opaque_control:
         return None
     kind, first_lane = memref.type, len(subscripts) - len(access.lanes)
     if not isinstance(kind, MemRef) or len(kind.shape or ()) != len(subscripts):
@@ -50,7 +50,7 @@ def overrun_of(access: Access) -> Overrun | None:
             with budget():
                 bad = events.where(cases)
                 if _is_unavoidable(bad.set, events.set):
-                    instance = instance_of(touch_of(access), bad.set, bad.params)
+                    instance = instance_of(relation_of(access), bad.set, bad.params)
                     return Overrun(axis, extent, instance)
     return None
 
@@ -60,12 +60,12 @@ def unwritten_read(access: Access) -> Instance | None:
     value = access.buffer.value
     if access.writes or not access.is_transfer or access.buffer.origin is not Origin.LOCAL:
         return None
-    if access.doubt or access.domain.vague or value is None or value.op is None:
+    if access.doubt or access.domain.opaque_control or value is None or value.op is None:
         return None
     if domain_of(value.op).frame is not access.domain.frame:
         return None
     with budget():
-        touch, events = touch_of(access), never_written(access)
+        touch, events = relation_of(access), never_written(access)
         if touch.doubt or not _is_unavoidable(events, touch.events):
             return None
         return instance_of(touch, events)

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from affine_lsp.ir.accesses import Access
-from affine_lsp.ir.domains import is_transparent
+from affine_lsp.ir.memory.accesses import Access
+from affine_lsp.ir.memory.domains import is_transparent
 from affine_lsp.ir.ops import Loop, Op, Value
 from affine_lsp.polyhedral.dependences import Dependence, carried_by
 

@@ -10,8 +10,8 @@ from functools import lru_cache, reduce
 import islpy as isl
 
 from affine_lsp.ir.affine import Atom, Division, Expr, Interval, variable
-from affine_lsp.ir.compose import Extent
-from affine_lsp.ir.domains import Cases, Constraint, Domain
+from affine_lsp.ir.memory.compose import Extent
+from affine_lsp.ir.memory.domains import Cases, Constraint, Domain
 from affine_lsp.ir.ops import Value
 from affine_lsp.polyhedral.budget import check_coefficients, next_step
 from affine_lsp.polyhedral.expressions import IN, OUT, PARAM, SET, from_aff, to_aff, to_int

@@ -8,15 +8,15 @@ from functools import reduce
 
 import islpy as isl
 
-from affine_lsp.ir.accesses import Access, Doubt, Lane
 from affine_lsp.ir.affine import variable
+from affine_lsp.ir.memory.access_index import is_confined
+from affine_lsp.ir.memory.accesses import Access, Doubt, Lane
 from affine_lsp.ir.ops import Op
-from affine_lsp.ir.traffic import is_confined
-from affine_lsp.polyhedral.dataflow import Dataflow, Fate
+from affine_lsp.polyhedral.conflicts import by_depth, conflicts, ordered_conflicts, same_iteration
+from affine_lsp.polyhedral.dataflow import Dataflow, Liveness
 from affine_lsp.polyhedral.expressions import IN, OUT
-from affine_lsp.polyhedral.order import by_depth, conflicts, ordered_conflicts, same_iteration
 from affine_lsp.polyhedral.points import Points, function_of
-from affine_lsp.polyhedral.touches import Touch, touch_of
+from affine_lsp.polyhedral.relations import AccessRelation, relation_of
 from affine_lsp.polyhedral.witnesses import Witness, witness_of
 
 
@@ -24,8 +24,8 @@ from affine_lsp.polyhedral.witnesses import Witness, witness_of
 class Moved:
     """An access as the edit would leave it."""
 
-    touch: Touch
-    original: Touch
+    touch: AccessRelation
+    original: AccessRelation
     origin: isl.Map | None = None  # from each new event to the one that it repeats
 
     def traced(self, pairs: isl.Map) -> isl.Map:
@@ -34,12 +34,12 @@ class Moved:
 
 
 def unmoved(access: Access) -> Moved:
-    return Moved(touch_of(access), touch_of(access))
+    return Moved(relation_of(access), relation_of(access))
 
 
 def moved(access: Access, points: Points, anchor: Op | None) -> Moved:
     """`points` replaces the access's outer loops; it has their variables among its own."""
-    old = touch_of(access)
+    old = relation_of(access)
     leading = [atom for atom in old.variables if atom in points.variables]
     rest = old.variables[len(leading) :]
     same = function_of(tuple(map(variable, range(len(rest)))), len(rest))
@@ -57,7 +57,7 @@ def moved(access: Access, points: Points, anchor: Op | None) -> Moved:
 
 def meetings(first: Access, second: Access, outer: int, depths: tuple[int, int]) -> Points:
     """Where two accesses meet, over the first `depths` variables of `second`, then of `first`."""
-    a, b = touch_of(first), touch_of(second)
+    a, b = relation_of(first), relation_of(second)
     pairs = same_iteration(conflicts(b, a), outer)
     pairs = pairs.project_out(IN, depths[1], len(b.variables) - depths[1])
     pairs = pairs.project_out(OUT, depths[0], len(a.variables) - depths[0]).project_out(
@@ -67,10 +67,12 @@ def meetings(first: Access, second: Access, outer: int, depths: tuple[int, int])
     return Points(variables, pairs.wrap().flatten(), a.params | b.params)
 
 
-def doubt_inside(touch: Touch, start: int) -> Doubt | None:
+def doubt_inside(touch: AccessRelation, start: int) -> Doubt | None:
     """Control around the whole of what starts at `start` is the same before and after."""
-    vague = touch.access.domain.vague
-    return touch.cell_doubt or (Doubt.CONTROL if vague and vague.start >= start else None)
+    opaque_control = touch.access.domain.opaque_control
+    return touch.cell_doubt or (
+        Doubt.CONTROL if opaque_control and opaque_control.start >= start else None
+    )
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,7 +85,7 @@ class Reversal:
 
     @property
     def witness(self) -> Witness:
-        return witness_of(touch_of(self.source), touch_of(self.sink), self.pairs)
+        return witness_of(relation_of(self.source), relation_of(self.sink), self.pairs)
 
 
 def reversal(source: Moved, sink: Moved, flow: Dataflow) -> Reversal | None:
@@ -101,7 +103,7 @@ def is_carried_at(first: Moved, second: Moved, depths: Sequence[int]) -> bool:
 
 def live_events(write: Access, nests: Sequence[Op], outer: int) -> Iterator[isl.Set]:
     """The events whose value something sees, apart from `nests` in the same outer iteration."""
-    fate = Fate(write)
+    fate = Liveness(write)
     for link in fate.readers(outside=() if outer else nests):
         pairs = link.pairs
         if any(nest.contains(link.second.access.op) for nest in nests):
@@ -116,12 +118,12 @@ def final_read(writes: Sequence[Access], nests: Sequence[Op], outer: int) -> Mov
     """A made-up read, after both nests, of every cell that is live there."""
     live = [
         touch.relation.intersect_domain(events).project_out(IN, outer, len(touch.variables) - outer)
-        for touch in map(touch_of, writes)
+        for touch in map(relation_of, writes)
         for events in live_events(touch.access, nests, outer)
     ]
     if not live:
         return None
-    cells, model = reduce(isl.Map.union, live).coalesce(), touch_of(writes[0])
+    cells, model = reduce(isl.Map.union, live).coalesce(), relation_of(writes[0])
     variables = (*model.variables[:outer], *map(Lane, range(cells.dim(OUT))))
     relation = cells.range_map().flatten_domain()
     touch = replace(model, variables=variables, depth=outer, relation=relation, is_final=True)
@@ -151,7 +153,7 @@ def keeps_dataflow(
     must_be_written: bool = False,
 ) -> bool:
     """For one buffer, whose `originals` are all its writes, each exact."""
-    new_flow, old_writes = Dataflow(flow.outer), list(map(touch_of, originals))
+    new_flow, old_writes = Dataflow(flow.outer), list(map(relation_of, originals))
     new_writes = [write.touch for write in writes]
     for read in reads:
         unwritten = read.touch.events

@@ -6,19 +6,19 @@ from functools import reduce
 
 import islpy as isl
 
-from affine_lsp.ir.accesses import Access, Lane
 from affine_lsp.ir.affine import Expr, variable
-from affine_lsp.ir.domains import Cases
+from affine_lsp.ir.memory.accesses import Access, Lane
+from affine_lsp.ir.memory.domains import Cases
 from affine_lsp.polyhedral.dataflow import Link
 from affine_lsp.polyhedral.expressions import IN, OUT, SET, from_aff, to_val
 from affine_lsp.polyhedral.points import Params, Points
-from affine_lsp.polyhedral.touches import Touch, touch_of
+from affine_lsp.polyhedral.relations import AccessRelation, relation_of
 from affine_lsp.polyhedral.witnesses import small_point
 
 _MAX_COUNTED = 20_000
 
 
-def conditions_of(touch: Touch, events: isl.Set, params: Params) -> Cases:
+def conditions_of(touch: AccessRelation, events: isl.Set, params: Params) -> Cases:
     """When an event of the access is one of `events`."""
     return Points(touch.variables, events, touch.params | params).conditions(
         touch.points(touch.events)
@@ -56,10 +56,12 @@ class Window:
     size: int
 
 
-def cells_by_iteration(touches: Sequence[Touch], depth: int) -> isl.Map:
+def cells_by_iteration(touches: Sequence[AccessRelation], depth: int) -> isl.Map:
     """From the first `depth` variables, which the touches share, to their cells."""
     relations = (
-        t.relation.project_out(IN, depth, len(t.variables) - depth).project_out(OUT, 0, t.births)
+        t.relation.project_out(IN, depth, len(t.variables) - depth).project_out(
+            OUT, 0, t.allocation_depth
+        )
         for t in touches
     )
     return reduce(isl.Map.union, relations).coalesce()
@@ -78,7 +80,7 @@ def _window(cells: Points) -> Window | None:
     return min(windows, key=lambda window: window.size, default=None)
 
 
-def windows_of(touches: Sequence[Touch], depth: int) -> list[Window | None]:
+def windows_of(touches: Sequence[AccessRelation], depth: int) -> list[Window | None]:
     """For each axis of one buffer; None where no constant size fits."""
     cells = cells_by_iteration(touches, depth)
     params = {name: atom for touch in touches for name, atom in touch.params.items()}
@@ -98,7 +100,7 @@ class Footprint:
 
 def footprint_of(accesses: Sequence[Access], outer: int) -> Footprint:
     """Of accesses to one buffer, in one iteration of the `outer` loops around them."""
-    touches, kind = list(map(touch_of, accesses)), accesses[0].buffer.type
+    touches, kind = list(map(relation_of, accesses)), accesses[0].buffer.type
     whole = kind.cells if kind else None
     if any(touch.cell_doubt for touch in touches):
         return Footprint(whole, False)

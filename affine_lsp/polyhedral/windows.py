@@ -6,13 +6,13 @@ from functools import reduce
 
 import islpy as isl
 
-from affine_lsp.editing.expressions import spelling_of
-from affine_lsp.ir.accesses import Access
-from affine_lsp.ir.domains import Level, body_domain
+from affine_lsp.ir.affine import spelling_of
+from affine_lsp.ir.memory.accesses import Access
+from affine_lsp.ir.memory.domains import Level, body_domain
 from affine_lsp.polyhedral.dependences import Dependence
 from affine_lsp.polyhedral.expressions import IN, OUT, PARAM, SET, to_int, to_val
 from affine_lsp.polyhedral.points import points_of, universe
-from affine_lsp.polyhedral.touches import touch_of
+from affine_lsp.polyhedral.relations import relation_of
 from affine_lsp.polyhedral.witnesses import small_point
 
 SIDE = 6
@@ -53,7 +53,7 @@ def window_of(
     }
     params = dict(space.params)
     for dependence in inside.values():
-        params |= touch_of(dependence.source).params | touch_of(dependence.sink).params
+        params |= relation_of(dependence.source).params | relation_of(dependence.sink).params
 
     held = [k for k in range(size) if k not in axes]
     carried = [d for d in inside.values() if d.depth - 1 in axes]

@@ -5,13 +5,12 @@ from dataclasses import dataclass
 
 import islpy as isl
 
-from affine_lsp.editing.expressions import spelling_of
-from affine_lsp.ir.accesses import Lane
-from affine_lsp.ir.affine import Atom, Expr, constant
+from affine_lsp.ir.affine import Atom, Expr, constant, spelling_of
+from affine_lsp.ir.memory.accesses import Lane
 from affine_lsp.polyhedral.budget import next_step
 from affine_lsp.polyhedral.expressions import PARAM, SET, to_int, to_val
 from affine_lsp.polyhedral.points import Params
-from affine_lsp.polyhedral.touches import Touch
+from affine_lsp.polyhedral.relations import AccessRelation
 
 Cell = tuple[int | None, ...] | None  # None where it is not known
 
@@ -55,7 +54,7 @@ def small_point(points: isl.Set) -> tuple[dict[str, int], list[int]]:
     return dict(zip(names, values)), values[len(names) :]
 
 
-def _instance(touch: Touch, values: list[int], symbols: Mapping[Atom, int]) -> Instance:
+def _instance(touch: AccessRelation, values: list[int], symbols: Mapping[Atom, int]) -> Instance:
     known = {**symbols, **dict(zip(touch.variables, values))}
 
     def evaluate(expr: Expr) -> int | None:
@@ -74,12 +73,12 @@ def _symbols(values: dict[str, int], params: Params) -> dict[Atom, int]:
     return {params[name]: value for name, value in values.items() if name in params}
 
 
-def instance_of(touch: Touch, events: isl.Set, params: Params | None = None) -> Instance:
+def instance_of(touch: AccessRelation, events: isl.Set, params: Params | None = None) -> Instance:
     symbols, values = small_point(events)
     return _instance(touch, values, _symbols(symbols, touch.params | (params or {})))
 
 
-def witness_of(source: Touch, sink: Touch, pairs: isl.Map) -> Witness:
+def witness_of(source: AccessRelation, sink: AccessRelation, pairs: isl.Map) -> Witness:
     names, values = small_point(pairs.wrap().flatten())
     symbols, size = _symbols(names, source.params | sink.params), len(source.variables)
     return Witness(

@@ -6,8 +6,8 @@ from typing import Any
 from lsprotocol import types
 from pygls.exceptions import JsonRpcContentModified, JsonRpcInvalidParams
 
-from affine_lsp.features import prose
 from affine_lsp.features.results import Hint, Hover
+from affine_lsp.features.wording import prose
 from affine_lsp.server.client import ProgressBar
 from affine_lsp.server.messages import (
     ActionsIn,

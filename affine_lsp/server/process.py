@@ -21,7 +21,7 @@ class Activity(NamedTuple):
     request: int
 
 
-class Pulse:
+class Heartbeat:
     """What the worker is doing. In shared memory, it costs no message and outlasts a crash."""
 
     def __init__(self, descriptor: int) -> None:
@@ -41,7 +41,7 @@ class WorkerProcess:
         self.channel, far_end = socket.socketpair()
         with far_end, tempfile.TemporaryFile() as shared:
             shared.truncate(_LAYOUT.size)
-            self.pulse = Pulse(shared.fileno())
+            self.heartbeat = Heartbeat(shared.fileno())
             descriptors = (far_end.fileno(), shared.fileno())
             # The worker imports from where the server does, and never from the workspace.
             command = [sys.executable, "-P", "-m", "affine_lsp.server.worker"]

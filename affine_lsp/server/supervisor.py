@@ -27,7 +27,7 @@ from affine_lsp.server.messages import (
     Working,
 )
 from affine_lsp.server.process import WorkerProcess
-from affine_lsp.server.wear import Wear
+from affine_lsp.server.renewal import Wear
 
 TICK_SECONDS = 0.25
 _PATIENCE_SECONDS = 10  # for one step, plus a second for each of these characters:
@@ -157,7 +157,7 @@ class Supervisor:
         """Counts ticks, not the clock: time in which the machine slept is nobody's overrun."""
         if not (link := self._link):
             return
-        beats, _, nest, request = link.process.pulse.read()
+        beats, _, nest, request = link.process.heartbeat.read()
         is_expected = bool(self._pending) or self._owner.awaits_advice()
         is_still, self._beats = beats == self._beats, beats
         self._silence = self._silence + TICK_SECONDS if is_still and is_expected else 0
@@ -188,7 +188,7 @@ class Supervisor:
             self._owner.give_up(reason)
             return
         _logger.warning("the analysis process %s, and is being replaced", how)
-        activity = link.process.pulse.read()
+        activity = link.process.heartbeat.read()
         if not activity.nest:  # with a nest to skip, the request can be answered next time
             self._settle(activity.request, error=RequestFailed(f"the analysis {how}"))
         if activity.nest or not activity.request:

@@ -16,11 +16,11 @@ from lark import Lark, Token, Tree, UnexpectedToken
 from lark.lexer import Lexer
 
 from affine_lsp.syntax.braces import Braces
+from affine_lsp.syntax.error_messages import describe_mismatch
+from affine_lsp.syntax.op_names import RULE_OF
 from affine_lsp.syntax.spans import LimitReached, ParseError, Span
-from affine_lsp.syntax.spellings import RULE_OF
 from affine_lsp.syntax.statements import Kind, Statement
 from affine_lsp.syntax.tokens import MAX_BRACKETS, TOO_DEEP, Tokens, tokenize
-from affine_lsp.syntax.usage import describe_mismatch
 
 MAX_TOKENS = 100_000
 _MAP_KEYWORDS = frozenset(("floordiv", "ceildiv", "mod"))

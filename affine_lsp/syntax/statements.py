@@ -12,8 +12,8 @@ from enum import Enum, auto
 from affine_lsp.syntax.braces import Braces
 from affine_lsp.syntax.lexemes import BLANK, COMMENT, SPACES, STRING, SUFFIX, VALUE, WORD, next_code
 from affine_lsp.syntax.lines import has_line_break
+from affine_lsp.syntax.op_names import KNOWN_OPS, LOOSE_WITH_REGIONS, RULE_OF, canonical_name
 from affine_lsp.syntax.spans import Span
-from affine_lsp.syntax.spellings import KNOWN_OPS, LOOSE_WITH_REGIONS, RULE_OF, canonical_name
 
 
 class Kind(Enum):

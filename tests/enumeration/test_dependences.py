@@ -3,9 +3,9 @@
 from hypothesis import HealthCheck, given, settings
 
 from affine_lsp.features.dependence_report import dependence_report
-from affine_lsp.fusion.partners import verdicts_in
 from affine_lsp.ir.document import Document
 from affine_lsp.polyhedral.dependences import dependences_in
+from affine_lsp.transforms.fusion.partners import verdicts_in
 from tests.enumeration import brute_force
 from tests.enumeration.brute_force import Edge
 from tests.enumeration.kernels import kernel_from_seed, kernels

@@ -2,8 +2,8 @@
 
 import pytest
 
-from affine_lsp.fusion import legality
-from affine_lsp.ir import accesses, buffers
+from affine_lsp.ir.memory import accesses, buffers
+from affine_lsp.transforms.fusion import legality
 from tests.execution import product
 from tests.execution.judge import judge_seeds
 

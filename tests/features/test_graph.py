@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from affine_lsp.features.graph import dependence_dot, graph_of
+from affine_lsp.features.panel.graph import dependence_dot, graph_of
 from affine_lsp.ir.document import Document
 
 DENSE = (Path(__file__).parents[2] / "examples" / "fusion.mlir").read_text()

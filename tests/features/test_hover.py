@@ -3,8 +3,8 @@ from pathlib import Path
 from affine_lsp import Settings
 from affine_lsp.features.dependence_report import dependence_report
 from affine_lsp.features.hints import hints_in
-from affine_lsp.features.hover import hover_at
-from affine_lsp.features.prose import markdown, plain
+from affine_lsp.features.hovers.subject import hover_at
+from affine_lsp.features.wording.prose import markdown, plain
 from affine_lsp.ir.document import Document
 
 EXAMPLES = Path(__file__).parents[2] / "examples"

@@ -7,9 +7,9 @@ import pytest
 import affine_lsp
 from affine_lsp.features import diagnostics, hazards
 from affine_lsp.features.dependence_report import dependence_report
-from affine_lsp.fusion import search
 from affine_lsp.ir.document import Document
 from affine_lsp.polyhedral import budget
+from affine_lsp.transforms.fusion import search
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 CASES = sorted((Path(__file__).parents[1] / "cases").glob("f*.mlir"))

@@ -3,8 +3,9 @@ import json
 
 import pytest
 
-from affine_lsp.features import panel, panel_nest
-from affine_lsp.features.panel import panel_at
+from affine_lsp.features.panel import nest as panel_nest
+from affine_lsp.features.panel import picture as panel
+from affine_lsp.features.panel.picture import panel_at
 from affine_lsp.ir.document import Document
 from affine_lsp.polyhedral import budget
 from affine_lsp.syntax.spans import Splice

@@ -8,12 +8,12 @@ import pytest
 
 from affine_lsp.features.diagnostics import advice_in, findings_in
 from affine_lsp.ir.document import Document
-from affine_lsp.server import adviser as adviser_module
 from affine_lsp.server import working_set
-from affine_lsp.server.adviser import Adviser
 from affine_lsp.server.heap import HEAP
 from affine_lsp.server.messages import Edit, Open
-from affine_lsp.server.process import Pulse
+from affine_lsp.server.process import Heartbeat
+from affine_lsp.server.worker import adviser as adviser_module
+from affine_lsp.server.worker.adviser import Adviser
 from affine_lsp.settings import Settings
 from affine_lsp.syntax.spans import Splice, apply_splices
 from benchmarks.model import model_text
@@ -34,14 +34,14 @@ SWAPS = [
 
 
 @pytest.fixture
-def pulse(monkeypatch):
+def heartbeat(monkeypatch):
     monkeypatch.setattr(adviser_module, "_WARM_UNITS", 0)
     monkeypatch.setattr(working_set, "_BATCH", 5)
     monkeypatch.setattr(working_set, "_NEAR_CHARACTERS", 0)
     monkeypatch.setattr(HEAP, "tidy", lambda: None)
     with tempfile.TemporaryFile() as shared:
         shared.truncate(64)
-        yield Pulse(shared.fileno())
+        yield Heartbeat(shared.fileno())
 
 
 def finish(adviser):
@@ -52,10 +52,10 @@ def finish(adviser):
 
 
 @pytest.mark.parametrize("many_functions", [False, True])
-def test_advice_stays_exact_while_far_results_are_let_go(pulse, many_functions):
+def test_advice_stays_exact_while_far_results_are_let_go(heartbeat, many_functions):
     chance, settings = random.Random(3), Settings(max_diagnostics=LIMIT)
     text = model_text(200, many_functions)
-    adviser = Adviser(Open(1, 0, text, settings, 0, {}), pulse, lambda: False)
+    adviser = Adviser(Open(1, 0, text, settings, 0, {}), heartbeat, lambda: False)
     finish(adviser)
     findings_in(whole := Document(text, settings))
     assert len(adviser.document.memo._entries) / len(whole.memo._entries) < 0.4

@@ -11,8 +11,8 @@ import pytest
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException, JsonRpcRequestCancelled
 
+from affine_lsp.server.renewal import MIN_EDITS, MIN_GROWTH, Wear
 from affine_lsp.server.supervisor import TICK_SECONDS
-from affine_lsp.server.wear import MIN_EDITS, MIN_GROWTH, Wear
 from tests.server import kernels
 from tests.server.editor import MINIMAL, RICH, SECONDS, SERVE, codes, is_outdated, started
 

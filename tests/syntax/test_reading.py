@@ -4,7 +4,7 @@ import pytest
 
 from affine_lsp.ir.document import Document
 from affine_lsp.ir.types import INDEX
-from affine_lsp.ir.verifier import has_problems
+from affine_lsp.ir.verifier.problems import has_problems
 from tests.execution.mlir_tools import mlir_opt
 from tests.syntax.breakages import rejections
 from tests.syntax.expectations import annotated, sections_of, without_expectations

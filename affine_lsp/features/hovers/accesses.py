@@ -4,19 +4,19 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from affine_lsp.editing.expressions import print_expr
-from affine_lsp.features import phrases
-from affine_lsp.features.prose import code, line_link, listed, strong
-from affine_lsp.forwarding.loads import nearest_reuse, reuse_of
-from affine_lsp.ir.accesses import Access
-from affine_lsp.ir.aliasing import aliasing_call, has_distinct_arguments
-from affine_lsp.ir.buffers import Origin, roots_of
-from affine_lsp.ir.crossings import after_a_branch, before_a_branch
+from affine_lsp.features.wording import phrases
+from affine_lsp.features.wording.prose import code, line_link, listed, strong
+from affine_lsp.ir.memory.access_index import is_confined
+from affine_lsp.ir.memory.accesses import Access
+from affine_lsp.ir.memory.aliasing import aliasing_call, has_distinct_arguments
+from affine_lsp.ir.memory.buffers import Origin, roots_of
+from affine_lsp.ir.memory.cfg_conflicts import after_a_branch, before_a_branch
+from affine_lsp.ir.op_table import is_function_like
 from affine_lsp.ir.scope import LazyBlock
 from affine_lsp.ir.symbols import function_of
-from affine_lsp.ir.table import is_function_like
-from affine_lsp.ir.traffic import is_confined
 from affine_lsp.ir.types import MemRef
-from affine_lsp.polyhedral.dataflow import Fate, Link, Provenance
+from affine_lsp.polyhedral.conflicts import doubt_between
+from affine_lsp.polyhedral.dataflow import Link, Liveness, ReachingWrites
 from affine_lsp.polyhedral.dependences import (
     Dependence,
     dependences_between,
@@ -24,8 +24,8 @@ from affine_lsp.polyhedral.dependences import (
     possible_sinks,
     possible_sources,
 )
-from affine_lsp.polyhedral.order import doubt_between
 from affine_lsp.polyhedral.summaries import conditions_of, pieces_of
+from affine_lsp.transforms.forwarding.loads import nearest_reuse, reuse_of
 
 SHOWN = 6
 _EXAMINED = 40  # other accesses, nearest first
@@ -71,7 +71,7 @@ def _initial_text(load: Access) -> str:
 
 
 def _provenance(load: Access) -> Iterator[str]:
-    provenance = Provenance(load)
+    provenance = ReachingWrites(load)
     if provenance.is_covered:
         yield "This op never runs."
         return
@@ -97,7 +97,7 @@ def _link_text(link: Link) -> str:
 
 
 def _fate(store: Access) -> Iterator[str]:
-    fate = Fate(store)
+    fate = Liveness(store)
     if fate.is_overwritten:
         yield "This op never runs."
         return
@@ -221,7 +221,10 @@ def access_blocks(accesses: Sequence[Access]) -> Iterator[str]:
     else:
         effects = [
             f"{verb} {listed(names)}"
-            for verb, writes in (("reads", False), ("frees" if first.is_free else "writes", True))
+            for verb, writes in (
+                ("reads", False),
+                ("frees" if first.is_dealloc else "writes", True),
+            )
             if (
                 names := list(
                     dict.fromkeys(phrases.buffer_text(a) for a in accesses if a.writes == writes)

@@ -3,20 +3,20 @@
 from collections.abc import Iterator
 
 from affine_lsp.editing.expressions import print_expr
-from affine_lsp.features import phrases
-from affine_lsp.features.fusing import verdict_text
+from affine_lsp.features.fusion.findings import verdict_text
 from affine_lsp.features.hovers.accesses import SHOWN, assumption_note, bullets
-from affine_lsp.features.parallelizing import cause_of
-from affine_lsp.features.prose import code, listed, size_text, strong
-from affine_lsp.fusion.pairs import own_levels
-from affine_lsp.fusion.partners import likely_verdicts
-from affine_lsp.ir.accesses import Access, accesses_in
+from affine_lsp.features.loops.parallelizing import cause_of
+from affine_lsp.features.wording import phrases
+from affine_lsp.features.wording.prose import code, listed, size_text, strong
 from affine_lsp.ir.affine import divide
-from affine_lsp.ir.buffers import Buffer
-from affine_lsp.ir.domains import Level, domain_of, trip_count
+from affine_lsp.ir.memory.accesses import Access, accesses_in
+from affine_lsp.ir.memory.buffers import Buffer
+from affine_lsp.ir.memory.domains import Level, domain_of, trip_count
 from affine_lsp.ir.ops import Op
 from affine_lsp.polyhedral.parallelism import Nature, parallelism_of
 from affine_lsp.polyhedral.summaries import footprint_of
+from affine_lsp.transforms.fusion.pairs import own_levels
+from affine_lsp.transforms.fusion.partners import likely_verdicts
 
 _NATURES = {
     Nature.PARALLEL: "Parallel",
@@ -70,7 +70,7 @@ def loop_blocks(loop: Op) -> Iterator[str]:
     yield f"{strong(nature)}: {cause_of(parallelism)}."
     by_buffer: dict[Buffer, list[Access]] = {}
     for access in sorted(accesses_in(loop), key=lambda access: not access.writes):
-        if not access.is_free:
+        if not access.is_dealloc:
             by_buffer.setdefault(access.buffer, []).append(access)
     if by_buffer:
         outer, groups = len(domain_of(loop).levels), list(by_buffer.values())

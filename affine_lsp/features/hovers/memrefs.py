@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from affine_lsp.features import phrases
 from affine_lsp.features.layouts import layout_lines
-from affine_lsp.features.prose import code, line_link, listed, strong
-from affine_lsp.ir.aliasing import aliasing_call, has_distinct_arguments
-from affine_lsp.ir.buffers import Buffer, Origin, roots_of, view_of
-from affine_lsp.ir.escapes import capturer_of, family_of
+from affine_lsp.features.wording import phrases
+from affine_lsp.features.wording.prose import code, line_link, listed, strong
+from affine_lsp.ir.memory.aliasing import aliasing_call, has_distinct_arguments
+from affine_lsp.ir.memory.buffers import Buffer, Origin, roots_of, view_of
+from affine_lsp.ir.memory.escapes import alias_set_of, capturer_of
 from affine_lsp.ir.ops import Value
 from affine_lsp.ir.types import MemRef
 
@@ -26,7 +26,7 @@ def _escape(root: Buffer) -> str:
         call = aliasing_call(function)
         evidence = f", as the call at {line_link(call)} shows" if call else ""
         return f"{text}, and may alias other arguments{evidence}."
-    family = family_of(value)
+    family = alias_set_of(value)
     if op := capturer_of(value):
         return f"{escapes} at {line_link(op)}, where {code(phrases.op_name(op))} may keep {name}."
     if op := family.returned_by:
@@ -41,7 +41,7 @@ def memref_blocks(value: Value) -> Iterator[str]:
         yield f"{strong('Layout')}: identity (row-major)."
     yield from layout_lines(value)
     roots = sorted(roots_of(view_of(value).buffer), key=lambda root: root.name)
-    members = (member for root in roots for member in family_of(root.value or value).values)
+    members = (member for root in roots for member in alias_set_of(root.value or value).values)
     others = [other for other in dict.fromkeys(members) if other is not value]
     if others:
         names = listed([f"{code(other.spelling)} ({line_link(other)})" for other in others])

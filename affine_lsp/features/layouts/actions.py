@@ -7,15 +7,15 @@ from affine_lsp.editing.checking import EditRefused, checked, try_edit
 from affine_lsp.features.layouts.buffers import interface_change, name_of, new_type, span_of
 from affine_lsp.features.layouts.findings import NORMALIZABLE
 from affine_lsp.features.layouts.reasons import obstacle
-from affine_lsp.features.prose import plain
 from affine_lsp.features.results import QUICK_FIX, REFACTORING, Action
 from affine_lsp.features.silencing import is_reported
+from affine_lsp.features.wording.prose import plain
 from affine_lsp.ir.document import Document
-from affine_lsp.normalization.rewrite import normalizing
-from affine_lsp.normalization.selection import slots_in_range
-from affine_lsp.normalization.slots import Slot
-from affine_lsp.normalization.verdicts import Verdict, verdict_of, verdicts_in
 from affine_lsp.syntax.spans import Splice
+from affine_lsp.transforms.normalization.rewrite import normalizing
+from affine_lsp.transforms.normalization.selection import slots_in_range
+from affine_lsp.transforms.normalization.slots import Slot
+from affine_lsp.transforms.normalization.verdicts import Verdict, verdict_of, verdicts_in
 
 _MAX_BUFFERS = 8  # offered for one selection
 

@@ -6,16 +6,16 @@ from math import prod
 
 from affine_lsp.editing.checking import EditRefused
 from affine_lsp.editing.expressions import print_expr
-from affine_lsp.features.prose import code, listed, size_text
+from affine_lsp.features.wording.prose import code, listed, size_text
 from affine_lsp.ir.affine import Atom, variable
 from affine_lsp.ir.ops import Allocation, Op
-from affine_lsp.normalization.bindings import layout_of
-from affine_lsp.normalization.group import Group
-from affine_lsp.normalization.shapes import is_linear, symbols_in
-from affine_lsp.normalization.slots import Side, Slot, is_external
-from affine_lsp.normalization.spelling import Header, normalized_type
-from affine_lsp.normalization.verdicts import Verdict
 from affine_lsp.syntax.spans import Span
+from affine_lsp.transforms.normalization.bindings import layout_of
+from affine_lsp.transforms.normalization.group import Group
+from affine_lsp.transforms.normalization.shapes import is_linear, symbols_in
+from affine_lsp.transforms.normalization.slots import Side, Slot, is_external
+from affine_lsp.transforms.normalization.spelling import Header, normalized_type
+from affine_lsp.transforms.normalization.verdicts import Verdict
 
 _INDICES = "ijklmn"
 _NEVER_NEGATIVE = ("memref.dim", "memref.rank", "tensor.dim", "arith.remui")

@@ -5,12 +5,12 @@ from itertools import islice
 from affine_lsp.features.layouts import buffers
 from affine_lsp.features.layouts.buffers import name_of, span_of
 from affine_lsp.features.layouts.reasons import chain, deed, obstacle, why
-from affine_lsp.features.prose import code, listed, plain
 from affine_lsp.features.results import Finding, Related
+from affine_lsp.features.wording.prose import code, listed, plain
 from affine_lsp.ir.ops import Op
-from affine_lsp.normalization.group import Blocker
-from affine_lsp.normalization.slots import Slot
-from affine_lsp.normalization.verdicts import Verdict, report_on
+from affine_lsp.transforms.normalization.group import Blocker
+from affine_lsp.transforms.normalization.slots import Slot
+from affine_lsp.transforms.normalization.verdicts import Verdict, report_on
 
 NORMALIZABLE = "normalizable-memref"
 _MAX_RELATED = 8

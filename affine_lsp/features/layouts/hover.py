@@ -2,11 +2,11 @@
 
 from affine_lsp.features.layouts import buffers
 from affine_lsp.features.layouts.reasons import chain, obstacle, why
-from affine_lsp.features.prose import code, strong
+from affine_lsp.features.wording.prose import code, strong
 from affine_lsp.ir.ops import Value
 from affine_lsp.ir.types import MemRef
-from affine_lsp.normalization.slots import slot_of
-from affine_lsp.normalization.verdicts import verdict_of
+from affine_lsp.transforms.normalization.slots import slot_of
+from affine_lsp.transforms.normalization.verdicts import verdict_of
 
 
 def layout_lines(value: Value) -> list[str]:

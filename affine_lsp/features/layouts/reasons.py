@@ -1,16 +1,16 @@
 """Says what keeps a layout from being normalized, and how the buffer gets there."""
 
 from affine_lsp.features.layouts.buffers import index_text, name_of
-from affine_lsp.features.prose import code, line_link
+from affine_lsp.features.wording.prose import code, line_link
 from affine_lsp.ir.ops import Op
 from affine_lsp.ir.types import MemRef
-from affine_lsp.normalization.downstream import can_be_listed, is_listed
-from affine_lsp.normalization.group import Blocker, Group, Link, Reason
-from affine_lsp.normalization.initializers import MAX_ELEMENTS
-from affine_lsp.normalization.shapes import Defect, LayoutFault, is_linear
-from affine_lsp.normalization.slots import CASTS, Side, Slot
-from affine_lsp.normalization.verdicts import Verdict
 from affine_lsp.settings import FILE_NAME
+from affine_lsp.transforms.normalization.downstream import can_be_listed, is_listed
+from affine_lsp.transforms.normalization.group import Blocker, Group, Link, Reason
+from affine_lsp.transforms.normalization.initializers import MAX_ELEMENTS
+from affine_lsp.transforms.normalization.shapes import Defect, LayoutFault, is_linear
+from affine_lsp.transforms.normalization.slots import CASTS, Side, Slot
+from affine_lsp.transforms.normalization.verdicts import Verdict
 
 _MAX_STEPS = 6
 _CANNOT_FOLLOW = "it depends on the shape, and cannot be rewritten for the new one"

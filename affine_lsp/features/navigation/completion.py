@@ -8,14 +8,14 @@ from affine_lsp.editing.era import era_of
 from affine_lsp.features.navigation.describing import type_text
 from affine_lsp.features.navigation.targets import region_of_label, section_at
 from affine_lsp.ir.document import Document
+from affine_lsp.ir.op_table import EFFECTS, is_function_like, is_isolated
 from affine_lsp.ir.ops import Block, Declaration, Op, Value
 from affine_lsp.ir.scope import Scope
-from affine_lsp.ir.table import EFFECTS, is_function_like, is_isolated
 from affine_lsp.ir.types import MemRef
 from affine_lsp.syntax.lexemes import STRING, VALUE, comment_in
 from affine_lsp.syntax.lines import line_start
+from affine_lsp.syntax.op_names import KNOWN_OPS, canonical_name
 from affine_lsp.syntax.spans import Span
-from affine_lsp.syntax.spellings import KNOWN_OPS, canonical_name
 from affine_lsp.syntax.statements import Kind
 
 CompletionKind = Literal["value", "op", "type", "symbol", "alias", "label"]

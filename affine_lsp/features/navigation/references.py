@@ -8,9 +8,9 @@ from affine_lsp.features.navigation.names import Name, mentions, name_at
 from affine_lsp.features.navigation.targets import Target, reach_of, target_of
 from affine_lsp.ir.document import Document
 from affine_lsp.ir.dominance import value_named
+from affine_lsp.ir.op_table import is_isolated
 from affine_lsp.ir.ops import Block, Op, Value
 from affine_lsp.ir.symbols import defines_symbol
-from affine_lsp.ir.table import is_isolated
 from affine_lsp.syntax.lexemes import SUFFIX, WORD
 from affine_lsp.syntax.spans import Span, Splice
 

@@ -2,9 +2,9 @@
 
 from enum import Enum
 
-from affine_lsp.ir.affine_rules import cannot_be_symbol, is_induction_variable
 from affine_lsp.ir.ops import Value
 from affine_lsp.ir.types import INDEX, MemRef
+from affine_lsp.ir.verifier.affine_rules import cannot_be_symbol, is_induction_variable
 
 
 class Role(Enum):

@@ -1,0 +1,1 @@
+"""Redundant loads, dead stores and dead buffers as findings and actions."""

@@ -1,0 +1,1 @@
+"""Fusion verdicts as findings and actions."""

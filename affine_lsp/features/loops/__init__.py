@@ -1,0 +1,1 @@
+"""Loop transformations as actions, and their refusals in words."""

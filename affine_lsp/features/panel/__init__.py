@@ -1,0 +1,1 @@
+"""What the dependence panel draws."""

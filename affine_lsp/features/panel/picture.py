@@ -1,0 +1,236 @@
+"""What the "Show Dependences" panel draws. `vscode-extension/src/picture.ts` describes the JSON."""
+
+from dataclasses import dataclass, replace
+from itertools import chain, zip_longest
+from typing import Any
+
+from affine_lsp.features.panel.graph import Graph, Usage, graph_of
+from affine_lsp.features.panel.nest import deepest_in, nest_around
+from affine_lsp.features.places import op_on_line, unit_from
+from affine_lsp.features.wording import phrases
+from affine_lsp.features.wording.prose import code, line_link, plain
+from affine_lsp.ir.document import Document
+from affine_lsp.ir.memory.accesses import Access, accesses_in
+from affine_lsp.ir.memory.buffers import Buffer
+from affine_lsp.ir.memory.domains import body_domain
+from affine_lsp.ir.op_table import is_function_like
+from affine_lsp.ir.ops import Loop, Op
+from affine_lsp.ir.symbols import function_of
+from affine_lsp.ir.verifier.problems import has_problems
+from affine_lsp.polyhedral.budget import OutOfBudget
+from affine_lsp.polyhedral.dependences import Dependence
+from affine_lsp.polyhedral.parallelism import has_iterations, parallelism_of
+from affine_lsp.polyhedral.windows import Window
+from affine_lsp.syntax.spans import Span
+
+Json = dict[str, Any]
+MAX_NODES = 12  # ops that touch memory; the producers that they pair with come on top
+MAX_LOOPS = 80  # in those ops: each costs a verdict on fusing it
+MAX_SCANNED = 2000
+
+
+def panel_at(document: Document, offset: int, encoding: str) -> Json | None:
+    here = _op_near(document, offset)
+    anchor = here and _anchor(here, offset)
+    if here is None or anchor is None:
+        return None
+    tops, is_whole = _neighbourhood(anchor)
+    graph, places = _without_repeats(graph_of(tops)), _Places(document, encoding)
+    around = (op for op in (here, *here.ancestors()) if has_iterations(op))
+    loop = next(around, None)
+    if not graph.nests and loop is None:
+        return None
+    function, count = function_of(anchor), sum(_loop_count(top) > 0 for top in tops)
+    nests = f"{count} nest{'s' * (count != 1)}"
+    return {
+        "function": places.of(function.symbol if function else "top level", function or anchor),
+        "scope": nests if is_whole else f"the {nests} around the cursor",
+        **_graph_json(graph, here, places),
+        "nest": loop and _nest_json(deepest_in(loop), places),
+    }
+
+
+@dataclass(frozen=True)
+class _Places:
+    document: Document
+    encoding: str
+
+    def of(self, label: str, place: Op | Span) -> Json:
+        span = place.name_span if isinstance(place, Op) else place
+        ends = (self.document.lines.position(offset, self.encoding) for offset in span)
+        start, end = ({"line": line, "character": column} for line, column in ends)
+        return {"label": plain(code(label)), "range": {"start": start, "end": end}}
+
+
+def _loop_count(op: Op) -> int:
+    return 0 if op.unit.inner else sum(isinstance(inner.data, Loop) for inner in op.walk())
+
+
+def _op_near(document: Document, offset: int) -> Op | None:
+    """Where the cursor is on no op of a function: the next such op, or the function's last."""
+    op = op_on_line(document, offset) or document.op_at(offset)
+    if op and not op.unit.inner and (function_of(op) or op.top.regions):
+        return op
+    function = op if op and is_function_like(op) else None
+    for _ in range(MAX_SCANNED):
+        unit = unit_from(document, offset)
+        if unit is None or (function and unit.start >= function.end):
+            break
+        if (op := document.op(unit)) and (function_of(op) or op.regions):
+            return op
+        offset = unit.end
+    return next((block.terminator for block in function.blocks()), None) if function else None
+
+
+def _anchor(here: Op, offset: int) -> Op | None:
+    """The op that the graph is centred on: one of a function's, unless that is too big to draw."""
+    path = [here]
+    while not is_function_like(path[-1]) and path[-1] is not here.top and path[-1].parent:
+        path.append(path[-1].parent)
+    anchor = path.pop()
+    while is_function_like(anchor) or _loop_count(anchor) > MAX_LOOPS:
+        inside = [op for block in anchor.blocks() for op in block.ops]
+        if not inside:
+            return None
+        anchor = path.pop() if path else next((o for o in inside if o.end >= offset), inside[-1])
+    return anchor
+
+
+def _neighbourhood(anchor: Op) -> tuple[list[Op], bool]:
+    """The nearest ops that touch memory, and whether those are all that the function has."""
+    sides = zip_longest(anchor.block.neighbours(anchor, -1), anchor.block.neighbours(anchor, 1))
+    nearest = chain([anchor], filter(None, chain.from_iterable(sides)))
+    tops: list[Op] = []
+    loops = 0
+    for scanned, op in enumerate(nearest):
+        if scanned == MAX_SCANNED:
+            return tops, False
+        if op.unit.inner or all(access.is_dealloc for access in accesses_in(op)):
+            continue
+        loops += _loop_count(op)
+        if len(tops) == MAX_NODES or loops > MAX_LOOPS:
+            return tops, False
+        tops.append(op)
+    parent = anchor.parent
+    is_outermost = parent is None or bool(parent.unit.inner) or is_function_like(parent)
+    return tops, is_outermost and len(anchor.block.region.blocks) <= 1
+
+
+def _without_repeats(graph: Graph) -> Graph:
+    """An unpaired nest does not repeat the arrows of inner loops that are drawn themselves."""
+    paired = {op for pairing in graph.pairings for op in (pairing.producer, pairing.consumer)}
+    covered = {
+        Usage(outer, usage.buffer, usage.writes)
+        for usage in graph.usages
+        for outer in usage.nest.ancestors()
+        if outer not in paired
+    }
+    usages = [usage for usage in graph.usages if usage not in covered]
+    drawn = paired | {usage.nest for usage in usages}
+    return replace(graph, nests=[op for op in graph.nests if op in drawn], usages=usages)
+
+
+def _loop_label(op: Op) -> str:
+    """`for %i, %j`, with the loops that are all that it holds; for another op, its name."""
+    if not isinstance(op.data, Loop):
+        return phrases.op_name(op)
+    names, inner = [], [op]
+    while len(inner) == 1 and isinstance(data := inner[0].data, Loop):
+        names += [dim.variable.name for dim in data.dims]
+        inner = [child for block in inner[0].blocks() for child in block.ops if child.regions]
+    return f"{op.name.rpartition('.')[2]} {', '.join(names)}"
+
+
+def _buffer_json(buffer: Buffer, first_user: Op, places: _Places) -> Json:
+    place = buffer.value.span if buffer.value else buffer.source or first_user
+    assert isinstance(place, Op | Span)
+    kind = buffer.type.text.removeprefix("memref<").removesuffix(">") if buffer.type else ""
+    return {
+        **places.of(buffer.name, place),
+        "kind": "buffer",
+        "detail": plain(code(kind)),
+        "selected": False,
+    }
+
+
+def _graph_json(graph: Graph, here: Op, places: _Places) -> Json:
+    ids: dict[object, str] = {
+        node: f"n{number}" for number, node in enumerate([*graph.nests, *graph.buffers])
+    }
+    selected = next((op for op in reversed(graph.nests) if op.contains(here)), None)
+    users = {usage.buffer: usage.nest for usage in reversed(graph.usages)}
+    nodes = [
+        {
+            **places.of(_loop_label(op), op),
+            "kind": "nest" if _loop_count(op) else "op",
+            "detail": plain(line_link(op)),
+            "selected": op is selected,
+        }
+        for op in graph.nests
+    ]
+    nodes += [_buffer_json(buffer, users[buffer], places) for buffer in graph.buffers]
+    moves = ((u.nest, u.buffer) if u.writes else (u.buffer, u.nest) for u in graph.usages)
+    return {
+        "nodes": [{"id": name, **node} for name, node in zip(ids.values(), nodes)],
+        "edges": [{"from": ids[source], "to": ids[target]} for source, target in moves],
+        "pairs": [
+            {
+                "first": ids[pairing.producer],
+                "second": ids[pairing.consumer],
+                "fusable": pairing.is_fusable,
+                "reason": pairing.reason[:1].upper() + pairing.reason[1:] + ".",
+            }
+            for pairing in sorted(graph.pairings, key=lambda pairing: pairing.consumer.start)
+        ],
+    }
+
+
+def _nature(loop: Op) -> str:
+    try:
+        return "unknown" if has_problems(loop) else parallelism_of(loop).nature.name.lower()
+    except OutOfBudget:
+        return "unknown"
+
+
+def _dependence_json(dependence: Dependence, places: _Places) -> Json:
+    def end(access: Access) -> Json:
+        return places.of(plain(phrases.reference(access)), access.op)
+
+    source, sink = dependence.source, dependence.sink
+    named = next((access for access in (sink, source) if access.memref), sink)
+    level = source.domain.levels[dependence.depth - 1] if dependence.carrier else None
+    return {
+        "kind": dependence.kind,
+        "memref": named.name,
+        "source": end(source),
+        "sink": end(sink),
+        "carrier": level and level.variable.name,
+        "distance": [list(ends) for ends in dependence.distance],
+        "doubt": plain(phrases.why_uncertain(source, sink)) if dependence.doubt else None,
+    }
+
+
+def _window_json(window: Window) -> Json:
+    return {
+        "axes": list(window.axes),
+        "fixed": [f"{name} = {value}" for name, value in window.fixed],
+        "points": [list(point) for point in window.points],
+        "arrows": [
+            {"from": list(arrow.source), "to": list(arrow.sink), "dependence": arrow.dependence}
+            for arrow in window.arrows
+        ],
+    }
+
+
+def _nest_json(loop: Op, places: _Places) -> Json:
+    nest = nest_around(loop)
+    return {
+        **places.of(_loop_label(nest.root), nest.root),
+        "loops": [
+            {**places.of(level.variable.name, level.variable.span), "nature": _nature(level.loop)}
+            for level in body_domain(loop).levels
+        ],
+        "dependences": [_dependence_json(dependence, places) for dependence in nest.dependences],
+        "windows": [_window_json(window) for window in nest.windows],
+        "note": nest.note,
+    }

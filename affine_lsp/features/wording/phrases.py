@@ -1,0 +1,195 @@
+"""Iterations, cells and dependences in the user's own names."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from affine_lsp.editing.expressions import print_expr
+from affine_lsp.features.wording.prose import code, line_link
+from affine_lsp.ir.affine import Expr
+from affine_lsp.ir.memory.accesses import Access, Doubt
+from affine_lsp.ir.memory.aliasing import is_assumed_distinct
+from affine_lsp.ir.memory.buffers import Origin
+from affine_lsp.ir.memory.domains import Cases, Constraint
+from affine_lsp.ir.op_table import Effect, effect_of
+from affine_lsp.ir.ops import Indexing, Op
+from affine_lsp.polyhedral.dependences import Dependence, Range
+from affine_lsp.polyhedral.relations import relation_of
+from affine_lsp.polyhedral.witnesses import Instance
+
+ASSUMPTION = code("assume-distinct-arguments")
+KINDS = {"flow": "read after write", "anti": "write after read", "output": "write after write"}
+
+
+def op_name(op: Op) -> str:
+    name = op.spelling.strip('"')
+    return f"{name} {op.symbol}" if effect_of(op) is Effect.CALL else name
+
+
+def noun(access: Access) -> str:
+    """`the store`, or `the call`, or the op's name."""
+    if access.is_transfer:
+        return "the store" if access.writes else "the load"
+    if effect_of(access.op) is Effect.CALL:
+        return f"the call of {code(access.op.symbol)}"
+    return code(op_name(access.op))
+
+
+def located(access: Access) -> str:
+    return f"{noun(access)} at {line_link(access.op)}"
+
+
+def buffer_text(access: Access) -> str:
+    return (
+        "any memory that it can reach"
+        if access.buffer.origin is Origin.WORLD
+        else code(access.name)
+    )
+
+
+def reference(access: Access) -> str:
+    """As the op has it: `%a[%i + 1]`."""
+    data = access.op.data
+    if not access.is_transfer or not isinstance(data, Indexing):
+        return buffer_text(access)
+    return code(f"{access.name}[{', '.join(map(print_expr, data.references[0].exprs))}]")
+
+
+def cell_text(access: Access, instance: Instance) -> str:
+    if instance.cell is None:
+        return buffer_text(access)
+    return code(f"{access.name}[{', '.join('?' if n is None else str(n) for n in instance.cell)}]")
+
+
+def assignments(values: Mapping[str, object]) -> str:
+    text = ", ".join(f"{name} = {value}" for name, value in values.items())
+    return code(f"({text})" if len(values) > 1 else text)
+
+
+def with_symbols(instance: Instance) -> str:
+    return f", when {assignments(instance.symbols)}" if instance.symbols else ""
+
+
+def _relation(constraint: Constraint, variables: Sequence[object]) -> str:
+    """With the innermost variable alone on the left."""
+    expr, is_equality = constraint
+    atom = next((v for v in reversed(variables) if v in expr.terms), next(iter(expr.terms), None))
+    factor = expr.terms.get(atom, 0)
+    left = Expr({atom: abs(factor)} if factor else {})
+    right = left - expr if factor >= 0 else expr + left
+    operator = "=" if is_equality else ">=" if factor >= 0 else "<="
+    if right.terms and (operator, right.const) in ((">=", 1), ("<=", -1)):
+        operator, right = operator[0], right - right.const
+    return f"{print_expr(left)} {operator} {print_expr(right)}"
+
+
+def condition_text(cases: Cases, variables: Sequence[object]) -> str:
+    """Empty if the cases always hold."""
+    if any(not case for case in cases):
+        return ""
+    if len(cases) > 3 or sum(map(len, cases)) > 6:
+        return "in some iterations"
+    each = (" and ".join(code(_relation(c, variables)) for c in case) for case in cases)
+    return "when " + ", or ".join(each)
+
+
+def doubt_text(access: Access) -> str | None:
+    touch = relation_of(access)
+    if touch.doubt is Doubt.CONTROL and (opaque_control := access.domain.opaque_control):
+        return f"the {code(op_name(opaque_control))} at {line_link(opaque_control)} is not affine"
+    if touch.doubt is Doubt.EFFECT and access.is_transfer:
+        return f"the vector at {line_link(access.op)} runs past the end of its row"
+    if access.is_dealloc:
+        return f"{located(access)} frees all of it"
+    if access.buffer.origin is Origin.WORLD:
+        return f"the effects of {located(access)} are not known"
+    return (
+        {
+            Doubt.SUBSCRIPT: f"the subscript of {reference(access)} is not affine",
+            Doubt.DATA: f"the subscript of {reference(access)} depends on data",
+            Doubt.EFFECT: f"{located(access)} may touch any cell of {code(access.name)}",
+            Doubt.LAYOUT: f"the layout of {code(access.name)} may give two subscripts one cell",
+            Doubt.ALIAS: f"{code(access.name)} may be the same buffer in different iterations",
+        }.get(touch.doubt)
+        if touch.doubt
+        else None
+    )
+
+
+def why_uncertain(first: Access, second: Access) -> str:
+    worlds = [access for access in (first, second) if access.buffer.origin is Origin.WORLD]
+    if not worlds and first.buffer != second.buffer:
+        return f"{code(first.name)} and {code(second.name)} may alias"
+    ordered = sorted((*worlds, first, second), key=lambda a: relation_of(a).cell_doubt is None)
+    return next(filter(None, map(doubt_text, ordered)), "the two may meet")
+
+
+def _range_text(ends: Range) -> str:
+    low, high = ends
+    if low is not None and high is not None:
+        return str(low) if low == high else f"{low}..{high}"
+    return f">= {low}" if low is not None else f"<= {high}" if high is not None else "any"
+
+
+def _direction(ends: Range) -> str:
+    low, high = ends
+    sign = "<" if low is not None and low >= 0 else ">" if high is not None and high <= 0 else "*"
+    return "=" if ends == (0, 0) else sign + "=" * (0 in ends and sign != "*")
+
+
+def distance_text(dependence: Dependence) -> str:
+    distance = ", ".join(map(_range_text, dependence.distance))
+    direction = ", ".join(map(_direction, dependence.distance))
+    return f"distance {code(f'({distance})')}, direction {code(f'({direction})')}"
+
+
+def carried_distance(dependence: Dependence) -> str:
+    return _range_text(dependence.distance[dependence.depth - 1])
+
+
+def carrier_text(dependence: Dependence) -> str:
+    if dependence.carrier:
+        variable = dependence.source.domain.levels[dependence.depth - 1].variable
+        return f"carried by {code(variable.name)}"
+    if not dependence.shared:
+        return "with no loop in common"
+    variable = dependence.source.domain.levels[dependence.shared - 1].variable
+    return f"within one iteration of {code(variable.name)}"
+
+
+def example(dependence: Dependence) -> str:
+    """`iteration %i = 1 reads %a[0], written at %i = 0`."""
+    witness, source, sink = dependence.witness(), dependence.source, dependence.sink
+    who = f"iteration {assignments(witness.second)}" if witness.second else line_link(sink.op)
+    verb = "reads" if not sink.writes else "overwrites"
+    cell, earlier = cell_text(sink, witness.sink), cell_text(source, witness.source)
+    alias = f" as {earlier}" if earlier != cell else ""
+    when = assignments(witness.first) if witness.first else line_link(source.op)
+    past = "written" if source.writes else "read"
+    return f"{who} {verb} {cell}, {past}{alias} at {when}{with_symbols(witness.sink)}"
+
+
+def evidence(dependence: Dependence) -> str:
+    """An example if the dependence is certain; if not, why not."""
+    return (
+        why_uncertain(dependence.source, dependence.sink)
+        if dependence.doubt
+        else example(dependence)
+    )
+
+
+def assumed_apart(accesses: Iterable[Access], others: Iterable[Access]) -> str | None:
+    """Names two buffers that only `assume-distinct-arguments` keeps apart, if that matters."""
+    own = {(access.buffer, access.writes): access for access in accesses}.values()
+    seen = set()
+    for other in others:
+        if (other.buffer, other.writes) not in seen:
+            seen.add((other.buffer, other.writes))
+            for access in own:
+                if (access.writes or other.writes) and is_assumed_distinct(
+                    access.buffer, other.buffer
+                ):
+                    return f"{code(access.name)} and {code(other.name)} do not alias"
+    return None
+
+
+def assuming(assumption: str | None) -> str:
+    return f" (assumes {assumption})" if assumption else ""

@@ -1,0 +1,1 @@
+"""Buffers, aliasing, and which cells each op touches in which iterations."""

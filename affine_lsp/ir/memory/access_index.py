@@ -1,0 +1,175 @@
+"""All accesses in a frame that may touch one buffer, found without reading unrelated nests."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from heapq import merge
+
+from affine_lsp.ir.memo import Memo, memoized
+from affine_lsp.ir.memory.accesses import Access, accesses_by_frame, are_apart, start_of
+from affine_lsp.ir.memory.aliasing import has_distinct_arguments, is_exposed, may_alias
+from affine_lsp.ir.memory.buffers import Buffer, Origin, may_hold_memory, roots_of
+from affine_lsp.ir.memory.domains import domain_of
+from affine_lsp.ir.memory.escapes import alias_set_of
+from affine_lsp.ir.memory.unknown_effects import has_unknown_effects
+from affine_lsp.ir.op_table import TERMINATORS, Effect, effect_of
+from affine_lsp.ir.ops import Block, Op, Value
+from affine_lsp.ir.scope import LazyBlock, Scope
+from affine_lsp.ir.symbols import symbol_users
+from affine_lsp.syntax.tree import Unit
+
+
+@dataclass(slots=True)
+class AccessIndex:
+    """In the order of the text. Unrolled code has thousands, so constant cells are indexed."""
+
+    accesses: list[Access]
+    by_cell: dict[tuple[int, ...], list[Access]] = field(default_factory=dict)
+    others: list[Access] = field(default_factory=list)
+
+    def _lists(self, access: Access) -> list[list[Access]]:
+        cell = access.only_cell
+        return [self.accesses] if cell is None else [self.by_cell.get(cell, []), self.others]
+
+    def after(self, access: Access, offset: int) -> Iterator[Access]:
+        """Those that may meet `access`, from `offset` on."""
+        runs = [
+            map(found.__getitem__, range(bisect_left(found, offset, key=start_of), len(found)))
+            for found in self._lists(access)
+        ]
+        return _meeting(access, merge(*runs, key=start_of) if runs[1:] else runs[0])
+
+    def before(self, access: Access, offset: int) -> Iterator[Access]:
+        """Those that may meet `access` and start before `offset`, nearest first."""
+        runs = [
+            map(found.__getitem__, reversed(range(bisect_left(found, offset, key=start_of))))
+            for found in self._lists(access)
+        ]
+        return _meeting(access, merge(*runs, key=start_of, reverse=True) if runs[1:] else runs[0])
+
+    def between(self, access: Access, start: int, end: int) -> Iterator[Access]:
+        for other in self.after(access, start):
+            if other.op.start >= end:
+                return
+            yield other
+
+
+def _meeting(access: Access, others: Iterator[Access]) -> Iterator[Access]:
+    return (o for o in others if not (are_apart(access, o) and o.buffer == access.buffer))
+
+
+@dataclass(frozen=True, slots=True)
+class _Question:
+    buffer: Buffer
+    frame: Block
+    scope: Scope
+    top: Op | None = None  # limits it to one unit
+
+    @property
+    def memo(self) -> Memo:
+        return self.scope.memo
+
+    @property
+    def unit(self) -> Unit | None:
+        owner = self.top or self.buffer.value
+        return owner.unit if owner else None
+
+
+@memoized
+def _untracked_units(scope: Scope) -> set[Unit]:
+    """Those that may touch an exposed buffer without naming it, or any view of it."""
+    scope.memo.read((scope, "wild"))
+    text, units = scope.body.tree.text, set[Unit]()
+    for unit in scope.body.units:
+        if has_unknown_effects(text, unit) and (top := scope.op(unit)):
+            for access in accesses_by_frame(top)[top.block]:
+                roots = roots_of(access.buffer)
+                if not access.memref or any(root.origin is Origin.UNKNOWN for root in roots):
+                    units.add(unit)
+            for result in top.results:
+                if may_hold_memory(result.type) and effect_of(top) is not Effect.ALLOCATE:
+                    units.update(use.op.unit for use in alias_set_of(result).uses)
+    for label in scope.labels:  # an unknown terminator may pass anything
+        for argument in scope.results_of(label):
+            if may_hold_memory(argument.type):
+                units.update(use.op.unit for use in alias_set_of(argument).uses)
+    return units
+
+
+def _units_that_may_touch(root: Buffer, scope: Scope) -> set[Unit] | None:
+    """None if any unit may."""
+    function = scope.owner
+    if root.origin in (Origin.UNKNOWN, Origin.WORLD) or not scope.body.is_function or not function:
+        return None
+    if root.origin is not Origin.LOCAL and not has_distinct_arguments(function):
+        return None
+    values: Sequence[Value] = [root.value] if root.value else []
+    if isinstance(root.source, Op):
+        values = [v for op in symbol_users(root.source) if op.scope is scope for v in op.results]
+    units = {use.op.unit for value in values for use in alias_set_of(value).uses}
+    return units | _untracked_units(scope) if is_exposed(root) else units
+
+
+def _frame_accesses(question: _Question) -> Iterator[Access]:
+    frame, scope = question.frame, question.scope
+    if question.top:
+        yield from accesses_by_frame(question.top)[frame]
+        return
+    groups = [_units_that_may_touch(root, scope) for root in roots_of(question.buffer)]
+    if any(group is None for group in groups):
+        tops = frame.ops
+    else:
+        units = sorted({unit for group in groups for unit in group or ()}, key=lambda u: u.start)
+        tops = [op for op in map(scope.op, units) if op and op.block is frame]
+    for top in tops:
+        yield from accesses_by_frame(top)[frame]
+
+
+@memoized
+def _traffic(question: _Question) -> AccessIndex:
+    buffer, traffic = question.buffer, AccessIndex([])
+    aliases = {buffer: True}
+    for access in _frame_accesses(question):
+        if (is_alias := aliases.get(access.buffer)) is None:
+            is_alias = aliases[access.buffer] = may_alias(buffer, access.buffer)
+        if is_alias:
+            traffic.accesses.append(access)
+            cell = access.only_cell if access.buffer == buffer else None
+            (traffic.others if cell is None else traffic.by_cell.setdefault(cell, [])).append(
+                access
+            )
+    return traffic
+
+
+def access_index_in(buffer: Buffer, frame: Block, near: Op) -> AccessIndex:
+    """`near` is an op of the same function, and of the same unit if the frame lies in one."""
+    top = None if isinstance(frame, LazyBlock) else near.top
+    return _traffic(_Question(buffer, frame, near.scope, top))
+
+
+def access_index_of(access: Access) -> AccessIndex:
+    return access_index_in(access.buffer, access.domain.frame, access.op)
+
+
+def access_index_near(access: Access, start: int, end: int) -> AccessIndex:
+    """Enough for a question about `start` to `end`; within one nest, it reads no other."""
+    top = access.op.top
+    if top.start <= start and end <= top.end:
+        return _traffic(_Question(access.buffer, access.domain.frame, top.scope, top))
+    return access_index_of(access)
+
+
+def is_confined(buffer: Buffer, frame: Block) -> bool:
+    """Whether the buffer is born in the frame, and nothing outside the frame can see it."""
+    value = buffer.value
+    if buffer.origin is not Origin.LOCAL or not value or not value.op or is_exposed(buffer):
+        return False
+    family = alias_set_of(value)
+    if family.returned_by or domain_of(value.op).frame is not frame:
+        return False
+    leaves = (use.op.block is frame and use.op.name in TERMINATORS for use in family.uses)
+    if len(frame.region.blocks) > 1 and not all(use.op.ancestor_in(frame) for use in family.uses):
+        return False
+    return not any(leaves)

@@ -1,0 +1,234 @@
+"""What each op reads and writes."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Any
+
+from affine_lsp.ir.affine import Expr, Interval, constant, variable
+from affine_lsp.ir.memo import memoized
+from affine_lsp.ir.memory.aliasing import has_distinct_arguments
+from affine_lsp.ir.memory.buffers import WORLD, Buffer, Origin, has_opaque_symbols, view_of
+from affine_lsp.ir.memory.compose import compose, extent_of
+from affine_lsp.ir.memory.domains import Domain, domains_in, is_transparent
+from affine_lsp.ir.memory.escapes import callee_of, summary_of, touched_operands
+from affine_lsp.ir.op_table import Effect, effect_of, is_pure
+from affine_lsp.ir.ops import Block, Indexing, Op, Value
+from affine_lsp.ir.types import MemRef, Strided, Type, Vector
+from affine_lsp.ir.verifier.affine_rules import is_induction_variable
+
+
+class Doubt(Enum):
+    """Why the cells of an access are only bounded."""
+
+    SUBSCRIPT = auto()  # not affine
+    DATA = auto()  # a subscript depends on data
+    EFFECT = auto()  # the op does not say which cells
+    LAYOUT = auto()  # different subscripts may name one cell
+    CONTROL = auto()  # it is not known for which iterations it runs
+    ALIAS = auto()  # two buffers may overlap
+
+
+@dataclass(frozen=True, slots=True)
+class Lane:
+    """Counts the elements of a vector, or of a copy, along one axis."""
+
+    axis: int
+
+
+@dataclass(slots=True, eq=False)
+class Access:
+    op: Op
+    domain: Domain
+    buffer: Buffer
+    writes: bool
+    memref: Value | None = None  # as the op names it
+    subscripts: tuple[Expr, ...] | None = None  # composed, in the memref's own terms
+    lanes: tuple[Expr, ...] = ()  # how many along each axis
+    cells: tuple[Expr | None, ...] | None = None  # in the buffer; None for "any"
+    box: tuple[Interval | None, ...] = ()  # holds those cells
+    doubt: Doubt | None = Doubt.EFFECT
+    touch: Any = None  # the polyhedral layer's relation
+
+    @property
+    def name(self) -> str:
+        return self.memref.spelling if self.memref else self.buffer.name
+
+    @property
+    def is_dealloc(self) -> bool:
+        return effect_of(self.op) is Effect.FREE
+
+    @property
+    def is_transfer(self) -> bool:
+        """Whether the op is a load or a store."""
+        return self.subscripts is not None and isinstance(self.op.data, Indexing)
+
+    @property
+    def moved_type(self) -> Type | None:
+        return self.op.uses[0].type if self.writes else self.op.result_types[0]
+
+    @property
+    def only_cell(self) -> tuple[int, ...] | None:
+        cell = tuple(ends[0] for ends in self.box if ends and ends[0] == ends[1])
+        return cell if self.cells is not None and len(cell) == len(self.cells) else None
+
+
+def are_apart(first: Access, second: Access) -> bool:
+    """A quick test that two accesses to one buffer never meet."""
+    for a, b in zip(first.box, second.box):  # noqa: SIM110 - a generator would double the time
+        if a and b and (a[1] < b[0] or b[1] < a[0]):
+            return True
+    return False
+
+
+def _comes_from_data(value: Value, depth: int = 0) -> bool:
+    op = value.op
+    if op is None:
+        is_parameter = value.block is not None and value.unit.inner is not None
+        return not is_parameter and not is_induction_variable(value)
+    if depth > 4 or not is_pure(op):
+        return True
+    return any(_comes_from_data(use.value, depth + 1) for use in op.uses)
+
+
+def _located(
+    access: Access, memref: Value, subscripts: tuple[Expr, ...], lanes: tuple[Expr, ...]
+) -> Access:
+    domain, kind = access.domain, access.buffer.type
+    access.subscripts, access.lanes = subscripts, lanes
+    ranges = domain.ranges
+    if lanes:
+        first = len(subscripts) - len(lanes)
+        subscripts = (
+            *subscripts[:first],
+            *(start + variable(Lane(k)) for k, start in enumerate(subscripts[first:])),
+        )
+        ranges = ranges | {Lane(k): (0, n.const - 1) for k, n in enumerate(lanes) if not n.terms}
+    cells = view_of(memref).locate(subscripts)
+    if kind is None or len(cells) != len(kind.shape or ()):
+        return access
+    if not _has_known_layout(access.buffer, kind):
+        access.doubt = Doubt.LAYOUT
+        return access
+    known = tuple(cell if domain.is_modelled(cell) else None for cell in cells)
+    access.cells, access.doubt = known, None
+    if any(cell is None for cell in known):
+        values = filter(None, map(domain.varying_value, cells))
+        varies = any(map(_comes_from_data, values))
+        access.doubt = Doubt.DATA if varies else Doubt.SUBSCRIPT
+    box = tuple(cell.interval(ranges) if cell else None for cell in known)
+    row = kind.shape[-1] if kind.shape and lanes and len(cells) > 1 else None
+    may_wrap = row is not None and box[-1] is not None and box[-1][1] >= row
+    access.box = box if kind.layout is None and not may_wrap else ()
+    return access
+
+
+def _has_known_layout(buffer: Buffer, kind: MemRef) -> bool:
+    layout = kind.layout_map
+    if kind.layout is None or (layout and not has_opaque_symbols(layout)):
+        return True
+    # That no two subscripts of an argument meet is part of what the user assumes.
+    function = buffer.value.block.parent if buffer.value and buffer.value.block else None
+    repeats = isinstance(kind.layout, Strided) and 0 in kind.layout.strides
+    is_argument = buffer.origin is Origin.ARGUMENT and not repeats
+    return bool(is_argument and function and has_distinct_arguments(function))
+
+
+def _precise(op: Op, access: Access, memref: Value) -> Access:
+    kind = memref.type
+    if isinstance(op.data, Indexing):
+        reference = op.data.references[0]
+        kind, moved = reference.memref.type, access.moved_type
+        assert isinstance(kind, MemRef)
+        subscripts, lanes = tuple(map(compose, reference.exprs)), tuple[Expr, ...]()
+        if "vector" in op.name and moved != kind.element:
+            if not isinstance(moved, Vector) or len(moved.shape) > len(subscripts):
+                return access
+            lanes = tuple(map(constant, moved.shape))
+        is_sound = kind.shape is not None and len(kind.shape) == len(subscripts)
+        return _located(access, memref, subscripts, lanes) if is_sound else access
+    if not isinstance(kind, MemRef) or kind.shape is None:
+        return access
+    lanes = tuple(extent_of(memref, axis) for axis in range(len(kind.shape)))
+    if all(map(access.domain.is_modelled, lanes)):
+        return _located(access, memref, (constant(0),) * len(lanes), lanes)
+    return access
+
+
+def _own_accesses(op: Op, domain: Domain) -> Iterator[Access]:
+    effect = effect_of(op)
+    if effect is Effect.NONE:
+        return
+    touched = touched_operands(op)
+    has_unknown_effects = effect in (Effect.UNKNOWN, Effect.CALL)
+    if callee := callee_of(op):
+        summary = summary_of(callee)
+        has_unknown_effects = summary.has_unknown_effects
+        for writes, targets in ((False, summary.reads), (True, summary.writes)):
+            touched += [(op.uses[t].value, writes) for t in targets if isinstance(t, int)]
+            shared = sorted((t for t in targets if isinstance(t, Buffer)), key=lambda t: t.name)
+            yield from (Access(op, domain, target, writes) for target in shared)
+    for memref, writes in touched:
+        access = Access(op, domain, view_of(memref).buffer, writes, memref)
+        is_precise = effect in (Effect.LOAD, Effect.STORE, Effect.COPY)
+        yield _precise(op, access, memref) if is_precise else access
+    if has_unknown_effects:
+        yield Access(op, domain, WORLD, False)
+        yield Access(op, domain, WORLD, True)
+
+
+@memoized
+def accesses_by_frame(top: Op) -> dict[Block, list[Access]]:
+    """A unit's accesses, in the order of the text.
+
+    From outside, an op that holds frames of its own may touch any cell of what they touch.
+    """
+    domains = domains_in(top)
+    frames: dict[Block, list[Access]] = {top.block: []}
+
+    def visit(op: Op, found: list[Access]) -> None:
+        domain = domains[op.block]
+        found += _own_accesses(op, domain)
+        if not op.regions:
+            return
+        if is_transparent(op):
+            for block in op.blocks():
+                for inner in block.ops:
+                    visit(inner, found)
+            return
+        seen = {(access.buffer, access.writes) for access in found if access.op is op}
+        for block in op.blocks():
+            inside = frames[block] = []
+            for inner in block.ops:
+                visit(inner, inside)
+            for access in inside:
+                if (access.buffer, access.writes) not in seen:
+                    seen.add((access.buffer, access.writes))
+                    found.append(Access(op, domain, access.buffer, access.writes))
+
+    if not top.unit.inner:
+        visit(top, frames[top.block])
+    return frames
+
+
+def start_of(access: Access) -> int:
+    return access.op.start
+
+
+def within(accesses: Sequence[Access], start: int, end: int) -> Sequence[Access]:
+    first = bisect_left(accesses, start, key=start_of)
+    return accesses[first : bisect_left(accesses, end, first, key=start_of)]
+
+
+def accesses_in(op: Op) -> Sequence[Access]:
+    """Those of the op and of all inside it, as its own frame sees them."""
+    top = op.top
+    accesses = accesses_by_frame(top)[domains_in(top)[op.block].frame]
+    return accesses if op is top else within(accesses, op.start, op.end)
+
+
+def all_accesses(top: Op) -> list[Access]:
+    return [access for frame in accesses_by_frame(top).values() for access in frame]

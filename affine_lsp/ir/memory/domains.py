@@ -1,0 +1,189 @@
+"""For which iterations a block runs.
+
+Analyses work inside a *frame*: a block, with all the loops and conditionals under it whose control
+is understood. A function's body is one. So is each block of a control-flow graph, and each region
+of an op such as `scf.while` or `gpu.launch`.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from affine_lsp.ir.affine import Atom, Expr, Interval, divide
+from affine_lsp.ir.memo import memoized
+from affine_lsp.ir.memory.compose import Extent, compose, compose_bound, is_affine
+from affine_lsp.ir.op_table import CONDITIONALS, RUNS_ONCE, is_pure
+from affine_lsp.ir.ops import Block, Condition, Loop, LoopDim, Op, Value
+
+MAX_LOOP_DEPTH = 24
+Constraint = tuple[Expr, bool]  # `>= 0`, or `== 0` where flagged
+Cases = tuple[tuple[Constraint, ...], ...]  # holds if all constraints of some case do
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Level:
+    """One induction variable, with its bounds composed."""
+
+    loop: Op
+    dim: LoopDim
+
+    @property
+    def variable(self) -> Value:
+        return self.dim.variable
+
+
+@dataclass(slots=True, eq=False)
+class Domain:
+    frame: Block
+    parent: Domain | None = None
+    levels: tuple[Level, ...] = ()
+    cases: Cases = ((),)  # on top of the parent's
+    opaque_control: Op | None = (
+        None  # the innermost op around the block that may skip what `cases` allow
+    )
+    ranges: dict[Atom, Interval] = field(default_factory=dict)
+    points: Any = None  # the polyhedral layer's set
+
+    @property
+    def variables(self) -> list[Value]:
+        return [level.variable for level in self.levels]
+
+    def is_modelled(self, expr: Expr) -> bool:
+        """Whether `expr` is affine in the induction variables and in values that never change."""
+        return is_affine(expr) and self.varying_value(expr) is None
+
+    def varying_value(self, expr: Expr) -> Value | None:
+        for atom in expr.variables() if self.levels else ():
+            if isinstance(atom, Value) and any(atom is level.variable for level in self.levels):
+                continue
+            value = atom.memref if isinstance(atom, Extent) else atom
+            if isinstance(value, Value) and not is_invariant(value, self.levels[0].loop):
+                return value
+        return None
+
+
+def is_invariant(value: Value, loop: Op, depth: int = 0) -> bool:
+    if not loop.defines(value):
+        return True
+    op = value.op
+    if op is None or depth > 6 or not is_pure(op):
+        return False
+    return all(is_invariant(use.value, loop, depth + 1) for use in op.uses)
+
+
+def is_transparent(op: Op) -> bool:
+    """Whether the op's regions belong to the frame around it."""
+    if op.is_broken or any(len(region.blocks) != 1 for region in op.regions):
+        return False
+    if isinstance(op.data, Loop):
+        # An unsigned `scf.for` has its own variable for a step.
+        return bool(op.regions) and all(
+            dim.step.as_variable is not dim.variable and (dim.step.terms or dim.step.const > 0)
+            for dim in op.data.dims
+        )
+    return op.name in CONDITIONALS or op.name in RUNS_ONCE
+
+
+def loop_cases(dim: LoopDim) -> Cases:
+    """The values that a loop with a constant step gives its variable."""
+    counter = dim.variable.expr
+    bounds = [(counter - lower, False) for lower in dim.lower]
+    bounds += [(upper - counter - 1, False) for upper in dim.upper]
+    if dim.step.const == 1 or not dim.lower:
+        return (tuple(bounds),)
+    return tuple(
+        (
+            *bounds,
+            *((start - other, False) for other in dim.lower if other is not start),
+            (divide("mod", counter - start, dim.step), True),
+        )
+        for start in dim.lower
+    )
+
+
+def both(first: Cases, second: Cases) -> Cases:
+    return tuple(a + b for a in first for b in second)
+
+
+def _enter_loop(outer: Domain, loop: Op, data: Loop) -> Domain:
+    inner = Domain(
+        outer.frame, outer, outer.levels, ((),), outer.opaque_control, dict(outer.ranges)
+    )
+    for dim in data.dims:
+        lower = compose_bound(dim.lower, "affine.max")
+        upper = compose_bound(dim.upper, "affine.min")
+        step = compose(dim.step)
+        whole = LoopDim(dim.variable, lower, upper, step)
+        inner.levels += (Level(loop, whole),)
+        known = LoopDim(
+            dim.variable,
+            tuple(filter(inner.is_modelled, lower)),
+            tuple(filter(inner.is_modelled, upper)),
+            step,
+        )
+        is_regular = not step.terms and step.const > 0 and known.lower == lower
+        if not is_regular:
+            known = LoopDim(dim.variable, known.lower, known.upper, Expr({}, 1))
+        if not is_regular or known.upper != upper:
+            inner.opaque_control = loop
+        inner.cases = both(inner.cases, loop_cases(known))
+        starts = [ends[0] for e in known.lower if (ends := e.interval(inner.ranges))]
+        stops = [ends[1] for e in known.upper if (ends := e.interval(inner.ranges))]
+        if starts and stops:
+            inner.ranges[dim.variable] = max(starts), max(min(stops) - 1, *starts)
+    return inner
+
+
+def _enter_branch(outer: Domain, op: Op, is_else: bool) -> Domain:
+    inner = Domain(outer.frame, outer, outer.levels, ((),), outer.opaque_control, outer.ranges)
+    if not isinstance(op.data, Condition):
+        inner.opaque_control = outer.opaque_control if op.name in RUNS_ONCE else op
+        return inner
+    constraints = [(compose(expr), is_equality) for expr, is_equality in op.data.constraints]
+    known = tuple(constraint for constraint in constraints if outer.is_modelled(constraint[0]))
+    if len(known) < len(constraints):
+        inner.opaque_control = op
+    if not is_else:
+        inner.cases = (known,)
+    elif inner.opaque_control is not op:
+        below = [((-expr - 1, False),) for expr, _ in known]
+        inner.cases = (*below, *(((expr - 1, False),) for expr, is_eq in known if is_eq))
+    return inner
+
+
+@memoized
+def domains_in(top: Op) -> dict[Block, Domain]:
+    """For the block of a unit, and every block inside the unit."""
+    domains = {top.block: Domain(top.block)}
+    pending = [] if top.unit.inner else [top]
+    while pending:
+        op = pending.pop()
+        outer = domains[op.block]
+        for region in op.regions:
+            for block in region.blocks:
+                if not is_transparent(op):
+                    domains[block] = Domain(block)
+                elif isinstance(op.data, Loop):
+                    domains[block] = _enter_loop(outer, op, op.data)
+                else:
+                    domains[block] = _enter_branch(outer, op, region is not op.regions[0])
+                pending += [inner for inner in block.ops if inner.regions]
+    return domains
+
+
+def domain_of(op: Op) -> Domain:
+    return domains_in(op.top)[op.block]
+
+
+def body_domain(loop: Op) -> Domain:
+    return domains_in(loop.top)[loop.body]
+
+
+def trip_count(dim: LoopDim) -> int | None:
+    """Where it is the same on every run of the loop."""
+    spans = {(upper - lower).as_constant for upper in dim.upper for lower in dim.lower}
+    step = dim.step.as_constant
+    if None in spans or not spans or not step or step < 0:
+        return None
+    return max(-(-min(span or 0 for span in spans) // step), 0)

@@ -1,0 +1,206 @@
+"""Where a buffer goes: its aliases, the ops that keep hold of it, and what callees do to it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from affine_lsp.ir.memo import memoized
+from affine_lsp.ir.memory.buffers import Buffer, Origin, may_hold_memory, roots_of, view_of
+from affine_lsp.ir.memory.value_flow import targets_of
+from affine_lsp.ir.op_table import EFFECTS, VIEWS, Effect, effect_of
+from affine_lsp.ir.ops import Indexing, Op, Use, Value
+from affine_lsp.ir.symbols import resolve_symbol
+
+_ONLY_INSPECT = ("memref.dim", "memref.rank")
+_ONLY_READ = ("vector.transfer_read", "vector.maskedload", "vector.gather")
+_KEEP_NOTHING = (Effect.LOAD, Effect.COPY, Effect.FREE, Effect.HINT, Effect.OPERANDS)
+
+
+@dataclass(frozen=True, slots=True)
+class AliasSet:
+    """A memref value with all that is derived from it."""
+
+    values: tuple[Value, ...]
+    uses: tuple[Use, ...]
+    captured_by: Op | None  # not counting calls of functions in this file
+    returned_by: Op | None
+    passed_to: tuple[Use, ...]  # those calls
+
+
+@dataclass(slots=True)
+class Summary:
+    """What a call does: to each argument, by position, and to globals."""
+
+    reads: set[int | Buffer] = field(default_factory=set)
+    writes: set[int | Buffer] = field(default_factory=set)
+    captures: set[int] = field(default_factory=set)
+    has_unknown_effects: bool = False  # it may touch whatever an unknown op can
+
+    @property
+    def size(self) -> int:
+        return len(self.reads) + len(self.writes) + len(self.captures) + self.has_unknown_effects
+
+
+def callee_of(call: Op) -> Op | None:
+    """The function that is called, if its body is in this file."""
+    callee = resolve_symbol(call.symbol, call) if effect_of(call) is Effect.CALL else None
+    if callee is None or callee.name != "func.func" or callee.is_broken or not callee.regions:
+        return None
+    entry = callee.body
+    if entry.label_offset == 0 and entry.unit:
+        callee.scope.document.op(entry.unit)  # a label declares its arguments once it is read
+    return callee if len(entry.arguments) == len(call.uses) and entry.terminator else None
+
+
+def _foreign_region_around(use: Use) -> Op | None:
+    """An unknown op may run its region at any time, and so keeps what the region uses."""
+    for parent in use.op.ancestors():
+        if parent.defines(use.value) and use.value.op is not parent:
+            return None
+        if effect_of(parent) is Effect.UNKNOWN:
+            return parent
+    return None
+
+
+@memoized
+def alias_set_of(root: Value) -> AliasSet:
+    values, uses, passed = [root], list[Use](), list[Use]()
+    captured_by = returned_by = None
+    seen = {root}
+    for value in values:
+        for use in value.uses:
+            uses.append(use)
+            op, effect = use.op, effect_of(use.op)
+            captured_by = captured_by or _foreign_region_around(use)
+            targets = targets_of(use)
+            if op.name in VIEWS and not op.is_broken:
+                targets = [result for result in op.results if may_hold_memory(result.type)]
+            if targets is not None:
+                values += [target for target in targets if target not in seen]
+                seen.update(targets)
+            elif op.name == "func.return" and not op.is_broken:
+                returned_by = op
+            elif callee_of(op):
+                passed.append(use)
+            elif not _keeps_nothing(use, effect):
+                captured_by = captured_by or op
+    return AliasSet(tuple(values), tuple(uses), captured_by, returned_by, tuple(passed))
+
+
+def _keeps_nothing(use: Use, effect: Effect) -> bool:
+    op = use.op
+    if effect is Effect.STORE:
+        return isinstance(op.data, Indexing) and use is op.data.references[0].memref
+    if effect is Effect.NONE and op.name not in EFFECTS:  # declared pure by the user
+        return not any(may_hold_memory(result.type) for result in op.results)
+    return effect in _KEEP_NOTHING or (effect is Effect.NONE and op.name in _ONLY_INSPECT)
+
+
+@memoized
+def capturer_of(root: Value) -> Op | None:
+    """An op after which unknown code may reach the buffer."""
+    family = alias_set_of(root)
+    if family.captured_by:
+        return family.captured_by
+    for use in family.passed_to:
+        callee = callee_of(use.op)
+        if callee and use.op.uses.index(use) in summary_of(callee).captures:
+            return use.op
+    return None
+
+
+def touched_operands(op: Op) -> list[tuple[Value, bool]]:
+    """The memrefs that a known op other than a call reads, and those that it writes (True)."""
+    effect = effect_of(op)
+    if effect in (Effect.LOAD, Effect.STORE, Effect.DMA) and isinstance(op.data, Indexing):
+        memrefs = [reference.memref.value for reference in op.data.references]
+        if effect is Effect.DMA:
+            return [(memrefs[0], False), *((memref, True) for memref in memrefs[1:])]
+        return [(memrefs[0], effect is Effect.STORE)]
+    if effect is Effect.COPY:
+        return [(op.uses[0].value, False), (op.uses[1].value, True)]
+    if effect is Effect.FREE:
+        return [(use.value, True) for use in op.uses]
+    if effect is not Effect.OPERANDS:
+        return []
+    outputs = op.start
+    if op.name in _ONLY_READ:
+        outputs = op.end
+    elif op.name.startswith("linalg.") and not op.is_generic:
+        outputs = max(op.scope.document.text.find(" outs(", op.start, op.end), op.start)
+    memrefs_used = [use for use in op.uses if may_hold_memory(use.value.type)]
+    reads = [(use.value, False) for use in memrefs_used]
+    return reads + [(use.value, True) for use in memrefs_used if use.span.start > outputs]
+
+
+def _note(summary: Summary, memref: Value, writes: bool) -> None:
+    touched = summary.writes if writes else summary.reads
+    for root in roots_of(view_of(memref).buffer):
+        if root.origin is Origin.ARGUMENT and root.value:
+            touched.add(root.value.number)
+        elif root.origin is Origin.GLOBAL:
+            touched.add(root)
+        elif root.origin is Origin.UNKNOWN:
+            summary.has_unknown_effects = True
+
+
+@dataclass(frozen=True, slots=True)
+class _OwnEffects:
+    summary: Summary
+    calls: list[tuple[Op, Op]]  # with their callees
+    passed: list[tuple[int, Use]]  # which argument each operand of a call comes from
+
+
+@memoized
+def _own_effects(function: Op) -> _OwnEffects:
+    own = _OwnEffects(Summary(), [], [])
+    for op in function.walk()[1:]:
+        if callee := callee_of(op):
+            own.calls.append((op, callee))
+        elif effect_of(op) in (Effect.UNKNOWN, Effect.CALL, Effect.DMA):
+            own.summary.has_unknown_effects = True
+        for memref, writes in touched_operands(op):
+            _note(own.summary, memref, writes)
+    for argument in function.body.arguments:
+        if may_hold_memory(argument.type):
+            family = alias_set_of(argument)
+            own.passed.extend((argument.number, use) for use in family.passed_to)
+            if family.captured_by or family.returned_by:
+                own.summary.captures.add(argument.number)
+    return own
+
+
+@memoized
+def summary_of(function: Op) -> Summary:
+    """The least fixed point over all that the function calls, itself included."""
+    reached = [function]
+    summaries = {function: Summary()}
+    for caller in reached:
+        for _, callee in _own_effects(caller).calls:
+            if callee not in summaries:
+                summaries[callee] = Summary()
+                reached.append(callee)
+    before = -1
+    while before != (before := sum(summary.size for summary in summaries.values())):
+        for caller in reversed(reached):
+            _absorb(summaries[caller], _own_effects(caller), summaries)
+    return summaries[function]
+
+
+def _absorb(summary: Summary, own: _OwnEffects, summaries: dict[Op, Summary]) -> None:
+    summary.reads |= own.summary.reads
+    summary.writes |= own.summary.writes
+    summary.captures |= own.summary.captures
+    summary.has_unknown_effects |= own.summary.has_unknown_effects
+    callees = {call: summaries[callee] for call, callee in own.calls}
+    for call, inner in callees.items():
+        summary.has_unknown_effects |= inner.has_unknown_effects
+        for writes, targets in ((False, inner.reads), (True, inner.writes)):
+            for target in list(targets):
+                if isinstance(target, int):
+                    _note(summary, call.uses[target].value, writes)
+                else:
+                    (summary.writes if writes else summary.reads).add(target)
+    for position, use in own.passed:
+        if use.op.uses.index(use) in callees[use.op].captures:
+            summary.captures.add(position)

@@ -1,0 +1,32 @@
+"""Finds, from the text alone, the units that may touch memory that they do not name."""
+
+import re
+
+from affine_lsp.ir.op_table import EFFECTS, Effect
+from affine_lsp.syntax.lexemes import COMMENT
+from affine_lsp.syntax.tree import Unit
+
+_TAME = {name for name, effect in EFFECTS.items() if effect not in (Effect.CALL, Effect.DMA)} - {
+    "gpu.alloc",
+    "gpu.dealloc",
+    "scf.while",  # the flow of memrefs through these is not followed
+    "scf.reduce",
+}
+_TAME_WORDS = frozenset(
+    """to step iter_args else memref vector affine_map affine_set strided offset sizes strides
+    index symbol floordiv ceildiv mod min max alignment dense true false return eq ne slt sle sgt
+    sge ult ule ugt uge oeq ogt oge olt ole one une reduce into by""".split()
+).union(_TAME)
+_find_words = re.compile(r'[\s"{]([A-Za-z_][\w$.]*+)', re.ASCII).findall
+_is_typelike = re.compile(r"[dsif]\d+|bf16").fullmatch
+_holds_memrefs = re.compile(r"memref<[^>\n]*(?:memref|!)").search
+_without_comments = re.compile(COMMENT).sub
+
+
+def has_unknown_effects(text: str, unit: Unit) -> bool:
+    """False only if every word of the unit is known to be harmless."""
+    code = text[unit.start : unit.end]
+    if "//" in code and '"' not in code:
+        code = _without_comments("", code)
+    strange = set(_find_words(" " + code.replace("=", "= "))) - _TAME_WORDS
+    return not all(map(_is_typelike, strange)) or bool(_holds_memrefs(code)) or "!" in code

@@ -1,0 +1,68 @@
+"""How a value becomes another inside a function: by selects, yields, loops and branches."""
+
+from affine_lsp.ir.dominance import block_labelled
+from affine_lsp.ir.op_table import CONDITIONALS, RUNS_ONCE, YIELDS
+from affine_lsp.ir.ops import Loop, Op, Use, Value
+
+
+def _carried(loop: Op, position: int) -> list[Value]:
+    assert isinstance(loop.data, Loop)
+    arguments = loop.body.arguments[len(loop.data.dims) :]
+    return [*arguments[position : position + 1], *loop.results[position : position + 1]]
+
+
+def _passes_yields_on(op: Op) -> bool:
+    if isinstance(op.data, Loop):
+        return op.name != "affine.parallel"  # its results are reductions
+    return not op.is_broken and (op.name in CONDITIONALS or op.name in RUNS_ONCE)
+
+
+def targets_of(use: Use) -> list[Value] | None:
+    """The values that an operand may become unchanged; None if the op does not just pass it on."""
+    op = use.op
+    if op.is_broken:
+        return None
+    if op.name == "arith.select" and use is not op.uses[0]:
+        return list(op.results)
+    if isinstance(op.data, Loop) and use in op.data.inits:
+        return _carried(op, op.data.inits.index(use))
+    if op.name in YIELDS and (parent := op.parent) and _passes_yields_on(parent):
+        position = op.uses.index(use)
+        if isinstance(parent.data, Loop):
+            return _carried(parent, position)
+        return list(parent.results[position : position + 1])
+    for successor in op.successors:
+        if successor.uses and use in successor.uses:
+            block = block_labelled(op.block.region, successor.label)
+            position = successor.uses.index(use)
+            return block.arguments[position : position + 1] if block else None
+    return None
+
+
+def _yielded(op: Op, position: int) -> list[Use]:
+    lasts = (block.terminator for block in op.blocks())
+    yields = (last for last in lasts if last and last.name in YIELDS)
+    return [use for last in yields for use in last.uses[position : position + 1]]
+
+
+def sources_of(value: Value) -> list[Use] | None:
+    """The operands that become `value`; None if it is not known to come only from such."""
+    block, position = value.block, value.number
+    op = block.parent if block else value.op
+    if op is None or op.is_broken:
+        return None
+    if block and block is not block.region.blocks[0]:
+        lasts = filter(None, (other.terminator for other in block.region.blocks))
+        edges = [s for last in lasts for s in last.successors if s.label == block.label]
+        if any(edge.uses is None for edge in edges):
+            return None
+        return [use for edge in edges for use in (edge.uses or ())[position : position + 1]]
+    if isinstance(op.data, Loop) and _passes_yields_on(op):
+        position -= len(op.data.dims) if block else 0
+        inits = op.data.inits[position : position + 1] if position >= 0 else ()
+        return [*inits, *_yielded(op, position)] if inits else None
+    if block:
+        return None
+    if op.name == "arith.select":
+        return op.uses[1:]
+    return _yielded(op, position) if _passes_yields_on(op) else None

@@ -1,0 +1,1 @@
+"""Builds ops from statements, in their custom and their generic form."""

@@ -1,0 +1,332 @@
+"""Turns one unit's text into ops, resolving each name as it goes."""
+
+from __future__ import annotations
+
+import re
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, ParamSpec
+
+from affine_lsp.ir.op_table import is_isolated, is_known
+from affine_lsp.ir.ops import Block, Op, Problem, Region, Use, Value
+from affine_lsp.ir.reading.attributes import BadAttribute
+from affine_lsp.ir.reading.custom_forms import read_custom, type_arguments
+from affine_lsp.ir.reading.generic_forms import read_generic
+from affine_lsp.ir.reading.loose_forms import check_alias, check_op_name, read_loosely
+from affine_lsp.ir.reading.reader import Invalid, Reader
+from affine_lsp.syntax.braces import Braces, match_braces
+from affine_lsp.syntax.forms import parse_statement, rule_of
+from affine_lsp.syntax.lexemes import BLANK, COMMENT, STRING, SUFFIX, VALUE, find_aliases
+from affine_lsp.syntax.spans import ParseError, Span
+from affine_lsp.syntax.statements import Kind, Statement, region_interior, scan_statements
+from affine_lsp.syntax.tokens import TOO_DEEP
+from affine_lsp.syntax.tree import MAX_NESTING, Unit, defined_names, unit_braces
+
+if TYPE_CHECKING:
+    from affine_lsp.ir.scope import Scope
+
+MAX_RESULTS = 10_000
+_Arguments = ParamSpec("_Arguments")
+_result = re.compile(rf"({VALUE})(?:\s*:\s*(\d{{1,9}}))?|{BLANK}", re.ASCII).finditer
+_arguments = re.compile(rf"{STRING}|{COMMENT}|({VALUE})").finditer
+_label = re.compile(rf"\^{SUFFIX}").match
+
+
+@dataclass(slots=True)
+class Lowered:
+    op: Op | None
+    problems: list[Problem]
+    outer_uses: list[Use]  # of values from the top of the scope
+
+
+def declare_results(scope: Scope, unit: Unit, start: int, names: tuple[str, ...]) -> list[Value]:
+    values: list[Value] = []
+    if not names:
+        return values
+    if len(names) == 1 and scope.body.tree.text.startswith(" =", start + len(names[0])):
+        return [Value(sys.intern(names[0]), scope, unit, start)]
+    heads = (found for found in _result(scope.body.tree.text, start) if found[1])
+    for _, found in zip(names, heads):
+        size = min(int(found[2] or 1), MAX_RESULTS)
+        for member in range(size):
+            value = Value(sys.intern(found[1]), scope, unit, found.start())
+            value.member, value.number = member if size > 1 else None, len(values)
+            values.append(value)
+    return values
+
+
+def braces_of(unit: Unit, span: Span) -> Braces:
+    """Enough to read the op at `span`."""
+    if unit.inner or unit.repairs:
+        return unit_braces(unit)
+    return match_braces(unit.body.tree.text, *span)
+
+
+@dataclass(slots=True)
+class _Frame:
+    """The names of one region."""
+
+    is_isolated: bool
+    is_known: bool
+    names: dict[str, list[Value]] = field(default_factory=dict)
+    defined: set[str] = field(default_factory=set)  # so far
+
+
+class Lowering:
+    def __init__(self, scope: Scope, unit: Unit) -> None:
+        self.scope = scope
+        self.unit = unit
+        self.text = scope.body.tree.text
+        self.braces = unit_braces(unit)
+        self.result = Lowered(None, [], [])
+        self._frames: list[_Frame] = []
+        self._outer: dict[str, list[Value]] = {}
+
+    def run(self) -> Lowered:
+        unit, block = self.unit, self.scope.block_of(self.unit)
+        statement = next(scan_statements(self.text, unit.start, unit.end, self.braces))
+        if unit.kind is Kind.LABEL:
+            self._label(statement, block, shared=True)
+        elif unit.kind is Kind.ALIAS:
+            self._guarded(statement, check_alias, self.scope, statement)
+        elif unit.kind is not Kind.METADATA:
+            self.result.op = self._op(statement, block, self.scope.results_of(unit))
+            for value in self.result.op.results:
+                if not value.member and (first := self.scope.lookup(value.name)[0]) is not value:
+                    self._redefined(value, first)
+            if self.scope.attributes.late_aliases:
+                self._check_alias_order()
+        return self.result
+
+    def _check_alias_order(self) -> None:
+        unit, late = self.unit, self.scope.attributes.late_aliases
+        end = unit.inner.start if unit.inner else unit.end
+        for name in dict.fromkeys(find_aliases(self.text[unit.start : end])):
+            if name in late and self.scope.section.body.definitions[name][0].start > unit.start:
+                start = self.text.index(name, unit.start)
+                message = f"the alias `{name}` is defined only further down"
+                self.report("invalid-ir", Span(start, start + len(name)), message)
+
+    def report(self, code: str, span: Span, message: str, related: Value | None = None) -> None:
+        if self.unit.inner and span.end > self.unit.inner.start:
+            # What follows the body moves when that is edited, and this result stays.
+            span = Span(self.unit.inner.start - 1, self.unit.inner.start)
+        place = span.shifted(-self.unit.start)
+        self.result.problems.append(Problem(code, self.unit, place, message, related))
+
+    def _guarded(
+        self,
+        statement: Statement,
+        read: Callable[_Arguments, None],
+        *args: _Arguments.args,
+        **named: _Arguments.kwargs,
+    ) -> bool:
+        try:
+            read(*args, **named)
+        except ParseError as error:
+            self.report(error.code, error.span, error.message)
+        except Invalid as error:
+            self.report(error.code, error.span, error.message)
+        except BadAttribute as error:
+            self.report(error.code, _head(statement), error.message)
+        except RecursionError:
+            self.report("analysis-skipped", _head(statement), TOO_DEEP)
+        else:
+            return True
+        return False
+
+    def _op(self, statement: Statement, block: Block, results: list[Value]) -> Op:
+        base = self.unit.start
+        op = Op(
+            sys.intern(statement.name),
+            sys.intern(statement.spelling),
+            self.scope,
+            self.unit,
+            block,
+            statement.start - base,
+            statement.end - statement.start,
+            statement.name_start - base,
+            results,
+            [None] * len(results) if results else (),
+        )
+        inner = self.unit.inner and self.scope.document.scope(self.unit.inner)
+        reader = Reader(self, op, statement)
+        rule = rule_of(statement)
+        reported = len(self.result.problems)
+        if not self._guarded(statement, self._read, reader, rule):
+            reader.start_again()
+            op.is_broken = True
+            if statement.kind is Kind.OP and "." not in op.spelling and _in_unknown_op(op):
+                # That op may lend its dialect to bare names, as `emitc.func` does to `load`.
+                del self.result.problems[reported:]
+                op.name = op.spelling
+            read_loosely(reader)
+        for use in op.uses:
+            if use.value.local_uses is None:
+                self.result.outer_uses.append(use)
+            else:
+                use.value.local_uses.append(use)
+        for region in statement.regions:
+            if region.start in self.braces.unclosed:
+                opener = Span(region.start, region.start + 1)
+                self.report("syntax-error", opener, "this `{` is never closed: add a `}`")
+        if inner:
+            self._adopt(op, inner, reader.bound)
+        elif len(self._frames) >= MAX_NESTING and statement.regions:
+            message = f"regions are nested deeper than the limit of {MAX_NESTING}"
+            self.report("analysis-skipped", op.name_span, message)
+            op.is_broken, op.data = True, None
+        elif statement.regions:
+            op.regions = [
+                self._region(op, span, reader.bound, first=span is statement.regions[0])
+                for span in statement.regions
+            ]
+        if reader.finish and not op.is_broken and not self._guarded(statement, reader.finish):
+            op.is_broken, op.data = True, None
+        return op
+
+    def _read(self, reader: Reader, rule: str | None) -> None:
+        if rule is None:
+            check_op_name(reader, _in_unknown_op(reader.op))
+            read_loosely(reader)
+        else:
+            reader.form = parse_statement(self.text, reader.statement, rule, self.braces)
+            (read_generic if rule == "GENERIC" else read_custom)(reader)
+
+    def _adopt(self, op: Op, inner: Scope, arguments: list[Value]) -> None:
+        """Makes the inner scope the body of its function or module."""
+        inner.region.op = op
+        op.regions = [inner.region]
+        entry = inner.region.blocks[0]
+        for value in arguments:
+            value.scope, value.local_uses = inner, None
+            _add_argument(entry, value)
+            first = inner.arguments.setdefault(value.name, [value])[0]
+            if first is not value:
+                self._redefined(value, first)
+
+    def _region(self, op: Op, span: Span, bound: list[Value], first: bool) -> Region:
+        region, frame = Region(op), _Frame(is_isolated(op.name), is_known(op.name))
+        self._frames.append(frame)
+        interior = region_interior(span, self.braces)
+        statements = list(scan_statements(self.text, *interior, self.braces))
+        if not statements or statements[0].kind is not Kind.LABEL:
+            region.blocks.append(Block(region, self.unit))
+        # Every name is declared first: a block may use what a later block defines.
+        declared = [self._declare(statement, region, frame) for statement in statements]
+        for value in bound if first or not is_known(op.name) else ():
+            frame.names.setdefault(value.name, [value])
+            if first:
+                _add_argument(region.blocks[0], value)
+                self._define(value, frame)
+        for statement, (block, values) in zip(statements, declared):
+            if statement.kind in (Kind.ALIAS, Kind.METADATA):
+                if is_known(op.name):
+                    message = "an alias can only be defined at the top level of the file"
+                    self.report("syntax-error", Span(statement.start, statement.start + 1), message)
+            elif statement.kind is not Kind.LABEL:
+                inner = self._op(statement, block, values)
+                block.ops.append(inner)
+                for value, kind in zip(values, inner.result_types):
+                    value.owner, value.declared = inner, kind
+            for value in values:
+                self._define(value, frame)
+        self._frames.pop()
+        return region
+
+    def _declare(
+        self, statement: Statement, region: Region, frame: _Frame
+    ) -> tuple[Block, list[Value]]:
+        values: list[Value] = []
+        if statement.kind is Kind.LABEL:
+            region.blocks.append(Block(region, self.unit))
+            self._label(statement, region.blocks[-1], shared=False)
+            values = list(region.blocks[-1].arguments)
+        elif statement.kind is not Kind.ALIAS and self.text[statement.start] == "%":
+            names = defined_names(self.text, statement)
+            values = declare_results(self.scope, self.unit, statement.start, names)
+        for value in values:
+            value.local_uses = []
+            group = frame.names.setdefault(value.name, [])
+            if not group or group[0].offset == value.offset:
+                group.append(value)
+        return region.blocks[-1], values
+
+    def _label(self, statement: Statement, block: Block, shared: bool) -> None:
+        found = _label(self.text, statement.start)
+        assert found
+        block.label, block.label_offset = found[0], statement.start - self.unit.start
+        names = _arguments(self.text, statement.start, statement.end)
+        values = [self.new_value(Span(*name.span(1))) for name in names if name[1]]
+        self._guarded(statement, type_arguments, self, statement, values)
+        for value in values:
+            value.local_uses = None if shared else []
+            _add_argument(block, value)
+
+    def _define(self, value: Value, frame: _Frame) -> None:
+        if value.member:
+            return
+        if first := self.earlier(value.name, shadowing=True):
+            self._redefined(value, first[0])
+        frame.defined.add(value.name)
+
+    def _redefined(self, value: Value, first: Value) -> None:
+        self.report("invalid-ir", value.span, f"`{value.name}` is already defined", first)
+
+    def earlier(self, name: str, shadowing: bool = False) -> list[Value]:
+        """What `name` means, counting only what the text has defined so far."""
+        for frame in reversed(self._frames):
+            if name in frame.defined:
+                return frame.names[name]
+            # An unknown op may be isolated from above, and then may reuse names.
+            if frame.is_isolated or (shadowing and not frame.is_known):
+                return []
+        if (values := self._outer.get(name)) is None:
+            values = self.scope.lookup(name)
+            if values and values[0].unit.start >= self.unit.start:
+                values = []
+            self._outer[name] = values
+        return values
+
+    def is_visible(self, name: str) -> bool:
+        return bool(self.earlier(name))
+
+    def resolve(self, span: Span, quiet: bool = False) -> Value:
+        name, _, member = self.text[span.start : span.end].partition("#")
+        values = self.earlier(name) or self._later(name)
+        index = int(member[:9] or 0)
+        if index < len(values):
+            return values[index]
+        if not quiet:
+            count = f"{len(values)} result{'s' * (len(values) > 1)}"
+            message = f"`{name}` has only {count}" if values else f"`{name}` is not defined"
+            self.report("invalid-ir", span, message)
+        return self.new_value(span)
+
+    def _later(self, name: str) -> list[Value]:
+        for frame in reversed(self._frames):
+            if name in frame.names:
+                return frame.names[name]
+            if frame.is_isolated:
+                return []
+        return self.scope.lookup(name)
+
+    def new_value(self, span: Span) -> Value:
+        name = sys.intern(self.text[span.start : span.end])
+        value = Value(name, self.scope, self.unit, span.start)
+        value.local_uses = []
+        return value
+
+
+def _head(statement: Statement) -> Span:
+    return Span(statement.name_start, statement.name_start + max(len(statement.spelling), 1))
+
+
+def _in_unknown_op(op: Op) -> bool:
+    return any(not is_known(parent.name) for parent in op.ancestors())
+
+
+def _add_argument(block: Block, value: Value) -> None:
+    value.block, value.number = block, len(block.arguments)
+    block.arguments.append(value)

@@ -1,0 +1,177 @@
+"""Recovers what can be known of an op without its grammar: an unknown op, or a broken one."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from affine_lsp.ir.op_table import VIEWS, is_function_like
+from affine_lsp.ir.ops import Successor
+from affine_lsp.ir.reading.loose_shapes import misshapen
+from affine_lsp.ir.reading.misspellings import check_spelling
+from affine_lsp.ir.reading.reader import Invalid, Reader
+from affine_lsp.ir.types import INDEX, Type
+from affine_lsp.syntax.lexemes import find_aliases, next_code, symbol_name
+from affine_lsp.syntax.op_names import KNOWN_OPS
+from affine_lsp.syntax.spans import ParseError, Span
+from affine_lsp.syntax.statements import Kind, Statement
+from affine_lsp.syntax.tokens import Tokens, tokenize
+
+if TYPE_CHECKING:
+    from affine_lsp.ir.scope import Scope
+
+_CLOSERS = {"(": ")", "[": "]"}
+_COUNTS_IN_INDICES = ("scf.parallel", "scf.forall")
+_TAKE_THEIR_FIRST_TYPE = frozenset(
+    f"memref.{name}"
+    for name in "expand_shape collapse_shape view reshape realloc transpose".split()
+)
+_END_WITH_RESULT_TYPES = frozenset(
+    """scf.while scf.parallel scf.forall scf.execute_region scf.index_switch memref.alloca_scope
+    memref.atomic_rmw memref.reshape memref.extract_strided_metadata func.call_indirect
+    memref.extract_aligned_pointer_as_index""".split()
+)
+
+
+def check_op_name(reader: Reader, has_default_dialect: bool) -> None:
+    op, statement, text = reader.op, reader.statement, reader.lowering.text
+    if statement.kind is Kind.JUNK:
+        first = text[statement.start]
+        span = Span(
+            statement.start, statement.start + len((text[op.start : op.end][:99].split() or " ")[0])
+        )
+        if first == "}":
+            raise ParseError(span, "this `}` closes nothing")
+        if first == '"' and text.count('"', op.start, op.end) % 2:
+            raise ParseError(span, "this string is never closed")
+        if first == "%":
+            raise ParseError(span, "expected an op, as in `%x = arith.addf %a, %b : f32`")
+        raise ParseError(span, f"expected an op, found `{text[span.start : span.end][:24]}`")
+    if op.name in KNOWN_OPS:
+        return
+    check_spelling(op)
+    if "." not in op.name.strip(".") and not has_default_dialect:
+        message = f"unknown op `{op.spelling}`: a name starts with its dialect, as in `affine.for`"
+        raise ParseError(op.name_span, message)
+
+
+def read_loosely(reader: Reader) -> None:
+    op, statement, lowering = reader.op, reader.statement, reader.lowering
+    # What follows the body of a function moves when that is edited.
+    header = Span(op.name_span.end, op.unit.inner.start - 1 if op.unit.inner else statement.end)
+    if statement.kind is Kind.JUNK and op.results:
+        header = Span(op.results[-1].span.end, header.end)
+    tokens = tokenize(lowering.text, header, frozenset(), statement.regions, lowering.braces, True)
+    if not op.is_broken:
+        _check_brackets(tokens)
+        if op.spelling == op.name and (message := misshapen(op.name, lowering.text, tokens)):
+            raise ParseError(op.name_span, message)
+    kinds = [*tokens.kinds, "", ""]
+    spans = list(map(Span, tokens.starts, tokens.ends))
+    counters = kinds.index(")") if op.name in _COUNTS_IN_INDICES and ")" in kinds else 0
+    successors, bound = [], set()
+    for index, span in enumerate(spans):
+        if kinds[index] not in ("SYMBOL", "LABEL", "VALUE"):
+            continue
+        word = lowering.text[span.start : span.end]
+        if kinds[index] == "SYMBOL":
+            op.symbol = op.symbol or symbol_name(word)
+        elif kinds[index] == "LABEL":
+            successors.append(Successor(word, span.start - op.unit.start, None))
+        elif word in bound:
+            continue
+        elif index < counters or _is_binding(reader, word, kinds[index + 1]):
+            typed = kinds[index + 1 : index + 3] == [":", "TYPE"]
+            kind = _argument_type(reader, spans[index + 2]) if typed else None
+            reader.bind(span, INDEX if index < counters else kind)
+            bound.add(word)
+        else:
+            reader.add_use(span)
+    op.successors = successors
+    if not op.is_broken and (op.name in KNOWN_OPS or op.name in VIEWS or op.name == "gpu.alloc"):
+        _read_types(reader, tokens.kinds, spans)
+
+
+def _is_binding(reader: Reader, name: str, following: str) -> bool:
+    """A name in the header of an op with regions is new if nothing else can account for it."""
+    op = reader.op
+    if "#" in name or not (reader.statement.regions or is_function_like(op)):
+        return False
+    if is_function_like(op) or following == "=":
+        return True
+    return (op.is_broken or op.name not in KNOWN_OPS) and not reader.lowering.is_visible(name)
+
+
+def _argument_type(reader: Reader, span: Span) -> Type | None:
+    if is_function_like(reader.op):
+        with suppress(Invalid):
+            return reader.type_at(span)
+    return None
+
+
+def _read_types(reader: Reader, kinds: list[str], spans: list[Span]) -> None:
+    """The ops of MLIR's own dialects spell the types of their results last."""
+    op = reader.op
+    if op.name == "memref.transpose" and ":" in kinds:  # a dim of its map may be called `i1`
+        kinds, spans = kinds[kinds.index(":") :], spans[kinds.index(":") :]
+    types = [reader.type_at(span) for span, kind in zip(spans, kinds) if kind == "TYPE"]
+    if op.name in _TAKE_THEIR_FIRST_TYPE and types and op.uses:
+        op.uses[0].type = types[0]
+    if op.name not in KNOWN_OPS or op.name in VIEWS:
+        if types and len(op.results) == 1:
+            op.result_types = types[-1:]
+    elif op.name == "memref.realloc":
+        reader.yields(*types[-1:])
+    elif op.name == "memref.rank":
+        reader.yields(INDEX)
+    if op.name in _END_WITH_RESULT_TYPES and kinds.count("->") == 1:
+        arrow = kinds.index("->")
+        before, count = kinds[:arrow].count("TYPE"), kinds[arrow:].count("TYPE")
+        reader.yields(*types[before : before + count])
+        if op.name == "scf.while" and len(reader.bound) == before:
+            for value, use, kind in zip(reader.bound, op.uses, types):
+                value.declared = use.type = kind
+
+
+def _check_brackets(tokens: Tokens) -> None:
+    stack: list[tuple[str, Span]] = []
+    for kind, start, end in zip(*tokens):
+        if kind in _CLOSERS:
+            stack.append((kind, Span(start, end)))
+        elif kind == "UNCLOSED":
+            raise ParseError(Span(start, end), "this `{` is never closed: add a `}`")
+        elif kind == '"':
+            raise ParseError(Span(start, end), "this string is never closed")
+        elif kind in (")", "]"):
+            if not stack:
+                raise ParseError(Span(start, end), f"this `{kind}` closes nothing")
+            stack.pop()  # a range may be written `[0, 4)`
+    if stack:
+        kind, span = stack[-1]
+        raise ParseError(span, f"this `{kind}` is never closed: add a `{_CLOSERS[kind]}`")
+
+
+def check_alias(scope: Scope, statement: Statement) -> None:
+    text, name = scope.body.tree.text, statement.spelling
+    span = Span(statement.start, statement.start + len(name))
+    if scope.parent:
+        raise ParseError(span, "an alias can only be defined at the top level of the file")
+    if scope.body.definitions[name][0].start != statement.start:
+        raise Invalid(span, f"the alias `{name}` is already defined")
+    start = next_code(text, text.find("=", statement.start) + 1, statement.end)
+    value = text[start : statement.end]
+    if not value:
+        raise ParseError(span, "expected an attribute or a type after the `=`")
+    for used in find_aliases(value) if len(value) < 10_000 and value[:3] != "loc" else ():
+        definitions = scope.body.definitions.get(used)
+        if definitions and definitions[0].start > statement.start:
+            raise Invalid(span, f"the alias `{used}` is defined only further down")
+    if name.startswith("!"):
+        scope.attributes.type(name)
+    elif value.startswith(("affine_map", "affine_set")):
+        scope.attributes.map(value, value[7:10].upper())
+    elif value.startswith("("):
+        scope.attributes.map(value, "MAP" if "->" in value else "SET")
+    else:
+        scope.attributes.expand(name)
+        scope.attributes.check(value)

@@ -1,0 +1,1 @@
+"""What MLIR's verifier rejects."""

@@ -1,0 +1,113 @@
+"""What MLIR's verifier would reject. Silent where versions disagree or an unknown op hides it."""
+
+from collections.abc import Iterator
+
+from affine_lsp.ir.document import Document
+from affine_lsp.ir.dominance import is_available, is_reachable
+from affine_lsp.ir.memo import memoized
+from affine_lsp.ir.op_table import AFFINE_LOOPS, STRUCTURED, TERMINATORS
+from affine_lsp.ir.ops import Block, Declaration, Op, Problem, Use
+from affine_lsp.ir.symbols import resolve_symbol, signature_of
+from affine_lsp.ir.types import INDEX, differ
+from affine_lsp.ir.verifier.affine_rules import cannot_be_dim, cannot_be_symbol
+from affine_lsp.ir.verifier.block_rules import YIELD_OF, check_blocks, check_terminator
+from affine_lsp.ir.verifier.op_rules import Fault, check_op, compare_types
+from affine_lsp.syntax.tree import Unit
+
+_ORDERED = STRUCTURED | {"func.func"}  # elsewhere a region may be a graph
+_TAKE_ANY_INDEX = ("affine.apply", "affine.min", "affine.max")  # in some versions
+
+
+def problems_in(document: Document, unit: Unit) -> list[Problem]:
+    """For a function or module, only those of its own header and outline."""
+    lowered = document.scope(unit.body).lowered(unit)
+    return lowered.problems + _verify(lowered.op) if lowered.op else lowered.problems
+
+
+def has_problems(op: Op) -> bool:
+    """Whether anything in the op's unit is wrong or could not be read."""
+    return bool(op.scope.lowered(op.unit).problems or _verify(op.top))
+
+
+@memoized
+def _verify(top: Op) -> list[Problem]:
+    faults: list[Fault] = []
+    for op in [top] if top.unit.inner else top.walk():
+        if op.is_broken:
+            continue
+        faults += filter(None, map(_check_use, op.uses))
+        faults += check_op(op)
+        if op.symbol:
+            faults += _check_symbol(op)
+        if op.name in TERMINATORS:
+            faults += check_terminator(op)
+        elif op.regions and op.name in YIELD_OF:
+            faults += check_blocks(op)
+    return [
+        Problem("invalid-ir", top.unit, span.shifted(-top.start), message, related)
+        for span, message, related in faults
+    ]
+
+
+def _check_use(use: Use) -> Fault | None:
+    value, op = use.value, use.op
+    block = value.block
+    definer = None if block else value.op
+    home = block or (definer.block if definer else None)
+    if home is None:
+        return None
+    # In a region of one block, a name that resolved and stands above the op dominates it.
+    is_above = block or (definer and definer.end <= op.start)
+    if not (is_above and len(home.region.blocks) == 1) and (fault := _check_dominance(use, home)):
+        return fault
+    kind = definer.result_types[value.number] if definer else value.declared
+    if kind is not use.type and kind and use.type and differ(kind, use.type):
+        found, wanted = kind.text, use.type.text
+        return use.span, f"`{value}` has type `{found}`, but is used here as `{wanted}`", value
+    if not use.role or op.name in _TAKE_ANY_INDEX:
+        return None
+    if use.role == "symbol" and cannot_be_symbol(value, op):
+        hint = "" if cannot_be_dim(value, op) else "; pass it as a dim of a map"
+        return use.span, f"`{value}` cannot be a symbol: it changes inside a loop{hint}", value
+    owner = home.region.op
+    if block and not value.number and kind is INDEX and owner and owner.name in AFFINE_LOOPS:
+        return None
+    if use.role == "dim" and cannot_be_dim(value, op):
+        reason = "it is not an affine function of affine loops' variables and of symbols"
+        if definer and definer.name in ("arith.addi", "arith.subi", "arith.muli"):
+            reason = f"it comes from `{definer.spelling}`; compute it with `affine.apply`"
+        return use.span, f"`{value}` cannot be a dim: {reason}", value
+    return None
+
+
+def _check_dominance(use: Use, home: Block) -> Fault | None:
+    value, op = use.value, use.op
+    if home.parent is None or home.parent.name not in _ORDERED or is_available(value, op):
+        return None
+    if not op.ancestor_in(home):
+        return use.span, f"`{value}` is not defined on every path that leads here", value
+    return (
+        (use.span, f"`{value}` is used before it is defined", value) if is_reachable(home) else None
+    )
+
+
+def _check_symbol(op: Op) -> Iterator[Fault]:
+    at, name = op.name_span, op.symbol
+    if isinstance(op.data, Declaration):
+        target = resolve_symbol(name, op)
+        if target is not op and target and target.block is op.block:
+            yield at, f"`{name}` is already defined", None
+    elif op.name in ("func.call", "memref.get_global"):
+        target = resolve_symbol(name, op)
+        is_call = op.name == "func.call"
+        if target is None:
+            yield at, f"`{name}` is not defined in this module", None
+        elif target.name == ("memref.global" if is_call else "func.func"):
+            yield at, f"`{name}` is not a {'function' if is_call else 'global'}", None
+        elif is_call and (signature := signature_of(target)):
+            operands, results = [use.type for use in op.uses], op.result_types
+            yield from compare_types(at, "operand", operands, signature.inputs, f"`{name}` takes")
+            yield from compare_types(at, "result", results, signature.outputs, f"`{name}` returns")
+        elif isinstance(target.data, Declaration):
+            declared = [target.data.type]
+            yield from compare_types(at, "result", op.result_types, declared, "the global is")

@@ -1,0 +1,1 @@
+"""The process that runs all that needs isl."""

@@ -1,0 +1,165 @@
+"""How the worker answers each question."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from functools import partial
+from typing import Any, Protocol
+
+from affine_lsp.editing.checking import EditRefused
+from affine_lsp.features.actions import actions_in, fix_all_action
+from affine_lsp.features.errors import errors_in
+from affine_lsp.features.fixing import fix_document, fix_splices, splices_between
+from affine_lsp.features.hints import hints_in
+from affine_lsp.features.hovers.subject import hover_at
+from affine_lsp.features.panel.picture import panel_at
+from affine_lsp.features.places import unit_from
+from affine_lsp.features.results import FIX_ALL, QUICK_FIX, REFACTORING, Action, Hint, Hover
+from affine_lsp.ir.document import Document
+from affine_lsp.server.messages import (
+    ActionsIn,
+    EditOf,
+    FixAll,
+    HintsIn,
+    HoverAt,
+    Offer,
+    PanelAt,
+    Question,
+)
+from affine_lsp.server.worker.adviser import Adviser
+from affine_lsp.syntax.spans import Span, Splice
+
+_MAX_EAGER_CHARACTERS = 20_000  # of a file in which a whole function is fixed just to offer it
+
+
+class Checkpoint(Protocol):
+    """Work calls it often, with the fingerprint of the nest that comes next."""
+
+    def __call__(self, nest: int = 0) -> None: ...
+
+
+def length_of(question: Question) -> int:
+    """A rank from 0: at its checkpoints, a question gives way to shorter ones."""
+    if isinstance(question, ActionsIn):
+        return 2 if question.with_edits and _asks_for_fix_all(question) else 0
+    return {EditOf: 1, FixAll: 2, HintsIn: 3}.get(type(question), 0)
+
+
+def _fixed(
+    checkpoint: Checkpoint, document: Document, only: Collection[str], within: Span | None = None
+) -> list[Splice]:
+    """`fix_splices`, with checkpoints all the way."""
+    copy = Document(document.text, document.settings)
+    for unit in copy.units():
+        checkpoint()
+        errors_in(copy, unit)
+    fix_document(copy, only, within, lambda *_: checkpoint())
+    return splices_between(document.text, copy.text)
+
+
+def _fix_arguments(action: Action) -> tuple[Any, ...]:
+    """Empty unless the action fixes a whole function."""
+    build = action.splices
+    return build.args if isinstance(build, partial) and build.func is fix_splices else ()
+
+
+def _edit_of(action: Action, checkpoint: Checkpoint) -> list[Splice]:
+    if action.disabled:
+        raise EditRefused(action.disabled)
+    arguments = _fix_arguments(action)
+    return _fixed(checkpoint, *arguments) if arguments else action.splices()
+
+
+def _is_wanted(kind: str, only: tuple[str, ...] | None) -> bool:
+    return not only or any(not asked or f"{kind}.".startswith(f"{asked}.") for asked in only)
+
+
+def _asks_for_fix_all(question: ActionsIn) -> bool:
+    return bool(question.only) and _is_wanted(FIX_ALL, question.only)
+
+
+def _numbered(actions: list[Action]) -> Iterator[tuple[Action, int]]:
+    seen = Counter[str]()
+    for action in actions:
+        yield action, seen[action.title]
+        seen[action.title] += 1
+
+
+def _offer(action: Action, namesakes_before: int) -> Offer:
+    facts = action.preferred, action.disabled, action.code, action.span
+    return Offer(action.title, action.kind, namesakes_before, *facts)
+
+
+def _with_edit(offer: Offer, action: Action, checkpoint: Checkpoint) -> Offer:
+    try:
+        return replace(offer, splices=_edit_of(action, checkpoint))
+    except EditRefused as refusal:
+        return replace(offer, disabled=str(refusal), preferred=False)
+
+
+def _offers(
+    document: Document, question: ActionsIn, is_skipped: bool, checkpoint: Checkpoint
+) -> Iterator[Offer]:
+    is_small = len(document.text) <= _MAX_EAGER_CHARACTERS
+    if not is_skipped and any(_is_wanted(kind, question.only) for kind in (QUICK_FIX, REFACTORING)):
+        for action, number in _numbered(actions_in(document, *question.span)):
+            if _is_wanted(action.kind, question.only):
+                offer = _offer(action, number)
+                is_eager = question.with_edits and (is_small or not _fix_arguments(action))
+                yield _with_edit(offer, action, checkpoint) if is_eager else offer
+    if _asks_for_fix_all(question):
+        action = fix_all_action(document)
+        offer = _offer(action, 0)
+        offer = _with_edit(offer, action, checkpoint) if question.with_edits else offer
+        if offer.splices != []:
+            yield offer
+
+
+def _find(document: Document, question: EditOf) -> Action:
+    actions = [fix_all_action(document)]
+    if question.kind != FIX_ALL:
+        actions = actions_in(document, *question.span)
+    for action, number in _numbered(actions):
+        if (action.title, number) == (question.title, question.namesakes_before):
+            return action
+    raise EditRefused("this action is no longer on offer")
+
+
+def _hints(adviser: Adviser, span: Span, checkpoint: Checkpoint) -> list[Hint]:
+    """Unit by unit: some editors ask for the whole file."""
+    document = adviser.document
+    hints: dict[Hint, None] = {}
+    offset = span.start
+    while (unit := unit_from(document, offset)) and unit.start <= span.end:
+        offset = unit.end
+        if not adviser.why_skipped(unit):
+            checkpoint(adviser.fingerprint(unit))
+            start, end = max(unit.start, span.start), min(unit.end, span.end)
+            hints |= dict.fromkeys(hints_in(document, start, end))
+    return sorted(hints, key=lambda hint: hint.offset)
+
+
+def answer(adviser: Adviser, question: Question, checkpoint: Checkpoint) -> object:
+    document = adviser.document
+    if isinstance(question, FixAll):
+        return _fixed(checkpoint, document, question.only)
+    if isinstance(question, HintsIn):
+        return _hints(adviser, question.span, checkpoint) if document.settings.inlay_hints else []
+    offset, skipped = question.span.start, None
+    if unit := document.tree.unit_at(offset):
+        skipped = adviser.why_skipped(unit)
+        checkpoint(adviser.fingerprint(unit))
+    match question:
+        case HoverAt():
+            adviser.look_at(offset)
+            return Hover(question.span, skipped) if skipped else hover_at(document, offset)
+        case PanelAt():
+            return None if skipped else panel_at(document, offset, question.encoding)
+        case ActionsIn():
+            if not question.only:  # editors ask this way wherever the cursor comes to rest
+                adviser.look_at(offset)
+            return list(_offers(document, question, bool(skipped), checkpoint))
+        case EditOf():
+            if skipped and question.kind != FIX_ALL:
+                raise EditRefused(skipped)
+            return _edit_of(_find(document, question), checkpoint)

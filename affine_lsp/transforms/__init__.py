@@ -1,0 +1,1 @@
+"""Finds what can be rewritten, and what blocks the rest."""

@@ -1,0 +1,183 @@
+"""Loads whose value another op already has."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from affine_lsp.editing.expressions import is_grouped, is_symbolic
+from affine_lsp.ir.affine import Expr
+from affine_lsp.ir.memo import memoized
+from affine_lsp.ir.memory.access_index import access_index_in, access_index_near, access_index_of
+from affine_lsp.ir.memory.accesses import Access, Lane, accesses_in
+from affine_lsp.ir.memory.domains import domain_of
+from affine_lsp.ir.op_table import Effect, effect_of
+from affine_lsp.ir.ops import Block, Indexing, Op, Value
+from affine_lsp.polyhedral.budget import budget
+from affine_lsp.polyhedral.dataflow import MAX_FOLLOWED
+from affine_lsp.polyhedral.dependences import Dependence, dependences_between
+from affine_lsp.polyhedral.points import points_of
+
+
+@dataclass(frozen=True, slots=True)
+class Reuse:
+    """`source` dominates the load and moves the same cell. It has the value, unless `blocked`."""
+
+    load: Access
+    source: Access
+    blocked: Dependence | None = None
+
+    @property
+    def value(self) -> Value:
+        op = self.source.op
+        return op.uses[0].value if self.source.writes else op.results[0]
+
+
+def access_of(op: Op) -> Access | None:
+    """The access of a load or a store."""
+    if effect_of(op) not in (Effect.LOAD, Effect.STORE):
+        return None
+    return next((access for access in accesses_in(op) if access.is_transfer), None)
+
+
+def _is_zero(difference: Expr, at: Access) -> bool:
+    if not difference.terms:
+        return not difference.const
+    ends = difference.interval(at.domain.ranges)
+    if ends and (ends[0] > 0 or ends[1] < 0):
+        return False
+    if any(isinstance(atom, Lane) for atom in difference.variables()):
+        return False
+    if not at.domain.is_modelled(difference):
+        return False
+    points = points_of(at.domain)
+    return points.satisfies((difference, True)) and not points.is_empty
+
+
+def moves_same_cells(outer: Access, inner: Access) -> bool:
+    """In every iteration of `inner`, whose block lies in that of `outer`."""
+    if not outer.is_transfer or outer.buffer != inner.buffer:
+        return False
+    if outer.moved_type != inner.moved_type:
+        return False
+    if outer.memref is inner.memref and outer.subscripts == inner.subscripts:
+        return True
+    if outer.doubt or inner.doubt or outer.cells is None or inner.cells is None:
+        return False
+    differences = [a - b for a, b in zip(outer.cells, inner.cells) if a and b]
+    return all(_is_zero(d, inner) for d in sorted(differences, key=lambda d: len(d.terms)))
+
+
+def _is_source(access: Access, load: Access) -> bool:
+    op = access.op
+    has_value = access.writes or bool(op.results)
+    return (
+        has_value and load.op.ancestor_in(op.block) is not None and moves_same_cells(access, load)
+    )
+
+
+def _interference(source: Access, load: Access) -> Dependence | None:
+    """A write that can come between the two."""
+    outer = len(source.domain.levels)
+    levels = load.domain.levels[outer:]
+    end = levels[0].loop.end if levels else load.op.start
+    traffic = access_index_near(load, source.op.start, end)
+    writes = (other for other in traffic.between(load, source.op.end, end) if other.writes)
+    found = (d for write in writes for d in dependences_between(write, load, outer))
+    return next(found, None)
+
+
+def _is_fixed(load: Access, nest: Op) -> bool:
+    """Whether its cell can be named outside the nest."""
+    ranges = load.domain.ranges
+    for atom in (atom for expr in load.subscripts or () for atom in expr.variables()):
+        if isinstance(atom, Value) and nest.defines(atom):
+            ends = ranges.get(atom)
+            if not ends or ends[0] != ends[1]:
+                return load.only_cell is not None
+    return True
+
+
+def _earlier_in_frame(load: Access) -> Iterator[Access]:
+    nest = load.op.ancestor_in(load.domain.frame) or load.op
+    for access in access_index_near(load, *nest.span).before(load, load.op.start):
+        if access.op.start < nest.start:
+            break
+        yield access
+    if _is_fixed(load, nest):
+        yield from access_index_of(load).before(load, nest.start)
+
+
+def _writes_in(frame: Block, load: Access) -> bool:
+    return any(
+        other.writes for other in access_index_in(load.buffer, frame, load.op).after(load, 0)
+    )
+
+
+def _earlier_frames(load: Access) -> Iterator[Access]:
+    """Goes outwards for as long as nothing that may run in between writes the buffer."""
+    frame = load.domain.frame
+    while True:
+        entry, owner = frame.region.blocks[0], frame.parent
+        if frame is not entry:
+            if any(_writes_in(block, load) for block in frame.region.blocks[1:]):
+                return
+            frame, end = entry, len(load.op.scope.document.text)
+        elif owner and not owner.unit.inner and effect_of(owner) is Effect.NONE:
+            domain = domain_of(owner)
+            frame, end = domain.frame, (domain.levels[0].loop if domain.levels else owner).end
+        else:
+            return
+        for access in access_index_in(load.buffer, frame, load.op).before(load, end):
+            if access.op.start < load.op.start:
+                yield access
+            elif access.writes:
+                return
+
+
+@memoized
+def nearest_reuse(op: Op) -> Reuse | None:
+    load = access_of(op)
+    if load is None or load.writes:
+        return None
+    with budget():
+        for access in islice(_earlier_in_frame(load), MAX_FOLLOWED):
+            if _is_source(access, load):
+                return Reuse(load, access, _interference(access, load))
+    if load.domain.frame.parent and not load.domain.frame.unit and not load.domain.frame.label:
+        return None  # the function's first block
+    if _writes_in(load.domain.frame, load):
+        return None
+    for access in islice(_earlier_frames(load), MAX_FOLLOWED):
+        block = access.op.block
+        dominates = op.ancestor_in(block) or (block is access.domain.frame)
+        is_same = access.memref is load.memref and access.subscripts == load.subscripts
+        has_value = access.is_transfer and (access.writes or access.op.results)
+        if dominates and is_same and has_value and access.moved_type == load.moved_type:
+            return Reuse(load, access)
+        if access.writes:
+            return None
+    return None
+
+
+def _shares_subscripts(load: Op) -> bool:
+    """Whether a `%r#1` in place of its result could be what `can_be_subscripts` forbids."""
+    users = (use.op for result in load.results for use in result.uses if use.role)
+    return any(
+        sum(bool(use.role) and is_symbolic(use.value) for use in user.uses) > 1
+        for user in users
+        if isinstance(user.data, Indexing) or user.name == "affine.parallel"
+    )
+
+
+def reuse_of(op: Op) -> Reuse | None:
+    """With the first op of a chain for its source. None if the load has to stay."""
+    nearest = reuse = nearest_reuse(op)
+    if nearest is None or nearest.blocked:
+        return None
+    source = nearest.source
+    while not source.writes and (reuse := nearest_reuse(source.op)) and not reuse.blocked:
+        source = reuse.source
+    reuse = Reuse(nearest.load, source)
+    return None if is_grouped(reuse.value) and _shares_subscripts(op) else reuse

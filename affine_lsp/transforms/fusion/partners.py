@@ -1,0 +1,127 @@
+"""Finds the loops that one is likely to be fused with."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby, islice
+
+from affine_lsp.ir.document import Document
+from affine_lsp.ir.memo import memoized
+from affine_lsp.ir.memory.access_index import access_index_near
+from affine_lsp.ir.memory.accesses import accesses_in
+from affine_lsp.ir.memory.domains import domain_of
+from affine_lsp.ir.ops import Op
+from affine_lsp.ir.verifier.problems import has_problems
+from affine_lsp.polyhedral.budget import LONG_SECONDS, budget
+from affine_lsp.polyhedral.conflicts import covers, may_precede
+from affine_lsp.polyhedral.relations import relation_of
+from affine_lsp.transforms.fusion.cost import is_too_large, may_merge_completely
+from affine_lsp.transforms.fusion.pairs import Pair, is_fusable_kind
+from affine_lsp.transforms.fusion.search import MAX_PAIR_ACCESSES, Verdict, verdict_on
+
+_MAX_NESTS_BACK = 12
+_MAX_PARTNERS = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Partners:
+    """Earlier loops of the same block, nearest first."""
+
+    producers: tuple[Op, ...] = ()
+    siblings: tuple[Op, ...] = ()
+
+    def wanted(self, consumer: Op) -> tuple[Op, ...]:
+        mode = consumer.scope.document.settings.fusion.mode
+        return self.producers * (mode != "sibling") + self.siblings * (mode != "producer")
+
+
+def can_fuse(op: Op) -> bool:
+    return is_fusable_kind(op) and not has_problems(op)
+
+
+@memoized
+def partners_of(consumer: Op) -> Partners:
+    block, outer = consumer.block, len(domain_of(consumer).levels)
+    if not can_fuse(consumer) or (
+        consumer.offset and not any(map(is_fusable_kind, block.neighbours(consumer, -1)))
+    ):
+        return Partners()
+    start = block.parent.start if block.parent else 0
+    producers, siblings = set[Op](), set[Op]()
+    named = [access for access in accesses_in(consumer) if access.memref and not access.is_dealloc]
+    with budget(LONG_SECONDS):
+        for own in named[:MAX_PAIR_ACCESSES]:
+            earlier = access_index_near(own, start, consumer.end).before(own, consumer.start)
+            nests = groupby(earlier, lambda access: access.op.ancestor_in(block))
+            for nest, group in islice(nests, _MAX_NESTS_BACK):
+                if nest is None:
+                    break
+                if not can_fuse(nest):
+                    continue
+                accesses = [access for access in group if access.buffer == own.buffer]
+                writes = [a for a in accesses if a.writes and may_precede(a, own, outer)]
+                if writes:
+                    (siblings if own.writes else producers).add(nest)
+                    if any(covers(relation_of(write), relation_of(own), outer) for write in writes):
+                        break
+                elif not own.writes and any(not access.writes for access in accesses):
+                    siblings.add(nest)
+
+    def nearest(ops: set[Op]) -> tuple[Op, ...]:
+        return tuple(sorted(ops, key=lambda op: -op.start)[:_MAX_PARTNERS])
+
+    return Partners(nearest(producers), nearest(siblings - producers))
+
+
+def verdicts_for(consumer: Op) -> Iterator[Verdict]:
+    """On the pairs that the fusion mode is after, producers first."""
+    partners = partners_of(consumer)
+    for partner in partners.wanted(consumer):
+        verdict = verdict_on(partner, consumer)
+        if partner in partners.producers or not verdict.is_producer:
+            yield verdict
+
+
+def paying_verdict(consumer: Op, explains: bool, only_merging: bool = False) -> Verdict | None:
+    """The first of `verdicts_for` that is preferred; pairs that cannot be are not examined."""
+    partners = partners_of(consumer)
+    for partner in partners.wanted(consumer):
+        pair = Pair(partner, consumer)
+        if only_merging and not may_merge_completely(pair):
+            return None
+        if not is_too_large(pair):
+            verdict = verdict_on(partner, consumer, explains)
+            if verdict.preferred and (partner in partners.producers or not verdict.is_producer):
+                return verdict
+    return None
+
+
+def verdicts_in(document: Document) -> Iterator[Verdict]:
+    loops = (op for top in document.nests() for op in top.walk() if is_fusable_kind(op))
+    return (verdict for loop in loops for verdict in verdicts_for(loop))
+
+
+def _takers(producer: Op) -> list[Op]:
+    """The next loops that touch what this one does."""
+    block, found = producer.block, set[Op]()
+    end = block.parent.end if block.parent else len(producer.scope.document.text)
+    for access in accesses_in(producer)[:MAX_PAIR_ACCESSES]:
+        later = access_index_near(access, producer.start, end).between(access, producer.end, end)
+        nests = (nest for nest, _ in groupby(later, lambda other: other.op.ancestor_in(block)))
+        found.update(nest for nest in islice(nests, _MAX_PARTNERS) if nest and can_fuse(nest))
+    return sorted(found, key=lambda op: op.start)[:_MAX_PARTNERS]
+
+
+def likely_verdicts(loop: Op) -> list[Verdict]:
+    """With its partners on either side, and with the loops right beside it; in any mode."""
+    if not can_fuse(loop):
+        return []
+    partners = partners_of(loop)
+    pairs = [(other, loop) for other in (*partners.producers, *partners.siblings)]
+    for taker in _takers(loop):
+        theirs = partners_of(taker)
+        pairs += [(loop, taker)] * (loop in (*theirs.producers, *theirs.siblings))
+    for step in (-1, 1):
+        near = islice(loop.block.neighbours(loop, step), _MAX_NESTS_BACK)
+        if other := next(filter(can_fuse, near), None):
+            pairs.append((other, loop) if step < 0 else (loop, other))
+    return [verdict_on(*pair) for pair in dict.fromkeys(pairs)]

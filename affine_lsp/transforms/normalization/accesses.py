@@ -1,0 +1,95 @@
+"""Folds a layout into the subscripts of a load, a store, a prefetch or a DMA."""
+
+from collections.abc import Sequence
+
+from affine_lsp.editing.checking import EditRefused
+from affine_lsp.editing.era import era_of
+from affine_lsp.editing.expressions import is_symbolic, print_expr, print_map
+from affine_lsp.ir.affine import Atom, Expr
+from affine_lsp.ir.memory.domains import domain_of
+from affine_lsp.ir.ops import Indexing, Subscripted, Use
+from affine_lsp.syntax.spans import Span
+from affine_lsp.transforms.normalization.draft import Draft, name_for
+from affine_lsp.transforms.normalization.shapes import Reshaping
+
+_MAP_NAMES = {
+    "affine.dma_start": ("src_map", "dst_map", "tag_map"),
+    "affine.dma_wait": ("tag_map",),
+}
+
+
+def rewrite_access(
+    draft: Draft, reference: Subscripted, reshaping: Reshaping, symbols: Sequence[Expr]
+) -> None:
+    use, op = reference.memref, reference.memref.op
+    assert isinstance(op.data, Indexing)
+    position = op.data.references.index(reference)
+    exprs = list(reshaping.place(reference.exprs, symbols))
+    if any(len(expr.terms) > 1 for expr in reference.exprs):
+        # A nest that is tiled like its buffer gets its own variables back.
+        ranges = domain_of(op).ranges
+        exprs = [expr.simplified(ranges) for expr in exprs]
+    if op.name.startswith("affine.") and op.is_generic:
+        _rewrite_map(draft, use, _MAP_NAMES.get(op.name, ("map",))[position], exprs)
+        return
+    if op.name.startswith("affine."):
+        subscripts = _affine_subscripts(draft, reference, position, exprs)
+    else:
+        subscripts = [draft.value(op, expr, name_for(expr, use.value)) for expr in exprs]
+    if op.is_generic:
+        _replace_operands_after(draft, use, len(reference.exprs), subscripts)
+    else:
+        form = draft.header(op).form
+        brackets = form.span(form.root.all("access")[position].one("subscripts"))
+        draft.replace(op, brackets, f"[{', '.join(subscripts)}]")
+
+
+def _is_symbol(uses: Sequence[Use], atom: Atom) -> bool:
+    """An operand stays what the user made it."""
+    roles = {use.role for use in uses if use.value is atom and use.role}
+    return "symbol" in roles if roles else is_symbolic(atom)
+
+
+def _affine_subscripts(
+    draft: Draft, reference: Subscripted, position: int, exprs: Sequence[Expr]
+) -> list[str]:
+    op = reference.memref.op
+    form = draft.header(op).form
+    nodes = form.root.all("access")[position].one("subscripts").direct("expr")
+    kept = {
+        expr: form.text(node)
+        for expr, node in zip(reference.exprs, nodes)
+        if "//" not in form.text(node)
+    }
+    if any(draft.is_renamed(use.value) for use in op.uses):
+        kept.clear()
+
+    def operand(atom: Atom) -> str:
+        return f"symbol({draft.spell(atom)})" if _is_symbol(op.uses, atom) else draft.spell(atom)
+
+    return [kept.get(expr) or print_expr(expr, operand) for expr in exprs]
+
+
+def _rewrite_map(draft: Draft, memref: Use, name: str, exprs: Sequence[Expr]) -> None:
+    op = memref.op
+    span = draft.header(op).attributes.get(name)
+    if span is None:
+        raise EditRefused(f"{op.spelling} has no `{name}` attribute to hold the new subscripts")
+    old = op.scope.attributes.map(draft.text[span.start : span.end])
+    first = op.uses.index(memref) + 1
+    uses = op.uses[first : first + old.dims + old.symbols]
+    needed = [atom for expr in exprs for atom in expr.variables()]
+    atoms = dict.fromkeys([*(use.value for use in uses), *needed])
+    dims = [atom for atom in atoms if not _is_symbol(uses, atom)]
+    symbols = [atom for atom in atoms if _is_symbol(uses, atom)]
+    draft.replace(op, span, print_map(exprs, (dims, symbols), bare=era_of(op).bare_maps))
+    _replace_operands_after(draft, memref, len(uses), list(map(draft.spell, dims + symbols)))
+
+
+def _replace_operands_after(draft: Draft, memref: Use, count: int, names: Sequence[str]) -> None:
+    op = memref.op
+    first, types = op.uses.index(memref), draft.header(op).types
+    operands = Span(memref.span.end, op.uses[first + count].span.end)
+    draft.replace(op, operands, "".join(f", {name}" for name in names))
+    if len(names) != count:
+        draft.replace(op, Span(types[first].end, types[first + count].end), ", index" * len(names))

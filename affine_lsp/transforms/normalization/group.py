@@ -1,0 +1,85 @@
+"""A group: the slots whose types must change together, and what stands in the way."""
+
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from affine_lsp.ir.affine import Expr
+from affine_lsp.ir.ops import Op, Use
+from affine_lsp.ir.types import MemRef
+from affine_lsp.transforms.normalization.shapes import LayoutFault, Reshaping
+from affine_lsp.transforms.normalization.slots import Slot
+
+
+class Reason(Enum):
+    ERROR = auto()
+    UNKNOWN_USER = auto()
+    UNKNOWN_MAKER = auto()
+    SUBSCRIPTED = auto()  # by an op whose syntax is not known
+    STORED = auto()  # as the element of another memref
+    NAMES_SYMBOL = auto()
+    CAST_LAYOUT = auto()
+    CAST_SHAPE = auto()
+    RAW_ORDER = auto()
+    DYNAMIC_WINDOW = auto()
+    SIZE_LOST = auto()
+    AXIS_VARIES = auto()
+    SYMBOL_LOST = auto()
+    LANES_PART = auto()
+    LANES_UNKNOWN = auto()
+    INITIALIZER = auto()
+
+
+@dataclass(frozen=True)
+class Blocker:
+    op: Op
+    slot: Slot
+    reason: Reason
+    cells: tuple[tuple[int, ...], ...] = ()  # a witness
+
+
+@dataclass(frozen=True)
+class Link:
+    """`op` makes `target` the same buffer as the slot that has this link."""
+
+    target: Slot
+    op: Op
+    is_forward: bool
+
+
+@dataclass(frozen=True)
+class Route:
+    """The nearest of some slots, and the first step towards it."""
+
+    end: Slot
+    step: Link | None
+
+
+@dataclass(eq=False)
+class Group:
+    kinds: dict[Slot, MemRef] = field(default_factory=dict)
+    links: dict[Slot, list[Link]] = field(default_factory=dict)
+    uses: dict[Use, Slot] = field(default_factory=dict)
+    # Where its buffers come from, in the order of the text. Diagnostics mark these.
+    heads: dict[Slot, None] = field(default_factory=dict)
+    blockers: list[Blocker] = field(default_factory=list)
+    fault: LayoutFault | None = None
+    reshapings: dict[MemRef, Reshaping] = field(default_factory=dict)
+    # For each op that needs them, the values of the layout's symbols.
+    symbols: dict[Use | Slot, tuple[Expr, ...]] = field(default_factory=dict)
+    # For each `memref.dim`, the sizes that it may give: one, unless its axis varies.
+    sizes: dict[Op, tuple[Expr, ...]] = field(default_factory=dict)
+
+    @property
+    def is_normalizable(self) -> bool:
+        return self.fault is None and not self.blockers
+
+    def routes_to(self, ends: list[Slot]) -> dict[Slot, Route]:
+        routes = {end: Route(end, None) for end in ends}
+        queue = list(routes)
+        for slot in queue:
+            for link in self.links[slot]:
+                if link.target not in routes:
+                    back = Link(slot, link.op, not link.is_forward)
+                    routes[link.target] = Route(routes[slot].end, back)
+                    queue.append(link.target)
+        return routes

@@ -1,0 +1,55 @@
+"""Rewrites the ops that lay strides over a buffer."""
+
+from math import prod
+
+from affine_lsp.ir.affine import constant
+from affine_lsp.ir.ops import Op
+from affine_lsp.ir.types import MemRef, Strided
+from affine_lsp.syntax.spans import Span
+from affine_lsp.transforms.normalization.draft import Draft
+from affine_lsp.transforms.normalization.shapes import Reshaping
+from affine_lsp.transforms.normalization.sizes import redefine, set_integers
+from affine_lsp.transforms.normalization.spelling import normalized_type
+
+
+def rewrite_window(draft: Draft, op: Op, reshaping: Reshaping) -> None:
+    """A `reinterpret_cast` counts from the start of the allocation, as the new subscripts do."""
+    form = draft.header(op).form
+    for name, number in (("offsets", 0), ("sizes", reshaping.extents[0].const), ("strides", 1)):
+        if op.is_generic:
+            set_integers(draft, op, [f"static_{name}"], [number])
+        else:
+            draft.replace(op, form.span(form.root.one(name)), f"[{number}]")
+
+
+def _strides_of(kind: MemRef) -> Strided:
+    if isinstance(kind.layout, Strided):
+        return kind.layout
+    shape = kind.shape or ()
+    inner = (shape[axis + 1 :] for axis in range(len(shape)))
+    return Strided(tuple(None if None in s else prod(n or 0 for n in s) for s in inner), 0)
+
+
+def rewrite_as_view(draft: Draft, cast: Op, kind: MemRef, reshaping: Reshaping) -> None:
+    """A cast to another layout has to state the strides that its source no longer has."""
+    target, (address,) = cast.result_types[0], reshaping.layout.results
+    assert isinstance(target, MemRef)
+
+    def item(number: int | None, in_type: int | None) -> str:
+        # Older versions insist on a value wherever the type has a `?`.
+        return draft.value(cast, constant(number or 0), "") if in_type is None else str(in_type)
+
+    layout = _strides_of(target)
+    offset = item(address.const, layout.offset)
+    sizes = ", ".join(map(item, kind.shape or (), target.shape or ()))
+    strides = ", ".join(item(address.terms.get(k), s) for k, s in enumerate(layout.strides))
+    window = f" to offset: [{offset}], sizes: [{sizes}], strides: [{strides}]"
+    source = cast.uses[0]
+    if cast.is_generic:  # its attributes have had several spellings; the custom form, one
+        old, new = (draft.text[start:end] for start, end in draft.header(cast).types)
+        flat = normalized_type(cast.scope.attributes, old, reshaping.shape)
+        operand = source.value.spelling
+        redefine(draft, cast, f"memref.reinterpret_cast {operand}{window} : {flat} to {new}")
+    else:
+        draft.replace(cast, cast.name_span, "memref.reinterpret_cast")
+        draft.replace(cast, Span(source.span.end, source.span.end), window)
