@@ -1,12 +1,13 @@
 """One set of settings, from `affine-lsp.toml`, then the editor, then flags."""
 
 import difflib
+import json
 import re
 import tomllib
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 FILE_NAME = "affine-lsp.toml"
 CODES = (
@@ -24,8 +25,12 @@ CODES = (
     "redundant-load",
     "dead-store",
     "dead-memref",
+    "redundant-copy",
+    "strided-access",
+    "pass-changed-result",
     "analysis-skipped",
 )
+Severity = Literal["error", "warning", "information", "hint"]
 
 
 class SettingsError(ValueError):
@@ -51,26 +56,45 @@ class Settings:
     fusion: FusionSettings = field(default_factory=FusionSettings)
     inlay_hints: bool = True
     max_diagnostics: int = 200
+    severity: tuple[tuple[str, Severity], ...] = ()  # pairs, so that settings can be hashed
+    keep_public_signatures: bool = False
 
     def reports(self, *codes: str) -> bool:
         return any(code in self.select and code not in self.ignore for code in codes)
 
     def updated(self, values: Mapping[str, Any]) -> "Settings":
         """A copy with `values` applied. Keys are kebab-case or camelCase, nested or dotted."""
-        settings = self
-        for key, value in _flatten(values):
-            if key not in _READERS:
-                raise SettingsError(f"unknown setting `{key}`{_suggestion(key, tuple(_READERS))}")
-            try:
-                checked = _READERS[key](value)
-            except SettingsError as error:
-                raise SettingsError(f"`{key}`: {error}") from None
-            group, _, name = key.replace("-", "_").rpartition(".")
-            change: dict[str, Any] = {name: checked}
-            if group:
-                change = {group: replace(settings.fusion, **change)}
-            settings = replace(settings, **change)
+        settings, problems = self.updated_where_valid(values)
+        if problems:
+            raise SettingsError("; ".join(problems))
         return settings
+
+    def updated_where_valid(self, values: Mapping[str, Any]) -> tuple["Settings", list[str]]:
+        """A copy with the good keys of `values` applied, and a message for each bad one."""
+        settings, problems = self, []
+        for key, value in _flatten(values):
+            try:
+                settings = _with_key(settings, key, value)
+            except SettingsError as error:
+                problems.append(str(error))
+        return settings, problems
+
+
+def _with_key(settings: Settings, key: str, value: Any) -> Settings:
+    if key not in _READERS:
+        raise SettingsError(f"unknown setting `{key}`{suggestion(key, tuple(_READERS))}")
+    try:
+        checked = _READERS[key](value)
+    except SettingsError as error:
+        raise SettingsError(f"`{key}`: {error}") from None
+    group, _, name = key.rpartition(".")
+    if group == "severity":
+        severities = {**dict(settings.severity), name: checked}
+        return replace(settings, severity=tuple(sorted(severities.items())))
+    change = {name.replace("-", "_"): checked}
+    if group == "fusion":
+        return replace(settings, fusion=replace(settings.fusion, **change))
+    return replace(settings, **change)
 
 
 def _flatten(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -82,7 +106,7 @@ def _flatten(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str,
             yield key, value
 
 
-def _suggestion(word: str, choices: tuple[str, ...]) -> str:
+def suggestion(word: str, choices: tuple[str, ...]) -> str:
     close = difflib.get_close_matches(word, choices, 1)
     return f"; did you mean `{close[0]}`?" if close else ""
 
@@ -99,6 +123,7 @@ def _reader(expected: str, accepts: Callable[[Any], bool]) -> Callable[[Any], An
 _flag = _reader("true or false", lambda v: isinstance(v, bool))
 _count = _reader("a whole number, 0 or more", lambda v: type(v) is int and v >= 0)
 _amount = _reader("a number, 0 or more", lambda v: type(v) in (int, float) and v >= 0)
+_severity = _reader("error, warning, information or hint", lambda v: v in get_args(Severity))
 _names = _reader(
     "a list of strings",
     lambda v: isinstance(v, list | tuple) and all(isinstance(name, str) for name in v),
@@ -109,7 +134,7 @@ def read_codes(value: Any) -> tuple[str, ...]:
     codes: tuple[str, ...] = _names(value)
     for code in codes:
         if code not in CODES:
-            raise SettingsError(f"unknown diagnostic code `{code}`{_suggestion(code, CODES)}")
+            raise SettingsError(f"unknown diagnostic code `{code}`{suggestion(code, CODES)}")
     return codes
 
 
@@ -128,16 +153,59 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "fusion.local-buffer-threshold": _amount,
     "inlay-hints": _flag,
     "max-diagnostics": _count,
+    "keep-public-signatures": _flag,
+    "severity": _reader("a table from codes to severities", lambda v: False),
+    **{f"severity.{code}": _severity for code in CODES},
 }
 
 
-def settings_for(folder: Path) -> Settings:
-    """The settings of the nearest `affine-lsp.toml` in or above `folder`."""
+def settings_file_for(folder: Path) -> Path | None:
+    """The nearest `affine-lsp.toml` in or above `folder`."""
     folder = folder.absolute()
-    for path in (parent / FILE_NAME for parent in (folder, *folder.parents)):
-        if path.is_file():
-            try:
-                return Settings().updated(tomllib.loads(path.read_text(encoding="utf-8-sig")))
-            except (OSError, ValueError) as error:
-                raise SettingsError(f"{path}: {error}") from None
-    return Settings()
+    paths = (parent / FILE_NAME for parent in (folder, *folder.parents))
+    return next((path for path in paths if path.is_file()), None)
+
+
+def read_settings(folder: Path) -> tuple[Settings, list[str]]:
+    """The good keys of the nearest settings file, and a message for each bad one.
+
+    Raises `SettingsError` if the file cannot be read as TOML at all.
+    """
+    path = settings_file_for(folder)
+    if path is None:
+        return Settings(), []
+    try:
+        values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError) as error:
+        raise SettingsError(f"{path}: {error}") from None
+    settings, problems = Settings().updated_where_valid(values)
+    return settings, [f"{path}: {problem}" for problem in problems]
+
+
+def settings_for(folder: Path) -> Settings:
+    """The settings of the nearest settings file. One error names all its bad keys."""
+    settings, problems = read_settings(folder)
+    if problems:
+        raise SettingsError("; ".join(problems))
+    return settings
+
+
+@dataclass(frozen=True)
+class ListEntry:
+    """A name to add to a list in the settings file, such as an op to `normalizable-ops`."""
+
+    key: str
+    name: str
+
+    def insertion(self, toml: str) -> tuple[int, str]:
+        """The offset in the file's text, and what to insert there. The rest stays as it is."""
+        quoted = json.dumps(self.name, ensure_ascii=False)
+        start = int(toml.startswith("\ufeff"))
+        spelling = self.key.replace("-", "[-_]?")
+        opening = rf"""(?im)^[ \t]*["']?{spelling}["']?[ \t]*=[ \t]*\[(\s*)(\]?)"""
+        if found := re.search(opening, toml[start:]):
+            gap, is_empty = found.groups()
+            return start + found.end(1), quoted if is_empty else f"{quoted},{gap or ' '}"
+        # Further down, the key could fall into a table.
+        line_end = "\r\n" if "\r\n" in toml else "\n"
+        return start, f"{self.key} = [{quoted}]{line_end}"

@@ -58,10 +58,10 @@ def findings_in(
 ) -> list[Finding]:
     """`spread` maps over the units, in order. No unit's findings need another's."""
     if findings := file_errors(document):
-        return findings
+        return [finding.under(document.settings) for finding in findings]
     units = sorted(document.units(), key=lambda unit: unit.start)
     for done, found in enumerate(spread(partial(_findings_of, document), units), 1):
-        findings += found
+        findings += (finding.under(document.settings) for finding in found)
         if progress:
             progress(done, len(units))
     return sorted(findings, key=lambda finding: finding.span)

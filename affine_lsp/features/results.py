@@ -1,12 +1,11 @@
 """What features hand to the server and the command line. Places are offsets in the text."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass, field, replace
 
+from affine_lsp.settings import ListEntry, Settings, Severity
 from affine_lsp.syntax.spans import Span, Splice
 
-Severity = Literal["error", "warning", "information", "hint"]
 _SEVERITIES: dict[str, Severity] = {
     "syntax-error": "error",
     "invalid-ir": "error",
@@ -14,6 +13,7 @@ _SEVERITIES: dict[str, Severity] = {
     "uninitialized-read": "warning",
     "parallel-race": "warning",
     "non-normalizable-op": "warning",
+    "pass-changed-result": "warning",
     "analysis-skipped": "hint",
 }
 QUICK_FIX, REFACTORING, FIX_ALL = "quickfix", "refactor.rewrite", "source.fixAll.affine-lsp"
@@ -39,10 +39,18 @@ class Finding:
     related: tuple[Related, ...] = ()
     fixable: bool = False
     is_dead_code: bool = False  # editors fade it
+    configured_severity: Severity | None = None
 
     @property
     def severity(self) -> Severity:
-        return severity_of(self.code)
+        return self.configured_severity or severity_of(self.code)
+
+    def under(self, settings: Settings) -> "Finding":
+        """The finding with the severity that the settings give its code."""
+        configured = dict(settings.severity).get(self.code)
+        if configured == self.configured_severity:
+            return self
+        return replace(self, configured_severity=configured)
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +63,7 @@ class Action:
     disabled: str | None = None  # the reason
     code: str | None = None  # of the diagnostic that a quick fix answers
     span: Span | None = None  # of that diagnostic
+    setting: ListEntry | None = None  # added to the settings file, in place of any splices
 
 
 @dataclass(frozen=True, slots=True)
