@@ -1,6 +1,7 @@
-"""The op table: effects, views and traits. An op that is not listed gets the worst case."""
+"""The op table: one record of facts for each op. An op that is not listed gets the worst case."""
 
-from enum import Enum, auto
+from dataclasses import dataclass
+from enum import Enum, Flag, auto
 from fnmatch import fnmatchcase
 
 from affine_lsp.ir.affine import Division, Expr, Product
@@ -22,73 +23,201 @@ class Effect(Enum):
     UNKNOWN = auto()  # may read, write and keep whatever it can reach
 
 
-def _names(text: str) -> frozenset[str]:
-    return frozenset(text.split())
+class Trait(Flag):
+    # Control.
+    STRUCTURED = auto()  # its regions run as part of it, and hand control back
+    AFFINE_LOOP = auto()
+    CONDITIONAL = auto()  # at most one of its regions runs, once
+    RUNS_ONCE = auto()
+    CONCURRENT = auto()  # its iterations may run on different threads
+    TERMINATOR = auto()
+    YIELD = auto()
+    RETURN = auto()
+    ISOLATED = auto()  # its regions see no value from outside
+    # How it may end.
+    MAY_TRAP = auto()  # for some operands, which the table cannot tell from the others
+    DIVIDES = auto()  # traps if its second operand is 0
+    SIGNED = auto()  # and also on dividing the least integer by -1
+    MAY_NOT_RETURN = auto()
+    # Memory.
+    VIEW = auto()  # its result shares memory with its first operand
+    RENAMING_VIEW = auto()  # cell for cell
+    INSPECTS = auto()  # takes a memref only for its shape
+    ONLY_READS = auto()
+    MOVES_VECTOR = auto()  # loads or stores several consecutive cells
+    SYNCHRONIZES = auto()  # other threads' accesses to any memory take effect at it
+    MAY_BE_ASYNCHRONOUS = auto()
+    ON_STACK = auto()
+    NORMALIZABLE = auto()  # MLIR's MemRefsNormalizable, as observed in version 22
 
 
-AFFINE_LOOPS = _names("affine.for affine.parallel")
-CONDITIONALS = _names("affine.if scf.if scf.index_switch")
-RUNS_ONCE = _names("memref.alloca_scope scf.execute_region")
-CONCURRENT = _names("affine.parallel scf.parallel scf.forall")
-YIELDS = _names("affine.yield scf.yield memref.alloca_scope.return")
-TERMINATORS = YIELDS | _names("func.return cf.br cf.cond_br cf.switch scf.condition")
-STRUCTURED = AFFINE_LOOPS | CONDITIONALS | RUNS_ONCE | CONCURRENT | _names("scf.for scf.while")
+@dataclass(frozen=True, slots=True)
+class Accumulation:
+    """How an op folds a value into a running total whose order may be changed."""
 
-# The result is the first operand, cell for cell.
-RENAMING_VIEWS = _names("memref.cast memref.memory_space_cast memref.assume_alignment")
-VIEWS = RENAMING_VIEWS | _names(
-    """memref.subview memref.reinterpret_cast memref.view memref.transpose memref.expand_shape
-    memref.collapse_shape memref.extract_strided_metadata std.subview vector.type_cast"""
-)
+    combiner: str  # the associative op that joins two partial totals
+    operand: int | None = None  # which operand holds the total; None for either
 
-# MLIR's MemRefsNormalizable trait, as observed in version 22.
-NORMALIZABLE = _names(
-    """affine.load affine.store affine.vector_load affine.vector_store affine.prefetch
-    affine.dma_start affine.dma_wait memref.load memref.store memref.dealloc memref.dim
-    memref.cast memref.memory_space_cast memref.reinterpret_cast func.call func.return
-    test.op_norm test.op_norm_ret"""
-)
 
-_MAY_TRAP = _names(
-    """arith.divsi arith.divui arith.remsi arith.remui arith.ceildivsi arith.ceildivui
-    arith.floordivsi math.ipowi"""
-)
-_BY_EFFECT = {
-    Effect.NONE: STRUCTURED
-    | TERMINATORS - {"cf.switch"}
-    | VIEWS
-    | {name for name in KNOWN_OPS if name.startswith(("arith.", "math."))}
-    | _names(
+@dataclass(frozen=True, slots=True)
+class OpFacts:
+    effect: Effect
+    traits: Trait
+    accumulation: Accumulation | None = None
+
+
+_NO_TRAITS = Trait(0)
+_YIELD = Trait.TERMINATOR | Trait.YIELD
+_DIVIDES_SIGNED = Trait.DIVIDES | Trait.SIGNED
+_RENAMES = Trait.VIEW | Trait.RENAMING_VIEW
+_UNLISTED = OpFacts(Effect.UNKNOWN, Trait.MAY_TRAP | Trait.MAY_NOT_RETURN)
+
+
+def _rows(effect: Effect, traits: Trait, names: str) -> dict[str, OpFacts]:
+    return dict.fromkeys(names.split(), OpFacts(effect, traits))
+
+
+def _pure(traits: Trait, names: str) -> dict[str, OpFacts]:
+    return _rows(Effect.NONE, traits, names)
+
+
+def _accumulates(name: str, combiner: str, operand: int | None = None) -> dict[str, OpFacts]:
+    return {name: OpFacts(Effect.NONE, _NO_TRAITS, Accumulation(combiner, operand))}
+
+
+_COMBINERS = """addf addi mulf muli andi ori xori maxf maximumf maxnumf maxsi maxui minf minimumf
+    minnumf minsi minui"""
+
+# A later row replaces an earlier one.
+OPS: dict[str, OpFacts] = {
+    **_pure(
+        _NO_TRAITS, " ".join(n for n in sorted(KNOWN_OPS) if n.startswith(("arith.", "math.")))
+    ),
+    **{
+        f"arith.{name}": OpFacts(Effect.NONE, _NO_TRAITS, Accumulation(f"arith.{name}"))
+        for name in _COMBINERS.split()
+    },
+    **_accumulates("arith.subf", "arith.addf", 0),
+    **_accumulates("arith.subi", "arith.addi", 0),
+    **_accumulates("math.fma", "arith.addf", 2),
+    **_pure(Trait.DIVIDES, "arith.divui arith.remui arith.ceildivui"),
+    **_pure(_DIVIDES_SIGNED, "arith.divsi arith.remsi arith.ceildivsi arith.floordivsi"),
+    **_pure(Trait.MAY_TRAP, "math.ipowi tensor.extract tensor.dim"),
+    **_pure(
+        _NO_TRAITS,
         """affine.apply affine.min affine.max affine.linearize_index affine.delinearize_index
-        memref.dim memref.rank memref.get_global memref.global memref.atomic_yield func.func
-        builtin.module scf.reduce scf.reduce.return scf.forall.in_parallel linalg.yield
-        linalg.index llvm.mlir.undef llvm.mlir.constant llvm.mlir.zero llvm.mlir.poison ub.poison
-        vector.broadcast vector.splat vector.extract vector.insert vector.extractelement
-        vector.insertelement vector.fma vector.reduction vector.multi_reduction vector.shuffle
-        vector.shape_cast vector.transpose vector.contract vector.outerproduct vector.bitcast
-        vector.create_mask vector.constant_mask vector.from_elements vector.to_elements
-        vector.step vector.extract_strided_slice vector.insert_strided_slice std.splat
-        index.add index.sub index.mul index.constant index.casts index.castu index.cmp
-        complex.add complex.sub complex.mul complex.div complex.re complex.im complex.create
-        complex.constant complex.abs complex.neg gpu.thread_id gpu.block_id gpu.block_dim
-        gpu.grid_dim tensor.extract tensor.dim tensor.empty"""
+        memref.get_global memref.global memref.atomic_yield scf.reduce scf.reduce.return
+        scf.forall.in_parallel linalg.yield linalg.index llvm.mlir.undef llvm.mlir.constant
+        llvm.mlir.zero llvm.mlir.poison ub.poison vector.broadcast vector.splat vector.extract
+        vector.insert vector.extractelement vector.insertelement vector.fma vector.reduction
+        vector.multi_reduction vector.shuffle vector.shape_cast vector.transpose vector.contract
+        vector.outerproduct vector.bitcast vector.create_mask vector.constant_mask
+        vector.from_elements vector.to_elements vector.step vector.extract_strided_slice
+        vector.insert_strided_slice std.splat index.add index.sub index.mul index.constant
+        index.casts index.castu index.cmp complex.add complex.sub complex.mul complex.div
+        complex.re complex.im complex.create complex.constant complex.abs complex.neg
+        gpu.thread_id gpu.block_id gpu.block_dim gpu.grid_dim tensor.empty""",
     ),
-    Effect.LOAD: _names("affine.load affine.vector_load memref.load vector.load"),
-    Effect.STORE: _names("affine.store affine.vector_store memref.store vector.store"),
-    Effect.COPY: _names("memref.copy"),
-    Effect.ALLOCATE: _names("memref.alloc memref.alloca gpu.alloc"),
-    Effect.FREE: _names("memref.dealloc gpu.dealloc"),
-    Effect.HINT: _names("affine.prefetch memref.prefetch"),
-    Effect.OPERANDS: _names(
-        """memref.atomic_rmw memref.generic_atomic_rmw vector.transfer_read vector.transfer_write
-        vector.maskedload vector.maskedstore vector.gather vector.scatter linalg.fill linalg.copy
+    # Control.
+    **_pure(Trait.ISOLATED, "func.func builtin.module"),
+    **_pure(Trait.STRUCTURED | Trait.AFFINE_LOOP, "affine.for"),
+    **_pure(Trait.STRUCTURED | Trait.AFFINE_LOOP | Trait.CONCURRENT, "affine.parallel"),
+    **_pure(Trait.STRUCTURED, "scf.for"),
+    **_pure(Trait.STRUCTURED | Trait.MAY_NOT_RETURN, "scf.while"),
+    **_pure(Trait.STRUCTURED | Trait.CONCURRENT, "scf.parallel scf.forall"),
+    **_pure(Trait.STRUCTURED | Trait.CONDITIONAL, "affine.if scf.if scf.index_switch"),
+    **_pure(Trait.STRUCTURED | Trait.RUNS_ONCE, "memref.alloca_scope scf.execute_region"),
+    **_pure(_YIELD, "affine.yield scf.yield memref.alloca_scope.return"),
+    **_pure(Trait.TERMINATOR, "cf.br cf.cond_br scf.condition"),
+    **_pure(Trait.TERMINATOR | Trait.RETURN | Trait.NORMALIZABLE, "func.return"),
+    **_rows(Effect.UNKNOWN, Trait.TERMINATOR, "cf.switch"),
+    **_rows(Effect.CALL, Trait.NORMALIZABLE, "func.call"),
+    # Views.
+    **_pure(_RENAMES | Trait.NORMALIZABLE, "memref.cast memref.memory_space_cast"),
+    **_pure(_RENAMES, "memref.assume_alignment"),
+    **_pure(Trait.VIEW | Trait.NORMALIZABLE, "memref.reinterpret_cast"),
+    **_pure(
+        Trait.VIEW,
+        """memref.subview memref.view memref.transpose memref.expand_shape memref.collapse_shape
+        memref.extract_strided_metadata std.subview vector.type_cast""",
+    ),
+    **_pure(Trait.INSPECTS | Trait.NORMALIZABLE, "memref.dim"),
+    **_pure(Trait.INSPECTS, "memref.rank"),
+    # Memory.
+    **_rows(Effect.LOAD, Trait.NORMALIZABLE, "affine.load memref.load"),
+    **_rows(Effect.LOAD, Trait.MOVES_VECTOR | Trait.NORMALIZABLE, "affine.vector_load"),
+    **_rows(Effect.LOAD, Trait.MOVES_VECTOR, "vector.load"),
+    **_rows(Effect.STORE, Trait.NORMALIZABLE, "affine.store memref.store"),
+    **_rows(Effect.STORE, Trait.MOVES_VECTOR | Trait.NORMALIZABLE, "affine.vector_store"),
+    **_rows(Effect.STORE, Trait.MOVES_VECTOR, "vector.store"),
+    **_rows(Effect.COPY, _NO_TRAITS, "memref.copy"),
+    **_rows(Effect.ALLOCATE, _NO_TRAITS, "memref.alloc"),
+    **_rows(Effect.ALLOCATE, Trait.ON_STACK, "memref.alloca"),
+    **_rows(Effect.ALLOCATE, Trait.MAY_BE_ASYNCHRONOUS, "gpu.alloc"),
+    **_rows(Effect.FREE, Trait.NORMALIZABLE, "memref.dealloc"),
+    **_rows(Effect.FREE, Trait.MAY_BE_ASYNCHRONOUS, "gpu.dealloc"),
+    **_rows(Effect.HINT, Trait.NORMALIZABLE, "affine.prefetch"),
+    **_rows(Effect.HINT, _NO_TRAITS, "memref.prefetch"),
+    **_rows(
+        Effect.OPERANDS,
+        Trait.MAY_TRAP | Trait.SYNCHRONIZES,
+        "memref.atomic_rmw memref.generic_atomic_rmw",
+    ),
+    **_rows(
+        Effect.OPERANDS,
+        Trait.MAY_TRAP | Trait.ONLY_READS,
+        "vector.transfer_read vector.maskedload vector.gather",
+    ),
+    **_rows(
+        Effect.OPERANDS,
+        Trait.MAY_TRAP,
+        """vector.transfer_write vector.maskedstore vector.scatter linalg.fill linalg.copy
         linalg.matmul linalg.batch_matmul linalg.matvec linalg.dot linalg.generic linalg.transpose
-        linalg.broadcast linalg.conv_2d linalg.conv_2d_nchw_fchw linalg.conv_2d_nhwc_hwcf"""
+        linalg.broadcast linalg.conv_2d linalg.conv_2d_nchw_fchw linalg.conv_2d_nhwc_hwcf""",
     ),
-    Effect.DMA: _names("affine.dma_start memref.dma_start"),
-    Effect.CALL: _names("func.call"),
+    **_rows(Effect.DMA, Trait.MAY_TRAP | Trait.NORMALIZABLE, "affine.dma_start"),
+    **_rows(Effect.DMA, Trait.MAY_TRAP, "memref.dma_start"),
+    **_rows(
+        Effect.UNKNOWN,
+        _UNLISTED.traits | Trait.NORMALIZABLE,
+        "affine.dma_wait test.op_norm test.op_norm_ret",
+    ),
+    **_rows(
+        Effect.UNKNOWN,
+        _UNLISTED.traits | Trait.SYNCHRONIZES,
+        """gpu.barrier nvvm.barrier0 nvvm.barrier rocdl.barrier amdgpu.lds_barrier omp.barrier
+        omp.flush llvm.fence llvm.atomicrmw llvm.cmpxchg spirv.ControlBarrier""",
+    ),
 }
-EFFECTS = {name: effect for effect, names in _BY_EFFECT.items() for name in names}
+
+
+def _having(trait: Trait) -> frozenset[str]:
+    return frozenset(name for name, facts in OPS.items() if trait in facts.traits)
+
+
+# Looking a name up in a set is several times quicker than testing a flag.
+_NAMES_WITH = {trait: _having(trait) for trait in Trait}
+AFFINE_LOOPS = _NAMES_WITH[Trait.AFFINE_LOOP]
+CONDITIONALS = _NAMES_WITH[Trait.CONDITIONAL]
+RUNS_ONCE = _NAMES_WITH[Trait.RUNS_ONCE]
+CONCURRENT = _NAMES_WITH[Trait.CONCURRENT]
+YIELDS = _NAMES_WITH[Trait.YIELD]
+TERMINATORS = _NAMES_WITH[Trait.TERMINATOR]
+STRUCTURED = _NAMES_WITH[Trait.STRUCTURED]
+RENAMING_VIEWS = _NAMES_WITH[Trait.RENAMING_VIEW]
+VIEWS = _NAMES_WITH[Trait.VIEW]
+NORMALIZABLE = _NAMES_WITH[Trait.NORMALIZABLE]
+EFFECTS = {name: facts.effect for name, facts in OPS.items() if facts.effect is not Effect.UNKNOWN}
+_MAY_BE_ASYNCHRONOUS = _NAMES_WITH[Trait.MAY_BE_ASYNCHRONOUS]
+
+
+def facts_of(op: Op) -> OpFacts:
+    return _UNLISTED if op.is_broken else OPS.get(op.name, _UNLISTED)
+
+
+def has_trait(op: Op, trait: Trait) -> bool:
+    """Whether the table lists the op with this one trait. A broken op has none."""
+    return op.name in _NAMES_WITH[trait] and not op.is_broken
 
 
 def matches(name: str, patterns: tuple[str, ...]) -> bool:
@@ -100,11 +229,20 @@ def effect_of(op: Op) -> Effect:
         return Effect.UNKNOWN
     effect = EFFECTS.get(op.name)
     if effect is None:
+        # A glob such as `gpu.*` must not make a barrier pure.
         pure = matches(op.name, op.scope.document.settings.pure_ops)
-        return Effect.NONE if pure else Effect.UNKNOWN
-    if op.name in ("gpu.alloc", "gpu.dealloc") and len(op.results) != (effect is Effect.ALLOCATE):
-        return Effect.UNKNOWN  # asynchronous
+        return Effect.NONE if pure and not has_trait(op, Trait.SYNCHRONIZES) else Effect.UNKNOWN
+    if op.name in _MAY_BE_ASYNCHRONOUS and len(op.results) != (effect is Effect.ALLOCATE):
+        return Effect.UNKNOWN  # it gives a token
     return effect
+
+
+def reaches_any_memory(op: Op) -> bool:
+    """Whether it may touch, or let other threads touch, memory that it does not name.
+
+    For a call, only its callee can say no.
+    """
+    return effect_of(op) in (Effect.UNKNOWN, Effect.CALL) or has_trait(op, Trait.SYNCHRONIZES)
 
 
 def is_pure(op: Op) -> bool:
@@ -112,10 +250,10 @@ def is_pure(op: Op) -> bool:
     return effect_of(op) is Effect.NONE and not op.regions and op.name not in TERMINATORS
 
 
-def _may_divide_by_zero(expr: Expr) -> bool:
+def may_divide_by_zero(expr: Expr) -> bool:
     return any(
         (isinstance(atom, Division) and not atom.divisor)
-        or any(map(_may_divide_by_zero, (atom.left, atom.right)))
+        or any(map(may_divide_by_zero, (atom.left, atom.right)))
         for atom in expr.terms
         if isinstance(atom, Division | Product)
     )
@@ -123,10 +261,12 @@ def _may_divide_by_zero(expr: Expr) -> bool:
 
 def is_speculatable(op: Op) -> bool:
     """Whether the op may also run where the program did not run it."""
-    if not is_pure(op) or op.name in _MAY_TRAP or op.name not in KNOWN_OPS or op.name in VIEWS:
+    if not is_pure(op) or op.name not in KNOWN_OPS:
+        return False
+    if facts_of(op).traits & (Trait.MAY_TRAP | Trait.DIVIDES | Trait.VIEW):
         return False
     if isinstance(op.data, Computed):
-        return not any(map(_may_divide_by_zero, op.data.exprs))
+        return not any(map(may_divide_by_zero, op.data.exprs))
     if op.name == "memref.dim":  # a computed axis may be one that it lacks
         axis = op.uses[-1].value.op
         return axis is not None and axis.name == "arith.constant"
@@ -139,7 +279,7 @@ def is_known(name: str) -> bool:
 
 
 def is_isolated(name: str) -> bool:
-    return name in ("func.func", "builtin.module")
+    return name in _NAMES_WITH[Trait.ISOLATED]
 
 
 def is_function_like(op: Op) -> bool:

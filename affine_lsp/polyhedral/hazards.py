@@ -9,6 +9,7 @@ from affine_lsp.ir.memory.accesses import Access, Lane
 from affine_lsp.ir.memory.buffers import Origin
 from affine_lsp.ir.memory.compose import extent_of
 from affine_lsp.ir.memory.domains import domain_of
+from affine_lsp.ir.memory.escapes import sharer_of
 from affine_lsp.ir.types import MemRef
 from affine_lsp.polyhedral.budget import budget
 from affine_lsp.polyhedral.dataflow import never_written
@@ -62,7 +63,7 @@ def unwritten_read(access: Access) -> Instance | None:
         return None
     if access.doubt or access.domain.opaque_control or value is None or value.op is None:
         return None
-    if domain_of(value.op).frame is not access.domain.frame:
+    if domain_of(value.op).frame is not access.domain.frame or sharer_of(value):
         return None
     with budget():
         touch, events = relation_of(access), never_written(access)

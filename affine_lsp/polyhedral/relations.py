@@ -7,18 +7,15 @@ from __future__ import annotations
 
 import sys
 from dataclasses import dataclass, field
-from functools import lru_cache
 
 import islpy as isl
 
-from affine_lsp.ir.affine import AffineMap, Atom, Expr, variable
-from affine_lsp.ir.memory.accesses import Access, Doubt, Lane
-from affine_lsp.ir.memory.buffers import Origin, has_opaque_symbols
-from affine_lsp.ir.memory.domains import MAX_LOOP_DEPTH, is_invariant
+from affine_lsp.ir.affine import Atom, variable
+from affine_lsp.ir.memory.accesses import Access, Doubt, Lane, allocation_depth, physical_cells
+from affine_lsp.ir.memory.domains import MAX_LOOP_DEPTH
 from affine_lsp.ir.ops import Op
-from affine_lsp.ir.types import MemRef, Shape
 from affine_lsp.polyhedral.budget import OutOfBudget
-from affine_lsp.polyhedral.expressions import IN, OUT, PARAM, SET, to_val
+from affine_lsp.polyhedral.expressions import IN, OUT
 from affine_lsp.polyhedral.points import (
     Params,
     Points,
@@ -26,7 +23,6 @@ from affine_lsp.polyhedral.points import (
     points_of,
     positional,
     positions_of,
-    universe,
 )
 
 
@@ -69,42 +65,6 @@ class AccessRelation:
         return Points(self.variables, events, self.params)
 
 
-@lru_cache(maxsize=256)
-def _shared_cells(layout: AffineMap, shape: Shape) -> isl.Map | None:
-    """From subscripts to addresses, if the layout sends two subscripts to one."""
-    if has_opaque_symbols(layout):
-        return None  # assumed not to, or the access would have no cells
-    dims = range(layout.dims)
-    unshifted = (e.substitute(lambda a: None if a in dims else Expr({})) for e in layout.results)
-    function, inside = function_of(tuple(unshifted), layout.dims), universe(layout.dims)
-    for axis, extent in enumerate(shape):
-        inside = inside.lower_bound_val(SET, axis, to_val(0))
-        if extent is not None:
-            inside = inside.upper_bound_val(SET, axis, to_val(extent - 1))
-    return None if function.intersect_domain(inside).is_injective() else function
-
-
-def has_own_cells(kind: MemRef) -> bool:
-    """Whether different subscripts name different cells."""
-    layout = kind.layout_map
-    return layout is None or _shared_cells(layout, kind.shape or ()) is None
-
-
-def _allocation_depth(access: Access) -> int:
-    value, buffer = access.buffer.value, access.buffer
-    if value is None or buffer.origin is Origin.ARGUMENT:
-        return 0
-    return sum(not is_invariant(value, level.loop) for level in access.domain.levels)
-
-
-def _wraps(relation: isl.Map, shape: Shape) -> bool:
-    """Whether a vector runs past the end of its row, and so into the next."""
-    cells = relation.range().drop_unused_params()
-    if shape[-1] is None or cells.dim(PARAM):
-        return False
-    return not cells.lower_bound_val(SET, len(shape) - 1, to_val(shape[-1])).is_empty()
-
-
 def events_of(access: Access) -> Points:
     if len(access.domain.levels) > MAX_LOOP_DEPTH:
         raise OutOfBudget(f"loops are nested deeper than the limit of {MAX_LOOP_DEPTH}")
@@ -120,26 +80,15 @@ def events_of(access: Access) -> Points:
     return points.over([*points.variables, *lanes]).where((tuple(bounds),))
 
 
-def _touch(access: Access) -> AccessRelation:
-    events, kind = events_of(access), access.buffer.type
+def _relation(access: Access) -> AccessRelation:
+    events = events_of(access)
     positions, params = positions_of(events.variables), dict(events.params)
-    shape, doubt = (kind.shape or ()) if kind else (), access.doubt
-    cells = access.cells if access.cells is not None else (None,) * len(shape)
-    exprs = tuple(cell and positional(cell, positions, params) for cell in cells)
+    exprs = tuple(cell and positional(cell, positions, params) for cell in physical_cells(access))
     relation = function_of(exprs, len(positions)).intersect_domain(events.set)
-    is_vector = access.is_transfer and access.lanes and len(shape) > 1
-    if is_vector and not access.box and not doubt and _wraps(relation, shape):
-        relation, doubt = isl.Map.from_domain(events.set).add_dims(OUT, len(shape)), Doubt.EFFECT
-    if kind and (layout := kind.layout_map) and (shared := _shared_cells(layout, shape)):
-        relation = relation.apply_range(shared)
-    if allocation_depth := _allocation_depth(access):
-        relation = with_allocation_depth(relation, 0, allocation_depth)
-        if access.buffer.origin is not Origin.LOCAL:
-            doubt = doubt or Doubt.ALIAS
+    if born_in := allocation_depth(access):
+        relation = with_allocation_depth(relation, 0, born_in)
     depth = len(access.domain.levels)
-    return AccessRelation(
-        access, events.variables, depth, relation, params, doubt, allocation_depth
-    )
+    return AccessRelation(access, events.variables, depth, relation, params, access.doubt, born_in)
 
 
 def with_allocation_depth(relation: isl.Map, old: int, new: int) -> isl.Map:
@@ -150,7 +99,7 @@ def with_allocation_depth(relation: isl.Map, old: int, new: int) -> isl.Map:
 
 
 def relation_of(access: Access) -> AccessRelation:
-    if access.touch is None:
-        access.touch = _touch(access)
-    touch: AccessRelation = access.touch
-    return touch
+    if access.relation is None:
+        access.relation = _relation(access)
+    relation: AccessRelation = access.relation
+    return relation

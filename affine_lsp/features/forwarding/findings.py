@@ -11,6 +11,7 @@ from affine_lsp.features.wording import phrases
 from affine_lsp.features.wording.prose import code, line_link, listed, plain
 from affine_lsp.ir.memo import memoized
 from affine_lsp.ir.memory.accesses import Access, accesses_in
+from affine_lsp.ir.memory.assumptions import NO_ASSUMPTIONS, Assumptions, assumptions_between
 from affine_lsp.ir.op_table import Effect, effect_of
 from affine_lsp.ir.ops import Op
 from affine_lsp.ir.verifier.problems import has_problems
@@ -119,10 +120,10 @@ def _accesses_from(first: Op, last: Op) -> Iterator[Access]:
         yield from accesses_in(op)
 
 
-def _assumption(waste: Redundancy) -> str | None:
+def _assumption(waste: Redundancy) -> Assumptions:
     if isinstance(waste, Reuse):
         between = (a for a in _accesses_from(waste.source.op, waste.load.op) if a.writes)
-        return phrases.assumed_apart([waste.load], between)
+        return assumptions_between([waste.load], between)
     if isinstance(waste, DeadStore) and waste.overwritten_by:
         store, last = (
             waste.store,
@@ -133,8 +134,8 @@ def _assumption(waste: Redundancy) -> str | None:
             around: Iterable[Access] = accesses_in(last)
         else:
             around = _accesses_from(store.op, last)
-        return phrases.assumed_apart([store], (access for access in around if not access.writes))
-    return None
+        return assumptions_between([store], (access for access in around if not access.writes))
+    return NO_ASSUMPTIONS
 
 
 def _title(waste: Redundancy) -> str:
@@ -165,7 +166,7 @@ def _refactoring(invariant: Invariant) -> Action:
         title, write = f"Hoist the load of {cell} out of {where}", hoisting
     title += ", under a check that it runs" * bool(invariant.guard)
     title += phrases.assuming(
-        phrases.assumed_apart([invariant.store or invariant.load], accesses_in(loop))
+        assumptions_between([invariant.store or invariant.load], accesses_in(loop))
     )
     return Action(plain(title), REFACTORING, partial(_checked, loop, partial(write, invariant)))
 

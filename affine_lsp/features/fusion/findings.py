@@ -10,6 +10,7 @@ from affine_lsp.features.silencing import is_reported
 from affine_lsp.features.wording import phrases
 from affine_lsp.features.wording.prose import code, line_link, listed, plain, size_text
 from affine_lsp.ir.memo import memoized
+from affine_lsp.ir.memory.assumptions import assumptions_between
 from affine_lsp.ir.ops import Op
 from affine_lsp.syntax.spans import Splice
 from affine_lsp.transforms.fusion.legality import Plan
@@ -144,7 +145,7 @@ def fusion_actions(verdict: Verdict, at: Op | None) -> list[Action]:
         reason = reason if verdict.is_certain else f"could not be proven legal: {reason}"
         return [Action(plain(subject), REFACTORING, disabled=plain(reason))]
     accesses = (*pair.produced, *pair.consumed)
-    assumption, actions = phrases.assuming(phrases.assumed_apart(pair.produced, accesses)), []
+    assumption, actions = phrases.assuming(assumptions_between(pair.produced, accesses)), []
     for option in options_for(pair.producer, pair.consumer):
         caveat = drawback_text(option, briefly=True)
         title = f"{subject}, {manner_text(option.plan)}: {gain_text(option)}"

@@ -7,7 +7,7 @@ from affine_lsp.features.wording import phrases
 from affine_lsp.features.wording.prose import code, line_link, listed, strong
 from affine_lsp.ir.memory.aliasing import aliasing_call, has_distinct_arguments
 from affine_lsp.ir.memory.buffers import Buffer, Origin, roots_of, view_of
-from affine_lsp.ir.memory.escapes import alias_set_of, capturer_of
+from affine_lsp.ir.memory.escapes import alias_set_of, capturer_of, sharer_of
 from affine_lsp.ir.ops import Value
 from affine_lsp.ir.types import MemRef
 
@@ -27,6 +27,9 @@ def _escape(root: Buffer) -> str:
         evidence = f", as the call at {line_link(call)} shows" if call else ""
         return f"{text}, and may alias other arguments{evidence}."
     family = alias_set_of(value)
+    if op := sharer_of(value):
+        threads = "its workgroup" if op is value.op else f"the loop at {line_link(op)}"
+        return f"{strong('Shared')}: the threads of {threads} may exchange values through {name}."
     if op := capturer_of(value):
         return f"{escapes} at {line_link(op)}, where {code(phrases.op_name(op))} may keep {name}."
     if op := family.returned_by:

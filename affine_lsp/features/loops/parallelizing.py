@@ -11,6 +11,7 @@ from affine_lsp.features.wording import phrases
 from affine_lsp.features.wording.prose import code, line_link, plain
 from affine_lsp.ir.affine import spelling_of
 from affine_lsp.ir.memory.accesses import accesses_in
+from affine_lsp.ir.memory.assumptions import Assumptions, assumptions_between
 from affine_lsp.ir.ops import Op
 from affine_lsp.polyhedral.budget import budget
 from affine_lsp.polyhedral.parallelism import Nature, Parallelism, parallelism_of
@@ -59,8 +60,8 @@ def cause_of(parallelism: Parallelism) -> str:
     return f"{evidence} ({phrases.KINDS[dependence.kind]}, {lines})"
 
 
-def assumption_of(loop: Op) -> str | None:
-    return phrases.assumed_apart(accesses_in(loop), accesses_in(loop))
+def assumption_of(loop: Op) -> Assumptions:
+    return assumptions_between(accesses_in(loop), accesses_in(loop))
 
 
 def _conversion(loop: Op) -> list[Splice]:

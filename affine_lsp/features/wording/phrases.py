@@ -1,15 +1,15 @@
 """Iterations, cells and dependences in the user's own names."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from affine_lsp.editing.expressions import print_expr
 from affine_lsp.features.wording.prose import code, line_link
 from affine_lsp.ir.affine import Expr
 from affine_lsp.ir.memory.accesses import Access, Doubt
-from affine_lsp.ir.memory.aliasing import is_assumed_distinct
+from affine_lsp.ir.memory.assumptions import Assumptions
 from affine_lsp.ir.memory.buffers import Origin
 from affine_lsp.ir.memory.domains import Cases, Constraint
-from affine_lsp.ir.op_table import Effect, effect_of
+from affine_lsp.ir.op_table import Effect, Trait, effect_of, has_trait
 from affine_lsp.ir.ops import Indexing, Op
 from affine_lsp.polyhedral.dependences import Dependence, Range
 from affine_lsp.polyhedral.relations import relation_of
@@ -95,10 +95,12 @@ def doubt_text(access: Access) -> str | None:
     touch = relation_of(access)
     if touch.doubt is Doubt.CONTROL and (opaque_control := access.domain.opaque_control):
         return f"the {code(op_name(opaque_control))} at {line_link(opaque_control)} is not affine"
-    if touch.doubt is Doubt.EFFECT and access.is_transfer:
-        return f"the vector at {line_link(access.op)} runs past the end of its row"
+    if touch.doubt is Doubt.WRAP:
+        return f"the vector at {line_link(access.op)} may run past the end of its row"
     if access.is_dealloc:
         return f"{located(access)} frees all of it"
+    if access.buffer.origin is Origin.WORLD and has_trait(access.op, Trait.SYNCHRONIZES):
+        return f"{located(access)} synchronizes with other threads, which may touch it"
     if access.buffer.origin is Origin.WORLD:
         return f"the effects of {located(access)} are not known"
     return (
@@ -176,20 +178,21 @@ def evidence(dependence: Dependence) -> str:
     )
 
 
-def assumed_apart(accesses: Iterable[Access], others: Iterable[Access]) -> str | None:
-    """Names two buffers that only `assume-distinct-arguments` keeps apart, if that matters."""
-    own = {(access.buffer, access.writes): access for access in accesses}.values()
-    seen = set()
-    for other in others:
-        if (other.buffer, other.writes) not in seen:
-            seen.add((other.buffer, other.writes))
-            for access in own:
-                if (access.writes or other.writes) and is_assumed_distinct(
-                    access.buffer, other.buffer
-                ):
-                    return f"{code(access.name)} and {code(other.name)} do not alias"
-    return None
+def assumption_text(assumptions: Assumptions) -> str:
+    """What follows "assumes". It covers all of them: one by name, and several as a kind."""
+    pairs, parts = assumptions.distinct, []
+    if len(pairs) == 1:
+        parts.append(f"{code(pairs[0][0].name)} and {code(pairs[0][1].name)} do not alias")
+    elif pairs:
+        has_global = any(buffer.origin is Origin.GLOBAL for pair in pairs for buffer in pair)
+        parts.append("distinct arguments and globals" if has_global else "distinct arguments")
+    if len(assumptions.injective) == 1:
+        parts.append(f"the strides of {code(assumptions.injective[0].name)} repeat no cell")
+    elif assumptions.injective:
+        parts.append("the arguments' strides repeat no cell")
+    return ", and ".join(parts)
 
 
-def assuming(assumption: str | None) -> str:
-    return f" (assumes {assumption})" if assumption else ""
+def assuming(assumptions: Assumptions) -> str:
+    """The end of a title or a message that rests on them."""
+    return f" (assumes {assumption_text(assumptions)})" if assumptions else ""

@@ -8,14 +8,16 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any
 
-from affine_lsp.ir.affine import Expr, Interval, constant, variable
+from affine_lsp.ir.affine import Atom, Expr, Interval, constant, variable
 from affine_lsp.ir.memo import memoized
 from affine_lsp.ir.memory.aliasing import has_distinct_arguments
-from affine_lsp.ir.memory.buffers import WORLD, Buffer, Origin, has_opaque_symbols, view_of
+from affine_lsp.ir.memory.buffers import WORLD, Buffer, Origin, view_of
 from affine_lsp.ir.memory.compose import compose, extent_of
-from affine_lsp.ir.memory.domains import Domain, domains_in, is_transparent
+from affine_lsp.ir.memory.domains import Domain, domains_in, is_invariant, is_transparent
 from affine_lsp.ir.memory.escapes import callee_of, summary_of, touched_operands
-from affine_lsp.ir.op_table import Effect, effect_of, is_pure
+from affine_lsp.ir.memory.inequalities import congruence, is_nonnegative
+from affine_lsp.ir.memory.injectivity import has_opaque_symbols, shared_addresses
+from affine_lsp.ir.op_table import Effect, Trait, effect_of, has_trait, is_pure, reaches_any_memory
 from affine_lsp.ir.ops import Block, Indexing, Op, Value
 from affine_lsp.ir.types import MemRef, Strided, Type, Vector
 from affine_lsp.ir.verifier.affine_rules import is_induction_variable
@@ -29,7 +31,8 @@ class Doubt(Enum):
     EFFECT = auto()  # the op does not say which cells
     LAYOUT = auto()  # different subscripts may name one cell
     CONTROL = auto()  # it is not known for which iterations it runs
-    ALIAS = auto()  # two buffers may overlap
+    ALIAS = auto()  # two buffers may overlap, or one is chosen anew in each iteration
+    WRAP = auto()  # a vector may run past the end of its row, and so into the next
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +54,7 @@ class Access:
     cells: tuple[Expr | None, ...] | None = None  # in the buffer; None for "any"
     box: tuple[Interval | None, ...] = ()  # holds those cells
     doubt: Doubt | None = Doubt.EFFECT
-    touch: Any = None  # the polyhedral layer's relation
+    relation: Any = None  # where the polyhedral layer keeps its own form of it
 
     @property
     def name(self) -> str:
@@ -94,6 +97,83 @@ def _comes_from_data(value: Value, depth: int = 0) -> bool:
     return any(_comes_from_data(use.value, depth + 1) for use in op.uses)
 
 
+def allocation_depth(access: Access) -> int:
+    """How many of the loops around the access give it another buffer in each iteration.
+
+    Cells are comparable only within one iteration of those. Across them, local buffers never
+    meet, and others may meet anywhere: the access then has `Doubt.ALIAS`.
+    """
+    value, buffer = access.buffer.value, access.buffer
+    if value is None or buffer.origin is Origin.ARGUMENT:
+        return 0
+    return sum(not is_invariant(value, level.loop) for level in access.domain.levels)
+
+
+def physical_cells(access: Access) -> tuple[Expr | None, ...]:
+    """Coordinates in which two accesses to one buffer meet only if all are equal; None is any.
+
+    They are `cells`, or the layout's results where that may give two subscripts one cell.
+    """
+    kind = access.buffer.type
+    if kind is None:
+        return ()
+    cells = access.cells if access.cells is not None else (None,) * len(kind.shape or ())
+    addresses = shared_addresses(kind)
+    if addresses is None:
+        return cells
+    known: dict[Atom, Expr] = {axis: cell for axis, cell in enumerate(cells) if cell}
+    return tuple(
+        address.substitute(known.get) if known.keys() >= set(address.variables()) else None
+        for address in addresses
+    )
+
+
+def _at_last_lanes(expr: Expr, lanes: tuple[Expr, ...]) -> Expr:
+    return expr.substitute(lambda atom: lanes[atom.axis] - 1 if isinstance(atom, Lane) else None)
+
+
+def _element_subscripts(subscripts: tuple[Expr, ...], lanes: tuple[Expr, ...]) -> tuple[Expr, ...]:
+    """Those of each element that is moved: the lanes count along the last axes."""
+    first = len(subscripts) - len(lanes)
+    moving = (start + variable(Lane(k)) for k, start in enumerate(subscripts[first:]))
+    return (*subscripts[:first], *moving)
+
+
+def is_in_bounds(access: Access) -> bool:
+    """Whether every subscript is proven to lie within the memref that the op names."""
+    memref, subscripts, domain = access.memref, access.subscripts, access.domain
+    if memref is None or subscripts is None:
+        return False
+    lasts = (_at_last_lanes(e, access.lanes) for e in _element_subscripts(subscripts, access.lanes))
+    return all(
+        is_nonnegative(first, domain) and is_nonnegative(extent_of(memref, axis) - last - 1, domain)
+        for axis, (first, last) in enumerate(zip(subscripts, lasts))
+    )
+
+
+def _stays_in_row(access: Access, cell: Expr, extent: Expr) -> bool:
+    """Given that the vector's first element is in the row, whether its last is."""
+    if not any(isinstance(atom, Lane) for atom in cell.terms):
+        return True
+    last = _at_last_lanes(cell, access.lanes)
+    first = cell.substitute(lambda atom: constant(0) if isinstance(atom, Lane) else None)
+    # The room after the first element is not negative, so it is at least its own remainder.
+    modulus, room = congruence(extent - first - 1, access.domain)
+    width = (last - first).as_constant
+    if width is not None and (width == 0 or (modulus and width <= room)):
+        return True
+    return is_nonnegative(extent - last - 1, access.domain)
+
+
+def _may_wrap(access: Access, cells: tuple[Expr, ...], kind: MemRef) -> bool:
+    value = access.buffer.value
+    return access.is_transfer and not all(
+        _stays_in_row(access, cell, extent_of(value, axis) if value else constant(size or 0))
+        for axis, (cell, size) in enumerate(zip(cells, kind.shape or ()))
+        if axis
+    )
+
+
 def _located(
     access: Access, memref: Value, subscripts: tuple[Expr, ...], lanes: tuple[Expr, ...]
 ) -> Access:
@@ -101,17 +181,16 @@ def _located(
     access.subscripts, access.lanes = subscripts, lanes
     ranges = domain.ranges
     if lanes:
-        first = len(subscripts) - len(lanes)
-        subscripts = (
-            *subscripts[:first],
-            *(start + variable(Lane(k)) for k, start in enumerate(subscripts[first:])),
-        )
+        subscripts = _element_subscripts(subscripts, lanes)
         ranges = ranges | {Lane(k): (0, n.const - 1) for k, n in enumerate(lanes) if not n.terms}
     cells = view_of(memref).locate(subscripts)
     if kind is None or len(cells) != len(kind.shape or ()):
         return access
-    if not _has_known_layout(access.buffer, kind):
+    if not _has_known_layout(kind) and not has_assumed_layout(access.buffer):
         access.doubt = Doubt.LAYOUT
+        return access
+    if lanes and _may_wrap(access, cells, kind):
+        access.doubt = Doubt.WRAP
         return access
     known = tuple(cell if domain.is_modelled(cell) else None for cell in cells)
     access.cells, access.doubt = known, None
@@ -119,22 +198,26 @@ def _located(
         values = filter(None, map(domain.varying_value, cells))
         varies = any(map(_comes_from_data, values))
         access.doubt = Doubt.DATA if varies else Doubt.SUBSCRIPT
-    box = tuple(cell.interval(ranges) if cell else None for cell in known)
-    row = kind.shape[-1] if kind.shape and lanes and len(cells) > 1 else None
-    may_wrap = row is not None and box[-1] is not None and box[-1][1] >= row
-    access.box = box if kind.layout is None and not may_wrap else ()
+    if access.buffer.origin is not Origin.LOCAL and allocation_depth(access):
+        access.doubt = access.doubt or Doubt.ALIAS
+    elif kind.layout is None:
+        access.box = tuple(cell.interval(ranges) if cell else None for cell in known)
     return access
 
 
-def _has_known_layout(buffer: Buffer, kind: MemRef) -> bool:
+def _has_known_layout(kind: MemRef) -> bool:
     layout = kind.layout_map
-    if kind.layout is None or (layout and not has_opaque_symbols(layout)):
-        return True
-    # That no two subscripts of an argument meet is part of what the user assumes.
-    function = buffer.value.block.parent if buffer.value and buffer.value.block else None
+    return kind.layout is None or bool(layout and not has_opaque_symbols(layout))
+
+
+def has_assumed_layout(buffer: Buffer) -> bool:
+    """Whether only `assume-distinct-arguments` says that no two of its subscripts share a cell."""
+    kind, value = buffer.type, buffer.value
+    if kind is None or _has_known_layout(kind) or buffer.origin is not Origin.ARGUMENT:
+        return False
+    function = value.block.parent if value and value.block else None
     repeats = isinstance(kind.layout, Strided) and 0 in kind.layout.strides
-    is_argument = buffer.origin is Origin.ARGUMENT and not repeats
-    return bool(is_argument and function and has_distinct_arguments(function))
+    return bool(function and not repeats and has_distinct_arguments(function))
 
 
 def _precise(op: Op, access: Access, memref: Value) -> Access:
@@ -144,7 +227,7 @@ def _precise(op: Op, access: Access, memref: Value) -> Access:
         kind, moved = reference.memref.type, access.moved_type
         assert isinstance(kind, MemRef)
         subscripts, lanes = tuple(map(compose, reference.exprs)), tuple[Expr, ...]()
-        if "vector" in op.name and moved != kind.element:
+        if has_trait(op, Trait.MOVES_VECTOR) and moved != kind.element:
             if not isinstance(moved, Vector) or len(moved.shape) > len(subscripts):
                 return access
             lanes = tuple(map(constant, moved.shape))
@@ -163,7 +246,7 @@ def _own_accesses(op: Op, domain: Domain) -> Iterator[Access]:
     if effect is Effect.NONE:
         return
     touched = touched_operands(op)
-    has_unknown_effects = effect in (Effect.UNKNOWN, Effect.CALL)
+    has_unknown_effects = reaches_any_memory(op)
     if callee := callee_of(op):
         summary = summary_of(callee)
         has_unknown_effects = summary.has_unknown_effects

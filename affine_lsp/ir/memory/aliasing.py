@@ -7,12 +7,12 @@ from affine_lsp.ir.memory.buffers import (
     Buffer,
     Origin,
     View,
-    has_opaque_symbols,
     may_hold_memory,
     roots_of,
     view_of,
 )
 from affine_lsp.ir.memory.escapes import capturer_of, summary_of
+from affine_lsp.ir.memory.injectivity import has_opaque_symbols
 from affine_lsp.ir.ops import Op, Value
 from affine_lsp.ir.symbols import function_of, symbol_users
 from affine_lsp.ir.types import MemRef

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from enum import IntEnum, auto
 from typing import NamedTuple
 
-from affine_lsp.ir.affine import AffineMap, Atom, Division, Expr, Product, constant, variable
+from affine_lsp.ir.affine import Atom, Expr, constant, variable
 from affine_lsp.ir.memo import memoized
-from affine_lsp.ir.memory.compose import compose, is_affine, is_earlier
+from affine_lsp.ir.memory.compose import compose, is_earlier
 from affine_lsp.ir.memory.value_flow import sources_of
 from affine_lsp.ir.op_table import RENAMING_VIEWS, VIEWS, Effect, effect_of, is_function_like
 from affine_lsp.ir.ops import Declaration, Op, Value, Window
@@ -163,13 +163,3 @@ def roots_of(buffer: Buffer) -> frozenset[Buffer]:
     if buffer.origin is Origin.DERIVED and buffer.value:
         return _origins(buffer.value)
     return frozenset([buffer])
-
-
-def has_opaque_symbols(layout: AffineMap) -> bool:
-    """Whether its symbols do more than shift it, and so decide which subscripts share a cell."""
-    nested = (a for e in layout.results for a in e.terms if isinstance(a, Division | Product))
-    return any(
-        not is_affine(variable(atom))
-        or any(v not in range(layout.dims) for v in variable(atom).variables())
-        for atom in nested
-    )

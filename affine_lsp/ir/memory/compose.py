@@ -119,6 +119,11 @@ def compose(expr: Expr) -> Expr:
     return expr.substitute(_expand)
 
 
+def integer_of(value: Value) -> int | None:
+    """The value, if it is an integer constant."""
+    return compose(value.expr).as_constant
+
+
 def extent_of(memref: Value, axis: int) -> Expr:
     return compose(_extent(memref, axis))
 

@@ -7,12 +7,23 @@ from dataclasses import dataclass, field
 from affine_lsp.ir.memo import memoized
 from affine_lsp.ir.memory.buffers import Buffer, Origin, may_hold_memory, roots_of, view_of
 from affine_lsp.ir.memory.value_flow import targets_of
-from affine_lsp.ir.op_table import EFFECTS, VIEWS, Effect, effect_of
+from affine_lsp.ir.op_table import (
+    CONCURRENT,
+    EFFECTS,
+    VIEWS,
+    Effect,
+    Trait,
+    effect_of,
+    has_trait,
+    reaches_any_memory,
+)
 from affine_lsp.ir.ops import Indexing, Op, Use, Value
-from affine_lsp.ir.symbols import resolve_symbol
+from affine_lsp.ir.symbols import function_of, resolve_symbol
+from affine_lsp.ir.types import MemRef
 
-_ONLY_INSPECT = ("memref.dim", "memref.rank")
-_ONLY_READ = ("vector.transfer_read", "vector.maskedload", "vector.gather")
+_WORKGROUP_SPACES = ("#gpu.address_space<workgroup>", "#spirv.storage_class<Workgroup>")
+_NUMBERED_WORKGROUP_SPACE = "3"  # as NVVM and ROCDL have it; elsewhere a number means anything
+_GPU_DIALECTS = ("gpu.", "nvvm.", "nvgpu.", "rocdl.", "amdgpu.")
 _KEEP_NOTHING = (Effect.LOAD, Effect.COPY, Effect.FREE, Effect.HINT, Effect.OPERANDS)
 
 
@@ -93,12 +104,62 @@ def _keeps_nothing(use: Use, effect: Effect) -> bool:
         return isinstance(op.data, Indexing) and use is op.data.references[0].memref
     if effect is Effect.NONE and op.name not in EFFECTS:  # declared pure by the user
         return not any(may_hold_memory(result.type) for result in op.results)
-    return effect in _KEEP_NOTHING or (effect is Effect.NONE and op.name in _ONLY_INSPECT)
+    return effect in _KEEP_NOTHING or has_trait(op, Trait.INSPECTS)
+
+
+@memoized
+def _is_gpu_code(function: Op) -> bool:
+    return any(
+        op.name.startswith(_GPU_DIALECTS) for op in (*function.ancestors(), *function.walk())
+    )
+
+
+def is_in_workgroup_memory(root: Value) -> bool:
+    """Whether all threads of a GPU's workgroup see one buffer where each seems to have its own."""
+    kind, op = root.type, root.op
+    if not isinstance(kind, MemRef) or not kind.space or op is None:
+        return False
+    if kind.space.partition(":")[0].strip() == _NUMBERED_WORKGROUP_SPACE:
+        return _is_gpu_code(function_of(op) or op.top)
+    return "".join(kind.space.split()) in _WORKGROUP_SPACES
+
+
+def _may_synchronize(op: Op) -> bool:
+    callee = callee_of(op)
+    return summary_of(callee).has_unknown_effects if callee else reaches_any_memory(op)
+
+
+@memoized
+def _has_communicating_threads(loop: Op) -> bool:
+    return any(map(_may_synchronize, loop.walk()))
+
+
+def _may_write(use: Use) -> bool:
+    written = (memref for memref, writes in touched_operands(use.op) if writes)
+    return effect_of(use.op) is Effect.CALL or use.value in written
+
+
+@memoized
+def sharer_of(root: Value) -> Op | None:
+    """An op through which threads share a local buffer, so that its accesses are not in sequence.
+
+    That is its allocation in workgroup memory, or a parallel loop whose iterations write it and
+    may wait for each other.
+    """
+    if is_in_workgroup_memory(root):
+        return root.op
+    for use in alias_set_of(root).uses:
+        for parent in use.op.ancestors():
+            if parent.defines(root):
+                break
+            if parent.name in CONCURRENT and _may_write(use) and _has_communicating_threads(parent):
+                return parent
+    return None
 
 
 @memoized
 def capturer_of(root: Value) -> Op | None:
-    """An op after which unknown code may reach the buffer."""
+    """An op after which unknown code, or another thread, may reach the buffer."""
     family = alias_set_of(root)
     if family.captured_by:
         return family.captured_by
@@ -106,7 +167,7 @@ def capturer_of(root: Value) -> Op | None:
         callee = callee_of(use.op)
         if callee and use.op.uses.index(use) in summary_of(callee).captures:
             return use.op
-    return None
+    return sharer_of(root)
 
 
 def touched_operands(op: Op) -> list[tuple[Value, bool]]:
@@ -124,7 +185,7 @@ def touched_operands(op: Op) -> list[tuple[Value, bool]]:
     if effect is not Effect.OPERANDS:
         return []
     outputs = op.start
-    if op.name in _ONLY_READ:
+    if has_trait(op, Trait.ONLY_READS):
         outputs = op.end
     elif op.name.startswith("linalg.") and not op.is_generic:
         outputs = max(op.scope.document.text.find(" outs(", op.start, op.end), op.start)
@@ -157,7 +218,7 @@ def _own_effects(function: Op) -> _OwnEffects:
     for op in function.walk()[1:]:
         if callee := callee_of(op):
             own.calls.append((op, callee))
-        elif effect_of(op) in (Effect.UNKNOWN, Effect.CALL, Effect.DMA):
+        elif reaches_any_memory(op) or effect_of(op) is Effect.DMA:
             own.summary.has_unknown_effects = True
         for memref, writes in touched_operands(op):
             _note(own.summary, memref, writes)

@@ -2,13 +2,16 @@
 
 import re
 
-from affine_lsp.ir.op_table import EFFECTS, Effect
+from affine_lsp.ir.op_table import OPS, Effect, Trait
 from affine_lsp.syntax.lexemes import COMMENT
 from affine_lsp.syntax.tree import Unit
 
-_TAME = {name for name, effect in EFFECTS.items() if effect not in (Effect.CALL, Effect.DMA)} - {
-    "gpu.alloc",
-    "gpu.dealloc",
+_TAME = {
+    name
+    for name, facts in OPS.items()
+    if facts.effect not in (Effect.CALL, Effect.DMA, Effect.UNKNOWN)
+    and not facts.traits & (Trait.SYNCHRONIZES | Trait.MAY_BE_ASYNCHRONOUS)
+} - {
     "scf.while",  # the flow of memrefs through these is not followed
     "scf.reduce",
 }

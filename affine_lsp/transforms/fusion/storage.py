@@ -9,10 +9,10 @@ from affine_lsp.ir.affine import Expr, constant
 from affine_lsp.ir.memory.accesses import Access
 from affine_lsp.ir.memory.buffers import Buffer, Origin
 from affine_lsp.ir.memory.escapes import alias_set_of
+from affine_lsp.ir.memory.injectivity import has_own_cells
 from affine_lsp.ir.op_table import CONCURRENT, Effect, effect_of
 from affine_lsp.ir.ops import Allocation, Indexing, Op, Value
 from affine_lsp.ir.types import Shape
-from affine_lsp.polyhedral.relations import has_own_cells
 from affine_lsp.polyhedral.reordering import Moved
 from affine_lsp.polyhedral.summaries import windows_of
 from affine_lsp.transforms.fusion.pairs import Pair

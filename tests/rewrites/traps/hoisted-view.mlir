@@ -10,7 +10,7 @@ func.func @kernel(%A: memref<8xi32>, %B: memref<8xi32>, %n: index) {
   return
 }
 // ===== line 7: Hoist
-// refactor.rewrite: Hoist the load of %v[1] out of the %i loop, under a check that it runs (assumes %v and %B do not alias)
+// refactor.rewrite: Hoist the load of %v[1] out of the %i loop, under a check that it runs (assumes %A and %B do not alias)
 // The view and the division move with the load, under its guard.
 func.func @kernel(%A: memref<8xi32>, %B: memref<8xi32>, %n: index) {
   affine.if affine_set<()[s0] : (s0 - 1 >= 0)>()[%n] {

@@ -1,0 +1,59 @@
+"""What a proof takes on trust under `assume-distinct-arguments`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from affine_lsp.ir.memory.accesses import Access, has_assumed_layout
+from affine_lsp.ir.memory.aliasing import is_assumed_distinct
+from affine_lsp.ir.memory.buffers import Buffer, Origin, roots_of
+
+
+@dataclass(frozen=True, slots=True)
+class Assumptions:
+    """False if there are none. `|` joins those of several proofs."""
+
+    distinct: tuple[tuple[Buffer, Buffer], ...] = ()  # arguments or globals that do not overlap
+    injective: tuple[Buffer, ...] = ()  # arguments whose `?` strides give no two subscripts a cell
+
+    def __bool__(self) -> bool:
+        return bool(self.distinct or self.injective)
+
+    def __or__(self, other: Assumptions) -> Assumptions:
+        injective = tuple(dict.fromkeys(self.injective + other.injective))
+        return Assumptions(_unordered(self.distinct + other.distinct), injective)
+
+
+NO_ASSUMPTIONS = Assumptions()
+
+
+def _unordered(pairs: Iterable[tuple[Buffer, Buffer]]) -> tuple[tuple[Buffer, Buffer], ...]:
+    first_seen: dict[frozenset[Buffer], tuple[Buffer, Buffer]] = {}
+    for pair in pairs:
+        first_seen.setdefault(frozenset(pair), pair)
+    return tuple(first_seen.values())
+
+
+def _outside_roots(accesses: Iterable[Access]) -> dict[Buffer, bool]:
+    """The arguments and globals that they may touch, each with whether it is written."""
+    roots: dict[Buffer, bool] = {}
+    for buffer, writes in dict.fromkeys((access.buffer, access.writes) for access in accesses):
+        for root in sorted(roots_of(buffer), key=lambda root: root.name):
+            if root.origin in (Origin.ARGUMENT, Origin.GLOBAL):
+                roots[root] = writes or roots.get(root, False)
+    return roots
+
+
+def assumptions_between(accesses: Iterable[Access], others: Iterable[Access]) -> Assumptions:
+    """All that was assumed in finding the dependences between the two groups."""
+    mine, theirs = _outside_roots(accesses), _outside_roots(others)
+    pairs = [
+        (own, other)
+        for other, is_written in theirs.items()
+        for own, writes in mine.items()
+        if writes or is_written
+    ]
+    distinct = _unordered(pair for pair in pairs if is_assumed_distinct(*pair))
+    injective = tuple(own for own, other in pairs if own == other and has_assumed_layout(own))
+    return Assumptions(distinct, injective)

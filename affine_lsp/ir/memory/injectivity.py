@@ -1,0 +1,81 @@
+"""Whether a layout gives each subscript a cell of its own."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+from itertools import chain
+
+from affine_lsp.ir.affine import AffineMap, Atom, Division, Expr, Interval, constant, variable
+from affine_lsp.ir.memory.compose import is_affine
+from affine_lsp.ir.types import MemRef, Shape
+
+
+def has_opaque_symbols(layout: AffineMap) -> bool:
+    """Whether its symbols do more than shift it, and so decide which subscripts share a cell."""
+    nested = (a for e in layout.results for a in e.terms if not isinstance(a, int))
+    return any(
+        not is_affine(variable(atom))
+        or any(v not in range(layout.dims) for v in variable(atom).variables())
+        for atom in nested
+    )
+
+
+def _are_digits(terms: Mapping[Atom, int], ranges: Mapping[Atom, Interval]) -> bool:
+    """Whether each term outweighs all smaller ones together, so that the sum tells them all."""
+    reach: int | None = 0
+    for atom, factor in sorted(terms.items(), key=lambda term: abs(term[1])):
+        if reach is None or abs(factor) <= reach:
+            return False
+        ends = variable(atom).interval(ranges)
+        reach = reach + abs(factor) * (ends[1] - ends[0]) if ends else None
+    return True
+
+
+def _dividends(known: set[Atom], ranges: Mapping[Atom, Interval]) -> list[Expr]:
+    """What a known remainder gives away, with its quotient or with no need of it."""
+    found = []
+    for atom in known:
+        if isinstance(atom, Division) and atom.kind == "mod" and (divisor := atom.divisor):
+            ends = atom.left.interval(ranges)
+            is_short = ends is not None and ends[1] - ends[0] < divisor
+            if is_short or Division("floordiv", atom.left, atom.right) in known:
+                found.append(atom.left)
+    return found
+
+
+def _determine_subscripts(results: tuple[Expr, ...], shape: Shape) -> bool:
+    ranges: dict[Atom, Interval] = {k: (0, n - 1) for k, n in enumerate(shape) if n is not None}
+    known: set[Atom] = {axis for axis, size in enumerate(shape) if size in (0, 1)}
+    before = -1
+    while before != (before := len(known)):
+        for expr in chain(results, _dividends(known, ranges)):
+            unknown = {
+                atom: factor
+                for atom, factor in expr.terms.items()
+                if atom not in known and not known.issuperset(variable(atom).variables())
+            }
+            if _are_digits(unknown, ranges):
+                known.update(unknown)
+    return known.issuperset(range(len(shape)))
+
+
+@lru_cache(maxsize=256)
+def _addresses(layout: AffineMap, shape: Shape) -> tuple[Expr, ...] | None:
+    if has_opaque_symbols(layout):
+        return None  # it is assumed injective, or else accesses through it have no cells
+    dims = range(layout.dims)
+    unshifted = tuple(
+        result.substitute(lambda atom: None if atom in dims else constant(0))
+        for result in layout.results
+    )
+    return None if _determine_subscripts(unshifted, shape) else unshifted
+
+
+def shared_addresses(kind: MemRef) -> tuple[Expr, ...] | None:
+    """The layout's results over the subscripts' positions, unless it is proven injective."""
+    layout = kind.layout_map
+    return _addresses(layout, kind.shape or ()) if layout else None
+
+
+def has_own_cells(kind: MemRef) -> bool:
+    """Whether different subscripts are certain to name different cells."""
+    return shared_addresses(kind) is None

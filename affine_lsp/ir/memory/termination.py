@@ -1,0 +1,136 @@
+"""Whether an op may trap, and whether it may fail to return.
+
+Both questions are about the op itself, with the function that it calls, and not about the ops in
+its regions. An op that may trap must not move above one that may not return, which may be its
+guard.
+"""
+
+from collections.abc import Callable, Iterator
+
+from affine_lsp.ir.affine import Expr
+from affine_lsp.ir.dominance import successors
+from affine_lsp.ir.memo import memoized
+from affine_lsp.ir.memory.accesses import accesses_in, is_in_bounds
+from affine_lsp.ir.memory.compose import compose, integer_of
+from affine_lsp.ir.memory.escapes import callee_of
+from affine_lsp.ir.op_table import (
+    Effect,
+    Trait,
+    effect_of,
+    facts_of,
+    has_trait,
+    is_speculatable,
+    may_divide_by_zero,
+)
+from affine_lsp.ir.ops import Computed, Condition, Indexing, Loop, Op, Region
+
+
+def _exprs_of(op: Op) -> Iterator[Expr]:
+    data = op.data
+    if isinstance(data, Computed):
+        yield from data.exprs
+    elif isinstance(data, Condition):
+        yield from (expr for expr, _ in data.constraints)
+    elif isinstance(data, Indexing):
+        yield from (expr for reference in data.references for expr in reference.exprs)
+    elif isinstance(data, Loop):
+        yield from (expr for dim in data.dims for expr in (*dim.lower, *dim.upper))
+
+
+def _has_safe_divisor(op: Op) -> bool:
+    divisor = integer_of(op.uses[1].value)
+    return bool(divisor) and not (divisor == -1 and has_trait(op, Trait.SIGNED))
+
+
+def _may_trap_itself(op: Op) -> bool:
+    effect, traits = effect_of(op), facts_of(op).traits
+    if Trait.MAY_TRAP in traits or effect in (Effect.UNKNOWN, Effect.CALL):
+        return True
+    if Trait.DIVIDES in traits:
+        return not _has_safe_divisor(op)
+    if any(may_divide_by_zero(compose(expr)) for expr in _exprs_of(op)):
+        return True
+    if effect in (Effect.LOAD, Effect.STORE, Effect.COPY):
+        return not all(map(is_in_bounds, accesses_in(op)))
+    return op.name in ("memref.dim", "affine.delinearize_index") and not is_speculatable(op)
+
+
+def _has_cycle(region: Region) -> bool:
+    """Blocks that lead nowhere are peeled off; what is left lies on a cycle or leads to one."""
+    left = set(region.blocks[1:])
+    while ends := {block for block in left if left.isdisjoint(successors(block))}:
+        left -= ends
+    return bool(left)
+
+
+def _may_hang_itself(op: Op) -> bool:
+    effect = effect_of(op)
+    if effect in (Effect.UNKNOWN, Effect.CALL) and not has_trait(op, Trait.TERMINATOR):
+        return True
+    if has_trait(op, Trait.MAY_NOT_RETURN) or any(map(_has_cycle, op.regions)):
+        return True
+    # A step that is not positive never reaches the bound.
+    steps = (compose(dim.step) for dim in op.data.dims) if isinstance(op.data, Loop) else ()
+    return any(not step.terms and step.const <= 0 for step in steps)
+
+
+@memoized
+def _callees(function: Op) -> list[Op]:
+    return list(dict.fromkeys(filter(None, map(callee_of, function.walk()))))
+
+
+def _reached_from(function: Op) -> list[Op]:
+    reached, seen = [function], {function}
+    for caller in reached:
+        reached += [callee for callee in _callees(caller) if callee not in seen]
+        seen.update(_callees(caller))
+    return reached
+
+
+def _holds(function: Op, test: Callable[[Op], bool]) -> bool:
+    return any(test(op) for op in function.walk() if not callee_of(op))
+
+
+@memoized
+def _body_may_trap(function: Op) -> bool:
+    return _holds(function, _may_trap_itself)
+
+
+@memoized
+def _body_may_hang(function: Op) -> bool:
+    return _holds(function, _may_hang_itself)
+
+
+def _has_recursion(functions: list[Op]) -> bool:
+    left = set(functions)
+    for _ in functions:
+        count = len(left)
+        for function in reversed(functions):
+            if left.isdisjoint(_callees(function)):
+                left.discard(function)
+        if len(left) == count:
+            break
+    return bool(left)
+
+
+@memoized
+def _call_may_trap(function: Op) -> bool:
+    return any(map(_body_may_trap, _reached_from(function)))
+
+
+@memoized
+def _call_may_hang(function: Op) -> bool:
+    reached = _reached_from(function)
+    return any(map(_body_may_hang, reached)) or _has_recursion(reached)
+
+
+def may_trap(op: Op) -> bool:
+    """Whether some operands make the op fault, as a division by 0 or a stray access does."""
+    callee = callee_of(op)
+    return _call_may_trap(callee) if callee else _may_trap_itself(op)
+
+
+def may_not_return(op: Op) -> bool:
+    """Whether a valid program may end, or run for ever, inside the op."""
+    callee = callee_of(op)
+    return _call_may_hang(callee) if callee else _may_hang_itself(op)
