@@ -3,7 +3,7 @@
 import difflib
 import io
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -14,12 +14,9 @@ from affine_lsp.cli.batch import Batch, Progress
 from affine_lsp.cli.files import STDIN, name_of, replace_text
 from affine_lsp.cli.options import Flags
 from affine_lsp.cli.terminal import CannotRun
-from affine_lsp.features.errors import file_errors
 from affine_lsp.features.fixing import FIX_KINDS, fix_document
 from affine_lsp.ir.document import Document
 from affine_lsp.ir.reading.reader import counted
-from affine_lsp.syntax.lines import LineIndex
-from affine_lsp.syntax.spans import Span
 
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
@@ -31,22 +28,10 @@ class _Fixed:
     left_alone: list[str]  # the reasons
 
 
-def _untouched(text: str, sections: Sequence[Span]) -> Iterator[str]:
-    lines = LineIndex(text)
-    for section in sections:
-        if section == (0, len(text)):
-            yield "left untouched because it has errors; `affine-lsp check` lists them"
-        else:
-            first, last = (lines.line_of(at) + 1 for at in (section.start, section.end - 1))
-            yield f"lines {first} to {last} were left untouched because they have errors"
-
-
 def _fix(only: Sequence[str], path: str, document: Document, progress: Progress | None) -> _Fixed:
     old = document.text
-    if refusals := file_errors(document):
-        return _Fixed(old, old, [f"left untouched: {refusals[0].message}"])
-    sections = fix_document(document, only, progress=progress)
-    return _Fixed(old, document.text, list(_untouched(old, sections)) if sections else [])
+    notes = fix_document(document, only, progress=progress)
+    return _Fixed(old, document.text, notes)
 
 
 def _diff(name: str, fixed: _Fixed) -> str:

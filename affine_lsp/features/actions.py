@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import islice
 
-from affine_lsp.features.fixing import fix_splices
+from affine_lsp.features.fixing import ON_SAVE, fix_splices
 from affine_lsp.features.forwarding.findings import (
     code_of,
     quick_fix,
@@ -117,7 +117,7 @@ def actions_in(document: Document, start: int, end: int) -> list[Action]:
 
 
 def fix_all_action(document: Document) -> Action:
-    """For saving: loops and layouts stay as they are."""
-    title = "Remove all redundant loads and dead stores"
+    """For saving, which must not lose work: no store, buffer or loop is deleted."""
+    title = "Replace all redundant loads by values at hand"
     title += _ASSUMES * document.settings.assume_distinct_arguments
-    return Action(title, FIX_ALL, partial(fix_splices, document, ["forward"]))
+    return Action(title, FIX_ALL, partial(fix_splices, document, [ON_SAVE]))

@@ -1,7 +1,8 @@
 """Applies preferred actions until none is left."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from functools import partial
 from itertools import islice, pairwise, takewhile
@@ -9,25 +10,31 @@ from operator import eq
 
 from affine_lsp.editing.checking import EditRefused, try_edit
 from affine_lsp.features.diagnostics import Progress
-from affine_lsp.features.errors import file_errors
-from affine_lsp.features.forwarding.findings import code_of, needless_stores, needless_values
+from affine_lsp.features.errors import errors_in, file_errors
+from affine_lsp.features.forwarding.findings import SEARCHES, Search, code_of, needless_values
 from affine_lsp.features.fusion.findings import FUSABLE
-from affine_lsp.features.isolation import Survey, guard
+from affine_lsp.features.isolation import guard, skipped
 from affine_lsp.features.layouts import normalize_all
 from affine_lsp.features.places import unit_from
+from affine_lsp.features.quarantine import Quarantine, quarantine_of, symbol_at
+from affine_lsp.features.results import Finding
 from affine_lsp.features.silencing import is_reported
 from affine_lsp.ir.document import Document
 from affine_lsp.ir.ops import Op
-from affine_lsp.ir.verifier.problems import has_problems, problems_in
+from affine_lsp.ir.verifier.problems import has_problems
+from affine_lsp.polyhedral.budget import OutOfBudget
 from affine_lsp.syntax.lines import LineIndex
 from affine_lsp.syntax.spans import Span, Splice
-from affine_lsp.transforms.forwarding.removal import Redundancy, removal
+from affine_lsp.transforms.forwarding.removal import Redundancy, Writer, removal, substitution
+from affine_lsp.transforms.fusion.cost import is_too_large
 from affine_lsp.transforms.fusion.legality import Plan
-from affine_lsp.transforms.fusion.pairs import is_fusable_kind
-from affine_lsp.transforms.fusion.partners import paying_verdict
+from affine_lsp.transforms.fusion.pairs import Pair, is_fusable_kind
+from affine_lsp.transforms.fusion.partners import partners_of, paying_verdict
+from affine_lsp.transforms.fusion.search import verdict_on
 from affine_lsp.transforms.fusion.writing import fusion_splices
 
 FIX_KINDS = ("forward", "fuse", "normalize")
+ON_SAVE = "loads"  # a kind for editors: it replaces loads by values at hand, and deletes no more
 _BATCH = 40  # units whose forwarding goes into one edit
 _MAX_COMPARED_LINES = 4000
 
@@ -35,18 +42,24 @@ _MAX_COMPARED_LINES = 4000
 @dataclass
 class _Fixer:
     document: Document
-    broken: Collection[int]  # sections, by number
+    quarantines: Mapping[int, Quarantine]  # by the number of the section
     start: int
     tail: int  # the length of the text after the range, which edits inside it leave alone
     progress: Progress | None
     has_ignores: bool
     cursor: int = 0
+    # What limits have stopped since the last edit. The last pass makes none, and so meets them all.
+    stops: dict[Finding, None] = field(default_factory=dict)
 
-    def is_wanted(self, offset: int) -> bool:
+    def is_wanted(self, offset: int, edits_callers: bool = False) -> bool:
         if not self.start <= offset <= len(self.document.text) - self.tail:
             return False
-        sections = self.document.tree.sections
-        return not any(sections[n].start <= offset < sections[n].end for n in self.broken)
+        for number, quarantine in self.quarantines.items():
+            section = self.document.tree.sections[number]
+            if section.start <= offset < section.end:
+                held = quarantine.connected if edits_callers else quarantine.symbols
+                return not quarantine.is_whole and symbol_at(self.document, offset) not in held
+        return True
 
     def is_fixed(self, op: Op, code: str) -> bool:
         is_wanted = self.is_wanted(op.start) and self.document.settings.reports(code)
@@ -57,16 +70,31 @@ class _Fixer:
         return self.has_ignores and not is_reported(self.document, code, op.name_span)
 
     def tops(self) -> Iterator[Op]:
-        """From the cursor on. An edit may move the cursor back."""
+        """From the cursor on, all that could be read. An edit may move the cursor back."""
         document = self.document
-        while (unit := unit_from(document, self.cursor)) and unit.start <= len(
-            document.text
-        ) - self.tail:
+        while unit := unit_from(document, self.cursor):
+            if unit.start > len(document.text) - self.tail:
+                return
             self.cursor = unit.end
             if self.progress:
                 self.progress(unit.end, len(document.text))
             if self.is_wanted(max(unit.start, self.start)) and (top := document.op(unit)):
-                yield top
+                if has_problems(top):
+                    self.note(e for e in errors_in(document, unit) if e.code == "analysis-skipped")
+                else:
+                    yield top
+
+    def note(self, skips: Iterable[Finding]) -> None:
+        self.stops.update(dict.fromkeys(skips))
+
+    @contextmanager
+    def attempt(self, subject: str, op: Op) -> Iterator[None]:
+        """A failure costs only this block, and a limit that stops it is told to the user."""
+        with guard(subject, op):
+            try:
+                yield
+            except OutOfBudget as error:
+                self.note([skipped(op, subject, str(error))])
 
     def apply(self, splices: Sequence[Splice], resume: int) -> None:
         try_edit(self.document, splices, keep=True)
@@ -81,58 +109,87 @@ class _Fixer:
         while position < len(steps):
             before = self.document.text
             steps[position]()
-            position = position + 1 if self.document.text is before else 0
+            position += 1
+            if self.document.text is not before:
+                position = 0
+                self.stops.clear()
+
+    def normalize(self) -> None:
+        normalize_all(self.document, partial(self.is_wanted, edits_callers=True))
 
     def fuse(self, accept: Callable[[Plan], bool], only_merging: bool = False) -> None:
         self.cursor = self.start
         for top in self.tops():
             for loop in filter(is_fusable_kind, top.walk()):
                 text = self.document.text
-                with guard("fusion", loop):
-                    is_wanted = self.is_fixed(loop, FUSABLE)
-                    verdict = paying_verdict(loop, False, only_merging) if is_wanted else None
-                    plan = verdict.preferred.plan if verdict and verdict.preferred else None
+                with self.attempt("fusion", loop):
+                    plan = self._plan(loop, only_merging) if self.is_fixed(loop, FUSABLE) else None
                     if plan and accept(plan) and not self.is_ignored(plan.pair.producer, FUSABLE):
                         place = plan.pair.producer if plan.placement.is_at_producer else loop
                         self.apply(fusion_splices(plan), place.top.start)
                 if self.document.text is not text:
                     break
 
+    def _plan(self, loop: Op, only_merging: bool) -> Plan | None:
+        verdict = paying_verdict(loop, False, only_merging)
+        if verdict and verdict.preferred:
+            return verdict.preferred.plan
+        for partner in () if only_merging else partners_of(loop).wanted(loop):
+            is_examined = not is_too_large(Pair(partner, loop))
+            if is_examined and (limit := verdict_on(partner, loop, False).limit):
+                raise OutOfBudget(limit)
+        return None
+
     def forward(self) -> None:
         """Stores come last: they cost the most to judge, and each removed load may kill one."""
-        self.settle(
-            [partial(self._remove, needless_values), partial(self._remove, needless_stores)]
-        )
+        self.settle([partial(self.remove, find, removal) for find in SEARCHES])
 
-    def _remove(self, find: Callable[[Op], Survey[Redundancy]]) -> None:
+    def remove(self, find: Search, write: Writer) -> None:
         self.cursor = self.start
         while batch := list(islice(self.tops(), _BATCH)):
-            facts = (fact for top in batch if not has_problems(top) for fact in find(top).facts)
-            if waste := [each for op, each in facts if self.is_fixed(op, code_of(each))]:
-                with guard("forwarding", batch[0]):
+            surveys = list(map(find, batch))
+            self.note(skip for found in surveys for skip in found.skips())
+            facts = (fact for found in surveys for fact in found.facts)
+            if wanted := [each for op, each in facts if self.is_fixed(op, code_of(each))]:
+                with self.attempt("forwarding", batch[0]):
                     try:
-                        self.apply(removal(waste), self.cursor)
+                        self._write(wanted, write)
                     except EditRefused:
-                        self._forward_one(waste, batch[0])
+                        self._remove_one(wanted, write, batch[0])
 
-    def _forward_one(self, waste: Sequence[Redundancy], near: Op) -> None:
-        for each in waste:
-            with guard("forwarding", near):
-                self.apply(removal([each]), self.cursor)
+    def _write(self, redundancies: Sequence[Redundancy], write: Writer) -> None:
+        if splices := write(redundancies):
+            self.apply(splices, self.cursor)
+
+    def _remove_one(self, redundancies: Sequence[Redundancy], write: Writer, near: Op) -> None:
+        text = self.document.text
+        for each in redundancies:
+            with self.attempt("forwarding", near):
+                self._write([each], write)
+            if self.document.text is not text:
                 return
 
+    def steps(self, only: Collection[str]) -> Iterator[Callable[[], None]]:
+        fuses = "fuse" in only and self.document.settings.reports(FUSABLE)
+        if ON_SAVE in only:
+            yield partial(self.remove, needless_values, substitution)
+        if "normalize" in only:
+            yield self.normalize
+        if fuses:
+            # First, so that a looser fusion cannot part loops that would have merged into one body.
+            yield partial(self.fuse, lambda plan: plan.merges_completely, only_merging=True)
+        if "forward" in only:
+            yield self.forward
+        if fuses:
+            yield partial(self.fuse, lambda plan: not plan.keeps_producer)
+            yield partial(self.fuse, lambda _: True)
 
-def _broken_sections(document: Document) -> dict[int, Span]:
-    return {
-        number: Span(section.start, section.end)
-        for number, section in enumerate(document.tree.sections)
-        if any(
-            problem.code != "analysis-skipped"
-            for body in section.walk()
-            for unit in body.units
-            for problem in problems_in(document, unit)
-        )
-    }
+
+def _stop_notes(document: Document, stops: Iterable[Finding], is_edited: bool) -> Iterator[str]:
+    for stop in sorted(stops, key=lambda stop: stop.span):
+        if is_reported(document, stop.code, stop.span):
+            line = document.lines.line_of(stop.span.start) + 1
+            yield f"line {line}{' of the result' if is_edited else ''}: {stop.message}"
 
 
 def fix_document(
@@ -140,29 +197,22 @@ def fix_document(
     only: Collection[str] = FIX_KINDS,
     within: Span | None = None,
     progress: Progress | None = None,
-) -> list[Span]:
-    """Edits `document`, and returns the sections that it left alone because they have errors."""
-    if file_errors(document):
-        return [Span(0, len(document.text))]
-    broken = _broken_sections(document)
-    start, end = within or (0, len(document.text))
-    fixer = _Fixer(
-        document, broken, start, len(document.text) - end, progress, "affine-lsp:" in document.text
-    )
-    fuses = "fuse" in only and document.settings.reports(FUSABLE)
-    steps: list[Callable[[], None]] = []
-    if "normalize" in only:
-        steps.append(lambda: normalize_all(document, fixer.is_wanted))
-    if fuses:
-        # First, so that a looser fusion cannot part loops that would have merged into one body.
-        steps.append(lambda: fixer.fuse(lambda plan: plan.merges_completely, only_merging=True))
-    if "forward" in only:
-        steps.append(fixer.forward)
-    if fuses:
-        steps.append(lambda: fixer.fuse(lambda plan: not plan.keeps_producer))
-        steps.append(lambda: fixer.fuse(lambda _: True))
-    fixer.settle(steps)
-    return [span for span in broken.values() if span.touches(start, end)]
+) -> list[str]:
+    """Edits `document`, and returns a note on each place that an error or a limit kept it off.
+
+    `within` is a function that the user picked. There, as with single quick fixes, an error holds
+    back only its own nest.
+    """
+    if refusals := file_errors(document):
+        return [f"left untouched: {refusals[0].message}"]
+    text, sections = document.text, [] if within else document.tree.sections
+    found = ((number, quarantine_of(document, section)) for number, section in enumerate(sections))
+    quarantines = {number: quarantine for number, quarantine in found if quarantine.notes}
+    start, end = within or (0, len(text))
+    fixer = _Fixer(document, quarantines, start, len(text) - end, progress, "affine-lsp:" in text)
+    fixer.settle(list(fixer.steps(only)))
+    notes = [note for quarantine in quarantines.values() for note in quarantine.notes]
+    return [*notes, *_stop_notes(document, fixer.stops, document.text != text)]
 
 
 def fix_splices(

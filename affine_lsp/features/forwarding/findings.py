@@ -1,6 +1,6 @@
 """Redundant loads, dead stores and dead buffers: their findings and their actions."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain, islice
 
@@ -64,6 +64,10 @@ def needless_values(top: Op) -> Survey[Redundancy]:
 def needless_stores(top: Op) -> Survey[Redundancy]:
     ops = (op for op in top.walk() if effect_of(op) is Effect.STORE)
     return survey("the search for dead stores", ops, redundancy_at)
+
+
+Search = Callable[[Op], Survey[Redundancy]]
+SEARCHES: tuple[Search, ...] = (needless_values, needless_stores)
 
 
 def code_of(waste: Redundancy) -> str:

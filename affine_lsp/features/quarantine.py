@@ -1,0 +1,109 @@
+"""Which functions `fix` keeps off: those with errors, and those that depend on them."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+
+from affine_lsp.ir.document import Document
+from affine_lsp.ir.verifier.problems import problems_in
+from affine_lsp.syntax.lexemes import find_symbols, symbol_name, without_comments
+from affine_lsp.syntax.tree import Body, Unit
+
+_Graph = Mapping[str, Iterable[str]]
+
+
+@dataclass(frozen=True, slots=True)
+class Quarantine:
+    """What errors put out of reach in one section. It holds symbols, which outlast edits."""
+
+    is_whole: bool = False
+    symbols: frozenset[str] = frozenset()
+    # Normalization edits callers and callees together, so it keeps off all that is connected.
+    connected: frozenset[str] = frozenset()
+    notes: tuple[str, ...] = ()  # for the user, with the lines of the text before any edit
+
+
+def _definitions(section: Body) -> Iterator[Unit]:
+    """The functions, globals and other statements of a section and of its modules."""
+    containers = (body for body in section.walk() if not body.is_function)
+    return (u for body in containers for u in body.units if not u.inner or u.inner.is_function)
+
+
+def _symbol_of(document: Document, definition: Unit) -> str:
+    op = document.op(definition)
+    return op.symbol if op and not op.results else ""
+
+
+def symbol_at(document: Document, offset: int) -> str:
+    """The name of the function or the global whose text holds `offset`, or else nothing."""
+    body = document.tree.body_at(offset)
+    definition = body.owner if body.is_function else document.tree.unit_at(offset)
+    return _symbol_of(document, definition) if definition else ""
+
+
+def _mentioned(document: Document, unit: Unit) -> set[str]:
+    code = without_comments(document.text[unit.start : unit.end])
+    return set(map(symbol_name, find_symbols(code)))
+
+
+def _reached(start: Iterable[str], *graphs: _Graph) -> dict[str, str]:
+    """Each symbol that the graphs lead to, with the one of `start` that it was reached from."""
+    origins = {symbol: symbol for symbol in start}
+    pending = list(origins)
+    for symbol in pending:
+        for other in (other for graph in graphs for other in graph.get(symbol, ())):
+            if other not in origins:
+                origins[other] = origins[symbol]
+                pending.append(other)
+    return origins
+
+
+def _lines(document: Document, start: int, end: int) -> str:
+    first, last = (document.lines.line_of(at) + 1 for at in (start, end - 1))
+    return f"line {first}" if first == last else f"lines {first} to {last}"
+
+
+def _whole(document: Document, section: Body) -> Quarantine:
+    note = "left untouched because it has errors; `affine-lsp check` lists them"
+    if len(document.tree.sections) > 1:
+        lines = _lines(document, section.start, section.end)
+        note = f"{lines} were left untouched because they have errors"
+    return Quarantine(is_whole=True, notes=(note,))
+
+
+def _note(document: Document, unit: Unit, symbol: str, cause: str) -> str:
+    reason = "it has errors" if symbol == cause else f"it depends on `{cause}`, which has errors"
+    lines = _lines(document, unit.start, unit.end)
+    return f"`{symbol}` ({lines}) was left untouched because {reason}"
+
+
+def quarantine_of(document: Document, section: Body) -> Quarantine:
+    faulty = [
+        unit
+        for body in section.walk()
+        for unit in body.units
+        if any(problem.code != "analysis-skipped" for problem in problems_in(document, unit))
+    ]
+    if not faulty:
+        return Quarantine()
+    broken = dict.fromkeys(symbol_at(document, unit.start) for unit in faulty)
+    if "" in broken or any(u.inner and not u.inner.is_function for u in faulty):
+        return _whole(document, section)  # any function may use a broken alias
+    named = [(_symbol_of(document, unit), unit) for unit in _definitions(section)]
+    uses, users = dict[str, list[str]](), dict[str, list[str]]()
+    for symbol, unit in named:
+        for other in sorted(_mentioned(document, unit)):
+            uses.setdefault(symbol, []).append(other)
+            users.setdefault(other, []).append(symbol)
+    held = _reached(broken, users)
+    # A call that cannot be read may pass one buffer twice, which its callee would have to know.
+    for unit in (unit for unit in faulty if not unit.inner):
+        callees = _reached(sorted(_mentioned(document, unit)), uses)
+        held = dict.fromkeys(callees, symbol_at(document, unit.start)) | held
+    bodies = [(symbol, unit) for symbol, unit in named if unit.inner or symbol in broken]
+    if all(symbol in broken for symbol, _ in bodies):
+        return _whole(document, section)
+    notes = (
+        _note(document, unit, symbol, held[symbol]) for symbol, unit in bodies if symbol in held
+    )
+    connected = frozenset(_reached(broken, uses, users))
+    return Quarantine(False, frozenset(held), connected, tuple(notes))
