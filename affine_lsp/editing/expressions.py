@@ -4,24 +4,17 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from affine_lsp.editing.names import NewValue
 from affine_lsp.ir.affine import Atom, Division, Expr, Product, spelling_of
-from affine_lsp.ir.op_table import STRUCTURED, is_function_like, is_pure
 from affine_lsp.ir.ops import Value
+from affine_lsp.ir.verifier.affine_rules import is_valid_symbol
 
 Spell = Callable[[Atom], str]
 
 
-def is_symbolic(atom: Atom, depth: int = 0) -> bool:
-    """Whether it may be a symbol. What this denies can still be a dim."""
-    if not isinstance(atom, Value):
-        return not isinstance(atom, NewValue) or atom.is_symbol
-    owner = home.parent if (home := atom.home) else None
-    if owner is None or is_function_like(owner):
-        return True
-    op = atom.op
-    if op is None or not is_pure(op) or depth > 8:
-        # Any other op may be a scope of its own; if it is not, this is no dim either.
-        return owner.name not in STRUCTURED
-    return op.name == "memref.dim" or all(is_symbolic(use.value, depth + 1) for use in op.uses)
+def is_symbolic(atom: Atom) -> bool:
+    """Whether an edit may write it as a symbol. What this denies can still be a dim."""
+    if isinstance(atom, Value):
+        return is_valid_symbol(atom)
+    return not isinstance(atom, NewValue) or atom.is_symbol
 
 
 def _operand(expr: Expr, spell: Spell) -> str:

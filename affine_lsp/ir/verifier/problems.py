@@ -9,13 +9,13 @@ from affine_lsp.ir.op_table import AFFINE_LOOPS, STRUCTURED, TERMINATORS
 from affine_lsp.ir.ops import Block, Declaration, Op, Problem, Use
 from affine_lsp.ir.symbols import resolve_symbol, signature_of
 from affine_lsp.ir.types import INDEX, differ
-from affine_lsp.ir.verifier.affine_rules import cannot_be_dim, cannot_be_symbol
+from affine_lsp.ir.verifier.affine_rules import TAKE_ANY_INDEX, cannot_be_dim, cannot_be_symbol
 from affine_lsp.ir.verifier.block_rules import YIELD_OF, check_blocks, check_terminator
 from affine_lsp.ir.verifier.op_rules import Fault, check_op, compare_types
+from affine_lsp.syntax.dumps import dump_header
 from affine_lsp.syntax.tree import Unit
 
 _ORDERED = STRUCTURED | {"func.func"}  # elsewhere a region may be a graph
-_TAKE_ANY_INDEX = ("affine.apply", "affine.min", "affine.max")  # in some versions
 
 
 def problems_in(document: Document, unit: Unit) -> list[Problem]:
@@ -64,7 +64,7 @@ def _check_use(use: Use) -> Fault | None:
     if kind is not use.type and kind and use.type and differ(kind, use.type):
         found, wanted = kind.text, use.type.text
         return use.span, f"`{value}` has type `{found}`, but is used here as `{wanted}`", value
-    if not use.role or op.name in _TAKE_ANY_INDEX:
+    if not use.role or op.name in TAKE_ANY_INDEX:
         return None
     if use.role == "symbol" and cannot_be_symbol(value, op):
         hint = "" if cannot_be_dim(value, op) else "; pass it as a dim of a map"
@@ -91,6 +91,12 @@ def _check_dominance(use: Use, home: Block) -> Fault | None:
     )
 
 
+def _is_dumped_without_module(op: Op) -> bool:
+    """A pass on a function prints only that, without the symbols that it uses."""
+    is_in_module = any(parent.name == "builtin.module" for parent in op.ancestors())
+    return not is_in_module and dump_header(op.scope.section.body) is not None
+
+
 def _check_symbol(op: Op) -> Iterator[Fault]:
     at, name = op.name_span, op.symbol
     if isinstance(op.data, Declaration):
@@ -101,7 +107,8 @@ def _check_symbol(op: Op) -> Iterator[Fault]:
         target = resolve_symbol(name, op)
         is_call = op.name == "func.call"
         if target is None:
-            yield at, f"`{name}` is not defined in this module", None
+            if not _is_dumped_without_module(op):
+                yield at, f"`{name}` is not defined in this module", None
         elif target.name == ("memref.global" if is_call else "func.func"):
             yield at, f"`{name}` is not a {'function' if is_call else 'global'}", None
         elif is_call and (signature := signature_of(target)):

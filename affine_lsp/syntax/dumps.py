@@ -1,0 +1,30 @@
+"""Reads the headers that `-mlir-print-ir-after-all` and its relatives put above each section."""
+
+import re
+from dataclasses import dataclass
+
+from affine_lsp.syntax.spans import Span
+from affine_lsp.syntax.tree import Body
+
+_header = re.compile(
+    r"// -----// IR Dump (Before|After) ([^\r\n]{1,300}?)( Failed)?"
+    r"(?: \(([\w-]+)\))?(?: \('[^\r\n]*\))? //----- //"
+).match
+
+
+@dataclass(frozen=True)
+class DumpHeader:
+    span: Span
+    when: str  # "Before" or "After"
+    pass_name: str  # as `AffineScalarReplacement`
+    argument: str  # as `affine-scalrep`; old versions print none
+    has_failed: bool
+
+
+def dump_header(section: Body) -> DumpHeader | None:
+    """None for a section that no pass printed."""
+    text = section.tree.text
+    start = section.start + text.startswith("\ufeff", section.start)
+    if not (found := _header(text, start, section.end)):
+        return None
+    return DumpHeader(Span(*found.span()), found[1], found[2], found[4] or "", bool(found[3]))
