@@ -212,6 +212,45 @@ class Window:
 
 
 @dataclass(frozen=True, slots=True)
+class Reassociation:
+    """An `expand_shape` or a `collapse_shape`. Each group lists axes of the side that has more."""
+
+    groups: tuple[tuple[int, ...], ...]
+    output_shape: tuple[Expr, ...]  # empty where it is not spelled
+
+
+@dataclass(frozen=True, slots=True)
+class Permutation:
+    """A `transpose`, whose axis k is the source's `axes[k]`."""
+
+    axes: tuple[int, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class IntegerConstant:
+    """A scalar other than an `index`, as signed; an `i1` is 0 or 1."""
+
+    value: int
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    predicate: str  # of an `arith.cmpi`, as `slt`
+
+
+@dataclass(frozen=True, slots=True)
+class Switch:
+    cases: tuple[int | None, ...]  # one for each region, None for the default
+
+
+@dataclass(frozen=True, slots=True)
+class Outputs:
+    """A `linalg` op, whose `outs` are its uses from `first` on."""
+
+    first: int
+
+
+@dataclass(frozen=True, slots=True)
 class Declaration:
     """A function, with its `Signature`, or a global."""
 
@@ -226,7 +265,21 @@ class Successor:
     uses: tuple[Use, ...] | None  # None where the op's syntax hides which operands go there
 
 
-Data = Indexing | Loop | Condition | Computed | Allocation | Window | Declaration
+Data = (
+    Indexing
+    | Loop
+    | Condition
+    | Computed
+    | Allocation
+    | Window
+    | Reassociation
+    | Permutation
+    | IntegerConstant
+    | Comparison
+    | Switch
+    | Outputs
+    | Declaration
+)
 
 
 @dataclass(slots=True, eq=False, repr=False)

@@ -7,6 +7,7 @@ from math import prod
 from affine_lsp.ir.affine import AffineMap, Expr, constant, total, variable
 
 Shape = tuple[int | None, ...]  # None stands for `?`
+_STORED_BYTES = {"index": 8, "tf32": 4}
 
 
 @dataclass(frozen=True)
@@ -36,9 +37,16 @@ class Scalar(Type):
         return self.name.startswith(("f", "bf", "tf"))
 
     @property
+    def bits(self) -> int | None:
+        """None for an `index`, whose width depends on the target."""
+        digits = re.search(r"\d{1,9}", self.name)
+        return 19 if self.name == "tf32" else int(digits[0]) if digits else None
+
+    @property
     def bytes(self) -> int | None:
-        bits = re.search(r"\d{1,9}", self.name)
-        return 8 if self.name == "index" else bits and (int(bits[0]) + 7) // 8
+        if self.name in _STORED_BYTES:
+            return _STORED_BYTES[self.name]
+        return None if self.bits is None else (self.bits + 7) // 8
 
 
 @dataclass(frozen=True)

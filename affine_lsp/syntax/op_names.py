@@ -24,6 +24,11 @@ SCALAR_CASTS = _dialect(
     "arith",
     "bitcast extf extsi extui fptosi fptoui index_cast index_castui sitofp truncf trunci uitofp",
 )
+# In the order of their numbers.
+PREDICATES = {
+    "arith.cmpi": "eq ne slt sle sgt sge ult ule ugt uge".split(),
+    "arith.cmpf": "false oeq ogt oge olt ole one ord ueq ugt uge ult ule une uno true".split(),
+}
 
 _RULES = {
     "FOR": ["affine.for"],

@@ -1,7 +1,7 @@
 """Gives meaning to loops, conditions, accesses and index arithmetic in their custom syntax."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from affine_lsp.ir.affine import Expr, constant
 from affine_lsp.ir.ops import (
@@ -30,23 +30,47 @@ _PREFETCH_WORDS = (
 )
 
 
+def _share_mentions(reader: Reader, nodes: Sequence[Node]) -> None:
+    """In one list of expressions, MLIR takes a name that comes again for its first mention.
+
+    It does so before it has read a `#1`, and whatever `symbol()` says.
+    """
+    first: dict[str, Use] = {}
+    for node in nodes:
+        symbols = {part.one("use").first for part in node.all("symbol_use")}
+        for part in node.all("use"):
+            use = reader.use(part, INDEX, "symbol" if part.first in symbols else "dim")
+            if (earlier := first.setdefault(use.value.name, use)) is use:
+                continue
+            if use.length > len(use.value.name):
+                spelling = reader.form.text(part)
+                raise ParseError(
+                    use.span,
+                    f"MLIR cannot read `{spelling}` after another `{use.value.name}` in one list: "
+                    "name the results one by one, or use `affine.apply`",
+                )
+            use.value, use.role = earlier.value, earlier.role
+
+
+def _exprs(reader: Reader, nodes: Sequence[Node]) -> tuple[Expr, ...]:
+    _share_mentions(reader, nodes)
+    return tuple(_expr(reader, node) for node in nodes)
+
+
 def _expr(reader: Reader, node: Node) -> Expr:
     form = reader.form
     if node.first == node.last and "use" in node.parts:
-        return reader.use(node, INDEX, "dim").value.expr
+        return reader.use(node).value.expr
 
     def leaf(part: Node) -> Expr:
         if part.rule == "name":
             name = form.text(part)
             raise ParseError(form.span(part), f"expected a value such as `%{name}`, found `{name}`")
-        if part.rule == "symbol_use":
-            return reader.use(part.one("use"), INDEX, "symbol").value.expr
-        return reader.use(part, INDEX, "dim").value.expr
+        return reader.use(part.one("use") if part.rule == "symbol_use" else part).value.expr
 
     def has_dim(part: Node) -> bool:
-        return part.rule != "symbol_use" and (
-            part.rule == "use" or len(part.all("use")) > len(part.all("symbol_use"))
-        )
+        uses = [part] if part.rule == "use" else part.all("use")
+        return any(reader.use(use).role == "dim" for use in uses)
 
     try:
         check_affine(form, node, has_dim)
@@ -60,7 +84,7 @@ def _reference(reader: Reader, node: Node, kind: Type) -> Subscripted:
     reader.memref(memref)
     subscripts = node.children[1].direct("expr")
     if reader.op.name.startswith("affine."):
-        return Subscripted(memref, tuple(_expr(reader, part) for part in subscripts))
+        return Subscripted(memref, _exprs(reader, subscripts))
     for part in subscripts:
         if part.first != part.last or not part.all("use"):
             message = f"`{reader.op.name}` takes only values as subscripts; `affine` ops take more"
@@ -161,13 +185,13 @@ def _for(reader: Reader, root: Node) -> None:
 
 def _parallel(reader: Reader, root: Node) -> None:
     def extremes(part: Node) -> list[tuple[Expr, ...]]:
-        return [tuple(_expr(reader, e) for e in x.direct("expr")) for x in part.direct("extreme")]
+        return [_exprs(reader, x.direct("expr")) for x in part.direct("extreme")]
 
     variables = [reader.bind(reader.form.span(node), INDEX) for node in root.all("bind")]
     lowers, uppers = extremes(root.one("lowers")), extremes(root.one("uppers"))
     steps = [constant(1)] * len(variables)
     if node := root.optional("steps"):
-        steps = [_expr(reader, part) for part in node.direct("expr")]
+        steps = list(_exprs(reader, node.direct("expr")))
     if {len(lowers), len(uppers), len(steps)} != {len(variables)}:
         raise reader.invalid("each induction variable needs one lower bound, upper bound and step")
     if any(step.terms or step.const <= 0 for step in steps):

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from affine_lsp.ir.affine import constant
 from affine_lsp.ir.ops import (
     Allocation,
+    Comparison,
     Computed,
     Declaration,
     Value,
@@ -24,17 +25,13 @@ from affine_lsp.ir.reading.reader import Invalid, Reader, counted
 from affine_lsp.ir.types import BOOLEAN, INDEX, MemRef, Scalar, Signature, Vector, scalar
 from affine_lsp.syntax.forms import Node, parse_statement
 from affine_lsp.syntax.lexemes import next_code, symbol_name
-from affine_lsp.syntax.op_names import ELEMENTWISE_BINARY, RULE_OF
+from affine_lsp.syntax.op_names import ELEMENTWISE_BINARY, PREDICATES, RULE_OF
 from affine_lsp.syntax.spans import ParseError
 from affine_lsp.syntax.statements import Statement
 
 if TYPE_CHECKING:
     from affine_lsp.ir.reading.builder import Lowering
 
-_PREDICATES = {
-    "arith.cmpi": "eq ne slt sle sgt sge ult ule ugt uge",
-    "arith.cmpf": "false oeq ogt oge olt ole one ord ueq ugt uge ult ule une uno true",
-}
 _FLAG = r"\s*(?:none|reassoc|nnan|ninf|nsz|arcp|contract|afn|fast|nsw|nuw)\s*"
 _is_modifier = re.compile(
     rf"""(?:fastmath|overflow)\s*<{_FLAG}(?:,{_FLAG})*>|exact|nneg|to_nearest_(?:even|away)
@@ -116,11 +113,13 @@ def _dim(reader: Reader, root: Node) -> None:
 
 
 def _compare(reader: Reader, root: Node) -> None:
-    node, allowed = root.one("predicate"), _PREDICATES[reader.op.name].split()
+    node, allowed = root.one("predicate"), PREDICATES[reader.op.name]
     if reader.form.text(node).strip('"') not in allowed:
         raise ParseError(reader.form.span(node), f"expected one of {', '.join(allowed)}")
     types = reader.types(root)
     reader.match_types(reader.op.uses, types * 2)
+    if reader.op.name == "arith.cmpi":
+        reader.op.data = Comparison(reader.form.text(node).strip('"'))
     reader.yields(BOOLEAN if isinstance(types[0], Scalar) else None)
 
 
@@ -150,8 +149,8 @@ def _constant(reader: Reader, root: Node) -> None:
             reader.attributes.expand(text)
     except BadAttribute as error:
         raise Invalid(reader.form.span(node), error.message, error.code) from None
-    if token == "INT" and kind == INDEX:
-        reader.op.data = Computed((constant(read_integer(text)),))
+    if token == "INT" or text in ("true", "false"):
+        reader.set_integer(text, kind)
     reader.yields(kind)
 
 

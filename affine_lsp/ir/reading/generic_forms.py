@@ -8,28 +8,35 @@ from itertools import islice
 from affine_lsp.ir.affine import AffineMap, Expr, constant
 from affine_lsp.ir.ops import (
     Allocation,
+    Comparison,
     Computed,
     Condition,
     Declaration,
     Indexing,
     Loop,
     LoopDim,
+    Outputs,
+    Reassociation,
     Subscripted,
+    Switch,
     Use,
     Value,
     Window,
 )
 from affine_lsp.ir.reading.expressions import read_integer
+from affine_lsp.ir.reading.loose_data import permutation_of, read_groups
 from affine_lsp.ir.reading.misspellings import check_spelling
 from affine_lsp.ir.reading.reader import Invalid, Reader, counted
 from affine_lsp.ir.types import INDEX, MemRef, Signature, differ
 from affine_lsp.syntax.forms import Form
 from affine_lsp.syntax.lexemes import symbol_name
-from affine_lsp.syntax.op_names import ELEMENTWISE_BINARY, RULE_OF
+from affine_lsp.syntax.op_names import ELEMENTWISE_BINARY, PREDICATES, RULE_OF
 from affine_lsp.syntax.spans import Span
 from affine_lsp.syntax.tokens import dictionary_entries
 
 _DYNAMIC = -(2**63)
+_SEGMENT_SIZES = ("operandSegmentSizes", "operand_segment_sizes")
+_integer_literal = re.compile(r"(true|false|-?0x[0-9a-fA-F]+|-?[0-9]+)\s*(?::\s*\w+)?").fullmatch
 _REGION_COUNTS = {"FOR": 1, "PARALLEL": 1, "SCF_FOR": 1, "IF": 2, "SCF_IF": 2, "FUNC": 1}
 _OPERAND_COUNTS = {
     **dict.fromkeys(("CONSTANT", "GET_GLOBAL", "GLOBAL", "FUNC", "MODULE"), 0),
@@ -138,6 +145,15 @@ def read_generic(reader: Reader) -> None:
     if "sym_name" in generic.entries:
         op.symbol = symbol_name(generic.text("sym_name"))
     rule = RULE_OF.get(op.name, "")
+    _check_counts(generic, rule)
+    if read := _READERS.get(rule) or _READERS.get(op.name):
+        read(generic)
+    elif op.name.startswith("linalg."):
+        _outputs(generic)
+
+
+def _check_counts(generic: _Generic, rule: str) -> None:
+    reader, op = generic.reader, generic.reader.op
     regions = _REGION_COUNTS.get(rule, 0)
     if rule not in ("", "MODULE") and len(reader.statement.regions) != regions:
         raise reader.invalid(f"`{op.name}` has {counted(regions, 'region')}")
@@ -148,7 +164,7 @@ def read_generic(reader: Reader) -> None:
         if len(op.uses) != count and (rule, len(op.uses)) != ("DIM", 1):
             raise reader.invalid(f"`{op.name}` takes {counted(count, 'operand')}")
     results = 0 if op.name in ("memref.dealloc", "memref.copy") else _RESULT_COUNTS.get(rule)
-    if results is not None and len(signature.outputs) != results:
+    if results is not None and len(op.result_types) != results:
         raise reader.invalid(f"`{op.name}` has {counted(results, 'result')}")
     if rule and "operandSegmentSizes" in generic.entries:
         sizes = generic.integers("operandSegmentSizes")
@@ -157,8 +173,6 @@ def read_generic(reader: Reader) -> None:
             raise reader.invalid(
                 f"`operandSegmentSizes` is an `array<i32>` that adds up to {count}"
             )
-    if read := _READERS.get(rule):
-        read(generic)
 
 
 def _transfer(generic: _Generic) -> None:
@@ -267,8 +281,41 @@ def _constant(generic: _Generic) -> None:
     typed = re.search(r":\s*(\w+)$", generic.text("value")[-100:])
     if typed and kind and differ(kind, generic.reader.attributes.type(typed[1])):
         raise generic.reader.invalid(f"the value is `{typed[1]}`, but the result is `{kind.text}`")
-    if kind == INDEX and len(values := generic.integers("value")) == 1:
-        op.data = Computed((constant(values[0]),))
+    if literal := _integer_literal(generic.text("value")):
+        generic.reader.set_integer(literal[1], kind)
+
+
+def _comparison(generic: _Generic) -> None:
+    op, predicates = generic.reader.op, PREDICATES["arith.cmpi"]
+    numbers = generic.integers("predicate") if "predicate" in generic.entries else []
+    if len(numbers) == 1 and 0 <= numbers[0] < len(predicates):
+        op.data = Comparison(predicates[numbers[0]])
+
+
+def _reassociation(generic: _Generic) -> None:
+    if (groups := read_groups(generic.text("reassociation"))) is not None:
+        generic.take(1)
+        is_spelled = "static_output_shape" in generic.entries
+        sizes = generic.mixed("static_output_shape") if is_spelled else ()
+        generic.reader.op.data = Reassociation(groups, sizes)
+
+
+def _transpose(generic: _Generic) -> None:
+    generic.take(1)
+    generic.reader.op.data = permutation_of(generic.map("permutation"))
+
+
+def _switch(generic: _Generic) -> None:
+    cases = (None, *generic.integers("cases"))
+    if generic.take(1) and len(cases) == len(generic.reader.statement.regions):
+        generic.reader.op.data = Switch(cases)
+
+
+def _outputs(generic: _Generic) -> None:
+    names = [name for name in _SEGMENT_SIZES if name in generic.entries]
+    sizes = generic.integers(*names) if names else []
+    if len(sizes) == 2 and sum(sizes) == len(generic.reader.op.uses):
+        generic.reader.op.data = Outputs(sizes[0])
 
 
 def _symbol_user(generic: _Generic) -> None:
@@ -289,13 +336,14 @@ def _branch(generic: _Generic) -> None:
     sizes = [len(op.uses)]
     if op.name == "cf.cond_br":
         generic.take(1)
-        sizes = generic.integers("operandSegmentSizes", "operand_segment_sizes")[1:]
+        sizes = generic.integers(*_SEGMENT_SIZES)[1:]
     op.successors = [
         replace(successor, uses=tuple(generic.take(max(size, 0))))
         for successor, size in zip(op.successors, sizes)
     ]
 
 
+# By the rule of the custom form, or else by name.
 _READERS: dict[str, Callable[[_Generic], None]] = {
     "LOAD": _transfer,
     "STORE": _transfer,
@@ -318,4 +366,9 @@ _READERS: dict[str, Callable[[_Generic], None]] = {
     "FUNC": _declaration,
     "GLOBAL": _declaration,
     "BRANCH": _branch,
+    "arith.cmpi": _comparison,
+    "memref.expand_shape": _reassociation,
+    "memref.collapse_shape": _reassociation,
+    "memref.transpose": _transpose,
+    "scf.index_switch": _switch,
 }

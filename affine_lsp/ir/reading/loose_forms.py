@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from affine_lsp.ir.op_table import VIEWS, is_function_like
 from affine_lsp.ir.ops import Successor
+from affine_lsp.ir.reading.loose_data import loose_data
 from affine_lsp.ir.reading.loose_shapes import misshapen
 from affine_lsp.ir.reading.misspellings import check_spelling
 from affine_lsp.ir.reading.reader import Invalid, Reader
@@ -90,6 +91,8 @@ def read_loosely(reader: Reader) -> None:
     op.successors = successors
     if not op.is_broken and (op.name in KNOWN_OPS or op.name in VIEWS or op.name == "gpu.alloc"):
         _read_types(reader, tokens.kinds, spans)
+    if not op.is_broken:
+        op.data = loose_data(op, lowering.text, tokens)
 
 
 def _is_binding(reader: Reader, name: str, following: str) -> bool:

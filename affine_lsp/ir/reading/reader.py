@@ -8,10 +8,10 @@ from operator import mul
 from typing import TYPE_CHECKING
 
 from affine_lsp.ir.affine import AffineMap, Expr, constant, divide, total
-from affine_lsp.ir.ops import Computed, Op, Successor, Use, Value
+from affine_lsp.ir.ops import Computed, IntegerConstant, Op, Successor, Use, Value
 from affine_lsp.ir.reading.expressions import read_integer
 from affine_lsp.ir.reading.literals import BadAttribute
-from affine_lsp.ir.types import INDEX, MemRef, Signature, Type
+from affine_lsp.ir.types import INDEX, MemRef, Scalar, Signature, Type
 from affine_lsp.syntax.forms import Form, Node
 from affine_lsp.syntax.spans import Span
 from affine_lsp.syntax.statements import Statement
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from affine_lsp.ir.reading.builder import Lowering
 
 _MAX_DIGITS = 64
+_MAX_BITS = 1024
 
 
 class Invalid(Exception):
@@ -177,6 +178,18 @@ class Reader:
             offset = self.form.span(label).start - self.op.unit.start
             successors.append(Successor(self.form.text(label), offset, uses if with_uses else None))
         self.op.successors = successors
+
+    def set_integer(self, literal: str, kind: Type | None) -> None:
+        """Gives a constant its meaning, if it is an integer."""
+        if not isinstance(kind, Scalar) or kind.is_float or len(literal) > _MAX_DIGITS:
+            return
+        value = int(literal == "true") if literal in ("true", "false") else read_integer(literal)
+        if kind == INDEX:
+            self.op.data = Computed((constant(value),))
+        elif kind.bits and kind.bits <= _MAX_BITS:
+            value %= 2**kind.bits
+            is_negative = kind.bits > 1 and value >= 2 ** (kind.bits - 1)
+            self.op.data = IntegerConstant(value - 2**kind.bits if is_negative else value)
 
     def digits(self, indices: Sequence[Expr], basis: Sequence[Expr], rank: int) -> None:
         """The meaning of `linearize_index` and `delinearize_index`, over `rank` digits."""

@@ -220,7 +220,8 @@ class _Rule:
         for _ in range(_MAX_TRACED):
             if op is None or op.name != "memref.cast" or op.is_broken:
                 break
-            op, kind = op.uses[0].value.op, op.uses[0].type
+            source = op.uses[0]
+            op, kind = source.value.op, source.type
             if isinstance(kind, MemRef) and kind.shape is None:
                 return False
         if op is None or op.name not in ("memref.alloc", *_VIEWS_WITH_SIZES):

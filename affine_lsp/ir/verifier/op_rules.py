@@ -1,6 +1,5 @@
 """The rules that an op must obey by itself: ranks, element types and operand counts."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from math import prod
@@ -84,8 +83,7 @@ def _element(kind: Type | None) -> Type | None:
 
 
 def _bits(kind: Type | None) -> int:
-    digits = re.search(r"\d{1,9}", kind.name) if isinstance(kind, Scalar) else None
-    return int(digits[0]) if digits else 0
+    return (kind.bits or 0) if isinstance(kind, Scalar) else 0
 
 
 def _check_arithmetic(op: Op) -> Iterator[str]:
@@ -94,7 +92,7 @@ def _check_arithmetic(op: Op) -> Iterator[str]:
         others = [*(use.type for use in op.uses), *op.result_types]
         if any(differ(kinds[0], other) for other in others):
             yield f"the operands and the result of `{op.name}` have one type"
-    if isinstance(kinds[0], MemRef) and op.name != "arith.index_cast":
+    if isinstance(kinds[0], MemRef) and not op.name.startswith("arith.index_cast"):
         yield f"`{op.spelling}` does not take a memref: load a value from it first"
         return
     if {type(kind) for kind in kinds} == {Scalar, Vector} or (
