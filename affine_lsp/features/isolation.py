@@ -11,15 +11,17 @@ from affine_lsp.ir.ops import Op
 from affine_lsp.polyhedral.budget import OutOfBudget
 
 Fact = TypeVar("Fact")
+_MAX_MISSES = 3
 _log = logging.getLogger("affine_lsp")
 
 
 @contextmanager
 def guard(subject: str, op: Op) -> Iterator[None]:
+    """For an answer that nobody asked for by name, such as a hint. Findings use `isolated`."""
     try:
         yield
     except OutOfBudget:
-        pass  # `survey` is where users hear of it
+        pass
     except Exception:
         line = op.scope.document.lines.line_of(op.start) + 1
         _log.exception("internal error in %s at line %d", subject, line)
@@ -29,26 +31,38 @@ def guard(subject: str, op: Op) -> Iterator[None]:
 class Survey(Generic[Fact]):
     subject: str
     facts: list[tuple[Op, Fact]] = field(default_factory=list)
-    limits: dict[str, Op] = field(default_factory=dict)
+    limits: dict[Op, str] = field(default_factory=dict)
 
     def skips(self) -> list[Finding]:
-        return [skipped(op, self.subject, limit) for limit, op in self.limits.items()]
+        return [skipped(op, self.subject, limit) for op, limit in self.limits.items()]
 
 
 def skipped(op: Op, subject: str, limit: str) -> Finding:
     return Finding("analysis-skipped", op.name_span, f"{subject} was skipped here: {limit}")
 
 
+def isolated(subject: str, op: Op, find: Callable[[Op], list[Finding]]) -> list[Finding]:
+    """The findings on an op, or one that says which limit stopped the search for them."""
+    with guard(subject, op):
+        try:
+            return find(op)
+        except OutOfBudget as error:
+            return [skipped(op, subject, str(error))]
+    return []
+
+
 def survey(subject: str, ops: Iterable[Op], analyse: Callable[[Op], Fact | None]) -> Survey[Fact]:
-    """Gives up on a nest after two limits, since each has used up a budget."""
-    result, misses = Survey[Fact](subject), 0
-    for op in ops:
+    """Gives up on the other ops after a few limits, since each has used up a budget."""
+    result, pending = Survey[Fact](subject), iter(ops)
+    for op in pending:
         with guard(subject, op):
             try:
                 if (fact := analyse(op)) is not None:
                     result.facts.append((op, fact))
             except OutOfBudget as error:
-                result.limits.setdefault(str(error), op)
-                if (misses := misses + 1) == 2:
-                    break
+                result.limits[op] = str(error)
+        if len(result.limits) == _MAX_MISSES:
+            if next(pending, None):
+                result.limits[op] += "; the rest of this nest was skipped too"
+            break
     return result

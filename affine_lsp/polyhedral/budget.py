@@ -1,33 +1,58 @@
-"""Bounds isl's work on one question."""
+"""Bounds the work that one question may take.
 
-import time
-from collections.abc import Iterator
+Work is counted in isl's operations and never read off a clock, so that every run and every machine
+gives up at the same place. A cached result must cost the same whether or not it was at hand:
+`cached` and `Shared` see to that.
+"""
+
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import lru_cache, wraps
 from itertools import pairwise
+from typing import Generic, ParamSpec, TypeVar, cast
 
 import islpy as isl
 
 from affine_lsp.ir.affine import Division, Expr
 
+Result = TypeVar("Result")
+Arguments = ParamSpec("Arguments")
+
 MAX_ODD_BITS = 48
-# One operation takes from under a microsecond to a millisecond, and isl cannot be interrupted. So
-# operations bound each step, and time bounds the number of steps.
+# isl cannot be interrupted, and its operations slow down as a problem grows. So each step has a
+# limit too, far below that of the question.
 MAX_OPERATIONS = 25_000
-SECONDS, LONG_SECONDS = 1.0, 3.0
+_STEP_CHARGE = 256  # for the Python around a step, and for a step too short to be measured
+_LEAST_MEASURED = 512
 _context = isl.DEFAULT_CONTEXT
-# A step may also read a whole function or collect garbage, which is not the question's fault.
-_MAX_CHARGE = 0.25
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    """A kind of question, with the work that one of them may take."""
+
+    operations: int
+    step_scale: int = 1  # how many times `MAX_OPERATIONS` one step may take
+
+
+ANALYSIS = Question(2_000_000)  # about one access, one dependence or one loop
+HOVER = Question(5_000_000)
+PROOF = Question(5_000_000)  # the search for a change, with its check
+GENERATION = Question(5_000_000, step_scale=20)  # isl's scheduler and AST builder take one step
 
 
 @dataclass(slots=True)
-class _Account:
-    seconds: float
-    spent: float
-    last_step: float
+class Account:
+    question: Question
+    spent: int = 0
+
+    @property
+    def step_limit(self) -> int:
+        return MAX_OPERATIONS * self.question.step_scale
 
 
-_accounts: list[_Account] = []  # of the outermost block
+_accounts: list[Account] = []  # the innermost block's is last
 
 
 class OutOfBudget(Exception):
@@ -48,7 +73,9 @@ def check_coefficients(expr: Expr) -> None:
         raise OutOfBudget(f"the unrelated coefficients of an expression are past {limit}")
 
 
-def _is_exhausted() -> bool:
+def _has_taken(operations: int) -> bool:
+    """isl does not tell its count, but refuses to allocate once that has reached the limit."""
+    _context.set_max_operations(operations)
     try:
         isl.Val.zero(_context)
     except isl.Error:
@@ -56,43 +83,91 @@ def _is_exhausted() -> bool:
     return False
 
 
-def _check_operations() -> None:
-    if _is_exhausted():
-        raise OutOfBudget(f"isl's budget of {MAX_OPERATIONS:,} operations a step ran out") from None
+def _start_step() -> None:
+    _context.reset_operations()
+    _context.set_max_operations(_accounts[-1].step_limit if _accounts else 0)
+
+
+def _end_step(account: Account) -> None:
+    """Charges the step, rounded down to a power of two."""
+    limit, taken, probe = account.step_limit, 0, _LEAST_MEASURED
+    while _has_taken(min(probe, limit)):
+        if probe >= limit:
+            raise OutOfBudget(f"isl's budget of {limit:,} operations a step ran out") from None
+        taken, probe = probe, probe * 2
+    account.spent += taken
+
+
+def spend(operations: int) -> None:
+    """Ends a step, and charges the question for work that isl did not count."""
+    if _accounts:
+        account = _accounts[-1]
+        _end_step(account)
+        account.spent += operations
+        if account.spent > (limit := account.question.operations):
+            raise OutOfBudget(f"its budget of {limit:,} operations ran out")
+        _start_step()
 
 
 def next_step() -> None:
-    """Call it between the steps of a question that may have many."""
-    if _accounts:
-        _check_operations()
-        account, now = _accounts[0], time.process_time()
-        account.spent += min(now - account.last_step, _MAX_CHARGE)
-        account.last_step = now
-        if account.spent > account.seconds:
-            raise OutOfBudget(f"its budget of {account.seconds:g} s of processor time ran out")
-        _context.reset_operations()
+    """Call it between the steps of a question. What came before it can then be trusted."""
+    spend(_STEP_CHARGE)
 
 
 @contextmanager
-def budget(seconds: float = SECONDS) -> Iterator[None]:
+def budget(question: Question = ANALYSIS) -> Iterator[Account]:
     """isl can run out silently, so whatever the block computed counts only if it ends normally.
 
-    A block inside another is a step of the outer one.
+    A block inside another has an account of its own, since its answer may be remembered and must
+    not depend on who asked first.
     """
-    next_step()
-    is_outermost = not _accounts
-    if is_outermost:
-        _accounts.append(_Account(seconds, 0, time.process_time()))
-        _context.reset_operations()
-        _context.set_max_operations(MAX_OPERATIONS)
+    spend(0)
+    account = Account(question)
+    _accounts.append(account)
+    _start_step()
     try:
-        yield
+        yield account
     except Exception:
-        _check_operations()
+        _end_step(account)  # running out can look like any other error
         raise
     else:
-        _check_operations()
+        _end_step(account)
     finally:
-        if is_outermost:
-            _accounts.clear()
-            _context.set_max_operations(0)
+        _accounts.pop()
+        _start_step()
+
+
+def cached(size: int) -> Callable[[Callable[Arguments, Result]], Callable[Arguments, Result]]:
+    """An `lru_cache` for a small isl object, which costs its asker nothing even on a miss."""
+
+    def decorate(build: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+        @lru_cache(maxsize=size)
+        def remembered(*arguments: Hashable) -> Result:
+            with budget():
+                return cast(Callable[..., Result], build)(*arguments)
+
+        @wraps(build)
+        def lookup(*arguments: Hashable) -> Result:
+            spend(0)
+            return remembered(*arguments)
+
+        return cast(Callable[Arguments, Result], lookup)
+
+    return decorate
+
+
+class Shared(Generic[Result]):
+    """A result that is computed once, and charged in full to every question that uses it."""
+
+    __slots__ = ("_known",)
+
+    def __init__(self) -> None:
+        self._known: tuple[Result, int] | None = None
+
+    def get(self, compute: Callable[[], Result]) -> Result:
+        if self._known is None:
+            with budget() as account:
+                result = compute()
+            self._known = result, account.spent
+        spend(self._known[1])
+        return self._known[0]

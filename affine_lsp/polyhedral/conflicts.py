@@ -1,14 +1,14 @@
 """Which events touch one cell, and which of them runs first."""
 
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache, reduce
+from functools import lru_cache, reduce
 
 import islpy as isl
 
 from affine_lsp.ir.memory.accesses import Access, Doubt, are_apart
 from affine_lsp.ir.memory.buffers import Origin
 from affine_lsp.ir.op_table import CONDITIONALS
-from affine_lsp.polyhedral.budget import next_step
+from affine_lsp.polyhedral.budget import Shared, next_step
 from affine_lsp.polyhedral.expressions import IN, OUT
 from affine_lsp.polyhedral.relations import AccessRelation, relation_of
 
@@ -76,9 +76,24 @@ class OrderedConflicts:
     outer: int
     is_above: bool
     relations: tuple[isl.Map, isl.Map] = field(compare=False)
+    _by_depth: Shared[list[tuple[int, isl.Map]]] = field(default_factory=Shared, compare=False)
+    _pairs: Shared[isl.Map] = field(default_factory=Shared, compare=False)
+    _latest: Shared[isl.Map] = field(default_factory=Shared, compare=False)
 
-    @cached_property
+    @property
     def by_depth(self) -> list[tuple[int, isl.Map]]:
+        return self._by_depth.get(self._split_by_depth)
+
+    @property
+    def pairs(self) -> isl.Map:
+        return self._pairs.get(lambda: reduce(isl.Map.union, (part for _, part in self.by_depth)))
+
+    @property
+    def latest(self) -> isl.Map:
+        """From each later event to the last earlier one."""
+        return self._latest.get(self._find_latest)
+
+    def _split_by_depth(self) -> list[tuple[int, isl.Map]]:
         pairs = _conflicts(*self.relations, self.comparable_from)
         pieces: list[tuple[int, isl.Map]] = []
         for k in range(self.shared):
@@ -91,14 +106,8 @@ class OrderedConflicts:
             pieces.append((self.shared + 1, pairs))
         return pieces
 
-    @cached_property
-    def pairs(self) -> isl.Map | None:
-        pieces = [piece for _, piece in self.by_depth]
-        return reduce(isl.Map.union, pieces) if pieces else None
-
-    @cached_property
-    def latest(self) -> isl.Map:
-        """From each later event to the last earlier one. A deeper dependence is a nearer one."""
+    def _find_latest(self) -> isl.Map:
+        """A deeper dependence is a nearer one."""
         *farther, latest = (piece.reverse() for _, piece in self.by_depth)
         latest = latest.lexmax()
         for piece in reversed(farther):
@@ -109,8 +118,8 @@ class OrderedConflicts:
 
 
 @lru_cache(maxsize=512)
-def _interned(meeting: OrderedConflicts) -> OrderedConflicts:
-    return meeting
+def _interned(ordered: OrderedConflicts) -> OrderedConflicts:
+    return ordered
 
 
 def conflicts_in_order(
@@ -126,25 +135,25 @@ def conflicts_in_order(
     next_step()
     texts, relations = (first.text, second.text), (first.relation, second.relation)
     comparable_from = _comparable_from(first, second)
-    meeting = _interned(
+    ordered = _interned(
         OrderedConflicts(texts, comparable_from, shared, outer, is_above, relations)
     )
-    return meeting if meeting.by_depth else None
+    return ordered if ordered.by_depth else None
 
 
 def by_depth(
     first: AccessRelation, second: AccessRelation, outer: int = 0
 ) -> list[tuple[int, isl.Map]]:
     """By the depth of the loop that carries them; one more than the shared loops for none."""
-    meeting = conflicts_in_order(first, second, outer)
-    return meeting.by_depth if meeting else []
+    ordered = conflicts_in_order(first, second, outer)
+    return ordered.by_depth if ordered else []
 
 
 def ordered_conflicts(
     first: AccessRelation, second: AccessRelation, outer: int = 0
 ) -> isl.Map | None:
-    meeting = conflicts_in_order(first, second, outer)
-    return meeting.pairs if meeting else None
+    ordered = conflicts_in_order(first, second, outer)
+    return ordered.pairs if ordered else None
 
 
 def covers(write: AccessRelation, read: AccessRelation, outer: int) -> bool:

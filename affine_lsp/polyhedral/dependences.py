@@ -17,7 +17,7 @@ from affine_lsp.ir.memory.aliasing import may_alias
 from affine_lsp.ir.memory.buffers import Buffer
 from affine_lsp.ir.memory.domains import body_domain, domain_of
 from affine_lsp.ir.ops import Op, Value
-from affine_lsp.polyhedral.budget import OutOfBudget, budget
+from affine_lsp.polyhedral.budget import OutOfBudget, budget, next_step, spend
 from affine_lsp.polyhedral.conflicts import by_depth, doubt_between, shared_depth
 from affine_lsp.polyhedral.expressions import IN, OUT, PARAM, to_int
 from affine_lsp.polyhedral.relations import relation_of
@@ -136,6 +136,7 @@ def conflicting_pairs(
                 if group and may_alias(source.buffer, buffer)
                 for sink in group
             ]
+        spend(len(candidates[key]))
         for sink in candidates[key]:
             if source.buffer != sink.buffer or not are_apart(source, sink):
                 yield source, sink
@@ -167,23 +168,27 @@ class Carried:
 _ENOUGH = 24
 
 
+def carried_dependences(loop: Op) -> Iterator[Dependence]:
+    """In the order of the text."""
+    accesses = accesses_in(loop)
+    outer, inner = len(domain_of(loop).levels), len(body_domain(loop).levels)
+    for source, sink in conflicting_pairs(accesses, accesses):
+        yield from (d for d in dependences_between(source, sink, outer) if d.depth <= inner)
+
+
 @memoized
 def carried_by(loop: Op) -> Carried:
     """For a loop that `is_transparent`."""
-    accesses, found = accesses_in(loop), list[Dependence]()
-    outer, inner = len(domain_of(loop).levels), len(body_domain(loop).levels)
-    limit = None
+    found, limit = list[Dependence](), None
     try:
         with budget():
-            for source, sink in conflicting_pairs(accesses, accesses):
-                for dependence in dependences_between(source, sink, outer):
-                    if dependence.depth > inner:
-                        break
-                    found.append(dependence)
-                if len(found) > _ENOUGH and not found[-1].doubt:
+            for dependence in carried_dependences(loop):
+                next_step()
+                found.append(dependence)
+                if len(found) > _ENOUGH and not dependence.doubt:
                     limit = "enough dependences were found"
                     break
     except OutOfBudget as error:
-        found, limit = [], str(error)
+        limit = str(error)
     found.sort(key=lambda d: (d.doubt is not None, ("flow", "anti", "output").index(d.kind)))
     return Carried(tuple(found), limit)

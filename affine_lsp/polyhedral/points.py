@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache, reduce
+from functools import reduce
 
 import islpy as isl
 
@@ -13,7 +13,7 @@ from affine_lsp.ir.affine import Atom, Division, Expr, Interval, variable
 from affine_lsp.ir.memory.compose import Extent
 from affine_lsp.ir.memory.domains import Cases, Constraint, Domain
 from affine_lsp.ir.ops import Value
-from affine_lsp.polyhedral.budget import check_coefficients, next_step
+from affine_lsp.polyhedral.budget import budget, cached, check_coefficients, next_step, spend
 from affine_lsp.polyhedral.expressions import IN, OUT, PARAM, SET, from_aff, to_aff, to_int
 
 Params = dict[str, Atom]
@@ -45,12 +45,12 @@ def positional(expr: Expr, positions: Mapping[Atom, int], params: Params) -> Exp
     return Expr(terms, expr.const)
 
 
-@lru_cache(maxsize=64)
+@cached(64)
 def universe(size: int) -> isl.Set:
     return isl.Set.universe(isl.Space.set_alloc(_context, 0, size))
 
 
-@lru_cache(maxsize=4096)
+@cached(4096)
 def _aff(expr: Expr, size: int) -> isl.Aff:
     check_coefficients(expr)
     atoms = list(dict.fromkeys(expr.variables()))
@@ -68,13 +68,13 @@ def _aff(expr: Expr, size: int) -> isl.Aff:
     return to_aff(expr, columns, zero)
 
 
-@lru_cache(maxsize=4096)
+@cached(4096)
 def _half_space(expr: Expr, is_equality: bool, size: int) -> isl.Set:
     aff = isl.PwAff.from_aff(_aff(expr, size))
     return aff.zero_set() if is_equality else aff.nonneg_set()
 
 
-@lru_cache(maxsize=2048)
+@cached(2048)
 def function_of(exprs: tuple[Expr | None, ...], size: int) -> isl.Map:
     """From `size` positions to the values of positional `exprs`; None is any value."""
     function = isl.Map.from_domain(universe(size))
@@ -233,10 +233,11 @@ def _tidy(expr: Expr, is_equality: bool) -> Constraint:
 
 def points_of(domain: Domain) -> Points:
     """The iterations for which a block runs, or may run."""
+    spend(0)
     if domain.points is None:
-        if domain.parent is None:
-            domain.points = Points((), universe(0), {})
-        else:
-            domain.points = points_of(domain.parent).over(domain.variables).where(domain.cases)
+        with budget():
+            outer = points_of(domain.parent) if domain.parent else Points((), universe(0), {})
+            own = outer.over(domain.variables).where(domain.cases)
+        domain.points = own
     points: Points = domain.points
     return points

@@ -14,7 +14,7 @@ from affine_lsp.ir.affine import Atom, variable
 from affine_lsp.ir.memory.accesses import Access, Doubt, Lane, allocation_depth, physical_cells
 from affine_lsp.ir.memory.domains import MAX_LOOP_DEPTH
 from affine_lsp.ir.ops import Op
-from affine_lsp.polyhedral.budget import OutOfBudget
+from affine_lsp.polyhedral.budget import OutOfBudget, Shared, budget, spend
 from affine_lsp.polyhedral.expressions import IN, OUT
 from affine_lsp.polyhedral.points import (
     Params,
@@ -38,14 +38,12 @@ class AccessRelation:
     allocation_depth: int = 0
     anchor: Op | None = None  # the loop at the start of whose body a planned edit puts the op
     is_final: bool = False  # stands for all that follows a planned edit
-    _text: list[str] = field(default_factory=list, init=False)
+    _text: Shared[str] = field(default_factory=Shared, init=False)
 
     @property
     def text(self) -> str:
         """Equal for equal relations, so that a nest that is read again finds its old answers."""
-        if not self._text:
-            self._text.append(sys.intern(self.relation.to_str()))
-        return self._text[0]
+        return self._text.get(lambda: sys.intern(self.relation.to_str()))
 
     @property
     def position(self) -> tuple[int, int]:
@@ -99,7 +97,10 @@ def with_allocation_depth(relation: isl.Map, old: int, new: int) -> isl.Map:
 
 
 def relation_of(access: Access) -> AccessRelation:
+    spend(0)
     if access.relation is None:
-        access.relation = _relation(access)
+        with budget():
+            built = _relation(access)
+        access.relation = built
     relation: AccessRelation = access.relation
     return relation

@@ -14,7 +14,7 @@ from affine_lsp.ir.memory.accesses import accesses_in
 from affine_lsp.ir.ops import Op
 from affine_lsp.ir.types import MemRef
 from affine_lsp.ir.verifier.problems import has_problems
-from affine_lsp.polyhedral.budget import LONG_SECONDS, OutOfBudget, budget, next_step
+from affine_lsp.polyhedral.budget import HOVER, OutOfBudget, budget, next_step
 from affine_lsp.polyhedral.parallelism import has_iterations
 
 
@@ -23,7 +23,7 @@ def _collected(blocks: Iterable[str], op: Op) -> list[str]:
     found: list[str] = []
     with guard("the hover", op):
         try:
-            with budget(LONG_SECONDS):
+            with budget(HOVER):
                 for block in blocks:
                     next_step()  # raises if the block cannot be trusted
                     found.append(block)

@@ -6,6 +6,7 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from math import gcd
 from typing import Any
 
 from affine_lsp.ir.affine import Atom, Expr, Interval, constant, variable
@@ -53,6 +54,7 @@ class Access:
     lanes: tuple[Expr, ...] = ()  # how many along each axis
     cells: tuple[Expr | None, ...] | None = None  # in the buffer; None for "any"
     box: tuple[Interval | None, ...] = ()  # holds those cells
+    residues: tuple[tuple[int, int, int], ...] = ()  # axes whose cells have a modulus and remainder
     doubt: Doubt | None = Doubt.EFFECT
     relation: Any = None  # where the polyhedral layer keeps its own form of it
 
@@ -80,10 +82,14 @@ class Access:
 
 
 def are_apart(first: Access, second: Access) -> bool:
-    """A quick test that two accesses to one buffer never meet."""
-    for a, b in zip(first.box, second.box):  # noqa: SIM110 - a generator would double the time
+    """A quick test that two accesses to one buffer never meet: by their ranges, or by the GCD."""
+    for a, b in zip(first.box, second.box):
         if a and b and (a[1] < b[0] or b[1] < a[0]):
             return True
+    for axis, modulus, remainder in first.residues if second.residues else ():
+        for other_axis, other_modulus, other_remainder in second.residues:
+            if axis == other_axis and (remainder - other_remainder) % gcd(modulus, other_modulus):
+                return True
     return False
 
 
@@ -202,6 +208,8 @@ def _located(
         access.doubt = access.doubt or Doubt.ALIAS
     elif kind.layout is None:
         access.box = tuple(cell.interval(ranges) if cell else None for cell in known)
+        found = ((axis, *congruence(cell, domain)) for axis, cell in enumerate(known) if cell)
+        access.residues = tuple(residue for residue in found if residue[1] > 1)
     return access
 
 

@@ -11,7 +11,7 @@ from affine_lsp.ir.memory.accesses import accesses_in
 from affine_lsp.ir.memory.domains import domain_of
 from affine_lsp.ir.ops import Op
 from affine_lsp.ir.verifier.problems import has_problems
-from affine_lsp.polyhedral.budget import LONG_SECONDS, budget
+from affine_lsp.polyhedral.budget import PROOF, budget
 from affine_lsp.polyhedral.conflicts import covers, may_precede
 from affine_lsp.polyhedral.relations import relation_of
 from affine_lsp.transforms.fusion.cost import is_too_large, may_merge_completely
@@ -48,7 +48,7 @@ def partners_of(consumer: Op) -> Partners:
     start = block.parent.start if block.parent else 0
     producers, siblings = set[Op](), set[Op]()
     named = [access for access in accesses_in(consumer) if access.memref and not access.is_dealloc]
-    with budget(LONG_SECONDS):
+    with budget(PROOF):
         for own in named[:MAX_PAIR_ACCESSES]:
             earlier = access_index_near(own, start, consumer.end).before(own, consumer.start)
             nests = groupby(earlier, lambda access: access.op.ancestor_in(block))

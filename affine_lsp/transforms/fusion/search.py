@@ -12,7 +12,7 @@ from itertools import islice, tee
 from affine_lsp.ir.memo import memoized
 from affine_lsp.ir.memory.domains import Level
 from affine_lsp.ir.ops import Op
-from affine_lsp.polyhedral.budget import LONG_SECONDS, OutOfBudget, budget
+from affine_lsp.polyhedral.budget import PROOF, OutOfBudget, budget
 from affine_lsp.polyhedral.points import Points
 from affine_lsp.polyhedral.reordering import Reversal
 from affine_lsp.transforms.fusion import cost
@@ -262,7 +262,7 @@ def _verdict(pair: Pair, explains: bool) -> Verdict:
 def _remembered_verdict(key: PairKey) -> Verdict:
     pair = Pair(key.producer, key.consumer)
     try:
-        with budget(LONG_SECONDS):
+        with budget(PROOF):
             return _verdict(pair, key.explains)
     except OutOfBudget as error:
         return Verdict(pair, limit=str(error))
@@ -279,7 +279,7 @@ def _remembered_options(key: PairKey) -> list[Option]:
         return []
     options = {_kind(best): best}
     with suppress(OutOfBudget):
-        with budget(LONG_SECONDS):
+        with budget(PROOF):
             found = list(_Search(Pair(key.producer, key.consumer)).options(None))
         for option in found:
             options.setdefault(_kind(option), option)
