@@ -9,8 +9,8 @@ from affine_lsp.features.forwarding.findings import (
     code_of,
     quick_fix,
     redundancy_at,
-    refactorings_at,
 )
+from affine_lsp.features.forwarding.refactorings import refactorings_at
 from affine_lsp.features.fusion.findings import fusion_actions, preferred_fusion
 from affine_lsp.features.isolation import guard
 from affine_lsp.features.layouts import layout_actions
@@ -18,6 +18,8 @@ from affine_lsp.features.loops.parallelizing import parallel_action
 from affine_lsp.features.places import op_on_line, ops_in
 from affine_lsp.features.results import FIX_ALL, QUICK_FIX, REFACTORING, Action
 from affine_lsp.features.silencing import is_reported
+from affine_lsp.features.wording import phrases
+from affine_lsp.features.wording.prose import plain
 from affine_lsp.ir.document import Document
 from affine_lsp.ir.op_table import is_function_like
 from affine_lsp.ir.ops import Op
@@ -25,11 +27,11 @@ from affine_lsp.ir.symbols import function_of
 from affine_lsp.ir.verifier.problems import has_problems
 from affine_lsp.polyhedral.parallelism import has_iterations
 from affine_lsp.syntax.lexemes import next_code
+from affine_lsp.transforms.forwarding.assumed import assumed_in_function
 from affine_lsp.transforms.fusion.partners import can_fuse, likely_verdicts
 from affine_lsp.transforms.fusion.search import verdict_on
 
 _MAX_SELECTED = 400  # ops of a selection that are looked at
-_ASSUMES = " (assumes that arguments do not alias)"
 _WHOLE_FUNCTION = {
     "forward": "Remove all redundant loads and dead stores in this function",
     "fuse": "Fuse all in this function",
@@ -52,10 +54,10 @@ def _selected_pair(document: Document, start: int, end: int) -> tuple[Op, Op] | 
 
 
 def _quick_fixes(op: Op) -> Iterator[Action]:
-    if (waste := redundancy_at(op)) and is_reported(
-        op.scope.document, code_of(waste), op.name_span
+    if (redundancy := redundancy_at(op)) and is_reported(
+        op.scope.document, code_of(redundancy), op.name_span
     ):
-        yield quick_fix(op, waste)
+        yield quick_fix(op, redundancy)
 
 
 def _at_cursor(op: Op) -> Iterator[Action]:
@@ -79,12 +81,12 @@ def _in_selection(op: Op) -> Iterator[Action]:
 def _for_function(function: Op, actions: list[Action]) -> Iterator[Action]:
     document = function.scope.document
     codes = {action.code for action in actions if action.code}
-    assumes = _ASSUMES * any("(assumes" in a.title for a in actions)
     for kind, title in _WHOLE_FUNCTION.items():
         if codes - {"fusable-loops"} if kind == "forward" else "fusable-loops" in codes:
-            yield Action(
-                title + assumes, REFACTORING, partial(fix_splices, document, [kind], function.span)
-            )
+            # Which edits it comes to is known only once they are made.
+            assumes = plain(phrases.assuming(assumed_in_function(function)))
+            build = partial(fix_splices, document, [kind], function.span)
+            yield Action(title + assumes, REFACTORING, build)
 
 
 def _gathered(ops: Iterator[Op] | list[Op], is_cursor: bool) -> list[Action]:
@@ -119,5 +121,5 @@ def actions_in(document: Document, start: int, end: int) -> list[Action]:
 def fix_all_action(document: Document) -> Action:
     """For saving, which must not lose work: no store, buffer or loop is deleted."""
     title = "Replace all redundant loads by values at hand"
-    title += _ASSUMES * document.settings.assume_distinct_arguments
+    title += " (assumes distinct arguments)" * document.settings.assume_distinct_arguments
     return Action(title, FIX_ALL, partial(fix_splices, document, [ON_SAVE]))

@@ -1,53 +1,23 @@
-"""Takes the traffic to one fixed cell out of a loop: hoists a load, or carries an accumulator."""
+"""Finds the accesses to one fixed cell that can leave a loop: a load, or an accumulator's pair."""
 
-from __future__ import annotations
-
-import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
 
 from affine_lsp.editing.era import era_of
 from affine_lsp.editing.loops import (
-    Carried,
-    Choice,
-    assigned,
-    attributes_of,
-    body_indent,
-    body_span,
-    carried_of,
     dims_of,
-    footer,
-    for_header,
-    guarded,
-    result_names,
-    shell_comments,
-    written_bounds,
-    yield_line,
-    yield_of,
 )
-from affine_lsp.editing.names import Namer, derived_name
-from affine_lsp.editing.rewriting import Rewriting
-from affine_lsp.editing.whitespace import (
-    comments_in,
-    cut,
-    deletion,
-    indent_at,
-    indent_step,
-    indented,
-    insertion_before,
-    replacement,
-    with_comments,
-)
-from affine_lsp.ir.affine import spelling_of
 from affine_lsp.ir.memory.accesses import Access, accesses_in
 from affine_lsp.ir.memory.aliasing import may_alias
+from affine_lsp.ir.memory.assumptions import Assumptions, assumptions_between
 from affine_lsp.ir.memory.domains import Constraint, body_domain, domain_of, is_transparent
-from affine_lsp.ir.op_table import Effect, effect_of, is_pure
-from affine_lsp.ir.ops import Loop, Op, Value
+from affine_lsp.ir.memory.termination import may_not_return, may_trap
+from affine_lsp.ir.op_table import Trait, has_trait, is_pure
+from affine_lsp.ir.ops import Loop, Op
 from affine_lsp.polyhedral.budget import budget
 from affine_lsp.polyhedral.conflicts import may_precede
 from affine_lsp.polyhedral.points import points_of
-from affine_lsp.syntax.spans import Span, Splice
 from affine_lsp.transforms.forwarding.loads import access_of, moves_same_cells
 
 
@@ -57,10 +27,29 @@ class Invariant:
     load: Access
     operands: tuple[Op, ...]  # ops inside the loop that compute its subscripts
     guard: tuple[Constraint, ...]  # that the loop runs at all, unless that is certain
+    assumptions: Assumptions
     store: Access | None = None  # of an accumulator
 
 
-def _operands(accesses: Sequence[Access], loop: Op) -> tuple[Op, ...] | None:
+class Obstacle(Enum):
+    NO_LOAD = auto()  # the op is not a load that has a result
+    NO_LOOP = auto()  # it does not stand directly in a loop that is understood
+    NO_ACCUMULATOR = auto()
+    NO_ITER_ARGS = auto()  # only an `affine.for` of 2020 or later is given them
+    VARIES = auto()  # the memref or a subscript changes in the loop
+    CONFLICT = auto()  # `op` may touch the cell too
+    MAY_NOT_RUN = auto()  # and no `affine.if` can test whether it does
+    TRAP_ABOVE_EXIT = auto()  # an op that may trap would move above `op`, which may not return
+    STORE_PAST_EXIT = auto()  # the store would move below `op`, which may not return
+
+
+@dataclass(frozen=True, slots=True)
+class Refusal:
+    obstacle: Obstacle
+    op: Op
+
+
+def _operands(accesses: Sequence[Access], loop: Op) -> tuple[Op, ...] | Refusal:
     """They need not be speculatable: they move only to where the loop is sure to run."""
     found: list[Op] = []
     pending = [use.value for access in accesses for use in access.op.uses[access.writes :]]
@@ -68,160 +57,92 @@ def _operands(accesses: Sequence[Access], loop: Op) -> tuple[Op, ...] | None:
         value = pending.pop()
         if loop.defines(value) and value.op not in found:
             if value.op is None or value.op.parent is not loop or not is_pure(value.op):
-                return None
+                return Refusal(Obstacle.VARIES, loop)
             found.append(value.op)
             pending += [use.value for use in value.op.uses]
     return tuple(sorted(found, key=lambda op: op.start))
 
 
-def _guard(loop: Op) -> tuple[Constraint, ...] | None:
+def _guard(loop: Op) -> tuple[Constraint, ...] | Refusal:
     outside, inside = domain_of(loop), body_domain(loop)
     points = points_of(outside)
     if inside.opaque_control is not loop and points <= points_of(inside).over(outside.variables):
         return ()
-    if loop.name != "affine.for":
-        return None
+    if not _is_affine_for(loop):
+        return Refusal(Obstacle.MAY_NOT_RUN, loop)
     (dim,) = dims_of(loop)
     return tuple((upper - lower - 1, False) for upper in dim.upper for lower in dim.lower)
 
 
-def _is_undisturbed(loop: Op, own: Sequence[Access]) -> bool:
+def _is_affine_for(op: Op) -> bool:
+    return has_trait(op, Trait.AFFINE_LOOP) and not has_trait(op, Trait.CONCURRENT)
+
+
+def _conflict(loop: Op, own: Sequence[Access]) -> Refusal | None:
     outer, cell = len(domain_of(loop).levels), own[-1]
-    return not any(
-        may_precede(other, cell, outer) or may_precede(cell, other, outer)
-        for other in accesses_in(loop)
-        if other not in own and (other.writes or cell.writes)
-        if may_alias(other.buffer, cell.buffer)
-    )
+    for other in accesses_in(loop):
+        is_rival = other not in own and (other.writes or cell.writes)
+        may_meet = is_rival and may_alias(other.buffer, cell.buffer)
+        if may_meet and (may_precede(other, cell, outer) or may_precede(cell, other, outer)):
+            return Refusal(Obstacle.CONFLICT, other.op)
+    return None
 
 
-def _invariant(load: Access, store: Access | None) -> Invariant | None:
+def _crossed_exit(loop: Op, lifted: Sequence[Op], sinks_store: bool) -> Refusal | None:
+    """An op that ends the program may be the check that keeps a later one from trapping."""
+    first_exit = next(filter(may_not_return, loop.walk()), None)
+    if first_exit and sinks_store:
+        return Refusal(Obstacle.STORE_PAST_EXIT, first_exit)
+    if first_exit and any(op.start > first_exit.start and may_trap(op) for op in lifted):
+        return Refusal(Obstacle.TRAP_ABOVE_EXIT, first_exit)
+    return None
+
+
+def _invariant(load: Access, store: Access | None) -> Invariant | Refusal:
     loop, own = load.op.parent, [load, store] if store else [load]
+    if not load.op.results:
+        return Refusal(Obstacle.NO_LOAD, load.op)
     if loop is None or not isinstance(loop.data, Loop) or not is_transparent(loop):
-        return None
-    if not load.op.results or (loop.result_types and not loop.results):
-        return None
+        return Refusal(Obstacle.NO_LOOP, load.op)
+    if loop.result_types and not loop.results:
+        return Refusal(Obstacle.NO_LOOP, load.op)
     operands = _operands(own, loop)
-    if operands is None or not _is_undisturbed(loop, own):
-        return None
+    if isinstance(operands, Refusal):
+        return operands
+    if refusal := _conflict(loop, own) or _crossed_exit(loop, [*operands, load.op], bool(store)):
+        return refusal
     guard = _guard(loop)
-    return None if guard is None else Invariant(loop, load, operands, guard, store)
+    if isinstance(guard, Refusal):
+        return guard
+    rivals = (other for other in accesses_in(loop) if other not in own)
+    return Invariant(loop, load, operands, guard, assumptions_between(own, rivals), store)
 
 
-def invariant_load(op: Op) -> Invariant | None:
+def invariant_load(op: Op) -> Invariant | Refusal:
     load = access_of(op)
+    if load is None or load.writes:
+        return Refusal(Obstacle.NO_LOAD, op)
     with budget():
-        return _invariant(load, None) if load and not load.writes else None
+        return _invariant(load, None)
 
 
-def accumulators_in(loop: Op) -> list[Invariant]:
-    if loop.name != "affine.for" or not is_transparent(loop) or era_of(loop).is_before_2020:
-        return []
+def _updates(loop: Op) -> Iterator[tuple[Access, Access]]:
+    """Each load of a fixed cell in the loop's own body, with each later store to that cell."""
     direct = [a for a in accesses_in(loop) if a.op.parent is loop and a.is_transfer]
-    loads = [access for access in direct if effect_of(access.op) is Effect.LOAD]
-    varies = dims_of(loop)[0].variable
-    fixed = (a for a in loads if all(varies not in e.variables() for e in a.subscripts or ()))
+    counter = dims_of(loop)[0].variable
+    for at, load in enumerate(direct):
+        if not load.writes and all(counter not in e.variables() for e in load.subscripts or ()):
+            stores = (store for store in direct[at:] if store.writes)
+            yield from ((load, store) for store in stores if moves_same_cells(load, store))
+
+
+def accumulators_at(op: Op) -> list[Invariant | Refusal]:
+    """Those of a loop, or the one that a load or a store belongs to. The list is never empty."""
+    loop = op if op.regions else op.parent
+    if loop is None or not isinstance(loop.data, Loop) or not is_transparent(loop):
+        return [Refusal(Obstacle.NO_LOOP, op)]
+    if not _is_affine_for(loop) or era_of(loop).is_before_2020:
+        return [Refusal(Obstacle.NO_ITER_ARGS, loop)]
     with budget():
-        found = (
-            _invariant(load, store)
-            for load in fixed
-            for store in direct
-            if store.writes and store.op.start > load.op.start and moves_same_cells(load, store)
-        )
-        return list(filter(None, found))
-
-
-def _is_reused(value: Value, loop: Op) -> bool:
-    """Whether its name, moved before the loop, would clash with another value's."""
-    text, parent = loop.scope.document.text, loop.parent
-    mentions = re.compile(re.escape(value.name) + r"(?![\w$.-])")
-    end = parent.end if parent else len(text)
-    return len(mentions.findall(text, loop.start, end)) > len(value.uses) + 1
-
-
-def _lift(ops: Sequence[Op], loop: Op, rewriting: Rewriting) -> list[list[str]]:
-    """Cuts the ops out of the loop, and gives the lines of each."""
-    text, lifted = loop.scope.document.text, []
-    for op in ops:
-        span = with_comments(text, op.span)
-        lifted.append(rewriting.lines_of(text, span, indent_at(text, op.start)))
-        rewriting.override(cut(text, span), span)
-    return lifted
-
-
-def _renaming(invariant: Invariant, ops: Sequence[Op], namer: Namer) -> Rewriting:
-    rewriting, loop = Rewriting(), invariant.loop
-    for value in (value for op in ops for value in op.results):
-        if _is_reused(value, loop):
-            first = next(v for v in value.op.results if v.name == value.name) if value.op else value
-            rewriting.names[value] = rewriting.names.get(first) or namer.fresh(value.name)
-    rewriting.rewrite(loop)
-    return rewriting
-
-
-def _under_guard(invariant: Invariant, lines: list[str], inner: Sequence[str]) -> Splice:
-    """`inner` are the names that the loop's own results have in `lines`."""
-    loop = invariant.loop
-    carried = carried_of(loop)
-    names = [result_names(loop)] if carried else []
-    choice = Choice(names, inner, [c.init for c in carried], [c.type for c in carried])
-    step, bare = indent_step(loop), era_of(loop).bare_maps
-    lines = guarded(lines, invariant.guard, spelling_of, step, bare, choice)
-    return replacement(loop.scope.document.text, loop.span, lines)
-
-
-def _inner_results(invariant: Invariant, namer: Namer) -> list[str]:
-    results = invariant.loop.results
-    return [namer.fresh(derived_name(value.name, "ran")) for value in results]
-
-
-def hoisting(invariant: Invariant) -> list[Splice]:
-    loop, ops = invariant.loop, [*invariant.operands, invariant.load.op]
-    text, namer = loop.scope.document.text, Namer(loop.scope)
-    rewriting = _renaming(invariant, ops, namer)
-    lifted = [line for lines in _lift(ops, loop, rewriting) for line in lines]
-    if not invariant.guard:
-        return [insertion_before(text, loop.span, lifted), *rewriting.splices]
-    inner = _inner_results(invariant, namer)
-    lines = rewriting.lines_of(
-        text, Span(loop.name_span.start, loop.end), indent_at(text, loop.start)
-    )
-    lifted += comments_in(text, Span(loop.start, loop.name_span.start))
-    return [_under_guard(invariant, [*lifted, assigned(inner, lines[0]), *lines[1:]], inner)]
-
-
-def carrying(invariant: Invariant) -> list[Splice]:
-    """The loaded name becomes one of the `iter_args`, so the updates stay as they are."""
-    loop, load, store = invariant.loop, invariant.load.op, invariant.store
-    kind = invariant.load.moved_type
-    assert store and kind
-    text, namer, step = loop.scope.document.text, Namer(loop.scope), indent_step(loop)
-    rewriting = _renaming(invariant, invariant.operands, namer)
-    loaded, stored = load.results[0], store.op.uses[0]
-    init, result = (namer.fresh(derived_name(loaded.name, word)) for word in ("init", "final"))
-    # As an argument it is in scope from the start of the body, where its name may be in use.
-    if _is_reused(loaded, loop) and loaded.name in text[loop.start : load.start]:
-        rewriting.names[loaded] = namer.fresh(loaded.name)
-        rewriting.splices += [s for use in loaded.uses for s in rewriting.operand(use)]
-    rewriting.splices[:] = [s for s in rewriting.splices if s.start != stored.span.start]
-    rewriting.splices += [Splice(*loaded.span, init), Splice(*stored.span, result)]
-    *before, after = _lift([*invariant.operands, load, store.op], loop, rewriting)
-    last = yield_of(loop)
-    yields = [rewriting.spell(use.value) for use in (*(last.uses if last else ()), stored)]
-    if last:
-        rewriting.override(deletion(text, last.span), last.span)
-    carried = [*carried_of(loop), Carried(rewriting.spell(loaded), init, kind.text)]
-    inner = _inner_results(invariant, namer) if invariant.guard else []
-    names = inner or ([result_names(loop)] if loop.results else [])
-    bounds = written_bounds(loop) or (None, None)
-    header = for_header(dims_of(loop)[0], spelling_of, era_of(loop).bare_maps, carried, bounds)
-    body = rewriting.lines_of(text, body_span(loop), body_indent(loop, step))
-    lines = [
-        *(line for lines in before for line in lines),
-        *shell_comments(loop),
-        assigned([*names, result], header),
-        *indented([*body, yield_line(yields, [each.type for each in carried])], step),
-        footer(loop, attributes_of(loop)),
-        *after,
-    ]
-    return [_under_guard(invariant, lines, inner)]
+        updates = (pair for pair in _updates(loop) if op in (loop, pair[0].op, pair[1].op))
+        return [_invariant(*pair) for pair in updates] or [Refusal(Obstacle.NO_ACCUMULATOR, loop)]

@@ -4,20 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import reduce
 from itertools import islice
+from operator import or_
 
 from affine_lsp.editing.expressions import is_grouped, is_symbolic
 from affine_lsp.ir.affine import Expr
 from affine_lsp.ir.memo import memoized
 from affine_lsp.ir.memory.access_index import access_index_in, access_index_near, access_index_of
 from affine_lsp.ir.memory.accesses import Access, Lane, accesses_in
+from affine_lsp.ir.memory.assumptions import NO_ASSUMPTIONS, Assumptions
 from affine_lsp.ir.memory.domains import domain_of
-from affine_lsp.ir.op_table import Effect, effect_of
+from affine_lsp.ir.op_table import Effect, Trait, effect_of, has_trait
 from affine_lsp.ir.ops import Block, Indexing, Op, Value
 from affine_lsp.polyhedral.budget import budget
 from affine_lsp.polyhedral.dataflow import MAX_FOLLOWED
 from affine_lsp.polyhedral.dependences import Dependence, dependences_between
 from affine_lsp.polyhedral.points import points_of
+from affine_lsp.syntax.spans import Span
+from affine_lsp.transforms.forwarding.assumed import assumed_in
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +32,7 @@ class Reuse:
     load: Access
     source: Access
     blocked: Dependence | None = None
+    assumptions: Assumptions = NO_ASSUMPTIONS
 
     @property
     def value(self) -> Value:
@@ -82,8 +88,8 @@ def _interference(source: Access, load: Access) -> Dependence | None:
     outer = len(source.domain.levels)
     levels = load.domain.levels[outer:]
     end = levels[0].loop.end if levels else load.op.start
-    traffic = access_index_near(load, source.op.start, end)
-    writes = (other for other in traffic.between(load, source.op.end, end) if other.writes)
+    index = access_index_near(load, source.op.start, end)
+    writes = (other for other in index.between(load, source.op.end, end) if other.writes)
     found = (d for write in writes for d in dependences_between(write, load, outer))
     return next(found, None)
 
@@ -167,8 +173,22 @@ def _shares_subscripts(load: Op) -> bool:
     return any(
         sum(bool(use.role) and is_symbolic(use.value) for use in user.uses) > 1
         for user in users
-        if isinstance(user.data, Indexing) or user.name == "affine.parallel"
+        if isinstance(user.data, Indexing)
+        or (has_trait(user, Trait.AFFINE_LOOP) and has_trait(user, Trait.CONCURRENT))
     )
+
+
+def _assumed_since(source: Access, load: Access) -> Assumptions:
+    """What keeps the writes that may run between the two off the cell."""
+    frame, start = source.domain.frame, source.op.end
+    around = load.op.ancestor_in(source.op.block)
+    if around is None:  # any block of the control-flow graph may run in between
+        whole = Span(0, len(load.op.scope.document.text))
+        each = (assumed_in(load, block, whole, writes=True) for block in frame.region.blocks)
+        return reduce(or_, each)
+    repeats = (op for op in load.op.ancestors() if not has_trait(op, Trait.CONDITIONAL))
+    end = max((op.end for op in repeats if around.contains(op)), default=load.op.start)
+    return assumed_in(load, frame, Span(start, end), writes=True)
 
 
 def reuse_of(op: Op) -> Reuse | None:
@@ -179,5 +199,5 @@ def reuse_of(op: Op) -> Reuse | None:
     source = nearest.source
     while not source.writes and (reuse := nearest_reuse(source.op)) and not reuse.blocked:
         source = reuse.source
-    reuse = Reuse(nearest.load, source)
+    reuse = Reuse(nearest.load, source, None, _assumed_since(source, nearest.load))
     return None if is_grouped(reuse.value) and _shares_subscripts(op) else reuse

@@ -1,18 +1,22 @@
 """Stores and buffers that nothing reads."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 
 from affine_lsp.ir.memo import memoized
 from affine_lsp.ir.memory.access_index import access_index_near, is_confined
 from affine_lsp.ir.memory.accesses import Access
+from affine_lsp.ir.memory.assumptions import NO_ASSUMPTIONS, Assumptions
 from affine_lsp.ir.memory.buffers import Origin
 from affine_lsp.ir.memory.escapes import alias_set_of
-from affine_lsp.ir.op_table import VIEWS, Effect, effect_of
+from affine_lsp.ir.op_table import Effect, Trait, effect_of, has_trait
 from affine_lsp.ir.ops import Op, Use
 from affine_lsp.ir.verifier.problems import has_problems
 from affine_lsp.polyhedral.budget import budget
 from affine_lsp.polyhedral.dataflow import MAX_FOLLOWED, Liveness
+from affine_lsp.syntax.spans import Span
+from affine_lsp.transforms.forwarding.assumed import assumed_in
 from affine_lsp.transforms.forwarding.loads import access_of, moves_same_cells
 
 
@@ -21,12 +25,14 @@ class DeadStore:
     store: Access
     overwritten_by: tuple[Access, ...]
     is_overwritten: bool  # every time; or else some of its values just end with the buffer
+    assumptions: Assumptions
 
 
 @dataclass(frozen=True, slots=True)
 class DeadMemref:
     allocation: Op
     users: tuple[Op, ...]
+    assumptions: Assumptions = NO_ASSUMPTIONS
 
 
 def _repeated_at_once(store: Access) -> Access | None:
@@ -42,37 +48,50 @@ def _repeated_at_once(store: Access) -> Access | None:
     return None
 
 
+def _assumed_until(store: Access, overwrites: Sequence[Access]) -> Assumptions:
+    """What keeps the reads in and between the nests of the store and its overwrites off it."""
+    frame = store.domain.frame
+    nests = [access.op.ancestor_in(frame) or access.op for access in (store, *overwrites)]
+    span = Span(nests[0].start, max(nest.end for nest in nests))
+    return assumed_in(store, frame, span, writes=False)
+
+
 def dead_store(op: Op) -> DeadStore | None:
     store = access_of(op)
     if store is None or not store.writes:
         return None
     with budget():
         if repeat := _repeated_at_once(store):
-            return DeadStore(store, (repeat,), True)
-        fate = Liveness(store)
-        if fate.is_overwritten or next(fate.readers(), None):  # the first: it never runs
+            between = Span(op.end, repeat.op.start)
+            assumptions = assumed_in(store, store.domain.frame, between, writes=False)
+            return DeadStore(store, (repeat,), True, assumptions)
+        liveness = Liveness(store)
+        never_runs = liveness.is_overwritten
+        if never_runs or next(liveness.readers(), None):
             return None
-        if not fate.is_overwritten and not is_confined(store.buffer, store.domain.frame):
+        if not liveness.is_overwritten and not is_confined(store.buffer, store.domain.frame):
             return None
-        others = (link.second.access for link in fate.overwrites if link.second.access is not store)
-        return DeadStore(store, tuple(others), fate.is_overwritten)
+        later = (overwrite.second.access for overwrite in liveness.overwrites)
+        others = tuple(access for access in later if access is not store)
+        return DeadStore(store, others, liveness.is_overwritten, _assumed_until(store, others))
 
 
 def _only_fills(use: Use) -> bool:
     op, effect = use.op, effect_of(use.op)
     if effect in (Effect.STORE, Effect.COPY):
         return use is op.uses[1]
-    return effect in (Effect.FREE, Effect.HINT) or (op.name in VIEWS and len(op.results) == 1)
+    is_view = has_trait(op, Trait.VIEW) and len(op.results) == 1
+    return is_view or effect in (Effect.FREE, Effect.HINT)
 
 
 @memoized
 def dead_memref(op: Op) -> DeadMemref | None:
     if effect_of(op) is not Effect.ALLOCATE or len(op.results) != 1:
         return None
-    family = alias_set_of(op.results[0])
-    if family.captured_by or not all(map(_only_fills, family.uses)):
+    aliases = alias_set_of(op.results[0])
+    if aliases.captured_by or not all(map(_only_fills, aliases.uses)):
         return None
-    users = tuple(dict.fromkeys(use.op for use in family.uses))
+    users = tuple(dict.fromkeys(use.op for use in aliases.uses))
     return None if any(map(has_problems, users)) else DeadMemref(op, users)
 
 

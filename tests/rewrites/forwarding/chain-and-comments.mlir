@@ -23,7 +23,7 @@ func.func @kernel(%a: memref<8xi32>, %b: memref<8xi32>) {
   return
 }
 // ===== line 6: in this function
-// refactor.rewrite: Remove all redundant loads and dead stores in this function
+// refactor.rewrite: Remove all redundant loads and dead stores in this function (assumes %a and %b do not alias)
 func.func @kernel(%a: memref<8xi32>, %b: memref<8xi32>) {
   affine.for %i = 0 to 8 {
     %first = affine.load %a[%i] : memref<8xi32>
