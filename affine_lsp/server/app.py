@@ -2,23 +2,22 @@
 
 import asyncio
 import gc
-import threading
 from collections.abc import Callable
 from functools import partial
 from importlib.metadata import version
 from typing import Any, BinaryIO
 
 from lsprotocol import types
-from pygls.io_ import StdoutWriter, run_async
+from pygls.io_ import StdoutWriter
 from pygls.lsp.server import LanguageServer
 
 from affine_lsp.features.navigation.highlighting import TOKEN_MODIFIERS, TOKEN_TYPES
 from affine_lsp.features.results import FIX_ALL, QUICK_FIX, REFACTORING
-from affine_lsp.server import analysis, navigation
+from affine_lsp.server import actions, analysis, navigation
 from affine_lsp.server.client import Client
 from affine_lsp.server.process import WorkerProcess
 from affine_lsp.server.session import Session
-from affine_lsp.server.transport import Input, Protocol, hide_refusals, plain_converter
+from affine_lsp.server.transport import Protocol, hide_refusals, plain_converter, read_messages
 
 Handler = Callable[[Session, Any], Any]
 _LEGEND = types.SemanticTokensLegend(list(TOKEN_TYPES), list(TOKEN_MODIFIERS))
@@ -38,10 +37,11 @@ _HANDLERS: dict[str, Handler] = {
     types.WORKSPACE_DID_CHANGE_WATCHED_FILES: Session.read_settings,
     types.TEXT_DOCUMENT_HOVER: analysis.hover,
     types.TEXT_DOCUMENT_INLAY_HINT: analysis.inlay_hints,
-    types.TEXT_DOCUMENT_CODE_ACTION: analysis.code_actions,
-    types.CODE_ACTION_RESOLVE: analysis.resolve_action,
+    types.TEXT_DOCUMENT_CODE_ACTION: actions.code_actions,
+    types.CODE_ACTION_RESOLVE: actions.resolve_action,
     "affineLsp/dependences": analysis.dependences,
-    "affineLsp/previewFix": analysis.preview_fix,
+    "affineLsp/previewFix": actions.preview_fix,
+    "affineLsp/visibleRange": analysis.visible_range,
     types.TEXT_DOCUMENT_DEFINITION: navigation.definition,
     types.TEXT_DOCUMENT_REFERENCES: navigation.find_references,
     types.TEXT_DOCUMENT_DOCUMENT_HIGHLIGHT: navigation.highlights,
@@ -60,7 +60,7 @@ _REPLACEMENTS: dict[str, Handler] = {
     types.TEXT_DOCUMENT_DID_OPEN: Session.open,
     types.TEXT_DOCUMENT_DID_CHANGE: Session.change,
     types.TEXT_DOCUMENT_DID_CLOSE: Session.close,
-    types.WORKSPACE_EXECUTE_COMMAND: analysis.execute_command,
+    types.WORKSPACE_EXECUTE_COMMAND: actions.execute_command,
 }
 
 
@@ -69,22 +69,23 @@ def _register(server: LanguageServer, session: Session) -> None:
         server.feature(method, _OPTIONS.get(method))(partial(handler, session))
     for method, handler in _REPLACEMENTS.items():
         server.protocol.fm.add_builtin_feature(method, partial(handler, session))
-    for command in analysis.COMMANDS:  # so that they are advertised
-        server.command(command)(partial(analysis.execute_command, session))
+    for command in actions.COMMANDS:  # so that they are advertised
+        server.command(command)(partial(actions.execute_command, session))
 
 
-async def _run(worker: WorkerProcess, output: BinaryIO) -> None:
+async def _run(worker: WorkerProcess, output: BinaryIO, editor: int | None) -> None:
     server = LanguageServer(
         "affine-lsp",
         version("affine-lsp"),
         protocol_cls=Protocol,
         converter_factory=plain_converter,
     )
-    session = Session(Client(server), worker)
+    session = Session(Client(server), worker, editor)
     _register(server, session)
     server.protocol.set_writer(StdoutWriter(output))
     gc.freeze()
-    reading = run_async(threading.Event(), Input(), server.protocol)
+    assert isinstance(server.protocol, Protocol)
+    reading = read_messages(server.protocol)
     tasks = [asyncio.create_task(reading), asyncio.create_task(session.watch())]
     try:
         ended, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
@@ -93,11 +94,11 @@ async def _run(worker: WorkerProcess, output: BinaryIO) -> None:
         session.shut_down()
 
 
-def serve(worker: WorkerProcess, output: BinaryIO) -> int:
+def serve(worker: WorkerProcess, output: BinaryIO, editor: int | None) -> int:
     """As the protocol asks, the status is 0 only after `shutdown` and `exit`."""
     hide_refusals()
     try:
-        asyncio.run(_run(worker, output))
+        asyncio.run(_run(worker, output, editor))
     except SystemExit as request:
         return int(request.code or 0)
     return 1

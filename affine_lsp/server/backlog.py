@@ -8,7 +8,7 @@ from operator import attrgetter
 
 from affine_lsp.ir.document import Document
 from affine_lsp.server.heap import HEAP
-from affine_lsp.server.working_set import WorkingSet
+from affine_lsp.server.working_set import Count, WorkingSet
 from affine_lsp.syntax.lines import line_end, line_start
 from affine_lsp.syntax.spans import Span, Splice
 from affine_lsp.syntax.tree import Unit
@@ -100,7 +100,7 @@ class Backlog:
     def __init__(
         self,
         document: Document,
-        count_findings: Callable[[Document, Unit], int],
+        count_findings: Callable[[Document, Unit], Count],
         last_edit: int,
         warm_units: int | None = None,
     ) -> None:
@@ -114,7 +114,8 @@ class Backlog:
     def _start_over(self) -> None:
         self.working_set = WorkingSet(self.document.memo, self._count, self._warm_units)
         self.flagged = UnitSet()  # those with findings
-        self.counts: dict[Unit, int] = {}  # of their findings
+        self.important = UnitSet()  # those with important findings
+        self.counts: dict[Unit, Count] = {}
         self._rest = UnitSet(self.document.units())
         self._urgent = UnitSet()
         self._total = len(self._rest)
@@ -156,7 +157,7 @@ class Backlog:
             self.working_set.release()
             self._start_over()
             return True
-        for units in (self._rest, self._urgent, self.flagged):
+        for units in (self._rest, self._urgent, self.flagged, self.important):
             units.drop_removed(change.removed)
         self.working_set.forget(change.removed)
         for unit in change.removed:
@@ -202,9 +203,13 @@ class Backlog:
 
     def examine(self, unit: Unit) -> None:
         """The unit comes back to the backlog after an edit to anything that the count read."""
-        if count := self.working_set.examine(unit, self.focus):
-            self.flagged.add(unit)
+        count = self.working_set.examine(unit, self.focus)
+        for units, number in ((self.flagged, count.total), (self.important, count.important)):
+            if number:
+                units.add(unit)
+            else:
+                units.discard(unit)
+        if count.total:
             self.counts[unit] = count
         else:
-            self.flagged.discard(unit)
             self.counts.pop(unit, None)

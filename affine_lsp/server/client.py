@@ -29,6 +29,34 @@ class Client:
         return reduce(lambda part, name: getattr(part, name, None), path.split("."), root)
 
     @property
+    def is_our_extension(self) -> bool:
+        experimental = self.supports("experimental")
+        return isinstance(experimental, dict) and bool(experimental.get("affineLsp"))
+
+    @property
+    def takes_action_literals(self) -> bool:
+        """Whether code actions may be more than commands."""
+        declared = self.supports("text_document.code_action")
+        if not declared or declared.code_action_literal_support:
+            return bool(declared)
+        # These concern literals alone, and a client that applies no edits has no use for commands.
+        implied = declared.resolve_support or declared.disabled_support or declared.data_support
+        return bool(implied) and not self.supports("workspace.apply_edit")
+
+    @property
+    def resolves_edits(self) -> bool:
+        """Whether an action's edit can wait until the user chooses it."""
+        properties = self.supports("text_document.code_action.resolve_support.properties") or ()
+        keeps_data = self.supports("text_document.code_action.data_support")
+        return bool(keeps_data) and "edit" in properties
+
+    @property
+    def prefers_markdown(self) -> bool:
+        formats = self.supports("text_document.hover.content_format") or ()
+        known = (kind for kind in formats if isinstance(kind, types.MarkupKind))
+        return next(known, None) is types.MarkupKind.Markdown
+
+    @property
     def encoding(self) -> str:
         encoding = self._server.workspace.position_encoding
         return types.PositionEncodingKind(encoding).value
@@ -42,7 +70,7 @@ class Client:
         text = f"affine-lsp: {message}".replace("](", "] (")
         self.notify(types.WINDOW_SHOW_MESSAGE, {"type": kind.value, "message": text})
 
-    def workspace_edit(self, uri: str, version: int, edits: list[Json]) -> Json:
+    def workspace_edit(self, uri: str, version: int | None, edits: list[Json]) -> Json:
         if not self.supports("workspace.workspace_edit.document_changes"):
             return {"changes": {uri: edits}}
         document = {"uri": uri, "version": version}

@@ -10,10 +10,12 @@ from pygls.exceptions import JsonRpcException
 from pygls.uris import to_fs_path
 
 from affine_lsp.server.client import Client
-from affine_lsp.settings import Settings, SettingsError, settings_for
+from affine_lsp.settings import FILE_NAME, Settings, SettingsError, read_settings, settings_file_for
 
 SECTION = "affineLsp"
 _EXTENSION_KEYS = ("path", "python", "trace")
+# Stands in for a file that has never been readable: it may turn off what the defaults assume.
+_CAUTIOUS = Settings(assume_distinct_arguments=False, keep_public_signatures=True)
 
 
 def _leaves(values: object, prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -71,24 +73,36 @@ class Configuration:
         self._pulled.pop(uri, None)
         self._complaints.pop(uri, None)
 
+    def _folder_of(self, uri: str) -> Path | None:
+        path = to_fs_path(uri) if uri.startswith("file:") else None
+        return Path(path).parent if path else self._root
+
+    def file_for(self, uri: str) -> Path | None:
+        """Returns the document's settings file, or else the best place for a new one."""
+        folder = self._folder_of(uri)
+        if folder is None:
+            return None
+        home = self._root if self._root and folder.is_relative_to(self._root) else folder
+        return settings_file_for(folder) or home / FILE_NAME
+
+    def _stored(self, folder: Path) -> tuple[Settings, list[str]]:
+        try:
+            settings, problems = read_settings(folder)
+        except (SettingsError, OSError) as error:
+            if folder in self._last_good:
+                return self._last_good[folder], [f"{error}; its earlier settings stay in force"]
+            return _CAUTIOUS, [f"{error}; until it can be read, arguments may alias"]
+        self._last_good[folder] = settings
+        return settings, problems
+
     def settings(self, uri: str) -> Settings:
         """Cheap enough for every edit. What is wrong is said once, and does not spoil the rest."""
-        problems = set()
-        path = to_fs_path(uri) if uri.startswith("file:") else None
-        settings = Settings()
-        if folder := Path(path).parent if path else self._root:
-            try:
-                self._last_good[folder] = settings_for(folder)
-            except (SettingsError, OSError) as error:
-                problems.add(str(error))
-            settings = self._last_good.get(folder, settings)
+        folder = self._folder_of(uri)
+        settings, problems = self._stored(folder) if folder else (Settings(), [])
         pulled = self._pulled.get(uri, self._pulled.get(None, {}))
-        for key, value in (self._initial | self._pushed | pulled).items():
-            try:
-                settings = settings.updated({key: value})
-            except SettingsError as error:
-                problems.add(f"in the editor's settings: {error}")
-        for problem in sorted(problems.difference(*self._complaints.values())):
+        settings, refused = settings.updated_where_valid(self._initial | self._pushed | pulled)
+        problems += (f"in the editor's settings: {problem}" for problem in refused)
+        for problem in sorted(set(problems).difference(*self._complaints.values())):
             self._client.show(problem)
-        self._complaints[uri] = problems
+        self._complaints[uri] = set(problems)
         return settings

@@ -14,7 +14,8 @@ def prepare_process() -> None:
     tune_interpreter(young_objects=20_000)
 
 
-def launch() -> int:
+def launch(editor: int | None = None) -> int:
+    """Serves until the input ends, or the process with the id `editor` does."""
     prepare_process()
     sys.setswitchinterval(0.001)  # threads carry the messages, and must not wait for analysis
     protocol_output = os.fdopen(os.dup(1), "wb")
@@ -23,6 +24,6 @@ def launch() -> int:
     try:
         from affine_lsp.server.app import serve
 
-        return serve(worker, protocol_output)
+        return serve(worker, protocol_output, editor)
     finally:
         worker.stop()

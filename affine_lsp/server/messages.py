@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from affine_lsp.features.results import Finding
-from affine_lsp.settings import Settings
+from affine_lsp.settings import ListEntry, Settings
 from affine_lsp.syntax.spans import Span, Splice
 
 
@@ -28,6 +28,12 @@ class Edit:
     file: int
     revision: int
     splices: list[Splice]
+
+
+@dataclass(frozen=True)
+class Scroll:
+    file: int
+    visible: Span
 
 
 @dataclass(frozen=True)
@@ -60,7 +66,7 @@ class EditOf:
     span: Span
     title: str
     kind: str
-    namesakes_before: int
+    occurrence: int  # how many actions with this title came before it
 
 
 @dataclass(frozen=True)
@@ -94,11 +100,12 @@ class Offer:
 
     title: str
     kind: str
-    namesakes_before: int = 0
+    occurrence: int = 0
     preferred: bool = False
     disabled: str | None = None
     code: str | None = None
     span: Span | None = None
+    setting: ListEntry | None = None
     splices: list[Splice] | None = None
 
 
@@ -121,13 +128,18 @@ class Working:
     request: int
 
 
+def is_warning(finding: Finding) -> bool:
+    """Whether it is a warning or worse, which no milder finding may crowd out."""
+    return finding.severity in ("error", "warning")
+
+
 @dataclass(frozen=True)
 class Advice:
     """The findings other than errors that are worth publishing now."""
 
     file: int
     revision: int
-    findings: list[Finding]
+    findings: list[Finding]  # the important ones first
     left_out: int
     settled: Span  # nothing in here waits to be analysed
     percent: int  # 100 only once nothing waits anywhere
@@ -137,5 +149,5 @@ class Advice:
         return self.percent == 100
 
 
-ToWorker = Open | Edit | Close | Ask | Cancel
+ToWorker = Open | Edit | Scroll | Close | Ask | Cancel
 FromWorker = Ready | Answer | Working | Advice

@@ -14,9 +14,9 @@ from affine_lsp.features.results import Finding
 from affine_lsp.ir.document import Document
 from affine_lsp.server.backlog import Backlog
 from affine_lsp.server.changes import apply_changes
-from affine_lsp.server.client import Client
+from affine_lsp.server.client import Client, ProgressBar
 from affine_lsp.server.heap import HEAP
-from affine_lsp.server.messages import Advice, Close, Edit, EditOf, FixAll, Open, Question
+from affine_lsp.server.messages import Advice, Close, Edit, EditOf, FixAll, Open, Question, Scroll
 from affine_lsp.server.publisher import Publisher, count_errors
 from affine_lsp.server.supervisor import RequestFailed, Supervisor
 from affine_lsp.server.wire import Json, Wire
@@ -48,6 +48,7 @@ class OpenFile:
         self._revision = 0  # of the text and the settings
         self._backlog: Backlog | None = None
         self._last_edit = 0
+        self._visible: Span | None = None
         self._skipped: dict[int, str] = {}
         self._losses = Counter[bool]()  # by whether a nest was to blame
         self._given_up: str | None = None
@@ -114,6 +115,12 @@ class OpenFile:
         text, skipped = self.wire.lines.text, dict(self._skipped)
         message = Open(self.serial, self._revision, text, self.settings, self._last_edit, skipped)
         self._worker.send(message)
+        self.scroll_to(self._visible)
+
+    def scroll_to(self, visible: Span | None) -> None:
+        self._visible = visible
+        if visible and not self._given_up:
+            self._worker.send(Scroll(self.serial, visible))
 
     def configure(self, settings: Settings) -> bool:
         if settings == self.settings:
@@ -186,6 +193,15 @@ class OpenFile:
         answer = await self._worker.ask(self.serial, question, progress)
         self.require(stamp)
         return answer
+
+    async def ask_with_progress(self, question: Question, title: str) -> Any:
+        """Shows a progress bar that can cancel the request."""
+        request = asyncio.current_task()
+        bar = ProgressBar(self._client, title, request.cancel if request else None)
+        try:
+            return await self.ask(question, bar.report)
+        finally:
+            bar.end()
 
     def workspace_edit(self, splices: Sequence[Splice]) -> Json:
         return self._client.workspace_edit(self.wire.uri, self.version, self.wire.edits(splices))

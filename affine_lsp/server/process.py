@@ -38,6 +38,7 @@ class Heartbeat:
 
 class WorkerProcess:
     def __init__(self) -> None:
+        self._processor_seconds = 0.0  # when it was last asked
         self.channel, far_end = socket.socketpair()
         with far_end, tempfile.TemporaryFile() as shared:
             shared.truncate(_LAYOUT.size)
@@ -59,6 +60,23 @@ class WorkerProcess:
             return int(psutil.Process(self._child.pid).memory_info().rss)
         except psutil.NoSuchProcess:
             return 0  # the end of its socket reports that
+
+    def own_share_of(self, seconds: float) -> float:
+        """Returns how much of the last `seconds` it did not spend waiting for a processor.
+
+        A busy machine must not change which nests are skipped.
+        """
+        import psutil
+
+        try:
+            process = psutil.Process(self._child.pid)
+            is_runnable = process.status() == psutil.STATUS_RUNNING
+            times = process.cpu_times()
+        except psutil.NoSuchProcess:
+            return 0
+        used: float = times.user + times.system - self._processor_seconds
+        self._processor_seconds += used
+        return min(used, seconds) if is_runnable else seconds
 
     def stop(self) -> None:
         self._child.kill()

@@ -5,6 +5,7 @@ import logging
 import time
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import PurePosixPath
 from urllib.parse import unquote
 
@@ -16,8 +17,9 @@ from affine_lsp.features.silencing import is_reported
 from affine_lsp.ir.document import Document
 from affine_lsp.server.backlog import Backlog
 from affine_lsp.server.client import Client, ProgressBar
-from affine_lsp.server.messages import Advice
-from affine_lsp.server.wire import Wire
+from affine_lsp.server.messages import Advice, is_warning
+from affine_lsp.server.wire import Json, Wire
+from affine_lsp.server.working_set import Count
 from affine_lsp.syntax.spans import Span, Splice
 from affine_lsp.syntax.tree import Unit
 
@@ -39,8 +41,8 @@ def _errors_in(document: Document, unit: Unit) -> list[Finding]:
         return []
 
 
-def count_errors(document: Document, unit: Unit) -> int:
-    return len(_errors_in(document, unit))
+def count_errors(document: Document, unit: Unit) -> Count:
+    return Count(len(_errors_in(document, unit)))
 
 
 def _moved(findings: Sequence[Finding], splice: Splice) -> list[Finding]:
@@ -52,15 +54,12 @@ def _moved(findings: Sequence[Finding], splice: Splice) -> list[Finding]:
             return span.shifted(growth)
         return span if span.end <= splice.start else None
 
+    def moved(found: Finding, span: Span) -> Finding:
+        related = (Related(at, note.message) for note in found.related if (at := place(note.span)))
+        return replace(found, span=span, related=tuple(related))
+
     return [
-        Finding(
-            found.code,
-            span,
-            found.message,
-            tuple(Related(at, note.message) for note in found.related if (at := place(note.span))),
-            found.fixable,
-            found.is_dead_code,
-        )
+        found if span == found.span and not found.related else moved(found, span)
         for found in findings
         if (span := place(found.span))
     ]
@@ -76,6 +75,7 @@ class Publisher:
         self._news = asyncio.Event()
         self._progress: ProgressBar | None = None
         self._has_published = False
+        self._status: Json | None = None  # as last sent
 
     @property
     def awaits_advice(self) -> bool:
@@ -96,7 +96,8 @@ class Publisher:
                 for found in self._advice
                 if not found.span.touches(*report.settled) and (found.code, found.span) not in fresh
             ]
-        self._advice = (report.findings + kept)[: limit or None]
+        ranked = sorted(report.findings + kept, key=lambda found: not is_warning(found))
+        self._advice = ranked[: limit or None]
         self._left_out = max(report.left_out, 0 if report.is_complete else self._left_out)
         self._report = report
         self._news.set()
@@ -172,11 +173,18 @@ class Publisher:
         return sorted(errors, key=lambda error: error.span)
 
     def _publish(self, backlog: Backlog, version: int) -> None:
-        findings = self._errors + self._advice
-        if self._left_out and backlog.document.settings.reports("analysis-skipped"):
-            findings.append(self._left_out_hint(backlog.document.settings.max_diagnostics))
+        findings, settings = self._errors + self._advice, backlog.document.settings
+        if self._left_out and settings.reports("analysis-skipped"):
+            findings.append(self._left_out_hint(settings.max_diagnostics))
         findings.sort(key=lambda finding: finding.span)
-        diagnostics = list(map(self._wire.diagnostic, findings))
+        able = "text_document.publish_diagnostics"
+        with_related = bool(self._client.supports(f"{able}.related_information"))
+        tags = self._client.supports(f"{able}.tag_support.value_set") or ()
+        with_tags = types.DiagnosticTag.Unnecessary in tags
+        diagnostics = [
+            self._wire.diagnostic(found.under(settings), with_related, with_tags)
+            for found in findings
+        ]
         params = {"uri": self._wire.uri, "version": version, "diagnostics": diagnostics}
         self._client.notify(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, params)
         self._has_published = True
@@ -184,8 +192,8 @@ class Publisher:
     def _left_out_hint(self, limit: int) -> Finding:
         more = "1 more finding is" if self._left_out == 1 else f"{self._left_out} more findings are"
         message = (
-            f"{more} left out: only the {limit} nearest to your latest edit and cursor are shown. "
-            "Raise `max-diagnostics`, or run `affine-lsp check` to list all"
+            f"{more} left out: only {limit} are shown, warnings first, then those nearest to "
+            "where you are. Raise `max-diagnostics`, or run `affine-lsp check` to list all"
         )
         first_line = self._wire.lines.starts[1:2] or [len(self._wire.lines.text)]
         width = len(self._wire.lines.text[: min(first_line[0], 20)].rstrip("\r\n"))
@@ -195,21 +203,33 @@ class Publisher:
         if not self._progress:
             name = PurePosixPath(unquote(self._wire.uri)).name
             self._progress = ProgressBar(self._client, f"Analysing {name}")
-            self._client.notify(STATUS, {"uri": self._wire.uri, "state": "analysing"})
+            self._send_status()
+
+    def _send_status(self) -> None:
+        shown = len(self._errors) + len(self._advice)
+        status: Json = {"uri": self._wire.uri, "state": "analysing" if self._progress else "idle"}
+        if self._left_out:
+            status |= {"shown": shown, "total": shown + self._left_out}
+        if status != self._status:
+            self._status = status
+            self._client.notify(STATUS, status)
 
     def _show_progress(self, backlog: Backlog) -> None:
         if not backlog and not self.awaits_advice:
             self._stop_analysing()
         elif self._progress:
             self._progress.report(min(self._report.percent if self._report else 0, backlog.percent))
+        self._send_status()
 
     def _stop_analysing(self) -> None:
         if self._progress:
             self._progress.end()
             self._progress = None
-            self._client.notify(STATUS, {"uri": self._wire.uri, "state": "idle"})
 
     def close(self) -> None:
         self._stop_analysing()
+        if self._status:
+            self._left_out = 0
+            self._send_status()
         params = {"uri": self._wire.uri, "diagnostics": []}
         self._client.notify(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, params)

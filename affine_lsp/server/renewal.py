@@ -11,12 +11,12 @@ MIN_GROWTH = 50_000_000  # bytes
 
 
 @dataclass
-class Wear:
+class MemoryGrowth:
     edits: int = 0
-    _rested_size: int | None = None  # at the first pause with a file open
+    _baseline: int | None = None  # at the first pause with a file open
 
-    def note_rest(self, size: int) -> None:
-        self._rested_size = self._rested_size or size
+    def note_pause(self, size: int) -> None:
+        self._baseline = self._baseline or size
 
-    def is_worn(self, size: int) -> bool:
-        return self.edits >= MIN_EDITS and size - (self._rested_size or size) >= MIN_GROWTH
+    def calls_for_renewal(self, size: int) -> bool:
+        return self.edits >= MIN_EDITS and size - (self._baseline or size) >= MIN_GROWTH

@@ -20,13 +20,18 @@ from affine_lsp.settings import FILE_NAME
 _TICKS_BETWEEN_LOOKS = 4  # at the settings files and at the editor's process
 
 
+def _if_visible(process: int | None) -> int | None:
+    """In a container, the editor's process may never have been visible."""
+    return process if process and psutil.pid_exists(process) else None
+
+
 class Session:
-    def __init__(self, client: Client, process: WorkerProcess) -> None:
+    def __init__(self, client: Client, process: WorkerProcess, editor: int | None) -> None:
         self.client = client
         self.files: dict[str, OpenFile] = {}
         self.worker = Supervisor(self, process)
-        self._configuration = Configuration(client)
-        self._editor: int | None = None
+        self.configuration = Configuration(client)
+        self._editor = _if_visible(editor)
         self._worker_failure: str | None = None
         self._tasks: set[asyncio.Task[None]] = set()
 
@@ -47,14 +52,12 @@ class Session:
 
     def initialize(self, params: types.InitializeParams) -> None:
         root = self.client.protocol.workspace.root_path
-        self._configuration.initialize(params.initialization_options, root)
-        # In a container, the editor's process may never have been visible.
-        if params.process_id and psutil.pid_exists(params.process_id):
-            self._editor = params.process_id
+        self.configuration.initialize(params.initialization_options, root)
+        self._editor = self._editor or _if_visible(params.process_id)
 
     def initialized(self, _: object) -> None:
-        if self._configuration.can_pull:
-            self._spawn(self._configuration.pull(None))
+        if self.configuration.can_pull:
+            self._spawn(self.configuration.pull(None))
         watchers = {"watchers": [{"globPattern": f"**/{FILE_NAME}"}]}
         for capability, method, options in (
             ("did_change_watched_files", types.WORKSPACE_DID_CHANGE_WATCHED_FILES, watchers),
@@ -69,11 +72,11 @@ class Session:
         item = params.text_document
         if item.uri in self.files:
             self.files[item.uri].close()
-        file = OpenFile(self.client, self.worker, item, self._configuration.settings(item.uri))
+        file = OpenFile(self.client, self.worker, item, self.configuration.settings(item.uri))
         self.files[item.uri] = file
         if self._worker_failure:
             file.give_up(self._worker_failure)
-        if self._configuration.can_pull:
+        if self.configuration.can_pull:
             file.coming_settings = self._spawn(self._pull_settings(file))
 
     def change(self, params: types.DidChangeTextDocumentParams) -> None:
@@ -84,19 +87,19 @@ class Session:
     def close(self, params: types.DidCloseTextDocumentParams) -> None:
         if file := self.files.pop(params.text_document.uri, None):
             file.close()
-            self._configuration.forget(file.wire.uri)
+            self.configuration.forget(file.wire.uri)
 
     def change_configuration(self, params: types.DidChangeConfigurationParams) -> None:
-        self._configuration.push(params.settings)
-        if not self._configuration.can_pull:
+        self.configuration.push(params.settings)
+        if not self.configuration.can_pull:
             self.read_settings()
             return
-        self._spawn(self._configuration.pull(None))
+        self._spawn(self.configuration.pull(None))
         for file in self.files.values():
             file.coming_settings = self._spawn(self._pull_settings(file))
 
     async def _pull_settings(self, file: OpenFile) -> None:
-        await self._configuration.pull(file.wire.uri)
+        await self.configuration.pull(file.wire.uri)
         if self.files.get(file.wire.uri) is file:
             self._configure(file)
 
@@ -105,7 +108,7 @@ class Session:
             self._configure(file)
 
     def _configure(self, file: OpenFile) -> None:
-        has_changed = file.configure(self._configuration.settings(file.wire.uri))
+        has_changed = file.configure(self.configuration.settings(file.wire.uri))
         if has_changed and self.client.supports("workspace.inlay_hint.refresh_support"):
             self._spawn(self._tell(types.WORKSPACE_INLAY_HINT_REFRESH))
 

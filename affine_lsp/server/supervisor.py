@@ -1,4 +1,4 @@
-"""The server's end of the worker: messages, answers, and a new worker when one is lost or worn."""
+"""The server's end of the worker: its messages and answers, and its replacement."""
 
 import asyncio
 import logging
@@ -26,11 +26,14 @@ from affine_lsp.server.messages import (
     ToWorker,
     Working,
 )
-from affine_lsp.server.process import WorkerProcess
-from affine_lsp.server.renewal import Wear
+from affine_lsp.server.process import Activity, WorkerProcess
+from affine_lsp.server.renewal import MemoryGrowth
 
 TICK_SECONDS = 0.25
-_PATIENCE_SECONDS = 10  # for one step, plus a second for each of these characters:
+_PAUSE_SECONDS = 10
+# Budgets count work, and end an analysis long before this. It is the last resort for one step, and
+# grows by a second for each so many characters.
+_STALL_SECONDS = 30
 _CHARACTERS_A_SECOND = 500_000
 _WHOLE_FILE_FACTOR = 6
 _START_UP_SECONDS = 60
@@ -60,16 +63,16 @@ class _Pending:
     progress: Callable[[], None] | None
 
 
-class _Link:
+class _Channel:
     """Threads do the blocking, so a full socket never stalls the protocol."""
 
     def __init__(
-        self, process: WorkerProcess, deliver: "Callable[[_Link, FromWorker | None], None]"
+        self, process: WorkerProcess, deliver: "Callable[[_Channel, FromWorker | None], None]"
     ) -> None:
         self.process = process
         self.outbox = queue.SimpleQueue[ToWorker | None]()
         self.is_ready = False
-        self.wear = Wear()
+        self.growth = MemoryGrowth()
         self._connection = Connection(process.channel.detach())
         loop = asyncio.get_running_loop()
 
@@ -96,21 +99,21 @@ class _Link:
 class Supervisor:
     def __init__(self, owner: Owner, process: WorkerProcess) -> None:
         self._owner = owner
-        self._link: _Link | None = _Link(process, self._deliver)
+        self._channel: _Channel | None = _Channel(process, self._deliver)
         self._pending: dict[int, _Pending] = {}
         self._requests = count(1)
         self._failed_starts = 0
-        self._beats, self._silence, self._rest = 0, 0.0, 0.0
-        self._patience = float(os.environ.get("AFFINE_LSP_PATIENCE", _PATIENCE_SECONDS))
+        self._beats, self._stalled, self._idle = 0, 0.0, 0.0
+        self._stall_limit = float(os.environ.get("AFFINE_LSP_PATIENCE", _STALL_SECONDS))
 
     @property
     def is_running(self) -> bool:
-        return self._link is not None
+        return self._channel is not None
 
     def send(self, message: ToWorker) -> None:
-        if self._link:
-            self._link.outbox.put(message)
-            self._link.wear.edits += isinstance(message, Edit)
+        if self._channel:
+            self._channel.outbox.put(message)
+            self._channel.growth.edits += isinstance(message, Edit)
 
     async def ask(
         self, file: int, question: Question, progress: Callable[[], None] | None = None
@@ -136,14 +139,14 @@ class Supervisor:
             if file in (None, pending.ask.file):
                 self._settle(request, error=error or JsonRpcContentModified())
 
-    def _deliver(self, link: _Link, message: FromWorker | None) -> None:
-        if link is not self._link:
+    def _deliver(self, channel: _Channel, message: FromWorker | None) -> None:
+        if channel is not self._channel:
             return
         match message:
             case None:
-                self._replace(link, "crashed")
+                self._replace(channel, "crashed")
             case Ready():
-                link.is_ready, self._failed_starts = True, 0
+                channel.is_ready, self._failed_starts = True, 0
             case Advice():
                 self._owner.take_advice(message)
             case Working():
@@ -155,40 +158,47 @@ class Supervisor:
 
     def tick(self) -> None:
         """Counts ticks, not the clock: time in which the machine slept is nobody's overrun."""
-        if not (link := self._link):
+        if not (channel := self._channel):
             return
-        beats, _, nest, request = link.process.heartbeat.read()
-        is_expected = bool(self._pending) or self._owner.awaits_advice()
-        is_still, self._beats = beats == self._beats, beats
-        self._silence = self._silence + TICK_SECONDS if is_still and is_expected else 0
-        was_pausing = self._rest > self._patience
-        self._rest = self._rest + TICK_SECONDS if is_still and not is_expected else 0
-        patience = self._patience + self._owner.largest_file() / _CHARACTERS_A_SECOND
-        if request and not nest:  # some steps of a fix take in the whole file
-            patience *= _WHOLE_FILE_FACTOR
-        if self._silence > (patience if link.is_ready else _START_UP_SECONDS):
-            self._replace(link, f"took more than {patience:.0f} s")
-        elif self._rest > self._patience and not was_pausing:
-            self._renew_if_worn(link)
+        activity = channel.process.heartbeat.read()
+        is_still, self._beats = activity.beats == self._beats, activity.beats
+        if not is_still:
+            self._stalled = self._idle = 0
+        elif self._pending or self._owner.awaits_advice():
+            self._stalled += channel.process.own_share_of(TICK_SECONDS)
+            self._idle = 0
+            limit = self._limit_for(activity) if channel.is_ready else _START_UP_SECONDS
+            if self._stalled > limit:
+                self._replace(channel, f"took more than {limit:.0f} s")
+        else:
+            pause = min(_PAUSE_SECONDS, self._stall_limit)
+            self._stalled, self._idle = 0, self._idle + TICK_SECONDS
+            if pause < self._idle <= pause + TICK_SECONDS:
+                self._renew_if_grown(channel)
 
-    def _renew_if_worn(self, link: _Link) -> None:
-        if link.is_ready and self._owner.largest_file():
-            size = link.process.resident_bytes()
-            link.wear.note_rest(size)
-            if link.wear.is_worn(size):
+    def _limit_for(self, activity: Activity) -> float:
+        limit = self._stall_limit + self._owner.largest_file() / _CHARACTERS_A_SECOND
+        is_whole_file = activity.request and not activity.nest  # as some steps of a fix are
+        return limit * _WHOLE_FILE_FACTOR if is_whole_file else limit
+
+    def _renew_if_grown(self, channel: _Channel) -> None:
+        if channel.is_ready and self._owner.largest_file():
+            size = channel.process.resident_bytes()
+            channel.growth.note_pause(size)
+            if channel.growth.calls_for_renewal(size):
                 self.stop()
                 self._start()
 
-    def _replace(self, link: _Link, how: str) -> None:
+    def _replace(self, channel: _Channel, how: str) -> None:
         self.stop()
-        self._failed_starts += not link.is_ready
+        self._failed_starts += not channel.is_ready
         if self._failed_starts >= _MAX_FAILED_STARTS:
             reason = "the analysis process does not start; the server's log says why"
             self.fail_requests(None, RequestFailed(reason))
             self._owner.give_up(reason)
             return
         _logger.warning("the analysis process %s, and is being replaced", how)
-        activity = link.process.heartbeat.read()
+        activity = channel.process.heartbeat.read()
         if not activity.nest:  # with a nest to skip, the request can be answered next time
             self._settle(activity.request, error=RequestFailed(f"the analysis {how}"))
         if activity.nest or not activity.request:
@@ -196,13 +206,13 @@ class Supervisor:
         self._start()
 
     def _start(self) -> None:
-        self._link = _Link(WorkerProcess(), self._deliver)
-        self._silence = self._rest = 0
+        self._channel = _Channel(WorkerProcess(), self._deliver)
+        self._stalled = self._idle = 0
         self._owner.resend_files()
         for pending in self._pending.values():
             self.send(pending.ask)
 
     def stop(self) -> None:
-        link, self._link = self._link, None
-        if link:
-            link.stop()
+        channel, self._channel = self._channel, None
+        if channel:
+            channel.stop()

@@ -1,16 +1,25 @@
 """pygls, adapted: plain JSON goes out, and each request sees the text that it was sent for."""
 
 import asyncio
+import json
 import logging
 import os
+import re
 import threading
 from contextlib import suppress
+from enum import Enum
 from typing import Any
 
 import attrs
 from cattrs import Converter
 from lsprotocol import converters, types
-from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
+from pygls.exceptions import (
+    JsonRpcException,
+    JsonRpcInvalidParams,
+    JsonRpcInvalidRequest,
+    JsonRpcParseError,
+    JsonRpcServerNotInitialized,
+)
 from pygls.protocol import (
     JsonRPCNotification,
     JsonRPCRequestMessage,
@@ -19,14 +28,20 @@ from pygls.protocol import (
 )
 
 _CHUNK_BYTES = 2**20
+_CONTENT_LENGTH = re.compile(rb"content-length:\s*(\d+)", re.IGNORECASE)
+_logger = logging.getLogger("affine_lsp")
 
 
 def plain_converter() -> Converter:
-    """Passes the content of untyped messages through, in both directions."""
+    """Passes untyped messages and unknown values of enumerations through, in both directions."""
     converter = converters.get_converter()
     for kind in (JsonRPCNotification, JsonRPCRequestMessage, JsonRPCResponseMessage):
         converter.register_unstructure_hook(kind, _envelope)
         converter.register_structure_hook(kind, _untyped)
+    for known in types.ALL_TYPES_MAP.values():
+        if isinstance(known, type) and issubclass(known, Enum):
+            converter.register_structure_hook(known, _member_or_value)
+            converter.register_unstructure_hook(known, lambda it: getattr(it, "value", it))
     return converter
 
 
@@ -39,6 +54,22 @@ def _untyped(data: dict[str, Any], kind: Any) -> Any:
     return kind(**{name: data.get(name) for name in attrs.fields_dict(kind)})
 
 
+def _member_or_value(value: object, enumeration: type[Enum]) -> object:
+    """A later version of the protocol may add values, and they must survive a round trip."""
+    try:
+        return enumeration(value)
+    except ValueError:
+        return value
+
+
+def _is_message(data: object) -> bool:
+    if not isinstance(data, dict) or data.get("jsonrpc") != "2.0":
+        return False
+    if "method" in data:
+        return isinstance(data["method"], str) and isinstance(data.get("id", 0), int | str)
+    return "id" in data
+
+
 class Protocol(LanguageServerProtocol):
     def get_message_type(self, method: str) -> type[Any] | None:
         kind = super().get_message_type(method)
@@ -48,14 +79,39 @@ class Protocol(LanguageServerProtocol):
     def get_result_type(self, method: str) -> type[Any] | None:
         return None
 
-    def structure_message(self, data: dict[str, Any]) -> Any:
-        """Left to pygls, a malformed request would never be answered."""
+    def receive(self, body: bytes) -> None:
+        """Handles one message. Left to pygls, a faulty request would never be answered."""
         try:
-            return super().structure_message(data)
-        except JsonRpcInvalidParams as error:
+            data = json.loads(body)
+        except (ValueError, RecursionError) as error:
+            self._refuse(None, JsonRpcParseError(f"the message is not JSON: {error}"))
+            return
+        if not _is_message(data):
+            request = data.get("id") if isinstance(data, dict) else None
+            self._refuse(request, JsonRpcInvalidRequest("this is not a JSON-RPC 2.0 message"))
+            return
+        try:
+            self._check_order(data.get("method"))
+            self.handle_message(self.structure_message(data))
+        except JsonRpcException as error:
             if "id" in data and "method" in data:
-                self._send_response(data["id"], error=error.to_response_error())
-            raise
+                self._refuse(data["id"], error)
+            elif isinstance(error, JsonRpcInvalidParams):
+                _logger.warning("a malformed %s was dropped", data.get("method", "response"))
+
+    def _check_order(self, method: str | None) -> None:
+        if method in (None, types.EXIT):
+            return
+        if self._shutdown:
+            raise JsonRpcInvalidRequest("the server has been shut down")
+        if self._workspace is None and method != types.INITIALIZE:
+            raise JsonRpcServerNotInitialized("`initialize` must come first")
+        if self._workspace is not None and method == types.INITIALIZE:
+            raise JsonRpcInvalidRequest("the server is already initialized")
+
+    def _refuse(self, request: object, error: JsonRpcException) -> None:
+        reason = {"code": error.code, "message": error.message}
+        self._send_data({"jsonrpc": self.VERSION, "id": request, "error": reason})
 
 
 def hide_refusals() -> None:
@@ -68,35 +124,30 @@ def hide_refusals() -> None:
     logging.getLogger("pygls.protocol.json_rpc").addFilter(is_failure)
 
 
-class Input(asyncio.StreamReader):
-    """Standard input, whatever kind of file it is."""
+def _standard_input() -> asyncio.StreamReader:
+    """Reads it in a thread, which works for every kind of file."""
+    reader, loop = asyncio.StreamReader(), asyncio.get_running_loop()
 
-    def __init__(self) -> None:
-        super().__init__()
-        self._follows_request = False
-        loop = asyncio.get_running_loop()
+    def pump() -> None:
+        with suppress(RuntimeError):  # the loop has ended
+            with suppress(OSError):
+                while chunk := os.read(0, _CHUNK_BYTES):
+                    loop.call_soon_threadsafe(reader.feed_data, chunk)
+            loop.call_soon_threadsafe(reader.feed_eof)
 
-        def pump() -> None:
-            with suppress(RuntimeError):  # the loop has ended
-                with suppress(OSError):
-                    while chunk := os.read(0, _CHUNK_BYTES):
-                        loop.call_soon_threadsafe(self.feed_data, chunk)
-                loop.call_soon_threadsafe(self.feed_eof)
+    threading.Thread(target=pump, daemon=True).start()
+    return reader
 
-        threading.Thread(target=pump, daemon=True).start()
 
-    async def readexactly(self, n: int) -> bytes:
-        try:
-            body = await super().readexactly(n)
-        except asyncio.IncompleteReadError:
-            return b""
-        self._follows_request = b'"id"' in body
-        return body
-
-    async def readline(self) -> bytes:
-        # A request's handler must start before the next change is applied. Between changes there
-        # is no pause, so that a burst of them is analysed once.
-        if self._follows_request:
-            self._follows_request = False
-            await asyncio.sleep(0)
-        return await super().readline()
+async def read_messages(protocol: Protocol) -> None:
+    """Returns when standard input ends."""
+    reader = _standard_input()
+    with suppress(asyncio.IncompleteReadError):
+        while True:
+            length = _CONTENT_LENGTH.search(await reader.readuntil(b"\r\n\r\n"))
+            body = await reader.readexactly(int(length[1])) if length else b""
+            protocol.receive(body)
+            # A request's handler must start before the next change is applied. Between changes
+            # there is no pause, so that a burst of them is analysed once.
+            if b'"id"' in body:
+                await asyncio.sleep(0)

@@ -62,7 +62,7 @@ class Wire:
             end, new = end + 1, new + "\n"
         return Splice(start, end, new)
 
-    def diagnostic(self, finding: Finding) -> Json:
+    def diagnostic(self, finding: Finding, with_related: bool, with_tags: bool) -> Json:
         diagnostic: Json = {
             "range": self.range(finding.span),
             "severity": _SEVERITIES[finding.severity],
@@ -70,11 +70,11 @@ class Wire:
             "source": "affine-lsp",
             "message": finding.message,
         }
-        if finding.related:
+        if finding.related and with_related:
             diagnostic["relatedInformation"] = [
                 {"location": self.location(note.span), "message": note.message}
                 for note in finding.related
             ]
-        if finding.is_dead_code:
+        if finding.is_dead_code and with_tags:
             diagnostic["tags"] = [types.DiagnosticTag.Unnecessary.value]
         return diagnostic

@@ -6,6 +6,7 @@ make it stale; only the results in between are let go.
 
 from collections.abc import Callable, Collection, Iterable
 from itertools import islice
+from typing import NamedTuple
 
 from affine_lsp.ir.memo import Memo
 from affine_lsp.server.heap import HEAP
@@ -15,15 +16,22 @@ _BATCH = 250
 _NEAR_CHARACTERS = 60_000
 
 
+class Count(NamedTuple):
+    """How many findings a unit has, and how many of them are shown before all others."""
+
+    total: int
+    important: int = 0
+
+
 class WorkingSet:
-    def __init__(self, memo: Memo, count: Callable[[Unit], int], size: int | None) -> None:
+    def __init__(self, memo: Memo, count: Callable[[Unit], Count], size: int | None) -> None:
         self._memo, self._count, self._size = memo, count, size
         self.pinned: Collection[Unit] = ()
         self.thinned: set[Unit] = set()
         self._warm: dict[Unit, None] = {}  # the oldest first
         self._batch: dict[Unit, None] = {}
 
-    def examine(self, unit: Unit, focus: int) -> int:
+    def examine(self, unit: Unit, focus: int) -> Count:
         if len(self._batch) >= _BATCH:
             self._settle(focus)
         if unit in self.thinned:

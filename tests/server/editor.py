@@ -16,7 +16,8 @@ from pytest_lsp.client import DEFAULT_CLIENT_FEATURES, LanguageClient, register_
 
 SECONDS = 60
 SERVE = [sys.executable, "-m", "affine_lsp", "serve", "--stdio"]
-MINIMAL = {}
+LITERALS = {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": ["quickfix"]}}}
+MINIMAL = {"textDocument": {"codeAction": LITERALS}}
 RICH = {
     "window": {"workDoneProgress": True},
     "workspace": {
@@ -27,10 +28,11 @@ RICH = {
     },
     "textDocument": {
         "hover": {"contentFormat": ["markdown", "plaintext"]},
+        "publishDiagnostics": {"relatedInformation": True, "tagSupport": {"valueSet": [1, 2]}},
         "rename": {"prepareSupport": True},
         "documentSymbol": {"hierarchicalDocumentSymbolSupport": True},
         "codeAction": {
-            "codeActionLiteralSupport": {"codeActionKind": {"valueSet": ["quickfix"]}},
+            **LITERALS,
             "disabledSupport": True,
             "dataSupport": True,
             "resolveSupport": {"properties": ["edit"]},
@@ -138,6 +140,19 @@ class Buffer:
             action = await self.editor.code_action_resolve_async(action)
         self.apply(action.edit)
 
+    def scroll_to(self, word):
+        line = self.range_of(word).start.line
+        start, end = ({"line": at, "character": 0} for at in (max(line - 20, 0), line + 20))
+        params = {"textDocument": {"uri": self.uri}, "range": {"start": start, "end": end}}
+        self.editor.protocol.notify("affineLsp/visibleRange", params)
+
+    async def shows(self, is_awaited):
+        """Waits until the latest publication is as awaited, and returns it."""
+        await self.editor.until(
+            lambda: (p := self.publications()) and is_awaited(p[-1].diagnostics)
+        )
+        return self.publications()[-1].diagnostics
+
     def close(self):
         self.editor.text_document_did_close(types.DidCloseTextDocumentParams(self.id))
 
@@ -146,11 +161,11 @@ class Editor(LanguageClient):
     def __init__(self):
         super().__init__(converter_factory=default_converter)
         self.published, self.states, self.buffers, self.registered = [], {}, {}, []
-        self.log = []
+        self.log, self.counts = [], {}
         self._news = asyncio.Event()
         features = DEFAULT_CLIENT_FEATURES | {
             types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS: lambda p: self._keep(p),
-            "affineLsp/status": lambda p: self.states.update({p.uri: p.state}),
+            "affineLsp/status": lambda p: self._keep_status(p),
             types.CLIENT_REGISTER_CAPABILITY: lambda p: self.registered.extend(p.registrations),
             types.WORKSPACE_APPLY_EDIT: lambda p: self._apply_edit(p),
         }
@@ -161,6 +176,10 @@ class Editor(LanguageClient):
     def _keep(self, publication):
         publication.diagnostics = list(publication.diagnostics)
         self.published.append(publication)
+
+    def _keep_status(self, status):
+        self.states[status.uri] = status.state
+        self.counts[status.uri] = (status.shown, status.total) if hasattr(status, "total") else None
 
     def _apply_edit(self, params):
         (uri,) = params.edit.changes or [c.text_document.uri for c in params.edit.document_changes]
@@ -199,7 +218,9 @@ class Editor(LanguageClient):
 
 
 @asynccontextmanager
-async def started(capabilities, encoding=None, options=None, env=None, allowed_log=r"\b\B"):
+async def started(
+    capabilities, encoding=None, options=None, env=None, allowed_log=r"\b\B", root=None
+):
     """Fails on any line of the server's or the worker's log that is not expected."""
     editor = Editor()
     await BareClient.start_io(editor, *SERVE, env=os.environ | (env or {}))
@@ -209,7 +230,9 @@ async def started(capabilities, encoding=None, options=None, env=None, allowed_l
             {"general": {"positionEncodings": [encoding]}} if encoding else {}
         )
         params = types.InitializeParams(
-            _converter.structure(offered, types.ClientCapabilities), initialization_options=options
+            _converter.structure(offered, types.ClientCapabilities),
+            initialization_options=options,
+            root_uri=root and root.as_uri(),
         )
         editor.abilities = (await editor.initialize_session(params)).capabilities
         editor.encoding, editor.is_rich = encoding or "utf-16", capabilities is RICH

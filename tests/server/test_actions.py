@@ -6,7 +6,7 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 
 from tests.server import kernels
-from tests.server.editor import is_outdated, started
+from tests.server.editor import MINIMAL, is_outdated, started
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 FIX_ALL = "source.fixAll.affine-lsp"
@@ -103,12 +103,12 @@ async def test_commands_and_previews_edit_as_the_command_line_does(rich, kind):
 
 
 async def test_without_resolve_a_costly_edit_waits_for_its_command():
-    async with started({"workspace": {"applyEdit": True}}) as editor:
+    async with started(MINIMAL | {"workspace": {"applyEdit": True}}) as editor:
         padding = "// padding\n" * 2000
         buffer = editor.open(kernels.REDUNDANT + padding)
         quick, *_, whole = await buffer.actions("affine.load", "%y")
         assert quick.edit
-        params = types.ExecuteCommandParams(whole.command, whole.arguments)
+        params = types.ExecuteCommandParams(whole.command.command, whole.command.arguments)
         await editor.workspace_execute_command_async(params)
         assert buffer.text == kernels.FORWARDED + padding
 

@@ -70,7 +70,7 @@ def test_advice_stays_exact_while_far_results_are_let_go(heartbeat, many_functio
         expected = {
             unit.start: found for unit in fresh.units() if (found := advice_in(fresh, unit))
         }
-        counts = {unit.start: count for unit, count in adviser.backlog.counts.items()}
+        counts = {unit.start: count.total for unit, count in adviser.backlog.counts.items()}
         assert counts == {start: len(found) for start, found in expected.items()}
         everything = [finding for found in expected.values() for finding in found]
         assert len(report.findings) == min(LIMIT, len(everything))

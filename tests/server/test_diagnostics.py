@@ -12,7 +12,8 @@ async def test_the_first_publication_has_errors_and_advice(editor):
     advice, error = await buffer.diagnostics()
     assert (advice.code, advice.severity) == ("redundant-load", 3)
     assert advice.range == buffer.range_of("affine.load", after="%y")
-    assert [note.location.range.start.line for note in advice.related_information] == [2]
+    related = [note.location.range.start.line for note in advice.related_information or ()]
+    assert related == ([2] if editor.is_rich else [])
     assert (error.code, error.severity, buffer.covered(error.range)) == ("invalid-ir", 1, "%nope")
 
 

@@ -65,3 +65,37 @@ async def test_a_bad_setting_is_named_once_and_spoils_no_other(tmp_path):
         in_file, in_editor = (shown.message for shown in editor.messages)
         assert "affine-lsp.toml: unknown setting `fusion.mod`; did you mean" in in_file
         assert "`fusion.mode`: expected greedy, producer or sibling, found 'fast'" in in_editor
+
+
+async def test_a_bad_key_leaves_the_good_ones_in_force(tmp_path):
+    (tmp_path / "affine-lsp.toml").write_text("ignroe = []\nassume-distinct-arguments = false\n")
+    async with started(MINIMAL) as editor:
+        buffer = editor.open(kernels.NEEDS_DISTINCT, tmp_path / "k.mlir")
+        assert await buffer.diagnostics() == []
+        assert not await buffer.actions("affine.load", only=["quickfix"])
+
+
+async def test_every_bad_key_is_named_while_a_good_change_applies(tmp_path):
+    async with started(MINIMAL) as editor:
+        buffer = editor.open(TWO_FINDINGS, tmp_path / "k.mlir")
+        await shows(buffer, ["redundant-load", "dead-store"])
+        (tmp_path / "affine-lsp.toml").write_text(
+            'pure-ops = 3\nignore = ["dead-store"]\nselcet = []\n[fusion]\nmode = "fast"\n'
+        )
+        await shows(buffer, ["redundant-load"])
+        named = [shown.message.split("`")[1] for shown in editor.messages]
+        assert sorted(named) == ["fusion.mode", "pure-ops", "selcet"]
+
+
+async def test_a_file_that_is_not_toml_assumes_nothing_until_it_has_been_read(tmp_path):
+    path = tmp_path / "affine-lsp.toml"
+    path.write_text("assume-distinct-arguments = false\n[fusion\n")
+    async with started(MINIMAL) as editor:
+        buffer = editor.open(kernels.NEEDS_DISTINCT, tmp_path / "k.mlir")
+        assert await buffer.diagnostics() == []
+        path.write_text("")
+        await shows(buffer, ["forwardable-load"])
+        path.write_text("[")
+        await editor.until(lambda: "earlier settings stay" in editor.messages[-1].message)
+        buffer.replace("@apart", "@other")
+        assert codes(await buffer.diagnostics()) == ["forwardable-load"]

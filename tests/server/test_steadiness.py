@@ -1,44 +1,20 @@
 import asyncio
-import json
 import os
 import random
 import subprocess
 import sys
-import textwrap
 
 import psutil
 import pytest
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException, JsonRpcRequestCancelled
 
-from affine_lsp.server.renewal import MIN_EDITS, MIN_GROWTH, Wear
+from affine_lsp.server.renewal import MIN_EDITS, MIN_GROWTH, MemoryGrowth
 from affine_lsp.server.supervisor import TICK_SECONDS
 from tests.server import kernels
 from tests.server.editor import MINIMAL, RICH, SECONDS, SERVE, codes, is_outdated, started
-
-REPLACED = "is being replaced"
-
-
-def with_patched_worker(tmp_path, code):
-    """An environment in which each worker first runs `code`."""
-    guarded = textwrap.indent(textwrap.dedent(code), "    ")
-    script = f'import os, sys, time\nif "affine_lsp.server.worker" in sys.orig_argv:\n{guarded}'
-    (tmp_path / "sitecustomize.py").write_text(script)
-    return {"PYTHONPATH": os.pathsep.join([str(tmp_path), *sys.path])}
-
-
-def with_trap(tmp_path, trap):
-    """The analysis of a nest that holds `// trap` runs `trap`."""
-    code = f"""
-        from affine_lsp.features import diagnostics
-        real = diagnostics.advice_in
-        def advice_in(document, unit):
-            if not unit.inner and "// trap" in document.text[unit.start : unit.end]:
-                {trap}
-            return real(document, unit)
-        diagnostics.advice_in = advice_in
-    """
-    return with_patched_worker(tmp_path, code)
+from tests.server.patches import REPLACED, with_patched_worker, with_trap
+from tests.server.raw import send
 
 
 def summary(diagnostics):
@@ -141,7 +117,7 @@ async def test_a_killed_worker_is_replaced_and_its_requests_are_answered():
         assert editor.worker.pid != first.pid
 
 
-async def test_a_worn_worker_is_renewed_in_a_pause_and_nothing_shows(tmp_path):
+async def test_a_worker_that_has_grown_is_renewed_in_a_pause_and_nothing_shows(tmp_path):
     leak = f"globals()['leak'] = b'x' * {2 * MIN_GROWTH}"
     async with started(
         RICH, env=with_trap(tmp_path, leak) | {"AFFINE_LSP_PATIENCE": "3"}
@@ -166,14 +142,14 @@ async def test_a_worn_worker_is_renewed_in_a_pause_and_nothing_shows(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("edits", "growth", "is_worn"),
+    ("edits", "growth", "is_due"),
     [(MIN_EDITS, MIN_GROWTH, True), (0, 9 * MIN_GROWTH, False), (9 * MIN_EDITS, 0, False)],
 )
-def test_wear_takes_both_edits_and_growth(edits, growth, is_worn):
-    wear = Wear(edits)
+def test_renewal_takes_both_edits_and_growth(edits, growth, is_due):
+    memory = MemoryGrowth(edits)
     for size in (MIN_GROWTH, MIN_GROWTH + growth):
-        wear.note_rest(size)
-    assert wear.is_worn(size) == is_worn
+        memory.note_pause(size)
+    assert memory.calls_for_renewal(size) == is_due
 
 
 @pytest.mark.parametrize(
@@ -225,7 +201,9 @@ async def test_without_a_worker_errors_are_still_published(tmp_path):
 async def test_a_failing_analysis_is_logged_and_costs_only_its_nest(tmp_path):
     async with started(MINIMAL, env=with_trap(tmp_path, "1 / 0"), allowed_log="") as editor:
         buffer = editor.open(kernels.many_nests(3).replace("%b1[%i]", "%b1[%i] // trap\n"))
-        assert codes(await buffer.final_diagnostics()) == ["redundant-load"] * 2
+        assert codes(await buffer.final_diagnostics()) == [
+            *("redundant-load", "analysis-skipped", "redundant-load")
+        ]
         await editor.until(lambda: "ZeroDivisionError" in "".join(editor.log))
 
 
@@ -236,19 +214,6 @@ async def test_a_nest_that_exhausts_the_budget_is_skipped_and_the_rest_goes_on()
         assert (set(codes(skipped)), last.code) == ({"analysis-skipped"}, "redundant-load")
         assert "budget" in skipped[0].message
         assert "%m" in (await buffer.hover("%m[")).contents.value
-
-
-def send(server, **message):
-    body = json.dumps({"jsonrpc": "2.0", **message}).encode()
-    server.stdin.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
-    server.stdin.flush()
-
-
-def receive(server):
-    length = int(server.stdout.readline().split(b":")[1])
-    while server.stdout.readline().strip():
-        pass
-    return json.loads(server.stdout.read(length))
 
 
 @pytest.mark.parametrize("ending", ["server killed", "editor killed", "input closed"])
@@ -279,16 +244,3 @@ def test_no_process_outlives_the_server(tmp_path, ending):
         finally:
             server.kill()
             editor.kill()
-
-
-def test_a_malformed_request_gets_an_answer():
-    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    with subprocess.Popen(SERVE, **pipes) as server:
-        send(server, id=1, method="initialize", params={"capabilities": {}})
-        send(server, id=2, method="textDocument/hover", params={"position": 3})
-        send(server, id=3, method="textDocument/unknown", params={})
-        send(server, id=4, method="shutdown")
-        replies = {reply["id"]: reply for reply in (receive(server) for _ in range(4))}
-        send(server, method="exit")
-        assert [replies[number]["error"]["code"] for number in (2, 3)] == [-32602, -32601]
-        assert (replies[4]["result"], server.wait(SECONDS)) == (None, 0)

@@ -21,6 +21,7 @@ from affine_lsp.server.messages import (
     Edit,
     Open,
     Ready,
+    Scroll,
     ToWorker,
     Working,
 )
@@ -39,7 +40,7 @@ class _Abandoned(BaseException):
 class Worker:
     def __init__(self, connection: Connection, heartbeat: Heartbeat) -> None:
         self._connection = connection
-        self._pulse = heartbeat
+        self._heartbeat = heartbeat
         self._files: dict[int, Adviser] = {}  # the one that was used last comes last
         self._asks: dict[int, Ask] = {}
 
@@ -61,16 +62,16 @@ class Worker:
             self._answer(min(self._asks.values(), key=lambda ask: length_of(ask.question)))
             gc.collect()  # a fix leaves a copy of the file behind
         elif adviser:
-            self._pulse.beat(adviser.file)
+            self._heartbeat.beat(adviser.file)
             if advice := adviser.step():
                 self._connection.send(advice)
 
-    def _has_mail(self) -> bool:
+    def _has_messages(self) -> bool:
         return bool(select.select([self._connection], [], [], 0)[0])
 
     def _receive(self, wait: bool = False) -> None:
-        self._pulse.beat()
-        while wait or self._has_mail():
+        self._heartbeat.beat()
+        while wait or self._has_messages():
             wait = False
             try:
                 message = self._connection.recv()
@@ -82,11 +83,13 @@ class Worker:
         match message:
             case Open():
                 self._forget(message.file)
-                self._pulse.beat(message.file)
-                self._files[message.file] = Adviser(message, self._pulse, self._has_mail)
+                self._heartbeat.beat(message.file)
+                self._files[message.file] = Adviser(message, self._heartbeat, self._has_messages)
             case Edit():
                 self._bring_forward(message.file).edit(message)
                 self._drop_asks(message.file)
+            case Scroll():
+                self._bring_forward(message.file).scroll_to(message.visible)
             case Close():
                 self._forget(message.file)
                 self._drop_asks(message.file)
@@ -127,10 +130,10 @@ class Worker:
                 if time.monotonic() > next_progress:
                     next_progress = time.monotonic() + _PROGRESS_SECONDS
                     self._connection.send(Working(ask.request))
-            self._pulse.beat(ask.file, nest, ask.request)
+            self._heartbeat.beat(ask.file, nest, ask.request)
 
         adviser.catch_up()
-        self._pulse.beat(ask.file, request=ask.request)
+        self._heartbeat.beat(ask.file, request=ask.request)
         try:
             reply = Answer(ask.request, answer(adviser, ask.question, checkpoint))
         except _Abandoned:

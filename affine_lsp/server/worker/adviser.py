@@ -4,21 +4,22 @@ import heapq
 import logging
 import time
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from math import inf
 
 from affine_lsp.features.diagnostics import advice_in
 from affine_lsp.features.results import Finding
 from affine_lsp.features.silencing import is_reported
 from affine_lsp.ir.document import Document
-from affine_lsp.server.backlog import IGNORE_COMMENTS, Backlog, distance, extent
-from affine_lsp.server.messages import Advice, Edit, Open
+from affine_lsp.server.backlog import IGNORE_COMMENTS, Backlog, UnitSet, distance, extent
+from affine_lsp.server.messages import Advice, Edit, Open, is_warning
 from affine_lsp.server.process import Heartbeat
+from affine_lsp.server.working_set import Count
 from affine_lsp.syntax.spans import Span
 from affine_lsp.syntax.tree import Unit
 
 _FIRST_REPORT_SECONDS, _REPORT_SECONDS = 0.04, 1.0
-_GLIMPSE = 12  # findings
+_FEW = 12  # findings, in the first report after an edit
 _WARM_UNITS = 2000  # about 6,000 lines
 _logger = logging.getLogger("affine_lsp")
 
@@ -28,15 +29,19 @@ class _Interrupted(Exception):
 
 
 class Adviser:
-    def __init__(self, opened: Open, heartbeat: Heartbeat, has_mail: Callable[[], bool]) -> None:
+    def __init__(
+        self, opened: Open, heartbeat: Heartbeat, has_messages: Callable[[], bool]
+    ) -> None:
         self.file, self.revision = opened.file, opened.revision
         self._skipped = opened.skipped
-        self._pulse, self._has_mail = heartbeat, has_mail
+        self._heartbeat, self._has_messages = heartbeat, has_messages
         document = Document(opened.text, opened.settings)
         shown = opened.settings.max_diagnostics  # what is shown is worded again and again
         warm_units = max(_WARM_UNITS, 4 * shown) if shown else None
         self.backlog = Backlog(document, self._count, opened.last_edit, warm_units)
-        self._published = Span(0, len(opened.text))  # where the last report left nothing out
+        self._cursor = opened.last_edit
+        self._visible: int | None = None  # the middle of what the editor shows
+        self._published = [Span(0, len(opened.text))]  # where the last report left nothing out
         self._report_by: float | None = time.monotonic() + _FIRST_REPORT_SECONDS
         self.is_awaited = True  # the editor has not yet heard about its last change
         self._is_behind = False
@@ -48,8 +53,9 @@ class Adviser:
     def catch_up(self) -> None:
         if self._is_behind:
             self._is_behind = False
-            self._pulse.beat(self.file)
+            self._heartbeat.beat(self.file)
             self.backlog.catch_up()
+            self._cursor = self.backlog.last_edit
             self._report_by = time.monotonic() + _FIRST_REPORT_SECONDS
 
     @property
@@ -62,9 +68,17 @@ class Adviser:
         self.is_awaited = self._is_behind = True
 
     def look_at(self, offset: int) -> None:
+        self._cursor = offset
+        self._turn_to(Span(offset, offset))
+
+    def scroll_to(self, visible: Span) -> None:
+        self._visible = (visible.start + visible.end) // 2
+        self._turn_to(visible)
+
+    def _turn_to(self, place: Span) -> None:
         """The user is here, so analyse here next, and show what was left out here."""
-        self.backlog.focus = offset
-        if not self._published.touches(offset, offset):
+        self.backlog.focus = (place.start + place.end) // 2
+        if not any(start <= place.start and place.end <= end for start, end in self._published):
             self._report_by = time.monotonic()
 
     def fingerprint(self, unit: Unit) -> int:
@@ -78,21 +92,26 @@ class Adviser:
 
     def _findings(self, unit: Unit) -> list[Finding]:
         document = self.document
-        self._pulse.beat(self.file, self.fingerprint(unit))
-        if reason := self.why_skipped(unit):
-            op = document.op(unit)
-            skip = Finding("analysis-skipped", op.name_span if op else extent(unit), reason)
-            return [skip] if is_reported(document, skip.code, skip.span) else []
-        try:
-            return advice_in(document, unit)
-        except Exception:
-            line = document.lines.line_of(unit.start) + 1
-            _logger.exception("the analysis of line %d failed", line)
-            return []
+        self._heartbeat.beat(self.file, self.fingerprint(unit))
+        if not (reason := self.why_skipped(unit)):
+            try:
+                return [found.under(document.settings) for found in advice_in(document, unit)]
+            except Exception:
+                line = document.lines.line_of(unit.start) + 1
+                _logger.exception("the analysis of line %d failed", line)
+                reason = "this op was skipped after an internal error; the server's log says more"
+        op = document.op(unit)
+        skip = Finding("analysis-skipped", op.name_span if op else extent(unit), reason)
+        return [skip] if is_reported(document, skip.code, skip.span) else []
 
-    def _count(self, document: Document, unit: Unit) -> int:
+    def _important(self, unit: Unit, findings: list[Finding]) -> list[Finding]:
+        """A nest that stopped a worker may hide warnings, so the note on it ranks with them."""
+        return findings if self.why_skipped(unit) else list(filter(is_warning, findings))
+
+    def _count(self, document: Document, unit: Unit) -> Count:
         document.memo.read(IGNORE_COMMENTS)
-        return len(self._findings(unit))
+        findings = self._findings(unit)
+        return Count(len(findings), len(self._important(unit, findings)))
 
     def step(self) -> Advice | None:
         """Analyses one unit, and returns a report if one is due."""
@@ -106,60 +125,76 @@ class Adviser:
             return None
         limit = self.document.settings.max_diagnostics
         # Wording hundreds of findings takes longer than analysing an edit, so the edit goes first.
-        is_glimpse = self.is_awaited and min(len(backlog.flagged), limit or inf) > 2 * _GLIMPSE
+        is_brief = self.is_awaited and min(len(backlog.flagged), limit or inf) > 2 * _FEW
         try:
-            advice = self._glimpse() if is_glimpse else self._report(limit)
+            advice = self._report_near_edit() if is_brief else self._report(limit)
         except _Interrupted:
             self._report_by = time.monotonic()
             return None
         self.is_awaited = False
-        pause = 0 if is_glimpse else _REPORT_SECONDS
+        pause = 0 if is_brief else _REPORT_SECONDS
         self._report_by = None if advice.is_complete else time.monotonic() + pause
         return advice
 
-    def _nearest(self, places: set[int], limit: int) -> tuple[list[Finding], set[Unit], int]:
-        """The findings nearest to the places, their units, and how far the search went.
+    def _nearest(
+        self, among: UnitSet, places: set[int], limit: float, count: Callable[[Count], int]
+    ) -> tuple[list[Unit], int]:
+        """Returns the nearest units whose counts reach the limit, and how far the search went."""
+        units: dict[Unit, None] = {}
+        for away, unit in heapq.merge(*map(among.outward, places), key=lambda pair: pair[0]):
+            if limit <= 0:
+                return list(units), away
+            if unit not in units and (number := count(self.backlog.counts[unit])):
+                units[unit] = None
+                limit -= number
+        return list(units), len(self.document.text)
 
-        Messages name lines, so those that are published are worded anew for each version.
-        """
-        backlog, count = self.backlog, 0
-        findings: list[Finding] = []
-        units: set[Unit] = set()
-        nearest = heapq.merge(*map(backlog.flagged.outward, places), key=lambda pair: pair[0])
-        for away, unit in nearest:
-            if limit and count >= limit:
-                return findings, units, away
-            if unit not in units:
-                units.add(unit)
-                if not self.is_awaited and len(units) % _GLIMPSE == 0 and self._has_mail():
-                    raise _Interrupted
-                count += backlog.counts[unit]
-                if unit in backlog.working_set.thinned and unit not in backlog:
-                    backlog.put_back(unit)
-                if unit not in backlog:
-                    findings += self._findings(unit)
-        return findings, units, len(self.document.text)
+    def _worded(self, units: Iterable[Unit]) -> Iterator[tuple[Unit, list[Finding]]]:
+        """Messages name lines, so those that are published are worded anew for each version."""
+        backlog = self.backlog
+        for number, unit in enumerate(units, 1):
+            if not self.is_awaited and number % _FEW == 0 and self._has_messages():
+                raise _Interrupted
+            if unit in backlog.working_set.thinned and unit not in backlog:
+                backlog.put_back(unit)
+            if unit not in backlog:
+                yield unit, self._findings(unit)
 
-    def _glimpse(self) -> Advice:
+    def _report_near_edit(self) -> Advice:
         backlog, at = self.backlog, self.backlog.last_edit
-        findings, _, reach = self._nearest({at}, _GLIMPSE)
+        units, reach = self._nearest(backlog.flagged, {at}, _FEW, lambda count: count.total)
+        findings = [finding for _, found in self._worded(units) for finding in found]
         findings.sort(key=lambda found: distance(found.span, at))
         start, end = backlog.settled()
         settled = Span(max(start, at - reach + 1), min(end, at + reach - 1))
         return Advice(self.file, self.revision, findings, 0, settled, min(backlog.percent, 99))
 
     def _report(self, limit: int) -> Advice:
-        backlog = self.backlog
-        places = {backlog.last_edit, backlog.focus}
-        findings, units, reach = self._nearest(places, limit)
-        self._pulse.beat(self.file)
-        backlog.working_set.pinned = units
-        left_out = max(sum(backlog.counts.values()) - limit, 0) if limit else 0
+        backlog, size = self.backlog, len(self.document.text)
+        places = {at for at in (backlog.last_edit, self._cursor, self._visible) if at is not None}
+
+        def away(found: Finding) -> int:
+            return min(distance(found.span, at) for at in places)
+
+        room = limit or inf
+        first, first_reach = self._nearest(backlog.important, places, room, lambda n: n.important)
+        room -= sum(backlog.counts[unit].important for unit in first)
+        rest, reach = self._nearest(backlog.flagged, places, room, lambda n: n.total - n.important)
+        important: list[Finding] = []
+        others: list[Finding] = []
+        for unit, found in self._worded(dict.fromkeys(first + rest)):
+            important += (chosen := self._important(unit, found))
+            others += [finding for finding in found if finding not in chosen]
+        self._heartbeat.beat(self.file)
+        backlog.working_set.pinned = {*first, *rest}
+
+        findings, reach = important + others, reach if rest else first_reach
         if limit and len(findings) > limit:
-            findings.sort(key=lambda found: min(distance(found.span, at) for at in places))
-            del findings[limit:]
-            reach = min(distance(findings[-1].span, at) for at in places)
-        margin = reach // 2 if left_out else len(self.document.text)
-        self._published = Span(backlog.focus - margin, backlog.focus + margin)
+            findings = (sorted(important, key=away) + sorted(others, key=away))[:limit]
+            reach = min(reach, away(findings[-1]))
+        total = sum(count.total for count in backlog.counts.values())
+        left_out = max(total - limit, 0) if limit else 0
+        margin = reach // 2 if left_out else size
+        self._published = [Span(at - margin, at + margin) for at in places]
         settled = backlog.settled()
         return Advice(self.file, self.revision, findings, left_out, settled, backlog.percent)

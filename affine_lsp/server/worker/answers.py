@@ -85,9 +85,9 @@ def _numbered(actions: list[Action]) -> Iterator[tuple[Action, int]]:
         seen[action.title] += 1
 
 
-def _offer(action: Action, namesakes_before: int) -> Offer:
-    facts = action.preferred, action.disabled, action.code, action.span
-    return Offer(action.title, action.kind, namesakes_before, *facts)
+def _offer(action: Action, occurrence: int) -> Offer:
+    facts = action.preferred, action.disabled, action.code, action.span, action.setting
+    return Offer(action.title, action.kind, occurrence, *facts)
 
 
 def _with_edit(offer: Offer, action: Action, checkpoint: Checkpoint) -> Offer:
@@ -120,7 +120,7 @@ def _find(document: Document, question: EditOf) -> Action:
     if question.kind != FIX_ALL:
         actions = actions_in(document, *question.span)
     for action, number in _numbered(actions):
-        if (action.title, number) == (question.title, question.namesakes_before):
+        if (action.title, number) == (question.title, question.occurrence):
             return action
     raise EditRefused("this action is no longer on offer")
 
@@ -154,7 +154,9 @@ def answer(adviser: Adviser, question: Question, checkpoint: Checkpoint) -> obje
             adviser.look_at(offset)
             return Hover(question.span, skipped) if skipped else hover_at(document, offset)
         case PanelAt():
-            return None if skipped else panel_at(document, offset, question.encoding)
+            if skipped:
+                raise EditRefused(skipped)
+            return panel_at(document, offset, question.encoding)
         case ActionsIn():
             if not question.only:  # editors ask this way wherever the cursor comes to rest
                 adviser.look_at(offset)

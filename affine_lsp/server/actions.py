@@ -1,0 +1,142 @@
+"""Code actions, in the form that each client can take, and the commands that apply edits."""
+
+from typing import Any
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcContentModified, JsonRpcInvalidParams
+
+from affine_lsp.server import settings_edits
+from affine_lsp.server.messages import ActionsIn, EditOf, FixAll, Offer
+from affine_lsp.server.open_file import OpenFile
+from affine_lsp.server.parameters import member
+from affine_lsp.server.session import Session
+from affine_lsp.server.supervisor import RequestFailed
+from affine_lsp.server.wire import Json
+from affine_lsp.syntax.spans import Span
+
+APPLY = "affine-lsp.applyAction"
+_FIX_KINDS = {f"affine-lsp.{kind}All": kind for kind in ("forward", "fuse", "normalize")}
+COMMANDS = (*_FIX_KINDS, APPLY, settings_edits.COMMAND)
+
+
+def _reference(file: OpenFile, span: Span, offer: Offer) -> Json:
+    """Returns what finds the action again, for as long as the text stays the same."""
+    action = [offer.title, offer.kind, offer.occurrence]
+    return {"uri": file.wire.uri, "stamp": file.stamp, "span": span, "action": action}
+
+
+def _command(session: Session, file: OpenFile, span: Span, offer: Offer) -> Json | None:
+    """Returns the action as a command, if the client could apply what it does."""
+    if offer.setting:
+        return settings_edits.command(offer.title, file.wire.uri, offer.setting)
+    if offer.disabled or not session.client.supports("workspace.apply_edit"):
+        return None
+    return {"title": offer.title, "command": APPLY, "arguments": [_reference(file, span, offer)]}
+
+
+def _effect(session: Session, file: OpenFile, span: Span, offer: Offer) -> Json | None:
+    """Returns the members of a code action that say what it does, or why it cannot."""
+    client = session.client
+    if offer.disabled:
+        can_disable = client.supports("text_document.code_action.disabled_support")
+        return {"disabled": {"reason": offer.disabled}} if can_disable else None
+    if offer.setting:
+        if edit := settings_edits.workspace_edit(session, file.wire.uri, offer.setting):
+            return {"edit": edit}
+    elif offer.splices is not None:
+        return {"edit": file.workspace_edit(offer.splices)}
+    elif client.resolves_edits:
+        return {"data": _reference(file, span, offer)}
+    command = _command(session, file, span, offer)
+    return command and {"command": command}
+
+
+def _literal(
+    session: Session, file: OpenFile, params: types.CodeActionParams, offer: Offer
+) -> Json | None:
+    effect = _effect(session, file, file.wire.span(params.range), offer)
+    if effect is None:
+        return None
+    action: Json = {"title": offer.title, "kind": offer.kind, **effect}
+    answered = [
+        diagnostic
+        for diagnostic in params.context.diagnostics
+        if diagnostic.code == offer.code and file.wire.span(diagnostic.range) == offer.span
+    ]
+    if answered:
+        action["diagnostics"] = answered
+    if offer.preferred:
+        action["isPreferred"] = True
+    return action
+
+
+async def code_actions(session: Session, params: types.CodeActionParams) -> list[Json]:
+    file, client = session.file(params.text_document.uri), session.client
+    span, only = file.wire.span(params.range), params.context.only
+    kinds = tuple(getattr(kind, "value", kind) for kind in only) if only else None
+    with_edits = client.takes_action_literals and not client.resolves_edits
+    question = ActionsIn(span, kinds, with_edits)
+    offers: list[Offer] = await file.ask_with_progress(question, "Preparing fixes") or []
+    if client.takes_action_literals:
+        actions = [_literal(session, file, params, offer) for offer in offers]
+    else:
+        actions = [_command(session, file, span, offer) for offer in offers]
+    return [action for action in actions if action]
+
+
+async def _edit_of(session: Session, reference: object) -> Json:
+    """Builds the edit of an action that was offered without it."""
+    file = session.files.get(member(reference, str, "uri"))
+    if file is None:
+        raise JsonRpcContentModified
+    file.require(member(reference, int, "stamp"))
+    span = Span(*(member(reference, int, "span", side) for side in (0, 1)))
+    parts = (member(reference, kind, "action", at) for at, kind in enumerate((str, str, int)))
+    question = EditOf(span, *parts)
+    return file.workspace_edit(await file.ask_with_progress(question, question.title))
+
+
+async def resolve_action(session: Session, action: types.CodeAction) -> object:
+    if action.data is None:  # it is disabled, or has its edit or command
+        return action
+    return session.client.to_json(action) | {"edit": await _edit_of(session, action.data)}
+
+
+async def preview_fix(session: Session, params: Any) -> Json:
+    file = session.file(member(params, str, "textDocument", "uri"))
+    kinds = list(_FIX_KINDS.values())
+    only = kinds if params.get("only") is None else member(params, list, "only")
+    if any(kind not in kinds for kind in only):
+        raise JsonRpcInvalidParams(f"`only` takes {', '.join(kinds)}")
+    splices = await file.ask_with_progress(FixAll(tuple(only)), "Preparing fixes")
+    return {"version": file.version, "edits": file.wire.edits(splices)}
+
+
+async def _fix_all(session: Session, kind: str, uri: str) -> Json | None:
+    file, label = session.file(uri), f"{kind.capitalize()} all"
+    if splices := await file.ask_with_progress(FixAll((kind,)), label):
+        return {"label": label, "edit": file.workspace_edit(splices)}
+    errors = "; code with errors is left as it is" if file.backlog.flagged else ""
+    session.client.show(f"nothing to {kind}{errors}", types.MessageType.Info)
+    return None
+
+
+async def execute_command(session: Session, params: types.ExecuteCommandParams) -> None:
+    if params.command not in COMMANDS:
+        raise JsonRpcInvalidParams(f"unknown command `{params.command}`")
+    given = {"arguments": params.arguments}
+    if params.command == settings_edits.COMMAND:
+        settings_edits.execute(session, *(member(given, str, "arguments", at) for at in range(3)))
+        return
+    if not session.client.supports("workspace.apply_edit"):
+        raise RequestFailed("this editor cannot apply the server's edits; run `affine-lsp fix`")
+    request: Json | None
+    if params.command == APPLY:
+        request = {"edit": await _edit_of(session, member(given, dict, "arguments", 0))}
+    else:
+        uri = member(given, str, "arguments", 0)
+        request = await _fix_all(session, _FIX_KINDS[params.command], uri)
+    if request:
+        outcome = await session.client.request(types.WORKSPACE_APPLY_EDIT, request) or {}
+        if not outcome.get("applied"):
+            raise RequestFailed(outcome.get("failureReason") or "the editor did not apply the edit")

@@ -1,0 +1,69 @@
+"""The quick fixes that add a name to a list in `affine-lsp.toml`, and make the file if need be."""
+
+from pathlib import Path
+
+from lsprotocol import types
+from pygls.exceptions import JsonRpcInvalidParams
+
+from affine_lsp.server.session import Session
+from affine_lsp.server.supervisor import RequestFailed
+from affine_lsp.server.wire import Json, Wire
+from affine_lsp.settings import ListEntry, Settings, SettingsError
+from affine_lsp.syntax.lines import LineIndex
+from affine_lsp.syntax.spans import Splice, apply_splices
+
+COMMAND = "affine-lsp.addToSettings"
+
+
+def command(title: str, uri: str, entry: ListEntry) -> Json:
+    return {"title": title, "command": COMMAND, "arguments": [uri, entry.key, entry.name]}
+
+
+def _text_of(path: Path) -> str:
+    return path.read_bytes().decode() if path.exists() else ""
+
+
+def _insertion(text: str, entry: ListEntry) -> Splice:
+    offset, addition = entry.insertion(text)
+    return Splice(offset, offset, addition)
+
+
+def workspace_edit(session: Session, uri: str, entry: ListEntry) -> Json | None:
+    """Returns None where the command has to do it, or serves better.
+
+    An edit takes effect only once the user saves it, so our extension prefers the command.
+    """
+    client, path = session.client, session.configuration.file_for(uri)
+    operations = client.supports("workspace.workspace_edit.resource_operations") or ()
+    can_create = types.ResourceOperationKind.Create in operations
+    if path is None or client.is_our_extension or not (can_create or path.exists()):
+        return None
+    try:
+        text = _text_of(path).removeprefix("\ufeff")  # editors keep a BOM out of their buffers
+    except (OSError, ValueError):
+        return None  # the command will say why
+    wire = Wire(path.as_uri(), LineIndex(text), client.encoding)
+    edits = wire.edits([_insertion(text, entry)])
+    if path.exists():
+        return client.workspace_edit(wire.uri, None, edits)
+    creation = {"kind": "create", "uri": wire.uri, "options": {"ignoreIfExists": True}}
+    change = {"textDocument": {"uri": wire.uri, "version": None}, "edits": edits}
+    return {"documentChanges": [creation, change]}
+
+
+def execute(session: Session, uri: str, key: str, name: str) -> None:
+    """Writes the entry to the settings file of an open document, and applies it at once."""
+    try:
+        Settings().updated({key: [name]})
+    except SettingsError as error:
+        raise JsonRpcInvalidParams(str(error)) from None
+    path = session.configuration.file_for(session.file(uri).wire.uri)
+    if path is None:
+        raise RequestFailed("save this file first: its settings are looked for in its folder")
+    try:
+        text = _text_of(path)
+        path.write_bytes(apply_splices(text, [_insertion(text, ListEntry(key, name))]).encode())
+    except (OSError, ValueError) as error:
+        raise RequestFailed(f"{path} could not be changed: {error}") from None
+    session.read_settings()
+    session.client.show(f"added {name} to `{key}` in {path}", types.MessageType.Info)
