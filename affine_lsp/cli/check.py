@@ -8,7 +8,7 @@ from functools import partial
 
 from affine_lsp.cli import formats, terminal
 from affine_lsp.cli.batch import Batch, Progress
-from affine_lsp.cli.files import name_of
+from affine_lsp.cli.files import name_of, real_name_of
 from affine_lsp.cli.options import Flags
 from affine_lsp.cli.processes import forked_map
 from affine_lsp.cli.snippets import finding_text
@@ -36,7 +36,8 @@ def _check(
     progress: Progress | None,
 ) -> _Report:
     findings = findings_in(document, progress, partial(forked_map, processes))
-    name, lines = name_of(path), document.lines
+    name = real_name_of(path) if style in ("sarif", "github") else name_of(path)
+    lines = document.lines
     text, entries = "", []
     if style == "text":
         text = "".join(finding_text(name, lines, finding, colour) for finding in findings)

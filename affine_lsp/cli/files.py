@@ -40,6 +40,14 @@ def find_files(paths: Sequence[str]) -> list[str]:
     return list(found.values())
 
 
+def real_name_of(path: str) -> str:
+    """Returns the name that version control knows: past symbolic links, absolute if `path` is."""
+    if path == STDIN:
+        return name_of(path)
+    real = os.path.realpath(path)
+    return real if os.path.isabs(path) else os.path.relpath(real)
+
+
 def read_text(path: str) -> str:
     """With its line ends and its BOM, so that writing it back changes nothing."""
     name = name_of(path)

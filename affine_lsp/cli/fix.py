@@ -1,24 +1,18 @@
 """`affine-lsp fix`."""
 
-import difflib
-import io
-import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
-import click
-
 from affine_lsp.cli import terminal
 from affine_lsp.cli.batch import Batch, Progress
+from affine_lsp.cli.diffs import print_diff
 from affine_lsp.cli.files import STDIN, name_of, replace_text
 from affine_lsp.cli.options import Flags
 from affine_lsp.cli.terminal import CannotRun
 from affine_lsp.features.fixing import FIX_KINDS, fix_document
 from affine_lsp.ir.document import Document
 from affine_lsp.ir.reading.reader import counted
-
-_DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 
 @dataclass(frozen=True)
@@ -34,18 +28,6 @@ def _fix(only: Sequence[str], path: str, document: Document, progress: Progress 
     return _Fixed(old, document.text, notes)
 
 
-def _diff(name: str, fixed: _Fixed) -> str:
-    """As `patch -p0` takes it: only a line feed ends a line."""
-    old, new = (io.StringIO(text, newline="\n").readlines() for text in (fixed.old, fixed.new))
-    rows = [
-        row if row.endswith("\n") else f"{row}\n\\ No newline at end of file\n"
-        for row in difflib.unified_diff(old, new, name, name)
-    ]
-    if terminal.has_colour(sys.stdout):
-        rows = [click.style(row[:-1], fg=_DIFF_COLOURS.get(row[0])) + "\n" for row in rows]
-    return "".join(rows)
-
-
 def run_fix(
     paths: Sequence[str], flags: Flags, only: Sequence[str], diff: bool, jobs: int | None
 ) -> int:
@@ -58,7 +40,7 @@ def run_fix(
         for reason in fixed.left_alone:
             terminal.note(f"{name_of(path)}: {reason}", "warning")
         if diff:
-            terminal.output(_diff(name_of(path), fixed))
+            print_diff(path, fixed.old, fixed.new)
         elif path == STDIN:
             terminal.output(fixed.new)
         elif fixed.new != fixed.old:

@@ -18,8 +18,7 @@ _SARIF_LEVELS = {"error": "error", "warning": "warning", "information": "note", 
 _GITHUB_LEVELS = {**_SARIF_LEVELS, "information": "notice", "hint": "notice"}
 _GITHUB_DATA = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _GITHUB_PROPERTY = _GITHUB_DATA | str.maketrans({":": "%3A", ",": "%2C"})
-# In a SARIF message, brackets make links and braces placeholders.
-_SARIF_TEXT = str.maketrans({"[": "\\[", "]": "\\]", "\\": "\\\\", "{": "{{", "}": "}}"})
+_SARIF_BRACES = str.maketrans({"{": "{{", "}": "}}"})  # single ones make placeholders
 
 
 def _ends(lines: LineIndex, span: Span) -> Entry:
@@ -59,8 +58,9 @@ def github_line(found: Entry) -> str:
     return f"::{_GITHUB_LEVELS[found['severity']]} {listed}::{message}\n"
 
 
-def _sarif_message(place: Entry) -> Entry:
-    return {"text": place["message"].translate(_SARIF_TEXT)}
+def _sarif_text(text: str) -> Entry:
+    """Only `[text](target)` makes a link. Viewers show a backslash before any other bracket."""
+    return {"text": text.translate(_SARIF_BRACES).replace("](", "] (")}
 
 
 def _sarif_location(path: str, place: Entry) -> Entry:
@@ -79,10 +79,14 @@ def _sarif_result(found: Entry) -> Entry:
         "ruleId": found["code"],
         "ruleIndex": CODES.index(found["code"]),
         "level": _SARIF_LEVELS[found["severity"]],
-        "message": _sarif_message(found),
+        "message": _sarif_text(found["message"]),
         "locations": [_sarif_location(found["path"], found)],
         "relatedLocations": [
-            {"id": number, "message": _sarif_message(note), **_sarif_location(found["path"], note)}
+            {
+                "id": number,
+                "message": _sarif_text(note["message"]),
+                **_sarif_location(found["path"], note),
+            }
             for number, note in enumerate(found["related"])
         ],
         "properties": {"fixable": found["fixable"]},
@@ -92,13 +96,15 @@ def _sarif_result(found: Entry) -> Entry:
 def sarif_text(entries: Sequence[Entry], is_complete: bool) -> str:
     from importlib.metadata import version
 
+    from affine_lsp.features.reference import entries as references
     from affine_lsp.features.reference import explain_code, summary_of
 
     rules = [
         {
             "id": code,
-            "shortDescription": {"text": summary_of(code)},
-            "help": {"text": explain_code(code)},
+            "shortDescription": _sarif_text(summary_of(code)),
+            "fullDescription": _sarif_text(" ".join(references()[code].details.split())),
+            "help": _sarif_text(explain_code(code)),
             "defaultConfiguration": {"level": _SARIF_LEVELS[severity_of(code)]},
         }
         for code in CODES

@@ -6,16 +6,17 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcContentModified, JsonRpcInvalidParams
 
 from affine_lsp.server import settings_edits
-from affine_lsp.server.messages import ActionsIn, EditOf, FixAll, Offer
+from affine_lsp.server.messages import ActionsIn, EditOf, FixAll, Fixed, Offer
 from affine_lsp.server.open_file import OpenFile
 from affine_lsp.server.parameters import member
 from affine_lsp.server.session import Session
 from affine_lsp.server.supervisor import RequestFailed
 from affine_lsp.server.wire import Json
-from affine_lsp.syntax.spans import Span
+from affine_lsp.syntax.spans import Span, Splice
 
 APPLY = "affine-lsp.applyAction"
 _FIX_KINDS = {f"affine-lsp.{kind}All": kind for kind in ("forward", "fuse", "normalize")}
+_MAX_NOTES = 3
 COMMANDS = (*_FIX_KINDS, APPLY, settings_edits.COMMAND)
 
 
@@ -57,6 +58,9 @@ def _literal(
     effect = _effect(session, file, file.wire.span(params.range), offer)
     if effect is None:
         return None
+    if "command" in effect and not session.client.is_our_extension:
+        command: Json = effect["command"]
+        return command  # some clients take whatever has this member for a command
     action: Json = {"title": offer.title, "kind": offer.kind, **effect}
     answered = [
         diagnostic
@@ -102,22 +106,31 @@ async def resolve_action(session: Session, action: types.CodeAction) -> object:
     return session.client.to_json(action) | {"edit": await _edit_of(session, action.data)}
 
 
+async def _fix(session: Session, file: OpenFile, only: tuple[str, ...], title: str) -> list[Splice]:
+    """Tells the user of what was left as it is."""
+    fixed: Fixed = await file.ask_with_progress(FixAll(only), title)
+    if fixed.notes:
+        more = len(fixed.notes) - _MAX_NOTES
+        rest = [f"and {more} more, which `affine-lsp fix --diff` lists"] if more > 0 else []
+        session.client.show("; ".join(fixed.notes[:_MAX_NOTES] + rest))
+    return fixed.splices
+
+
 async def preview_fix(session: Session, params: Any) -> Json:
     file = session.file(member(params, str, "textDocument", "uri"))
     kinds = list(_FIX_KINDS.values())
     only = kinds if params.get("only") is None else member(params, list, "only")
     if any(kind not in kinds for kind in only):
         raise JsonRpcInvalidParams(f"`only` takes {', '.join(kinds)}")
-    splices = await file.ask_with_progress(FixAll(tuple(only)), "Preparing fixes")
+    splices = await _fix(session, file, tuple(only), "Preparing fixes")
     return {"version": file.version, "edits": file.wire.edits(splices)}
 
 
 async def _fix_all(session: Session, kind: str, uri: str) -> Json | None:
     file, label = session.file(uri), f"{kind.capitalize()} all"
-    if splices := await file.ask_with_progress(FixAll((kind,)), label):
+    if splices := await _fix(session, file, (kind,), label):
         return {"label": label, "edit": file.workspace_edit(splices)}
-    errors = "; code with errors is left as it is" if file.backlog.flagged else ""
-    session.client.show(f"nothing to {kind}{errors}", types.MessageType.Info)
+    session.client.show(f"nothing to {kind}", types.MessageType.Info)
     return None
 
 

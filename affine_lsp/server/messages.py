@@ -110,6 +110,12 @@ class Offer:
 
 
 @dataclass(frozen=True)
+class Fixed:
+    splices: list[Splice]
+    notes: list[str]  # on what an error or a limit left as it was
+
+
+@dataclass(frozen=True)
 class Ready:
     pass
 

@@ -108,7 +108,7 @@ async def test_without_resolve_a_costly_edit_waits_for_its_command():
         buffer = editor.open(kernels.REDUNDANT + padding)
         quick, *_, whole = await buffer.actions("affine.load", "%y")
         assert quick.edit
-        params = types.ExecuteCommandParams(whole.command.command, whole.command.arguments)
+        params = types.ExecuteCommandParams(whole.command, whole.arguments)
         await editor.workspace_execute_command_async(params)
         assert buffer.text == kernels.FORWARDED + padding
 
@@ -133,3 +133,12 @@ async def test_malformed_requests_are_refused(rich):
     ]:
         with pytest.raises(JsonRpcInvalidParams):
             await rich.ask(method, params)
+
+
+async def test_a_command_says_what_an_error_kept_it_from(rich):
+    broken = kernels.BROKEN.replace("@square", "@broken")
+    buffer = rich.open(kernels.REDUNDANT + broken)
+    command = types.ExecuteCommandParams("affine-lsp.forwardAll", [buffer.uri])
+    await rich.workspace_execute_command_async(command)
+    assert buffer.text == kernels.FORWARDED + broken
+    assert "@broken" in rich.messages[-1].message

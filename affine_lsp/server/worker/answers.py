@@ -20,6 +20,7 @@ from affine_lsp.server.messages import (
     ActionsIn,
     EditOf,
     FixAll,
+    Fixed,
     HintsIn,
     HoverAt,
     Offer,
@@ -47,14 +48,14 @@ def length_of(question: Question) -> int:
 
 def _fixed(
     checkpoint: Checkpoint, document: Document, only: Collection[str], within: Span | None = None
-) -> list[Splice]:
+) -> Fixed:
     """`fix_splices`, with checkpoints all the way."""
     copy = Document(document.text, document.settings)
     for unit in copy.units():
         checkpoint()
         errors_in(copy, unit)
-    fix_document(copy, only, within, lambda *_: checkpoint())
-    return splices_between(document.text, copy.text)
+    notes = fix_document(copy, only, within, lambda *_: checkpoint())
+    return Fixed(splices_between(document.text, copy.text), notes)
 
 
 def _fix_arguments(action: Action) -> tuple[Any, ...]:
@@ -67,7 +68,7 @@ def _edit_of(action: Action, checkpoint: Checkpoint) -> list[Splice]:
     if action.disabled:
         raise EditRefused(action.disabled)
     arguments = _fix_arguments(action)
-    return _fixed(checkpoint, *arguments) if arguments else action.splices()
+    return _fixed(checkpoint, *arguments).splices if arguments else action.splices()
 
 
 def _is_wanted(kind: str, only: tuple[str, ...] | None) -> bool:
