@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Iterator
 
 from affine_lsp.editing.whitespace import comments_in, deletion
 from affine_lsp.ir.memory.domains import is_transparent
+from affine_lsp.ir.memory.termination import may_not_return
 from affine_lsp.ir.op_table import YIELDS, Effect, effect_of, is_pure
 from affine_lsp.ir.ops import Block, Op, Use, Value
 from affine_lsp.ir.verifier.problems import has_problems
@@ -66,7 +67,9 @@ class Cleanup:
         within = self._within
         if op in self.removed or (within and (op is within or not within.contains(op))):
             return False
-        return not any(map(self._is_used, op.results)) and not has_problems(op)
+        if any(map(self._is_used, op.results)) or has_problems(op):
+            return False
+        return not any(map(may_not_return, op.walk()))
 
     def _orphan(self, value: Value) -> Op | None:
         op = value.op

@@ -61,10 +61,10 @@ def from_aff(aff: isl.Aff, variables: Sequence[Atom], params: Mapping[str, Atom]
                     name = whole.get_dim_name(kind, k) or ""
                     term = variable(variables[k] if kind == IN else params[name])
                 total += term * factor
-    return _with_remainders(divide("floordiv", total, constant(to_int(denominator))))
+    return with_remainders(divide("floordiv", total, constant(to_int(denominator))))
 
 
-def _with_remainders(expr: Expr) -> Expr:
+def with_remainders(expr: Expr) -> Expr:
     """`x - (x floordiv 4) * 4` reads better as `x mod 4`."""
     for atom, factor in expr.terms.items():
         if isinstance(atom, Division) and atom.kind == "floordiv" and (divisor := atom.divisor):
@@ -72,5 +72,5 @@ def _with_remainders(expr: Expr) -> Expr:
             remainder = divide("mod", atom.left, atom.right)
             shorter = expr - (atom.left - variable(atom) * divisor - remainder) * times
             if not rest and len(shorter.terms) < len(expr.terms):
-                return _with_remainders(shorter)
+                return with_remainders(shorter)
     return expr

@@ -15,13 +15,16 @@ from affine_lsp.ir.memory.domains import Cases, Constraint, Domain
 from affine_lsp.ir.ops import Value
 from affine_lsp.polyhedral.budget import budget, cached, check_coefficients, next_step, spend
 from affine_lsp.polyhedral.expressions import IN, OUT, PARAM, SET, from_aff, to_aff, to_int
+from affine_lsp.polyhedral.scop import Parameter
 
 Params = dict[str, Atom]
 _context = isl.DEFAULT_CONTEXT
 
 
 def _parameter(atom: Atom, params: Params) -> str:
-    if isinstance(atom, Extent):
+    if isinstance(atom, Parameter):
+        name = f"n{atom.number}"
+    elif isinstance(atom, Extent):
         name = f"p{atom.memref.serial}_{atom.axis}"
     else:
         assert isinstance(atom, Value)
@@ -116,6 +119,9 @@ class Points:
         params = dict(self.params)
         points = restricted(self.set, cases, positions_of(self.variables), params)
         return Points(self.variables, points, params)
+
+    def where_all(self, conditions: Iterable[Cases]) -> Points:
+        return reduce(Points.where, conditions, self)
 
     def selection(self, variables: Sequence[Atom]) -> isl.Map:
         """From each point to its coordinates in `variables`; a new variable is free."""
@@ -218,6 +224,10 @@ class Points:
         if box.is_subset(points):
             return size
         return to_int(points.count_val()) if size <= limit else None
+
+
+def all_points(variables: Sequence[Atom]) -> Points:
+    return Points(tuple(variables), universe(len(variables)), {})
 
 
 def _always(expr: Expr, is_equality: bool) -> bool:

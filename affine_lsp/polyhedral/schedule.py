@@ -1,0 +1,109 @@
+"""A change of order or storage, as a value. Proposers build these, and prove and print nothing.
+
+A schedule is a tree of new loops with the user's own statements at its leaves. It says which
+iteration of a statement runs when; bounds and guards follow from that.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from affine_lsp.ir.affine import Expr
+from affine_lsp.ir.memory.domains import Cases
+from affine_lsp.polyhedral.scop import Loop, Variable
+
+Binding = tuple[tuple[Variable, Expr], ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    """Runs nodes of one block as they are, with all that is inside them.
+
+    It runs for those values of the counters around it that `binding` takes into the nodes' domain
+    and that satisfy `where`. A variable that is not bound has the value of the counter of its name.
+    """
+
+    nodes: tuple[int, ...]
+    binding: Binding = ()
+    where: tuple[Cases, ...] = ()
+    without: frozenset[int] = frozenset()  # statements that this copy leaves out
+
+
+@dataclass(frozen=True, slots=True)
+class Band:
+    """A loop that counts upwards through all values for which its body has something to run."""
+
+    counter: Variable  # a loop's own variable brings that loop's name, attributes and comments
+    body: Schedule
+    where: tuple[Cases, ...] = ()
+    is_parallel: bool = False
+    absorbs: tuple[int, ...] = ()  # loops that merge into this one, and leave it their attributes
+    keeps_header: bool = True  # the loop's own bounds stay, if they cover what has to run
+    is_separated: bool = False  # it is split wherever a guard in it would change
+    is_unrolled: bool = False  # its body is written out once for each value
+
+
+@dataclass(frozen=True, slots=True)
+class Arms:
+    """A branch that stays as it is written, with a new schedule for each of its arms."""
+
+    branch: int
+    arms: tuple[Schedule, ...]
+
+
+Schedule = tuple[Run | Band | Arms, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Axis:
+    """Of a private buffer: `size` cells from `start`. An axis of one cell needs no start."""
+
+    size: int
+    start: Expr | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Storage:
+    """Gives each iteration of the band that has `counter` a private buffer in place of `buffer`."""
+
+    buffer: int
+    counter: Variable
+    axes: tuple[Axis | None, ...]  # None keeps an axis whole
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    schedule: Schedule
+    storage: tuple[Storage, ...] = ()
+
+
+def run(
+    nodes: Sequence[int],
+    binding: Mapping[Variable, Expr] | None = None,
+    where: Sequence[Cases] = (),
+) -> Schedule:
+    """A `Run` of the nodes, or nothing if there are none."""
+    return (Run(tuple(nodes), tuple((binding or {}).items()), tuple(where)),) if nodes else ()
+
+
+def band(loop: Loop, body: Schedule, where: Sequence[Cases] = ()) -> Schedule:
+    """The loop with a new body."""
+    return (Band(loop.variable, body, tuple(where), loop.is_parallel),)
+
+
+def with_carried_values(
+    loop: Loop, loops: Schedule, binding: Mapping[Variable, Expr] | None = None
+) -> Schedule:
+    """What takes the place of `loop`, between the inits and the results of its `iter_args`."""
+    inits = run([each.init for each in loop.carried], binding)
+    return inits + loops + run([each.result for each in loop.carried], binding)
+
+
+def walk(schedule: Schedule) -> Iterator[Run | Band | Arms]:
+    for item in schedule:
+        yield item
+        if isinstance(item, Band):
+            yield from walk(item.body)
+        elif isinstance(item, Arms):
+            yield from (inner for arm in item.arms for inner in walk(arm))

@@ -1,0 +1,252 @@
+"""A static control part: loops, statements and buffers as an immutable value.
+
+Everything is named by its position, so two nests of one shape are equal and share their proofs.
+The tree of nodes is the original schedule; `schedule.py` describes new ones.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields
+from enum import Enum, auto
+from functools import cached_property
+from typing import NamedTuple
+
+from affine_lsp.ir.affine import Atom, Expr, Interval, divide, variable
+from affine_lsp.ir.memory.domains import Cases
+from affine_lsp.ir.types import Shape
+
+
+class Variable(NamedTuple):
+    """The induction variable of the loop with this number, or a new one derived from it."""
+
+    loop: int
+    role: str = ""  # "tile" for the variable that counts the loop's tiles
+
+    @property
+    def expr(self) -> Expr:
+        return variable(self)
+
+
+class Parameter(NamedTuple):
+    """A value that is fixed while the scop runs, such as a size or an outer induction variable."""
+
+    number: int
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    node: int
+    position: int
+
+
+@dataclass(frozen=True, slots=True)
+class Outside:
+    """A value that is defined before the scop."""
+
+    number: int
+
+
+Operand = Result | Outside | Variable
+
+
+@dataclass(frozen=True, slots=True)
+class Domain:
+    """The iterations in which a node runs, or may run."""
+
+    variables: tuple[Variable, ...] = ()
+    conditions: tuple[Cases, ...] = ()  # all hold
+    is_exact: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class Reference:
+    """The cells of one buffer that a statement reads or writes."""
+
+    buffer: int
+    writes: bool
+    cells: tuple[Expr | None, ...] = ()  # None stands for any
+    lanes: tuple[Expr, ...] = ()  # how many values each `Lane` in `cells` takes
+    is_exact: bool = True  # or else it touches only some of them
+    can_be_redirected: bool = False  # to another buffer, by writing other subscripts
+
+
+class Role(Enum):
+    COMPUTE = auto()  # has no effect and cannot trap, so it may be repeated anywhere
+    LOAD = auto()
+    STORE = auto()
+    OTHER = auto()
+    TERMINATOR = auto()  # has to stay the last op of its block
+    # One of a loop's `iter_args` is a scalar buffer, with a statement for each access to it.
+    INIT = auto()
+    ARGUMENT = auto()
+    UPDATE = auto()
+    RESULT = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Statement:
+    """One op. Its value is `operation` applied to its operands and to what it reads."""
+
+    number: int
+    domain: Domain
+    operands: tuple[Operand, ...]
+    role: Role
+    operation: str = ""
+    references: tuple[Reference, ...] = ()
+    may_trap: bool = False
+    may_not_return: bool = False
+    is_free: bool = False  # it costs nothing at run time
+
+
+@dataclass(frozen=True, slots=True)
+class CarriedValue:
+    """The numbers of the four statements of one of the `iter_args`."""
+
+    init: int
+    argument: int
+    update: int
+    result: int
+
+
+@dataclass(frozen=True, slots=True)
+class Loop:
+    """One induction variable. An `affine.parallel` with several is a perfect nest of these."""
+
+    number: int
+    domain: Domain
+    operands: tuple[Operand, ...]  # of its bounds
+    lower: tuple[Expr, ...]
+    upper: tuple[Expr, ...]  # excluded
+    step: Expr
+    body: tuple[int, ...]
+    end: int  # one past the number of the last node inside
+    carried: tuple[CarriedValue, ...] = ()
+    interval: Interval | None = None  # holds all values of the variable
+    is_parallel: bool = False
+    is_affine: bool = True  # an affine loop with exact bounds, which a schedule may take apart
+    reduces: bool = False  # it combines what its terminator yields
+    continues_parent: bool = False  # it is a further variable of the op around it
+
+    @property
+    def variable(self) -> Variable:
+        return Variable(self.number)
+
+
+@dataclass(frozen=True, slots=True)
+class Branch:
+    """A conditional, or an op that runs its region once."""
+
+    number: int
+    domain: Domain
+    operands: tuple[Operand, ...]
+    arms: tuple[tuple[int, ...], ...]
+    end: int
+    conditions: tuple[Cases, ...] | None  # for each arm; None if they are not affine
+    has_results: bool = False
+
+
+Node = Statement | Loop | Branch
+
+
+@dataclass(frozen=True, slots=True)
+class Buffer:
+    shape: Shape | None = None
+    element_bytes: int | None = None
+    allocation: int | None = None  # the statement, if each run of one gives a new buffer
+    is_live: bool = True  # something after the scop may read it
+    has_contents: bool = True  # something before the scop may have written it
+    has_named_sizes: bool = False  # each `?` of its shape is a value that an alloc can take
+
+
+@dataclass(frozen=True, slots=True)
+class ParameterFacts:
+    """Where new text may name a parameter, and the values that it can have."""
+
+    is_dim: bool = False
+    is_symbol: bool = False
+    is_subscript: bool = False  # MLIR cannot parse every `%r#1` between brackets
+    interval: Interval | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Gap:
+    """What the ops between the two roots of a scop allow."""
+
+    is_passable: bool = True  # the roots can be brought together
+    overwritten: frozenset[int] = frozenset()  # buffers that they write after the first root
+
+
+@dataclass(frozen=True)
+class Scop:
+    nodes: tuple[Node, ...]  # in the order in which one iteration runs them
+    roots: tuple[int, ...]
+    buffers: tuple[Buffer, ...]
+    parameters: tuple[ParameterFacts, ...] = ()
+    context: tuple[Cases, ...] = ()  # what holds of the parameters
+    aliases: frozenset[tuple[int, int]] = frozenset()  # buffers that may overlap, both ways round
+    assumed_distinct: frozenset[tuple[int, int]] = frozenset()
+    gap: Gap = Gap()
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash(tuple(getattr(self, field.name) for field in fields(self)))
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def loop(self, number: int) -> Loop:
+        node = self.nodes[number]
+        assert isinstance(node, Loop)
+        return node
+
+    def statement(self, number: int) -> Statement:
+        node = self.nodes[number]
+        assert isinstance(node, Statement)
+        return node
+
+    def extent(self, number: int) -> range:
+        """The numbers of a node and of all that belongs to it."""
+        node = self.nodes[number]
+        if isinstance(node, Statement):
+            return range(number, number + 1)
+        carried = len(node.carried) if isinstance(node, Loop) else 0
+        return range(number - carried, node.end + carried)
+
+    def nodes_in(self, numbers: Sequence[int]) -> Iterator[Node]:
+        return (self.nodes[inner] for number in numbers for inner in self.extent(number))
+
+    def statements_in(self, numbers: Sequence[int]) -> list[Statement]:
+        return [node for node in self.nodes_in(numbers) if isinstance(node, Statement)]
+
+    def ancestors(self, number: int) -> list[Loop | Branch]:
+        """The loops and branches around a node, outermost first."""
+        earlier = (node for node in self.nodes[:number] if not isinstance(node, Statement))
+        return [node for node in earlier if number < node.end]
+
+    def may_alias(self, first: int, second: int) -> bool:
+        return first == second or (first, second) in self.aliases
+
+    @cached_property
+    def intervals(self) -> dict[Atom, Interval]:
+        """Bounds of the variables and the parameters, where they have constant ones."""
+        loops = (node for node in self.nodes if isinstance(node, Loop))
+        known: dict[Atom, Interval] = {v.variable: v.interval for v in loops if v.interval}
+        facts = enumerate(self.parameters)
+        return known | {Parameter(k): each.interval for k, each in facts if each.interval}
+
+
+def range_cases(counter: Expr, lower: Sequence[Expr], upper: Sequence[Expr], step: int) -> Cases:
+    """The values from the greatest of `lower`, by `step`, to below the least of `upper`."""
+    bounds = [(counter - each, False) for each in lower]
+    bounds += [(each - counter - 1, False) for each in upper]
+    if step == 1 or not lower:
+        return (tuple(bounds),)
+    return tuple(
+        (
+            *bounds,
+            *((start - other, False) for other in lower if other is not start),
+            (divide("mod", counter - start, Expr({}, step)), True),
+        )
+        for start in lower
+    )
