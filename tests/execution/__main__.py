@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from tests.execution.edits import Rewriter
+from tests.execution.generator.catalogue import STEPS
 from tests.execution.generator.programs import program_from_seed
 from tests.execution.judge import Fault, Report, judge_seeds
 from tests.execution.peer import peer_edits
@@ -24,6 +25,8 @@ def _parse_arguments() -> argparse.Namespace:
     add("--programs", type=int, default=5000, metavar="N", help="default: %(default)s")
     add("--seed", type=int, default=0, metavar="S", help="the programs have seeds S to S + N - 1")
     add("--jobs", type=int, default=1, metavar="J", help="worker processes")
+    add("--actions", type=int, default=8, metavar="A", help="sampled per program; 0 for all")
+    add("--focus", choices=STEPS, metavar="STEP", help="start each program with: %(choices)s")
     add("--only-fix", action="store_true", help="judge `fix` but not single actions")
     add("--peer", action="store_true", help="also judge mlir-opt's passes")
     add("--only-peer", action="store_true", help="judge nothing but mlir-opt's passes")
@@ -38,7 +41,11 @@ def _rewriters(options: argparse.Namespace) -> dict[str, Rewriter]:
         return {PEER: peer_edits}
     from tests.execution import product  # The peer is judged without the product.
 
-    ours = product.fix_edits_either_way if options.only_fix else product.all_edits
+    ours: Rewriter = product.all_edits
+    if options.only_fix:
+        ours = product.fix_edits_either_way
+    elif options.actions:
+        ours = partial(product.sampled_edits, limit=options.actions)
     return {PRODUCT: ours} | ({PEER: peer_edits} if options.peer else {})
 
 
@@ -60,7 +67,9 @@ def _long_run(name: str, rewriter: Rewriter, options: argparse.Namespace) -> Rep
     tasks = [seeds[at : at + _SEEDS_PER_TASK] for at in range(0, len(seeds), _SEEDS_PER_TASK)]
     total = Report()
     with ProcessPoolExecutor(options.jobs) as workers:
-        for report in workers.map(partial(judge_seeds, rewriter=rewriter), tasks):
+        for report in workers.map(
+            partial(judge_seeds, rewriter=rewriter, focus=options.focus), tasks
+        ):
             _announce(name, report.faults, options.keep)
             total += report
     return total
@@ -72,12 +81,13 @@ def _summary(name: str, report: Report, seconds: float) -> str:
         f"{name}: {report.programs} programs, {report.changed} changed "
         f"({report.changed / max(report.programs, 1):.1%}), {report.edits_run} edits run, "
         f"{len(wrong)} wrong edits in {len({fault.seed for fault in wrong})} programs, "
-        f"{len(report.faults) - len(wrong)} failures to edit, {seconds:.0f} s"
+        f"{len(report.faults) - len(wrong)} failures to edit, {seconds:.0f} s\n  "
+        + ", ".join(f"{kind}: {count}" for kind, count in report.kinds.most_common())
     )
 
 
 def _show_shrunk(name: str, rewriter: Rewriter, options: argparse.Namespace) -> bool:
-    fault = shrink(options.shrink, rewriter)
+    fault = shrink(options.shrink, rewriter, options.focus)
     if fault is None:
         print(f"{name}: seed {options.shrink} has no fault")
         return False
@@ -90,7 +100,7 @@ def main() -> int:
     """Exits 1 if the product has a fault. The peer's faults are only counted."""
     options = _parse_arguments()
     if options.show is not None:
-        sys.stdout.buffer.write(program_from_seed(options.show).encode())
+        sys.stdout.buffer.write(program_from_seed(options.show, options.focus).encode())
         return 0
     has_faults, summaries = {}, []
     for name, rewriter in _rewriters(options).items():
@@ -101,6 +111,10 @@ def main() -> int:
         report = _long_run(name, rewriter, options)
         has_faults[name] = bool(report.faults)
         summaries.append(_summary(name, report, time.monotonic() - started))
+    if summaries and options.actions and not (options.only_fix or options.only_peer):
+        summaries.append(
+            f"  `fix`, and a seeded sample of up to {options.actions} actions a program"
+        )
     for summary in summaries:
         print(summary)
     return int(has_faults.get(PRODUCT, False))

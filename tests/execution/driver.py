@@ -7,6 +7,7 @@ from pathlib import Path
 
 from tests.execution.interface import (
     ARGUMENT_SHAPES,
+    CELL_BYTES,
     RECORD,
     SCRAMBLE,
     SHARED_GLOBAL,
@@ -17,7 +18,6 @@ from tests.execution.interface import (
 
 # The arguments are views of one pool; these are the cells at which they start.
 *_APART, _POOL_CELLS = accumulate((prod(shape) for shape in ARGUMENT_SHAPES.values()), initial=0)
-_CELL_BYTES = 4
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Input:
 
     def row(self) -> list[int]:
         choices = self.n, self.m, self.flag, self.parallel_backwards, self.x_is_global
-        return [*map(int, choices), *(start * _CELL_BYTES for start in self.starts)]
+        return [*map(int, choices), *(start * CELL_BYTES for start in self.starts)]
 
 
 INPUTS = (
@@ -55,7 +55,7 @@ INPUTS = (
     Input(6, 4, True, False, x_is_global=True),
 )
 # What the driver prints for each input, in order.
-CHANNELS = ("effectful calls", "results", "arguments", "globals", "memory faults")
+CHANNELS = ("effectful calls", "results", "arguments", "globals", "endings", "memory faults")
 _TABLE = f"memref<{len(INPUTS)}x{len(INPUTS[0].row())}xindex>"
 
 
@@ -131,7 +131,7 @@ def driver(symbol: str, signature: Signature) -> str:
     """A function that takes any kernel of this signature."""
     element, result = signature.element, signature.result
     flat, vector = memref_type(("?",), element), memref_type(VECTOR_SHAPE, element)
-    pool = f"memref<{_POOL_CELLS * _CELL_BYTES}xi8>"
+    pool = f"memref<{_POOL_CELLS * CELL_BYTES}xi8>"
     types = entry_parameters(element)
     columns = ["%n", "%m", "%flag.word", "%order.word", "%global.word"]
     columns += [f"{name}.start" for name in ARGUMENT_SHAPES]
@@ -151,13 +151,30 @@ def driver(symbol: str, signature: Signature) -> str:
         f"func.call @hash.{element}(%returned) : ({flat}) -> ()",
     }[result]
     operands = ", ".join(["%x.chosen", *list(types)[1:]])
+    parameters = ", ".join(f"{name}: {type_}" for name, type_ in types.items())
     return f"""
+    func.func private @{symbol}.once(%kernel: {signature.function_type}, {parameters}) {{
+      %resumption = llvm.mlir.addressof @resumption : !llvm.ptr
+      %jumped = llvm.call @_setjmp(%resumption) : (!llvm.ptr) -> i32
+      %has_ended = arith.trunci %jumped : i32 to i1
+      %hash = arith.constant 0 : index
+      scf.if %has_ended {{
+        func.call @report(%hash) : (index) -> ()
+      }} else {{
+        {"%result = " if result else ""}func.call_indirect %kernel({", ".join(types)})
+          : {signature.function_type}
+        func.call @report(%hash) : (index) -> ()
+        {hash_result}
+      }}
+      return
+    }}
     func.func private @{symbol}(%kernel: {signature.function_type}) {{
       %zero = arith.constant 0 : index
       %one = arith.constant 1 : index
       %hash = arith.constant 0 : index
       %faults = arith.constant 1 : index
       %order = arith.constant 3 : index
+      %ending = arith.constant 4 : index
       %count = arith.constant {len(INPUTS)} : index
       %size = arith.constant {_POOL_CELLS} : index
       %inputs = memref.get_global @inputs : {_TABLE}
@@ -177,15 +194,14 @@ def driver(symbol: str, signature: Signature) -> str:
         {views}
         %x.is_global = arith.index_cast %global.word : index to i1
         %x.chosen = arith.select %x.is_global, %global, %x : {vector}
-        {"%result = " if result else ""}func.call_indirect %kernel({operands})
-          : {signature.function_type}
-        func.call @report(%hash) : (index) -> ()
-        {hash_result}
+        func.call @{symbol}.once(%kernel, {operands})
+          : ({signature.function_type}, {", ".join(types.values())}) -> ()
         func.call @report(%hash) : (index) -> ()
         func.call @hash.{element}(%cells) : ({flat}) -> ()
         func.call @report(%hash) : (index) -> ()
         func.call @hash.{element}(%global.cells) : ({flat}) -> ()
         func.call @report(%hash) : (index) -> ()
+        func.call @report(%ending) : (index) -> ()
         func.call @sweep() : () -> ()
         func.call @report(%faults) : (index) -> ()
       }}

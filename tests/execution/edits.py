@@ -1,5 +1,6 @@
 """What the judge is given: a program's rewritten versions, whoever made them."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -14,6 +15,11 @@ class Edit:
     allows_aliasing: bool = False
     # Whether it is the whole of a default run, such as `fix`, rather than one action.
     is_default_run: bool = False
+
+    @property
+    def kind(self) -> str:
+        """The words of the title before the first that names a value or a place."""
+        return " ".join(re.split(r"[%@\d(,:=]| at | with ", self.title)[0].split()[:4])
 
 
 Rewriter = Callable[[str], list[Edit]]

@@ -1,12 +1,17 @@
 """Adds checks to a function that mlir-opt has printed with its affine ops lowered.
 
 MLIR's own runtime verification skips vector accesses and aborts the process, and with it the
-whole batch. These checks set a flag in the runtime and carry on with a harmless index.
+whole batch. These checks set a flag in the runtime and carry on with a harmless index. A
+division by zero and a failed assertion end only their own kernel, and are recorded as its ending.
 """
 
 import re
 from itertools import count
 
+TRAPPED, ASSERTED = 1, 2
+_DIVISION = re.compile(r" = arith\.(?:div|rem)[su]i [^,]+, (?P<divisor>\S+) .*: (?P<type>\w+)$")
+_NONZERO = re.compile(r"%c-?[1-9]\w*")  # as mlir-opt names a constant
+_ASSERTION = re.compile(r"^ *cf\.assert ([^,]+),")
 _ACCESS = re.compile(
     r"(?P<head>.*\b(?:memref|vector)\.(?:load|store) (?:\S+, )?(?P<memref>%[\w#]+))"
     r"\[(?P<indices>[^\]]+)\](?P<tail>.* : (?P<type>memref<(?P<shape>(?:[\d?]+x)+).*?>)"
@@ -77,12 +82,33 @@ class _Checks:
         )
         return self._value(f"arith.subi {size}, {self._constant(lanes - 1)} : index")
 
+    def _add_span(self, access: re.Match[str], extents: list[str], at: list[str], lanes: int):
+        """A vector that need not fit in a row goes on in the next, but stays in the buffer."""
+        rows, columns = (self._limit(access, axis, extents[axis], 1) for axis in (0, 1))
+        rows_left = self._value(f"arith.subi {rows}, {at[0]} : index")
+        cells_left = self._value(f"arith.muli {rows_left}, {columns} : index")
+        last = self._value(f"arith.addi {at[1]}, {self._constant(lanes - 1)} : index")
+        self._value(f"func.call @within({last}, {cells_left}) : (index, index) -> index")
+
+    def end_unless(self, condition: str, ending: int) -> None:
+        how = self._value(f"arith.constant {ending} : i64")
+        self.lines.append(f"func.call @end_unless({condition}, {how}) : (i1, i64) -> ()")
+
+    def add_division(self, line: str, division: re.Match[str]) -> None:
+        zero = self._value(f"arith.constant 0 : {division['type']}")
+        test = f"arith.cmpi ne, {division['divisor']}, {zero} : {division['type']}"
+        self.end_unless(self._value(test), TRAPPED)
+        self.lines.append(line)
+
     def add_access(self, access: re.Match[str]) -> None:
         extents = _extents(access["shape"])
         lanes = [int(width) for width in _extents(access["lanes"] or "")]
         lanes = [1] * (len(extents) - len(lanes)) + lanes
-        checked = []
-        for axis, index in enumerate(access["indices"].split(", ")):
+        indices, checked = access["indices"].split(", "), []
+        if len(extents) == 2 and lanes[1] > 1 and (extents[1] == "?" or lanes[1] > int(extents[1])):
+            self._add_span(access, extents, indices, lanes[1])
+            lanes = [1, 1]
+        for axis, index in enumerate(indices):
             limit = self._limit(access, axis, extents[axis], lanes[axis])
             checked.append(
                 self._value(f"func.call @within({index}, {limit}) : (index, index) -> index")
@@ -112,6 +138,10 @@ def with_checks(function: str) -> str:
             checks.add_access(access)
         elif loop := _PARALLEL.search(line):
             checks.add_parallel(line, loop)
+        elif assertion := _ASSERTION.match(line):
+            checks.end_unless(assertion[1], ASSERTED)
+        elif (division := _DIVISION.search(line)) and not _NONZERO.fullmatch(division["divisor"]):
+            checks.add_division(line, division)
         else:
             checks.lines.append(line)
     constants = [f"%constant.{n} = arith.constant {n} : index" for n in sorted(checks.constants)]

@@ -7,8 +7,9 @@ SCALAR_ARGUMENTS = {"%n": "index", "%m": "index", "%flag": "i1"}
 LARGEST_SYMBOL = 6
 # The shape of the public global and of a returned buffer.
 VECTOR_SHAPE = (12,)
+CELL_BYTES = 4
 # A program only declares these; the driver defines them.
-SHARED_GLOBAL, RECORD, SCRAMBLE = "shared", "record", "scramble"
+SHARED_GLOBAL, RECORD, SCRAMBLE, EXIT = "shared", "record", "scramble", "exit"
 
 
 def memref_type(shape: tuple[int | str, ...], element: str, layout: str = "") -> str:

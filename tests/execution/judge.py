@@ -1,7 +1,8 @@
 """Runs programs and their edits, and reports the edits that changed a result."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from tests.execution.edits import Edit, Rewriter
 from tests.execution.generator.programs import program_from_seed
@@ -30,6 +31,7 @@ class Report:
     changed: int = 0
     edits_run: int = 0
     faults: tuple[Fault, ...] = ()
+    kinds: Counter[str] = field(default_factory=Counter)  # of the edits that were run
 
     def __add__(self, other: "Report") -> "Report":
         return Report(
@@ -37,6 +39,7 @@ class Report:
             self.changed + other.changed,
             self.edits_run + other.edits_run,
             self.faults + other.faults,
+            self.kinds + other.kinds,
         )
 
 
@@ -73,17 +76,10 @@ def judge(programs: Mapping[int, str], rewriter: Rewriter) -> Report:
                 note = " [arguments may alias]" if edit.allows_aliasing else ""
                 faults.append(Fault(seed, edit.title + note, reason, text, edit.after))
         changed = any(edit.is_default_run and edit.after is not None for edit in offered[seed])
-        edits_run = sum(edit.after is not None for edit in edits)
-        report += Report(1, int(changed), edits_run, tuple(faults))
+        kinds = Counter(edit.kind for edit in edits if edit.after is not None)
+        report += Report(1, int(changed), kinds.total(), tuple(faults), kinds)
     return report
 
 
-def judge_seeds(seeds: Iterable[int], rewriter: Rewriter) -> Report:
-    return judge({seed: program_from_seed(seed) for seed in seeds}, rewriter)
-
-
-def find_faults(seeds: Iterable[int]) -> list[Fault]:
-    """The product's wrong edits on these programs. It runs in this process, so patches apply."""
-    from tests.execution.product import all_edits  # The peer is judged without the product.
-
-    return list(judge_seeds(seeds, all_edits).faults)
+def judge_seeds(seeds: Iterable[int], rewriter: Rewriter, focus: str | None = None) -> Report:
+    return judge({seed: program_from_seed(seed, focus) for seed in seeds}, rewriter)

@@ -6,7 +6,7 @@ from itertools import combinations
 _LOOPS = ("affine.for", "affine.parallel")
 _TOKEN = re.compile(
     r"//.*|[{}]|\b(?:affine\.(?:for|parallel)|(?:affine|memref)\.(?:vector_)?(?:load|store)"
-    r"|memref\.(?:alloca?|global)|func\.func)\b"
+    r"|memref\.(?:alloca?|global|copy)|func\.func)\b"
 )
 
 

@@ -1,8 +1,10 @@
 """Every call that the execution tests make into affine_lsp."""
 
 import logging
+import random
 import re
 import traceback
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -13,6 +15,8 @@ from affine_lsp.ir.document import Document
 from affine_lsp.syntax.spans import apply_splices
 from tests.execution.edits import Edit
 from tests.execution.probes import probes
+
+PLACES_PER_ACTION = 3  # at which actions are listed, for each action of a sample
 
 
 class _RaiseFailures(logging.Handler):
@@ -66,24 +70,44 @@ def fix_edits(text: str, *, allows_aliasing: bool = False) -> list[Edit]:
     return [] if edit.after == text else [edit]
 
 
+def _offered(document: Document, places: list[tuple[int, int]]) -> Iterator[tuple[str, object]]:
+    """Each enabled action once, under a title that has its line."""
+    seen = set()
+    for start, end in places:
+        for action in actions_in(document, start, end):
+            # An action on a whole function or module is the same wherever it is offered.
+            place = None if re.search(r"\ball\b", action.title) else action.span or start
+            if action.disabled is None and (action.title, place) not in seen:
+                seen.add((action.title, place))
+                yield f"{action.title} (line {document.lines.line_of(start) + 1})", action
+
+
+def _spread_over_kinds(offers: list[tuple[str, object]], dice: random.Random) -> list:
+    """In an order that has one of each kind before a second of any, so that rare kinds run too."""
+    turns = Counter()
+
+    def turn(offer: tuple[str, object]) -> int:
+        kind = Edit(offer[0], None).kind
+        turns[kind] += 1
+        return turns[kind]
+
+    return sorted(dice.sample(offers, len(offers)), key=turn)
+
+
 @_unguarded()
-def action_edits(text: str, *, allows_aliasing: bool = False) -> list[Edit]:
-    """The result of each enabled action, preferred or not, wherever it is offered."""
-    edits, seen = [], set()
+def action_edits(text: str, *, allows_aliasing: bool = False, limit: int | None = None):
+    """The results of enabled actions, preferred or not: all, or a sample that the text seeds."""
+    dice, places = random.Random(text), probes(text)
+    if limit:
+        places = dice.sample(places, min(len(places), PLACES_PER_ACTION * limit))
     try:
-        document = Document(text, _settings(allows_aliasing=allows_aliasing))
-        for start, end in probes(text):
-            line = text.count("\n", 0, start) + 1
-            for action in actions_in(document, start, end):
-                # An action on a whole function or module is the same wherever it is offered.
-                place = None if re.search(r"\ball\b", action.title) else action.span or start
-                if action.disabled is None and (action.title, place) not in seen:
-                    seen.add((action.title, place))
-                    title, apply = f"{action.title} (line {line})", partial(_applied, text, action)
-                    edits.append(_attempt(title, apply, allows_aliasing=allows_aliasing))
+        offers = list(_offered(Document(text, _settings(allows_aliasing=allows_aliasing)), places))
     except Exception:
-        edits.append(Edit("listing actions", None, traceback.format_exc(), allows_aliasing))
-    return edits
+        return [Edit("listing actions", None, traceback.format_exc(), allows_aliasing)]
+    return [
+        _attempt(title, partial(_applied, text, action), allows_aliasing=allows_aliasing)
+        for title, action in _spread_over_kinds(offers, dice)[:limit]
+    ]
 
 
 def fix_edits_either_way(text: str) -> list[Edit]:
@@ -93,6 +117,13 @@ def fix_edits_either_way(text: str) -> list[Edit]:
 def all_edits(text: str) -> list[Edit]:
     """`fix` and every action, with `assume-distinct-arguments` on and off."""
     actions = action_edits(text) + action_edits(text, allows_aliasing=True)
+    return fix_edits_either_way(text) + actions
+
+
+def sampled_edits(text: str, limit: int) -> list[Edit]:
+    """`fix` both ways, and `limit` actions; on one program in three, with arguments that alias."""
+    allows_aliasing = random.Random(text).random() < 1 / 3
+    actions = action_edits(text, allows_aliasing=allows_aliasing, limit=limit)
     return fix_edits_either_way(text) + actions
 
 

@@ -8,8 +8,8 @@ from typing import TypeVar
 
 from tests.execution import driver
 from tests.execution.driver import CHANNELS, INPUTS, Signature
-from tests.execution.instrument import with_checks, without_map_layouts
-from tests.execution.interface import ENTRY, RECORD, SCRAMBLE, SHARED_GLOBAL
+from tests.execution.instrument import TRAPPED, with_checks, without_map_layouts
+from tests.execution.interface import ENTRY, EXIT, RECORD, SCRAMBLE, SHARED_GLOBAL
 from tests.execution.mlir_tools import RUNNER, ToolFailed, mlir_opt, run_tool, runner_library
 
 BATCH_SIZE = 200
@@ -102,6 +102,7 @@ def _link(program: str, number: int, definitions: dict[str, str]) -> Signature:
     }
     own.pop(SHARED_GLOBAL, None)
     renamed = {name: f"{name}.{signature.element}" for name in (SHARED_GLOBAL, RECORD, SCRAMBLE)}
+    renamed[EXIT] = f"{EXIT}.stand_in"
     renamed |= {name: f"{name}.{number}" for name in own}
     # Most edits leave the helpers alone, so one that needs nothing else is compiled only once.
     for name, text in own.items():
@@ -157,9 +158,11 @@ def run_programs(texts: Iterable[str]) -> dict[str, Outputs | Failure]:
 def problem_with(outputs: Outputs | Failure, *, aliased: bool = True) -> str | None:
     if isinstance(outputs, Failure):
         return outputs.reason
-    for each, (*_, faults) in zip(INPUTS, outputs, strict=True):
+    for each, (*_, ending, faults) in zip(INPUTS, outputs, strict=True):
         if faults and (aliased or not each.aliased):
             return f"leaves its bounds or misuses a freed buffer on {each}"
+        if ending == TRAPPED and (aliased or not each.aliased):
+            return f"divides by zero on {each}"
     return None
 
 

@@ -4,19 +4,19 @@ func.func private @printI64(i64)
 func.func private @printNewline()
 
 // Indexed by: 0 the hash being built, 1 memory faults, 2 words of the arena in use,
-// 3 whether parallel loops run backwards.
-memref.global "private" @registers : memref<4xi64> = dense<0>
+// 3 whether parallel loops run backwards, 4 how the kernel ended.
+memref.global "private" @registers : memref<5xi64> = dense<0>
 memref.global "private" @arena : memref<1048576xi64> = uninitialized
 
 func.func private @get(%register: index) -> i64 {
-  %registers = memref.get_global @registers : memref<4xi64>
-  %value = memref.load %registers[%register] : memref<4xi64>
+  %registers = memref.get_global @registers : memref<5xi64>
+  %value = memref.load %registers[%register] : memref<5xi64>
   return %value : i64
 }
 
 func.func private @set(%register: index, %value: i64) {
-  %registers = memref.get_global @registers : memref<4xi64>
-  memref.store %value, %registers[%register] : memref<4xi64>
+  %registers = memref.get_global @registers : memref<5xi64>
+  memref.store %value, %registers[%register] : memref<5xi64>
   return
 }
 
@@ -60,6 +60,33 @@ func.func private @within(%index: index, %limit: index) -> index {
   call @fault_unless(%inside) : (i1) -> ()
   %harmless = arith.select %inside, %index, %zero : index
   return %harmless : index
+}
+
+// A kernel that ends early jumps back to its driver, so that the rest of the batch still runs.
+llvm.func @_setjmp(!llvm.ptr) -> i32 attributes {passthrough = ["returns_twice"]}
+llvm.func @_longjmp(!llvm.ptr, i32)
+llvm.mlir.global internal @resumption(dense<0> : tensor<128xi64>) : !llvm.array<128 x i64>
+
+// Endings: 0 a return, 1 a trap, 2 a failed assertion, and from 256 on an exit with its status.
+func.func private @end_unless(%goes_on: i1, %how: i64) {
+  %ending = arith.constant 4 : index
+  %one = arith.constant 1 : i32
+  scf.if %goes_on {
+  } else {
+    func.call @set(%ending, %how) : (index, i64) -> ()
+    %resumption = llvm.mlir.addressof @resumption : !llvm.ptr
+    llvm.call @_longjmp(%resumption, %one) : (!llvm.ptr, i32) -> ()
+  }
+  return
+}
+
+func.func private @exit.stand_in(%status: i32) {
+  %false = arith.constant false
+  %base = arith.constant 256 : i64
+  %wide = arith.extui %status : i32 to i64
+  %how = arith.addi %base, %wide : i64
+  call @end_unless(%false, %how) : (i1, i64) -> ()
+  return
 }
 
 func.func private @reorder(%turn: index, %lower: index, %upper: index, %step: index) -> index {

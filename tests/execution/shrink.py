@@ -29,28 +29,30 @@ def _size(text: str) -> tuple[int, int]:
     return text.count("\n"), len(text)
 
 
-def _shorter_programs(recipe: Recipe, tried: set[str]) -> Iterator[tuple[Recipe, str]]:
-    limit = _size(build_program(recipe))
+def _shorter_programs(
+    recipe: Recipe, tried: set[str], focus: str | None
+) -> Iterator[tuple[Recipe, str]]:
+    limit = _size(build_program(recipe, focus))
     for simpler in _simpler_recipes(recipe):
-        text = build_program(simpler)
+        text = build_program(simpler, focus)
         if _size(text) < limit and text not in tried:
             tried.add(text)
             yield simpler, text
 
 
-def shrink(seed: int, rewriter: Rewriter) -> Fault | None:
+def shrink(seed: int, rewriter: Rewriter, focus: str | None = None) -> Fault | None:
     """A fault like the seed's first, on a small program. None if the seed has no fault."""
     recipe = recipe_from_seed(seed)
-    faults = judge({seed: build_program(recipe)}, rewriter).faults
+    faults = judge({seed: build_program(recipe, focus)}, rewriter).faults
     if not faults:
         return None
     best, tried = faults[0], set()
-    candidates = _shorter_programs(recipe, tried)
+    candidates = _shorter_programs(recipe, tried, focus)
     while batch := list(islice(candidates, _CANDIDATES_PER_RUN)):
         report = judge({number: text for number, (_, text) in enumerate(batch)}, rewriter)
         # A wrong result must not shrink into a mere crash of the rewriter.
         alike = [fault for fault in report.faults if (fault.after is None) == (best.after is None)]
         if alike:
             best = min(alike, key=lambda fault: _size(fault.before))
-            candidates = _shorter_programs(batch[best.seed][0], tried)
+            candidates = _shorter_programs(batch[best.seed][0], tried, focus)
     return Fault(seed, best.title, best.reason, best.before, best.after)

@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.execution import driver
+from affine_lsp.transforms.forwarding import invariants
+from tests.execution import driver, product
 from tests.execution.edits import Edit
 from tests.execution.generator.programs import program_from_seed
 from tests.execution.interface import entry_parameters
@@ -77,6 +78,36 @@ WRONG_EDITS = {
         "does not run",
     ),
 }
+GUARDED = f"""
+func.func private @exit(i32)
+func.func @kernel({PARAMETERS}) {{
+  %zero = arith.constant 0 : index
+  %status = arith.constant 3 : i32
+  %fine = arith.cmpi ne, %n, %zero : index
+  cf.assert %fine, "%n is zero"
+  %bad = arith.cmpi eq, %m, %zero : index
+  scf.if %bad {{ func.call @exit(%status) : (i32) -> () }}
+  affine.store %status, %x[0] : memref<12xi32>
+  %q = arith.divsi %n, %m : index
+  return
+}}
+"""
+STORE = "affine.store %status, %x[0] : memref<12xi32>"
+WRONG_ENDINGS = {
+    "division above its check": ("%bad =", "%p = arith.remsi %n, %m : index %bad =", "divides"),
+    "store above an exit": ("%bad =", f"{STORE} %bad =", "different arguments on Input(n=5, m=0"),
+    "another status": (
+        "func.call @exit(%status)",
+        "%s = arith.constant 4 : i32 func.call @exit(%s)",
+        "different endings",
+    ),
+    "exit for assertion": (
+        "cf.assert",
+        "scf.if %fine {} else { func.call @exit(%status) : (i32) -> () } //",
+        "different endings",
+    ),
+    "no exit": ("scf.if %bad", "// ", "divides by zero"),
+}
 FORWARDED_PAST_Y = KERNEL.replace("@record(%again)", "@record(%first)")
 NORMALIZED = KERNEL.replace("8xi32, #tiles", "2x4xi32").replace("%tmp[7]", "%tmp[1, 3]")
 
@@ -84,7 +115,33 @@ NORMALIZED = KERNEL.replace("8xi32, #tiles", "2x4xi32").replace("%tmp[7]", "%tmp
 @pytest.fixture(scope="module")
 def outputs():
     wrong = [KERNEL.replace(old, new) for old, new, _ in WRONG_EDITS.values()]
-    return run_programs([KERNEL, FORWARDED_PAST_Y, NORMALIZED, *wrong])
+    wrong += [GUARDED.replace(old, new) for old, new, _ in WRONG_ENDINGS.values()]
+    return run_programs([KERNEL, GUARDED, FORWARDED_PAST_Y, NORMALIZED, *wrong])
+
+
+@pytest.mark.mlir
+@pytest.mark.parametrize("kind", WRONG_ENDINGS)
+def test_a_wrong_ending_is_caught(outputs, kind):
+    old, new, verdict = WRONG_ENDINGS[kind]
+    assert problem_with(outputs[GUARDED]) is None
+    found = difference(outputs[GUARDED], outputs[GUARDED.replace(old, new)], aliased=False)
+    assert found is not None
+    assert found.startswith(verdict)
+
+
+@pytest.mark.mlir
+def test_hoisting_above_an_exit_is_caught_in_generated_programs(monkeypatch):
+    monkeypatch.setattr(invariants, "may_not_return", lambda _: False)
+    report = judge_seeds(range(8), product.action_edits, "checked_invariant")
+    assert any(fault.reason.startswith("divides by zero") for fault in report.faults)
+
+
+def test_a_sample_of_actions_is_the_same_each_time_and_mixes_kinds():
+    text = next(t for t in map(program_from_seed, range(50)) if len(product.action_edits(t)) > 12)
+    sample = product.action_edits(text, limit=8)
+    assert sample == product.action_edits(text, limit=8)
+    assert len(sample) == 8
+    assert len({edit.kind for edit in sample}) > 2
 
 
 @pytest.mark.mlir
@@ -157,6 +214,9 @@ def sample():
         *("scf.if", "memref.dealloc", "memref.alloca", "memref.cast", "memref.subview", "\r\n"),
         *("arith.select", "memref.get_global", "memref.load", "memref.copy", "memref.dim"),
         *("call @record", "call @scramble", "call @helper", "#layout", "strided<", "// note"),
+        *("call @exit", "cf.assert", "arith.divsi", "arith.remui", "i32 to index", "#1", "x?x"),
+        *("expand_shape", "collapse_shape", "memref.transpose", "reinterpret_cast", "memref.view"),
+        *("scf.index_switch", "constant @table", 'dense<"0x', "memref<i32>"),
     ],
 )
 def test_programs_use(sample, construct):

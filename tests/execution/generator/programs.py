@@ -5,8 +5,8 @@ import random
 from hypothesis import strategies as st
 
 from tests.execution.generator import buffers, nests, statements
+from tests.execution.generator.catalogue import STEP_WEIGHTS, STEPS
 from tests.execution.generator.recipes import Dice, Recipe, recipe_from_seed, recipes
-from tests.execution.generator.steps import STEP_WEIGHTS
 from tests.execution.generator.writer import Buffer, File, Function
 from tests.execution.interface import ARGUMENT_SHAPES, ENTRY, VECTOR_SHAPE, entry_parameters
 
@@ -31,7 +31,8 @@ def _finish(out: Function, dice: Dice) -> str:
     return f" -> {type_}" if value else ""
 
 
-def build_program(recipe: Recipe) -> str:
+def build_program(recipe: Recipe, focus: str | None = None) -> str:
+    """`focus` names the first step, which the recipe otherwise picks."""
     style = Dice(recipe[0])
     file = File(
         element=style.pick(("i32", "i32", "f32")),
@@ -41,15 +42,17 @@ def build_program(recipe: Recipe) -> str:
         cosmetics=random.Random(style.below(256)),
     )
     in_module, has_bystander, has_crlf = style.chance(0.2), style.chance(0.4), style.chance(0.15)
+    file.crowded_share = 0.25 * style.chance(0.08)
     parameters = entry_parameters(file.element)
     arguments = [
         Buffer(name, shape, parameters[name], buffers.CALLER)
         for name, shape in reversed(ARGUMENT_SHAPES.items())
     ]
     out = Function(file, list(parameters), arguments)
-    for row in recipe[1:]:
+    for number, row in enumerate(recipe[1:]):
         dice = Dice(row)
-        dice.weighted(STEP_WEIGHTS)(out, dice)
+        step = dice.weighted(STEP_WEIGHTS)
+        (STEPS[focus] if focus and not number else step)(out, dice)
         if file.cosmetics.random() < 0.3:
             out.lines.append("")
     result = _finish(out, style)
@@ -64,8 +67,8 @@ def build_program(recipe: Recipe) -> str:
     return f"{aliases}{body}\n".replace("\n", "\r\n" if has_crlf else "\n")
 
 
-def program_from_seed(seed: int) -> str:
-    return build_program(recipe_from_seed(seed))
+def program_from_seed(seed: int, focus: str | None = None) -> str:
+    return build_program(recipe_from_seed(seed), focus)
 
 
 def programs() -> st.SearchStrategy[str]:

@@ -107,6 +107,15 @@ def store(out: Function, dice: Dice, point: Point, cell: Cell, value: str) -> No
     out.line(f"{dialect}.store {value}, {address}")
 
 
+def copy(out: Function, source: Buffer, target: Buffer) -> None:
+    out.line(f"memref.copy {source.name}, {target.name} : {source.type} to {target.type}")
+
+
+def as_element(out: Function, index: str) -> str:
+    word = out.value("word", f"arith.index_cast {index} : index to i32")
+    return word if out.element == "i32" else out.value("real", f"arith.sitofp {word} : i32 to f32")
+
+
 def combine(out: Function, dice: Dice, values: Sequence[str]) -> str:
     """A value that changes if the operands are swapped or the step is repeated."""
     integer = out.element == "i32"

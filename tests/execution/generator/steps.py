@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from tests.execution.generator import buffers, nests
+from tests.execution.generator import buffers, nests, views
 from tests.execution.generator import statements as write
 from tests.execution.generator.recipes import Dice
 from tests.execution.generator.spaces import N, Range, box, identity, space_within
@@ -11,7 +11,7 @@ from tests.execution.generator.writer import Buffer, Function
 from tests.execution.interface import LARGEST_SYMBOL, SCALAR_ARGUMENTS, SCRAMBLE
 
 
-def _writable(out: Function, dice: Dice) -> Buffer:
+def any_writable(out: Function, dice: Dice) -> Buffer:
     return write.pick_buffer(dice, write.whole_buffers(out, writable=True))
 
 
@@ -39,7 +39,7 @@ def _call(out: Function, helper: Function, arguments: list[Buffer], result: str 
 
 
 def consume_in_helper(out: Function, dice: Dice, source: Buffer) -> None:
-    arguments = [source, _writable(out, dice)]
+    arguments = [source, any_writable(out, dice)]
     helper = _helper(out, arguments)
     nests.consume(helper, dice, *helper.buffers)
     if dice.chance(0.3):
@@ -49,7 +49,7 @@ def consume_in_helper(out: Function, dice: Dice, source: Buffer) -> None:
 
 
 def _produce_in_helper(out: Function, dice: Dice, shape: tuple[int, ...], layout: str) -> Buffer:
-    arguments = [_writable(out, dice)]
+    arguments = [any_writable(out, dice)]
     helper = _helper(out, arguments)
     made = nests.produce(helper, dice, buffers.allocate(helper, dice, shape, layout))
     helper.line(f"return {made.name} : {made.type}")
@@ -59,7 +59,7 @@ def _produce_in_helper(out: Function, dice: Dice, shape: tuple[int, ...], layout
 
 
 def _scramble(out: Function, buffer: Buffer) -> None:
-    view = buffers.cast(out, buffer)
+    view = views.cast(out, buffer)
     out.file.declarations[SCRAMBLE] = f"func.func private @{SCRAMBLE}({view.type})"
     out.line(f"func.call @{SCRAMBLE}({view.name}) : ({view.type}) -> ()")
 
@@ -78,7 +78,7 @@ def _scf_loop(out: Function, dice: Dice, buffer: Buffer) -> None:
 def interlude(out: Function, dice: Dice, subject: Buffer) -> None:
     """Ops between two nests, which often touch what the nests do."""
     if subject.written or dice.chance(0.4):
-        subject = _writable(out, dice)
+        subject = any_writable(out, dice)
     cell = write.cell_of(dice, Point(), subject)
     twins = [
         other
@@ -97,9 +97,9 @@ def interlude(out: Function, dice: Dice, subject: Buffer) -> None:
         case "copy" if twins:
             twin = dice.pick(twins)
             source, target = dice.pick(((subject, twin), (twin, subject)))
-            out.line(f"memref.copy {source.name}, {target.name} : {source.type} to {target.type}")
+            write.copy(out, source, target)
         case "alias":
-            alias = buffers.add_alias(out, dice, subject)
+            alias = views.add_alias(out, dice, subject)
             if alias.writable:
                 nests.update(out, dice, alias)
         case "scf":
@@ -142,7 +142,7 @@ def _temporary(out: Function, dice: Dice, *, with_layout: bool) -> tuple[Buffer,
     return buffer, kind != "stack"
 
 
-def _use(out: Function, dice: Dice, source: Buffer) -> None:
+def use(out: Function, dice: Dice, source: Buffer) -> None:
     has_layout = "," in source.type
     kinds = {"map": 12, "fold": 3, "chain": 3, "call": 8 if has_layout else 1, "vector": 1}
     match dice.weighted(kinds | {"alias": 1, "scf": 1}):
@@ -160,7 +160,7 @@ def _use(out: Function, dice: Dice, source: Buffer) -> None:
         case "vector" if not source.written and nests.has_vectors(source):
             nests.vector_loop(out, dice, source)
         case "alias" if not source.written:
-            nests.consume(out, dice, buffers.add_alias(out, dice, source))
+            nests.consume(out, dice, views.add_alias(out, dice, source))
         case "scf":
             with out.region("scf.if %flag"):
                 nests.consume(out, dice, source)
@@ -173,7 +173,7 @@ def through_temporary(out: Function, dice: Dice, *, with_layout: bool = False) -
     for _ in range(dice.weighted({1: 16, 2: 3, 0: 1})):
         if dice.chance(0.25):
             interlude(out, dice, buffer)
-        _use(out, dice, buffer)
+        use(out, dice, buffer)
     match dice.pick(("never", "now", "last")) if on_heap else "never":
         case "now":
             out.free(buffer)
@@ -186,13 +186,13 @@ def through_layout(out: Function, dice: Dice) -> None:
 
 
 def through_existing_buffer(out: Function, dice: Dice) -> None:
-    buffer = _writable(out, dice)
+    buffer = any_writable(out, dice)
     dice.pick((nests.produce, nests.update, nests.update, nests.reduce_in_memory))(
         out, dice, buffer
     )
     if dice.chance(0.25):
         interlude(out, dice, buffer)
-    _use(out, dice, buffer)
+    use(out, dice, buffer)
 
 
 def siblings(out: Function, dice: Dice) -> None:
@@ -203,7 +203,7 @@ def siblings(out: Function, dice: Dice) -> None:
 
 def forwarding(out: Function, dice: Dice) -> None:
     if dice.chance(0.4):
-        buffers.add_alias(out, dice)
+        views.add_alias(out, dice)
     shape = () if dice.chance(0.2) else buffers.any_shape(dice)
     with write.loops(out, space_within(dice, shape)) as point:
         write.reuse(out, dice, point)
@@ -211,7 +211,7 @@ def forwarding(out: Function, dice: Dice) -> None:
 
 def overwriting(out: Function, dice: Dice) -> None:
     """Two nests write one buffer; the second may cover the first or fall short."""
-    buffer = _writable(out, dice)
+    buffer = any_writable(out, dice)
     target = Cell(buffer, identity(len(buffer.shape)))
     nests.assign(out, dice, space_within(dice, buffer.shape, 0.2), target, [], one_to_one=True)
     if dice.chance(0.3):
@@ -227,31 +227,3 @@ def vectors(out: Function, dice: Dice) -> None:
     nests.vector_loop(out, dice, buffer)
     if dice.chance(0.5):
         dice.pick((nests.vector_loop, nests.consume))(out, dice, buffer)
-
-
-def enclosed(out: Function, dice: Dice) -> None:
-    """A step inside a time loop or a branch."""
-    kind = dice.pick(("affine.for", "affine.for", "scf.for", "scf.if", "affine.if"))
-    if kind == "scf.for":
-        bounds = f"{out.constant(0, 'index')} to %n step {out.constant(2, 'index')}"
-    else:
-        bounds = f"0 to {dice.pick(('2', '%m'))}"
-    with out.scope():
-        if kind.endswith("for"):
-            header = f"{kind} {out.fresh('time', may_number=False)} = {bounds}"
-        else:
-            header = "scf.if %flag" if kind == "scf.if" else write.guard(out, dice, Point())
-        with out.region(header):
-            dice.pick((through_temporary, through_existing_buffer, forwarding))(out, dice)
-
-
-STEP_WEIGHTS = {
-    through_temporary: 10,
-    through_layout: 5,
-    through_existing_buffer: 4,
-    forwarding: 6,
-    siblings: 1,
-    overwriting: 2,
-    vectors: 2,
-    enclosed: 2,
-}

@@ -34,6 +34,7 @@ class File:
     indent: str
     # Cosmetic choices have their own source, so that they use up none of a recipe.
     cosmetics: random.Random
+    crowded_share: float = 0  # of ops that stand on the line of the one before
     aliases: dict[str, str] = field(default_factory=dict)
     declarations: dict[str, str] = field(default_factory=dict)
     serial: Iterator[int] = field(default_factory=lambda: count(1))
@@ -90,11 +91,21 @@ class Function:
     def line(self, text: str) -> None:
         margin = self.file.indent * self.depth
         roll = self.file.cosmetics.random()
+        if roll > 1 - self.file.crowded_share:
+            self.continue_line(text)
+            return
         if roll < self.file.comment_share / 2:
             self.lines.append(f"{margin}// note {next(self.file.serial)}.")
         elif roll < self.file.comment_share:
             text += f"  // note {next(self.file.serial)}."
         self.lines.append(margin + text)
+
+    def continue_line(self, text: str) -> None:
+        """Puts an op on the line of the last one, unless a comment ends that."""
+        if self.lines and self.lines[-1] and "//" not in self.lines[-1]:
+            self.lines[-1] += f"  {text}"
+        else:
+            self.lines.append(self.file.indent * self.depth + text)
 
     def value(self, hint: str, op: str) -> str:
         name = self.fresh(hint)

@@ -1,0 +1,58 @@
+"""All the steps that a kernel can be made of, and how often each is picked."""
+
+from tests.execution.generator import branches, endings, indexing, lowered, statements, steps
+from tests.execution.generator.recipes import Dice
+from tests.execution.generator.statements import Point
+from tests.execution.generator.writer import Function
+
+_ENCLOSED_WEIGHTS = {
+    steps.through_temporary: 3,
+    steps.through_existing_buffer: 3,
+    steps.forwarding: 3,
+    lowered.through_view: 1,
+    lowered.through_copy: 2,
+    branches.stored_in_arms: 1,
+}
+
+
+def enclosed(out: Function, dice: Dice) -> None:
+    """A step inside a time loop or a branch."""
+    kind = dice.pick(("affine.for", "affine.for", "scf.for", "scf.if", "affine.if"))
+    if kind == "scf.for":
+        bounds = f"{out.constant(0, 'index')} to %n step {out.constant(2, 'index')}"
+    else:
+        bounds = f"0 to {dice.pick(('2', '%m'))}"
+    with out.scope():
+        if kind.endswith("for"):
+            header = f"{kind} {out.fresh('time', may_number=False)} = {bounds}"
+        else:
+            header = "scf.if %flag" if kind == "scf.if" else statements.guard(out, dice, Point())
+        with out.region(header):
+            dice.weighted(_ENCLOSED_WEIGHTS)(out, dice)
+
+
+STEP_WEIGHTS = {
+    steps.through_temporary: 16,
+    steps.through_layout: 8,
+    steps.through_existing_buffer: 6,
+    steps.forwarding: 8,
+    steps.siblings: 2,
+    steps.overwriting: 3,
+    steps.vectors: 3,
+    enclosed: 4,
+    endings.checked_division: 2,
+    endings.checked_invariant: 2,
+    indexing.cast_offset: 2,
+    indexing.grouped_subscripts: 2,
+    indexing.two_totals: 1,
+    indexing.across_rows: 1,
+    indexing.crowded_line: 1,
+    lowered.through_view: 5,
+    lowered.through_pool: 3,
+    lowered.through_copy: 5,
+    lowered.constant_table: 2,
+    lowered.scratch_cell: 2,
+    lowered.part_read: 2,
+    branches.stored_in_arms: 3,
+}
+STEPS = {step.__name__: step for step in STEP_WEIGHTS}
