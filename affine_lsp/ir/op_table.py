@@ -39,9 +39,22 @@ class Trait(Flag):
     DIVIDES = auto()  # traps if its second operand is 0
     SIGNED = auto()  # and also on dividing the least integer by -1
     MAY_NOT_RETURN = auto()
+    ASSERTS = auto()  # ends the program unless its operand holds
+    # Values.
+    CONSTANT = auto()
+    CASTS_INDEX = auto()  # to or from an integer, keeping the sign
+    MINIMUM = auto()  # of signed integers
+    MAXIMUM = auto()
+    SELECTS = auto()
+    SIZE_OF_AXIS = auto()
+    NAMES_FUNCTION = auto()  # which anyone may then call
     # Memory.
+    NAMES_GLOBAL = auto()
     VIEW = auto()  # its result shares memory with its first operand
     RENAMING_VIEW = auto()  # cell for cell
+    FROM_BASE = auto()  # counts from the allocation's start, whatever its operand's layout is
+    RETYPES = auto()  # has other elements than its operand, and a base of its own
+    AT_BYTE_OFFSET = auto()  # which its second operand gives
     INSPECTS = auto()  # takes a memref only for its shape
     ONLY_READS = auto()
     MOVES_VECTOR = auto()  # loads or stores several consecutive cells
@@ -85,8 +98,8 @@ def _accumulates(name: str, combiner: str, operand: int | None = None) -> dict[s
     return {name: OpFacts(Effect.NONE, _NO_TRAITS, Accumulation(combiner, operand))}
 
 
-_COMBINERS = """addf addi mulf muli andi ori xori maxf maximumf maxnumf maxsi maxui minf minimumf
-    minnumf minsi minui"""
+_COMBINERS = """addf addi mulf muli andi ori xori maxf maximumf maxnumf maxui minf minimumf
+    minnumf minui"""
 
 # A later row replaces an earlier one.
 OPS: dict[str, OpFacts] = {
@@ -105,8 +118,8 @@ OPS: dict[str, OpFacts] = {
     **_pure(Trait.MAY_TRAP, "math.ipowi tensor.extract tensor.dim"),
     **_pure(
         _NO_TRAITS,
-        """affine.apply affine.min affine.max affine.linearize_index affine.delinearize_index
-        memref.get_global memref.global memref.atomic_yield scf.reduce scf.reduce.return
+        """affine.apply affine.linearize_index affine.delinearize_index
+        memref.global memref.atomic_yield scf.reduce scf.reduce.return
         scf.forall.in_parallel linalg.yield linalg.index llvm.mlir.undef llvm.mlir.constant
         llvm.mlir.zero llvm.mlir.poison ub.poison vector.broadcast vector.splat vector.extract
         vector.insert vector.extractelement vector.insertelement vector.fma vector.reduction
@@ -118,7 +131,16 @@ OPS: dict[str, OpFacts] = {
         complex.re complex.im complex.create complex.constant complex.abs complex.neg
         gpu.thread_id gpu.block_id gpu.block_dim gpu.grid_dim tensor.empty""",
     ),
+    **_pure(Trait.CONSTANT, "arith.constant"),
+    **_pure(Trait.CASTS_INDEX, "arith.index_cast"),
+    **_pure(Trait.MINIMUM, "affine.min"),
+    **_pure(Trait.MAXIMUM, "affine.max"),
+    "arith.minsi": OpFacts(Effect.NONE, Trait.MINIMUM, Accumulation("arith.minsi")),
+    "arith.maxsi": OpFacts(Effect.NONE, Trait.MAXIMUM, Accumulation("arith.maxsi")),
+    **_pure(Trait.SELECTS, "arith.select"),
+    **_pure(Trait.NAMES_GLOBAL, "memref.get_global"),
     # Control.
+    **_rows(Effect.UNKNOWN, Trait.MAY_NOT_RETURN | Trait.ASSERTS, "cf.assert"),
     **_pure(Trait.ISOLATED, "func.func builtin.module"),
     **_pure(Trait.STRUCTURED | Trait.AFFINE_LOOP, "affine.for"),
     **_pure(Trait.STRUCTURED | Trait.AFFINE_LOOP | Trait.CONCURRENT, "affine.parallel"),
@@ -132,16 +154,19 @@ OPS: dict[str, OpFacts] = {
     **_pure(Trait.TERMINATOR | Trait.RETURN | Trait.NORMALIZABLE, "func.return"),
     **_rows(Effect.UNKNOWN, Trait.TERMINATOR, "cf.switch"),
     **_rows(Effect.CALL, Trait.NORMALIZABLE, "func.call"),
+    **_rows(Effect.UNKNOWN, Trait.NAMES_FUNCTION, "func.constant"),
     # Views.
     **_pure(_RENAMES | Trait.NORMALIZABLE, "memref.cast memref.memory_space_cast"),
     **_pure(_RENAMES, "memref.assume_alignment"),
-    **_pure(Trait.VIEW | Trait.NORMALIZABLE, "memref.reinterpret_cast"),
+    **_pure(Trait.VIEW | Trait.FROM_BASE | Trait.NORMALIZABLE, "memref.reinterpret_cast"),
+    **_pure(Trait.VIEW | Trait.RETYPES | Trait.AT_BYTE_OFFSET, "memref.view"),
+    **_pure(Trait.VIEW | Trait.RETYPES, "vector.type_cast"),
     **_pure(
         Trait.VIEW,
-        """memref.subview memref.view memref.transpose memref.expand_shape memref.collapse_shape
-        memref.extract_strided_metadata std.subview vector.type_cast""",
+        """memref.subview memref.transpose memref.expand_shape memref.collapse_shape
+        memref.extract_strided_metadata std.subview""",
     ),
-    **_pure(Trait.INSPECTS | Trait.NORMALIZABLE, "memref.dim"),
+    **_pure(Trait.INSPECTS | Trait.SIZE_OF_AXIS | Trait.NORMALIZABLE, "memref.dim"),
     **_pure(Trait.INSPECTS, "memref.rank"),
     # Memory.
     **_rows(Effect.LOAD, Trait.NORMALIZABLE, "affine.load memref.load"),
@@ -267,9 +292,9 @@ def is_speculatable(op: Op) -> bool:
         return False
     if isinstance(op.data, Computed):
         return not any(map(may_divide_by_zero, op.data.exprs))
-    if op.name == "memref.dim":  # a computed axis may be one that it lacks
+    if has_trait(op, Trait.SIZE_OF_AXIS):  # a computed axis may be one that it lacks
         axis = op.uses[-1].value.op
-        return axis is not None and axis.name == "arith.constant"
+        return axis is not None and has_trait(axis, Trait.CONSTANT)
     return op.name != "affine.delinearize_index"
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
 from typing import Literal
 
 import islpy as isl
@@ -12,7 +13,14 @@ import islpy as isl
 from affine_lsp.ir.document import Document
 from affine_lsp.ir.memo import memoized
 from affine_lsp.ir.memory.access_index import access_index_of
-from affine_lsp.ir.memory.accesses import Access, Doubt, accesses_in, all_accesses, are_apart
+from affine_lsp.ir.memory.accesses import (
+    Access,
+    Doubt,
+    accesses_in,
+    all_accesses,
+    are_apart,
+    during,
+)
 from affine_lsp.ir.memory.aliasing import may_alias
 from affine_lsp.ir.memory.buffers import Buffer
 from affine_lsp.ir.memory.domains import body_domain, domain_of
@@ -20,7 +28,7 @@ from affine_lsp.ir.ops import Op, Value
 from affine_lsp.polyhedral.budget import OutOfBudget, budget, next_step, spend
 from affine_lsp.polyhedral.conflicts import by_depth, doubt_between, shared_depth
 from affine_lsp.polyhedral.expressions import IN, OUT, PARAM, to_int
-from affine_lsp.polyhedral.relations import relation_of
+from affine_lsp.polyhedral.relations import AccessRelation, relation_of
 from affine_lsp.polyhedral.witnesses import Witness, witness_of
 
 Kind = Literal["flow", "anti", "output"]
@@ -37,6 +45,7 @@ class Dependence:
     sink: Access
     depth: int  # of the loop that carries it, from 1; one more than `shared` for none
     pairs: isl.Map
+    ends: tuple[AccessRelation, AccessRelation]  # of the two, as they are at that depth
 
     @property
     def kind(self) -> Kind:
@@ -44,7 +53,7 @@ class Dependence:
 
     @property
     def shared(self) -> int:
-        return shared_depth(relation_of(self.source), relation_of(self.sink))
+        return shared_depth(*self.ends)
 
     @property
     def carrier(self) -> Op | None:
@@ -52,14 +61,15 @@ class Dependence:
 
     @property
     def doubt(self) -> Doubt | None:
-        return doubt_between(relation_of(self.source), relation_of(self.sink))
+        return doubt_between(*self.ends)
 
     @property
     def is_unavoidable(self) -> bool:
         """Whether it is certain, and for large sizes does not hang on the value of a symbol."""
+        source, sink = (end.access for end in self.ends)
         return not self.doubt and not any(
             isinstance(atom, Value) and atom not in access.domain.variables
-            for access, other in ((self.source, self.sink), (self.sink, self.source))
+            for access, other in ((source, sink), (sink, source))
             for mine, theirs in zip(access.cells or (), other.cells or ())
             if mine and theirs
             for atom in (mine - theirs).variables()
@@ -81,7 +91,7 @@ class Dependence:
         return tuple((_finite(low), _finite(high)) for low, high in ends)
 
     def witness(self) -> Witness:
-        return witness_of(relation_of(self.source), relation_of(self.sink), self.pairs)
+        return witness_of(*self.ends, self.pairs)
 
 
 def _finite(value: isl.Val) -> int | None:
@@ -90,9 +100,16 @@ def _finite(value: isl.Val) -> int | None:
 
 def dependences_between(source: Access, sink: Access, outer: int = 0) -> Iterator[Dependence]:
     """For two accesses whose buffers may alias."""
-    if source.writes or sink.writes:
-        for depth, pairs in by_depth(relation_of(source), relation_of(sink), outer):
-            yield Dependence(source, sink, depth, pairs)
+    if not (source.writes or sink.writes):
+        return
+    # A dependence at one depth lies within an iteration of the loops above, whose values are fixed.
+    shared = sum(a is b for a, b in zip(source.domain.variables, sink.domain.variables))
+    levels = range(min(outer, shared), shared + 1)
+    for forms, run in groupby(levels, lambda k: (during(source, k), during(sink, k))):
+        above, ends = list(run), (relation_of(forms[0]), relation_of(forms[1]))
+        for depth, pairs in by_depth(*ends, above[0]):
+            if depth <= above[-1] + 1:
+                yield Dependence(source, sink, depth, pairs, ends)
 
 
 def possible_sinks(source: Access) -> Iterator[Access]:

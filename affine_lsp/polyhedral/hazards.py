@@ -33,11 +33,11 @@ def overrun_of(access: Access) -> Overrun | None:
     memref, subscripts, domain = access.memref, access.subscripts, access.domain
     if not access.is_transfer or memref is None or subscripts is None or domain.opaque_control:
         return None
-    kind, first_lane = memref.type, len(subscripts) - len(access.lanes)
+    kind, first_lane = memref.type, len(subscripts) - len(access.axis_lanes)
     if not isinstance(kind, MemRef) or len(kind.shape or ()) != len(subscripts):
         return None
     for axis, (index, size) in enumerate(zip(subscripts, kind.shape or ())):
-        width = access.lanes[axis - first_lane].const if axis >= first_lane else 1
+        width = access.axis_lanes[axis - first_lane].const if axis >= first_lane else 1
         ends = index.interval(domain.ranges)
         if ends and ends[0] >= 0 and size is not None and ends[1] + width <= size:
             continue

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import islpy as isl
 
 from affine_lsp.ir.affine import Atom, Expr, constant, spelling_of
-from affine_lsp.ir.memory.accesses import Lane
 from affine_lsp.polyhedral.budget import next_step
 from affine_lsp.polyhedral.expressions import PARAM, SET, to_int, to_val
 from affine_lsp.polyhedral.points import Params
@@ -62,9 +61,7 @@ def _instance(touch: AccessRelation, values: list[int], symbols: Mapping[Atom, i
 
     access, cell = touch.access, None
     if access.subscripts is not None:
-        first = len(access.subscripts) - len(access.lanes)
-        lanes = (known.get(Lane(k - first), 0) for k in range(len(access.subscripts)))
-        cell = tuple(evaluate(start + lane) for start, lane in zip(access.subscripts, lanes))
+        cell = tuple(map(evaluate, access.element_subscripts))
     iteration = {spelling_of(v): known[v] for v in touch.variables[: touch.depth]}
     return Instance(iteration, cell, {spelling_of(a): value for a, value in symbols.items()})
 

@@ -48,7 +48,7 @@ def _footprint(accesses: list[Access], outer: int) -> str:
     text = f"{' and '.join(verbs)} {name}"
     if kind is None:
         return text
-    footprint, element = footprint_of(accesses, outer), kind.element.bytes
+    footprint, element = footprint_of(accesses, outer), first.cell_bytes
     if footprint.cells is None:
         return f"{text}: how much is known only at run time"
     cells = f"{footprint.cells:,} cell{'s' * (footprint.cells != 1)}"

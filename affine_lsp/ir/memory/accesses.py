@@ -12,16 +12,19 @@ from typing import Any
 from affine_lsp.ir.affine import Atom, Expr, Interval, constant, variable
 from affine_lsp.ir.memo import memoized
 from affine_lsp.ir.memory.aliasing import has_distinct_arguments
-from affine_lsp.ir.memory.buffers import WORLD, Buffer, Origin, view_of
+from affine_lsp.ir.memory.buffers import WORLD, Buffer, Origin, View, view_of
 from affine_lsp.ir.memory.compose import compose, extent_of
-from affine_lsp.ir.memory.domains import Domain, domains_in, is_invariant, is_transparent
+from affine_lsp.ir.memory.domains import Domain, domain_of, domains_in, is_invariant, is_transparent
 from affine_lsp.ir.memory.escapes import callee_of, summary_of, touched_operands
 from affine_lsp.ir.memory.inequalities import congruence, is_nonnegative
 from affine_lsp.ir.memory.injectivity import has_opaque_symbols, shared_addresses
+from affine_lsp.ir.memory.pools import part_size
 from affine_lsp.ir.op_table import Effect, Trait, effect_of, has_trait, is_pure, reaches_any_memory
 from affine_lsp.ir.ops import Block, Indexing, Op, Value
 from affine_lsp.ir.types import MemRef, Strided, Type, Vector
 from affine_lsp.ir.verifier.affine_rules import is_induction_variable
+
+_PRECISE = (Effect.LOAD, Effect.STORE, Effect.COPY)
 
 
 class Doubt(Enum):
@@ -51,11 +54,16 @@ class Access:
     writes: bool
     memref: Value | None = None  # as the op names it
     subscripts: tuple[Expr, ...] | None = None  # composed, in the memref's own terms
-    lanes: tuple[Expr, ...] = ()  # how many along each axis
+    lanes: tuple[Expr, ...] = ()  # how many along each of the last axes, then of any `parts`
     cells: tuple[Expr | None, ...] | None = None  # in the buffer; None for "any"
     box: tuple[Interval | None, ...] = ()  # holds those cells
     residues: tuple[tuple[int, int, int], ...] = ()  # axes whose cells have a modulus and remainder
     doubt: Doubt | None = Doubt.EFFECT
+    # In a pool of bytes, an element is this many cells, each of `part_size` bytes. If it is
+    # several, the last lane counts them.
+    parts: int = 1
+    part_size: int | None = None
+    _during: dict[int, Access] | None = None
     relation: Any = None  # where the polyhedral layer keeps its own form of it
 
     @property
@@ -74,6 +82,24 @@ class Access:
     @property
     def moved_type(self) -> Type | None:
         return self.op.uses[0].type if self.writes else self.op.result_types[0]
+
+    @property
+    def axis_lanes(self) -> tuple[Expr, ...]:
+        """The lanes that go along the memref's axes."""
+        return self.lanes[:-1] if self.parts > 1 else self.lanes
+
+    @property
+    def element_subscripts(self) -> tuple[Expr, ...]:
+        """Those of each element that is moved, over the lanes."""
+        subscripts = self.subscripts or ()
+        first = len(subscripts) - len(self.axis_lanes)
+        moving = (start + variable(Lane(k)) for k, start in enumerate(subscripts[first:]))
+        return (*subscripts[:first], *moving)
+
+    @property
+    def cell_bytes(self) -> int | None:
+        kind = self.buffer.type
+        return self.part_size or (kind.element.bytes if kind else None)
 
     @property
     def only_cell(self) -> tuple[int, ...] | None:
@@ -138,19 +164,12 @@ def _at_last_lanes(expr: Expr, lanes: tuple[Expr, ...]) -> Expr:
     return expr.substitute(lambda atom: lanes[atom.axis] - 1 if isinstance(atom, Lane) else None)
 
 
-def _element_subscripts(subscripts: tuple[Expr, ...], lanes: tuple[Expr, ...]) -> tuple[Expr, ...]:
-    """Those of each element that is moved: the lanes count along the last axes."""
-    first = len(subscripts) - len(lanes)
-    moving = (start + variable(Lane(k)) for k, start in enumerate(subscripts[first:]))
-    return (*subscripts[:first], *moving)
-
-
 def is_in_bounds(access: Access) -> bool:
     """Whether every subscript is proven to lie within the memref that the op names."""
     memref, subscripts, domain = access.memref, access.subscripts, access.domain
     if memref is None or subscripts is None:
         return False
-    lasts = (_at_last_lanes(e, access.lanes) for e in _element_subscripts(subscripts, access.lanes))
+    lasts = (_at_last_lanes(expr, access.lanes) for expr in access.element_subscripts)
     return all(
         is_nonnegative(first, domain) and is_nonnegative(extent_of(memref, axis) - last - 1, domain)
         for axis, (first, last) in enumerate(zip(subscripts, lasts))
@@ -159,7 +178,7 @@ def is_in_bounds(access: Access) -> bool:
 
 def _stays_in_row(access: Access, cell: Expr, extent: Expr) -> bool:
     """Given that the vector's first element is in the row, whether its last is."""
-    if not any(isinstance(atom, Lane) for atom in cell.terms):
+    if not any(isinstance(atom, Lane) for atom in cell.variables()):
         return True
     last = _at_last_lanes(cell, access.lanes)
     first = cell.substitute(lambda atom: constant(0) if isinstance(atom, Lane) else None)
@@ -180,16 +199,28 @@ def _may_wrap(access: Access, cells: tuple[Expr, ...], kind: MemRef) -> bool:
     )
 
 
+def _cells_through(view: View, access: Access, memref: Value) -> tuple[Expr, ...]:
+    cells = view.locate(access.element_subscripts)
+    if view.width > 1:
+        access.part_size = part_size(memref)
+        access.parts = view.width // access.part_size
+        if access.parts > 1:
+            cells = (cells[0] + variable(Lane(len(access.lanes))) * access.part_size,)
+            access.lanes += (constant(access.parts),)
+    return cells
+
+
 def _located(
     access: Access, memref: Value, subscripts: tuple[Expr, ...], lanes: tuple[Expr, ...]
 ) -> Access:
-    domain, kind = access.domain, access.buffer.type
+    domain, kind, view = access.domain, access.buffer.type, view_of(memref)
     access.subscripts, access.lanes = subscripts, lanes
-    ranges = domain.ranges
-    if lanes:
-        subscripts = _element_subscripts(subscripts, lanes)
-        ranges = ranges | {Lane(k): (0, n.const - 1) for k, n in enumerate(lanes) if not n.terms}
-    cells = view_of(memref).locate(subscripts)
+    cells, ranges = _cells_through(view, access, memref), domain.ranges
+    if access.lanes:
+        counts = enumerate(access.lanes)
+        ranges = ranges | {Lane(k): (0, n.const - 1) for k, n in counts if not n.terms}
+    if view.cells:
+        cells = tuple(cell.simplified(ranges) for cell in cells)
     if kind is None or len(cells) != len(kind.shape or ()):
         return access
     if not _has_known_layout(kind) and not has_assumed_layout(access.buffer):
@@ -204,7 +235,7 @@ def _located(
         values = filter(None, map(domain.varying_value, cells))
         varies = any(map(_comes_from_data, values))
         access.doubt = Doubt.DATA if varies else Doubt.SUBSCRIPT
-    if access.buffer.origin is not Origin.LOCAL and allocation_depth(access):
+    if access.buffer.origin is not Origin.LOCAL and allocation_depth(access) > domain.fixed:
         access.doubt = access.doubt or Doubt.ALIAS
     elif kind.layout is None:
         access.box = tuple(cell.interval(ranges) if cell else None for cell in known)
@@ -249,6 +280,28 @@ def _precise(op: Op, access: Access, memref: Value) -> Access:
     return access
 
 
+def during(access: Access, outer: int) -> Access:
+    """The access as it is within one iteration of the `outer` outermost loops around it.
+
+    What those loops load or compute is then a parameter, so the result may be exact where the
+    access is not. Compare it only with accesses in the same iteration of those loops.
+    """
+    is_exact = not access.doubt and not access.domain.opaque_control
+    if is_exact or not outer or access.memref is None or access.domain.fixed == outer:
+        return access
+    if effect_of(access.op) not in _PRECISE:
+        return access
+    known = access._during = access._during or {}
+    if outer not in known:
+        domain, memref = access.domain.during(outer), access.memref
+        fresh = Access(access.op, domain, access.buffer, access.writes, memref)
+        fresh = _precise(access.op, fresh, memref)
+        is_same = (fresh.cells, fresh.doubt) == (access.cells, access.doubt)
+        is_same &= domain.opaque_control is access.domain.opaque_control
+        known[outer] = access if is_same else fresh
+    return known[outer]
+
+
 def _own_accesses(op: Op, domain: Domain) -> Iterator[Access]:
     effect = effect_of(op)
     if effect is Effect.NONE:
@@ -264,8 +317,7 @@ def _own_accesses(op: Op, domain: Domain) -> Iterator[Access]:
             yield from (Access(op, domain, target, writes) for target in shared)
     for memref, writes in touched:
         access = Access(op, domain, view_of(memref).buffer, writes, memref)
-        is_precise = effect in (Effect.LOAD, Effect.STORE, Effect.COPY)
-        yield _precise(op, access, memref) if is_precise else access
+        yield _precise(op, access, memref) if effect in _PRECISE else access
     if has_unknown_effects:
         yield Access(op, domain, WORLD, False)
         yield Access(op, domain, WORLD, True)
@@ -319,6 +371,12 @@ def accesses_in(op: Op) -> Sequence[Access]:
     top = op.top
     accesses = accesses_by_frame(top)[domains_in(top)[op.block].frame]
     return accesses if op is top else within(accesses, op.start, op.end)
+
+
+def accesses_during(op: Op) -> list[Access]:
+    """Like `accesses_in`, for one run of the op: whatever is fixed while it runs is a parameter."""
+    outer = len(domain_of(op).levels)
+    return [during(access, outer) for access in accesses_in(op)]
 
 
 def all_accesses(top: Op) -> list[Access]:

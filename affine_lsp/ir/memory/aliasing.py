@@ -6,13 +6,13 @@ from affine_lsp.ir.memo import memoized
 from affine_lsp.ir.memory.buffers import (
     Buffer,
     Origin,
-    View,
     may_hold_memory,
     roots_of,
     view_of,
 )
 from affine_lsp.ir.memory.escapes import capturer_of, summary_of
-from affine_lsp.ir.memory.injectivity import has_opaque_symbols
+from affine_lsp.ir.memory.injectivity import has_opaque_symbols, is_injective
+from affine_lsp.ir.op_table import Trait, has_trait
 from affine_lsp.ir.ops import Op, Value
 from affine_lsp.ir.symbols import function_of, symbol_users
 from affine_lsp.ir.types import MemRef
@@ -80,7 +80,7 @@ def aliasing_call(function: Op) -> Op | None:
                 if may_hold_memory(use.value.type)
             ]
             repeats = any(_may_repeat_cells(use.value) for use in call.uses)
-            if call.name == "func.constant" or repeats or _overlap(passed, callee):
+            if has_trait(call, Trait.NAMES_FUNCTION) or repeats or _overlap(passed, callee):
                 return call
             caller = function_of(call)
             inherits = any(root.origin is Origin.ARGUMENT for roots in passed for root in roots)
@@ -99,14 +99,8 @@ def _may_repeat_cells(memref: Value) -> bool:
     view = view_of(memref)
     layout = view.buffer.type.layout_map if view.buffer.type else None
     is_assumed = view.buffer.origin is Origin.ARGUMENT and layout and has_opaque_symbols(layout)
-    return (layout is not None and not is_assumed) or _may_have_zero_stride(view, kind)
-
-
-def _may_have_zero_stride(view: View, kind: MemRef) -> bool:
-    if view.cells is None:
-        return False
-    advancing = {atom for cell in view.cells for atom in cell.terms}
-    return any(size != 1 and axis not in advancing for axis, size in enumerate(kind.shape or ()))
+    repeats = view.cells is not None and not is_injective(view.cells, kind.shape or ())
+    return repeats or (layout is not None and not is_assumed)
 
 
 def _overlap(passed: list[frozenset[Buffer]], callee: Op) -> bool:

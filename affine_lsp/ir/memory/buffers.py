@@ -6,14 +6,15 @@ from dataclasses import dataclass
 from enum import IntEnum, auto
 from typing import NamedTuple
 
-from affine_lsp.ir.affine import Atom, Expr, constant, variable
+from affine_lsp.ir.affine import Atom, Expr
 from affine_lsp.ir.memo import memoized
-from affine_lsp.ir.memory.compose import compose, is_earlier
+from affine_lsp.ir.memory.compose import shape_of
 from affine_lsp.ir.memory.value_flow import sources_of
-from affine_lsp.ir.op_table import RENAMING_VIEWS, VIEWS, Effect, effect_of, is_function_like
-from affine_lsp.ir.ops import Declaration, Op, Value, Window
+from affine_lsp.ir.memory.views import Step, exact_step, ranges_in, ranked
+from affine_lsp.ir.op_table import VIEWS, Effect, Trait, effect_of, has_trait, is_function_like
+from affine_lsp.ir.ops import Declaration, Op, Value
 from affine_lsp.ir.symbols import resolve_symbol
-from affine_lsp.ir.types import MemRef, Opaque, Scalar, Type, Vector
+from affine_lsp.ir.types import MemRef, Opaque, Scalar, Shape, Type, Vector
 
 
 class Origin(IntEnum):
@@ -35,8 +36,8 @@ class Buffer(NamedTuple):
     def type(self) -> MemRef | None:
         source = self.source
         if isinstance(source, Op):
-            return _ranked(source.data.type) if isinstance(source.data, Declaration) else None
-        return _ranked(source.type) if source else None
+            return ranked(source.data.type) if isinstance(source.data, Declaration) else None
+        return ranked(source.type) if source else None
 
     @property
     def value(self) -> Value | None:
@@ -57,6 +58,7 @@ class View:
     buffer: Buffer
     # The buffer's cell, over the positions of the view's subscripts. None if they are the same.
     cells: tuple[Expr, ...] | None = None
+    width: int = 1  # in a pool of bytes, how many an element covers, from that cell on
 
     def locate(self, subscripts: tuple[Expr, ...]) -> tuple[Expr, ...]:
         if self.cells is None:
@@ -68,51 +70,6 @@ class View:
 def may_hold_memory(kind: Type | None) -> bool:
     is_tensor = isinstance(kind, Opaque) and kind.key.startswith(("tensor", "complex", "vector"))
     return not is_tensor and not isinstance(kind, Scalar | Vector)
-
-
-def _ranked(kind: Type | None) -> MemRef | None:
-    return kind if isinstance(kind, MemRef) and kind.shape is not None else None
-
-
-def _kept_axes(window: Window, source: MemRef, result: MemRef) -> list[int] | None:
-    """Which axes a subview keeps, if there is no doubt about it."""
-    sizes = [size.as_constant for size in window.sizes]
-    shape = list(result.shape or ())
-    if len(sizes) == len(shape):
-        return list(range(len(sizes)))
-    # Between axes of size 1 the choice makes no difference: the subscript is 0.
-    kept: list[int] = []
-    for axis, size in enumerate(sizes):
-        if len(kept) < len(shape) and shape[len(kept)] == size:
-            kept.append(axis)
-        elif size != 1:
-            return None
-    return kept if len(kept) == len(shape) and len(sizes) == len(source.shape or ()) else None
-
-
-def _exact_step(value: Value) -> tuple[Value, tuple[Expr, ...] | None] | None:
-    """The memref that `value` is a view of, with the cells in it, if they can be followed."""
-    op = value.op
-    if op is None or op.is_broken or not op.uses or not is_earlier(op.uses[0].value, op):
-        return None
-    parent = op.uses[0].value
-    source, result = _ranked(parent.type), _ranked(value.type)
-    if source is None or result is None:
-        return None
-    rank = len(source.shape or ())
-    if op.name in RENAMING_VIEWS and rank == len(result.shape or ()):
-        return parent, None
-    window = op.data
-    if op.name != "memref.subview" or not isinstance(window, Window):
-        return None
-    kept = _kept_axes(window, source, result)
-    if kept is None or {len(window.offsets), len(window.strides)} != {rank}:
-        return None
-    steps = [variable(kept.index(axis)) if axis in kept else constant(0) for axis in range(rank)]
-    return parent, tuple(
-        compose(offset) + step * compose(stride)
-        for offset, step, stride in zip(window.offsets, steps, window.strides)
-    )
 
 
 def parents_of(value: Value) -> list[Value] | None:
@@ -128,7 +85,7 @@ def _buffer(value: Value) -> Buffer:
     op, block = value.op, value.block
     if op and effect_of(op) is Effect.ALLOCATE:
         return Buffer(value, Origin.LOCAL)
-    if op and op.name == "memref.get_global" and (target := resolve_symbol(op.symbol, op)):
+    if op and has_trait(op, Trait.NAMES_GLOBAL) and (target := resolve_symbol(op.symbol, op)):
         return Buffer(target, Origin.GLOBAL)
     function = block.parent if block and block is block.region.blocks[0] else None
     if function and is_function_like(function):
@@ -136,13 +93,27 @@ def _buffer(value: Value) -> Buffer:
     return Buffer(value, Origin.UNKNOWN if parents_of(value) is None else Origin.DERIVED)
 
 
+def _through(step: Step, parent: View, shape: Shape) -> View | None:
+    if step.cells is None:
+        return parent
+    pool = parent.buffer.type
+    if step.width > 1 and not (pool and len(pool.shape or ()) == 1 and pool.layout is None):
+        return None  # an element's bytes would not be consecutive cells
+    ranges = ranges_in(shape)
+    cells = tuple(cell.simplified(ranges) for cell in parent.locate(step.cells))
+    return View(parent.buffer, cells, parent.width * step.width)
+
+
 @memoized
 def view_of(value: Value) -> View:
-    cells: tuple[Expr, ...] | None = None
-    while step := _exact_step(value):
-        value, in_parent = step
-        cells = in_parent if cells is None else View(WORLD, in_parent).locate(cells)
-    return View(_buffer(value), cells)
+    chain: list[tuple[Value, Step]] = []
+    while step := exact_step(value):
+        chain.append((value, step))
+        value = step.parent
+    view = View(_buffer(value))
+    for value, step in reversed(chain):
+        view = _through(step, view, shape_of(value)) or View(_buffer(value))
+    return view
 
 
 @memoized

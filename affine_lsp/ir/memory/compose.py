@@ -1,16 +1,25 @@
 """Writes index values as affine expressions of the values that they are computed from."""
 
 from dataclasses import dataclass
+from math import prod
 
 from affine_lsp.ir.affine import Atom, Division, Expr, Product, constant, variable
 from affine_lsp.ir.memo import memoized
-from affine_lsp.ir.op_table import RENAMING_VIEWS
-from affine_lsp.ir.ops import Allocation, Computed, Op, Value, Window
-from affine_lsp.ir.types import INDEX, MemRef
+from affine_lsp.ir.op_table import RENAMING_VIEWS, Trait, has_trait
+from affine_lsp.ir.ops import (
+    Allocation,
+    Computed,
+    IntegerConstant,
+    Op,
+    Permutation,
+    Reassociation,
+    Value,
+    Window,
+)
+from affine_lsp.ir.types import BOOLEAN, INDEX, MemRef, Shape
 
 _MAX_TERMS = 48  # a longer expression stays behind its name
 _ARITHMETIC = {"arith.addi": Expr.__add__, "arith.subi": Expr.__sub__, "arith.muli": Expr.__mul__}
-_EXTREMES = ("affine.min", "affine.max")
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,44 +46,111 @@ def _weight(expr: Expr) -> int:
     return sum(1 + _weight(a.left) if isinstance(a, Division) else 1 for a in expr.terms)
 
 
+def _is_extreme(op: Op) -> bool:
+    return has_trait(op, Trait.MINIMUM) or has_trait(op, Trait.MAXIMUM)
+
+
 def _definition(value: Value) -> Expr | None:
-    """One step of `composed`."""
+    """One step of `compose`."""
     op = value.op
     if op is None or op.is_broken:
         return None
-    if op.name == "memref.dim":
+    if has_trait(op, Trait.SIZE_OF_AXIS):
         return _dimension(op)
-    if isinstance(op.data, Computed) and op.name not in _EXTREMES:
+    if isinstance(op.data, Computed) and not _is_extreme(op):
         return next(iter(op.data.exprs[value.number :]), None)
-    if op.name in _ARITHMETIC and value.type == INDEX:
+    if value.type != INDEX:
+        return None
+    if has_trait(op, Trait.CASTS_INDEX):
+        return _cast(op)
+    if op.name in _ARITHMETIC:
         return _ARITHMETIC[op.name](op.uses[0].value.expr, op.uses[1].value.expr)
+    return None
+
+
+def _cast(op: Op) -> Expr | None:
+    """Two casts of one integer are one parameter: the first that is in sight."""
+    operand = op.uses[0].value
+    if operand.op and isinstance(operand.op.data, IntegerConstant):
+        return None if operand.type == BOOLEAN else constant(operand.op.data.value)
+    for other in (use.op for use in operand.uses):
+        is_in_sight = other.start < op.start and op.ancestor_in(other.block)
+        if is_in_sight and other.name == op.name and other.results and not other.is_broken:
+            return other.results[0].expr
     return None
 
 
 def _dimension(op: Op) -> Expr | None:
     axis = op.data.exprs[0] if isinstance(op.data, Computed) else None
-    if axis is None and (source := op.uses[-1].value.op) and source.name == "arith.constant":
+    if axis is None and (source := op.uses[-1].value.op) and has_trait(source, Trait.CONSTANT):
         axis = source.data.exprs[0] if isinstance(source.data, Computed) else None
-    kind = op.uses[0].value.type
-    if axis is None or not isinstance(kind, MemRef) or not 0 <= axis.const < len(kind.shape or ()):
+    if axis is None or not 0 <= axis.const < len(shape_of(op.uses[0].value)):
         return None
     return _extent(op.uses[0].value, axis.const)
 
 
+def shape_of(memref: Value) -> Shape:
+    """Empty also where the rank is not known."""
+    kind = memref.type
+    return (kind.shape or ()) if isinstance(kind, MemRef) else ()
+
+
+def kept_axes(window: Window, shape: Shape) -> list[int] | None:
+    """Which of its source's axes a subview of this shape keeps, if there is no doubt about it."""
+    sizes = [size.as_constant for size in window.sizes]
+    if len(sizes) == len(shape):
+        return list(range(len(sizes)))
+    # Between axes of size 1 the choice makes no difference: the subscript is 0.
+    kept: list[int] = []
+    for axis, size in enumerate(sizes):
+        if len(kept) < len(shape) and shape[len(kept)] == size:
+            kept.append(axis)
+        elif size != 1:
+            return None
+    return kept if len(kept) == len(shape) else None
+
+
+def _stated_size(op: Op, shape: Shape, axis: int) -> Expr | None:
+    """Of a `?` in the op's result, where an operand gives it."""
+    data, dynamic = op.data, shape[:axis].count(None)
+    if isinstance(data, Allocation) and shape.count(None) == len(data.sizes):
+        return data.sizes[dynamic].value.expr
+    if has_trait(op, Trait.AT_BYTE_OFFSET) and len(op.uses) == 2 + shape.count(None):
+        return op.uses[2 + dynamic].value.expr
+    if isinstance(data, Window) and (kept := kept_axes(data, shape)):
+        return data.sizes[kept[axis]]
+    if isinstance(data, Reassociation) and len(data.output_shape) == len(shape):
+        return data.output_shape[axis]
+    return None
+
+
+def _source_axis(op: Op, shape: Shape, axis: int) -> tuple[int, int] | None:
+    """The axis of a view's operand whose size this one has, and how many times."""
+    data, source = op.data, shape_of(op.uses[0].value)
+    if op.name in RENAMING_VIEWS:
+        return axis, 1
+    if isinstance(data, Permutation) and axis < len(data.axes):
+        return data.axes[axis], 1
+    if isinstance(data, Reassociation) and len(data.groups) == len(shape):
+        sizes = {k: source[k] for k in data.groups[axis] if k < len(source)}
+        dynamic = [k for k, size in sizes.items() if size is None]
+        if len(dynamic) == 1:
+            return dynamic[0], prod(size for size in sizes.values() if size is not None)
+    return None
+
+
 def _extent(memref: Value, axis: int) -> Expr:
+    factor = 1
     while True:
-        kind, op = memref.type, memref.op
-        shape = (kind.shape or ()) if isinstance(kind, MemRef) else ()
+        shape, op = shape_of(memref), memref.op
         if axis < len(shape) and (size := shape[axis]) is not None:
-            return constant(size)
-        data = op.data if op else None
-        if isinstance(data, Allocation) and shape.count(None) == len(data.sizes) > 0:
-            return data.sizes[shape[:axis].count(None)].value.expr
-        if isinstance(data, Window) and axis < len(data.sizes) == len(shape):
-            return data.sizes[axis]
-        if not (op and op.name in RENAMING_VIEWS and op.uses and is_earlier(op.uses[0].value, op)):
-            return variable(Extent(memref, axis))
-        memref = op.uses[0].value
+            return constant(size * factor)
+        if op and axis < len(shape) and (stated := _stated_size(op, shape, axis)):
+            return stated * factor
+        step = op and op.uses and is_earlier(op.uses[0].value, op) and _source_axis(op, shape, axis)
+        if not op or not step:
+            return variable(Extent(memref, axis)) * factor
+        memref, axis, factor = op.uses[0].value, step[0], factor * step[1]
 
 
 def is_earlier(value: Value, op: Op) -> bool:
@@ -121,20 +197,21 @@ def compose(expr: Expr) -> Expr:
 
 def integer_of(value: Value) -> int | None:
     """The value, if it is an integer constant."""
-    return compose(value.expr).as_constant
+    data = value.op.data if value.op else None
+    return data.value if isinstance(data, IntegerConstant) else compose(value.expr).as_constant
 
 
 def extent_of(memref: Value, axis: int) -> Expr:
     return compose(_extent(memref, axis))
 
 
-def compose_bound(exprs: tuple[Expr, ...], extreme: str) -> tuple[Expr, ...]:
+def compose_bound(exprs: tuple[Expr, ...], extreme: Trait) -> tuple[Expr, ...]:
     """Sees through an `affine.min` as an upper bound, or an `affine.max` as a lower one."""
     bounds: list[Expr] = []
     for expr in map(compose, exprs):
         value = expr.as_variable
         op = value.op if isinstance(value, Value) else None
-        if op and op.name == extreme and isinstance(op.data, Computed) and op.data.exprs:
+        if op and has_trait(op, extreme) and isinstance(op.data, Computed) and op.data.exprs:
             bounds += map(compose, op.data.exprs)
         else:
             bounds.append(expr)

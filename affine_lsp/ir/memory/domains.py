@@ -13,7 +13,7 @@ from typing import Any
 from affine_lsp.ir.affine import Atom, Expr, Interval, divide
 from affine_lsp.ir.memo import memoized
 from affine_lsp.ir.memory.compose import Extent, compose, compose_bound, is_affine
-from affine_lsp.ir.op_table import CONDITIONALS, RUNS_ONCE, is_pure
+from affine_lsp.ir.op_table import CONDITIONALS, RUNS_ONCE, Trait, is_pure
 from affine_lsp.ir.ops import Block, Condition, Loop, LoopDim, Op, Value
 
 MAX_LOOP_DEPTH = 24
@@ -39,11 +39,13 @@ class Domain:
     parent: Domain | None = None
     levels: tuple[Level, ...] = ()
     cases: Cases = ((),)  # on top of the parent's
-    opaque_control: Op | None = (
-        None  # the innermost op around the block that may skip what `cases` allow
-    )
+    # The innermost op around the block that may skip what `cases` allow.
+    opaque_control: Op | None = None
     ranges: dict[Atom, Interval] = field(default_factory=dict)
     points: Any = None  # the polyhedral layer's set
+    block: Block | None = None  # None for the frame itself
+    fixed: int = 0  # how many of the outermost loops stand still; see `during`
+    _during: dict[int, Domain] = field(default_factory=dict)
 
     @property
     def variables(self) -> list[Value]:
@@ -54,13 +56,25 @@ class Domain:
         return is_affine(expr) and self.varying_value(expr) is None
 
     def varying_value(self, expr: Expr) -> Value | None:
-        for atom in expr.variables() if self.levels else ():
+        running = self.levels[self.fixed :]
+        for atom in expr.variables() if running else ():
             if isinstance(atom, Value) and any(atom is level.variable for level in self.levels):
                 continue
             value = atom.memref if isinstance(atom, Extent) else atom
-            if isinstance(value, Value) and not is_invariant(value, self.levels[0].loop):
+            if isinstance(value, Value) and not is_invariant(value, running[0].loop):
                 return value
         return None
+
+    def during(self, outer: int) -> Domain:
+        """Within one iteration of the `outer` outermost loops, whose values are then parameters."""
+        if outer not in self._during:
+            if self.parent is None or self.block is None:
+                domain = Domain(self.frame, fixed=outer)
+            else:
+                domain = _enter(self.parent.during(outer), self.block)
+                domain.levels = self.levels
+            self._during[outer] = domain
+        return self._during[outer]
 
 
 def is_invariant(value: Value, loop: Op, depth: int = 0) -> bool:
@@ -106,13 +120,23 @@ def both(first: Cases, second: Cases) -> Cases:
     return tuple(a + b for a in first for b in second)
 
 
-def _enter_loop(outer: Domain, loop: Op, data: Loop) -> Domain:
-    inner = Domain(
-        outer.frame, outer, outer.levels, ((),), outer.opaque_control, dict(outer.ranges)
+def _inside(outer: Domain, block: Block, ranges: dict[Atom, Interval]) -> Domain:
+    return Domain(
+        outer.frame,
+        outer,
+        outer.levels,
+        opaque_control=outer.opaque_control,
+        ranges=ranges,
+        block=block,
+        fixed=outer.fixed,
     )
+
+
+def _enter_loop(outer: Domain, loop: Op, data: Loop) -> Domain:
+    inner = _inside(outer, loop.body, dict(outer.ranges))
     for dim in data.dims:
-        lower = compose_bound(dim.lower, "affine.max")
-        upper = compose_bound(dim.upper, "affine.min")
+        lower = compose_bound(dim.lower, Trait.MAXIMUM)
+        upper = compose_bound(dim.upper, Trait.MINIMUM)
         step = compose(dim.step)
         whole = LoopDim(dim.variable, lower, upper, step)
         inner.levels += (Level(loop, whole),)
@@ -135,8 +159,8 @@ def _enter_loop(outer: Domain, loop: Op, data: Loop) -> Domain:
     return inner
 
 
-def _enter_branch(outer: Domain, op: Op, is_else: bool) -> Domain:
-    inner = Domain(outer.frame, outer, outer.levels, ((),), outer.opaque_control, outer.ranges)
+def _enter_branch(outer: Domain, op: Op, block: Block) -> Domain:
+    inner = _inside(outer, block, outer.ranges)
     if not isinstance(op.data, Condition):
         inner.opaque_control = outer.opaque_control if op.name in RUNS_ONCE else op
         return inner
@@ -144,12 +168,20 @@ def _enter_branch(outer: Domain, op: Op, is_else: bool) -> Domain:
     known = tuple(constraint for constraint in constraints if outer.is_modelled(constraint[0]))
     if len(known) < len(constraints):
         inner.opaque_control = op
-    if not is_else:
+    if block is op.body:
         inner.cases = (known,)
     elif inner.opaque_control is not op:
         below = [((-expr - 1, False),) for expr, _ in known]
         inner.cases = (*below, *(((expr - 1, False),) for expr, is_eq in known if is_eq))
     return inner
+
+
+def _enter(outer: Domain, block: Block) -> Domain:
+    op = block.parent
+    assert op is not None
+    if isinstance(op.data, Loop):
+        return _enter_loop(outer, op, op.data)
+    return _enter_branch(outer, op, block)
 
 
 @memoized
@@ -160,15 +192,9 @@ def domains_in(top: Op) -> dict[Block, Domain]:
     while pending:
         op = pending.pop()
         outer = domains[op.block]
-        for region in op.regions:
-            for block in region.blocks:
-                if not is_transparent(op):
-                    domains[block] = Domain(block)
-                elif isinstance(op.data, Loop):
-                    domains[block] = _enter_loop(outer, op, op.data)
-                else:
-                    domains[block] = _enter_branch(outer, op, region is not op.regions[0])
-                pending += [inner for inner in block.ops if inner.regions]
+        for block in op.blocks():
+            domains[block] = _enter(outer, block) if is_transparent(op) else Domain(block)
+            pending += [inner for inner in block.ops if inner.regions]
     return domains
 
 

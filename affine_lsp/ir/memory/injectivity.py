@@ -42,7 +42,7 @@ def _dividends(known: set[Atom], ranges: Mapping[Atom, Interval]) -> list[Expr]:
     return found
 
 
-def _determine_subscripts(results: tuple[Expr, ...], shape: Shape) -> bool:
+def _are_injective(results: tuple[Expr, ...], shape: Shape) -> bool:
     ranges: dict[Atom, Interval] = {k: (0, n - 1) for k, n in enumerate(shape) if n is not None}
     known: set[Atom] = {axis for axis, size in enumerate(shape) if size in (0, 1)}
     before = -1
@@ -58,16 +58,22 @@ def _determine_subscripts(results: tuple[Expr, ...], shape: Shape) -> bool:
     return known.issuperset(range(len(shape)))
 
 
+def _unshifted(exprs: tuple[Expr, ...], rank: int) -> tuple[Expr, ...]:
+    dims = range(rank)
+    return tuple(e.substitute(lambda atom: None if atom in dims else constant(0)) for e in exprs)
+
+
 @lru_cache(maxsize=256)
 def _addresses(layout: AffineMap, shape: Shape) -> tuple[Expr, ...] | None:
     if has_opaque_symbols(layout):
         return None  # it is assumed injective, or else accesses through it have no cells
-    dims = range(layout.dims)
-    unshifted = tuple(
-        result.substitute(lambda atom: None if atom in dims else constant(0))
-        for result in layout.results
-    )
-    return None if _determine_subscripts(unshifted, shape) else unshifted
+    unshifted = _unshifted(layout.results, layout.dims)
+    return None if _are_injective(unshifted, shape) else unshifted
+
+
+def is_injective(cells: tuple[Expr, ...], shape: Shape) -> bool:
+    """Whether expressions over the subscripts' positions are proven to tell all of them apart."""
+    return _are_injective(_unshifted(cells, len(shape)), shape)
 
 
 def shared_addresses(kind: MemRef) -> tuple[Expr, ...] | None:

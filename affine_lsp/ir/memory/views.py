@@ -1,0 +1,152 @@
+"""Where one view's cells lie in the memref that it is taken from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from affine_lsp.ir.affine import Atom, Expr, Interval, constant, divide, total, variable
+from affine_lsp.ir.memory.compose import compose, extent_of, is_affine, is_earlier, kept_axes
+from affine_lsp.ir.op_table import Trait, has_trait
+from affine_lsp.ir.ops import Op, Permutation, Reassociation, Value, Window
+from affine_lsp.ir.types import MemRef, Scalar, Shape, Type, Vector
+
+_WHOLE_BYTES = {f"{kind}{bits}" for kind in ("i", "si", "ui", "f") for bits in (8, 16, 32, 64)}
+_SIZED = _WHOLE_BYTES | {"bf16", "index", "i1"}
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    parent: Value
+    cells: tuple[Expr, ...] | None  # over the positions of the subscripts; None if the same
+    width: int = 1  # how many of the parent's cells an element covers, from that one on
+
+
+def ranked(kind: Type | None) -> MemRef | None:
+    return kind if isinstance(kind, MemRef) and kind.shape is not None else None
+
+
+def ranges_in(shape: Shape) -> dict[Atom, Interval]:
+    """Of subscripts that are in bounds, by position."""
+    return {axis: (0, size - 1) for axis, size in enumerate(shape) if size}
+
+
+def _linearized(memref: Value, axes: Sequence[int]) -> Expr:
+    index = constant(0)
+    for axis in axes:
+        index = index * extent_of(memref, axis) + variable(axis)
+    return index
+
+
+def _delinearized(index: Expr, memref: Value, axes: Sequence[int]) -> list[Expr]:
+    digits = []
+    for axis in reversed(axes[1:]):
+        extent = extent_of(memref, axis)
+        digits.append(divide("mod", index, extent))
+        index = divide("floordiv", index, extent)
+    return [index, *reversed(digits)]
+
+
+def _source_of(op: Op) -> Value | None:
+    is_sound = has_trait(op, Trait.VIEW) and op.uses and is_earlier(op.uses[0].value, op)
+    return op.uses[0].value if is_sound else None
+
+
+def _subview(window: Window, source: Shape, result: Shape) -> list[Expr] | None:
+    kept, rank = kept_axes(window, result), len(source)
+    if kept is None or {len(window.offsets), len(window.sizes), len(window.strides)} != {rank}:
+        return None
+    steps = [variable(kept.index(axis)) if axis in kept else constant(0) for axis in range(rank)]
+    return [
+        compose(offset) + step * compose(stride)
+        for offset, step, stride in zip(window.offsets, steps, window.strides)
+    ]
+
+
+def _reshape(
+    groups: Sequence[Sequence[int]], parent: Value, view: Value, ranks: tuple[int, int]
+) -> list[Expr] | None:
+    if not groups:  # between rank 0 and axes of size 1
+        return [constant(0)] * ranks[0] if 0 in ranks else None
+    listed = [axis for group in groups for axis in group]
+    if listed != list(range(max(ranks))) or len(groups) != min(ranks) or not all(groups):
+        return None
+    if ranks[0] <= ranks[1]:
+        return [_linearized(view, group) for group in groups]
+    parts = (_delinearized(variable(axis), parent, group) for axis, group in enumerate(groups))
+    return [digit for digits in parts for digit in digits]
+
+
+def _reinterpretation(window: Window, parent: Value, result: MemRef) -> Step | None:
+    """It ignores the views in between, so it is a view of the memref that they start from."""
+    while (op := parent.op) and not has_trait(op, Trait.RETYPES) and (source := _source_of(op)):
+        parent = source
+    base, shape = ranked(parent.type), result.shape or ()
+    if base is None or not base.shape or base.layout is not None or base.element != result.element:
+        return None
+    if len(window.offsets) != 1 or len(window.strides) != len(shape):
+        return None
+    # The stride of an axis of size 1 is arbitrary. Only a vector can go along such an axis.
+    moving = (k for k, size in enumerate(shape) if size != 1 or k == len(shape) - 1)
+    address = compose(window.offsets[0]) + total(
+        variable(axis) * compose(window.strides[axis]) for axis in moving
+    )
+    return Step(parent, tuple(_delinearized(address, parent, range(len(base.shape)))))
+
+
+def _stored_bytes(element: Type) -> int | None:
+    """Where no target pads or packs it."""
+    if isinstance(element, Vector):
+        lane, count = element.element, element.shape[0] if len(element.shape) == 1 else 0
+        is_plain = isinstance(lane, Scalar) and lane.name in _WHOLE_BYTES
+        return element.bytes if is_plain and count.bit_count() == 1 else None
+    return element.bytes if isinstance(element, Scalar) and element.name in _SIZED else None
+
+
+def _byte_view(op: Op, view: Value, source: MemRef, result: MemRef) -> Step | None:
+    shape, width = result.shape or (), _stored_bytes(result.element)
+    if not width or result.layout or source.layout or len(op.uses) != 2 + shape.count(None):
+        return None
+    start = compose(op.uses[1].value.expr) + _linearized(view, range(len(shape))) * width
+    return Step(op.uses[0].value, (start,), width)
+
+
+def _renaming(parent: Value, result: MemRef) -> Step | None:
+    while not ranked(parent.type) and parent.op and has_trait(parent.op, Trait.RENAMING_VIEW):
+        if (unranked_from := _source_of(parent.op)) is None:
+            return None
+        parent = unranked_from
+    source = ranked(parent.type)
+    is_alike = source and len(source.shape or ()) == len(result.shape or ())
+    return Step(parent, None) if is_alike else None
+
+
+def _step(op: Op, parent: Value, view: Value, result: MemRef) -> Step | None:
+    data, source = op.data, ranked(parent.type)
+    if has_trait(op, Trait.RENAMING_VIEW):
+        return _renaming(parent, result)
+    if has_trait(op, Trait.FROM_BASE):
+        return _reinterpretation(data, parent, result) if isinstance(data, Window) else None
+    if source is None:
+        return None
+    if has_trait(op, Trait.AT_BYTE_OFFSET):
+        return _byte_view(op, view, source, result)
+    before, after, cells = source.shape or (), result.shape or (), None
+    if isinstance(data, Window):
+        cells = _subview(data, before, after)
+    elif isinstance(data, Reassociation):
+        cells = _reshape(data.groups, parent, view, (len(before), len(after)))
+    elif isinstance(data, Permutation) and sorted(data.axes) == list(range(len(before))):
+        cells = [variable(data.axes.index(axis)) for axis in range(len(before))]
+    return None if cells is None else Step(parent, tuple(cells))
+
+
+def exact_step(view: Value) -> Step | None:
+    """None unless the value is a view whose cells can be followed."""
+    op, result = view.op, ranked(view.type)
+    parent = _source_of(op) if op else None
+    if op is None or parent is None or result is None:
+        return None
+    step = _step(op, parent, view, result)
+    is_subview = isinstance(op.data, Window) and not has_trait(op, Trait.FROM_BASE)
+    # As a buffer of its own, a reshape by sizes that are not known keeps its exact subscripts.
+    # A subview's other axes are still worth following.
+    return step if step and (is_subview or all(map(is_affine, step.cells or ()))) else None
