@@ -28,8 +28,8 @@ class Instance:
     access: Access
     turns: tuple[Turn, ...]
     indices: tuple[int, ...]
-    # A cell is a buffer's name, which allocation of it this is, and a position.
-    cells: frozenset[tuple[str, int, tuple[int, ...]]]
+    # A cell is a buffer's name, which allocation of it this is, and the address of two bytes.
+    cells: frozenset[tuple[str, int, int]]
 
     @property
     def iteration(self) -> dict[str, int]:
@@ -56,8 +56,10 @@ def instances(kernel: Kernel) -> list[Instance]:
         for lane in range(access.lanes):
             at = [*indices[:-1], *(last + lane for last in indices[-1:])]
             assert all(0 <= k < extent for k, extent in zip(at, memref.shape)), kernel
-            position = tuple(o + k * s for o, k, s in zip(memref.offsets, at, memref.steps))
-            cells.add((memref.buffer, allocations[memref.buffer], position))
+            element = memref.offset + sum(k * stride for k, stride in zip(at, memref.strides))
+            start = evaluate(memref.base, values) + element * memref.bits // 8
+            for byte in range(start, start + memref.bits // 8, 2):
+                cells.add((memref.buffer, allocations[memref.buffer], byte))
         found.append(Instance(len(found), access, turns, indices, frozenset(cells)))
 
     def run(block: Sequence[Node], values: dict[str, int], turns: tuple[Turn, ...]) -> None:

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from math import prod
 from random import Random
 
 from hypothesis import strategies as st
 
+from tests.enumeration import views
 from tests.enumeration.expressions import (
     Binary,
     Expression,
@@ -17,21 +17,14 @@ from tests.enumeration.expressions import (
     plus,
     spell,
 )
-from tests.enumeration.model import Access, Alloc, Apply, Guard, Kernel, Loop, Memref, Node
+from tests.enumeration.model import Access, Alloc, Apply, Guard, Kernel, Loop, Memref, Node, whole
 
 _MAX_LOOP_DEPTH = 3
 _MAX_INDENT = 5
 
 
-def _type(shape: tuple[int | str, ...], layout: str = "") -> str:
-    return f"memref<{''.join(f'{extent}x' for extent in shape)}i32{layout}>"
-
-
-def _whole(name: str, shape: tuple[int, ...]) -> Memref:
-    return Memref(name, _type(shape), shape, name, (0,) * len(shape), (1,) * len(shape))
-
-
-_ARGUMENTS = (_whole("%a", (12,)), _whole("%b", (12,)), _whole("%m", (6, 8)))
+_ARGUMENTS = (whole("%a", (12,)), whole("%b", (12,)), whole("%m", (6, 8)))
+_POOL = whole("%pool", (96,), bits=8)
 
 
 @dataclass(frozen=True)
@@ -90,7 +83,7 @@ class _Builder:
     def access(self, scope: _Scope, memref: Memref, *, writes: bool) -> Access:
         fits = [width for width in (2, 3, 4) if memref.shape and width < memref.shape[-1]]
         lanes = 1
-        if fits and memref.steps[-1] == 1 and self.chance(0.15):
+        if fits and memref.strides[-1] == 1 and memref.bits == 32 and self.chance(0.15):
             lanes = self.random.choice(fits)
         limits = [*memref.shape[:-1], *(extent - lanes + 1 for extent in memref.shape[-1:])]
         subscripts = tuple(self.subscript(scope, limit) for limit in limits)
@@ -98,35 +91,33 @@ class _Builder:
         if lanes > 1:
             op, value, place = "affine.vector_", f"%lanes{lanes}", f"{place}, vector<{lanes}xi32>"
         else:
-            op, value = "affine.", self.stored
+            op, value = "affine.", self.stored if memref.bits == 32 else f"%seed{memref.bits}"
         if writes:
             line = self.emit(scope, f"{op}store {value}, {place}")
         else:
             loaded = self.name("v")
             line = self.emit(scope, f"{loaded} = {op}load {place}")
-            self.stored = self.stored if lanes > 1 else loaded
+            self.stored = self.stored if lanes > 1 or memref.bits != 32 else loaded
         return Access(line, memref, subscripts, lanes, writes)
 
-    def view(self, scope: _Scope) -> Memref:
-        source = self.pick_memref([m for m in scope.memrefs if m.shape and "?" not in m.type])
+    def pooled(self, scope: _Scope) -> Memref:
+        """In a loop, it may slide along the pool."""
+        shift = self.name("shift")
+        base = Binary(self.subscript(scope, 6), "*", self.random.choice((8, 8, 4, 2)))
+        self.emit(scope, f"{shift} = affine.apply {applied_map([base])}")
+        return self.named(scope, *views.byte_view(self.random, _POOL, shift, base))
+
+    def named(self, scope: _Scope, text: str, view: Memref) -> Memref:
         name = self.name("view")
-        if "strided" not in source.type and self.chance(0.35):
-            type_ = _type(("?",) * len(source.shape))
-            self.emit(scope, f"{name} = memref.cast {source.name} : {source.type} to {type_}")
-            return replace(source, name=name, type=type_)
-        starts = [self.random.randrange(min(extent, 3)) for extent in source.shape]
-        strides = [self.random.choice((1, 1, 2)) for _ in source.shape]
-        shape = tuple(len(range(*window)) for window in zip(starts, source.shape, strides))
-        offsets = tuple(o + k * s for o, k, s in zip(source.offsets, starts, source.steps))
-        steps = tuple(old * new for old, new in zip(source.steps, strides))
-        whole = next(memref for memref in scope.memrefs if memref.name == source.buffer)
-        dense = [prod(whole.shape[axis + 1 :]) for axis in range(len(shape))]
-        flat_steps = [step * size for step, size in zip(steps, dense)]
-        flat_offset = sum(offset * size for offset, size in zip(offsets, dense))
-        type_ = _type(shape, f", strided<{flat_steps}, offset: {flat_offset}>")
-        window = f"{source.name}{starts} {list(shape)} {strides}"
-        self.emit(scope, f"{name} = memref.subview {window} : {source.type} to {type_}")
-        return Memref(name, type_, shape, source.buffer, offsets, steps)
+        self.emit(scope, f"{name} = {text}")
+        return replace(view, name=name)
+
+    def view(self, scope: _Scope) -> Memref:
+        if self.chance(0.25):
+            return self.pooled(scope)
+        source = self.pick_memref([m for m in scope.memrefs if m.shape and not m.spelled])
+        made = self.random.choice(views.KINDS)(self.random, source)
+        return self.named(scope, *(made or views.subview(self.random, source)))
 
     def loop_bounds(self, scope: _Scope, variable: str) -> tuple[Loop, Interval]:
         pick = self.random.choice
@@ -188,12 +179,12 @@ class _Builder:
     def definitions(self, scope: _Scope) -> tuple[list[Node], _Scope]:
         nodes: list[Node] = []
         if self.chance(0.15):
-            buffer = _whole(self.name("tmp"), self.random.choice(((8,), (4, 4), ())))
+            buffer = whole(self.name("tmp"), self.random.choice(((8,), (4, 4), ())))
             op = self.random.choice(("alloc", "alloca"))
             self.emit(scope, f"{buffer.name} = memref.{op}() : {buffer.type}")
             nodes.append(Alloc(buffer.name))
             scope = replace(scope, memrefs=(*scope.memrefs, buffer))
-        while len(scope.memrefs) < 6 and self.chance(0.15 if scope.loop_depth else 0.35):
+        while len(scope.memrefs) < 8 and self.chance(0.15 if scope.loop_depth else 0.6):
             scope = replace(scope, memrefs=(*scope.memrefs, self.view(scope)))
         if scope.ranges and self.chance(0.2):
             node = Apply(self.name("x"), self.expression(scope))
@@ -253,9 +244,11 @@ def _parallel_header(loops: tuple[Loop, ...]) -> str:
 
 def build_kernel(random: Random) -> Kernel:
     builder, scope = _Builder(random), _Scope(_ARGUMENTS)
-    parameters = ", ".join(f"{memref.name}: {memref.type}" for memref in _ARGUMENTS)
+    parameters = ", ".join(f"{memref.name}: {memref.type}" for memref in (*_ARGUMENTS, _POOL))
     builder.lines.append(f"func.func @kernel({parameters}) {{")
     builder.emit(scope, "%seed = arith.constant 1 : i32")
+    for bits in (16, 64):
+        builder.emit(scope, f"%seed{bits} = arith.constant 1 : i{bits}")
     for lanes in (2, 3, 4):
         builder.emit(scope, f"%lanes{lanes} = arith.constant dense<1> : vector<{lanes}xi32>")
     body = builder.block(scope)

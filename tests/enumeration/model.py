@@ -1,20 +1,41 @@
 """A kernel as a tree, beside its text. Lines count from 1."""
 
 from dataclasses import dataclass
+from math import prod
 
 from tests.enumeration.expressions import Expression
 
 
 @dataclass(frozen=True)
 class Memref:
-    """Index k of this memref is index offsets[k] + k * steps[k] of the buffer."""
+    """A view as MLIR's descriptor has it: `offset` and `strides` count elements from `base`."""
 
     name: str
-    type: str
     shape: tuple[int, ...]
     buffer: str
-    offsets: tuple[int, ...]
-    steps: tuple[int, ...]
+    strides: tuple[int, ...]
+    offset: int = 0
+    bits: int = 32
+    base: Expression = 0  # in bytes from the buffer's start
+    room: int = 0  # how many elements follow `base`
+    spelled: str = ""  # the type, where it is not the one that the numbers give
+
+    @property
+    def is_dense(self) -> bool:
+        return not self.offset and self.strides == dense_strides(self.shape)
+
+    @property
+    def type(self) -> str:
+        layout = f", strided<{list(self.strides)}, offset: {self.offset}>" * (not self.is_dense)
+        return self.spelled or f"memref<{''.join(f'{n}x' for n in self.shape)}i{self.bits}{layout}>"
+
+
+def dense_strides(shape: tuple[int, ...]) -> tuple[int, ...]:
+    return tuple(prod(shape[axis + 1 :]) for axis in range(len(shape)))
+
+
+def whole(name: str, shape: tuple[int, ...], bits: int = 32) -> Memref:
+    return Memref(name, shape, name, dense_strides(shape), bits=bits, room=prod(shape))
 
 
 @dataclass(frozen=True)

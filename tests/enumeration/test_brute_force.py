@@ -8,8 +8,8 @@ from tests.enumeration.kernels import kernel_from_seed
 from tests.enumeration.model import Access, Alloc, Kernel, Loop, Memref
 from tests.execution.mlir_tools import RUNNER, mlir_opt, run_tool, runner_library
 
-A = Memref("%a", "memref<12xi32>", (12,), "%a", (0,), (1,))
-ODD_CELLS = Memref("%odd", "memref<6xi32, strided<[2], offset: 1>>", (6,), "%a", (1,), (2,))
+A = Memref("%a", (12,), "%a", (1,))
+ODD_CELLS = Memref("%odd", (6,), "%a", (2,), offset=1)
 SEEDS = range(150)
 
 
@@ -70,13 +70,14 @@ def printing_its_accesses(kernel):
 @pytest.mark.mlir
 def test_mlir_makes_the_same_accesses_in_the_same_order():
     kernels = [kernel_from_seed(seed) for seed in SEEDS]
-    types = "memref<12xi32>, memref<12xi32>, memref<6x8xi32>"
+    types = "memref<12xi32>, memref<12xi32>, memref<6x8xi32>, memref<96xi8>"
     module = [
         *(printing_its_accesses(k).replace("@kernel", f"@k{n}") for n, k in enumerate(kernels)),
         "func.func @main() {",
         "%a = memref.alloc() : memref<12xi32>",
         "%m = memref.alloc() : memref<6x8xi32>",
-        *(f"call @k{n}(%a, %a, %m) : ({types}) -> ()" for n in range(len(kernels))),
+        "%pool = memref.alloc() : memref<96xi8>",
+        *(f"call @k{n}(%a, %a, %m, %pool) : ({types}) -> ()" for n in range(len(kernels))),
         "return }",
     ]
     passes = "expand-strided-metadata lower-affine convert-scf-to-cf convert-vector-to-llvm"

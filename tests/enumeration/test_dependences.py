@@ -6,7 +6,7 @@ from affine_lsp.features.dependence_report import dependence_report
 from affine_lsp.ir.document import Document
 from affine_lsp.polyhedral.dependences import dependences_in
 from affine_lsp.transforms.fusion.partners import verdicts_in
-from tests.enumeration import brute_force
+from tests.enumeration import brute_force, views
 from tests.enumeration.brute_force import Edge
 from tests.enumeration.kernels import kernel_from_seed, kernels
 
@@ -77,6 +77,12 @@ def count_real_fusion_witnesses(kernel):
 def test_the_report_equals_the_enumeration():
     for seed in range(200):
         assert_report_is_exact(kernel_from_seed(seed))
+
+
+def test_the_kernels_hold_every_kind_of_view():
+    text = "".join(kernel_from_seed(seed).text for seed in range(200))
+    for name in (*(kind.__name__ for kind in views.KINDS), "view"):
+        assert text.count(f"memref.{name} ") >= 5, name
 
 
 def test_dependence_witnesses_are_real():
