@@ -6,13 +6,18 @@ from dataclasses import dataclass
 from affine_lsp.ir.memo import memoized
 from affine_lsp.ir.ops import Op
 from affine_lsp.ir.scope import Scope
-from affine_lsp.syntax.lexemes import COMMENT
+from affine_lsp.syntax.lexemes import COMMENT, STRING
 
 _SAMPLE = 200_000  # characters that are enough to date a file
 _BARE_MEMORY = re.compile(r"(?<![\w.@%#$-])(?:alloca?\s*\(|(?:dealloc|dim|load|store)\s+%)")
 _BARE_ARITHMETIC = re.compile(r"=\s*(?:constant|addf|addi|mulf|muli|subf|index_cast)\s")
 _STANDARD_OP = re.compile(r'"?\bstd\.(\w+)"?')  # the long spelling of a bare name
-_BARE_MAP = re.compile(r"(?<![<\w])\((?:d\d+(?:,\s*d\d+)*)\)\s*(?:\[[^]]*\]\s*)?(?:->|:)")
+_BARE_MAP = re.compile(
+    r"(?:(?<![<\w])\(d\d+(?:,\s*d\d+)*\)|#\w+\s*=\s*\([\w\s,]*\))\s*(?:\[[^]]*\]\s*)?(?:->|:)"
+)
+_SINCE_2020 = re.compile(r"affine_(?:map|set)|\b(?:memref|arith|scf|cf|math)\.[a-z]")
+_SINCE_2022 = re.compile(r"\bfunc\.(?:func|call|return)\b")
+_NOT_CODE = re.compile(rf'("[\w.]+"(?=\s*\())|{STRING}|{COMMENT}')  # a generic op's name stays
 
 
 @dataclass(frozen=True)
@@ -37,8 +42,10 @@ def era_of(op: Op) -> Era:
 @memoized
 def _era(section: Scope) -> Era:
     body = section.body
-    code = re.sub(COMMENT, "", body.tree.text[body.start : min(body.end, body.start + _SAMPLE)])
-    bare_maps = not re.search("affine_(map|set)", code) and bool(_BARE_MAP.search(code))
+    sample = body.tree.text[body.start : min(body.end, body.start + _SAMPLE)]
+    if _SINCE_2022.search(code := _NOT_CODE.sub(r"\1", sample)):
+        return Era(frozenset(), bare_maps=False)
+    bare_maps = not _SINCE_2020.search(code) and bool(_BARE_MAP.search(code))
     code = _STANDARD_OP.sub(r"\1 ", code)
     dialects = set()
     if "memref." not in code and (bare_maps or _BARE_MEMORY.search(code)):

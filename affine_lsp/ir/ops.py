@@ -256,6 +256,7 @@ class Declaration:
 
     type: Type
     is_private: bool
+    is_constant: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -91,6 +91,12 @@ KNOWN_OPS = frozenset(
     ]
 )
 
+# Those of MLIR's own dialects that programs with affine loops use.
+UPSTREAM_DIALECTS = frozenset(
+    """affine arith bufferization builtin cf complex func gpu index linalg math memref scf std
+    tensor ub vector""".split()
+)
+
 LOOSE_WITH_REGIONS = frozenset(
     _dialect("scf", "execute_region forall forall.in_parallel foreach_thread index_switch parallel")
     + _dialect("scf", "reduce while")
@@ -142,6 +148,7 @@ _STANDARD = {
     },
     **_RENAMED,
 }
+BARE_NAMES = sorted(name for name in _STANDARD if "." not in name)
 _CANONICAL = {
     **_STANDARD,
     **{f"std.{old}": new for old, new in _STANDARD.items()},

@@ -12,7 +12,14 @@ from enum import Enum, auto
 from affine_lsp.syntax.braces import Braces
 from affine_lsp.syntax.lexemes import BLANK, COMMENT, SPACES, STRING, SUFFIX, VALUE, WORD, next_code
 from affine_lsp.syntax.lines import has_line_break
-from affine_lsp.syntax.op_names import KNOWN_OPS, LOOSE_WITH_REGIONS, RULE_OF, canonical_name
+from affine_lsp.syntax.op_names import (
+    BARE_NAMES,
+    KNOWN_OPS,
+    LOOSE_WITH_REGIONS,
+    RULE_OF,
+    UPSTREAM_DIALECTS,
+    canonical_name,
+)
 from affine_lsp.syntax.spans import Span
 
 
@@ -47,14 +54,20 @@ _DOTTED = r"[A-Za-z_]\w*+\.[\w$.]++"
 _GENERIC = rf"{STRING}(?=\s*\()"
 _LABEL = rf"\^{SUFFIX}\s*(?:{_nested_parentheses(8)})?\s*:"
 _ALIAS = rf"[#!]{SUFFIX}(?=\s*=)"
-_CORE_OP = r"(?:affine|arith|memref|scf|func|cf|math)\.[a-z]|return\b"
+_BARE = rf"(?:{'|'.join(BARE_NAMES)})\b"
+_BARE_WITHOUT_RESULTS = (
+    r"call[ \t]*@|(?:call_indirect|store|dealloc|cond_br)[ \t]+%|br \^|func (?:private )?@"
+)
+# What may start another statement in the middle of a line.
+_ON_LINE = (
+    rf'{_RESULTS_ON_LINE}(?:{_DOTTED}|"|{_BARE})|{_DOTTED}|"{WORD}"|(?:return|module)\b'
+    rf"|{_BARE_WITHOUT_RESULTS}|\^|{_ALIAS}"
+)
 
 _head = re.compile(
     rf"(?:{_RESULTS}{BLANK})?({WORD}|{_GENERIC})|({_LABEL})|({_ALIAS})|(\{{-\#)", re.ASCII
 ).match
-_run = re.compile(
-    rf'(?:[^{{}}"/\r\n \t]++|/(?!/)|[ \t]++(?!{_RESULTS_ON_LINE}(?:{_DOTTED}|")|{_CORE_OP}|\^))*+'
-).match
+_run = re.compile(rf'(?:[^{{}}"/\r\n \t]++|/(?!/)|[ \t]++(?!{_ON_LINE}))*+').match
 _plain_line = re.compile(
     rf"(?:{VALUE} = )?([a-z]++\.[a-z_]++)(?![\w$])(?: {VALUE} = (?=[0-9%#]))?"
     r"(?:[^\s{}\"/=.^\x00\ufeff]++| (?![\s{]))*+(?<=[\w>)\]])"
@@ -66,6 +79,15 @@ _without_results = re.compile(
     r"(?:(?:affine|memref|scf|func)\.(?:store|vector_store|dealloc|yield|return)|return)\b"
     r"|affine\.(?:for|if|parallel)\b[^{>]{0,400}\{"
 ).match
+_has_bare_op = re.compile(" (?:return|call|module|store|dealloc|func|br|cond_br)").search
+_certain_on_line = re.compile(
+    rf"{_RESULTS}\s*(?:{_DOTTED}|{_GENERIC}|{_BARE})|\^{SUFFIX}(?:{_nested_parentheses(8)})?:"
+    rf"|return\b(?![ \t]*[(\[<=:])|call[ \t]*@|func (?:private )?@"
+).match
+_bare_on_line = re.compile(_BARE_WITHOUT_RESULTS).match
+_named_on_line = re.compile(rf'({_DOTTED})([ \t]+%)?|"({WORD})"[ \t]*\(').match
+_ends_inside_angles = re.compile(r"\w<(?:->|[^<>]|<[^<>]*>)*+\Z").search
+_has_operand_or_type = re.compile("[%:]").search
 _string = re.compile(STRING).match
 _sure_start = re.compile(rf"{_RESULTS}\s*(?:{_DOTTED}|{_GENERIC})|\}}|\{{-\#").match
 _assignment = re.compile(rf'{_RESULTS}[ \t]*(?:[A-Za-z_"\r\n]|//|\Z)').match
@@ -104,7 +126,7 @@ def region_interior(region: Span, braces: Braces) -> Span:
 def _scan_plain(text: str, start: int, end: int, braces: Braces) -> tuple[Statement, int] | None:
     """A shortcut for what MLIR prints: one op of the grammar to a line. Gives the next's start."""
     line = _plain_line(text, start, end)
-    if not line or (name := line[1]) not in RULE_OF or " return" in line[0]:
+    if not line or (name := line[1]) not in RULE_OF or _has_bare_op(line[0]):
         return None
     stop = line.end()
     regions: tuple[Span, ...] = ()
@@ -182,8 +204,10 @@ def _ends_before(statement: Statement, text: str, at: int, end: int, depth: int,
     """Whether the code at `at` starts another statement."""
     last = text[statement.end - 1]
     same_line = not text[gap:at].strip(" \t")
-    if same_line and (depth > 0 or last in ",=" or not _is_parsed(statement)):
+    if same_line and (depth > 0 or last in ",=" or _is_inside_angles(statement, text)):
         return False
+    if same_line and not _is_parsed(statement):
+        return _starts_on_line(statement, text, at, end)
     if last == ",":  # a long list of values is not read again from each of them
         end = min(end, at + _MAX_LOOKAHEAD)
     if _sure_start(text, at, end):
@@ -210,6 +234,32 @@ def _ends_before(statement: Statement, text: str, at: int, end: int, depth: int,
     if "." in word or statement.kind is not Kind.OP or statement.name == "func.return":
         return True
     return _is_complete(statement, text)
+
+
+def _is_inside_angles(statement: Statement, text: str) -> bool:
+    """A `<` counts only after a word, as in a type: elsewhere it may compare."""
+    recent = text[max(statement.start, statement.end - _MAX_LOOKAHEAD) : statement.end]
+    return bool(_ends_inside_angles(recent))
+
+
+def _starts_on_line(statement: Statement, text: str, at: int, end: int) -> bool:
+    """Whether another statement starts at `at`, on the line of one whose syntax is unknown."""
+    if statement.kind is Kind.JUNK or text[statement.end - 1] == ":":
+        return False
+    if statement.kind is Kind.ALIAS:
+        return text[at] != "^" and not text.endswith(" type", 0, statement.end)
+    if _certain_on_line(text, at, end):
+        return True
+    dialect = statement.name.partition(".")[0]
+    if not (found := _named_on_line(text, at, end)):
+        return dialect in UPSTREAM_DIALECTS and bool(_bare_on_line(text, at, end))
+    if dialect in UPSTREAM_DIALECTS:  # their syntax has no name with a dot
+        return True
+    if found[3]:  # the op may take a name and a list, as `llvm.call_intrinsic` does
+        follows_keyword = text.endswith((" with", " wraps"), 0, statement.end)
+        is_under_way = _has_operand_or_type(text, statement.name_start, statement.end)
+        return bool(is_under_way) and not follows_keyword
+    return bool(found[2]) or found[1].partition(".")[0] in (dialect, *UPSTREAM_DIALECTS)
 
 
 def _is_parsed(statement: Statement) -> bool:
@@ -258,7 +308,8 @@ def _opens_region(statement: Statement, text: str, at: int, close: int) -> bool:
 
 def _is_empty_region(statement: Statement, text: str, close: int, inside: str) -> bool:
     if statement.name in KNOWN_OPS:
-        return statement.name in LOOSE_WITH_REGIONS and not statement.regions
+        takes_several = statement.name in ("scf.index_switch", "scf.reduce")
+        return statement.name in LOOSE_WITH_REGIONS and (takes_several or not statement.regions)
     return bool(has_line_break(inside)) or not _keyword_operand(text, close)
 
 

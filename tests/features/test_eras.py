@@ -1,6 +1,9 @@
 """An edit adds nothing that the file's MLIR lacks. No packaged MLIR is old enough to judge."""
 
+import pytest
+
 import affine_lsp
+from affine_lsp.editing.era import Era, era_of
 from affine_lsp.features.actions import actions_in
 from affine_lsp.ir.document import Document
 
@@ -54,3 +57,22 @@ def test_constructs_of_2020_are_added_only_to_files_of_2020():
 def test_a_standard_op_with_its_prefix_dates_a_file():
     fused = affine_lsp.fix(LONG_SPELLING, {"select": ["fusable-loops"]})
     assert "%t_private = alloc() : memref<1xf32>" in fused
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "%t = memref.transpose %A (d0) -> (d0) : memref<8xf32> to memref<8xf32, strided<[1]>>",
+        '"dsp.note"() {text = "(d0) -> (d0), alloc(), load %x"} : () -> ()',
+        "dsp.permute (d0, d1) -> (d1, d0)",
+        "emitc.wrap { %v = load %x : !emitc.lvalue<f32> }",
+    ],
+)
+def test_text_that_looks_old_does_not_date_a_file_of_today(line):
+    text = f"func.func @f(%A: memref<8xf32>, %x: f32) {{\n  {line}\n  return\n}}\n"
+    assert era_of(next(Document(text).nests())) == Era(frozenset(), bare_maps=False)
+
+
+def test_a_bare_map_with_other_names_dates_a_file():
+    text = FROM_2019.replace("d0", "i")
+    assert era_of(next(Document(text).nests())).is_before_2020

@@ -207,7 +207,8 @@ def _global(reader: Reader, root: Node) -> None:
         raise reader.invalid("a global is a memref of fixed sizes")
     for node in root.all("ANGLED"):
         check_angled(reader.form.text(node), kind)
-    reader.op.data = Declaration(kind, _is_private(reader, root))
+    is_constant = any(reader.form.text(node) == "constant" for node in root.all("ID"))
+    reader.op.data = Declaration(kind, _is_private(reader, root), is_constant)
     reader.yields()
 
 

@@ -328,7 +328,7 @@ def _declaration(generic: _Generic) -> None:
     generic.span("sym_name")
     if (generic.reader.op.name == "func.func") != isinstance(kind, Signature):
         raise generic.reader.invalid(f"`{generic.reader.op.name}` cannot be of type `{kind.text}`")
-    generic.reader.op.data = Declaration(kind, private)
+    generic.reader.op.data = Declaration(kind, private, "constant" in generic.entries)
 
 
 def _branch(generic: _Generic) -> None:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from affine_lsp.ir.op_table import VIEWS, is_function_like
-from affine_lsp.ir.ops import Successor
+from affine_lsp.ir.op_table import EFFECTS, VIEWS, is_function_like
+from affine_lsp.ir.ops import Op, Successor
 from affine_lsp.ir.reading.loose_data import loose_data
 from affine_lsp.ir.reading.loose_shapes import misshapen
 from affine_lsp.ir.reading.misspellings import check_spelling
@@ -14,7 +14,7 @@ from affine_lsp.ir.reading.reader import Invalid, Reader
 from affine_lsp.ir.types import INDEX, Type
 from affine_lsp.syntax.lexemes import find_aliases, next_code, symbol_name
 from affine_lsp.syntax.op_names import KNOWN_OPS
-from affine_lsp.syntax.spans import ParseError, Span
+from affine_lsp.syntax.spans import LimitReached, ParseError, Span
 from affine_lsp.syntax.statements import Kind, Statement
 from affine_lsp.syntax.tokens import Tokens, tokenize
 
@@ -65,6 +65,7 @@ def read_loosely(reader: Reader) -> None:
     tokens = tokenize(lowering.text, header, frozenset(), statement.regions, lowering.braces, True)
     if not op.is_broken:
         _check_brackets(tokens)
+        _check_no_op_inside(lowering.text, tokens)
         if op.spelling == op.name and (message := misshapen(op.name, lowering.text, tokens)):
             raise ParseError(op.name_span, message)
     kinds = [*tokens.kinds, "", ""]
@@ -98,11 +99,20 @@ def read_loosely(reader: Reader) -> None:
 def _is_binding(reader: Reader, name: str, following: str) -> bool:
     """A name in the header of an op with regions is new if nothing else can account for it."""
     op = reader.op
+    if _declares_ports(op) and following == ":" and not reader.lowering.is_visible(name):
+        return "#" not in name
     if "#" in name or not (reader.statement.regions or is_function_like(op)):
         return False
     if is_function_like(op) or following == "=":
         return True
     return (op.is_broken or op.name not in KNOWN_OPS) and not reader.lowering.is_visible(name)
+
+
+def _declares_ports(op: Op) -> bool:
+    """Outside functions, `@name(%a: type)` declares `%a` even if the op has no body."""
+    if not op.symbol or op.results or op.name in KNOWN_OPS:
+        return False
+    return not any(map(is_function_like, op.ancestors()))
 
 
 def _argument_type(reader: Reader, span: Span) -> Type | None:
@@ -134,6 +144,14 @@ def _read_types(reader: Reader, kinds: list[str], spans: list[Span]) -> None:
         if op.name == "scf.while" and len(reader.bound) == before:
             for value, use, kind in zip(reader.bound, op.uses, types):
                 value.declared = use.type = kind
+
+
+def _check_no_op_inside(text: str, tokens: Tokens) -> None:
+    """An op that was not told from the one before it must not pass for a part of that."""
+    for kind, start, end in zip(*tokens):
+        is_op = kind == "ID" and "." in text[start:end] and text[start:end] in EFFECTS
+        if is_op and text[start - 1] in ")]}>":
+            raise LimitReached(Span(start, end), "this op is not read: put a space before it")
 
 
 def _check_brackets(tokens: Tokens) -> None:
