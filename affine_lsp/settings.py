@@ -29,6 +29,7 @@ CODES = (
     "strided-access",
     "pass-changed-result",
     "analysis-skipped",
+    "unknown-ignore-code",
 )
 Severity = Literal["error", "warning", "information", "hint"]
 

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
+from affine_lsp.features.corrections import unknown_code_findings
 from affine_lsp.features.errors import errors_in, file_errors
 from affine_lsp.features.forwarding.findings import forwarding_findings
 from affine_lsp.features.fusion.findings import fusion_findings
 from affine_lsp.features.hazards import hazard_findings
-from affine_lsp.features.isolation import guard
+from affine_lsp.features.isolation import isolated
 from affine_lsp.features.layouts import layout_findings
 from affine_lsp.features.results import Finding
 from affine_lsp.features.silencing import is_reported
@@ -43,8 +44,7 @@ def advice_in(document: Document, unit: Unit) -> list[Finding]:
         return findings
     for subject, codes, find in (_OF_LAYOUTS,) if unit.inner else _ANALYSES:
         if document.settings.reports(*codes):
-            with guard(subject, top):
-                findings += find(top)
+            findings += isolated(subject, top, find)
     return [finding for finding in findings if is_reported(document, finding.code, finding.span)]
 
 
@@ -59,6 +59,7 @@ def findings_in(
     """`spread` maps over the units, in order. No unit's findings need another's."""
     if findings := file_errors(document):
         return [finding.under(document.settings) for finding in findings]
+    findings = [finding.under(document.settings) for finding in unknown_code_findings(document)]
     units = sorted(document.units(), key=lambda unit: unit.start)
     for done, found in enumerate(spread(partial(_findings_of, document), units), 1):
         findings += (finding.under(document.settings) for finding in found)

@@ -3,14 +3,16 @@
 import re
 from collections.abc import Iterator
 
+from affine_lsp.editing.whitespace import indent_at, newline_at
 from affine_lsp.ir.document import Document
 from affine_lsp.ir.op_table import TERMINATORS
 from affine_lsp.syntax.lexemes import comment_in
-from affine_lsp.syntax.lines import LineIndex
-from affine_lsp.syntax.spans import Span
+from affine_lsp.syntax.lines import LineIndex, line_end, line_start
+from affine_lsp.syntax.spans import Span, Splice
 
 _ERRORS = ("syntax-error", "invalid-ir")
 _IGNORE = re.compile(r"//\s*affine-lsp:\s*ignore\s*\[([^]]*)\]")
+_CODE = re.compile(r"[^\s,]+")
 _EXPECTED = re.compile(r"expected-(error|note|remark|warning)(?:-re)?\s*(?:@([-+]\d{1,6}|\w+))?")
 _REACH = 50  # lines between a comment and the finding that it is about
 
@@ -19,6 +21,27 @@ def is_reported(document: Document, code: str, span: Span) -> bool:
     if not document.settings.reports(code) or _is_ignored(document, code, span):
         return False
     return code not in _ERRORS or not _is_announced(document, span)
+
+
+def ignored_codes(text: str, within: Span) -> Iterator[Span]:
+    """The words that the ignore comments on these lines list."""
+    at = within.start
+    while (at := text.find("affine-lsp:", at, within.end)) >= 0:
+        start, at = line_start(text, at), line_end(text, at).start
+        for found in _IGNORE.finditer(text, at - len(comment_in(text[start:at])), at):
+            yield from (Span(*word.span()) for word in _CODE.finditer(text, *found.span(1)))
+
+
+def ignore_comment(document: Document, code: str, span: Span) -> Splice:
+    """It goes above the finding's line, unless a comment there has to stay next to that line."""
+    text, lines = document.text, document.lines
+    line, comment = lines.line_of(span.start), f"// affine-lsp: ignore[{code}]"
+    above = comment_in(lines.line_text(line - 1)) if line else ""
+    if not line or _IGNORE.search(above) or _EXPECTED.search(above):
+        end = line_end(text, span.start).start
+        return Splice(end, end, f" {comment}")
+    start = lines.starts[line]
+    return Splice(start, start, indent_at(text, start) + comment + newline_at(text, start))
 
 
 def _is_near(lines: LineIndex, word: str, first: int, last: int) -> bool:
@@ -36,7 +59,7 @@ def _is_ignored(document: Document, code: str, span: Span) -> bool:
     for own in {line, lines.line_of(op.start) if op else line}:
         above = lines.line_text(own - 1).lstrip(" \t\f\ufeff") if own else ""
         comments = comment_in(lines.line_text(own)) + (above if above.startswith("//") else "")
-        if any(code in codes.replace(",", " ").split() for codes in _IGNORE.findall(comments)):
+        if any(code in _CODE.findall(codes) for codes in _IGNORE.findall(comments)):
             return True
     return False
 

@@ -1,12 +1,13 @@
 """Types, which compare by structure."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import prod
 
 from affine_lsp.ir.affine import AffineMap, Expr, constant, total, variable
 
 Shape = tuple[int | None, ...]  # None stands for `?`
+_SAMPLES = (1, 7, 101, 1009, 10007)
 _STORED_BYTES = {"index": 8, "tf32": 4}
 
 
@@ -143,7 +144,19 @@ def differ(first: Type | None, second: Type | None) -> bool:
             return True
         if {type(first.layout), type(second.layout)} == {AffineMap, Strided}:
             return False  # one and the same until 2022
+        if _may_simplify_alike(first.layout, second.layout):
+            return differ(replace(first, layout=None), replace(second, layout=None))
     return first.is_understood and second.is_understood
+
+
+def _may_simplify_alike(first: object, second: object) -> bool:
+    """MLIR rewrites `d0 - (d0 floordiv 2) * 2` as `d0 mod 2`, so equal values have to do."""
+    if not isinstance(first, AffineMap) or not isinstance(second, AffineMap) or first == second:
+        return False
+    count = first.dims + first.symbols
+    points = ([constant(seed * (k + 2) ** 5 + k) for k in range(count)] for seed in _SAMPLES)
+    is_comparable = (first.dims, first.symbols) == (second.dims, second.symbols)
+    return is_comparable and all(first.apply(point) == second.apply(point) for point in points)
 
 
 def may_be_memref(kind: Type | None) -> bool:

@@ -1,19 +1,34 @@
 """Normalizes one buffer, a whole module, or all that `fix` wants."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from glob import escape
 from itertools import islice
 
 from affine_lsp.editing.checking import EditRefused, checked, try_edit
-from affine_lsp.features.layouts.buffers import interface_change, name_of, new_type, span_of
+from affine_lsp.features.layouts.blocking import (
+    NON_NORMALIZABLE,
+    listing_would_help,
+    reported_blockers,
+)
+from affine_lsp.features.layouts.buffers import (
+    assumptions,
+    interface_change,
+    name_of,
+    new_type,
+    span_of,
+)
 from affine_lsp.features.layouts.findings import NORMALIZABLE
 from affine_lsp.features.layouts.reasons import obstacle
 from affine_lsp.features.results import QUICK_FIX, REFACTORING, Action
-from affine_lsp.features.silencing import is_reported
+from affine_lsp.features.silencing import ignore_comment, is_reported
 from affine_lsp.features.wording.prose import plain
 from affine_lsp.ir.document import Document
+from affine_lsp.ir.ops import Op
+from affine_lsp.settings import FILE_NAME, ListEntry
 from affine_lsp.syntax.spans import Splice
 from affine_lsp.transforms.normalization.rewrite import normalizing
-from affine_lsp.transforms.normalization.selection import slots_in_range
+from affine_lsp.transforms.normalization.selection import ops_on_lines, slots_in_range
 from affine_lsp.transforms.normalization.slots import Slot
 from affine_lsp.transforms.normalization.verdicts import Verdict, verdict_of, verdicts_in
 
@@ -26,7 +41,8 @@ def _splices(document: Document, verdicts: Sequence[Verdict]) -> list[Splice]:
 
 def _title(title: str, verdicts: Sequence[Verdict]) -> str:
     change = interface_change(list(dict.fromkeys(op for v in verdicts for op in v.interfaces)))
-    return plain(f"{title} ({change})" if change else title)
+    notes = [*assumptions(verdicts), *filter(None, [change])]
+    return plain(f"{title} ({'; '.join(notes)})" if notes else title)
 
 
 def _is_offered(document: Document, verdict: Verdict) -> bool:
@@ -48,6 +64,8 @@ def layout_actions(document: Document, start: int, end: int) -> list[Action]:
     found = list(islice(_distinct(slots_in_range(document, start, end)), _MAX_BUFFERS))
     actions = [_for_buffer(document, slot, verdict) for slot, verdict in found]
     if found:
+        ops = islice(filter(reported_blockers, ops_on_lines(document, start, end)), _MAX_BUFFERS)
+        actions = [*(action for op in ops for action in _for_blocking_op(op)), *actions]
         section = found[0][0].op.scope.section.body
         every = [v for v in verdicts_in(document, section) if _is_offered(document, v)]
         if len(every) > 1:
@@ -56,6 +74,19 @@ def layout_actions(document: Document, start: int, end: int) -> list[Action]:
                 Action(title, REFACTORING, lambda: checked(document, _splices(document, every)))
             )
     return actions
+
+
+def _for_blocking_op(op: Op) -> list[Action]:
+    document, span = op.scope.document, op.name_span
+    if not is_reported(document, NON_NORMALIZABLE, span):
+        return []
+    quick_fix = partial(Action, kind=QUICK_FIX, code=NON_NORMALIZABLE, span=span)
+    actions = []
+    if any(listing_would_help(blocker) for blocker, _ in reported_blockers(op)):
+        title = f"List {op.name} under normalizable-ops in {FILE_NAME}"
+        actions.append(quick_fix(title, setting=ListEntry("normalizable-ops", escape(op.name))))
+    comment = [ignore_comment(document, NON_NORMALIZABLE, span)]
+    return [*actions, quick_fix(f"Ignore {NON_NORMALIZABLE} here", splices=lambda: comment)]
 
 
 def _for_buffer(document: Document, slot: Slot, verdict: Verdict) -> Action:

@@ -1,6 +1,6 @@
 """Names a buffer and its place, and says what normalizing would make of it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from math import prod
 
@@ -8,9 +8,9 @@ from affine_lsp.editing.checking import EditRefused
 from affine_lsp.editing.expressions import print_expr
 from affine_lsp.features.wording.prose import code, listed, size_text
 from affine_lsp.ir.affine import Atom, variable
-from affine_lsp.ir.ops import Allocation, Op
+from affine_lsp.ir.ops import Allocation, Op, Value
 from affine_lsp.syntax.spans import Span
-from affine_lsp.transforms.normalization.bindings import layout_of
+from affine_lsp.transforms.normalization.bindings import folded, layout_of
 from affine_lsp.transforms.normalization.group import Group
 from affine_lsp.transforms.normalization.shapes import is_linear, symbols_in
 from affine_lsp.transforms.normalization.slots import Side, Slot, is_external
@@ -18,7 +18,8 @@ from affine_lsp.transforms.normalization.spelling import Header, normalized_type
 from affine_lsp.transforms.normalization.verdicts import Verdict
 
 _INDICES = "ijklmn"
-_NEVER_NEGATIVE = ("memref.dim", "memref.rank", "tensor.dim", "arith.remui")
+_MAX_NAMED = 3
+_SIZES = ("memref.dim", "memref.rank", "tensor.dim")
 
 
 def name_of(slot: Slot) -> str:
@@ -36,8 +37,9 @@ def span_of(slot: Slot) -> Span:
     if value := slot.value:
         return value.span
     if slot.side in (Side.INPUT, Side.OUTPUT):
+        header = Header(slot.op)
         with suppress(EditRefused):
-            return Header(slot.op).of_slot(slot)[0]
+            return header.signature_alias or header.of_slot(slot)[0]
     return slot.op.name_span
 
 
@@ -82,24 +84,39 @@ def padding(group: Group, slot: Slot) -> str | None:
     return f"{added:,} of its {cells:,} elements{size} {'is' if added == 1 else 'are'} padding"
 
 
-def assumptions(verdict: Verdict, slot: Slot) -> list[str]:
-    dma = "assumes that a DMA moves consecutive memory from its first element"
-    is_reordered = not is_linear(layout_of(verdict.group.kinds[slot]))
-    made = [_about_symbols(verdict.group, slot), dma if verdict.has_dma and is_reordered else None]
-    return list(filter(None, made))
+def assumptions(verdicts: Sequence[Verdict]) -> list[str]:
+    """All that normalizing these groups assumes, whichever of their buffers is asked about."""
+    made = []
+    symbols = (value for verdict in verdicts for value in _doubtful_symbols(verdict.group))
+    if names := list(dict.fromkeys(code(value.spelling) for value in symbols)):
+        subject = listed(names) if len(names) <= _MAX_NAMED else "the layouts' symbols"
+        made.append(f"assumes that {subject} {'are' if names[1:] else 'is'} not negative")
+    if any(verdict.has_dma and _is_reordered(verdict.group) for verdict in verdicts):
+        made.append("assumes that a DMA moves consecutive memory from its first element")
+    return made
 
 
-def _about_symbols(group: Group, slot: Slot) -> str | None:
-    reshaping = group.reshapings[group.kinds[slot]]
-    if not reshaping.trusts_symbols:
-        return None
-    allocation = slot.op.data
-    if not isinstance(allocation, Allocation):
-        return "assumes that the layout's symbols are not negative"
-    values = [allocation.symbols[k].value for k in symbols_in(reshaping.layout)]
-    doubtful = [code(v.spelling) for v in values if not (v.op and v.op.name in _NEVER_NEGATIVE)]
-    verb = "are" if doubtful[1:] else "is"
-    return f"assumes that {listed(doubtful)} {verb} not negative" if doubtful else None
+def _is_reordered(group: Group) -> bool:
+    return not is_linear(layout_of(next(iter(group.kinds.values()))))
+
+
+def _doubtful_symbols(group: Group) -> Iterator[Value]:
+    """A layout with symbols is only normalized if all its buffers are allocated in the file."""
+    trusting = next((each for each in group.reshapings.values() if each.trusts_symbols), None)
+    for head in group.heads:
+        if trusting and isinstance(allocation := head.op.data, Allocation):
+            values = (allocation.symbols[k].value for k in symbols_in(trusting.layout))
+            yield from filter(_may_be_negative, values)
+
+
+def _may_be_negative(value: Value) -> bool:
+    op = value.op
+    if op and op.name == "arith.remui":
+        value = op.uses[-1].value
+    elif op and op.name in _SIZES:
+        return False
+    number = folded(value.expr).as_constant
+    return number is None or number < 0
 
 
 def interface_change(symbols: Sequence[Op]) -> str | None:

@@ -3,12 +3,19 @@
 from itertools import islice
 
 from affine_lsp.features.layouts import buffers
+from affine_lsp.features.layouts.blocking import (
+    NON_NORMALIZABLE,
+    is_told_at_the_op,
+    reported_blockers,
+)
 from affine_lsp.features.layouts.buffers import name_of, span_of
 from affine_lsp.features.layouts.reasons import chain, deed, obstacle, why
 from affine_lsp.features.results import Finding, Related
 from affine_lsp.features.wording.prose import code, listed, plain
 from affine_lsp.ir.ops import Op
+from affine_lsp.ir.reading.reader import counted
 from affine_lsp.transforms.normalization.group import Blocker
+from affine_lsp.transforms.normalization.shapes import Defect
 from affine_lsp.transforms.normalization.slots import Slot
 from affine_lsp.transforms.normalization.verdicts import Verdict, report_on
 
@@ -18,15 +25,23 @@ _MAX_RELATED = 8
 
 def layout_findings(top: Op) -> list[Finding]:
     report = report_on(top)
-    findings = [
-        _normalizable(verdict, head) if verdict.group.is_normalizable else _blocked(verdict, head)
-        for head, verdict in report.heads
-        if verdict.is_worth_reporting
-    ]
-    for op, blockers in report.blockers.items():
-        if reported := [item for item in blockers if item[1].is_worth_reporting]:
+    findings = [found for head, verdict in report.heads for found in _at_head(verdict, head)]
+    for op in report.blockers:
+        if reported := reported_blockers(op):
             findings.append(_blocking(op, reported))
     return findings
+
+
+def _at_head(verdict: Verdict, head: Slot) -> list[Finding]:
+    group = verdict.group
+    if group.is_normalizable:
+        return [_normalizable(verdict, head)]
+    if group.fault and group.fault.defect is Defect.TOO_HARD:
+        message = f"normalization of {name_of(head)} was skipped: {obstacle(verdict, head)}"
+        return [Finding("analysis-skipped", span_of(head), plain(message))]
+    if not verdict.is_worth_reporting or is_told_at_the_op(verdict, head):
+        return []
+    return [_blocked(verdict, head)]
 
 
 def _normalizable(verdict: Verdict, head: Slot) -> Finding:
@@ -34,7 +49,7 @@ def _normalizable(verdict: Verdict, head: Slot) -> Finding:
     parts = [
         buffers.mapping(group, head),
         buffers.padding(group, head),
-        *buffers.assumptions(verdict, head),
+        *buffers.assumptions([verdict]),
     ]
     message = f"{name_of(head)} can be normalized to {buffers.new_type(group, head)}: "
     related = tuple(
@@ -66,7 +81,15 @@ def _blocking(op: Op, blockers: list[tuple[Blocker, Verdict]]) -> Finding:
         Related(span_of(head), plain(f"{name_of(head)} keeps its layout"))
         for head in islice(heads, _MAX_RELATED)
     )
-    message = f"{code(op.name)} keeps {listed(names)} from being normalized: "
-    return Finding(
-        "non-normalizable-op", op.name_span, plain(message + why(first, verdict.group)), related
+    others = dict.fromkeys(other for b, v in blockers for other in v.ops_like(b) if other is not op)
+    related += tuple(
+        Related(other.name_span, plain(f"this {code(op.name)} is in the way too"))
+        for other in islice(others, _MAX_RELATED)
     )
+    subject = (
+        f"{code(op.name)}, here and in {counted(len(others), 'more place')},"
+        if others
+        else code(op.name)
+    )
+    message = f"{subject} keeps {listed(names)} from being normalized: {why(first, verdict.group)}"
+    return Finding(NON_NORMALIZABLE, op.name_span, plain(message), related)

@@ -28,7 +28,7 @@ def layout_lines(value: Value) -> list[str]:
     facts = [
         buffers.mapping(group, slot),
         buffers.padding(group, slot) or "any padding depends on sizes known at run time",
-        *buffers.assumptions(verdict, slot),
+        *buffers.assumptions([verdict]),
         buffers.interface_change(verdict.interfaces),
     ]
     shapes = f"{code(group.kinds[slot].text)} becomes {buffers.new_type(group, slot)}"

@@ -1,11 +1,12 @@
 """Says what keeps a layout from being normalized, and how the buffer gets there."""
 
+from affine_lsp.features.layouts.blocking import OPAQUE, listing_would_help
 from affine_lsp.features.layouts.buffers import index_text, name_of
 from affine_lsp.features.wording.prose import code, line_link
 from affine_lsp.ir.ops import Op
 from affine_lsp.ir.types import MemRef
 from affine_lsp.settings import FILE_NAME
-from affine_lsp.transforms.normalization.downstream import can_be_listed, is_listed
+from affine_lsp.transforms.normalization.downstream import is_listed
 from affine_lsp.transforms.normalization.group import Blocker, Group, Link, Reason
 from affine_lsp.transforms.normalization.initializers import MAX_ELEMENTS
 from affine_lsp.transforms.normalization.shapes import Defect, LayoutFault, is_linear
@@ -20,6 +21,8 @@ _CAUSES = {
     Reason.UNKNOWN_USER: _CANNOT_FOLLOW,
     Reason.UNKNOWN_MAKER: "it decides the layout of what it produces",
     Reason.SUBSCRIPTED: "its subscripts cannot be rewritten",
+    Reason.SPELLED_OTHERWISE: "it spells the layout in another way than the buffer's definition",
+    Reason.KEPT_SIGNATURE: "code in other files may rely on its type",
     Reason.STORED: "the layout is part of the element type of another memref",
     Reason.NAMES_SYMBOL: "it may rely on the type as it is; only calls can be rewritten",
     Reason.CAST_LAYOUT: "its two sides have different layouts",
@@ -30,7 +33,7 @@ _CAUSES = {
         "the new shape would not show that size, and no value here holds it; "
         "pass the size along as an index"
     ),
-    Reason.AXIS_VARIES: "its axis varies, so its result would no longer be a valid symbol",
+    Reason.AXIS_VARIES: "its axis is not a constant, so its result would no longer be a valid symbol",
     Reason.SYMBOL_LOST: "the value of the layout's symbol cannot be used in a subscript here",
     Reason.LANES_PART: "{} and {} can be in one vector, but the layout puts them apart",
     Reason.LANES_UNKNOWN: "it could not be shown that the vector would hold the same elements",
@@ -53,8 +56,6 @@ _DEEDS = {
     Reason.LANES_PART: "accesses {} with a vector that would be split",
     Reason.INITIALIZER: "gives {} values that cannot be rearranged",
 }
-_OPAQUE = (Reason.UNKNOWN_USER, Reason.UNKNOWN_MAKER, Reason.NAMES_SYMBOL)
-_UPSTREAM = ("bufferization.", "gpu.", "linalg.", "std.", "vector.")
 
 
 def fault_text(fault: LayoutFault) -> str:
@@ -81,9 +82,9 @@ def why(blocker: Blocker, group: Group) -> str:
     op, reason = blocker.op, blocker.reason
     if reason is Reason.INITIALIZER and _is_strided(group.kinds[blocker.slot]):
         return "with a strided layout, MLIR does not say which element each value belongs to"
-    if reason in _OPAQUE and is_listed(op):
+    if reason in OPAQUE and is_listed(op):
         return "its block arguments may stand for the buffer, and cannot be rewritten"
-    if reason in _OPAQUE and can_be_listed(op) and not op.name.startswith(_UPSTREAM):
+    if listing_would_help(blocker):
         setting = code(f'normalizable-ops = ["{op.name}"]')
         return f"if it takes any layout unchanged, add {setting} to {code(FILE_NAME)}"
     return _CAUSES[reason].format(*map(index_text, blocker.cells))
@@ -133,6 +134,8 @@ def obstacle(verdict: Verdict, slot: Slot) -> str:
     end = f"{code(blocker.op.name)} {deed(blocker, 'it')} ({line_link(blocker.op)})"
     if blocker.reason is Reason.ERROR:
         end = f"the code around {line_link(blocker.op)} has an error"
+    elif blocker.reason is Reason.KEPT_SIGNATURE:
+        end = f"{code('keep-public-signatures')} keeps the type of {code(blocker.op.symbol)}"
     if others := len(verdict.blockers_by_op) - 1:
         end += f"; {others} more {'ops are' if others > 1 else 'op is'} in the way"
     if not steps:

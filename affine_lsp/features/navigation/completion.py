@@ -77,6 +77,8 @@ def _memref_type(
     # The editor may have closed the `<` by itself.
     end += typed.count("<") > typed.count(">") and document.text.startswith(">", end)
     span = Span(offset - len(typed), end)
+    if document.text[span.start : span.end] == spelling:
+        return []  # Enter would accept it instead of breaking the line
     lead = "" if typed else lead
     return [Completion(spelling, "type", f"the type of {access[1]}", span, lead + spelling)]
 

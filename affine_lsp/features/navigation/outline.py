@@ -6,8 +6,9 @@ from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from affine_lsp.features.navigation.names import Name, name_at, names_between
-from affine_lsp.features.navigation.skeleton import Bone, skeleton_of, statements_around
+from affine_lsp.features.navigation.skeleton import RegionOp, skeleton_of, statements_around
 from affine_lsp.ir.document import Document
+from affine_lsp.syntax.dumps import dump_header
 from affine_lsp.syntax.lexemes import COMMENT, STRING, next_code
 from affine_lsp.syntax.lines import has_line_break
 from affine_lsp.syntax.spans import Span
@@ -41,7 +42,18 @@ class Fold(NamedTuple):
 
 
 def outline(document: Document) -> list[Symbol]:
-    return [symbol for body in document.tree.sections for symbol in _symbols(document, body)]
+    return [symbol for body in document.tree.sections for symbol in _of_section(document, body)]
+
+
+def _of_section(document: Document, section: Body) -> list[Symbol]:
+    """A section that a pass printed is named by that pass."""
+    symbols = list(_symbols(document, section))
+    if not (header := dump_header(section)):
+        return symbols
+    name = f"{header.when} {header.pass_name}{' (failed)' * header.has_failed}"
+    end = section.units[-1].end if section.units else header.span.end
+    span = Span(header.span.start, end)
+    return [Symbol(name, header.argument, "module", span, header.span, symbols)]
 
 
 def _label(text: str, start: int, end: int) -> str:
@@ -61,24 +73,24 @@ def _symbols(document: Document, body: Body) -> Iterator[Symbol]:
         elif inner := unit.inner:
             inside = Span(inner.start - 1, inner.end)
             yield _declaration(text, unit.name, span, inside, list(_symbols(document, inner)))
-        elif bones := skeleton_of(document, unit):
-            yield from _nested(text, bones, unit.start)
+        elif region_ops := skeleton_of(document, unit):
+            yield from _nested(text, region_ops, unit.start)
         elif not body.is_function and unit.name.endswith((".func", ".global")):
             yield _declaration(text, unit.name, span, Span(unit.end, unit.end), [])
 
 
-def _nested(text: str, bones: tuple[Bone, ...], origin: int) -> Iterator[Symbol]:
-    for bone in bones:
-        span, name = bone.span.shifted(origin), bone.name_span.shifted(origin)
-        children = list(_nested(text, bone.children, origin))
-        inside = Span(bone.regions[0].start + origin, bone.regions[-1].end + origin)
-        if _LOOP.fullmatch(bone.name):
+def _nested(text: str, region_ops: tuple[RegionOp, ...], origin: int) -> Iterator[Symbol]:
+    for region_op in region_ops:
+        span, name = region_op.span.shifted(origin), region_op.name_span.shifted(origin)
+        children = list(_nested(text, region_op.children, origin))
+        inside = Span(region_op.regions[0].start + origin, region_op.regions[-1].end + origin)
+        if _LOOP.fullmatch(region_op.name):
             head, equals, bounds = _label(text, name.start, inside.start).partition(" = ")
             if not equals or text[name.start] == '"':
-                head, bounds = bone.name, ""
+                head, bounds = region_op.name, ""
             yield Symbol(head, bounds, "loop", span, name, children)
-        elif bone.name.endswith(("func", "module")):
-            yield _declaration(text, bone.name, span, inside, children)
+        elif region_op.name.endswith(("func", "module")):
+            yield _declaration(text, region_op.name, span, inside, children)
         else:
             yield from children
 
@@ -117,9 +129,9 @@ def _foldable(document: Document, unit: Unit) -> Iterator[Span]:
         yield Span(unit.start, unit.end)
     pending = list(skeleton_of(document, unit))
     while pending:
-        bone = pending.pop()
-        yield from (region.shifted(unit.start) for region in bone.regions)
-        pending += bone.children
+        region_op = pending.pop()
+        yield from (region.shifted(unit.start) for region in region_op.regions)
+        pending += region_op.children
 
 
 def _alias_runs(section: Body) -> list[Span]:

@@ -8,35 +8,37 @@ from affine_lsp.syntax.statements import Statement, region_interior, scan_statem
 from affine_lsp.syntax.tree import MAX_NESTING, Unit, unit_braces
 
 
-class Bone(NamedTuple):
+class RegionOp(NamedTuple):
     """Places count from the start of the unit, so they outlast an edit above it."""
 
     name: str
     span: Span
     name_span: Span
     regions: tuple[Span, ...]
-    children: tuple["Bone", ...]
+    children: tuple["RegionOp", ...]
 
 
-def skeleton_of(document: Document, unit: Unit) -> tuple[Bone, ...]:
+def skeleton_of(document: Document, unit: Unit) -> tuple[RegionOp, ...]:
     """For a function or module, nothing: what it holds is in units of its own."""
     if unit.inner or document.text.find("{", unit.start, unit.end) < 0:
         return ()
     return document.memo.get(_read_skeleton, unit, unit)
 
 
-def _read_skeleton(unit: Unit) -> tuple[Bone, ...]:
+def _read_skeleton(unit: Unit) -> tuple[RegionOp, ...]:
     text, span = unit.body.tree.text, Span(unit.start, unit.end)
     braces = unit_braces(unit)
 
-    def bones(within: Span, depth: int) -> tuple[Bone, ...]:
+    def region_ops(within: Span, depth: int) -> tuple[RegionOp, ...]:
         if depth > MAX_NESTING or text.find("{", *within) < 0:
             return ()
-        return tuple(bone(s, depth) for s in scan_statements(text, *within, braces) if s.regions)
+        return tuple(
+            region_op(s, depth) for s in scan_statements(text, *within, braces) if s.regions
+        )
 
-    def bone(statement: Statement, depth: int) -> Bone:
+    def region_op(statement: Statement, depth: int) -> RegionOp:
         name_start = statement.name_start - unit.start
-        return Bone(
+        return RegionOp(
             statement.name,
             Span(statement.start - unit.start, statement.end - unit.start),
             Span(name_start, name_start + len(statement.spelling)),
@@ -44,11 +46,11 @@ def _read_skeleton(unit: Unit) -> tuple[Bone, ...]:
             tuple(
                 child
                 for region in statement.regions
-                for child in bones(region_interior(region, braces), depth + 1)
+                for child in region_ops(region_interior(region, braces), depth + 1)
             ),
         )
 
-    return bones(span, 0)
+    return region_ops(span, 0)
 
 
 def statements_around(unit: Unit, offset: int) -> list[Statement]:

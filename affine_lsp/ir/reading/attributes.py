@@ -4,7 +4,7 @@ import re
 from itertools import dropwhile
 
 from affine_lsp.ir.affine import AffineMap
-from affine_lsp.ir.reading.expressions import read_fragment, read_map
+from affine_lsp.ir.reading.expressions import read_fragment, read_integer, read_map
 from affine_lsp.ir.reading.literals import MAX_CHECKED, check_value
 from affine_lsp.ir.reading.literals import BadAttribute as BadAttribute
 from affine_lsp.ir.types import (
@@ -43,9 +43,11 @@ def _check_depth(text: str) -> None:
 
 
 def _extents(items: list[str]) -> Shape:
-    if not all(re.fullmatch(r"\?|-?[0-9]{1,40}", item.strip()) for item in items):
+    if not all(
+        re.fullmatch(r"\?|-?(?:0x[0-9a-fA-F]{1,32}|[0-9]{1,40})", item.strip()) for item in items
+    ):
         raise BadAttribute("expected an integer or `?` for each size and stride")
-    return tuple(None if "?" in item else int(item) for item in items)
+    return tuple(None if "?" in item else read_integer(item) for item in items)
 
 
 class Attributes:

@@ -13,7 +13,12 @@ from affine_lsp.ir.ops import Block, Op, Problem, Region, Use, Value
 from affine_lsp.ir.reading.attributes import BadAttribute
 from affine_lsp.ir.reading.custom_forms import read_custom, type_arguments
 from affine_lsp.ir.reading.generic_forms import read_generic
-from affine_lsp.ir.reading.loose_forms import check_alias, check_op_name, read_loosely
+from affine_lsp.ir.reading.loose_forms import (
+    check_alias,
+    check_no_alias_for_syntax,
+    check_op_name,
+    read_loosely,
+)
 from affine_lsp.ir.reading.reader import Invalid, Reader
 from affine_lsp.syntax.braces import Braces, match_braces
 from affine_lsp.syntax.forms import parse_statement, rule_of
@@ -191,7 +196,11 @@ class Lowering:
             check_op_name(reader, _in_unknown_op(reader.op))
             read_loosely(reader)
         else:
-            reader.form = parse_statement(self.text, reader.statement, rule, self.braces)
+            try:
+                reader.form = parse_statement(self.text, reader.statement, rule, self.braces)
+            except ParseError as error:
+                check_no_alias_for_syntax(reader, error.span)
+                raise
             (read_generic if rule == "GENERIC" else read_custom)(reader)
 
     def _adopt(self, op: Op, inner: Scope, arguments: list[Value]) -> None:

@@ -28,6 +28,7 @@ from affine_lsp.syntax.lexemes import next_code, symbol_name
 from affine_lsp.syntax.op_names import ELEMENTWISE_BINARY, PREDICATES, RULE_OF
 from affine_lsp.syntax.spans import ParseError
 from affine_lsp.syntax.statements import Statement
+from affine_lsp.syntax.tokens import dictionary_entries
 
 if TYPE_CHECKING:
     from affine_lsp.ir.reading.builder import Lowering
@@ -38,7 +39,7 @@ _is_modifier = re.compile(
     |downward|upward|toward_zero|(?:alignment|nontemporal|invariant|weights)\b.*""",
     re.VERBOSE | re.DOTALL,
 ).fullmatch
-_alignment = re.compile(r"[{,]\s*alignment\s*=\s*\d+\s*:\s*(\w+)").search
+_typed_integer = re.compile(r"\d+\s*:\s*(\w+)").fullmatch
 
 
 def read_custom(reader: Reader) -> None:
@@ -68,7 +69,8 @@ def type_arguments(lowering: Lowering, label: Statement, values: list[Value]) ->
 def _alloc(reader: Reader, root: Node) -> None:
     sizes, symbols = reader.indices(root.one("dims")), reader.indices(root.optional("symbols"))
     for node in root.all("attributes"):
-        given = _alignment(reader.form.text(node))
+        span = dictionary_entries(reader.form.source, reader.form.span(node)).get("alignment")
+        given = span and _typed_integer(reader.form.source, *span)
         if given and given[1] != "i64":
             raise Invalid(reader.form.span(node), f"`alignment` is an `i64`, not `{given[1]}`")
     reader.op.data = Allocation(tuple(sizes), tuple(symbols))

@@ -85,7 +85,7 @@ class _Generic:
         splat = re.fullmatch(r"dense<(\d+)>\s*:\s*\w+<(\d{1,3})x.*", text)
         if splat:
             return [int(splat[1])] * int(splat[2])
-        return [read_integer(n) for n in re.findall(r"(?<![\w])-?\d+(?!\w)", text)]
+        return [read_integer(n) for n in re.findall(r"(?<!\w)-?(?:0x[0-9a-fA-F]+|\d+)(?!\w)", text)]
 
     def take(self, count: int) -> list[Use]:
         uses = self.reader.op.uses[self.taken : self.taken + count]
@@ -219,7 +219,7 @@ def _for(generic: _Generic) -> None:
     is_recent = uses and "lowerBoundMap" in generic.entries
     if is_recent and generic.integers("operandSegmentSizes") != sizes:
         raise generic.reader.invalid(f"`operandSegmentSizes` must be {str(sizes)[1:-1]}")
-    if not re.fullmatch(r"\d+\s*:\s*index", generic.text("step")):
+    if not re.fullmatch(r"\d\w*\s*:\s*index", generic.text("step")):
         raise Invalid(generic.span("step"), "expected a step such as `1 : index`")
     _loop(generic, [lower], [upper], [constant(step) for step in generic.integers("step")])
 

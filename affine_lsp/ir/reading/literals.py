@@ -22,7 +22,7 @@ _SHAPED = re.compile(r"(?:tensor|vector|memref)<((?:\d{1,18}x)*)(\w+)[,>]")
 _ITEM = rf"\s*(?:{_NUMBER}|true|false)\s*"
 _ARRAY = re.compile(rf"array\s*<\s*\w+\s*(?::{_ITEM}(?:,{_ITEM})*+)?>")
 _ANGLED_WORDS = ("dense", "dense_resource", "sparse", "opaque", "array", "strided")
-_LOCATION_WORD = re.compile(rf"({STRING})|(#{SUFFIX}|unknown)|(\d+)|\s+")
+_LOCATION_WORD = re.compile(rf"({STRING})|(#{SUFFIX}|unknown)|(0x[0-9a-fA-F]+|\d+)|\s+")
 _LOCATION_PART = re.compile(
     r"S:N(?::N(?:toN?:N)?)?|S\(L\)|S(?![:(])|callsite\(LatL\)|fused\[(?:L(?:,L)*)?\]"
 )

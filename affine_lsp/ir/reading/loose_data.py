@@ -5,7 +5,7 @@ Text in a spelling that is not understood gives no meaning, and no error.
 
 import re
 from collections.abc import Callable
-from itertools import dropwhile
+from itertools import accumulate, dropwhile
 
 from affine_lsp.ir.affine import AffineMap, Expr, constant
 from affine_lsp.ir.ops import Data, Op, Outputs, Permutation, Reassociation, Switch
@@ -46,14 +46,14 @@ def permutation_of(affine: AffineMap) -> Permutation | None:
     return Permutation(axes) if is_whole else None
 
 
-def _after_source(text: str, tokens: Tokens, *stops: str) -> str:
-    """The text from the first operand's end to the first token of one of these kinds."""
-    ends = (start for kind, start in zip(tokens.kinds, tokens.starts) if kind in stops)
+def _groups_text(text: str, tokens: Tokens) -> str:
+    depths = accumulate((kind == "[") - (kind == "]") for kind in tokens.kinds[1:])
+    ends = (end for depth, end in zip(depths, tokens.ends[1:]) if not depth)
     return text[tokens.ends[0] : next(ends, 0)].strip()
 
 
 def _reassociation(op: Op, text: str, tokens: Tokens) -> Reassociation | None:
-    groups = read_groups(_after_source(text, tokens, "output_shape", "DICT", ":"))
+    groups = read_groups(op.scope.attributes.expand(_groups_text(text, tokens)))
     if groups is None:
         return None
     operands, sizes = iter(op.uses[1:]), list[Expr]()
@@ -68,7 +68,8 @@ def _reassociation(op: Op, text: str, tokens: Tokens) -> Reassociation | None:
 
 
 def _permutation(_op: Op, text: str, tokens: Tokens) -> Permutation | None:
-    return permutation_of(read_map(_after_source(text, tokens, "DICT", ":"), "MAP"))
+    ends = (start for kind, start in zip(tokens.kinds, tokens.starts) if kind in ("DICT", ":"))
+    return permutation_of(read_map(text[tokens.ends[0] : next(ends, 0)].strip(), "MAP"))
 
 
 def _switch(_op: Op, text: str, tokens: Tokens) -> Switch | None:

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import re
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from affine_lsp.ir.op_table import EFFECTS, VIEWS, is_function_like
 from affine_lsp.ir.ops import Op, Successor
+from affine_lsp.ir.reading.literals import BadAttribute
 from affine_lsp.ir.reading.loose_data import loose_data
 from affine_lsp.ir.reading.loose_shapes import misshapen
 from affine_lsp.ir.reading.misspellings import check_spelling
 from affine_lsp.ir.reading.reader import Invalid, Reader
-from affine_lsp.ir.types import INDEX, Type
+from affine_lsp.ir.types import INDEX, Scalar, Type
 from affine_lsp.syntax.lexemes import find_aliases, next_code, symbol_name
 from affine_lsp.syntax.op_names import KNOWN_OPS
 from affine_lsp.syntax.spans import LimitReached, ParseError, Span
@@ -21,6 +23,8 @@ from affine_lsp.syntax.tokens import Tokens, tokenize
 if TYPE_CHECKING:
     from affine_lsp.ir.scope import Scope
 
+_MAX_ALIAS = 80  # characters from its start to the token that does not fit
+_is_syntax = re.compile(r'!\(|#[-\d"]').match
 _CLOSERS = {"(": ")", "[": "]"}
 _COUNTS_IN_INDICES = ("scf.parallel", "scf.forall")
 _TAKE_THEIR_FIRST_TYPE = frozenset(
@@ -54,6 +58,17 @@ def check_op_name(reader: Reader, has_default_dialect: bool) -> None:
     if "." not in op.name.strip(".") and not has_default_dialect:
         message = f"unknown op `{op.spelling}`: a name starts with its dialect, as in `affine.for`"
         raise ParseError(op.name_span, message)
+
+
+def check_no_alias_for_syntax(reader: Reader, mismatch: Span) -> None:
+    """MLIR takes an alias for a function type, a bound or a reduction; the grammar does not."""
+    text, attributes = reader.lowering.text, reader.attributes
+    start = max(reader.op.start, mismatch.start - _MAX_ALIAS)
+    for name in find_aliases(text[start : min(mismatch.end, start + 2 * _MAX_ALIAS)])[-1:]:
+        with suppress(BadAttribute):
+            if _is_syntax(name[0] + attributes.expand(name)):
+                message = f"the alias `{name}` is not followed in this place: write it out"
+                raise LimitReached(reader.op.name_span, message)
 
 
 def read_loosely(reader: Reader) -> None:
@@ -128,8 +143,8 @@ def _read_types(reader: Reader, kinds: list[str], spans: list[Span]) -> None:
     if op.name == "memref.transpose" and ":" in kinds:  # a dim of its map may be called `i1`
         kinds, spans = kinds[kinds.index(":") :], spans[kinds.index(":") :]
     types = [reader.type_at(span) for span, kind in zip(spans, kinds) if kind == "TYPE"]
-    if op.name in _TAKE_THEIR_FIRST_TYPE and types and op.uses:
-        op.uses[0].type = types[0]
+    if op.name in _TAKE_THEIR_FIRST_TYPE and op.uses:  # an attribute may have an `i64` before it
+        op.uses[0].type = next((kind for kind in types if not isinstance(kind, Scalar)), None)
     if op.name not in KNOWN_OPS or op.name in VIEWS:
         if types and len(op.results) == 1:
             op.result_types = types[-1:]

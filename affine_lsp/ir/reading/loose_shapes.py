@@ -12,7 +12,7 @@ _VALUES = r"(?:v(?:,v)*)?"
 _MIXED = r"(?:[vn](?:,[vn])*)?"
 _TYPES = r"(?:t(?:,t)*)?"
 _RESULTS = rf"(?:->(?:t|\({_TYPES}\)))"
-_GROUPS = r"\[(?:\[[n,]*\](?:,\[[n,]*\])*|[w,]*)\]"
+_GROUPS = r"(?:\[(?:\[[n,:t]*\](?:,\[[n,:t]*\])*|[w,]*)\]|w)"
 _PARTS = rf"v{_GROUPS}(?: output_shape \[{_MIXED}\])?d?:t into t"
 
 # For each op: a pattern over one letter for each token, and an example.

@@ -15,7 +15,7 @@ for _name in sorted(KNOWN_OPS):
 def check_spelling(op: Op) -> None:
     if op.is_generic and op.name.partition(".")[0] not in _WORDS:
         return  # in this form MLIR accepts any other dialect
-    if op.name not in KNOWN_OPS and (intended := _likely_intended(op.name[:100])):
+    if intended := likely_intended(op.name):
         raise ParseError(op.name_span, f"unknown op `{op.name}`; did you mean `{intended}`?")
 
 
@@ -31,8 +31,12 @@ def _is_slip(word: str, intended: str) -> bool:
     return word in shorter or word in doubled or is_swap
 
 
+def likely_intended(name: str) -> str | None:
+    return None if name in KNOWN_OPS else _nearest(name[:100])
+
+
 @lru_cache(maxsize=1024)
-def _likely_intended(name: str) -> str | None:
+def _nearest(name: str) -> str | None:
     """Forks add ops and dialects, so a name that is far from every known one is accepted."""
     dialect, _, word = name.partition(".")
     if dialect not in _WORDS:

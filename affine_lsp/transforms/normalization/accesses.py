@@ -2,15 +2,22 @@
 
 from collections.abc import Sequence
 
-from affine_lsp.editing.checking import EditRefused
 from affine_lsp.editing.era import era_of
-from affine_lsp.editing.expressions import is_symbolic, print_expr, print_map
+from affine_lsp.editing.expressions import (
+    can_be_subscripts,
+    is_grouped,
+    is_symbolic,
+    print_expr,
+    print_map,
+)
+from affine_lsp.editing.names import derived_name
 from affine_lsp.ir.affine import Atom, Expr
 from affine_lsp.ir.memory.domains import domain_of
-from affine_lsp.ir.ops import Indexing, Subscripted, Use
+from affine_lsp.ir.ops import Indexing, Subscripted, Use, Value
 from affine_lsp.syntax.spans import Span
 from affine_lsp.transforms.normalization.draft import Draft, name_for
 from affine_lsp.transforms.normalization.shapes import Reshaping
+from affine_lsp.transforms.normalization.spelling import Header
 
 _MAP_NAMES = {
     "affine.dma_start": ("src_map", "dst_map", "tag_map"),
@@ -18,19 +25,32 @@ _MAP_NAMES = {
 }
 
 
+def _position(reference: Subscripted) -> int:
+    data = reference.memref.op.data
+    assert isinstance(data, Indexing)
+    return data.references.index(reference)
+
+
+def _map_name(reference: Subscripted) -> str:
+    return _MAP_NAMES.get(reference.memref.op.name, ("map",))[_position(reference)]
+
+
+def has_map(reference: Subscripted) -> bool:
+    """Old versions let the generic form of an affine access leave out an identity map."""
+    return _map_name(reference) in Header(reference.memref.op).attributes
+
+
 def rewrite_access(
     draft: Draft, reference: Subscripted, reshaping: Reshaping, symbols: Sequence[Expr]
 ) -> None:
-    use, op = reference.memref, reference.memref.op
-    assert isinstance(op.data, Indexing)
-    position = op.data.references.index(reference)
+    use, op, position = reference.memref, reference.memref.op, _position(reference)
     exprs = list(reshaping.place(reference.exprs, symbols))
     if any(len(expr.terms) > 1 for expr in reference.exprs):
         # A nest that is tiled like its buffer gets its own variables back.
         ranges = domain_of(op).ranges
         exprs = [expr.simplified(ranges) for expr in exprs]
     if op.name.startswith("affine.") and op.is_generic:
-        _rewrite_map(draft, use, _MAP_NAMES.get(op.name, ("map",))[position], exprs)
+        _rewrite_map(draft, use, _map_name(reference), exprs)
         return
     if op.name.startswith("affine."):
         subscripts = _affine_subscripts(draft, reference, position, exprs)
@@ -59,22 +79,28 @@ def _affine_subscripts(
     kept = {
         expr: form.text(node)
         for expr, node in zip(reference.exprs, nodes)
-        if "//" not in form.text(node)
+        if "//" not in form.text(node) and "#" not in form.text(node)
     }
     if any(draft.is_renamed(use.value) for use in op.uses):
         kept.clear()
+    copies: dict[Atom, str] = {}
+    if not can_be_subscripts(exprs):
+        kept.clear()
+        atoms = dict.fromkeys(atom for expr in exprs for atom in expr.variables())
+        for value in (atom for atom in atoms if isinstance(atom, Value) and is_grouped(atom)):
+            wish = derived_name(value.name, f"index{value.member}")
+            copies[value] = draft.define(op, wish, draft.computation(op, value.expr))
 
     def operand(atom: Atom) -> str:
-        return f"symbol({draft.spell(atom)})" if _is_symbol(op.uses, atom) else draft.spell(atom)
+        name = copies.get(atom) or draft.spell(atom)
+        return f"symbol({name})" if _is_symbol(op.uses, atom) else name
 
     return [kept.get(expr) or print_expr(expr, operand) for expr in exprs]
 
 
 def _rewrite_map(draft: Draft, memref: Use, name: str, exprs: Sequence[Expr]) -> None:
     op = memref.op
-    span = draft.header(op).attributes.get(name)
-    if span is None:
-        raise EditRefused(f"{op.spelling} has no `{name}` attribute to hold the new subscripts")
+    span = draft.header(op).attributes[name]
     old = op.scope.attributes.map(draft.text[span.start : span.end])
     first = op.uses.index(memref) + 1
     uses = op.uses[first : first + old.dims + old.symbols]

@@ -56,6 +56,10 @@ class Draft:
             text += f" {comment}{newline_at(self.text, op.start)}{indent_at(self.text, op.start)}"
         self._splices[span] = text
 
+    def current(self, span: Span) -> str:
+        """The text of `span`, or what has replaced exactly that."""
+        return self._splices.get(span, self.text[span.start : span.end])
+
     def _note(self, op: Op, text: str) -> None:
         self._changed[op] = None
         self._written.update((op.scope, name) for name in find_values(text))

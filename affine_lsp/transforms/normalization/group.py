@@ -15,6 +15,7 @@ class Reason(Enum):
     UNKNOWN_USER = auto()
     UNKNOWN_MAKER = auto()
     SUBSCRIPTED = auto()  # by an op whose syntax is not known
+    SPELLED_OTHERWISE = auto()  # by a layout that MLIR may take for the same
     STORED = auto()  # as the element of another memref
     NAMES_SYMBOL = auto()
     CAST_LAYOUT = auto()
@@ -27,6 +28,7 @@ class Reason(Enum):
     LANES_PART = auto()
     LANES_UNKNOWN = auto()
     INITIALIZER = auto()
+    KEPT_SIGNATURE = auto()  # by `keep-public-signatures`
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,12 @@ class Blocker:
     slot: Slot
     reason: Reason
     cells: tuple[tuple[int, ...], ...] = ()  # a witness
+
+    @property
+    def kind(self) -> tuple[str, Reason]:
+        """It is one fact that an op is unknown, whether it makes a buffer or uses it."""
+        is_maker = self.reason is Reason.UNKNOWN_MAKER
+        return self.op.name, Reason.UNKNOWN_USER if is_maker else self.reason
 
 
 @dataclass(frozen=True)

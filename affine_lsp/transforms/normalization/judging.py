@@ -4,19 +4,19 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from affine_lsp.editing.era import era_of
-from affine_lsp.editing.expressions import is_symbolic
 from affine_lsp.ir.affine import Expr, constant, variable
 from affine_lsp.ir.document import Document
-from affine_lsp.ir.op_table import is_known
+from affine_lsp.ir.op_table import is_function_like, is_known
 from affine_lsp.ir.ops import Allocation, Computed, Indexing, Op, Subscripted, Use, Value, Window
 from affine_lsp.ir.scope import LazyBlock
 from affine_lsp.ir.symbols import units_mentioning_symbol
 from affine_lsp.ir.types import MemRef, Strided
-from affine_lsp.ir.verifier.affine_rules import cannot_be_dim
+from affine_lsp.ir.verifier.affine_rules import is_valid_dim
 from affine_lsp.ir.verifier.problems import has_problems
 from affine_lsp.polyhedral.budget import OutOfBudget
 from affine_lsp.polyhedral.expressions import NotAffine
 from affine_lsp.syntax.tree import Unit
+from affine_lsp.transforms.normalization.accesses import has_map
 from affine_lsp.transforms.normalization.bindings import Bindings, folded, layout_of
 from affine_lsp.transforms.normalization.downstream import (
     is_listed,
@@ -45,6 +45,7 @@ from affine_lsp.transforms.normalization.slots import (
     Slot,
     handed_to,
     hidden_givers,
+    is_interface,
     passes_on,
 )
 from affine_lsp.transforms.normalization.spelling import Header
@@ -80,6 +81,23 @@ def _unread(document: Document, units: Iterable[Unit]) -> list[Op]:
     """The ops of those that were read only in part, and so may hide a use."""
     lowered = (document.scope(unit.body).lowered(unit) for unit in units if not unit.inner)
     return [each.op for each in lowered if each.op and each.problems]
+
+
+def _is_at_top(op: Op) -> bool:
+    return op.parent is None or is_function_like(op.parent)
+
+
+def _reaches_affine_op(op: Op) -> bool:
+    """Whether a dim or a symbol of an affine op is computed from the op's results."""
+    pending, seen = [op], {op}
+    while pending:
+        for use in (use for result in pending.pop().results for use in result.uses):
+            if use.role:
+                return True
+            if use.op not in seen and not isinstance(use.op.data, Indexing):
+                seen.add(use.op)
+                pending.append(use.op)
+    return False
 
 
 def judge(group: Group) -> None:
@@ -153,6 +171,8 @@ class _Judge:
             self._block(op, slot, Reason.UNKNOWN_MAKER)
 
     def _check_declaration(self, slot: Slot, kind: MemRef) -> None:
+        if slot.op.scope.document.settings.keep_public_signatures and is_interface(slot.op):
+            self._block(slot.op, slot, Reason.KEPT_SIGNATURE)
         units = units_mentioning_symbol(slot.op.scope.section, slot.op.symbol)
         for op in _unread(slot.op.scope.document, units):
             self._block(op, slot, Reason.ERROR)
@@ -167,8 +187,12 @@ class _Judge:
         op, kind = use.op, self.group.kinds[slot]
         if _is_faulty(op):
             self._block(op, slot, Reason.ERROR)
+        elif use.type and use.type != kind:
+            self._block(op, slot, Reason.SPELLED_OTHERWISE)
         elif reference := reference_of(use):
-            if self._bind_symbols(use, slot, op) and op.name in VECTOR_ACCESSES:
+            if op.is_generic and op.name.startswith("affine.") and not has_map(reference):
+                self._block(op, slot, Reason.SUBSCRIPTED)
+            elif self._bind_symbols(use, slot, op) and op.name in VECTOR_ACCESSES:
                 self._check_lanes(reference, slot)
         elif isinstance(op.data, Indexing):
             self._block(op, slot, Reason.STORED)
@@ -193,7 +217,7 @@ class _Judge:
         for k in symbols_in(layout):
             known = self.bindings.at(slot, layout.dims + k, op)
             value = known.as_variable if known else None
-            is_refused = isinstance(value, Value) and cannot_be_dim(value, op)
+            is_refused = isinstance(value, Value) and not is_valid_dim(value)
             if known is None or (is_refused and op.name.startswith("affine.")):
                 self._block(op, slot, Reason.SYMBOL_LOST)
                 return False
@@ -224,8 +248,8 @@ class _Judge:
         if not sizes or len(sizes) < len(axes):
             self._block(op, slot, Reason.SIZE_LOST)
             return
-        is_affine_operand = any(use.role for result in op.results for use in result.uses)
-        if len(sizes) > 1 and is_affine_operand and not is_symbolic(axis.as_variable):
+        # Only at the top of a function is a `select` among the sizes a valid symbol.
+        if len(sizes) > 1 and not _is_at_top(op) and _reaches_affine_op(op):
             self._block(op, slot, Reason.AXIS_VARIES)
         self.group.sizes[op] = tuple(sizes)
 
@@ -242,6 +266,8 @@ class _Judge:
             and None not in reshaping.shape
             and kind.cells is not None
             and self.are_allocated
+            # In a loop, the size of a cast is a valid symbol, and that of a view is not.
+            and (_is_at_top(cast) or not _reaches_affine_op(cast))
         )
 
     def _check_cast(self, op: Op, slot: Slot) -> None:

@@ -7,6 +7,7 @@ from affine_lsp.ir.affine import constant
 from affine_lsp.ir.document import Document
 from affine_lsp.ir.ops import Allocation, Op, Use
 from affine_lsp.ir.types import MemRef
+from affine_lsp.syntax.lexemes import without_comments
 from affine_lsp.syntax.spans import Span, Splice
 from affine_lsp.syntax.tree import Body
 from affine_lsp.transforms.normalization.accesses import rewrite_access
@@ -23,7 +24,7 @@ from affine_lsp.transforms.normalization.sizes import (
     rewrite_dim,
 )
 from affine_lsp.transforms.normalization.slots import Side, Slot
-from affine_lsp.transforms.normalization.spelling import normalized_type
+from affine_lsp.transforms.normalization.spelling import normalized_type, signature_spans
 from affine_lsp.transforms.normalization.tracing import changes_layout
 from affine_lsp.transforms.normalization.views import rewrite_as_view, rewrite_window
 
@@ -72,12 +73,23 @@ def _rewrite_slot(draft: Draft, slot: Slot, group: Group) -> None:
     header, reshaping = draft.header(op), group.reshapings[kind]
     is_hidden = _hides_positions(op) and slot.side is Side.RESULT
     _retype(draft, op, header.spans_of(kind) if is_hidden else header.of_slot(slot), kind, group)
-    if isinstance(op.data, Allocation):
+    if slot.is_declared and header.signature_alias:
+        _write_out_signature(draft, slot, header.signature_alias, group)
+    elif isinstance(op.data, Allocation):
         rewrite_allocation(draft, slot, kind, reshaping, group.symbols[slot])
     elif op.name == "memref.reinterpret_cast":
         rewrite_window(draft, op, reshaping)
     elif slot.side is Side.GLOBAL and (initializer := initializer_of(header)):
         draft.replace(op, initializer[0], rearranged(initializer[1], kind, reshaping))
+
+
+def _write_out_signature(draft: Draft, slot: Slot, alias: Span, group: Group) -> None:
+    """Other functions may share the alias, so the new type takes its place."""
+    attributes = slot.op.scope.attributes
+    old = without_comments(attributes.expand(draft.current(alias)))
+    start, end = signature_spans(old)[slot.side is Side.OUTPUT][slot.index]
+    new = normalized_type(attributes, old[start:end], group.reshapings[group.kinds[slot]].shape)
+    draft.replace(slot.op, alias, old[:start] + new + old[end:])
 
 
 def _rewrite_use(draft: Draft, use: Use, group: Group) -> None:

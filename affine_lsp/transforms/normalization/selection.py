@@ -21,15 +21,21 @@ def slots_in_range(document: Document, start: int, end: int) -> Iterator[Slot]:
     if slot and has_layout(type_of(slot)) and "\n" not in document.text[start:end]:
         yield slot
         return
+    for op in ops_on_lines(document, start, end):
+        yield from slots_in_header(op)
+        yield from filter(None, (slot_of(use.value) for use in op.uses))
+        yield from (found[0].slot for found in report_on(op.top).blockers.get(op, ()))
+
+
+def ops_on_lines(document: Document, start: int, end: int) -> Iterator[Op]:
+    """Those that have text of their own, outside their regions, on the selected lines."""
     first = line_start(document.text, start)
     last = line_end(document.text, max(end - 1, start)).start
     for unit in (u for body in document.tree.sections for u in _units(body, first, last)):
         top = document.op(unit)
         for op in [] if top is None else [top] if unit.inner else top.walk():
             if op.span.touches(first, last) and any(s.touches(first, last) for s in _head(op)):
-                yield from slots_in_header(op)
-                yield from filter(None, (slot_of(use.value) for use in op.uses))
-                yield from (found[0].slot for found in report_on(op.top).blockers.get(op, ()))
+                yield op
 
 
 def _head(op: Op) -> list[Span]:

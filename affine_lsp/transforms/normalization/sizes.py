@@ -4,9 +4,11 @@ import re
 from collections.abc import Sequence
 
 from affine_lsp.editing.era import era_of
+from affine_lsp.editing.expressions import is_grouped
 from affine_lsp.editing.names import derived_name
 from affine_lsp.ir.affine import Atom, Expr, constant, variable
-from affine_lsp.ir.ops import Computed, Op, Value
+from affine_lsp.ir.memory.compose import is_affine
+from affine_lsp.ir.ops import Computed, Indexing, Op, Use, Value
 from affine_lsp.ir.types import MemRef
 from affine_lsp.syntax.spans import Span
 from affine_lsp.transforms.normalization.bindings import NewExtent, given_at
@@ -64,9 +66,23 @@ def rewrite_allocation(
 def remove_if_known(draft: Draft, dim: Op, sizes: Sequence[Expr]) -> bool:
     """The users of a `memref.dim` take the value that the buffer was allocated with."""
     known = sizes[0].as_variable if len(sizes) == 1 else None
-    if isinstance(known, Value):
-        draft.remove(dim, known)
-    return isinstance(known, Value)
+    if not isinstance(known, Value) or not all(map(_takes_any_name, _uses_of(dim))):
+        return False
+    if is_grouped(known) and any(use.role for use in _uses_of(dim)):
+        return False  # subscripts cannot hold a `%r#1` twice
+    draft.remove(dim, known)
+    return True
+
+
+def _uses_of(op: Op) -> list[Use]:
+    return [use for result in op.results for use in result.uses]
+
+
+def _takes_any_name(use: Use) -> bool:
+    """In subscripts, a name's first mention makes it a dim, and a dim cannot be a factor."""
+    data = use.op.data
+    references = data.references if isinstance(data, Indexing) and use.role else ()
+    return all(is_affine(expr) for reference in references for expr in reference.exprs)
 
 
 def redefine(draft: Draft, op: Op, computation: str) -> None:

@@ -107,6 +107,11 @@ def is_public(symbol: Op) -> bool:
     return not (isinstance(symbol.data, Declaration) and symbol.data.is_private)
 
 
+def is_interface(symbol: Op) -> bool:
+    """Whether code outside the file relies on the type of this function or global."""
+    return is_public(symbol) or (signature_of(symbol) is not None and is_external(symbol))
+
+
 def _argument(op: Op, region: int, index: int) -> list[Slot]:
     blocks = op.regions[region].blocks if region < len(op.regions) else []
     return [Slot(op, Side.ARGUMENT, index, block) for block in blocks[:1]]

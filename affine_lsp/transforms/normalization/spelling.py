@@ -8,8 +8,9 @@ from affine_lsp.ir.ops import Block, Indexing, Op, Use
 from affine_lsp.ir.reading.attributes import Attributes, BadAttribute
 from affine_lsp.ir.reading.builder import braces_of
 from affine_lsp.ir.reading.generic_forms import attribute_spans
+from affine_lsp.ir.symbols import signature_of
 from affine_lsp.ir.types import MemRef, Shape, Type
-from affine_lsp.syntax.forms import Form, parse_fragment, parse_statement
+from affine_lsp.syntax.forms import Form, Node, parse_fragment, parse_statement
 from affine_lsp.syntax.lexemes import COMMENT
 from affine_lsp.syntax.spans import ParseError, Span
 from affine_lsp.syntax.statements import scan_statements
@@ -38,6 +39,17 @@ def normalized_type(attributes: Attributes, spelling: str, shape: Shape) -> str:
     )
     kept = rest[layout.startswith("offset") :]  # `offset: 0, strides: [1]` is two items
     return f"memref<{shape_text(shape)}{', '.join([element, *kept])}>"
+
+
+def _type_spans(form: Form, sides: list[list[Node]]) -> list[list[Span]]:
+    return [[form.span(kind) for node in side for kind in node.all("type")] for side in sides]
+
+
+def signature_spans(function_type: str) -> list[list[Span]]:
+    """The places of the inputs, and those of the outputs."""
+    form = parse_fragment(function_type, "TYPE")
+    signature = form.root.one("type").one("signature")
+    return _type_spans(form, [signature.direct("inputs"), signature.direct("outputs")])
 
 
 def _typed_operands(op: Op) -> list[Use]:
@@ -104,25 +116,33 @@ class Header:
             return [self.attributes["type"]] if self.op.is_generic else self.types[:1]
         if slot.block:
             return self._of_label(slot.block)[index : index + 1]
-        spans = self._signature[slot.side is Side.OUTPUT][index : index + 1]
+        if self.signature_alias:
+            spans = []
+        else:
+            spans = self._signature[slot.side is Side.OUTPUT][index : index + 1]
         if slot.side is Side.INPUT and self.op.regions:
             spans += self._of_label(self.op.body)[index : index + 1]
         return spans
 
+    @property
+    def _function_type(self) -> Span:
+        return self.attributes.get("function_type") or self.attributes["type"]
+
+    @cached_property
+    def signature_alias(self) -> Span | None:
+        """The place of the alias that a generic function has for its type."""
+        if not self.op.is_generic or signature_of(self.op) is None:
+            return None
+        return self._function_type if self.text[self._function_type.start] == "!" else None
+
     @cached_property
     def _signature(self) -> list[list[Span]]:
-        form, origin = self.form, 0
-        parts = [form.root.direct("argument"), form.root.direct("outputs")]
         if self.op.is_generic:
-            origin, end = self.attributes.get("function_type") or self.attributes["type"]
-            form = parse_fragment(self.text[origin:end], "TYPE")
-            if not (signature := form.root.one("type").optional("signature")):
-                raise EditRefused(f"the type of {self.op.symbol} is an alias: write it out first")
-            parts = [signature.direct("inputs"), signature.direct("outputs")]
-        return [
-            [form.span(kind).shifted(origin) for node in part for kind in node.all("type")]
-            for part in parts
-        ]
+            start, end = self._function_type
+            sides = signature_spans(self.text[start:end])
+            return [[span.shifted(start) for span in side] for side in sides]
+        root = self.form.root
+        return _type_spans(self.form, [root.direct("argument"), root.direct("outputs")])
 
     def _of_label(self, block: Block) -> list[Span]:
         if not block.label or block.unit is None:

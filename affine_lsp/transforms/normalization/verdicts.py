@@ -1,6 +1,6 @@
 """The judged group of a slot, and the groups that a unit has something to say about."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -21,8 +21,7 @@ from affine_lsp.transforms.normalization.shapes import Defect, has_layout
 from affine_lsp.transforms.normalization.slots import (
     Side,
     Slot,
-    is_external,
-    is_public,
+    is_interface,
     slot_of,
     slots_in_header,
 )
@@ -42,7 +41,9 @@ class Verdict:
         group = self.group
         if group.is_normalizable:
             return True
-        if any(blocker.reason is Reason.ERROR for blocker in group.blockers):
+        if any(
+            blocker.reason in (Reason.ERROR, Reason.KEPT_SIGNATURE) for blocker in group.blockers
+        ):
             return False
         if any(isinstance(h.op.data, Allocation) or h.side is Side.GLOBAL for h in group.heads):
             return True
@@ -67,6 +68,21 @@ class Verdict:
         return found
 
     @cached_property
+    def _alike(self) -> dict[tuple[str, Reason], dict[Op, Blocker]]:
+        found: dict[tuple[str, Reason], dict[Op, Blocker]] = {}
+        for blocker in self.group.blockers:
+            found.setdefault(blocker.kind, {}).setdefault(blocker.op, blocker)
+        return found
+
+    def ops_like(self, blocker: Blocker) -> Collection[Op]:
+        """The ops of its name that are in the way for the same cause, in the order of the text."""
+        return self._alike[blocker.kind].keys()
+
+    @cached_property
+    def first_blockers(self) -> list[Blocker]:
+        return [next(iter(blockers.values())) for blockers in self._alike.values()]
+
+    @cached_property
     def blocker_at(self) -> dict[Slot, Blocker]:
         return {blocker.slot: blocker for blocker in reversed(self.group.blockers)}
 
@@ -89,9 +105,7 @@ class Verdict:
     def interfaces(self) -> list[Op]:
         """The functions and globals that change, and that code outside the file can see."""
         symbols = dict.fromkeys(slot.op for slot in self.group.kinds if slot.is_declared)
-        return [
-            op for op in symbols if is_public(op) or (op.name == "func.func" and is_external(op))
-        ]
+        return list(filter(is_interface, symbols))
 
 
 @memoized

@@ -93,3 +93,19 @@ memref.global "private" constant @"a name" : memref<2xi8> = dense_resource<blob>
 {-#
   dialect_resources: { builtin: { blob: "0x010000000102" } }
 #-}
+
+// -----
+func.func @rare_spellings(%m: memref<8xf32>, %x: f32, %n: index) {
+  %narrow = arith.truncf %x : f32 to tf32
+  %bits = arith.bitcast %narrow : tf32 to i19
+  %a = memref.alloc() {own = {alignment = 1 : i32}} : memref<4xf32, strided<[0x1]>> loc("a":0x1:2)
+  %b = memref.alloc() : memref<4xf32, affine_map<(d0) -> (d0 - (d0 floordiv 2) * 2)>>
+  memref.dealloc %b : memref<4xf32, affine_map<(d0) -> (d0 mod 2)>>
+  %c = memref.expand_shape %m [[0 : i64, 1 : i64]] output_shape [2, 4]
+    : memref<8xf32> into memref<2x4xf32>
+  affine.for %i = 0 to 4 {
+    %first_mention_counts = affine.load %m[%i + symbol(%i)] : memref<8xf32>
+    %both_are_symbols = affine.load %m[symbol(%n) + %n * %i] : memref<8xf32>
+  }
+  return
+}

@@ -22,6 +22,8 @@ func.func @main(%public: {TILED}) {{
 """
 LOCAL = "Normalize %local to memref<2x4xf32>"
 PUBLIC = "Normalize %public to memref<2x4xf32> (changes the public signature of @main)"
+LIST = "List other.touch under normalizable-ops in affine-lsp.toml"
+IGNORE = "Ignore non-normalizable-op here"
 ALL = "Normalize all 2 layouts in the module (changes the public signature of @main)"
 
 
@@ -43,7 +45,7 @@ def hover_at(mark, text=MODULE):
         ("  affine.store", [LOCAL, ALL]),
         ("%public:", [PUBLIC, ALL]),
         ("@main", [PUBLIC, ALL]),
-        ("other.touch", ["Normalize %held", ALL]),
+        ("other.touch", [LIST, IGNORE, "Normalize %held", ALL]),
         ("affine.for", []),
         ("return", []),
     ],

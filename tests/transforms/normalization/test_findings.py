@@ -32,7 +32,8 @@ def test_only_what_is_reported_as_normalizable_changes(name):
 def test_every_reason_to_refuse_has_a_fixture():
     documents = [Document(text, SETTINGS) for text in FIXTURES.values()]
     verdicts = [v for d in documents for v in verdicts_in(d, d.tree.sections[0])]
-    assert {blocker.reason for v in verdicts for blocker in v.group.blockers} == set(Reason)
+    reasons = {blocker.reason for v in verdicts for blocker in v.group.blockers}
+    assert reasons == set(Reason) - {Reason.KEPT_SIGNATURE}  # which takes a setting
 
 
 def test_without_the_setting_a_downstream_op_is_named():

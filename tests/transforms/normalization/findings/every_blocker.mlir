@@ -1,8 +1,5 @@
 #tiles = affine_map<(i) -> (i floordiv 4, i mod 4)>
 func.func @f(%a: memref<8xf32, #tiles>, %b: memref<8xf32, #tiles>, %i: index) {
-//| normalization-blocked at %a: %a cannot be normalized: memref.copy uses it (line 3); 1 more op is in the way
-//|   line 3: memref.copy uses %a
-//|   line 5: other.touch uses %a
 //| normalization-blocked at %b: %b cannot be normalized: memref.copy uses it (line 3); 1 more op is in the way
 //|   line 3: memref.copy uses %b
 //|   line 7: zlow.load uses %b

@@ -9,3 +9,10 @@ func.func @f(%s: index) {
   "other.op"(%scaled) : (memref<4xf32, affine_map<(i)[s] -> (i * s)>>) -> ()
   return
 }
+
+func.func private @respelled(%m: memref<8xf32, strided<[2]>>) -> f32 {
+//| normalization-blocked at %m: %m cannot be normalized: affine.load uses it (line 11)
+//|   line 11: affine.load uses %m
+  %v = affine.load %m[1] : memref<8xf32, affine_map<(i) -> (i * 2)>>
+  return %v : f32
+}

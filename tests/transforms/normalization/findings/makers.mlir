@@ -1,8 +1,6 @@
 #tiles = affine_map<(i) -> (i floordiv 4, i mod 4)>
 func.func @f(%flag: i1, %boxes: memref<1xmemref<8xf32, #tiles>>) {
   %made = "other.make"() : () -> memref<8xf32, #tiles>
-//| normalization-blocked at %made: %made cannot be normalized: other.make produces it (line 3)
-//|   line 3: other.make produces %made
 //| non-normalizable-op at "other.make": other.make keeps %made from being normalized: if it takes any layout unchanged, add normalizable-ops = ["other.make"] to affine-lsp.toml
 //|   line 3: %made keeps its layout
   %buf = memref.alloc() : memref<8xf32, #tiles>
