@@ -33,7 +33,7 @@ _CAUSES = {
         "the new shape would not show that size, and no value here holds it; "
         "pass the size along as an index"
     ),
-    Reason.AXIS_VARIES: "its axis is not a constant, so its result would no longer be a valid symbol",
+    Reason.AXIS_VARIES: "its axis is not constant, so its result would no longer be a valid symbol",
     Reason.SYMBOL_LOST: "the value of the layout's symbol cannot be used in a subscript here",
     Reason.LANES_PART: "{} and {} can be in one vector, but the layout puts them apart",
     Reason.LANES_UNKNOWN: "it could not be shown that the vector would hold the same elements",

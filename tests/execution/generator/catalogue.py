@@ -57,4 +57,4 @@ STEP_WEIGHTS = {
 }
 STEPS = {step.__name__: step for step in STEP_WEIGHTS}
 # These show open faults, so only `--focus` picks them.
-WITHHELD = {endings.checked_division, indexing.crowded_line}
+WITHHELD = {endings.checked_division}

@@ -31,7 +31,7 @@ func.func @varying(%m: memref<2x3xf32, affine_map<(r, c) -> (c, r)>>) {
 //|   line 19: memref.dim measures %m along an axis that varies
   affine.for %axis = 0 to 2 {
     %n = memref.dim %m, %axis : memref<2x3xf32, affine_map<(r, c) -> (c, r)>>
-//| non-normalizable-op at memref.dim: memref.dim keeps %m from being normalized: its axis is not a constant, so its result would no longer be a valid symbol
+//| non-normalizable-op at memref.dim: memref.dim keeps %m from being normalized: its axis is not constant, so its result would no longer be a valid symbol
 //|   line 17: %m keeps its layout
     affine.for %i = 0 to %n {
     }
