@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from affine_lsp.ir.document import Change, Document
-from affine_lsp.ir.ops import Problem
+from affine_lsp.ir.document import Change, Document, editable
+from affine_lsp.ir.ops import Problem, Source
 from affine_lsp.ir.verifier.problems import problems_in
 from affine_lsp.syntax.spans import Splice
 
@@ -32,6 +32,6 @@ def try_edit(document: Document, splices: Sequence[Splice], keep: bool) -> Chang
     return trial.change
 
 
-def checked(document: Document, splices: Sequence[Splice]) -> list[Splice]:
-    try_edit(document, splices, keep=False)
+def checked(document: Source, splices: Sequence[Splice]) -> list[Splice]:
+    try_edit(editable(document), splices, keep=False)
     return sorted(splices, key=lambda splice: splice[:2])

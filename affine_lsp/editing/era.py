@@ -4,8 +4,7 @@ import re
 from dataclasses import dataclass
 
 from affine_lsp.ir.memo import memoized
-from affine_lsp.ir.ops import Op
-from affine_lsp.ir.scope import Scope
+from affine_lsp.ir.ops import Op, Scope
 from affine_lsp.syntax.lexemes import COMMENT, STRING
 
 _SAMPLE = 200_000  # characters that are enough to date a file

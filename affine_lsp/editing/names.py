@@ -5,7 +5,7 @@ from collections.abc import Container
 from dataclasses import dataclass
 from itertools import count
 
-from affine_lsp.ir.scope import Scope
+from affine_lsp.ir.ops import Scope
 
 
 @dataclass(frozen=True, eq=False)

@@ -20,7 +20,7 @@ from affine_lsp.features.results import FIX_ALL, QUICK_FIX, REFACTORING, Action
 from affine_lsp.features.silencing import is_reported
 from affine_lsp.features.wording import phrases
 from affine_lsp.features.wording.prose import plain
-from affine_lsp.ir.document import Document
+from affine_lsp.ir.document import Document, editable
 from affine_lsp.ir.op_table import is_function_like
 from affine_lsp.ir.ops import Op
 from affine_lsp.ir.symbols import function_of
@@ -79,7 +79,7 @@ def _in_selection(op: Op) -> Iterator[Action]:
 
 
 def _for_function(function: Op, actions: list[Action]) -> Iterator[Action]:
-    document = function.scope.document
+    document = editable(function.scope.document)
     codes = {action.code for action in actions if action.code}
     for kind, title in _WHOLE_FUNCTION.items():
         if codes - {"fusable-loops"} if kind == "forward" else "fusable-loops" in codes:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from affine_lsp.editing.whitespace import indent_at, newline_at
-from affine_lsp.ir.document import Document
 from affine_lsp.ir.op_table import TERMINATORS
+from affine_lsp.ir.ops import Source
 from affine_lsp.syntax.lexemes import comment_in
 from affine_lsp.syntax.lines import LineIndex, line_end, line_start
 from affine_lsp.syntax.spans import Span, Splice
@@ -17,7 +17,7 @@ _EXPECTED = re.compile(r"expected-(error|note|remark|warning)(?:-re)?\s*(?:@([-+
 _REACH = 50  # lines between a comment and the finding that it is about
 
 
-def is_reported(document: Document, code: str, span: Span) -> bool:
+def is_reported(document: Source, code: str, span: Span) -> bool:
     if not document.settings.reports(code) or _is_ignored(document, code, span):
         return False
     return code not in _ERRORS or not _is_announced(document, span)
@@ -32,7 +32,7 @@ def ignored_codes(text: str, within: Span) -> Iterator[Span]:
             yield from (Span(*word.span()) for word in _CODE.finditer(text, *found.span(1)))
 
 
-def ignore_comment(document: Document, code: str, span: Span) -> Splice:
+def ignore_comment(document: Source, code: str, span: Span) -> Splice:
     """It goes above the finding's line, unless a comment there has to stay next to that line."""
     text, lines = document.text, document.lines
     line, comment = lines.line_of(span.start), f"// affine-lsp: ignore[{code}]"
@@ -50,7 +50,7 @@ def _is_near(lines: LineIndex, word: str, first: int, last: int) -> bool:
     return lines.text.find(word, lines.starts[max(first - _REACH, 0)], end) >= 0
 
 
-def _is_ignored(document: Document, code: str, span: Span) -> bool:
+def _is_ignored(document: Source, code: str, span: Span) -> bool:
     lines = document.lines
     line = lines.line_of(span.start)
     if not _is_near(lines, "affine-lsp:", line, line):
@@ -64,7 +64,7 @@ def _is_ignored(document: Document, code: str, span: Span) -> bool:
     return False
 
 
-def _is_announced(document: Document, span: Span) -> bool:
+def _is_announced(document: Source, span: Span) -> bool:
     """MLIR may blame any line of the op, and the parent for a terminator that does not fit it."""
     lines = document.lines
     unit = document.tree.unit_at(span.start)

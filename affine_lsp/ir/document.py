@@ -6,12 +6,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from operator import attrgetter
 
-from affine_lsp.ir.attribute_aliases import alias_users
+from affine_lsp.ir.attributes.aliases import alias_users
 from affine_lsp.ir.memo import Journal, Key, Memo
 from affine_lsp.ir.memory.unknown_effects import has_unknown_effects
-from affine_lsp.ir.ops import Op, Value
+from affine_lsp.ir.ops import Op, Source, Value
 from affine_lsp.ir.reading.builder import braces_of
-from affine_lsp.ir.scope import Scope
+from affine_lsp.ir.scope import LazyScope
 from affine_lsp.settings import Settings
 from affine_lsp.syntax.forms import Form, parse_statement, rule_of
 from affine_lsp.syntax.lines import LineIndex
@@ -46,7 +46,7 @@ class Document:
         self.is_bytecode = text.startswith(_BYTECODE_MAGIC)
         self.tree = tree or Tree("" if self.is_too_large or self.is_bytecode else text)
         self.memo = Memo()
-        self._scopes: dict[Body, Scope] = {}
+        self._scopes: dict[Body, LazyScope] = {}
 
     @property
     def lines(self) -> LineIndex:
@@ -54,10 +54,10 @@ class Document:
             self._lines = LineIndex(self.text)
         return self._lines
 
-    def scope(self, body: Body) -> Scope:
+    def scope(self, body: Body) -> LazyScope:
         if body not in self._scopes:
             parent = self.scope(body.owner.body) if body.owner else None
-            self._scopes[body] = Scope(self, body, parent)
+            self._scopes[body] = LazyScope(self, body, parent)
         return self._scopes[body]
 
     def units(self) -> Iterator[Unit]:
@@ -223,3 +223,9 @@ class Document:
 class Trial:
     change: Change
     keep: bool = False
+
+
+def editable(source: Source) -> Document:
+    """The whole document behind an op's view of its file."""
+    assert isinstance(source, Document)
+    return source

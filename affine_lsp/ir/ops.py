@@ -8,18 +8,65 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import count
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from affine_lsp.ir.affine import Expr, variable
+from affine_lsp.ir.attributes.reader import Attributes
+from affine_lsp.ir.memo import Memo
 from affine_lsp.ir.types import Type
+from affine_lsp.settings import Settings
+from affine_lsp.syntax.forms import Form
+from affine_lsp.syntax.lines import LineIndex
 from affine_lsp.syntax.spans import Span
-
-if TYPE_CHECKING:
-    from affine_lsp.ir.memo import Memo
-    from affine_lsp.ir.scope import Scope
-    from affine_lsp.syntax.tree import Unit
+from affine_lsp.syntax.statements import Statement
+from affine_lsp.syntax.tree import Body, Tree, Unit
 
 _serials = count()
+
+
+class Source(Protocol):
+    """What an op may ask of its file. It cannot edit that; `editable` gives what can."""
+
+    text: str
+    tree: Tree
+    settings: Settings
+    memo: Memo
+
+    @property
+    def lines(self) -> LineIndex: ...
+    def scope(self, body: Body) -> Scope: ...
+    def op(self, unit: Unit) -> Op | None: ...
+    def op_at(self, offset: int) -> Op | None: ...
+    def statement_of(self, op: Op) -> Statement: ...
+    def form_of(self, op: Op) -> Form | None: ...
+
+
+class Scope(Protocol):
+    """A function, module or section. As a key of the memo, it stands for "anything in it"."""
+
+    document: Source
+    memo: Memo
+    attributes: Attributes
+    body: Body
+    unit: Unit | None
+    parent: Scope | None
+    section: Scope
+    region: Region
+    labels: list[Unit]
+    arguments: dict[str, list[Value]]
+
+    @property
+    def owner(self) -> Op | None: ...
+    @property
+    def symbols(self) -> dict[str, list[Unit]]: ...
+    def block_of(self, unit: Unit) -> Block: ...
+    def lowered(self, unit: Unit) -> Lowered: ...
+    def op(self, unit: Unit) -> Op | None: ...
+    def results_of(self, unit: Unit) -> list[Value]: ...
+    def lookup(self, name: str) -> list[Value]: ...
+    def units_mentioning(self, name: str) -> list[Unit]: ...
+    def uses_of(self, value: Value) -> list[Use]: ...
+    def __hash__(self) -> int: ...
 
 
 class Value:
@@ -394,3 +441,12 @@ class Problem:
     @property
     def span(self) -> Span:
         return self.place.shifted(self.unit.start)
+
+
+@dataclass(slots=True)
+class Lowered:
+    """What reading one unit gives."""
+
+    op: Op | None
+    problems: list[Problem]
+    outer_uses: list[Use]  # of values from the top of the scope

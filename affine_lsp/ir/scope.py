@@ -6,19 +6,16 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING
 
+from affine_lsp.ir.attributes.reader import Attributes
 from affine_lsp.ir.memo import Key
-from affine_lsp.ir.ops import Block, Op, Region, Use, Value
-from affine_lsp.ir.reading.attributes import Attributes
-from affine_lsp.ir.reading.builder import Lowered, Lowering, declare_results
+from affine_lsp.ir.ops import Block, Lowered, Op, Region, Source, Use, Value
+from affine_lsp.ir.ops import Scope as Scope
+from affine_lsp.ir.reading.builder import Lowering, declare_results
 from affine_lsp.syntax.lexemes import STRING, SYMBOL, symbol_name
 from affine_lsp.syntax.reparse import Patch
 from affine_lsp.syntax.statements import Kind
 from affine_lsp.syntax.tree import Body, Unit
-
-if TYPE_CHECKING:
-    from affine_lsp.ir.document import Document
 
 _defined_symbol = re.compile(rf'[\w.]+\s+(?:[\w"]+\s+)*({SYMBOL})').match
 _generic_symbol = re.compile(rf"sym_name\s*=\s*({STRING})").search
@@ -63,10 +60,8 @@ class LazyBlock(Block):
         return self._lowered(self.scope.body.index_at(op.start) + step, step)
 
 
-class Scope:
-    """As a key of the memo, the scope itself stands for "anything in it"."""
-
-    def __init__(self, document: Document, body: Body, parent: Scope | None) -> None:
+class LazyScope:
+    def __init__(self, document: Source, body: Body, parent: Scope | None) -> None:
         self.document = document
         self.memo = document.memo
         self.body = body

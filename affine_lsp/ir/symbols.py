@@ -4,8 +4,7 @@ import re
 
 from affine_lsp.ir.memo import memoized
 from affine_lsp.ir.op_table import is_function_like, is_known
-from affine_lsp.ir.ops import Declaration, Op
-from affine_lsp.ir.scope import Scope
+from affine_lsp.ir.ops import Declaration, Op, Scope
 from affine_lsp.ir.types import Signature
 from affine_lsp.syntax.lexemes import SYMBOL, symbol_name
 from affine_lsp.syntax.tree import Unit

@@ -9,8 +9,7 @@ from affine_lsp.features.navigation.describing import type_text
 from affine_lsp.features.navigation.targets import region_of_label, section_at
 from affine_lsp.ir.document import Document
 from affine_lsp.ir.op_table import EFFECTS, is_function_like, is_isolated
-from affine_lsp.ir.ops import Block, Declaration, Op, Value
-from affine_lsp.ir.scope import Scope
+from affine_lsp.ir.ops import Block, Declaration, Op, Scope, Value
 from affine_lsp.ir.types import MemRef
 from affine_lsp.syntax.lexemes import STRING, VALUE, comment_in
 from affine_lsp.syntax.lines import line_start

@@ -5,10 +5,10 @@ from affine_lsp.features.navigation.roles import Role, role_of
 from affine_lsp.features.navigation.targets import target_of
 from affine_lsp.features.results import Hover
 from affine_lsp.features.wording.prose import code, line_link, size_text
+from affine_lsp.ir.attributes.literals import BadAttribute
 from affine_lsp.ir.document import Document
 from affine_lsp.ir.op_table import is_function_like
 from affine_lsp.ir.ops import Block, Computed, Declaration, Op, Value
-from affine_lsp.ir.reading.attributes import BadAttribute
 from affine_lsp.ir.types import MemRef, Signature, Type
 from affine_lsp.syntax.tree import Unit
 

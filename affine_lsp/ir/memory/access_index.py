@@ -15,8 +15,8 @@ from affine_lsp.ir.memory.domains import domain_of
 from affine_lsp.ir.memory.escapes import alias_set_of
 from affine_lsp.ir.memory.unknown_effects import has_unknown_effects
 from affine_lsp.ir.op_table import TERMINATORS, Effect, effect_of
-from affine_lsp.ir.ops import Block, Op, Value
-from affine_lsp.ir.scope import LazyBlock, Scope
+from affine_lsp.ir.ops import Block, Op, Scope, Value
+from affine_lsp.ir.scope import LazyBlock
 from affine_lsp.ir.symbols import symbol_users
 from affine_lsp.syntax.tree import Unit
 

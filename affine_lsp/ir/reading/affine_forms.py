@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable, Sequence
 
 from affine_lsp.ir.affine import Expr, constant
+from affine_lsp.ir.attributes.expressions import check_affine, read_expr, read_integer
+from affine_lsp.ir.attributes.literals import BadAttribute
 from affine_lsp.ir.ops import (
     Computed,
     Condition,
@@ -13,8 +15,6 @@ from affine_lsp.ir.ops import (
     Subscripted,
     Use,
 )
-from affine_lsp.ir.reading.expressions import check_affine, read_expr, read_integer
-from affine_lsp.ir.reading.literals import BadAttribute
 from affine_lsp.ir.reading.reader import Invalid, Reader, counted
 from affine_lsp.ir.types import BOOLEAN, INDEX, Scalar, Type
 from affine_lsp.syntax.forms import Node

@@ -1,16 +1,13 @@
 """Turns one unit's text into ops, resolving each name as it goes."""
 
-from __future__ import annotations
-
 import re
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, ParamSpec
+from typing import ParamSpec
 
+from affine_lsp.ir.attributes.literals import BadAttribute
 from affine_lsp.ir.op_table import is_isolated, is_known
-from affine_lsp.ir.ops import Block, Op, Problem, Region, Use, Value
-from affine_lsp.ir.reading.attributes import BadAttribute
+from affine_lsp.ir.ops import Block, Lowered, Op, Region, Scope, Value
 from affine_lsp.ir.reading.custom_forms import read_custom, type_arguments
 from affine_lsp.ir.reading.generic_forms import read_generic
 from affine_lsp.ir.reading.loose_forms import (
@@ -20,6 +17,7 @@ from affine_lsp.ir.reading.loose_forms import (
     read_loosely,
 )
 from affine_lsp.ir.reading.reader import Invalid, Reader
+from affine_lsp.ir.reading.resolver import Frame, Resolver
 from affine_lsp.syntax.braces import Braces, match_braces
 from affine_lsp.syntax.forms import parse_statement, rule_of
 from affine_lsp.syntax.lexemes import BLANK, COMMENT, STRING, SUFFIX, VALUE, find_aliases
@@ -28,21 +26,11 @@ from affine_lsp.syntax.statements import Kind, Statement, region_interior, scan_
 from affine_lsp.syntax.tokens import TOO_DEEP
 from affine_lsp.syntax.tree import MAX_NESTING, Unit, defined_names, unit_braces
 
-if TYPE_CHECKING:
-    from affine_lsp.ir.scope import Scope
-
 MAX_RESULTS = 10_000
 _Arguments = ParamSpec("_Arguments")
 _result = re.compile(rf"({VALUE})(?:\s*:\s*(\d{{1,9}}))?|{BLANK}", re.ASCII).finditer
 _arguments = re.compile(rf"{STRING}|{COMMENT}|({VALUE})").finditer
 _label = re.compile(rf"\^{SUFFIX}").match
-
-
-@dataclass(slots=True)
-class Lowered:
-    op: Op | None
-    problems: list[Problem]
-    outer_uses: list[Use]  # of values from the top of the scope
 
 
 def declare_results(scope: Scope, unit: Unit, start: int, names: tuple[str, ...]) -> list[Value]:
@@ -68,26 +56,7 @@ def braces_of(unit: Unit, span: Span) -> Braces:
     return match_braces(unit.body.tree.text, *span)
 
 
-@dataclass(slots=True)
-class _Frame:
-    """The names of one region."""
-
-    is_isolated: bool
-    is_known: bool
-    names: dict[str, list[Value]] = field(default_factory=dict)
-    defined: set[str] = field(default_factory=set)  # so far
-
-
-class Lowering:
-    def __init__(self, scope: Scope, unit: Unit) -> None:
-        self.scope = scope
-        self.unit = unit
-        self.text = scope.body.tree.text
-        self.braces = unit_braces(unit)
-        self.result = Lowered(None, [], [])
-        self._frames: list[_Frame] = []
-        self._outer: dict[str, list[Value]] = {}
-
+class Lowering(Resolver):
     def run(self) -> Lowered:
         unit, block = self.unit, self.scope.block_of(self.unit)
         statement = next(scan_statements(self.text, unit.start, unit.end, self.braces))
@@ -99,7 +68,7 @@ class Lowering:
             self.result.op = self._op(statement, block, self.scope.results_of(unit))
             for value in self.result.op.results:
                 if not value.member and (first := self.scope.lookup(value.name)[0]) is not value:
-                    self._redefined(value, first)
+                    self.report_redefined(value, first)
             if self.scope.attributes.late_aliases:
                 self._check_alias_order()
         return self.result
@@ -112,13 +81,6 @@ class Lowering:
                 start = self.text.index(name, unit.start)
                 message = f"the alias `{name}` is defined only further down"
                 self.report("invalid-ir", Span(start, start + len(name)), message)
-
-    def report(self, code: str, span: Span, message: str, related: Value | None = None) -> None:
-        if self.unit.inner and span.end > self.unit.inner.start:
-            # What follows the body moves when that is edited, and this result stays.
-            span = Span(self.unit.inner.start - 1, self.unit.inner.start)
-        place = span.shifted(-self.unit.start)
-        self.result.problems.append(Problem(code, self.unit, place, message, related))
 
     def _guarded(
         self,
@@ -178,7 +140,7 @@ class Lowering:
                 self.report("syntax-error", opener, "this `{` is never closed: add a `}`")
         if inner:
             self._adopt(op, inner, reader.bound)
-        elif len(self._frames) >= MAX_NESTING and statement.regions:
+        elif len(self.frames) >= MAX_NESTING and statement.regions:
             message = f"regions are nested deeper than the limit of {MAX_NESTING}"
             self.report("analysis-skipped", op.name_span, message)
             op.is_broken, op.data = True, None
@@ -213,11 +175,11 @@ class Lowering:
             _add_argument(entry, value)
             first = inner.arguments.setdefault(value.name, [value])[0]
             if first is not value:
-                self._redefined(value, first)
+                self.report_redefined(value, first)
 
     def _region(self, op: Op, span: Span, bound: list[Value], first: bool) -> Region:
-        region, frame = Region(op), _Frame(is_isolated(op.name), is_known(op.name))
-        self._frames.append(frame)
+        region, frame = Region(op), Frame(is_isolated(op.name), is_known(op.name))
+        self.frames.append(frame)
         interior = region_interior(span, self.braces)
         statements = list(scan_statements(self.text, *interior, self.braces))
         if not statements or statements[0].kind is not Kind.LABEL:
@@ -228,7 +190,7 @@ class Lowering:
             frame.names.setdefault(value.name, [value])
             if first:
                 _add_argument(region.blocks[0], value)
-                self._define(value, frame)
+                self.define(value, frame)
         for statement, (block, values) in zip(statements, declared):
             if statement.kind in (Kind.ALIAS, Kind.METADATA):
                 if is_known(op.name):
@@ -240,12 +202,12 @@ class Lowering:
                 for value, kind in zip(values, inner.result_types):
                     value.owner, value.declared = inner, kind
             for value in values:
-                self._define(value, frame)
-        self._frames.pop()
+                self.define(value, frame)
+        self.frames.pop()
         return region
 
     def _declare(
-        self, statement: Statement, region: Region, frame: _Frame
+        self, statement: Statement, region: Region, frame: Frame
     ) -> tuple[Block, list[Value]]:
         values: list[Value] = []
         if statement.kind is Kind.LABEL:
@@ -272,60 +234,6 @@ class Lowering:
         for value in values:
             value.local_uses = None if shared else []
             _add_argument(block, value)
-
-    def _define(self, value: Value, frame: _Frame) -> None:
-        if value.member:
-            return
-        if first := self.earlier(value.name, shadowing=True):
-            self._redefined(value, first[0])
-        frame.defined.add(value.name)
-
-    def _redefined(self, value: Value, first: Value) -> None:
-        self.report("invalid-ir", value.span, f"`{value.name}` is already defined", first)
-
-    def earlier(self, name: str, shadowing: bool = False) -> list[Value]:
-        """What `name` means, counting only what the text has defined so far."""
-        for frame in reversed(self._frames):
-            if name in frame.defined:
-                return frame.names[name]
-            # An unknown op may be isolated from above, and then may reuse names.
-            if frame.is_isolated or (shadowing and not frame.is_known):
-                return []
-        if (values := self._outer.get(name)) is None:
-            values = self.scope.lookup(name)
-            if values and values[0].unit.start >= self.unit.start:
-                values = []
-            self._outer[name] = values
-        return values
-
-    def is_visible(self, name: str) -> bool:
-        return bool(self.earlier(name))
-
-    def resolve(self, span: Span, quiet: bool = False) -> Value:
-        name, _, member = self.text[span.start : span.end].partition("#")
-        values = self.earlier(name) or self._later(name)
-        index = int(member[:9] or 0)
-        if index < len(values):
-            return values[index]
-        if not quiet:
-            count = f"{len(values)} result{'s' * (len(values) > 1)}"
-            message = f"`{name}` has only {count}" if values else f"`{name}` is not defined"
-            self.report("invalid-ir", span, message)
-        return self.new_value(span)
-
-    def _later(self, name: str) -> list[Value]:
-        for frame in reversed(self._frames):
-            if name in frame.names:
-                return frame.names[name]
-            if frame.is_isolated:
-                return []
-        return self.scope.lookup(name)
-
-    def new_value(self, span: Span) -> Value:
-        name = sys.intern(self.text[span.start : span.end])
-        value = Value(name, self.scope, self.unit, span.start)
-        value.local_uses = []
-        return value
 
 
 def _head(statement: Statement) -> Span:

@@ -3,13 +3,12 @@
 Those of loops and accesses are in `affine_forms`.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from affine_lsp.ir.affine import constant
+from affine_lsp.ir.attributes.expressions import read_integer
+from affine_lsp.ir.attributes.literals import BadAttribute, check_angled, check_number
 from affine_lsp.ir.ops import (
     Allocation,
     Comparison,
@@ -19,9 +18,8 @@ from affine_lsp.ir.ops import (
     Window,
 )
 from affine_lsp.ir.reading.affine_forms import AFFINE_READERS
-from affine_lsp.ir.reading.expressions import read_integer
-from affine_lsp.ir.reading.literals import BadAttribute, check_angled, check_number
 from affine_lsp.ir.reading.reader import Invalid, Reader, counted
+from affine_lsp.ir.reading.resolver import Resolver
 from affine_lsp.ir.types import BOOLEAN, INDEX, MemRef, Scalar, Signature, Vector, scalar
 from affine_lsp.syntax.forms import Node, parse_statement
 from affine_lsp.syntax.lexemes import next_code, symbol_name
@@ -29,9 +27,6 @@ from affine_lsp.syntax.op_names import ELEMENTWISE_BINARY, PREDICATES, RULE_OF
 from affine_lsp.syntax.spans import ParseError
 from affine_lsp.syntax.statements import Statement
 from affine_lsp.syntax.tokens import dictionary_entries
-
-if TYPE_CHECKING:
-    from affine_lsp.ir.reading.builder import Lowering
 
 _FLAG = r"\s*(?:none|reassoc|nnan|ninf|nsz|arcp|contract|afn|fast|nsw|nuw)\s*"
 _is_modifier = re.compile(
@@ -55,15 +50,15 @@ def read_custom(reader: Reader) -> None:
     _READERS[RULE_OF[reader.op.name]](reader, root)
 
 
-def type_arguments(lowering: Lowering, label: Statement, values: list[Value]) -> None:
-    form = parse_statement(lowering.text, label, "LABEL", lowering.braces)
+def type_arguments(resolver: Resolver, label: Statement, values: list[Value]) -> None:
+    form = parse_statement(resolver.text, label, "LABEL", resolver.braces)
     nodes = form.root.all("argument")
     for node in form.root.all("LOC"):
-        lowering.scope.attributes.check(form.text(node))
+        resolver.scope.attributes.check(form.text(node))
     if len(values) != len(nodes):
         raise ParseError(form.span(form.root), "a block's arguments need names, as in `%x: f32`")
     for value, node in zip(values, nodes):
-        value.declared = lowering.scope.attributes.type(form.text(node.one("type")))
+        value.declared = resolver.scope.attributes.type(form.text(node.one("type")))
 
 
 def _alloc(reader: Reader, root: Node) -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from affine_lsp.ir.affine import AffineMap, Expr, constant
+from affine_lsp.ir.attributes.expressions import read_integer
 from affine_lsp.ir.ops import (
     Allocation,
     Comparison,
@@ -23,7 +24,6 @@ from affine_lsp.ir.ops import (
     Value,
     Window,
 )
-from affine_lsp.ir.reading.expressions import read_integer
 from affine_lsp.ir.reading.loose_data import permutation_of, read_groups
 from affine_lsp.ir.reading.misspellings import check_spelling
 from affine_lsp.ir.reading.reader import Invalid, Reader, counted

@@ -8,9 +8,9 @@ from collections.abc import Callable
 from itertools import accumulate, dropwhile
 
 from affine_lsp.ir.affine import AffineMap, Expr, constant
+from affine_lsp.ir.attributes.expressions import read_integer, read_map
+from affine_lsp.ir.attributes.literals import BadAttribute
 from affine_lsp.ir.ops import Data, Op, Outputs, Permutation, Reassociation, Switch
-from affine_lsp.ir.reading.expressions import read_integer, read_map
-from affine_lsp.ir.reading.literals import BadAttribute
 from affine_lsp.syntax.lexemes import without_comments
 from affine_lsp.syntax.tokens import Tokens
 

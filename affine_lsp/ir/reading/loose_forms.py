@@ -1,14 +1,11 @@
 """Recovers what can be known of an op without its grammar: an unknown op, or a broken one."""
 
-from __future__ import annotations
-
 import re
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
+from affine_lsp.ir.attributes.literals import BadAttribute
 from affine_lsp.ir.op_table import EFFECTS, VIEWS, is_function_like
-from affine_lsp.ir.ops import Op, Successor
-from affine_lsp.ir.reading.literals import BadAttribute
+from affine_lsp.ir.ops import Op, Scope, Successor
 from affine_lsp.ir.reading.loose_data import loose_data
 from affine_lsp.ir.reading.loose_shapes import misshapen
 from affine_lsp.ir.reading.misspellings import check_spelling
@@ -19,9 +16,6 @@ from affine_lsp.syntax.op_names import KNOWN_OPS
 from affine_lsp.syntax.spans import LimitReached, ParseError, Span
 from affine_lsp.syntax.statements import Kind, Statement
 from affine_lsp.syntax.tokens import Tokens, tokenize
-
-if TYPE_CHECKING:
-    from affine_lsp.ir.scope import Scope
 
 _MAX_ALIAS = 80  # characters from its start to the token that does not fit
 _is_syntax = re.compile(r'!\(|#[-\d"]').match
@@ -39,7 +33,7 @@ _END_WITH_RESULT_TYPES = frozenset(
 
 
 def check_op_name(reader: Reader, has_default_dialect: bool) -> None:
-    op, statement, text = reader.op, reader.statement, reader.lowering.text
+    op, statement, text = reader.op, reader.statement, reader.resolver.text
     if statement.kind is Kind.JUNK:
         first = text[statement.start]
         span = Span(
@@ -62,7 +56,7 @@ def check_op_name(reader: Reader, has_default_dialect: bool) -> None:
 
 def check_no_alias_for_syntax(reader: Reader, mismatch: Span) -> None:
     """MLIR takes an alias for a function type, a bound or a reduction; the grammar does not."""
-    text, attributes = reader.lowering.text, reader.attributes
+    text, attributes = reader.resolver.text, reader.attributes
     start = max(reader.op.start, mismatch.start - _MAX_ALIAS)
     for name in find_aliases(text[start : min(mismatch.end, start + 2 * _MAX_ALIAS)])[-1:]:
         with suppress(BadAttribute):
@@ -72,16 +66,16 @@ def check_no_alias_for_syntax(reader: Reader, mismatch: Span) -> None:
 
 
 def read_loosely(reader: Reader) -> None:
-    op, statement, lowering = reader.op, reader.statement, reader.lowering
+    op, statement, resolver = reader.op, reader.statement, reader.resolver
     # What follows the body of a function moves when that is edited.
     header = Span(op.name_span.end, op.unit.inner.start - 1 if op.unit.inner else statement.end)
     if statement.kind is Kind.JUNK and op.results:
         header = Span(op.results[-1].span.end, header.end)
-    tokens = tokenize(lowering.text, header, frozenset(), statement.regions, lowering.braces, True)
+    tokens = tokenize(resolver.text, header, frozenset(), statement.regions, resolver.braces, True)
     if not op.is_broken:
         _check_brackets(tokens)
-        _check_no_op_inside(lowering.text, tokens)
-        if op.spelling == op.name and (message := misshapen(op.name, lowering.text, tokens)):
+        _check_no_op_inside(resolver.text, tokens)
+        if op.spelling == op.name and (message := misshapen(op.name, resolver.text, tokens)):
             raise ParseError(op.name_span, message)
     kinds = [*tokens.kinds, "", ""]
     spans = list(map(Span, tokens.starts, tokens.ends))
@@ -90,7 +84,7 @@ def read_loosely(reader: Reader) -> None:
     for index, span in enumerate(spans):
         if kinds[index] not in ("SYMBOL", "LABEL", "VALUE"):
             continue
-        word = lowering.text[span.start : span.end]
+        word = resolver.text[span.start : span.end]
         if kinds[index] == "SYMBOL":
             op.symbol = op.symbol or symbol_name(word)
         elif kinds[index] == "LABEL":
@@ -108,19 +102,19 @@ def read_loosely(reader: Reader) -> None:
     if not op.is_broken and (op.name in KNOWN_OPS or op.name in VIEWS or op.name == "gpu.alloc"):
         _read_types(reader, tokens.kinds, spans)
     if not op.is_broken:
-        op.data = loose_data(op, lowering.text, tokens)
+        op.data = loose_data(op, resolver.text, tokens)
 
 
 def _is_binding(reader: Reader, name: str, following: str) -> bool:
     """A name in the header of an op with regions is new if nothing else can account for it."""
     op = reader.op
-    if _declares_ports(op) and following == ":" and not reader.lowering.is_visible(name):
+    if _declares_ports(op) and following == ":" and not reader.resolver.is_visible(name):
         return "#" not in name
     if "#" in name or not (reader.statement.regions or is_function_like(op)):
         return False
     if is_function_like(op) or following == "=":
         return True
-    return (op.is_broken or op.name not in KNOWN_OPS) and not reader.lowering.is_visible(name)
+    return (op.is_broken or op.name not in KNOWN_OPS) and not reader.resolver.is_visible(name)
 
 
 def _declares_ports(op: Op) -> bool:

@@ -1,24 +1,19 @@
 """What the readers of the custom, generic and loose forms share."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from functools import reduce
 from operator import mul
-from typing import TYPE_CHECKING
 
 from affine_lsp.ir.affine import AffineMap, Expr, constant, divide, total
+from affine_lsp.ir.attributes.expressions import read_integer
+from affine_lsp.ir.attributes.literals import BadAttribute
 from affine_lsp.ir.ops import Computed, IntegerConstant, Op, Successor, Use, Value
-from affine_lsp.ir.reading.expressions import read_integer
-from affine_lsp.ir.reading.literals import BadAttribute
+from affine_lsp.ir.reading.resolver import Resolver
 from affine_lsp.ir.types import INDEX, MemRef, Scalar, Signature, Type
 from affine_lsp.syntax.forms import Form, Node
 from affine_lsp.syntax.spans import Span
 from affine_lsp.syntax.statements import Statement
 from affine_lsp.syntax.tokens import dictionary_entries
-
-if TYPE_CHECKING:
-    from affine_lsp.ir.reading.builder import Lowering
 
 _MAX_DIGITS = 64
 _MAX_BITS = 1024
@@ -43,9 +38,9 @@ class Reader:
 
     form: Form
 
-    def __init__(self, lowering: Lowering, op: Op, statement: Statement) -> None:
-        self.lowering = lowering
-        self.attributes = lowering.scope.attributes
+    def __init__(self, resolver: Resolver, op: Op, statement: Statement) -> None:
+        self.resolver = resolver
+        self.attributes = resolver.scope.attributes
         self.op = op
         self.statement = statement
         self.bound: list[Value] = []  # what the op's header defines for its regions
@@ -57,18 +52,18 @@ class Reader:
         self.op.result_types = [None] * len(self.op.results)
 
     def add_use(self, span: Span) -> Use:
-        value = self.lowering.resolve(span, quiet=self.op.is_broken)
+        value = self.resolver.resolve(span, quiet=self.op.is_broken)
         use = Use(self.op, value, span.start - self.op.unit.start, span.end - span.start)
         self.op.uses.append(use)
         return use
 
     def read_uses(self) -> None:
-        form, op, find = self.form, self.op, self.lowering.earlier
+        form, op, find = self.form, self.op, self.resolver.earlier
         base = form.origin - op.unit.start
         for node in form.root.all("use"):
             start, end = form.starts[node.first], form.ends[node.first]
             values = find(form.source[form.origin + start : form.origin + end])
-            value = values[0] if values else self.lowering.resolve(form.span(node))
+            value = values[0] if values else self.resolver.resolve(form.span(node))
             self._uses[node.first] = use = Use(op, value, base + start, end - start)
             op.uses.append(use)
 
@@ -81,26 +76,26 @@ class Reader:
         return [self.use(part, INDEX, role) for part in node.all("use")] if node else []
 
     def bind(self, span: Span, kind: Type | None) -> Value:
-        value = self.lowering.new_value(span)
+        value = self.resolver.new_value(span)
         value.declared = kind
         self.bound.append(value)
         return value
 
     def type_at(self, span: Span) -> Type:
         try:
-            return self.attributes.type(self.lowering.text[span.start : span.end])
+            return self.attributes.type(self.resolver.text[span.start : span.end])
         except BadAttribute as error:
             raise Invalid(span, error.message, error.code) from None
 
     def map_at(self, span: Span, rule: str = "MAP") -> AffineMap:
         try:
-            return self.attributes.map(self.lowering.text[span.start : span.end], rule)
+            return self.attributes.map(self.resolver.text[span.start : span.end], rule)
         except BadAttribute as error:
             raise Invalid(span, error.message, error.code) from None
 
     def check_at(self, span: Span) -> None:
         """Checks the attribute's value, dictionary or location at `span`."""
-        text = self.lowering.text
+        text = self.resolver.text
         try:
             self.attributes.check(text[span.start : span.end])
         except BadAttribute as error:

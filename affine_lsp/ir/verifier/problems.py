@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 
-from affine_lsp.ir.document import Document
 from affine_lsp.ir.dominance import is_available, is_reachable
 from affine_lsp.ir.memo import memoized
 from affine_lsp.ir.op_table import AFFINE_LOOPS, STRUCTURED, TERMINATORS
-from affine_lsp.ir.ops import Block, Declaration, Op, Problem, Use
+from affine_lsp.ir.ops import Block, Declaration, Op, Problem, Source, Use
 from affine_lsp.ir.symbols import resolve_symbol, signature_of
 from affine_lsp.ir.types import INDEX, differ
 from affine_lsp.ir.verifier.affine_rules import TAKE_ANY_INDEX, cannot_be_dim, cannot_be_symbol
@@ -18,7 +17,7 @@ from affine_lsp.syntax.tree import Unit
 _ORDERED = STRUCTURED | {"func.func"}  # elsewhere a region may be a graph
 
 
-def problems_in(document: Document, unit: Unit) -> list[Problem]:
+def problems_in(document: Source, unit: Unit) -> list[Problem]:
     """For a function or module, only those of its own header and outline."""
     lowered = document.scope(unit.body).lowered(unit)
     return lowered.problems + _verify(lowered.op) if lowered.op else lowered.problems

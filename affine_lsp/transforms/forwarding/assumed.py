@@ -9,8 +9,8 @@ from affine_lsp.ir.memory.accesses import Access, accesses_by_frame, has_assumed
 from affine_lsp.ir.memory.aliasing import is_assumed_distinct
 from affine_lsp.ir.memory.assumptions import NO_ASSUMPTIONS, Assumptions, assumptions_between
 from affine_lsp.ir.memory.buffers import Buffer, Origin, roots_of
-from affine_lsp.ir.ops import Block, Declaration, Op
-from affine_lsp.ir.scope import LazyBlock, Scope
+from affine_lsp.ir.ops import Block, Declaration, Op, Scope
+from affine_lsp.ir.scope import LazyBlock
 from affine_lsp.ir.symbols import function_of
 from affine_lsp.ir.types import MemRef, may_be_memref
 from affine_lsp.syntax.spans import Span

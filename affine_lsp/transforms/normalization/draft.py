@@ -19,8 +19,7 @@ from affine_lsp.ir.affine import Atom, Division, Expr, constant
 from affine_lsp.ir.document import Document
 from affine_lsp.ir.dominance import is_available
 from affine_lsp.ir.op_table import STRUCTURED
-from affine_lsp.ir.ops import Block, Op, Value
-from affine_lsp.ir.scope import Scope
+from affine_lsp.ir.ops import Block, Op, Scope, Value
 from affine_lsp.syntax.lexemes import find_values
 from affine_lsp.syntax.spans import Span, Splice
 from affine_lsp.syntax.tree import Unit

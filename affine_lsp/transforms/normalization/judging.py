@@ -5,9 +5,18 @@ from dataclasses import replace
 
 from affine_lsp.editing.era import era_of
 from affine_lsp.ir.affine import Expr, constant, variable
-from affine_lsp.ir.document import Document
 from affine_lsp.ir.op_table import is_function_like, is_known
-from affine_lsp.ir.ops import Allocation, Computed, Indexing, Op, Subscripted, Use, Value, Window
+from affine_lsp.ir.ops import (
+    Allocation,
+    Computed,
+    Indexing,
+    Op,
+    Source,
+    Subscripted,
+    Use,
+    Value,
+    Window,
+)
 from affine_lsp.ir.scope import LazyBlock
 from affine_lsp.ir.symbols import units_mentioning_symbol
 from affine_lsp.ir.types import MemRef, Strided
@@ -77,7 +86,7 @@ def _has_faulty_label(slot: Slot, kind: MemRef) -> bool:
     return has_errors or slot.value is None or slot.value.type != kind
 
 
-def _unread(document: Document, units: Iterable[Unit]) -> list[Op]:
+def _unread(document: Source, units: Iterable[Unit]) -> list[Op]:
     """The ops of those that were read only in part, and so may hide a use."""
     lowered = (document.scope(unit.body).lowered(unit) for unit in units if not unit.inner)
     return [each.op for each in lowered if each.op and each.problems]

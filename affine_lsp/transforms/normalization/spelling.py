@@ -4,8 +4,9 @@ import re
 from functools import cached_property
 
 from affine_lsp.editing.checking import EditRefused
+from affine_lsp.ir.attributes.literals import BadAttribute
+from affine_lsp.ir.attributes.reader import Attributes
 from affine_lsp.ir.ops import Block, Indexing, Op, Use
-from affine_lsp.ir.reading.attributes import Attributes, BadAttribute
 from affine_lsp.ir.reading.builder import braces_of
 from affine_lsp.ir.reading.generic_forms import attribute_spans
 from affine_lsp.ir.symbols import signature_of

@@ -1,18 +1,13 @@
 """Checks the value of an attribute, and a location. A dialect's own attribute is never wrong."""
 
-from __future__ import annotations
-
 import re
 from math import prod
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from affine_lsp.ir.types import Scalar, Type
 from affine_lsp.syntax.lexemes import STRING, SUFFIX, without_comments
 from affine_lsp.syntax.spans import ParseError, Span
 from affine_lsp.syntax.tokens import dictionary_entries, split_commas, tokenize
-
-if TYPE_CHECKING:
-    from affine_lsp.ir.reading.attributes import Attributes
 
 MAX_CHECKED = 20_000  # characters; a longer value is generated data
 _NUMBER = r"-?\s*(?:0x[0-9a-fA-F]+|[0-9]+(?:\.[0-9]*(?:[eE][-+]?[0-9]+)?)?)"
@@ -35,7 +30,16 @@ class BadAttribute(Exception):
         self.code = code
 
 
-def check_value(attributes: Attributes, text: str) -> None:
+class PartReader(Protocol):
+    """What reads the parts of a value, and knows the section's aliases."""
+
+    def check(self, text: str) -> None: ...
+    def expand(self, text: str) -> str: ...
+    def map(self, text: str, rule: str) -> object: ...
+    def type(self, text: str) -> Type: ...
+
+
+def check_value(attributes: PartReader, text: str) -> None:
     if len(text) > MAX_CHECKED or text.startswith(("distinct", "type ")):
         return None
     whole = Span(0, len(text))
@@ -55,7 +59,7 @@ def check_value(attributes: Attributes, text: str) -> None:
     return None
 
 
-def _check_single(attributes: Attributes, text: str) -> None:
+def _check_single(attributes: PartReader, text: str) -> None:
     if text.startswith("(") and ("->" in text or ":" in text):
         return  # a function type, or a map or set as they were spelled until 2020
     try:
@@ -126,7 +130,7 @@ def _check_elements(inside: str, kind: Type | None) -> None:
                 check_number(element, Scalar(shaped[2], shaped[2]))
 
 
-def _check_location(attributes: Attributes, text: str) -> None:
+def _check_location(attributes: PartReader, text: str) -> None:
     def letter(found: re.Match[str]) -> str:
         if found[2] and not attributes.expand(found[2]).startswith(("loc", "#", "unknown")):
             raise BadAttribute(f"`{found[2]}` is not a location", "invalid-ir")

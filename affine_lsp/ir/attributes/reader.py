@@ -4,9 +4,8 @@ import re
 from itertools import dropwhile
 
 from affine_lsp.ir.affine import AffineMap
-from affine_lsp.ir.reading.expressions import read_fragment, read_integer, read_map
-from affine_lsp.ir.reading.literals import MAX_CHECKED, check_value
-from affine_lsp.ir.reading.literals import BadAttribute as BadAttribute
+from affine_lsp.ir.attributes.expressions import read_fragment, read_integer, read_map
+from affine_lsp.ir.attributes.literals import MAX_CHECKED, BadAttribute, check_value
 from affine_lsp.ir.types import (
     BOOLEAN,
     INDEX,

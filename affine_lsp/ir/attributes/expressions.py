@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from affine_lsp.ir.affine import AffineMap, Expr, constant, divide, variable
-from affine_lsp.ir.reading.literals import BadAttribute
+from affine_lsp.ir.attributes.literals import BadAttribute
 from affine_lsp.syntax.forms import Form, Node, parse_fragment
 from affine_lsp.syntax.lexemes import without_comments
 from affine_lsp.syntax.spans import LimitReached, ParseError

@@ -1,0 +1,1 @@
+"""Reads and checks types, maps, sets and other attributes, from their text."""
