@@ -214,7 +214,7 @@ def sample():
         *("scf.if", "memref.dealloc", "memref.alloca", "memref.cast", "memref.subview", "\r\n"),
         *("arith.select", "memref.get_global", "memref.load", "memref.copy", "memref.dim"),
         *("call @record", "call @scramble", "call @helper", "#layout", "strided<", "// note"),
-        *("call @exit", "cf.assert", "arith.divsi", "arith.remui", "i32 to index", "#1", "x?x"),
+        *("call @exit", "cf.assert", "arith.div", "arith.rem", "i32 to index", "#1", "x?x"),
         *("expand_shape", "collapse_shape", "memref.transpose", "reinterpret_cast", "memref.view"),
         *("scf.index_switch", "constant @table", 'dense<"0x', "memref<i32>"),
     ],
