@@ -40,11 +40,14 @@ def program() -> None:
 
 @program.command()
 @click.option("--stdio", is_flag=True, expose_value=False, help="Accepted; it is the default.")
-def serve() -> int:
+@click.option(
+    "--clientProcessId", "editor", type=int, metavar="PID", help="End when this process ends."
+)
+def serve(editor: int | None) -> int:
     """Run the language server on standard input and output."""
     from affine_lsp.server.launch import launch
 
-    return launch()
+    return launch(editor)
 
 
 @program.command()
