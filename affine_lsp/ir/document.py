@@ -114,7 +114,10 @@ class Document:
 
     def configure(self, settings: Settings) -> Change:
         self.settings = settings
-        self._read(self.text)
+        return self.replace_text(self.text)
+
+    def replace_text(self, text: str) -> Change:
+        self._read(text)
         return Change(everything=True)
 
     def edit(self, splice: Splice) -> Change:
@@ -141,7 +144,7 @@ class Document:
 
     def _apply(self, patch: Patch, change: Change) -> Patch:
         scope = self.scope(patch.body)
-        was_wild = any(has_unknown_effects(self.text, unit) for unit in patch.removed)
+        had_unknown_effects = any(has_unknown_effects(self.text, unit) for unit in patch.removed)
         keys: list[Key] = list(alias_users(patch) or ())
         patch.apply()
         self.text = patch.text
@@ -149,7 +152,7 @@ class Document:
             scope.attributes.forget()
         if patch.removed or patch.added or patch.body.is_function:
             keys += scope.affected_by(patch)
-        if was_wild or any(has_unknown_effects(self.text, unit) for unit in patch.added):
+        if had_unknown_effects or any(has_unknown_effects(self.text, unit) for unit in patch.added):
             keys.append((scope, "wild"))
         for subject in self.memo.invalidate(keys):
             unit = subject if isinstance(subject, Unit) else getattr(subject, "unit", None)

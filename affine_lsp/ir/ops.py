@@ -413,6 +413,14 @@ class Op:
         """Whether `value` is a result of this op, or is defined inside it."""
         return self.start <= value.span.start < self.end
 
+    def header_spans(self) -> list[Span]:
+        """The op's text without its regions."""
+        if not self.regions:
+            return [self.span]
+        regions = self.scope.document.statement_of(self).regions
+        cuts = [self.start, *(offset for region in regions for offset in region), self.end]
+        return list(map(Span, cuts[::2], cuts[1::2]))
+
     def blocks(self) -> Iterator[Block]:
         return (block for region in self.regions for block in region.blocks)
 

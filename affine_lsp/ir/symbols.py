@@ -1,16 +1,28 @@
 """What an `@name` refers to, and where it is used."""
 
 import re
+from collections.abc import Iterator, Sequence
 
 from affine_lsp.ir.memo import memoized
 from affine_lsp.ir.op_table import is_function_like, is_known
 from affine_lsp.ir.ops import Declaration, Op, Scope
 from affine_lsp.ir.types import Signature
-from affine_lsp.syntax.lexemes import SYMBOL, symbol_name
+from affine_lsp.syntax.lexemes import COMMENT, STRING, SYMBOL, symbol_name
 from affine_lsp.syntax.tree import Unit
 
 _SYMBOL = re.compile(SYMBOL)
+_REFERENCE = re.compile(rf"(::)?({SYMBOL})|{STRING}|{COMMENT}")
+DEFINER_OF = {"func.call": "func.func", "memref.get_global": "memref.global"}
 _REFERRING = re.compile("call|launch|invoke|include|instance")
+
+
+def is_function(op: Op) -> bool:
+    """Of the `func` dialect; `is_function_like` takes those of others too."""
+    return op.name == "func.func"
+
+
+def is_global(op: Op) -> bool:
+    return op.name == "memref.global"
 
 
 def function_of(op: Op) -> Op | None:
@@ -62,12 +74,56 @@ def units_mentioning_symbol(section: Scope, name: str) -> list[Unit]:
     return list(_mentions(section).get(name, ()))
 
 
-def symbol_users(definition: Op) -> list[Op]:
-    """The ops that call, read or otherwise name a function or a global as their own symbol."""
-    users = []
+def _ops_mentioning(definition: Op) -> Iterator[Op]:
     for unit in units_mentioning_symbol(definition.scope.section, definition.symbol):
-        top = None if unit.inner else definition.scope.document.op(unit)
-        for op in top.walk() if top else ():
-            if op.symbol == definition.symbol and op is not definition:
-                users += [op] if resolve_symbol(op.symbol, op) is definition else []
+        if top := definition.scope.document.op(unit):
+            yield from [top] if unit.inner else top.walk()
+
+
+@memoized
+def symbol_users(definition: Op) -> Sequence[Op]:
+    """The ops that call, read or otherwise name a function or a global as their own symbol."""
+    name = definition.symbol
+    return [
+        op
+        for op in _ops_mentioning(definition)
+        if op.symbol == name
+        and op is not definition
+        and not op.unit.inner
+        and resolve_symbol(name, op) is definition
+    ]
+
+
+def is_direct_use(user: Op, definition: Op) -> bool:
+    """Whether it is a call of a function, or a `get_global` of a global."""
+    return DEFINER_OF.get(user.name) == definition.name
+
+
+def direct_target(user: Op) -> Op | None:
+    """The function of a call, or the global of a `get_global`, if that can be read."""
+    target = resolve_symbol(user.symbol, user) if user.name in DEFINER_OF else None
+    return target if target and is_direct_use(user, target) and not target.is_broken else None
+
+
+def references_in(op: Op) -> list[tuple[str, bool]]:
+    """The symbols that the op names besides its own, each flagged if it follows a `::`."""
+    text = op.scope.document.text
+    if not op.unit.inner and text.find("@", *op.span) < 0:
+        return []
+    found = (match for span in op.header_spans() for match in _REFERENCE.finditer(text, *span))
+    references = [(symbol_name(match[2]), bool(match[1])) for match in found if match[2]]
+    has_own = op.name in DEFINER_OF or op.name in DEFINER_OF.values()
+    if has_own and (op.symbol, False) in references:
+        references.remove((op.symbol, False))
+    return references
+
+
+@memoized
+def indirect_users(definition: Op) -> Sequence[Op]:
+    """The ops that name it in any other way than a direct use, such as `func.constant`."""
+    name, users = definition.symbol, []
+    for op in _ops_mentioning(definition):
+        paths = [is_nested for other, is_nested in references_in(op) if other == name]
+        if any(paths) or (paths and resolve_symbol(name, op) is definition):
+            users.append(op)
     return users

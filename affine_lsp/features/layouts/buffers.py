@@ -8,18 +8,20 @@ from affine_lsp.editing.checking import EditRefused
 from affine_lsp.editing.expressions import print_expr
 from affine_lsp.features.wording.prose import code, listed, size_text
 from affine_lsp.ir.affine import Atom, variable
-from affine_lsp.ir.ops import Allocation, Op, Value
+from affine_lsp.ir.constants import folded
+from affine_lsp.ir.op_table import Trait, has_trait
+from affine_lsp.ir.ops import Allocation, Op, Value, Window
+from affine_lsp.ir.symbols import is_function
 from affine_lsp.syntax.spans import Span
-from affine_lsp.transforms.normalization.bindings import folded, layout_of
+from affine_lsp.transforms.normalization.bindings import layout_of
 from affine_lsp.transforms.normalization.group import Group
 from affine_lsp.transforms.normalization.shapes import is_linear, symbols_in
 from affine_lsp.transforms.normalization.slots import Side, Slot, is_external
-from affine_lsp.transforms.normalization.spelling import Header, normalized_type
+from affine_lsp.transforms.normalization.type_spelling import Header, normalized_type
 from affine_lsp.transforms.normalization.verdicts import Verdict
 
 _INDICES = "ijklmn"
 _MAX_NAMED = 3
-_SIZES = ("memref.dim", "memref.rank", "tensor.dim")
 
 
 def name_of(slot: Slot) -> str:
@@ -78,7 +80,7 @@ def padding(group: Group, slot: Slot) -> str | None:
     cells = prod(size or 0 for size in shape)
     if not (added := cells - kind.cells):
         return "no padding"
-    if slot.op.name == "memref.reinterpret_cast":
+    if isinstance(slot.op.data, Window):
         return f"the view uses {kind.cells:,} of those {cells:,} elements"
     size = f" ({size_text(added * kind.element.bytes)})" if kind.element.bytes else ""
     return f"{added:,} of its {cells:,} elements{size} {'is' if added == 1 else 'are'} padding"
@@ -113,18 +115,18 @@ def _may_be_negative(value: Value) -> bool:
     op = value.op
     if op and op.name == "arith.remui":
         value = op.uses[-1].value
-    elif op and op.name in _SIZES:
+    elif op and has_trait(op, Trait.INSPECTS):
         return False
     number = folded(value.expr).as_constant
     return number is None or number < 0
 
 
 def interface_change(symbols: Sequence[Op]) -> str | None:
-    functions = [op for op in symbols if op.name == "func.func"]
+    functions = [op for op in symbols if is_function(op)]
     kinds = {
         "public signature": [op for op in functions if not is_external(op)],
         "external signature": [op for op in functions if is_external(op)],
-        "public type": [op for op in symbols if op.name != "func.func"],
+        "public type": [op for op in symbols if not is_function(op)],
     }
     parts = [
         f"the {kind}{'s' * (len(ops) > 1)} of {listed([code(op.symbol) for op in ops], 3)}"

@@ -9,7 +9,7 @@ from affine_lsp.features.layouts.blocking import (
     reported_blockers,
 )
 from affine_lsp.features.layouts.buffers import name_of, span_of
-from affine_lsp.features.layouts.reasons import chain, deed, obstacle, why
+from affine_lsp.features.layouts.reasons import action_on, chain, obstacle, why
 from affine_lsp.features.results import Finding, Related
 from affine_lsp.features.wording.prose import code, listed, plain
 from affine_lsp.ir.ops import Op
@@ -67,7 +67,7 @@ def _blocked(verdict: Verdict, head: Slot) -> Finding:
         related = [Related(op.name_span, plain(f"{name} {verb}")) for op, name, verb in steps]
         others = (found[0] for op, found in verdict.blockers_by_op.items() if op is not nearest.op)
         for blocker in (nearest, *islice(others, _MAX_RELATED)):
-            message = f"{code(blocker.op.name)} {deed(blocker, name_of(blocker.slot))}"
+            message = f"{code(blocker.op.name)} {action_on(blocker, name_of(blocker.slot))}"
             related.append(Related(blocker.op.name_span, plain(message)))
     message = f"{name_of(head)} cannot be normalized: {obstacle(verdict, head)}"
     return Finding("normalization-blocked", span_of(head), plain(message), tuple(related))

@@ -3,11 +3,12 @@
 from affine_lsp.features.layouts.blocking import OPAQUE, listing_would_help
 from affine_lsp.features.layouts.buffers import index_text, name_of
 from affine_lsp.features.wording.prose import code, line_link
+from affine_lsp.ir.op_table import Effect, Trait, effect_of, has_trait
 from affine_lsp.ir.ops import Op
 from affine_lsp.ir.types import MemRef
 from affine_lsp.settings import FILE_NAME
 from affine_lsp.transforms.normalization.downstream import is_listed
-from affine_lsp.transforms.normalization.group import Blocker, Group, Link, Reason
+from affine_lsp.transforms.normalization.group import Blocker, Edge, Group, Reason
 from affine_lsp.transforms.normalization.initializers import MAX_ELEMENTS
 from affine_lsp.transforms.normalization.shapes import Defect, LayoutFault, is_linear
 from affine_lsp.transforms.normalization.slots import CASTS, Side, Slot
@@ -42,7 +43,7 @@ _CAUSES = {
     ),
 }
 # What it does with the buffer, where that is more than using it.
-_DEEDS = {
+_ACTIONS = {
     Reason.UNKNOWN_MAKER: "produces {}",
     Reason.DYNAMIC_WINDOW: "produces {}",
     Reason.STORED: "stores {} in memory",
@@ -71,11 +72,11 @@ def fault_text(fault: LayoutFault) -> str:
     return "its layout depends on run-time values, which are not at hand wherever it is used"
 
 
-def deed(blocker: Blocker, buffer: str) -> str:
+def action_on(blocker: Blocker, buffer: str) -> str:
     """`uses %buf`."""
     if blocker.reason is Reason.NAMES_SYMBOL:
         return f"refers to {code(blocker.slot.op.symbol)}"
-    return _DEEDS.get(blocker.reason, "uses {}").format(buffer)
+    return _ACTIONS.get(blocker.reason, "uses {}").format(buffer)
 
 
 def why(blocker: Blocker, group: Group) -> str:
@@ -94,18 +95,18 @@ def _is_strided(kind: MemRef) -> bool:
     return kind.layout_map is not None and is_linear(kind.layout_map)
 
 
-def _step(source: Slot, link: Link) -> str:
-    op, target = link.op, link.target
-    if op.name == "func.call":
+def _step(source: Slot, edge: Edge) -> str:
+    op, target = edge.op, edge.target
+    if effect_of(op) is Effect.CALL:
         if target.side is Side.INPUT or source.side is Side.INPUT:
             callee = code(op.symbol)
             return (
-                f"is passed to {callee}" if link.is_forward else f"also receives {name_of(target)}"
+                f"is passed to {callee}" if edge.is_forward else f"also receives {name_of(target)}"
             )
-        return f"becomes {name_of(target)}" if link.is_forward else f"comes from {code(op.symbol)}"
-    if not link.is_forward:
+        return f"becomes {name_of(target)}" if edge.is_forward else f"comes from {code(op.symbol)}"
+    if not edge.is_forward:
         return f"can also be {name_of(target)}"
-    if op.name == "func.return":
+    if has_trait(op, Trait.RETURN):
         return f"is returned by {code(target.op.symbol)}"
     if op.name in CASTS:
         return f"is cast to {name_of(target)}"
@@ -120,10 +121,10 @@ def chain(verdict: Verdict, slot: Slot) -> tuple[list[tuple[Op, str, str]], Bloc
     if slot not in routes:
         return [], verdict.group.blockers[0], True
     blocker = verdict.blocker_at[routes[slot].end]
-    while (link := routes[slot].step) and len(steps) < _MAX_STEPS:
-        steps.append((link.op, name_of(slot), _step(slot, link)))
-        slot = link.target
-    return steps, blocker, link is not None
+    while (edge := routes[slot].step) and len(steps) < _MAX_STEPS:
+        steps.append((edge.op, name_of(slot), _step(slot, edge)))
+        slot = edge.target
+    return steps, blocker, edge is not None
 
 
 def obstacle(verdict: Verdict, slot: Slot) -> str:
@@ -131,7 +132,7 @@ def obstacle(verdict: Verdict, slot: Slot) -> str:
     if verdict.group.fault:
         return fault_text(verdict.group.fault)
     steps, blocker, is_cut = chain(verdict, slot)
-    end = f"{code(blocker.op.name)} {deed(blocker, 'it')} ({line_link(blocker.op)})"
+    end = f"{code(blocker.op.name)} {action_on(blocker, 'it')} ({line_link(blocker.op)})"
     if blocker.reason is Reason.ERROR:
         end = f"the code around {line_link(blocker.op)} has an error"
     elif blocker.reason is Reason.KEPT_SIGNATURE:

@@ -6,9 +6,11 @@ from affine_lsp.features.navigation.targets import target_of
 from affine_lsp.features.results import Hover
 from affine_lsp.features.wording.prose import code, line_link, size_text
 from affine_lsp.ir.attributes.literals import BadAttribute
+from affine_lsp.ir.constants import index_constant
 from affine_lsp.ir.document import Document
 from affine_lsp.ir.op_table import is_function_like
-from affine_lsp.ir.ops import Block, Computed, Declaration, Op, Value
+from affine_lsp.ir.ops import Block, Declaration, Op, Value
+from affine_lsp.ir.symbols import is_function
 from affine_lsp.ir.types import MemRef, Signature, Type
 from affine_lsp.syntax.tree import Unit
 
@@ -43,9 +45,9 @@ def _typed(value: Value) -> str:
 
 def _value(value: Value) -> str:
     sentences = [f"{_origin(value)} on {line_link(value)}."]
-    kind, data = value.type, value.op.data if value.op else None
-    if isinstance(data, Computed) and value.op and value.op.name == "arith.constant":
-        sentences.append(f"Its value is {data.exprs[0].const}.")
+    kind = value.type
+    if (number := index_constant(value)) is not None:
+        sentences.append(f"Its value is {number}.")
     if role_of(value) is Role.SYMBOL:
         sentences.append("Affine ops may use it as a symbol.")
     if isinstance(kind, MemRef) and kind.cells is not None and kind.cells < 2**64:
@@ -70,7 +72,7 @@ def _origin(value: Value) -> str:
 
 def _symbol(op: Op) -> str:
     kind = f" : {type_text(op.data.type)}" if isinstance(op.data, Declaration) else ""
-    is_declared = op.name == "func.func" and not any(block.terminator for block in op.blocks())
+    is_declared = is_function(op) and not any(block.terminator for block in op.blocks())
     verb = "Declared, without a body," if is_declared else "Defined"
     return f"{code(op.symbol + kind)}\n\n{verb} by {code(op.name)} on {line_link(op)}."
 

@@ -4,7 +4,7 @@ from enum import Enum
 
 from affine_lsp.ir.ops import Value
 from affine_lsp.ir.types import INDEX, MemRef
-from affine_lsp.ir.verifier.affine_rules import cannot_be_symbol, is_induction_variable
+from affine_lsp.ir.verifier.affine_rules import is_induction_variable, is_valid_symbol
 
 
 class Role(Enum):
@@ -20,7 +20,4 @@ def role_of(value: Value) -> Role:
         return Role.MEMREF
     if is_induction_variable(value):
         return Role.INDUCTION_VARIABLE
-    if kind != INDEX or (home := value.home) is None:
-        return Role.OTHER
-    user = value.op or home.terminator
-    return Role.OTHER if user and cannot_be_symbol(value, user) else Role.SYMBOL
+    return Role.SYMBOL if kind == INDEX and is_valid_symbol(value) else Role.OTHER

@@ -7,7 +7,7 @@ from affine_lsp.features.navigation.names import Name, mentions, name_at
 from affine_lsp.ir.document import Document
 from affine_lsp.ir.dominance import block_labelled
 from affine_lsp.ir.ops import Block, Op, Region, Value
-from affine_lsp.ir.symbols import defines_symbol, resolve_symbol
+from affine_lsp.ir.symbols import DEFINER_OF, defines_symbol, resolve_symbol
 from affine_lsp.syntax.spans import Span
 from affine_lsp.syntax.statements import Kind
 from affine_lsp.syntax.tree import Body, Unit
@@ -82,7 +82,7 @@ def _symbol(document: Document, name: Name) -> Op | None:
     for op in (user, *user.ancestors()):
         if definition := resolve_symbol(name.text, op):
             return definition
-        if user.name in ("func.call", "memref.get_global"):
+        if user.name in DEFINER_OF:
             break
     return None
 

@@ -7,6 +7,7 @@ Neither holds where an unknown op hides the answer, or where MLIR's versions dis
 
 from collections.abc import Callable, Iterable
 
+from affine_lsp.ir.constants import index_constant
 from affine_lsp.ir.op_table import (
     AFFINE_LOOPS,
     EFFECTS,
@@ -95,13 +96,6 @@ def _shares_scope(value: Value, user: Op) -> bool:
     return False
 
 
-def _constant(value: Value) -> int | None:
-    op = value.op
-    if op and op.name == "arith.constant" and isinstance(op.data, Computed):
-        return op.data.exprs[0].as_constant
-    return None
-
-
 def _is_index(use: Use) -> Answer:
     if kind := use.type or use.value.type:
         return kind == INDEX
@@ -112,7 +106,7 @@ def _is_index(use: Use) -> Answer:
 def _is_pure(op: Op) -> Answer:
     """MLIR's `Pure`: no effect on memory, and no undefined behaviour for any operand."""
     if op.name in _DIVISIONS or op.name in _REMAINDERS:
-        if (_constant(op.uses[-1].value) or 0) > 0:
+        if (index_constant(op.uses[-1].value) or 0) > 0:
             return True
         is_unknown = op.name in _REMAINDERS or _is_constant_or_unknown(op.uses[-1].value)
         return None if is_unknown else False
@@ -206,7 +200,7 @@ class _Rule:
         if isinstance(op.data, Computed):
             position = op.data.exprs[0].as_constant
         else:
-            position = _constant(axis)
+            position = index_constant(axis)
         at_top = _is_at_top(shaped)
         if at_top:
             # MLIR accepts an axis that varies too, though the size then varies with it.

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from affine_lsp.ir.affine import AffineMap, Expr, constant, variable
+from affine_lsp.ir.constants import folded
 from affine_lsp.ir.dominance import is_available
-from affine_lsp.ir.ops import Allocation, Computed, Op, Value
+from affine_lsp.ir.ops import Allocation, Op, Value
+from affine_lsp.ir.symbols import is_function
 from affine_lsp.ir.types import MemRef
 from affine_lsp.transforms.normalization.group import Group
 from affine_lsp.transforms.normalization.slots import (
@@ -25,17 +27,6 @@ class NewExtent:
     """What `memref.dim` gives along an axis of the normalized buffer, as a variable."""
 
     axis: int
-
-
-def folded(expr: Expr) -> Expr:
-    """With the values of constants filled in."""
-
-    def number(atom: object) -> Expr | None:
-        op = atom.op if isinstance(atom, Value) else None
-        is_constant = op and op.name == "arith.constant"
-        return op.data.exprs[0] if op and is_constant and isinstance(op.data, Computed) else None
-
-    return expr.substitute(number)
 
 
 def layout_of(kind: MemRef) -> AffineMap:
@@ -90,7 +81,7 @@ class Bindings:
             return common
         # A value from inside a loop may have moved on since the buffer was allocated.
         owner = home.parent if (home := value.home) else None
-        is_set_once = owner is not None and owner.name == "func.func" and home is owner.body
+        is_set_once = owner is not None and is_function(owner) and home is owner.body
         return (
             common if self.stays_in_function and is_set_once and is_available(value, user) else None
         )

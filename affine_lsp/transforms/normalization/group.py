@@ -46,8 +46,8 @@ class Blocker:
 
 
 @dataclass(frozen=True)
-class Link:
-    """`op` makes `target` the same buffer as the slot that has this link."""
+class Edge:
+    """`op` makes `target` the same buffer as the slot that has this edge."""
 
     target: Slot
     op: Op
@@ -59,13 +59,13 @@ class Route:
     """The nearest of some slots, and the first step towards it."""
 
     end: Slot
-    step: Link | None
+    step: Edge | None
 
 
 @dataclass(eq=False)
 class Group:
     kinds: dict[Slot, MemRef] = field(default_factory=dict)
-    links: dict[Slot, list[Link]] = field(default_factory=dict)
+    edges: dict[Slot, list[Edge]] = field(default_factory=dict)
     uses: dict[Use, Slot] = field(default_factory=dict)
     # Where its buffers come from, in the order of the text. Diagnostics mark these.
     heads: dict[Slot, None] = field(default_factory=dict)
@@ -85,9 +85,9 @@ class Group:
         routes = {end: Route(end, None) for end in ends}
         queue = list(routes)
         for slot in queue:
-            for link in self.links[slot]:
-                if link.target not in routes:
-                    back = Link(slot, link.op, not link.is_forward)
-                    routes[link.target] = Route(routes[slot].end, back)
-                    queue.append(link.target)
+            for edge in self.edges[slot]:
+                if edge.target not in routes:
+                    back = Edge(slot, edge.op, not edge.is_forward)
+                    routes[edge.target] = Route(routes[slot].end, back)
+                    queue.append(edge.target)
         return routes

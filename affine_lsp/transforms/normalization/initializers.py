@@ -8,7 +8,7 @@ from affine_lsp.ir.affine import Atom
 from affine_lsp.ir.types import MemRef, Scalar
 from affine_lsp.syntax.spans import Span
 from affine_lsp.transforms.normalization.shapes import Reshaping, evaluated, is_linear
-from affine_lsp.transforms.normalization.spelling import Header, shape_text
+from affine_lsp.transforms.normalization.type_spelling import Header, shape_text
 
 MAX_ELEMENTS = 65_536
 _DENSE = re.compile(r"dense\s*<\s*([^<>/]*?)\s*>(\s*:\s*tensor<)?(?(2)(?:\d+x)*(.*))", re.DOTALL)

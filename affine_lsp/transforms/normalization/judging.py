@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from affine_lsp.editing.era import era_of
 from affine_lsp.ir.affine import Expr, constant, variable
-from affine_lsp.ir.op_table import is_function_like, is_known
+from affine_lsp.ir.constants import folded
+from affine_lsp.ir.op_table import Effect, Trait, effect_of, has_trait, is_function_like, is_known
 from affine_lsp.ir.ops import (
     Allocation,
     Computed,
@@ -18,15 +19,15 @@ from affine_lsp.ir.ops import (
     Window,
 )
 from affine_lsp.ir.scope import LazyBlock
-from affine_lsp.ir.symbols import units_mentioning_symbol
+from affine_lsp.ir.symbols import indirect_users, is_function, units_mentioning_symbol
 from affine_lsp.ir.types import MemRef, Strided
 from affine_lsp.ir.verifier.affine_rules import is_valid_dim
 from affine_lsp.ir.verifier.problems import has_problems
 from affine_lsp.polyhedral.budget import OutOfBudget
 from affine_lsp.polyhedral.expressions import NotAffine
 from affine_lsp.syntax.tree import Unit
-from affine_lsp.transforms.normalization.accesses import has_map
-from affine_lsp.transforms.normalization.bindings import Bindings, folded, layout_of
+from affine_lsp.transforms.normalization.accesses import is_affine_access, lacks_map
+from affine_lsp.transforms.normalization.bindings import Bindings, layout_of
 from affine_lsp.transforms.normalization.downstream import (
     is_listed,
     is_subscripted,
@@ -35,12 +36,10 @@ from affine_lsp.transforms.normalization.downstream import (
 from affine_lsp.transforms.normalization.group import Blocker, Group, Reason
 from affine_lsp.transforms.normalization.initializers import can_rearrange, initializer_of
 from affine_lsp.transforms.normalization.lanes import (
-    VECTOR_ACCESSES,
     VectorAccess,
     lanes_of,
     stray_lane,
 )
-from affine_lsp.transforms.normalization.mentions import mentions_of
 from affine_lsp.transforms.normalization.shapes import (
     Defect,
     LayoutFault,
@@ -57,8 +56,8 @@ from affine_lsp.transforms.normalization.slots import (
     is_interface,
     passes_on,
 )
-from affine_lsp.transforms.normalization.spelling import Header
 from affine_lsp.transforms.normalization.tracing import changes_layout
+from affine_lsp.transforms.normalization.type_spelling import Header
 
 
 def reference_of(use: Use) -> Subscripted | None:
@@ -73,7 +72,7 @@ def axis_of(dim: Op) -> Expr:
 
 def _is_faulty(op: Op) -> bool:
     # A function's other problems lie in its body, and asking would tie the group to all of it.
-    is_wrong = op.is_broken if op.name == "func.func" else has_problems(op)
+    is_wrong = op.is_broken if is_function(op) else has_problems(op)
     return is_wrong or op.unit.body.recovered is not None
 
 
@@ -90,6 +89,11 @@ def _unread(document: Source, units: Iterable[Unit]) -> list[Op]:
     """The ops of those that were read only in part, and so may hide a use."""
     lowered = (document.scope(unit.body).lowered(unit) for unit in units if not unit.inner)
     return [each.op for each in lowered if each.op and each.problems]
+
+
+def _ignores_cells(op: Op) -> bool:
+    is_dealloc = effect_of(op) is Effect.FREE and has_trait(op, Trait.NORMALIZABLE)
+    return is_dealloc or has_trait(op, Trait.INSPECTS)
 
 
 def _is_at_top(op: Op) -> bool:
@@ -185,7 +189,7 @@ class _Judge:
         units = units_mentioning_symbol(slot.op.scope.section, slot.op.symbol)
         for op in _unread(slot.op.scope.document, units):
             self._block(op, slot, Reason.ERROR)
-        for op in mentions_of(slot.op).strangers:
+        for op in indirect_users(slot.op):
             if not is_listed(op):
                 self._block(op, slot, Reason.ERROR if op.is_broken else Reason.NAMES_SYMBOL)
         initializer = initializer_of(Header(slot.op)) if slot.side is Side.GLOBAL else None
@@ -199,9 +203,9 @@ class _Judge:
         elif use.type and use.type != kind:
             self._block(op, slot, Reason.SPELLED_OTHERWISE)
         elif reference := reference_of(use):
-            if op.is_generic and op.name.startswith("affine.") and not has_map(reference):
+            if lacks_map(reference):
                 self._block(op, slot, Reason.SUBSCRIPTED)
-            elif self._bind_symbols(use, slot, op) and op.name in VECTOR_ACCESSES:
+            elif self._bind_symbols(use, slot, op) and has_trait(op, Trait.MOVES_VECTOR):
                 self._check_lanes(reference, slot)
         elif isinstance(op.data, Indexing):
             self._block(op, slot, Reason.STORED)
@@ -217,7 +221,7 @@ class _Judge:
         elif is_listed(op):
             if shares_types_inside(op):
                 self._block(op, slot, Reason.UNKNOWN_USER)
-        elif op.name not in ("memref.dealloc", "memref.rank") and handed_to(use) is None:
+        elif not _ignores_cells(op) and handed_to(use) is None:
             self._block(op, slot, Reason.UNKNOWN_USER)
 
     def _bind_symbols(self, place: Use | Slot, slot: Slot, op: Op) -> bool:
@@ -227,7 +231,7 @@ class _Judge:
             known = self.bindings.at(slot, layout.dims + k, op)
             value = known.as_variable if known else None
             is_refused = isinstance(value, Value) and not is_valid_dim(value)
-            if known is None or (is_refused and op.name.startswith("affine.")):
+            if known is None or (is_refused and is_affine_access(op)):
                 self._block(op, slot, Reason.SYMBOL_LOST)
                 return False
             symbols[k] = known

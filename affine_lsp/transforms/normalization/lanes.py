@@ -7,13 +7,12 @@ from affine_lsp.ir.affine import Expr, constant, variable
 from affine_lsp.ir.memo import Memo, memoized
 from affine_lsp.ir.memory.compose import compose, is_affine
 from affine_lsp.ir.memory.domains import Domain, domain_of
+from affine_lsp.ir.op_table import Effect, effect_of
 from affine_lsp.ir.ops import Op, Subscripted
 from affine_lsp.ir.types import MemRef, Vector
 from affine_lsp.polyhedral.layouts import find_point
 from affine_lsp.syntax.tree import Unit
 from affine_lsp.transforms.normalization.shapes import Reshaping, evaluated, inside
-
-VECTOR_ACCESSES = ("affine.vector_load", "affine.vector_store", "vector.load", "vector.store")
 
 
 @dataclass(frozen=True)
@@ -35,7 +34,7 @@ class VectorAccess:
 
 def lanes_of(op: Op, kind: MemRef) -> tuple[int, ...] | None:
     """The block of elements that the op moves; None if its vector is scalable or not understood."""
-    moved = op.result_types[0] if op.name.endswith("load") else op.uses[0].type
+    moved = op.result_types[0] if effect_of(op) is Effect.LOAD else op.uses[0].type
     if moved == kind.element:
         return ()
     return moved.shape if isinstance(moved, Vector) else None

@@ -1,8 +1,11 @@
 """Turns groups that were judged normalizable into one edit."""
 
 from collections.abc import Iterable, Sequence
+from functools import cache
 
+from affine_lsp.editing.builder import EditBuilder
 from affine_lsp.editing.checking import EditRefused
+from affine_lsp.editing.unused_aliases import alias_removals
 from affine_lsp.ir.affine import constant
 from affine_lsp.ir.document import Document
 from affine_lsp.ir.ops import Allocation, Op, Use
@@ -11,9 +14,7 @@ from affine_lsp.syntax.lexemes import without_comments
 from affine_lsp.syntax.spans import Span, Splice
 from affine_lsp.syntax.tree import Body
 from affine_lsp.transforms.normalization.accesses import rewrite_access
-from affine_lsp.transforms.normalization.aliases import alias_removals
 from affine_lsp.transforms.normalization.downstream import is_listed
-from affine_lsp.transforms.normalization.draft import Draft
 from affine_lsp.transforms.normalization.group import Group
 from affine_lsp.transforms.normalization.initializers import initializer_of, rearranged
 from affine_lsp.transforms.normalization.judging import reference_of
@@ -24,8 +25,12 @@ from affine_lsp.transforms.normalization.sizes import (
     rewrite_dim,
 )
 from affine_lsp.transforms.normalization.slots import Side, Slot
-from affine_lsp.transforms.normalization.spelling import normalized_type, signature_spans
 from affine_lsp.transforms.normalization.tracing import changes_layout
+from affine_lsp.transforms.normalization.type_spelling import (
+    Header,
+    normalized_type,
+    signature_spans,
+)
 from affine_lsp.transforms.normalization.views import rewrite_as_view, rewrite_window
 
 
@@ -36,75 +41,81 @@ def normalizing(document: Document, groups: Iterable[Group]) -> list[Splice]:
         by_section.setdefault(next(iter(group.heads)).op.scope.section.body, []).append(group)
     splices: list[Splice] = []
     for section, members in by_section.items():
-        inside = _rewrite(Draft(document), members)
+        inside = _rewrite(EditBuilder(document), members)
         splices += inside + alias_removals(section, inside)
     return splices
 
 
-def _rewrite(draft: Draft, groups: Sequence[Group]) -> list[Splice]:
+def _rewrite(builder: EditBuilder, groups: Sequence[Group]) -> list[Splice]:
     # First, because whatever is written later has to use the new names.
     dims = (item for group in groups for item in group.sizes.items())
-    removed = {op for op, sizes in dims if remove_if_known(draft, op, sizes)}
+    removed = {op for op, sizes in dims if remove_if_known(builder, op, sizes)}
     places: list[tuple[Slot | Use, Group]] = [(slot, g) for g in groups for slot in g.kinds]
     places += [(use, group) for group in groups for use in group.uses]
+    header_of = cache(Header)  # a function or a call may have thousands of places
     for place, group in sorted(places, key=lambda item: item[0].op.start):
         if isinstance(place, Slot):
-            _rewrite_slot(draft, place, group)
+            _rewrite_slot(builder, header_of(place.op), place, group)
         elif place.op not in removed:
-            _rewrite_use(draft, place, group)
-    return draft.finish()
+            _rewrite_use(builder, header_of(place.op), place, group)
+    return builder.finish()
 
 
 def _hides_positions(op: Op) -> bool:
     return not op.is_generic and is_listed(op)
 
 
-def _retype(draft: Draft, op: Op, spans: Iterable[Span], kind: MemRef, group: Group) -> None:
+def _retype(
+    builder: EditBuilder, header: Header, spans: Iterable[Span], kind: MemRef, group: Group
+) -> None:
+    op = header.op
     for span in spans:
-        if draft.header(op).type_at(span) != kind:
+        if header.type_at(span) != kind:
             raise EditRefused(f"cannot tell where {op.spelling} spells {kind.text}")
-        spelling = draft.text[span.start : span.end]
+        spelling = builder.text[span.start : span.end]
         shape = group.reshapings[kind].shape
-        draft.replace(op, span, normalized_type(op.scope.attributes, spelling, shape))
+        builder.replace(op, span, normalized_type(op.scope.attributes, spelling, shape))
 
 
-def _rewrite_slot(draft: Draft, slot: Slot, group: Group) -> None:
+def _rewrite_slot(builder: EditBuilder, header: Header, slot: Slot, group: Group) -> None:
     op, kind = slot.op, group.kinds[slot]
-    header, reshaping = draft.header(op), group.reshapings[kind]
+    reshaping = group.reshapings[kind]
     is_hidden = _hides_positions(op) and slot.side is Side.RESULT
-    _retype(draft, op, header.spans_of(kind) if is_hidden else header.of_slot(slot), kind, group)
+    _retype(
+        builder, header, header.spans_of(kind) if is_hidden else header.of_slot(slot), kind, group
+    )
     if slot.is_declared and header.signature_alias:
-        _write_out_signature(draft, slot, header.signature_alias, group)
+        _write_out_signature(builder, slot, header.signature_alias, group)
     elif isinstance(op.data, Allocation):
-        rewrite_allocation(draft, slot, kind, reshaping, group.symbols[slot])
+        rewrite_allocation(builder, slot, kind, reshaping, group.symbols[slot])
     elif op.name == "memref.reinterpret_cast":
-        rewrite_window(draft, op, reshaping)
+        rewrite_window(builder, op, reshaping)
     elif slot.side is Side.GLOBAL and (initializer := initializer_of(header)):
-        draft.replace(op, initializer[0], rearranged(initializer[1], kind, reshaping))
+        builder.replace(op, initializer[0], rearranged(initializer[1], kind, reshaping))
 
 
-def _write_out_signature(draft: Draft, slot: Slot, alias: Span, group: Group) -> None:
+def _write_out_signature(builder: EditBuilder, slot: Slot, alias: Span, group: Group) -> None:
     """Other functions may share the alias, so the new type takes its place."""
     attributes = slot.op.scope.attributes
-    old = without_comments(attributes.expand(draft.current(alias)))
+    old = without_comments(attributes.expand(builder.current(alias)))
     start, end = signature_spans(old)[slot.side is Side.OUTPUT][slot.index]
     new = normalized_type(attributes, old[start:end], group.reshapings[group.kinds[slot]].shape)
-    draft.replace(slot.op, alias, old[:start] + new + old[end:])
+    builder.replace(slot.op, alias, old[:start] + new + old[end:])
 
 
-def _rewrite_use(draft: Draft, use: Use, group: Group) -> None:
+def _rewrite_use(builder: EditBuilder, header: Header, use: Use, group: Group) -> None:
     op, kind = use.op, group.kinds[group.uses[use]]
-    header, reshaping = draft.header(op), group.reshapings[kind]
+    reshaping = group.reshapings[kind]
     if op.name == "memref.rank":
-        redefine(draft, op, draft.computation(op, constant(reshaping.layout.dims)))
+        redefine(builder, op, builder.computation(op, constant(reshaping.layout.dims)))
         return
-    if op.name == "memref.dim" and not rewrite_dim(draft, op, kind, reshaping, group.sizes[op]):
+    if op.name == "memref.dim" and not rewrite_dim(builder, op, kind, reshaping, group.sizes[op]):
         return
     if op.name == "memref.cast" and changes_layout(op):
-        rewrite_as_view(draft, op, kind, reshaping)
+        rewrite_as_view(builder, op, kind, reshaping)
         if op.is_generic:
             return
     spans = header.spans_of(kind) if _hides_positions(op) else header.of_operand(use)
-    _retype(draft, op, spans, kind, group)
+    _retype(builder, header, spans, kind, group)
     if reference := reference_of(use):
-        rewrite_access(draft, reference, reshaping, group.symbols[use])
+        rewrite_access(builder, reference, reshaping, group.symbols[use])

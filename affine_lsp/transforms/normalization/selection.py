@@ -7,7 +7,6 @@ from affine_lsp.ir.ops import Op
 from affine_lsp.syntax.lines import line_end, line_start
 from affine_lsp.syntax.spans import Span
 from affine_lsp.syntax.tree import Body, Unit
-from affine_lsp.transforms.normalization.mentions import header_spans
 from affine_lsp.transforms.normalization.shapes import has_layout
 from affine_lsp.transforms.normalization.slots import Slot, slot_of, slots_in_header
 from affine_lsp.transforms.normalization.tracing import type_of
@@ -39,7 +38,7 @@ def ops_on_lines(document: Document, start: int, end: int) -> Iterator[Op]:
 
 
 def _head(op: Op) -> list[Span]:
-    return [span for span in header_spans(op) if span.start < span.end]
+    return [span for span in op.header_spans() if span.start < span.end]
 
 
 def _units(body: Body, start: int, end: int) -> Iterator[Unit]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from affine_lsp.editing.builder import EditBuilder, written
 from affine_lsp.editing.era import era_of
 from affine_lsp.editing.expressions import is_grouped
 from affine_lsp.editing.names import derived_name
@@ -12,65 +13,66 @@ from affine_lsp.ir.ops import Computed, Indexing, Op, Use, Value
 from affine_lsp.ir.types import MemRef
 from affine_lsp.syntax.spans import Span
 from affine_lsp.transforms.normalization.bindings import NewExtent, given_at
-from affine_lsp.transforms.normalization.draft import Draft, written
 from affine_lsp.transforms.normalization.judging import axis_of
 from affine_lsp.transforms.normalization.shapes import Reshaping
 from affine_lsp.transforms.normalization.slots import Slot
-from affine_lsp.transforms.normalization.spelling import normalized_type
+from affine_lsp.transforms.normalization.type_spelling import Header, normalized_type
 
 
 def _wish(op: Op, suffix: str) -> str:
     return derived_name(op.results[0].name if op.results else "%0", suffix)
 
 
-def set_integers(draft: Draft, op: Op, names: Sequence[str], numbers: Sequence[int]) -> None:
+def set_integers(
+    builder: EditBuilder, op: Op, names: Sequence[str], numbers: Sequence[int]
+) -> None:
     """In the style that the attribute has: `array<i32: 1>`, `dense<[1]> : vector<1xi32>`, `[1]`."""
-    attributes, items = draft.header(op).attributes, ", ".join(map(str, numbers))
+    attributes, items = Header(op).attributes, ", ".join(map(str, numbers))
     for span in (attributes[name] for name in names if name in attributes):
-        old = op.scope.attributes.expand(draft.text[span.start : span.end])
+        old = op.scope.attributes.expand(builder.text[span.start : span.end])
         if array := re.match(r"array\s*<\s*\w+", old):
-            draft.replace(op, span, f"{array[0]}: {items}>")
+            builder.replace(op, span, f"{array[0]}: {items}>")
         elif old.startswith("dense"):
             items = items if any(numbers) else "0"
             data = f"[{items}]" if any(numbers) else items
-            draft.replace(op, span, f"dense<{data}{old[old.index('>') :]}")
+            builder.replace(op, span, f"dense<{data}{old[old.index('>') :]}")
         else:
-            draft.replace(op, span, f"[{items}]")
+            builder.replace(op, span, f"[{items}]")
 
 
 def rewrite_allocation(
-    draft: Draft, slot: Slot, kind: MemRef, reshaping: Reshaping, symbols: Sequence[Expr]
+    builder: EditBuilder, slot: Slot, kind: MemRef, reshaping: Reshaping, symbols: Sequence[Expr]
 ) -> None:
     op = slot.op
     if not op.uses:
         return
     sizes = [size or constant(0) for size in given_at(slot, kind)[: reshaping.layout.dims]]
     names = [
-        draft.value(op, extent, _wish(op, f"size{axis}"), axis in reshaping.clamped)
+        builder.value(op, extent, _wish(op, f"size{axis}"), axis in reshaping.clamped)
         for axis, extent in enumerate(reshaping.extents_for(sizes, symbols))
         if reshaping.shape[axis] is None
     ]
-    form = draft.header(op).form
+    form = Header(op).form
     if op.is_generic:
-        draft.replace(op, form.span(form.root.one("operands")), f"({', '.join(names)})")
+        builder.replace(op, form.span(form.root.one("operands")), f"({', '.join(names)})")
         types = f"({', '.join(['index'] * len(names))})"
-        draft.replace(op, form.span(form.root.one("inputs")), types)
-        set_integers(draft, op, ("operandSegmentSizes", "operand_segment_sizes"), [len(names), 0])
+        builder.replace(op, form.span(form.root.one("inputs")), types)
+        set_integers(builder, op, ("operandSegmentSizes", "operand_segment_sizes"), [len(names), 0])
     else:
         parts = form.root.children
         closer = parts[parts.index(form.root.direct("dims", "symbols")[-1]) + 1]
         operands = Span(form.span(parts[0]).start, form.span(closer).end)
-        draft.replace(op, operands, f"({', '.join(names)})")
+        builder.replace(op, operands, f"({', '.join(names)})")
 
 
-def remove_if_known(draft: Draft, dim: Op, sizes: Sequence[Expr]) -> bool:
+def remove_if_known(builder: EditBuilder, dim: Op, sizes: Sequence[Expr]) -> bool:
     """The users of a `memref.dim` take the value that the buffer was allocated with."""
     known = sizes[0].as_variable if len(sizes) == 1 else None
     if not isinstance(known, Value) or not all(map(_takes_any_name, _uses_of(dim))):
         return False
     if is_grouped(known) and any(use.role for use in _uses_of(dim)):
         return False  # subscripts cannot hold a `%r#1` twice
-    draft.remove(dim, known)
+    builder.remove(dim, known)
     return True
 
 
@@ -85,23 +87,23 @@ def _takes_any_name(use: Use) -> bool:
     return all(is_affine(expr) for reference in references for expr in reference.exprs)
 
 
-def redefine(draft: Draft, op: Op, computation: str) -> None:
+def redefine(builder: EditBuilder, op: Op, computation: str) -> None:
     """The name of the result and the location stay."""
-    header = draft.header(op)
+    header = Header(op)
     end = header.types[-1].end
     if op.is_generic:
         end = header.form.span(header.form.root.direct("signature")[0]).end
-    draft.replace(op, Span(op.name_span.start, end), computation)
+    builder.replace(op, Span(op.name_span.start, end), computation)
 
 
 def rewrite_dim(
-    draft: Draft, op: Op, kind: MemRef, reshaping: Reshaping, sizes: Sequence[Expr]
+    builder: EditBuilder, op: Op, kind: MemRef, reshaping: Reshaping, sizes: Sequence[Expr]
 ) -> bool:
     """Keeps it giving the logical size. False if it no longer is a `memref.dim`."""
     axis, only = axis_of(op), sizes[0].as_variable
     if len(sizes) == 1 and isinstance(only, NewExtent):
         if axis != constant(only.axis):
-            _set_axis(draft, op, only.axis)
+            _set_axis(builder, op, only.axis)
         return True
     is_static = not axis.terms and not sizes[0].terms
     if is_static and reshaping.extents[axis.const : axis.const + 1] == (sizes[0],):
@@ -110,39 +112,41 @@ def rewrite_dim(
     def measured(atom: Atom) -> Expr | None:
         if not isinstance(atom, NewExtent):
             return None
-        operands = [op.uses[0].value.spelling, draft.value(op, constant(atom.axis), "")]
+        operands = [op.uses[0].value.spelling, builder.value(op, constant(atom.axis), "")]
         spelled = normalized_type(op.scope.attributes, kind.text, reshaping.shape)
         custom, signature = f"{', '.join(operands)} : {spelled}", f"({spelled}, index) -> index"
         computation = written(op, "memref.dim", custom, operands, signature=signature)
-        return variable(draft.define(op, _wish(op, "stored"), computation))
+        return variable(builder.define(op, _wish(op, "stored"), computation))
 
     exprs = [size.substitute(measured) for size in sizes]
-    redefine(draft, op, _chosen(draft, op, exprs) if exprs[1:] else draft.computation(op, exprs[0]))
+    redefine(
+        builder, op, _chosen(builder, op, exprs) if exprs[1:] else builder.computation(op, exprs[0])
+    )
     return False
 
 
-def _set_axis(draft: Draft, op: Op, axis: int) -> None:
+def _set_axis(builder: EditBuilder, op: Op, axis: int) -> None:
     if isinstance(op.data, Computed):
-        form = draft.header(op).form
-        draft.replace(op, form.span(form.root.one("integer")), str(axis))
+        form = Header(op).form
+        builder.replace(op, form.span(form.root.one("integer")), str(axis))
     else:
-        draft.replace(op, op.uses[1].span, draft.value(op, constant(axis), ""))
+        builder.replace(op, op.uses[1].span, builder.value(op, constant(axis), ""))
 
 
-def _chosen(draft: Draft, op: Op, sizes: Sequence[Expr]) -> str:
+def _chosen(builder: EditBuilder, op: Op, sizes: Sequence[Expr]) -> str:
     """Selects among the sizes by an axis that is only known at run time."""
-    names = [draft.value(op, size, _wish(op, f"axis{k}")) for k, size in enumerate(sizes)]
+    names = [builder.value(op, size, _wish(op, f"axis{k}")) for k, size in enumerate(sizes)]
     predicate = '"eq"' if "arith" in era_of(op).bare_dialects else "eq"
     chosen, computation = names[0], ""
     for axis, name in enumerate(names[1:], 1):
         if computation:
-            chosen = draft.define(op, _wish(op, "so_far"), computation)
-        pair = [draft.spell(op.uses[1].value), draft.value(op, constant(axis), "")]
+            chosen = builder.define(op, _wish(op, "so_far"), computation)
+        pair = [builder.spell(op.uses[1].value), builder.value(op, constant(axis), "")]
         custom = f"{predicate}, {', '.join(pair)} : index"
         test = written(
             op, "arith.cmpi", custom, pair, "predicate = 0 : i64", "(index, index) -> i1"
         )
-        operands = [draft.define(op, f"%is_axis{axis}", test), name, chosen]
+        operands = [builder.define(op, f"%is_axis{axis}", test), name, chosen]
         custom, signature = f"{', '.join(operands)} : index", "(i1, index, index) -> index"
         computation = written(op, "arith.select", custom, operands, signature=signature)
     return computation

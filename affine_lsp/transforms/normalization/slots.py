@@ -4,19 +4,28 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from affine_lsp.ir.handover import only_hands_on, receivers_of
 from affine_lsp.ir.memo import Memo
-from affine_lsp.ir.memory.value_flow import targets_of
-from affine_lsp.ir.op_table import CONDITIONALS, RUNS_ONCE, YIELDS
-from affine_lsp.ir.ops import Block, Declaration, Loop, Op, Use, Value
+from affine_lsp.ir.op_table import (
+    NORMALIZABLE,
+    RENAMING_VIEWS,
+    Trait,
+    has_trait,
+)
+from affine_lsp.ir.ops import Block, Declaration, Op, Use, Value
 from affine_lsp.ir.scope import LazyBlock
-from affine_lsp.ir.symbols import resolve_symbol, signature_of
+from affine_lsp.ir.symbols import (
+    direct_target,
+    is_direct_use,
+    is_function,
+    is_global,
+    signature_of,
+    symbol_users,
+)
 from affine_lsp.ir.types import Type
 from affine_lsp.syntax.tree import Unit
-from affine_lsp.transforms.normalization.mentions import mentions_of
 
-CASTS = ("memref.cast", "memref.memory_space_cast")
-_YIELD_RESULTS = CONDITIONALS | RUNS_ONCE | {"affine.parallel"}
-_PASS_ON = _YIELD_RESULTS | {*CASTS, "arith.select", "affine.for", "scf.for", "scf.while"}
+CASTS = RENAMING_VIEWS & NORMALIZABLE
 
 
 class Side(Enum):
@@ -81,7 +90,7 @@ def slot_of(value: Value) -> Slot | None:
     op = block.parent if block else value.op
     if op is None or block is None:
         return Slot(op, Side.RESULT, value.number) if op else None
-    if op.name == "func.func" and block is op.body:
+    if is_function(op) and block is op.body:
         return Slot(op, Side.INPUT, value.number)
     return Slot(op, Side.ARGUMENT, value.number, block)
 
@@ -91,7 +100,7 @@ def slots_in_header(op: Op) -> list[Slot]:
     if signature := signature_of(op):
         sides = ((Side.INPUT, signature.inputs), (Side.OUTPUT, signature.outputs))
         return [Slot(op, side, k) for side, kinds in sides for k in range(len(kinds))]
-    if op.name == "memref.global":
+    if is_global(op):
         return [Slot(op, Side.GLOBAL)]
     return [Slot(op, Side.RESULT, k) for k in range(len(op.result_types))]
 
@@ -112,52 +121,30 @@ def is_interface(symbol: Op) -> bool:
     return is_public(symbol) or (signature_of(symbol) is not None and is_external(symbol))
 
 
-def _argument(op: Op, region: int, index: int) -> list[Slot]:
-    blocks = op.regions[region].blocks if region < len(op.regions) else []
-    return [Slot(op, Side.ARGUMENT, index, block) for block in blocks[:1]]
-
-
-def _carried(loop: Op, index: int) -> list[Slot]:
-    assert isinstance(loop.data, Loop)
-    return [*_argument(loop, 0, len(loop.data.dims) + index), Slot(loop, Side.RESULT, index)]
-
-
-def _declared_by(user: Op, name: str) -> Op | None:
-    target = resolve_symbol(user.symbol, user)
-    return target if target and target.name == name and not target.is_broken else None
-
-
 def handed_to(use: Use) -> list[Slot] | None:
     """Where an operand goes unchanged; None if its op does not just pass it on."""
     op, parent = use.op, use.op.parent
     if op.is_broken:
         return None
-    if op.name in CASTS or op.name == "arith.select":
+    if op.name in CASTS:
         return [Slot(op, Side.RESULT)]
-    if op.successors:
-        targets = targets_of(use)
-        return [slot for value in targets if (slot := slot_of(value))] if targets else None
-    if isinstance(op.data, Loop):
-        return _carried(op, op.data.inits.index(use)) if use in op.data.inits else None
-    index = op.uses.index(use)
-    if op.name == "func.call":
-        callee = _declared_by(op, "func.func")
-        return [Slot(callee, Side.INPUT, index)] if callee else None
-    if op.name == "scf.while":
-        return _argument(op, 0, index)
-    if parent is None or parent.is_broken:
+    if callee := direct_target(op):
+        return [Slot(callee, Side.INPUT, op.uses.index(use))]
+    if has_trait(op, Trait.RETURN) and parent and is_function(parent) and not parent.is_broken:
+        return [Slot(parent, Side.OUTPUT, op.uses.index(use))]
+    if (receivers := receivers_of(use)) is None:
         return None
-    if op.name == "func.return" and parent.name == "func.func":
-        return [Slot(parent, Side.OUTPUT, index)]
-    if op.name == "scf.condition" and parent.name == "scf.while":
-        return [*_argument(parent, 1, index - 1), Slot(parent, Side.RESULT, index - 1)]
-    if op.name not in YIELDS:
-        return None
-    if parent.name in _YIELD_RESULTS:
-        return [Slot(parent, Side.RESULT, index)]
-    if parent.name == "scf.while":
-        return _argument(parent, 0, index)
-    return _carried(parent, index) if isinstance(parent.data, Loop) else None
+    return [
+        Slot(r.op, Side.ARGUMENT if r.block else Side.RESULT, r.index, r.block) for r in receivers
+    ]
+
+
+def _direct_users(symbol: Op) -> list[Op]:
+    return [user for user in symbol_users(symbol) if is_direct_use(user, symbol)]
+
+
+def _only_hands_on(op: Op) -> bool:
+    return op.name in CASTS or only_hands_on(op)
 
 
 def _terminators(blocks: Iterator[Block] | list[Block]) -> list[Op]:
@@ -172,15 +159,15 @@ def feeding(slot: Slot) -> list[Use]:
     """The operands that become `slot`."""
     op, index = slot.op, slot.index
     if slot.side is Side.INPUT:
-        return [use for call in mentions_of(op).users for use in call.uses[index : index + 1]]
+        return [use for call in _direct_users(op) for use in call.uses[index : index + 1]]
     if slot.side is Side.OUTPUT:
-        returns = [last for last in _terminators(op.blocks()) if last.name == "func.return"]
+        returns = [last for last in _terminators(op.blocks()) if has_trait(last, Trait.RETURN)]
         return [use for last in returns for use in last.uses[index : index + 1]]
     if _is_branch_target(slot):
         givers = _branches_to(slot)
     else:
-        givers = [op, *_terminators(op.blocks())] if op.name in _PASS_ON else []
-    operands = (use for giver in givers for use in giver.uses[giver.name == "arith.select" :])
+        givers = [op, *_terminators(op.blocks())] if _only_hands_on(op) else []
+    operands = (use for giver in givers for use in giver.uses)
     return [use for use in operands if slot in (handed_to(use) or ())]
 
 
@@ -195,17 +182,15 @@ def declaration_of(slot: Slot) -> Slot | None:
     op = slot.op
     if slot.side is not Side.RESULT or op.is_broken:
         return None
-    if op.name == "func.call" and (callee := _declared_by(op, "func.func")):
-        return Slot(callee, Side.OUTPUT, slot.index)
-    if op.name == "memref.get_global" and (target := _declared_by(op, "memref.global")):
-        return Slot(target, Side.GLOBAL)
-    return None
+    if (target := direct_target(op)) is None:
+        return None
+    return Slot(target, Side.GLOBAL) if is_global(target) else Slot(target, Side.OUTPUT, slot.index)
 
 
 def copies_of(slot: Slot) -> list[Slot]:
     if slot.side not in (Side.OUTPUT, Side.GLOBAL):
         return []
-    users = mentions_of(slot.op).users
+    users = _direct_users(slot.op)
     return [Slot(user, Side.RESULT, slot.index) for user in users if not user.is_broken]
 
 
@@ -225,6 +210,6 @@ def passes_on(slot: Slot) -> bool:
     return (
         slot.is_declared
         or _is_branch_target(slot)
-        or slot.op.name in _PASS_ON
+        or _only_hands_on(slot.op)
         or declaration_of(slot) is not None
     )

@@ -3,7 +3,7 @@
 from affine_lsp.ir.ops import Op, Use
 from affine_lsp.ir.types import MemRef, Type
 from affine_lsp.transforms.normalization.downstream import inferred_type, is_listed
-from affine_lsp.transforms.normalization.group import Blocker, Group, Link, Reason
+from affine_lsp.transforms.normalization.group import Blocker, Edge, Group, Reason
 from affine_lsp.transforms.normalization.shapes import has_layout
 from affine_lsp.transforms.normalization.slots import (
     CASTS,
@@ -33,7 +33,7 @@ def changes_layout(cast: Op) -> bool:
 
 
 def trace(seed: Slot, kind: MemRef) -> Group:
-    """Fills in the slots, their links and uses, and the heads."""
+    """Fills in the slots, their edges and uses, and the heads."""
     tracer = _Tracer()
     tracer.add(seed, kind)
     for slot in tracer.queue:
@@ -41,8 +41,8 @@ def trace(seed: Slot, kind: MemRef) -> Group:
     slots = sorted(tracer.queue, key=_place)
     group = tracer.group
     group.kinds = {slot: group.kinds[slot] for slot in slots}
-    for links in group.links.values():
-        links.sort(key=lambda link: (link.op.start, _place(link.target)))
+    for edges in group.edges.values():
+        edges.sort(key=lambda edge: (edge.op.start, _place(edge.target)))
     # In a group that only feeds itself, by recursion, the first slot has to do.
     group.heads = dict.fromkeys([slot for slot in slots if slot not in tracer.fed] or slots[:1])
     return group
@@ -62,33 +62,33 @@ class _Tracer:
     def add(self, slot: Slot, kind: MemRef) -> None:
         if slot not in self.group.kinds:
             self.group.kinds[slot] = kind
-            self.group.links[slot] = []
+            self.group.edges[slot] = []
             self.queue.append(slot)
 
-    def _link(self, slot: Slot, link: Link, is_flow: bool = True) -> None:
-        kind, other = self.group.kinds[slot], link.target.type
-        if link.op.name in CASTS and changes_layout(link.op):
+    def _edge(self, slot: Slot, edge: Edge, is_flow: bool = True) -> None:
+        kind, other = self.group.kinds[slot], edge.target.type
+        if edge.op.name in CASTS and changes_layout(edge.op):
             return
-        if link.op.name in CASTS and has_layout(other) and other.layout == kind.layout:
+        if edge.op.name in CASTS and has_layout(other) and other.layout == kind.layout:
             kind = other
         elif other is not None and other != kind:
-            self.group.blockers.append(Blocker(link.op, slot, Reason.ERROR))
+            self.group.blockers.append(Blocker(edge.op, slot, Reason.ERROR))
             return
-        self.add(link.target, kind)
-        self.group.links[slot].append(link)
+        self.add(edge.target, kind)
+        self.group.edges[slot].append(edge)
         if is_flow:
-            self.fed.add(link.target if link.is_forward else slot)
+            self.fed.add(edge.target if edge.is_forward else slot)
 
     def visit(self, slot: Slot) -> None:
         for use in feeding(slot):
             if source := slot_of(use.value):
-                self._link(slot, Link(source, use.op, False))
+                self._edge(slot, Edge(source, use.op, False))
             else:
                 self.group.blockers.append(Blocker(use.op, slot, Reason.ERROR))
         if declared := declaration_of(slot):
-            self._link(slot, Link(declared, slot.op, False))
+            self._edge(slot, Edge(declared, slot.op, False))
         for copy in copies_of(slot):
-            self._link(slot, Link(copy, copy.op, True))
+            self._edge(slot, Edge(copy, copy.op, True))
         if slot.side is Side.RESULT:
             self._tie(slot, slot.op)
         for use in value.uses if (value := slot.value) else ():
@@ -97,7 +97,7 @@ class _Tracer:
     def _follow(self, slot: Slot, use: Use) -> None:
         self.group.uses[use] = slot
         for target in handed_to(use) or ():
-            self._link(slot, Link(target, use.op, True))
+            self._edge(slot, Edge(target, use.op, True))
         self._tie(slot, use.op)
 
     def _tie(self, slot: Slot, op: Op) -> None:
@@ -106,4 +106,4 @@ class _Tracer:
             return
         for other in [*(slot_of(use.value) for use in op.uses), *slots_in_header(op)]:
             if other and other != slot and _may_have_type(other, self.group.kinds[slot]):
-                self._link(slot, Link(other, op, True), is_flow=False)
+                self._edge(slot, Edge(other, op, True), is_flow=False)

@@ -6,17 +6,23 @@ from functools import cached_property
 
 from affine_lsp.ir.document import Document
 from affine_lsp.ir.memo import memoized
-from affine_lsp.ir.op_table import VIEWS, Effect, effect_of, is_function_like, is_known
+from affine_lsp.ir.op_table import (
+    VIEWS,
+    Effect,
+    Trait,
+    effect_of,
+    has_trait,
+    is_function_like,
+    is_known,
+)
 from affine_lsp.ir.ops import Allocation, Op
-from affine_lsp.ir.symbols import resolve_symbol
+from affine_lsp.ir.symbols import is_function, references_in, resolve_symbol
 from affine_lsp.ir.types import Strided
 from affine_lsp.syntax.tree import Body
 from affine_lsp.transforms.normalization.bindings import layout_of
 from affine_lsp.transforms.normalization.downstream import is_listed
 from affine_lsp.transforms.normalization.group import Blocker, Group, Reason, Route
 from affine_lsp.transforms.normalization.judging import judge, reference_of
-from affine_lsp.transforms.normalization.lanes import VECTOR_ACCESSES
-from affine_lsp.transforms.normalization.mentions import references_in
 from affine_lsp.transforms.normalization.shapes import Defect, has_layout
 from affine_lsp.transforms.normalization.slots import (
     Side,
@@ -25,8 +31,8 @@ from affine_lsp.transforms.normalization.slots import (
     slot_of,
     slots_in_header,
 )
-from affine_lsp.transforms.normalization.spelling import may_spell_layout
 from affine_lsp.transforms.normalization.tracing import trace, type_of
+from affine_lsp.transforms.normalization.type_spelling import may_spell_layout
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,16 +141,17 @@ class Report:
 
 def slots_defined_by(op: Op) -> list[Slot]:
     slots = slots_in_header(op)
-    if op.regions and not op.unit.inner and op.name not in ("affine.for", "func.func"):
+    if op.regions and not op.unit.inner and not is_function(op):
         slots += filter(None, (slot_of(v) for block in op.blocks() for v in block.arguments))
     return slots
 
 
 def _slots_at_risk_from(op: Op) -> Iterator[Slot | None]:
     """Plain accesses and calls are left out, so that they do not depend on the other users."""
-    for use in () if op.name in ("func.call", "memref.dealloc") else op.uses:
+    is_plain = effect_of(op) in (Effect.CALL, Effect.FREE) and has_trait(op, Trait.NORMALIZABLE)
+    for use in () if is_plain else op.uses:
         if has_layout(use.type):
-            is_plain = op.name not in VECTOR_ACCESSES and not layout_of(use.type).symbols
+            is_plain = not has_trait(op, Trait.MOVES_VECTOR) and not layout_of(use.type).symbols
             if not (is_plain and reference_of(use)):
                 yield slot_of(use.value)
         elif use.type is None and not use.role:

@@ -2,24 +2,24 @@
 
 from math import prod
 
+from affine_lsp.editing.builder import EditBuilder
 from affine_lsp.ir.affine import constant
 from affine_lsp.ir.ops import Op
 from affine_lsp.ir.types import MemRef, Strided
 from affine_lsp.syntax.spans import Span
-from affine_lsp.transforms.normalization.draft import Draft
 from affine_lsp.transforms.normalization.shapes import Reshaping
 from affine_lsp.transforms.normalization.sizes import redefine, set_integers
-from affine_lsp.transforms.normalization.spelling import normalized_type
+from affine_lsp.transforms.normalization.type_spelling import Header, normalized_type
 
 
-def rewrite_window(draft: Draft, op: Op, reshaping: Reshaping) -> None:
+def rewrite_window(builder: EditBuilder, op: Op, reshaping: Reshaping) -> None:
     """A `reinterpret_cast` counts from the start of the allocation, as the new subscripts do."""
-    form = draft.header(op).form
+    form = Header(op).form
     for name, number in (("offsets", 0), ("sizes", reshaping.extents[0].const), ("strides", 1)):
         if op.is_generic:
-            set_integers(draft, op, [f"static_{name}"], [number])
+            set_integers(builder, op, [f"static_{name}"], [number])
         else:
-            draft.replace(op, form.span(form.root.one(name)), f"[{number}]")
+            builder.replace(op, form.span(form.root.one(name)), f"[{number}]")
 
 
 def _strides_of(kind: MemRef) -> Strided:
@@ -30,14 +30,14 @@ def _strides_of(kind: MemRef) -> Strided:
     return Strided(tuple(None if None in s else prod(n or 0 for n in s) for s in inner), 0)
 
 
-def rewrite_as_view(draft: Draft, cast: Op, kind: MemRef, reshaping: Reshaping) -> None:
+def rewrite_as_view(builder: EditBuilder, cast: Op, kind: MemRef, reshaping: Reshaping) -> None:
     """A cast to another layout has to state the strides that its source no longer has."""
     target, (address,) = cast.result_types[0], reshaping.layout.results
     assert isinstance(target, MemRef)
 
     def item(number: int | None, in_type: int | None) -> str:
         # Older versions insist on a value wherever the type has a `?`.
-        return draft.value(cast, constant(number or 0), "") if in_type is None else str(in_type)
+        return builder.value(cast, constant(number or 0), "") if in_type is None else str(in_type)
 
     layout = _strides_of(target)
     offset = item(address.const, layout.offset)
@@ -46,10 +46,10 @@ def rewrite_as_view(draft: Draft, cast: Op, kind: MemRef, reshaping: Reshaping) 
     window = f" to offset: [{offset}], sizes: [{sizes}], strides: [{strides}]"
     source = cast.uses[0]
     if cast.is_generic:  # its attributes have had several spellings; the custom form, one
-        old, new = (draft.text[start:end] for start, end in draft.header(cast).types)
+        old, new = (builder.text[start:end] for start, end in Header(cast).types)
         flat = normalized_type(cast.scope.attributes, old, reshaping.shape)
         operand = source.value.spelling
-        redefine(draft, cast, f"memref.reinterpret_cast {operand}{window} : {flat} to {new}")
+        redefine(builder, cast, f"memref.reinterpret_cast {operand}{window} : {flat} to {new}")
     else:
-        draft.replace(cast, cast.name_span, "memref.reinterpret_cast")
-        draft.replace(cast, Span(source.span.end, source.span.end), window)
+        builder.replace(cast, cast.name_span, "memref.reinterpret_cast")
+        builder.replace(cast, Span(source.span.end, source.span.end), window)

@@ -1,4 +1,4 @@
-"""An edit in the making: its splices, the values that it adds, and those that it makes needless."""
+"""Builds an edit of single ops: what it replaces, the values that it adds, and what it frees."""
 
 from bisect import bisect_right
 from collections import Counter
@@ -7,7 +7,7 @@ from functools import cached_property
 
 from affine_lsp.editing.era import era_of
 from affine_lsp.editing.expressions import print_map
-from affine_lsp.editing.names import Namer, derived_name
+from affine_lsp.editing.names import Namer
 from affine_lsp.editing.whitespace import (
     comments_in,
     deletion,
@@ -15,25 +15,24 @@ from affine_lsp.editing.whitespace import (
     insertion_before,
     newline_at,
 )
-from affine_lsp.ir.affine import Atom, Division, Expr, constant
+from affine_lsp.ir.affine import Atom, Expr, constant
+from affine_lsp.ir.constants import folded
 from affine_lsp.ir.document import Document
 from affine_lsp.ir.dominance import is_available
 from affine_lsp.ir.op_table import STRUCTURED
 from affine_lsp.ir.ops import Block, Op, Scope, Value
+from affine_lsp.ir.symbols import is_function
 from affine_lsp.syntax.lexemes import find_values
 from affine_lsp.syntax.spans import Span, Splice
 from affine_lsp.syntax.tree import Unit
-from affine_lsp.transforms.normalization.bindings import folded
-from affine_lsp.transforms.normalization.spelling import Header
 
 
-class Draft:
+class EditBuilder:
     """Ops must come in the order of the text, so that a later one can reuse a new value."""
 
     def __init__(self, document: Document) -> None:
         self.text = document.text
         self._splices: dict[Span, str] = {}
-        self._headers: dict[Op, Header] = {}
         self._preludes: dict[Op, list[str]] = {}
         self._namers: dict[tuple[Scope, Unit | None], Namer] = {}
         self._wishes = Counter[tuple[Scope, Unit | None, str]]()
@@ -41,11 +40,6 @@ class Draft:
         self._renamed: dict[Value, Value] = {}
         self._written: set[tuple[Scope, str]] = set()
         self._changed: dict[Op, None] = {}
-
-    def header(self, op: Op) -> Header:
-        if op not in self._headers:
-            self._headers[op] = Header(op)
-        return self._headers[op]
 
     def replace(self, op: Op, span: Span, text: str) -> None:
         if self.text[span.start : span.end] == text:
@@ -93,13 +87,12 @@ class Draft:
         scope, nest = before.scope, before.unit if before.offset else None
         if (scope, nest) not in self._namers:
             self._namers[scope, nest] = Namer(scope)
-        outer = self._namers.get((scope, None)) if nest else None
-        while True:
-            count = self._wishes[scope, nest, wish]
-            self._wishes[scope, nest, wish] += 1
-            name = f"{wish}_{count}" if count else wish
-            if name not in self._namers[scope, nest] and not (outer and name in outer):
-                return self._namers[scope, nest].fresh(name)
+            if nest and (outer := self._namers.get((scope, None))):
+                self._namers[scope, nest].given |= outer.given
+        namer = self._namers[scope, nest]
+        count = self._wishes[scope, nest, wish]
+        self._wishes[scope, nest, wish] += 1
+        return namer.fresh(f"{wish}_{count}" if count else wish)
 
     def value(self, before: Op, expr: Expr, wish: str, clamped: bool = False) -> str:
         """A value for `expr`, or for the greater of it and 0. A variable may be a new name."""
@@ -136,7 +129,7 @@ class Draft:
 
     def _can_spell_constants(self, like: Op) -> bool:
         """A file from 2021 without arithmetic does not show whether `arith` existed yet."""
-        function = next((op for op in like.ancestors() if op.name == "func.func"), None)
+        function = next((op for op in like.ancestors() if is_function(op)), None)
         is_old = function is not None and function.spelling.strip('"') in ("func", "builtin.func")
         return not is_old or self._has_arith or "arith" in era_of(like).bare_dialects
 
@@ -190,12 +183,3 @@ def written(
     signature = signature or f"({', '.join(['index'] * len(operands))}) -> index"
     qualified = spelling if "." in spelling else f"std.{spelling}"
     return f'"{qualified}"({", ".join(operands)}){dictionary if attribute else ""} : {signature}'
-
-
-def name_for(expr: Expr, buffer: Value) -> str:
-    """`%i_tile` for `%i floordiv 4`, `%i_in_tile` for `%i mod 4`, or else `%buffer_index`."""
-    atom, values = next(iter(expr.terms), None), set(expr.variables())
-    only = values.pop() if len(values) == 1 else None
-    if isinstance(atom, Division) and len(expr.terms) == 1 and isinstance(only, Value):
-        return derived_name(only.name, "in_tile" if atom.kind == "mod" else "tile")
-    return derived_name(buffer.name, "index")
