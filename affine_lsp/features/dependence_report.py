@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from itertools import groupby
 from typing import Any
 
-from affine_lsp.features.loops.parallelizing import label_of
 from affine_lsp.features.wording import phrases
+from affine_lsp.features.wording.parallelism import label_of
 from affine_lsp.features.wording.prose import code, line_link, plain
 from affine_lsp.ir.document import Document
 from affine_lsp.ir.memory.accesses import Access, all_accesses
@@ -102,7 +102,7 @@ def _lines(source: Access, sink: Access) -> list[str]:
     try:
         with budget():
             for found in dependences_between(source, sink):
-                kind = "may " * bool(found.doubt) + phrases.KINDS[found.kind]
+                kind = phrases.dependence_kind(found)
                 parts = [kind, phrases.carrier_text(found)]
                 parts += [phrases.distance_text(found)] if found.carrier else []
                 lines.append(f"  {code(_memref(source, sink))}: {ends}: {', '.join(parts)}")
@@ -112,8 +112,8 @@ def _lines(source: Access, sink: Access) -> list[str]:
 
 
 def _crossing_line(source: Access, sink: Access) -> str:
-    ends, kind = f"{line_link(source.op)} -> {line_link(sink.op)}", kind_of(source, sink)
-    return f"  {code(_memref(source, sink))}: {ends}: may {phrases.KINDS[kind]}, across a branch"
+    ends, kind = f"{line_link(source.op)} -> {line_link(sink.op)}", phrases.kind_text(source, sink)
+    return f"  {code(_memref(source, sink))}: {ends}: may {kind}, across a branch"
 
 
 def _loop_line(loop: Op) -> str:

@@ -1,16 +1,14 @@
 """The warnings: out of bounds, uninitialized reads and races."""
 
-from affine_lsp.editing.expressions import print_expr
 from affine_lsp.features.isolation import Survey, survey
 from affine_lsp.features.results import Finding, Related
 from affine_lsp.features.wording import phrases
 from affine_lsp.features.wording.prose import code, line_link, plain
 from affine_lsp.ir.memo import memoized
 from affine_lsp.ir.memory.accesses import Access, all_accesses
+from affine_lsp.ir.op_table import Trait, has_trait
 from affine_lsp.ir.ops import Op
-from affine_lsp.polyhedral.budget import OutOfBudget, budget
-from affine_lsp.polyhedral.dependences import Dependence, carried_by
-from affine_lsp.polyhedral.hazards import Overrun, overrun_of, unwritten_read
+from affine_lsp.polyhedral.hazards import Overrun, Race, overrun_of, race_in, unwritten_read
 from affine_lsp.polyhedral.parallelism import has_iterations
 from affine_lsp.polyhedral.witnesses import Instance
 
@@ -40,21 +38,9 @@ def _unwritten(top: Op) -> Survey[tuple[Access, Instance]]:
 
 
 @memoized
-def _races(top: Op) -> Survey[Dependence]:
-    def analyse(op: Op) -> Dependence | None:
-        carried = carried_by(op)
-        if carried.limit and not carried.dependences:
-            raise OutOfBudget(carried.limit)
-        with budget():
-            return next((d for d in carried.dependences if d.is_unavoidable), None)
-
-    loops = (op for op in top.walk() if op.name == "affine.parallel" and has_iterations(op))
-    return survey("the search for races", loops, analyse)
-
-
-def _happening(access: Access, instance: Instance) -> str:
-    who = f"iteration {phrases.assignments(instance.iteration)}" if instance.iteration else "this"
-    return f"{who} {'writes' if access.writes else 'reads'} {phrases.cell_text(access, instance)}"
+def _races(top: Op) -> Survey[Race]:
+    loops = (op for op in top.walk() if has_trait(op, Trait.CONCURRENT) and has_iterations(op))
+    return survey("the search for races", loops, race_in)
 
 
 def _defined(access: Access, message: str) -> tuple[Related, ...]:
@@ -62,15 +48,7 @@ def _defined(access: Access, message: str) -> tuple[Related, ...]:
 
 
 def _out_of_bounds(access: Access, overrun: Overrun) -> Finding:
-    axis = f"dimension {overrun.axis} of " * (len(access.subscripts or ()) > 1) + code(access.name)
-    index = (overrun.instance.cell or ())[overrun.axis]
-    limit = (
-        "starts at 0"
-        if index is not None and index < 0
-        else f"has size {print_expr(overrun.extent)}"
-    )
-    symbols = phrases.with_symbols(overrun.instance)
-    message = f"{_happening(access, overrun.instance)}, but {axis} {limit}{symbols}"
+    message = phrases.overrun_text(access, overrun)
     related = _defined(access, f"{code(access.name)} is defined here")
     return Finding(
         "out-of-bounds", access.op.name_span, plain(f"out of bounds: {message}"), related
@@ -79,7 +57,8 @@ def _out_of_bounds(access: Access, overrun: Overrun) -> Finding:
 
 def _uninitialized(access: Access, instance: Instance) -> Finding:
     message = (
-        f"{_happening(access, instance)}, which nothing has written{phrases.with_symbols(instance)}"
+        f"{phrases.happening(access, instance)}, which nothing has written"
+        f"{phrases.with_symbols(instance)}"
     )
     value = access.buffer.value
     related = (
@@ -88,10 +67,10 @@ def _uninitialized(access: Access, instance: Instance) -> Finding:
     return Finding("uninitialized-read", access.op.name_span, plain(message), related)
 
 
-def _race(loop: Op, dependence: Dependence) -> Finding:
-    witness, source, sink = dependence.witness(), dependence.source, dependence.sink
+def _race(loop: Op, race: Race) -> Finding:
+    witness, source, sink = race.witness, race.dependence.source, race.dependence.sink
     message = (
-        f"iterations of this parallel loop race: {_happening(source, witness.source)} "
+        f"iterations of this parallel loop race: {phrases.happening(source, witness.source)} "
         f"({line_link(source.op)}), and iteration {phrases.assignments(witness.second)} "
         f"{'writes' if sink.writes else 'reads'} it ({line_link(sink.op)})"
         f"{phrases.with_symbols(witness.sink)}"

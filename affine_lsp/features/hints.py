@@ -2,12 +2,13 @@
 
 from affine_lsp.editing.loops import body_span
 from affine_lsp.features.isolation import guard
-from affine_lsp.features.loops.parallelizing import assumption_of, cause_of, label_of
 from affine_lsp.features.places import ops_in
 from affine_lsp.features.results import Hint
 from affine_lsp.features.wording import phrases
+from affine_lsp.features.wording.parallelism import assumption_of, cause_of, label_of
 from affine_lsp.features.wording.prose import plain
 from affine_lsp.ir.document import Document
+from affine_lsp.ir.op_table import Trait, has_trait
 from affine_lsp.ir.verifier.problems import has_problems
 from affine_lsp.polyhedral.parallelism import Nature, has_iterations, parallelism_of
 
@@ -18,10 +19,12 @@ def hints_in(document: Document, start: int, end: int) -> list[Hint]:
         if has_iterations(loop) and not has_problems(loop):
             with guard("inlay hints", loop):
                 parallelism = parallelism_of(loop)
-                is_stated = parallelism.nature is Nature.PARALLEL and loop.name == "affine.parallel"
+                is_stated = parallelism.nature is Nature.PARALLEL and has_trait(
+                    loop, Trait.CONCURRENT
+                )
                 if not is_stated and (label := label_of(parallelism)):
                     tooltip = cause_of(parallelism)
-                    if parallelism.nature is not Nature.SERIAL:
+                    if parallelism.nature is not Nature.SERIAL or parallelism.if_private:
                         tooltip += phrases.assuming(assumption_of(loop))
                     hints.append(Hint(body_span(loop).start, label, plain(tooltip)))
     return hints

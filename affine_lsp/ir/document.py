@@ -153,7 +153,7 @@ class Document:
         if patch.removed or patch.added or patch.body.is_function:
             keys += scope.affected_by(patch)
         if had_unknown_effects or any(has_unknown_effects(self.text, unit) for unit in patch.added):
-            keys.append((scope, "wild"))
+            keys.append((scope, "unknown effects"))
         for subject in self.memo.invalidate(keys):
             unit = subject if isinstance(subject, Unit) else getattr(subject, "unit", None)
             if unit is not None:

@@ -33,6 +33,8 @@ class Trait(Flag):
     TERMINATOR = auto()
     YIELD = auto()
     RETURN = auto()
+    FUNCTION = auto()
+    HIDES_FLOW = auto()  # which of its operands become which values is not followed
     ISOLATED = auto()  # its regions see no value from outside
     # How it may end.
     MAY_TRAP = auto()  # for some operands, which the table cannot tell from the others
@@ -47,11 +49,13 @@ class Trait(Flag):
     MAXIMUM = auto()
     SELECTS = auto()
     SIZE_OF_AXIS = auto()
+    HAS_BASIS = auto()  # divides by sizes that its expressions may not show
     NAMES_FUNCTION = auto()  # which anyone may then call
     # Memory.
     NAMES_GLOBAL = auto()
     VIEW = auto()  # its result shares memory with its first operand
     RENAMING_VIEW = auto()  # cell for cell
+    ASSUMES_ALIGNMENT = auto()
     FROM_BASE = auto()  # counts from the allocation's start, whatever its operand's layout is
     RETYPES = auto()  # has other elements than its operand, and a base of its own
     AT_BYTE_OFFSET = auto()  # which its second operand gives
@@ -118,8 +122,8 @@ OPS: dict[str, OpFacts] = {
     **_pure(Trait.MAY_TRAP, "math.ipowi tensor.extract tensor.dim"),
     **_pure(
         _NO_TRAITS,
-        """affine.apply affine.linearize_index affine.delinearize_index
-        memref.global memref.atomic_yield scf.reduce scf.reduce.return
+        """affine.apply affine.linearize_index
+        memref.global memref.atomic_yield scf.reduce.return
         scf.forall.in_parallel linalg.yield linalg.index llvm.mlir.undef llvm.mlir.constant
         llvm.mlir.zero llvm.mlir.poison ub.poison vector.broadcast vector.splat vector.extract
         vector.insert vector.extractelement vector.insertelement vector.fma vector.reduction
@@ -137,15 +141,18 @@ OPS: dict[str, OpFacts] = {
     **_pure(Trait.MAXIMUM, "affine.max"),
     "arith.minsi": OpFacts(Effect.NONE, Trait.MINIMUM, Accumulation("arith.minsi")),
     "arith.maxsi": OpFacts(Effect.NONE, Trait.MAXIMUM, Accumulation("arith.maxsi")),
+    **_pure(Trait.HAS_BASIS, "affine.delinearize_index"),
     **_pure(Trait.SELECTS, "arith.select"),
     **_pure(Trait.NAMES_GLOBAL, "memref.get_global"),
     # Control.
     **_rows(Effect.UNKNOWN, Trait.MAY_NOT_RETURN | Trait.ASSERTS, "cf.assert"),
-    **_pure(Trait.ISOLATED, "func.func builtin.module"),
+    **_pure(Trait.ISOLATED | Trait.FUNCTION, "func.func"),
+    **_pure(Trait.ISOLATED, "builtin.module"),
+    **_pure(Trait.HIDES_FLOW, "scf.reduce"),
     **_pure(Trait.STRUCTURED | Trait.AFFINE_LOOP, "affine.for"),
     **_pure(Trait.STRUCTURED | Trait.AFFINE_LOOP | Trait.CONCURRENT, "affine.parallel"),
     **_pure(Trait.STRUCTURED, "scf.for"),
-    **_pure(Trait.STRUCTURED | Trait.MAY_NOT_RETURN, "scf.while"),
+    **_pure(Trait.STRUCTURED | Trait.MAY_NOT_RETURN | Trait.HIDES_FLOW, "scf.while"),
     **_pure(Trait.STRUCTURED | Trait.CONCURRENT, "scf.parallel scf.forall"),
     **_pure(Trait.STRUCTURED | Trait.CONDITIONAL, "affine.if scf.if scf.index_switch"),
     **_pure(Trait.STRUCTURED | Trait.RUNS_ONCE, "memref.alloca_scope scf.execute_region"),
@@ -157,7 +164,7 @@ OPS: dict[str, OpFacts] = {
     **_rows(Effect.UNKNOWN, Trait.NAMES_FUNCTION, "func.constant"),
     # Views.
     **_pure(_RENAMES | Trait.NORMALIZABLE, "memref.cast memref.memory_space_cast"),
-    **_pure(_RENAMES, "memref.assume_alignment"),
+    **_pure(_RENAMES | Trait.ASSUMES_ALIGNMENT, "memref.assume_alignment"),
     **_pure(Trait.VIEW | Trait.FROM_BASE | Trait.NORMALIZABLE, "memref.reinterpret_cast"),
     **_pure(Trait.VIEW | Trait.RETYPES | Trait.AT_BYTE_OFFSET, "memref.view"),
     **_pure(Trait.VIEW | Trait.RETYPES, "vector.type_cast"),
@@ -236,6 +243,14 @@ EFFECTS = {name: facts.effect for name, facts in OPS.items() if facts.effect is 
 _MAY_BE_ASYNCHRONOUS = _NAMES_WITH[Trait.MAY_BE_ASYNCHRONOUS]
 
 
+# On indices, these are what they are on expressions.
+INDEX_ARITHMETIC = {
+    "arith.addi": Expr.__add__,
+    "arith.subi": Expr.__sub__,
+    "arith.muli": Expr.__mul__,
+}
+
+
 def facts_of(op: Op) -> OpFacts:
     return _UNLISTED if op.is_broken else OPS.get(op.name, _UNLISTED)
 
@@ -295,7 +310,7 @@ def is_speculatable(op: Op) -> bool:
     if has_trait(op, Trait.SIZE_OF_AXIS):  # a computed axis may be one that it lacks
         axis = op.uses[-1].value.op
         return axis is not None and has_trait(axis, Trait.CONSTANT)
-    return op.name != "affine.delinearize_index"
+    return not has_trait(op, Trait.HAS_BASIS)
 
 
 def is_known(name: str) -> bool:
@@ -305,6 +320,10 @@ def is_known(name: str) -> bool:
 
 def is_isolated(name: str) -> bool:
     return name in _NAMES_WITH[Trait.ISOLATED]
+
+
+def is_gpu_op(op: Op) -> bool:
+    return op.name.startswith(("gpu.", "nvvm.", "nvgpu.", "rocdl.", "amdgpu."))
 
 
 def is_function_like(op: Op) -> bool:

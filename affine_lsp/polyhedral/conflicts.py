@@ -56,6 +56,9 @@ def doubt_between(first: AccessRelation, second: AccessRelation) -> Doubt | None
 
 
 def _exclude_each_other(first: Access, second: Access) -> bool:
+    """Whether one iteration never runs both, in turn."""
+    if second.domain.opaque_control and first.op.regions and first.op.contains(second.op):
+        return True  # the first stands for all the arms of a conditional
     if not (first.domain.opaque_control and second.domain.opaque_control):
         return False  # their domains say so
     inner = first.op

@@ -11,6 +11,7 @@ import islpy as isl
 from affine_lsp.ir.memory.access_index import access_index_near, access_index_of
 from affine_lsp.ir.memory.accesses import Access
 from affine_lsp.ir.ops import Op
+from affine_lsp.polyhedral.branches import writes_of_all_arms
 from affine_lsp.polyhedral.budget import OutOfBudget, next_step
 from affine_lsp.polyhedral.conflicts import (
     OrderedConflicts,
@@ -32,14 +33,14 @@ class Dataflow:
         default_factory=dict
     )
 
-    def _meeting(self, first: AccessRelation, second: AccessRelation) -> OrderedConflicts | None:
+    def _conflicts(self, first: AccessRelation, second: AccessRelation) -> OrderedConflicts | None:
         if (first, second) not in self._known:
             self._known[first, second] = conflicts_in_order(first, second, self.outer)
         return self._known[first, second]
 
     def ordered(self, first: AccessRelation, second: AccessRelation) -> isl.Map | None:
-        meeting = self._meeting(first, second)
-        return meeting.pairs if meeting else None
+        conflicts = self._conflicts(first, second)
+        return conflicts.pairs if conflicts else None
 
     def surely(
         self, first: AccessRelation, second: AccessRelation, killer: AccessRelation
@@ -65,8 +66,8 @@ class Dataflow:
         is_exact = (
             not (write.doubt or read.cell_doubt) and write.access.buffer == read.access.buffer
         )
-        meeting = self._meeting(write, read) if is_exact else None
-        return meeting.latest if meeting else None
+        conflicts = self._conflicts(write, read) if is_exact else None
+        return conflicts.latest if conflicts else None
 
     def reaching(
         self, write: AccessRelation, read: AccessRelation, killers: Iterable[AccessRelation]
@@ -119,8 +120,8 @@ def _by_nest(access: Access, forwards: bool) -> Iterator[list[AccessRelation]]:
     followed = len(own)
     if followed <= MAX_FOLLOWED:
         yield list(map(relation_of, own))
-        traffic = access_index_of(access)
-        others = traffic.after(access, nest.end) if forwards else traffic.before(access, nest.start)
+        index = access_index_of(access)
+        others = index.after(access, nest.end) if forwards else index.before(access, nest.start)
         for _, group in groupby(others, lambda other: other.op.ancestor_in(frame)):
             members = list(group)
             if (followed := followed + len(members)) > MAX_FOLLOWED:
@@ -142,6 +143,7 @@ class Liveness:
         flow, write = Dataflow(), self.write
         for group in _by_nest(write.access, forwards=True):
             killers = [other for other in group if other.access.writes]
+            killers += writes_of_all_arms(killers)
             for read in (other for other in group if not other.access.writes):
                 if any(nest.contains(read.access.op) for nest in outside):
                     continue
@@ -177,13 +179,14 @@ class ReachingWrites:
         flow, read = Dataflow(), self.read
         for group in _by_nest(read.access, forwards=False):
             writes = [t for t in group if t.access.writes and not t.access.is_dealloc]
+            killers = writes + writes_of_all_arms(writes)
             for write in sorted(writes, key=lambda write: write.position, reverse=True):
-                pairs = flow.reaching(write, read, writes)
+                pairs = flow.reaching(write, read, killers)
                 if pairs is not None:
                     pairs = pairs.intersect_range(self.initial)
                     if not pairs.is_empty():
                         yield Link(write, read, pairs)
-            for write in writes:
+            for write in killers:
                 if (pairs := flow.surely(write, read, write)) is not None:
                     self.initial = self.initial.subtract(pairs.range())
             if self.is_covered:
@@ -196,14 +199,14 @@ class ReachingWrites:
 
 def never_written(read: Access) -> isl.Set:
     """The events before which no write of the frame can have touched the cell."""
-    touch = relation_of(read)
-    events = touch.events
+    relation = relation_of(read)
+    events = relation.events
     nest = read.op.ancestor_in(read.domain.frame) or read.op
     earlier = access_index_of(read).before(read, nest.end)
     writes = (other for other in earlier if other.writes and not other.is_dealloc)
     # An initialization comes first, and usually settles the question alone.
     for write in _farthest_of_few_first(writes):
-        if (pairs := ordered_conflicts(relation_of(write), touch)) is not None:
+        if (pairs := ordered_conflicts(relation_of(write), relation)) is not None:
             events = events.subtract(pairs.range())
             if events.is_empty():
                 break

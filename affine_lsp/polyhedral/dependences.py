@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import Literal
 
@@ -24,10 +23,12 @@ from affine_lsp.ir.memory.accesses import (
 from affine_lsp.ir.memory.aliasing import may_alias
 from affine_lsp.ir.memory.buffers import Buffer
 from affine_lsp.ir.memory.domains import body_domain, domain_of
-from affine_lsp.ir.ops import Op, Value
-from affine_lsp.polyhedral.budget import OutOfBudget, budget, next_step, spend
+from affine_lsp.ir.ops import Op
+from affine_lsp.polyhedral.budget import OutOfBudget, Shared, budget, next_step, spend
 from affine_lsp.polyhedral.conflicts import by_depth, doubt_between, shared_depth
-from affine_lsp.polyhedral.expressions import IN, OUT, PARAM, to_int
+from affine_lsp.polyhedral.expressions import IN, OUT
+from affine_lsp.polyhedral.extremes import greatest, least
+from affine_lsp.polyhedral.reachability import real_runs
 from affine_lsp.polyhedral.relations import AccessRelation, relation_of
 from affine_lsp.polyhedral.witnesses import Witness, witness_of
 
@@ -46,6 +47,9 @@ class Dependence:
     depth: int  # of the loop that carries it, from 1; one more than `shared` for none
     pairs: isl.Map
     ends: tuple[AccessRelation, AccessRelation]  # of the two, as they are at that depth
+    during: Op | None = None  # the loop, if the question was about one run of a loop
+    _real_pairs: Shared[isl.Map] = field(default_factory=Shared, init=False, compare=False)
+    _distance: Shared[tuple[Range, ...]] = field(default_factory=Shared, init=False, compare=False)
 
     @property
     def kind(self) -> Kind:
@@ -60,21 +64,42 @@ class Dependence:
         return self.source.domain.levels[self.depth - 1].loop if self.depth <= self.shared else None
 
     @property
-    def doubt(self) -> Doubt | None:
-        return doubt_between(*self.ends)
+    def rank(self) -> int:
+        """Flow is the most telling kind, and output the least."""
+        return ("flow", "anti", "output").index(self.kind)
 
     @property
-    def is_unavoidable(self) -> bool:
-        """Whether it is certain, and for large sizes does not hang on the value of a symbol."""
-        source, sink = (end.access for end in self.ends)
-        return not self.doubt and not any(
-            isinstance(atom, Value) and atom not in access.domain.variables
-            for access, other in ((source, sink), (sink, source))
-            for mine, theirs in zip(access.cells or (), other.cells or ())
-            if mine and theirs
-            for atom in (mine - theirs).variables()
-            if atom not in other.domain.variables
-        )
+    def doubt(self) -> Doubt | None:
+        doubt = doubt_between(*self.ends)
+        if doubt is not Doubt.CONTROL or self.during is None:
+            return doubt
+        # Whether the loop runs at all does not bear on what happens when it does.
+        controls = (end.access.domain.opaque_control for end in self.ends)
+        if any(control and self.during.contains(control) for control in controls):
+            return doubt
+        source, sink = self.ends
+        differ = Doubt.ALIAS if self.source.buffer != self.sink.buffer else None
+        return source.cell_doubt or sink.cell_doubt or differ
+
+    @property
+    def real_pairs(self) -> isl.Map:
+        """Those of a possible run in which the two nests stay in bounds."""
+        return self._real_pairs.get(self._find_real_pairs)
+
+    def _find_real_pairs(self) -> isl.Map:
+        params = self.ends[0].params | self.ends[1].params
+        if not params:
+            return self.pairs
+        try:
+            with budget():
+                nests = dict.fromkeys((self.source.op.top, self.sink.op.top))
+                return self.pairs.intersect_params(real_runs(params, nests).values)
+        except OutOfBudget:
+            return self.pairs  # an example says for which values it holds
+
+    @property
+    def is_certain(self) -> bool:
+        return not self.doubt and not self.real_pairs.is_empty()
 
     def iterations(self) -> isl.Map:
         """The pairs, over the shared loops alone."""
@@ -83,19 +108,18 @@ class Dependence:
             pairs = pairs.project_out(side, shared, pairs.dim(side) - shared)
         return pairs
 
-    @cached_property
+    @property
     def distance(self) -> tuple[Range, ...]:
+        return self._distance.get(self._find_distance)
+
+    def _find_distance(self) -> tuple[Range, ...]:
         deltas = self.iterations().deltas()
-        deltas = deltas.project_out(PARAM, 0, deltas.dim(PARAM))
-        ends = ((deltas.dim_min_val(k), deltas.dim_max_val(k)) for k in range(self.shared))
-        return tuple((_finite(low), _finite(high)) for low, high in ends)
+        return tuple((least(deltas, k), greatest(deltas, k)) for k in range(self.shared))
 
     def witness(self) -> Witness:
-        return witness_of(*self.ends, self.pairs)
-
-
-def _finite(value: isl.Val) -> int | None:
-    return to_int(value) if value.is_int() else None
+        """Of a real run, if there is one."""
+        real = self.real_pairs
+        return witness_of(*self.ends, self.pairs if real.is_empty() else real)
 
 
 def dependences_between(source: Access, sink: Access, outer: int = 0) -> Iterator[Dependence]:
@@ -168,44 +192,49 @@ def dependences_inside(op: Op) -> Iterator[Dependence]:
 
 @dataclass(frozen=True)
 class Carried:
-    """What a loop carries through memory. With a `limit`, the list may lack some."""
+    """What a loop carries through memory."""
 
-    dependences: tuple[Dependence, ...]  # proven ones first, and among them flow first
-    limit: str | None = None
-
-    @property
-    def proven(self) -> Dependence | None:
-        return next((found for found in self.dependences[:1] if not found.doubt), None)
+    dependences: tuple[Dependence, ...]  # those without doubt first, and among them flow first
+    proven: Dependence | None = None  # the first that a real run has
+    is_complete: bool = True
+    limit: str | None = None  # the one that stopped the search, if any did
 
     @property
     def is_empty(self) -> bool:
-        return not self.dependences and not self.limit
+        return not self.dependences and self.is_complete
 
 
-_ENOUGH = 24
+_ENOUGH = 64
 
 
-def carried_dependences(loop: Op) -> Iterator[Dependence]:
+def carried_dependences(loop: Op, ignored: Collection[Buffer] = ()) -> Iterator[Dependence]:
     """In the order of the text."""
-    accesses = accesses_in(loop)
+    accesses = [access for access in accesses_in(loop) if access.buffer not in ignored]
     outer, inner = len(domain_of(loop).levels), len(body_domain(loop).levels)
     for source, sink in conflicting_pairs(accesses, accesses):
-        yield from (d for d in dependences_between(source, sink, outer) if d.depth <= inner)
+        found = dependences_between(source, sink, outer)
+        yield from (replace(each, during=loop) for each in found if each.depth <= inner)
+
+
+def carried_without(loop: Op, ignored: Collection[Buffer]) -> Carried:
+    """What the loop would carry if each iteration had its own copy of those buffers."""
+    found, is_complete, limit = list[Dependence](), True, None
+    try:
+        with budget():
+            for dependence in carried_dependences(loop, ignored):
+                next_step()
+                found.append(dependence)
+                if len(found) > _ENOUGH and not dependence.doubt:
+                    is_complete = False
+                    break
+    except OutOfBudget as error:
+        is_complete, limit = False, str(error)
+    found.sort(key=lambda dependence: (dependence.doubt is not None, dependence.rank))
+    proven = next((dependence for dependence in found if dependence.is_certain), None)
+    return Carried(tuple(found), proven, is_complete, limit)
 
 
 @memoized
 def carried_by(loop: Op) -> Carried:
     """For a loop that `is_transparent`."""
-    found, limit = list[Dependence](), None
-    try:
-        with budget():
-            for dependence in carried_dependences(loop):
-                next_step()
-                found.append(dependence)
-                if len(found) > _ENOUGH and not dependence.doubt:
-                    limit = "enough dependences were found"
-                    break
-    except OutOfBudget as error:
-        limit = str(error)
-    found.sort(key=lambda d: (d.doubt is not None, ("flow", "anti", "output").index(d.kind)))
-    return Carried(tuple(found), limit)
+    return carried_without(loop, ())

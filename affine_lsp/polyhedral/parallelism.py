@@ -1,20 +1,19 @@
 """Whether a loop is parallel, a reduction or serial."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 
+from affine_lsp.ir.memo import memoized
 from affine_lsp.ir.memory.accesses import Access
+from affine_lsp.ir.memory.buffers import Buffer
 from affine_lsp.ir.memory.domains import is_transparent
-from affine_lsp.ir.ops import Loop, Op, Value
-from affine_lsp.polyhedral.dependences import Dependence, carried_by
-
-_ADDITIVE = {"arith.subf": "arith.addf", "arith.subi": "arith.addi", "math.fma": "arith.addf"}
-_ACCUMULATED_OPERAND = {"arith.subf": 0, "arith.subi": 0, "math.fma": 2}
-_COMBINERS = frozenset(
-    f"arith.{name}"
-    for name in """addf addi mulf muli andi ori xori maxf maximumf maxnumf maxsi maxui minf
-    minimumf minnumf minsi minui""".split()
-)
+from affine_lsp.ir.op_table import facts_of
+from affine_lsp.ir.ops import Loop, Op, Use, Value
+from affine_lsp.polyhedral.budget import OutOfBudget
+from affine_lsp.polyhedral.dependences import Carried, Dependence, carried_by, carried_without
+from affine_lsp.polyhedral.privatization import Scratch, privatizable_buffers
 
 
 class Nature(Enum):
@@ -26,67 +25,98 @@ class Nature(Enum):
 
 @dataclass(frozen=True, slots=True)
 class Parallelism:
-    nature: Nature
+    nature: Nature  # of the loop as it is written
     dependence: Dependence | None = None  # the one to blame
     carried_value: Value | None = None  # or else one of the `iter_args`
     limit: str | None = None
+    accumulators: tuple[Access | Value, ...] = ()  # of a reduction: stores and `iter_args`
+    scratch: tuple[Scratch, ...] = ()
+    if_private: "Parallelism | None" = None  # where making `scratch` private would free the loop
 
 
 def has_iterations(op: Op) -> bool:
     return isinstance(op.data, Loop) and is_transparent(op)
 
 
-def _is_folded_into(start: Value, sink: Op) -> bool:
-    """Whether a value goes, through one kind of associative op and nowhere else, into `sink`."""
-    value, kinds = start, set[str]()
-    while len(uses := value.uses) == 1 and (op := uses[0].op) is not sink:
-        position = _ACCUMULATED_OPERAND.get(op.name)
-        kinds.add(_ADDITIVE.get(op.name, op.name))
-        if len(op.results) != 1 or (position is not None and op.uses[position] is not uses[0]):
-            return False
+def _combiner(start: Value, end: Use) -> str | None:
+    """The one associative op through which a value goes, and nowhere else, to become `end`."""
+    value, combiners = start, set[str]()
+    while len(uses := value.uses) == 1 and uses[0] is not end:
+        op = uses[0].op
+        step = facts_of(op).accumulation
+        if step is None or (step.operand is not None and op.uses[step.operand] is not uses[0]):
+            return None
+        if len(op.results) != 1 or op.results[0].span.start <= value.span.start:
+            return None
+        combiners.add(step.combiner)
         value = op.results[0]
-    return len(uses) == 1 and len(kinds) == 1 and kinds <= _COMBINERS
+    return combiners.pop() if len(uses) == 1 and len(combiners) == 1 else None
 
 
-def _updates(accesses: set[Access]) -> bool:
-    """Whether they pair up, as the load and the store of accumulations."""
-    if not all(access.is_transfer and not access.doubt for access in accesses):
-        return False
-    loads = [access for access in accesses if not access.writes]
-    stores = [access for access in accesses if access.writes]
-    pairs = [
-        (load, store)
+def _accumulating_stores(dependences: Iterable[Dependence]) -> list[Access] | None:
+    """None unless their ends pair up, as the loads and stores of one kind of accumulation."""
+    forms = {end.access.op: end.access for found in dependences for end in found.ends}
+    if not all(access.is_transfer and not access.doubt for access in forms.values()):
+        return None
+    loads = [access for access in forms.values() if not access.writes and access.op.results]
+    stores = [access for access in forms.values() if access.writes]
+    combiners = {
+        (load.op, store.op): combiner
         for load in loads
         for store in stores
         if load.buffer == store.buffer and load.cells == store.cells
-        if load.op.results and _is_folded_into(load.op.results[0], store.op)
-    ]
-    return {access for pair in pairs for access in pair} == accesses
+        if (combiner := _combiner(load.op.results[0], store.op.uses[0]))
+    }
+    is_paired = {op for pair in combiners for op in pair} == forms.keys()
+    return stores if is_paired and len(set(combiners.values())) == 1 else None
 
 
-def parallelism_of(loop: Op) -> Parallelism:
-    """For a loop that `has_iterations`."""
-    assert isinstance(loop.data, Loop)
-    carried, last = carried_by(loop), loop.body.terminator
-    values = loop.body.arguments[len(loop.data.dims) :]
-    plain = [value for value in values if not (last and _is_folded_into(value, last))]
-    if plain:
-        return Parallelism(Nature.SERIAL, carried_value=plain[0])
+def _through_memory(carried: Carried, values: tuple[Value, ...]) -> Parallelism:
+    """`values` are the `iter_args`, which all accumulate."""
     if carried.is_empty:
         nature = Nature.REDUCTION if values else Nature.PARALLEL
-        return Parallelism(nature, carried_value=next(iter(values), None))
+        return Parallelism(nature, carried_value=next(iter(values), None), accumulators=values)
     if not carried.proven:
         return Parallelism(
             Nature.UNKNOWN, next(iter(carried.dependences), None), limit=carried.limit
         )
-    by_buffer: dict[object, set[Access]] = {}
+    by_buffer: dict[Buffer, list[Dependence]] = {}
     for dependence in carried.dependences:
-        by_buffer.setdefault(dependence.source.buffer, set()).update(
-            (dependence.source, dependence.sink)
-        )
-    blamed = next(
-        (d for d in carried.dependences if not _updates(by_buffer[d.source.buffer])), None
-    )
-    if blamed is None and not carried.limit:
-        return Parallelism(Nature.REDUCTION, carried.proven)
-    return Parallelism(Nature.SERIAL, blamed if blamed and not blamed.doubt else carried.proven)
+        by_buffer.setdefault(dependence.source.buffer, []).append(dependence)
+    stores: list[Access] = []
+    for dependences in by_buffer.values():
+        if (own := _accumulating_stores(dependences)) is None:
+            blamed = next((found for found in dependences if found.is_certain), carried.proven)
+            return Parallelism(Nature.SERIAL, blamed)
+        stores += own
+    if not carried.is_complete:
+        return Parallelism(Nature.SERIAL, carried.proven)
+    stores.sort(key=lambda store: store.op.start)
+    return Parallelism(Nature.REDUCTION, carried.proven, accumulators=(*values, *stores))
+
+
+def _without_scratch(loop: Op, written: Parallelism, values: tuple[Value, ...]) -> Parallelism:
+    """A scratch buffer is not to blame, since no value passes through it."""
+    scratch = privatizable_buffers(loop)
+    if not scratch:
+        return written
+    rest = _through_memory(carried_without(loop, [each.buffer for each in scratch]), values)
+    if rest.nature is Nature.SERIAL:
+        return replace(rest, scratch=scratch)
+    return replace(written, scratch=scratch, if_private=rest)
+
+
+@memoized
+def parallelism_of(loop: Op) -> Parallelism:
+    """For a loop that `has_iterations`."""
+    assert isinstance(loop.data, Loop)
+    values, last = tuple(loop.body.arguments[len(loop.data.dims) :]), loop.body.terminator
+    yielded = last.uses if last else []
+    for position, value in enumerate(values):
+        if position >= len(yielded) or not _combiner(value, yielded[position]):
+            return Parallelism(Nature.SERIAL, carried_value=value)
+    written = _through_memory(carried_by(loop), values)
+    if written.dependence and written.nature is not Nature.REDUCTION:
+        with suppress(OutOfBudget):  # the loop is then still what it is as written
+            return _without_scratch(loop, written, values)
+    return written

@@ -18,10 +18,10 @@ from affine_lsp.polyhedral.witnesses import small_point
 _MAX_COUNTED = 20_000
 
 
-def conditions_of(touch: AccessRelation, events: isl.Set, params: Params) -> Cases:
+def conditions_of(relation: AccessRelation, events: isl.Set, params: Params) -> Cases:
     """When an event of the access is one of `events`."""
-    return Points(touch.variables, events, touch.params | params).conditions(
-        touch.points(touch.events)
+    return Points(relation.variables, events, relation.params | params).conditions(
+        relation.points(relation.events)
     )
 
 
@@ -56,15 +56,15 @@ class Window:
     size: int
 
 
-def cells_by_iteration(touches: Sequence[AccessRelation], depth: int) -> isl.Map:
-    """From the first `depth` variables, which the touches share, to their cells."""
-    relations = (
+def cells_by_iteration(relations: Sequence[AccessRelation], depth: int) -> isl.Map:
+    """From the first `depth` variables, which the relations share, to their cells."""
+    parts = (
         t.relation.project_out(IN, depth, len(t.variables) - depth).project_out(
             OUT, 0, t.allocation_depth
         )
-        for t in touches
+        for t in relations
     )
-    return reduce(isl.Map.union, relations).coalesce()
+    return reduce(isl.Map.union, parts).coalesce()
 
 
 def _window(cells: Points) -> Window | None:
@@ -80,14 +80,14 @@ def _window(cells: Points) -> Window | None:
     return min(windows, key=lambda window: window.size, default=None)
 
 
-def windows_of(touches: Sequence[AccessRelation], depth: int) -> list[Window | None]:
+def windows_of(relations: Sequence[AccessRelation], depth: int) -> list[Window | None]:
     """For each axis of one buffer; None where no constant size fits."""
-    cells = cells_by_iteration(touches, depth)
-    params = {name: atom for touch in touches for name, atom in touch.params.items()}
+    cells = cells_by_iteration(relations, depth)
+    params = {name: atom for relation in relations for name, atom in relation.params.items()}
     rank, windows = cells.dim(OUT), list[Window | None]()
     for axis in range(rank):
         line = cells.project_out(OUT, axis + 1, rank - axis - 1).project_out(OUT, 0, axis)
-        variables = (*touches[0].variables[:depth], Lane(axis))
+        variables = (*relations[0].variables[:depth], Lane(axis))
         windows.append(_window(Points(variables, line.wrap().flatten(), params)))
     return windows
 
@@ -100,11 +100,12 @@ class Footprint:
 
 def footprint_of(accesses: Sequence[Access], outer: int) -> Footprint:
     """Of accesses to one buffer, in one iteration of the `outer` loops around them."""
-    touches, kind = list(map(relation_of, accesses)), accesses[0].buffer.type
-    whole = kind.cells if kind else None
-    if any(touch.cell_doubt for touch in touches):
+    relations, kind = list(map(relation_of, accesses)), accesses[0].buffer.type
+    whole, spacing = kind.cells if kind else None, accesses[0].part_size or 1
+    whole = whole and whole // spacing
+    if any(relation.cell_doubt for relation in relations):
         return Footprint(whole, False)
-    cells = cells_by_iteration(touches, outer)
+    cells = cells_by_iteration(relations, outer)
     if cells.is_empty():
         return Footprint(0, True)
     first = cells.domain()
@@ -112,10 +113,12 @@ def footprint_of(accesses: Sequence[Access], outer: int) -> Footprint:
         first = first.fix_val(SET, k, to_val(value))
     sample = cells.intersect_domain(first).range()
     count = Points(tuple(range(sample.dim(SET))), sample, {}).count(_MAX_COUNTED)
-    is_sure = not any(touch.doubt for touch in touches)
+    is_sure = not any(relation.doubt for relation in relations)
     if count is not None and not outer:
         return Footprint(count, is_sure)
-    sizes = [window.size if window else None for window in windows_of(touches, outer)]
+    sizes = [
+        -(-window.size // spacing) if window else None for window in windows_of(relations, outer)
+    ]
     if None in sizes:
         return Footprint(whole, False)
     bound = reduce(lambda product, size: product * (size or 0), sizes, 1)

@@ -7,7 +7,8 @@ import islpy as isl
 
 from affine_lsp.ir.affine import Atom, Expr, constant, spelling_of
 from affine_lsp.polyhedral.budget import next_step
-from affine_lsp.polyhedral.expressions import PARAM, SET, to_int, to_val
+from affine_lsp.polyhedral.expressions import PARAM, SET, to_val
+from affine_lsp.polyhedral.extremes import greatest, least
 from affine_lsp.polyhedral.points import Params
 from affine_lsp.polyhedral.relations import AccessRelation
 
@@ -44,25 +45,26 @@ def small_point(points: isl.Set) -> tuple[dict[str, int], list[int]]:
     points, values = points.move_dims(SET, 0, PARAM, 0, len(names)), []
     for k in range(points.dim(SET)):
         next_step()
-        value = points.dim_min_val(k)
-        if not value.is_int() or (k < len(names) and value.is_neg()):
+        value = least(points, k)
+        if value is None or (k < len(names) and value < 0):
             natural = points.lower_bound_val(SET, k, to_val(0))
-            value = points.dim_max_val(k) if natural.is_empty() else natural.dim_min_val(k)
-        points = points.fix_val(SET, k, value)
-        values.append(to_int(value))
+            value = greatest(points, k) if natural.is_empty() else least(natural, k)
+        assert value is not None, "the set has a point"
+        points = points.fix_val(SET, k, to_val(value))
+        values.append(value)
     return dict(zip(names, values)), values[len(names) :]
 
 
-def _instance(touch: AccessRelation, values: list[int], symbols: Mapping[Atom, int]) -> Instance:
-    known = {**symbols, **dict(zip(touch.variables, values))}
+def _instance(relation: AccessRelation, values: list[int], symbols: Mapping[Atom, int]) -> Instance:
+    known = {**symbols, **dict(zip(relation.variables, values))}
 
     def evaluate(expr: Expr) -> int | None:
         return expr.substitute(lambda a: constant(known[a]) if a in known else None).as_constant
 
-    access, cell = touch.access, None
+    access, cell = relation.access, None
     if access.subscripts is not None:
         cell = tuple(map(evaluate, access.element_subscripts))
-    iteration = {spelling_of(v): known[v] for v in touch.variables[: touch.depth]}
+    iteration = {spelling_of(v): known[v] for v in relation.variables[: relation.depth]}
     return Instance(iteration, cell, {spelling_of(a): value for a, value in symbols.items()})
 
 
@@ -70,9 +72,11 @@ def _symbols(values: dict[str, int], params: Params) -> dict[Atom, int]:
     return {params[name]: value for name, value in values.items() if name in params}
 
 
-def instance_of(touch: AccessRelation, events: isl.Set, params: Params | None = None) -> Instance:
+def instance_of(
+    relation: AccessRelation, events: isl.Set, params: Params | None = None
+) -> Instance:
     symbols, values = small_point(events)
-    return _instance(touch, values, _symbols(symbols, touch.params | (params or {})))
+    return _instance(relation, values, _symbols(symbols, relation.params | (params or {})))
 
 
 def witness_of(source: AccessRelation, sink: AccessRelation, pairs: isl.Map) -> Witness:

@@ -80,8 +80,8 @@ def test_mlir_makes_the_same_accesses_in_the_same_order():
         *(f"call @k{n}(%a, %a, %m, %pool) : ({types}) -> ()" for n in range(len(kernels))),
         "return }",
     ]
-    passes = "expand-strided-metadata lower-affine convert-scf-to-cf convert-vector-to-llvm"
-    passes += " convert-to-llvm reconcile-unrealized-casts"
+    passes = "lower-affine expand-strided-metadata lower-affine convert-scf-to-cf"
+    passes += " convert-vector-to-llvm convert-to-llvm reconcile-unrealized-casts"
     lowered = mlir_opt("\n".join(module), [f"--{name}" for name in passes.split()])
     command = [RUNNER, "--O0", "--entry-point-result=void", f"--shared-libs={runner_library()}"]
     assert [int(word) for word in run_tool(command, lowered, 120).split()] == [

@@ -5,13 +5,17 @@ from itertools import islice
 
 from affine_lsp.editing.expressions import print_expr
 from affine_lsp.features.wording import phrases
-from affine_lsp.features.wording.prose import code, line_link, listed, strong
+from affine_lsp.features.wording.prose import code, line_link, listed, size_text, strong
 from affine_lsp.ir.memory.access_index import is_confined
-from affine_lsp.ir.memory.accesses import Access
+from affine_lsp.ir.memory.accesses import Access, has_assumed_layout
 from affine_lsp.ir.memory.aliasing import aliasing_call, has_distinct_arguments
-from affine_lsp.ir.memory.buffers import Origin, roots_of
+from affine_lsp.ir.memory.assumptions import Assumptions
+from affine_lsp.ir.memory.buffers import Buffer, Origin, roots_of
 from affine_lsp.ir.memory.cfg_conflicts import after_a_branch, before_a_branch
-from affine_lsp.ir.op_table import is_function_like
+from affine_lsp.ir.memory.escapes import sharer_of, summary_of
+from affine_lsp.ir.memory.strides import innermost_stride
+from affine_lsp.ir.op_table import Trait, has_trait, is_function_like
+from affine_lsp.ir.ops import Op
 from affine_lsp.ir.scope import LazyBlock
 from affine_lsp.ir.symbols import function_of
 from affine_lsp.ir.types import MemRef
@@ -20,14 +24,16 @@ from affine_lsp.polyhedral.dataflow import Link, Liveness, ReachingWrites
 from affine_lsp.polyhedral.dependences import (
     Dependence,
     dependences_between,
-    kind_of,
     possible_sinks,
     possible_sources,
 )
+from affine_lsp.polyhedral.hazards import possible_overrun
+from affine_lsp.polyhedral.reachability import is_sure_to_run
 from affine_lsp.polyhedral.summaries import conditions_of, pieces_of
 from affine_lsp.transforms.forwarding.loads import nearest_reuse, reuse_of
 
 SHOWN = 6
+_NAMED = 6  # buffers, in the note on assumptions
 _EXAMINED = 40  # other accesses, nearest first
 
 
@@ -59,8 +65,14 @@ def _writer_lines(link: Link) -> Iterator[str]:
         yield _prefixed(phrases.condition_text(piece.when, read.variables), text)
 
 
+def _is_shared(buffer: Buffer) -> bool:
+    return bool(buffer.origin is Origin.LOCAL and buffer.value and sharer_of(buffer.value))
+
+
 def _initial_text(load: Access) -> str:
     frame, origins = load.domain.frame, {root.origin for root in roots_of(load.buffer)}
+    if _is_shared(load.buffer):
+        return "another thread"
     if not isinstance(frame, LazyBlock) or frame is not frame.region.blocks[0]:
         return "whatever the cell held when this block was entered"
     if origins == {Origin.LOCAL}:
@@ -75,10 +87,13 @@ def _provenance(load: Access) -> Iterator[str]:
     if provenance.is_covered:
         yield "This op never runs."
         return
-    lines = [line for link in provenance.writers() for line in _writer_lines(link)]
+    links = list(provenance.writers())
+    lines = [line for link in links for line in _writer_lines(link)]
     if not provenance.is_covered:
         read = provenance.read
         when = phrases.condition_text(conditions_of(read, provenance.initial, {}), read.variables)
+        if when and any(doubt_between(link.first, link.second) for link in links):
+            when = f"otherwise, {when}"
         lines.append(_prefixed(when or "otherwise" * bool(lines), _initial_text(load)))
     yield f"{strong('Its value comes from')}\n{bullets(lines)}"
 
@@ -89,28 +104,30 @@ def _link_text(link: Link) -> str:
     if doubt_between(write, other):
         return f"maybe {text}: {phrases.why_uncertain(other.access, write.access)}"
     if other is write:
-        text = "a later iteration of this store"
+        text = f"a later iteration of this {'store' if write.access.is_transfer else 'op'}"
     when = phrases.condition_text(
         conditions_of(write, link.pairs.domain(), other.params), write.variables
     )
     return f"{text}, {when}" if when else text
 
 
-def _fate(store: Access) -> Iterator[str]:
-    fate = Liveness(store)
-    if fate.is_overwritten:
+def _liveness(store: Access) -> Iterator[str]:
+    liveness = Liveness(store)
+    if liveness.is_overwritten:
         yield "This op never runs."
         return
-    readers = list(map(_link_text, fate.readers()))
-    if not fate.is_overwritten and not is_confined(store.buffer, store.domain.frame):
-        write, frame = fate.write, store.domain.frame
-        when = phrases.condition_text(conditions_of(write, fate.surviving, {}), write.variables)
+    readers = list(map(_link_text, liveness.readers()))
+    if not liveness.is_overwritten and not is_confined(store.buffer, store.domain.frame):
+        write, frame = liveness.write, store.domain.frame
+        when = phrases.condition_text(conditions_of(write, liveness.surviving, {}), write.variables)
         is_last = isinstance(frame, LazyBlock) and len(frame.region.blocks) == 1
         reader = "the caller" if is_last else "whatever follows this block"
+        if _is_shared(store.buffer):
+            reader = "maybe another thread"
         readers.append(f"{reader}, {when}" if when else reader)
     yield f"{strong('Its value is read by')}\n{bullets(readers or ['nothing'])}"
-    if fate.overwrites:
-        yield f"{strong('It is overwritten by')}\n{bullets(map(_link_text, fate.overwrites))}"
+    if liveness.overwrites:
+        yield f"{strong('It is overwritten by')}\n{bullets(map(_link_text, liveness.overwrites))}"
 
 
 def _reuse(load: Access) -> Iterator[str]:
@@ -132,23 +149,24 @@ def _dependence_line(dependence: Dependence, own: Access) -> str:
         other = "with itself"
     else:
         other = f"from {phrases.located(source)}" if sink is own else f"to {phrases.located(sink)}"
-    kind = phrases.KINDS[dependence.kind]
     parts = [
-        f"{strong('may ' * bool(dependence.doubt) + kind)} {other}",
+        f"{strong(phrases.dependence_kind(dependence))} {other}",
         phrases.carrier_text(dependence),
     ]
     if dependence.carrier and not dependence.doubt:
         parts.append(phrases.distance_text(dependence))
+    if sink.is_dealloc and source.buffer == sink.buffer:
+        return ", ".join(parts)
     return f"{', '.join(parts)}\n  - {phrases.evidence(dependence)}"
 
 
 def _importance(dependence: Dependence) -> tuple[object, ...]:
     gap = abs(dependence.source.op.start - dependence.sink.op.start)
-    kind = ("flow", "anti", "output").index(dependence.kind)
     is_far = not dependence.shared
     return (
+        dependence.sink.is_dealloc,
         dependence.doubt is not None,
-        kind,
+        dependence.rank,
         is_far,
         -dependence.depth,
         gap,
@@ -165,6 +183,11 @@ def _dependences(accesses: Sequence[Access]) -> Iterator[str]:
         pairs = [*((source, own) for source in sources), *((own, sink) for sink in sinks)]
         found += [(dependence, own) for pair in pairs for dependence in dependences_between(*pair)]
     found.sort(key=lambda item: _importance(item[0]))
+    # An op that may touch anything would otherwise be listed once for each way it can.
+    distinct: dict[tuple[object, ...], tuple[Dependence, Access]] = {}
+    for each, own in found:
+        distinct.setdefault((each.source.op, each.sink.op, each.kind, each.depth), (each, own))
+    found = list(distinct.values())
     crossings = [line for own in accesses for line in islice(_crossing_lines(own), _EXAMINED)]
     owner = accesses[0].domain.frame.parent
     where = "" if owner is None or is_function_like(owner) else " within one run of this region"
@@ -181,56 +204,95 @@ def _dependences(accesses: Sequence[Access]) -> Iterator[str]:
 
 def _crossing_lines(own: Access) -> Iterator[str]:
     for source in before_a_branch(own):
-        kind = strong(f"may {phrases.KINDS[kind_of(source, own)]}")
+        kind = strong(f"may {phrases.kind_text(source, own)}")
         yield f"{kind} from {phrases.located(source)}, across a branch"
     for sink in after_a_branch(own):
-        kind = strong(f"may {phrases.KINDS[kind_of(own, sink)]}")
+        kind = strong(f"may {phrases.kind_text(own, sink)}")
         yield f"{kind} to {phrases.located(sink)}, across a branch"
 
 
+def _has_rivals(function: Op) -> bool:
+    """Whether it has two buffers from outside, which could alias."""
+    arguments = sum(isinstance(value.type, MemRef) for value in function.body.arguments)
+    if arguments != 1:
+        return arguments > 1
+    summary = summary_of(function)
+    return any(isinstance(target, Buffer) for target in summary.reads | summary.writes)
+
+
 def assumption_note(accesses: Sequence[Access]) -> Iterator[str]:
-    outside = (Origin.ARGUMENT, Origin.GLOBAL)
-    roots = {
-        root: None
-        for access in accesses
-        for root in roots_of(access.buffer)
-        if root.origin in outside
-    }
+    buffers = dict.fromkeys(access.buffer for access in accesses)
+    roots = dict.fromkeys(
+        root
+        for buffer in buffers
+        for root in sorted(roots_of(buffer), key=lambda root: root.name)
+        if root.origin in (Origin.ARGUMENT, Origin.GLOBAL)
+    )
     function = function_of(accesses[0].op) if roots else None
     if function is None:
         return
-    arguments = sum(isinstance(value.type, MemRef) for value in function.body.arguments)
-    has_globals = function.scope.document.text.find("get_global", *function.span) >= 0
-    if arguments + has_globals < 2:
-        return
-    names = listed([code(root.name) for root in roots])
-    if has_distinct_arguments(function):
-        yield f"Assumes that no other argument or global aliases {names} ({phrases.ASSUMPTION})."
-    elif call := aliasing_call(function):
-        yield f"The arguments may alias, as the call at {line_link(call)} shows."
+    claims = []
+    if _has_rivals(function):
+        names = listed([code(root.name) for root in roots], _NAMED)
+        subject = names if len(roots) <= _NAMED else "any that is used here"
+        if has_distinct_arguments(function):
+            claims.append(f"no other argument or global aliases {subject}")
+        elif call := aliasing_call(function):
+            yield f"The arguments may alias, as the call at {line_link(call)} shows."
+    if strided := Assumptions(injective=tuple(filter(has_assumed_layout, buffers))):
+        claims.append(phrases.assumption_text(strided))
+    if claims:
+        yield f"Assumes that {', and that '.join(claims)} ({phrases.ASSUMPTION})."
 
 
-def access_blocks(accesses: Sequence[Access]) -> Iterator[str]:
-    """For all the accesses of one op."""
+def _heading(accesses: Sequence[Access]) -> Iterator[str]:
     first = accesses[0]
     if first.is_transfer:
         yield f"{strong('Store to' if first.writes else 'Load of')} {phrases.reference(first)}"
-        if not first.writes:
-            yield from _reuse(first)
-        yield from _fate(first) if first.writes else _provenance(first)
+        return
+    if synchronizes := has_trait(first.op, Trait.SYNCHRONIZES):
+        accesses = [access for access in accesses if access.buffer.origin is not Origin.WORLD]
+    effects = []
+    for verb, writes in (("reads", False), ("frees" if first.is_dealloc else "writes", True)):
+        if names := dict.fromkeys(phrases.buffer_text(a) for a in accesses if a.writes == writes):
+            effects.append(f"{verb} {listed(list(names))}")
+    if synchronizes:
+        effects.append("orders all memory that other threads can reach")
+    yield f"{code(phrases.op_name(first.op))} {listed(effects)}"
+
+
+def _bounds(access: Access) -> Iterator[str]:
+    """What is not certain enough for a warning."""
+    if not is_sure_to_run(access) and (overrun := possible_overrun(access)):
+        text = phrases.overrun_text(access, overrun)
+        yield f"{strong('May be out of bounds')}, unless a check prevents it: {text}."
+
+
+def _stride(access: Access) -> Iterator[str]:
+    if not access.domain.levels:
+        return
+    stride, loop = innermost_stride(access), code(access.domain.levels[-1].variable.name)
+    width = access.axis_lanes[-1].const if access.axis_lanes else 1
+    if stride is None:
+        text = "irregular" if access.cells is not None else "not known"
+    elif stride.elements is None:
+        text = "known only at run time" if stride.bytes is None else f"{stride.bytes:,} B"
+    elif stride.elements == 0:
+        text = "0, the same cell in every iteration"
     else:
-        effects = [
-            f"{verb} {listed(names)}"
-            for verb, writes in (
-                ("reads", False),
-                ("frees" if first.is_dealloc else "writes", True),
-            )
-            if (
-                names := list(
-                    dict.fromkeys(phrases.buffer_text(a) for a in accesses if a.writes == writes)
-                )
-            )
-        ]
-        yield f"{code(phrases.op_name(first.op))} {' and '.join(effects)}"
-    yield from _dependences(accesses)
-    yield from assumption_note(accesses)
+        text = f"{stride.elements:,} element{'s' * (abs(stride.elements) != 1)}"
+        text += f" ({size_text(abs(stride.bytes))})" if stride.bytes else ""
+        text += ", contiguous" if abs(stride.elements) == width else ""
+    yield f"{strong('Stride')} in {loop}: {text}."
+
+
+def access_sections(accesses: Sequence[Access]) -> list[Iterator[str]]:
+    """For all the accesses of one op."""
+    first, sections = accesses[0], [_heading(accesses)]
+    if first.is_transfer:
+        sections += [_bounds(first), *([] if first.writes else [_reuse(first)])]
+    for access in accesses:
+        if access.subscripts is not None:
+            sections.append(_liveness(access) if access.writes else _provenance(access))
+    sections += [_stride(first)] if first.is_transfer else []
+    return [*sections, _dependences(accesses), assumption_note(accesses)]

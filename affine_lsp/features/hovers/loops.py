@@ -1,23 +1,27 @@
 """The hover on a loop."""
 
 from collections.abc import Iterator
+from itertools import combinations, islice
 
 from affine_lsp.editing.expressions import print_expr
 from affine_lsp.features.fusion.findings import verdict_text
-from affine_lsp.features.hovers.accesses import SHOWN, assumption_note, bullets
-from affine_lsp.features.loops.parallelizing import cause_of
+from affine_lsp.features.hovers.accesses import assumption_note, bullets
 from affine_lsp.features.wording import phrases
+from affine_lsp.features.wording.parallelism import cause_of, once_private
 from affine_lsp.features.wording.prose import code, listed, size_text, strong
 from affine_lsp.ir.affine import divide
-from affine_lsp.ir.memory.accesses import Access, accesses_in
-from affine_lsp.ir.memory.buffers import Buffer
-from affine_lsp.ir.memory.domains import Level, domain_of, trip_count
-from affine_lsp.ir.ops import Op
-from affine_lsp.polyhedral.parallelism import Nature, parallelism_of
-from affine_lsp.polyhedral.summaries import footprint_of
-from affine_lsp.transforms.fusion.pairs import own_levels
+from affine_lsp.ir.memory.accesses import Access, accesses_during, accesses_in
+from affine_lsp.ir.memory.buffers import Buffer, are_disjoint
+from affine_lsp.ir.memory.domains import Level, body_domain, domain_of, trip_count
+from affine_lsp.ir.op_table import Trait, has_trait
+from affine_lsp.ir.ops import Op, Value
+from affine_lsp.polyhedral.hazards import race_in
+from affine_lsp.polyhedral.parallelism import Nature, Parallelism, parallelism_of
+from affine_lsp.polyhedral.reuse import CACHE_LINE, Reuse, reuse_in
+from affine_lsp.polyhedral.summaries import Footprint, footprint_of
 from affine_lsp.transforms.fusion.partners import likely_verdicts
 
+_MAX_BUFFERS = 32
 _NATURES = {
     Nature.PARALLEL: "Parallel",
     Nature.REDUCTION: "Reduction",
@@ -37,45 +41,30 @@ def _trips(level: Level) -> str:
     return code(texts[0] if len(texts) == 1 else f"min({', '.join(texts)})")
 
 
-def _footprint(accesses: list[Access], outer: int) -> str:
-    first, kind = accesses[0], accesses[0].buffer.type
-    verbs = [
-        verb
-        for verb, writes in (("reads", False), ("writes", True))
-        if any(a.writes == writes for a in accesses)
-    ]
-    name = code(first.buffer.name) if first.buffer.source else phrases.buffer_text(first)
-    text = f"{' and '.join(verbs)} {name}"
-    if kind is None:
-        return text
-    footprint, element = footprint_of(accesses, outer), first.cell_bytes
-    if footprint.cells is None:
-        return f"{text}: how much is known only at run time"
-    cells = f"{footprint.cells:,} cell{'s' * (footprint.cells != 1)}"
-    size = f"{size_text(footprint.cells * element)} ({cells})" if element else cells
-    return f"{text}: {'at most ' * (not footprint.is_exact)}{size}"
-
-
-def loop_blocks(loop: Op) -> Iterator[str]:
-    levels = own_levels(loop)
+def _verdict(loop: Op) -> Iterator[str]:
+    levels = [level for level in body_domain(loop).levels if level.loop is loop]
     trips = " × ".join(map(_trips, levels)) or "1"
     names = listed([code(level.variable.name) for level in levels])
     yield f"{strong('Loop')} {names}: {trips} iteration{'s' * (trips != '1')}"
     parallelism = parallelism_of(loop)
-    is_race = loop.name == "affine.parallel" and parallelism.nature in (
-        Nature.SERIAL,
-        Nature.REDUCTION,
-    )
-    nature = "Races" if is_race else _NATURES[parallelism.nature]
-    yield f"{strong(nature)}: {cause_of(parallelism)}."
-    by_buffer: dict[Buffer, list[Access]] = {}
-    for access in sorted(accesses_in(loop), key=lambda access: not access.writes):
-        if not access.is_dealloc:
-            by_buffer.setdefault(access.buffer, []).append(access)
-    if by_buffer:
-        outer, groups = len(domain_of(loop).levels), list(by_buffer.values())
-        lines = [_footprint(group, outer) if k <= SHOWN else "" for k, group in enumerate(groups)]
-        yield f"{strong('Memory, in one run of the loop')}\n{bullets(lines, 'more buffers')}"
+    nature, freed = _NATURES[parallelism.nature], parallelism.if_private
+    if has_trait(loop, Trait.CONCURRENT) and parallelism.dependence:
+        yield _race_text(loop, parallelism)
+    elif freed:
+        nature = strong(_NATURES[freed.nature])
+        yield f"{nature} {once_private(parallelism)}: {cause_of(parallelism)}."
+    else:
+        yield f"{strong(nature)}: {cause_of(parallelism)}."
+
+
+def _race_text(loop: Op, parallelism: Parallelism) -> str:
+    if race := race_in(loop):
+        example = phrases.example(race.dependence, race.witness)
+        return f"{strong('Races')}: {example} ({phrases.ends_text(race.dependence)})."
+    return f"{strong('May race')}: {cause_of(parallelism)}."
+
+
+def _fusion(loop: Op) -> Iterator[str]:
     verdicts = [
         verdict_text(
             verdict,
@@ -85,4 +74,76 @@ def loop_blocks(loop: Op) -> Iterator[str]:
     ]
     if verdicts:
         yield f"{strong('Fusion')}\n{bullets(verdicts)}"
-    yield from assumption_note(accesses_in(loop))
+
+
+def _reuse_text(reuse: Reuse) -> str:
+    if reuse.is_invariant:
+        return "the same cells in every iteration"
+    if reuse.distance == 1:
+        return "a cell is used again in the next iteration"
+    if reuse.distance:
+        return f"a cell is used again {reuse.distance:,} iterations later"
+    return f"up to {reuse.per_line} iterations share a {CACHE_LINE}-byte cache line"
+
+
+def _reuse(loop: Op) -> Iterator[str]:
+    names: dict[str, list[str]] = {}
+    found = islice(reuse_in(loop), _MAX_BUFFERS)
+    for reuse in sorted(found, key=lambda reuse: (not reuse.is_invariant, not reuse.distance)):
+        names.setdefault(_reuse_text(reuse), []).append(code(reuse.access.name))
+    if lines := [f"{listed(buffers)}: {text}" for text, buffers in names.items()]:
+        yield f"{strong('Reuse across iterations')}\n{bullets(lines)}"
+
+
+def _footprint_text(accesses: list[Access], footprint: Footprint | None) -> str:
+    first = accesses[0]
+    verbs = [
+        verb
+        for verb, writes in (("reads", False), ("writes", True))
+        if any(a.writes == writes for a in accesses)
+    ]
+    is_named = first.buffer.source and not first.part_size
+    name = code(first.buffer.name) if is_named else phrases.buffer_text(first)
+    text = f"{' and '.join(verbs)} {name}"
+    if footprint is None:
+        return text
+    if footprint.cells is None:
+        return f"{text}: how much is known only at run time"
+    cells = f"{footprint.cells:,} cell{'s' * (footprint.cells != 1)}"
+    size = (
+        f"{size_text(footprint.cells * first.cell_bytes)} ({cells})" if first.cell_bytes else cells
+    )
+    return f"{text}: {'at most ' * (not footprint.is_exact)}{size}"
+
+
+def _total_text(groups: list[list[Access]], footprints: list[Footprint | None]) -> str:
+    """Empty unless there are several, all of a known size."""
+    views = [group[0].memref for group in groups if group[0].part_size and group[0].memref]
+    size, is_exact = 0, all(are_disjoint(*pair) for pair in combinations(views, 2))
+    for group, footprint in zip(groups, footprints):
+        if footprint is None or footprint.cells is None or not group[0].cell_bytes:
+            return ""
+        size += footprint.cells * group[0].cell_bytes
+        is_exact &= footprint.is_exact
+    return f": {'at most ' * (not is_exact)}{size_text(size)}" if groups[1:] else ""
+
+
+def _memory(loop: Op) -> Iterator[str]:
+    by_buffer: dict[Buffer | Value | None, list[Access]] = {}
+    for access in sorted(accesses_during(loop), key=lambda access: not access.writes):
+        if not access.is_dealloc:
+            by_buffer.setdefault(access.holder, []).append(access)
+    outer, groups = len(domain_of(loop).levels), list(by_buffer.values())
+    footprints = [
+        footprint_of(group, outer) if group[0].buffer.type and count < _MAX_BUFFERS else None
+        for count, group in enumerate(groups)
+    ]
+    if groups:
+        heading = strong("Memory, in one run of the loop") + _total_text(groups, footprints)
+        yield f"{heading}\n{bullets(map(_footprint_text, groups, footprints), 'more buffers')}"
+
+
+def loop_sections(loop: Op) -> list[Iterator[str]]:
+    """Verdicts come first, since an editor shows only the top of a long hover."""
+    sections = [section(loop) for section in (_verdict, _fusion, _reuse, _memory)]
+    return [*sections, assumption_note(accesses_in(loop))]

@@ -6,7 +6,7 @@ from affine_lsp.features.layouts import layout_lines
 from affine_lsp.features.wording import phrases
 from affine_lsp.features.wording.prose import code, line_link, listed, strong
 from affine_lsp.ir.memory.aliasing import aliasing_call, has_distinct_arguments
-from affine_lsp.ir.memory.buffers import Buffer, Origin, roots_of, view_of
+from affine_lsp.ir.memory.buffers import Buffer, Origin, are_disjoint, roots_of, view_of
 from affine_lsp.ir.memory.escapes import alias_set_of, capturer_of, sharer_of
 from affine_lsp.ir.ops import Value
 from affine_lsp.ir.types import MemRef
@@ -26,15 +26,15 @@ def _escape(root: Buffer) -> str:
         call = aliasing_call(function)
         evidence = f", as the call at {line_link(call)} shows" if call else ""
         return f"{text}, and may alias other arguments{evidence}."
-    family = alias_set_of(value)
+    alias_set = alias_set_of(value)
     if op := sharer_of(value):
         threads = "its workgroup" if op is value.op else f"the loop at {line_link(op)}"
         return f"{strong('Shared')}: the threads of {threads} may exchange values through {name}."
     if op := capturer_of(value):
         return f"{escapes} at {line_link(op)}, where {code(phrases.op_name(op))} may keep {name}."
-    if op := family.returned_by:
+    if op := alias_set.returned_by:
         return f"{escapes} at {line_link(op)}, where {name} is returned."
-    lent = listed([f"{code(use.op.symbol)} ({line_link(use.op)})" for use in family.passed_to])
+    lent = listed([f"{code(use.op.symbol)} ({line_link(use.op)})" for use in alias_set.passed_to])
     return f"{strong('Local')}: {name} never escapes{f'; it is only lent to {lent}' * bool(lent)}."
 
 
@@ -46,6 +46,7 @@ def memref_blocks(value: Value) -> Iterator[str]:
     roots = sorted(roots_of(view_of(value).buffer), key=lambda root: root.name)
     members = (member for root in roots for member in alias_set_of(root.value or value).values)
     others = [other for other in dict.fromkeys(members) if other is not value]
+    others = [other for other in others if not are_disjoint(value, other)]
     if others:
         names = listed([f"{code(other.spelling)} ({line_link(other)})" for other in others])
         yield f"{strong('Aliases')}: {names}."

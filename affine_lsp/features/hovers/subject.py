@@ -1,9 +1,9 @@
 """Picks what a hover is about."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-from affine_lsp.features.hovers.accesses import access_blocks
-from affine_lsp.features.hovers.loops import loop_blocks
+from affine_lsp.features.hovers.accesses import access_sections
+from affine_lsp.features.hovers.loops import loop_sections
 from affine_lsp.features.hovers.memrefs import memref_blocks
 from affine_lsp.features.isolation import guard
 from affine_lsp.features.navigation.describing import describe_at
@@ -32,11 +32,14 @@ def _collected(blocks: Iterable[str], op: Op) -> list[str]:
     return found
 
 
-def _op_blocks(op: Op) -> Iterable[str]:
-    if has_iterations(op):
-        yield from loop_blocks(op)
-    elif own := [access for access in accesses_in(op) if access.op is op]:
-        yield from access_blocks(own)
+def _op_sections(op: Op) -> Sequence[Iterable[str]]:
+    """A limit that stops one section leaves the others."""
+    with guard("the hover", op):
+        if has_iterations(op):
+            return loop_sections(op)
+        if own := [access for access in accesses_in(op) if access.op is op]:
+            return access_sections(own)
+    return []
 
 
 def hover_at(document: Document, offset: int) -> Hover | None:
@@ -56,7 +59,8 @@ def hover_at(document: Document, offset: int) -> Hover | None:
         or bool(value.block and value.block.parent is op)
     )
     if is_in_header and is_own and not op.unit.inner and not has_problems(op):
-        analysis = _collected(_op_blocks(op), op)
+        analysis = [block for section in _op_sections(op) for block in _collected(section, op)]
+        analysis = list(dict.fromkeys(analysis))  # several may meet one limit
         blocks = [*analysis, *blocks] if not is_memref else [*blocks, *analysis]
     if not blocks:
         is_on_name = op.name_span.touches(offset, offset)

@@ -10,13 +10,28 @@ from affine_lsp.ir.memory.assumptions import Assumptions
 from affine_lsp.ir.memory.buffers import Origin
 from affine_lsp.ir.memory.domains import Cases, Constraint
 from affine_lsp.ir.op_table import Effect, Trait, effect_of, has_trait
-from affine_lsp.ir.ops import Indexing, Op
+from affine_lsp.ir.ops import Condition, Indexing, Op
 from affine_lsp.polyhedral.dependences import Dependence, Range
-from affine_lsp.polyhedral.relations import relation_of
-from affine_lsp.polyhedral.witnesses import Instance
+from affine_lsp.polyhedral.hazards import Overrun
+from affine_lsp.polyhedral.witnesses import Instance, Witness
 
 ASSUMPTION = code("assume-distinct-arguments")
 KINDS = {"flow": "read after write", "anti": "write after read", "output": "write after write"}
+
+
+def kind_text(source: Access, sink: Access) -> str:
+    """`read after write`. A dealloc orders what a write would, but is not called one."""
+    later, earlier = (
+        "free" if a.is_dealloc else "write" if a.writes else "read" for a in (sink, source)
+    )
+    return f"{later} after {earlier}"
+
+
+def dependence_kind(dependence: Dependence) -> str:
+    """With "may" unless it is certain, as it is that a buffer is freed."""
+    source, sink = dependence.source, dependence.sink
+    is_sure = dependence.is_certain or (sink.is_dealloc and source.buffer == sink.buffer)
+    return ("" if is_sure else "may ") + kind_text(source, sink)
 
 
 def op_name(op: Op) -> str:
@@ -30,6 +45,8 @@ def noun(access: Access) -> str:
         return "the store" if access.writes else "the load"
     if effect_of(access.op) is Effect.CALL:
         return f"the call of {code(access.op.symbol)}"
+    if has_trait(access.op, Trait.CONDITIONAL) and not access.doubt:
+        return f"every arm of the {code(op_name(access.op))}"
     return code(op_name(access.op))
 
 
@@ -68,6 +85,20 @@ def with_symbols(instance: Instance) -> str:
     return f", when {assignments(instance.symbols)}" if instance.symbols else ""
 
 
+def happening(access: Access, instance: Instance) -> str:
+    who = f"iteration {assignments(instance.iteration)}" if instance.iteration else "this"
+    return f"{who} {'writes' if access.writes else 'reads'} {cell_text(access, instance)}"
+
+
+def overrun_text(access: Access, overrun: Overrun) -> str:
+    instance, name = overrun.instance, code(access.name)
+    axis = f"dimension {overrun.axis} of {name}" if len(access.subscripts or ()) > 1 else name
+    index = (instance.cell or ())[overrun.axis]
+    is_below = index is not None and index < 0
+    limit = "starts at 0" if is_below else f"has size {print_expr(overrun.extent)}"
+    return f"{happening(access, instance)}, but {axis} {limit}{with_symbols(instance)}"
+
+
 def _relation(constraint: Constraint, variables: Sequence[object]) -> str:
     """With the innermost variable alone on the left."""
     expr, is_equality = constraint
@@ -92,35 +123,34 @@ def condition_text(cases: Cases, variables: Sequence[object]) -> str:
 
 
 def doubt_text(access: Access) -> str | None:
-    touch = relation_of(access)
-    if touch.doubt is Doubt.CONTROL and (opaque_control := access.domain.opaque_control):
-        return f"the {code(op_name(opaque_control))} at {line_link(opaque_control)} is not affine"
-    if touch.doubt is Doubt.WRAP:
-        return f"the vector at {line_link(access.op)} may run past the end of its row"
+    control, name = access.domain.opaque_control, code(access.name)
     if access.is_dealloc:
         return f"{located(access)} frees all of it"
     if access.buffer.origin is Origin.WORLD and has_trait(access.op, Trait.SYNCHRONIZES):
         return f"{located(access)} synchronizes with other threads, which may touch it"
     if access.buffer.origin is Origin.WORLD:
         return f"the effects of {located(access)} are not known"
-    return (
-        {
+    if access.doubt:
+        return {
             Doubt.SUBSCRIPT: f"the subscript of {reference(access)} is not affine",
             Doubt.DATA: f"the subscript of {reference(access)} depends on data",
-            Doubt.EFFECT: f"{located(access)} may touch any cell of {code(access.name)}",
-            Doubt.LAYOUT: f"the layout of {code(access.name)} may give two subscripts one cell",
-            Doubt.ALIAS: f"{code(access.name)} may be the same buffer in different iterations",
-        }.get(touch.doubt)
-        if touch.doubt
-        else None
-    )
+            Doubt.EFFECT: f"{located(access)} may touch any cell of {name}",
+            Doubt.LAYOUT: f"the layout of {name} may give two subscripts one cell",
+            Doubt.ALIAS: f"{name} may be the same buffer in different iterations",
+            Doubt.WRAP: f"the vector at {line_link(access.op)} may run past the end of its row",
+        }.get(access.doubt)
+    if control is None:
+        return None
+    if has_trait(control, Trait.CONDITIONAL) and not isinstance(control.data, Condition):
+        return f"it depends on the {code(op_name(control))} at {line_link(control)}"
+    return f"the {code(op_name(control))} at {line_link(control)} is not affine"
 
 
 def why_uncertain(first: Access, second: Access) -> str:
     worlds = [access for access in (first, second) if access.buffer.origin is Origin.WORLD]
     if not worlds and first.buffer != second.buffer:
         return f"{code(first.name)} and {code(second.name)} may alias"
-    ordered = sorted((*worlds, first, second), key=lambda a: relation_of(a).cell_doubt is None)
+    ordered = sorted((*worlds, first, second), key=lambda a: a.doubt is None)
     return next(filter(None, map(doubt_text, ordered)), "the two may meet")
 
 
@@ -157,9 +187,9 @@ def carrier_text(dependence: Dependence) -> str:
     return f"within one iteration of {code(variable.name)}"
 
 
-def example(dependence: Dependence) -> str:
+def example(dependence: Dependence, witness: Witness | None = None) -> str:
     """`iteration %i = 1 reads %a[0], written at %i = 0`."""
-    witness, source, sink = dependence.witness(), dependence.source, dependence.sink
+    witness, source, sink = witness or dependence.witness(), dependence.source, dependence.sink
     who = f"iteration {assignments(witness.second)}" if witness.second else line_link(sink.op)
     verb = "reads" if not sink.writes else "overwrites"
     cell, earlier = cell_text(sink, witness.sink), cell_text(source, witness.source)
@@ -169,13 +199,22 @@ def example(dependence: Dependence) -> str:
     return f"{who} {verb} {cell}, {past}{alias} at {when}{with_symbols(witness.sink)}"
 
 
+def ends_text(dependence: Dependence) -> str:
+    """`read after write, line 5 and line 8`."""
+    source, sink = dependence.source, dependence.sink
+    lines = " and ".join(dict.fromkeys(line_link(access.op) for access in (sink, source)))
+    return f"{kind_text(source, sink)}, {lines}"
+
+
 def evidence(dependence: Dependence) -> str:
     """An example if the dependence is certain; if not, why not."""
-    return (
-        why_uncertain(dependence.source, dependence.sink)
-        if dependence.doubt
-        else example(dependence)
-    )
+    if dependence.doubt:
+        return why_uncertain(*(end.access for end in dependence.ends))
+    if not dependence.is_certain:
+        symbols = assignments(dependence.witness().sink.symbols)
+        name = code(dependence.sink.name)
+        return f"a cell of {name} is shared only for values that no valid run has, as {symbols}"
+    return example(dependence)
 
 
 def assumption_text(assumptions: Assumptions) -> str:

@@ -39,7 +39,7 @@ class AccessIndex:
             map(found.__getitem__, range(bisect_left(found, offset, key=start_of), len(found)))
             for found in self._lists(access)
         ]
-        return _meeting(access, merge(*runs, key=start_of) if runs[1:] else runs[0])
+        return _overlapping(access, merge(*runs, key=start_of) if runs[1:] else runs[0])
 
     def before(self, access: Access, offset: int) -> Iterator[Access]:
         """Those that may meet `access` and start before `offset`, nearest first."""
@@ -47,7 +47,9 @@ class AccessIndex:
             map(found.__getitem__, reversed(range(bisect_left(found, offset, key=start_of))))
             for found in self._lists(access)
         ]
-        return _meeting(access, merge(*runs, key=start_of, reverse=True) if runs[1:] else runs[0])
+        return _overlapping(
+            access, merge(*runs, key=start_of, reverse=True) if runs[1:] else runs[0]
+        )
 
     def between(self, access: Access, start: int, end: int) -> Iterator[Access]:
         for other in self.after(access, start):
@@ -56,7 +58,7 @@ class AccessIndex:
             yield other
 
 
-def _meeting(access: Access, others: Iterator[Access]) -> Iterator[Access]:
+def _overlapping(access: Access, others: Iterator[Access]) -> Iterator[Access]:
     return (o for o in others if not (are_apart(access, o) and o.buffer == access.buffer))
 
 
@@ -80,7 +82,7 @@ class _Question:
 @memoized
 def _untracked_units(scope: Scope) -> set[Unit]:
     """Those that may touch an exposed buffer without naming it, or any view of it."""
-    scope.memo.read((scope, "wild"))
+    scope.memo.read((scope, "unknown effects"))
     text, units = scope.body.tree.text, set[Unit]()
     for unit in scope.body.units:
         if has_unknown_effects(text, unit) and (top := scope.op(unit)):
@@ -128,25 +130,23 @@ def _frame_accesses(question: _Question) -> Iterator[Access]:
 
 
 @memoized
-def _traffic(question: _Question) -> AccessIndex:
-    buffer, traffic = question.buffer, AccessIndex([])
+def _index(question: _Question) -> AccessIndex:
+    buffer, index = question.buffer, AccessIndex([])
     aliases = {buffer: True}
     for access in _frame_accesses(question):
         if (is_alias := aliases.get(access.buffer)) is None:
             is_alias = aliases[access.buffer] = may_alias(buffer, access.buffer)
         if is_alias:
-            traffic.accesses.append(access)
+            index.accesses.append(access)
             cell = access.only_cell if access.buffer == buffer else None
-            (traffic.others if cell is None else traffic.by_cell.setdefault(cell, [])).append(
-                access
-            )
-    return traffic
+            (index.others if cell is None else index.by_cell.setdefault(cell, [])).append(access)
+    return index
 
 
 def access_index_in(buffer: Buffer, frame: Block, near: Op) -> AccessIndex:
     """`near` is an op of the same function, and of the same unit if the frame lies in one."""
     top = None if isinstance(frame, LazyBlock) else near.top
-    return _traffic(_Question(buffer, frame, near.scope, top))
+    return _index(_Question(buffer, frame, near.scope, top))
 
 
 def access_index_of(access: Access) -> AccessIndex:
@@ -157,7 +157,7 @@ def access_index_near(access: Access, start: int, end: int) -> AccessIndex:
     """Enough for a question about `start` to `end`; within one nest, it reads no other."""
     top = access.op.top
     if top.start <= start and end <= top.end:
-        return _traffic(_Question(access.buffer, access.domain.frame, top.scope, top))
+        return _index(_Question(access.buffer, access.domain.frame, top.scope, top))
     return access_index_of(access)
 
 
@@ -166,10 +166,12 @@ def is_confined(buffer: Buffer, frame: Block) -> bool:
     value = buffer.value
     if buffer.origin is not Origin.LOCAL or not value or not value.op or is_exposed(buffer):
         return False
-    family = alias_set_of(value)
-    if family.returned_by or domain_of(value.op).frame is not frame:
+    alias_set = alias_set_of(value)
+    if alias_set.returned_by or domain_of(value.op).frame is not frame:
         return False
-    leaves = (use.op.block is frame and use.op.name in TERMINATORS for use in family.uses)
-    if len(frame.region.blocks) > 1 and not all(use.op.ancestor_in(frame) for use in family.uses):
+    leaves = (use.op.block is frame and use.op.name in TERMINATORS for use in alias_set.uses)
+    if len(frame.region.blocks) > 1 and not all(
+        use.op.ancestor_in(frame) for use in alias_set.uses
+    ):
         return False
     return not any(leaves)

@@ -97,6 +97,18 @@ class Access:
         return (*subscripts[:first], *moving)
 
     @property
+    def last_subscripts(self) -> tuple[Expr, ...]:
+        """Those of the last element that is moved."""
+        if not self.lanes:
+            return self.subscripts or ()
+        return tuple(_at_last_lanes(expr, self.lanes) for expr in self.element_subscripts)
+
+    @property
+    def holder(self) -> Buffer | Value | None:
+        """What users think of as its buffer: for a pool of bytes, the view."""
+        return self.memref if self.part_size else self.buffer
+
+    @property
     def cell_bytes(self) -> int | None:
         kind = self.buffer.type
         return self.part_size or (kind.element.bytes if kind else None)
@@ -169,10 +181,9 @@ def is_in_bounds(access: Access) -> bool:
     memref, subscripts, domain = access.memref, access.subscripts, access.domain
     if memref is None or subscripts is None:
         return False
-    lasts = (_at_last_lanes(expr, access.lanes) for expr in access.element_subscripts)
     return all(
         is_nonnegative(first, domain) and is_nonnegative(extent_of(memref, axis) - last - 1, domain)
-        for axis, (first, last) in enumerate(zip(subscripts, lasts))
+        for axis, (first, last) in enumerate(zip(subscripts, access.last_subscripts))
     )
 
 
@@ -278,6 +289,12 @@ def _precise(op: Op, access: Access, memref: Value) -> Access:
     if all(map(access.domain.is_modelled, lanes)):
         return _located(access, memref, (constant(0),) * len(lanes), lanes)
     return access
+
+
+def redirected(access: Access, memref: Value) -> Access:
+    """The load or store as it would be if it named another memref of the same shape."""
+    fresh = Access(access.op, access.domain, view_of(memref).buffer, access.writes, memref)
+    return _precise(access.op, fresh, memref)
 
 
 def during(access: Access, outer: int) -> Access:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import IntEnum, auto
 from typing import NamedTuple
 
-from affine_lsp.ir.affine import Atom, Expr
+from affine_lsp.ir.affine import Atom, Expr, Interval, variable
 from affine_lsp.ir.memo import memoized
 from affine_lsp.ir.memory.compose import shape_of
 from affine_lsp.ir.memory.value_flow import sources_of
@@ -134,3 +134,20 @@ def roots_of(buffer: Buffer) -> frozenset[Buffer]:
     if buffer.origin is Origin.DERIVED and buffer.value:
         return _origins(buffer.value)
     return frozenset([buffer])
+
+
+def _span(memref: Value, view: View) -> list[Interval | None]:
+    ranges = ranges_in(shape_of(memref))
+    cells = view.cells or tuple(map(variable, range(len(shape_of(memref)))))
+    spans = (cell.interval(ranges) for cell in cells)
+    return [ends and (ends[0], ends[1] + view.width - 1) for ends in spans]
+
+
+def are_disjoint(first: Value, second: Value) -> bool:
+    """Whether two memrefs are views of different buffers, or of parts of one that do not meet."""
+    mine, theirs = view_of(first), view_of(second)
+    if mine.buffer != theirs.buffer:
+        return roots_of(mine.buffer).isdisjoint(roots_of(theirs.buffer))
+    kind = mine.buffer.type
+    spans = zip(_span(first, mine), _span(second, theirs)) if kind and not kind.layout else ()
+    return any(a and b and (a[1] < b[0] or b[1] < a[0]) for a, b in spans)

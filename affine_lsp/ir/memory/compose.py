@@ -5,7 +5,7 @@ from math import prod
 
 from affine_lsp.ir.affine import Atom, Division, Expr, Product, constant, variable
 from affine_lsp.ir.memo import memoized
-from affine_lsp.ir.op_table import RENAMING_VIEWS, Trait, has_trait
+from affine_lsp.ir.op_table import INDEX_ARITHMETIC, RENAMING_VIEWS, Trait, has_trait
 from affine_lsp.ir.ops import (
     Allocation,
     Computed,
@@ -19,7 +19,6 @@ from affine_lsp.ir.ops import (
 from affine_lsp.ir.types import BOOLEAN, INDEX, MemRef, Shape
 
 _MAX_TERMS = 48  # a longer expression stays behind its name
-_ARITHMETIC = {"arith.addi": Expr.__add__, "arith.subi": Expr.__sub__, "arith.muli": Expr.__mul__}
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,8 +62,8 @@ def _definition(value: Value) -> Expr | None:
         return None
     if has_trait(op, Trait.CASTS_INDEX):
         return _cast(op)
-    if op.name in _ARITHMETIC:
-        return _ARITHMETIC[op.name](op.uses[0].value.expr, op.uses[1].value.expr)
+    if op.name in INDEX_ARITHMETIC:
+        return INDEX_ARITHMETIC[op.name](op.uses[0].value.expr, op.uses[1].value.expr)
     return None
 
 

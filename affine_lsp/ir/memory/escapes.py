@@ -15,15 +15,15 @@ from affine_lsp.ir.op_table import (
     Trait,
     effect_of,
     has_trait,
+    is_gpu_op,
     reaches_any_memory,
 )
-from affine_lsp.ir.ops import Indexing, Op, Use, Value
+from affine_lsp.ir.ops import Indexing, Op, Outputs, Use, Value
 from affine_lsp.ir.symbols import function_of, resolve_symbol
 from affine_lsp.ir.types import MemRef
 
 _WORKGROUP_SPACES = ("#gpu.address_space<workgroup>", "#spirv.storage_class<Workgroup>")
 _NUMBERED_WORKGROUP_SPACE = "3"  # as NVVM and ROCDL have it; elsewhere a number means anything
-_GPU_DIALECTS = ("gpu.", "nvvm.", "nvgpu.", "rocdl.", "amdgpu.")
 _KEEP_NOTHING = (Effect.LOAD, Effect.COPY, Effect.FREE, Effect.HINT, Effect.OPERANDS)
 
 
@@ -55,7 +55,7 @@ class Summary:
 def callee_of(call: Op) -> Op | None:
     """The function that is called, if its body is in this file."""
     callee = resolve_symbol(call.symbol, call) if effect_of(call) is Effect.CALL else None
-    if callee is None or callee.name != "func.func" or callee.is_broken or not callee.regions:
+    if callee is None or not has_trait(callee, Trait.FUNCTION) or not callee.regions:
         return None
     entry = callee.body
     if entry.label_offset == 0 and entry.unit:
@@ -89,7 +89,7 @@ def alias_set_of(root: Value) -> AliasSet:
             if targets is not None:
                 values += [target for target in targets if target not in seen]
                 seen.update(targets)
-            elif op.name == "func.return" and not op.is_broken:
+            elif has_trait(op, Trait.RETURN):
                 returned_by = op
             elif callee_of(op):
                 passed.append(use)
@@ -109,9 +109,7 @@ def _keeps_nothing(use: Use, effect: Effect) -> bool:
 
 @memoized
 def _is_gpu_code(function: Op) -> bool:
-    return any(
-        op.name.startswith(_GPU_DIALECTS) for op in (*function.ancestors(), *function.walk())
-    )
+    return any(is_gpu_op(op) for op in (*function.ancestors(), *function.walk()))
 
 
 def is_in_workgroup_memory(root: Value) -> bool:
@@ -160,10 +158,10 @@ def sharer_of(root: Value) -> Op | None:
 @memoized
 def capturer_of(root: Value) -> Op | None:
     """An op after which unknown code, or another thread, may reach the buffer."""
-    family = alias_set_of(root)
-    if family.captured_by:
-        return family.captured_by
-    for use in family.passed_to:
+    alias_set = alias_set_of(root)
+    if alias_set.captured_by:
+        return alias_set.captured_by
+    for use in alias_set.passed_to:
         callee = callee_of(use.op)
         if callee and use.op.uses.index(use) in summary_of(callee).captures:
             return use.op
@@ -184,14 +182,10 @@ def touched_operands(op: Op) -> list[tuple[Value, bool]]:
         return [(use.value, True) for use in op.uses]
     if effect is not Effect.OPERANDS:
         return []
-    outputs = op.start
-    if has_trait(op, Trait.ONLY_READS):
-        outputs = op.end
-    elif op.name.startswith("linalg.") and not op.is_generic:
-        outputs = max(op.scope.document.text.find(" outs(", op.start, op.end), op.start)
-    memrefs_used = [use for use in op.uses if may_hold_memory(use.value.type)]
-    reads = [(use.value, False) for use in memrefs_used]
-    return reads + [(use.value, True) for use in memrefs_used if use.span.start > outputs]
+    first_output = op.data.first if isinstance(op.data, Outputs) else 0
+    outputs = [] if has_trait(op, Trait.ONLY_READS) else op.uses[first_output:]
+    touched = [*((use.value, False) for use in op.uses), *((use.value, True) for use in outputs)]
+    return [(value, writes) for value, writes in touched if may_hold_memory(value.type)]
 
 
 def _note(summary: Summary, memref: Value, writes: bool) -> None:
@@ -224,9 +218,9 @@ def _own_effects(function: Op) -> _OwnEffects:
             _note(own.summary, memref, writes)
     for argument in function.body.arguments:
         if may_hold_memory(argument.type):
-            family = alias_set_of(argument)
-            own.passed.extend((argument.number, use) for use in family.passed_to)
-            if family.captured_by or family.returned_by:
+            alias_set = alias_set_of(argument)
+            own.passed.extend((argument.number, use) for use in alias_set.passed_to)
+            if alias_set.captured_by or alias_set.returned_by:
                 own.summary.captures.add(argument.number)
     return own
 

@@ -6,6 +6,7 @@ guard.
 """
 
 from collections.abc import Callable, Iterator
+from itertools import takewhile
 
 from affine_lsp.ir.affine import Expr
 from affine_lsp.ir.dominance import successors
@@ -52,7 +53,7 @@ def _may_trap_itself(op: Op) -> bool:
         return True
     if effect in (Effect.LOAD, Effect.STORE, Effect.COPY):
         return not all(map(is_in_bounds, accesses_in(op)))
-    return op.name in ("memref.dim", "affine.delinearize_index") and not is_speculatable(op)
+    return bool(traits & (Trait.SIZE_OF_AXIS | Trait.HAS_BASIS)) and not is_speculatable(op)
 
 
 def _has_cycle(region: Region) -> bool:
@@ -75,8 +76,8 @@ def _may_hang_itself(op: Op) -> bool:
 
 
 @memoized
-def _callees(function: Op) -> list[Op]:
-    return list(dict.fromkeys(filter(None, map(callee_of, function.walk()))))
+def _callees(owner: Op) -> list[Op]:
+    return list(dict.fromkeys(filter(None, map(callee_of, owner.walk()))))
 
 
 def _reached_from(function: Op) -> list[Op]:
@@ -134,3 +135,23 @@ def may_not_return(op: Op) -> bool:
     """Whether a valid program may end, or run for ever, inside the op."""
     callee = callee_of(op)
     return _call_may_hang(callee) if callee else _may_hang_itself(op)
+
+
+def _is_check(op: Op, within: Op) -> bool:
+    """Whether it ends the program for some values, as an assertion or a guarded exit does."""
+    around = takewhile(lambda parent: parent is not within, op.ancestors())
+    is_conditional = any(has_trait(parent, Trait.CONDITIONAL) for parent in around)
+    is_conditional |= op.block is not op.block.region.blocks[0]
+    return has_trait(op, Trait.ASSERTS) or (is_conditional and may_not_return(op))
+
+
+@memoized
+def _has_own_check(owner: Op) -> bool:
+    return any(_is_check(op, owner) for op in owner.walk()[1:])
+
+
+@memoized
+def may_stop_early(loop: Op) -> bool:
+    """Whether the loop holds a check that may keep its later iterations from ever running."""
+    functions = (function for callee in _callees(loop) for function in _reached_from(callee))
+    return _has_own_check(loop) or any(map(_has_own_check, functions))

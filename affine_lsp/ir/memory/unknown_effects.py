@@ -10,10 +10,7 @@ _TAME = {
     name
     for name, facts in OPS.items()
     if facts.effect not in (Effect.CALL, Effect.DMA, Effect.UNKNOWN)
-    and not facts.traits & (Trait.SYNCHRONIZES | Trait.MAY_BE_ASYNCHRONOUS)
-} - {
-    "scf.while",  # the flow of memrefs through these is not followed
-    "scf.reduce",
+    and not facts.traits & (Trait.SYNCHRONIZES | Trait.MAY_BE_ASYNCHRONOUS | Trait.HIDES_FLOW)
 }
 _TAME_WORDS = frozenset(
     """to step iter_args else memref vector affine_map affine_set strided offset sizes strides

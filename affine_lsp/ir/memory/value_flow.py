@@ -1,7 +1,7 @@
 """How a value becomes another inside a function: by selects, yields, loops and branches."""
 
 from affine_lsp.ir.dominance import block_labelled
-from affine_lsp.ir.op_table import CONDITIONALS, RUNS_ONCE, YIELDS
+from affine_lsp.ir.op_table import CONDITIONALS, RUNS_ONCE, YIELDS, Trait, has_trait
 from affine_lsp.ir.ops import Loop, Op, Use, Value
 
 
@@ -13,7 +13,7 @@ def _carried(loop: Op, position: int) -> list[Value]:
 
 def _passes_yields_on(op: Op) -> bool:
     if isinstance(op.data, Loop):
-        return op.name != "affine.parallel"  # its results are reductions
+        return not has_trait(op, Trait.CONCURRENT)  # its results are reductions
     return not op.is_broken and (op.name in CONDITIONALS or op.name in RUNS_ONCE)
 
 
@@ -22,7 +22,7 @@ def targets_of(use: Use) -> list[Value] | None:
     op = use.op
     if op.is_broken:
         return None
-    if op.name == "arith.select" and use is not op.uses[0]:
+    if has_trait(op, Trait.SELECTS) and use is not op.uses[0]:
         return list(op.results)
     if isinstance(op.data, Loop) and use in op.data.inits:
         return _carried(op, op.data.inits.index(use))
@@ -63,6 +63,6 @@ def sources_of(value: Value) -> list[Use] | None:
         return [*inits, *_yielded(op, position)] if inits else None
     if block:
         return None
-    if op.name == "arith.select":
+    if has_trait(op, Trait.SELECTS):
         return op.uses[1:]
     return _yielded(op, position) if _passes_yields_on(op) else None

@@ -1,0 +1,127 @@
+"""Which values a parameter can take in a real run.
+
+A parameter is *free* if whoever runs the program can give it any value that the facts here allow:
+an argument, a size, a loaded number. Of any other, the facts are true but may not be all.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from affine_lsp.ir.affine import Atom, Expr, constant, variable
+from affine_lsp.ir.memory.buffers import Origin, view_of
+from affine_lsp.ir.memory.compose import Extent, compose, integer_of, is_affine
+from affine_lsp.ir.memory.domains import Cases
+from affine_lsp.ir.memory.escapes import callee_of
+from affine_lsp.ir.op_table import Effect, Trait, effect_of, has_trait, is_function_like, is_pure
+from affine_lsp.ir.ops import Comparison, Computed, Declaration, Indexing, Op, Value
+from affine_lsp.ir.symbols import symbol_users
+from affine_lsp.ir.types import MemRef
+
+_MAX_FOLLOWED = 32  # values that one question looks at
+_MAX_DEPTH = 4
+
+
+@dataclass(slots=True)
+class ParameterFacts:
+    facts: list[Cases] = field(default_factory=list)  # all hold; they may name further values
+    constrained: set[Atom] = field(default_factory=set)  # those that are not known to be free
+
+
+def _operand(value: Value) -> Expr:
+    number = integer_of(value)
+    return compose(value.expr) if number is None else constant(number)
+
+
+def _one_of(value: Value, choices: Iterable[Expr]) -> Cases:
+    return tuple(((value.expr - choice, True),) for choice in dict.fromkeys(choices))
+
+
+def _extreme(value: Value, op: Op) -> Cases | None:
+    if isinstance(op.data, Computed):
+        choices = [compose(expr) for expr in op.data.exprs]
+    else:
+        choices = [_operand(use.value) for use in op.uses]
+    sign = 1 if has_trait(op, Trait.MAXIMUM) else -1
+    bounds = tuple(((value.expr - choice) * sign, False) for choice in choices)
+    is_modelled = choices and all(map(is_affine, choices))
+    return tuple(case + bounds for case in _one_of(value, choices)) if is_modelled else None
+
+
+def _passed(argument: Value) -> list[Value] | None:
+    """What the calls pass for it; None if there may be others than this file shows."""
+    function = argument.block.parent if argument.block else None
+    if not function or not isinstance(function.data, Declaration) or not function.data.is_private:
+        return None
+    calls = symbol_users(function)
+    if not calls or not all(callee_of(call) is function for call in calls):
+        return None
+    return [call.uses[argument.number].value for call in calls]
+
+
+def _is_argument(value: Value) -> bool:
+    block = value.block
+    owner = block.parent if block and block is block.region.blocks[0] else None
+    return owner is not None and is_function_like(owner)
+
+
+def _is_input(value: Value, depth: int = 0) -> bool:
+    """Whether it comes, unchanged, from outside the program."""
+    op = value.op
+    if _is_argument(value):
+        passed = _passed(value)
+        return passed is None or (
+            depth < _MAX_DEPTH and any(_is_input(each, depth + 1) for each in passed)
+        )
+    if op and effect_of(op) is Effect.LOAD and isinstance(op.data, Indexing):
+        return view_of(op.data.references[0].memref.value).buffer.origin is Origin.ARGUMENT
+    return op is not None and effect_of(op) is Effect.CALL and callee_of(op) is None
+
+
+def _is_tested(value: Value, depth: int = 0) -> bool:
+    """Whether a comparison, or a callee, may keep some of its values from the code that follows."""
+    for op in (use.op for use in value.uses):
+        if isinstance(op.data, Comparison):
+            users = (use.op for result in op.results for use in result.uses)
+            if not all(has_trait(user, Trait.SELECTS) for user in users):
+                return True
+        elif (effect_of(op) is Effect.CALL and not isinstance(value.type, MemRef)) or (
+            depth < _MAX_DEPTH and is_pure(op) and any(_is_tested(r, depth + 1) for r in op.results)
+        ):
+            return True
+    return False
+
+
+def _facts_of(atom: Atom) -> tuple[Cases | None, bool]:
+    """What holds of it, and whether that is all."""
+    if isinstance(atom, Extent):
+        return (((variable(atom), False),),), _is_input(atom.memref)
+    assert isinstance(atom, Value)
+    op = atom.op
+    if op and (has_trait(op, Trait.MINIMUM) or has_trait(op, Trait.MAXIMUM)):
+        cases = _extreme(atom, op)
+        return cases, cases is not None
+    if op and has_trait(op, Trait.CASTS_INDEX):
+        return _one_of(atom, [_operand(op.uses[0].value)]), True
+    if op and has_trait(op, Trait.SELECTS):
+        return _one_of(atom, [_operand(use.value) for use in op.uses[1:]]), False
+    numbers = list(map(integer_of, _passed(atom) or ())) if _is_argument(atom) else []
+    if numbers and None not in numbers:
+        return _one_of(atom, (constant(number or 0) for number in numbers)), True
+    return None, _is_input(atom)
+
+
+def _variables(cases: Cases) -> Iterator[Atom]:
+    return (atom for case in cases for expr, _ in case for atom in expr.variables())
+
+
+def parameter_facts(parameters: Iterable[Atom]) -> ParameterFacts:
+    found, reached = ParameterFacts(), list(dict.fromkeys(parameters))
+    for count, atom in enumerate(reached):
+        cases, is_all = _facts_of(atom) if count < _MAX_FOLLOWED else (None, False)
+        value = atom.memref if isinstance(atom, Extent) else atom
+        if not is_all or (isinstance(value, Value) and _is_tested(value)):
+            found.constrained.add(atom)
+        if cases:
+            found.facts.append(cases)
+            reached += [each for each in dict.fromkeys(_variables(cases)) if each not in reached]
+    return found

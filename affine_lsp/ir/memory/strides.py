@@ -1,0 +1,64 @@
+"""How far an access moves through memory from one iteration of a loop to the next."""
+
+from dataclasses import dataclass
+
+from affine_lsp.ir.affine import Atom, Expr, constant, variable
+from affine_lsp.ir.memory.accesses import Access, during
+from affine_lsp.ir.memory.compose import Extent, extent_of
+from affine_lsp.ir.memory.domains import Level
+from affine_lsp.ir.types import MemRef, Strided
+
+
+@dataclass(frozen=True, slots=True)
+class Stride:
+    elements: int | None  # of those that the op's memref has; None if known only at run time
+    bytes: int | None
+
+
+def _address(access: Access, kind: MemRef) -> Expr | None:
+    """In the buffer's cells, over the positions of its subscripts. A `?` is an `Extent`."""
+    value, shape = access.buffer.value, kind.shape or ()
+    if kind.layout is None:
+        address = constant(0)
+        for axis, size in enumerate(shape):
+            extent = extent_of(value, axis) if value else constant(size or 0)
+            address = address * extent + variable(axis)
+        return address
+    if isinstance(kind.layout, Strided) and value:
+        factors = (
+            variable(Extent(value, axis)) if stride is None else constant(stride)
+            for axis, stride in enumerate(kind.layout.strides)
+        )
+        return sum((variable(axis) * factor for axis, factor in enumerate(factors)), constant(0))
+    layout = kind.layout_map
+    return layout.results[0] if layout and len(layout.results) == 1 and not layout.symbols else None
+
+
+def stride_along(access: Access, level: Level) -> Stride | None:
+    """With all other variables unchanged. None if it differs from one iteration to another."""
+    access = during(access, access.domain.variables.index(level.variable))
+    kind, named = access.buffer.type, access.memref.type if access.memref else None
+    address = _address(access, kind) if kind else None
+    if address is None or access.cells is None or not isinstance(named, MemRef):
+        return None
+    cells: dict[Atom, Expr] = {axis: cell for axis, cell in enumerate(access.cells) if cell}
+    if len(cells) < len(access.cells):
+        return None
+    following: dict[Atom, Expr] = {level.variable: level.variable.expr + level.dim.step}
+    here = address.substitute(cells.get)
+    distance = here.substitute(following.get) - here
+    if distance.terms:
+        moves = (cell.substitute(following.get) - cell for cell in cells.values())
+        is_steady = not any(level.variable in move.variables() for move in moves)
+        return Stride(None, None) if is_steady else None
+    size = named.element.bytes
+    elements = distance.const
+    if access.part_size and size:  # the cells of a pool are bytes
+        return Stride(None if elements % size else elements // size, elements)
+    return Stride(elements, None if size is None else elements * size)
+
+
+def innermost_stride(access: Access) -> Stride | None:
+    """None also outside any loop."""
+    levels = access.domain.levels
+    return stride_along(access, levels[-1]) if levels else None
