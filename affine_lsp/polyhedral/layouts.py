@@ -26,7 +26,8 @@ def find_point(facts: Sequence[Expr], nonzero: Sequence[Expr] = ()) -> dict[Atom
     """Values that make every fact `>= 0` and, if any is given, one of `nonzero` other than 0."""
     with budget():
         points = _where(facts, nonzero)
-        parts = (points.where((((-e - 1, False),), ((e - 1, False),))) for e in nonzero)
+        sides = (side for expr in nonzero for side in (-expr - 1, expr - 1))
+        parts = (points.where((((side, False),),)) for side in sides)
         for part in parts if nonzero else [points]:
             if not part.is_empty:
                 point = part.set.sample_point()
