@@ -9,8 +9,9 @@ from affine_lsp.ir.affine import Atom, Expr
 from affine_lsp.ir.memory.compose import is_affine
 from affine_lsp.polyhedral import extremes
 from affine_lsp.polyhedral.budget import budget
-from affine_lsp.polyhedral.expressions import SET, NotAffine, to_int
+from affine_lsp.polyhedral.expressions import NotAffine
 from affine_lsp.polyhedral.points import Points, function_of, positional, positions_of, universe
+from affine_lsp.polyhedral.witnesses import small_point
 
 
 def _where(facts: Sequence[Expr], others: Sequence[Expr]) -> Points:
@@ -30,11 +31,7 @@ def find_point(facts: Sequence[Expr], nonzero: Sequence[Expr] = ()) -> dict[Atom
         parts = (points.where((((side, False),),)) for side in sides)
         for part in parts if nonzero else [points]:
             if not part.is_empty:
-                point = part.set.sample_point()
-                return {
-                    atom: to_int(point.get_coordinate_val(SET, position))
-                    for position, atom in enumerate(part.variables)
-                }
+                return dict(zip(part.variables, small_point(part.set)[1]))
         return None
 
 
