@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from affine_lsp.ir.dominance import block_labelled
-from affine_lsp.ir.op_table import CONCURRENT, STRUCTURED, YIELDS
+from affine_lsp.ir.op_table import CONCURRENT, STRUCTURED, YIELDS, Trait, has_trait
 from affine_lsp.ir.ops import Block, Loop, Op, Use, Value
 
-SELECT, WHILE, _CONDITION = "arith.select", "scf.while", "scf.condition"
+WHILE, _CONDITION = "scf.while", "scf.condition"
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,7 +27,7 @@ def only_hands_on(op: Op) -> bool:
     """Whether its results are operands of its own, or of the terminators of its regions."""
     if op.name in CONCURRENT:
         return isinstance(op.data, Loop)  # a reduction of a memref can only assign it
-    return op.name in STRUCTURED or op.name == SELECT
+    return op.name in STRUCTURED or has_trait(op, Trait.SELECTS)
 
 
 def receivers_of(use: Use) -> list[Receiver] | None:
@@ -37,7 +37,7 @@ def receivers_of(use: Use) -> list[Receiver] | None:
         return None
     if op.successors:
         return _in_successor(use)
-    if op.name == SELECT:
+    if has_trait(op, Trait.SELECTS):
         return None if use is op.uses[0] else [Receiver(op, 0)]
     if isinstance(op.data, Loop):
         return _carried(op, op.data.inits.index(use)) if use in op.data.inits else None

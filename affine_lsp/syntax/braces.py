@@ -120,55 +120,63 @@ def _dedent_after(text: str, opener: _Opener, start: int, limit: int) -> int:
     return max(limit, start)
 
 
+class _Matcher:
+    """Pairs braces in the order of the text, giving up as many as the count is off by."""
+
+    def __init__(self, text: str, start: int, missing: int) -> None:
+        self.text = text
+        self.braces = Braces({})
+        self.stack: list[_Opener] = []
+        self.missing = missing  # of closing braces; negative if there are too many
+        self._settled = start
+
+    def abandon(self, limit: int) -> None:
+        opener = self.stack.pop()
+        # A region never ends before the ones that it holds.
+        start = max(opener.at + 1, self._settled)
+        self._settled = self.braces.ends[opener.at] = _dedent_after(self.text, opener, start, limit)
+        self.braces.unclosed.add(opener.at)
+        self.braces.unpaired.append(opener.at)
+        self.missing -= 1
+
+    def open(self, opener: _Opener, is_just_opened: bool) -> None:
+        if is_just_opened and self.missing > 0:
+            self.stack.append(opener)
+            self.abandon(opener.at + 1)
+            return
+        while self.missing > 0 and self.stack and _is_sibling(self.text, self.stack[-1], opener):
+            self.abandon(opener.line)
+        self.stack.append(opener)
+
+    def close(self, at: int, level: int, starts_line: bool) -> None:
+        stack = self.stack
+        while starts_line and self.missing > 0 and len(stack) > 1 and stack[-1].level > level:
+            self.abandon(at)
+        is_too_deep = stack and stack[-1].indents_body and stack[-1].level + 1 < level
+        if not stack or (starts_line and self.missing < 0 and is_too_deep):
+            self.braces.unpaired.append(at)
+            self.missing += 1
+        else:
+            self._settled = self.braces.ends[stack.pop().at] = at + 1
+
+
 def _match_by_indentation(text: str, places: list[int], start: int, end: int) -> Braces:
     """Blames the braces that the indentation points at, so that the damage stays local."""
-    braces = Braces({})
-    missing = sum(1 if text[at] == "{" else -1 for at in places)
-    stack: list[_Opener] = []
-    settled = start
-
-    def abandon(limit: int) -> None:
-        nonlocal missing, settled
-        opener = stack.pop()
-        # A region never ends before the ones that it holds.
-        settled = braces.ends[opener.at] = _dedent_after(
-            text, opener, max(opener.at + 1, settled), limit
-        )
-        braces.unclosed.add(opener.at)
-        braces.unpaired.append(opener.at)
-        missing -= 1
-
+    matcher = _Matcher(text, start, sum(1 if text[at] == "{" else -1 for at in places))
     lines = list(zip(places, _indentations(text, places, start)))
     openers = {at: _opener(text, at, *line, end) for at, line in lines if text[at] == "{"}
     # Where all other bodies are indented, one that is not has only just been opened.
     flat = {at for at, opener in openers.items() if not opener.indents_body}
-    just_opened = {at for at in flat if openers[at].level} if len(flat) <= missing else set()
+    just_opened = {at for at in flat if openers[at].level and len(flat) <= matcher.missing}
     for at, (level, line) in lines:
-        if at in just_opened and missing > 0:
-            stack.append(openers[at])
-            abandon(at + 1)
-            continue
         if opener := openers.get(at):
-            while missing > 0 and stack and _is_sibling(text, stack[-1], opener):
-                abandon(opener.line)
-            stack.append(opener)
-            continue
-        if line == at:
-            while missing > 0 and len(stack) > 1 and stack[-1].level > level:
-                abandon(at)
-            if missing < 0 and stack and stack[-1].indents_body and stack[-1].level + 1 < level:
-                braces.unpaired.append(at)
-                missing += 1
-                continue
-        if stack:
-            settled = braces.ends[stack.pop().at] = at + 1
+            matcher.open(opener, at in just_opened)
         else:
-            braces.unpaired.append(at)
-            missing += 1
-    while stack:
-        abandon(end)
-    braces.unpaired.sort()
-    return braces
+            matcher.close(at, level, line == at)
+    while matcher.stack:
+        matcher.abandon(end)
+    matcher.braces.unpaired.sort()
+    return matcher.braces
 
 
 def _is_sibling(text: str, earlier: _Opener, later: _Opener) -> bool:

@@ -42,13 +42,7 @@ _EXAMPLES = {
 }
 
 
-def describe_mismatch(rule: str, subject: str, expected: frozenset[str], found: str | None) -> str:
-    if found == '"':
-        return "this string is never closed"
-    if rule == "SET" and expected == {"="}:
-        return "a constraint compares with `>=`, `<=` or `==`"
-    if found is not None and found.startswith("{"):
-        found = "{"
+def _wanted(rule: str, expected: frozenset[str]) -> str:
     kinds = [kind for kind in _LIKELIEST if kind in expected] or sorted(expected)
     wanted = _CLASSES.get(kinds[0], f"`{kinds[0]}`")
     if "ID" in expected and rule in ("MAP", "SET"):
@@ -59,6 +53,17 @@ def describe_mismatch(rule: str, subject: str, expected: frozenset[str], found: 
         wanted = "an affine expression" if "MAP" not in expected else "a bound"
     elif "," in expected and kinds[0] in "]):":
         wanted += " or `,`"
+    return wanted
+
+
+def describe_mismatch(rule: str, subject: str, expected: frozenset[str], found: str | None) -> str:
+    if found == '"':
+        return "this string is never closed"
+    if rule == "SET" and expected == {"="}:
+        return "a constraint compares with `>=`, `<=` or `==`"
+    if found is not None and found.startswith("{"):
+        found = "{"
+    wanted = _wanted(rule, expected)
     if found is None:
         message = f"expected {wanted} after this"
     else:

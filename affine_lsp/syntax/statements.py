@@ -96,9 +96,8 @@ _region_start = re.compile(rf"{BLANK}(?:[%^]|{_GENERIC}|({WORD}){BLANK}(.?)|(\}}
 _keyword_operand = re.compile(r"[ \t]*[(\[<=:]").match  # as after `module` in `gpu.launch`
 _CONTINUING_WORDS = frozenset(
     """to step iter_args else attributes loc reduce min max into by offset sizes
-    strides""".split()
+    strides floordiv ceildiv mod""".split()
 )
-_ATTACHED_WORDS = ("floordiv", "ceildiv", "mod")
 _BARE_STARTS = frozenset(
     """module func return call call_indirect br cond_br store dealloc assert dma_start dma_wait
     prefetch constant""".split()
@@ -216,20 +215,24 @@ def _ends_before(statement: Statement, text: str, at: int, end: int, depth: int,
     is_done = not awaits_more and not same_line and (last != "}" or statement.regions)
     if is_done and text[at] in '%^"#@' and _is_complete(statement, text):
         return True
+    return _starts_statement(statement, text, at, end, awaits_more)
+
+
+def _starts_statement(
+    statement: Statement, text: str, at: int, end: int, awaits_more: bool
+) -> bool:
+    """For code that could also go on `statement`, which `awaits_more` after a `,` or the like."""
     if text[at] == "%":
         # `%j = max ...` may go on a loop's header; a legacy `%x = addf` never goes on a list.
         return bool(_assignment(text, at, end)) and (not awaits_more or _is_parsed(statement))
     found = _likely_start(text, at, end)
-    if not found:
-        return False
-    word = found[1]
-    if not word:
-        return not awaits_more
+    if not found or not (word := found[1]):
+        return bool(found) and not awaits_more
     if word in KNOWN_OPS:
         return True
     if word in _BARE_STARTS and not _keyword_operand(text, found.end(), end):
         return not awaits_more or statement.kind is Kind.JUNK or _is_parsed(statement)
-    if awaits_more or word in _CONTINUING_WORDS or word in _ATTACHED_WORDS:
+    if awaits_more or word in _CONTINUING_WORDS:
         return False
     if "." in word or statement.kind is not Kind.OP or statement.name == "func.return":
         return True
@@ -287,8 +290,11 @@ def _opens_region(statement: Statement, text: str, at: int, close: int) -> bool:
         return not _inside_signature(text, statement, at)
     if name in ("affine.for", "affine.parallel", "scf.for", "affine.if", "scf.if"):
         return not statement.regions or before.endswith("else")
-    if name in RULE_OF:
-        return False
+    return name not in RULE_OF and _holds_ops(statement, text, at, close)
+
+
+def _holds_ops(statement: Statement, text: str, at: int, close: int) -> bool:
+    """Judges the braces of an op whose syntax is unknown by how their content starts."""
     found = _region_start(text, at + 1, close)
     if not found:
         return False

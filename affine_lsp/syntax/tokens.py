@@ -92,19 +92,25 @@ def tokenize(
         elif kind == "other":
             kind = text[start:at]
             if kind == "{" and braces and start in braces.ends:
-                close = min(braces.ends[start], end)
-                if any(region.start == start for region in regions):
-                    kind, at = "REGION", close
-                elif start in braces.unclosed:
-                    if not loose:
-                        raise ParseError(Span(start, at), "this `{` is never closed: add a `}`")
-                    kind = "UNCLOSED"
-                elif not (loose and _holds_value(text, start, close)):
-                    kind, at = "DICT", close
+                braced = Span(start, min(braces.ends[start], end))
+                kind, at = _braced(text, braced, regions, start in braces.unclosed, loose)
         kinds.append(kind)
         starts.append(start)
         ends.append(at)
     return Tokens(kinds, starts, ends)
+
+
+def _braced(
+    text: str, span: Span, regions: tuple[Span, ...], is_unclosed: bool, loose: bool
+) -> tuple[str, int]:
+    """The kind and the end of the token that a `{` starts."""
+    if any(region.start == span.start for region in regions):
+        return "REGION", span.end
+    if is_unclosed and not loose:
+        raise ParseError(Span(span.start, span.start + 1), "this `{` is never closed: add a `}`")
+    if is_unclosed:
+        return "UNCLOSED", span.start + 1
+    return ("{", span.start + 1) if loose and _holds_value(text, *span) else ("DICT", span.end)
 
 
 def _extend_word(

@@ -178,6 +178,13 @@ class Attributes:
             if shape is None or None in shape or 0 in shape or extras:
                 raise BadAttribute("a vector has fixed sizes, as in `vector<8xf32>`")
             return Vector(spelling, tuple(size or 0 for size in shape), self._inner_type(element))
+        layout, space = self._read_placement(extras, shape)
+        return MemRef(spelling, shape, self._inner_type(element), layout, space)
+
+    def _read_placement(
+        self, extras: list[str], shape: Shape | None
+    ) -> tuple[AffineMap | Strided | str | None, str]:
+        """A memref's layout and memory space, from the items after its element type."""
         layout: AffineMap | Strided | str | None = None
         space = ""
         if old := _OLD_STRIDED.fullmatch(", ".join(extras[:2])):
@@ -197,7 +204,7 @@ class Attributes:
             else:
                 self.check(expansion)
                 space = "".join(expansion.split())
-        return MemRef(spelling, shape, self._inner_type(element), layout, space)
+        return layout, space
 
     def _read_layout(self, text: str, shape: Shape | None) -> AffineMap | Strided | None:
         layout: AffineMap | Strided

@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 
 from affine_lsp.ir.attributes.literals import BadAttribute
-from affine_lsp.ir.op_table import EFFECTS, VIEWS, is_function_like
+from affine_lsp.ir.op_table import EFFECTS, VIEWS, Effect, is_function_like
 from affine_lsp.ir.ops import Op, Scope, Successor
 from affine_lsp.ir.reading.loose_data import loose_data
 from affine_lsp.ir.reading.loose_shapes import misshapen
@@ -77,6 +77,16 @@ def read_loosely(reader: Reader) -> None:
         _check_no_op_inside(resolver.text, tokens)
         if op.spelling == op.name and (message := misshapen(op.name, resolver.text, tokens)):
             raise ParseError(op.name_span, message)
+    _read_names(reader, tokens)
+    if not op.is_broken:
+        if op.name in KNOWN_OPS or op.name in VIEWS or EFFECTS.get(op.name) is Effect.ALLOCATE:
+            _read_types(reader, tokens.kinds, list(map(Span, tokens.starts, tokens.ends)))
+        op.data = loose_data(op, resolver.text, tokens)
+
+
+def _read_names(reader: Reader, tokens: Tokens) -> None:
+    """Finds the op's symbol, successors and operands, and the values that it binds."""
+    op, resolver = reader.op, reader.resolver
     kinds = [*tokens.kinds, "", ""]
     spans = list(map(Span, tokens.starts, tokens.ends))
     counters = kinds.index(")") if op.name in _COUNTS_IN_INDICES and ")" in kinds else 0
@@ -99,10 +109,6 @@ def read_loosely(reader: Reader) -> None:
         else:
             reader.add_use(span)
     op.successors = successors
-    if not op.is_broken and (op.name in KNOWN_OPS or op.name in VIEWS or op.name == "gpu.alloc"):
-        _read_types(reader, tokens.kinds, spans)
-    if not op.is_broken:
-        op.data = loose_data(op, resolver.text, tokens)
 
 
 def _is_binding(reader: Reader, name: str, following: str) -> bool:

@@ -42,6 +42,13 @@ def _nearest(name: str) -> str | None:
     if dialect not in _WORDS:
         near = (known for known, words in _WORDS.items() if word in words)
         return next((f"{known}.{word}" for known in near if _is_slip(dialect, known)), None)
+    if sibling := _nearest_sibling(dialect, word):
+        return f"{dialect}.{sibling}"
+    others = (f"cf.{word}", f"scf.{word}") if dialect in ("cf", "scf") else ()
+    return next((other for other in others if other in KNOWN_OPS), None)
+
+
+def _nearest_sibling(dialect: str, word: str) -> str | None:
     siblings = _WORDS[dialect]
     # Most names in these two are a letter or two from another, and new ones come every year.
     cutoff = 1.0 if dialect in ("math", "arith") and len(word) > 4 else 0.7
@@ -51,6 +58,4 @@ def _nearest(name: str) -> str | None:
         if abs(len(known) - len(word)) <= 2
     ]
     close = close or [known for known in siblings if word and known.startswith(word)]
-    if not close and dialect in ("cf", "scf"):
-        return next((other for other in (f"cf.{word}", f"scf.{word}") if other in KNOWN_OPS), None)
-    return f"{dialect}.{close[0]}" if close else None
+    return next(iter(close), None)

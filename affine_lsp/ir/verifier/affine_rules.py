@@ -13,6 +13,8 @@ from affine_lsp.ir.op_table import (
     EFFECTS,
     STRUCTURED,
     Effect,
+    Trait,
+    has_trait,
     is_function_like,
     is_known,
 )
@@ -117,7 +119,8 @@ def _is_pure(op: Op) -> Answer:
 
 
 def _is_constant_or_unknown(value: Value) -> bool:
-    return (op := value.op) is not None and (op.name == "arith.constant" or not is_known(op.name))
+    op = value.op
+    return op is not None and (has_trait(op, Trait.CONSTANT) or not is_known(op.name))
 
 
 def _has_no_effect(op: Op) -> Answer:
@@ -185,7 +188,7 @@ class _Rule:
     def _gives_symbol(self, op: Op) -> Answer:
         if op.is_broken or op.name not in EFFECTS:
             return None
-        if op.name == "arith.constant":
+        if has_trait(op, Trait.CONSTANT):
             return True
         if op.name in _MEASURES:
             return self._measures_symbol(op)

@@ -70,31 +70,29 @@ def _misplaced_terminators(op: Op) -> dict[Block, Op]:
 
 def check_blocks(op: Op) -> Iterator[Fault]:
     """For the ops of `YIELD_OF`."""
-    is_function = op.name == "func.func"
     if op.result_types and op.name in ("affine.if", "scf.if") and not _has_else(op):
         yield op.name_span, "an `if` with results needs an `else`", None
     if op.is_generic:
         yield from _check_entry(op)
     misplaced = _misplaced_terminators(op)
-    for region in op.regions:
-        for block in region.blocks:
-            if block.unit and (block.label or isinstance(block, LazyBlock)):
-                yield from _check_label(op, block)
-            last = block.terminator
-            if last is None and op.is_generic and not block.label:
-                continue  # a declaration, or an absent `else`
-            if (last and last.is_broken) or op.unit.is_unclosed:
-                continue
-            if block in misplaced:
-                yield (
-                    misplaced[block].name_span,
-                    "a terminator must be the last op of its block",
-                    None,
-                )
-            elif (is_function or op.result_types or op.is_generic) and not _may_terminate(last):
-                yield op.name_span, f"the body must end with `{YIELD_OF[op.name]}`", None
-            elif last and last.successors and last.name in TERMINATORS and not is_function:
-                yield last.name_span, f"the body of `{op.name}` cannot branch", None
+    for block in op.blocks():
+        if block.unit and (block.label or isinstance(block, LazyBlock)):
+            yield from _check_label(op, block)
+        if not op.unit.is_unclosed:
+            yield from _check_ending(op, block, misplaced.get(block))
+
+
+def _check_ending(op: Op, block: Block, misplaced: Op | None) -> Iterator[Fault]:
+    last, is_function = block.terminator, op.name == "func.func"
+    is_absent = last is None and op.is_generic and not block.label  # a body, or an `else`
+    if is_absent or (last and last.is_broken):
+        return
+    if misplaced:
+        yield misplaced.name_span, "a terminator must be the last op of its block", None
+    elif (is_function or op.result_types or op.is_generic) and not _may_terminate(last):
+        yield op.name_span, f"the body must end with `{YIELD_OF[op.name]}`", None
+    elif last and last.successors and last.name in TERMINATORS and not is_function:
+        yield last.name_span, f"the body of `{op.name}` cannot branch", None
 
 
 def _has_else(op: Op) -> bool:

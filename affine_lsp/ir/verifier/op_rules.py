@@ -64,18 +64,26 @@ def _messages(op: Op) -> Iterator[str]:
         yield f"the map must have one result, not {len(data.exprs)}"
     elif op.name in ("memref.cast", "memref.copy"):
         yield from _check_compatible(op)
-    elif op.name == "memref.dealloc" and isinstance(op.uses[0].type, Scalar | Vector):
-        yield "only a memref can be deallocated"
-    elif op.name == "memref.dim" and isinstance(op.uses[0].type, Scalar | Vector):
-        yield "only a memref has dimensions to ask for"
+    elif op.name in ("memref.dealloc", "memref.dim"):
+        yield from _check_takes_memref(op)
     elif op.name.endswith("linearize_index"):
         kinds = (_element(kind) for kind in op.result_types)
         if any(isinstance(kind, Scalar) and kind != INDEX for kind in kinds):
             yield f"`{op.spelling}` gives `index`"
     elif op.name == "arith.bitcast":
-        source, target = _element(op.uses[0].type), _element(next(iter(op.result_types), None))
-        if _bits(source) != _bits(target) and _bits(source) and _bits(target):
-            yield "a `bitcast` keeps the number of bits"
+        yield from _check_bitcast(op)
+
+
+def _check_takes_memref(op: Op) -> Iterator[str]:
+    if isinstance(op.uses[0].type, Scalar | Vector):
+        is_dim = op.name == "memref.dim"
+        yield f"only a memref {'has dimensions to ask for' if is_dim else 'can be deallocated'}"
+
+
+def _check_bitcast(op: Op) -> Iterator[str]:
+    source, target = _element(op.uses[0].type), _element(next(iter(op.result_types), None))
+    if _bits(source) != _bits(target) and _bits(source) and _bits(target):
+        yield "a `bitcast` keeps the number of bits"
 
 
 def _element(kind: Type | None) -> Type | None:
@@ -107,9 +115,11 @@ def _check_arithmetic(op: Op) -> Iterator[str]:
             wanted = "floats" if floats else "integers"
             yield f"`{op.spelling}` {verb} {wanted}, not `{element.text}`"
             return
-    if op.name not in SCALAR_CASTS:
-        return
-    source, target = map(_element, kinds)
+    if op.name in SCALAR_CASTS:
+        yield from _check_widths(op, _element(kinds[0]), _element(kinds[1]))
+
+
+def _check_widths(op: Op, source: Type | None, target: Type | None) -> Iterator[str]:
     if not isinstance(source, Scalar) or not isinstance(target, Scalar):
         return
     if op.name.startswith("arith.index_cast"):
@@ -192,7 +202,12 @@ def _check_subview(source: MemRef, result: MemRef, data: Window) -> Iterator[str
     if len(shape) > rank or [n for n in sizes if n != 1] != [n for n in shape if n != 1]:
         wanted = "x".join("?" if size is None else str(size) for size in sizes)
         yield f"the result must have the shape `{wanted}`, or that without some of its 1s"
-        return
+    else:
+        yield from _check_subview_layout(source, result, data)
+
+
+def _check_subview_layout(source: MemRef, result: MemRef, data: Window) -> Iterator[str]:
+    sizes, shape = [size.as_constant for size in data.sizes], result.shape or ()
     outer, inner = _strides(source), _strides(result)
     if outer is None or inner is None or 0 in (*sizes, *(source.shape or ())):
         return

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from affine_lsp.ir.dominance import is_available, is_reachable
 from affine_lsp.ir.memo import memoized
-from affine_lsp.ir.op_table import AFFINE_LOOPS, STRUCTURED, TERMINATORS
-from affine_lsp.ir.ops import Block, Declaration, Op, Problem, Source, Use
+from affine_lsp.ir.op_table import STRUCTURED, TERMINATORS, Trait, has_trait
+from affine_lsp.ir.ops import Block, Computed, Declaration, Op, Problem, Source, Use, Value
 from affine_lsp.ir.symbols import resolve_symbol, signature_of
-from affine_lsp.ir.types import INDEX, differ
+from affine_lsp.ir.types import differ
 from affine_lsp.ir.verifier.affine_rules import TAKE_ANY_INDEX, cannot_be_dim, cannot_be_symbol
 from affine_lsp.ir.verifier.block_rules import YIELD_OF, check_blocks, check_terminator
 from affine_lsp.ir.verifier.op_rules import Fault, check_op, compare_types
@@ -63,20 +63,30 @@ def _check_use(use: Use) -> Fault | None:
     if kind is not use.type and kind and use.type and differ(kind, use.type):
         found, wanted = kind.text, use.type.text
         return use.span, f"`{value}` has type `{found}`, but is used here as `{wanted}`", value
-    if not use.role or op.name in TAKE_ANY_INDEX:
-        return None
+    return _check_role(use) if use.role and op.name not in TAKE_ANY_INDEX else None
+
+
+def _check_role(use: Use) -> Fault | None:
+    value, op = use.value, use.op
     if use.role == "symbol" and cannot_be_symbol(value, op):
+        reason = _why_no_symbol(value)
         hint = "" if cannot_be_dim(value, op) else "; pass it as a dim of a map"
-        return use.span, f"`{value}` cannot be a symbol: it changes inside a loop{hint}", value
-    owner = home.region.op
-    if block and not value.number and kind is INDEX and owner and owner.name in AFFINE_LOOPS:
-        return None
+        return use.span, f"`{value}` cannot be a symbol: {reason}{hint}", value
     if use.role == "dim" and cannot_be_dim(value, op):
         reason = "it is not an affine function of affine loops' variables and of symbols"
-        if definer and definer.name in ("arith.addi", "arith.subi", "arith.muli"):
+        if (definer := value.op) and definer.name in ("arith.addi", "arith.subi", "arith.muli"):
             reason = f"it comes from `{definer.spelling}`; compute it with `affine.apply`"
         return use.span, f"`{value}` cannot be a dim: {reason}", value
     return None
+
+
+def _why_no_symbol(value: Value) -> str:
+    definer = value.op
+    if definer and has_trait(definer, Trait.CASTS_INDEX):
+        return "a cast to `index` gives one only at the top of a function; move it there"
+    if definer and not isinstance(definer.data, Computed):
+        return "it is computed inside a loop or a branch, and not from symbols by pure ops alone"
+    return "it changes inside a loop"
 
 
 def _check_dominance(use: Use, home: Block) -> Fault | None:

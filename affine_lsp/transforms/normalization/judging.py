@@ -156,14 +156,19 @@ class _Judge:
             group.reshapings[kind] = outcome
         return None
 
-    def check_slot(self, slot: Slot) -> None:
-        op, kind = slot.op, self.group.kinds[slot]
+    def _check_unread(self, slot: Slot) -> None:
+        """What was not understood may set the slot, or use it."""
+        op = slot.op
         for giver in hidden_givers(slot):
             self._block(giver, slot, Reason.ERROR if giver.is_broken else Reason.UNKNOWN_MAKER)
         if (value := slot.value) and value.local_uses is None:
             units = value.scope.units_mentioning(value.name)
             for other in _unread(op.scope.document, (u for u in units if u.start >= op.start)):
                 self._block(other, slot, Reason.ERROR)
+
+    def check_slot(self, slot: Slot) -> None:
+        op, kind = slot.op, self.group.kinds[slot]
+        self._check_unread(slot)
         if _is_faulty(op) or _has_faulty_label(slot, kind):
             self._block(op, slot, Reason.ERROR)
         elif slot.is_declared:
@@ -173,7 +178,7 @@ class _Judge:
                 self._block(op, slot, Reason.CAST_LAYOUT)
         elif isinstance(op.data, Allocation):
             self._bind_symbols(slot, slot, op)
-        elif op.name == "memref.reinterpret_cast":
+        elif has_trait(op, Trait.FROM_BASE):
             assert isinstance(op.data, Window)
             is_static = None not in self.group.reshapings[kind].shape
             if not is_linear(layout_of(kind)):
@@ -209,11 +214,11 @@ class _Judge:
                 self._check_lanes(reference, slot)
         elif isinstance(op.data, Indexing):
             self._block(op, slot, Reason.STORED)
-        elif op.name == "memref.dim":
+        elif has_trait(op, Trait.SIZE_OF_AXIS):
             self._check_dim(op, slot)
         elif op.name in CASTS:
             self._check_cast(op, slot)
-        elif op.name == "memref.reinterpret_cast":
+        elif has_trait(op, Trait.FROM_BASE):
             if not is_linear(layout_of(kind)):
                 self._block(op, slot, Reason.RAW_ORDER)
         elif not is_known(op.name) and is_subscripted(use):

@@ -8,6 +8,7 @@ from affine_lsp.editing.checking import EditRefused
 from affine_lsp.editing.unused_aliases import alias_removals
 from affine_lsp.ir.affine import constant
 from affine_lsp.ir.document import Document
+from affine_lsp.ir.op_table import Trait, has_trait
 from affine_lsp.ir.ops import Allocation, Op, Use
 from affine_lsp.ir.types import MemRef
 from affine_lsp.syntax.lexemes import without_comments
@@ -24,7 +25,7 @@ from affine_lsp.transforms.normalization.sizes import (
     rewrite_allocation,
     rewrite_dim,
 )
-from affine_lsp.transforms.normalization.slots import Side, Slot
+from affine_lsp.transforms.normalization.slots import CASTS, Side, Slot
 from affine_lsp.transforms.normalization.tracing import changes_layout
 from affine_lsp.transforms.normalization.type_spelling import (
     Header,
@@ -88,7 +89,7 @@ def _rewrite_slot(builder: EditBuilder, header: Header, slot: Slot, group: Group
         _write_out_signature(builder, slot, header.signature_alias, group)
     elif isinstance(op.data, Allocation):
         rewrite_allocation(builder, slot, kind, reshaping, group.symbols[slot])
-    elif op.name == "memref.reinterpret_cast":
+    elif has_trait(op, Trait.FROM_BASE):
         rewrite_window(builder, op, reshaping)
     elif slot.side is Side.GLOBAL and (initializer := initializer_of(header)):
         builder.replace(op, initializer[0], rearranged(initializer[1], kind, reshaping))
@@ -106,12 +107,14 @@ def _write_out_signature(builder: EditBuilder, slot: Slot, alias: Span, group: G
 def _rewrite_use(builder: EditBuilder, header: Header, use: Use, group: Group) -> None:
     op, kind = use.op, group.kinds[group.uses[use]]
     reshaping = group.reshapings[kind]
-    if op.name == "memref.rank":
+    if has_trait(op, Trait.INSPECTS) and not has_trait(op, Trait.SIZE_OF_AXIS):
         redefine(builder, op, builder.computation(op, constant(reshaping.layout.dims)))
         return
-    if op.name == "memref.dim" and not rewrite_dim(builder, op, kind, reshaping, group.sizes[op]):
+    if has_trait(op, Trait.SIZE_OF_AXIS) and not rewrite_dim(
+        builder, op, kind, reshaping, group.sizes[op]
+    ):
         return
-    if op.name == "memref.cast" and changes_layout(op):
+    if op.name in CASTS and changes_layout(op):
         rewrite_as_view(builder, op, kind, reshaping)
         if op.is_generic:
             return

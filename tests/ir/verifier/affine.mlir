@@ -134,3 +134,13 @@ func.func @f(%m: memref<8xf32>) {
 //~ syntax-error at `locality<7>`: expected `locality<0>` to `locality<3>`
   return
 }
+
+// -----
+func.func @f(%m: memref<8xf32>, %word: i32) {
+  affine.for %i = 0 to 8 {
+    %k = arith.index_cast %word : i32 to index
+    %v = affine.load %m[symbol(%k)] : memref<8xf32>
+//~ invalid-ir at `%k`: `%k` cannot be a symbol: a cast to `index` gives one only at the top of a function; move it there
+  }
+  return
+}
