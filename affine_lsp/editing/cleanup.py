@@ -21,10 +21,12 @@ def _only_computes(op: Op) -> bool:
 class Cleanup:
     """Ops that had no use before the edit are none of its business, and stay."""
 
-    def __init__(self, needed: Collection[Value] = (), within: Op | None = None) -> None:
+    def __init__(
+        self, needed: Collection[Value] = (), within: Collection[Op] | None = None
+    ) -> None:
         self.removed: set[Op] = set()
         self._needed = needed  # by text that the edit adds
-        self._within = within
+        self._within = within  # the ops that may go, if not all may
         self._released: set[Use] = set()
         self._unchecked: dict[Value, Iterator[Use]] = {}
         self._holder: dict[Value, Use] = {}
@@ -65,7 +67,7 @@ class Cleanup:
 
     def _may_go(self, op: Op) -> bool:
         within = self._within
-        if op in self.removed or (within and (op is within or not within.contains(op))):
+        if op in self.removed or (within is not None and op not in within):
             return False
         if any(map(self._is_used, op.results)) or has_problems(op):
             return False

@@ -1,7 +1,7 @@
 """Picks names for new values."""
 
 import re
-from collections.abc import Container
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import count
 
@@ -16,13 +16,13 @@ class NewValue:
     is_symbol: bool = False
 
 
-def unused_name(wish: str, taken: Container[str]) -> str:
+def unused_name(wish: str, is_taken: Callable[[str], bool]) -> str:
     """`wish` if it is free, or else a name that recalls it."""
-    if wish not in taken:
+    if not is_taken(wish):
         return wish
     stem = f"%v{wish[1:]}" if wish[1:].isdigit() else re.sub(r"(?<=[^%])_\d+$", "", wish)
     candidates = (f"{stem}_{n}" if n else stem for n in count(stem == wish))
-    return next(name for name in candidates if name not in taken)
+    return next(name for name in candidates if not is_taken(name))
 
 
 class Namer:
@@ -39,7 +39,7 @@ class Namer:
         return isinstance(name, str) and bool(self._body.mentioning(name))
 
     def fresh(self, wish: str) -> str:
-        name = unused_name(wish, self)
+        name = unused_name(wish, self.__contains__)
         self.given.add(name)
         return name
 

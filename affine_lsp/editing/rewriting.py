@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from affine_lsp.editing.cleanup import Cleanup
@@ -16,9 +16,11 @@ from affine_lsp.editing.expressions import (
     print_subscripts,
 )
 from affine_lsp.editing.loops import form_of
+from affine_lsp.editing.names import NewValue
 from affine_lsp.editing.whitespace import comments_in, dedented, deletion, insertion_before
-from affine_lsp.ir.affine import Atom, Expr, Interval, spelling_of
+from affine_lsp.ir.affine import Atom, Expr, Interval, spelling_of, variable
 from affine_lsp.ir.memory.compose import is_affine
+from affine_lsp.ir.op_table import Effect, effect_of
 from affine_lsp.ir.ops import Computed, Condition, Indexing, Loop, Op, Use, Value
 from affine_lsp.ir.reading.generic_forms import attribute_spans
 from affine_lsp.syntax.forms import Form, Node
@@ -45,6 +47,7 @@ class Rewriting:
     dropped: set[Op] = field(default_factory=set)
     # Those of `values` that some op needs as an operand, and that must therefore be computed.
     computed: dict[Value, None] = field(default_factory=dict)
+    changed: dict[Op, None] = field(default_factory=dict)  # these get new expressions
     splices: list[Splice] = field(default_factory=list)
 
     def spell(self, atom: Atom) -> str:
@@ -54,6 +57,10 @@ class Rewriting:
             return spelling_of(atom)
         member = atom.member if isinstance(atom, Value) else None
         return self.names[atom] + ("" if member is None else f"#{member}")
+
+    def alias(self, value: Value, spelling: str) -> None:
+        """Every use of the value gets this spelling, which may be that of another value."""
+        self.values[value] = variable(NewValue(spelling, is_symbolic(value)))
 
     def applied(self, exprs: Iterable[Expr]) -> tuple[Expr, ...]:
         return tuple(e.substitute(self.values.get).simplified(self.ranges) for e in exprs)
@@ -66,23 +73,34 @@ class Rewriting:
         needs_symbol = use.role == "symbol" and is_symbolic(use.value)
         return same is not None and (not needs_symbol or is_symbolic(same))
 
-    def rewrite(self, nest: Op, skipped: Iterable[Op] = ()) -> None:
-        """The headers of `skipped` are written by the caller."""
-        skipped = set(skipped)
-        ops = [op for op in nest.walk() if op not in skipped]
-        rewritten = [op for op in ops if self._changes_expressions(op)]
-        cleanup = Cleanup(self._needed(rewritten), nest)
+    def rewrite(self, op: Op) -> None:
+        self.plan(op.walk())
+        self.finish([op], op.results)
+
+    def plan(self, ops: Sequence[Op]) -> None:
+        """Finds the ops whose expressions change; an apply that becomes the identity is folded."""
+        self.changed.update(dict.fromkeys(op for op in ops if self._changes_expressions(op)))
+
+    def finish(self, tops: Sequence[Op], used_elsewhere: Collection[Value]) -> set[Op]:
+        """Edits `tops` and all inside them, and returns those that the caller has to leave out."""
+        ops = [op for top in tops for op in top.walk()]
+        inside = set(ops)
+        needed = {*self._needed(), *used_elsewhere}
+        cleanup = Cleanup(needed, inside)
         # Elsewhere, a subscript or a bound that needs no change keeps even an unused operand.
-        whole = (o for o in rewritten if o in self.redirects or isinstance(o.data, _HAS_ONE_MAP))
+        whole = (o for o in self.changed if o in self.redirects or isinstance(o.data, _HAS_ONE_MAP))
         cleanup.release(use for op in whole for use in op.uses if use.role)
+        cleanup.release(op.uses[effect_of(op) is Effect.STORE] for op in self.redirects)
+        results = (value for top in tops for value in top.results if value not in needed)
+        cleanup.release(use for value in results for use in value.uses if use.op not in inside)
         cleanup.remove(self.dropped)
-        gone = cleanup.removed - skipped
-        text = nest.scope.document.text
+        gone, text = cleanup.removed, tops[0].scope.document.text
         for op in ops:
             if op not in gone:
-                self._rewrite(op, op in rewritten)
-            elif op.parent not in gone:
+                self.rewrite_own_text(op)
+            elif op.parent not in gone and op not in tops:
                 self.splices.append(deletion(text, op.span))
+        return gone.intersection(tops)
 
     def _changes_expressions(self, op: Op) -> bool:
         if op in self.redirects:
@@ -99,10 +117,10 @@ class Rewriting:
                 self.dropped.add(op)
         return True
 
-    def _needed(self, rewritten: Sequence[Op]) -> set[Value]:
+    def _needed(self) -> set[Value]:
         exprs = [
             expr
-            for op in rewritten
+            for op in self.changed
             if op not in self.dropped
             for expr in (self.redirects[op].subscripts if op in self.redirects else _exprs(op))
         ]
@@ -113,8 +131,9 @@ class Rewriting:
         )
         return {atom for atom in atoms if isinstance(atom, Value)}
 
-    def _rewrite(self, op: Op, changes_expressions: bool) -> None:
-        replaced = list(self._parts(op, form_of(op))) if changes_expressions else []
+    def rewrite_own_text(self, op: Op) -> None:
+        """Edits the op, but not those in its regions."""
+        replaced = list(self._parts(op, form_of(op))) if op in self.changed else []
         text = op.scope.document.text
         for splice in replaced:
             if comments := comments_in(text, Span(splice.start, splice.end)):
@@ -184,7 +203,7 @@ class Rewriting:
             yield Splice(*form.span(root.one("access")), access)
             yield Splice(*form.span(root.one("type")), redirect.type)
             return
-        stored = op.uses[: op.name.endswith("store")]
+        stored = op.uses[: effect_of(op) is Effect.STORE]
         dims, symbols = operands = map_operands(exprs)
         names = [*map(self.operand_name, stored), redirect.memref, *map(self.spell, dims + symbols)]
         types = [use.type.text for use in stored if use.type]

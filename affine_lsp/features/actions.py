@@ -29,7 +29,7 @@ from affine_lsp.polyhedral.parallelism import has_iterations
 from affine_lsp.syntax.lexemes import next_code
 from affine_lsp.transforms.forwarding.assumed import assumed_in_function
 from affine_lsp.transforms.fusion.partners import can_fuse, likely_verdicts
-from affine_lsp.transforms.fusion.search import verdict_on
+from affine_lsp.transforms.fusion.verdicts import verdict_on
 
 _MAX_SELECTED = 400  # ops of a selection that are looked at
 _WHOLE_FUNCTION = {

@@ -3,12 +3,11 @@
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from difflib import SequenceMatcher
 from functools import partial
-from itertools import islice, pairwise, takewhile
-from operator import eq
+from itertools import islice
 
 from affine_lsp.editing.checking import EditRefused, try_edit
+from affine_lsp.editing.diffing import splices_between
 from affine_lsp.features.diagnostics import Progress
 from affine_lsp.features.errors import errors_in, file_errors
 from affine_lsp.features.forwarding.findings import SEARCHES, Search, code_of, needless_values
@@ -23,20 +22,16 @@ from affine_lsp.ir.document import Document
 from affine_lsp.ir.ops import Op
 from affine_lsp.ir.verifier.problems import has_problems
 from affine_lsp.polyhedral.budget import OutOfBudget
-from affine_lsp.syntax.lines import LineIndex
 from affine_lsp.syntax.spans import Span, Splice
 from affine_lsp.transforms.forwarding.removal import Redundancy, Writer, removal, substitution
-from affine_lsp.transforms.fusion.cost import is_too_large
-from affine_lsp.transforms.fusion.legality import Plan
-from affine_lsp.transforms.fusion.pairs import Pair, is_fusable_kind
+from affine_lsp.transforms.fusion.pairs import Pair, is_fusable_kind, is_too_large
 from affine_lsp.transforms.fusion.partners import partners_of, paying_verdict
-from affine_lsp.transforms.fusion.search import verdict_on
-from affine_lsp.transforms.fusion.writing import fusion_splices
+from affine_lsp.transforms.fusion.search import Fusion
+from affine_lsp.transforms.fusion.verdicts import Option, verdict_on
 
 FIX_KINDS = ("forward", "fuse", "normalize")
 ON_SAVE = "loads"  # a kind for editors: it replaces loads by values at hand, and deletes no more
 _BATCH = 40  # units whose forwarding goes into one edit
-_MAX_COMPARED_LINES = 4000
 
 
 @dataclass
@@ -117,23 +112,28 @@ class _Fixer:
     def normalize(self) -> None:
         normalize_all(self.document, partial(self.is_wanted, edits_callers=True))
 
-    def fuse(self, accept: Callable[[Plan], bool], only_merging: bool = False) -> None:
+    def fuse(self, accept: Callable[[Fusion], bool], only_merging: bool = False) -> None:
         self.cursor = self.start
         for top in self.tops():
             for loop in filter(is_fusable_kind, top.walk()):
                 text = self.document.text
                 with self.attempt("fusion", loop):
-                    plan = self._plan(loop, only_merging) if self.is_fixed(loop, FUSABLE) else None
-                    if plan and accept(plan) and not self.is_ignored(plan.pair.producer, FUSABLE):
-                        place = plan.pair.producer if plan.placement.is_at_producer else loop
-                        self.apply(fusion_splices(plan), place.top.start)
+                    option = (
+                        self._paying(loop, only_merging) if self.is_fixed(loop, FUSABLE) else None
+                    )
+                    if (
+                        option
+                        and accept(option.fusion)
+                        and not self.is_ignored(option.context.pair.producer, FUSABLE)
+                    ):
+                        self.apply(option.splices(), option.place.top.start)
                 if self.document.text is not text:
                     break
 
-    def _plan(self, loop: Op, only_merging: bool) -> Plan | None:
+    def _paying(self, loop: Op, only_merging: bool) -> Option | None:
         verdict = paying_verdict(loop, False, only_merging)
         if verdict and verdict.preferred:
-            return verdict.preferred.plan
+            return verdict.preferred
         for partner in () if only_merging else partners_of(loop).wanted(loop):
             is_examined = not is_too_large(Pair(partner, loop))
             if is_examined and (limit := verdict_on(partner, loop, False).limit):
@@ -177,11 +177,11 @@ class _Fixer:
             yield self.normalize
         if fuses:
             # First, so that a looser fusion cannot part loops that would have merged into one body.
-            yield partial(self.fuse, lambda plan: plan.merges_completely, only_merging=True)
+            yield partial(self.fuse, lambda fusion: fusion.merges_completely, only_merging=True)
         if "forward" in only:
             yield self.forward
         if fuses:
-            yield partial(self.fuse, lambda plan: not plan.keeps_producer)
+            yield partial(self.fuse, lambda fusion: not fusion.keeps_producer)
             yield partial(self.fuse, lambda _: True)
 
 
@@ -224,20 +224,3 @@ def fix_splices(
     copy = Document(document.text, document.settings)
     fix_document(copy, only, within, progress)
     return splices_between(document.text, copy.text)
-
-
-def splices_between(old: str, new: str) -> list[Splice]:
-    """By whole lines."""
-    starts, new_starts = ([*LineIndex(text).starts, len(text)] for text in (old, new))
-    a = [old[start:end] for start, end in pairwise(starts)]
-    b = [new[start:end] for start, end in pairwise(new_starts)]
-    head = sum(1 for _ in takewhile(bool, map(eq, a, b)))
-    tail = sum(1 for _ in takewhile(bool, map(eq, reversed(a[head:]), reversed(b[head:]))))
-    a, b = a[head : len(a) - tail], b[head : len(b) - tail]
-    if max(len(a), len(b)) > _MAX_COMPARED_LINES:
-        return [Splice(starts[head], starts[head + len(a)], "".join(b))]
-    return [
-        Splice(starts[head + i], starts[head + j], "".join(b[k:m]))
-        for tag, i, j, k, m in SequenceMatcher(None, a, b).get_opcodes()
-        if tag != "equal"
-    ]

@@ -10,10 +10,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, partial, reduce
+from functools import cached_property, partial
 from itertools import chain, product
-
-import islpy as isl
 
 from affine_lsp.polyhedral.budget import next_step
 from affine_lsp.polyhedral.codegen import Code, Unwritable, generate_code
@@ -21,11 +19,13 @@ from affine_lsp.polyhedral.events import (
     Copy,
     Events,
     Site,
+    cells_by_iteration,
     conflicts_in_order,
     events_of,
     in_new_terms,
     in_old_terms,
     iterations_run,
+    line_along,
     may_meet,
     points_in,
     references_in,
@@ -44,7 +44,7 @@ from affine_lsp.polyhedral.places import (
     place_schedule,
 )
 from affine_lsp.polyhedral.schedule import Change, Run, Storage
-from affine_lsp.polyhedral.scop import Scop, Statement
+from affine_lsp.polyhedral.scop import Scop, Statement, Variable
 from affine_lsp.polyhedral.scoping import Scoping, Undefined, resolve_values
 from affine_lsp.polyhedral.sources import changed_read, lost_write
 from affine_lsp.polyhedral.verdicts import (
@@ -120,6 +120,20 @@ def keeps_order(first: RunPlace, second: RunPlace) -> bool:
     return max(above.numbers) < min(below.numbers)
 
 
+def _were_concurrent(first: RunPlace, second: RunPlace, depth: int) -> bool:
+    """Whether two iterations of the loop at `depth` are two of a loop that is parallel now."""
+    counters = first.counters[: depth + 1]
+    for (mine, value), theirs in zip(first.binding.items(), second.binding.items()):
+        used = {atom for atom in value.variables() if isinstance(atom, Variable)}
+        if (mine, value) != theirs or not used <= set(counters):
+            return False
+        if counters[-1] in used:
+            assert isinstance(mine, Variable)
+            is_linear = counters[-1] not in (value - counters[-1].expr).variables()
+            return is_linear and first.scop.loop(mine.loop).is_parallel
+    return False
+
+
 def reversal(source: Copy, sink: Copy, fault: Fault = Fault.REVERSED) -> Violation | None:
     before = conflicts_in_order(source.old, sink.old)
     if before is None:
@@ -152,7 +166,12 @@ def _outside_storage(storage: Storage, copies: Sequence[Copy]) -> Violation | No
             continue
         next_step()
         if window.start is None:
-            if window.size != 1 or not _cells_along(axis, copies, len(counters)).is_single_valued():
+            if (
+                window.size != 1
+                or not line_along(
+                    cells_by_iteration(copies, len(counters)), axis
+                ).is_single_valued()
+            ):
                 return at_one_site(Fault.OUTSIDE_STORAGE, copies[0].old, copies[0].origin.range())
             continue
         assert not set(window.start.variables()) & set(copies[0].variables[len(counters) :])
@@ -165,15 +184,6 @@ def _outside_storage(storage: Storage, copies: Sequence[Copy]) -> Violation | No
             if not outside.is_empty:
                 return at_one_site(Fault.OUTSIDE_STORAGE, copy.old, outside.set.apply(copy.origin))
     return None
-
-
-def cells_by_iteration(copies: Sequence[Copy], depth: int) -> isl.Map:
-    return reduce(isl.Map.union, (copy.cells_by_iteration(depth) for copy in copies)).coalesce()
-
-
-def _cells_along(axis: int, copies: Sequence[Copy], depth: int) -> isl.Map:
-    cells = cells_by_iteration(copies, depth)
-    return cells.project_out(OUT, axis + 1, cells.dim(OUT) - axis - 1).project_out(OUT, 0, axis)
 
 
 class _Proof:
@@ -346,14 +356,8 @@ class _Proof:
             (first, second, depth)
             for first, second in product(self.runs, repeat=2)
             for depth, place in enumerate(first.bands[: shared_length(first.bands, second.bands)])
-            if place.band.is_parallel and not self._were_concurrent(first, second, depth)
+            if place.band.is_parallel and not _were_concurrent(first, second, depth)
         ]
-
-    def _were_concurrent(self, first: RunPlace, second: RunPlace, depth: int) -> bool:
-        mine, theirs = (list(run.binding.items())[: depth + 1] for run in (first, second))
-        if mine != theirs or len(mine) <= depth or not follows_counters(first, depth + 1):
-            return False
-        return self.scop.loop(first.domain.variables[depth].loop).is_parallel
 
     def _races(self) -> Iterator[Violation | None]:
         for first, second, depth in self._concurrent_runs:

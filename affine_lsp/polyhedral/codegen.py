@@ -199,11 +199,10 @@ class _Generator:
 
     def _own_range(self, place: BandPlace, loop: Loop) -> Range | None:
         """What the loop's header says in the new counters, if they are all in scope."""
-        run = place.own_run
-        if run is None or place.band.counter.role:
+        if place.band.counter.role:
             return None
         lower, upper = (
-            [e.substitute(run.binding.get) for e in s] for s in (loop.lower, loop.upper)
+            [e.substitute(place.outer_binding.get) for e in s] for s in (loop.lower, loop.upper)
         )
         atoms = {atom for expr in (*lower, *upper) for atom in expr.variables()}
         if not all(isinstance(atom, Parameter) or atom in place.counters for atom in atoms):
@@ -226,7 +225,7 @@ class _Generator:
             raise Unwritable("a loop is not an affine loop with affine bounds")
         inside = context.points.over((*place.counters, band.counter))
         parts = [inside & run.points for run in place.runs()]
-        needed = reduce(or_, parts)
+        needed = reduce(or_, parts, inside.where(()))
         own = self._own_range(place, loop)
         if own and self._fits(own, place, needed, inside):
             ranges = [own]
@@ -302,10 +301,8 @@ def _require(scop: Scop, exprs: Iterable[Expr], fact: str) -> None:
                 )
 
 
-def _require_names(scop: Scop, change: Change, code: Sequence[Code]) -> None:
+def _require_names(scop: Scop, code: Sequence[Code]) -> None:
     """All that the new text will name has to be a valid operand where it stands."""
-    starts = (axis.start for storage in change.storage for axis in storage.axes if axis)
-    _require(scop, filter(None, starts), "is_subscript")
     for item in walk_code(code):
         if isinstance(item, If):
             _require(scop, (expr for expr, _ in item.constraints), "is_dim")
@@ -327,11 +324,27 @@ def _require_names(scop: Scop, change: Change, code: Sequence[Code]) -> None:
                     )
 
 
+def _require_storage(scop: Scop, change: Change, places: Sequence[Place]) -> None:
+    for storage in change.storage:
+        buffer = scop.buffers[storage.buffer]
+        if buffer.shape is None or buffer.element_bytes is None:
+            raise Unwritable("a buffer of this type cannot be allocated anew")
+        kept = (extent for extent, axis in zip(buffer.shape, storage.axes) if axis is None)
+        if None in kept and not buffer.has_named_sizes:
+            raise Unwritable("the size of a private buffer is not at hand")
+        _require(scop, (axis.start for axis in storage.axes if axis and axis.start), "is_subscript")
+        runs = (run for place in places for run in place.runs() if storage.counter in run.counters)
+        references = (r for run in runs for each in run.statements for r in each.references)
+        if not all(r.can_be_redirected for r in references if r.buffer == storage.buffer):
+            raise Unwritable("only affine loads and stores can be sent to a private buffer")
+
+
 def generate_code(
     scop: Scop, change: Change, places: Sequence[Place], scoping: Scoping
 ) -> tuple[Code, ...]:
     """Raises `Unwritable`."""
     context = _Context(all_points(()).where_all(scop.context))
     code = _Generator(scop, scoping).block(places, context)
-    _require_names(scop, change, code)
+    _require_names(scop, code)
+    _require_storage(scop, change, places)
     return tuple(code)

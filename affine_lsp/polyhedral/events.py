@@ -206,9 +206,15 @@ class Copy:
             *_time_inside(self.old.statement, len(place.binding)),
         ]
 
-    def cells_by_iteration(self, depth: int) -> isl.Map:
-        """From the first `depth` counters to the cells that are touched in their iteration."""
-        return self.relation.project_out(IN, depth, len(self.variables) - depth)
+
+def cells_by_iteration(copies: Sequence[Copy], depth: int) -> isl.Map:
+    """From the first `depth` counters to the cells that are touched in their iteration."""
+    cells = (c.relation.project_out(IN, depth, len(c.variables) - depth) for c in copies)
+    return reduce(isl.Map.union, cells).coalesce()
+
+
+def line_along(cells: isl.Map, axis: int) -> isl.Map:
+    return cells.project_out(OUT, axis + 1, cells.dim(OUT) - axis - 1).project_out(OUT, 0, axis)
 
 
 def in_new_terms(pairs: isl.Map, first: Copy, second: Copy) -> isl.Map:

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, reduce
 from itertools import combinations
+from operator import or_
 
 from affine_lsp.ir.affine import Atom, Expr, variable
 from affine_lsp.ir.memory import buffers as memory
-from affine_lsp.ir.memory.accesses import Access, Doubt, Lane, accesses_in, physical_cells
+from affine_lsp.ir.memory.accesses import Access, Doubt, Lane, accesses_during, physical_cells
 from affine_lsp.ir.memory.aliasing import is_assumed_distinct, may_alias
+from affine_lsp.ir.memory.assumptions import NO_ASSUMPTIONS, Assumptions, assumptions_between
 from affine_lsp.ir.memory.compose import Extent, compose, is_affine
 from affine_lsp.ir.memory.domains import (
     MAX_LOOP_DEPTH,
@@ -136,7 +138,7 @@ class _Extractor:
         self.accesses: dict[Site, Access] = {}
         self.by_op: dict[Op, list[Access]] = {}
         self.domains: dict[int, Domain] = {}
-        for access in (access for root in roots for access in accesses_in(root)):
+        for access in (access for root in roots for access in accesses_during(root)):
             self.by_op.setdefault(access.op, []).append(access)
 
     def _root_of(self, atom: Atom) -> Op | None:
@@ -221,7 +223,13 @@ class _Extractor:
             self.allocations[position] = allocation
             cells = (*(each.expr for each in self.domains[allocation].variables), *cells)
         is_movable = is_exact and not root and _can_be_redirected(access)
-        return Reference(position, access.writes, cells, lanes, is_exact, is_movable)
+        if is_movable and not is_direct(access):  # Its subscripts would be written from its cells.
+            atoms = (atom for cell in access.cells or () if cell for atom in cell.variables())
+            names = (self._name_of(atom) for atom in atoms if atom in self.parameters)
+            is_movable = all(name and name.member is None for name in names)
+        return Reference(
+            position, access.writes, cells, lanes, is_exact, access.memref is not None, is_movable
+        )
 
     def _statement(self, op: Op, domain: Domain) -> int:
         number, inside = self._reserve(op, domain), op.walk() if op.regions else [op]
@@ -422,6 +430,17 @@ def _has_iter_args(op: Op) -> bool:
     last = op.body.terminator
     is_whole = last is not None and len(last.uses) == len(op.data.inits)
     return is_whole and not has_trait(op, Trait.CONCURRENT)
+
+
+def assumptions_of(region: Region, distinct: Iterable[tuple[int, int]]) -> Assumptions:
+    """What a proof assumes, given the pairs of buffers that it takes to be distinct."""
+    by_buffer: dict[memory.Buffer, list[Access]] = {}
+    for access in region.accesses.values():
+        by_buffer.setdefault(access.buffer, []).append(access)
+    pairs = [(region.memory_buffer(a), region.memory_buffer(b)) for a, b in sorted(distinct)]
+    found = (assumptions_between(by_buffer[a], by_buffer[b]) for a, b in pairs)
+    layouts = (assumptions_between(own, own) for own in by_buffer.values())
+    return reduce(or_, (*found, *layouts), NO_ASSUMPTIONS)
 
 
 def region_of(roots: Sequence[Op], surroundings: Surroundings | None = None) -> Region:

@@ -89,10 +89,11 @@ class BandPlace(Place):
         return (self.body,)
 
     @cached_property
-    def own_run(self) -> RunPlace | None:
-        """The first run of a part of the body of the loop that the counter is named after."""
-        variable = Variable(self.band.counter.loop)
-        return next((run for run in self.runs() if variable in run.binding), None)
+    def outer_binding(self) -> dict[Atom, Expr]:
+        """The variables around the loop that the counter is named after, as its body has them."""
+        loop = self.scop.loop(self.band.counter.loop)
+        binding = next((run.binding for run in self.runs() if loop.variable in run.binding), {})
+        return {each: binding.get(each, each.expr) for each in loop.domain.variables}
 
 
 @dataclass(eq=False)

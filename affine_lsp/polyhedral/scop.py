@@ -68,6 +68,7 @@ class Reference:
     cells: tuple[Expr | None, ...] = ()  # None stands for any
     lanes: tuple[Expr, ...] = ()  # how many values each `Lane` in `cells` takes
     is_exact: bool = True  # or else it touches only some of them
+    is_named: bool = True  # the op has the memref for an operand
     can_be_redirected: bool = False  # to another buffer, by writing other subscripts
 
 
@@ -131,6 +132,18 @@ class Loop:
     @property
     def variable(self) -> Variable:
         return Variable(self.number)
+
+    @property
+    def cases(self) -> Cases:
+        """The values that the variable of an affine loop takes."""
+        return range_cases(self.variable.expr, self.lower, self.upper, self.step.const)
+
+    @property
+    def body_domain(self) -> Domain:
+        """For an affine loop."""
+        outer = self.domain
+        variables, conditions = (*outer.variables, self.variable), (*outer.conditions, self.cases)
+        return Domain(variables, conditions, outer.is_exact)
 
 
 @dataclass(frozen=True, slots=True)

@@ -54,8 +54,9 @@ def _defined_by(place: Place) -> list[int]:
 
 
 def _binding_of(place: Place) -> dict[Atom, Expr]:
-    run = place.own_run if isinstance(place, BandPlace) else place
-    return run.binding if isinstance(run, RunPlace) else {}
+    if isinstance(place, BandPlace):
+        return place.outer_binding
+    return place.binding if isinstance(place, RunPlace) else {}
 
 
 def _is_available(number: int, source: Place, user: Place) -> bool:

@@ -9,11 +9,12 @@ from functools import reduce
 import islpy as isl
 
 from affine_lsp.ir.affine import Expr, constant
-from affine_lsp.polyhedral.budget import cached, next_step
+from affine_lsp.polyhedral.budget import Question, budget, cached, next_step, spend
 from affine_lsp.polyhedral.events import Copy, Events, function_on
 from affine_lsp.polyhedral.expressions import IN, OUT
 from affine_lsp.polyhedral.verdicts import Fault, Violation, at_one_site
 
+_DATAFLOW = Question(1_000_000, step_scale=8)  # isl answers it in a single step
 _LAST = 2**30  # a position after every statement
 
 
@@ -56,12 +57,11 @@ def _last_writes(read: _Timed, writes: Sequence[_Timed]) -> list[isl.Map]:
     )
     if sources:
         question = question.set_must_source(reduce(isl.UnionMap.union, sources))
-    found: dict[str | None, isl.Map] = {}
-
-    def note(pairs: isl.Map) -> None:
-        found[pairs.get_tuple_name(IN)] = pairs.reset_tuple_id(IN).reset_tuple_id(OUT)
-
-    question.compute_flow().get_must_dependence().foreach_map(note)
+    with budget(_DATAFLOW) as account:
+        flows = question.compute_flow().get_must_dependence().get_map_list()
+        maps = (flows.get_at(k) for k in range(flows.n_map()))
+        found = {m.get_tuple_name(IN): m.reset_tuple_id(IN).reset_tuple_id(OUT) for m in maps}
+    spend(account.spent)
     return [
         found[f"w{k}"] if f"w{k}" in found else _no_pairs(write.relation, read.relation)
         for k, write in enumerate(writes)

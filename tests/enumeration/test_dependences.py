@@ -1,10 +1,14 @@
 """The product's dependences equal the enumeration, and its witnesses are real."""
 
+from types import SimpleNamespace
+
 from hypothesis import HealthCheck, given, settings
 
 from affine_lsp.features.dependence_report import dependence_report
 from affine_lsp.ir.document import Document
 from affine_lsp.polyhedral.dependences import dependences_in
+from affine_lsp.polyhedral.examples import witness_in
+from affine_lsp.polyhedral.verdicts import Fault, Refuted
 from affine_lsp.transforms.fusion.partners import verdicts_in
 from tests.enumeration import brute_force, views
 from tests.enumeration.brute_force import Edge
@@ -68,10 +72,15 @@ def count_real_dependence_witnesses(kernel):
 def count_real_fusion_witnesses(kernel):
     instances = brute_force.instances(kernel)
     verdicts = verdicts_in(Document(kernel.text))
-    reversals = [verdict.reversal for verdict in verdicts if verdict.reversal is not None]
-    for reversal in reversals:
-        real_pair(kernel, instances, reversal, reversal.witness)
-    return len(reversals)
+    refuted = [v for v in verdicts if isinstance(v.blocker, Refuted)]
+    reversed_ones = [v for v in refuted if v.blocker.violation.fault is Fault.REVERSED]
+    for verdict in reversed_ones:
+        violation, context = verdict.blocker.violation, verdict.context
+        ends = SimpleNamespace(
+            source=context.access(violation.source), sink=context.access(violation.sink)
+        )
+        real_pair(kernel, instances, ends, witness_in(context.region, violation))
+    return len(reversed_ones)
 
 
 def test_the_report_equals_the_enumeration():

@@ -3,7 +3,8 @@
 import pytest
 
 from affine_lsp.ir.memory import accesses, buffers
-from affine_lsp.transforms.fusion import legality
+from affine_lsp.polyhedral import check
+from affine_lsp.transforms.fusion import verdicts
 from tests.execution import product
 from tests.execution.judge import judge_seeds
 
@@ -11,7 +12,8 @@ pytestmark = pytest.mark.mlir
 
 
 def break_legality(patch):
-    patch.setattr(legality, "reversal", lambda *_: None)
+    patch.setattr(check, "reversal", lambda *_: None)
+    patch.setattr(verdicts, "_outcome", verdicts._outcome.__wrapped__)  # No other test may see it.
 
 
 def break_alias_resolution(patch):

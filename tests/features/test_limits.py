@@ -9,7 +9,7 @@ from affine_lsp.features import diagnostics, hazards
 from affine_lsp.features.dependence_report import dependence_report
 from affine_lsp.ir.document import Document
 from affine_lsp.polyhedral import budget
-from affine_lsp.transforms.fusion import search
+from affine_lsp.transforms.fusion import verdicts
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 CASES = sorted((Path(__file__).parents[1] / "cases").glob("f*.mlir"))
@@ -54,7 +54,7 @@ def test_a_failing_analysis_is_logged_and_the_others_go_on(monkeypatch, logged_f
 
 
 def test_select_runs_only_the_analyses_that_it_needs(monkeypatch):
-    monkeypatch.setattr(search, "_verdict", None)
+    monkeypatch.setattr(verdicts, "_context", None)
     document = Document(
         (EXAMPLES / "fusion.mlir").read_text(), affine_lsp.Settings(("dead-store",))
     )

@@ -5,7 +5,7 @@ func.func @unknown_op(%a: memref<8xi32>, %b: memref<8xi32>) {
     affine.store %y, %b[%i] : memref<8xi32>
   }
   affine.for %j = 0 to 8 {
-  // ^ fusion-blocked: fusion with the loop at line 2 could not be proven legal: once fused, test.print at line 9 might run before the load at line 3, and the effects of test.print at line 9 are not known; if it has none, list it under pure-ops
+  // ^ fusion-blocked: fusion with the loop at line 2 could not be proven legal: once fused, test.print at line 9 might run before the store at line 5, and the effects of test.print at line 9 are not known; if it has none, list it under pure-ops
     %v = affine.load %b[%j] : memref<8xi32>
     "test.print"(%v) : (i32) -> ()
   }

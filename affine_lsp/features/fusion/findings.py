@@ -3,6 +3,8 @@
 from functools import partial
 
 from affine_lsp.editing.checking import checked
+from affine_lsp.editing.diffing import narrowed
+from affine_lsp.editing.nests.buffers import Private, privates_of
 from affine_lsp.features.fusion.reasons import blocked_text, drawback_text, places_of
 from affine_lsp.features.isolation import Survey, skipped, survey
 from affine_lsp.features.results import QUICK_FIX, REFACTORING, Action, Finding, Related
@@ -10,15 +12,11 @@ from affine_lsp.features.silencing import is_reported
 from affine_lsp.features.wording import phrases
 from affine_lsp.features.wording.prose import code, line_link, listed, plain, size_text
 from affine_lsp.ir.memo import memoized
-from affine_lsp.ir.memory.assumptions import assumptions_between
 from affine_lsp.ir.ops import Op
 from affine_lsp.syntax.spans import Splice
-from affine_lsp.transforms.fusion.legality import Plan
 from affine_lsp.transforms.fusion.pairs import is_fusable_kind
 from affine_lsp.transforms.fusion.partners import paying_verdict, verdicts_for
-from affine_lsp.transforms.fusion.search import Option, Verdict, options_for
-from affine_lsp.transforms.fusion.storage import Private
-from affine_lsp.transforms.fusion.writing import fusion_splices
+from affine_lsp.transforms.fusion.verdicts import Option, Verdict, options_for
 
 FUSABLE, BLOCKED = "fusable-loops", "fusion-blocked"
 
@@ -34,36 +32,41 @@ def _shrinking(private: Private, keeps_producer: bool) -> str:
 
 
 def gain_text(option: Option) -> str:
-    plan, pair = option.plan, option.plan.pair
-    gains = [_shrinking(private, plan.keeps_producer) for private in plan.privates]
-    shared = list(dict.fromkeys(code(b.name) for _, b in pair.flows or pair.shared))
+    fusion, context, nests = option.fusion, option.context, option.fusion.proposal.nests
+    privates = privates_of(context.region, fusion.proven)
+    gains = [_shrinking(private, fusion.keeps_producer) for private in privates]
+    takers = filter(None, (context.access(taker) for _, taker in nests.flows or nests.shared))
+    shared = list(dict.fromkeys(code(access.name) for access in takers))
     names = listed(shared)
-    if not gains and pair.flows:
+    if not gains and nests.flows:
         gains = [f"{names} {'are' if shared[1:] else 'is'} read right after being written"]
     elif not gains:
         gains = [f"one pass over {names} instead of two" if names else "one loop instead of two"]
-    extra = option.extra_compute
+    extra = fusion.extra_compute
     compute = f"{max(extra, 0.01):,.0%} extra compute" if extra else "no extra compute"
-    if not extra and (plan.keeps_producer or plan.schedule.repeats):
+    if not extra and (fusion.keeps_producer or fusion.proposal.repeats):
         compute = "only loads and stores are repeated"
     return f"{listed(gains)}, {compute}"
 
 
-def manner_text(plan: Plan, partner: str = "") -> str:
+def manner_text(option: Option, partner: str = "") -> str:
     """`at depth 2`, and whatever else the edit does to get there."""
-    schedule, draft = plan.schedule, plan.schedule.draft
-    parts = [f"at depth {schedule.depth}" + f" with {partner}" * bool(partner)]
-    if draft.interchanged:
-        order = ", ".join(level.variable.name for level in draft.interchanged)
+    fusion, proposal = option.fusion, option.fusion.proposal
+    parts = [f"at depth {proposal.depth}" + f" with {partner}" * bool(partner)]
+    if proposal.interchanged:
+        variables = (
+            option.context.region.induction_variable(v.number) for v in proposal.interchanged
+        )
+        order = ", ".join(variable.name for variable in variables)
         parts.append(f"after interchanging the consumer to {code(f'({order})')}")
-    if draft.shift:
-        lead = ", ".join(map(str, draft.shift))
-        parts.append(f"shifted by {lead if len(draft.shift) == 1 else f'({lead})'}")
-    elif schedule.producer_guard or schedule.consumer_guard:
+    if proposal.shift:
+        lead = ", ".join(map(str, proposal.shift))
+        parts.append(f"shifted by {lead if len(proposal.shift) == 1 else f'({lead})'}")
+    elif fusion.is_guarded:
         parts.append("under a guard")
-    if plan.keeps_producer:
+    if fusion.keeps_producer:
         parts.append("keeping the producer")
-    elif schedule.repeats:
+    elif proposal.repeats:
         parts.append("recomputing")
     return ", ".join(parts)
 
@@ -72,9 +75,11 @@ def verdict_text(verdict: Verdict, other: Op) -> str:
     """About the pair, for someone who looks at the loop that is not `other`."""
     partner = f"the loop at {line_link(other)}"
     if option := verdict.preferred:
-        return f"fuse {manner_text(option.plan, partner)}: {gain_text(option)}"
+        assumes = phrases.assuming(option.assumptions)
+        return f"fuse {manner_text(option, partner)}: {gain_text(option)}{assumes}"
     if option := verdict.best:
-        return f"could fuse {manner_text(option.plan, partner)}, but {drawback_text(option)}"
+        assumes = phrases.assuming(option.assumptions)
+        return f"could fuse {manner_text(option, partner)}, but {drawback_text(option)}{assumes}"
     if verdict.limit:
         return f"fusion with {partner} could not be proven: {verdict.limit}"
     if verdict.is_certain:
@@ -105,6 +110,11 @@ def preferred_fusion(loop: Op) -> Verdict | None:
     return verdict if is_wanted else None
 
 
+def _is_recommended(verdict: Verdict) -> bool:
+    preferred = preferred_fusion(verdict.pair.consumer)
+    return preferred is not None and preferred.pair == verdict.pair
+
+
 def _finding(verdict: Verdict) -> Finding:
     producer, consumer = verdict.pair.producer, verdict.pair.consumer
     if verdict.limit:
@@ -129,8 +139,9 @@ def fusion_findings(top: Op) -> list[Finding]:
     ] + found.skips()
 
 
-def _splices(plan: Plan) -> list[Splice]:
-    return checked(plan.pair.consumer.scope.document, fusion_splices(plan))
+def _splices(option: Option) -> list[Splice]:
+    document = option.place.scope.document
+    return narrowed(document.text, checked(document, option.splices()))
 
 
 def fusion_actions(verdict: Verdict, at: Op | None) -> list[Action]:
@@ -144,15 +155,16 @@ def fusion_actions(verdict: Verdict, at: Op | None) -> list[Action]:
         reason = verdict.limit or blocked_text(verdict)
         reason = reason if verdict.is_certain else f"could not be proven legal: {reason}"
         return [Action(plain(subject), REFACTORING, disabled=plain(reason))]
-    accesses = (*pair.produced, *pair.consumed)
-    assumption, actions = phrases.assuming(assumptions_between(pair.produced, accesses)), []
-    for option in options_for(pair.producer, pair.consumer):
+    actions = []
+    for option in options_for(verdict.best):
         caveat = drawback_text(option, briefly=True)
-        title = f"{subject}, {manner_text(option.plan)}: {gain_text(option)}"
-        title = plain(title + (f"; {caveat}" if caveat else "") + assumption)
+        title = f"{subject}, {manner_text(option)}: {gain_text(option)}"
+        title = plain(
+            title + (f"; {caveat}" if caveat else "") + phrases.assuming(option.assumptions)
+        )
         is_best = option is verdict.preferred
-        is_fix = is_best and at is not pair.producer and preferred_fusion(pair.consumer) is verdict
-        build = partial(_splices, option.plan)
+        is_fix = is_best and at is not pair.producer and _is_recommended(verdict)
+        build = partial(_splices, option)
         if is_fix:
             actions.append(
                 Action(title, QUICK_FIX, build, True, None, FUSABLE, pair.consumer.name_span)

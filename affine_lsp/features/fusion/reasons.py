@@ -1,18 +1,19 @@
 """Why a fusion is blocked, or does not pay."""
 
+from affine_lsp.features.loops.violations import subject, violation_text
 from affine_lsp.features.wording import phrases
 from affine_lsp.features.wording.prose import code, line_link
 from affine_lsp.ir.memory.accesses import Access
 from affine_lsp.ir.memory.buffers import Origin
-from affine_lsp.ir.op_table import AFFINE_LOOPS, Effect, effect_of
+from affine_lsp.ir.op_table import Effect, effect_of
 from affine_lsp.ir.ops import Op, Value
-from affine_lsp.polyhedral.reordering import Reversal
+from affine_lsp.polyhedral.examples import witness_in
+from affine_lsp.polyhedral.gathering import Edge, Gathering, Pinned
+from affine_lsp.polyhedral.verdicts import Fault, Refuted, Unknown, Violation
 from affine_lsp.polyhedral.witnesses import Instance
-from affine_lsp.transforms.fusion import cost
-from affine_lsp.transforms.fusion.legality import Race
 from affine_lsp.transforms.fusion.pairs import Pair, own_levels
-from affine_lsp.transforms.fusion.placement import Edge, Pinned, Placement, placement_of
-from affine_lsp.transforms.fusion.search import Drawback, Obstacle, Option, Verdict
+from affine_lsp.transforms.fusion.search import Drawback, Obstacle
+from affine_lsp.transforms.fusion.verdicts import Context, Option, Verdict
 
 _OBSTACLES = {
     Obstacle.BOUNDS: "the bounds of a loop change with data; make them affine",
@@ -36,23 +37,25 @@ def _iteration(access: Access, instance: Instance, verdict: Verdict) -> str:
     return f"{whose}iteration {phrases.assignments(values)}"
 
 
-def _remedy(found: Reversal) -> str:
-    ops = (access.op for access in (found.source, found.sink))
+def _remedy(source: Access, sink: Access) -> str:
+    ops = (access.op for access in (source, sink))
     if any(effect_of(op) is Effect.UNKNOWN and not op.regions for op in ops):
         return f"; if it has none, list it under {code('pure-ops')}"
-    origins = {access.buffer.origin for access in (found.source, found.sink)}
-    settings = found.sink.op.scope.document.settings
-    if found.source.buffer != found.sink.buffer and origins <= {Origin.ARGUMENT, Origin.GLOBAL}:
+    origins = {access.buffer.origin for access in (source, sink)}
+    settings = sink.op.scope.document.settings
+    if source.buffer != sink.buffer and origins <= {Origin.ARGUMENT, Origin.GLOBAL}:
         return f"; see {phrases.ASSUMPTION}" * (not settings.assume_distinct_arguments)
     return ""
 
 
-def _reversal_text(found: Reversal, verdict: Verdict) -> str:
-    source, sink = found.source, found.sink
+def _reversal_text(source: Access, sink: Access, violation: Violation, verdict: Verdict) -> str:
+    assert verdict.context
     if not verdict.is_certain:
         order = f"{phrases.located(sink)} might run before {phrases.located(source)}"
-        return f"once fused, {order}, and {phrases.why_uncertain(source, sink)}{_remedy(found)}"
-    witness = found.witness
+        return (
+            f"once fused, {order}, and {phrases.why_uncertain(source, sink)}{_remedy(source, sink)}"
+        )
+    witness = witness_in(verdict.context.region, violation)
     early = "read" if not sink.writes else "write" if source.writes else "overwrite"
     late = "reads it" if not source.writes else "overwrites it" if sink.writes else "writes it"
     return (
@@ -61,14 +64,6 @@ def _reversal_text(found: Reversal, verdict: Verdict) -> str:
         f"{_iteration(source, witness.source, verdict)} {late} ({line_link(source.op)})"
         f"{phrases.with_symbols(witness.sink)}"
     )
-
-
-def _subject(op: Op) -> str:
-    if op.name in AFFINE_LOOPS:
-        return f"the loop at {line_link(op)}"
-    if effect_of(op) is Effect.CALL:
-        return f"the call of {code(op.symbol)} at {line_link(op)}"
-    return f"{code(phrases.op_name(op))} at {line_link(op)}"
 
 
 def _deed_of(access: Access, other: Access) -> str:
@@ -82,6 +77,8 @@ def _deed_of(access: Access, other: Access) -> str:
 def _after_first(edge: Edge) -> str:
     if isinstance(edge.cause, Value):
         return f"uses the first loop's result {code(edge.cause.spelling)}"
+    if isinstance(edge.cause, Op):
+        return f"may trap or not return, and {subject(edge.cause)} may end the program first"
     earlier, own = edge.cause
     return f"{_deed_of(own, earlier)} after the first loop {_deed_of(earlier, own)}"
 
@@ -89,6 +86,8 @@ def _after_first(edge: Edge) -> str:
 def _before_second(edge: Edge) -> str:
     if isinstance(edge.cause, Value):
         return f"defines {code(edge.cause.spelling)}, which the second loop uses"
+    if isinstance(edge.cause, Op):
+        return "may end the program before the second loop, which may trap"
     own, later = edge.cause
     return f"{_deed_of(own, later)} before the second loop {_deed_of(later, own)}"
 
@@ -96,56 +95,66 @@ def _before_second(edge: Edge) -> str:
 def _pinned_text(pinned: Pinned, pair: Pair) -> str:
     first, last = pinned.edges[0], pinned.edges[-1]
     if last.second is not pair.consumer:
-        return f"{_subject(last.second)} stands between the loops and has an error"
+        return f"{subject(last.second)} stands between the loops and has an error"
     if first is last:
         return f"the second loop {_after_first(first)}, which exists only once that loop has ended"
     is_unknown = effect_of(first.second) is Effect.UNKNOWN and not first.second.regions
     hint = f"; if it touches no memory, list it under {code('pure-ops')}" * is_unknown
-    then = "" if len(pinned.edges) == 2 else f"leads to {_subject(last.first)}, which "
+    then = "" if len(pinned.edges) == 2 else f"leads to {subject(last.first)}, which "
     return (
-        f"{_subject(first.second)} has to stay between them: it {_after_first(first)}, "
+        f"{subject(first.second)} has to stay between them: it {_after_first(first)}, "
         f"and {then}{_before_second(last)}{hint}"
     )
 
 
-def _bystander_text(pair: Pair) -> str:
+def _bystander_text(context: Context) -> str:
     """An op in between that would be the next thing in the way."""
-    placement = placement_of(pair)
-    displaced = placement.displaced if isinstance(placement, Placement) else ()
+    displaced = context.gathering.displaced if isinstance(context.gathering, Gathering) else ()
     op = next((op for op in displaced if effect_of(op) is not Effect.FREE), None)
-    return f"; {_subject(op)}, in between, also needs the first loop to have ended" if op else ""
+    return f"; {subject(op)}, in between, also needs the first loop to have ended" if op else ""
+
+
+def _conflict_of(verdict: Verdict) -> tuple[Access, Access, Violation] | None:
+    """The blocker, if it is about two accesses to memory."""
+    blocker, context = verdict.blocker, verdict.context
+    if not (context and isinstance(blocker, Refuted | Unknown) and blocker.violation):
+        return None
+    source, sink = context.access(blocker.violation.source), context.access(blocker.violation.sink)
+    return (source, sink, blocker.violation) if source and sink else None
 
 
 def blocked_text(verdict: Verdict) -> str:
-    blocker = verdict.blocker
-    if isinstance(blocker, Reversal):
-        return _reversal_text(blocker, verdict) + _bystander_text(verdict.pair)
+    blocker, context = verdict.blocker, verdict.context
     if isinstance(blocker, Pinned):
         return _pinned_text(blocker, verdict.pair)
-    if isinstance(blocker, Race):
-        return (
-            f"once fused, {phrases.located(blocker.first)} and {phrases.located(blocker.second)} "
-            f"would race on {phrases.buffer_text(blocker.first)}; "
-            "make the second loop an affine.for"
-        )
-    return _OBSTACLES[blocker or Obstacle.SHAPE]
+    if not isinstance(blocker, Refuted | Unknown) or context is None:
+        return _OBSTACLES[blocker if isinstance(blocker, Obstacle) else Obstacle.SHAPE]
+    if (conflict := _conflict_of(verdict)) is None:
+        return f"once fused, {violation_text(context.region, blocker)}"
+    source, sink, violation = conflict
+    if violation.fault is not Fault.RACE:
+        return _reversal_text(source, sink, violation, verdict) + _bystander_text(context)
+    first, second = sorted((source, sink), key=lambda access: access.op.start)
+    return (
+        f"once fused, {phrases.located(first)} and {phrases.located(second)} "
+        f"{'would' if verdict.is_certain else 'might'} race on {phrases.buffer_text(first)}; "
+        "make the second loop an affine.for"
+    )
 
 
 def places_of(verdict: Verdict) -> list[tuple[Op, str]]:
-    blocker = verdict.blocker
-    if isinstance(blocker, Reversal):
-        return [
-            (blocker.source.op, f"this {_deed(blocker.source)} has to come first"),
-            (blocker.sink.op, f"this {_deed(blocker.sink)} would overtake it"),
-        ]
-    if isinstance(blocker, Race):
-        return [(a.op, f"this {_deed(a)} would race") for a in (blocker.first, blocker.second)]
-    if isinstance(blocker, Pinned):
-        between = (
-            edge.second for edge in blocker.edges if edge.second is not verdict.pair.consumer
-        )
+    if isinstance(blocker := verdict.blocker, Pinned):
+        between = (e.second for e in blocker.edges if e.second is not verdict.pair.consumer)
         return [(op, "this has to stay between the two loops") for op in between]
-    return []
+    if (conflict := _conflict_of(verdict)) is None:
+        return []
+    source, sink, violation = conflict
+    if violation.fault is Fault.RACE:
+        return [(access.op, f"this {_deed(access)} would race") for access in (source, sink)]
+    return [
+        (source.op, f"this {_deed(source)} has to come first"),
+        (sink.op, f"this {_deed(sink)} would overtake it"),
+    ]
 
 
 def _deed(access: Access) -> str:
@@ -154,12 +163,13 @@ def _deed(access: Access) -> str:
 
 def drawback_text(option: Option, briefly: bool = False) -> str:
     """`briefly` leaves out what an action's title says anyway."""
-    if option.drawback is Drawback.ATTRIBUTES:
-        lost, kept = cost.attributes_after(option.plan).lost[0]
+    fusion = option.fusion
+    if fusion.drawback is Drawback.ATTRIBUTES and fusion.lost_attribute:
+        lost, kept = fusion.lost_attribute
         return f"it keeps the consumer's {code(kept)} and drops the producer's {code(lost)}"
-    if option.drawback is Drawback.EXTRA_COMPUTE and not briefly:
-        return f"that takes {option.extra_compute:,.0%} extra compute"
-    if option.drawback is Drawback.NO_REUSE and not briefly:
+    if fusion.drawback is Drawback.EXTRA_COMPUTE and not briefly:
+        return f"that takes {fusion.extra_compute:,.0%} extra compute"
+    if fusion.drawback is Drawback.NO_REUSE and not briefly:
         return "no fused iteration would reuse data"
     return (
         {
@@ -167,7 +177,7 @@ def drawback_text(option: Option, briefly: bool = False) -> str:
             Drawback.SERIALIZES: "the parallel loop would become serial",
             Drawback.TOO_LARGE: "the fused body would be very large",
             Drawback.STRIDES: "the innermost loop would no longer walk along rows",
-        }.get(option.drawback, "")
-        if option.drawback
+        }.get(fusion.drawback, "")
+        if fusion.drawback
         else ""
     )

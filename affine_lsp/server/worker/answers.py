@@ -7,9 +7,10 @@ from functools import partial
 from typing import Any, Protocol
 
 from affine_lsp.editing.checking import EditRefused
+from affine_lsp.editing.diffing import splices_between
 from affine_lsp.features.actions import actions_in, fix_all_action
 from affine_lsp.features.errors import errors_in
-from affine_lsp.features.fixing import fix_document, fix_splices, splices_between
+from affine_lsp.features.fixing import fix_document, fix_splices
 from affine_lsp.features.hints import hints_in
 from affine_lsp.features.hovers.subject import hover_at
 from affine_lsp.features.panel.picture import panel_at

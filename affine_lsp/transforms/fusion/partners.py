@@ -14,9 +14,13 @@ from affine_lsp.ir.verifier.problems import has_problems
 from affine_lsp.polyhedral.budget import PROOF, budget
 from affine_lsp.polyhedral.conflicts import covers, may_precede
 from affine_lsp.polyhedral.relations import relation_of
-from affine_lsp.transforms.fusion.cost import is_too_large, may_merge_completely
-from affine_lsp.transforms.fusion.pairs import Pair, is_fusable_kind
-from affine_lsp.transforms.fusion.search import MAX_PAIR_ACCESSES, Verdict, verdict_on
+from affine_lsp.transforms.fusion.pairs import (
+    Pair,
+    is_fusable_kind,
+    is_too_large,
+    may_merge_completely,
+)
+from affine_lsp.transforms.fusion.verdicts import MAX_PAIR_ACCESSES, Verdict, verdict_on
 
 _MAX_NESTS_BACK = 12
 _MAX_PARTNERS = 4

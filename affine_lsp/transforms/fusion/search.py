@@ -1,34 +1,26 @@
-"""Finds a loop's partners, and the verdict on each pair."""
+"""Tries the ways to fuse the two nests of a scop, best first. `check` judges each."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import Enum, auto
-from functools import cached_property
 from itertools import islice, tee
 
-from affine_lsp.ir.memo import memoized
-from affine_lsp.ir.memory.domains import Level
-from affine_lsp.ir.ops import Op
-from affine_lsp.polyhedral.budget import PROOF, OutOfBudget, budget
-from affine_lsp.polyhedral.points import Points
-from affine_lsp.polyhedral.reordering import Reversal
+from affine_lsp.editing.nests.headers import AttributeTable, merged_attributes
+from affine_lsp.polyhedral.ast_builder import Loosest
+from affine_lsp.polyhedral.check import Proven, Verdict, check
+from affine_lsp.polyhedral.codegen import For, If, walk_code
+from affine_lsp.polyhedral.probes import smallest_storage
+from affine_lsp.polyhedral.schedule import Band, Change, Schedule, Storage, walk
+from affine_lsp.polyhedral.scop import Loop, Role, Scop
+from affine_lsp.polyhedral.verdicts import Fault, Refuted, Unknown
+from affine_lsp.settings import FusionSettings
 from affine_lsp.transforms.fusion import cost
-from affine_lsp.transforms.fusion.drafts import (
-    alignments,
-    blocks,
-    interchanges,
-    meeting_points,
-    slices,
-)
-from affine_lsp.transforms.fusion.legality import Plan, Proof, Race, is_live
-from affine_lsp.transforms.fusion.pairs import Pair, PairKey
-from affine_lsp.transforms.fusion.placement import Pinned, Placement, can_be_repeated, placement_of
-from affine_lsp.transforms.fusion.schedules import Draft, Schedule, completed
-
-MAX_PAIR_ACCESSES = 400
+from affine_lsp.transforms.fusion.nests import Nests
+from affine_lsp.transforms.fusion.proposals import Proposal, interchanges
+from affine_lsp.transforms.fusion.slices import aligned_slices, block_slices, needed_slices
+from affine_lsp.transforms.work import trips
 
 
 class Obstacle(Enum):
@@ -48,250 +40,278 @@ class Drawback(Enum):
 
 
 @dataclass(frozen=True, slots=True)
-class Option:
-    plan: Plan
-    extra_compute: float
-    drawback: Drawback | None
+class Problem:
+    """All that decides a search, so that equal problems can share one."""
+
+    scop: Scop
+    settings: FusionSettings
+    attributes: AttributeTable
+    has_extremes: bool  # whether the file's MLIR can compute a symbol with `affine.max` there
+    is_too_large: bool
 
 
 @dataclass(frozen=True, slots=True)
-class Verdict:
-    """Proven (`best`), refuted or unproven (`blocker`), or given up (`limit`)."""
-
-    pair: Pair
-    best: Option | None = None
-    blocker: Reversal | Race | Pinned | Obstacle | None = None
-    is_certain: bool = False  # that the blocker is real
-    limit: str | None = None
-    is_producer: bool = False
-    is_index_for_index: bool = True  # how the loops were lined up to find a reversal
+class Fusion:
+    proposal: Proposal
+    proven: Proven
+    keeps_producer: bool
+    extra_compute: float
+    drawback: Drawback | None = None
+    lost_attribute: tuple[str, str] | None = None  # the producer's entry, and the one that wins
 
     @property
-    def preferred(self) -> Option | None:
-        return self.best if self.best and not self.best.drawback else None
+    def merges_completely(self) -> bool:
+        return not self.proposal.inner_loops and not self.keeps_producer
 
     @property
-    def reversal(self) -> Reversal | None:
-        return self.blocker if isinstance(self.blocker, Reversal) and self.is_certain else None
+    def is_guarded(self) -> bool:
+        return any(isinstance(item, If) for item in walk_code(self.proven.code))
 
 
-def _drawback(plan: Plan, extra: float, needed: Points | None) -> Drawback | None:
-    pair, schedule = plan.pair, plan.schedule
-    settings = pair.consumer.scope.document.settings.fusion
-    if extra > settings.compute_tolerance and not settings.maximal:
-        return Drawback.EXTRA_COMPUTE
-    if not pair.flows and (needed is None or (schedule.points & needed).is_empty):
-        return Drawback.NO_REUSE
-    if cost.overlap(schedule) < 0.5:
-        return Drawback.LITTLE_OVERLAP
-    if cost.attributes_after(plan).lost:
-        return Drawback.ATTRIBUTES
-    if cost.loses_parallelism(plan):
-        return Drawback.SERIALIZES
-    if cost.loses_contiguity(plan):
-        return Drawback.STRIDES
-    if cost.is_too_large(pair):
-        return Drawback.TOO_LARGE
-    return None
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    nests: Nests
+    best: Fusion | None = None
+    blocker: Refuted | Unknown | Obstacle | None = None
+    is_index_for_index: bool = True  # how the loops were lined up to find the blocker
+
+
+def _needs_extremes(proven: Proven) -> bool:
+    ranges = (item.range for item in walk_code(proven.code) if isinstance(item, For))
+    return any(
+        isinstance(bound, Loosest) for each in ranges for bound in (*each.lower, *each.upper)
+    )
 
 
 class _Search:
-    """Tries schedules one by one, and remembers what it learned of each."""
+    """Remembers the proposals at each depth, and the verdict on each."""
 
-    def __init__(self, pair: Pair) -> None:
-        self.pair = pair
-        self.settings = pair.consumer.scope.document.settings.fusion
-        self.placement = placement_of(pair)
-        self.race: Race | None = None
-        self._proofs: dict[tuple[object, ...], Iterator[Proof]] = {}
-        self._results: dict[tuple[Proof, bool], Plan | Race | None] = {}
+    def __init__(self, problem: Problem, nests: Nests) -> None:
+        self.problem, self.nests, self.scop = problem, nests, problem.scop
+        self._proposals: dict[tuple[object, ...], Iterator[Proposal]] = {}
+        self._verdicts: dict[tuple[Proposal, bool], Verdict] = {}
 
-    @cached_property
-    def _needed(self) -> Points | None:
-        pair = self.pair
-        links = pair.flows or pair.shared
-        return meeting_points(pair, links)
+    def depths(self, order: tuple[Loop, ...]) -> Iterator[tuple[Loop, ...]]:
+        """The hosts, deepest first. The variables of one `affine.parallel` stay together."""
+        hosts = order or self.nests.hosts
+        for depth in range(1 if self.nests.producer.carried else len(hosts), 0, -1):
+            if depth == len(hosts) or not hosts[depth].continues_parent:
+                yield hosts[:depth]
 
-    @cached_property
-    def _met(self) -> Points | None:
-        exact = [(a, b) for a, b in self.pair.conflicts if a.buffer == b.buffer]
-        return meeting_points(self.pair, exact or self.pair.shared)
+    def _guesses(self, hosts: tuple[Loop, ...], order: tuple[Loop, ...]) -> Iterator[Proposal]:
+        nests = self.nests
+        if nests.needed and not nests.producer.carried:
+            for find in (needed_slices, block_slices):
+                yield from (
+                    Proposal(nests, hosts, s, order) for s in find(nests, hosts, nests.needed)
+                )
+        can_widen = (order or nests.consumer_band)[: len(hosts)] == hosts and not hosts[0].reduces
+        for aligned, shift in aligned_slices(nests, hosts):
+            proposal = Proposal(nests, hosts, aligned, order, shift)
+            if can_widen and proposal.widens:
+                yield proposal
+            yield proposal.clipped()
 
-    def _drafts(self, base: Draft) -> Iterator[Draft]:
-        if self._needed and not self.pair.producer.result_types:
-            yield from slices(self.pair, base, self._needed)
-            yield from blocks(self.pair, base, self._needed)
-        yield from alignments(self.pair, base, self._met)
-
-    def bases(self, order: tuple[Level, ...]) -> Iterator[Draft]:
-        """Deepest first. The variables of one `affine.parallel` stay together."""
-        hosts = order or self.pair.hosts
-        for depth in range(1 if self.pair.producer.result_types else len(hosts), 0, -1):
-            if depth == len(hosts) or hosts[depth].loop is not hosts[depth - 1].loop:
-                yield Draft(hosts[:depth], {}, interchanged=order)
-
-    def _is_fusion(self, schedule: Schedule) -> bool:
-        draft = schedule.draft
-        if self.pair.producer.result_types and not (schedule.keeps_order and schedule.is_whole):
+    def _is_fusion(self, proposal: Proposal) -> bool:
+        nests = self.nests
+        if proposal.points.is_empty:
             return False
-        if not self.pair.flows and (schedule.repeats or not schedule.is_whole):
+        if (nests.producer.carried or not nests.flows) and (
+            proposal.repeats or not proposal.is_whole
+        ):
             return False
-        if not draft.is_tied:
-            return cost.extra_compute(schedule, False) <= self.settings.compute_tolerance
-        return not draft.shift or cost.overlap(schedule) > 0.5
+        if not proposal.is_tied and any(trips(self.scop, host) != 1 for host in proposal.hosts):
+            return cost.extra_compute(proposal, False) <= self.problem.settings.compute_tolerance
+        return not proposal.shift or cost.overlap(proposal) > 0.5
 
-    def _new_proofs(self, base: Draft) -> Iterator[Proof]:
-        seen, repeating = list[Draft](), []
-        for draft in self._drafts(base):
-            schedule = None if draft in seen else completed(self.pair, draft)
-            seen.append(draft)
-            if schedule and self._is_fusion(schedule):
-                if schedule.repeats:
-                    repeating.append(Proof(schedule))
+    def _new_proposals(
+        self, hosts: tuple[Loop, ...], order: tuple[Loop, ...]
+    ) -> Iterator[Proposal]:
+        seen, repeating = [], []
+        for proposal in self._guesses(hosts, order):
+            if proposal.slice not in seen:
+                seen.append(proposal.slice)
+                if not self._is_fusion(proposal):
+                    continue
+                if proposal.repeats:
+                    repeating.append(proposal)
                 else:
-                    yield Proof(schedule)
+                    yield proposal
         yield from repeating
 
-    def proofs(self, base: Draft) -> Iterator[Proof]:
+    def proposals(self, hosts: tuple[Loop, ...], order: tuple[Loop, ...]) -> Iterator[Proposal]:
         """Those that repeat nothing come first."""
-        key = base.levels, base.interchanged
-        self._proofs[key], proofs = tee(self._proofs.get(key) or self._new_proofs(base))
-        return proofs
+        key = len(hosts), *(loop.number for loop in order)
+        self._proposals[key], found = tee(
+            self._proposals.get(key) or self._new_proposals(hosts, order)
+        )
+        return found
 
-    def _options(
-        self, order: tuple[Level, ...], keeps: bool, limit: float | None
-    ) -> Iterator[Option]:
-        placement = Placement() if keeps else self.placement
-        if isinstance(placement, Pinned):
-            return
-        bases = self.bases(order)
-        if limit is not None and not keeps and not order:
-            bases = (b for b in bases if not cost.is_hopeless(self.pair, b.levels, limit))
-        for proof in (proof for base in bases for proof in self.proofs(base)):
-            extra = cost.extra_compute(proof.schedule, keeps)
-            if (keeps and proof.schedule.consumer_guard) or (limit is not None and extra > limit):
-                continue
-            if keeps and not self._can_keep:
-                return
-            if (proof, keeps) not in self._results:
-                self._results[proof, keeps] = proof.plan(placement, keeps)
-            result = self._results[proof, keeps]
-            if isinstance(result, Plan):
-                yield Option(result, extra, _drawback(result, extra, self._needed))
-            self.race = result if isinstance(result, Race) else self.race
-
-    @cached_property
-    def _is_opaque(self) -> bool:
-        """Whether the nests conflict in a way that no order of their iterations can help."""
-        return any(a.buffer != b.buffer or not a.memref for a, b in self.pair.conflicts)
-
-    @cached_property
-    def _can_keep(self) -> bool:
-        pair = self.pair
-        if not pair.flows or pair.producer.result_types or self._is_opaque:
+    def _may_be_private(self, buffer: int, host: Loop, keeps: bool) -> bool:
+        nests, facts = self.nests, self.scop.buffers[buffer]
+        produced, consumed = (
+            [events for events in side if events.reference.buffer == buffer]
+            for side in (nests.produced, nests.consumed)
+        )
+        if not all(events.reference.can_be_redirected for events in (*produced, *consumed)):
             return False
-        written = (access.buffer for access in pair.produced if access.writes)
-        return any(is_live(buffer, pair) for buffer in written) and can_be_repeated(pair)
+        if not all(host.variable in events.variables for events in consumed):
+            return False
+        if facts.has_contents and not produced[0].reference.writes:
+            return False  # it starts by reading what was there before
+        return not any(e.reference.writes for e in consumed) if keeps else not facts.is_live
 
-    def options(self, limit: float | None) -> Iterator[Option]:
+    def _storage(self, proposal: Proposal, schedule: Schedule, keeps: bool) -> list[Storage]:
+        host = proposal.hosts[-1]
+        passed = dict.fromkeys(source.reference.buffer for source, _ in self.nests.flows)
+        private = (buffer for buffer in passed if self._may_be_private(buffer, host, keeps))
+        found = (smallest_storage(self.scop, schedule, b, host.variable) for b in private)
+        return [storage for storage in found if keeps or any(storage.axes)]
+
+    def _needless_stores(self) -> frozenset[int]:
+        """The producer's stores to buffers that the fused nest has no other business with."""
+        produced = self.nests.produced
+        busy = {events.reference.buffer for events in self.nests.consumed}
+        busy |= {e.reference.buffer for e in produced if e.statement.role is not Role.STORE}
+        return frozenset(e.site.statement for e in produced if e.reference.buffer not in busy)
+
+    def _judge(self, proposal: Proposal, keeps: bool) -> Verdict:
+        """With as many private buffers as are legal."""
+        schedule = proposal.schedule(keeps, self._needless_stores() if keeps else frozenset())
+        storage = self._storage(proposal, schedule, keeps)
+        while storage or not keeps:
+            verdict = check(self.scop, Change(schedule, tuple(storage)))
+            if isinstance(verdict, Proven):
+                if self.problem.has_extremes or not _needs_extremes(verdict):
+                    return verdict
+                return Unknown("this file is spelled for an MLIR that cannot compute the bounds")
+            found = verdict.violation
+            rest = [
+                each for each in storage if found and each.buffer != found.source.reference.buffer
+            ]
+            if rest == storage or (found and found.fault is Fault.REVERSED):
+                return verdict
+            storage = rest
+        return Unknown("a copy of the first loop would have no buffer of its own")
+
+    def verdict(self, proposal: Proposal, keeps: bool) -> Verdict:
+        if (proposal, keeps) not in self._verdicts:
+            self._verdicts[proposal, keeps] = self._judge(proposal, keeps)
+        return self._verdicts[proposal, keeps]
+
+    def _with_drawback(self, fusion: Fusion) -> Fusion:
+        problem, nests, proposal = self.problem, self.nests, fusion.proposal
+        bands = (item for item in walk(fusion.proven.change.schedule) if isinstance(item, Band))
+        lost = [e for band in bands for e in merged_attributes([band], problem.attributes).lost]
+        drawback = None
+        if (
+            fusion.extra_compute > problem.settings.compute_tolerance
+            and not problem.settings.maximal
+        ):
+            drawback = Drawback.EXTRA_COMPUTE
+        elif not nests.flows and (
+            nests.needed is None or (proposal.points & nests.needed).is_empty
+        ):
+            drawback = Drawback.NO_REUSE
+        elif cost.overlap(proposal) < 0.5:
+            drawback = Drawback.LITTLE_OVERLAP
+        elif lost:
+            drawback = Drawback.ATTRIBUTES
+        elif cost.loses_parallelism(proposal, fusion.keeps_producer):
+            drawback = Drawback.SERIALIZES
+        elif cost.loses_contiguity(proposal):
+            drawback = Drawback.STRIDES
+        elif problem.is_too_large:
+            drawback = Drawback.TOO_LARGE
+        return replace(fusion, drawback=drawback, lost_attribute=next(iter(lost), None))
+
+    def _can_keep(self) -> bool:
+        nests = self.nests
+        if not nests.flows or nests.producer.carried or nests.is_opaque:
+            return False
+        written = (events.reference.buffer for events in nests.produced if events.reference.writes)
+        return any(self.scop.buffers[buffer].is_live for buffer in written)
+
+    def _fusions(
+        self, order: tuple[Loop, ...], keeps: bool, limit: float | None
+    ) -> Iterator[Fusion]:
+        if not (self._can_keep() if keeps else self.scop.gap.is_passable):
+            return
+        for hosts in self.depths(order):
+            if (
+                limit is not None
+                and not keeps
+                and not order
+                and cost.is_hopeless(self.nests, hosts, limit)
+            ):
+                continue
+            for proposal in self.proposals(hosts, order):
+                extra = cost.extra_compute(proposal, keeps)
+                if (keeps and proposal.widens) or (limit is not None and extra > limit):
+                    continue
+                if isinstance(verdict := self.verdict(proposal, keeps), Proven):
+                    yield self._with_drawback(Fusion(proposal, verdict, keeps, extra))
+
+    def fusions(self, limit: float | None) -> Iterator[Fusion]:
         """Those with at most `limit` extra compute, in the order of preference.
 
         Loops are interchanged only if nothing else will do.
         """
         is_enabled = False
-        for keeps in (False, True) if self.pair.flows else (False,):
-            for option in self._options((), keeps, limit):
-                is_enabled |= option.drawback is not Drawback.EXTRA_COMPUTE
-                yield option
-        if not is_enabled and self.pair.flows and not self._is_opaque:
-            for order in interchanges(self.pair):
-                yield from islice(self._options(order, False, limit), 1)
+        for keeps in (False, True):
+            for fusion in self._fusions((), keeps, limit):
+                is_enabled |= fusion.drawback is not Drawback.EXTRA_COMPUTE
+                yield fusion
+        if not is_enabled and self.nests.flows and not self.nests.is_opaque:
+            for order in interchanges(self.nests):
+                yield from islice(self._fusions(order, False, limit), 1)
 
-    def refusal(self) -> Verdict:
-        """Why there is no option."""
-        pair = self.pair
-        verdict = Verdict(pair, blocker=Obstacle.SHAPE, is_producer=bool(pair.flows))
-        if isinstance(self.placement, Pinned):
-            causes = (edge.cause for edge in self.placement.edges)
-            links = [cause for cause in causes if isinstance(cause, tuple)]
-            is_certain = all(a.buffer == b.buffer and not (a.doubt or b.doubt) for a, b in links)
-            return replace(verdict, blocker=self.placement, is_certain=is_certain)
-        if self.race:
-            return replace(verdict, blocker=self.race, is_certain=True)
-        shallowest = list(self.bases(()))[-1:]
-        blamed = [(p, found) for b in shallowest for p in self.proofs(b) if (found := p.blame())]
-        if not blamed:
-            return verdict
-        proof, found = max(blamed, key=lambda item: item[0].rank(item[1])[0])
-        values, hosts = proof.schedule.draft.values, proof.schedule.draft.levels
-        is_plain = values.get(pair.producer_band[0].variable) == hosts[0].variable.expr
-        is_certain = proof.is_certain(found)
-        return replace(verdict, blocker=found, is_certain=is_certain, is_index_for_index=is_plain)
+    def refusal(self) -> Outcome:
+        """The most telling reason for which there is no fusion."""
+        nests, failed = self.nests, dict[Proposal, Refuted | Unknown]()
+        for (proposal, keeps), verdict in self._verdicts.items():
+            if not keeps and not isinstance(verdict, Proven) and verdict.violation:
+                if verdict.violation.fault is Fault.RACE:
+                    return Outcome(nests, blocker=verdict)
+                failed[proposal] = verdict
+        shallowest = min((len(hosts) for hosts in self.depths(())), default=0)
+        reordered = [
+            (proposal, verdict, verdict.violation.sink in nests.consumed)
+            for proposal, verdict in failed.items()
+            if proposal.depth == shallowest and not proposal.interchanged
+            if verdict.violation and verdict.violation.fault in (Fault.REVERSED, Fault.EARLY_TRAP)
+            if proposal.is_whole and not proposal.repeats
+        ]
+        if not reordered:
+            return Outcome(nests, blocker=Obstacle.SHAPE)
+        proposal, verdict, _ = max(reordered, key=lambda each: each[2])
+        first = proposal.slice.values.get(nests.producer.variable)
+        return Outcome(nests, None, verdict, first == proposal.hosts[0].variable.expr)
 
 
-def _obstacle(pair: Pair) -> Obstacle | None:
-    if not pair.producer_band or not pair.hosts:
+def _obstacle(nests: Nests) -> Obstacle | None:
+    producer = nests.producer
+    if not nests.producer_band or not nests.hosts:
         return Obstacle.BOUNDS
-    is_serial = pair.producer.name == pair.consumer.name == "affine.for"
-    return Obstacle.REDUCTION if pair.producer.result_types and not is_serial else None
+    is_stuck = producer.reduces or (producer.carried and nests.consumer.is_parallel)
+    return Obstacle.REDUCTION if is_stuck else None
 
 
-def _verdict(pair: Pair, explains: bool) -> Verdict:
-    if len(pair.produced) + len(pair.consumed) > MAX_PAIR_ACCESSES:
-        raise OutOfBudget(f"the two loops have more than {MAX_PAIR_ACCESSES} accesses")
-    is_producer = bool(pair.flows)
-    if obstacle := _obstacle(pair):
-        return Verdict(pair, blocker=obstacle, is_producer=is_producer)
-    search, best = _Search(pair), None
-    settings = search.settings
-    for option in search.options(None if settings.maximal else settings.compute_tolerance):
-        if (
-            not option.drawback
-            or option.drawback is Drawback.TOO_LARGE
-            or not (pair.flows or pair.shared)
-        ):
-            return Verdict(pair, option, is_producer=is_producer)
-        best = best or option
+def best_fusion(problem: Problem, explains: bool) -> Outcome:
+    """The first that pays. If none does, and it `explains`, the best other one or the blocker."""
+    nests, settings = Nests(problem.scop), problem.settings
+    if obstacle := _obstacle(nests):
+        return Outcome(nests, blocker=obstacle)
+    search, best = _Search(problem, nests), None
+    for fusion in search.fusions(None if settings.maximal else settings.compute_tolerance):
+        if fusion.drawback in (None, Drawback.TOO_LARGE) or not (nests.flows or nests.shared):
+            return Outcome(nests, fusion)
+        best = best or fusion
     if not explains:
-        return Verdict(pair, is_producer=is_producer)
-    best = best or next(search.options(None), None)
-    return Verdict(pair, best, is_producer=is_producer) if best else search.refusal()
+        return Outcome(nests)
+    best = best or next(search.fusions(None), None)
+    return Outcome(nests, best) if best else search.refusal()
 
 
-@memoized
-def _remembered_verdict(key: PairKey) -> Verdict:
-    pair = Pair(key.producer, key.consumer)
-    try:
-        with budget(PROOF):
-            return _verdict(pair, key.explains)
-    except OutOfBudget as error:
-        return Verdict(pair, limit=str(error))
-
-
-def verdict_on(producer: Op, consumer: Op, explains: bool = True) -> Verdict:
-    return _remembered_verdict(PairKey(producer, consumer, explains))
-
-
-@memoized
-def _remembered_options(key: PairKey) -> list[Option]:
-    best = _remembered_verdict(key).best
-    if best is None:
-        return []
-    options = {_kind(best): best}
-    with suppress(OutOfBudget):
-        with budget(PROOF):
-            found = list(_Search(Pair(key.producer, key.consumer)).options(None))
-        for option in found:
-            options.setdefault(_kind(option), option)
-    return list(options.values())
-
-
-def _kind(option: Option) -> tuple[object, ...]:
-    schedule = option.plan.schedule
-    is_recomputed = schedule.repeats
-    return schedule.depth, option.plan.keeps_producer, is_recomputed, schedule.draft.interchanged
-
-
-def options_for(producer: Op, consumer: Op) -> list[Option]:
-    """The best, then one for each other depth and strategy."""
-    return _remembered_options(PairKey(producer, consumer))
+def all_fusions(problem: Problem) -> list[Fusion]:
+    return list(_Search(problem, Nests(problem.scop)).fusions(None))

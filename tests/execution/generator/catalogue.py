@@ -56,5 +56,3 @@ STEP_WEIGHTS = {
     branches.stored_in_arms: 3,
 }
 STEPS = {step.__name__: step for step in STEP_WEIGHTS}
-# These show open faults, so only `--focus` picks them.
-WITHHELD = {endings.checked_division}

@@ -5,7 +5,7 @@ import random
 from hypothesis import strategies as st
 
 from tests.execution.generator import buffers, nests, statements
-from tests.execution.generator.catalogue import STEP_WEIGHTS, STEPS, WITHHELD
+from tests.execution.generator.catalogue import STEP_WEIGHTS, STEPS
 from tests.execution.generator.recipes import Dice, Recipe, recipe_from_seed, recipes
 from tests.execution.generator.writer import Buffer, File, Function
 from tests.execution.interface import ARGUMENT_SHAPES, ENTRY, VECTOR_SHAPE, entry_parameters
@@ -52,7 +52,6 @@ def build_program(recipe: Recipe, focus: str | None = None) -> str:
     for number, row in enumerate(recipe[1:]):
         dice = Dice(row)
         step = dice.weighted(STEP_WEIGHTS)
-        step = STEPS["through_temporary"] if step in WITHHELD else step
         (STEPS[focus] if focus and not number else step)(out, dice)
         if file.cosmetics.random() < 0.3:
             out.lines.append("")

@@ -10,4 +10,4 @@ func.func @kernel(%a: memref<8xi32>, %b: memref<8xi32>) {
   return
 }
 // ===== line 6: Fuse with
-// disabled: once fused, the store at line 4 and the load at line 3 would race on %a; make the second loop an affine.for
+// disabled: once fused, the load at line 3 and the store at line 4 would race on %a; make the second loop an affine.for

@@ -31,7 +31,7 @@ func.func @kernel(%A: memref<8xi32>, %B: memref<8xi32>, %z: i32) -> (i32, i32) {
     %c = arith.addi %b, %s : i32
     affine.yield %q, %c : i32, i32
   }
-  %a = affine.for %i_2 = 0 to 2 iter_args(%s = %p) -> i32 {
+  %a = affine.for %i_1 = 0 to 2 iter_args(%s = %p) -> i32 {
     %q_2 = arith.addi %s, %s : i32
     %q_1 = arith.addi %q_2, %q_2 : i32
     affine.yield %q_1 : i32

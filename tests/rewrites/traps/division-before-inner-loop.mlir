@@ -20,7 +20,7 @@ func.func @kernel(%A: memref<8x8xi32>, %B: memref<8x8xi32>, %n: index) {
 // ===== fix: fuse
 // With %n = 0 the division never ran, so it has to stay under the guard.
 func.func @kernel(%A: memref<8x8xi32>, %B: memref<8x8xi32>, %n: index) {
-  %i_upper = affine.max affine_map<()[s0] -> (s0, 8)>()[%n]
+  %i_upper = affine.max affine_map<()[s0] -> (8, s0)>()[%n]
   affine.for %i = 0 to %i_upper {
     affine.if affine_set<(d0) : (7 - d0 >= 0)>(%i) {
       affine.for %j = 0 to 8 {

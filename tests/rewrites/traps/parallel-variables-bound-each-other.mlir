@@ -1,4 +1,4 @@
-// A slice of %q in terms of %p cannot be written: both belong to one affine.parallel.
+// A slice of %q in terms of %p needs a loop of its own: one affine.parallel cannot have both.
 func.func @kernel(%a: memref<4xi32>, %b: memref<4xi32>) {
   %t = memref.alloca() : memref<8x8xi32>
   affine.parallel (%p, %q) = (0, 0) to (8, 8) {
@@ -16,10 +16,29 @@ func.func @kernel(%a: memref<4xi32>, %b: memref<4xi32>) {
   return
 }
 // ===== line 8: depth 1
-// not offered
+// refactor.rewrite: Fuse with the loop at line 4, at depth 1, recomputing: %t shrinks from 256 B to 24 B, only loads and stores are repeated; the parallel loop would become serial (assumes %a and %b do not alias)
+// A slice of %q in terms of %p needs a loop of its own: one affine.parallel cannot have both.
+func.func @kernel(%a: memref<4xi32>, %b: memref<4xi32>) {
+  %t = memref.alloca() : memref<2x3xi32>
+  affine.for %i = 0 to 4 {
+    affine.parallel (%p) = (%i) to (%i + 2) {
+      affine.parallel (%q) = (%p) to (%p + 2) {
+        %x = affine.load %a[%p mod 4] : memref<4xi32>
+        affine.store %x, %t[%p - %i, %q - %i] : memref<2x3xi32>
+      }
+    }
+    affine.for %k = 0 to 2 {
+      affine.for %l = 0 to 2 {
+        %y = affine.load %t[%k, %k + %l] : memref<2x3xi32>
+        affine.store %y, %b[%i] : memref<4xi32>
+      }
+    }
+  }
+  return
+}
 // ===== line 8: depth 2
 // refactor.rewrite: Fuse with the loop at line 4, at depth 2, recomputing: %t shrinks from 256 B to 8 B, only loads and stores are repeated; the parallel loop would become serial (assumes %a and %b do not alias)
-// A slice of %q in terms of %p cannot be written: both belong to one affine.parallel.
+// A slice of %q in terms of %p needs a loop of its own: one affine.parallel cannot have both.
 func.func @kernel(%a: memref<4xi32>, %b: memref<4xi32>) {
   %t = memref.alloca() : memref<1x2xi32>
   affine.for %i = 0 to 4 {

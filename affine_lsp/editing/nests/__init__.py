@@ -1,0 +1,1 @@
+"""The one writer of loop nests: it turns a proven change into text edits."""

@@ -1,0 +1,185 @@
+"""The private buffers of a change: their types, allocs and deallocs, and their subscripts."""
+
+import re
+from dataclasses import dataclass
+from math import prod
+
+from affine_lsp.editing.era import era_of
+from affine_lsp.editing.loops import form_of
+from affine_lsp.editing.names import Namer, derived_name
+from affine_lsp.editing.whitespace import deletion
+from affine_lsp.ir.memory.buffers import Buffer, Origin
+from affine_lsp.ir.memory.escapes import alias_set_of
+from affine_lsp.ir.op_table import Effect, Trait, effect_of, has_trait
+from affine_lsp.ir.ops import Allocation, Op, Value
+from affine_lsp.ir.types import Shape
+from affine_lsp.polyhedral.check import Proven
+from affine_lsp.polyhedral.codegen import Emit, For, walk_code
+from affine_lsp.polyhedral.extraction import Region
+from affine_lsp.polyhedral.liveness import is_only_used_by
+from affine_lsp.polyhedral.places import BandPlace
+from affine_lsp.polyhedral.schedule import Storage
+from affine_lsp.settings import FusionSettings
+from affine_lsp.syntax.lexemes import VALUE
+from affine_lsp.syntax.spans import Span, Splice
+from affine_lsp.syntax.tokens import split_commas
+
+
+@dataclass(frozen=True, slots=True)
+class Private:
+    storage: Storage
+    buffer: Buffer
+    shape: Shape
+    sizes: tuple[Value, ...]  # for each `?` in it
+    replaces: bool  # whether the old buffer loses its last use
+    allocated_in: frozenset[BandPlace]  # parallel loops; with none, it is allocated once
+
+    @property
+    def bytes(self) -> int | None:
+        element = self.buffer.type.element.bytes if self.buffer.type else None
+        return None if element is None or self.sizes else element * prod(n or 0 for n in self.shape)
+
+    @property
+    def allocation(self) -> Op | None:
+        value = self.buffer.value
+        return value.op if value and self.buffer.origin is Origin.LOCAL else None
+
+
+def _private(region: Region, proven: Proven, storage: Storage) -> Private:
+    buffer = region.memory_buffer(storage.buffer)
+    kind, value = buffer.type, buffer.value
+    assert kind and kind.shape is not None
+    data = value.op.data if value and value.op else None
+    dynamic = [axis for axis, extent in zip(storage.axes, kind.shape) if extent is None]
+    sizes = data.sizes if isinstance(data, Allocation) else ()
+    code = list(walk_code(proven.code))
+    parallel = {
+        item.place for item in code if isinstance(item, For) and item.place.band.is_parallel
+    }
+    allocated_in, is_shared = set[BandPlace](), False
+    for run in (item.place for item in code if isinstance(item, Emit)):
+        if storage.counter in run.counters:
+            around = run.bands[: run.counters.index(storage.counter) + 1]
+            allocated_in.update([band for band in around if band in parallel][-1:])
+        else:
+            is_shared |= any(
+                r.buffer == storage.buffer for s in run.statements for r in s.references
+            )
+    return Private(
+        storage,
+        buffer,
+        tuple(axis.size if axis else extent for axis, extent in zip(storage.axes, kind.shape)),
+        tuple(size.value for axis, size in zip(dynamic, sizes) if axis is None),
+        not is_shared and is_only_used_by(buffer, {a.op for a in region.accesses.values()}),
+        frozenset(allocated_in),
+    )
+
+
+def privates_of(region: Region, proven: Proven) -> list[Private]:
+    return [_private(region, proven, storage) for storage in proven.change.storage]
+
+
+def _space(private: Private, settings: FusionSettings) -> str:
+    size, kind = private.bytes, private.buffer.type
+    assert kind
+    fits = size is not None and size <= settings.local_buffer_threshold * 1024
+    if settings.fast_memory_space is not None and fits:
+        return str(settings.fast_memory_space or "")
+    if not kind.space or kind.space.isdigit() or not kind.text.endswith(">"):
+        return kind.space
+    start, end = split_commas(kind.text, Span(kind.text.index("<") + 1, len(kind.text) - 1))[-1]
+    return kind.text[start:end]
+
+
+def _type_of(private: Private, settings: FusionSettings) -> str:
+    assert private.buffer.type
+    extents = "".join(f"{'?' if extent is None else extent}x" for extent in private.shape)
+    space = _space(private, settings)
+    return f"memref<{extents}{private.buffer.type.element.text}{', ' * bool(space)}{space}>"
+
+
+def _users(private: Private) -> list[Op]:
+    uses = alias_set_of(private.buffer.value).uses if private.buffer.value else ()
+    return list(dict.fromkeys(use.op for use in uses))
+
+
+def _deallocs(private: Private) -> list[Op]:
+    return [op for op in _users(private) if effect_of(op) is Effect.FREE]
+
+
+def _can_shrink_in_place(private: Private, anchor: Op) -> bool:
+    allocation = private.allocation
+    if allocation is None or not private.replaces or private.allocated_in:
+        return False
+    if any(has_trait(op, Trait.MAY_BE_ASYNCHRONOUS) for op in (allocation, *_deallocs(private))):
+        return False
+    if not isinstance(allocation.data, Allocation) or (allocation.uses and allocation.is_generic):
+        return False
+    between = (op for op in anchor.ancestors() if not op.contains(allocation))
+    return all(
+        has_trait(o, Trait.STRUCTURED) and not has_trait(o, Trait.CONCURRENT) for o in between
+    )
+
+
+@dataclass(frozen=True, slots=True)
+class NewBuffer:
+    private: Private
+    name: str
+    type: str
+    alloc: tuple[str, ...] = ()  # nothing, if the old alloc is given the new type
+    dealloc: tuple[str, ...] = ()
+
+
+class Buffers:
+    def __init__(self, region: Region, proven: Proven, namer: Namer) -> None:
+        self.edits: dict[Op, list[Splice]] = {}  # of ops outside the scop; with none, the op goes
+        self._region, self._anchor = region, region.roots[-1]
+        self.new = [self._new(private, namer) for private in privates_of(region, proven)]
+
+    def allocated_in(self, place: BandPlace | None) -> list[NewBuffer]:
+        """In the body of that loop, or else around the whole scop."""
+        return [each for each in self.new if place in (each.private.allocated_in or [None])]
+
+    def _new(self, private: Private, namer: Namer) -> NewBuffer:
+        kind = _type_of(private, self._anchor.scope.document.settings.fusion)
+        name = private.buffer.name.replace("@", "%").replace('"', "")
+        if private.replaces:
+            views = (op for op in _users(private) if has_trait(op, Trait.VIEW))
+            self.edits |= {op: [] for op in views if op not in self._region.numbers}
+        if _can_shrink_in_place(private, self._anchor):
+            self._retype(private, kind)
+            return NewBuffer(private, name, kind)
+        stem = name if re.fullmatch(VALUE, name) else "%0"
+        return self._allocate(private, namer.fresh(derived_name(stem, "private")), kind)
+
+    def _retype(self, private: Private, kind: str) -> None:
+        assert private.allocation
+        for op in (private.allocation, *_deallocs(private)):
+            form = form_of(op)
+            self.edits[op] = [Splice(*form.span(form.root.all("type")[-1]), kind)]
+            if op is private.allocation and op.uses:
+                sizes = ", ".join(size.spelling for size in private.sizes)
+                start = form.source.index("(", op.name_span.end) + 1
+                symbols = form.root.optional("symbols")
+                end = form.source.index("]" if symbols else ")", op.uses[-1].span.end) + 1
+                self.edits[op].append(Splice(start, end, sizes + ")"))
+
+    def _allocate(self, private: Private, name: str, kind: str) -> NewBuffer:
+        anchor, old = self._anchor, private.allocation
+        era, sizes = era_of(anchor), ", ".join(size.spelling for size in private.sizes)
+        if old and private.replaces:
+            self.edits |= {op: [] for op in (old, *_deallocs(private))}
+        # Stack memory taken inside a loop would pile up.
+        is_beside = old and old.block is anchor.block and not private.allocated_in
+        if old and has_trait(old, Trait.ON_STACK) and is_beside and not anchor.offset:
+            return NewBuffer(
+                private, name, kind, (f"{name} = {era.spell('memref.alloca')}({sizes}) : {kind}",)
+            )
+        alloc = f"{name} = {era.spell('memref.alloc')}({sizes}) : {kind}"
+        return NewBuffer(
+            private, name, kind, (alloc,), (f"{era.spell('memref.dealloc')} {name} : {kind}",)
+        )
+
+    def splices(self) -> list[Splice]:
+        text = self._anchor.scope.document.text
+        return [s for op, edits in self.edits.items() for s in edits or [deletion(text, op.span)]]

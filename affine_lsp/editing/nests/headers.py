@@ -1,0 +1,114 @@
+"""The first and last lines of a new loop. What does not change keeps the user's spelling."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from affine_lsp.editing import loops
+from affine_lsp.editing.expressions import print_applied
+from affine_lsp.editing.names import NewValue, derived_name
+from affine_lsp.editing.nests.environment import Environment
+from affine_lsp.editing.rewriting import Rewriting
+from affine_lsp.ir.affine import Expr, constant, variable
+from affine_lsp.ir.ops import LoopDim, Op
+from affine_lsp.polyhedral.ast_builder import Bound, Loosest
+from affine_lsp.polyhedral.codegen import For
+from affine_lsp.polyhedral.extraction import Region
+from affine_lsp.polyhedral.schedule import Band
+from affine_lsp.polyhedral.scop import Loop
+
+
+@dataclass(frozen=True, slots=True)
+class Attributes:
+    entries: dict[str, str]
+    is_changed: bool
+    lost: tuple[tuple[str, str], ...]  # an absorbed loop's entry, and the one that wins
+
+
+AttributeTable = tuple[tuple[int, tuple[tuple[str, str], ...]], ...]  # by loop, then by key
+
+
+def attribute_table(region: Region) -> AttributeTable:
+    numbers = (node.number for node in region.scop.nodes if isinstance(node, Loop))
+    entries = ((number, loops.attributes_of(region.ops[number])) for number in numbers)
+    return tuple((number, tuple(found.items())) for number, found in entries if found)
+
+
+def merged_attributes(bands: Sequence[Band], table: AttributeTable) -> Attributes:
+    """Of the op that has these bands for its variables."""
+    counter, by_loop = bands[0].counter, dict(table)
+    own = {} if counter.role == "tile" else dict(by_loop.get(counter.loop, ()))
+    entries, lost = dict(own), []
+    for key, entry in (e for band in bands for n in band.absorbs for e in by_loop.get(n, ())):
+        if entries.setdefault(key, entry) != entry:
+            lost.append((entry, entries[key]))
+    return Attributes(entries, entries != own, tuple(lost))
+
+
+def attributes_for(bands: Sequence[Band], region: Region) -> Attributes:
+    return merged_attributes(bands, attribute_table(region))
+
+
+def _written_bound(loop: Op, side: str, rewriting: Rewriting) -> str | None:
+    """As the user spelled it, if new names are all that it needs."""
+    if loop.is_generic or loop.name != "affine.for":
+        return None
+    text, form = loop.scope.document.text, loops.form_of(loop)
+    span = form.span(form.root.one(side))
+    uses = [use for use in loop.uses if span.start <= use.span.start < span.end]
+    if not all(map(rewriting.is_renaming, uses)) or re.search("//|\n", text[slice(*span)]):
+        return None
+    renamed = Rewriting(splices=[splice for use in uses for splice in rewriting.operand(use)])
+    return renamed.text_of(text, span)
+
+
+def _stays(loop: For, side: str) -> bool:
+    return loop.own is not None and getattr(loop.own, side) == getattr(loop.range, side)
+
+
+class Headers:
+    def __init__(self) -> None:
+        self.preamble: list[str] = []  # computes the bounds that no header can state
+        self.preamble_operands: list[Expr] = []
+
+    def _bound(self, bound: Bound, name: str, side: str, env: Environment) -> Expr:
+        if not isinstance(bound, Loosest):
+            return env.written(bound)
+        options = [env.written(option) for option in bound.options]
+        new = env.job.naming.pick_unique(derived_name(name, side))
+        extreme = "affine.min" if side == "lower" else "affine.max"
+        self.preamble.append(f"{new} = {extreme} {print_applied(options, bare=env.job.bare_maps)}")
+        self.preamble_operands += options
+        return variable(NewValue(new, is_symbol=True))
+
+    def _dim(self, loop: For, env: Environment, rewriting: Rewriting) -> LoopDim:
+        number = loop.place.band.counter.loop
+        value = env.job.region.induction_variable(number)
+        written = next(d for d in loops.dims_of(env.job.region.ops[number]) if d.variable is value)
+
+        def bounds(side: str) -> tuple[Expr, ...]:
+            if _stays(loop, side):
+                return rewriting.applied(getattr(written, side))
+            return tuple(self._bound(b, value.name, side, env) for b in getattr(loop.range, side))
+
+        return LoopDim(value, bounds("lower"), bounds("upper"), constant(loop.range.step))
+
+    def generated(
+        self,
+        chain: Sequence[For],
+        env: Environment,
+        rewriting: Rewriting,
+        carried: Sequence[loops.Carried],
+    ) -> str:
+        """`chain` has one loop for each variable of the new op."""
+        dims = [self._dim(loop, env, rewriting) for loop in chain]
+        if chain[0].place.band.is_parallel:
+            return loops.parallel_header(dims, rewriting.spell)
+        op = env.job.region.ops[chain[0].place.band.counter.loop]
+        lower, upper = (
+            _written_bound(op, side, rewriting) if _stays(chain[0], side) else None
+            for side in ("lower", "upper")
+        )
+        return loops.for_header(
+            dims[0], rewriting.spell, env.job.bare_maps, carried, (lower, upper)
+        )

@@ -1,0 +1,206 @@
+"""A fusion as a schedule: the consumer's loops, with a slice of the producer at one depth."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from affine_lsp.ir.affine import Atom, Expr
+from affine_lsp.ir.memory.domains import Cases
+from affine_lsp.polyhedral.places import substituted
+from affine_lsp.polyhedral.points import Points, all_points
+from affine_lsp.polyhedral.schedule import Arms, Band, Run, Schedule, run, with_carried_values
+from affine_lsp.polyhedral.scop import Branch, Loop, Parameter, Variable, range_cases
+from affine_lsp.transforms.fusion.nests import Nests
+from affine_lsp.transforms.fusion.slices import Slice
+
+_MAX_INTERCHANGED = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Proposal:
+    nests: Nests
+    hosts: tuple[Loop, ...]  # the consumer's loops that take the producer in
+    slice: Slice
+    interchanged: tuple[Loop, ...] = ()  # the consumer's band, if its order changes
+    shift: tuple[int, ...] = ()  # how far the producer runs ahead, if that is what makes it legal
+
+    @property
+    def depth(self) -> int:
+        return len(self.hosts)
+
+    @property
+    def inner_loops(self) -> list[Loop]:
+        """The producer's loops that stay."""
+        return [loop for loop in self.nests.producer_band if loop.variable not in self.slice.values]
+
+    @cached_property
+    def binding(self) -> dict[Atom, Expr]:
+        return dict(self.slice.values.items())
+
+    def _extent_of(self, loop: Loop) -> tuple[Cases, ...]:
+        extent = self.slice.extents.get(loop.variable)
+        if extent is None:
+            return ()
+        cases = range_cases(loop.variable.expr, extent.lower, extent.upper, 1)
+        return (substituted(cases, self.binding),)
+
+    @cached_property
+    def _host_conditions(self) -> tuple[Cases, ...]:
+        if self.interchanged:
+            return tuple(host.cases for host in self.hosts)
+        return self.hosts[-1].body_domain.conditions
+
+    @cached_property
+    def consumer_points(self) -> Points:
+        """The iterations of the fused loops in which the consumer has its own work."""
+        points = all_points([host.variable for host in self.hosts])
+        return points.where_all((*self.nests.scop.context, *self._host_conditions))
+
+    @cached_property
+    def points(self) -> Points:
+        """Where the producer runs: over the fused loops, and then its own band."""
+        band = self.nests.producer_band
+        points = all_points([loop.variable for loop in (*self.hosts, *band)])
+        equations = tuple((v.expr - value, True) for v, value in self.slice.values.items())
+        extents = (cases for loop in band for cases in self._extent_of(loop))
+        hosts = () if self.slice.runs_beside else self._host_conditions
+        return points.where_all((*hosts, (equations,), *extents)) & self.nests.producer_points
+
+    @cached_property
+    def widens(self) -> bool:
+        """Whether the fused loops have iterations that are the producer's alone."""
+        return self.slice.runs_beside and not self.fused_points <= self.consumer_points
+
+    @cached_property
+    def fused_points(self) -> Points:
+        """The iterations of the fused loops in which the producer has work."""
+        return self.points.over(self.consumer_points.variables)
+
+    @cached_property
+    def is_whole(self) -> bool:
+        """Whether every iteration of the producer runs."""
+        return self.nests.producer_points <= self.points
+
+    @cached_property
+    def repeats(self) -> bool:
+        return not self.points.is_determined_by(self.nests.producer_points.variables)
+
+    @property
+    def is_tied(self) -> bool:
+        """Or else every fused iteration repeats the same slice."""
+        extents = self.slice.extents.values()
+        exprs = (*self.slice.values.values(), *(e for x in extents for e in (*x.lower, *x.upper)))
+        hosts = {host.variable for host in self.hosts}
+        return not self.inner_loops or any(atom in hosts for e in exprs for atom in e.variables())
+
+    def clipped(self) -> "Proposal":
+        """The same, within the consumer's own iterations."""
+        return replace(self, slice=replace(self.slice, runs_beside=False))
+
+    def _absorbed_by(self, host: Loop) -> tuple[int, ...]:
+        """A loop of the producer that goes leaves its attributes to the loop that it follows."""
+        band, absorbed = self.nests.producer_band, []
+        for position, loop in enumerate(band):
+            if loop.continues_parent or any(
+                each in self.inner_loops for each in _op_at(band, position)
+            ):
+                continue
+            atoms = set(self.slice.values[loop.variable].variables())
+            followed = [each for each in self.hosts if each.variable in atoms] or self.hosts
+            if followed[-1] is host:
+                absorbed.append(loop.number)
+        return tuple(absorbed)
+
+    def _producer_runs(self, dropped: frozenset[int]) -> Schedule:
+        band, values = self.nests.producer_band, self.slice.values
+        hosts = () if self.slice.runs_beside else self._host_conditions
+        schedule: Schedule = ()
+        for position, loop in reversed(list(enumerate(band))):
+            own = loop.body[:-1] if loop is not band[-1] else loop.body
+            binding = tuple(
+                (v.variable, values[v.variable])
+                for v in band[: position + 1]
+                if v.variable in values
+            )
+            where = (*hosts, *self._conditions_below(position))
+            schedule = (Run(own, binding, where, dropped),) * bool(own) + schedule
+            if loop.variable not in values:
+                schedule = (Band(loop.variable, schedule, self._extent_of(loop), loop.is_parallel),)
+        return schedule
+
+    def _conditions_below(self, position: int) -> Iterator[Cases]:
+        """Those of deeper loops that go: with them, ops between the loops share their guard."""
+        band = self.nests.producer_band
+        known = {loop.variable for loop in (*self.hosts, *band[: position + 1])}
+        for loop in band[position + 1 :]:
+            cases = substituted(loop.cases, self.binding)
+            atoms = (atom for case in cases for expr, _ in case for atom in expr.variables())
+            if all(isinstance(atom, Parameter) or atom in known for atom in atoms):
+                yield cases
+
+    def _around(self, path: Sequence[Loop | Branch], guest: Schedule, sunk: Schedule) -> Schedule:
+        """The first of `path`, with `guest` at the start of the last one's body."""
+        node, rest = path[0], path[1:]
+        if isinstance(node, Branch):
+            arms = (self._block(arm, rest, guest, sunk) for arm in node.arms)
+            return (Arms(node.number, tuple(arms)),)
+        body = self._block(node.body, rest, guest, sunk) if rest else guest + sunk + run(node.body)
+        return with_carried_values(node, (self._band(node, body),))
+
+    def _block(
+        self, nodes: Sequence[int], path: Sequence[Loop | Branch], guest: Schedule, sunk: Schedule
+    ) -> Schedule:
+        if path[0].number not in nodes:
+            return run(nodes)
+        at = nodes.index(path[0].number)
+        if (
+            self.widens
+        ):  # The ops before a loop of the band are needed only where the consumer runs.
+            return self._around(path, guest, sunk + self._sunk(nodes[:at]))
+        return run(nodes[:at]) + self._around(path, guest, sunk) + run(nodes[at + 1 :])
+
+    def _sunk(self, nodes: Sequence[int]) -> Schedule:
+        return run(nodes, where=self._host_conditions)
+
+    def _band(self, loop: Loop, body: Schedule) -> Band:
+        absorbs = self._absorbed_by(loop) if loop in self.hosts else ()
+        return Band(loop.variable, body, (), loop.is_parallel, absorbs)
+
+    def schedule(
+        self, keeps_producer: bool = False, dropped: frozenset[int] = frozenset()
+    ) -> Schedule:
+        """`dropped` are stores that the copy of a producer that is kept leaves out."""
+        scop, producer, host = self.nests.scop, self.nests.producer, self.hosts[-1]
+        guest = self._producer_runs(dropped)
+        if self.interchanged:
+            fused = run(self.nests.consumer_band[len(self.interchanged) - 1].body)
+            for loop in reversed(self.interchanged):
+                fused = (self._band(loop, guest + fused if loop is host else fused),)
+        else:
+            fused = self._around([*scop.ancestors(host.number), host], guest, ())
+        if keeps_producer:
+            return run([producer.number]) + fused
+        return with_carried_values(producer, fused)
+
+
+def _op_at(band: Sequence[Loop], position: int) -> Iterator[Loop]:
+    """The variables of the op whose first is at `position`."""
+    yield band[position]
+    for loop in band[position + 1 :]:
+        if not loop.continues_parent:
+            return
+        yield loop
+
+
+def interchanges(nests: Nests) -> list[tuple[Loop, ...]]:
+    """The consumer's band with one inner loop made the outermost, or the outermost moved in."""
+    band: list[Loop] = []
+    for loop, host in zip(nests.consumer_band[:_MAX_INTERCHANGED], nests.hosts):
+        is_bare = not band or band[-1].body == (loop.number,)
+        atoms = (atom for expr in (*loop.lower, *loop.upper) for atom in expr.variables())
+        is_rectangular = not any(isinstance(atom, Variable) for atom in atoms)
+        if loop is not host or loop.is_parallel or loop.carried or not (is_bare and is_rectangular):
+            break
+        band.append(loop)
+    orders = [(*band[1 : k + 1], band[0], *band[k + 1 :]) for k in range(len(band) - 1, 0, -1)]
+    return orders + [(band[k], *band[:k], *band[k + 1 :]) for k in range(2, len(band))]

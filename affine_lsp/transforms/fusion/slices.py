@@ -1,0 +1,177 @@
+"""Which iterations of the producer run in one iteration of the fused loops."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from affine_lsp.ir.affine import Atom, Expr, constant, divide
+from affine_lsp.ir.memory.accesses import Lane
+from affine_lsp.polyhedral.points import Points
+from affine_lsp.polyhedral.scop import Loop, Variable
+from affine_lsp.transforms.fusion.nests import Nests
+from affine_lsp.transforms.work import trips
+
+MAX_SHIFT = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Extent:
+    """From the greatest of `lower` to below the least of `upper`."""
+
+    lower: tuple[Expr, ...]
+    upper: tuple[Expr, ...]
+
+
+@dataclass(frozen=True)
+class Slice:
+    """A variable of the producer's band has one value, a narrower extent, or all of its own."""
+
+    values: dict[Variable, Expr]
+    extents: dict[Variable, Extent]
+    runs_beside: bool = False  # it also runs where the consumer has no iteration
+
+
+def _in_terms_of(expr: Expr, values: dict[Variable, Expr]) -> Expr:
+    return expr.substitute(lambda atom: values.get(atom) if isinstance(atom, Variable) else None)
+
+
+def _valid(points: Points, exprs: Sequence[Expr], sign: int) -> list[Expr]:
+    """Those that bound the last variable everywhere: from below, or with `sign` -1 from above."""
+    last = Expr({points.variables[-1]: 1})
+    return [expr for expr in exprs if points.satisfies(((last - expr) * sign, False))]
+
+
+def _solved(nests: Nests, variable: Variable, known: Sequence[Atom]) -> Expr | None:
+    """The variable as the consumer's own subscript gives it, which reads better than isl's way."""
+    source, sink = (nests.flows or nests.shared)[0]
+    for mine, theirs in zip(source.cells, sink.cells):
+        if mine.terms.get(variable) in (1, -1):
+            value = variable.expr - (mine - theirs) * mine.terms[variable]
+            if all(a in known or not isinstance(a, Variable | Lane) for a in value.variables()):
+                return value
+    return None
+
+
+def _ends(points: Points, guess: Expr | None) -> tuple[list[Expr], list[Expr]]:
+    """The least and greatest values of the last variable; the same, if it has only one."""
+    last = Expr({points.variables[-1]: 1})
+    if guess and points.satisfies((last - guess, True)):
+        return [guess], [guess]
+    lows, highs = points.extremes(highest=False), points.extremes(highest=True)
+    if len(lows) == 1 and lows != highs and points.satisfies((last - lows[0], True)):
+        return lows, lows
+    if len(lows) > 1 or len(highs) > 1:
+        ends = points.range_of(last) or ()
+        lows = _valid(points, lows, 1) or list(map(constant, ends[:1]))
+        highs = _valid(points, highs, -1) or list(map(constant, ends[1:]))
+    return lows, highs
+
+
+def _needed_slice(nests: Nests, hosts: Sequence[Loop], needed: Points) -> tuple[Slice, set[Atom]]:
+    """The box around what one fused iteration needs, and the variables that move with it."""
+    variables: list[Atom] = [host.variable for host in hosts]
+    found, moving = Slice({}, {}), set(variables)
+    for loop in nests.producer_band:
+        points = needed.over([*variables, loop.variable])
+        lows, highs = _ends(points, _solved(nests, loop.variable, variables))
+        whole = points.over(variables).over(points.variables).where(loop.cases)
+        variables.append(loop.variable)
+        if only := next((low for low in lows if low in highs), None):
+            found.values[loop.variable] = _in_terms_of(only, found.values)
+        elif not whole <= points:
+            uppers = tuple(high + 1 for high in highs)
+            found.extents[loop.variable] = Extent(tuple(lows) or loop.lower, uppers or loop.upper)
+        else:
+            continue
+        if any(atom in moving for expr in (*lows, *highs) for atom in expr.variables()):
+            moving.add(loop.variable)
+    return found, moving
+
+
+def needed_slices(nests: Nests, hosts: Sequence[Loop], needed: Points) -> Iterator[Slice]:
+    """What each fused iteration needs; then the same at full width, if that is more."""
+    found, moving = _needed_slice(nests, hosts, needed)
+    if found.values or found.extents or all(trips(nests.scop, host) == 1 for host in hosts):
+        yield found
+    band = nests.producer_band
+    still = {v.variable for v in band if v.variable not in moving and trips(nests.scop, v) != 1}
+    is_used = any(atom in still for value in found.values.values() for atom in value.variables())
+    is_tied = any(loop.variable in moving for loop in band)
+    if is_tied and still & {*found.values, *found.extents} and not is_used:
+        yield replace(
+            found,
+            values={v: value for v, value in found.values.items() if v not in still},
+            extents={v: extent for v, extent in found.extents.items() if v not in still},
+        )
+
+
+def block_slices(nests: Nests, hosts: Sequence[Loop], needed: Points) -> Iterator[Slice]:
+    """Where the consumer strides over the producer: all the iterations from stride to stride."""
+    host, loop = hosts[0], nests.producer_band[0]
+    if len(hosts) > 1 or loop.step.const != 1:
+        return
+    lows, highs = _ends(needed.over([host.variable, loop.variable]), None)
+    if len(lows) == len(highs) == 1:
+        width = lows[0].terms.get(host.variable, 0) * host.step.const
+        for start in (lows[0], highs[0] - width + 1) if width > 1 else ():
+            yield Slice({}, {loop.variable: Extent((start,), (start + width,))})
+
+
+def _matched(nests: Nests, hosts: Sequence[Loop], met: Points) -> dict[Variable, Expr] | None:
+    """For each fused loop, a loop of the producer run just far enough for all that it meets."""
+    variables = [host.variable for host in hosts]
+    free, values = set(variables), dict[Variable, Expr]()
+    for loop in nests.producer_band:
+        points = met.over([*variables, loop.variable])
+        for high in _valid(points, points.extremes(highest=True), -1):
+            used = [atom for atom in high.variables() if isinstance(atom, Variable)]
+            if len(used) == 1 and used[0] in free and high.terms.get(used[0]) == 1:
+                free.remove(used[0])
+                values[loop.variable] = high
+                break
+    return None if free else values
+
+
+def _same_trip(inner: Loop, outer: Loop) -> Expr | None:
+    """The value of `inner`'s variable in the trip that `outer` is in."""
+    if len(inner.lower) != 1 or len(outer.lower) != 1:
+        return None
+    distance = outer.variable.expr - outer.lower[0]
+    if inner.step != outer.step:
+        distance = divide("floordiv", distance, outer.step) * inner.step
+    return inner.lower[0] + distance
+
+
+def _positional(nests: Nests, hosts: Sequence[Loop]) -> Iterator[dict[Variable, Expr]]:
+    """Pairs the loops up by their depth: at equal indices, and then in equal trips."""
+    if len(nests.producer_band) < len(hosts):
+        return
+    zipped = list(zip(nests.producer_band, hosts))
+    if all(inner.step == outer.step for inner, outer in zipped):
+        yield {inner.variable: outer.variable.expr for inner, outer in zipped}
+    values: dict[Variable, Expr] = {}
+    for inner, outer in zipped:
+        if (value := _same_trip(inner, outer)) is None:
+            return
+        values[inner.variable] = _in_terms_of(value, values)
+    yield values
+
+
+def _shift(nests: Nests, values: dict[Variable, Expr], met: Points) -> tuple[int, ...] | None:
+    """How far the producer runs ahead of iterations that it meets; None if that is too far."""
+    shift = []
+    for loop in nests.producer_band:
+        if (value := values.get(loop.variable)) is not None:
+            ends = met.range_of(value - loop.variable.expr)
+            if ends is None or ends[1] > 2 * MAX_SHIFT * loop.step.const:
+                return None
+            shift.append(value.const if ends[1] else 0)
+    return tuple(shift) if any(shift) else ()
+
+
+def aligned_slices(nests: Nests, hosts: Sequence[Loop]) -> Iterator[tuple[Slice, tuple[int, ...]]]:
+    """Each iteration of either nest once, the two side by side; each with its shift."""
+    met = nests.met
+    matched = _matched(nests, hosts, met) if met else None
+    if met and matched and (shift := _shift(nests, matched, met)) is not None:
+        yield Slice(matched, {}, runs_beside=True), shift
+    yield from ((Slice(values, {}, runs_beside=True), ()) for values in _positional(nests, hosts))

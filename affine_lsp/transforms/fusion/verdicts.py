@@ -1,0 +1,181 @@
+"""The verdict on two loops of a file: the search on their scop, tied back to their ops."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
+
+from affine_lsp.editing.era import era_of
+from affine_lsp.editing.nests.headers import attribute_table
+from affine_lsp.editing.nests.writer import write
+from affine_lsp.ir.memo import memoized
+from affine_lsp.ir.memory.accesses import Access, accesses_in
+from affine_lsp.ir.memory.assumptions import Assumptions, assumptions_between
+from affine_lsp.ir.ops import Op
+from affine_lsp.polyhedral.budget import PROOF, OutOfBudget, budget
+from affine_lsp.polyhedral.events import Events
+from affine_lsp.polyhedral.extraction import Region, Surroundings, assumptions_of, region_of
+from affine_lsp.polyhedral.gathering import (
+    Gathering,
+    Pinned,
+    gather,
+    ops_between,
+    overwritten_between,
+)
+from affine_lsp.polyhedral.liveness import dead_and_fresh
+from affine_lsp.polyhedral.verdicts import Refuted, Unknown
+from affine_lsp.syntax.spans import Splice
+from affine_lsp.transforms.fusion.pairs import Pair, is_too_large
+from affine_lsp.transforms.fusion.search import (
+    Fusion,
+    Obstacle,
+    Outcome,
+    Problem,
+    all_fusions,
+    best_fusion,
+)
+
+MAX_PAIR_ACCESSES = 400
+
+
+@dataclass(frozen=True, slots=True)
+class Context:
+    """A pair as its search sees it."""
+
+    pair: Pair
+    region: Region
+    gathering: Gathering | Pinned
+    problem: Problem
+
+    def access(self, events: Events) -> Access | None:
+        return self.region.accesses.get(events.site)
+
+
+@dataclass(frozen=True, slots=True)
+class Option:
+    context: Context
+    fusion: Fusion
+
+    @property
+    def place(self) -> Op:
+        """The loop in whose place the fused one will stand."""
+        pair, gathering = self.context.pair, self.context.gathering
+        rises = isinstance(gathering, Gathering) and gathering.is_at_first
+        return pair.producer if rises and not self.fusion.keeps_producer else pair.consumer
+
+    def splices(self) -> list[Splice]:
+        gathering = self.context.gathering
+        movable = gathering if isinstance(gathering, Gathering) else Gathering()
+        return write(self.context.region, self.fusion.proven, movable)
+
+    @property
+    def assumptions(self) -> Assumptions:
+        """Those of the proof, and those under which the ops in between can be crossed."""
+        pair, gathering = self.context.pair, self.context.gathering
+        moved = [pair.producer] if self.place is pair.consumer else [pair.consumer]
+        if isinstance(gathering, Gathering) and not self.fusion.keeps_producer:
+            moved += gathering.displaced
+        between = list(ops_between(pair.producer, pair.consumer.start))
+        crossed = [*between, *[pair.consumer] * bool(moved[1:])]
+        groups = ([a for op in ops for a in accesses_in(op)] for ops in (moved, crossed))
+        return assumptions_of(
+            self.context.region, self.fusion.proven.assumptions
+        ) | assumptions_between(*groups)
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    """Proven (`best`), refuted or unproven (`blocker`), or given up (`limit`)."""
+
+    pair: Pair
+    context: Context | None = None
+    best: Option | None = None
+    blocker: Refuted | Unknown | Pinned | Obstacle | None = None
+    limit: str | None = None
+    is_producer: bool = False
+    is_index_for_index: bool = True  # how the loops were lined up to find the blocker
+
+    @property
+    def preferred(self) -> Option | None:
+        return self.best if self.best and not self.best.fusion.drawback else None
+
+    @property
+    def is_certain(self) -> bool:
+        """Whether the blocker is real, and not just one that cannot be ruled out."""
+        if not isinstance(self.blocker, Pinned):
+            return isinstance(self.blocker, Refuted)
+        causes = [edge.cause for edge in self.blocker.edges]
+        conflicts = [cause for cause in causes if isinstance(cause, tuple)]
+        is_exact = all(a.buffer == b.buffer and not (a.doubt or b.doubt) for a, b in conflicts)
+        return is_exact and not any(isinstance(cause, Op) for cause in causes)
+
+
+@memoized
+def _context(pair: Pair) -> Context:
+    producer, consumer = pair.producer, pair.consumer
+    if len(pair.produced) + len(pair.consumed) > MAX_PAIR_ACCESSES:
+        raise OutOfBudget(f"the two loops have more than {MAX_PAIR_ACCESSES} accesses")
+    with budget(PROOF):
+        gathering = gather(producer, consumer)
+        written = dict.fromkeys(access.buffer for access in pair.produced if access.writes)
+        dead, fresh = dead_and_fresh([producer, consumer], written)
+        overwritten = overwritten_between(producer, consumer) if written.keys() - dead else ()
+    surroundings = Surroundings(dead, fresh, isinstance(gathering, Gathering), overwritten)
+    region, era = region_of([producer, consumer], surroundings), era_of(consumer)
+    is_nested = any(map(consumer.top.defines, region.names.values()))
+    has_extremes = not era.is_before_2020 and not (era.bare_dialects and is_nested)
+    settings = consumer.scope.document.settings.fusion
+    problem = Problem(
+        region.scop, settings, attribute_table(region), has_extremes, is_too_large(pair)
+    )
+    return Context(pair, region, gathering, problem)
+
+
+@lru_cache(maxsize=256)
+def _outcome(problem: Problem, explains: bool) -> tuple[Outcome, bool] | str:
+    """With whether the first nest produces for the second; or else the limit that was met."""
+    try:
+        with budget(PROOF):
+            outcome = best_fusion(problem, explains)
+            return outcome, bool(outcome.nests.flows)
+    except OutOfBudget as error:
+        return str(error)
+
+
+def verdict_on(producer: Op, consumer: Op, explains: bool = True) -> Verdict:
+    """Unless it `explains`, only a fusion that pays is of interest."""
+    pair = Pair(producer, consumer)
+    try:
+        context = _context(pair)
+    except OutOfBudget as error:
+        return Verdict(pair, limit=str(error))
+    if isinstance(found := _outcome(context.problem, explains), str):
+        return Verdict(pair, limit=found)
+    outcome, is_producer = found
+    blocker: Refuted | Unknown | Pinned | Obstacle | None = outcome.blocker
+    if blocker is Obstacle.SHAPE and isinstance(context.gathering, Pinned):
+        blocker = context.gathering
+    best = Option(context, outcome.best) if outcome.best else None
+    return Verdict(pair, context, best, blocker, None, is_producer, outcome.is_index_for_index)
+
+
+@lru_cache(maxsize=64)
+def _alternatives(problem: Problem) -> list[Fusion]:
+    with suppress(OutOfBudget), budget(PROOF):
+        return all_fusions(problem)
+    return []
+
+
+def _kind(fusion: Fusion) -> tuple[object, ...]:
+    proposal = fusion.proposal
+    order = tuple(loop.number for loop in proposal.interchanged)
+    return proposal.depth, fusion.keeps_producer, proposal.repeats, order
+
+
+def options_for(best: Option) -> list[Option]:
+    """The best, then one for each other depth and strategy."""
+    options = {_kind(best.fusion): best}
+    for fusion in _alternatives(best.context.problem):
+        options.setdefault(_kind(fusion), Option(best.context, fusion))
+    return list(options.values())

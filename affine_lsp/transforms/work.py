@@ -1,0 +1,34 @@
+"""How many iterations loops have, and how many ops they execute."""
+
+from collections.abc import Collection, Mapping, Sequence
+
+from affine_lsp.ir.affine import Atom, Expr, Interval
+from affine_lsp.polyhedral.scop import Loop, Scop, Statement
+
+UNKNOWN_TRIPS = 1000  # for a loop whose length is a symbol
+
+
+def trips_between(
+    lower: Sequence[Expr], upper: Sequence[Expr], step: Expr, ranges: Mapping[Atom, Interval]
+) -> int:
+    """Of the longest run of a loop with these bounds."""
+    spans = ((high - low).interval(ranges) for high in upper for low in lower)
+    longest = min((ends[1] for ends in spans if ends), default=None)
+    return UNKNOWN_TRIPS if longest is None else max(-(-longest // max(step.const, 1)), 0)
+
+
+def trips(scop: Scop, loop: Loop) -> int:
+    return trips_between(loop.lower, loop.upper, loop.step, scop.intervals)
+
+
+def work(scop: Scop, nodes: Sequence[int], skipped: Collection[int] = ()) -> int:
+    """How many ops one run of the nodes executes."""
+    total = 0
+    for node in (scop.nodes[number] for number in nodes):
+        if isinstance(node, Statement):
+            total += not node.is_free and node.number not in skipped
+        elif isinstance(node, Loop):
+            total += trips(scop, node) * work(scop, node.body, skipped)
+        else:
+            total += sum(work(scop, arm, skipped) for arm in node.arms)
+    return total
