@@ -1,22 +1,23 @@
-"""The first few iterations of one or two loops, with the dependences among them."""
+"""A window: a few iterations of one or two loops, with the dependences among them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import reduce
 
 import islpy as isl
 
 from affine_lsp.ir.affine import spelling_of
 from affine_lsp.ir.memory.accesses import Access
 from affine_lsp.ir.memory.domains import Level, body_domain
+from affine_lsp.polyhedral.budget import next_step
 from affine_lsp.polyhedral.dependences import Dependence
 from affine_lsp.polyhedral.expressions import IN, OUT, PARAM, SET, to_int, to_val
-from affine_lsp.polyhedral.points import points_of, universe
+from affine_lsp.polyhedral.points import Points, points_of, universe
 from affine_lsp.polyhedral.relations import relation_of
 from affine_lsp.polyhedral.witnesses import small_point
 
 SIDE = 6
-Point = tuple[int, ...]
+MAX_SIBLINGS = 4
+Point = tuple[int, ...]  # the values of the axes and, where there are siblings, the number of one
 
 
 @dataclass(frozen=True, order=True)
@@ -28,12 +29,73 @@ class Arrow:
 
 @dataclass(frozen=True)
 class Window:
-    """A point is an iteration of the last axis, with all that runs inside it."""
+    """A point is an iteration of the last axis, with all that runs inside it.
 
-    axes: tuple[str, ...]
+    Sibling loops that walk a buffer as the last axis does are drawn along that axis too.
+    """
+
+    levels: tuple[Level, ...]  # down to the last axis
+    axes: tuple[int, ...]  # places in `levels`, outer first
     fixed: tuple[tuple[str, int], ...]  # symbols, and the other loops around the last axis
-    points: tuple[Point, ...]
-    arrows: tuple[Arrow, ...]
+    symbols: Mapping[str, int]  # by their names in isl
+    siblings: Mapping[Level, isl.Set]  # the iterations shown of each, in the order of the text
+
+    def at_symbols(self, pairs: isl.Map) -> isl.Map:
+        return _at(pairs.wrap(), self.symbols).unwrap()
+
+    def sibling_of(self, access: Access) -> Level | None:
+        level = _level_of(access, len(self.levels) - 1)
+        return level if level in self.siblings else None
+
+    def events_of(self, level: Level, size: int) -> isl.Set:
+        """Returns the events of `size` coordinates that fall on the points of one sibling."""
+        return self.siblings[level].add_dims(SET, size - len(self.levels))
+
+    def point(self, level: Level, iteration: Sequence[int]) -> Point:
+        values = tuple(iteration[axis] for axis in self.axes)
+        return (*values, list(self.siblings).index(level)) if len(self.siblings) > 1 else values
+
+    def points(self) -> list[Point]:
+        return sorted(
+            self.point(level, iteration)
+            for level, iterations in self.siblings.items()
+            for iteration in listed(iterations)
+        )
+
+
+def _level_of(access: Access, depth: int) -> Level | None:
+    levels = access.domain.levels
+    return levels[depth] if depth < len(levels) else None
+
+
+def _iterations(level: Level) -> Points:
+    levels = body_domain(level.loop).levels
+    variables = [outer.variable for outer in levels[: levels.index(level) + 1]]
+    return points_of(body_domain(level.loop)).over(variables)
+
+
+def _walk_one_axis(dependence: Dependence, first: Level, second: Level) -> bool:
+    """Whether the source's loop and the sink's move along the same axis of their buffer."""
+    return any(
+        mine and theirs and first.variable in mine.variables()
+        for mine, theirs in zip(dependence.source.cells or (), dependence.sink.cells or ())
+        if theirs and second.variable in theirs.variables()
+    )
+
+
+def _siblings(
+    levels: Sequence[Level], axes: Sequence[int], dependences: Sequence[Dependence]
+) -> list[Level]:
+    """Returns the last axis, and the nearest loops beside it that it exchanges cells with."""
+    own, found = levels[axes[-1]], {levels[axes[-1]]}
+    for dependence in dependences if len(axes) == 2 else ():
+        first, second = (_level_of(end, axes[1]) for end in (dependence.source, dependence.sink))
+        is_beside = first and second and own in (first, second) and dependence.shared > axes[0]
+        if first and second and is_beside and _walk_one_axis(dependence, first, second):
+            alike = (at for at in (first, second) if at.dim.step == own.dim.step)
+            found |= {at for at in alike if not body_domain(at.loop).opaque_control}
+    nearest = sorted(found, key=lambda at: (abs(at.loop.start - own.loop.start), at.loop.start))
+    return sorted(nearest[:MAX_SIBLINGS], key=lambda level: level.loop.start)
 
 
 def window_of(
@@ -41,39 +103,37 @@ def window_of(
 ) -> Window | None:
     """`axes` are places in `levels`, outer first, of loops with known bounds. None if none runs."""
     size = axes[-1] + 1
-    last = levels[size - 1]
-    space = points_of(body_domain(last.loop)).over([level.variable for level in levels[:size]])
+    own = levels[size - 1]
+    spaces = {level: _iterations(level) for level in _siblings(levels, axes, dependences)}
+    space = spaces[own]
     if space.is_empty:
         return None
-    inside = {
-        number: dependence
-        for number, dependence in enumerate(dependences)
-        if dependence.shared >= size
-        and dependence.source.domain.variables[size - 1] is last.variable
-    }
-    params = dict(space.params)
-    for dependence in inside.values():
+    inside = [
+        d
+        for d in dependences
+        if _level_of(d.source, size - 1) is own is _level_of(d.sink, size - 1)
+    ]
+    params = {name: atom for each in spaces.values() for name, atom in each.params.items()}
+    for dependence in inside:
         params |= relation_of(dependence.source).params | relation_of(dependence.sink).params
 
     held = [k for k in range(size) if k not in axes]
-    carried = [d for d in inside.values() if d.depth - 1 in axes]
+    carried = [dependence for dependence in inside if dependence.depth - 1 in axes]
     chosen, values = small_point(_telling_slices(space.set, levels, axes, carried))
-    used = _symbols(space.set).union(*(_symbols(d.pairs.wrap()) for d in carried))
-    symbols = {name: chosen.get(name, 0) for name in params}
-    points = _at(space.set, symbols)
-    for k, value in zip(held, values):
-        points = points.fix_val(SET, k, to_val(value))
-    for axis in axes:
-        points = _first_values(points, axis)
-
-    fixed = [(spelling_of(params[name]), symbols[name]) for name in params if name in used]
+    sets = (*(each.set for each in spaces.values()), *(d.pairs.wrap() for d in carried))
+    used = set[str]().union(*map(_symbols, sets))
+    fixed = [(spelling_of(params[name]), chosen.get(name, 0)) for name in params if name in used]
     fixed += [(levels[k].variable.spelling, value) for k, value in zip(held, values)]
-    return Window(
-        tuple(levels[axis].variable.spelling for axis in axes),
-        tuple(fixed),
-        tuple(sorted(_listed(points, axes))),
-        tuple(sorted(_arrows(points, axes, inside, symbols))),
-    )
+
+    box = universe(size)
+    for k, value in zip(held, values):
+        box = box.fix_val(SET, k, to_val(value))
+    for axis in axes:
+        count = SIDE if axis == axes[-1] else max(SIDE // len(spaces), 2)
+        box = box.intersect(_first_values(_at(space.set, chosen).intersect(box), axis, count))
+    shown = {level: _at(each.set, chosen).intersect(box) for level, each in spaces.items()}
+    siblings = {level: points for level, points in shown.items() if not points.is_empty()}
+    return Window(tuple(levels[:size]), tuple(axes), tuple(fixed), chosen, siblings)
 
 
 def _symbols(points: isl.Set) -> set[str]:
@@ -105,12 +165,14 @@ def _telling_slices(
                 every.intersect(every.deltas_map().intersect_range(far).domain().unwrap())
             )
     for pairs in (_outermost(dependence.pairs, size) for dependence in carried):
+        next_step()
         natural = pairs.wrap()
         for k in range(natural.dim(PARAM)):
             natural = natural.lower_bound_val(PARAM, k, to_val(0))
         wishes.append(natural.unwrap())  # negative symbols would show more, but are seldom meant
     best = slices(every)
     for wish in wishes:
+        next_step()
         if not (narrower := best.intersect(slices(wish))).is_empty():
             best = narrower.coalesce()
     return best
@@ -122,7 +184,7 @@ def _outermost(pairs: isl.Map, size: int) -> isl.Map:
     return pairs
 
 
-def _at(points: isl.Set, symbols: dict[str, int]) -> isl.Set:
+def _at(points: isl.Set, symbols: Mapping[str, int]) -> isl.Set:
     count = points.dim(PARAM)
     for k in range(count):
         value = symbols.get(points.get_dim_name(PARAM, k) or "", 0)
@@ -130,45 +192,83 @@ def _at(points: isl.Set, symbols: dict[str, int]) -> isl.Set:
     return points.project_out(PARAM, 0, count)
 
 
-def _first_values(points: isl.Set, axis: int) -> isl.Set:
-    rest = points
-    for _ in range(SIDE):
-        value = to_int(rest.dim_min_val(axis))
-        rest = rest.lower_bound_val(SET, axis, to_val(value + 1))
-        if rest.is_empty():
+def _first_values(points: isl.Set, axis: int, count: int) -> isl.Set:
+    """Returns the slab of the whole space in which `axis` has its first values among `points`."""
+    slab = universe(points.dim(SET)).lower_bound_val(SET, axis, points.dim_min_val(axis))
+    for _ in range(count):
+        next_step()
+        value = to_int(points.dim_min_val(axis))
+        points = points.lower_bound_val(SET, axis, to_val(value + 1))
+        if points.is_empty():
             break
-    return points.upper_bound_val(SET, axis, to_val(value))
+    return slab.upper_bound_val(SET, axis, to_val(value))
 
 
-def _listed(points: isl.Set, axes: Sequence[int]) -> list[Point]:
-    found: list[Point] = []
-    points.foreach_point(
-        lambda point: found.append(tuple(to_int(point.get_coordinate_val(SET, k)) for k in axes))
-    )
-    return found
+def listed(points: isl.Set) -> list[Point]:
+    """Enumerates a small set, a step for each piece of it."""
+    found: set[Point] = set()
+    dims = range(points.dim(SET))
+
+    def note(point: isl.Point) -> None:
+        found.add(tuple(to_int(point.get_coordinate_val(SET, k)) for k in dims))
+        if len(found) % SIDE**2 == 0:
+            next_step()
+
+    for piece in points.get_basic_sets():
+        next_step()
+        isl.Set.from_basic_set(piece).foreach_point(note)
+    return sorted(found)
 
 
-def _arrows(
-    points: isl.Set, axes: Sequence[int], inside: dict[int, Dependence], symbols: dict[str, int]
-) -> Iterator[Arrow]:
-    """For two ops, only the nearest pairs: the rest follow from them, and would hide them."""
-    size = points.dim(SET)
-    by_ends: dict[tuple[Access, Access], dict[int, Dependence]] = {}
-    for number, dependence in inside.items():
-        by_ends.setdefault((dependence.source, dependence.sink), {})[number] = dependence
-    for (source, _), group in by_ends.items():
-        drawn = [number for number, dependence in group.items() if dependence.depth - 1 in axes]
-        if not drawn:
+def direct_pairs(
+    window: Window, dependences: Sequence[Dependence]
+) -> Iterator[tuple[int, isl.Map]]:
+    """Yields, by the number of each dependence, its pairs of events within the window.
+
+    A pair with a write to its cell in between is left out: it follows from the others, and would
+    hide them.
+    """
+    between: dict[Access, dict[Access, list[isl.Map]]] = {}
+    pieces = []
+    for dependence in dependences:
+        next_step()
+        pieces.append(pairs := window.at_symbols(dependence.pairs))
+        between.setdefault(dependence.source, {}).setdefault(dependence.sink, []).append(pairs)
+    for number, (dependence, pairs) in enumerate(zip(dependences, pieces)):
+        source, sink = dependence.source, dependence.sink
+        first, second = window.sibling_of(source), window.sibling_of(sink)
+        is_one_point = first is second and dependence.depth > len(window.levels)
+        if not first or not second or is_one_point:
             continue
-        pieces = {number: _at(d.pairs.wrap(), symbols).unwrap() for number, d in group.items()}
-        pairs = reduce(isl.Map.union, pieces.values())
-        sources, sinks = (points.add_dims(SET, pairs.dim(side) - size) for side in (IN, OUT))
-        if source.writes:
-            nearest = pairs.intersect_range(sinks).reverse().lexmax().reverse()
-        else:
-            nearest = pairs.intersect_domain(sources).lexmin()
-        nearest = nearest.intersect_domain(sources).intersect_range(sinks)
-        for number in drawn:
-            shown = _outermost(nearest.intersect(pieces[number]), size).wrap()
-            for ends in _listed(shown, [*axes, *(size + axis for axis in axes)]):
-                yield Arrow(ends[: len(axes)], ends[len(axes) :], number)
+        next_step()
+        starts, ends = (
+            window.events_of(first, pairs.dim(IN)),
+            window.events_of(second, pairs.dim(OUT)),
+        )
+        pairs = pairs.intersect_domain(starts).intersect_range(ends)
+        detours = (
+            (there, onward)
+            for middle, theres in between[source].items()
+            if middle.writes
+            for there in theres
+            for onward in between.get(middle, {}).get(sink, ())
+        )
+        for there, onward in detours:
+            next_step()
+            if pairs.is_empty():
+                break
+            detour = there.intersect_domain(starts).apply_range(onward.intersect_range(ends))
+            pairs = pairs.subtract(detour).coalesce()
+        yield number, pairs
+
+
+def arrows_of(window: Window, number: int, dependence: Dependence, pairs: isl.Map) -> list[Arrow]:
+    """Returns the arrows between the points on which these pairs of events fall."""
+    first, second = window.sibling_of(dependence.source), window.sibling_of(dependence.sink)
+    assert first
+    assert second
+    size = len(window.levels)
+    return [
+        Arrow(window.point(first, ends[:size]), window.point(second, ends[size:]), number)
+        for ends in listed(_outermost(pairs, size).wrap().flatten())
+    ]

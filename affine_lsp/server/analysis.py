@@ -46,10 +46,11 @@ async def inlay_hints(session: Session, params: types.InlayHintParams) -> list[J
     ]
 
 
-async def dependences(session: Session, params: object) -> Any:
+async def dependences(session: Session, params: Any) -> Any:
     file = session.file(member(params, str, "textDocument", "uri"))
     offset = offset_member(params, file.wire, "position")
-    return await file.ask(PanelAt(Span(offset, offset), file.wire.encoding))
+    centre = offset_member(params, file.wire, "centre") if params.get("centre") else None
+    return await file.ask(PanelAt(Span(offset, offset), file.wire.encoding, centre))
 
 
 def visible_range(session: Session, params: object) -> None:

@@ -50,6 +50,7 @@ class HoverAt:
 class PanelAt:
     span: Span
     encoding: str
+    centre: int | None = None
 
 
 @dataclass(frozen=True)

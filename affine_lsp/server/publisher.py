@@ -11,6 +11,7 @@ from urllib.parse import unquote
 
 from lsprotocol import types
 
+from affine_lsp.features.corrections import unknown_code_findings
 from affine_lsp.features.errors import errors_in, file_errors
 from affine_lsp.features.results import Finding, Related
 from affine_lsp.features.silencing import is_reported
@@ -163,12 +164,12 @@ class Publisher:
 
     def _current_errors(self, backlog: Backlog) -> list[Finding]:
         document = backlog.document
-        errors = file_errors(document)
+        errors = file_errors(document) + unknown_code_findings(document)
         errors += [error for unit in backlog.flagged for error in _errors_in(document, unit)]
         errors = [error for error in errors if is_reported(document, error.code, error.span)]
         for old in self._errors if backlog else ():
             unit = document.tree.unit_at(old.span.start)
-            if unit in backlog and unit not in backlog.flagged:
+            if unit in backlog and unit not in backlog.flagged and old.severity == "error":
                 errors.append(old)
         return sorted(errors, key=lambda error: error.span)
 

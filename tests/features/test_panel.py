@@ -45,24 +45,27 @@ PIPELINE = function(
 
 def test_the_graph_has_nests_buffers_and_verdicts():
     found = picture(PIPELINE, "%t[%j")
-    labels = {node["id"]: node["label"] for node in found["nodes"]}
+    labels = {
+        node["id"]: node["label" if node["kind"] == "buffer" else "detail"]
+        for node in found["nodes"]
+    }
     assert (found["function"]["label"], found["scope"]) == ("@f", "3 nests")
-    assert [node["label"] for node in found["nodes"] if node["selected"]] == ["for %j"]
+    assert [node["label"] for node in found["nodes"] if node["selected"]] == ["64 → %b"]
     assert [f"{labels[edge['from']]} > {labels[edge['to']]}" for edge in found["edges"]] == [
-        *("%a > for %i", "for %i > %t", "%t > for %j"),
-        *("for %j > %b", "%b > for %k", "for %k > %b"),
+        *("%a > line 3", "line 3 > %t", "%t > line 7"),
+        *("line 7 > %b", "%b > line 11", "line 11 > %b"),
     ]
     verdicts = {(labels[p["first"]], labels[p["second"]]): p for p in found["pairs"]}
-    assert verdicts["for %i", "for %j"]["fusable"]
-    assert not verdicts["for %j", "for %k"]["fusable"]
-    assert "%b[" in verdicts["for %j", "for %k"]["reason"]
+    assert verdicts["line 3", "line 7"]["fusable"]
+    assert not verdicts["line 7", "line 11"]["fusable"]
+    assert "%b[" in verdicts["line 7", "line 11"]["reason"]
 
 
 def test_inner_loops_that_pair_up_stand_for_their_nest():
     first = loops(["%i = 0 to 8"], copy("%a[0, %i]", "%b[0, %i]"))
     second = loops(["%j = 0 to 8"], copy("%b[0, 7 - %j]", "%a[0, %j]"))
     found = picture(function(loops(["%t = 0 to 3"], first, second)))
-    assert [node["label"] for node in found["nodes"]] == ["for %i", "for %j", "%a", "%b"]
+    assert [node["label"] for node in found["nodes"]] == ["8 → %b", "8 → %a", "%a", "%b"]
     assert len(found["edges"]) == 4
 
 
@@ -198,7 +201,7 @@ def test_a_spent_budget_is_named(monkeypatch):
 
 
 def test_too_many_dependences_are_cut():
-    stores = [f"affine.store %v, %a[0, 0] : {TYPE}"] * 12
+    stores = [f"affine.store %v, %a[0, 0] : {TYPE}"] * 18
     nest = picture(function(loops(["%i = 0 to 8"], *stores)))["nest"]
     assert len(nest["dependences"]) == panel_nest.MAX_DEPENDENCES
     assert "Only the first" in nest["note"]
@@ -208,8 +211,8 @@ def test_too_many_dependences_are_cut():
 def test_a_long_function_shows_the_neighbourhood(around):
     nests = (loops([f"%i{k} = 0 to 8"], f"affine.store %v, %a[{k}, 0] : {TYPE}") for k in range(99))
     found = picture(function(loops(around, *nests)), "%a[50, 0]")
-    labels = [node["label"] for node in found["nodes"] if node["kind"] == "nest"]
-    assert labels == [f"for %i{k}" for k in range(44, 44 + panel.MAX_NODES)]
+    lines = [node["detail"] for node in found["nodes"] if node["kind"] == "nest"]
+    assert lines == [f"line {2 + len(around) + 3 * k}" for k in range(44, 44 + panel.MAX_NODES)]
     assert found["scope"] == f"the {panel.MAX_NODES} nests around the cursor"
 
 

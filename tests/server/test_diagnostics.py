@@ -102,3 +102,11 @@ async def test_an_empty_file_and_bytecode(minimal):
     assert await minimal.open("").diagnostics() == []
     (found,) = await minimal.open("ML\ufffdR\x0d\x01").diagnostics()
     assert "bytecode" in found.message
+
+
+async def test_an_unknown_code_in_an_ignore_comment_is_marked(rich):
+    buffer = rich.open("// affine-lsp: ignore[dead-stor]\n" + kernels.FORWARDED)
+    (found,) = await buffer.diagnostics()
+    assert (found.code, buffer.covered(found.range)) == ("unknown-ignore-code", "dead-stor")
+    buffer.replace("dead-stor", "dead-store")
+    assert await buffer.diagnostics() == []

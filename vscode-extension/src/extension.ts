@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import { DependencePanel } from "./panel";
 import { Previews } from "./preview";
 import { pythonExtension } from "./python";
+import { reportVisibleRanges } from "./scrolling";
 import { Server } from "./server";
 import { SECTION } from "./settings";
 import { createStatusItem, showMenu } from "./status";
@@ -37,7 +38,8 @@ export function activate(context: vscode.ExtensionContext): void {
 
   context.subscriptions.push(
     log,
-    panel,
+    panel.register(),
+    reportVisibleRanges(server),
     previews.register(),
     createStatusItem(server),
     ...Object.entries(commands).map(([name, run]) =>

@@ -1,5 +1,5 @@
 import type { PrivateEnvironment } from "./install";
-import { findProgram, SetupError } from "./process";
+import { findProgram, type ProgramSetting, SetupError } from "./process";
 import { activePythons } from "./python";
 import { programSetting } from "./settings";
 
@@ -8,6 +8,9 @@ export interface Launch {
   args: string[];
   /** How it was found, to follow "from". */
   origin: string;
+  /** The setting that names it. */
+  setting?: ProgramSetting;
+  isBundled?: boolean;
 }
 
 const SERVE = ["serve", "--stdio"];
@@ -16,12 +19,20 @@ function asModule(python: string, origin: string): Launch {
   return { command: python, args: ["-m", "affine_lsp", ...SERVE], origin };
 }
 
-export async function locateServer(environment: PrivateEnvironment): Promise<Launch | undefined> {
+/** `renew` installs the bundled server again, and reports its own failure. */
+export async function locateServer(
+  environment: PrivateEnvironment,
+  renew: () => Promise<void>,
+): Promise<Launch | undefined> {
   const chosen = programSetting("path");
   if (chosen) {
     const command = await findProgram(chosen);
-    if (command) return { command, args: SERVE, origin: "the setting affineLsp.path" };
-    throw new SetupError(`The setting affineLsp.path names ${chosen}, which is not a program.`);
+    if (command)
+      return { command, args: SERVE, origin: "the setting affineLsp.path", setting: "path" };
+    throw new SetupError(
+      `The setting affineLsp.path names ${chosen}, which is not a program.`,
+      "path",
+    );
   }
   const python = (await activePythons()).find((candidate) => candidate.hasServer);
   if (python) return asModule(python.path, "the active Python environment");
@@ -29,9 +40,8 @@ export async function locateServer(environment: PrivateEnvironment): Promise<Lau
   const command = await findProgram("affine-lsp");
   if (command) return { command, args: SERVE, origin: "PATH" };
 
-  const state = await environment.state();
   // The user agreed to the first installation; it then follows the extension's version.
-  if (state === "outdated") await environment.install();
-  if (state === "absent") return undefined;
-  return asModule(environment.python, "the extension's own environment");
+  if (["outdated", "broken"].includes(await environment.state())) await renew();
+  if (["absent", "broken"].includes(await environment.state())) return undefined;
+  return { ...asModule(environment.python, "the extension's own environment"), isBundled: true };
 }

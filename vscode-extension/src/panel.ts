@@ -2,63 +2,73 @@
 
 import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
-import type { FromPanel, Range, ToPanel } from "./picture";
+import { NOT_RUNNING } from "./notifications";
+import type { Focus, FromPanel, Position, Range, ToPanel } from "./picture";
 import { messageOf } from "./process";
 import { dependencesRequest } from "./protocol";
 import { isServed, type Server } from "./server";
 
+const VIEW_TYPE = "affineLsp.dependences";
+
 export class DependencePanel {
   private panel: vscode.WebviewPanel | undefined;
-  /** The last MLIR editor that was active: clicking the panel leaves none active. */
-  private editor: vscode.TextEditor | undefined;
-  private pictured: vscode.TextEditor | undefined;
+  /** In the last MLIR editor that was active: clicking the panel leaves none active. */
+  private focus: Focus | undefined;
+  /** The focus of the picture that is on show, which a click refers to. */
+  private pictured: Focus | undefined;
+  private isRevealing = false;
   private request: vscode.CancellationTokenSource | undefined;
+  private readonly assets: vscode.Uri;
 
   constructor(
-    private readonly extensionUri: vscode.Uri,
+    extensionUri: vscode.Uri,
     private readonly server: Server,
-  ) {}
+  ) {
+    this.assets = vscode.Uri.joinPath(extensionUri, "dist");
+  }
+
+  /** Brings the panel back after a reload of the window. */
+  register(): vscode.Disposable {
+    return vscode.window.registerWebviewPanelSerializer(VIEW_TYPE, {
+      deserializeWebviewPanel: (panel, state?: { focus?: Focus }) => {
+        this.panel?.dispose();
+        this.focus = state?.focus;
+        this.adopt(panel);
+        this.follow(vscode.window.activeTextEditor);
+        return Promise.resolve();
+      },
+    });
+  }
 
   show(): void {
+    const beside = { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true };
     if (this.panel) this.panel.reveal(undefined, true);
-    else this.panel = this.create();
+    else this.adopt(vscode.window.createWebviewPanel(VIEW_TYPE, "Dependences", beside));
     this.follow(vscode.window.activeTextEditor);
   }
 
-  dispose(): void {
-    this.panel?.dispose();
-  }
-
-  private create(): vscode.WebviewPanel {
-    const assets = vscode.Uri.joinPath(this.extensionUri, "dist");
-    const panel = vscode.window.createWebviewPanel(
-      "affineLsp.dependences",
-      "Dependences",
-      { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true },
-      { enableScripts: true, enableForms: false, localResourceRoots: [assets] },
-    );
-    const refreshFor = (...uris: readonly vscode.Uri[]): void => {
-      const followed = this.editor?.document.uri.toString();
-      if (uris.some((uri) => uri.toString() === followed)) void this.refresh();
-    };
+  private adopt(panel: vscode.WebviewPanel): void {
+    const isFollowed = (uri: vscode.Uri): boolean => uri.toString() === this.focus?.uri;
     let health = this.server.health;
     const listeners = vscode.Disposable.from(
       panel.webview.onDidReceiveMessage((message: FromPanel) =>
-        "reveal" in message ? this.reveal(message.reveal) : this.refresh(),
+        "reveal" in message ? this.reveal(message.reveal, message.keepsNest) : this.refresh(),
       ),
       vscode.window.onDidChangeActiveTextEditor(this.follow),
       vscode.window.onDidChangeTextEditorSelection(({ textEditor }) => {
         if (textEditor === vscode.window.activeTextEditor) this.follow(textEditor);
       }),
       vscode.workspace.onDidChangeTextDocument(({ document }) => {
-        refreshFor(document.uri);
+        if (isFollowed(document.uri)) void this.refresh();
       }),
       vscode.workspace.onDidCloseTextDocument(({ uri }) => {
-        refreshFor(uri);
+        if (!isFollowed(uri)) return;
+        this.focus = undefined;
+        void this.refresh();
       }),
       // New diagnostics are the one sign that `affine-lsp.toml` or a setting has taken effect.
       vscode.languages.onDidChangeDiagnostics(({ uris }) => {
-        if (!this.request) refreshFor(...uris);
+        if (!this.request && uris.some(isFollowed)) void this.refresh();
       }),
       this.server.onDidChange(() => {
         if (health !== this.server.health) void this.refresh();
@@ -70,13 +80,22 @@ export class DependencePanel {
       this.request?.cancel();
       this.panel = undefined;
     });
-    panel.webview.html = page(panel.webview, assets);
-    return panel;
+    const localResourceRoots = [this.assets];
+    panel.webview.options = { enableScripts: true, enableForms: false, localResourceRoots };
+    panel.webview.html = page(panel.webview, this.assets);
+    this.panel = panel;
   }
 
   private readonly follow = (editor: vscode.TextEditor | undefined): void => {
-    if (!editor || !isServed(editor.document)) return;
-    this.editor = editor;
+    if (!editor || !isServed(editor.document) || this.isRevealing) return;
+    const { line, character } = editor.selection.active;
+    const [uri, cursor] = [editor.document.uri.toString(), { line, character }];
+    if (
+      uri !== this.focus?.uri ||
+      !editor.selection.active.isEqual(positionOf(this.focus.cursor))
+    ) {
+      this.focus = { uri, cursor, position: cursor, centre: cursor };
+    }
     void this.refresh();
   };
 
@@ -84,43 +103,60 @@ export class DependencePanel {
     this.request?.cancel();
     if (!this.panel?.visible) return; // the view announces itself when it is shown again
     const request = (this.request = new vscode.CancellationTokenSource());
-    const editor = this.editor;
+    const focus = this.focus;
     void this.panel.webview.postMessage({ waiting: true } satisfies ToPanel);
-    const message = await this.describe(editor, request.token);
+    const message = await this.describe(focus, request.token);
     if (request === this.request) this.request = undefined;
     if (request.token.isCancellationRequested) return;
-    this.pictured = editor;
+    this.pictured = focus;
     await this.panel.webview.postMessage(message);
   }
 
   private async describe(
-    editor: vscode.TextEditor | undefined,
+    focus: Focus | undefined,
     token: vscode.CancellationToken,
   ): Promise<ToPanel> {
-    if (!editor || editor.document.isClosed) {
-      return { notice: "Open an MLIR file to see its dependences." };
-    }
+    if (!focus) return { notice: "Open an MLIR file to see its dependences." };
     const client = await this.server.running();
-    if (!client) return { notice: "affine-lsp is not running. Its status item says why." };
-    const { document, selection } = editor;
-    const place = client.code2ProtocolConverter.asTextDocumentPositionParams(
-      document,
-      selection.active,
-    );
+    if (!client) return { notice: NOT_RUNNING };
     try {
+      // After a reload, the file may be in a tab that has not been shown yet.
+      const document = await vscode.workspace.openTextDocument(vscode.Uri.parse(focus.uri));
+      const textDocument = client.code2ProtocolConverter.asTextDocumentIdentifier(document);
+      const place = { textDocument, position: focus.position, centre: focus.centre };
       const picture = await client.sendRequest(dependencesRequest, place, token);
-      return picture ? { picture } : { notice: "Put the cursor in a function that has loops." };
+      if (picture) return { picture, focus };
+      return { notice: "Put the cursor in a function that has loops." };
     } catch (error) {
       return { notice: `The dependences could not be worked out: ${messageOf(error)}` };
     }
   }
 
-  private async reveal({ start, end }: Range): Promise<void> {
-    if (!this.pictured) return;
-    const { document, viewColumn = vscode.ViewColumn.One } = this.pictured;
-    const selection = new vscode.Range(start.line, start.character, end.line, end.character);
-    await vscode.window.showTextDocument(document, { viewColumn, selection });
+  /** Moves the cursor. The graph stays as it is, however far that goes. */
+  private async reveal({ start, end }: Range, keepsNest: boolean): Promise<void> {
+    const pictured = this.pictured;
+    if (!pictured) return;
+    this.focus = { ...pictured, cursor: end, position: keepsNest ? pictured.position : end };
+    const editor = vscode.window.visibleTextEditors.find(
+      ({ document }) => document.uri.toString() === pictured.uri,
+    );
+    const viewColumn = editor?.viewColumn ?? vscode.ViewColumn.One;
+    const selection = new vscode.Range(positionOf(start), positionOf(end));
+    this.isRevealing = true; // on its way, the editor reports its old cursor
+    try {
+      await vscode.window.showTextDocument(vscode.Uri.parse(pictured.uri), {
+        viewColumn,
+        selection,
+      });
+    } finally {
+      this.isRevealing = false;
+    }
+    await this.refresh();
   }
+}
+
+function positionOf({ line, character }: Position): vscode.Position {
+  return new vscode.Position(line, character);
 }
 
 /** Holds nothing from the user's file: that arrives in messages and becomes text nodes. */

@@ -1,8 +1,13 @@
-/** The answer to `affineLsp/dependences`, built by the server's `features/panel.py`. */
+/** The answer to `affineLsp/dependences`, built by the server's `features/panel/`. */
+
+export interface Position {
+  line: number;
+  character: number;
+}
 
 export interface Range {
-  start: { line: number; character: number };
-  end: { line: number; character: number };
+  start: Position;
+  end: Position;
 }
 
 export interface Place {
@@ -43,7 +48,7 @@ export interface Dependence {
   doubt: string | null;
 }
 
-/** An iteration: the values of the window's axes, outer first. */
+/** An iteration: the values of the window's axes, outer first, and the number of a sibling. */
 export type Point = number[];
 
 export interface Arrow {
@@ -51,11 +56,15 @@ export interface Arrow {
   to: Point;
   /** Indexes into the nest's `dependences`. */
   dependence: number;
+  /** Whether the step that is previewed would run its sink first. */
+  flipped?: boolean;
 }
 
 /** The first iterations of one or two loops. */
 export interface SpaceWindow {
   axes: string[];
+  /** Loops that run one after another along the last axis; empty if there is only one. */
+  siblings: Place[];
   /** The values that other loops and symbols are held at, such as `%n = 6`. */
   fixed: string[];
   points: Point[];
@@ -81,5 +90,15 @@ export interface Picture {
   nest: Nest | null;
 }
 
-export type ToPanel = { picture: Picture } | { notice: string } | { waiting: true };
-export type FromPanel = { ready: true } | { reveal: Range };
+/** The user's place. It parts from the cursor when a click in the panel moves that. */
+export interface Focus {
+  uri: string;
+  cursor: Position;
+  /** In the nest that is selected. */
+  position: Position;
+  /** What the graph is drawn around. */
+  centre: Position;
+}
+
+export type ToPanel = { picture: Picture; focus: Focus } | { notice: string } | { waiting: true };
+export type FromPanel = { ready: true } | { reveal: Range; keepsNest: boolean };

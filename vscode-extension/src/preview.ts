@@ -5,9 +5,10 @@
 
 import { posix } from "node:path";
 import * as vscode from "vscode";
+import { NOT_RUNNING, unlinked } from "./notifications";
 import { messageOf } from "./process";
 import { previewFixRequest, type Rewrite } from "./protocol";
-import { isServed, type Server, unlinked } from "./server";
+import { isServed, type Server } from "./server";
 
 const SCHEME = "affine-lsp-preview";
 const WORDS: Record<Rewrite, { working: string; result: string; nothing: string }> = {
@@ -98,7 +99,7 @@ export class Previews implements vscode.TextDocumentContentProvider {
   ): Promise<Preview | undefined> {
     const client = await this.server.running();
     if (!client) {
-      void vscode.window.showErrorMessage("affine-lsp is not running. Its status item says why.");
+      void vscode.window.showErrorMessage(NOT_RUNNING);
       return undefined;
     }
     const { version } = document;

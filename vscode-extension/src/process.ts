@@ -1,4 +1,5 @@
 import { execFile } from "node:child_process";
+import { once } from "node:events";
 import { delimiter, isAbsolute } from "node:path";
 import { promisify } from "node:util";
 import which from "which";
@@ -6,8 +7,25 @@ import which from "which";
 /** Where programs run. `python -m` imports from its working folder, so it is never the workspace. */
 export const NEUTRAL_FOLDER = __dirname;
 
-/** A failure whose message tells the user what to do. */
-export class SetupError extends Error {}
+export type ProgramSetting = "path" | "python";
+
+/** A failure whose message tells the user what to do. `setting` is the one that is to blame. */
+export class SetupError extends Error {
+  constructor(
+    message: string,
+    readonly setting?: ProgramSetting,
+  ) {
+    super(message);
+  }
+}
+
+/** Stops waiting for `work` when the signal comes. The work itself goes on. */
+export async function unlessAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
+  const aborted = signal.aborted ? Promise.resolve() : once(signal, "abort");
+  await Promise.race([work, aborted]);
+  signal.throwIfAborted();
+  return work;
+}
 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);

@@ -2,6 +2,8 @@
 
 import {
   NotificationType,
+  type Position,
+  type Range,
   RequestType,
   type TextDocumentIdentifier,
   type TextDocumentPositionParams,
@@ -17,11 +19,23 @@ export const previewFixRequest = new RequestType<
   void
 >("affineLsp/previewFix");
 
-export const dependencesRequest = new RequestType<TextDocumentPositionParams, Picture | null, void>(
-  "affineLsp/dependences",
-);
+export const dependencesRequest = new RequestType<
+  TextDocumentPositionParams & { centre: Position },
+  Picture | null,
+  void
+>("affineLsp/dependences");
 
-export const statusNotification = new NotificationType<{
+export interface FileStatus {
   uri: string;
   state: "analysing" | "idle";
-}>("affineLsp/status");
+  /** How many findings are published, and how many there are; only if some are left out. */
+  shown?: number;
+  total?: number;
+}
+
+export const statusNotification = new NotificationType<FileStatus>("affineLsp/status");
+
+export const visibleRangeNotification = new NotificationType<{
+  textDocument: TextDocumentIdentifier;
+  range: Range;
+}>("affineLsp/visibleRange");

@@ -60,6 +60,7 @@ export async function activePythons(): Promise<Python[]> {
     if (python) return [python];
     throw new SetupError(
       `The setting affineLsp.python names ${chosen}, which does not run as Python.`,
+      "python",
     );
   }
   const environments = (await pythonExtension())?.environments;
@@ -84,5 +85,6 @@ export async function pythonForInstalling(): Promise<Python> {
   throw new SetupError(
     `affine-lsp needs Python 3.11 or newer, but ${fault}. ` +
       "Install one, or name one in the setting affineLsp.python.",
+    "python",
   );
 }

@@ -1,26 +1,22 @@
-/** Starts and stops the language server, and says how it is doing. */
+/** Starts, stops and installs the language server, and says how it is doing. */
 
 import * as vscode from "vscode";
 import {
-  CloseAction,
   DidChangeConfigurationNotification,
-  ErrorAction,
-  LanguageClient,
-  RevealOutputChannelOn,
-  State,
+  type LanguageClient,
 } from "vscode-languageclient/node";
+import { Connection, DOCUMENTS } from "./connection";
 import { PrivateEnvironment } from "./install";
 import { type Launch, locateServer } from "./locate";
-import { messageOf, NEUTRAL_FOLDER, SetupError } from "./process";
-import { statusNotification } from "./protocol";
-import { chosenSettings, SECTION } from "./settings";
+import { Complaints, openSettings, unlinked } from "./notifications";
+import { messageOf, type ProgramSetting, SetupError, unlessAborted } from "./process";
+import { type FileStatus, statusNotification } from "./protocol";
 
 export type Health =
   | { state: "starting" | "missing" }
   | { state: "running"; launch: Launch }
-  | { state: "failed"; reason: string };
+  | { state: "failed"; reason: string; setting?: ProgramSetting };
 
-const DOCUMENTS = ["file", "untitled"].map((scheme) => ({ scheme, language: "mlir" }));
 const MAX_CRASHES = 4;
 const CRASH_MEMORY_MS = 180_000;
 
@@ -30,13 +26,14 @@ export function isServed(document: vscode.TextDocument): boolean {
 
 export class Server {
   health: Health = { state: "starting" };
-  /** The documents that are being analysed. */
-  readonly busy = new Set<string>();
+  /** What the server last said of each document, by its URI. */
+  readonly files = new Map<string, FileStatus>();
   private readonly changes = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changes.event;
   private readonly environment: PrivateEnvironment;
-  private client: LanguageClient | undefined;
-  private queue = Promise.resolve();
+  private readonly complaints = new Complaints();
+  private connection: Connection | undefined;
+  private attempt = { abort: new AbortController(), done: Promise.resolve() };
   private crashes: number[] = [];
 
   constructor(
@@ -48,37 +45,48 @@ export class Server {
 
   /** The client, once any start that is under way has ended; undefined if no server runs. */
   async running(): Promise<LanguageClient | undefined> {
-    await this.queue;
-    return this.client?.isRunning() ? this.client : undefined;
+    for (let awaited; awaited !== this.attempt;) await (awaited = this.attempt).done;
+    const client = this.connection?.client;
+    return client?.isRunning() ? client : undefined;
   }
 
-  /** Restarts take turns, so that two servers never run at once. */
-  restart(beforeStart?: () => Promise<void>): Promise<void> {
-    this.queue = this.queue.then(async () => {
-      try {
-        await this.stop();
-        this.report({ state: "starting" });
-        await beforeStart?.();
-        await this.start();
-      } catch (error) {
-        if (error instanceof vscode.CancellationError) this.report({ state: "missing" });
-        else void this.fail(messageOf(error));
-      }
-    });
-    return this.queue;
-  }
-
-  install(): Promise<void> {
-    return this.restart(() => this.environment.install());
+  /** Cuts off a start that is under way. Two servers never run at once. */
+  restart(): Promise<void> {
+    const stopped = this.stop();
+    const abort = new AbortController();
+    const done = stopped
+      .then(() => this.start(abort.signal))
+      .catch((error: unknown) => {
+        if (!abort.signal.aborted) this.fail(error);
+      });
+    this.attempt = { abort, done };
+    return done;
   }
 
   async stop(): Promise<void> {
-    const client = this.client;
-    this.client = undefined;
-    if (client?.state !== State.Running) return;
-    await client.dispose().catch((error: unknown) => {
-      this.log.warn(`The server did not stop by itself: ${messageOf(error)}`);
-    });
+    const { abort, done } = this.attempt;
+    abort.abort();
+    await done;
+    const connection = this.connection;
+    this.connection = undefined;
+    await connection?.stop();
+  }
+
+  /** A server that runs goes on running until the new one is there. */
+  async install(): Promise<void> {
+    try {
+      await this.environment.install();
+    } catch (error) {
+      this.reportFailedInstallation(error);
+      return;
+    }
+    await this.restart();
+    const { health } = this;
+    if (health.state === "running" && !health.launch.isBundled) {
+      const { command, origin } = health.launch;
+      const news = `The bundled server is installed, but ${command}, from ${origin}, comes first.`;
+      void vscode.window.showInformationMessage(unlinked(news));
+    }
   }
 
   async settingsChanged(): Promise<void> {
@@ -86,116 +94,99 @@ export class Server {
     await client?.sendNotification(DidChangeConfigurationNotification.type, { settings: null });
   }
 
-  private async start(): Promise<void> {
-    const launch = await locateServer(this.environment);
+  private async start(signal: AbortSignal): Promise<void> {
+    signal.throwIfAborted();
+    this.report({ state: "starting" });
+    const renew = () =>
+      this.environment.install().catch((error: unknown) => {
+        this.reportFailedInstallation(error);
+      });
+    const launch = await unlessAborted(locateServer(this.environment, renew), signal);
+    await this.environment.removeReplaced();
     if (!launch) {
       void this.offerInstall();
       return;
     }
     this.log.info(`Starting ${launch.command}, from ${launch.origin}`);
-    const client = (this.client = this.createClient(launch));
-    client.onNotification(statusNotification, ({ uri, state }) => {
-      this.busy[state === "analysing" ? "add" : "delete"](vscode.Uri.parse(uri).toString());
+    const connection: Connection = new Connection(launch, this.log, () => {
+      if (connection === this.connection) this.crashed();
+    });
+    connection.client.onNotification(statusNotification, (status) => {
+      this.files.set(vscode.Uri.parse(status.uri).toString(), status);
       this.changes.fire();
     });
-    try {
-      await client.start();
-    } catch (error) {
-      this.log.error(messageOf(error));
-      throw new SetupError(`affine-lsp did not start: ${launch.command} failed. The logs say why.`);
-    }
+    await connection.start(signal);
+    this.connection = connection;
     this.report({ state: "running", launch });
-  }
-
-  private createClient({ command, args }: Launch): LanguageClient {
-    const executable = { command, args, options: { cwd: NEUTRAL_FOLDER } };
-    const client: LanguageClient = new QuietClient(SECTION, "affine-lsp", executable, {
-      documentSelector: DOCUMENTS,
-      outputChannel: this.log,
-      revealOutputChannelOn: RevealOutputChannelOn.Never,
-      initializationFailedHandler: () => false,
-      errorHandler: {
-        error: () => ({ action: ErrorAction.Continue, handled: true }),
-        closed: () => {
-          if (client === this.client && this.health.state === "running") this.crashed();
-          return { action: CloseAction.DoNotRestart, handled: true };
-        },
-      },
-      middleware: {
-        // VS Code says nothing when an action's edit is refused, so the fix would seem ignored.
-        resolveCodeAction: async (action, token, next) => {
-          try {
-            return await next(action, token);
-          } catch (error) {
-            if (!(error instanceof vscode.CancellationError)) {
-              void vscode.window.showWarningMessage(unlinked(`affine-lsp: ${messageOf(error)}`));
-            }
-            throw error;
-          }
-        },
-        workspace: {
-          configuration: ({ items }) =>
-            items.map(({ section, scopeUri }) => {
-              const uri = scopeUri ? vscode.Uri.parse(scopeUri) : undefined;
-              return section === SECTION ? chosenSettings(uri) : null;
-            }),
-        },
-      },
-    });
-    return client;
+    await this.complaints.withdraw();
   }
 
   private crashed(): void {
     const now = Date.now();
-    this.client = undefined;
     this.crashes = [...this.crashes.filter((time) => now - time < CRASH_MEMORY_MS), now];
-    if (this.crashes.length < MAX_CRASHES) void this.restart();
-    else void this.fail("affine-lsp keeps crashing, so it was not restarted. The logs say why.");
+    if (this.crashes.length >= MAX_CRASHES) {
+      this.fail(new Error("affine-lsp keeps crashing, so it was not restarted. The logs say why."));
+      return;
+    }
+    const news = "affine-lsp ended unexpectedly, and is being restarted.";
+    this.log.warn(news);
+    void this.restart();
+    void this.offerRemedies(vscode.window.showWarningMessage, news);
   }
 
   private report(health: Health): void {
     this.health = health;
-    if (health.state !== "running") this.busy.clear();
+    if (health.state !== "running") this.files.clear();
     this.changes.fire();
   }
 
   private async offerInstall(): Promise<void> {
     this.report({ state: "missing" });
-    const choice = await vscode.window.showInformationMessage(
-      "The affine-lsp server was not found. Install the copy that comes with this extension? " +
-        "It gets a Python environment of its own, and its dependencies come from PyPI.",
-      "Install",
-      "Open Settings",
+    const choice = await this.complaints.ask(
+      vscode.window.showInformationMessage(
+        "The affine-lsp server was not found. Install the copy that comes with this extension? " +
+          "It gets a Python environment of its own, and its dependencies come from PyPI.",
+        "Install",
+        "Open Settings",
+      ),
     );
     if (choice === "Install") await this.install();
     else if (choice) await openSettings();
   }
 
-  private async fail(reason: string): Promise<void> {
+  private reportFailedInstallation(error: unknown): void {
+    if (error instanceof vscode.CancellationError) {
+      const news = "The installation of affine-lsp was cancelled. Nothing has changed.";
+      void vscode.window.showInformationMessage(news);
+      return;
+    }
+    const reason = `${messageOf(error)} Nothing has changed.`;
     this.log.error(reason);
-    this.report({ state: "failed", reason });
-    const choice = await vscode.window.showErrorMessage(
-      unlinked(reason),
-      "Show Logs",
-      "Open Settings",
+    void this.complaints.ask(
+      this.offerRemedies(vscode.window.showErrorMessage, reason, settingOf(error)),
     );
+  }
+
+  private fail(error: unknown): void {
+    const [reason, setting] = [messageOf(error), settingOf(error)];
+    this.log.error(reason);
+    this.report({ state: "failed", reason, setting });
+    void this.complaints.ask(this.offerRemedies(vscode.window.showErrorMessage, reason, setting));
+  }
+
+  /** Where a setting is to blame, changing it comes first. */
+  private async offerRemedies(
+    show: (message: string, ...choices: string[]) => Thenable<string | undefined>,
+    message: string,
+    setting?: ProgramSetting,
+  ): Promise<void> {
+    const choices = ["Show Logs", "Open Settings"];
+    const choice = await show(unlinked(message), ...(setting ? choices.reverse() : choices));
     if (choice === "Show Logs") this.log.show();
-    else if (choice) await openSettings();
+    else if (choice) await openSettings(setting);
   }
 }
 
-/** Logs its failures without showing them: one failed start would raise three notifications. */
-class QuietClient extends LanguageClient {
-  override error(message: string, data?: unknown): void {
-    super.error(message, data, false);
-  }
-}
-
-/** Notifications turn `[text](command:…)` into a link, and a path may be spelled that way. */
-export function unlinked(message: string): string {
-  return message.replaceAll("](", "] (");
-}
-
-export async function openSettings(): Promise<void> {
-  await vscode.commands.executeCommand("workbench.action.openSettings", `${SECTION}.`);
+function settingOf(error: unknown): ProgramSetting | undefined {
+  return error instanceof SetupError ? error.setting : undefined;
 }

@@ -2,7 +2,7 @@ import { homedir } from "node:os";
 import { isAbsolute, resolve } from "node:path";
 import * as vscode from "vscode";
 import manifest from "../package.json";
-import { SetupError } from "./process";
+import { type ProgramSetting, SetupError } from "./process";
 
 export const SECTION = "affineLsp";
 const CLIENT_KEYS = ["path", "python", "trace.server"];
@@ -24,7 +24,7 @@ export function chosenSettings(uri: vscode.Uri | undefined): Record<string, unkn
 }
 
 /** An absolute path, or a bare name to look for on PATH. */
-export function programSetting(key: "path" | "python"): string | undefined {
+export function programSetting(key: ProgramSetting): string | undefined {
   // In Restricted Mode VS Code itself drops the workspace's value of these keys.
   const written = vscode.workspace.getConfiguration(SECTION).get(key, "").trim();
   if (!/[\\/]/.test(written)) return written || undefined;
@@ -34,6 +34,7 @@ export function programSetting(key: "path" | "python"): string | undefined {
   if (!folder) {
     throw new SetupError(
       `The setting ${SECTION}.${key} is relative to the workspace, and no trusted folder is open.`,
+      key,
     );
   }
   return resolve(folder, path.replace("${workspaceFolder}", "."));

@@ -1,7 +1,8 @@
 /** The item in the status bar, and the menu behind it. */
 
 import * as vscode from "vscode";
-import { isServed, openSettings, type Server } from "./server";
+import { openSettings } from "./notifications";
+import { isServed, type Server } from "./server";
 
 export function createStatusItem(server: Server): vscode.Disposable {
   const item = vscode.window.createStatusBarItem(
@@ -18,8 +19,8 @@ export function createStatusItem(server: Server): vscode.Disposable {
       item.hide();
       return;
     }
-    const { icon, summary, detail, colour } = describe(server, document.uri);
-    item.text = `$(${icon}) Affine`;
+    const { icon, summary, count, detail, colour } = describe(server, document.uri);
+    item.text = `$(${icon}) Affine${count ? ` ${count}` : ""}`;
     item.tooltip = [`affine-lsp: ${summary}`, detail].filter(Boolean).join("\n");
     item.accessibilityInformation = { label: `affine-lsp: ${summary}`, role: "button" };
     item.backgroundColor = colour
@@ -39,11 +40,12 @@ export function createStatusItem(server: Server): vscode.Disposable {
 interface Look {
   icon: string;
   summary: string;
+  count?: string;
   detail?: string;
   colour?: "warning" | "error";
 }
 
-function describe({ health, busy }: Server, uri: vscode.Uri): Look {
+function describe({ health, files }: Server, uri: vscode.Uri): Look {
   switch (health.state) {
     case "starting":
       return { icon: "loading~spin", summary: "starting" };
@@ -52,33 +54,55 @@ function describe({ health, busy }: Server, uri: vscode.Uri): Look {
     case "failed":
       return { icon: "error", summary: "stopped", detail: health.reason, colour: "error" };
     case "running": {
-      const detail = `${health.launch.command}, from ${health.launch.origin}`;
-      return busy.has(uri.toString())
-        ? { icon: "sync~spin", summary: "analysing", detail }
-        : { icon: "check", summary: "ready", detail };
+      const { state, shown = 0, total } = files.get(uri.toString()) ?? {};
+      const count = total ? `${shown} of ${total}` : undefined;
+      const detail = [
+        count && `${count} findings are shown: warnings first, then those nearest to what you see`,
+        `${health.launch.command}, from ${health.launch.origin}`,
+      ]
+        .filter(Boolean)
+        .join("\n");
+      return state === "analysing"
+        ? { icon: "sync~spin", summary: "analysing", count, detail }
+        : { icon: "check", summary: "ready", count, detail };
     }
   }
 }
 
+interface Entry {
+  label: string;
+  run: () => Thenable<unknown>;
+}
+
+function entry(label: string, command: string): Entry {
+  return { label, run: () => vscode.commands.executeCommand(`affineLsp.${command}`) };
+}
+
+/** The likeliest remedy comes first. Installing cannot help while a setting names the program. */
+function entriesFor({ health }: Server): Entry[] {
+  const setting = health.state === "failed" ? health.setting : undefined;
+  const install = entry("$(cloud-download) Install Bundled Server", "installServer");
+  const restart = entry("$(debug-restart) Restart Server", "restart");
+  const logs = entry("$(output) Show Logs", "showLogs");
+  const settings = { label: "$(gear) Open Settings", run: () => openSettings(setting) };
+  switch (health.state) {
+    case "running":
+      return [
+        entry("$(type-hierarchy) Show Dependences", "showDependences"),
+        entry("$(merge) Fuse Loops in File…", "fuseFile"),
+        entry("$(arrow-right) Forward Stores in File…", "forwardFile"),
+        entry("$(symbol-array) Normalize Memrefs in File…", "normalizeFile"),
+        ...[restart, logs, settings],
+      ];
+    case "missing":
+      return [install, settings, restart, logs];
+    case "starting":
+      return [restart, logs, settings];
+    case "failed":
+      return setting ? [settings, restart, logs] : [restart, logs, install, settings];
+  }
+}
+
 export async function showMenu(server: Server): Promise<void> {
-  const entry = (label: string, command: string) => ({
-    label,
-    run: () => vscode.commands.executeCommand(`affineLsp.${command}`),
-  });
-  const first =
-    server.health.state === "running"
-      ? [
-          entry("$(type-hierarchy) Show Dependences", "showDependences"),
-          entry("$(merge) Fuse Loops in File…", "fuseFile"),
-          entry("$(arrow-right) Forward Stores in File…", "forwardFile"),
-          entry("$(symbol-array) Normalize Memrefs in File…", "normalizeFile"),
-        ]
-      : [entry("$(cloud-download) Install Bundled Server", "installServer")];
-  const entries = [
-    ...first,
-    entry("$(debug-restart) Restart Server", "restart"),
-    entry("$(output) Show Logs", "showLogs"),
-    { label: "$(gear) Open Settings", run: openSettings },
-  ];
-  await (await vscode.window.showQuickPick(entries, { title: "affine-lsp" }))?.run();
+  await (await vscode.window.showQuickPick(entriesFor(server), { title: "affine-lsp" }))?.run();
 }

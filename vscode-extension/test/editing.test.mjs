@@ -4,7 +4,7 @@ import * as fs from "node:fs";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
 import which from "which";
-import { eventually, kernel, Workbench } from "./workbench.mjs";
+import { chain, eventually, kernel, Workbench } from "./workbench.mjs";
 
 const bench = new Workbench();
 const OTHER_MLIR_EXTENSION = {
@@ -31,6 +31,8 @@ before(() =>
       "normalize.mlir": kernel("normalize.mlir"),
       "windows.mlir": WINDOWS_TEXT,
       "whole.mlir": kernel("forward.mlir"),
+      "long.mlir": chain(300),
+      "downstream.mlir": kernel("downstream.mlir"),
       "settings.mlir": kernel("forward.mlir"),
     },
   }),
@@ -45,7 +47,7 @@ async function quickFix(name, place, title) {
   await bench.open(name);
   await squiggles().first().waitFor();
   await bench.goTo(name, place);
-  await page.keyboard.press("Control+.");
+  await bench.listActions();
   // The preferred action has the focus. A click would hit the widget's pointer guard.
   await page.locator(".action-widget .monaco-list-row.focused", { hasText: title }).waitFor();
   await page.keyboard.press("Enter");
@@ -169,6 +171,35 @@ test(
 );
 
 test(
+  "a quick fix lists a downstream op in affine-lsp.toml, which takes effect at once",
+  bench.step(async (page) => {
+    const warning = page.locator(".editor-instance .squiggly-warning");
+    await bench.open("downstream.mlir");
+    await warning.waitFor();
+    await bench.goTo("downstream.mlir", "npu.prefetch");
+    await bench.chooseAction("normalizable-ops");
+    await warning.waitFor({ state: "detached" });
+    assert.equal(bench.read("affine-lsp.toml"), 'normalizable-ops = ["npu.prefetch"]\n');
+  }),
+);
+
+test(
+  "findings follow the visible range, and the status item counts them",
+  bench.step(async (page) => {
+    bench.configure({ "affineLsp.maxDiagnostics": 40, "affineLsp.select": ["fusable-loops"] });
+    await bench.open("long.mlir");
+    await bench.status("ready").getByText("40 of 299").waitFor();
+    // Scrolling leaves the cursor on the first line.
+    const lastLine = page.locator(".line-numbers", { hasText: "1500" });
+    while ((await lastLine.count()) === 0) await page.keyboard.press("Alt+PageDown");
+    await squiggles().first().waitFor();
+    await page.locator(".statusbar-item", { hasText: "Ln 1," }).waitFor();
+    bench.configure({});
+    await bench.open("settings.mlir");
+  }),
+);
+
+test(
   "a server that dies is started again, until it has died too often",
   bench.step(async () => {
     const pids = join(bench.home, "pids");
@@ -179,7 +210,9 @@ test(
       await eventually(() => assert.equal(started().length, death));
       await bench.status("ready").waitFor();
       await squiggles().waitFor();
+      assert.doesNotMatch(bench.log(), /not be restarted/);
       process.kill(started().at(-1), "SIGKILL");
+      if (death === 1) await bench.notification("ended unexpectedly").waitFor();
     }
     await bench.notification("keeps crashing").waitFor();
     await squiggles().waitFor({ state: "detached" });

@@ -1,23 +1,10 @@
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
-import { eventually, kernel, Workbench } from "./workbench.mjs";
+import { contrasts, crossings, overlaps, strays } from "./measures.mjs";
+import { chain, eventually, kernel, THEMES, Workbench } from "./workbench.mjs";
 
 const bench = new Workbench();
 const MARKUP = "<b>f</b> &amp; <img src=x>";
-
-/** One function in which each of `length` nests reads what the one before it wrote. */
-function chain(length) {
-  const nests = Array.from(
-    { length },
-    (_, n) => `  %b${n + 1} = memref.alloc() : memref<8xf32>
-  affine.for %i${n} = 0 to 8 {
-    %x = affine.load %b${n}[%i${n}] : memref<8xf32>
-    affine.store %x, %b${n + 1}[%i${n}] : memref<8xf32>
-  }\n`,
-  );
-  return `func.func @chain(%b0: memref<8xf32>) -> memref<8xf32> {
-${nests.join("")}  return %b${length} : memref<8xf32>\n}\n`;
-}
 
 let view;
 before(async () => {
@@ -25,6 +12,9 @@ before(async () => {
     files: {
       "pipeline.mlir": kernel("pipeline.mlir"),
       "markup.mlir": kernel("fuse.mlir").replace("@scale_shift", `@"${MARKUP}"`),
+      "spaces.mlir": kernel("spaces.mlir"),
+      "layer_norm.mlir": kernel("layer_norm.mlir"),
+      "column_stats.mlir": kernel("column_stats.mlir"),
       "chain.mlir": chain(400),
     },
   });
@@ -66,18 +56,17 @@ test(
 );
 
 test(
-  "it follows the theme",
+  "all its text has a contrast of 4.5 in every theme",
   bench.step(async () => {
-    const ink = () =>
-      view
-        .locator(".space circle")
-        .first()
-        .evaluate((dot) => dot.ownerDocument.defaultView.getComputedStyle(dot).fill);
-    await bench.setTheme("Light");
-    const light = await ink();
-    await bench.setTheme("Dark");
-    await eventually(async () => assert.notEqual(await ink(), light));
-    await bench.screenshot("panel-dark");
+    for (const theme of Object.keys(THEMES).reverse()) {
+      await bench.setTheme(theme);
+      await view.locator(`body[data-vscode-theme-kind="vscode-${theme}"]`).waitFor();
+      await bench.screenshot(`panel-${theme}`);
+      const measured = await view.locator("main").evaluate(contrasts);
+      assert.ok(measured.length > 50);
+      const faint = measured.filter(({ ratio }) => !(ratio >= 4.5));
+      assert.deepEqual(faint, [], theme);
+    }
   }),
 );
 
@@ -122,10 +111,106 @@ test(
   bench.step(async () => {
     await bench.open("chain.mlir");
     await bench.goTo("chain.mlir", "affine.for %i200 ");
-    await view.locator(".node.selected", { hasText: "%i200" }).waitFor();
+    await view.locator(".node.selected", { hasText: "8 → %b201" }).waitFor();
     await view.getByText(/nests around the cursor/).waitFor();
     assert.ok((await view.locator(".node.nest").count()) < 20);
     await bench.screenshot("panel-huge");
+    assert.doesNotMatch(bench.log(), /Traceback/);
+  }),
+);
+
+test(
+  "a click on a far buffer keeps the user's place, and so does a reload",
+  bench.step(async (page) => {
+    const isInPlace = async () => {
+      await page.locator(".active-line-number", { hasText: "199" }).waitFor();
+      await view.locator('main[aria-busy="false"] .node.selected', { hasText: "%b201" }).waitFor();
+      await view.locator(".node.buffer", { hasText: "%b198" }).waitFor();
+    };
+    const transform = () => view.locator(".graph > svg > g").getAttribute("transform");
+    await view.locator(".node.buffer", { hasText: "%b198" }).click();
+    await isInPlace();
+    await view.getByRole("button", { name: "Zoom in" }).click();
+    const [, scale] = (await transform()).split("scale");
+    await page.waitForTimeout(1500); // the view's state is saved in the background
+    await bench.command("Developer: Reload Window");
+    await page.waitForEvent("load");
+    await isInPlace();
+    assert.equal((await transform()).split("scale")[1], scale);
+  }),
+);
+
+async function pictureOf(name, text) {
+  await bench.page.locator(".editor-instance .view-lines").first().click();
+  await bench.pick(name, name);
+  await bench.page.locator(`.monaco-editor.focused[data-uri$="/${name}"]`).waitFor();
+  await bench.goTo(name, text);
+  const line = bench.read(name).split(text)[0].split("\n").length;
+  const heading = view.locator('main[aria-busy="false"] .iterations h2');
+  await heading.getByText(`line ${line}`, { exact: true }).waitFor();
+}
+
+test(
+  "a large graph opens fitted, and can be zoomed and dragged",
+  bench.step(async (page) => {
+    await pictureOf("layer_norm.mlir", "affine.for");
+    const graph = view.locator(".graph");
+    assert.ok((await view.locator(".node").count()) > 20);
+    assert.equal(await graph.evaluate(strays), 0);
+    const { x, y } = await graph.boundingBox();
+    const first = () => view.locator(".node").first().boundingBox();
+    const fitted = await first();
+    await page.mouse.move(x + 30, y + 30);
+    await page.mouse.wheel(0, -400);
+    await eventually(async () => assert.ok((await first()).width > 1.5 * fitted.width));
+    assert.notEqual(await graph.evaluate(strays), 0);
+    const zoomed = await first();
+    await page.mouse.down();
+    await page.mouse.move(x + 130, y + 30, { steps: 5 });
+    await page.mouse.up();
+    assert.equal(Math.round((await first()).x - zoomed.x), 100);
+    await view.getByRole("button", { name: "Fit the graph" }).click();
+    assert.equal(await graph.evaluate(strays), 0);
+  }),
+);
+
+test(
+  "no line runs behind a box",
+  bench.step(async () => {
+    assert.deepEqual(await view.locator(".graph").evaluate(crossings), []);
+    await pictureOf("column_stats.mlir", "affine.for");
+    await view.locator("h2", { hasText: "@column_stats" }).waitFor();
+    assert.deepEqual(await view.locator(".graph").evaluate(crossings), []);
+  }),
+);
+
+test(
+  "a stencil's values flow through its two loops",
+  bench.step(async () => {
+    await pictureOf("spaces.mlir", "affine.for %step");
+    await counts(".tick.after", 6);
+    await counts(".arrow.flow", 80); // 16 between each two of the 6 rows
+    await counts(".arrow.output", 0);
+  }),
+);
+
+test(
+  "a crowded drawing opens on one point, and follows the pointer",
+  bench.step(async () => {
+    await pictureOf("spaces.mlir", "affine.for %row");
+    await counts(".space.focused circle.own", 1);
+    await view.locator(".space circle").last().hover();
+    await counts(".arrow.own", 2); // from the heads of its row and its column
+    assert.equal(await view.locator(".arrow.long:visible").count(), 2);
+  }),
+);
+
+test(
+  "large indices do not overprint",
+  bench.step(async () => {
+    await pictureOf("spaces.mlir", "affine.for %far");
+    await view.locator(".axis", { hasText: "%wide from 1000000" }).waitFor();
+    assert.deepEqual(await view.locator(".space").evaluate(overlaps), []);
     assert.doesNotMatch(bench.log(), /Traceback/);
   }),
 );

@@ -11,6 +11,8 @@ const bin = join(bench.home, "bin");
 const witness = join(bench.home, "workspace-code-ran");
 const selection = join(bench.home, "selected-python");
 const python = which.sync("python3");
+const sleep = which.sync("sleep");
+const starts = () => bench.log().split("] Starting ").length - 1;
 const trap = `#!/bin/sh\necho "$0" >> ${witness}\nexit 1\n`;
 
 // Stands in for Microsoft's Python extension, with the interpreter that `selection` names.
@@ -64,7 +66,7 @@ test(
     await bench.screenshot("offer");
     await bench.answer("server was not found", "Install");
     await bench.notification("needs Python 3.11 or newer, but none was found").waitFor();
-    await bench.status("stopped").waitFor();
+    await bench.status("not installed").waitFor();
   }),
 );
 
@@ -92,6 +94,32 @@ test(
 );
 
 test(
+  "an installation that fails or is cancelled leaves the working one running",
+  bench.step(async () => {
+    const storage = join(bench.home, "data/User/globalStorage/affine-lsp.affine-lsp");
+    const before = fs.readdirSync(storage);
+    const answer = '{"version": "3.12.0", "isRecent": true, "hasServer": false}';
+    const installWith = async (script) => {
+      fs.rmSync(join(bin, "python3"));
+      writeFile(join(bin, "python3"), `#!/bin/sh\n[ "$1" = -I ] && ${script}\necho '${answer}'\n`);
+      await bench.command("Notifications: Clear All Notifications");
+      await bench.command("Affine: Install Bundled Server");
+    };
+    await installWith("exit 1");
+    await bench.notification(/could not be installed.*Nothing has changed/).waitFor();
+    await installWith(`exec ${sleep} 999`);
+    await bench.answer("Installing affine-lsp", "Cancel");
+    await bench.notification("was cancelled").waitFor();
+    assert.deepEqual(fs.readdirSync(storage), before);
+    assert.equal(starts(), 1);
+    await bench.status("ready").waitFor();
+    await bench.command("Affine: Restart Server");
+    await eventually(() => assert.equal(starts(), 2));
+    await bench.status("ready").waitFor();
+  }),
+);
+
+test(
   "a server on PATH comes before the private one",
   bench.step(async () => {
     fs.symlinkSync(which.sync("affine-lsp"), join(bin, "affine-lsp"));
@@ -114,10 +142,37 @@ test(
 );
 
 test(
-  "a wrong path is named",
+  "a program that never answers is named and ended, and a restart cuts in",
   bench.step(async () => {
+    const pids = join(bench.home, "sleepers");
+    const sleepers = () => fs.readFileSync(pids, "utf8").trim().split("\n");
+    const isAlive = (pid) => fs.existsSync(`/proc/${pid}/exe`);
+    bench.write("tools/sleeper", `#!/bin/sh\n${sleep} 999 &\necho $! >> ${pids}\nwait\n`);
+    bench.configure({ "affineLsp.path": "./tools/sleeper" });
+    await eventually(() => assert.deepEqual(sleepers().map(isAlive), [true]));
+    await bench.command("Affine: Restart Server");
+    await eventually(() => assert.deepEqual(sleepers().map(isAlive), [false, true]));
+    assert.doesNotMatch(bench.log(), /gave no answer/);
+    await bench.notification("tools/sleeper gave no answer").waitFor();
+    await eventually(() => assert.deepEqual(sleepers().map(isAlive), [false, false]));
+  }),
+);
+
+test(
+  "a wrong path is named, its first remedy is the setting, and the error goes when it is right",
+  bench.step(async (page) => {
     bench.configure({ "affineLsp.path": "${workspaceFolder}/absent" });
-    await bench.notification(`${bench.folder}/absent, which is not a program`).waitFor();
+    const error = bench.notification(`${bench.folder}/absent, which is not a program`);
+    assert.equal(await error.locator(".monaco-button").first().innerText(), "Open Settings");
+    await bench.status("stopped").click();
+    const menu = page.locator(".quick-input-list");
+    await menu.locator(".focused", { hasText: "Open Settings" }).waitFor();
+    assert.equal(await menu.getByText("Install").count(), 0);
+    await page.keyboard.press("Escape");
+    assert.ok(await error.isVisible());
+    bench.configure({ "affineLsp.path": which.sync("affine-lsp") });
+    await bench.status("ready").waitFor();
+    await error.waitFor({ state: "detached", timeout: 3000 });
   }),
 );
 

@@ -22,6 +22,12 @@ const QUIET = {
   "git.enabled": false,
   "telemetry.telemetryLevel": "off",
 };
+export const THEMES = {
+  light: ["Default Light Modern", "vs"],
+  dark: ["Default Dark Modern", "vs-dark"],
+  "high-contrast": ["Default High Contrast", "hc-black"],
+  "high-contrast-light": ["Default High Contrast Light", "hc-light"],
+};
 const OFFLINE = [
   "--disable-gpu",
   "--disable-quic",
@@ -30,6 +36,20 @@ const OFFLINE = [
 
 export function kernel(name) {
   return fs.readFileSync(join(ROOT, "test/kernels", name), "utf8");
+}
+
+/** One function in which each of `length` nests reads what the one before it wrote. */
+export function chain(length) {
+  const steps = Array.from({ length }, (_, n) => n);
+  const buffers = steps.map((n) => `  %b${n + 1} = memref.alloc() : memref<8xf32>\n`);
+  const nests = steps.map(
+    (n) => `  affine.for %i${n} = 0 to 8 {
+    %x = affine.load %b${n}[%i${n}] : memref<8xf32>
+    affine.store %x, %b${n + 1}[%i${n}] : memref<8xf32>
+  }\n`,
+  );
+  return `func.func @chain(%b0: memref<8xf32>) -> memref<8xf32> {
+${buffers.join("")}${nests.join("")}  return %b${length} : memref<8xf32>\n}\n`;
 }
 
 export function writeFile(path, text) {
@@ -172,6 +192,28 @@ export class Workbench {
     await this.pick(`>${title}`, title);
   }
 
+  /** Opens the list of code actions. VS Code drops the request if diagnostics come meanwhile. */
+  async listActions() {
+    await eventually(async () => {
+      const list = this.page.locator(".action-widget");
+      if (!(await list.isVisible())) await this.page.keyboard.press("Control+.");
+      await list.waitFor({ timeout: 5000 });
+    });
+  }
+
+  /** Takes a code action at the cursor. A click would hit the widget's pointer guard. */
+  async chooseAction(hasText) {
+    await this.listActions();
+    const rows = this.page.locator(".action-widget .monaco-list-row", { hasText });
+    const focused = rows.and(this.page.locator(".focused"));
+    await eventually(async () => {
+      if ((await focused.count()) > 0) return;
+      await this.page.keyboard.press("ArrowDown");
+      throw new Error(`no action that can be taken says ${hasText}`);
+    });
+    await this.page.keyboard.press("Enter");
+  }
+
   /** Puts the cursor just inside the first `text` of the file as it is on disk. */
   async goTo(name, text) {
     const lines = this.read(name).split("\n");
@@ -188,8 +230,9 @@ export class Workbench {
   }
 
   async setTheme(theme) {
-    this.configure({ "workbench.colorTheme": `Default ${theme} Modern` });
-    await this.page.locator(`.monaco-workbench.${theme === "Dark" ? "vs-dark" : "vs"}`).waitFor();
+    const [name, mark] = THEMES[theme];
+    this.configure({ "workbench.colorTheme": name });
+    await this.page.locator(`.monaco-workbench.${mark}`).waitFor();
   }
 
   status(summary) {

@@ -1,15 +1,10 @@
 /** Builds elements. Strings become text nodes, so nothing is ever parsed as markup. */
 
-import type { FromPanel, Place, Range } from "../src/picture";
+import type { Place, Range } from "../src/picture";
+import { send } from "./state";
 
 type Attributes = Record<string, string | number>;
 export type Child = Node | string | false | null | undefined;
-
-const host = acquireVsCodeApi();
-
-export function send(message: FromPanel): void {
-  host.postMessage(message);
-}
 
 function filled<E extends Element>(element: E, attributes: Attributes, children: Child[]): E {
   for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
@@ -38,9 +33,14 @@ export function pressable<E extends HTMLElement | SVGElement>(element: E, action
   return element;
 }
 
-export function jumping<E extends HTMLElement | SVGElement>(element: E, range: Range): E {
+/** With `keepsNest`, the panel goes on showing the nest that it shows now. */
+export function jumping<E extends HTMLElement | SVGElement>(
+  element: E,
+  range: Range,
+  keepsNest = false,
+): E {
   return pressable(element, () => {
-    send({ reveal: range });
+    send({ reveal: range, keepsNest });
   });
 }
 

@@ -1,33 +1,87 @@
 /** The graph of nests and buffers, and the reasons behind its marks. */
 
-import { Graph, layout } from "@dagrejs/dagre";
 import type { GraphEdge, GraphNode, Pair, Picture } from "../src/picture";
 import { arrowheads, highlights, html, jumping, lineOf, link, pressable, svg } from "./dom";
+import { type Box, type Layout, layOut, type Size, type Spot } from "./layout";
+import { remember } from "./state";
+import { MAX_FITTED_SCALE, Viewport } from "./viewport";
 
-interface Spot {
-  x: number;
-  y: number;
-}
-type Box = Spot & { width: number; height: number };
-type Route = Spot & { points: Spot[] };
+type Line = GraphEdge & { id: string; heads: string[] };
 
-const MAX_CHARACTERS = 26;
+const MAX_CHARACTERS = 34;
 const CHARACTER_WIDTH = 7.3; // of the 12px fixed-width font in panel.css
-const BADGE = { width: 66, height: 18 };
+const BADGE = { width: 62, height: 16 };
+const MIN_HEIGHT = 140;
+const CORNER = 5;
+const NOWHERE: Box = { x: 0, y: 0, width: 0, height: 0 };
 
-export function graphSection(picture: Picture): HTMLElement {
-  const reasons = new Map(picture.pairs.map((pair) => [pair, reasonItem(pair, picture.nodes)]));
-  return html(
+export class GraphSection {
+  private readonly heading = html("h2");
+  private readonly viewport = new Viewport("Nests and the buffers that they read and write");
+  private readonly reasons = html("ul", { class: "reasons" });
+  readonly element = html(
     "section",
-    {},
-    html("h2", {}, link(picture.function), html("small", {}, picture.scope)),
-    html(
-      "div",
-      { class: "columns" },
-      html("div", { class: "graph" }, drawing(picture, reasons)),
-      reasons.size > 0 && html("ul", { class: "reasons" }, ...reasons.values()),
-    ),
+    { class: "nests" },
+    this.heading,
+    this.viewport.element,
+    this.reasons,
   );
+  /** The last layout, with what it was made for: most pictures only select another nest. */
+  private placed: { shape: string; frame: Size; layout: Promise<Layout> } | undefined;
+
+  async draw(picture: Picture): Promise<void> {
+    const { nodes, pairs } = picture;
+    const reasons = pairs.map((pair) => ({ pair, item: reasonItem(pair, nodes) }));
+    this.heading.replaceChildren(link(picture.function), html("small", {}, picture.scope));
+    this.reasons.replaceChildren(...reasons.map(({ item }) => item));
+    const near = this.reasons.querySelector<HTMLElement>(".near");
+    this.reasons.scrollTop = near?.offsetTop ?? 0;
+
+    const lines = linesOf(nodes, picture.edges);
+    // The layout is made for all the room that there is. What it does not need goes to the nest.
+    this.element.style.removeProperty("--needed");
+    const { boxes, routes, ...size } = await this.layoutFor(nodes, lines, pairs);
+    const spare = this.viewport.frame.height - Math.max(size.height * MAX_FITTED_SCALE, MIN_HEIGHT);
+    if (spare > 0)
+      this.element.style.setProperty("--needed", `${this.element.offsetHeight - spare}px`);
+    const box = (id: string): Box => boxes.get(id) ?? NOWHERE;
+    const path = (id: string): string => rounded(routes.get(id) ?? []);
+    this.viewport.show(size, [
+      arrowheads("access"),
+      ...lines.map(({ id, from, to, heads }) =>
+        svg("path", {
+          class: ["access", ...heads].join(" "),
+          "data-ends": `${from} ${to}`,
+          d: path(id),
+        }),
+      ),
+      ...reasons.map(({ pair, item }) => pairMark(pair, path(idOf(pair)), box(idOf(pair)), item)),
+      ...nodes.map((node) => nodeShape(node, box(node.id))),
+    ]);
+    const selected = nodes.find((node) => node.selected);
+    if (selected) this.viewport.reveal(box(selected.id));
+  }
+
+  private layoutFor(nodes: GraphNode[], lines: Line[], pairs: Pair[]): Promise<Layout> {
+    const boxes = nodes.map((node) => ({ id: node.id, ...sizeOf(node) }));
+    const marks = pairs.map((p) => ({ id: idOf(p), from: p.first, to: p.second, label: BADGE }));
+    const shape = JSON.stringify([nodes.map((node) => node.label), lines, marks]);
+    const { frame } = this.viewport;
+    if (this.placed && this.placed.shape !== shape) remember({ view: undefined });
+    if (this.placed?.shape !== shape || !areAlike(this.placed.frame, frame)) {
+      this.placed = { shape, frame, layout: layOut(boxes, [...lines, ...marks], frame) };
+    }
+    return this.placed.layout;
+  }
+}
+
+function areAlike(first: Size, second: Size): boolean {
+  const ratios = [first.width / second.width, first.height / second.height];
+  return ratios.every((ratio) => Math.max(ratio, 1 / ratio) < 1.3);
+}
+
+function idOf(pair: Pair): string {
+  return `${pair.first} with ${pair.second}`;
 }
 
 function verdict(pair: Pair): string {
@@ -47,43 +101,8 @@ function reasonItem(pair: Pair, nodes: GraphNode[]): HTMLElement {
   return html(
     "li",
     { class: `${verdict(pair)} ${isNear ? "near" : ""}`, tabindex: -1 },
-    html("div", {}, html("strong", {}, badgeText(pair)), " ", place(first), " and ", place(second)),
+    ...[html("strong", {}, badgeText(pair)), " ", place(first), " and ", place(second), ": "],
     pair.reason,
-  );
-}
-
-function drawing({ nodes, edges, pairs }: Picture, reasons: Map<Pair, HTMLElement>): SVGElement {
-  const graph = new Graph({ multigraph: true });
-  graph.setGraph({ nodesep: 16, edgesep: 12, ranksep: 22, marginx: 8, marginy: 8 });
-  for (const node of nodes) graph.setNode(node.id, sizeOf(node));
-  const lines = linesOf(nodes, edges);
-  for (const { from, to } of lines) graph.setEdge(from, to, { weight: 2 }, "access");
-  for (const pair of pairs)
-    graph.setEdge(pair.first, pair.second, { ...BADGE, labelpos: "c" }, "pair");
-  layout(graph);
-
-  const { width, height } = graph.graph() as Box;
-  const route = (from: string, to: string, name: string) => graph.edge(from, to, name) as Route;
-  return svg(
-    "svg",
-    {
-      width,
-      height,
-      role: "group",
-      "aria-label": "Nests and the buffers that they read and write",
-    },
-    arrowheads("access"),
-    ...lines.map(({ from, to, heads }) =>
-      svg("path", {
-        class: ["access", ...heads].join(" "),
-        "data-ends": `${from} ${to}`,
-        d: curve(route(from, to, "access").points),
-      }),
-    ),
-    ...[...reasons].map(([pair, item]) =>
-      pairMark(pair, route(pair.first, pair.second, "pair"), item),
-    ),
-    ...nodes.map((node) => nodeShape(node, graph.node(node.id) as Box)),
   );
 }
 
@@ -91,76 +110,80 @@ function drawing({ nodes, edges, pairs }: Picture, reasons: Map<Pair, HTMLElemen
  * One line for each nest and buffer, whichever ways the data moves. Only a buffer's first writer
  * stands above it, so the layout meets no cycle and nests keep their order. Edges come in that order.
  */
-function linesOf(nodes: GraphNode[], edges: GraphEdge[]): (GraphEdge & { heads: string[] })[] {
+function linesOf(nodes: GraphNode[], edges: GraphEdge[]): Line[] {
   const buffers = new Set(nodes.filter((node) => node.kind === "buffer").map((node) => node.id));
   const placed = new Set<string>();
-  const lines = new Map<string, GraphEdge & { heads: string[] }>();
+  const lines = new Map<string, Line>();
   for (const edge of edges) {
     const [buffer, nest] = buffers.has(edge.from) ? [edge.from, edge.to] : [edge.to, edge.from];
+    const id = `${buffer} ${nest}`;
     const ends = placed.has(buffer) ? { from: buffer, to: nest } : edge;
-    const line = lines.get(`${buffer} ${nest}`) ?? { ...ends, heads: [] };
+    const line = lines.get(id) ?? { ...ends, id, heads: [] };
     line.heads.push(line.to === edge.to ? "down" : "up");
-    lines.set(`${buffer} ${nest}`, line);
+    lines.set(id, line);
     placed.add(buffer);
   }
   return [...lines.values()];
 }
 
+/** Cuts the middle: a nest's label ends in what it writes. */
 function shortened(text: string): string {
-  return text.length > MAX_CHARACTERS ? `${text.slice(0, MAX_CHARACTERS - 1)}…` : text;
+  const half = MAX_CHARACTERS / 2;
+  return text.length > MAX_CHARACTERS ? `${text.slice(0, half - 1)}…${text.slice(-half)}` : text;
 }
 
-function sizeOf({ label, detail }: GraphNode): { width: number; height: number } {
+function sizeOf({ label, detail }: GraphNode): Size {
   const characters = Math.max(shortened(label).length, shortened(detail).length * 0.85);
-  return { width: characters * CHARACTER_WIDTH + 22, height: 34 };
+  return { width: characters * CHARACTER_WIDTH + 16, height: 30 };
 }
 
-function nodeShape(node: GraphNode, { x, y, width, height }: Box): SVGElement {
-  const rx = node.kind === "buffer" ? height / 2 : 3;
+function centreOf({ x, y, width, height }: Box): Spot {
+  return { x: x + width / 2, y: y + height / 2 };
+}
+
+function nodeShape(node: GraphNode, box: Box): SVGElement {
+  const { x, y } = centreOf(box);
   const shape = svg(
     "g",
-    { class: `node ${node.kind} ${node.selected ? "selected" : ""}` },
+    { class: `node ${node.kind} ${node.selected ? "selected" : ""}`, "data-id": node.id },
     svg("title", {}, `${node.label}\n${node.detail}`),
-    svg("rect", { x: x - width / 2, y: y - height / 2, width, height, rx }),
+    svg("rect", { ...box, rx: node.kind === "buffer" ? 12 : 2 }),
     svg("text", { x, y: y - 6 }, shortened(node.label)),
-    svg("text", { x, y: y + 8, class: "detail" }, shortened(node.detail)),
+    svg("text", { x, y: y + 7, class: "detail" }, shortened(node.detail)),
   );
-  highlights(shape, () => document.querySelectorAll(`[data-ends~="${node.id}"]`));
-  return jumping(shape, node.range);
+  highlights(shape, () => document.querySelectorAll(`.access[data-ends~="${node.id}"]`));
+  return jumping(shape, node.range, node.kind === "buffer");
 }
 
-function pairMark(pair: Pair, { x, y, points }: Route, reason: HTMLElement): SVGElement {
-  const { width, height } = BADGE;
+function pairMark(pair: Pair, d: string, box: Box, reason: HTMLElement): SVGElement {
   const badge = svg(
     "g",
     { class: "badge" },
     svg("title", {}, pair.reason),
-    svg("rect", { x: x - width / 2, y: y - height / 2, width, height, rx: 3 }),
-    svg("text", { x, y }, badgeText(pair)),
+    svg("rect", { ...box, rx: 3 }),
+    svg("text", { ...centreOf(box) }, badgeText(pair)),
   );
   pressable(badge, () => {
     reason.focus();
   });
-  const mark = svg(
-    "g",
-    { class: `pair ${verdict(pair)}` },
-    svg("path", { d: curve(points) }),
-    badge,
-  );
+  const line = svg("path", { d, "data-ends": `${pair.first} ${pair.second}` });
+  const mark = svg("g", { class: `pair ${verdict(pair)}` }, line, badge);
   highlights(badge, () => [reason]);
   highlights(reason, () => [mark]);
   return mark;
 }
 
-/** A smooth line from the first point to the last, with the others as its control points. */
-function curve(points: Spot[]): string {
-  return points
-    .map(({ x, y }, index) => {
-      const next = points[index + 1];
-      if (index === 0) return `M${x} ${y}`;
-      if (!next) return `L${x} ${y}`;
-      const share = index === points.length - 2 ? 0.7 : 0.5;
-      return `Q${x} ${y} ${x + (next.x - x) * share} ${y + (next.y - y) * share}`;
-    })
-    .join("");
+/** A line through the points, which leaves them only to round its corners. */
+function rounded(points: Spot[]): string {
+  const towards = (from: Spot, to: Spot): string => {
+    const share = Math.min(CORNER / Math.hypot(to.x - from.x, to.y - from.y), 0.5);
+    return `${from.x + (to.x - from.x) * share} ${from.y + (to.y - from.y) * share}`;
+  };
+  const pieces = points.map((point, index) => {
+    const [before, after] = [points[index - 1], points[index + 1]];
+    const here = `${point.x} ${point.y}`;
+    if (!before) return `M${here}`;
+    return after ? `L${towards(point, before)}Q${here} ${towards(point, after)}` : `L${here}`;
+  });
+  return pieces.join("");
 }

@@ -2,7 +2,8 @@
 
 import type { Dependence, Nest, SpaceWindow } from "../src/picture";
 import { highlights, html, jumping, lineOf, link } from "./dom";
-import { spaceDrawing } from "./space";
+import { isCrowded, spaceDrawing, type Stroke, strokesOf } from "./space";
+import { remember, state } from "./state";
 
 const MEANINGS = {
   flow: "read after write",
@@ -10,20 +11,20 @@ const MEANINGS = {
   output: "write after write",
 };
 
-/** The user's choices outlast a redraw. */
-const hiddenKinds = new Set<string>();
-let chosenAxes = "";
-
 export function nestSection(nest: Nest | null): HTMLElement {
   if (!nest) {
     const advice = "Click a nest, or put the cursor in one, to see its iterations.";
-    return html("section", {}, html("p", { class: "notice" }, advice));
+    return html("section", { class: "hint" }, html("p", { class: "notice" }, advice));
   }
   return html(
     "section",
     { class: "iterations" },
-    html("h2", {}, link(nest), html("small", {}, lineOf(nest))),
-    html("p", { class: "loops" }, ...nest.loops.map(loopChip)),
+    html(
+      "h2",
+      { class: "loops" },
+      link({ ...nest, label: lineOf(nest) }),
+      ...nest.loops.map(loopChip),
+    ),
     nest.note && html("p", { class: "notice" }, nest.note),
     html(
       "div",
@@ -40,12 +41,28 @@ function loopChip(loop: Nest["loops"][number]): HTMLElement {
   return html("span", { class: `chip ${loop.nature}` }, link(loop), ` ${loop.nature}`);
 }
 
+/** The kinds to open on: the first that there is, and those that add to it without crowding it. */
+function tellingKinds(window: SpaceWindow, strokes: Stroke[]): string[] {
+  let shown: Stroke[] = [];
+  for (const kind of Object.keys(MEANINGS)) {
+    const joined = new Set(shown.map(({ from, to }) => String([from, to])));
+    const more = strokes.filter((stroke) => stroke.kind === kind);
+    const addsPairs = more.some(({ from, to }) => !joined.has(String([from, to])));
+    const fits = shown.length === 0 || !isCrowded(window, [...shown, ...more]);
+    if (addsPairs && fits) shown = [...shown, ...more];
+  }
+  return [...new Set(shown.map((stroke) => stroke.kind))];
+}
+
 function figure(nest: Nest): HTMLElement {
   const keyOf = (window: SpaceWindow): string => window.axes.join(" × ");
-  const shown = nest.windows.find((window) => keyOf(window) === chosenAxes) ?? nest.windows[0];
+  const name = String([nest.range.start.line, ...nest.windows.map(keyOf).sort()]);
+  const choices = state.choices?.nest === name ? state.choices : { nest: name };
+  const shown = nest.windows.find((window) => keyOf(window) === choices.axes) ?? nest.windows[0];
   const element = html("figure");
   if (!shown) return element;
-  const redraw = (focus: string): void => {
+  const choose = (axes: string, kinds: string[] | undefined, focus: string): void => {
+    remember({ choices: { nest: name, axes, kinds } });
     const fresh = figure(nest);
     element.replaceWith(fresh);
     fresh.querySelector<HTMLElement>(focus)?.focus();
@@ -55,51 +72,55 @@ function figure(nest: Nest): HTMLElement {
   const select = html("select", { "aria-label": "Loops to draw" }) as HTMLSelectElement;
   select.append(...options.map((key) => new Option(key, key, false, key === keyOf(shown))));
   select.addEventListener("change", () => {
-    chosenAxes = select.value;
-    redraw("select");
+    choose(select.value, undefined, "select");
   });
 
-  const kindOf = (arrow: { dependence: number }) =>
-    nest.dependences[arrow.dependence]?.kind ?? "flow";
+  const all = strokesOf(shown.arrows, nest.dependences);
+  const kinds = choices.kinds ?? tellingKinds(shown, all);
   const switches = Object.entries(MEANINGS)
-    .filter(([kind]) => shown.arrows.some((arrow) => kindOf(arrow) === kind))
+    .filter(([kind]) => all.some((stroke) => stroke.kind === kind))
     .map(([kind, meaning]) => {
       const box = html("input", { type: "checkbox" }) as HTMLInputElement;
-      box.checked = !hiddenKinds.has(kind);
+      box.checked = kinds.includes(kind);
       box.addEventListener("change", () => {
-        hiddenKinds[box.checked ? "delete" : "add"](kind);
-        redraw(`.${kind} input`);
+        const others = kinds.filter((other) => other !== kind);
+        choose(keyOf(shown), box.checked ? [...others, kind] : others, `.${kind} input`);
       });
       return html("label", { class: kind, title: meaning }, box, kind);
     });
 
-  const arrows = shown.arrows.filter((arrow) => !hiddenKinds.has(kindOf(arrow)));
-  const held = shown.fixed.length ? `, at ${shown.fixed.join(", ")}` : "";
-  const legend = shown.arrows.length
-    ? "An arrow joins the nearest two that depend on each other."
-    : "No arrow falls among them.";
+  const strokes = all.filter((stroke) => kinds.includes(stroke.kind));
   element.append(
     html("div", { class: "controls" }, options.length > 1 && select, ...switches),
-    spaceDrawing({ ...shown, arrows }, nest.dependences),
-    html("figcaption", {}, `The first iterations${held}. ${legend}`),
+    spaceDrawing(shown, strokes, nest.dependences),
+    html("figcaption", {}, caption(shown, strokes)),
   );
   return element;
 }
 
+function caption(window: SpaceWindow, strokes: Stroke[]): string {
+  const held = window.fixed.length ? `, at ${window.fixed.join(", ")}` : "";
+  const start = `The first iterations${held}.`;
+  if (window.arrows.length === 0) return `${start} None depends on another.`;
+  if (isCrowded(window, strokes)) return `${start} One shows all its arrows; point at any other.`;
+  return `${start} Point at one to see its arrows alone.`;
+}
+
 function table({ dependences }: Nest): HTMLElement {
   const heads = ["Kind", "Memref", "Lines", "Loop", "Distance"];
-  return html(
-    "table",
-    {},
-    html("thead", {}, html("tr", {}, ...heads.map((head) => html("th", {}, head)))),
-    html("tbody", {}, ...dependences.map(row)),
-  );
+  const head = html("thead", {}, html("tr", {}, ...heads.map((name) => html("th", {}, name))));
+  const body = html("tbody", {}, ...dependences.map(row));
+  return html("div", { class: "dependences" }, html("table", {}, head, body));
 }
 
 function row(dependence: Dependence, index: number): HTMLElement {
   const { kind, memref, source, sink, carrier, distance, doubt } = dependence;
   const end = (place: Dependence["source"]): HTMLElement =>
-    jumping(html("a", { title: place.label }, String(place.range.start.line + 1)), place.range);
+    jumping(
+      html("a", { title: place.label }, String(place.range.start.line + 1)),
+      place.range,
+      true,
+    );
   const element = html(
     "tr",
     {},
@@ -109,7 +130,7 @@ function row(dependence: Dependence, index: number): HTMLElement {
     html("td", { class: "code", title: "The loop that carries it" }, carrier ?? "–"),
     html("td", { class: "code" }, `(${distance.map(span).join(", ")})`),
   );
-  highlights(element, () => document.querySelectorAll(`[data-dependence="${index}"]`));
+  highlights(element, () => document.querySelectorAll(`[data-dependences~="${index}"]`));
   return element;
 }
 

@@ -1,39 +1,63 @@
 import type { ToPanel } from "../src/picture";
-import { html, send } from "./dom";
-import { graphSection } from "./graph";
+import { html } from "./dom";
+import { GraphSection } from "./graph";
 import { nestSection } from "./nest";
+import { remember, send } from "./state";
 
-let drawn = "";
+type Content = Exclude<ToPanel, { waiting: true }>;
 
-function draw(message: ToPanel): void {
-  document.querySelector("main")?.setAttribute("aria-busy", String("waiting" in message));
-  if ("waiting" in message) return;
+const RESIZE_REST_MS = 150;
+const main = document.querySelector("main") ?? document.body;
+const graph = new GraphSection();
+let shown: Content | undefined;
+let isWaiting = true;
+/** Laying a graph out takes turns with messages, which must still be drawn in their order. */
+let drawing = Promise.resolve();
+
+function afterDrawing(work: () => Promise<void>): void {
+  drawing = drawing
+    .then(work)
+    .catch((error: unknown) => {
+      main.replaceChildren(html("p", { class: "notice" }, `Drawing failed: ${String(error)}`));
+    })
+    .then(() => {
+      main.setAttribute("aria-busy", String(isWaiting));
+    });
+}
+
+async function draw(content: Content): Promise<void> {
+  if (content !== shown) return; // a newer one waits
+  if ("notice" in content) {
+    main.replaceChildren(html("p", { class: "notice" }, content.notice));
+    return;
+  }
+  if (!graph.element.isConnected) main.replaceChildren(graph.element);
+  graph.element.nextSibling?.remove();
+  main.append(nestSection(content.picture.nest));
+  await graph.draw(content.picture);
+}
+
+function spelled(content: Content | undefined): string {
+  return JSON.stringify({ ...content, focus: undefined });
+}
+
+window.addEventListener("message", ({ data }: MessageEvent<ToPanel>) => {
+  main.setAttribute("aria-busy", "true");
+  isWaiting = "waiting" in data;
+  if ("waiting" in data) return;
+  if ("picture" in data) remember({ focus: data.focus });
   // Most cursor moves change nothing, and a redraw would lose the focus and the scroll position.
-  const spelled = JSON.stringify(message);
-  if (spelled === drawn) return;
-  drawn = spelled;
-  const sections =
-    "notice" in message
-      ? [html("p", { class: "notice" }, message.notice)]
-      : [graphSection(message.picture), nestSection(message.picture.nest)];
-  document.querySelector("main")?.replaceChildren(...sections);
-  centre(".graph", ".selected");
-  centre(".reasons", ".near");
-}
+  if (spelled(data) !== spelled(shown)) shown = data;
+  afterDrawing(() => draw(data));
+});
 
-/** Scrolls the one box; `scrollIntoView` would move the whole page too. */
-function centre(boxSelector: string, targetSelector: string): void {
-  const box = document.querySelector(boxSelector);
-  const target = box?.querySelector(targetSelector)?.getBoundingClientRect();
-  if (!box || !target) return;
-  const frame = box.getBoundingClientRect();
-  box.scrollBy(
-    target.x + target.width / 2 - frame.x - frame.width / 2,
-    target.y + target.height / 2 - frame.y - frame.height / 2,
-  );
-}
-
-window.addEventListener("message", (event: MessageEvent<ToPanel>) => {
-  draw(event.data);
+let resizing: number | undefined;
+window.addEventListener("resize", () => {
+  clearTimeout(resizing);
+  resizing = setTimeout(() => {
+    afterDrawing(async () => {
+      if (shown && "picture" in shown) await graph.draw(shown.picture);
+    });
+  }, RESIZE_REST_MS);
 });
 send({ ready: true });

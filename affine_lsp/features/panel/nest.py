@@ -1,27 +1,43 @@
 """Chooses the dependences and the windows of iterations that the panel shows for a nest."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations, islice
 
 from affine_lsp.ir.memo import memoized
 from affine_lsp.ir.memory.domains import Level, body_domain, domain_of
 from affine_lsp.ir.ops import Op
 from affine_lsp.ir.verifier.problems import has_problems
-from affine_lsp.polyhedral.budget import OutOfBudget, budget
+from affine_lsp.polyhedral.budget import HOVER, OutOfBudget, Question, budget, next_step
 from affine_lsp.polyhedral.dependences import Dependence, dependences_inside
 from affine_lsp.polyhedral.parallelism import has_iterations
-from affine_lsp.polyhedral.windows import Window, window_of
+from affine_lsp.polyhedral.windows import (
+    SIDE,
+    Arrow,
+    Point,
+    Window,
+    arrows_of,
+    direct_pairs,
+    window_of,
+)
 
-MAX_DEPENDENCES = 100
+MAX_DEPENDENCES = 400
 MAX_AXES = 5
+_DRAWING = Question(HOVER.operations, step_scale=4)
+
+
+@dataclass(frozen=True)
+class Drawing:
+    window: Window
+    points: Sequence[Point]
+    arrows: Sequence[Arrow]
 
 
 @dataclass(frozen=True)
 class Nest:
     root: Op
     dependences: Sequence[Dependence] = ()
-    windows: Sequence[Window] = ()
+    drawings: Sequence[Drawing] = ()
     note: str | None = None
 
 
@@ -36,9 +52,10 @@ def _listed_nest(levels: Sequence[Level]) -> Nest:
     nest = Nest(levels[0].loop)
     for root in dict.fromkeys(level.loop for level in levels):
         try:
-            with budget():
+            with budget(HOVER):
                 found = list(islice(dependences_inside(root), MAX_DEPENDENCES + 1))
                 for dependence in found:
+                    next_step()
                     _ = dependence.distance  # cached, so that it is paid from this budget
         except OutOfBudget as error:
             nest = Nest(root, note=f"The dependences are not known: {error}.")
@@ -62,38 +79,68 @@ def _axis_choices(levels: Sequence[Level], nest: Nest) -> Iterator[tuple[int, ..
     yield from ((k,) for k in axes if k in between or len(axes) == 1)
 
 
-def _interest(window: Window) -> tuple[int, ...]:
-    kinds = len({arrow.dependence for arrow in window.arrows})
-    is_legible = len({(a.source, a.sink) for a in window.arrows}) <= 3 * len(window.points)
-    return kinds > 0, len(window.axes), is_legible, kinds, len(window.points), len(window.fixed)
+def _drawing(
+    levels: Sequence[Level], axes: Sequence[int], dependences: Sequence[Dependence]
+) -> Drawing | None:
+    with budget(_DRAWING):
+        if not (window := window_of(levels, axes, dependences)):
+            return None
+        arrows = [
+            arrow
+            for number, pairs in direct_pairs(window, dependences)
+            for arrow in arrows_of(window, number, dependences[number], pairs)
+        ]
+        return Drawing(window, window.points(), sorted(arrows))
+
+
+def _merit(drawing: Drawing, dependences: Sequence[Dependence], loop: Op) -> tuple[int, ...]:
+    """The best drawing shows values on their way through `loop`, in a pattern that repeats."""
+    window = drawing.window
+    flows = {(a.source, a.sink) for a in drawing.arrows if dependences[a.dependence].kind == "flow"}
+    steps = {tuple(b - a for a, b in zip(*ends)) for ends in flows}
+    return (
+        bool(drawing.arrows),
+        any(window.levels[axis].loop is loop for axis in window.axes),
+        bool(flows),
+        len(drawing.points) > SIDE,
+        len(steps) <= 2 * SIDE,
+        len(window.fixed),
+        len(drawing.points),
+        window.axes[0],
+    )
 
 
 @memoized
 def nest_around(loop: Op) -> Nest:
-    """The windows are on `loop` and the loops around it, the most telling one first."""
+    """The drawings are of `loop` and of the loops around it."""
     levels = body_domain(loop).levels
     if has_problems(levels[0].loop):
         return Nest(levels[0].loop, note="This nest has errors. Fix them to see its dependences.")
     nest = _listed_nest(levels)
-    notes, windows = [nest.note], list[Window]()
-    opaque_control = next(
+    if nest.note and not nest.dependences:
+        return nest
+    notes, drawings = [nest.note], list[Drawing]()
+    opaque = next(
         (k for k, at in enumerate(levels) if body_domain(at.loop).opaque_control is at.loop), None
     )
-    if opaque_control is not None:
-        name = levels[opaque_control].variable.name
+    if opaque is not None:
+        name = levels[opaque].variable.name
         notes.append(f"The iterations of {name} are not drawn: its bounds or step are not affine.")
-    try:
-        for axes in (
-            _axis_choices(levels[:opaque_control], nest)
-            if nest.dependences or not nest.note
-            else ()
-        ):
-            with budget():
-                window = window_of(levels, axes, nest.dependences)
-            windows += [window] if window else []
-        if not windows and not any(notes):
-            notes.append("The innermost loop never runs.")
-    except OutOfBudget as error:
-        notes.append(f"Some iterations are not drawn: {error}.")
-    windows.sort(key=_interest, reverse=True)
-    return Nest(nest.root, nest.dependences, windows, " ".join(filter(None, notes)) or None)
+    for axes in _axis_choices(levels[:opaque], nest):
+        try:
+            drawings += filter(None, [_drawing(levels, axes, nest.dependences)])
+        except OutOfBudget as error:
+            names = " and ".join(levels[axis].variable.name for axis in axes)
+            notes.append(f"The iterations of {names} are not drawn: {error}.")
+    if not drawings and not any(notes):
+        notes.append("The innermost loop never runs.")
+    return Nest(nest.root, nest.dependences, drawings, " ".join(filter(None, notes)) or None)
+
+
+def nest_at(loop: Op) -> Nest:
+    """Returns the deepest nest through `loop`, with the drawing that best explains `loop` first."""
+    nest = nest_around(deepest_in(loop))
+    drawings = sorted(
+        nest.drawings, key=lambda it: _merit(it, nest.dependences, loop), reverse=True
+    )
+    return replace(nest, drawings=drawings)

@@ -5,7 +5,8 @@ from itertools import chain, zip_longest
 from typing import Any
 
 from affine_lsp.features.panel.graph import Graph, Usage, graph_of
-from affine_lsp.features.panel.nest import deepest_in, nest_around
+from affine_lsp.features.panel.labels import header_label, work_label
+from affine_lsp.features.panel.nest import Drawing, deepest_in, nest_at
 from affine_lsp.features.places import op_on_line, unit_from
 from affine_lsp.features.wording import phrases
 from affine_lsp.features.wording.prose import code, line_link, plain
@@ -16,11 +17,11 @@ from affine_lsp.ir.memory.domains import body_domain
 from affine_lsp.ir.op_table import is_function_like
 from affine_lsp.ir.ops import Loop, Op
 from affine_lsp.ir.symbols import function_of
+from affine_lsp.ir.types import MemRef
 from affine_lsp.ir.verifier.problems import has_problems
 from affine_lsp.polyhedral.budget import OutOfBudget
 from affine_lsp.polyhedral.dependences import Dependence
 from affine_lsp.polyhedral.parallelism import has_iterations, parallelism_of
-from affine_lsp.polyhedral.windows import Window
 from affine_lsp.syntax.spans import Span
 
 Json = dict[str, Any]
@@ -29,13 +30,18 @@ MAX_LOOPS = 80  # in those ops: each costs a verdict on fusing it
 MAX_SCANNED = 2000
 
 
-def panel_at(document: Document, offset: int, encoding: str) -> Json | None:
+def panel_at(
+    document: Document, offset: int, encoding: str, centre: int | None = None
+) -> Json | None:
+    """The nest is the one at `offset`. The graph is of the ops around `centre`, or around that."""
     here = _op_near(document, offset)
-    anchor = here and _anchor(here, offset)
+    centre = offset if centre is None else centre
+    middle = _op_near(document, centre)
+    anchor = middle and _anchor(_first_user(middle), centre)
     if here is None or anchor is None:
         return None
     tops, is_whole = _neighbourhood(anchor)
-    graph, places = _without_repeats(graph_of(tops)), _Places(document, encoding)
+    graph, places = _without_repeats(graph_of(tops)), Places(document, encoding)
     around = (op for op in (here, *here.ancestors()) if has_iterations(op))
     loop = next(around, None)
     if not graph.nests and loop is None:
@@ -46,12 +52,12 @@ def panel_at(document: Document, offset: int, encoding: str) -> Json | None:
         "function": places.of(function.symbol if function else "top level", function or anchor),
         "scope": nests if is_whole else f"the {nests} around the cursor",
         **_graph_json(graph, here, places),
-        "nest": loop and _nest_json(deepest_in(loop), places),
+        "nest": loop and _nest_json(loop, places),
     }
 
 
 @dataclass(frozen=True)
-class _Places:
+class Places:
     document: Document
     encoding: str
 
@@ -80,6 +86,13 @@ def _op_near(document: Document, offset: int) -> Op | None:
             return op
         offset = unit.end
     return next((block.terminator for block in function.blocks()), None) if function else None
+
+
+def _first_user(op: Op) -> Op:
+    """Buffers are often all allocated at the top, far from the nests that they belong with."""
+    memrefs = (result for result in op.results if isinstance(result.type, MemRef))
+    users = (use.op for memref in memrefs for use in memref.uses)
+    return op if accesses_in(op) else min(users, key=lambda user: user.start, default=op)
 
 
 def _anchor(here: Op, offset: int) -> Op | None:
@@ -130,18 +143,7 @@ def _without_repeats(graph: Graph) -> Graph:
     return replace(graph, nests=[op for op in graph.nests if op in drawn], usages=usages)
 
 
-def _loop_label(op: Op) -> str:
-    """`for %i, %j`, with the loops that are all that it holds; for another op, its name."""
-    if not isinstance(op.data, Loop):
-        return phrases.op_name(op)
-    names, inner = [], [op]
-    while len(inner) == 1 and isinstance(data := inner[0].data, Loop):
-        names += [dim.variable.name for dim in data.dims]
-        inner = [child for block in inner[0].blocks() for child in block.ops if child.regions]
-    return f"{op.name.rpartition('.')[2]} {', '.join(names)}"
-
-
-def _buffer_json(buffer: Buffer, first_user: Op, places: _Places) -> Json:
+def _buffer_json(buffer: Buffer, first_user: Op, places: Places) -> Json:
     place = buffer.value.span if buffer.value else buffer.source or first_user
     assert isinstance(place, Op | Span)
     kind = buffer.type.text.removeprefix("memref<").removesuffix(">") if buffer.type else ""
@@ -153,7 +155,7 @@ def _buffer_json(buffer: Buffer, first_user: Op, places: _Places) -> Json:
     }
 
 
-def _graph_json(graph: Graph, here: Op, places: _Places) -> Json:
+def _graph_json(graph: Graph, here: Op, places: Places) -> Json:
     ids: dict[object, str] = {
         node: f"n{number}" for number, node in enumerate([*graph.nests, *graph.buffers])
     }
@@ -161,7 +163,7 @@ def _graph_json(graph: Graph, here: Op, places: _Places) -> Json:
     users = {usage.buffer: usage.nest for usage in reversed(graph.usages)}
     nodes = [
         {
-            **places.of(_loop_label(op), op),
+            **places.of(work_label(op), op),
             "kind": "nest" if _loop_count(op) else "op",
             "detail": plain(line_link(op)),
             "selected": op is selected,
@@ -192,7 +194,7 @@ def _nature(loop: Op) -> str:
         return "unknown"
 
 
-def _dependence_json(dependence: Dependence, places: _Places) -> Json:
+def _dependence_json(dependence: Dependence, places: Places) -> Json:
     def end(access: Access) -> Json:
         return places.of(plain(phrases.reference(access)), access.op)
 
@@ -210,27 +212,30 @@ def _dependence_json(dependence: Dependence, places: _Places) -> Json:
     }
 
 
-def _window_json(window: Window) -> Json:
+def drawing_json(drawing: Drawing, places: Places) -> Json:
+    window = drawing.window
+    siblings = window.siblings if len(window.siblings) > 1 else ()
     return {
-        "axes": list(window.axes),
+        "axes": [window.levels[axis].variable.spelling for axis in window.axes],
+        "siblings": [places.of(level.variable.name, level.loop) for level in siblings],
         "fixed": [f"{name} = {value}" for name, value in window.fixed],
-        "points": [list(point) for point in window.points],
+        "points": [list(point) for point in drawing.points],
         "arrows": [
             {"from": list(arrow.source), "to": list(arrow.sink), "dependence": arrow.dependence}
-            for arrow in window.arrows
+            for arrow in drawing.arrows
         ],
     }
 
 
-def _nest_json(loop: Op, places: _Places) -> Json:
-    nest = nest_around(loop)
+def _nest_json(loop: Op, places: Places) -> Json:
+    nest = nest_at(loop)
     return {
-        **places.of(_loop_label(nest.root), nest.root),
+        **places.of(header_label(nest.root), nest.root),
         "loops": [
             {**places.of(level.variable.name, level.variable.span), "nature": _nature(level.loop)}
-            for level in body_domain(loop).levels
+            for level in body_domain(deepest_in(loop)).levels
         ],
         "dependences": [_dependence_json(dependence, places) for dependence in nest.dependences],
-        "windows": [_window_json(window) for window in nest.windows],
+        "windows": [drawing_json(drawing, places) for drawing in nest.drawings],
         "note": nest.note,
     }

@@ -158,7 +158,7 @@ def answer(adviser: Adviser, question: Question, checkpoint: Checkpoint) -> obje
         case PanelAt():
             if skipped:
                 raise EditRefused(skipped)
-            return panel_at(document, offset, question.encoding)
+            return panel_at(document, offset, question.encoding, question.centre)
         case ActionsIn():
             if not question.only:  # editors ask this way wherever the cursor comes to rest
                 adviser.look_at(offset)

@@ -1,0 +1,122 @@
+/** One run of the server: its process, and the language client that talks to it. */
+
+import { type ChildProcess, spawn } from "node:child_process";
+import { once } from "node:events";
+import * as vscode from "vscode";
+import {
+  CloseAction,
+  ErrorAction,
+  type InitializeParams,
+  LanguageClient,
+  type Middleware,
+  RevealOutputChannelOn,
+} from "vscode-languageclient/node";
+import type { Launch } from "./locate";
+import { unlinked } from "./notifications";
+import { messageOf, NEUTRAL_FOLDER, SetupError, unlessAborted } from "./process";
+import { chosenSettings, SECTION } from "./settings";
+
+export const DOCUMENTS = ["file", "untitled"].map((scheme) => ({ scheme, language: "mlir" }));
+const START_SECONDS = 20;
+
+export class Connection {
+  readonly client: LanguageClient;
+  private process: ChildProcess | undefined;
+  private isStopping = false;
+
+  constructor(
+    readonly launch: Launch,
+    private readonly log: vscode.LogOutputChannel,
+    onLoss: () => void,
+  ) {
+    this.client = new ExtensionClient(SECTION, "affine-lsp", () => this.spawn(), {
+      documentSelector: DOCUMENTS,
+      outputChannel: log,
+      revealOutputChannelOn: RevealOutputChannelOn.Never,
+      initializationFailedHandler: () => false,
+      middleware: MIDDLEWARE,
+      errorHandler: {
+        error: () => ({ action: ErrorAction.Continue, handled: true }),
+        closed: () => {
+          if (!this.isStopping) onLoss();
+          // The library would log that no restart follows, but that is for `onLoss` to decide.
+          const message = `The connection to ${launch.command} has closed.`;
+          return { action: CloseAction.DoNotRestart, handled: true, message };
+        },
+      },
+    });
+  }
+
+  async start(signal: AbortSignal): Promise<void> {
+    const timeout = AbortSignal.timeout(START_SECONDS * 1000);
+    try {
+      await unlessAborted(this.client.start(), AbortSignal.any([signal, timeout]));
+    } catch (error) {
+      await this.stop();
+      signal.throwIfAborted();
+      const { command, origin, setting } = this.launch;
+      if (!timeout.aborted) this.log.error(messageOf(error));
+      const fault = timeout.aborted
+        ? `gave no answer in ${START_SECONDS} s, and was ended. It comes from ${origin}`
+        : "failed. The logs say why";
+      throw new SetupError(`affine-lsp did not start: ${command} ${fault}.`, setting);
+    }
+  }
+
+  async stop(): Promise<void> {
+    this.isStopping = true;
+    if (this.client.isRunning()) {
+      await this.client.dispose().catch((error: unknown) => {
+        this.log.warn(`The server did not stop by itself: ${messageOf(error)}`);
+      });
+    }
+    const pid = this.process?.pid;
+    this.process = undefined;
+    try {
+      if (pid) process.kill(-pid, "SIGKILL");
+    } catch {
+      // It has ended by itself.
+    }
+  }
+
+  /** The process leads a group of its own, so that a script ends with all that it started. */
+  private async spawn(): Promise<ChildProcess> {
+    const { command, args } = this.launch;
+    const child = (this.process = spawn(command, args, { cwd: NEUTRAL_FOLDER, detached: true }));
+    await once(child, "spawn");
+    return child;
+  }
+}
+
+const MIDDLEWARE: Middleware = {
+  // VS Code says nothing when an action's edit is refused, so the fix would seem ignored.
+  resolveCodeAction: async (action, token, next) => {
+    try {
+      return await next(action, token);
+    } catch (error) {
+      if (!(error instanceof vscode.CancellationError)) {
+        void vscode.window.showWarningMessage(unlinked(`affine-lsp: ${messageOf(error)}`));
+      }
+      throw error;
+    }
+  },
+  workspace: {
+    configuration: ({ items }) =>
+      items.map(({ section, scopeUri }) => {
+        const uri = scopeUri ? vscode.Uri.parse(scopeUri) : undefined;
+        return section === SECTION ? chosenSettings(uri) : null;
+      }),
+  },
+};
+
+class ExtensionClient extends LanguageClient {
+  /** Logs failures without showing them: one failed start would raise three notifications. */
+  override error(message: string, data?: unknown): void {
+    super.error(message, data, false);
+  }
+
+  protected override fillInitializeParams(params: InitializeParams): void {
+    super.fillInitializeParams(params);
+    params.capabilities.experimental = { affineLsp: true };
+  }
+}

@@ -1,0 +1,108 @@
+/** Where a window's iterations lie on the page. They run like text: along a row, then down. */
+
+import type { Point, SpaceWindow } from "../src/picture";
+import { lineOf, svg } from "./dom";
+import type { Spot } from "./layout";
+
+export const CELL = 34;
+const TOP = 52;
+const DIGIT_WIDTH = 6.1; // of a tick
+const MAX_TICK_CHARACTERS = 4;
+
+/** The values along one loop. Long ones are written as distances from the first. */
+class Axis {
+  readonly values: number[];
+  readonly title: string;
+  private readonly origin: number | undefined;
+
+  constructor(name: string, values: number[]) {
+    this.values = [...new Set(values)].sort((a, b) => a - b);
+    const isLong = values.some((value) => String(value).length > MAX_TICK_CHARACTERS);
+    this.origin = isLong ? this.values[0] : undefined;
+    this.title = isLong ? `${name} from ${this.origin ?? 0} →` : `${name} →`;
+  }
+
+  tick(value: number): string {
+    return this.origin === undefined ? String(value) : `+${value - this.origin}`;
+  }
+
+  get tickWidth(): number {
+    return DIGIT_WIDTH * Math.max(0, ...this.values.map((value) => this.tick(value).length));
+  }
+}
+
+export class Grid {
+  readonly width: number;
+  readonly height: number;
+  private readonly columns: Axis;
+  private readonly rows: Axis | undefined;
+  /** Each value of the outer loop has a row for each sibling loop. */
+  private readonly rowsPerValue: number;
+  private readonly left: number;
+  private readonly pitch: number;
+
+  constructor(private readonly window: SpaceWindow) {
+    const { axes, points, siblings } = window;
+    const [rows, columns] = axes.map(
+      (name, k) =>
+        new Axis(
+          name,
+          points.map((point) => point[k] ?? 0),
+        ),
+    );
+    this.columns = columns ?? rows ?? new Axis("", []);
+    this.rows = columns && rows;
+    this.rowsPerValue = siblings.length || 1;
+    this.left = this.rows ? 42 + this.rows.tickWidth : CELL / 2;
+    this.pitch = Math.max(CELL, this.columns.tickWidth + 6);
+    const names = Math.max(0, ...siblings.map((loop) => lineOf(loop).length * DIGIT_WIDTH + 4));
+    this.width = Math.max(this.right + names, this.left + this.columns.title.length * 7.3);
+    const count = (this.rows?.values.length ?? 1.5) * this.rowsPerValue;
+    this.height = Math.max(TOP + (count - 0.5) * CELL, TOP + (this.rows?.title.length ?? 0) * 7.3);
+  }
+
+  private get right(): number {
+    return this.left + (Math.max(this.columns.values.length, 2) - 0.5) * this.pitch;
+  }
+
+  /** The column and the row. */
+  cell([outer = 0, inner = 0, sibling = 0]: Point): Spot {
+    if (!this.rows) return { x: this.columns.values.indexOf(outer), y: 0.3 };
+    const y = this.rows.values.indexOf(outer) * this.rowsPerValue + sibling;
+    return { x: this.columns.values.indexOf(inner), y };
+  }
+
+  spot(point: Point): Spot {
+    const { x, y } = this.cell(point);
+    return { x: this.left + x * this.pitch, y: TOP + y * CELL };
+  }
+
+  name(point: Point): string {
+    const values = this.window.axes.map((axis, k) => `${axis} = ${point[k] ?? ""}`).join(", ");
+    const sibling = this.window.siblings[point[2] ?? -1];
+    return sibling ? `${values} at ${lineOf(sibling)}` : values;
+  }
+
+  /** The titles and the ticks of the axes, and the lines of sibling loops. */
+  frame(): SVGElement[] {
+    const { columns, rows, left } = this;
+    const tick = (x: number, y: number, text: string, side = "") =>
+      svg("text", { class: `tick ${side}`, x, y }, text);
+    const top = [
+      svg("text", { class: "axis", x: left - 4, y: 12 }, columns.title),
+      ...columns.values.map((value, k) => tick(left + k * this.pitch, 30, columns.tick(value))),
+    ];
+    if (!rows) return top;
+    const transform = `translate(10 ${TOP - 6}) rotate(90)`;
+    const side = rows.values.flatMap((value, k) => {
+      const y = TOP + k * this.rowsPerValue * CELL;
+      const names = this.window.siblings.map((loop, row) =>
+        tick(this.right, y + row * CELL, lineOf(loop), "after"),
+      );
+      const d = `M22 ${y - CELL / 2}H${this.width}`;
+      const rule = k > 0 && names.length > 0 ? [svg("path", { class: "rule", d })] : [];
+      return [tick(left - 20, y, rows.tick(value), "before"), ...names, ...rule];
+    });
+    return [...top, svg("text", { class: "axis", transform }, rows.title), ...side];
+  }
+}
