@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import islice
 
+from affine_lsp.features.corrections import correction_actions
 from affine_lsp.features.fixing import ON_SAVE, fix_splices
 from affine_lsp.features.forwarding.findings import (
-    code_of,
     quick_fix,
     redundancy_at,
 )
+from affine_lsp.features.forwarding.messages import code_of
 from affine_lsp.features.forwarding.refactorings import refactorings_at
 from affine_lsp.features.fusion.findings import fusion_actions, preferred_fusion
 from affine_lsp.features.isolation import guard
@@ -25,6 +26,7 @@ from affine_lsp.ir.op_table import is_function_like
 from affine_lsp.ir.ops import Op
 from affine_lsp.ir.symbols import function_of
 from affine_lsp.ir.verifier.problems import has_problems
+from affine_lsp.polyhedral.budget import OutOfBudget
 from affine_lsp.polyhedral.parallelism import has_iterations
 from affine_lsp.syntax.lexemes import next_code
 from affine_lsp.transforms.forwarding.assumed import assumed_in_function
@@ -89,13 +91,20 @@ def _for_function(function: Op, actions: list[Action]) -> Iterator[Action]:
             yield Action(title + assumes, REFACTORING, build)
 
 
+def _until_limit(actions: Iterator[Action]) -> Iterator[Action]:
+    """A limit does not lose the earlier ones, and is named in place of the rest."""
+    try:
+        yield from actions
+    except OutOfBudget as error:
+        yield Action("Further actions", REFACTORING, disabled=f"they were not sought: {error}")
+
+
 def _gathered(ops: Iterator[Op] | list[Op], is_cursor: bool) -> list[Action]:
     actions: list[Action] = []
     for op in ops:
         if not op.unit.inner and not has_problems(op):
             with guard("code actions", op):
-                for action in (_at_cursor if is_cursor else _in_selection)(op):
-                    actions.append(action)  # one by one: a limit should not lose the earlier
+                actions += _until_limit((_at_cursor if is_cursor else _in_selection)(op))
     return actions
 
 
@@ -115,7 +124,7 @@ def actions_in(document: Document, start: int, end: int) -> list[Action]:
     function = place if place and is_function_like(place) else place and function_of(place)
     if function:
         actions = [*actions, *_for_function(function, found)]
-    return actions + layout_actions(document, start, end)
+    return actions + layout_actions(document, start, end) + correction_actions(document, start, end)
 
 
 def fix_all_action(document: Document) -> Action:

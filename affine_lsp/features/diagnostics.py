@@ -29,7 +29,7 @@ _ANALYSES: tuple[_Analysis, ...] = (
     ("the warnings", ("out-of-bounds", "uninitialized-read", "parallel-race"), hazard_findings),
     (
         "forwarding",
-        ("forwardable-load", "redundant-load", "dead-store", "dead-memref"),
+        ("forwardable-load", "redundant-load", "redundant-copy", "dead-store", "dead-memref"),
         forwarding_findings,
     ),
     ("fusion", ("fusable-loops", "fusion-blocked"), fusion_findings),

@@ -10,7 +10,8 @@ from affine_lsp.editing.checking import EditRefused, try_edit
 from affine_lsp.editing.diffing import splices_between
 from affine_lsp.features.diagnostics import Progress
 from affine_lsp.features.errors import errors_in, file_errors
-from affine_lsp.features.forwarding.findings import SEARCHES, Search, code_of, needless_values
+from affine_lsp.features.forwarding.findings import SEARCHES, Search, needless_values
+from affine_lsp.features.forwarding.messages import code_of
 from affine_lsp.features.fusion.findings import FUSABLE
 from affine_lsp.features.isolation import guard, skipped
 from affine_lsp.features.layouts import normalize_all

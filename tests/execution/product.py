@@ -77,7 +77,8 @@ def _offered(document: Document, places: list[tuple[int, int]]) -> Iterator[tupl
         for action in actions_in(document, start, end):
             # An action on a whole function or module is the same wherever it is offered.
             place = None if re.search(r"\ball\b", action.title) else action.span or start
-            if action.disabled is None and (action.title, place) not in seen:
+            is_edit = action.disabled is None and action.code != "non-normalizable-op"
+            if is_edit and (action.title, place) not in seen:
                 seen.add((action.title, place))
                 yield f"{action.title} (line {document.lines.line_of(start) + 1})", action
 

@@ -1,43 +1,64 @@
-"""Redundant loads, dead stores and dead buffers: their findings and their actions."""
+"""Redundant loads and copies, dead stores and dead buffers: their findings and their fixes."""
 
 from collections.abc import Callable
 
 from affine_lsp.editing.checking import checked
+from affine_lsp.features.forwarding.messages import (
+    DEAD_MEMREF,
+    DEAD_STORE,
+    FORWARDABLE,
+    REDUNDANT_COPY,
+    REDUNDANT_LOAD,
+    code_of,
+    wording_of,
+)
 from affine_lsp.features.isolation import Survey, survey
 from affine_lsp.features.results import QUICK_FIX, Action, Finding, Related
-from affine_lsp.features.wording import phrases
-from affine_lsp.features.wording.prose import code, line_link, listed, plain
+from affine_lsp.features.wording.prose import plain
 from affine_lsp.ir.memo import memoized
 from affine_lsp.ir.op_table import Effect, effect_of
 from affine_lsp.ir.ops import Op
 from affine_lsp.ir.verifier.problems import has_problems
-from affine_lsp.transforms.forwarding.loads import Reuse, reuse_of
+from affine_lsp.polyhedral.budget import budget
+from affine_lsp.transforms.forwarding.branches import branch_value
+from affine_lsp.transforms.forwarding.constants import constant_load
+from affine_lsp.transforms.forwarding.copied_loads import copied_load, copy_before
+from affine_lsp.transforms.forwarding.copies import coalescing_at
+from affine_lsp.transforms.forwarding.loads import access_of, reuse_of
 from affine_lsp.transforms.forwarding.removal import Redundancy, removal
-from affine_lsp.transforms.forwarding.stores import (
-    DeadMemref,
-    DeadStore,
-    dead_memref,
-    dead_store,
-    is_in_dead_memref,
-)
+from affine_lsp.transforms.forwarding.stores import dead_memref, dead_store, is_in_dead_memref
+
+
+def _redundant_load(op: Op) -> Redundancy | None:
+    if any(use.op.is_broken for result in op.results for use in result.uses):
+        return None
+    if reuse := reuse_of(op):
+        return None if has_problems(reuse.source.op) else reuse
+    load = access_of(op)
+    if load is None or not op.results:
+        return None
+    with budget():
+        if found := constant_load(load) or branch_value(load):
+            return found
+        copy = copy_before(load)
+        # Where the whole copy can go, that is the one finding.
+        if copy and not (
+            op.scope.document.settings.reports(REDUNDANT_COPY) and coalescing_at(copy)
+        ):
+            return copied_load(load, copy)
+    return None
 
 
 def redundancy_at(op: Op) -> Redundancy | None:
-    effect, settings = effect_of(op), op.scope.document.settings
-    if effect is Effect.LOAD and settings.reports("forwardable-load", "redundant-load"):
-        reuse = reuse_of(op)
-        users = (use.op for result in op.results for use in result.uses)
-        if (
-            reuse
-            and not has_problems(reuse.source.op)
-            and not any(user.is_broken for user in users)
-        ):
-            return reuse
-    elif effect is Effect.STORE and settings.reports("dead-store"):
-        return None if settings.reports("dead-memref") and is_in_dead_memref(op) else dead_store(op)
-    elif effect is Effect.ALLOCATE and settings.reports("dead-memref"):
+    effect, reports = effect_of(op), op.scope.document.settings.reports
+    if effect is Effect.LOAD and reports(FORWARDABLE, REDUNDANT_LOAD):
+        return _redundant_load(op)
+    if effect is Effect.ALLOCATE and reports(DEAD_MEMREF):
         return dead_memref(op)
-    return None
+    code = {Effect.STORE: DEAD_STORE, Effect.COPY: REDUNDANT_COPY}.get(effect)
+    if not code or not reports(code) or (reports(DEAD_MEMREF) and is_in_dead_memref(op)):
+        return None
+    return dead_store(op) or (coalescing_at(op) if effect is Effect.COPY else None)
 
 
 @memoized
@@ -48,7 +69,7 @@ def needless_values(top: Op) -> Survey[Redundancy]:
 
 @memoized
 def needless_stores(top: Op) -> Survey[Redundancy]:
-    ops = (op for op in top.walk() if effect_of(op) is Effect.STORE)
+    ops = (op for op in top.walk() if effect_of(op) in (Effect.STORE, Effect.COPY))
     return survey("the search for dead stores", ops, redundancy_at)
 
 
@@ -56,67 +77,21 @@ Search = Callable[[Op], Survey[Redundancy]]
 SEARCHES: tuple[Search, ...] = (needless_values, needless_stores)
 
 
-def code_of(redundancy: Redundancy) -> str:
-    if isinstance(redundancy, Reuse):
-        return "forwardable-load" if redundancy.source.writes else "redundant-load"
-    return "dead-store" if isinstance(redundancy, DeadStore) else "dead-memref"
-
-
-def _described(redundancy: Redundancy) -> tuple[str, list[tuple[Op, str]]]:
-    if isinstance(redundancy, Reuse):
-        cell, value, source = (
-            phrases.reference(redundancy.load),
-            code(redundancy.value.spelling),
-            redundancy.source,
-        )
-        if source.writes:
-            message = f"{cell} still holds {value}, which was stored at {line_link(source.op)}"
-            return message, [(source.op, f"{value} is stored here")]
-        message = (
-            f"{cell} was already loaded as {value} at {line_link(source.op)}, and has not changed"
-        )
-        return message, [(source.op, f"{value} is loaded here")]
-    if isinstance(redundancy, DeadMemref):
-        name = code(redundancy.allocation.results[0].name)
-        stores = [op for op in redundancy.users if effect_of(op) in (Effect.STORE, Effect.COPY)]
-        message = (
-            f"{name} is written but never read" if stores else f"{name} is never read or written"
-        )
-        return message, [(op, f"nothing reads this write to {name}") for op in stores[:8]]
-    cell, killers = phrases.reference(redundancy.store), redundancy.overwritten_by
-    related = [(killer.op, "it is overwritten here") for killer in killers[:8]]
-    if not (redundancy.is_overwritten and killers):
-        return f"nothing ever reads what this stores to {cell}", related
-    lines = listed([line_link(killer.op) for killer in killers])
-    return f"{cell} is overwritten at {lines} before anything reads it", related
+def _finding(op: Op, redundancy: Redundancy) -> Finding:
+    words = wording_of(redundancy)
+    related = tuple(Related(place.name_span, plain(text)) for place, text in words.related)
+    return Finding(code_of(redundancy), op.name_span, plain(words.message), related, True, True)
 
 
 def forwarding_findings(top: Op) -> list[Finding]:
-    values, stores = needless_values(top), needless_stores(top)
-    findings = values.skips() + stores.skips()
-    for op, redundancy in values.facts + stores.facts:
-        message, places = _described(redundancy)
-        message += phrases.assuming(redundancy.assumptions)
-        related = tuple(Related(place.name_span, plain(text)) for place, text in places)
-        findings.append(
-            Finding(code_of(redundancy), op.name_span, plain(message), related, True, True)
-        )
-    return findings
-
-
-def _title(redundancy: Redundancy) -> str:
-    if isinstance(redundancy, Reuse):
-        kind = "Forward the stored" if redundancy.source.writes else "Reuse the loaded"
-        return f"{kind} value {code(redundancy.value.spelling)} and remove this load"
-    if isinstance(redundancy, DeadStore):
-        return "Remove this dead store"
-    return f"Remove the dead buffer {code(redundancy.allocation.results[0].name)} and its stores"
+    surveys = [search(top) for search in SEARCHES]
+    skips = [skip for found in surveys for skip in found.skips()]
+    return skips + [_finding(*fact) for found in surveys for fact in found.facts]
 
 
 def quick_fix(op: Op, redundancy: Redundancy) -> Action:
-    title = plain(_title(redundancy) + phrases.assuming(redundancy.assumptions))
     return Action(
-        title,
+        plain(wording_of(redundancy).title),
         QUICK_FIX,
         lambda: checked(op.scope.document, removal([redundancy])),
         preferred=True,

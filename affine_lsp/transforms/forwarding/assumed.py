@@ -23,6 +23,7 @@ def _writable_globals(module: Scope) -> list[Buffer]:
         Buffer(op, Origin.GLOBAL)
         for op in ops
         if op and isinstance(op.data, Declaration) and isinstance(op.data.type, MemRef)
+        if not op.data.is_constant
     ]
 
 

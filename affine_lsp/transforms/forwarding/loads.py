@@ -33,6 +33,7 @@ class Reuse:
     source: Access
     blocked: Dependence | None = None
     assumptions: Assumptions = NO_ASSUMPTIONS
+    copy: Op | None = None  # that took the value from the cell of `source` to that of the load
 
     @property
     def value(self) -> Value:
@@ -75,7 +76,7 @@ def moves_same_cells(outer: Access, inner: Access) -> bool:
     return all(_is_zero(d, inner) for d in sorted(differences, key=lambda d: len(d.terms)))
 
 
-def _is_source(access: Access, load: Access) -> bool:
+def is_source(access: Access, load: Access) -> bool:
     op = access.op
     has_value = access.writes or bool(op.results)
     return (
@@ -83,13 +84,13 @@ def _is_source(access: Access, load: Access) -> bool:
     )
 
 
-def _interference(source: Access, load: Access) -> Dependence | None:
-    """A write that can come between the two."""
-    outer = len(source.domain.levels)
+def write_since(op: Op, load: Access) -> Dependence | None:
+    """A write to the load's cell that can come between `op`, which dominates it, and the load."""
+    outer = len(domain_of(op).levels)
     levels = load.domain.levels[outer:]
     end = levels[0].loop.end if levels else load.op.start
-    index = access_index_near(load, source.op.start, end)
-    writes = (other for other in index.between(load, source.op.end, end) if other.writes)
+    index = access_index_near(load, op.start, end)
+    writes = (other for other in index.between(load, op.end, end) if other.writes)
     found = (d for write in writes for d in dependences_between(write, load, outer))
     return next(found, None)
 
@@ -105,7 +106,7 @@ def _is_fixed(load: Access, nest: Op) -> bool:
     return True
 
 
-def _earlier_in_frame(load: Access) -> Iterator[Access]:
+def earlier_in_frame(load: Access) -> Iterator[Access]:
     nest = load.op.ancestor_in(load.domain.frame) or load.op
     for access in access_index_near(load, *nest.span).before(load, load.op.start):
         if access.op.start < nest.start:
@@ -148,9 +149,9 @@ def nearest_reuse(op: Op) -> Reuse | None:
     if load is None or load.writes:
         return None
     with budget():
-        for access in islice(_earlier_in_frame(load), MAX_FOLLOWED):
-            if _is_source(access, load):
-                return Reuse(load, access, _interference(access, load))
+        for access in islice(earlier_in_frame(load), MAX_FOLLOWED):
+            if is_source(access, load):
+                return Reuse(load, access, write_since(access.op, load))
     if load.domain.frame.parent and not load.domain.frame.unit and not load.domain.frame.label:
         return None  # the function's first block
     if _writes_in(load.domain.frame, load):
@@ -178,10 +179,14 @@ def _shares_subscripts(load: Op) -> bool:
     )
 
 
-def _assumed_since(source: Access, load: Access) -> Assumptions:
-    """What keeps the writes that may run between the two off the cell."""
-    frame, start = source.domain.frame, source.op.end
-    around = load.op.ancestor_in(source.op.block)
+def can_replace(load: Op, value: Value) -> bool:
+    return not (is_grouped(value) and _shares_subscripts(load))
+
+
+def assumed_since(source: Op, load: Access) -> Assumptions:
+    """What keeps the writes that may run in `source`, or between the two, off the cell."""
+    frame, start = domain_of(source).frame, source.name_span.end
+    around = load.op.ancestor_in(source.block)
     if around is None:  # any block of the control-flow graph may run in between
         whole = Span(0, len(load.op.scope.document.text))
         each = (assumed_in(load, block, whole, writes=True) for block in frame.region.blocks)
@@ -199,5 +204,5 @@ def reuse_of(op: Op) -> Reuse | None:
     source = nearest.source
     while not source.writes and (reuse := nearest_reuse(source.op)) and not reuse.blocked:
         source = reuse.source
-    reuse = Reuse(nearest.load, source, None, _assumed_since(source, nearest.load))
-    return None if is_grouped(reuse.value) and _shares_subscripts(op) else reuse
+    reuse = Reuse(nearest.load, source, None, assumed_since(source.op, nearest.load))
+    return reuse if can_replace(op, reuse.value) else None

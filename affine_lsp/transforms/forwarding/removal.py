@@ -1,22 +1,35 @@
-"""Turns forwarded loads, dead stores and dead buffers into one edit."""
+"""Turns redundant loads, stores, copies and buffers into one edit."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from typing import TypeVar
 
 from affine_lsp.editing.cleanup import Cleanup
+from affine_lsp.editing.names import Namer
 from affine_lsp.editing.whitespace import deletion
 from affine_lsp.ir.ops import Op, Value
 from affine_lsp.syntax.spans import Splice
+from affine_lsp.transforms.forwarding.branches import BranchValue, result_name, yielding
+from affine_lsp.transforms.forwarding.constants import ConstantLoad, folding
+from affine_lsp.transforms.forwarding.copied_loads import CopiedLoad
+from affine_lsp.transforms.forwarding.copies import Coalescing
 from affine_lsp.transforms.forwarding.loads import Reuse
+from affine_lsp.transforms.forwarding.redirecting import coalescing, redirection
 from affine_lsp.transforms.forwarding.stores import DeadMemref, DeadStore
 
-Redundancy = Reuse | DeadStore | DeadMemref
+Redundancy = Reuse | ConstantLoad | CopiedLoad | BranchValue | Coalescing | DeadStore | DeadMemref
 Writer = Callable[[Sequence[Redundancy]], list[Splice]]
+_Stretch = TypeVar("_Stretch", BranchValue, Coalescing)
 
 
-def _ops(redundancy: Redundancy) -> tuple[Op, ...]:
-    if isinstance(redundancy, DeadMemref):
-        return redundancy.allocation, *redundancy.users
-    return (redundancy.load.op,) if isinstance(redundancy, Reuse) else (redundancy.store.op,)
+def _removed_ops(redundancy: Redundancy) -> tuple[Op, ...]:
+    match redundancy:
+        case DeadMemref():
+            return redundancy.allocation, *redundancy.users
+        case DeadStore():
+            return (redundancy.store.op,)
+        case Reuse():
+            return (redundancy.load.op,)
+    return ()
 
 
 def _replacements(reuses: Iterable[Reuse]) -> dict[Value, Value]:
@@ -30,21 +43,64 @@ def _replacements(reuses: Iterable[Reuse]) -> dict[Value, Value]:
     return replacements
 
 
-def _renamings(replacements: Mapping[Value, Value], removed: Collection[Op]) -> list[Splice]:
+def _renamings(replacements: Mapping[Value, str], removed: Collection[Op]) -> list[Splice]:
     return [
-        Splice(*use.span, new.spelling)
+        Splice(*use.span, new)
         for old, new in replacements.items()
         for use in old.uses
         if use.op not in removed
     ]
 
 
-def removal(redundancies: Sequence[Redundancy]) -> list[Splice]:
-    """Any number can be applied together: a dead store is no load's source."""
+def _spelled(replacements: Mapping[Value, Value]) -> dict[Value, str]:
+    return {old: new.spelling for old, new in replacements.items()}
+
+
+def _deleting(redundancies: Sequence[Redundancy]) -> list[Splice]:
+    """Any number of these can go together: a dead store is no load's source."""
     replacements = _replacements(each for each in redundancies if isinstance(each, Reuse))
+    constants = [each for each in redundancies if isinstance(each, ConstantLoad)]
     cleanup = Cleanup(needed=set(replacements.values()))
-    cleanup.remove(op for each in redundancies for op in _ops(each))
-    return _renamings(replacements, cleanup.removed) + cleanup.deletions()
+    cleanup.remove(op for each in redundancies for op in _removed_ops(each))
+    cleanup.release(use for each in constants for use in each.load.op.uses)
+    folded = [s for each in constants if each.load.op not in cleanup.removed for s in folding(each)]
+    rewritten = cleanup.removed | {each.load.op for each in constants}
+    return _renamings(_spelled(replacements), rewritten) + folded + cleanup.deletions()
+
+
+def _disjoint(redundancies: Iterable[_Stretch]) -> list[_Stretch]:
+    """Each was proven with the others left in, which counts only if their code is apart."""
+    chosen: list[_Stretch] = []
+    for each in sorted(redundancies, key=lambda each: each.span.end):
+        if not chosen or chosen[-1].span.end <= each.span.start:
+            chosen.append(each)
+    return chosen
+
+
+def _yielding(found: Sequence[BranchValue]) -> list[Splice]:
+    namers = {each.load.op.scope: Namer(each.load.op.scope) for each in found}
+    names = {
+        each.load.op.results[0]: result_name(each, namers[each.load.op.scope]) for each in found
+    }
+    cleanup = Cleanup(needed={s.op.uses[0].value for each in found for s in each.arms.stores()})
+    cleanup.remove(each.load.op for each in found)
+    splices = _renamings(names, cleanup.removed) + cleanup.deletions()
+    for each in found:
+        op, kind = each.load.op, each.load.moved_type
+        assert kind
+        splices += yielding(each.arms, names[op.results[0]], kind.text, namers[op.scope], names)
+    return splices
+
+
+def removal(redundancies: Sequence[Redundancy]) -> list[Splice]:
+    """One round: as many as can safely go in one edit, and at least one."""
+    if simple := [r for r in redundancies if _removed_ops(r) or isinstance(r, ConstantLoad)]:
+        return _deleting(simple)
+    if copies := [each for each in redundancies if isinstance(each, Coalescing)]:
+        return coalescing(_disjoint(copies))
+    if branches := [each for each in redundancies if isinstance(each, BranchValue)]:
+        return _yielding(_disjoint(branches))
+    return redirection([each for each in redundancies if isinstance(each, CopiedLoad)])
 
 
 def substitution(redundancies: Sequence[Redundancy]) -> list[Splice]:
@@ -59,4 +115,4 @@ def substitution(redundancies: Sequence[Redundancy]) -> list[Splice]:
     ]
     loads = dict.fromkeys(reuse.load.op for reuse in reuses)
     deletions = [deletion(load.scope.document.text, load.span) for load in loads]
-    return _renamings(_replacements(reuses), loads) + deletions
+    return _renamings(_spelled(_replacements(reuses)), loads) + deletions

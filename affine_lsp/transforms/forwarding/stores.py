@@ -6,7 +6,7 @@ from itertools import islice
 
 from affine_lsp.ir.memo import memoized
 from affine_lsp.ir.memory.access_index import access_index_near, is_confined
-from affine_lsp.ir.memory.accesses import Access
+from affine_lsp.ir.memory.accesses import Access, accesses_in
 from affine_lsp.ir.memory.assumptions import NO_ASSUMPTIONS, Assumptions
 from affine_lsp.ir.memory.buffers import Origin
 from affine_lsp.ir.memory.escapes import alias_set_of
@@ -17,7 +17,7 @@ from affine_lsp.polyhedral.budget import budget
 from affine_lsp.polyhedral.dataflow import MAX_FOLLOWED, Liveness
 from affine_lsp.syntax.spans import Span
 from affine_lsp.transforms.forwarding.assumed import assumed_in
-from affine_lsp.transforms.forwarding.loads import access_of, moves_same_cells
+from affine_lsp.transforms.forwarding.loads import moves_same_cells
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,12 +56,21 @@ def _assumed_until(store: Access, overwrites: Sequence[Access]) -> Assumptions:
     return assumed_in(store, frame, span, writes=False)
 
 
+def _write_of(op: Op) -> Access | None:
+    """None where a store has an odd type, so that its cells are not known."""
+    writes = (access for access in accesses_in(op) if access.writes)
+    return next((w for w in writes if w.is_transfer or effect_of(op) is Effect.COPY), None)
+
+
 def dead_store(op: Op) -> DeadStore | None:
-    store = access_of(op)
-    if store is None or not store.writes:
+    """For a store or a copy."""
+    store = _write_of(op)
+    if store is None:
         return None
+    if not store.is_transfer and op.uses[0].value is op.uses[1].value:
+        return DeadStore(store, (), True, NO_ASSUMPTIONS)
     with budget():
-        if repeat := _repeated_at_once(store):
+        if store.is_transfer and (repeat := _repeated_at_once(store)):
             between = Span(op.end, repeat.op.start)
             assumptions = assumed_in(store, store.domain.frame, between, writes=False)
             return DeadStore(store, (repeat,), True, assumptions)
@@ -96,7 +105,7 @@ def dead_memref(op: Op) -> DeadMemref | None:
 
 
 def is_in_dead_memref(op: Op) -> bool:
-    store = access_of(op)
+    store = _write_of(op)
     value = store.buffer.value if store and store.buffer.origin is Origin.LOCAL else None
     allocation = value.op if value else None
     return allocation is not None and dead_memref(allocation) is not None

@@ -92,6 +92,27 @@ def through_copy(out: Function, dice: Dice) -> None:
         out.buffers = [buffer for buffer in out.buffers if not buffer.roots & temporary.roots]
 
 
+def copied_reshape(out: Function, dice: Dice) -> None:
+    """A copy fills or empties a temporary through a reshape of it."""
+    temporary = buffers.allocate(out, dice, dice.pick(((3, 4), (2, 6), (16, 4), (4, 3))))
+    is_output = dice.chance(0.6)
+    if is_output:
+        nests.produce(out, dice, temporary)
+    view = views.reshaped(out, dice, temporary)
+    twins = [b for b in write.whole_buffers(out, writable=True) if b.type == view.type]
+    if not is_output and not twins:
+        nests.produce(out, dice, temporary)
+    elif not is_output:
+        write.copy(out, dice.pick(twins), view)
+        out.buffers.append(temporary)
+    _meddle(out, dice, temporary, *twins)
+    if is_output and twins:
+        write.copy(out, view, dice.pick(twins))
+    if not is_output or dice.chance(0.3):
+        steps.use(out, dice, temporary)
+    out.free(temporary)
+
+
 def _initializer(dice: Dice, shape: tuple[int, ...], element: str) -> str:
     numbers = [7 * cell % 11 - 3 for cell in range(prod(shape))]
     kind = dice.pick(("splat", "list", "list", "hex"))

@@ -65,7 +65,7 @@ def _row(out: Function, dice: Dice, source: Buffer) -> Buffer:
     return _viewed(out, source, op, tuple(shape), f"strided<{strides}, offset: {start}>")
 
 
-def _reshaped(out: Function, dice: Dice, source: Buffer) -> Buffer:
+def reshaped(out: Function, dice: Dice, source: Buffer) -> Buffer:
     first, *rest = source.shape
     factors = [k for k in (2, 3, 4) if first % k == 0 and first > k]
     if factors and len(rest) < 2 and not (rest and dice.chance(0.6)):
@@ -83,7 +83,7 @@ def _reshaped(out: Function, dice: Dice, source: Buffer) -> Buffer:
 
 def _transposed(out: Function, dice: Dice, source: Buffer) -> Buffer:
     if len(source.shape) == 1:
-        return _reshaped(out, dice, source)
+        return reshaped(out, dice, source)
     dims, strides = [f"d{k}" for k in range(len(source.shape))], row_major_strides(source.shape)
     order = [*range(1, len(dims)), 0]
     permutation = f"({', '.join(dims)}) -> ({', '.join(dims[k] for k in order)})"
@@ -113,7 +113,7 @@ def _reinterpreted(out: Function, dice: Dice, source: Buffer) -> Buffer:
 
 def any_view(out: Function, dice: Dice, source: Buffer) -> Buffer:
     """Of a plain buffer; sometimes a view of a view."""
-    kinds = (_reshaped, _reshaped, _transposed, _reinterpreted, _row, subview)
+    kinds = (reshaped, reshaped, _transposed, _reinterpreted, _row, subview)
     view = dice.pick(kinds if min(source.shape) > 2 else kinds[:3])(out, dice, source)
     return any_view(out, dice, view) if view.is_plain and dice.chance(0.3) else view
 

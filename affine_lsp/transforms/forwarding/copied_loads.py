@@ -1,0 +1,113 @@
+"""Loads of a cell that a `memref.copy` wrote last."""
+
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from affine_lsp.ir.affine import Atom, Expr
+from affine_lsp.ir.memo import memoized
+from affine_lsp.ir.memory.access_index import access_index_of
+from affine_lsp.ir.memory.accesses import Access, Lane, are_apart
+from affine_lsp.ir.memory.aliasing import may_alias
+from affine_lsp.ir.memory.assumptions import Assumptions, assumptions_between
+from affine_lsp.ir.memory.domains import domain_of
+from affine_lsp.ir.op_table import Effect, effect_of
+from affine_lsp.ir.ops import Op, Value
+from affine_lsp.ir.types import MemRef
+from affine_lsp.ir.verifier.problems import has_problems
+from affine_lsp.polyhedral.conflicts import may_precede
+from affine_lsp.polyhedral.dataflow import MAX_FOLLOWED
+from affine_lsp.syntax.spans import Span
+from affine_lsp.transforms.forwarding.assumed import assumed_in
+from affine_lsp.transforms.forwarding.copies import (
+    asks_for_alignment,
+    can_retype,
+    is_as_quick,
+    repeats_cells,
+    sides_of,
+)
+from affine_lsp.transforms.forwarding.loads import (
+    Reuse,
+    assumed_since,
+    can_replace,
+    is_source,
+    write_since,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class CopiedLoad:
+    """The load can read `source` instead, at the same subscripts."""
+
+    load: Access
+    copy: Op
+    source: Value
+    assumptions: Assumptions
+
+
+def copy_before(load: Access) -> Op | None:
+    """The nearest copy that dominates the load and fills the memref that it names."""
+    if load.memref is None or load.lanes:
+        return None
+    copies = (op for op in _copies_into(load.memref) if op.end <= load.op.start)
+    copy = next((op for op in copies if load.op.ancestor_in(op.block)), None)
+    is_near = copy and not has_problems(copy) and domain_of(copy).frame is load.domain.frame
+    return copy if is_near else None
+
+
+@memoized
+def _copies_into(memref: Value) -> list[Op]:
+    """The last one first."""
+    copies = (use for use in reversed(memref.uses) if effect_of(use.op) is Effect.COPY)
+    return [use.op for use in copies if use is use.op.uses[1]]
+
+
+def _in_source(load: Access, read: Access) -> Access:
+    """The load as it would be if it named the copy's source."""
+    moved = Access(load.op, load.domain, read.buffer, False, read.memref, load.subscripts)
+    subscripts = load.subscripts or ()
+    is_exact = not read.doubt and read.parts == 1 and all(map(load.domain.is_modelled, subscripts))
+    if not is_exact or read.cells is None:
+        return moved
+    places: dict[Atom, Expr] = {Lane(axis): expr for axis, expr in enumerate(subscripts)}
+    cells = tuple(cell and cell.substitute(places.get) for cell in read.cells)
+    return replace(moved, cells=cells, doubt=None, part_size=read.part_size)
+
+
+def _value_before(copy: Op, moved: Access) -> Access | None:
+    """A load or a store in the copy's block that has what the copy then takes from the cell."""
+    outer = len(domain_of(copy).levels)
+    for access in islice(access_index_of(moved).before(moved, copy.start), MAX_FOLLOWED):
+        if access.op.block is copy.block and is_source(access, moved):
+            return None if has_problems(access.op) else access
+        if access.writes and may_precede(access, moved, outer):
+            return None
+    return None
+
+
+def copied_load(load: Access, copy: Op) -> Reuse | CopiedLoad | None:
+    """`copy` is the one that `copy_before` gives."""
+    read, write = sides_of(copy)
+    source, target = (use.value for use in copy.uses)
+    kind, source_kind = target.type, source.type
+    if not isinstance(kind, MemRef) or not isinstance(source_kind, MemRef):
+        return None
+    if may_alias(read.buffer, write.buffer) and not (
+        read.buffer == write.buffer and are_apart(read, write)
+    ):
+        return None  # the copy may change its own source
+    if source_kind.shape is None or repeats_cells(write, kind) or write_since(copy, load):
+        return None
+    moved = _in_source(load, read)
+    assumptions = assumptions_between([read], [write]) | assumed_since(copy, load)
+    if origin := _value_before(copy, moved):
+        between = Span(origin.op.end, copy.start)
+        assumptions |= assumed_in(moved, read.domain.frame, between, writes=True)
+        reuse = Reuse(load, origin, None, assumptions, copy)
+        return reuse if can_replace(load.op, reuse.value) else None
+    if asks_for_alignment(load.op) or not (kind == source_kind or can_retype(load.op)):
+        return None
+    if not is_as_quick(kind, source_kind, [load], len(read.domain.levels)):
+        return None
+    if write_since(copy, moved):
+        return None
+    return CopiedLoad(load, copy, source, assumptions | assumed_since(copy, moved))

@@ -1,0 +1,258 @@
+"""Temporaries that a `memref.copy` fills or empties, and that the other buffer can stand in for."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import groupby, takewhile
+
+from affine_lsp.ir.dominance import is_available
+from affine_lsp.ir.memo import memoized
+from affine_lsp.ir.memory.access_index import access_index_in
+from affine_lsp.ir.memory.accesses import Access, accesses_in, within
+from affine_lsp.ir.memory.aliasing import is_exposed, may_alias
+from affine_lsp.ir.memory.assumptions import NO_ASSUMPTIONS, Assumptions
+from affine_lsp.ir.memory.escapes import alias_set_of
+from affine_lsp.ir.memory.injectivity import has_own_cells
+from affine_lsp.ir.memory.termination import may_not_return
+from affine_lsp.ir.op_table import Effect, Trait, effect_of, has_trait, is_speculatable
+from affine_lsp.ir.ops import Block, Op, Reassociation, Use, Value
+from affine_lsp.ir.reading.generic_forms import attribute_spans
+from affine_lsp.ir.types import MemRef, Strided
+from affine_lsp.ir.verifier.problems import has_problems
+from affine_lsp.polyhedral.budget import budget
+from affine_lsp.polyhedral.conflicts import may_precede
+from affine_lsp.syntax.spans import Span
+from affine_lsp.transforms.forwarding.assumed import assumed_in
+
+_NAME_CELLS = (Effect.LOAD, Effect.STORE, Effect.COPY, Effect.HINT)
+
+
+@dataclass(frozen=True, slots=True)
+class Coalescing:
+    """`home` takes the place of `temporary`, and the copies between the two go."""
+
+    temporary: Value
+    home: Value
+    copies: tuple[Op, ...]
+    first: Op  # of the ops in the copies' block that use the temporary
+    last: Op
+    lifted: tuple[Op, ...]  # ops that define `home`, and have to move above `first`
+    reshape: Op | None  # through which the copies name the temporary
+    is_written: bool = False  # by more than the copies
+    assumptions: Assumptions = NO_ASSUMPTIONS
+
+    @property
+    def span(self) -> Span:
+        return Span(self.first.start, self.last.end)
+
+
+def sides_of(copy: Op) -> tuple[Access, Access]:
+    """Its read and its write."""
+    read, write = accesses_in(copy)
+    return read, write
+
+
+def is_as_quick(kind: MemRef, instead: MemRef, accesses: Sequence[Access], outer: int) -> bool:
+    """Whether the accesses lose nothing by going to a buffer of the other type.
+
+    A copy into another memory space is deliberate. So is one that packs scattered cells which are
+    then used again and again, by a loop inside the `outer` ones that their subscripts ignore.
+    """
+    if kind.space != instead.space:
+        return False
+    if kind.layout == instead.layout or instead.layout is None:
+        return True
+    if not isinstance(instead.layout, Strided) or instead.layout.strides[-1:] not in ((), (1,)):
+        return False
+    return all(
+        {level.variable for level in access.domain.levels[outer:]}
+        <= {atom for expr in access.subscripts or () for atom in expr.variables()}
+        for access in accesses
+        if access.is_transfer
+    )
+
+
+def asks_for_alignment(op: Op) -> bool:
+    """A buffer that stands in for another need not be aligned as that was."""
+    form = op.scope.document.form_of(op)
+    return op.name == "memref.assume_alignment" or bool(
+        form and "alignment" in attribute_spans(form)
+    )
+
+
+def can_retype(op: Op) -> bool:
+    """Whether the op takes a memref of any layout, and its type is all that has to change."""
+    is_scalar = effect_of(op) in _NAME_CELLS and not has_trait(op, Trait.MOVES_VECTOR)
+    return is_scalar and not op.is_generic and op.scope.document.form_of(op) is not None
+
+
+def _follows(use: Use, temporary: Value, is_retyped: bool) -> bool:
+    """Whether the use means the same with another buffer in the temporary's place."""
+    op, effect = use.op, effect_of(use.op)
+    if has_problems(op) or asks_for_alignment(op):
+        return False
+    if effect is Effect.FREE:
+        return True
+    if is_retyped:
+        return can_retype(op)
+    if has_trait(op, Trait.VIEW):
+        kinds = [temporary.type, *op.result_types]
+        elements = {kind.element if isinstance(kind, MemRef) else None for kind in kinds}
+        return len(op.results) == len(elements) == 1
+    if effect is Effect.CALL:  # a callee that writes its argument may also free it
+        return not any(a.writes and a.memref is use.value for a in accesses_in(op))
+    return effect in (*_NAME_CELLS, Effect.OPERANDS) or has_trait(op, Trait.INSPECTS)
+
+
+def _lifted(home: Value, first: Op) -> tuple[Op, ...] | None:
+    """The ops that must move above `first` for it to see `home`. None if one cannot."""
+    found, pending = set[Op](), [home]
+    while pending:
+        value = pending.pop()
+        op = value.op
+        if is_available(value, first) or op in found:
+            continue
+        if op is None or op.block is not first.block or op is first or has_problems(op):
+            return None
+        makes_memref = has_trait(op, Trait.VIEW) or effect_of(op) is Effect.ALLOCATE
+        if has_trait(op, Trait.INSPECTS) or not (makes_memref or is_speculatable(op)):
+            return None
+        found.add(op)
+        pending += [use.value for use in op.uses]
+    return tuple(sorted(found, key=lambda op: op.start))
+
+
+@dataclass
+class _Contents:
+    """Which of two buffers have their right contents in the one place that they would share."""
+
+    is_right: dict[bool, bool] = field(default_factory=lambda: {True: True, False: True})
+
+    def allow(self, reads: set[bool], writes: set[bool], is_copy: bool) -> bool:
+        """Follows one op. True stands for the temporary and False for its home."""
+        if is_copy:
+            is_sound = all(self.is_right[side] for side in reads)
+            self.is_right = {True: True, False: True}
+            return is_sound
+        for side in writes:
+            self.is_right[not side] = False
+        return all(self.is_right[side] for side in reads | writes)
+
+
+def _can_share(copies: Sequence[Op], own: Sequence[Access], homes: Sequence[Access]) -> bool:
+    """Whether each op finds in one shared buffer what it found in its own, as does all after."""
+    block, contents = copies[0].block, _Contents()
+    events = [(access, True) for access in own] + [(access, False) for access in homes]
+    events.sort(key=lambda event: event[0].op.start)
+    for op, group in groupby(events, lambda event: event[0].op.ancestor_in(block)):
+        sides = [(access.writes, side) for access, side in group]
+        reads, writes = ({side for w, side in sides if w is wanted} for wanted in (False, True))
+        if not contents.allow(reads, writes, op in copies):
+            return False
+    return contents.is_right[False]
+
+
+def _home_accesses(side: Access, span: Span) -> Iterator[Access]:
+    """Those in `span` that may touch a cell of the copy's side."""
+    outer = len(side.domain.levels)
+    for other in access_index_in(side.buffer, side.domain.frame, side.op).between(side, *span):
+        ordered = (other, side) if other.op.start < side.op.start else (side, other)
+        if other.op is side.op or may_precede(*ordered, outer):
+            yield other
+
+
+def repeats_cells(side: Access, kind: MemRef) -> bool:
+    strides = kind.layout.strides if isinstance(kind.layout, Strided) else ()
+    return side.cells is None or None in strides or not has_own_cells(kind)
+
+
+def _allocation_behind(named: Value) -> tuple[Value, Op | None] | None:
+    """The temporary that a copy names, with the reshape through which it does."""
+    op = named.op
+    reshape = op if op and isinstance(op.data, Reassociation) else None
+    value = reshape.uses[0].value if reshape else named
+    return (value, reshape) if value.op and effect_of(value.op) is Effect.ALLOCATE else None
+
+
+def _can_undo(reshape: Op, home: Value) -> bool:
+    """Whether the opposite reshape of `home` can be written, to stand for the temporary."""
+    kinds = (reshape.uses[0].value.type, reshape.result_types[0])
+    is_plain = all(isinstance(k, MemRef) and k.cells and k.layout is None for k in kinds)
+    text = reshape.scope.document.text
+    is_older = "expand_shape" in text and "output_shape" not in text  # which came in 2024
+    return is_plain and kinds[1] == home.type and not is_older
+
+
+def _users(temporary: Value, home: Value, block: Block, reshape: Op | None) -> list[Op] | None:
+    """Of the temporary, in `block` and in order. None if one of them cannot take `home`."""
+    uses, is_retyped = alias_set_of(temporary).uses, not reshape and temporary.type != home.type
+    if not all(_follows(use, temporary, is_retyped) for use in uses):
+        return None
+    users = set[Op]()
+    for op in (use.op for use in uses if effect_of(use.op) is not Effect.FREE):
+        if user := op.ancestor_in(block):
+            users.add(user)
+        elif reshape or effect_of(op) is not Effect.NONE or not is_available(home, op):
+            return None
+    return sorted(users, key=lambda op: op.start)
+
+
+def _proposal(named: Value, home: Value, block: Block) -> Coalescing | None:
+    """What the uses of the two values allow, whatever the order of their accesses."""
+    behind, kind = _allocation_behind(named), home.type
+    if behind is None or not isinstance(kind, MemRef) or kind.shape is None:
+        return None
+    temporary, reshape = behind
+    if reshape and not _can_undo(reshape, home):
+        return None
+    users = _users(temporary, home, block, reshape)
+    if not users or (lifted := _lifted(home, users[0])) is None:
+        return None
+    copies = (op for op in users if effect_of(op) is Effect.COPY)
+    between = tuple(op for op in copies if {use.value for use in op.uses} == {named, home})
+    return Coalescing(temporary, home, between, users[0], users[-1], lifted, reshape)
+
+
+def _may_end_early(first: Op, last: Op) -> bool:
+    """Such an op may be the check that the buffer which would be written sooner is large enough."""
+    following = takewhile(lambda op: op.start < last.start, first.block.neighbours(first, 1))
+    return any(may_not_return(inner) for op in (first, *following) for inner in op.walk())
+
+
+def _coalescing(side: Access, home: Access) -> Coalescing | None:
+    """The two are the sides of one copy, and `side` is the one that would go."""
+    copy, frame, outer = side.op, side.domain.frame, len(side.domain.levels)
+    if not side.memref or not home.memref or may_alias(side.buffer, home.buffer):
+        return None
+    found = _proposal(side.memref, home.memref, copy.block)
+    kind, home_kind = side.memref.type, home.memref.type
+    if not found or is_exposed(side.buffer) or not isinstance(kind, MemRef):
+        return None
+    assert isinstance(home_kind, MemRef)
+    accesses = within(access_index_in(side.buffer, frame, copy).accesses, *found.span)
+    own = [access for access in accesses if not access.is_dealloc]
+    # A temporary from outside the block may bring contents along, unless a copy replaces them.
+    is_fresh = found.temporary.home is copy.block or (own[0].op in found.copies and own[0].writes)
+    if not is_fresh or not is_as_quick(kind, home_kind, own, outer):
+        return None
+    first, last = (access.op.ancestor_in(copy.block) or copy for access in (own[0], own[-1]))
+    span = Span(first.start, last.end)
+    if not _can_share(found.copies, own, list(_home_accesses(home, span))):
+        return None
+    assumptions = assumed_in(home, frame, span, writes=True)
+    if not any(access.writes and access.op not in found.copies for access in own):
+        return replace(found, assumptions=assumptions)
+    if repeats_cells(home, home_kind) or _may_end_early(first, found.copies[-1]):
+        return None
+    written = next(
+        w for op in found.copies for w in sides_of(op) if w.buffer == home.buffer and w.writes
+    )
+    assumptions |= assumed_in(written, frame, span, writes=False)
+    return replace(found, is_written=True, assumptions=assumptions)
+
+
+@memoized
+def coalescing_at(copy: Op) -> Coalescing | None:
+    """Where both sides are temporaries, it is the target that goes."""
+    read, write = sides_of(copy)
+    with budget():
+        return _coalescing(write, read) or _coalescing(read, write)
