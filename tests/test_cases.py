@@ -8,6 +8,7 @@ import pytest
 import affine_lsp
 from affine_lsp.features.actions import actions_in
 from affine_lsp.features.dependence_report import dependence_report
+from affine_lsp.features.fixing import fix_document
 from affine_lsp.ir.document import Document
 from affine_lsp.syntax.spans import apply_splices
 from tests.execution.fixtures import results_of
@@ -46,7 +47,9 @@ def test_outcome(name):
         is_optimised = dependence_report(Document(text))["loops"][-1]["parallel"]
     else:
         is_optimised = bool(CODES[kind] & {found.code for found in affine_lsp.check(text)})
-        assert (affine_lsp.fix(text) != text) == is_optimised
+        document = Document(text)
+        fix_document(document, [kind])
+        assert (document.text != text) == is_optimised
     assert is_optimised is (EXPECTED[name] == "should-optimise")
 
 

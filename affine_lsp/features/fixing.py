@@ -8,6 +8,7 @@ from itertools import islice
 
 from affine_lsp.editing.checking import EditRefused, try_edit
 from affine_lsp.editing.diffing import splices_between
+from affine_lsp.editing.large_constants import edit_without_large_constants
 from affine_lsp.features.diagnostics import Progress
 from affine_lsp.features.errors import errors_in, file_errors
 from affine_lsp.features.forwarding.findings import SEARCHES, Search, needless_values
@@ -193,6 +194,18 @@ def _stop_notes(document: Document, stops: Iterable[Finding], is_edited: bool) -
             yield f"line {line}{' of the result' if is_edited else ''}: {stop.message}"
 
 
+def _settled(
+    document: Document, only: Collection[str], within: Span | None, progress: Progress | None
+) -> _Fixer:
+    text, sections = document.text, [] if within else document.tree.sections
+    found = ((number, quarantine_of(document, section)) for number, section in enumerate(sections))
+    quarantines = {number: quarantine for number, quarantine in found if quarantine.notes}
+    start, end = within or (0, len(text))
+    fixer = _Fixer(document, quarantines, start, len(text) - end, progress, "affine-lsp:" in text)
+    fixer.settle(list(fixer.steps(only)))
+    return fixer
+
+
 def fix_document(
     document: Document,
     only: Collection[str] = FIX_KINDS,
@@ -206,14 +219,16 @@ def fix_document(
     """
     if refusals := file_errors(document):
         return [f"left untouched: {refusals[0].message}"]
-    text, sections = document.text, [] if within else document.tree.sections
-    found = ((number, quarantine_of(document, section)) for number, section in enumerate(sections))
-    quarantines = {number: quarantine for number, quarantine in found if quarantine.notes}
-    start, end = within or (0, len(text))
-    fixer = _Fixer(document, quarantines, start, len(text) - end, progress, "affine-lsp:" in text)
-    fixer.settle(list(fixer.steps(only)))
-    notes = [note for quarantine in quarantines.values() for note in quarantine.notes]
-    return [*notes, *_stop_notes(document, fixer.stops, document.text != text)]
+    text, passes = document.text, list[_Fixer]()
+
+    def run(subject: Document) -> None:
+        passes.append(_settled(subject, only, within, progress))
+
+    if within is None:
+        edit_without_large_constants(document, run)
+    run(document)
+    notes = [note for quarantine in passes[0].quarantines.values() for note in quarantine.notes]
+    return [*notes, *_stop_notes(document, passes[-1].stops, document.text != text)]
 
 
 def fix_splices(

@@ -1,12 +1,11 @@
 """Loads of a cell that a `memref.copy` wrote last."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice
 
-from affine_lsp.ir.affine import Atom, Expr
 from affine_lsp.ir.memo import memoized
 from affine_lsp.ir.memory.access_index import access_index_of
-from affine_lsp.ir.memory.accesses import Access, Lane, are_apart
+from affine_lsp.ir.memory.accesses import Access, are_apart, redirected
 from affine_lsp.ir.memory.aliasing import may_alias
 from affine_lsp.ir.memory.assumptions import Assumptions, assumptions_between
 from affine_lsp.ir.memory.domains import domain_of
@@ -46,7 +45,7 @@ class CopiedLoad:
 
 def copy_before(load: Access) -> Op | None:
     """The nearest copy that dominates the load and fills the memref that it names."""
-    if load.memref is None or load.lanes:
+    if load.memref is None or load.axis_lanes:
         return None
     copies = (op for op in _copies_into(load.memref) if op.end <= load.op.start)
     copy = next((op for op in copies if load.op.ancestor_in(op.block)), None)
@@ -59,18 +58,6 @@ def _copies_into(memref: Value) -> list[Op]:
     """The last one first."""
     copies = (use for use in reversed(memref.uses) if effect_of(use.op) is Effect.COPY)
     return [use.op for use in copies if use is use.op.uses[1]]
-
-
-def _in_source(load: Access, read: Access) -> Access:
-    """The load as it would be if it named the copy's source."""
-    moved = Access(load.op, load.domain, read.buffer, False, read.memref, load.subscripts)
-    subscripts = load.subscripts or ()
-    is_exact = not read.doubt and read.parts == 1 and all(map(load.domain.is_modelled, subscripts))
-    if not is_exact or read.cells is None:
-        return moved
-    places: dict[Atom, Expr] = {Lane(axis): expr for axis, expr in enumerate(subscripts)}
-    cells = tuple(cell and cell.substitute(places.get) for cell in read.cells)
-    return replace(moved, cells=cells, doubt=None, part_size=read.part_size)
 
 
 def _value_before(copy: Op, moved: Access) -> Access | None:
@@ -97,7 +84,7 @@ def copied_load(load: Access, copy: Op) -> Reuse | CopiedLoad | None:
         return None  # the copy may change its own source
     if source_kind.shape is None or repeats_cells(write, kind) or write_since(copy, load):
         return None
-    moved = _in_source(load, read)
+    moved = redirected(load, source)
     assumptions = assumptions_between([read], [write]) | assumed_since(copy, load)
     if origin := _value_before(copy, moved):
         between = Span(origin.op.end, copy.start)

@@ -74,7 +74,7 @@ def is_as_quick(kind: MemRef, instead: MemRef, accesses: Sequence[Access], outer
 def asks_for_alignment(op: Op) -> bool:
     """A buffer that stands in for another need not be aligned as that was."""
     form = op.scope.document.form_of(op)
-    return op.name == "memref.assume_alignment" or bool(
+    return has_trait(op, Trait.ASSUMES_ALIGNMENT) or bool(
         form and "alignment" in attribute_spans(form)
     )
 

@@ -27,7 +27,10 @@ def codes(body, home="T", settings=None, head=""):
 
 COPIES = {
     "the source changes": ([ALLOC, IN, READ, WRITE_A], [ALLOC, IN, WRITE_A, READ]),
-    "the copy changes": ([ALLOC, IN, WRITE, READ, OUT], [ALLOC, IN, WRITE, READ.replace("%n", "%m")]),
+    "the copy changes": (
+        [ALLOC, IN, WRITE, READ, OUT],
+        [ALLOC, IN, WRITE, READ.replace("%n", "%m")],
+    ),
     "the old target is read": ([ALLOC, READ_A, WRITE, OUT], [ALLOC, WRITE, READ_A, OUT]),
     "the temporary goes on": ([ALLOC, WRITE, OUT, READ], [ALLOC, WRITE, OUT, WRITE_A, READ]),
     "it outlives the iteration": ([LOOP, ALLOC, WRITE, OUT, "}"], [ALLOC, LOOP, WRITE, OUT, "}"]),
