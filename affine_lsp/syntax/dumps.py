@@ -23,8 +23,6 @@ class DumpHeader:
 
 def dump_header(section: Body) -> DumpHeader | None:
     """None for a section that no pass printed."""
-    text = section.tree.text
-    start = section.start + text.startswith("\ufeff", section.start)
-    if not (found := _header(text, start, section.end)):
+    if not (found := _header(section.tree.text, section.start, section.end)):
         return None
     return DumpHeader(Span(*found.span()), found[1], found[2], found[4] or "", bool(found[3]))

@@ -10,9 +10,10 @@ from dataclasses import dataclass
 from affine_lsp.syntax.braces import match_braces
 from affine_lsp.syntax.lexemes import STRING, next_code
 from affine_lsp.syntax.lines import has_line_break, line_end, line_start
+from affine_lsp.syntax.sections import is_dump, may_part_sections
 from affine_lsp.syntax.spans import Splice
 from affine_lsp.syntax.statements import Kind, scan_statements
-from affine_lsp.syntax.tree import LIT_FLAG, Body, Tree, Unit, names_in, unit_of
+from affine_lsp.syntax.tree import Body, Tree, Unit, names_in, unit_of
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,9 @@ def _may_move_sections(body: Body, text: str, start: int, end: int) -> bool:
     old = body.tree.text
     start, end = line_start(old, start), line_end(old, end).start
     both = old[start:end] + text[start : end + len(text) - len(old)]
-    return "// ---" in both or LIT_FLAG in both
+    last = body.tree.sections[-2:]
+    is_at_end_of_dump = body.section in last and any(is_dump(old, each.start) for each in last)
+    return is_at_end_of_dump or may_part_sections(both)
 
 
 def _between_units(body: Body, splice: Splice, text: str) -> Patch | None:

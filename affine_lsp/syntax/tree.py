@@ -1,7 +1,7 @@
 """The outline of a file: sections, modules and functions, down to their top-level statements.
 
 A statement of a function's body, usually a whole loop nest, is a `Unit`. An edit inside a function
-replaces the units that it touches and only moves the others: see `patches`.
+replaces the units that it touches and only moves the others: see `reparse`.
 """
 
 import re
@@ -18,14 +18,11 @@ from affine_lsp.syntax.lexemes import (
     symbol_name,
     without_comments,
 )
-from affine_lsp.syntax.lines import line_start
+from affine_lsp.syntax.sections import section_spans
 from affine_lsp.syntax.spans import Span
 from affine_lsp.syntax.statements import Kind, Statement, region_interior, scan_statements
 
 MAX_NESTING = 64
-_SEPARATOR = re.compile(r"// -----(?:[ \t]*(?=[\r\n]|\Z)|//[^\r\n]*)")
-_LIT_SEPARATOR = re.compile(r"// -----[^\r\n]*")
-LIT_FLAG = "split-input-file"
 _find_arguments = re.compile(rf"({VALUE})\s*:").findall
 _half_typed_results = re.compile(r'%[^="/{\r\n]*+=').match
 _start = attrgetter("start")
@@ -146,7 +143,7 @@ def names_in(code: str) -> set[str]:
 class Tree:
     def __init__(self, text: str) -> None:
         self.text = text
-        self.sections = [self._read_section(span) for span in _section_spans(text)]
+        self.sections = [self._read_section(span) for span in section_spans(text)]
 
     def _read_section(self, span: Span) -> Body:
         braces = match_braces(self.text, *span)
@@ -239,14 +236,3 @@ def unit_braces(unit: Unit) -> Braces:
     if unit.is_unclosed:
         braces.unclosed.add(inner.start - 1)
     return braces
-
-
-def _section_spans(text: str) -> list[Span]:
-    """A lit test splits at every `// -----`; elsewhere a longer comment is only a banner."""
-    separator = _LIT_SEPARATOR if LIT_FLAG in text else _SEPARATOR
-    cuts = [
-        found.start()
-        for found in separator.finditer(text)
-        if not text[line_start(text, found.start()) : found.start()].strip()
-    ]
-    return [Span(start, end) for start, end in zip([0, *cuts], [*cuts, len(text)])]
