@@ -1,80 +1,76 @@
-"""Builds an edit of single ops: what it replaces, the values that it adds, and what it frees."""
+"""Collects an edit: its splices, how it spells values, and the values that it adds."""
 
 from bisect import bisect_right
-from collections import Counter
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from dataclasses import dataclass, field
 
-from affine_lsp.editing.era import era_of
-from affine_lsp.editing.expressions import print_map
 from affine_lsp.editing.names import Namer
 from affine_lsp.editing.whitespace import (
     comments_in,
+    dedented,
     deletion,
     indent_at,
     insertion_before,
     newline_at,
 )
-from affine_lsp.ir.affine import Atom, Expr, constant
-from affine_lsp.ir.constants import folded
-from affine_lsp.ir.document import Document
-from affine_lsp.ir.dominance import is_available
-from affine_lsp.ir.op_table import STRUCTURED
+from affine_lsp.ir.affine import Atom, Expr, spelling_of
+from affine_lsp.ir.constants import index_constant
 from affine_lsp.ir.ops import Block, Op, Scope, Value
-from affine_lsp.ir.symbols import is_function
 from affine_lsp.syntax.lexemes import find_values
-from affine_lsp.syntax.spans import Span, Splice
+from affine_lsp.syntax.spans import Span, Splice, apply_splices
 from affine_lsp.syntax.tree import Unit
 
 
+@dataclass
 class EditBuilder:
-    """Ops must come in the order of the text, so that a later one can reuse a new value."""
-
-    def __init__(self, document: Document) -> None:
-        self.text = document.text
-        self._splices: dict[Span, str] = {}
-        self._preludes: dict[Op, list[str]] = {}
-        self._namers: dict[tuple[Scope, Unit | None], Namer] = {}
-        self._wishes = Counter[tuple[Scope, Unit | None, str]]()
-        self._defined: dict[tuple[Block, str], str] = {}
-        self._renamed: dict[Value, Value] = {}
-        self._written: set[tuple[Scope, str]] = set()
-        self._changed: dict[Op, None] = {}
-
-    def replace(self, op: Op, span: Span, text: str) -> None:
-        if self.text[span.start : span.end] == text:
-            return
-        self._note(op, text)
-        for comment in comments_in(self.text, span):
-            text += f" {comment}{newline_at(self.text, op.start)}{indent_at(self.text, op.start)}"
-        self._splices[span] = text
-
-    def current(self, span: Span) -> str:
-        """The text of `span`, or what has replaced exactly that."""
-        return self._splices.get(span, self.text[span.start : span.end])
-
-    def _note(self, op: Op, text: str) -> None:
-        self._changed[op] = None
-        self._written.update((op.scope, name) for name in find_values(text))
-
-    def remove(self, op: Op, substitute: Value | None = None) -> None:
-        """The users of its result get `substitute` instead."""
-        start, end, text = deletion(self.text, op.span)
-        self._splices[Span(start, end)] = text
-        self._changed[op] = None
-        if substitute:
-            self._renamed.update(dict.fromkeys(op.results, substitute))
-
-    def is_renamed(self, value: Value) -> bool:
-        return value in self._renamed
+    names: dict[Atom, str] = field(default_factory=dict)
+    values: dict[Atom, Expr] = field(
+        default_factory=dict
+    )  # of variables that lose their definition
+    splices: list[Splice] = field(default_factory=list)
+    _edited: dict[Op, None] = field(default_factory=dict)
+    _written: set[tuple[Scope, str]] = field(default_factory=set)  # the names in new text
+    _preludes: dict[Op, list[str]] = field(default_factory=dict)
+    _defined: dict[tuple[Block, str], str] = field(default_factory=dict)
+    _namers: dict[tuple[Scope, Unit | None], Namer] = field(default_factory=dict)
+    _wishes: dict[tuple[Scope, Unit | None, str], int] = field(default_factory=dict)
 
     def spell(self, atom: Atom) -> str:
-        while isinstance(atom, Value) and atom in self._renamed:
-            atom = self._renamed[atom]
-        return atom.spelling if isinstance(atom, Value) else str(atom)
+        if atom in self.values and (same := self.values[atom].as_variable) is not None:
+            atom = same
+        if atom not in self.names:
+            return spelling_of(atom)
+        member = atom.member if isinstance(atom, Value) else None
+        return self.names[atom] + ("" if member is None else f"#{member}")
+
+    def replace(self, op: Op, span: Span, new: str) -> None:
+        """Replaces a part of `op`. The comments in that part follow the new text."""
+        text = op.scope.document.text
+        if text[span.start : span.end] == new:
+            return
+        self._note(op, new)
+        for comment in comments_in(text, span):
+            new += f" {comment}{newline_at(text, op.start)}{indent_at(text, op.start)}"
+        self.splices.append(Splice(*span, new))
+
+    def remove(self, op: Op, substitute: Value | None = None) -> None:
+        """The users of its results get `substitute` instead."""
+        self.splices.append(deletion(op.scope.document.text, op.span))
+        self._edited[op] = None
+        if substitute:
+            self.values.update(
+                dict.fromkeys(op.results, self.values.get(substitute, substitute.expr))
+            )
+
+    def _note(self, op: Op, new: str) -> None:
+        self._edited[op] = None
+        self._written.update((op.scope, name) for name in find_values(new))
 
     def define(self, before: Op, wish: str, computation: str) -> str:
-        """The name of a value that is computed above `before`."""
+        """The name of a value that is computed above `before`.
+
+        Ops must come in the order of the text, so that a later one can reuse a new value.
+        """
         key = (before.block, computation)
         if key not in self._defined:
             name = self._defined[key] = self._fresh(before, wish)
@@ -90,96 +86,53 @@ class EditBuilder:
             if nest and (outer := self._namers.get((scope, None))):
                 self._namers[scope, nest].given |= outer.given
         namer = self._namers[scope, nest]
-        count = self._wishes[scope, nest, wish]
-        self._wishes[scope, nest, wish] += 1
+        count = self._wishes.get((scope, nest, wish), 0)
+        self._wishes[scope, nest, wish] = count + 1
         return namer.fresh(f"{wish}_{count}" if count else wish)
 
-    def value(self, before: Op, expr: Expr, wish: str, clamped: bool = False) -> str:
-        """A value for `expr`, or for the greater of it and 0. A variable may be a new name."""
-        if (only := expr.as_variable) is not None and not clamped:
-            return self.spell(only)
-        expr = folded(expr)
-        if expr.terms:
-            return self.define(before, wish, self.computation(before, expr, clamped))
-        number = max(expr.const, 0) if clamped else expr.const
-        name = f"%c{number}"
-        for value in before.scope.lookup(name)[:1]:
-            if folded(value.expr) == constant(number) and _can_see(before, value):
-                return name
-        return self.define(before, name, self.computation(before, constant(number)))
+    def override(self, splice: Splice, span: Span) -> None:
+        """Puts `splice` in place of the earlier edits of `span`."""
+        self.splices = [s for s in self.splices if not span.start <= s.start < span.end]
+        self.splices.append(splice)
 
-    def computation(self, like: Op, expr: Expr, clamped: bool = False) -> str:
-        if not expr.terms and self._can_spell_constants(like):
-            literal = f"{expr.const} : index"
-            return written(like, "arith.constant", literal, attribute=f"value = {literal}")
-        # All are dims: unlike a symbol, a dim of these ops may be any index.
-        atoms = list(dict.fromkeys(expr.variables()))
-        operands = [self.spell(atom) for atom in atoms]
-        exprs = [expr, constant(0)] if clamped else [expr]
-        affine = print_map(exprs, (atoms, ()), bare=era_of(like).bare_maps)
-        name, custom = (
-            "affine.max" if clamped else "affine.apply",
-            f"{affine}({', '.join(operands)})",
-        )
-        return written(like, name, custom, operands, attribute=f"map = {affine}")
+    def text_of(self, text: str, span: Span) -> str:
+        inside = [s for s in self.splices if span.start <= s.start and s.end <= span.end]
+        return apply_splices(text[span.start : span.end], inside, span.start)
 
-    @cached_property
-    def _has_arith(self) -> bool:
-        return "arith." in self.text
+    def lines_of(self, text: str, span: Span, indent: str) -> list[str]:
+        """Without `indent`, and without blank lines at either end."""
+        lines = dedented(self.text_of(text, span).rstrip(), indent)
+        lines[0] = lines[0].strip()
+        while lines and not lines[0]:
+            del lines[0]
+        return lines
 
-    def _can_spell_constants(self, like: Op) -> bool:
-        """A file from 2021 without arithmetic does not show whether `arith` existed yet."""
-        function = next((op for op in like.ancestors() if is_function(op)), None)
-        is_old = function is not None and function.spelling.strip('"') in ("func", "builtin.func")
-        return not is_old or self._has_arith or "arith" in era_of(like).bare_dialects
-
-    def finish(self) -> list[Splice]:
-        is_gone = self._coverage()
-        for old in self._renamed:
+    def build(self) -> list[Splice]:
+        """The edit of `replace`, `remove` and `define`, and of the constants that they free."""
+        is_gone = _coverage(self.splices)
+        for old in [value for value in self.values if isinstance(value, Value)]:
             for use in old.uses:
                 if not is_gone(use.span):
                     self.replace(use.op, use.span, self.spell(old))
-        for value in dict.fromkeys(use.value for op in self._changed for use in op.uses):
+        for value in dict.fromkeys(use.value for op in self._edited for use in op.uses):
             is_spare = (
-                not folded(value.expr).terms and (value.scope, value.name) not in self._written
+                index_constant(value) is not None and (value.scope, value.name) not in self._written
             )
             if is_spare and value.op and all(is_gone(use.span) for use in value.uses):
-                self.remove(value.op)  # a constant that only the old text needed
-        splices = [Splice(*span, text) for span, text in self._splices.items()]
-        return splices + [
-            insertion_before(self.text, op.span, lines) for op, lines in self._preludes.items()
+                self.remove(value.op)
+        # Two places may share one spelling of their type.
+        return [*dict.fromkeys(self.splices)] + [
+            insertion_before(op.scope.document.text, op.span, lines)
+            for op, lines in self._preludes.items()
         ]
 
-    def _coverage(self) -> Callable[[Span], bool]:
-        spans = sorted(self._splices)
 
-        def is_gone(span: Span) -> bool:
-            index = bisect_right(spans, span.start, key=lambda replaced: replaced.start) - 1
-            return index >= 0 and span.end <= spans[index].end
+def _coverage(splices: Sequence[Splice]) -> Callable[[Span], bool]:
+    """Tells whether a span is inside one of the splices."""
+    spans = sorted(splices)
 
-        return is_gone
+    def is_gone(span: Span) -> bool:
+        index = bisect_right(spans, span.start, key=lambda replaced: replaced.start) - 1
+        return index >= 0 and span.end <= spans[index].end
 
-
-def _can_see(op: Op, value: Value) -> bool:
-    """An unknown op around `op` may be isolated from above."""
-    inside = (parent for parent in op.ancestors() if parent.unit is op.unit)
-    return all(parent.name in STRUCTURED for parent in inside) and is_available(value, op)
-
-
-def written(
-    like: Op,
-    name: str,
-    custom: str,
-    operands: Sequence[str] = (),
-    attribute: str = "",
-    signature: str = "",
-) -> str:
-    """A new op, in the form and era of `like`. Without `signature`, all its types are `index`."""
-    spelling = era_of(like).spell(name)
-    if not like.is_generic:
-        return f"{spelling} {custom}"
-    has_properties = "<{" in like.scope.document.text[like.start : like.end]
-    dictionary = f" <{{{attribute}}}>" if has_properties else f" {{{attribute}}}"
-    signature = signature or f"({', '.join(['index'] * len(operands))}) -> index"
-    qualified = spelling if "." in spelling else f"std.{spelling}"
-    return f'"{qualified}"({", ".join(operands)}){dictionary if attribute else ""} : {signature}'
+    return is_gone

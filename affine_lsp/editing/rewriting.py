@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
+from affine_lsp.editing.builder import EditBuilder
 from affine_lsp.editing.cleanup import Cleanup
 from affine_lsp.editing.era import era_of
 from affine_lsp.editing.expressions import (
@@ -17,14 +18,14 @@ from affine_lsp.editing.expressions import (
 )
 from affine_lsp.editing.loops import form_of
 from affine_lsp.editing.names import NewValue
-from affine_lsp.editing.whitespace import comments_in, dedented, deletion, insertion_before
-from affine_lsp.ir.affine import Atom, Expr, Interval, spelling_of, variable
+from affine_lsp.editing.whitespace import comments_in, deletion, insertion_before
+from affine_lsp.ir.affine import Atom, Expr, Interval, variable
 from affine_lsp.ir.memory.compose import is_affine
 from affine_lsp.ir.op_table import Effect, effect_of
 from affine_lsp.ir.ops import Computed, Condition, Indexing, Loop, Op, Use, Value
 from affine_lsp.ir.reading.generic_forms import attribute_spans
 from affine_lsp.syntax.forms import Form, Node
-from affine_lsp.syntax.spans import Span, Splice, apply_splices
+from affine_lsp.syntax.spans import Span, Splice
 
 _HAS_ONE_MAP = Condition | Computed
 
@@ -39,24 +40,13 @@ class Redirect:
 
 
 @dataclass
-class Rewriting:
-    names: dict[Atom, str] = field(default_factory=dict)
-    values: dict[Atom, Expr] = field(default_factory=dict)  # of variables that lose their loop
+class Rewriting(EditBuilder):
     ranges: dict[Atom, Interval] = field(default_factory=dict)
     redirects: dict[Op, Redirect] = field(default_factory=dict)
     dropped: set[Op] = field(default_factory=set)
     # Those of `values` that some op needs as an operand, and that must therefore be computed.
     computed: dict[Value, None] = field(default_factory=dict)
     changed: dict[Op, None] = field(default_factory=dict)  # these get new expressions
-    splices: list[Splice] = field(default_factory=list)
-
-    def spell(self, atom: Atom) -> str:
-        if atom in self.values and (same := self.values[atom].as_variable) is not None:
-            atom = same
-        if atom not in self.names:
-            return spelling_of(atom)
-        member = atom.member if isinstance(atom, Value) else None
-        return self.names[atom] + ("" if member is None else f"#{member}")
 
     def alias(self, value: Value, spelling: str) -> None:
         """Every use of the value gets this spelling, which may be that of another value."""
@@ -213,23 +203,6 @@ class Rewriting:
             *attribute_spans(form)["map"], print_map(exprs, operands, None, era_of(op).bare_maps)
         )
         yield Splice(*form.span(root.one("inputs")), f"({', '.join(types)})")
-
-    def override(self, splice: Splice, span: Span) -> None:
-        """Puts `splice` in place of the earlier edits of `span`."""
-        self.splices = [s for s in self.splices if not span.start <= s.start < span.end]
-        self.splices.append(splice)
-
-    def text_of(self, text: str, span: Span) -> str:
-        inside = [s for s in self.splices if span.start <= s.start and s.end <= span.end]
-        return apply_splices(text[span.start : span.end], inside, span.start)
-
-    def lines_of(self, text: str, span: Span, indent: str) -> list[str]:
-        """Without `indent`, and without blank lines at either end."""
-        lines = dedented(self.text_of(text, span).rstrip(), indent)
-        lines[0] = lines[0].strip()
-        while lines and not lines[0]:
-            del lines[0]
-        return lines
 
 
 def _exprs(op: Op) -> Sequence[Expr]:

@@ -250,7 +250,7 @@ class Allocation:
 
 
 @dataclass(frozen=True, slots=True)
-class Window:
+class StridedView:
     """A `subview` or a `reinterpret_cast`."""
 
     offsets: tuple[Expr, ...]
@@ -319,7 +319,7 @@ Data = (
     | Condition
     | Computed
     | Allocation
-    | Window
+    | StridedView
     | Reassociation
     | Permutation
     | IntegerConstant

@@ -9,8 +9,7 @@ from functools import cached_property
 
 from affine_lsp.ir.attributes.reader import Attributes
 from affine_lsp.ir.memo import Key
-from affine_lsp.ir.ops import Block, Lowered, Op, Region, Source, Use, Value
-from affine_lsp.ir.ops import Scope as Scope
+from affine_lsp.ir.ops import Block, Lowered, Op, Region, Scope, Source, Use, Value
 from affine_lsp.ir.reading.builder import Lowering, declare_results
 from affine_lsp.syntax.lexemes import STRING, SYMBOL, symbol_name
 from affine_lsp.syntax.reparse import Patch

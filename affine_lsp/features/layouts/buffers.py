@@ -10,7 +10,7 @@ from affine_lsp.features.wording.prose import code, listed, size_text
 from affine_lsp.ir.affine import Atom, variable
 from affine_lsp.ir.constants import folded
 from affine_lsp.ir.op_table import Trait, has_trait
-from affine_lsp.ir.ops import Allocation, Op, Value, Window
+from affine_lsp.ir.ops import Allocation, Op, StridedView, Value
 from affine_lsp.ir.symbols import is_function
 from affine_lsp.syntax.spans import Span
 from affine_lsp.transforms.normalization.bindings import layout_of
@@ -80,7 +80,7 @@ def padding(group: Group, slot: Slot) -> str | None:
     cells = prod(size or 0 for size in shape)
     if not (added := cells - kind.cells):
         return "no padding"
-    if isinstance(slot.op.data, Window):
+    if isinstance(slot.op.data, StridedView):
         return f"the view uses {kind.cells:,} of those {cells:,} elements"
     size = f" ({size_text(added * kind.element.bytes)})" if kind.element.bytes else ""
     return f"{added:,} of its {cells:,} elements{size} {'is' if added == 1 else 'are'} padding"

@@ -29,7 +29,7 @@ _CAUSES = {
     Reason.CAST_LAYOUT: "its two sides have different layouts",
     Reason.CAST_SHAPE: "the dynamic side is rounded up to whole tiles, and the static side is not",
     Reason.RAW_ORDER: "it works on addresses, which MLIR defines only for strided layouts",
-    Reason.DYNAMIC_WINDOW: "its offset, sizes and strides are not all constants",
+    Reason.DYNAMIC_VIEW: "its offset, sizes and strides are not all constants",
     Reason.SIZE_LOST: (
         "the new shape would not show that size, and no value here holds it; "
         "pass the size along as an index"
@@ -45,7 +45,7 @@ _CAUSES = {
 # What it does with the buffer, where that is more than using it.
 _ACTIONS = {
     Reason.UNKNOWN_MAKER: "produces {}",
-    Reason.DYNAMIC_WINDOW: "produces {}",
+    Reason.DYNAMIC_VIEW: "produces {}",
     Reason.STORED: "stores {} in memory",
     Reason.CAST_LAYOUT: "casts {} between two layouts",
     Reason.CAST_SHAPE: "casts {} between static and dynamic sizes",

@@ -13,8 +13,8 @@ from affine_lsp.ir.ops import (
     Op,
     Permutation,
     Reassociation,
+    StridedView,
     Value,
-    Window,
 )
 from affine_lsp.ir.types import BOOLEAN, INDEX, MemRef, Shape
 
@@ -94,7 +94,7 @@ def shape_of(memref: Value) -> Shape:
     return (kind.shape or ()) if isinstance(kind, MemRef) else ()
 
 
-def kept_axes(window: Window, shape: Shape) -> list[int] | None:
+def kept_axes(window: StridedView, shape: Shape) -> list[int] | None:
     """Which of its source's axes a subview of this shape keeps, if there is no doubt about it."""
     sizes = [size.as_constant for size in window.sizes]
     if len(sizes) == len(shape):
@@ -116,7 +116,7 @@ def _stated_size(op: Op, shape: Shape, axis: int) -> Expr | None:
         return data.sizes[dynamic].value.expr
     if has_trait(op, Trait.AT_BYTE_OFFSET) and len(op.uses) == 2 + shape.count(None):
         return op.uses[2 + dynamic].value.expr
-    if isinstance(data, Window) and (kept := kept_axes(data, shape)):
+    if isinstance(data, StridedView) and (kept := kept_axes(data, shape)):
         return data.sizes[kept[axis]]
     if isinstance(data, Reassociation) and len(data.output_shape) == len(shape):
         return data.output_shape[axis]

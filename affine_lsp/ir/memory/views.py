@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from affine_lsp.ir.affine import Atom, Expr, Interval, constant, divide, total, variable
 from affine_lsp.ir.memory.compose import compose, extent_of, is_affine, is_earlier, kept_axes
 from affine_lsp.ir.op_table import Trait, has_trait
-from affine_lsp.ir.ops import Op, Permutation, Reassociation, Value, Window
+from affine_lsp.ir.ops import Op, Permutation, Reassociation, StridedView, Value
 from affine_lsp.ir.types import MemRef, Scalar, Shape, Type, Vector
 
 _WHOLE_BYTES = {f"{kind}{bits}" for kind in ("i", "si", "ui", "f") for bits in (8, 16, 32, 64)}
@@ -50,7 +50,7 @@ def _source_of(op: Op) -> Value | None:
     return op.uses[0].value if is_sound else None
 
 
-def _subview(window: Window, source: Shape, result: Shape) -> list[Expr] | None:
+def _subview(window: StridedView, source: Shape, result: Shape) -> list[Expr] | None:
     kept, rank = kept_axes(window, result), len(source)
     if kept is None or {len(window.offsets), len(window.sizes), len(window.strides)} != {rank}:
         return None
@@ -75,7 +75,7 @@ def _reshape(
     return [digit for digits in parts for digit in digits]
 
 
-def _reinterpretation(window: Window, parent: Value, result: MemRef) -> Step | None:
+def _reinterpretation(window: StridedView, parent: Value, result: MemRef) -> Step | None:
     """It ignores the views in between, so it is a view of the memref that they start from."""
     while (op := parent.op) and not has_trait(op, Trait.RETYPES) and (source := _source_of(op)):
         parent = source
@@ -124,13 +124,13 @@ def _step(op: Op, parent: Value, view: Value, result: MemRef) -> Step | None:
     if has_trait(op, Trait.RENAMING_VIEW):
         return _renaming(parent, result)
     if has_trait(op, Trait.FROM_BASE):
-        return _reinterpretation(data, parent, result) if isinstance(data, Window) else None
+        return _reinterpretation(data, parent, result) if isinstance(data, StridedView) else None
     if source is None:
         return None
     if has_trait(op, Trait.AT_BYTE_OFFSET):
         return _byte_view(op, view, source, result)
     before, after, cells = source.shape or (), result.shape or (), None
-    if isinstance(data, Window):
+    if isinstance(data, StridedView):
         cells = _subview(data, before, after)
     elif isinstance(data, Reassociation):
         cells = _reshape(data.groups, parent, view, (len(before), len(after)))
@@ -146,7 +146,7 @@ def exact_step(view: Value) -> Step | None:
     if op is None or parent is None or result is None:
         return None
     step = _step(op, parent, view, result)
-    is_subview = isinstance(op.data, Window) and not has_trait(op, Trait.FROM_BASE)
+    is_subview = isinstance(op.data, StridedView) and not has_trait(op, Trait.FROM_BASE)
     # As a buffer of its own, a reshape by sizes that are not known keeps its exact subscripts.
     # A subview's other axes are still worth following.
     return step if step and (is_subview or all(map(is_affine, step.cells or ()))) else None

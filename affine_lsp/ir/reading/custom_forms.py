@@ -14,8 +14,8 @@ from affine_lsp.ir.ops import (
     Comparison,
     Computed,
     Declaration,
+    StridedView,
     Value,
-    Window,
 )
 from affine_lsp.ir.reading.affine_forms import AFFINE_READERS
 from affine_lsp.ir.reading.reader import Invalid, Reader, counted
@@ -72,9 +72,9 @@ def _alloc(reader: Reader, root: Node) -> None:
     reader.yields(*reader.types(root))
 
 
-def _window(reader: Reader, root: Node) -> None:
+def _strided_view(reader: Reader, root: Node) -> None:
     reader.op.uses[0].type, result = reader.types(root)
-    reader.op.data = Window(*map(reader.mixed, root.direct("offsets", "sizes", "strides")))
+    reader.op.data = StridedView(*map(reader.mixed, root.direct("offsets", "sizes", "strides")))
     reader.yields(result)
 
 
@@ -223,8 +223,8 @@ def _branch(reader: Reader, root: Node) -> None:
 _READERS: dict[str, Callable[[Reader, Node], None]] = {
     **AFFINE_READERS,
     "ALLOC": _alloc,
-    "SUBVIEW": _window,
-    "REINTERPRET": _window,
+    "SUBVIEW": _strided_view,
+    "REINTERPRET": _strided_view,
     "CAST": _cast,
     "TYPED": _typed,
     "DIM": _dim,

@@ -18,11 +18,11 @@ from affine_lsp.ir.ops import (
     LoopDim,
     Outputs,
     Reassociation,
+    StridedView,
     Subscripted,
     Switch,
     Use,
     Value,
-    Window,
 )
 from affine_lsp.ir.reading.loose_data import permutation_of, read_groups
 from affine_lsp.ir.reading.misspellings import check_spelling
@@ -269,10 +269,10 @@ def _alloc(generic: _Generic) -> None:
     op.data = Allocation(tuple(op.uses[:dynamic]), tuple(op.uses[dynamic:]))
 
 
-def _window(generic: _Generic) -> None:
+def _strided_view(generic: _Generic) -> None:
     generic.take(1)
     parts = (generic.mixed(f"static_{name}") for name in ("offsets", "sizes", "strides"))
-    generic.reader.op.data = Window(*parts)
+    generic.reader.op.data = StridedView(*parts)
 
 
 def _constant(generic: _Generic) -> None:
@@ -358,8 +358,8 @@ _READERS: dict[str, Callable[[_Generic], None]] = {
     "LINEARIZE": _digits,
     "DELINEARIZE": _digits,
     "ALLOC": _alloc,
-    "SUBVIEW": _window,
-    "REINTERPRET": _window,
+    "SUBVIEW": _strided_view,
+    "REINTERPRET": _strided_view,
     "CONSTANT": _constant,
     "CALL": _symbol_user,
     "GET_GLOBAL": _symbol_user,

@@ -6,7 +6,7 @@ from math import prod
 
 from affine_lsp.ir.affine import AffineMap
 from affine_lsp.ir.op_table import EFFECTS, Effect
-from affine_lsp.ir.ops import Allocation, Computed, Indexing, Op, Value, Window
+from affine_lsp.ir.ops import Allocation, Computed, Indexing, Op, StridedView, Value
 from affine_lsp.ir.reading.reader import counted
 from affine_lsp.ir.types import INDEX, MemRef, Scalar, Strided, Type, Vector, differ
 from affine_lsp.syntax.op_names import ELEMENTWISE_BINARY, ELEMENTWISE_UNARY, SCALAR_CASTS
@@ -58,8 +58,8 @@ def _messages(op: Op) -> Iterator[str]:
         yield from _check_subscripts(op, data)
     elif isinstance(data, Allocation):
         yield from _check_allocation(op.result_types[0], data)
-    elif isinstance(data, Window):
-        yield from _check_window(op, data)
+    elif isinstance(data, StridedView):
+        yield from _check_strided_view(op, data)
     elif isinstance(data, Computed) and op.name == "affine.apply" and len(data.exprs) != 1:
         yield f"the map must have one result, not {len(data.exprs)}"
     elif op.name in ("memref.cast", "memref.copy"):
@@ -166,7 +166,7 @@ def _check_allocation(kind: Type | None, data: Allocation) -> Iterator[str]:
         yield f"the layout takes {takes}, but the op gives {len(data.symbols)}"
 
 
-def _check_window(op: Op, data: Window) -> Iterator[str]:
+def _check_strided_view(op: Op, data: StridedView) -> Iterator[str]:
     source, result = op.uses[0].type, op.result_types[0]
     if not isinstance(source, MemRef) or not isinstance(result, MemRef):
         yield f"`{op.spelling}` takes a memref and gives a memref"
@@ -193,7 +193,7 @@ def _strides(kind: MemRef) -> Strided | None:
     return Strided(tuple(None if None in s else prod(n or 1 for n in s) for s in inner), 0)
 
 
-def _check_subview(source: MemRef, result: MemRef, data: Window) -> Iterator[str]:
+def _check_subview(source: MemRef, result: MemRef, data: StridedView) -> Iterator[str]:
     rank = len(source.shape or ())
     if {len(data.offsets), len(data.sizes), len(data.strides)} != {rank}:
         yield f"rank {rank} needs as many offsets, sizes and strides"
@@ -206,7 +206,7 @@ def _check_subview(source: MemRef, result: MemRef, data: Window) -> Iterator[str
         yield from _check_subview_layout(source, result, data)
 
 
-def _check_subview_layout(source: MemRef, result: MemRef, data: Window) -> Iterator[str]:
+def _check_subview_layout(source: MemRef, result: MemRef, data: StridedView) -> Iterator[str]:
     sizes, shape = [size.as_constant for size in data.sizes], result.shape or ()
     outer, inner = _strides(source), _strides(result)
     if outer is None or inner is None or 0 in (*sizes, *(source.shape or ())):

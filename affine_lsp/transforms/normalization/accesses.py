@@ -12,6 +12,7 @@ from affine_lsp.editing.expressions import (
     print_map,
 )
 from affine_lsp.editing.names import derived_name
+from affine_lsp.editing.new_ops import index_op, index_value
 from affine_lsp.ir.affine import Atom, Division, Expr
 from affine_lsp.ir.memory.domains import domain_of
 from affine_lsp.ir.ops import Indexing, Op, Subscripted, Use, Value
@@ -62,7 +63,7 @@ def rewrite_access(
     if is_affine_access(op):
         subscripts = _affine_subscripts(builder, reference, position, exprs)
     else:
-        subscripts = [builder.value(op, expr, _name_for(expr, use.value)) for expr in exprs]
+        subscripts = [index_value(builder, op, expr, _name_for(expr, use.value)) for expr in exprs]
     if op.is_generic:
         _replace_operands_after(builder, use, len(reference.exprs), subscripts)
     else:
@@ -88,7 +89,7 @@ def _affine_subscripts(
         for expr, node in zip(reference.exprs, nodes)
         if "//" not in form.text(node) and "#" not in form.text(node)
     }
-    if any(builder.is_renamed(use.value) for use in op.uses):
+    if any(use.value in builder.values for use in op.uses):
         kept.clear()
     copies: dict[Atom, str] = {}
     if not can_be_subscripts(exprs):
@@ -96,7 +97,7 @@ def _affine_subscripts(
         atoms = dict.fromkeys(atom for expr in exprs for atom in expr.variables())
         for value in (atom for atom in atoms if isinstance(atom, Value) and is_grouped(atom)):
             wish = derived_name(value.name, f"index{value.member}")
-            copies[value] = builder.define(op, wish, builder.computation(op, value.expr))
+            copies[value] = builder.define(op, wish, index_op(builder, op, value.expr))
 
     def operand(atom: Atom) -> str:
         name = copies.get(atom) or builder.spell(atom)
@@ -108,7 +109,7 @@ def _affine_subscripts(
 def _rewrite_map(builder: EditBuilder, memref: Use, name: str, exprs: Sequence[Expr]) -> None:
     op = memref.op
     span = Header(op).attributes[name]
-    old = op.scope.attributes.map(builder.text[span.start : span.end])
+    old = op.scope.attributes.map(op.scope.document.text[span.start : span.end])
     first = op.uses.index(memref) + 1
     uses = op.uses[first : first + old.dims + old.symbols]
     needed = [atom for expr in exprs for atom in expr.variables()]

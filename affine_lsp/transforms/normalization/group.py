@@ -21,7 +21,7 @@ class Reason(Enum):
     CAST_LAYOUT = auto()
     CAST_SHAPE = auto()
     RAW_ORDER = auto()
-    DYNAMIC_WINDOW = auto()
+    DYNAMIC_VIEW = auto()
     SIZE_LOST = auto()
     AXIS_VARIES = auto()
     SYMBOL_LOST = auto()

@@ -13,10 +13,10 @@ from affine_lsp.ir.ops import (
     Indexing,
     Op,
     Source,
+    StridedView,
     Subscripted,
     Use,
     Value,
-    Window,
 )
 from affine_lsp.ir.scope import LazyBlock
 from affine_lsp.ir.symbols import indirect_users, is_function, units_mentioning_symbol
@@ -179,12 +179,12 @@ class _Judge:
         elif isinstance(op.data, Allocation):
             self._bind_symbols(slot, slot, op)
         elif has_trait(op, Trait.FROM_BASE):
-            assert isinstance(op.data, Window)
+            assert isinstance(op.data, StridedView)
             is_static = None not in self.group.reshapings[kind].shape
             if not is_linear(layout_of(kind)):
                 self._block(op, slot, Reason.RAW_ORDER)
             elif not is_static or (op.is_generic and len(op.uses) > 1):
-                self._block(op, slot, Reason.DYNAMIC_WINDOW)
+                self._block(op, slot, Reason.DYNAMIC_VIEW)
         elif not passes_on(slot) and (not is_listed(op) or shares_types_inside(op)):
             self._block(op, slot, Reason.UNKNOWN_MAKER)
 

@@ -5,6 +5,7 @@ from functools import cache
 
 from affine_lsp.editing.builder import EditBuilder
 from affine_lsp.editing.checking import EditRefused
+from affine_lsp.editing.new_ops import index_op
 from affine_lsp.editing.unused_aliases import alias_removals
 from affine_lsp.ir.affine import constant
 from affine_lsp.ir.document import Document
@@ -32,7 +33,7 @@ from affine_lsp.transforms.normalization.type_spelling import (
     normalized_type,
     signature_spans,
 )
-from affine_lsp.transforms.normalization.views import rewrite_as_view, rewrite_window
+from affine_lsp.transforms.normalization.views import rewrite_as_view, rewrite_strided_view
 
 
 def normalizing(document: Document, groups: Iterable[Group]) -> list[Splice]:
@@ -42,14 +43,16 @@ def normalizing(document: Document, groups: Iterable[Group]) -> list[Splice]:
         by_section.setdefault(next(iter(group.heads)).op.scope.section.body, []).append(group)
     splices: list[Splice] = []
     for section, members in by_section.items():
-        inside = _rewrite(EditBuilder(document), members)
+        inside = _rewrite(EditBuilder(), members)
         splices += inside + alias_removals(section, inside)
     return splices
 
 
 def _rewrite(builder: EditBuilder, groups: Sequence[Group]) -> list[Splice]:
     # First, because whatever is written later has to use the new names.
-    dims = (item for group in groups for item in group.sizes.items())
+    dims = sorted(
+        (item for g in groups for item in g.sizes.items()), key=lambda item: item[0].start
+    )
     removed = {op for op, sizes in dims if remove_if_known(builder, op, sizes)}
     places: list[tuple[Slot | Use, Group]] = [(slot, g) for g in groups for slot in g.kinds]
     places += [(use, group) for group in groups for use in group.uses]
@@ -59,7 +62,7 @@ def _rewrite(builder: EditBuilder, groups: Sequence[Group]) -> list[Splice]:
             _rewrite_slot(builder, header_of(place.op), place, group)
         elif place.op not in removed:
             _rewrite_use(builder, header_of(place.op), place, group)
-    return builder.finish()
+    return builder.build()
 
 
 def _hides_positions(op: Op) -> bool:
@@ -73,7 +76,7 @@ def _retype(
     for span in spans:
         if header.type_at(span) != kind:
             raise EditRefused(f"cannot tell where {op.spelling} spells {kind.text}")
-        spelling = builder.text[span.start : span.end]
+        spelling = op.scope.document.text[span.start : span.end]
         shape = group.reshapings[kind].shape
         builder.replace(op, span, normalized_type(op.scope.attributes, spelling, shape))
 
@@ -90,7 +93,7 @@ def _rewrite_slot(builder: EditBuilder, header: Header, slot: Slot, group: Group
     elif isinstance(op.data, Allocation):
         rewrite_allocation(builder, slot, kind, reshaping, group.symbols[slot])
     elif has_trait(op, Trait.FROM_BASE):
-        rewrite_window(builder, op, reshaping)
+        rewrite_strided_view(builder, op, reshaping)
     elif slot.side is Side.GLOBAL and (initializer := initializer_of(header)):
         builder.replace(op, initializer[0], rearranged(initializer[1], kind, reshaping))
 
@@ -98,17 +101,17 @@ def _rewrite_slot(builder: EditBuilder, header: Header, slot: Slot, group: Group
 def _write_out_signature(builder: EditBuilder, slot: Slot, alias: Span, group: Group) -> None:
     """Other functions may share the alias, so the new type takes its place."""
     attributes = slot.op.scope.attributes
-    old = without_comments(attributes.expand(builder.current(alias)))
+    old = without_comments(attributes.expand(builder.text_of(slot.op.scope.document.text, alias)))
     start, end = signature_spans(old)[slot.side is Side.OUTPUT][slot.index]
     new = normalized_type(attributes, old[start:end], group.reshapings[group.kinds[slot]].shape)
-    builder.replace(slot.op, alias, old[:start] + new + old[end:])
+    builder.override(Splice(*alias, old[:start] + new + old[end:]), alias)
 
 
 def _rewrite_use(builder: EditBuilder, header: Header, use: Use, group: Group) -> None:
     op, kind = use.op, group.kinds[group.uses[use]]
     reshaping = group.reshapings[kind]
     if has_trait(op, Trait.INSPECTS) and not has_trait(op, Trait.SIZE_OF_AXIS):
-        redefine(builder, op, builder.computation(op, constant(reshaping.layout.dims)))
+        redefine(builder, op, index_op(builder, op, constant(reshaping.layout.dims)))
         return
     if has_trait(op, Trait.SIZE_OF_AXIS) and not rewrite_dim(
         builder, op, kind, reshaping, group.sizes[op]

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from affine_lsp.editing.builder import EditBuilder, written
+from affine_lsp.editing.builder import EditBuilder
 from affine_lsp.editing.era import era_of
 from affine_lsp.editing.expressions import is_grouped
-from affine_lsp.editing.names import derived_name
+from affine_lsp.editing.names import NewValue, derived_name
+from affine_lsp.editing.new_ops import index_op, index_value, written
 from affine_lsp.ir.affine import Atom, Expr, constant, variable
 from affine_lsp.ir.memory.compose import is_affine
 from affine_lsp.ir.ops import Computed, Indexing, Op, Use, Value
@@ -29,7 +30,7 @@ def set_integers(
     """In the style that the attribute has: `array<i32: 1>`, `dense<[1]> : vector<1xi32>`, `[1]`."""
     attributes, items = Header(op).attributes, ", ".join(map(str, numbers))
     for span in (attributes[name] for name in names if name in attributes):
-        old = op.scope.attributes.expand(builder.text[span.start : span.end])
+        old = op.scope.attributes.expand(op.scope.document.text[span.start : span.end])
         if array := re.match(r"array\s*<\s*\w+", old):
             builder.replace(op, span, f"{array[0]}: {items}>")
         elif old.startswith("dense"):
@@ -48,7 +49,7 @@ def rewrite_allocation(
         return
     sizes = [size or constant(0) for size in given_at(slot, kind)[: reshaping.layout.dims]]
     names = [
-        builder.value(op, extent, _wish(op, f"size{axis}"), axis in reshaping.clamped)
+        index_value(builder, op, extent, _wish(op, f"size{axis}"), axis in reshaping.clamped)
         for axis, extent in enumerate(reshaping.extents_for(sizes, symbols))
         if reshaping.shape[axis] is None
     ]
@@ -70,6 +71,8 @@ def remove_if_known(builder: EditBuilder, dim: Op, sizes: Sequence[Expr]) -> boo
     known = sizes[0].as_variable if len(sizes) == 1 else None
     if not isinstance(known, Value) or not all(map(_takes_any_name, _uses_of(dim))):
         return False
+    if known.span.start > dim.start:
+        return False  # in a later block, it may yet be removed itself
     if is_grouped(known) and any(use.role for use in _uses_of(dim)):
         return False  # subscripts cannot hold a `%r#1` twice
     builder.remove(dim, known)
@@ -112,15 +115,15 @@ def rewrite_dim(
     def measured(atom: Atom) -> Expr | None:
         if not isinstance(atom, NewExtent):
             return None
-        operands = [op.uses[0].value.spelling, builder.value(op, constant(atom.axis), "")]
+        operands = [op.uses[0].value.spelling, index_value(builder, op, constant(atom.axis), "")]
         spelled = normalized_type(op.scope.attributes, kind.text, reshaping.shape)
         custom, signature = f"{', '.join(operands)} : {spelled}", f"({spelled}, index) -> index"
         computation = written(op, "memref.dim", custom, operands, signature=signature)
-        return variable(builder.define(op, _wish(op, "stored"), computation))
+        return variable(NewValue(builder.define(op, _wish(op, "stored"), computation)))
 
     exprs = [size.substitute(measured) for size in sizes]
     redefine(
-        builder, op, _chosen(builder, op, exprs) if exprs[1:] else builder.computation(op, exprs[0])
+        builder, op, _chosen(builder, op, exprs) if exprs[1:] else index_op(builder, op, exprs[0])
     )
     return False
 
@@ -130,18 +133,18 @@ def _set_axis(builder: EditBuilder, op: Op, axis: int) -> None:
         form = Header(op).form
         builder.replace(op, form.span(form.root.one("integer")), str(axis))
     else:
-        builder.replace(op, op.uses[1].span, builder.value(op, constant(axis), ""))
+        builder.replace(op, op.uses[1].span, index_value(builder, op, constant(axis), ""))
 
 
 def _chosen(builder: EditBuilder, op: Op, sizes: Sequence[Expr]) -> str:
     """Selects among the sizes by an axis that is only known at run time."""
-    names = [builder.value(op, size, _wish(op, f"axis{k}")) for k, size in enumerate(sizes)]
+    names = [index_value(builder, op, size, _wish(op, f"axis{k}")) for k, size in enumerate(sizes)]
     predicate = '"eq"' if "arith" in era_of(op).bare_dialects else "eq"
     chosen, computation = names[0], ""
     for axis, name in enumerate(names[1:], 1):
         if computation:
             chosen = builder.define(op, _wish(op, "so_far"), computation)
-        pair = [builder.spell(op.uses[1].value), builder.value(op, constant(axis), "")]
+        pair = [builder.spell(op.uses[1].value), index_value(builder, op, constant(axis), "")]
         custom = f"{predicate}, {', '.join(pair)} : index"
         test = written(
             op, "arith.cmpi", custom, pair, "predicate = 0 : i64", "(index, index) -> i1"

@@ -3,6 +3,7 @@
 from math import prod
 
 from affine_lsp.editing.builder import EditBuilder
+from affine_lsp.editing.new_ops import index_value
 from affine_lsp.ir.affine import constant
 from affine_lsp.ir.ops import Op
 from affine_lsp.ir.types import MemRef, Strided
@@ -12,7 +13,7 @@ from affine_lsp.transforms.normalization.sizes import redefine, set_integers
 from affine_lsp.transforms.normalization.type_spelling import Header, normalized_type
 
 
-def rewrite_window(builder: EditBuilder, op: Op, reshaping: Reshaping) -> None:
+def rewrite_strided_view(builder: EditBuilder, op: Op, reshaping: Reshaping) -> None:
     """A `reinterpret_cast` counts from the start of the allocation, as the new subscripts do."""
     form = Header(op).form
     for name, number in (("offsets", 0), ("sizes", reshaping.extents[0].const), ("strides", 1)):
@@ -37,7 +38,11 @@ def rewrite_as_view(builder: EditBuilder, cast: Op, kind: MemRef, reshaping: Res
 
     def item(number: int | None, in_type: int | None) -> str:
         # Older versions insist on a value wherever the type has a `?`.
-        return builder.value(cast, constant(number or 0), "") if in_type is None else str(in_type)
+        return (
+            index_value(builder, cast, constant(number or 0), "")
+            if in_type is None
+            else str(in_type)
+        )
 
     layout = _strides_of(target)
     offset = item(address.const, layout.offset)
@@ -46,7 +51,7 @@ def rewrite_as_view(builder: EditBuilder, cast: Op, kind: MemRef, reshaping: Res
     window = f" to offset: [{offset}], sizes: [{sizes}], strides: [{strides}]"
     source = cast.uses[0]
     if cast.is_generic:  # its attributes have had several spellings; the custom form, one
-        old, new = (builder.text[start:end] for start, end in Header(cast).types)
+        old, new = (cast.scope.document.text[start:end] for start, end in Header(cast).types)
         flat = normalized_type(cast.scope.attributes, old, reshaping.shape)
         operand = source.value.spelling
         redefine(builder, cast, f"memref.reinterpret_cast {operand}{window} : {flat} to {new}")
