@@ -10,6 +10,7 @@ from affine_lsp.ir.memory.accesses import Access, accesses_in
 from affine_lsp.ir.memory.buffers import Origin
 from affine_lsp.ir.memory.domains import body_domain, domain_of
 from affine_lsp.ir.memory.escapes import sharer_of
+from affine_lsp.ir.op_table import Trait, has_trait
 from affine_lsp.ir.ops import Op, Value
 from affine_lsp.polyhedral.budget import budget, next_step
 from affine_lsp.polyhedral.conflicts import same_iteration
@@ -98,11 +99,23 @@ def _has_two_iterations(loop: Op) -> isl.Set:
     return pairs.subtract(same_iteration(pairs, pairs.dim(IN))).params()
 
 
+def _may_be_ordered(loop: Op, dependence: Dependence) -> bool:
+    """Whether a barrier, or an op between the two that may be one, could keep them in turn."""
+    first, last = sorted((dependence.source.op.start, dependence.sink.op.start))
+    return any(
+        first < access.op.start < last or has_trait(access.op, Trait.SYNCHRONIZES)
+        for access in accesses_in(loop)
+        if access.buffer.origin is Origin.WORLD
+    )
+
+
 def _race(loop: Op, dependence: Dependence) -> Race | None:
     source, sink = dependence.ends
     if dependence.doubt or _hangs_on_an_offset(dependence):
         return None
     if not is_sure_to_run(source.access) or not is_sure_to_run(sink.access):
+        return None
+    if _may_be_ordered(loop, dependence):
         return None
     pairs = dependence.pairs
     if params := source.params | sink.params:

@@ -61,7 +61,9 @@ def _race_text(loop: Op, parallelism: Parallelism) -> str:
     if race := race_in(loop):
         example = phrases.example(race.dependence, race.witness)
         return f"{strong('Races')}: {example} ({phrases.ends_text(race.dependence)})."
-    return f"{strong('May race')}: {cause_of(parallelism)}."
+    is_certain = parallelism.dependence and parallelism.dependence.is_certain
+    caveat = ", if a run gets there with nothing to order the two" if is_certain else ""
+    return f"{strong('May race')}{caveat}: {cause_of(parallelism)}."
 
 
 def _fusion(loop: Op) -> Iterator[str]:

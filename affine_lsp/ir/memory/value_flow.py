@@ -1,14 +1,8 @@
 """How a value becomes another inside a function: by selects, yields, loops and branches."""
 
-from affine_lsp.ir.dominance import block_labelled
+from affine_lsp.ir.handover import receivers_of
 from affine_lsp.ir.op_table import CONDITIONALS, RUNS_ONCE, YIELDS, Trait, has_trait
 from affine_lsp.ir.ops import Loop, Op, Use, Value
-
-
-def _carried(loop: Op, position: int) -> list[Value]:
-    assert isinstance(loop.data, Loop)
-    arguments = loop.body.arguments[len(loop.data.dims) :]
-    return [*arguments[position : position + 1], *loop.results[position : position + 1]]
 
 
 def _passes_yields_on(op: Op) -> bool:
@@ -17,26 +11,17 @@ def _passes_yields_on(op: Op) -> bool:
     return not op.is_broken and (op.name in CONDITIONALS or op.name in RUNS_ONCE)
 
 
+def _is_followed(op: Op) -> bool:
+    """Whether `sources_of` leads back from what the op hands on."""
+    return has_trait(op, Trait.SELECTS) or _passes_yields_on(op)
+
+
 def targets_of(use: Use) -> list[Value] | None:
     """The values that an operand may become unchanged; None if the op does not just pass it on."""
-    op = use.op
-    if op.is_broken:
+    receivers = receivers_of(use)
+    if receivers is None or not (use.op.successors or all(_is_followed(r.op) for r in receivers)):
         return None
-    if has_trait(op, Trait.SELECTS) and use is not op.uses[0]:
-        return list(op.results)
-    if isinstance(op.data, Loop) and use in op.data.inits:
-        return _carried(op, op.data.inits.index(use))
-    if op.name in YIELDS and (parent := op.parent) and _passes_yields_on(parent):
-        position = op.uses.index(use)
-        if isinstance(parent.data, Loop):
-            return _carried(parent, position)
-        return list(parent.results[position : position + 1])
-    for successor in op.successors:
-        if successor.uses and use in successor.uses:
-            block = block_labelled(op.block.region, successor.label)
-            position = successor.uses.index(use)
-            return block.arguments[position : position + 1] if block else None
-    return None
+    return [receiver.value for receiver in receivers if receiver.value]
 
 
 def _yielded(op: Op, position: int) -> list[Use]:
