@@ -5,7 +5,7 @@ from functools import lru_cache, reduce
 
 import islpy as isl
 
-from affine_lsp.ir.memory.accesses import Access, Doubt, are_apart
+from affine_lsp.ir.memory.accesses import Access, Doubt, are_apart, during
 from affine_lsp.ir.memory.buffers import Origin
 from affine_lsp.ir.op_table import CONDITIONALS
 from affine_lsp.polyhedral.budget import Shared, next_step
@@ -130,9 +130,8 @@ def conflicts_in_order(
 ) -> OrderedConflicts | None:
     """Only pairs within one iteration of the `outer` outermost loops count. None if none does."""
     shared = shared_depth(first, second)
-    is_above = first.position < second.position and not (
-        first.anchor is second.anchor and _exclude_each_other(first.access, second.access)
-    )
+    is_above = first.access.op.start < second.access.op.start
+    is_above = is_above and not _exclude_each_other(first.access, second.access)
     if shared <= outer and not is_above:
         return None
     next_step()
@@ -172,4 +171,6 @@ def may_precede(first: Access, second: Access, outer: int = 0) -> bool:
     """Whether `first` may touch a cell before `second` does. Their buffers must alias."""
     if first.buffer == second.buffer and are_apart(first, second):
         return False
-    return conflicts_in_order(relation_of(first), relation_of(second), outer) is not None
+    shared = sum(a is b for a, b in zip(first.domain.variables, second.domain.variables))
+    earlier, later = (relation_of(during(access, min(outer, shared))) for access in (first, second))
+    return conflicts_in_order(earlier, later, outer) is not None

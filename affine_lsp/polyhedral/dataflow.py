@@ -19,6 +19,7 @@ from affine_lsp.polyhedral.conflicts import (
     ordered_conflicts,
     same_iteration,
 )
+from affine_lsp.polyhedral.points import Params, Points
 from affine_lsp.polyhedral.relations import AccessRelation, relation_of
 
 MAX_FOLLOWED = 400  # accesses that one value is followed through
@@ -53,8 +54,7 @@ class Dataflow:
             return pairs
         # Under control that is not modelled, it is sure to run only when the other op does.
         other = first if killer is second else second
-        is_copied = killer.anchor and not opaque_control.contains(killer.anchor)
-        if is_copied or not opaque_control.contains(other.access.op):
+        if not opaque_control.contains(other.access.op):
             return None
         levels = killer.access.domain.levels
         return same_iteration(
@@ -76,7 +76,7 @@ class Dataflow:
         pairs = self.ordered(write, read)
         if pairs is None:
             return None
-        killers = [k for k in killers if self.ordered(k, read) is not None]
+        killers = [k for k in killers if not k.cell_doubt and self.ordered(k, read) is not None]
         # Comparing last events is far cheaper than subtracting all overwritten pairs.
         latest = self._latest(write, read) if killers else None
         if latest is not None:
@@ -104,12 +104,13 @@ class Dataflow:
 
 
 @dataclass(frozen=True, slots=True)
-class Link:
+class EventPairs:
     """Events of one access, paired with the later events of another."""
 
     first: AccessRelation
     second: AccessRelation
     pairs: isl.Map
+    params: Params  # also those of the accesses in between
 
 
 def _by_nest(access: Access, forwards: bool) -> Iterator[list[AccessRelation]]:
@@ -131,17 +132,23 @@ def _by_nest(access: Access, forwards: bool) -> Iterator[list[AccessRelation]]:
         raise OutOfBudget(f"more than {MAX_FOLLOWED} accesses may touch the same cells")
 
 
+def _params_of(relations: Iterable[AccessRelation]) -> Params:
+    return {name: atom for relation in relations for name, atom in relation.params.items()}
+
+
 class Liveness:
     """Follows the values of a write. Once `readers` is used up, `surviving` is what is left."""
 
     def __init__(self, write: Access) -> None:
         self.write = relation_of(write)
         self.surviving = self.write.events
-        self.overwrites: list[Link] = []
+        self.params = dict(self.write.params)
+        self.overwrites: list[EventPairs] = []
 
-    def readers(self, outside: Sequence[Op] = ()) -> Iterator[Link]:
+    def readers(self, outside: Sequence[Op] = ()) -> Iterator[EventPairs]:
         flow, write = Dataflow(), self.write
         for group in _by_nest(write.access, forwards=True):
+            self.params |= _params_of(group)
             killers = [other for other in group if other.access.writes]
             killers += writes_of_all_arms(killers)
             for read in (other for other in group if not other.access.writes):
@@ -151,14 +158,14 @@ class Liveness:
                 if pairs is not None:
                     pairs = pairs.intersect_domain(self.surviving)
                     if not pairs.is_empty():
-                        yield Link(write, read, pairs)
+                        yield EventPairs(write, read, pairs, self.params)
             for killer in killers:
                 next_step()
                 pairs = flow.surely(write, killer, killer)
                 if pairs is not None:
                     pairs = pairs.intersect_domain(self.surviving)
                     if not pairs.is_empty():
-                        self.overwrites.append(Link(write, killer, pairs))
+                        self.overwrites.append(EventPairs(write, killer, pairs, self.params))
                         self.surviving = self.surviving.subtract(pairs.domain())
             if self.is_overwritten:
                 return
@@ -174,18 +181,20 @@ class ReachingWrites:
     def __init__(self, read: Access) -> None:
         self.read = relation_of(read)
         self.initial = self.read.events
+        self.params = dict(self.read.params)
 
-    def writers(self) -> Iterator[Link]:
+    def writers(self) -> Iterator[EventPairs]:
         flow, read = Dataflow(), self.read
         for group in _by_nest(read.access, forwards=False):
+            self.params |= _params_of(group)
             writes = [t for t in group if t.access.writes and not t.access.is_dealloc]
             killers = writes + writes_of_all_arms(writes)
-            for write in sorted(writes, key=lambda write: write.position, reverse=True):
+            for write in sorted(writes, key=lambda write: write.access.op.start, reverse=True):
                 pairs = flow.reaching(write, read, killers)
                 if pairs is not None:
                     pairs = pairs.intersect_range(self.initial)
                     if not pairs.is_empty():
-                        yield Link(write, read, pairs)
+                        yield EventPairs(write, read, pairs, self.params)
             for write in killers:
                 if (pairs := flow.surely(write, read, write)) is not None:
                     self.initial = self.initial.subtract(pairs.range())
@@ -197,10 +206,10 @@ class ReachingWrites:
         return self.initial.is_empty()
 
 
-def never_written(read: Access) -> isl.Set:
+def never_written(read: Access) -> Points:
     """The events before which no write of the frame can have touched the cell."""
     relation = relation_of(read)
-    events = relation.events
+    events, params = relation.events, dict(relation.params)
     nest = read.op.ancestor_in(read.domain.frame) or read.op
     earlier = access_index_of(read).before(read, nest.end)
     writes = (other for other in earlier if other.writes and not other.is_dealloc)
@@ -208,9 +217,10 @@ def never_written(read: Access) -> isl.Set:
     for write in _farthest_of_few_first(writes):
         if (pairs := ordered_conflicts(relation_of(write), relation)) is not None:
             events = events.subtract(pairs.range())
+            params |= relation_of(write).params
             if events.is_empty():
                 break
-    return events
+    return Points(relation.variables, events, params)
 
 
 def _farthest_of_few_first(accesses: Iterator[Access]) -> Iterator[Access]:

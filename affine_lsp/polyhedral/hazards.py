@@ -75,8 +75,7 @@ def unwritten_read(access: Access) -> Instance | None:
     if domain_of(value.op).frame is not access.domain.frame or sharer_of(value):
         return None
     with budget():
-        events = relation_of(access).points(never_written(access))
-        instance = _unavoidable_instance(access, events)
+        instance = _unavoidable_instance(access, never_written(access))
     return instance if instance and is_sure_to_run(access) else None
 
 

@@ -13,7 +13,6 @@ import islpy as isl
 from affine_lsp.ir.affine import Atom, variable
 from affine_lsp.ir.memory.accesses import Access, Doubt, Lane, allocation_depth, physical_cells
 from affine_lsp.ir.memory.domains import MAX_LOOP_DEPTH
-from affine_lsp.ir.ops import Op
 from affine_lsp.polyhedral.budget import OutOfBudget, Shared, budget, spend
 from affine_lsp.polyhedral.expressions import IN, OUT
 from affine_lsp.polyhedral.points import (
@@ -36,20 +35,12 @@ class AccessRelation:
     cell_doubt: Doubt | None
     # A buffer defined inside n loops is another in each iteration: its cells start with those n.
     allocation_depth: int = 0
-    anchor: Op | None = None  # the loop at the start of whose body a planned edit puts the op
-    is_final: bool = False  # stands for all that follows a planned edit
     _text: Shared[str] = field(default_factory=Shared, init=False)
 
     @property
     def text(self) -> str:
         """Equal for equal relations, so that a nest that is read again finds its old answers."""
         return self._text.get(lambda: sys.intern(self.relation.to_str()))
-
-    @property
-    def position(self) -> tuple[int, int]:
-        """Orders the ops of one iteration."""
-        start = sys.maxsize if self.is_final else self.access.op.start
-        return (self.anchor.start, start + 1) if self.anchor else (start, 0)
 
     @property
     def doubt(self) -> Doubt | None:
@@ -83,17 +74,11 @@ def _relation(access: Access) -> AccessRelation:
     positions, params = positions_of(events.variables), dict(events.params)
     exprs = tuple(cell and positional(cell, positions, params) for cell in physical_cells(access))
     relation = function_of(exprs, len(positions)).intersect_domain(events.set)
-    if born_in := allocation_depth(access):
-        relation = with_allocation_depth(relation, 0, born_in)
+    born_in = allocation_depth(access)
+    for k in range(born_in):
+        relation = relation.insert_dims(OUT, k, 1).equate(IN, k, OUT, k)
     depth = len(access.domain.levels)
     return AccessRelation(access, events.variables, depth, relation, params, access.doubt, born_in)
-
-
-def with_allocation_depth(relation: isl.Map, old: int, new: int) -> isl.Map:
-    relation = relation.insert_dims(OUT, old, new - old)
-    for k in range(old, new):
-        relation = relation.equate(IN, k, OUT, k)
-    return relation
 
 
 def relation_of(access: Access) -> AccessRelation:

@@ -9,7 +9,7 @@ import islpy as isl
 from affine_lsp.ir.affine import Expr, variable
 from affine_lsp.ir.memory.accesses import Access, Lane
 from affine_lsp.ir.memory.domains import Cases
-from affine_lsp.polyhedral.dataflow import Link
+from affine_lsp.polyhedral.dataflow import EventPairs
 from affine_lsp.polyhedral.expressions import IN, OUT, SET, from_aff, to_val
 from affine_lsp.polyhedral.points import Params, Points
 from affine_lsp.polyhedral.relations import AccessRelation, relation_of
@@ -31,10 +31,10 @@ class Piece:
     iteration: tuple[Expr, ...] | None  # the writer's, over them too
 
 
-def pieces_of(link: Link) -> list[Piece]:
+def pieces_of(link: EventPairs) -> list[Piece]:
     """A flow of values, seen from the reader."""
     write, read = link.first, link.second
-    params, lanes = write.params | read.params, len(write.variables) - write.depth
+    params, lanes = link.params, len(write.variables) - write.depth
     function = link.pairs.reverse().project_out(OUT, write.depth, lanes).coalesce()
     whole = [Piece(conditions_of(read, function.domain(), params), None)]
     if write.doubt or read.cell_doubt or not function.is_single_valued():
@@ -48,15 +48,7 @@ def pieces_of(link: Link) -> list[Piece]:
     return pieces if len(pieces) <= 3 else whole
 
 
-@dataclass(frozen=True, slots=True)
-class Window:
-    """Along one axis, what an iteration touches lies in `size` cells from `start`."""
-
-    start: Expr
-    size: int
-
-
-def cells_by_iteration(relations: Sequence[AccessRelation], depth: int) -> isl.Map:
+def _cells_by_iteration(relations: Sequence[AccessRelation], depth: int) -> isl.Map:
     """From the first `depth` variables, which the relations share, to their cells."""
     parts = (
         t.relation.project_out(IN, depth, len(t.variables) - depth).project_out(
@@ -67,29 +59,25 @@ def cells_by_iteration(relations: Sequence[AccessRelation], depth: int) -> isl.M
     return reduce(isl.Map.union, parts).coalesce()
 
 
-def _window(cells: Points) -> Window | None:
-    if cells.is_empty:
-        return None
+def _width(cells: Points) -> int | None:
+    """How many consecutive values hold the last variable, given the others."""
     if cells.is_determined_by(cells.variables[:-1]):
-        return Window(Expr({}), 1)  # the start is then never written
-    windows = [
-        Window(start + ends[0], ends[1] - ends[0] + 1)
-        for start in cells.extremes(highest=False)
-        if (ends := cells.range_of(variable(cells.variables[-1]) - start))
-    ]
-    return min(windows, key=lambda window: window.size, default=None)
+        return 1
+    offsets = (variable(cells.variables[-1]) - start for start in cells.extremes(highest=False))
+    ranges = filter(None, map(cells.range_of, offsets))
+    return min((high - low + 1 for low, high in ranges), default=None)
 
 
-def windows_of(relations: Sequence[AccessRelation], depth: int) -> list[Window | None]:
-    """For each axis of one buffer; None where no constant size fits."""
-    cells = cells_by_iteration(relations, depth)
+def _widths(relations: Sequence[AccessRelation], depth: int) -> list[int | None]:
+    """Of what one iteration touches along each axis of a buffer; None where no constant fits."""
+    cells = _cells_by_iteration(relations, depth)
     params = {name: atom for relation in relations for name, atom in relation.params.items()}
-    rank, windows = cells.dim(OUT), list[Window | None]()
+    rank, widths = cells.dim(OUT), list[int | None]()
     for axis in range(rank):
         line = cells.project_out(OUT, axis + 1, rank - axis - 1).project_out(OUT, 0, axis)
         variables = (*relations[0].variables[:depth], Lane(axis))
-        windows.append(_window(Points(variables, line.wrap().flatten(), params)))
-    return windows
+        widths.append(_width(Points(variables, line.wrap().flatten(), params)))
+    return widths
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,7 +93,7 @@ def footprint_of(accesses: Sequence[Access], outer: int) -> Footprint:
     whole = whole and whole // spacing
     if any(relation.cell_doubt for relation in relations):
         return Footprint(whole, False)
-    cells = cells_by_iteration(relations, outer)
+    cells = _cells_by_iteration(relations, outer)
     if cells.is_empty():
         return Footprint(0, True)
     first = cells.domain()
@@ -116,9 +104,7 @@ def footprint_of(accesses: Sequence[Access], outer: int) -> Footprint:
     is_sure = not any(relation.doubt for relation in relations)
     if count is not None and not outer:
         return Footprint(count, is_sure)
-    sizes = [
-        -(-window.size // spacing) if window else None for window in windows_of(relations, outer)
-    ]
+    sizes = [width and -(-width // spacing) for width in _widths(relations, outer)]
     if None in sizes:
         return Footprint(whole, False)
     bound = reduce(lambda product, size: product * (size or 0), sizes, 1)

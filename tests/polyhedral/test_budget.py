@@ -1,13 +1,11 @@
 """A question costs the same on every run, and a limit that stops it is reported."""
 
-import islpy as isl
 import pytest
 
 import affine_lsp
 from affine_lsp.ir.document import Document
 from affine_lsp.polyhedral import budget, conflicts
 from affine_lsp.polyhedral.dependences import carried_dependences
-from affine_lsp.polyhedral.extremes import greatest, least
 from tests.enumeration.kernels import kernel_from_seed
 
 KIND = "memref<65536x64xf32>"
@@ -68,9 +66,3 @@ def test_a_block_inside_another_does_not_depend_on_what_that_has_left():
         assert inner.spent == 5000
         with pytest.raises(budget.OutOfBudget, match="1,000 operations"):
             budget.spend(5000)
-
-
-def test_an_empty_piece_of_a_set_is_no_extreme():
-    points = isl.Set("{ [i] : 3 <= i <= 5; [i] : 0 <= i <= 1 and i mod 2 = 0 }")
-    points = points.lower_bound_val(isl.dim_type.set, 0, 1)
-    assert (least(points, 0), greatest(points, 0)) == (3, 5)

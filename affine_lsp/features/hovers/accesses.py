@@ -20,7 +20,7 @@ from affine_lsp.ir.scope import LazyBlock
 from affine_lsp.ir.symbols import function_of
 from affine_lsp.ir.types import MemRef
 from affine_lsp.polyhedral.conflicts import doubt_between
-from affine_lsp.polyhedral.dataflow import Link, Liveness, ReachingWrites
+from affine_lsp.polyhedral.dataflow import EventPairs, Liveness, ReachingWrites
 from affine_lsp.polyhedral.dependences import (
     Dependence,
     dependences_between,
@@ -49,7 +49,7 @@ def _prefixed(condition: str, text: str) -> str:
     return f"{condition}: {text}" if condition else text
 
 
-def _writer_lines(link: Link) -> Iterator[str]:
+def _writer_lines(link: EventPairs) -> Iterator[str]:
     write, read = link.first, link.second
     for piece in pieces_of(link):
         text = phrases.located(write.access)
@@ -91,14 +91,16 @@ def _provenance(load: Access) -> Iterator[str]:
     lines = [line for link in links for line in _writer_lines(link)]
     if not provenance.is_covered:
         read = provenance.read
-        when = phrases.condition_text(conditions_of(read, provenance.initial, {}), read.variables)
+        when = phrases.condition_text(
+            conditions_of(read, provenance.initial, provenance.params), read.variables
+        )
         if when and any(doubt_between(link.first, link.second) for link in links):
             when = f"otherwise, {when}"
         lines.append(_prefixed(when or "otherwise" * bool(lines), _initial_text(load)))
     yield f"{strong('Its value comes from')}\n{bullets(lines)}"
 
 
-def _link_text(link: Link) -> str:
+def _link_text(link: EventPairs) -> str:
     write, other = link.first, link.second
     text = phrases.located(other.access)
     if doubt_between(write, other):
@@ -106,7 +108,7 @@ def _link_text(link: Link) -> str:
     if other is write:
         text = f"a later iteration of this {'store' if write.access.is_transfer else 'op'}"
     when = phrases.condition_text(
-        conditions_of(write, link.pairs.domain(), other.params), write.variables
+        conditions_of(write, link.pairs.domain(), link.params), write.variables
     )
     return f"{text}, {when}" if when else text
 
@@ -119,7 +121,9 @@ def _liveness(store: Access) -> Iterator[str]:
     readers = list(map(_link_text, liveness.readers()))
     if not liveness.is_overwritten and not is_confined(store.buffer, store.domain.frame):
         write, frame = liveness.write, store.domain.frame
-        when = phrases.condition_text(conditions_of(write, liveness.surviving, {}), write.variables)
+        when = phrases.condition_text(
+            conditions_of(write, liveness.surviving, liveness.params), write.variables
+        )
         is_last = isinstance(frame, LazyBlock) and len(frame.region.blocks) == 1
         reader = "the caller" if is_last else "whatever follows this block"
         if _is_shared(store.buffer):

@@ -118,3 +118,11 @@ def test_a_global_that_only_a_callee_touches_is_an_assumption():
         f"%a: {ROW}, %x: f32", f"affine.store %x, %a[0] : {ROW}\ncall @peek() : () -> ()"
     )
     assert "no other argument or global aliases %a" in hover(text, "affine.store")
+
+
+def test_a_condition_may_name_a_symbol_of_another_loop():
+    first, second = (loop(f"affine.store %x, %a[%i] : {ROW}", f"0 to {n}") for n in ("%n", "%m"))
+    use = loop(f"%v = affine.load %a[%i] : {ROW}")
+    text = function(f"%a: {ROW}, %n: index, %m: index, %x: f32", f"{first}\n{second}\n{use}")
+    assert "- when %i >= %m and %i < %n: the store at line 3" in sources(text, "affine.load")
+    assert "- the caller, when %i >= %m" in hover(text, "affine.store")
