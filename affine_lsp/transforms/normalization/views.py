@@ -48,13 +48,13 @@ def rewrite_as_view(builder: EditBuilder, cast: Op, kind: MemRef, reshaping: Res
     offset = item(address.const, layout.offset)
     sizes = ", ".join(map(item, kind.shape or (), target.shape or ()))
     strides = ", ".join(item(address.terms.get(k), s) for k, s in enumerate(layout.strides))
-    window = f" to offset: [{offset}], sizes: [{sizes}], strides: [{strides}]"
+    placement = f" to offset: [{offset}], sizes: [{sizes}], strides: [{strides}]"
     source = cast.uses[0]
     if cast.is_generic:  # its attributes have had several spellings; the custom form, one
         old, new = (cast.scope.document.text[start:end] for start, end in Header(cast).types)
         flat = normalized_type(cast.scope.attributes, old, reshaping.shape)
         operand = source.value.spelling
-        redefine(builder, cast, f"memref.reinterpret_cast {operand}{window} : {flat} to {new}")
+        redefine(builder, cast, f"memref.reinterpret_cast {operand}{placement} : {flat} to {new}")
     else:
         builder.replace(cast, cast.name_span, "memref.reinterpret_cast")
-        builder.replace(cast, Span(source.span.end, source.span.end), window)
+        builder.replace(cast, Span(source.span.end, source.span.end), placement)
