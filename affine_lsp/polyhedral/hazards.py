@@ -6,8 +6,8 @@ from itertools import chain
 import islpy as isl
 
 from affine_lsp.ir.affine import Expr
-from affine_lsp.ir.memory.accesses import Access, accesses_in
-from affine_lsp.ir.memory.buffers import Origin
+from affine_lsp.ir.memory.accesses import Access, Doubt, accesses_in
+from affine_lsp.ir.memory.buffers import WORLD, Origin
 from affine_lsp.ir.memory.domains import body_domain, domain_of
 from affine_lsp.ir.memory.escapes import sharer_of
 from affine_lsp.ir.op_table import Trait, has_trait
@@ -70,7 +70,10 @@ def unwritten_read(access: Access) -> Instance | None:
     value = access.buffer.value
     if access.writes or not access.is_transfer or access.buffer.origin is not Origin.LOCAL:
         return None
-    if access.doubt or access.domain.opaque_control or value is None or value.op is None:
+    # A vector that may leave its row counts as reading every cell, so any write clears it.
+    if access.doubt not in (None, Doubt.WRAP) or access.domain.opaque_control:
+        return None
+    if value is None or value.op is None:
         return None
     if domain_of(value.op).frame is not access.domain.frame or sharer_of(value):
         return None
@@ -128,13 +131,13 @@ def _race(loop: Op, dependence: Dependence) -> Race | None:
 def race_in(loop: Op) -> Race | None:
     """Two iterations that conflict in a run which is possible, and stays in bounds."""
     outer, inner = len(domain_of(loop).levels), len(body_domain(loop).levels)
-    writes = [access for access in accesses_in(loop) if access.writes]
+    writes = [access for access in accesses_in(loop) if access.writes and access.memref]
     # In a long body, a store that races with itself is found before the many pairs are.
     early = writes if len(writes) > _LONG_BODY else ()
     repeats = (d for w in early for d in dependences_between(w, w, outer) if d.depth <= inner)
     best: Race | None = None
     with budget():
-        for count, dependence in enumerate(chain(repeats, carried_dependences(loop))):
+        for count, dependence in enumerate(chain(repeats, carried_dependences(loop, [WORLD]))):
             next_step()
             if best is None or dependence.rank < best.dependence.rank:
                 best = _race(loop, dependence) or best

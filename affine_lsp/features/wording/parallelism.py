@@ -46,8 +46,8 @@ def _accumulator(total: Access | Value) -> str:
 
 
 def _scratch_text(parallelism: Parallelism) -> str:
-    names, is_one = scratch_names(parallelism), len(parallelism.scratch) == 1
-    text = f"the iterations share {names}, but each writes a cell before it reads it"
+    is_one = len(parallelism.scratch) == 1
+    text = f"each iteration writes a cell of {'it' if is_one else 'them'} before it reads that cell"
     live = [code(each.accesses[0].name) for each in parallelism.scratch if each.is_live_out]
     if live:
         subject = "it" if is_one else listed(live)

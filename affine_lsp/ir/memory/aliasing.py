@@ -1,5 +1,7 @@
 """Whether two buffers may share memory."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from itertools import combinations
 
 from affine_lsp.ir.memo import memoized
@@ -10,6 +12,7 @@ from affine_lsp.ir.memory.buffers import (
     roots_of,
     view_of,
 )
+from affine_lsp.ir.memory.call_graph import fixed_point
 from affine_lsp.ir.memory.escapes import capturer_of, summary_of
 from affine_lsp.ir.memory.injectivity import has_opaque_symbols, is_injective
 from affine_lsp.ir.op_table import Trait, has_trait
@@ -68,25 +71,47 @@ def has_distinct_arguments(function: Op) -> bool:
     return settings.assume_distinct_arguments and aliasing_call(function) is None
 
 
+@dataclass(frozen=True, slots=True)
+class _Calls:
+    overlapping: Op | None  # the first that itself passes buffers that may overlap
+    passing_on: list[Op]  # the callers that pass their own arguments
+
+
 @memoized
+def _calls_of(callee: Op) -> _Calls:
+    callers = []
+    for call in symbol_users(callee):
+        memrefs = [use.value for use in call.uses if may_hold_memory(use.value.type)]
+        passed = [roots_of(view_of(memref).buffer) for memref in memrefs]
+        repeats = any(map(_may_repeat_cells, memrefs))
+        if has_trait(call, Trait.NAMES_FUNCTION) or repeats or _overlap(passed, callee):
+            return _Calls(call, [])
+        inherits = any(root.origin is Origin.ARGUMENT for roots in passed for root in roots)
+        if inherits and (caller := function_of(call)):
+            callers.append(caller)
+    return _Calls(None, list(dict.fromkeys(callers)))
+
+
+_Evidence = tuple[int, Op] | None  # a call, after how many functions away it is
+
+
+def _nearest_overlap(function: Op, evidence_for: Callable[[Op], _Evidence]) -> _Evidence:
+    calls = _calls_of(function)
+    if calls.overlapping:
+        return 0, calls.overlapping
+    inherited = ((far + 1, call) for far, call in filter(None, map(evidence_for, calls.passing_on)))
+    return min(inherited, key=lambda found: (found[0], found[1].start), default=None)
+
+
+_overlaps: Callable[[Op], _Evidence] = fixed_point(
+    lambda function: _calls_of(function).passing_on, None, _nearest_overlap
+)
+
+
 def aliasing_call(function: Op) -> Op | None:
     """A call in this file through which the function's arguments may come to overlap."""
-    reached = [function]
-    for callee in reached:
-        for call in symbol_users(callee):
-            passed = [
-                roots_of(view_of(use.value).buffer)
-                for use in call.uses
-                if may_hold_memory(use.value.type)
-            ]
-            repeats = any(_may_repeat_cells(use.value) for use in call.uses)
-            if has_trait(call, Trait.NAMES_FUNCTION) or repeats or _overlap(passed, callee):
-                return call
-            caller = function_of(call)
-            inherits = any(root.origin is Origin.ARGUMENT for roots in passed for root in roots)
-            if caller and inherits and caller not in reached:
-                reached.append(caller)
-    return None
+    evidence = _overlaps(function)
+    return evidence[1] if evidence else None
 
 
 def _may_repeat_cells(memref: Value) -> bool:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from affine_lsp.ir.memo import memoized
 from affine_lsp.ir.memory.buffers import Buffer, Origin, may_hold_memory, roots_of, view_of
+from affine_lsp.ir.memory.call_graph import fixed_point
 from affine_lsp.ir.memory.value_flow import targets_of
 from affine_lsp.ir.op_table import (
     CONCURRENT,
@@ -46,10 +48,6 @@ class Summary:
     writes: set[int | Buffer] = field(default_factory=set)
     captures: set[int] = field(default_factory=set)
     has_unknown_effects: bool = False  # it may touch whatever an unknown op can
-
-    @property
-    def size(self) -> int:
-        return len(self.reads) + len(self.writes) + len(self.captures) + self.has_unknown_effects
 
 
 def callee_of(call: Op) -> Op | None:
@@ -225,29 +223,17 @@ def _own_effects(function: Op) -> _OwnEffects:
     return own
 
 
-@memoized
-def summary_of(function: Op) -> Summary:
-    """The least fixed point over all that the function calls, itself included."""
-    reached = [function]
-    summaries = {function: Summary()}
-    for caller in reached:
-        for _, callee in _own_effects(caller).calls:
-            if callee not in summaries:
-                summaries[callee] = Summary()
-                reached.append(callee)
-    before = -1
-    while before != (before := sum(summary.size for summary in summaries.values())):
-        for caller in reversed(reached):
-            _absorb(summaries[caller], _own_effects(caller), summaries)
-    return summaries[function]
+def _callees(function: Op) -> list[Op]:
+    return [callee for _, callee in _own_effects(function).calls]
 
 
-def _absorb(summary: Summary, own: _OwnEffects, summaries: dict[Op, Summary]) -> None:
+def _with_callees(function: Op, summary_for: Callable[[Op], Summary]) -> Summary:
+    summary, own = Summary(), _own_effects(function)
     summary.reads |= own.summary.reads
     summary.writes |= own.summary.writes
     summary.captures |= own.summary.captures
     summary.has_unknown_effects |= own.summary.has_unknown_effects
-    callees = {call: summaries[callee] for call, callee in own.calls}
+    callees = {call: summary_for(callee) for call, callee in own.calls}
     for call, inner in callees.items():
         summary.has_unknown_effects |= inner.has_unknown_effects
         for writes, targets in ((False, inner.reads), (True, inner.writes)):
@@ -259,3 +245,12 @@ def _absorb(summary: Summary, own: _OwnEffects, summaries: dict[Op, Summary]) ->
     for position, use in own.passed:
         if use.op.uses.index(use) in callees[use.op].captures:
             summary.captures.add(position)
+    return summary
+
+
+_summaries = fixed_point(_callees, Summary(), _with_callees)
+
+
+def summary_of(function: Op) -> Summary:
+    """What the function does, with all that it calls."""
+    return _summaries(function)

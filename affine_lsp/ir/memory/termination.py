@@ -12,6 +12,7 @@ from affine_lsp.ir.affine import Expr
 from affine_lsp.ir.dominance import successors
 from affine_lsp.ir.memo import memoized
 from affine_lsp.ir.memory.accesses import accesses_in, is_in_bounds
+from affine_lsp.ir.memory.call_graph import fixed_point
 from affine_lsp.ir.memory.compose import compose, integer_of
 from affine_lsp.ir.memory.escapes import callee_of
 from affine_lsp.ir.op_table import (
@@ -80,49 +81,21 @@ def _callees(owner: Op) -> list[Op]:
     return list(dict.fromkeys(filter(None, map(callee_of, owner.walk()))))
 
 
-def _reached_from(function: Op) -> list[Op]:
-    reached, seen = [function], {function}
-    for caller in reached:
-        reached += [callee for callee in _callees(caller) if callee not in seen]
-        seen.update(_callees(caller))
-    return reached
+def _in_any_callee(test: Callable[[Op, Op], bool], if_recursive: bool) -> Callable[[Op], bool]:
+    """Whether `test(op, owner)` holds for an op of a function, or of one that it calls."""
+
+    @memoized
+    def holds_in_body(function: Op) -> bool:
+        return any(test(op, function) for op in function.walk())
+
+    def update(function: Op, holds_for: Callable[[Op], bool]) -> bool:
+        return holds_in_body(function) or any(map(holds_for, _callees(function)))
+
+    return fixed_point(_callees, if_recursive, update)
 
 
-def _holds(function: Op, test: Callable[[Op], bool]) -> bool:
-    return any(test(op) for op in function.walk() if not callee_of(op))
-
-
-@memoized
-def _body_may_trap(function: Op) -> bool:
-    return _holds(function, _may_trap_itself)
-
-
-@memoized
-def _body_may_hang(function: Op) -> bool:
-    return _holds(function, _may_hang_itself)
-
-
-def _has_recursion(functions: list[Op]) -> bool:
-    left = set(functions)
-    for _ in functions:
-        count = len(left)
-        for function in reversed(functions):
-            if left.isdisjoint(_callees(function)):
-                left.discard(function)
-        if len(left) == count:
-            break
-    return bool(left)
-
-
-@memoized
-def _call_may_trap(function: Op) -> bool:
-    return any(map(_body_may_trap, _reached_from(function)))
-
-
-@memoized
-def _call_may_hang(function: Op) -> bool:
-    reached = _reached_from(function)
-    return any(map(_body_may_hang, reached)) or _has_recursion(reached)
+_call_may_trap = _in_any_callee(lambda op, _: not callee_of(op) and _may_trap_itself(op), False)
+_call_may_hang = _in_any_callee(lambda op, _: not callee_of(op) and _may_hang_itself(op), True)
 
 
 def may_trap(op: Op) -> bool:
@@ -145,13 +118,9 @@ def _is_check(op: Op, within: Op) -> bool:
     return has_trait(op, Trait.ASSERTS) or (is_conditional and may_not_return(op))
 
 
-@memoized
-def _has_own_check(owner: Op) -> bool:
-    return any(_is_check(op, owner) for op in owner.walk()[1:])
+_has_check = _in_any_callee(lambda op, owner: op is not owner and _is_check(op, owner), False)
 
 
-@memoized
 def may_stop_early(loop: Op) -> bool:
     """Whether the loop holds a check that may keep its later iterations from ever running."""
-    functions = (function for callee in _callees(loop) for function in _reached_from(callee))
-    return _has_own_check(loop) or any(map(_has_own_check, functions))
+    return _has_check(loop)

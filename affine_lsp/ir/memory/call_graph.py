@@ -1,0 +1,61 @@
+"""Facts about a function that follow from the same facts about its callees, or its callers."""
+
+from collections.abc import Callable, Iterable
+from typing import TypeVar
+
+from affine_lsp.ir.memo import memoized
+from affine_lsp.ir.ops import Op
+
+Fact = TypeVar("Fact")
+Neighbours = Callable[[Op], Iterable[Op]]
+
+
+def _post_order(start: Op, neighbours: Neighbours, is_solved: Callable[[Op], bool]) -> list[Op]:
+    """The unsolved functions that `start` leads to. It keeps its own stack, for long chains."""
+    order, seen, stack = [], {start}, [(start, iter(neighbours(start)))]
+    while stack:
+        function, pending = stack[-1]
+        fresh = next((f for f in pending if f not in seen and not is_solved(f)), None)
+        if fresh is None:
+            order.append(function)
+            stack.pop()
+        else:
+            seen.add(fresh)
+            stack.append((fresh, iter(neighbours(fresh))))
+    return order
+
+
+def fixed_point(
+    neighbours: Neighbours, initial: Fact, update: Callable[[Op, Callable[[Op], Fact]], Fact]
+) -> Callable[[Op], Fact]:
+    """A memoized solution of `fact(function) == update(function, fact)`, reached from `initial`.
+
+    `update` is monotone, and asks only about a function's neighbours. Each function outside a
+    cycle is solved once, so a chain of calls costs no more than its length.
+    """
+
+    def is_solved(function: Op) -> bool:
+        return function.memo.knows(solve, function)
+
+    @memoized
+    def solve(function: Op) -> Fact:
+        facts = dict.fromkeys(_post_order(function, neighbours, is_solved), initial)
+
+        def fact_of(other: Op) -> Fact:
+            return facts[other] if other in facts else solve(other)
+
+        is_changing = True
+        while is_changing:
+            before = list(facts.values())
+            for each in facts:
+                facts[each] = update(each, fact_of)
+            is_changing = before != list(facts.values())
+        return facts[function]
+
+    def solution(function: Op) -> Fact:
+        if not is_solved(function):
+            for each in _post_order(function, neighbours, is_solved):
+                solve(each)
+        return solve(function)
+
+    return solution
