@@ -4,7 +4,6 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import islice
 
 from affine_lsp.editing.checking import EditRefused, try_edit
 from affine_lsp.editing.diffing import splices_between
@@ -33,7 +32,6 @@ from affine_lsp.transforms.fusion.verdicts import Option, verdict_on
 
 FIX_KINDS = ("forward", "fuse", "normalize")
 ON_SAVE = "loads"  # a kind for editors: it replaces loads by values at hand, and deletes no more
-_BATCH = 40  # units whose forwarding goes into one edit
 
 
 @dataclass
@@ -147,29 +145,27 @@ class _Fixer:
         self.settle([partial(self.remove, find, removal) for find in SEARCHES])
 
     def remove(self, find: Search, write: Writer) -> None:
+        """One round: all is planned on one text, since each edit drops what its function shares."""
         self.cursor = self.start
-        while batch := list(islice(self.tops(), _BATCH)):
-            surveys = list(map(find, batch))
-            self.note(skip for found in surveys for skip in found.skips())
-            facts = (fact for found in surveys for fact in found.facts)
-            if wanted := [each for op, each in facts if self.is_fixed(op, code_of(each))]:
-                with self.attempt("forwarding", batch[0]):
-                    try:
-                        self._write(wanted, write)
-                    except EditRefused:
-                        self._remove_one(wanted, write, batch[0])
+        surveys = [find(top) for top in self.tops()]
+        self.note(skip for found in surveys for skip in found.skips())
+        facts = (fact for found in surveys for fact in found.facts)
+        if wanted := [(op, each) for op, each in facts if self.is_fixed(op, code_of(each))]:
+            self._remove_some(wanted, write)
 
-    def _write(self, redundancies: Sequence[Redundancy], write: Writer) -> None:
-        if splices := write(redundancies):
-            self.apply(splices, self.cursor)
-
-    def _remove_one(self, redundancies: Sequence[Redundancy], write: Writer, near: Op) -> None:
-        text = self.document.text
-        for each in redundancies:
-            with self.attempt("forwarding", near):
-                self._write([each], write)
-            if self.document.text is not text:
-                return
+    def _remove_some(self, facts: Sequence[tuple[Op, Redundancy]], write: Writer) -> bool:
+        """If the edit fails, it is halved until one that works is found. Says whether one did."""
+        with self.attempt("forwarding", facts[0][0]):
+            try:
+                if splices := write([redundancy for _, redundancy in facts]):
+                    self.apply(splices, self.cursor)
+                return bool(splices)
+            except EditRefused:
+                if len(facts) == 1:
+                    raise
+        middle = len(facts) // 2
+        halves = (facts[:middle], facts[middle:]) if middle else ()
+        return any(self._remove_some(half, write) for half in halves)
 
     def steps(self, only: Collection[str]) -> Iterator[Callable[[], None]]:
         fuses = "fuse" in only and self.document.settings.reports(FUSABLE)

@@ -1,11 +1,19 @@
 """What a proof about one access and a stretch of code takes on trust."""
 
-from collections.abc import Iterator
-from itertools import combinations, islice
+from bisect import bisect_left
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, field
+from itertools import combinations
 
-from affine_lsp.ir.memo import memoized
+from affine_lsp.ir.memo import Memo, memoized
 from affine_lsp.ir.memory.access_index import access_index_in
-from affine_lsp.ir.memory.accesses import Access, accesses_by_frame, has_assumed_layout, within
+from affine_lsp.ir.memory.accesses import (
+    Access,
+    accesses_by_frame,
+    all_accesses,
+    has_assumed_layout,
+    start_of,
+)
 from affine_lsp.ir.memory.aliasing import is_assumed_distinct
 from affine_lsp.ir.memory.assumptions import NO_ASSUMPTIONS, Assumptions, assumptions_between
 from affine_lsp.ir.memory.buffers import Buffer, Origin, roots_of
@@ -34,16 +42,54 @@ def _shared_buffers(function: Op) -> list[Buffer]:
     return memrefs + _writable_globals(function.scope)
 
 
+@dataclass(frozen=True, slots=True)
+class _Question:
+    """Which accesses of a frame write, or else read, the buffer? `top` limits it to one unit."""
+
+    scope: Scope
+    frame: Block
+    buffer: Buffer
+    writes: bool
+    top: Op | None
+    near: Op = field(compare=False)
+
+    @property
+    def memo(self) -> Memo:
+        return self.scope.memo
+
+    @property
+    def unit(self) -> Hashable:
+        return self.top.unit if self.top else self.scope.unit
+
+
+@memoized
+def _accesses(question: _Question) -> list[Access]:
+    buffer, frame = question.buffer, question.frame
+    if question.top:
+        found = accesses_by_frame(question.top)[frame]
+    else:
+        found = access_index_in(buffer, frame, question.near).accesses
+    return [a for a in found if a.writes is question.writes and buffer in roots_of(a.buffer)]
+
+
+@memoized
+def _roots_in(top: Op) -> list[Buffer]:
+    buffers = dict.fromkeys(access.buffer for access in all_accesses(top))
+    roots = (root for buffer in buffers for root in sorted(roots_of(buffer), key=lambda r: r.name))
+    return [root for root in dict.fromkeys(roots) if root.origin is not Origin.LOCAL]
+
+
 def _rivals(access: Access, frame: Block, span: Span, writes: bool) -> Iterator[Access]:
-    """Enough of the writes, or reads, in `span` to show each shared buffer that they touch."""
-    top = access.op.top
-    if not isinstance(frame, LazyBlock) or (top.start <= span.start and span.end <= top.end):
-        yield from (o for o in within(accesses_by_frame(top)[frame], *span) if o.writes is writes)
-        return
-    function = function_of(top)
-    for buffer in _shared_buffers(function) if function else ():
-        others = within(access_index_in(buffer, frame, top).accesses, *span)
-        yield from islice((other for other in others if other.writes is writes), 1)
+    """For each shared buffer, the first write, or read, in `span`."""
+    top, function = access.op.top, function_of(access.op)
+    is_near = not isinstance(frame, LazyBlock) or (top.start <= span.start and span.end <= top.end)
+    for buffer in _shared_buffers(function) if function and not is_near else _roots_in(top):
+        found = _accesses(
+            _Question(top.scope, frame, buffer, writes, top if is_near else None, top)
+        )
+        first = bisect_left(found, span.start, key=start_of)
+        if first < len(found) and found[first].op.start < span.end:
+            yield found[first]
 
 
 def assumed_in(access: Access, frame: Block, span: Span, writes: bool) -> Assumptions:

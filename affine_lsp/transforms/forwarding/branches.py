@@ -90,7 +90,8 @@ def _arms(branch: Op, load: Access, writes: Sequence[Access]) -> Arms | None:
 def _nearest_branch(load: Access) -> Op | None:
     """The one that dominates the load and holds the nearest store to its cell."""
     for access in islice(earlier_in_frame(load), MAX_FOLLOWED):
-        if access.writes and moves_same_cells(access, load):
+        parent = access.op.parent if access.writes else None
+        if parent and has_trait(parent, Trait.CONDITIONAL) and moves_same_cells(access, load):
             for op in access.op.ancestors():
                 if op.contains(load.op) or not has_trait(op, Trait.CONDITIONAL):
                     return None

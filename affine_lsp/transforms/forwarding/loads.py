@@ -5,15 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import reduce
-from itertools import islice
+from itertools import islice, takewhile
 from operator import or_
 
 from affine_lsp.editing.expressions import is_grouped, is_symbolic
 from affine_lsp.ir.affine import Expr
 from affine_lsp.ir.memo import memoized
 from affine_lsp.ir.memory.access_index import access_index_in, access_index_near, access_index_of
-from affine_lsp.ir.memory.accesses import Access, Lane, accesses_in
+from affine_lsp.ir.memory.accesses import Access, Lane, accesses_in, all_accesses
 from affine_lsp.ir.memory.assumptions import NO_ASSUMPTIONS, Assumptions
+from affine_lsp.ir.memory.buffers import Buffer
 from affine_lsp.ir.memory.domains import domain_of
 from affine_lsp.ir.op_table import Effect, Trait, effect_of, has_trait
 from affine_lsp.ir.ops import Block, Indexing, Op, Value
@@ -106,10 +107,24 @@ def _is_fixed(load: Access, nest: Op) -> bool:
     return True
 
 
+@memoized
+def _holders(top: Op) -> set[tuple[Block, Buffer]]:
+    """Each block with the buffers that it touches outside its loops: itself, or in a branch."""
+    holders = set[tuple[Block, Buffer]]()
+    for access in all_accesses(top):
+        branches = takewhile(lambda op: has_trait(op, Trait.CONDITIONAL), access.op.ancestors())
+        holders.update((op.block, access.buffer) for op in (access.op, *branches))
+    return holders
+
+
 def earlier_in_frame(load: Access) -> Iterator[Access]:
+    """Nearest first, as far back as an access that dominates the load can be."""
     nest = load.op.ancestor_in(load.domain.frame) or load.op
+    around = takewhile(lambda op: op is not nest, (load.op, *load.op.ancestors()))
+    blocks = (op.block for op in around if (op.block, load.buffer) in _holders(load.op.top))
+    start = min((block.ops[0].start for block in blocks), default=load.op.start)
     for access in access_index_near(load, *nest.span).before(load, load.op.start):
-        if access.op.start < nest.start:
+        if access.op.start < start:
             break
         yield access
     if _is_fixed(load, nest):
@@ -196,13 +211,21 @@ def assumed_since(source: Op, load: Access) -> Assumptions:
     return assumed_in(load, frame, Span(start, end), writes=True)
 
 
+@memoized
+def _first_source(op: Op) -> Access | None:
+    """Where a chain of loads of one value starts. Each load's answer serves the next."""
+    source = None
+    while (reuse := nearest_reuse(op)) and not reuse.blocked:
+        source, op = reuse.source, reuse.source.op
+        if op.memo.knows(_first_source, op):
+            return _first_source(op) or source
+    return source
+
+
 def reuse_of(op: Op) -> Reuse | None:
     """With the first op of a chain for its source. None if the load has to stay."""
-    nearest = reuse = nearest_reuse(op)
-    if nearest is None or nearest.blocked:
+    load, source = access_of(op), _first_source(op)
+    if load is None or source is None:
         return None
-    source = nearest.source
-    while not source.writes and (reuse := nearest_reuse(source.op)) and not reuse.blocked:
-        source = reuse.source
-    reuse = Reuse(nearest.load, source, None, assumed_since(source.op, nearest.load))
+    reuse = Reuse(load, source, None, assumed_since(source.op, load))
     return reuse if can_replace(op, reuse.value) else None

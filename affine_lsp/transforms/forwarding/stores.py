@@ -9,15 +9,20 @@ from affine_lsp.ir.memory.access_index import access_index_near, is_confined
 from affine_lsp.ir.memory.accesses import Access, accesses_in
 from affine_lsp.ir.memory.assumptions import NO_ASSUMPTIONS, Assumptions
 from affine_lsp.ir.memory.buffers import Origin
+from affine_lsp.ir.memory.domains import domain_of
 from affine_lsp.ir.memory.escapes import alias_set_of
 from affine_lsp.ir.op_table import Effect, Trait, effect_of, has_trait
 from affine_lsp.ir.ops import Op, Use
 from affine_lsp.ir.verifier.problems import has_problems
+from affine_lsp.polyhedral.branches import writes_of_all_arms
 from affine_lsp.polyhedral.budget import budget
-from affine_lsp.polyhedral.dataflow import MAX_FOLLOWED, Liveness
+from affine_lsp.polyhedral.dataflow import MAX_FOLLOWED, Dataflow, Liveness
+from affine_lsp.polyhedral.relations import relation_of
 from affine_lsp.syntax.spans import Span
 from affine_lsp.transforms.forwarding.assumed import assumed_in
 from affine_lsp.transforms.forwarding.loads import moves_same_cells
+
+_MAX_AHEAD = 8  # accesses among which a first read is sought
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +53,26 @@ def _repeated_at_once(store: Access) -> Access | None:
     return None
 
 
+def _reaches_next_read(store: Access) -> bool:
+    """Whether the next read in its nest may see it, in one iteration of the loops around both.
+
+    Only the code from one to the other counts for that, so hundreds of steps in one time loop do
+    not each have to be compared with all the others.
+    """
+    nest = store.op.ancestor_in(store.domain.frame) or store.op
+    index = access_index_near(store, *nest.span)
+    following = islice(index.between(store, store.op.end, nest.end), _MAX_AHEAD)
+    read = next((access for access in following if not access.writes), None)
+    if read is None:
+        return False
+    first = next(op for op in (store.op, *store.op.ancestors()) if read.op.ancestor_in(op.block))
+    last = read.op.ancestor_in(first.block) or read.op
+    writes = [relation_of(a) for a in index.between(store, first.start, last.end) if a.writes]
+    writes += writes_of_all_arms(writes)
+    flow = Dataflow(outer=len(domain_of(first).levels))
+    return flow.reaching(relation_of(store), relation_of(read), writes) is not None
+
+
 def _assumed_until(store: Access, overwrites: Sequence[Access]) -> Assumptions:
     """What keeps the reads in and between the nests of the store and its overwrites off it."""
     frame = store.domain.frame
@@ -74,6 +99,8 @@ def dead_store(op: Op) -> DeadStore | None:
             between = Span(op.end, repeat.op.start)
             assumptions = assumed_in(store, store.domain.frame, between, writes=False)
             return DeadStore(store, (repeat,), True, assumptions)
+        if _reaches_next_read(store):
+            return None
         liveness = Liveness(store)
         never_runs = liveness.is_overwritten
         if never_runs or next(liveness.readers(), None):
