@@ -19,25 +19,25 @@ _LAST = 2**30  # a position after every statement
 
 
 @dataclass(frozen=True, eq=False)
-class _Timed:
+class Timed:
     """Events with the cells that they touch and the time at which they run."""
 
     relation: isl.Map
     time: isl.Map
 
 
-def _timed(events: Events | Copy, relation: isl.Map) -> _Timed:
-    return _Timed(relation, function_on(events.time, events.variables))
+def _timed(events: Events | Copy, relation: isl.Map) -> Timed:
+    return Timed(relation, function_on(events.time, events.variables))
 
 
-def _final_read(rank: int) -> _Timed:
+def _final_read(rank: int) -> Timed:
     """A made-up read of every cell, after all else."""
     axes = range(rank)
     cells = function_on([Expr({axis: 1}) for axis in axes], axes)
-    return _Timed(cells, function_on([constant(_LAST)], axes))
+    return Timed(cells, function_on([constant(_LAST)], axes))
 
 
-def _last_writes(read: _Timed, writes: Sequence[_Timed]) -> list[isl.Map]:
+def last_writes(read: Timed, writes: Sequence[Timed]) -> list[isl.Map]:
     """For each write, the pairs in which the read sees it."""
     next_step()
     length = max(each.time.dim(OUT) for each in (read, *writes))
@@ -75,14 +75,14 @@ def _no_pairs(first: isl.Map, second: isl.Map) -> isl.Map:
 @cached(1024)
 def _old_flow(read: Events | None, writes: tuple[Events, ...]) -> dict[Events, isl.Map]:
     sink = _timed(read, read.relation) if read else _final_read(len(writes[0].cells))
-    return dict(zip(writes, _last_writes(sink, [_timed(w, w.relation) for w in writes])))
+    return dict(zip(writes, last_writes(sink, [_timed(w, w.relation) for w in writes])))
 
 
-def _new_flow(sink: _Timed, writes: Sequence[Copy], depth: int) -> dict[Events, isl.Map]:
+def _new_flow(sink: Timed, writes: Sequence[Copy], depth: int) -> dict[Events, isl.Map]:
     """By the old write that each copy performs."""
     flow: dict[Events, isl.Map] = {}
     timed = [_timed(write, per_iteration(write.relation, depth)) for write in writes]
-    for write, pairs in zip(writes, _last_writes(sink, timed)):
+    for write, pairs in zip(writes, last_writes(sink, timed)):
         pairs = pairs.apply_domain(write.origin)
         flow[write.old] = flow[write.old].union(pairs) if write.old in flow else pairs
     return flow
