@@ -1,6 +1,15 @@
 """Checks and rewrites MLIR's affine dialect. Only what `__all__` lists is public."""
 
-from affine_lsp.api import Diagnostic, Position, RelatedLocation, check, fix
+from affine_lsp.api import (
+    Diagnostic,
+    Position,
+    RelatedLocation,
+    Verdict,
+    VerifyError,
+    check,
+    fix,
+    verify,
+)
 from affine_lsp.settings import FusionSettings, Settings, SettingsError
 
 __all__ = [
@@ -10,6 +19,9 @@ __all__ = [
     "RelatedLocation",
     "Settings",
     "SettingsError",
+    "Verdict",
+    "VerifyError",
     "check",
     "fix",
+    "verify",
 ]

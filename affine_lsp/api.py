@@ -2,9 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 from affine_lsp.settings import Settings
+
+if TYPE_CHECKING:
+    from affine_lsp.ir.document import Document
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,27 @@ class Diagnostic:
     related: tuple[RelatedLocation, ...] = ()
 
 
+@dataclass(frozen=True)
+class Verdict:
+    """Of one function. For a dump, also of one pass, and both places are then in the dump."""
+
+    function: str
+    verdict: str  # "equivalent", "different" or "unknown"
+    message: str
+    before: Position | None = None
+    after: Position | None = None
+    pass_name: str | None = None
+
+
+class VerifyError(ValueError):
+    """There is nothing to compare: the first text is invalid, has no function or is no dump."""
+
+
+def _position(document: "Document", offset: int) -> Position:
+    line, column = document.lines.position(offset)
+    return Position(line + 1, max(column + 1 - (not line and document.text[:1] == "\ufeff"), 1))
+
+
 def _settings(settings: Settings | Mapping[str, Any] | None) -> Settings:
     return settings if isinstance(settings, Settings) else Settings().updated(settings or {})
 
@@ -43,11 +68,7 @@ def check(text: str, settings: Settings | Mapping[str, Any] | None = None) -> li
     from affine_lsp.ir.document import Document
 
     document = Document(text, _settings(settings))
-
-    def position(offset: int) -> Position:
-        line, column = document.lines.position(offset)
-        return Position(line + 1, max(column + 1 - (not line and text[:1] == "\ufeff"), 1))
-
+    position = partial(_position, document)
     return [
         Diagnostic(
             finding.code,
@@ -70,3 +91,32 @@ def fix(text: str, settings: Settings | Mapping[str, Any] | None = None) -> str:
     document = Document(text, _settings(settings))
     fix_document(document)
     return document.text
+
+
+def verify(
+    before: str, after: str | None = None, settings: Settings | Mapping[str, Any] | None = None
+) -> list[Verdict]:
+    """A verdict for each function of `before`. Alone, `before` is an IR dump."""
+    from affine_lsp.features.verification.dumps import dump_verdicts
+    from affine_lsp.features.verification.pairs import verdicts_between
+    from affine_lsp.features.verification.verdicts import CannotVerify
+    from affine_lsp.ir.document import Document
+
+    old = Document(before, _settings(settings))
+    new = old if after is None else Document(after, old.settings)
+    try:
+        verdicts = list(dump_verdicts(old) if after is None else verdicts_between(old, new))
+    except CannotVerify as error:
+        place = f"line {_position(old, error.span.start).line}: " if error.span else ""
+        raise VerifyError(f"{place}{error}") from None
+    return [
+        Verdict(
+            each.function,
+            each.verdict,
+            each.message,
+            _position(old, each.before.start) if each.before else None,
+            _position(new, each.after.start) if each.after else None,
+            each.pass_name,
+        )
+        for each in verdicts
+    ]

@@ -111,6 +111,22 @@ def deps(path: str, style: str, **flags: Any) -> int:
     return run_deps(path, flags, style)
 
 
+@program.command()
+@click.argument("first", metavar="BEFORE|DUMP")
+@click.argument("second", metavar="[AFTER]", required=False)
+@_format("text", "json")
+@setting_options
+def verify(first: str, second: str | None, style: str, **flags: Any) -> int:
+    """Prove that two versions compute the same, or show where they differ.
+
+    With one file, the output of -mlir-print-ir-after-all, name the first pass that changes a
+    result. Exits 0 if every function is equivalent, 1 if one is different, and otherwise 3.
+    """
+    from affine_lsp.cli.verify import run_verify
+
+    return run_verify([first] if second is None else [first, second], flags, style)
+
+
 def _run() -> int:
     try:
         status: int = program.main(prog_name="affine-lsp", standalone_mode=False)

@@ -12,6 +12,7 @@ from affine_lsp.features.isolation import isolated
 from affine_lsp.features.layouts import layout_findings
 from affine_lsp.features.results import Finding
 from affine_lsp.features.silencing import is_reported
+from affine_lsp.features.verification.dumps import dump_steps
 from affine_lsp.ir.document import Document
 from affine_lsp.ir.ops import Op
 from affine_lsp.ir.verifier.problems import has_problems
@@ -65,4 +66,5 @@ def findings_in(
         findings += (finding.under(document.settings) for finding in found)
         if progress:
             progress(done, len(units))
+    findings += (finding for step in dump_steps(document) for finding in step)
     return sorted(findings, key=lambda finding: finding.span)

@@ -1,0 +1,1 @@
+"""`verify`: whether two versions of a file, or the steps of an IR dump, compute the same."""

@@ -1,0 +1,77 @@
+"""Compares each function of one file with that of the same name in another."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from affine_lsp.features.errors import errors_in, file_errors
+from affine_lsp.features.results import Finding
+from affine_lsp.features.verification.functions import invalid, symbols_in, verify_function
+from affine_lsp.features.verification.verdicts import CannotVerify, Verdict
+from affine_lsp.ir.document import Document
+from affine_lsp.ir.op_table import is_function_like
+from affine_lsp.ir.ops import Op
+from affine_lsp.ir.symbols import resolve_symbol
+from affine_lsp.polyhedral.equivalence.interface import Version
+from affine_lsp.polyhedral.equivalence.spelling import Definitions
+from affine_lsp.syntax.tree import Body
+
+
+def _errors(document: Document) -> Iterator[Finding]:
+    found = (error for unit in document.units() for error in errors_in(document, unit))
+    return (error for error in found if error.severity == "error")
+
+
+def _stray_error(document: Document, section: Body) -> Finding | None:
+    """One that no function accounts for, and so spoils all of the section."""
+    for body in document.tree.bodies():
+        for unit in () if body.is_function or body.section is not section else body.units:
+            op = document.op(unit)
+            if not (op and is_function_like(op) and op.symbol and not op.is_broken):
+                for error in errors_in(document, unit):
+                    if error.severity == "error":
+                        return error
+    return None
+
+
+def _functions(document: Document) -> dict[str, list[Op]]:
+    """By name. Sections and unnamed modules may each have one of a name."""
+    found = defaultdict[str, list[Op]](list)
+    for section in document.tree.sections:
+        for symbol in symbols_in(document, section):
+            if is_function_like(symbol.op):
+                found[symbol.name].append(symbol.op)
+    return found
+
+
+def verdicts_between(before: Document, after: Document) -> Iterator[Verdict]:
+    """One for each function that has a body in `before`, in the order of that text."""
+    for error in (*file_errors(before), *_errors(before)):
+        raise CannotVerify(error.message, error.span)
+    for error in file_errors(after):
+        raise CannotVerify(f"the second version cannot be read: {error.message}")
+    olds = [
+        (op, name, k)
+        for name, ops in _functions(before).items()
+        for k, op in enumerate(ops)
+        if any(op.blocks())
+    ]
+    if not olds:
+        raise CannotVerify("there is no function with a body to compare")
+    news, definitions = _functions(after), Definitions(resolve_symbol)
+    strays = {section: _stray_error(after, section) for section in after.tree.sections}
+    for old, name, k in sorted(olds, key=lambda entry: entry[0].start):
+        new = next(iter(news[name][k:]), None)
+        twins = (op for op in news[name] if new and op is not new and op.block is new.block)
+        if stray := strays[new.scope.section.body] if new else next(_errors(after), None):
+            yield invalid(name, stray, after, old)
+        elif new is None:
+            yield Verdict(name, "different", "it is missing from the second version", old.name_span)
+        elif twin := next(twins, None):
+            yield Verdict(name, "different", "it is defined twice", old.name_span, twin.name_span)
+        else:
+            yield verify_function(name, Version(old, definitions), Version(new, definitions))
+
+
+def verify_documents(before: Document, after: Document) -> list[Verdict]:
+    """Raises `CannotVerify` if `before` is invalid or has no function."""
+    return list(verdicts_between(before, after))

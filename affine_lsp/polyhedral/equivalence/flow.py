@@ -1,0 +1,146 @@
+"""Exact dataflow: for each read of a program, where its value comes from."""
+
+from dataclasses import dataclass
+from functools import reduce
+
+import islpy as isl
+
+from affine_lsp.ir.affine import Expr, Interval
+from affine_lsp.polyhedral.budget import next_step
+from affine_lsp.polyhedral.equivalence.builder import indices
+from affine_lsp.polyhedral.equivalence.program import Program
+from affine_lsp.polyhedral.equivalence.sets import where
+from affine_lsp.polyhedral.equivalence.terms import (
+    Access,
+    Apply,
+    Buffer,
+    Builtin,
+    Domain,
+    Operation,
+    Read,
+    Term,
+    Write,
+)
+from affine_lsp.polyhedral.expressions import SET
+from affine_lsp.polyhedral.points import function_of, universe
+from affine_lsp.polyhedral.sources import Timed, last_writes
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Source:
+    term: Term
+    domain: Domain
+    function: isl.Map  # from the iterations of the read to those of the term
+    write: Write | None  # None where the read sees what the buffer held at first
+
+
+class Flow:
+    """With `is_backwards`, parallel loops run from their last iteration to their first."""
+
+    def __init__(self, program: Program, is_backwards: bool = False) -> None:
+        self.program = program
+        self._is_backwards = is_backwards
+        self._points: dict[Domain, isl.Set] = {}
+        self._timed: dict[Access, Timed] = {}
+        self._boxes: dict[Access, list[Interval | None]] = {}
+        self._sources: dict[Read, list[Source]] = {}
+        self._first_contents: dict[Buffer, tuple[Term, Domain]] = {}
+        self._by_shape: dict[object, list[Source]] = {}
+
+    def points(self, domain: Domain) -> isl.Set:
+        if domain not in self._points:
+            outer = self.points(domain.parent) if domain.parent else universe(0)
+            outer = outer.add_dims(SET, domain.depth - outer.dim(SET))
+            points = where(outer, domain.cases)
+            next_step()
+            self._points[domain] = points
+        return self._points[domain]
+
+    def _time(self, access: Access) -> tuple[Expr, ...]:
+        time = list(access.time)
+        for k, counter in enumerate(access.domain.counters):
+            if self._is_backwards and counter.is_parallel:
+                time[2 * k + 1] *= -1
+        return tuple(time)
+
+    def timed(self, access: Access) -> Timed:
+        if access not in self._timed:
+            depth = access.domain.depth
+            cells = function_of(access.cells, depth).intersect_domain(self.points(access.domain))
+            timed = Timed(cells, function_of(self._time(access), depth))
+            next_step()
+            self._timed[access] = timed
+        return self._timed[access]
+
+    def _box(self, access: Access) -> list[Interval | None]:
+        if access not in self._boxes:
+            self._boxes[access] = [cell.interval(access.domain.ranges) for cell in access.cells]
+        return self._boxes[access]
+
+    def may_meet(self, first: Access, second: Access) -> bool:
+        """A quick test of two accesses to one buffer."""
+        boxes = zip(self._box(first), self._box(second))
+        return not any(a and b and (a[1] < b[0] or b[1] < a[0]) for a, b in boxes)
+
+    def _contents(self, buffer: Buffer) -> tuple[Term, Domain]:
+        if buffer not in self._first_contents:
+            domain = Domain().with_cells(buffer.depth + buffer.rank)
+            term = Apply(Operation(Builtin.UNDEFINED))
+            if buffer.contents:
+                term = Apply(buffer.contents, indices(domain.last(buffer.rank)))
+            self._first_contents[buffer] = term, domain
+        return self._first_contents[buffer]
+
+    def _candidates(self, read: Read) -> list[Write]:
+        """A write in the read's own iteration to its very cell hides all that came earlier."""
+        writes = [
+            write
+            for write in self.program.writes.get(read.buffer, ())
+            if (write.position < read.position or write.time[0] == read.time[0])
+            and self.may_meet(write, read)
+        ]
+        for write in reversed(writes):
+            if write.position < read.position and _covers(write, read):
+                return [w for w in writes if w is write or _may_come_between(write, w, read)]
+        return writes
+
+    def _find(self, read: Read, writes: list[Write]) -> list[Source]:
+        sink, sources = self.timed(read), []
+        seen = last_writes(sink, [self.timed(write) for write in writes]) if writes else []
+        for write, pairs in zip(writes, seen):
+            if not pairs.is_empty():
+                sources.append(Source(write.value, write.domain, pairs.reverse().coalesce(), write))
+        next_step()
+        covered = (source.function.domain() for source in sources)
+        rest = reduce(isl.Set.subtract, covered, self.points(read.domain))
+        if not rest.is_empty():
+            cells = sink.relation.intersect_domain(rest.coalesce())
+            sources.append(Source(*self._contents(read.buffer), cells, None))
+        next_step()
+        return sources
+
+    def sources(self, read: Read) -> list[Source]:
+        """Each iteration of the read has exactly one."""
+        if read not in self._sources:
+            writes = self._candidates(read)
+            earlier = sum(write.position < read.position for write in writes)
+            shape = read.buffer, read.domain, read.cells, tuple(writes), earlier
+            if shape not in self._by_shape:
+                self._by_shape[shape] = self._find(read, writes)
+            self._sources[read] = self._by_shape[shape]
+        return self._sources[read]
+
+
+def _covers(write: Write, read: Read) -> bool:
+    domain: Domain | None = read.domain
+    while domain and domain is not write.domain:
+        domain = domain.parent
+    is_single = write.domain.depth == len(write.domain.counters)
+    return domain is not None and is_single and write.cells == read.cells
+
+
+def _may_come_between(cover: Write, write: Write, read: Read) -> bool:
+    """Also if it stands below the read, in a loop that holds both of them and not the cover."""
+    length = len(cover.domain.time) + 1
+    shares_loop = write.time[:length] == read.time[:length]
+    return cover.position < write.position and (write.position < read.position or shares_loop)

@@ -1,0 +1,99 @@
+"""Small questions to isl about sets whose atoms are positions and parameter names."""
+
+from collections.abc import Mapping, Sequence
+from functools import reduce
+from math import prod
+
+import islpy as isl
+
+from affine_lsp.ir.affine import Expr
+from affine_lsp.ir.memory.domains import Cases
+from affine_lsp.polyhedral.budget import next_step
+from affine_lsp.polyhedral.expressions import OUT, PARAM, SET, to_int, to_val
+from affine_lsp.polyhedral.points import function_of
+
+Point = tuple[int, ...]
+
+
+def _holding(expr: Expr, is_equality: bool, size: int) -> isl.Set:
+    values = function_of((expr,), size)
+    return (values.fix_val if is_equality else values.lower_bound_val)(OUT, 0, to_val(0)).domain()
+
+
+def where(points: isl.Set, cases: Cases) -> isl.Set:
+    size = points.dim(SET)
+    pieces = [
+        reduce(isl.Set.intersect, (_holding(*constraint, size) for constraint in case), points)
+        for case in cases
+    ]
+    if len(pieces) == 1:
+        return pieces[0]
+    return reduce(isl.Set.union, pieces, isl.Set.empty(points.get_space())).coalesce()
+
+
+def parameters_of(points: isl.Set | isl.Map) -> list[str]:
+    return [points.get_dim_name(PARAM, k) or "" for k in range(points.dim(PARAM))]
+
+
+def with_parameters(points: isl.Set, values: Mapping[str, int]) -> isl.Set:
+    """Those that have a value get it, and are no parameters any more."""
+    for k, name in reversed(list(enumerate(parameters_of(points)))):
+        if name in values:
+            points = points.fix_val(PARAM, k, to_val(values[name])).project_out(PARAM, k, 1)
+    return points
+
+
+def nearest(points: isl.Set, wish: Sequence[int]) -> Point:
+    """In a set that has points and no parameters, each coordinate as near to the wish as can be.
+
+    Where the wish is too short, it is 0.
+    """
+    found = []
+    for k in range(points.dim(SET)):
+        next_step()
+        wanted = to_val(wish[k] if k < len(wish) else 0)
+        above = points.lower_bound_val(SET, k, wanted)
+        value = points.dim_max_val(k) if above.is_empty() else above.dim_min_val(k)
+        points = points.fix_val(SET, k, value)
+        found.append(to_int(value))
+    return tuple(found)
+
+
+def nearest_parameters(points: isl.Set, wish: Mapping[str, int], default: int) -> dict[str, int]:
+    names = parameters_of(points)
+    values = isl.Set.from_params(points.params()).move_dims(SET, 0, PARAM, 0, len(names))
+    return dict(zip(names, nearest(values, [wish.get(name, default) for name in names])))
+
+
+def first_points(points: isl.Set, limit: int) -> list[Point]:
+    """Of a bounded set without parameters. If it has more than `limit`, the least are chosen."""
+    size = points.dim(SET)
+    if points.is_empty():
+        return []
+    if size == 0:
+        return [()]
+    box = points
+    for k in reversed(range(size)):
+        low, high = to_int(points.dim_min_val(k)), to_int(points.dim_max_val(k))
+        length = min(high - low + 1, max(limit, 1))
+        box = box.upper_bound_val(SET, k, to_val(low + length - 1))
+        limit //= length
+    found: list[Point] = []
+
+    def note(point: isl.Point) -> None:
+        found.append(tuple(to_int(point.get_coordinate_val(SET, k)) for k in range(size)))
+
+    box.foreach_point(note)
+    next_step()
+    return sorted(found)
+
+
+def few_points(points: isl.Set, limit: int = 256) -> list[Point] | None:
+    """All that it has for any parameters, unless they are many."""
+    points = points.project_out_all_params()
+    if points.is_empty():
+        return []
+    if not points.is_bounded():
+        return None
+    sides = (points.dim_max_val(k) - points.dim_min_val(k) for k in range(points.dim(SET)))
+    return first_points(points, limit) if prod(to_int(n) + 1 for n in sides) <= limit else None
