@@ -58,7 +58,7 @@ def _text(verdict: Verdict, before: _File, after: _File) -> str:
 
 
 def _summary(verdicts: Sequence[Verdict]) -> str:
-    counts = Counter(each.verdict for each in verdicts)
+    counts = Counter[str](each.verdict for each in verdicts)
     summary = ", ".join(f"{counts[word]} {word}" for word in _COLOURS if counts[word])
     first = next((each for each in verdicts if each.verdict == "different"), None)
     if first and first.pass_name:
