@@ -48,6 +48,16 @@ class FusionSettings:
 
 
 @dataclass(frozen=True)
+class MachineSettings:
+    """The core that the cost model assumes. It is never detected, so that results are portable."""
+
+    vector_bytes: int = 32
+    cache_l1: int = 32  # KiB
+    cache_l2: int = 512
+    cache_l3: int = 8192
+
+
+@dataclass(frozen=True)
 class Settings:
     select: tuple[str, ...] = CODES
     ignore: tuple[str, ...] = ()
@@ -59,6 +69,7 @@ class Settings:
     max_diagnostics: int = 200
     severity: tuple[tuple[str, Severity], ...] = ()  # pairs, so that settings can be hashed
     keep_public_signatures: bool = False
+    machine: MachineSettings = field(default_factory=MachineSettings)
 
     def reports(self, *codes: str) -> bool:
         return any(code in self.select and code not in self.ignore for code in codes)
@@ -93,8 +104,8 @@ def _with_key(settings: Settings, key: str, value: Any) -> Settings:
         severities = {**dict(settings.severity), name: checked}
         return replace(settings, severity=tuple(sorted(severities.items())))
     change = {name.replace("-", "_"): checked}
-    if group == "fusion":
-        return replace(settings, fusion=replace(settings.fusion, **change))
+    if group:
+        change = {group: replace(getattr(settings, group), **change)}
     return replace(settings, **change)
 
 
@@ -123,6 +134,7 @@ def _reader(expected: str, accepts: Callable[[Any], bool]) -> Callable[[Any], An
 
 _flag = _reader("true or false", lambda v: isinstance(v, bool))
 _count = _reader("a whole number, 0 or more", lambda v: type(v) is int and v >= 0)
+_size = _reader("a whole number, 1 or more", lambda v: type(v) is int and 1 <= v < 2**32)
 _amount = _reader("a number, 0 or more", lambda v: type(v) in (int, float) and v >= 0)
 _severity = _reader("error, warning, information or hint", lambda v: v in get_args(Severity))
 _names = _reader(
@@ -152,6 +164,10 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "fusion.maximal": _flag,
     "fusion.fast-memory-space": _count,
     "fusion.local-buffer-threshold": _amount,
+    "machine.vector-bytes": _size,
+    "machine.cache-l1": _size,
+    "machine.cache-l2": _size,
+    "machine.cache-l3": _size,
     "inlay-hints": _flag,
     "max-diagnostics": _count,
     "keep-public-signatures": _flag,

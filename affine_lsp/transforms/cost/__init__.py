@@ -1,0 +1,1 @@
+"""Estimates how many cycles a nest takes once an optimizing compiler has had it."""

@@ -1,0 +1,137 @@
+"""The one cost function, which fusion, the optimizer and `strided-access` all ask."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from affine_lsp.polyhedral.check import Proven
+from affine_lsp.polyhedral.scop import Scop
+from affine_lsp.settings import MachineSettings
+from affine_lsp.transforms.cost.bodies import Limit, pace_of, straight_cycles
+from affine_lsp.transforms.cost.outline import (
+    Compute,
+    Guard,
+    Item,
+    Outline,
+    Repeat,
+    Transfer,
+    copied,
+    is_innermost,
+    size_of,
+    walk_outline,
+)
+from affine_lsp.transforms.cost.outlining import outline_after, outline_of
+from affine_lsp.transforms.cost.traffic import memory_cycles
+
+_OUTER_ITERATION = 1  # cycle
+_RARE = 0.25  # a guard that passes less often is no part of the usual iteration
+# A compiler writes out a loop of this many trips and ops before it vectorizes the one around it.
+_MAX_UNROLLED_TRIPS, _MAX_UNROLLED_OPS = 8, 128
+
+
+@dataclass(frozen=True, slots=True)
+class InnerLoop:
+    """An innermost loop, with the cycles of all its runs."""
+
+    loop: Repeat
+    cycles: float
+    limit: Limit | None
+
+
+@dataclass(frozen=True, slots=True)
+class Cost:
+    """In cycles. They are good for comparing two versions of a nest, not for foretelling time."""
+
+    compute: float
+    memory: float
+    inner_loops: tuple[InnerLoop, ...]
+
+    @property
+    def cycles(self) -> float:
+        return self.compute + self.memory
+
+    def cycles_under(self, limit: Limit | None) -> float:
+        return sum(each.cycles for each in self.inner_loops if each.limit is limit)
+
+
+def _unrolled(outline: Outline) -> Outline | None:
+    """Without its loops, if they are all short."""
+    items: list[Item] = []
+    for item in outline:
+        if isinstance(item, Compute | Transfer):
+            items.append(item)
+            continue
+        if isinstance(item, Repeat) and (not item.is_constant or item.trips > _MAX_UNROLLED_TRIPS):
+            return None
+        if (body := _unrolled(item.body)) is None:
+            return None
+        if isinstance(item, Guard):
+            items.append(replace(item, body=body))
+        elif item.trips * size_of(body) > _MAX_UNROLLED_OPS:
+            return None
+        else:
+            items += (
+                op for k in range(int(item.trips)) for op in copied(body, item.counter, k, {})
+            )
+    return tuple(items)
+
+
+def _usual_ops(outline: Outline) -> Iterator[Compute | Transfer]:
+    for item in outline:
+        if isinstance(item, Compute | Transfer):
+            yield item
+        elif isinstance(item, Guard) and item.share >= _RARE:
+            yield from _usual_ops(item.body)
+
+
+def _innermost(loop: Repeat, runs: float, vector_bytes: int) -> tuple[float, list[InnerLoop]]:
+    guards = [item for item in walk_outline(loop.body) if isinstance(item, Guard)]
+    changing = sum(loop.counter in guard.counters for guard in guards)
+    pace = pace_of(loop, list(_usual_ops(loop.body)), changing, vector_bytes)
+    rare = (g.share * straight_cycles(list(_usual_ops(g.body))) for g in guards if g.share < _RARE)
+    cycles = runs * (pace.cycles + loop.trips * sum(rare))
+    return cycles, [InnerLoop(loop, cycles, pace.limit)]
+
+
+def _loop(loop: Repeat, runs: float, vector_bytes: int) -> tuple[float, list[InnerLoop]]:
+    if is_innermost(loop):
+        return _innermost(loop, runs, vector_bytes)
+    cycles, inner = _block(loop.body, runs * loop.trips, vector_bytes)
+    nested = cycles + runs * loop.trips * _OUTER_ITERATION, inner
+    if (body := _unrolled(loop.body)) is None:
+        return nested
+    flat = _innermost(replace(loop, body=body), runs, vector_bytes)
+    return min(nested, flat, key=lambda each: each[0])
+
+
+def _block(outline: Outline, runs: float, vector_bytes: int) -> tuple[float, list[InnerLoop]]:
+    total = runs * straight_cycles([op for op in outline if isinstance(op, Compute | Transfer)])
+    found: list[InnerLoop] = []
+    for item in outline:
+        if isinstance(item, Repeat):
+            cycles, inner = _loop(item, runs, vector_bytes)
+        elif isinstance(item, Guard):
+            cycles, inner = _block(item.body, runs * item.share, vector_bytes)
+        else:
+            continue
+        total += cycles
+        found += inner
+    return total, found
+
+
+def estimate(outline: Outline, machine: MachineSettings) -> Cost:
+    compute, inner_loops = _block(outline, 1, machine.vector_bytes)
+    caches = [1024 * size for size in (machine.cache_l1, machine.cache_l2, machine.cache_l3)]
+    return Cost(compute, memory_cycles(outline, caches), tuple(inner_loops))
+
+
+@lru_cache(maxsize=256)
+def cost_of(scop: Scop, machine: MachineSettings) -> Cost:
+    """Of one run of the scop as it is written."""
+    return estimate(outline_of(scop), machine)
+
+
+def cost_after(proven: Proven, machine: MachineSettings) -> Cost:
+    return estimate(outline_after(proven), machine)

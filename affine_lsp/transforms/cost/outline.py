@@ -1,0 +1,137 @@
+"""A nest reduced to what decides its speed: trip counts, ops, and linear subscripts.
+
+Every counter runs from 0 in steps of 1, so that loops can be reordered without finding new bounds.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from affine_lsp.ir.affine import Atom
+from affine_lsp.transforms.cost.operations import Price
+
+Slopes = tuple[tuple[Atom, float], ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Array:
+    """A buffer, with its dimensions in the order of its layout: the last is the densest."""
+
+    extents: tuple[int, ...]
+    strides: tuple[int, ...]  # in elements
+    element_bytes: int
+    is_temporary: bool = False  # nothing has written it before, so its pages may be new
+    is_register: bool = False
+
+
+@dataclass(frozen=True)
+class Cell:
+    """Subscript k is `offsets[k]` plus each counter in `slopes[k]` times its slope."""
+
+    array: Array
+    slopes: tuple[Slopes, ...]
+    offsets: tuple[float, ...]
+    widths: tuple[int, ...]  # above 1 where the op touches many cells, or one that is not known
+    irregular: frozenset[Atom] = frozenset()  # counters that it follows, but not at a fixed stride
+
+    def stride(self, counter: Atom) -> float:
+        """In elements."""
+        return sum(
+            slope * stride
+            for slopes, stride in zip(self.slopes, self.array.strides)
+            for atom, slope in slopes
+            if atom == counter
+        )
+
+    @cached_property
+    def address(self) -> float:
+        return sum(offset * stride for offset, stride in zip(self.offsets, self.array.strides))
+
+    def moved(self, counter: Atom, by: int, terms: Mapping[Atom, int]) -> Cell:
+        """With `by` plus the sum of `terms` in place of the counter."""
+        slopes, offsets = list(self.slopes), list(self.offsets)
+        for axis, own in enumerate(self.slopes):
+            for position, (atom, slope) in enumerate(own):
+                if atom == counter:
+                    new = ((other, slope * factor) for other, factor in terms.items())
+                    slopes[axis] = (*own[:position], *new, *own[position + 1 :])
+                    offsets[axis] += slope * by
+        return Cell(self.array, tuple(slopes), tuple(offsets), self.widths, self.irregular)
+
+
+@dataclass(frozen=True, slots=True)
+class Compute:
+    result: Hashable
+    operands: tuple[Hashable, ...]  # results, counters, and values from outside
+    operation: str
+    price: Price
+
+
+@dataclass(frozen=True, slots=True)
+class Transfer:
+    """A load of `value`, or a store of it."""
+
+    value: Hashable
+    cell: Cell
+    writes: bool
+    statement: int
+
+
+@dataclass(frozen=True, slots=True)
+class Repeat:
+    counter: Atom
+    trips: float  # on average
+    body: Outline
+    is_constant: bool = True  # the compiler knows the number of trips
+    bounded_by: frozenset[Atom] = frozenset()  # the counters in its bounds
+
+
+@dataclass(frozen=True, slots=True)
+class Guard:
+    share: float  # of the iterations that pass it
+    counters: frozenset[Atom]
+    body: Outline
+
+
+Item = Compute | Transfer | Repeat | Guard
+Outline = tuple[Item, ...]
+
+
+def walk_outline(outline: Sequence[Item]) -> Iterator[Item]:
+    for item in outline:
+        yield item
+        if isinstance(item, Repeat | Guard):
+            yield from walk_outline(item.body)
+
+
+def is_innermost(loop: Repeat) -> bool:
+    return not any(isinstance(item, Repeat) for item in walk_outline(loop.body))
+
+
+def size_of(outline: Sequence[Item]) -> int:
+    """How many ops it has in the text."""
+    return sum(isinstance(item, Compute | Transfer) for item in walk_outline(outline))
+
+
+def copied(outline: Outline, counter: Atom, copy: int, terms: Mapping[Atom, int]) -> Outline:
+    """A copy with values of its own, in which the counter is `copy` plus the sum of `terms`."""
+    defined: set[Hashable] = set()
+
+    def renamed(value: Hashable) -> Hashable:
+        return (value, copy) if value in defined else value
+
+    def visit(item: Item) -> Item:
+        if isinstance(item, Compute):
+            defined.add(item.result)
+            operands = tuple(map(renamed, item.operands))
+            return Compute(renamed(item.result), operands, item.operation, item.price)
+        if isinstance(item, Transfer):
+            if not item.writes:
+                defined.add(item.value)
+            cell = item.cell.moved(counter, copy, terms)
+            return Transfer(renamed(item.value), cell, item.writes, item.statement)
+        return replace(item, body=tuple(map(visit, item.body)))
+
+    return tuple(map(visit, outline))

@@ -1,0 +1,269 @@
+"""Makes the outline of a scop as it stands, or as a proven change would leave it."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Hashable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from math import ceil, prod
+
+from affine_lsp.ir.affine import Atom, Division, Expr, Product
+from affine_lsp.ir.memory.accesses import Lane
+from affine_lsp.ir.memory.domains import Constraint
+from affine_lsp.polyhedral.check import Proven
+from affine_lsp.polyhedral.codegen import Code, Emit, For, If, Switch
+from affine_lsp.polyhedral.schedule import Storage
+from affine_lsp.polyhedral.scop import (
+    Branch,
+    Buffer,
+    Loop,
+    Reference,
+    Result,
+    Role,
+    Scop,
+    Statement,
+    Variable,
+)
+from affine_lsp.transforms.cost.operations import FREE, price_of
+from affine_lsp.transforms.cost.outline import (
+    Array,
+    Cell,
+    Compute,
+    Guard,
+    Item,
+    Outline,
+    Repeat,
+    Transfer,
+)
+from affine_lsp.transforms.work import UNKNOWN_TRIPS
+
+_READS = (Role.LOAD, Role.ARGUMENT, Role.RESULT)
+_WRITES = (Role.STORE, Role.INIT, Role.UPDATE)
+_USUAL_ELEMENT_BYTES = 4
+
+
+@dataclass
+class _Linear:
+    slopes: dict[Atom, float] = field(default_factory=dict)
+    offset: float = 0
+    irregular: frozenset[Atom] = frozenset()
+
+    def add(self, other: _Linear, factor: float) -> None:
+        for atom, slope in other.slopes.items():
+            if total := self.slopes.get(atom, 0) + slope * factor:
+                self.slopes[atom] = total
+            else:
+                self.slopes.pop(atom, None)
+        self.offset += other.offset * factor
+        self.irregular |= other.irregular
+
+
+@dataclass(frozen=True)
+class _Frame:
+    """What is known inside some loops."""
+
+    values: dict[Atom, _Linear]  # of the variables, over the counters
+    trips: dict[Atom, float]
+    private: dict[int, tuple[Storage, Array]]
+
+    def linear(self, expr: Expr) -> _Linear:
+        total = _Linear(offset=expr.const)
+        for atom, factor in expr.terms.items():
+            if isinstance(atom, Division | Product):
+                left = self.linear(atom.left)
+                if isinstance(atom, Product):
+                    left.add(self.linear(atom.right), 1)
+                    scale = float(UNKNOWN_TRIPS)
+                else:
+                    scale = 1 if atom.kind == "mod" else 1 / (atom.divisor or 1)
+                total.add(left, factor * scale)
+                total.irregular |= frozenset(left.slopes)
+            else:
+                total.add(self.values.get(atom) or _Linear({atom: 1}), factor)
+        return total
+
+    def bound(self, binding: dict[Atom, Expr]) -> _Frame:
+        values = {atom: self.linear(expr) for atom, expr in binding.items()}
+        return replace(self, values=self.values | values)
+
+
+def _array(buffer: Buffer, shape: Sequence[int | None], is_private: bool = False) -> Array:
+    extents = tuple(extent or UNKNOWN_TRIPS for extent in shape)
+    strides = tuple(prod(extents[axis + 1 :]) for axis in range(len(extents)))
+    is_temporary = is_private or not buffer.has_contents
+    return Array(extents, strides, buffer.element_bytes or _USUAL_ELEMENT_BYTES, is_temporary)
+
+
+class _Outliner:
+    def __init__(self, scop: Scop, storage: Sequence[Storage] = ()) -> None:
+        self.scop, self.storage = scop, storage
+        self.arrays = [_array(buffer, buffer.shape or ()) for buffer in scop.buffers]
+        for loop in (node for node in scop.nodes if isinstance(node, Loop)):
+            for carried in loop.carried:
+                (reference,) = scop.statement(carried.init).references
+                outer = [UNKNOWN_TRIPS] * len(reference.cells)
+                array = _array(scop.buffers[reference.buffer], outer)
+                self.arrays[reference.buffer] = replace(array, is_register=True)
+
+    def _ends(self, value: _Linear, frame: _Frame) -> tuple[float, float] | None:
+        low = high = value.offset
+        for atom, slope in value.slopes.items():
+            trips = frame.trips.get(atom)
+            ends = self.scop.intervals.get(atom) if trips is None else (0, max(trips - 1, 0))
+            if ends is None:
+                return None
+            low += min(end * slope for end in ends)
+            high += max(end * slope for end in ends)
+        return low, high
+
+    def _mean(self, value: _Linear, frame: _Frame) -> float | None:
+        ends = self._ends(value, frame)
+        return sum(ends) / 2 if ends else None
+
+    def _enter(
+        self, counter: Atom, lower: Sequence[Expr], upper: Sequence[Expr], step: int, frame: _Frame
+    ) -> tuple[Repeat, _Frame]:
+        """A loop without its body, and the frame for that."""
+        spans = [(frame.linear(high - low), low) for high in upper for low in lower]
+        means = [(self._mean(span, frame), span, low) for span, low in spans]
+        known = [(mean, span, low) for mean, span, low in means if mean is not None]
+        tiles = [each for each in known if not each[1].slopes]
+        trips, is_constant, start = float(UNKNOWN_TRIPS), False, _Linear()
+        if known:
+            mean, span, low = min(tiles or known, key=lambda each: each[0])
+            is_constant = len(spans) == 1 and not span.slopes
+            trips = max(ceil(mean / step), 0) if tiles else max(mean / step, 0.5)
+            start = frame.linear(low)
+            if not tiles:  # A triangle counts as a rectangle of the same area.
+                start = _Linear(offset=self._mean(start, frame) or 0)
+        start.add(_Linear({counter: 1}), step)
+        bounds = frozenset(a for bound in (*lower, *upper) for a in frame.linear(bound).slopes)
+        inner = _Frame(
+            frame.values | {counter: start}, frame.trips | {counter: trips}, frame.private
+        )
+        return Repeat(counter, trips, (), is_constant, bounds), inner
+
+    def _share(self, constraint: Constraint, frame: _Frame) -> float:
+        value = frame.linear(constraint[0])
+        ends = None if value.irregular else self._ends(value, frame)
+        if ends is None:
+            return 0.5
+        low, high = ends
+        return min(max((1 if constraint[1] else high + 1) / (high - low + 1), 0), 1)
+
+    def _guard(self, constraints: Sequence[Constraint], body: Outline, frame: _Frame) -> Guard:
+        counters = frozenset(atom for expr, _ in constraints for atom in frame.linear(expr).slopes)
+        return Guard(prod(self._share(each, frame) for each in constraints), counters, body)
+
+    def _arms(self, branch: Branch, arms: Sequence[Outline], frame: _Frame) -> Iterator[Item]:
+        if branch.conditions is None:
+            yield from (Guard(1 / max(len(arms), 2), frozenset(frame.trips), arm) for arm in arms)
+        elif arms:
+            first = self._guard(branch.conditions[0][0], arms[0], frame)
+            yield first
+            yield from (Guard(1 - first.share, first.counters, arm) for arm in arms[1:])
+
+    def _cell(self, reference: Reference, frame: _Frame) -> Cell:
+        array = self.arrays[reference.buffer]
+        rank = len(array.extents)
+        # A buffer that a loop allocates has that loop's variables in front of its subscripts.
+        exprs = ([None] * rank + list(reference.cells))[len(reference.cells) :]
+        values = [frame.linear(expr) if expr else None for expr in exprs]
+        if reference.buffer in frame.private:
+            storage, array = frame.private[reference.buffer]
+            inner = list(frame.trips)[list(frame.trips).index(storage.counter) + 1 :]
+            for position, (axis, value) in enumerate(zip(storage.axes, values)):
+                if axis and axis.size == 1:
+                    values[position] = _Linear()
+                elif axis and value:
+                    value.slopes = {a: s for a, s in value.slopes.items() if a in inner}
+        slopes, widths, irregular = [], [], frozenset[Atom]()
+        for value, extent in zip(values, array.extents):
+            own = value.slopes if value else {}
+            lanes = [reference.lanes[atom.axis] for atom in own if isinstance(atom, Lane)]
+            width = prod(lane.as_constant or extent for lane in lanes) if value else extent
+            widths.append(min(width, extent))
+            slopes.append(tuple(each for each in own.items() if not isinstance(each[0], Lane)))
+            irregular |= value.irregular if value else frozenset(frame.trips)
+        offsets = tuple(value.offset if value else 0 for value in values)
+        return Cell(array, tuple(slopes), offsets, tuple(widths), irregular)
+
+    def _statement(self, statement: Statement, frame: _Frame) -> Iterator[Item]:
+        number, role = statement.number, statement.role
+        operands: list[Hashable] = []
+        for operand in statement.operands:
+            if isinstance(operand, Variable):
+                operands += frame.linear(operand.expr).slopes
+            else:
+                operands.append(operand.node if isinstance(operand, Result) else operand)
+        if role in _READS or role in _WRITES:
+            for reference in statement.references:
+                value = operands[0] if reference.writes and operands else number
+                yield Transfer(value, self._cell(reference, frame), reference.writes, number)
+        else:
+            is_pure = role is Role.COMPUTE
+            price = FREE if statement.is_free else price_of(statement.operation, is_pure)
+            if role is not Role.TERMINATOR:
+                yield Compute(number, tuple(operands), statement.operation, price)
+
+    def nodes(self, numbers: Sequence[int], frame: _Frame, without: Collection[int]) -> Outline:
+        items: list[Item] = []
+        for node in (self.scop.nodes[number] for number in numbers if number not in without):
+            if isinstance(node, Statement):
+                items += self._statement(node, frame)
+            elif isinstance(node, Branch):
+                arms = [self.nodes(arm, frame, without) for arm in node.arms]
+                items += self._arms(node, arms, frame)
+            else:
+                step = max(node.step.const, 1)
+                loop, inner = self._enter(node.variable, node.lower, node.upper, step, frame)
+                items += self.nodes([each.init for each in node.carried], frame, without)
+                items.append(replace(loop, body=self.nodes(node.body, inner, without)))
+                items += self.nodes([each.result for each in node.carried], frame, without)
+        return tuple(items)
+
+    def _with_private_buffers(self, frame: _Frame, counters: Sequence[Variable]) -> _Frame:
+        for storage in self.storage:
+            if storage.counter in counters and storage.buffer not in frame.private:
+                buffer = self.scop.buffers[storage.buffer]
+                shape = [a.size if a else old for a, old in zip(storage.axes, buffer.shape or ())]
+                private = {storage.buffer: (storage, _array(buffer, shape, is_private=True))}
+                trips = frame.trips | {storage.counter: frame.trips.get(storage.counter, 1)}
+                frame = _Frame(frame.values, trips, frame.private | private)
+        return frame
+
+    def _for(self, item: For, frame: _Frame) -> Repeat:
+        counter, found = item.place.band.counter, item.range
+        lower, upper = (
+            [bound if isinstance(bound, Expr) else bound.options[0] for bound in side]
+            for side in (found.lower, found.upper)
+        )
+        loop, inner = self._enter(counter, lower, upper, found.step, frame)
+        return replace(
+            loop, body=self.code(item.body, self._with_private_buffers(inner, [counter]))
+        )
+
+    def code(self, code: Sequence[Code], frame: _Frame) -> Outline:
+        items: list[Item] = []
+        for item in code:
+            if isinstance(item, Emit):
+                place = item.place
+                inner = self._with_private_buffers(frame, place.counters)
+                inner = inner.bound(item.fixed).bound(place.binding)
+                items += self.nodes(place.run.nodes, inner, place.run.without)
+            elif isinstance(item, If):
+                items.append(self._guard(item.constraints, self.code(item.body, frame), frame))
+            elif isinstance(item, Switch):
+                arms = [self.code(arm, frame) for arm in item.arms]
+                items += self._arms(item.place.branch, arms, frame.bound(item.fixed))
+            else:
+                items.append(self._for(item, frame))
+        return tuple(items)
+
+
+def outline_of(scop: Scop) -> Outline:
+    """Its loops count by the `Variable` of their node."""
+    return _Outliner(scop).nodes(scop.roots, _Frame({}, {}, {}), ())
+
+
+def outline_after(proven: Proven) -> Outline:
+    return _Outliner(proven.scop, proven.change.storage).code(proven.code, _Frame({}, {}, {}))

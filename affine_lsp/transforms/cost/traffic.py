@@ -1,0 +1,159 @@
+"""The cache lines that a nest moves, from the footprints of its loops.
+
+A cache serves all the reuse between the iterations of a loop if one iteration fits into it, and
+none of it otherwise.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from math import gcd, prod
+from typing import NamedTuple
+
+from affine_lsp.transforms.cost.outline import (
+    Array,
+    Compute,
+    Item,
+    Outline,
+    Repeat,
+    Slopes,
+    Transfer,
+)
+
+LINE_BYTES = 64
+_PAGE_BYTES = 4096  # also how far apart two addresses are that compete for one set of a cache
+_MISS_CYCLES = (1.5, 2.0, 5.0)  # for a line that misses each level, while the prefetcher helps
+_JUMP_FACTOR = 2.5  # for a line that is reached down a column, where it does not
+_WRITE_FACTOR = 1.5
+_NEW_PAGE_CYCLES = 16  # for each line of a temporary buffer that is too large to be recycled
+_SHORT = 8  # trips; a prefetcher follows this many rows at once
+
+
+class _Range(NamedTuple):
+    low: float
+    high: float
+    size: float  # how many of the subscripts in between are touched
+
+    def joined(self, other: _Range) -> _Range:
+        if self == other:
+            return self
+        low, high = min(self.low, other.low), max(self.high, other.high)
+        return _Range(low, high, min(self.size + other.size, high - low + 1))
+
+    def swept(self, slope: float, trips: float) -> _Range:
+        shift = slope * max(trips - 1, 0)
+        low, high = self.low + min(shift, 0), self.high + max(shift, 0)
+        return _Range(low, high, min(self.size * max(trips, 1), high - low + 1))
+
+
+class _Box(NamedTuple):
+    """The cells of an array that some loops touch, at fixed values of the counters around them."""
+
+    array: Array
+    slopes: tuple[Slopes, ...]  # of those outer counters
+    ranges: tuple[_Range, ...]
+    writes: bool
+    jumps: bool | None = None  # None until a long loop has moved it
+
+    def swept(self, loop: Repeat) -> _Box:
+        slopes, ranges, stride = list(self.slopes), list(self.ranges), 0.0
+        for axis, own in enumerate(self.slopes):
+            for position, (atom, slope) in enumerate(own):
+                if atom == loop.counter:
+                    slopes[axis] = own[:position] + own[position + 1 :]
+                    ranges[axis] = ranges[axis].swept(slope, loop.trips)
+                    stride += slope * self.array.strides[axis]
+        jumps = self.jumps
+        if jumps is None and stride and loop.trips > _SHORT:
+            jumps = abs(stride) * self.array.element_bytes > self.runs()[1] + LINE_BYTES
+        return _Box(self.array, tuple(slopes), tuple(ranges), self.writes, jumps)
+
+    def runs(self) -> tuple[float, float, int]:
+        """Its number of contiguous runs, the bytes of each, and the bytes from one to the next."""
+        array = self.array
+        length, count, pitch = float(array.element_bytes), 1.0, 0
+        for span, extent, stride in zip(
+            self.ranges[::-1], array.extents[::-1], array.strides[::-1]
+        ):
+            size, width = min(span.size, extent), min(span.high - span.low + 1, extent)
+            step = stride * array.element_bytes
+            if size <= 1:
+                continue
+            if not pitch and step * (width - 1) / (size - 1) <= length + LINE_BYTES:
+                length += step * (width - 1)
+            else:
+                count, pitch = count * size, pitch or step * round((width - 1) / (size - 1))
+        return count, length, pitch
+
+
+@dataclass(frozen=True, slots=True)
+class _Footprint:
+    boxes: Sequence[_Box]
+    lines: float  # each weighed by how dear it is to move
+    occupied: float  # bytes of cache, with the sets that its strides leave unusable
+
+    def fit(self, capacity: float) -> float:
+        """From 1 at half the capacity down to 0 a little above it: no real cache has an edge."""
+        return min(max((1.25 - self.occupied / capacity) / 0.75, 0), 1)
+
+
+def _footprint(boxes: Iterable[_Box]) -> _Footprint:
+    merged: dict[tuple[Array, tuple[Slopes, ...]], _Box] = {}
+    for box in boxes:
+        if other := merged.get((box.array, box.slopes)):
+            ranges = tuple(map(_Range.joined, box.ranges, other.ranges))
+            jumps = box.jumps if other.jumps is None else other.jumps or bool(box.jumps)
+            box = _Box(box.array, box.slopes, ranges, box.writes or other.writes, jumps)
+        merged[box.array, box.slopes] = box
+    lines = occupied = 0.0
+    for box in merged.values():
+        count, length, pitch = box.runs()
+        length = max(length, LINE_BYTES)
+        factor = (_JUMP_FACTOR if box.jumps else 1) * (_WRITE_FACTOR if box.writes else 1)
+        lines += count * length / LINE_BYTES * factor
+        # Runs at a power of two from each other all compete for the same few sets.
+        occupied += count * max(length, gcd(pitch, _PAGE_BYTES) if count > _SHORT else 0)
+    return _Footprint(list(merged.values()), lines, occupied)
+
+
+def _blend(fit: float, if_fitting: float, otherwise: float) -> float:
+    return fit * min(if_fitting, otherwise) + (1 - fit) * otherwise
+
+
+def _sequence(items: Sequence[Item], caches: Sequence[float]) -> tuple[_Footprint, list[float]]:
+    """The footprint of one run of the items, and the lines that miss each level in that run."""
+    boxes, misses, loose = list[_Box](), [0.0] * len(caches), list[_Box]()
+    for item in items:
+        if isinstance(item, Transfer):
+            cell = item.cell
+            if not cell.array.is_register:
+                ranges = (_Range(o, o + w - 1, w) for o, w in zip(cell.offsets, cell.widths))
+                loose.append(_Box(cell.array, cell.slopes, tuple(ranges), item.writes))
+        elif not isinstance(item, Compute):
+            inner, own = _sequence(item.body, caches)
+            if isinstance(item, Repeat):
+                whole = _footprint(box.swept(item) for box in inner.boxes)
+                fits = map(inner.fit, caches)
+                own = [_blend(f, whole.lines, item.trips * each) for f, each in zip(fits, own)]
+                boxes += whole.boxes
+            else:
+                own = [each * item.share for each in own]
+                boxes += inner.boxes
+            misses = [a + b for a, b in zip(misses, own)]
+    direct = _footprint(loose)
+    whole = _footprint([*boxes, *direct.boxes]) if boxes else direct
+    pairs = zip(caches, misses)
+    return whole, [_blend(whole.fit(cache), whole.lines, m + direct.lines) for cache, m in pairs]
+
+
+def memory_cycles(outline: Outline, caches: Sequence[float]) -> float:
+    """`caches` has the bytes of each of three levels. Data that fit into one start out in it."""
+    whole, misses = _sequence(outline, caches)
+    cycles = sum(
+        price * lines * (1 - whole.fit(cache))
+        for price, lines, cache in zip(_MISS_CYCLES, misses, caches)
+    )
+    temporaries = {box.array for box in whole.boxes if box.array.is_temporary}
+    sizes = (prod(array.extents) * array.element_bytes for array in temporaries)
+    return cycles + sum(size / LINE_BYTES * _NEW_PAGE_CYCLES for size in sizes if size > caches[1])
