@@ -4,10 +4,12 @@ from affine_lsp.api import (
     Diagnostic,
     Position,
     RelatedLocation,
+    StepRefused,
     Verdict,
     VerifyError,
     check,
     fix,
+    transform,
     verify,
 )
 from affine_lsp.settings import FusionSettings, Settings, SettingsError
@@ -19,9 +21,11 @@ __all__ = [
     "RelatedLocation",
     "Settings",
     "SettingsError",
+    "StepRefused",
     "Verdict",
     "VerifyError",
     "check",
     "fix",
+    "transform",
     "verify",
 ]

@@ -58,6 +58,10 @@ def _position(document: "Document", offset: int) -> Position:
     return Position(line + 1, max(column + 1 - (not line and document.text[:1] == "\ufeff"), 1))
 
 
+class StepRefused(Exception):
+    """`transform` did not prove the step legal. The message says why, and any way out."""
+
+
 def _settings(settings: Settings | Mapping[str, Any] | None) -> Settings:
     return settings if isinstance(settings, Settings) else Settings().updated(settings or {})
 
@@ -120,3 +124,23 @@ def verify(
         )
         for each in verdicts
     ]
+
+
+def transform(
+    text: str, line: int, step: str, settings: Settings | Mapping[str, Any] | None = None
+) -> str:
+    """The text after one step, such as `tile=32,32`, on the loop or load that starts on `line`.
+
+    Raises `StepRefused`, or `ValueError` if the step is malformed or the line has no loop.
+    """
+    from affine_lsp.editing.checking import EditRefused
+    from affine_lsp.features.loops.transforming import transform_document
+    from affine_lsp.ir.document import Document
+    from affine_lsp.transforms.loops.steps import parse_step
+
+    document = Document(text, _settings(settings))
+    try:
+        transform_document(document, line, parse_step(step))
+    except EditRefused as refusal:
+        raise StepRefused(str(refusal)) from None
+    return document.text

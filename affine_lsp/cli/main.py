@@ -91,6 +91,24 @@ def fix(
 
 
 @program.command()
+@click.argument("path")
+@click.argument("line", type=int)
+@click.argument("step")
+@click.option("--diff", is_flag=True, help="Print the change and write nothing.")
+@setting_options
+def transform(path: str, line: int, step: str, diff: bool, **flags: Any) -> int:
+    """Apply one checked STEP, in place, to the loop or load that starts on LINE.
+
+    \b
+    STEP is one of: interchange, interchange=2,0,1, tile=32,32, distribute, skew=1, unroll=4,
+    unroll=full, unroll-jam=4, peel, parallelize, fuse=LINE, hoist, carry.
+    """
+    from affine_lsp.cli.transform import run_transform
+
+    return run_transform(path, line, step, flags, diff)
+
+
+@program.command()
 @click.argument("subject", metavar="FILE:LINE[:COLUMN] | CODE")
 @setting_options
 def explain(subject: str, **flags: Any) -> int:

@@ -15,6 +15,8 @@ from affine_lsp.features.forwarding.refactorings import refactorings_at
 from affine_lsp.features.fusion.findings import fusion_actions, preferred_fusion
 from affine_lsp.features.isolation import guard
 from affine_lsp.features.layouts import layout_actions
+from affine_lsp.features.loops.actions import loop_actions
+from affine_lsp.features.loops.findings import STRIDED, strided_fixes
 from affine_lsp.features.loops.parallelizing import parallel_action
 from affine_lsp.features.places import op_on_line, ops_in
 from affine_lsp.features.results import FIX_ALL, QUICK_FIX, REFACTORING, Action
@@ -64,6 +66,7 @@ def _quick_fixes(op: Op) -> Iterator[Action]:
 
 def _at_cursor(op: Op) -> Iterator[Action]:
     yield from _quick_fixes(op)
+    yield from strided_fixes(op)
     if can_fuse(op):
         fusions = [action for v in likely_verdicts(op) for action in fusion_actions(v, op)]
         yield from sorted(
@@ -72,10 +75,13 @@ def _at_cursor(op: Op) -> Iterator[Action]:
     if op.name == "affine.for" and has_iterations(op):
         yield parallel_action(op)
     yield from refactorings_at(op)
+    if can_fuse(op):
+        yield from loop_actions(op)
 
 
 def _in_selection(op: Op) -> Iterator[Action]:
     yield from _quick_fixes(op)
+    yield from strided_fixes(op)
     if can_fuse(op) and (verdict := preferred_fusion(op)):
         yield fusion_actions(verdict, op)[0]
 
@@ -84,7 +90,7 @@ def _for_function(function: Op, actions: list[Action]) -> Iterator[Action]:
     document = editable(function.scope.document)
     codes = {action.code for action in actions if action.code}
     for kind, title in _WHOLE_FUNCTION.items():
-        if codes - {"fusable-loops"} if kind == "forward" else "fusable-loops" in codes:
+        if codes - {"fusable-loops", STRIDED} if kind == "forward" else "fusable-loops" in codes:
             # Which edits it comes to is known only once they are made.
             assumes = plain(phrases.assuming(assumed_in_function(function)))
             build = partial(fix_splices, document, [kind], function.span)

@@ -10,6 +10,7 @@ from affine_lsp.features.fusion.findings import fusion_findings
 from affine_lsp.features.hazards import hazard_findings
 from affine_lsp.features.isolation import isolated
 from affine_lsp.features.layouts import layout_findings
+from affine_lsp.features.loops.findings import strided_findings
 from affine_lsp.features.results import Finding
 from affine_lsp.features.silencing import is_reported
 from affine_lsp.features.verification.dumps import dump_steps
@@ -34,6 +35,7 @@ _ANALYSES: tuple[_Analysis, ...] = (
         forwarding_findings,
     ),
     ("fusion", ("fusable-loops", "fusion-blocked"), fusion_findings),
+    ("the search for strided accesses", ("strided-access",), strided_findings),
     _OF_LAYOUTS,
 )
 

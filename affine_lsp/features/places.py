@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from affine_lsp.ir.document import Document
-from affine_lsp.ir.ops import Op
+from affine_lsp.ir.document import Document, editable
+from affine_lsp.ir.ops import Loop, Op, Source
 from affine_lsp.syntax.lines import line_end, line_start
 from affine_lsp.syntax.tree import Unit
 
@@ -29,6 +29,21 @@ def ops_in(document: Document, start: int, end: int) -> Iterator[Op]:
     while (unit := unit_from(document, offset)) and unit.start <= end:
         top, offset = document.op(unit), unit.end
         yield from (op for op in (top.walk() if top else ()) if op.name_span.touches(start, end))
+
+
+def ops_starting_on(document: Source, line: int) -> list[Op]:
+    """Those whose name or first result stands on the line, which counts from 1."""
+    if not 1 <= line <= len(document.lines.starts):
+        return []
+    start = document.lines.starts[line - 1]
+    end = line_end(document.text, start).start
+    first = document.op_at(end - len(document.text[start:end].lstrip()))
+    leading = [first] if first and start <= first.start else []
+    return list(dict.fromkeys([*leading, *ops_in(editable(document), start, end)]))
+
+
+def loop_on_line(document: Source, line: int) -> Op | None:
+    return next((op for op in ops_starting_on(document, line) if isinstance(op.data, Loop)), None)
 
 
 def op_on_line(document: Document, offset: int) -> Op | None:

@@ -63,6 +63,8 @@ class Action:
     disabled: str | None = None  # the reason
     code: str | None = None  # of the diagnostic that a quick fix answers
     span: Span | None = None  # of that diagnostic
+    step: str | None = None  # as `transform` takes it, for the loop under the cursor
+    prompt: str | None = None  # asks for other numbers than those in `step`
     setting: ListEntry | None = None  # added to the settings file, in place of any splices
 
 

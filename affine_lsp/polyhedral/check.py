@@ -13,8 +13,9 @@ from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import chain, product
 
+from affine_lsp.polyhedral.ast_builder import Unwritable
 from affine_lsp.polyhedral.budget import next_step
-from affine_lsp.polyhedral.codegen import Code, Unwritable, generate_code
+from affine_lsp.polyhedral.codegen import Code, generate_code
 from affine_lsp.polyhedral.events import (
     Copy,
     Events,

@@ -27,8 +27,6 @@ from affine_lsp.polyhedral.schedule import Change
 from affine_lsp.polyhedral.scop import Loop, Parameter, Role, Scop, Statement, range_cases
 from affine_lsp.polyhedral.scoping import Scoping
 
-__all__ = ["Code", "Emit", "For", "If", "Switch", "Unwritable", "generate_code", "walk_code"]
-
 MAX_UNROLLED = 256
 
 
@@ -74,6 +72,14 @@ def walk_code(code: Iterable[Code]) -> Iterator[Code]:
             yield from (inner for arm in item.arms for inner in walk_code(arm))
         elif not isinstance(item, Emit):
             yield from walk_code(item.body)
+
+
+def needs_extremes(code: Iterable[Code]) -> bool:
+    """Whether a bound has to be computed before the loop, by an `affine.min` or `affine.max`."""
+    ranges = (item.range for item in walk_code(code) if isinstance(item, For))
+    return any(
+        isinstance(bound, Loosest) for each in ranges for bound in (*each.lower, *each.upper)
+    )
 
 
 @dataclass(frozen=True)
@@ -199,8 +205,6 @@ class _Generator:
 
     def _own_range(self, place: BandPlace, loop: Loop) -> Range | None:
         """What the loop's header says in the new counters, if they are all in scope."""
-        if place.band.counter.role:
-            return None
         lower, upper = (
             [e.substitute(place.outer_binding.get) for e in s] for s in (loop.lower, loop.upper)
         )
@@ -212,7 +216,7 @@ class _Generator:
     def _fits(self, own: Range, place: BandPlace, needed: Points, inside: Points) -> bool:
         """Whether the loop's own header is right. One that has moved inwards must also be tight."""
         band = place.band
-        if band.where or not band.keeps_header or band.is_separated:
+        if band.where or band.counter.role or not band.keeps_header or band.is_separated:
             return False
         header = inside.where(_cases(band.counter.expr, own))
         nested = self.scop.extent(band.counter.loop)
@@ -224,7 +228,7 @@ class _Generator:
         if not loop.is_affine:
             raise Unwritable("a loop is not an affine loop with affine bounds")
         inside = context.points.over((*place.counters, band.counter))
-        parts = [inside & run.points for run in place.runs()]
+        parts = [inside & run.points for run in _deciding_runs(place)]
         needed = reduce(or_, parts, inside.where(()))
         own = self._own_range(place, loop)
         if own and self._fits(own, place, needed, inside):
@@ -233,6 +237,7 @@ class _Generator:
             return []
         else:
             ranges = ranges_for(parts, context.points, band.is_separated)
+            ranges = [_preferring(own, found, band.counter.expr, inside) for found in ranges]
             covered = (inside.where(both(_cases(band.counter.expr, r), (r.guard,))) for r in ranges)
             if not needed <= reduce(or_, covered) or (ranges[1:] and not band.is_separated):
                 raise Unwritable("no affine bounds were found for a loop")
@@ -264,6 +269,28 @@ class _Generator:
             body = _guarded([each for each in guard.constraints if each not in outer], guard.body)
         header = context.range(own) if own and place in self.scoping.sources else None
         return _guarded(outer, [For(place, printed, header, context.fixed, tuple(body))])
+
+
+def _deciding_runs(place: BandPlace) -> list[RunPlace]:
+    """Those that the loop has to cover. One that only computes operands follows their users."""
+    runs = list(place.runs())
+    roles = ({each.role for each in run.statements} for run in runs)
+    return [run for run, own in zip(runs, roles) if own - {Role.COMPUTE, Role.LOAD}] or runs
+
+
+def _preferring(own: Range | None, found: Range, counter: Expr, inside: Points) -> Range:
+    """With the user's own bounds, where they give the same values as isl's."""
+    if own is None or found.is_single:
+        return found
+    inside = inside.where((found.guard,))
+    values = inside.where(_cases(counter, found))
+    for side in ("lower", "upper"):
+        mine, theirs = getattr(own, side), getattr(found, side)
+        if mine != theirs and len(mine) <= len(theirs):
+            other = replace(found, **{side: mine})
+            if values <= (same := inside.where(_cases(counter, other))) and same <= values:
+                found = other
+    return found
 
 
 def _unrolled(found: Range) -> list[Range]:

@@ -14,7 +14,8 @@ from affine_lsp.ir.memory.compose import Extent
 from affine_lsp.ir.memory.domains import Cases, Constraint, Domain
 from affine_lsp.ir.ops import Value
 from affine_lsp.polyhedral.budget import budget, cached, check_coefficients, next_step, spend
-from affine_lsp.polyhedral.expressions import IN, OUT, PARAM, SET, from_aff, to_aff, to_int
+from affine_lsp.polyhedral.expressions import IN, OUT, PARAM, SET, from_aff, to_aff, to_int, to_val
+from affine_lsp.polyhedral.extremes import greatest, least
 from affine_lsp.polyhedral.scop import Parameter
 
 Params = dict[str, Atom]
@@ -192,9 +193,8 @@ class Points:
             (positional(expr, positions_of(self.variables), {}),), len(self.variables)
         )
         values = self.set.apply(function)
-        values = values.project_out(PARAM, 0, values.dim(PARAM))
-        low, high = values.dim_min_val(0), values.dim_max_val(0)
-        return (to_int(low), to_int(high)) if low.is_int() and high.is_int() else None
+        low, high = least(values, 0), greatest(values, 0)
+        return None if low is None or high is None else (low, high)
 
     def conditions(self, context: Points) -> Cases:
         """What has to hold, besides `context`, for a point to be in this set."""
@@ -218,9 +218,10 @@ class Points:
             return None
         box, size = universe(len(self.variables)), 1
         for k in range(len(self.variables)):
-            low, high = points.dim_min_val(k), points.dim_max_val(k)
-            box = box.lower_bound_val(SET, k, low).upper_bound_val(SET, k, high)
-            size *= to_int(high) - to_int(low) + 1
+            low, high = least(points, k), greatest(points, k)
+            assert low is not None and high is not None
+            box = box.lower_bound_val(SET, k, to_val(low)).upper_bound_val(SET, k, to_val(high))
+            size *= high - low + 1
         if box.is_subset(points):
             return size
         return to_int(points.count_val()) if size <= limit else None

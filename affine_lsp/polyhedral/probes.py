@@ -1,6 +1,7 @@
 """Questions that a proposer may ask of a scop, or of a schedule that is not proven yet."""
 
 from collections.abc import Sequence
+from itertools import product
 
 from affine_lsp.ir.affine import variable
 from affine_lsp.ir.memory.accesses import Lane
@@ -9,6 +10,7 @@ from affine_lsp.polyhedral.events import (
     Copy,
     Events,
     cells_by_iteration,
+    conflicts_in_order,
     line_along,
     points_in,
     references_in,
@@ -18,7 +20,7 @@ from affine_lsp.polyhedral.expressions import IN, OUT
 from affine_lsp.polyhedral.places import place_schedule
 from affine_lsp.polyhedral.points import Points, all_points
 from affine_lsp.polyhedral.schedule import Axis, Schedule, Storage
-from affine_lsp.polyhedral.scop import Domain, Scop, Variable
+from affine_lsp.polyhedral.scop import Domain, Loop, Scop, Variable
 
 
 def points_of_domain(scop: Scop, domain: Domain) -> Points:
@@ -33,6 +35,25 @@ def meeting_iterations(first: Events, second: Events, depths: tuple[int, int]) -
     pairs = pairs.project_out(OUT, depths[0], len(first.variables) - depths[0])
     variables = (*second.variables[: depths[1]], *first.variables[: depths[0]])
     return points_in(first.scop, variables, pairs.wrap().flatten())
+
+
+def distances_in(scop: Scop, loops: Sequence[Loop]) -> Points:
+    """Of all dependences inside a perfect band that starts at the root, over its variables."""
+    variables, depth = [loop.variable for loop in loops], len(loops)
+    inside = [
+        e
+        for e in references_in(scop, scop.statements_in(scop.roots))
+        if len(e.statement.domain.variables) >= depth
+    ]
+    distances = all_points(variables).where(())
+    for source, sink in product(inside, repeat=2):
+        is_conflict = source.reference.writes or sink.reference.writes
+        if is_conflict and (pairs := conflicts_in_order(source, sink)) is not None:
+            next_step()
+            for side in (IN, OUT):
+                pairs = pairs.project_out(side, depth, pairs.dim(side) - depth)
+            distances |= points_in(scop, variables, pairs.deltas())
+    return distances
 
 
 def _smallest_axis(cells: Points) -> Axis | None:

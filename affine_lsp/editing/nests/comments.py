@@ -7,7 +7,7 @@ from affine_lsp.editing import loops
 from affine_lsp.editing.whitespace import comments_in, rest_of_line, with_comments
 from affine_lsp.ir.op_table import Trait, has_trait
 from affine_lsp.ir.ops import Block, Op
-from affine_lsp.polyhedral.codegen import Code, Emit, For, If, Switch
+from affine_lsp.polyhedral.codegen import Code, Emit, For, If, Switch, walk_code
 from affine_lsp.polyhedral.extraction import Region
 from affine_lsp.syntax.lines import line_end
 from affine_lsp.syntax.spans import Span
@@ -80,6 +80,7 @@ class Comments:
                 isinstance(item, For) and item.place.band.counter.role != "tile"
             ):
                 self._owners.setdefault(region.ops[node_of(item)], item)
+        self._positions = {item: position for position, item in enumerate(walk_code(code))}
         self._written: set[Op] = set()
 
     def segments(self, block: Block) -> Segments:
@@ -96,6 +97,10 @@ class Comments:
 
     def belong_to(self, op: Op, item: Code) -> bool:
         return self._owners.get(op) is item
+
+    def is_owned_below(self, op: Op, item: Code) -> bool:
+        owner = self._owners.get(op)
+        return owner is not None and self._positions[owner] > self._positions[item]
 
     def _dissolved_around(self, op: Op) -> list[Op]:
         """The ops around `op` of which nothing is left but their contents, innermost first."""

@@ -85,12 +85,16 @@ class Environment:
     def define_new(self, wish: str) -> str:
         return self.job.naming.pick_new(wish, self.visible, self.is_top)
 
-    def define_all(self, values: Iterable[Value], op: Op, rewriting: Rewriting) -> None:
+    def define_all(
+        self, values: Iterable[Value], op: Op, rewriting: Rewriting, renames: bool = False
+    ) -> None:
         """Values that shared a name, as `%r:2` does, still do."""
         picked: dict[str, str] = {}
         for value in values:
             if value.name not in picked:
-                picked[value.name] = self.define(value.name, op)
+                picked[value.name] = (
+                    self.define_new(value.name) if renames else self.define(value.name, op)
+                )
             rename(rewriting, value, picked[value.name])
 
     def rewriting_for(

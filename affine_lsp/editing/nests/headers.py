@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from affine_lsp.editing import loops
+from affine_lsp.editing.era import era_of
 from affine_lsp.editing.expressions import print_applied
 from affine_lsp.editing.names import NewValue, derived_name
 from affine_lsp.editing.nests.environment import Environment
@@ -60,6 +61,13 @@ def _written_bound(loop: Op, side: str, rewriting: Rewriting) -> str | None:
         return None
     renamed = Rewriting(splices=[splice for use in uses for splice in rewriting.operand(use)])
     return renamed.text_of(text, span)
+
+
+def can_compute_bounds(region: Region) -> bool:
+    """Whether the file's MLIR can make a symbol with `affine.max`, where the region needs it."""
+    anchor = region.roots[-1]
+    era, is_nested = era_of(anchor), any(map(anchor.top.defines, region.names.values()))
+    return not era.is_before_2020 and not (era.bare_dialects and is_nested)
 
 
 def _stays(loop: For, side: str) -> bool:

@@ -35,6 +35,8 @@ def can_keep_text(
     op = region.ops[own.number]
     if variables != [dim.variable for dim in loops.dims_of(op)]:
         return False
+    if any(loop.place.band.counter.role for loop in chain):
+        return False
     if any(
         loop.range != loop.own or loop.place.band.is_parallel != own.is_parallel for loop in chain
     ):

@@ -162,7 +162,9 @@ def write_run(item: Emit, env: Environment) -> Render:
             _pass_value(scop.statement(node.number), item, env, rewriting)
         elif op not in rewriting.dropped:
             _rename_inside(op, env, rewriting)
-            env.define_all(op.results, op, rewriting)
+            # A peeled iteration leaves the names to the loop that follows it.
+            is_early = bool(item.fixed) and job.comments.is_owned_below(op, item)
+            env.define_all(op.results, op, rewriting, is_early)
     held = set(env.registers.values())
 
     def render(below: set[str]) -> list[str]:

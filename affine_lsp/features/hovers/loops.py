@@ -6,6 +6,7 @@ from itertools import combinations, islice
 from affine_lsp.editing.expressions import print_expr
 from affine_lsp.features.fusion.findings import verdict_text
 from affine_lsp.features.hovers.accesses import assumption_note, bullets
+from affine_lsp.features.loops.findings import band_lines
 from affine_lsp.features.wording import phrases
 from affine_lsp.features.wording.parallelism import cause_of, once_private
 from affine_lsp.features.wording.prose import code, listed, size_text, strong
@@ -147,5 +148,5 @@ def _memory(loop: Op) -> Iterator[str]:
 
 def loop_sections(loop: Op) -> list[Iterator[str]]:
     """Verdicts come first, since an editor shows only the top of a long hover."""
-    sections = [section(loop) for section in (_verdict, _fusion, _reuse, _memory)]
+    sections = [section(loop) for section in (_verdict, _fusion, band_lines, _reuse, _memory)]
     return [*sections, assumption_note(accesses_in(loop))]

@@ -1,78 +1,27 @@
-"""A loop's parallelism in words, and the action that makes it explicit."""
+"""The action that converts a loop to `affine.parallel`, with private scratch buffers if need be."""
 
+from dataclasses import replace
 from functools import partial
 
 from affine_lsp.editing import loops
-from affine_lsp.editing.checking import checked
 from affine_lsp.editing.era import era_of
-from affine_lsp.editing.whitespace import comments_in, insertion_before
+from affine_lsp.features.loops.actions import refusal_text, written
 from affine_lsp.features.results import REFACTORING, Action
 from affine_lsp.features.wording import phrases
-from affine_lsp.features.wording.prose import code, line_link, plain
-from affine_lsp.ir.affine import spelling_of
-from affine_lsp.ir.memory.accesses import accesses_in
-from affine_lsp.ir.memory.assumptions import Assumptions, assumptions_between
+from affine_lsp.features.wording.parallelism import assumption_of, cause_of, scratch_names
+from affine_lsp.features.wording.prose import plain
 from affine_lsp.ir.ops import Op
-from affine_lsp.polyhedral.budget import budget
+from affine_lsp.polyhedral.budget import PROOF, budget
+from affine_lsp.polyhedral.check import Proven, check
+from affine_lsp.polyhedral.extraction import Surroundings, region_of
+from affine_lsp.polyhedral.liveness import dead_and_fresh
 from affine_lsp.polyhedral.parallelism import Nature, Parallelism, parallelism_of
-from affine_lsp.syntax.spans import Span, Splice
+from affine_lsp.transforms.loops.attempts import Attempt, attempt
+from affine_lsp.transforms.loops.parallelizing import parallelize
+from affine_lsp.transforms.loops.steps import Step
 
-
-def label_of(parallelism: Parallelism) -> str | None:
-    """For an inlay hint."""
-    nature, dependence = parallelism.nature, parallelism.dependence
-    if nature in (Nature.PARALLEL, Nature.REDUCTION):
-        return nature.name.lower()
-    if value := parallelism.carried_value:
-        return plain(f"carries {code(value.name)}")
-    if dependence is None:
-        return None
-    if nature is Nature.UNKNOWN:
-        named = next((a for a in (dependence.sink, dependence.source) if a.memref), None)
-        return plain(f"may carry {code(named.name) if named else 'side effects'}")
-    with budget():
-        return plain(
-            f"carries {code(dependence.sink.name)}, distance {phrases.carried_distance(dependence)}"
-        )
-
-
-def cause_of(parallelism: Parallelism) -> str:
-    """Why the iterations are not independent; or that they are."""
-    dependence, value = parallelism.dependence, parallelism.carried_value
-    if parallelism.nature is Nature.PARALLEL:
-        return "no iteration touches a cell that another writes"
-    if value and parallelism.nature is Nature.REDUCTION:
-        return f"the iterations only accumulate into {code(value.name)}"
-    if value:
-        return f"each iteration hands {code(value.name)} to the next"
-    if dependence is None:
-        return parallelism.limit or ""
-    source, sink = dependence.source, dependence.sink
-    if parallelism.nature is Nature.REDUCTION:
-        store = source if source.writes else sink
-        cell = phrases.reference(store)
-        return f"the iterations only accumulate into {cell} ({line_link(store.op)})"
-    with budget():
-        evidence = phrases.evidence(dependence)
-    if dependence.doubt:
-        return evidence
-    lines = " and ".join(dict.fromkeys(line_link(access.op) for access in (sink, source)))
-    return f"{evidence} ({phrases.KINDS[dependence.kind]}, {lines})"
-
-
-def assumption_of(loop: Op) -> Assumptions:
-    return assumptions_between(accesses_in(loop), accesses_in(loop))
-
-
-def _conversion(loop: Op) -> list[Splice]:
-    document, body = loop.scope.document, loops.body_span(loop)
-    header = Span(loop.start, body.start)
-    splices = [Splice(*header, loops.parallel_header(loops.dims_of(loop), spelling_of))]
-    if loop.is_generic:
-        splices.append(Splice(body.end, loop.end, loops.footer(loop, loops.attributes_of(loop))))
-    if comments := comments_in(document.text, header):
-        splices.insert(0, insertion_before(document.text, loop.span, comments))
-    return checked(document, splices)
+_STEP = Step("parallelize")
+_TITLE = "Convert to affine.parallel"
 
 
 def _why_unwritable(loop: Op) -> str | None:
@@ -83,19 +32,42 @@ def _why_unwritable(loop: Op) -> str | None:
     return None
 
 
-def parallel_action(loop: Op) -> Action:
-    """For an `affine.for`."""
-    title, parallelism = "Convert to affine.parallel", parallelism_of(loop)
-    if parallelism.nature is Nature.PARALLEL:
-        if obstacle := _why_unwritable(loop):
-            return Action(title, REFACTORING, disabled=obstacle)
-        title = plain(title + phrases.assuming(assumption_of(loop)))
-        return Action(title, REFACTORING, partial(_conversion, loop))
+def _with_private_scratch(loop: Op, parallelism: Parallelism) -> Attempt:
+    buffers = [scratch.buffer for scratch in parallelism.scratch]
+    with budget(PROOF):
+        region = region_of([loop], Surroundings(*dead_and_fresh([loop], buffers)))
+        change = parallelize(region.scop, [region.buffers.index(buffer) for buffer in buffers])
+        return Attempt(region, _STEP, check(region.scop, change))
+
+
+def _reason(tried: Attempt, parallelism: Parallelism) -> str:
+    """The loop's own verdict says it best, where that is not "parallel"."""
+    freed = parallelism.if_private
+    is_only_scratch = freed and freed.nature is Nature.PARALLEL
+    is_kept = any(scratch.is_live_out for scratch in parallelism.scratch)
+    if parallelism.nature is Nature.PARALLEL or (is_only_scratch and not is_kept):
+        return refusal_text(tried)
     reason = cause_of(parallelism)
     if parallelism.nature is Nature.UNKNOWN:
-        reason = f"it could not be proven parallel: {reason}"
-    elif parallelism.nature is Nature.REDUCTION:
-        if dependence := parallelism.dependence:
-            reason += f": {phrases.example(dependence)}"
-        reason = f"it is a reduction, whose order would change; {reason}"
-    return Action(title, REFACTORING, disabled=plain(reason))
+        return f"it could not be proven parallel: {reason}"
+    if parallelism.nature is not Nature.REDUCTION:
+        return reason
+    example = f": {phrases.example(parallelism.dependence)}" if parallelism.dependence else ""
+    return f"it is a reduction, whose order would change; {reason}{example}"
+
+
+def parallel_action(loop: Op) -> Action:
+    """For an `affine.for`."""
+    action, tried = Action(_TITLE, REFACTORING, step=str(_STEP)), attempt(loop, _STEP)
+    title = _TITLE
+    if not isinstance(tried.verdict, Proven):
+        parallelism = parallelism_of(loop)
+        if parallelism.if_private and parallelism.if_private.nature is Nature.PARALLEL:
+            tried = _with_private_scratch(loop, parallelism)
+            title = f"Privatize {scratch_names(parallelism)} and convert to affine.parallel"
+        if not isinstance(tried.verdict, Proven):
+            return replace(action, disabled=plain(_reason(tried, parallelism)))
+    if obstacle := _why_unwritable(loop):
+        return replace(action, disabled=obstacle)
+    title += phrases.assuming(assumption_of(loop))
+    return replace(action, title=plain(title), splices=partial(written, tried))

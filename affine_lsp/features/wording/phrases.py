@@ -16,7 +16,6 @@ from affine_lsp.polyhedral.hazards import Overrun
 from affine_lsp.polyhedral.witnesses import Instance, Witness
 
 ASSUMPTION = code("assume-distinct-arguments")
-KINDS = {"flow": "read after write", "anti": "write after read", "output": "write after write"}
 
 
 def kind_text(source: Access, sink: Access) -> str:

@@ -8,9 +8,8 @@ from enum import Enum, auto
 from itertools import islice, tee
 
 from affine_lsp.editing.nests.headers import AttributeTable, merged_attributes
-from affine_lsp.polyhedral.ast_builder import Loosest
 from affine_lsp.polyhedral.check import Proven, Verdict, check
-from affine_lsp.polyhedral.codegen import For, If, walk_code
+from affine_lsp.polyhedral.codegen import If, needs_extremes, walk_code
 from affine_lsp.polyhedral.probes import smallest_storage
 from affine_lsp.polyhedral.schedule import Band, Change, Schedule, Storage, walk
 from affine_lsp.polyhedral.scop import Loop, Role, Scop
@@ -74,13 +73,6 @@ class Outcome:
     best: Fusion | None = None
     blocker: Refuted | Unknown | Obstacle | None = None
     is_index_for_index: bool = True  # how the loops were lined up to find the blocker
-
-
-def _needs_extremes(proven: Proven) -> bool:
-    ranges = (item.range for item in walk_code(proven.code) if isinstance(item, For))
-    return any(
-        isinstance(bound, Loosest) for each in ranges for bound in (*each.lower, *each.upper)
-    )
 
 
 class _Search:
@@ -182,7 +174,7 @@ class _Search:
         while storage or not keeps:
             verdict = check(self.scop, Change(schedule, tuple(storage)))
             if isinstance(verdict, Proven):
-                if self.problem.has_extremes or not _needs_extremes(verdict):
+                if self.problem.has_extremes or not needs_extremes(verdict.code):
                     return verdict
                 return Unknown("this file is spelled for an MLIR that cannot compute the bounds")
             found = verdict.violation

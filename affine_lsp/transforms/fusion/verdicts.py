@@ -6,8 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 
-from affine_lsp.editing.era import era_of
-from affine_lsp.editing.nests.headers import attribute_table
+from affine_lsp.editing.nests.headers import attribute_table, can_compute_bounds
 from affine_lsp.editing.nests.writer import write
 from affine_lsp.ir.memo import memoized
 from affine_lsp.ir.memory.accesses import Access, accesses_in
@@ -122,9 +121,8 @@ def _context(pair: Pair) -> Context:
         dead, fresh = dead_and_fresh([producer, consumer], written)
         overwritten = overwritten_between(producer, consumer) if written.keys() - dead else ()
     surroundings = Surroundings(dead, fresh, isinstance(gathering, Gathering), overwritten)
-    region, era = region_of([producer, consumer], surroundings), era_of(consumer)
-    is_nested = any(map(consumer.top.defines, region.names.values()))
-    has_extremes = not era.is_before_2020 and not (era.bare_dialects and is_nested)
+    region = region_of([producer, consumer], surroundings)
+    has_extremes = can_compute_bounds(region)
     settings = consumer.scope.document.settings.fusion
     problem = Problem(
         region.scop, settings, attribute_table(region), has_extremes, is_too_large(pair)

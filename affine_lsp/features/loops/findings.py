@@ -1,0 +1,82 @@
+"""What a loop's order costs and allows: `strided-access` with its fix, and the band on hover."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from affine_lsp.features.isolation import Survey, survey
+from affine_lsp.features.loops.actions import step_action
+from affine_lsp.features.loops.titles import name_of
+from affine_lsp.features.results import QUICK_FIX, Action, Finding, Related
+from affine_lsp.features.silencing import is_reported
+from affine_lsp.features.wording import phrases
+from affine_lsp.features.wording.prose import code, line_link, listed, plain, size_text, strong
+from affine_lsp.ir.memo import memoized
+from affine_lsp.ir.memory.strides import innermost_stride
+from affine_lsp.ir.op_table import Trait, has_trait
+from affine_lsp.ir.ops import Op
+from affine_lsp.polyhedral.budget import budget
+from affine_lsp.polyhedral.check import Proven
+from affine_lsp.transforms.loops.attempts import attempt, region_of_loop
+from affine_lsp.transforms.loops.locality import Strided, strided_in
+from affine_lsp.transforms.loops.nesting import perfect_band
+from affine_lsp.transforms.loops.skewing import permutable_length
+from affine_lsp.transforms.loops.steps import Step
+
+STRIDED = "strided-access"
+
+
+@memoized
+def _strided(top: Op) -> Survey[Strided]:
+    return survey(
+        "the search for strided accesses", (op for op in top.walk() if op.regions), strided_in
+    )
+
+
+def _finding(loop: Op, found: Strided) -> Finding:
+    access, stride = found.access, innermost_stride(found.access)
+    jump = size_text(abs(stride.bytes)) if stride and stride.bytes else "a row"
+    better, root = code(found.better.variable.name), found.better.loop
+    message = (
+        f"each iteration of this innermost loop moves {phrases.reference(access)} by {jump}; "
+        f"with {better} innermost it would stay within a row "
+        f"({code(found.interchange.step)} at {line_link(root)})"
+        f"{phrases.assuming(found.interchange.assumptions)}"
+    )
+    related = (Related(access.op.name_span, "this walks across rows"),)
+    return Finding(STRIDED, loop.name_span, plain(message), related)
+
+
+def strided_findings(top: Op) -> list[Finding]:
+    if not top.regions:
+        return []
+    found = _strided(top)
+    return [_finding(loop, strided) for loop, strided in found.facts] + found.skips()
+
+
+def strided_fixes(loop: Op) -> Iterator[Action]:
+    """It is not preferred, so `fix` leaves the order of loops to `optimize`."""
+    found = strided_in(loop) if is_reported(loop.scope.document, STRIDED, loop.name_span) else None
+    if found and not (action := step_action(found.better.loop, found.interchange.step)).disabled:
+        yield replace(
+            action, kind=QUICK_FIX, code=STRIDED, span=loop.name_span, step=None, prompt=None
+        )
+
+
+def band_lines(loop: Op) -> Iterator[str]:
+    """The loops from this one inwards that can be put in any order."""
+    if not has_trait(loop, Trait.AFFINE_LOOP) or not loop.body.arguments:
+        return
+    region = region_of_loop(loop)
+    root = region.scop.loop(region.scop.roots[0])
+    band = [level.loop for level in perfect_band(region.scop, root)] if root.is_affine else []
+    if len(band) < 2:
+        return
+    with budget():
+        length = permutable_length(region.scop, band)
+    names = [name_of(region, each) for each in band]
+    reversal = Step("interchange", tuple(reversed(range(length))))
+    if length > 1 and isinstance(attempt(loop, reversal).verdict, Proven):
+        yield f"{strong('Band')}: {listed(names[:length], len(names))} can be permuted and tiled."
+    elif length == 1:
+        reason = f"a dependence may run backwards in {names[1]}"
+        yield f"{strong('Band')}: {names[0]} and {names[1]} cannot be tiled as they are: {reason}."

@@ -1,0 +1,1 @@
+"""Loop transformations. Each only proposes a schedule for the root loop of a scop."""
