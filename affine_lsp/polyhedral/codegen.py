@@ -238,6 +238,8 @@ class _Generator:
         else:
             ranges = ranges_for(parts, context.points, band.is_separated)
             ranges = [_preferring(own, found, band.counter.expr, inside) for found in ranges]
+            if own and not band.where and not band.is_separated:
+                ranges = [_as_box(own, found, band.counter.expr, inside, parts) for found in ranges]
             covered = (inside.where(both(_cases(band.counter.expr, r), (r.guard,))) for r in ranges)
             if not needed <= reduce(or_, covered) or (ranges[1:] and not band.is_separated):
                 raise Unwritable("no affine bounds were found for a loop")
@@ -291,6 +293,28 @@ def _preferring(own: Range | None, found: Range, counter: Expr, inside: Points) 
             if values <= (same := inside.where(_cases(counter, other))) and same <= values:
                 found = other
     return found
+
+
+def _moves(bound: Bound) -> bool:
+    exprs = bound.options if isinstance(bound, Loosest) else (bound,)
+    return any(not isinstance(atom, Parameter) for expr in exprs for atom in expr.variables())
+
+
+def _as_box(
+    own: Range, found: Range, counter: Expr, inside: Points, parts: Sequence[Points]
+) -> Range:
+    """A rectangular loop that is widened stays one, where all in it needs a guard anyway."""
+    values = inside.where(_cases(counter, found))
+    if (
+        found.is_single
+        or any(map(_moves, (*own.lower, *own.upper)))
+        or any(values <= p for p in parts)
+    ):
+        return found
+    lower, upper = (
+        tuple(b for b in side if not _moves(b)) or side for side in (found.lower, found.upper)
+    )
+    return replace(found, lower=lower, upper=upper) if found.step == 1 else found
 
 
 def _unrolled(found: Range) -> list[Range]:

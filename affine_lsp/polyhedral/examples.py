@@ -11,15 +11,18 @@ from affine_lsp.polyhedral.verdicts import Violation
 from affine_lsp.polyhedral.witnesses import Instance, Witness, small_point
 
 
-def _outer_iteration(region: Region, known: dict[Atom, int]) -> dict[Atom, int]:
-    """An iteration of the loops around the scop that agrees with what is known."""
+def _outer_iteration(
+    region: Region, known: dict[Atom, int]
+) -> tuple[dict[Atom, int], dict[Atom, int]]:
+    """An iteration of the loops around the scop, and its symbols, that agree with `known`."""
     points = points_of(domain_of(region.roots[0]))
     atoms = {*points.variables, *points.params.values()}
     same = tuple((variable(atom) - value, True) for atom, value in known.items() if atom in atoms)
     agreeing = points.where((same,))
     if agreeing.is_empty:
-        return {atom: known[atom] for atom in points.variables if atom in known}
-    return dict(zip(points.variables, small_point(agreeing.set)[1]))
+        return {atom: known[atom] for atom in points.variables if atom in known}, {}
+    symbols, values = small_point(agreeing.set)
+    return dict(zip(points.variables, values)), {agreeing.params[n]: v for n, v in symbols.items()}
 
 
 def _instance(
@@ -46,8 +49,8 @@ def witness_in(region: Region, violation: Violation) -> Witness:
     with budget():
         example = violation.example
         known = {region.atoms[parameter]: n for parameter, n in example.parameters.items()}
-        outer = _outer_iteration(region, known)
-    symbols = {atom: value for atom, value in known.items() if atom not in outer}
+        outer, symbols = _outer_iteration(region, known)
+    symbols = {atom: value for atom, value in (known | symbols).items() if atom not in outer}
     return Witness(
         _instance(region, violation.source, example.source, outer, symbols),
         _instance(region, violation.sink, example.sink, outer, symbols),

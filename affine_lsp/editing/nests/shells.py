@@ -116,9 +116,14 @@ def new_shell(chain: Sequence[For], env: Environment, header: str, closing: list
         Rewriting(), job.text, Span(whole.start, op.start + 1), indent_of(op, env)
     )
     inside = comments_in(job.text, Span(op.start, segments.span.start))
+    ending = comments_in(job.text, segments.closing)
+    if not op.result_types and not closing and chain[0].place.band.counter.role != "tile":
+        ending = segment_lines(
+            Rewriting(), job.text, segments.closing, loops.body_indent(op, job.step)
+        )
     shell = Shell(
         [*above[:-1], *inside, header + job.text[slice(*segments.opening)]],
-        [*comments_in(job.text, segments.closing), *closing],
+        [*ending, *closing],
         _new_footer(chain, op, env),
         job.step,
         is_kept=False,

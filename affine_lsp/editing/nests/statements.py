@@ -113,7 +113,7 @@ def _name_variables(item: Emit, ops: Sequence[Op], env: Environment, rewriting: 
 def _rename_inside(op: Op, env: Environment, rewriting: Rewriting) -> None:
     """The values in an op's regions clash only with those that are visible around it."""
     inner, picked = env.nested(()), dict[str, str]()
-    for value in defined_in(op):
+    for value in (value for value in defined_in(op) if value.op not in rewriting.dropped):
         if value.name not in picked:
             picked[value.name] = inner.define(value.name, op)
         rename(rewriting, value, picked[value.name])

@@ -12,7 +12,8 @@ from affine_lsp.features.silencing import is_reported
 from affine_lsp.features.wording import phrases
 from affine_lsp.features.wording.prose import code, line_link, listed, plain, size_text
 from affine_lsp.ir.memo import memoized
-from affine_lsp.ir.ops import Op
+from affine_lsp.ir.ops import Op, Value
+from affine_lsp.polyhedral.gathering import Pinned
 from affine_lsp.syntax.spans import Splice
 from affine_lsp.transforms.fusion.pairs import is_fusable_kind
 from affine_lsp.transforms.fusion.partners import paying_verdict, verdicts_for
@@ -87,13 +88,21 @@ def verdict_text(verdict: Verdict, other: Op) -> str:
     return f"fusion with {partner} could not be proven legal: {blocked_text(verdict)}"
 
 
+def _uses_result(verdict: Verdict) -> bool:
+    """Nobody expects a reduction to fuse with its user. The hover and the action still say why."""
+    edges = verdict.blocker.edges if isinstance(verdict.blocker, Pinned) else ()
+    return len(edges) == 1 and isinstance(edges[0].cause, Value)
+
+
 def _telling_verdicts(loop: Op) -> list[Verdict] | None:
     """The first that pays, and the first blocked producer unless another producer fuses."""
     blocked: list[Verdict] = []
     for verdict in verdicts_for(loop):
         if verdict.preferred:
             return [verdict] if verdict.is_producer else [verdict, *blocked[:1]]
-        if verdict.limit or (verdict.is_producer and not verdict.best):
+        if verdict.limit or (
+            verdict.is_producer and not verdict.best and not _uses_result(verdict)
+        ):
             blocked.append(verdict)
     return blocked[:1] or None
 
