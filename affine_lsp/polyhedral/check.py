@@ -14,7 +14,7 @@ from functools import cached_property, partial
 from itertools import chain, product
 
 from affine_lsp.polyhedral.ast_builder import Unwritable
-from affine_lsp.polyhedral.budget import next_step
+from affine_lsp.polyhedral.budget import GENERATION, budget, next_step
 from affine_lsp.polyhedral.codegen import Code, generate_code
 from affine_lsp.polyhedral.events import (
     Copy,
@@ -95,7 +95,8 @@ def check(scop: Scop, change: Change) -> Verdict:
     if scoping.undefined:
         return _undefined(scop, scoping.undefined)
     try:
-        code = generate_code(scop, change, places, scoping)
+        with budget(GENERATION):
+            code = generate_code(scop, change, places, scoping)
     except Unwritable as error:
         return Unknown(str(error))
     return Proven(scop, change, code, scoping, proof.assumptions(), _SEAL)

@@ -1,8 +1,8 @@
 """Why a fusion is blocked, or does not pay."""
 
-from affine_lsp.features.loops.violations import subject, violation_text
 from affine_lsp.features.wording import phrases
 from affine_lsp.features.wording.prose import code, line_link
+from affine_lsp.features.wording.violations import subject, violation_text
 from affine_lsp.ir.memory.accesses import Access
 from affine_lsp.ir.memory.buffers import Origin
 from affine_lsp.ir.op_table import Effect, effect_of

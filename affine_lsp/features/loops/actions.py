@@ -15,11 +15,11 @@ from affine_lsp.features.loops.titles import (
     spine_of,
     title_of,
 )
-from affine_lsp.features.loops.violations import violation_text
 from affine_lsp.features.results import REFACTORING, Action
 from affine_lsp.features.wording import phrases
 from affine_lsp.features.wording.parallelism import assumption_of
 from affine_lsp.features.wording.prose import code, plain
+from affine_lsp.features.wording.violations import violation_text
 from affine_lsp.ir.document import Document
 from affine_lsp.ir.ops import Op
 from affine_lsp.polyhedral.check import Proven

@@ -48,6 +48,8 @@ def _reason(tried: Attempt, parallelism: Parallelism) -> str:
     if parallelism.nature is Nature.PARALLEL or (is_only_scratch and not is_kept):
         return refusal_text(tried)
     reason = cause_of(parallelism)
+    if freed:
+        return f"the iterations share {scratch_names(parallelism)}: {reason}"
     if parallelism.nature is Nature.UNKNOWN:
         return f"it could not be proven parallel: {reason}"
     if parallelism.nature is not Nature.REDUCTION:
