@@ -48,6 +48,8 @@ class Trait(Flag):
     MINIMUM = auto()  # of signed integers
     MAXIMUM = auto()
     SELECTS = auto()
+    AND = auto()
+    OR = auto()
     SIZE_OF_AXIS = auto()
     HAS_BASIS = auto()  # divides by sizes that its expressions may not show
     NAMES_FUNCTION = auto()  # which anyone may then call
@@ -102,7 +104,7 @@ def _accumulates(name: str, combiner: str, operand: int | None = None) -> dict[s
     return {name: OpFacts(Effect.NONE, _NO_TRAITS, Accumulation(combiner, operand))}
 
 
-_COMBINERS = """addf addi mulf muli andi ori xori maxf maximumf maxnumf maxui minf minimumf
+_COMBINERS = """addf addi mulf muli xori maxf maximumf maxnumf maxui minf minimumf
     minnumf minui"""
 
 # A later row replaces an earlier one.
@@ -141,6 +143,8 @@ OPS: dict[str, OpFacts] = {
     **_pure(Trait.MAXIMUM, "affine.max"),
     "arith.minsi": OpFacts(Effect.NONE, Trait.MINIMUM, Accumulation("arith.minsi")),
     "arith.maxsi": OpFacts(Effect.NONE, Trait.MAXIMUM, Accumulation("arith.maxsi")),
+    "arith.andi": OpFacts(Effect.NONE, Trait.AND, Accumulation("arith.andi")),
+    "arith.ori": OpFacts(Effect.NONE, Trait.OR, Accumulation("arith.ori")),
     **_pure(Trait.HAS_BASIS, "affine.delinearize_index"),
     **_pure(Trait.SELECTS, "arith.select"),
     **_pure(Trait.NAMES_GLOBAL, "memref.get_global"),

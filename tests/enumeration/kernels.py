@@ -162,13 +162,47 @@ class _Builder:
             body = (replace(loop, body=body, has_iter_args=bool(carried)),)
         return body[0]
 
+    def defined(self, scope: _Scope, text: str) -> str:
+        name = self.name("c")
+        self.emit(scope, f"{name} = {text}")
+        return name
+
+    def condition(self, scope: _Scope, constraints: Sequence[tuple[Expression, str]]) -> str:
+        flags = []
+        for left, relation in constraints:
+            spellings = (("eq", 0),) if relation == "==" else (("sge", 0), ("sgt", -1))
+            predicate, bound = self.random.choice(spellings)
+            sides = [self.defined(scope, f"affine.apply {applied_map([e])}") for e in (left, bound)]
+            if self.chance(0.5):
+                predicate, sides = predicate.replace("g", "l"), sides[::-1]
+            flags.append(self.defined(scope, f"arith.cmpi {predicate}, {', '.join(sides)} : index"))
+        return self.defined(scope, f"arith.andi {', '.join(flags)} : i1") if flags[1:] else flags[0]
+
+    def switch(self, scope: _Scope, selector: Expression) -> Guard:
+        name = self.defined(scope, f"affine.apply {applied_map([selector])}")
+        self.emit(scope, f"scf.index_switch {name}")
+        other, arms = self.random.choice((1, 2, -1)), []
+        for label in ("case 0", f"case {other}", "default"):
+            self.emit(scope, label + " {")
+            inner = replace(scope, indent=scope.indent + 1)
+            arms.append(self.block(inner))
+            self.emit(inner, "scf.yield")
+            self.emit(scope, "}")
+        rest = Guard(((plus(selector, -other), "=="),), arms[1], arms[2])
+        return Guard(((selector, "=="),), arms[0], (rest,))
+
     def guard(self, scope: _Scope) -> Guard:
         constraints = tuple(
             (plus(self.expression(scope), -1), self.random.choice((">=", ">=", "==")))
             for _ in range(self.random.choice((1, 1, 2)))
         )
         inner = replace(scope, indent=scope.indent + 1)
-        self.emit(scope, f"affine.if {applied_set(constraints)} {{")
+        if constraints[0][1] == "==" and not constraints[1:] and self.chance(0.4):
+            return self.switch(scope, constraints[0][0])
+        if self.chance(0.4):
+            self.emit(scope, f"scf.if {self.condition(scope, constraints)} {{")
+        else:
+            self.emit(scope, f"affine.if {applied_set(constraints)} {{")
         then, otherwise = self.block(inner), ()
         if self.chance(0.5):
             self.emit(scope, "} else {")

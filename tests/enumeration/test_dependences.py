@@ -88,10 +88,11 @@ def test_the_report_equals_the_enumeration():
         assert_report_is_exact(kernel_from_seed(seed))
 
 
-def test_the_kernels_hold_every_kind_of_view():
+def test_the_kernels_hold_every_kind_of_view_and_branch():
     text = "".join(kernel_from_seed(seed).text for seed in range(200))
     for name in (*(kind.__name__ for kind in views.KINDS), "view"):
         assert text.count(f"memref.{name} ") >= 5, name
+    assert min(text.count("scf.if "), text.count("scf.index_switch ")) >= 3
 
 
 def test_dependence_witnesses_are_real():

@@ -13,12 +13,14 @@ from typing import Any
 from affine_lsp.ir.affine import Atom, Expr, Interval, divide
 from affine_lsp.ir.memo import memoized
 from affine_lsp.ir.memory.compose import Extent, compose, compose_bound, is_affine
+from affine_lsp.ir.memory.conditions import Cases as Cases
+from affine_lsp.ir.memory.conditions import Constraint as Constraint
+from affine_lsp.ir.memory.conditions import arm_cases
+from affine_lsp.ir.memory.conditions import both as both
 from affine_lsp.ir.op_table import CONDITIONALS, RUNS_ONCE, Trait, is_pure
 from affine_lsp.ir.ops import Block, Condition, Loop, LoopDim, Op, Value
 
 MAX_LOOP_DEPTH = 24
-Constraint = tuple[Expr, bool]  # `>= 0`, or `== 0` where flagged
-Cases = tuple[tuple[Constraint, ...], ...]  # holds if all constraints of some case do
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -116,10 +118,6 @@ def loop_cases(dim: LoopDim) -> Cases:
     )
 
 
-def both(first: Cases, second: Cases) -> Cases:
-    return tuple(a + b for a in first for b in second)
-
-
 def _inside(outer: Domain, block: Block, ranges: dict[Atom, Interval]) -> Domain:
     return Domain(
         outer.frame,
@@ -161,8 +159,16 @@ def _enter_loop(outer: Domain, loop: Op, data: Loop) -> Domain:
 
 def _enter_branch(outer: Domain, op: Op, block: Block) -> Domain:
     inner = _inside(outer, block, outer.ranges)
+    if op.name in RUNS_ONCE:
+        return inner
     if not isinstance(op.data, Condition):
-        inner.opaque_control = outer.opaque_control if op.name in RUNS_ONCE else op
+        # Either all arms are known or none is, so that together they cover every iteration.
+        arms = {arm: arm_cases(op, arm, outer.ranges) for arm in op.blocks()}
+        exprs = (expr for cases in arms.values() for case in cases or () for expr, _ in case)
+        if None in arms.values() or not all(map(outer.is_modelled, exprs)):
+            inner.opaque_control = op
+        else:
+            inner.cases = arms[block] or ()
         return inner
     constraints = [(compose(expr), is_equality) for expr, is_equality in op.data.constraints]
     known = tuple(constraint for constraint in constraints if outer.is_modelled(constraint[0]))

@@ -123,3 +123,26 @@ def test_verdicts_come_before_the_bytes_that_one_run_touches():
     text = hover(fixture("pooled-views"), "affine.for")
     assert text.index("Parallel") < text.index("Fusion") < text.index("Memory")
     assert "one run of the loop: 128 B\n- writes %t0: 64 B (16 cells)" in text
+
+
+@pytest.mark.parametrize(
+    ("condition", "nature"),
+    [
+        ("arith.cmpi eq, %k, %zero : i32", "Parallel"),
+        ("arith.cmpi ne, %k, %zero : i32", "Serial"),
+        ("arith.cmpi ule, %k, %zero : i32", "Parallel"),
+        ("arith.cmpi ugt, %k, %minus : i32", "May be serial"),
+        ("arith.ori %first, %first : i1", "Parallel"),
+        ("arith.ori %first, %c : i1", "May be serial"),
+    ],
+)
+def test_an_affine_condition_of_an_scf_if_is_exact(condition, nature):
+    body = f"""%k = arith.index_cast %i : index to i32
+    %zero = arith.constant 0 : i32
+    %minus = arith.constant -1 : i32
+    %first = arith.cmpi slt, %k, %zero : i32
+    %runs = {condition}
+    scf.if %runs {{
+      affine.store %x, %a[0] : {ROW}
+    }}"""
+    assert verdict(function(f"%a: {ROW}, %c: i1, %x: f32", loop(body))).startswith(nature)
