@@ -13,6 +13,8 @@ from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import chain, product
 
+import islpy as isl
+
 from affine_lsp.polyhedral.ast_builder import Unwritable
 from affine_lsp.polyhedral.budget import GENERATION, budget, next_step
 from affine_lsp.polyhedral.codegen import Code, generate_code
@@ -21,33 +23,28 @@ from affine_lsp.polyhedral.events import (
     Events,
     Site,
     cells_by_iteration,
-    conflicts_in_order,
     events_of,
-    in_new_terms,
-    in_old_terms,
     iterations_run,
-    line_along,
     may_meet,
-    points_in,
     references_in,
     repeats_any,
     runs_all,
-    runs_earlier,
     same_cell,
     shared_length,
 )
-from affine_lsp.polyhedral.expressions import IN, OUT
+from affine_lsp.polyhedral.operands import require_operands
+from affine_lsp.polyhedral.ordering import keeps_order, race, reversal, were_concurrent
 from affine_lsp.polyhedral.places import (
     BandPlace,
     Place,
     RunPlace,
-    follows_counters,
     place_schedule,
 )
-from affine_lsp.polyhedral.schedule import Change, Run, Storage
-from affine_lsp.polyhedral.scop import Scop, Statement, Variable
+from affine_lsp.polyhedral.schedule import Change, Run
+from affine_lsp.polyhedral.scop import Scop, Statement
 from affine_lsp.polyhedral.scoping import Scoping, Undefined, resolve_values
 from affine_lsp.polyhedral.sources import changed_read, lost_write
+from affine_lsp.polyhedral.storage import outside_storage
 from affine_lsp.polyhedral.verdicts import (
     Fault,
     Refuted,
@@ -80,6 +77,14 @@ Verdict = Proven | Refuted | Unknown
 
 def check(scop: Scop, change: Change) -> Verdict:
     """Call it inside a `budget`."""
+    try:
+        return _verdict(scop, change)
+    except isl.Error:  # isl has faults of its own, on some relations with divisions.
+        next_step()
+        return Unknown("isl failed on the relations of these loops")
+
+
+def _verdict(scop: Scop, change: Change) -> Verdict:
     places = place_schedule(scop, change.schedule)
     proof, scoping = _Proof(scop, change, places), resolve_values(scop, places)
     if reason := proof.obstacle_in_gap():
@@ -96,7 +101,8 @@ def check(scop: Scop, change: Change) -> Verdict:
         return _undefined(scop, scoping.undefined)
     try:
         with budget(GENERATION):
-            code = generate_code(scop, change, places, scoping)
+            code = generate_code(scop, places, scoping)
+        require_operands(scop, change, places, code)
     except Unwritable as error:
         return Unknown(str(error))
     return Proven(scop, change, code, scoping, proof.assumptions(), _SEAL)
@@ -106,86 +112,6 @@ def _undefined(scop: Scop, undefined: Undefined) -> Refuted:
     user = undefined.definition if undefined.user is None else undefined.user
     source, sink = (events_of(scop, Site(number)) for number in (undefined.definition, user))
     return Refuted(Violation(Fault.UNDEFINED, source, sink, partial(same_cell, source, sink)))
-
-
-def keeps_order(first: RunPlace, second: RunPlace) -> bool:
-    """A quick yes, without isl, where the two plainly run in the order that they have now."""
-    shared = shared_length(first.bands, second.bands)
-    if shared != shared_length(first.domain.variables, second.domain.variables):
-        return False
-    mine, theirs = (list(place.binding.values())[:shared] for place in (first, second))
-    if mine != theirs or not follows_counters(first, shared):
-        return False
-    if first is second:
-        return True
-    above, below = sorted((first, second), key=lambda place: place.serial)
-    return max(above.numbers) < min(below.numbers)
-
-
-def _were_concurrent(first: RunPlace, second: RunPlace, depth: int) -> bool:
-    """Whether two iterations of the loop at `depth` are two of a loop that is parallel now."""
-    counters = first.counters[: depth + 1]
-    for (mine, value), theirs in zip(first.binding.items(), second.binding.items()):
-        used = {atom for atom in value.variables() if isinstance(atom, Variable)}
-        if (mine, value) != theirs or not used <= set(counters):
-            return False
-        if counters[-1] in used:
-            assert isinstance(mine, Variable)
-            is_linear = counters[-1] not in (value - counters[-1].expr).variables()
-            return is_linear and first.scop.loop(mine.loop).is_parallel
-    return False
-
-
-def reversal(source: Copy, sink: Copy, fault: Fault = Fault.REVERSED) -> Violation | None:
-    before = conflicts_in_order(source.old, sink.old)
-    if before is None:
-        return None
-    next_step()
-    pairs = in_new_terms(before, source, sink).intersect(runs_earlier(sink, source).reverse())
-    if pairs.is_empty():
-        return None
-    return Violation(fault, source.old, sink.old, partial(in_old_terms, pairs, source, sink))
-
-
-def _race(first: Copy, second: Copy, depth: int) -> Violation | None:
-    """Between two iterations of the loop that has `depth` loops around it."""
-    next_step()
-    pairs = in_new_terms(same_cell(first.old, second.old), first, second)
-    for k in range(depth):
-        pairs = pairs.equate(IN, k, OUT, k)
-    pairs = pairs.order_lt(IN, depth, OUT, depth)
-    if pairs.is_empty():
-        return None
-    return Violation(Fault.RACE, first.old, second.old, partial(in_old_terms, pairs, first, second))
-
-
-def _outside_storage(storage: Storage, copies: Sequence[Copy]) -> Violation | None:
-    """An event whose new subscripts would leave the private buffer."""
-    counters = copies[0].place.counters
-    counters = counters[: counters.index(storage.counter) + 1]
-    for axis, window in enumerate(storage.axes):
-        if window is None:
-            continue
-        next_step()
-        if window.start is None:
-            if (
-                window.size != 1
-                or not line_along(
-                    cells_by_iteration(copies, len(counters)), axis
-                ).is_single_valued()
-            ):
-                return at_one_site(Fault.OUTSIDE_STORAGE, copies[0].old, copies[0].origin.range())
-            continue
-        assert not set(window.start.variables()) & set(copies[0].variables[len(counters) :])
-        for copy in copies:
-            subscript = copy.old.cells[axis].substitute(copy.place.binding.get) - window.start
-            events = points_in(copy.old.scop, copy.variables, copy.origin.domain())
-            outside = events.where(
-                (((-subscript - 1, False),), ((subscript - window.size, False),))
-            )
-            if not outside.is_empty:
-                return at_one_site(Fault.OUTSIDE_STORAGE, copy.old, outside.set.apply(copy.origin))
-    return None
 
 
 class _Proof:
@@ -323,7 +249,7 @@ class _Proof:
             groups.setdefault(copy.place.bands[depth - 1] if depth else None, []).append(copy)
         for band, copies in groups.items():
             depth = len(band.bands) + 1 if band else 0
-            if band and (outside := _outside_storage(self.storage[buffer], copies)):
+            if band and (outside := outside_storage(self.storage[buffer], copies)):
                 return outside
             is_temporary = len(groups) == 1 and not facts.has_contents
             if (
@@ -358,7 +284,7 @@ class _Proof:
             (first, second, depth)
             for first, second in product(self.runs, repeat=2)
             for depth, place in enumerate(first.bands[: shared_length(first.bands, second.bands)])
-            if place.band.is_parallel and not _were_concurrent(first, second, depth)
+            if place.band.is_parallel and not were_concurrent(first, second, depth)
         ]
 
     def _races(self) -> Iterator[Violation | None]:
@@ -369,10 +295,10 @@ class _Proof:
                     or self._is_confined_to_runs(a.old.reference.buffer)
                 )
                 if not is_private and _may_conflict(a, b):
-                    yield _race(a, b, depth)
+                    yield race(a, b, depth)
             for source in self._whole_statements(first, traps_too=False):
                 for sink in self._whole_statements(second, traps_too=True):
-                    if found := _race(source, sink, depth):
+                    if found := race(source, sink, depth):
                         yield Violation(
                             Fault.EARLY_TRAP, found.source, found.sink, found.find_pairs
                         )

@@ -23,11 +23,9 @@ from affine_lsp.polyhedral.ast_builder import (
 )
 from affine_lsp.polyhedral.places import ArmsPlace, BandPlace, Place, RunPlace
 from affine_lsp.polyhedral.points import Points, all_points
-from affine_lsp.polyhedral.schedule import Change
-from affine_lsp.polyhedral.scop import Loop, Parameter, Role, Scop, Statement, range_cases
+from affine_lsp.polyhedral.ranges import as_box, cases_of, preferring, unrolled
+from affine_lsp.polyhedral.scop import Loop, Parameter, Role, Scop, Statement
 from affine_lsp.polyhedral.scoping import Scoping
-
-MAX_UNROLLED = 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,20 +104,6 @@ class _Context:
 
         lower, upper = (tuple(map(printed, side)) for side in (found.lower, found.upper))
         return Range(lower, upper, found.step)
-
-
-def _cases(counter: Expr, found: Range) -> Cases:
-    lower, upper = ([b for b in side if isinstance(b, Expr)] for side in (found.lower, found.upper))
-    cases = range_cases(counter, lower, upper, found.step)
-    for bound in found.lower:
-        if isinstance(bound, Loosest):
-            if found.step != 1:
-                raise Unwritable("a loop with a step would start at the least of two values")
-            cases = both(cases, tuple(((counter - each, False),) for each in bound.options))
-    for bound in found.upper:
-        if isinstance(bound, Loosest):
-            cases = both(cases, tuple(((each - counter - 1, False),) for each in bound.options))
-    return cases
 
 
 def _guarded(constraints: Sequence[Constraint], body: Sequence[Code]) -> list[Code]:
@@ -218,7 +202,7 @@ class _Generator:
         band = place.band
         if band.where or band.counter.role or not band.keeps_header or band.is_separated:
             return False
-        header = inside.where(_cases(band.counter.expr, own))
+        header = inside.where(cases_of(band.counter.expr, own))
         nested = self.scop.extent(band.counter.loop)
         has_sunk = any(counter.loop in nested for counter in place.counters)
         return needed <= header and (not has_sunk or header & needed.over(place.counters) <= needed)
@@ -237,16 +221,18 @@ class _Generator:
             return []
         else:
             ranges = ranges_for(parts, context.points, band.is_separated)
-            ranges = [_preferring(own, found, band.counter.expr, inside) for found in ranges]
+            ranges = [preferring(own, found, band.counter.expr, inside) for found in ranges]
             if own and not band.where and not band.is_separated:
-                ranges = [_as_box(own, found, band.counter.expr, inside, parts) for found in ranges]
-            covered = (inside.where(both(_cases(band.counter.expr, r), (r.guard,))) for r in ranges)
+                ranges = [as_box(own, found, band.counter.expr, inside, parts) for found in ranges]
+            covered = (
+                inside.where(both(cases_of(band.counter.expr, r), (r.guard,))) for r in ranges
+            )
             if not needed <= reduce(or_, covered) or (ranges[1:] and not band.is_separated):
                 raise Unwritable("no affine bounds were found for a loop")
         if loop.reduces and (ranges != [own] or place not in self.scoping.sources):
             raise Unwritable("the bounds of a parallel reduction would change")
         if band.is_unrolled:
-            ranges = [single for found in ranges for single in _unrolled(found)]
+            ranges = [single for found in ranges for single in unrolled(found)]
         code: list[Code] = []
         for found in ranges:
             outer = context.under((found.guard,))
@@ -257,7 +243,9 @@ class _Generator:
         self, place: BandPlace, found: Range, own: Range | None, context: _Context
     ) -> list[Code]:
         counter, printed = place.band.counter, context.range(found)
-        points = context.points.over((*place.counters, counter)).where(_cases(counter.expr, found))
+        points = context.points.over((*place.counters, counter)).where(
+            cases_of(counter.expr, found)
+        )
         if found.is_single:
             (value,) = printed.lower
             assert isinstance(value, Expr)
@@ -280,122 +268,7 @@ def _deciding_runs(place: BandPlace) -> list[RunPlace]:
     return [run for run, own in zip(runs, roles) if own - {Role.COMPUTE, Role.LOAD}] or runs
 
 
-def _preferring(own: Range | None, found: Range, counter: Expr, inside: Points) -> Range:
-    """With the user's own bounds, where they give the same values as isl's."""
-    if own is None or found.is_single:
-        return found
-    inside = inside.where((found.guard,))
-    values = inside.where(_cases(counter, found))
-    for side in ("lower", "upper"):
-        mine, theirs = getattr(own, side), getattr(found, side)
-        if mine != theirs and len(mine) <= len(theirs):
-            other = replace(found, **{side: mine})
-            if values <= (same := inside.where(_cases(counter, other))) and same <= values:
-                found = other
-    return found
-
-
-def _moves(bound: Bound) -> bool:
-    exprs = bound.options if isinstance(bound, Loosest) else (bound,)
-    return any(not isinstance(atom, Parameter) for expr in exprs for atom in expr.variables())
-
-
-def _as_box(
-    own: Range, found: Range, counter: Expr, inside: Points, parts: Sequence[Points]
-) -> Range:
-    """A rectangular loop that is widened stays one, where all in it needs a guard anyway."""
-    values = inside.where(_cases(counter, found))
-    if (
-        found.is_single
-        or any(map(_moves, (*own.lower, *own.upper)))
-        or any(values <= p for p in parts)
-    ):
-        return found
-    lower, upper = (
-        tuple(b for b in side if not _moves(b)) or side for side in (found.lower, found.upper)
-    )
-    return replace(found, lower=lower, upper=upper) if found.step == 1 else found
-
-
-def _unrolled(found: Range) -> list[Range]:
-    (lower, *others), upper = found.lower, found.upper
-    spans = [each - lower for each in upper if isinstance(each, Expr) and isinstance(lower, Expr)]
-    if others or len(spans) != len(upper) or any(span.terms for span in spans):
-        raise Unwritable("the number of iterations is not a constant")
-    assert isinstance(lower, Expr)
-    offsets = range(0, min(span.const for span in spans), found.step)
-    if len(offsets) > MAX_UNROLLED:
-        raise Unwritable(
-            f"{len(offsets):,} copies of the body are past the limit of {MAX_UNROLLED}"
-        )
-    return [Range((lower + k,), (lower + k + 1,), 1, found.guard, True) for k in offsets]
-
-
-def _new_bounds(loop: For) -> Iterator[Bound]:
-    own = loop.own or Range((), ())
-    yield from loop.range.lower if loop.range.lower != own.lower else ()
-    yield from loop.range.upper if loop.range.upper != own.upper else ()
-
-
-def _require(scop: Scop, exprs: Iterable[Expr], fact: str) -> None:
-    for expr in exprs:
-        if any(abs(number) >= 2**63 for number in (expr.const, *expr.terms.values())):
-            raise Unwritable("a bound or a subscript would not fit in an index")
-        for atom in expr.variables():
-            if isinstance(atom, Parameter):
-                is_usable = getattr(scop.parameters[atom.number], fact)
-            else:
-                is_usable = fact != "is_symbol"
-            if not is_usable:
-                raise Unwritable(
-                    "a bound or a subscript would need a value that no affine map can take there"
-                )
-
-
-def _require_names(scop: Scop, code: Sequence[Code]) -> None:
-    """All that the new text will name has to be a valid operand where it stands."""
-    for item in walk_code(code):
-        if isinstance(item, If):
-            _require(scop, (expr for expr, _ in item.constraints), "is_dim")
-        elif isinstance(item, Emit):
-            _require(scop, (*item.place.binding.values(), *item.fixed.values()), "is_subscript")
-        elif isinstance(item, For):
-            loop = scop.loop(item.place.band.counter.loop)
-            is_converted = item.place.band.is_parallel != loop.is_parallel
-            for bound in (
-                (*item.range.lower, *item.range.upper) if not item.own else _new_bounds(item)
-            ):
-                if isinstance(bound, Loosest):
-                    _require(scop, bound.options, "is_symbol")
-                else:
-                    _require(
-                        scop,
-                        [bound],
-                        "is_subscript" if loop.is_parallel or is_converted else "is_dim",
-                    )
-
-
-def _require_storage(scop: Scop, change: Change, places: Sequence[Place]) -> None:
-    for storage in change.storage:
-        buffer = scop.buffers[storage.buffer]
-        if buffer.shape is None or buffer.element_bytes is None:
-            raise Unwritable("a buffer of this type cannot be allocated anew")
-        kept = (extent for extent, axis in zip(buffer.shape, storage.axes) if axis is None)
-        if None in kept and not buffer.has_named_sizes:
-            raise Unwritable("the size of a private buffer is not at hand")
-        _require(scop, (axis.start for axis in storage.axes if axis and axis.start), "is_subscript")
-        runs = (run for place in places for run in place.runs() if storage.counter in run.counters)
-        references = (r for run in runs for each in run.statements for r in each.references)
-        if not all(r.can_be_redirected for r in references if r.buffer == storage.buffer):
-            raise Unwritable("only affine loads and stores can be sent to a private buffer")
-
-
-def generate_code(
-    scop: Scop, change: Change, places: Sequence[Place], scoping: Scoping
-) -> tuple[Code, ...]:
+def generate_code(scop: Scop, places: Sequence[Place], scoping: Scoping) -> tuple[Code, ...]:
     """Raises `Unwritable`."""
     context = _Context(all_points(()).where_all(scop.context))
-    code = _Generator(scop, scoping).block(places, context)
-    _require_names(scop, code)
-    _require_storage(scop, change, places)
-    return tuple(code)
+    return tuple(_Generator(scop, scoping).block(places, context))

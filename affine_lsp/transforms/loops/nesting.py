@@ -1,9 +1,11 @@
 """How the loops of a scop nest, and which ops have to come along when statements are parted."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
+from affine_lsp.ir.affine import Expr
+from affine_lsp.ir.memory.domains import Cases
 from affine_lsp.polyhedral.schedule import Schedule, run
 from affine_lsp.polyhedral.scop import Branch, Loop, Node, Role, Scop, Statement
 from affine_lsp.polyhedral.scoping import definitions_used
@@ -128,3 +130,10 @@ def effects_in(scop: Scop, nodes: Sequence[Node], after: Sequence[int] = ()) -> 
     users = scop.nodes_in([*(node.number for node in nodes), *after])
     used = {number for number, _ in definitions_used(users)}
     return [node.number for node in nodes if not is_repeatable(node) or node.number not in used]
+
+
+def deciding_bounds(bounds: Sequence[Expr], sign: int) -> Iterator[tuple[Expr, Cases]]:
+    """Each bound, with when it is the first of the greatest; with `sign` -1, of the least."""
+    for position, bound in enumerate(bounds):
+        leads = (((bound - other) * sign - (k < position), False) for k, other in enumerate(bounds))
+        yield bound, (tuple(lead for k, lead in enumerate(leads) if k != position),)

@@ -5,9 +5,18 @@ from dataclasses import replace
 
 from affine_lsp.ir.affine import Expr
 from affine_lsp.ir.memory.domains import Cases, Constraint
-from affine_lsp.polyhedral.schedule import Band, Change, Schedule, run, with_carried_values
+from affine_lsp.polyhedral.schedule import (
+    Arms,
+    Band,
+    Change,
+    Run,
+    Schedule,
+    band,
+    run,
+    with_carried_values,
+)
 from affine_lsp.polyhedral.scop import Branch, Loop, Node, Parameter, Scop
-from affine_lsp.transforms.loops.nesting import root_of, runs_of
+from affine_lsp.transforms.loops.nesting import deciding_bounds, root_of, runs_of
 
 
 def _is_decided_by(expr: Expr, loop: Loop) -> bool:
@@ -71,6 +80,14 @@ def _around(main: Band, conditions: Sequence[Constraint]) -> Schedule:
     return tuple(replace(main, where=where) for where in parts)
 
 
+def _first_and_rest(loop: Loop) -> Iterator[Band | Run | Arms]:
+    counter = loop.variable.expr
+    for lower, is_start in deciding_bounds(loop.lower, 1):
+        yield from band(loop, run(loop.body), [is_start, (((counter - lower, True),),)])
+    later = tuple((counter - lower - loop.step, False) for lower in loop.lower)
+    yield from band(loop, run(loop.body), [(later,)])
+
+
 def has_edges(scop: Scop) -> bool:
     """Whether there is more to peel than the first iteration."""
     root = root_of(scop)
@@ -91,6 +108,5 @@ def peel(scop: Scop) -> Change:
         body = _opened(scop, root.body, lambda node: any(_whole_tile_conditions(node, root)))
         loops = _around(replace(main, body=body), conditions)
     else:
-        later = [(root.variable.expr - lower - root.step, False) for lower in root.lower]
-        loops = _around(replace(main, body=run(root.body)), later)
+        loops = tuple(_first_and_rest(root))
     return Change(with_carried_values(root, loops))

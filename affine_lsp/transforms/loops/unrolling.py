@@ -1,6 +1,6 @@
 """Unrolls a loop, and jams the copies of the loops inside it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from itertools import groupby
 
 from affine_lsp.ir.affine import Expr, divide
@@ -8,7 +8,7 @@ from affine_lsp.ir.memory.domains import Cases
 from affine_lsp.polyhedral.schedule import Band, Change, Schedule, band, run, with_carried_values
 from affine_lsp.polyhedral.scop import Loop, Node, Role, Scop, Statement, Variable, range_cases
 from affine_lsp.polyhedral.scoping import definitions_used
-from affine_lsp.transforms.loops.nesting import NotApplicable, root_of
+from affine_lsp.transforms.loops.nesting import NotApplicable, deciding_bounds, root_of
 
 MAX_JAMMED = 32
 
@@ -20,22 +20,15 @@ def constant_trips(loop: Loop) -> int | None:
     return max(-(-min(span.const for span in spans) // loop.step.const), 0)
 
 
-def _deciding(bounds: Sequence[Expr], sign: int) -> Iterator[tuple[Expr, Cases]]:
-    """Each bound, with when it is the first of the greatest; with `sign` -1, of the least."""
-    for position, bound in enumerate(bounds):
-        leads = (((bound - other) * sign - (k < position), False) for k, other in enumerate(bounds))
-        yield bound, (tuple(lead for k, lead in enumerate(leads) if k != position),)
-
-
 def _in_groups(loop: Loop, factor: int, group: Callable[[Variable], Schedule]) -> Schedule:
     """A loop over whole groups of `factor` iterations, and then one over those that are left."""
     counter, step, schedule = Variable(loop.number, "unrolled"), loop.step, Schedule()
     width = step * factor
-    for lower, is_start in _deciding(loop.lower, 1):
+    for lower, is_start in deciding_bounds(loop.lower, 1):
         uppers = [upper - width + step for upper in loop.upper]
         starts = range_cases(counter.expr, [lower], uppers, width.const)
         schedule += (Band(counter, group(counter), (is_start, starts), loop.is_parallel),)
-        for upper, is_end in _deciding(loop.upper, -1):
+        for upper, is_end in deciding_bounds(loop.upper, -1):
             groups = divide("floordiv", upper - lower + step - 1, width)
             rest: Cases = (((loop.variable.expr - lower - groups * width, False),),)
             schedule += band(loop, run(loop.body), [is_start, is_end, rest])
