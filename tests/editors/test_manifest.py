@@ -26,7 +26,8 @@ SERVER_SETTINGS = {
 
 def test_every_setting_is_offered():
     fields = asdict(Settings())
-    names = [f"fusion.{name}" for name in fields.pop("fusion")] + list(fields)
+    names = [f"{group}.{name}" for group in ("fusion", "machine") for name in fields.pop(group)]
+    names += fields
     assert {key.lower() for key in SERVER_SETTINGS} == {name.replace("_", "") for name in names}
 
 
