@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 import islpy as isl
 
-from affine_lsp.ir.affine import spelling_of
+from affine_lsp.ir.affine import Atom
 from affine_lsp.ir.memory.accesses import Access
 from affine_lsp.ir.memory.domains import Level, body_domain
 from affine_lsp.polyhedral.budget import next_step
 from affine_lsp.polyhedral.dependences import Dependence
 from affine_lsp.polyhedral.expressions import IN, OUT, PARAM, SET, to_int, to_val
+from affine_lsp.polyhedral.extremes import least
 from affine_lsp.polyhedral.points import Points, points_of, universe
 from affine_lsp.polyhedral.relations import relation_of
 from affine_lsp.polyhedral.witnesses import small_point
@@ -36,12 +37,12 @@ class Window:
 
     levels: tuple[Level, ...]  # down to the last axis
     axes: tuple[int, ...]  # places in `levels`, outer first
-    fixed: tuple[tuple[str, int], ...]  # symbols, and the other loops around the last axis
+    fixed: Mapping[Atom, int]  # symbols, and the other loops around the last axis
     symbols: Mapping[str, int]  # by their names in isl
     siblings: Mapping[Level, isl.Set]  # the iterations shown of each, in the order of the text
 
     def at_symbols(self, pairs: isl.Map) -> isl.Map:
-        return _at(pairs.wrap(), self.symbols).unwrap()
+        return at_values(pairs.wrap(), self.symbols).unwrap()
 
     def sibling_of(self, access: Access) -> Level | None:
         level = _level_of(access, len(self.levels) - 1)
@@ -99,14 +100,23 @@ def _siblings(
 
 
 def window_of(
-    levels: Sequence[Level], axes: Sequence[int], dependences: Sequence[Dependence]
+    levels: Sequence[Level],
+    axes: Sequence[int],
+    dependences: Sequence[Dependence],
+    starts: Mapping[int, int] | None = None,
 ) -> Window | None:
-    """`axes` are places in `levels`, outer first, of loops with known bounds. None if none runs."""
+    """Returns None if no iteration runs.
+
+    `axes` are places in `levels`, outer first, of loops with known bounds. Each is shown from its
+    first value, or from the one in `starts`.
+    """
     size = axes[-1] + 1
     own = levels[size - 1]
     spaces = {level: _iterations(level) for level in _siblings(levels, axes, dependences)}
-    space = spaces[own]
-    if space.is_empty:
+    space = spaces[own].set
+    for axis, start in (starts or {}).items():
+        space = space.lower_bound_val(SET, axis, to_val(start))
+    if space.is_empty():
         return None
     inside = [
         d
@@ -119,21 +129,21 @@ def window_of(
 
     held = [k for k in range(size) if k not in axes]
     carried = [dependence for dependence in inside if dependence.depth - 1 in axes]
-    chosen, values = small_point(_telling_slices(space.set, levels, axes, carried))
+    chosen, values = small_point(_telling_slices(space, levels, axes, carried))
     sets = (*(each.set for each in spaces.values()), *(d.pairs.wrap() for d in carried))
     used = set[str]().union(*map(_symbols, sets))
-    fixed = [(spelling_of(params[name]), chosen.get(name, 0)) for name in params if name in used]
-    fixed += [(levels[k].variable.spelling, value) for k, value in zip(held, values)]
+    fixed = {params[name]: chosen.get(name, 0) for name in params if name in used}
+    fixed |= {levels[k].variable: value for k, value in zip(held, values)}
 
     box = universe(size)
     for k, value in zip(held, values):
         box = box.fix_val(SET, k, to_val(value))
     for axis in axes:
         count = SIDE if axis == axes[-1] else max(SIDE // len(spaces), 2)
-        box = box.intersect(_first_values(_at(space.set, chosen).intersect(box), axis, count))
-    shown = {level: _at(each.set, chosen).intersect(box) for level, each in spaces.items()}
+        box = box.intersect(_first_values(at_values(space, chosen).intersect(box), axis, count))
+    shown = {level: at_values(each.set, chosen).intersect(box) for level, each in spaces.items()}
     siblings = {level: points for level, points in shown.items() if not points.is_empty()}
-    return Window(tuple(levels[:size]), tuple(axes), tuple(fixed), chosen, siblings)
+    return Window(tuple(levels[:size]), tuple(axes), fixed, chosen, siblings)
 
 
 def _symbols(points: isl.Set) -> set[str]:
@@ -164,7 +174,7 @@ def _telling_slices(
             wishes.append(
                 every.intersect(every.deltas_map().intersect_range(far).domain().unwrap())
             )
-    for pairs in (_outermost(dependence.pairs, size) for dependence in carried):
+    for pairs in (outermost_pairs(dependence.pairs, size) for dependence in carried):
         next_step()
         natural = pairs.wrap()
         for k in range(natural.dim(PARAM)):
@@ -178,13 +188,14 @@ def _telling_slices(
     return best
 
 
-def _outermost(pairs: isl.Map, size: int) -> isl.Map:
+def outermost_pairs(pairs: isl.Map, size: int) -> isl.Map:
     for side in (IN, OUT):
         pairs = pairs.project_out(side, size, pairs.dim(side) - size)
     return pairs
 
 
-def _at(points: isl.Set, symbols: Mapping[str, int]) -> isl.Set:
+def at_values(points: isl.Set, symbols: Mapping[str, int]) -> isl.Set:
+    """Fixes and drops the parameters. One that is not among `symbols` is 0."""
     count = points.dim(PARAM)
     for k in range(count):
         value = symbols.get(points.get_dim_name(PARAM, k) or "", 0)
@@ -194,14 +205,13 @@ def _at(points: isl.Set, symbols: Mapping[str, int]) -> isl.Set:
 
 def _first_values(points: isl.Set, axis: int, count: int) -> isl.Set:
     """Returns the slab of the whole space in which `axis` has its first values among `points`."""
-    slab = universe(points.dim(SET)).lower_bound_val(SET, axis, points.dim_min_val(axis))
-    for _ in range(count):
+    values: list[int] = []
+    while len(values) < count and (value := least(points, axis)) is not None:
         next_step()
-        value = to_int(points.dim_min_val(axis))
+        values.append(value)
         points = points.lower_bound_val(SET, axis, to_val(value + 1))
-        if points.is_empty():
-            break
-    return slab.upper_bound_val(SET, axis, to_val(value))
+    slab = universe(points.dim(SET)).lower_bound_val(SET, axis, to_val(values[0]))
+    return slab.upper_bound_val(SET, axis, to_val(values[-1]))
 
 
 def listed(points: isl.Set) -> list[Point]:
@@ -270,5 +280,5 @@ def arrows_of(window: Window, number: int, dependence: Dependence, pairs: isl.Ma
     size = len(window.levels)
     return [
         Arrow(window.point(first, ends[:size]), window.point(second, ends[size:]), number)
-        for ends in listed(_outermost(pairs, size).wrap().flatten())
+        for ends in listed(outermost_pairs(pairs, size).wrap().flatten())
     ]

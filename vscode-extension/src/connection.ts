@@ -11,12 +11,12 @@ import {
   type Middleware,
   RevealOutputChannelOn,
 } from "vscode-languageclient/node";
+import { DOCUMENTS } from "./documents";
 import type { Launch } from "./locate";
 import { unlinked } from "./notifications";
 import { messageOf, NEUTRAL_FOLDER, SetupError, unlessAborted } from "./process";
 import { chosenSettings, SECTION } from "./settings";
 
-export const DOCUMENTS = ["file", "untitled"].map((scheme) => ({ scheme, language: "mlir" }));
 const START_SECONDS = 20;
 
 export class Connection {

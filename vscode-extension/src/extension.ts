@@ -1,11 +1,14 @@
 import * as vscode from "vscode";
 import { DependencePanel } from "./panel";
 import { Previews } from "./preview";
+import type { Step } from "./protocol";
 import { pythonExtension } from "./python";
 import { reportVisibleRanges } from "./scrolling";
 import { Server } from "./server";
 import { SECTION } from "./settings";
 import { createStatusItem, showMenu } from "./status";
+import { Steps } from "./steps";
+import { Verifier } from "./verify";
 
 let active: Server | undefined;
 
@@ -14,15 +17,20 @@ export function activate(context: vscode.ExtensionContext): void {
   const server = (active = new Server(context, log));
   const previews = new Previews(server);
   const panel = new DependencePanel(context.extensionUri, server);
-  const commands: Record<string, (uri?: vscode.Uri) => unknown> = {
+  const steps = new Steps(server, panel);
+  const verifier = new Verifier(server);
+  const commands: Record<string, (argument: never) => unknown> = {
     showDependences: () => {
       panel.show();
     },
+    transformLoop: () => steps.choose(),
+    askForNumbers: (step: Step) => steps.ask(step),
+    verifyAgainst: () => verifier.verify(),
     fuseFile: () => previews.show("fuse"),
     forwardFile: () => previews.show("forward"),
     normalizeFile: () => previews.show("normalize"),
-    applyPreview: (uri) => previews.apply(uri),
-    discardPreview: (uri) => previews.discard(uri),
+    applyPreview: (uri?: vscode.Uri) => previews.apply(uri),
+    discardPreview: (uri?: vscode.Uri) => previews.discard(uri),
     restart: () => server.restart(),
     installServer: () => server.install(),
     showLogs: () => {
@@ -41,6 +49,7 @@ export function activate(context: vscode.ExtensionContext): void {
     panel.register(),
     reportVisibleRanges(server),
     previews.register(),
+    verifier.register(),
     createStatusItem(server),
     ...Object.entries(commands).map(([name, run]) =>
       vscode.commands.registerCommand(`${SECTION}.${name}`, run),

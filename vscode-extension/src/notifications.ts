@@ -10,6 +10,12 @@ export function unlinked(message: string): string {
   return message.replaceAll("](", "] (");
 }
 
+export function warnOfChange(): void {
+  void vscode.window.showWarningMessage(
+    "The file changed in the meantime, so nothing was applied. Run the command again.",
+  );
+}
+
 export async function openSettings(key = ""): Promise<void> {
   await vscode.commands.executeCommand("workbench.action.openSettings", `${SECTION}.${key}`);
 }

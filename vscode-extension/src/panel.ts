@@ -2,11 +2,12 @@
 
 import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
+import { isServed } from "./documents";
 import { NOT_RUNNING } from "./notifications";
-import type { Focus, FromPanel, Position, Range, ToPanel } from "./picture";
+import type { Focus, FromPanel, Position, Range, StepPreview, ToPanel } from "./picture";
 import { messageOf } from "./process";
 import { dependencesRequest } from "./protocol";
-import { isServed, type Server } from "./server";
+import type { Server } from "./server";
 
 const VIEW_TYPE = "affineLsp.dependences";
 
@@ -16,6 +17,9 @@ export class DependencePanel {
   private focus: Focus | undefined;
   /** The focus of the picture that is on show, which a click refers to. */
   private pictured: Focus | undefined;
+  /** While a step is being chosen, it takes the picture's place. */
+  private preview: StepPreview | undefined;
+  private isOpenForPreview = false;
   private isRevealing = false;
   private request: vscode.CancellationTokenSource | undefined;
   private readonly assets: vscode.Uri;
@@ -45,6 +49,20 @@ export class DependencePanel {
     if (this.panel) this.panel.reveal(undefined, true);
     else this.adopt(vscode.window.createWebviewPanel(VIEW_TYPE, "Dependences", beside));
     this.follow(vscode.window.activeTextEditor);
+  }
+
+  showPreview(preview: StepPreview): void {
+    this.isOpenForPreview ||= !this.panel;
+    this.preview = preview;
+    if (!this.panel?.visible) this.show();
+    void this.refresh();
+  }
+
+  endPreview(): void {
+    this.preview = undefined;
+    if (this.isOpenForPreview) this.panel?.dispose();
+    this.isOpenForPreview = false;
+    void this.refresh();
   }
 
   private adopt(panel: vscode.WebviewPanel): void {
@@ -116,6 +134,7 @@ export class DependencePanel {
     focus: Focus | undefined,
     token: vscode.CancellationToken,
   ): Promise<ToPanel> {
+    if (this.preview) return { preview: this.preview };
     if (!focus) return { notice: "Open an MLIR file to see its dependences." };
     const client = await this.server.running();
     if (!client) return { notice: NOT_RUNNING };

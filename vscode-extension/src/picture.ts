@@ -37,6 +37,8 @@ export interface Pair {
 
 export interface Dependence {
   kind: "flow" | "anti" | "output";
+  /** Such as "read after write". */
+  meaning: string;
   memref: string;
   source: Place;
   sink: Place;
@@ -90,6 +92,21 @@ export interface Picture {
   nest: Nest | null;
 }
 
+export interface OrderedWindow extends SpaceWindow {
+  /** For each point, how many others would start before it. */
+  ranks: number[];
+  /** For each point, the number of its tile. */
+  tiles: number[];
+}
+
+/** What a step would do to a loop. */
+export interface StepPreview {
+  title: string;
+  refusal: string | null;
+  dependences: Dependence[];
+  window: OrderedWindow | null;
+}
+
 /** The user's place. It parts from the cursor when a click in the panel moves that. */
 export interface Focus {
   uri: string;
@@ -100,5 +117,9 @@ export interface Focus {
   centre: Position;
 }
 
-export type ToPanel = { picture: Picture; focus: Focus } | { notice: string } | { waiting: true };
+export type ToPanel =
+  | { picture: Picture; focus: Focus }
+  | { preview: StepPreview }
+  | { notice: string }
+  | { waiting: true };
 export type FromPanel = { ready: true } | { reveal: Range; keepsNest: boolean };

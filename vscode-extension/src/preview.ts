@@ -5,10 +5,11 @@
 
 import { posix } from "node:path";
 import * as vscode from "vscode";
-import { NOT_RUNNING, unlinked } from "./notifications";
+import { activeEditor } from "./documents";
+import { NOT_RUNNING, unlinked, warnOfChange } from "./notifications";
 import { messageOf } from "./process";
 import { previewFixRequest, type Rewrite } from "./protocol";
-import { isServed, type Server } from "./server";
+import type { Server } from "./server";
 
 const SCHEME = "affine-lsp-preview";
 const WORDS: Record<Rewrite, { working: string; result: string; nothing: string }> = {
@@ -50,11 +51,8 @@ export class Previews implements vscode.TextDocumentContentProvider {
   }
 
   async show(rewrite: Rewrite): Promise<void> {
-    const document = vscode.window.activeTextEditor?.document;
-    if (!document || !isServed(document)) {
-      void vscode.window.showInformationMessage("Open an MLIR file first.");
-      return;
-    }
+    const document = activeEditor()?.document;
+    if (!document) return;
     const preview = await this.request(document, rewrite);
     if (!preview) return;
     const name = posix.basename(document.uri.path);
@@ -129,12 +127,6 @@ export class Previews implements vscode.TextDocumentContentProvider {
       return undefined;
     });
   }
-}
-
-function warnOfChange(): void {
-  void vscode.window.showWarningMessage(
-    "The file changed in the meantime, so nothing was applied. Run the command again.",
-  );
 }
 
 function editedText(document: vscode.TextDocument, edits: vscode.TextEdit[]): string {

@@ -35,7 +35,7 @@ export function messageOf(error: unknown): string {
 export async function run(
   program: string,
   args: string[],
-  options: { signal?: AbortSignal; timeout?: number },
+  options: { signal?: AbortSignal; timeout?: number; maxBuffer?: number },
 ): Promise<string> {
   try {
     return (await promisify(execFile)(program, args, { cwd: NEUTRAL_FOLDER, ...options })).stdout;

@@ -9,7 +9,7 @@ import {
   type TextDocumentPositionParams,
   type TextEdit,
 } from "vscode-languageclient";
-import type { Picture } from "./picture";
+import type { Picture, StepPreview } from "./picture";
 
 export type Rewrite = "fuse" | "forward" | "normalize";
 
@@ -39,3 +39,39 @@ export const visibleRangeNotification = new NotificationType<{
   textDocument: TextDocumentIdentifier;
   range: Range;
 }>("affineLsp/visibleRange");
+
+export interface StepTarget extends TextDocumentPositionParams {
+  /** As `affine-lsp transform` takes it, such as `tile=32,32`. */
+  step: string;
+}
+
+export interface Step extends StepTarget {
+  title: string;
+  /** What to ask for, if the step has numbers. */
+  prompt: string | null;
+  refusal: string | null;
+}
+
+export const stepsRequest = new RequestType<TextDocumentPositionParams, Step[], void>(
+  "affineLsp/steps",
+);
+
+export const previewStepRequest = new RequestType<
+  StepTarget,
+  { preview: StepPreview; version: number; edits: TextEdit[] },
+  void
+>("affineLsp/previewStep");
+
+export interface Verdict {
+  function: string;
+  verdict: "equivalent" | "different" | "unknown";
+  message: string;
+  before: Range | null;
+  after: Range | null;
+}
+
+export const verifyRequest = new RequestType<
+  { textDocument: TextDocumentIdentifier; before: string },
+  Verdict[],
+  void
+>("affineLsp/verify");

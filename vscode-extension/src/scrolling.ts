@@ -1,8 +1,9 @@
 /** Tells the server what is on screen, so that the findings of a long file follow the user. */
 
 import * as vscode from "vscode";
+import { isServed } from "./documents";
 import { visibleRangeNotification } from "./protocol";
-import { isServed, type Server } from "./server";
+import type { Server } from "./server";
 
 const REST_MS = 100;
 

@@ -5,7 +5,7 @@ import {
   DidChangeConfigurationNotification,
   type LanguageClient,
 } from "vscode-languageclient/node";
-import { Connection, DOCUMENTS } from "./connection";
+import { Connection } from "./connection";
 import { PrivateEnvironment } from "./install";
 import { type Launch, locateServer } from "./locate";
 import { Complaints, openSettings, unlinked } from "./notifications";
@@ -19,10 +19,6 @@ export type Health =
 
 const MAX_CRASHES = 4;
 const CRASH_MEMORY_MS = 180_000;
-
-export function isServed(document: vscode.TextDocument): boolean {
-  return vscode.languages.match(DOCUMENTS, document) > 0;
-}
 
 export class Server {
   health: Health = { state: "starting" };

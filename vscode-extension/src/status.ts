@@ -1,8 +1,9 @@
 /** The item in the status bar, and the menu behind it. */
 
 import * as vscode from "vscode";
+import { isServed } from "./documents";
 import { openSettings } from "./notifications";
-import { isServed, type Server } from "./server";
+import type { Server } from "./server";
 
 export function createStatusItem(server: Server): vscode.Disposable {
   const item = vscode.window.createStatusBarItem(
@@ -89,6 +90,8 @@ function entriesFor({ health }: Server): Entry[] {
     case "running":
       return [
         entry("$(type-hierarchy) Show Dependences", "showDependences"),
+        entry("$(symbol-structure) Transform Loop…", "transformLoop"),
+        entry("$(verified) Verify Against…", "verifyAgainst"),
         entry("$(merge) Fuse Loops in File…", "fuseFile"),
         entry("$(arrow-right) Forward Stores in File…", "forwardFile"),
         entry("$(symbol-array) Normalize Memrefs in File…", "normalizeFile"),

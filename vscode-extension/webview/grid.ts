@@ -34,12 +34,13 @@ class Axis {
 export class Grid {
   readonly width: number;
   readonly height: number;
+  /** The distance between two columns. */
+  readonly pitch: number;
   private readonly columns: Axis;
   private readonly rows: Axis | undefined;
   /** Each value of the outer loop has a row for each sibling loop. */
   private readonly rowsPerValue: number;
   private readonly left: number;
-  private readonly pitch: number;
 
   constructor(private readonly window: SpaceWindow) {
     const { axes, points, siblings } = window;

@@ -114,7 +114,7 @@ function table({ dependences }: Nest): HTMLElement {
 }
 
 function row(dependence: Dependence, index: number): HTMLElement {
-  const { kind, memref, source, sink, carrier, distance, doubt } = dependence;
+  const { kind, meaning, memref, source, sink, carrier, distance, doubt } = dependence;
   const end = (place: Dependence["source"]): HTMLElement =>
     jumping(
       html("a", { title: place.label }, String(place.range.start.line + 1)),
@@ -124,7 +124,7 @@ function row(dependence: Dependence, index: number): HTMLElement {
   const element = html(
     "tr",
     {},
-    html("td", { class: kind, title: doubt ?? MEANINGS[kind] }, doubt ? `possible ${kind}` : kind),
+    html("td", { class: kind, title: doubt ?? meaning }, doubt ? `possible ${kind}` : kind),
     html("td", { class: "code" }, memref),
     html("td", {}, end(source), " → ", end(sink)),
     html("td", { class: "code", title: "The loop that carries it" }, carrier ?? "–"),

@@ -2,6 +2,7 @@ import type { ToPanel } from "../src/picture";
 import { html } from "./dom";
 import { GraphSection } from "./graph";
 import { nestSection } from "./nest";
+import { previewSection } from "./preview";
 import { remember, send } from "./state";
 
 type Content = Exclude<ToPanel, { waiting: true }>;
@@ -29,6 +30,10 @@ async function draw(content: Content): Promise<void> {
   if (content !== shown) return; // a newer one waits
   if ("notice" in content) {
     main.replaceChildren(html("p", { class: "notice" }, content.notice));
+    return;
+  }
+  if ("preview" in content) {
+    main.replaceChildren(previewSection(content.preview));
     return;
   }
   if (!graph.element.isConnected) main.replaceChildren(graph.element);

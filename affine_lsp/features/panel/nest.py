@@ -23,7 +23,7 @@ from affine_lsp.polyhedral.windows import (
 
 MAX_DEPENDENCES = 400
 MAX_AXES = 5
-_DRAWING = Question(HOVER.operations, step_scale=4)
+DRAWING = Question(HOVER.operations, step_scale=4)
 
 
 @dataclass(frozen=True)
@@ -69,20 +69,29 @@ def _listed_nest(levels: Sequence[Level]) -> Nest:
     return nest
 
 
-def _axis_choices(levels: Sequence[Level], nest: Nest) -> Iterator[tuple[int, ...]]:
-    depths = range(len(domain_of(nest.root).levels), len(levels))
-    carrying = {dependence.depth - 1 for dependence in nest.dependences if dependence.carrier}
-    axes = sorted(sorted(depths, key=lambda k: (k in carrying, k))[-MAX_AXES:])
+def _first_opaque(levels: Sequence[Level]) -> int:
+    """Returns the depth of the first loop whose iterations are not known, or that of the body."""
+    opaque = (k for k, at in enumerate(levels) if body_domain(at.loop).opaque_control is at.loop)
+    return next(opaque, len(levels))
+
+
+def axis_choices(
+    levels: Sequence[Level], first: int, dependences: Sequence[Dependence]
+) -> Iterator[tuple[int, ...]]:
+    """Yields the depths of the one or two loops of each drawing, from `first` inwards."""
+    end = _first_opaque(levels)
+    carrying = {dependence.depth - 1 for dependence in dependences if dependence.carrier}
+    axes = sorted(sorted(range(first, end), key=lambda k: (k in carrying, k))[-MAX_AXES:])
     yield from combinations(axes, 2)
     # Between two loops inside one, a dependence shows only along that one.
-    between = {d.depth - 1 for d in nest.dependences if d.depth == d.shared < len(levels)}
+    between = {d.depth - 1 for d in dependences if d.depth == d.shared < end}
     yield from ((k,) for k in axes if k in between or len(axes) == 1)
 
 
 def _drawing(
     levels: Sequence[Level], axes: Sequence[int], dependences: Sequence[Dependence]
 ) -> Drawing | None:
-    with budget(_DRAWING):
+    with budget(DRAWING):
         if not (window := window_of(levels, axes, dependences)):
             return None
         arrows = [
@@ -120,13 +129,10 @@ def nest_around(loop: Op) -> Nest:
     if nest.note and not nest.dependences:
         return nest
     notes, drawings = [nest.note], list[Drawing]()
-    opaque = next(
-        (k for k, at in enumerate(levels) if body_domain(at.loop).opaque_control is at.loop), None
-    )
-    if opaque is not None:
+    if (opaque := _first_opaque(levels)) < len(levels):
         name = levels[opaque].variable.name
         notes.append(f"The iterations of {name} are not drawn: its bounds or step are not affine.")
-    for axes in _axis_choices(levels[:opaque], nest):
+    for axes in axis_choices(levels, len(domain_of(nest.root).levels), nest.dependences):
         try:
             drawings += filter(None, [_drawing(levels, axes, nest.dependences)])
         except OutOfBudget as error:

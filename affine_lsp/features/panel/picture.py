@@ -10,6 +10,7 @@ from affine_lsp.features.panel.nest import Drawing, deepest_in, nest_at
 from affine_lsp.features.places import op_on_line, unit_from
 from affine_lsp.features.wording import phrases
 from affine_lsp.features.wording.prose import code, line_link, plain
+from affine_lsp.ir.affine import spelling_of
 from affine_lsp.ir.document import Document
 from affine_lsp.ir.memory.accesses import Access, accesses_in
 from affine_lsp.ir.memory.buffers import Buffer
@@ -194,7 +195,7 @@ def _nature(loop: Op) -> str:
         return "unknown"
 
 
-def _dependence_json(dependence: Dependence, places: Places) -> Json:
+def dependence_json(dependence: Dependence, places: Places) -> Json:
     def end(access: Access) -> Json:
         return places.of(plain(phrases.reference(access)), access.op)
 
@@ -203,6 +204,7 @@ def _dependence_json(dependence: Dependence, places: Places) -> Json:
     level = source.domain.levels[dependence.depth - 1] if dependence.carrier else None
     return {
         "kind": dependence.kind,
+        "meaning": phrases.kind_text(source, sink),
         "memref": named.name,
         "source": end(source),
         "sink": end(sink),
@@ -218,7 +220,7 @@ def drawing_json(drawing: Drawing, places: Places) -> Json:
     return {
         "axes": [window.levels[axis].variable.spelling for axis in window.axes],
         "siblings": [places.of(level.variable.name, level.loop) for level in siblings],
-        "fixed": [f"{name} = {value}" for name, value in window.fixed],
+        "fixed": [f"{spelling_of(atom)} = {value}" for atom, value in window.fixed.items()],
         "points": [list(point) for point in drawing.points],
         "arrows": [
             {"from": list(arrow.source), "to": list(arrow.sink), "dependence": arrow.dependence}
@@ -235,7 +237,7 @@ def _nest_json(loop: Op, places: Places) -> Json:
             {**places.of(level.variable.name, level.variable.span), "nature": _nature(level.loop)}
             for level in body_domain(deepest_in(loop)).levels
         ],
-        "dependences": [_dependence_json(dependence, places) for dependence in nest.dependences],
+        "dependences": [dependence_json(dependence, places) for dependence in nest.dependences],
         "windows": [drawing_json(drawing, places) for drawing in nest.drawings],
         "note": nest.note,
     }

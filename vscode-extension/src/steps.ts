@@ -1,0 +1,121 @@
+/** Loop transformations that are chosen or given numbers, with each choice drawn in the panel. */
+
+import * as vscode from "vscode";
+import type { LanguageClient } from "vscode-languageclient/node";
+import { activeEditor } from "./documents";
+import { NOT_RUNNING, unlinked, warnOfChange } from "./notifications";
+import type { DependencePanel } from "./panel";
+import { messageOf } from "./process";
+import { previewStepRequest, type Step, stepsRequest, type StepTarget } from "./protocol";
+import type { Server } from "./server";
+
+/** Why a step is refused, or else its edit. */
+type Outcome = string | vscode.WorkspaceEdit;
+
+export class Steps {
+  constructor(
+    private readonly server: Server,
+    private readonly panel: DependencePanel,
+  ) {}
+
+  /** Lists every step for the loop at the cursor, so that refused ones can be looked at too. */
+  async choose(): Promise<void> {
+    const editor = activeEditor();
+    if (!editor) return;
+    const client = await this.server.running();
+    if (!client) {
+      void vscode.window.showErrorMessage(NOT_RUNNING);
+      return;
+    }
+    const { document, selection } = editor;
+    const convert = client.code2ProtocolConverter;
+    const place = convert.asTextDocumentPositionParams(document, selection.active);
+    const steps = await client.sendRequest(stepsRequest, place);
+    if (steps.length === 0) {
+      void vscode.window.showInformationMessage("Put the cursor in an affine.for first.");
+      return;
+    }
+    await this.withTrials(client, document, async (attempt) => {
+      const items = steps.map((step) => ({
+        label: `$(${step.refusal ? "close" : "check"}) ${step.title.replaceAll("$(", "\\$(")}`,
+        description: step.step,
+        step,
+      }));
+      const chosen = await vscode.window.showQuickPick(items, {
+        title: "Transform Loop",
+        matchOnDescription: true,
+        ignoreFocusOut: true,
+        onDidSelectItem: (item) => void attempt((item as (typeof items)[number]).step),
+      });
+      if (!chosen) return undefined;
+      return chosen.step.prompt ? askForNumbers(chosen.step, attempt) : attempt(chosen.step);
+    });
+  }
+
+  /** The command of a code action whose step has numbers. */
+  async ask(step: Step): Promise<void> {
+    const client = await this.server.running();
+    if (!client) return;
+    const uri = client.protocol2CodeConverter.asUri(step.textDocument.uri);
+    const document = await vscode.workspace.openTextDocument(uri);
+    await this.withTrials(client, document, (attempt) => askForNumbers(step, attempt));
+  }
+
+  /** Lets `decide` try steps, each of which is drawn, and applies the one that it settles on. */
+  private async withTrials(
+    client: LanguageClient,
+    document: vscode.TextDocument,
+    decide: (attempt: (step: StepTarget) => Promise<Outcome>) => Promise<Outcome | undefined>,
+  ): Promise<void> {
+    const { version } = document;
+    let latest = new vscode.CancellationTokenSource();
+    const attempt = async ({ textDocument, position, step }: StepTarget): Promise<Outcome> => {
+      latest.cancel();
+      const { token } = (latest = new vscode.CancellationTokenSource());
+      try {
+        const target = { textDocument, position, step };
+        const { preview, edits } = await client.sendRequest(previewStepRequest, target, token);
+        if (!token.isCancellationRequested) this.panel.showPreview(preview);
+        const edit = new vscode.WorkspaceEdit();
+        edit.set(document.uri, await client.protocol2CodeConverter.asTextEdits(edits));
+        return preview.refusal ?? edit;
+      } catch (error) {
+        return messageOf(error);
+      }
+    };
+    const outcome = await decide(attempt);
+    latest.cancel();
+    this.panel.endPreview();
+    if (typeof outcome === "string") {
+      void vscode.window.showWarningMessage(unlinked(`Nothing was changed: ${outcome}`));
+    } else if (outcome) {
+      const isCurrent = !document.isClosed && document.version === version;
+      if (!isCurrent || !(await vscode.workspace.applyEdit(outcome))) warnOfChange();
+    }
+  }
+}
+
+async function askForNumbers(
+  offered: Step,
+  attempt: (step: StepTarget) => Promise<Outcome>,
+): Promise<Outcome | undefined> {
+  const [name = "", value = ""] = offered.step.split("=");
+  const withNumbers = (text: string) =>
+    attempt({
+      ...offered,
+      step: `${name}=${text
+        .trim()
+        .split(/[\s,x×]+/)
+        .join(",")}`,
+    });
+  const text = await vscode.window.showInputBox({
+    title: offered.prompt ?? offered.title,
+    value,
+    ignoreFocusOut: true,
+    validateInput: async (typed) => {
+      const outcome = await withNumbers(typed);
+      return typeof outcome === "string" ? unlinked(outcome) : undefined;
+    },
+  });
+  return text === undefined ? undefined : withNumbers(text);
+}
