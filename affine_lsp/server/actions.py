@@ -6,12 +6,12 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcContentModified, JsonRpcInvalidParams
 
 from affine_lsp.server import settings_edits
+from affine_lsp.server.conversion import Json
 from affine_lsp.server.messages import ActionsIn, EditOf, FixAll, Fixed, Offer
 from affine_lsp.server.open_file import OpenFile
 from affine_lsp.server.parameters import member
 from affine_lsp.server.session import Session
 from affine_lsp.server.supervisor import RequestFailed
-from affine_lsp.server.wire import Json
 from affine_lsp.syntax.spans import Span, Splice
 
 APPLY = "affine-lsp.applyAction"
@@ -23,13 +23,13 @@ COMMANDS = (*_FIX_KINDS, APPLY, settings_edits.COMMAND)
 def _reference(file: OpenFile, span: Span, offer: Offer) -> Json:
     """Returns what finds the action again, for as long as the text stays the same."""
     action = [offer.title, offer.kind, offer.occurrence]
-    return {"uri": file.wire.uri, "stamp": file.stamp, "span": span, "action": action}
+    return {"uri": file.uri, "stamp": file.stamp, "span": span, "action": action}
 
 
 def _command(session: Session, file: OpenFile, span: Span, offer: Offer) -> Json | None:
     """Returns the action as a command, if the client could apply what it does."""
     if offer.setting:
-        return settings_edits.command(offer.title, file.wire.uri, offer.setting)
+        return settings_edits.command(offer.title, file.uri, offer.setting)
     if offer.disabled or not session.client.supports("workspace.apply_edit"):
         return None
     return {"title": offer.title, "command": APPLY, "arguments": [_reference(file, span, offer)]}
@@ -42,7 +42,7 @@ def _effect(session: Session, file: OpenFile, span: Span, offer: Offer) -> Json 
         can_disable = client.supports("text_document.code_action.disabled_support")
         return {"disabled": {"reason": offer.disabled}} if can_disable else None
     if offer.setting:
-        if edit := settings_edits.workspace_edit(session, file.wire.uri, offer.setting):
+        if edit := settings_edits.workspace_edit(session, file.uri, offer.setting):
             return {"edit": edit}
     elif offer.splices is not None:
         return {"edit": file.workspace_edit(offer.splices)}
@@ -55,7 +55,7 @@ def _effect(session: Session, file: OpenFile, span: Span, offer: Offer) -> Json 
 def _literal(
     session: Session, file: OpenFile, params: types.CodeActionParams, offer: Offer
 ) -> Json | None:
-    effect = _effect(session, file, file.wire.span(params.range), offer)
+    effect = _effect(session, file, file.converter.span(params.range), offer)
     if effect is None:
         return None
     if "command" in effect and not session.client.is_our_extension:
@@ -65,7 +65,7 @@ def _literal(
     answered = [
         diagnostic
         for diagnostic in params.context.diagnostics
-        if diagnostic.code == offer.code and file.wire.span(diagnostic.range) == offer.span
+        if diagnostic.code == offer.code and file.converter.span(diagnostic.range) == offer.span
     ]
     if answered:
         action["diagnostics"] = answered
@@ -76,7 +76,7 @@ def _literal(
 
 async def code_actions(session: Session, params: types.CodeActionParams) -> list[Json]:
     file, client = session.file(params.text_document.uri), session.client
-    span, only = file.wire.span(params.range), params.context.only
+    span, only = file.converter.span(params.range), params.context.only
     kinds = tuple(getattr(kind, "value", kind) for kind in only) if only else None
     with_edits = client.takes_action_literals and not client.resolves_edits
     question = ActionsIn(span, kinds, with_edits)
@@ -123,7 +123,7 @@ async def preview_fix(session: Session, params: Any) -> Json:
     if any(kind not in kinds for kind in only):
         raise JsonRpcInvalidParams(f"`only` takes {', '.join(kinds)}")
     splices = await _fix(session, file, tuple(only), "Preparing fixes")
-    return {"version": file.version, "edits": file.wire.edits(splices)}
+    return {"version": file.version, "edits": file.converter.edits(splices)}
 
 
 async def _fix_all(session: Session, kind: str, uri: str) -> Json | None:

@@ -6,10 +6,10 @@ from lsprotocol import types
 
 from affine_lsp.features.results import Hint, Hover
 from affine_lsp.features.wording import prose
+from affine_lsp.server.conversion import Json
 from affine_lsp.server.messages import HintsIn, HoverAt, PanelAt
 from affine_lsp.server.parameters import member, offset_member
 from affine_lsp.server.session import Session
-from affine_lsp.server.wire import Json
 from affine_lsp.syntax.spans import Span
 
 _MAX_VISIBLE_LINES = 500
@@ -17,27 +17,27 @@ _MAX_VISIBLE_LINES = 500
 
 async def hover(session: Session, params: types.HoverParams) -> Json | None:
     file = session.file(params.text_document.uri)
-    offset = file.wire.offset(params.position)
+    offset = file.converter.offset(params.position)
     found: Hover | None = await file.ask(HoverAt(Span(offset, offset)))
     if not found:
         return None
     if session.client.prefers_markdown:
-        contents = {"kind": "markdown", "value": prose.markdown(found.text, file.wire.link)}
+        contents = {"kind": "markdown", "value": prose.markdown(found.text, file.converter.link)}
     else:
         contents = {"kind": "plaintext", "value": prose.plain(found.text)}
-    return {"contents": contents, "range": file.wire.range(found.span)}
+    return {"contents": contents, "range": file.converter.range(found.span)}
 
 
 async def inlay_hints(session: Session, params: types.InlayHintParams) -> list[Json]:
     file = session.file(params.text_document.uri)
-    span = file.wire.span(params.range)
+    span = file.converter.span(params.range)
     lines = params.range.end.line - params.range.start.line
     if lines <= _MAX_VISIBLE_LINES and not session.client.is_our_extension:
         file.scroll_to(span)  # many editors ask for the hints of what they show
     hints: list[Hint] = await file.ask(HintsIn(span)) or []
     return [
         {
-            "position": file.wire.position(hint.offset),
+            "position": file.converter.position(hint.offset),
             "label": prose.plain(hint.label),
             "tooltip": prose.plain(hint.tooltip),
             "paddingLeft": True,
@@ -48,12 +48,12 @@ async def inlay_hints(session: Session, params: types.InlayHintParams) -> list[J
 
 async def dependences(session: Session, params: Any) -> Any:
     file = session.file(member(params, str, "textDocument", "uri"))
-    offset = offset_member(params, file.wire, "position")
-    centre = offset_member(params, file.wire, "centre") if params.get("centre") else None
-    return await file.ask(PanelAt(Span(offset, offset), file.wire.encoding, centre))
+    offset = offset_member(params, file.converter, "position")
+    centre = offset_member(params, file.converter, "centre") if params.get("centre") else None
+    return await file.ask(PanelAt(Span(offset, offset), file.converter.encoding, centre))
 
 
 def visible_range(session: Session, params: object) -> None:
     if file := session.files.get(member(params, str, "textDocument", "uri")):
-        ends = (offset_member(params, file.wire, "range", end) for end in ("start", "end"))
+        ends = (offset_member(params, file.converter, "range", end) for end in ("start", "end"))
         file.scroll_to(Span(*sorted(ends)))

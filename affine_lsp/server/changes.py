@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from lsprotocol import types
 
-from affine_lsp.server.wire import Wire
+from affine_lsp.server.conversion import Converter
 from affine_lsp.syntax.spans import Splice, apply_splices
 
 _MANY = 16
@@ -19,8 +19,8 @@ def _difference(old: str, new: str) -> Splice:
     return Splice(head, len(old) - tail, new[head : len(new) - tail])
 
 
-def _apply_run(wire: Wire, run: list[Splice]) -> Iterator[Splice]:
-    lines = wire.lines
+def _apply_run(converter: Converter, run: list[Splice]) -> Iterator[Splice]:
+    lines = converter.lines
     if len(run) > _MANY:
         start, end = run[-1].start, run[0].end
         run = [Splice(start, end, apply_splices(lines.text[start:end], run[::-1], start))]
@@ -30,20 +30,20 @@ def _apply_run(wire: Wire, run: list[Splice]) -> Iterator[Splice]:
 
 
 def apply_changes(
-    wire: Wire, changes: Sequence[types.TextDocumentContentChangeEvent]
+    converter: Converter, changes: Sequence[types.TextDocumentContentChangeEvent]
 ) -> list[Splice]:
-    """Updates the wire's lines. Each splice applies to the result of the one before."""
+    """Updates the converter's lines. Each splice applies to the result of the one before."""
     splices: list[Splice] = []
     run: list[Splice] = []  # on lines further and further up, so none has moved the next
     above = 0
     for change in changes:
         place = getattr(change, "range", None)
         if place is None or max(place.start.line, place.end.line) >= above:
-            splices += _apply_run(wire, run)
+            splices += _apply_run(converter, run)
             run = []
         if place is None:
-            run, above = [_difference(wire.lines.text, change.text)], 0
+            run, above = [_difference(converter.lines.text, change.text)], 0
         else:
-            run.append(Splice(*wire.span(place), change.text))
-            above = min(place.start.line, place.end.line, len(wire.lines.starts) - 1) - 1
-    return [*splices, *_apply_run(wire, run)]
+            run.append(Splice(*converter.span(place), change.text))
+            above = min(place.start.line, place.end.line, len(converter.lines.starts) - 1) - 1
+    return [*splices, *_apply_run(converter, run)]

@@ -11,7 +11,7 @@ from uuid import uuid4
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
-from affine_lsp.server.wire import Json
+from affine_lsp.server.conversion import Json
 
 _QUIET_SECONDS = 0.7
 

@@ -13,11 +13,11 @@ from affine_lsp.features.navigation.completion import completions_at
 from affine_lsp.features.navigation.highlighting import tokens_in
 from affine_lsp.features.navigation.outline import Symbol, folds, outline, selection_spans
 from affine_lsp.features.navigation.skeleton import skeleton_of
+from affine_lsp.server.conversion import Converter, Json
 from affine_lsp.server.open_file import OpenFile
 from affine_lsp.server.publisher import SLICE_SECONDS
 from affine_lsp.server.session import Session
 from affine_lsp.server.supervisor import RequestFailed
-from affine_lsp.server.wire import Json, Wire
 from affine_lsp.syntax.spans import Span
 
 Item = TypeVar("Item")
@@ -52,15 +52,17 @@ async def _sliced(file: OpenFile, items: Iterable[Item]) -> AsyncIterator[Item]:
 
 def definition(session: Session, params: types.DefinitionParams) -> Json | None:
     file = session.file(params.text_document.uri)
-    span = references.definition_at(file.document, file.wire.offset(params.position))
-    return file.wire.location(span) if span else None
+    span = references.definition_at(file.document, file.converter.offset(params.position))
+    return file.converter.location(span) if span else None
 
 
 def find_references(session: Session, params: types.ReferenceParams) -> list[Json]:
     file = session.file(params.text_document.uri)
     return [
-        file.wire.location(found.span)
-        for found in references.occurrences_at(file.document, file.wire.offset(params.position))
+        file.converter.location(found.span)
+        for found in references.occurrences_at(
+            file.document, file.converter.offset(params.position)
+        )
         if params.context.include_declaration or not found.is_definition
     ]
 
@@ -68,22 +70,22 @@ def find_references(session: Session, params: types.ReferenceParams) -> list[Jso
 def highlights(session: Session, params: types.DocumentHighlightParams) -> list[Json]:
     file, kinds = session.file(params.text_document.uri), types.DocumentHighlightKind
     return [
-        {"range": file.wire.range(span), "kind": kinds.Write if is_definition else kinds.Read}
+        {"range": file.converter.range(span), "kind": kinds.Write if is_definition else kinds.Read}
         for span, is_definition in references.occurrences_at(
-            file.document, file.wire.offset(params.position)
+            file.document, file.converter.offset(params.position)
         )
     ]
 
 
 def prepare_rename(session: Session, params: types.PrepareRenameParams) -> Json | None:
     file = session.file(params.text_document.uri)
-    span = references.renamable_at(file.document, file.wire.offset(params.position))
-    return file.wire.range(span) if span else None
+    span = references.renamable_at(file.document, file.converter.offset(params.position))
+    return file.converter.range(span) if span else None
 
 
 def rename(session: Session, params: types.RenameParams) -> Json:
     file = session.file(params.text_document.uri)
-    offset = file.wire.offset(params.position)
+    offset = file.converter.offset(params.position)
     try:
         return file.workspace_edit(references.rename(file.document, offset, params.new_name))
     except EditRefused as refusal:
@@ -106,7 +108,7 @@ def _flattened(symbols: list[Symbol], parent: Symbol | None) -> Iterator[tuple[S
 async def symbols(session: Session, params: types.DocumentSymbolParams) -> list[Json]:
     file = session.file(params.text_document.uri)
     await _read_skeletons(file)
-    wire = file.wire
+    converter = file.converter
     is_nested = session.client.supports(
         "text_document.document_symbol.hierarchical_document_symbol_support"
     )
@@ -116,10 +118,14 @@ async def symbols(session: Session, params: types.DocumentSymbolParams) -> list[
         entry: Json = {"name": symbol.name, "kind": _SYMBOL_KINDS[symbol.kind]}
         entries[id(symbol)], container = entry, entries.get(parent)
         if is_nested:
-            entry |= {"detail": symbol.detail, "range": wire.range(symbol.span), "children": []}
-            entry["selectionRange"] = wire.range(symbol.name_span)
+            entry |= {
+                "detail": symbol.detail,
+                "range": converter.range(symbol.span),
+                "children": [],
+            }
+            entry["selectionRange"] = converter.range(symbol.name_span)
         else:
-            entry["location"] = wire.location(symbol.span)
+            entry["location"] = converter.location(symbol.span)
             entry |= {"containerName": container["name"]} if container else {}
         (container["children"] if container and is_nested else roots).append(entry)
     return roots
@@ -128,7 +134,7 @@ async def symbols(session: Session, params: types.DocumentSymbolParams) -> list[
 async def folding_ranges(session: Session, params: types.FoldingRangeParams) -> list[Json]:
     file = session.file(params.text_document.uri)
     await _read_skeletons(file)
-    lines, ranges = file.wire.lines, []
+    lines, ranges = file.converter.lines, []
     async for span, is_comment in _sliced(file, folds(file.document)):
         first, last = map(lines.line_of, span)
         last -= lines.text[span.start] == "{"  # the closing brace stays, and an `else` with it
@@ -138,18 +144,18 @@ async def folding_ranges(session: Session, params: types.FoldingRangeParams) -> 
     return ranges
 
 
-def _selection(wire: Wire, spans: list[Span]) -> Json:
+def _selection(converter: Converter, spans: list[Span]) -> Json:
     outer: Json = {}
     for span in reversed(spans):
-        outer = {"range": wire.range(span)} | ({"parent": outer} if outer else {})
+        outer = {"range": converter.range(span)} | ({"parent": outer} if outer else {})
     return outer
 
 
 def selection_ranges(session: Session, params: types.SelectionRangeParams) -> list[Json]:
     file = session.file(params.text_document.uri)
     return [
-        _selection(file.wire, selection_spans(file.document, offset) or [Span(offset, offset)])
-        for offset in map(file.wire.offset, params.positions)
+        _selection(file.converter, selection_spans(file.document, offset) or [Span(offset, offset)])
+        for offset in map(file.converter.offset, params.positions)
     ]
 
 
@@ -157,29 +163,29 @@ async def semantic_tokens(
     session: Session, params: types.SemanticTokensParams | types.SemanticTokensRangeParams
 ) -> Json:
     file = session.file(params.text_document.uri)
-    wire, text = file.wire, file.wire.lines.text
+    converter, text = file.converter, file.converter.lines.text
     span = Span(0, len(text))
     if isinstance(params, types.SemanticTokensRangeParams):
-        span = wire.span(params.range)
+        span = converter.span(params.range)
     data: list[int] = []
     line = previous = 0
     async for (start, end), kind, modifiers in _sliced(file, tokens_in(file.document, *span)):
-        down = wire.lines.line_of(start) - line
+        down = converter.lines.line_of(start) - line
         line += down
-        across = wire.width(text[wire.lines.starts[line] if down else previous : start])
-        data += (down, across, wire.width(text[start:end]), kind, modifiers)
+        across = converter.width(text[converter.lines.starts[line] if down else previous : start])
+        data += (down, across, converter.width(text[start:end]), kind, modifiers)
         previous = start
     return {"data": data}
 
 
 def completion(session: Session, params: types.CompletionParams) -> Json:
     file = session.file(params.text_document.uri)
-    offset = file.wire.offset(params.position)
+    offset = file.converter.offset(params.position)
     found = completions_at(file.document, offset)
     if is_cut := len(found) > _MAX_COMPLETIONS:  # the editor asks again as the user types on
-        typed = file.wire.lines.text[found[0].span.start : offset].lstrip("%@#!^")
+        typed = file.converter.lines.text[found[0].span.start : offset].lstrip("%@#!^")
         found = [choice for choice in found if typed in choice.label][:_MAX_COMPLETIONS]
-    ranges = {span: file.wire.range(span) for span in {choice.span for choice in found}}
+    ranges = {span: file.converter.range(span) for span in {choice.span for choice in found}}
     items = [
         {
             "label": choice.label,

@@ -15,11 +15,11 @@ from affine_lsp.ir.document import Document
 from affine_lsp.server.backlog import Backlog
 from affine_lsp.server.changes import apply_changes
 from affine_lsp.server.client import Client, ProgressBar
+from affine_lsp.server.conversion import Converter, Json
 from affine_lsp.server.heap import HEAP
 from affine_lsp.server.messages import Advice, Close, Edit, EditOf, FixAll, Open, Question, Scroll
 from affine_lsp.server.publisher import Publisher, count_errors
 from affine_lsp.server.supervisor import RequestFailed, Supervisor
-from affine_lsp.server.wire import Json, Wire
 from affine_lsp.settings import Settings
 from affine_lsp.syntax.lines import LineIndex
 from affine_lsp.syntax.spans import Span, Splice
@@ -39,12 +39,13 @@ class OpenFile:
     ) -> None:
         self._client, self._worker = client, worker
         self.serial = next(_serials)
-        self.wire = Wire(item.uri, LineIndex(item.text), client.encoding)
+        self.uri = item.uri
+        self.converter = Converter(item.uri, LineIndex(item.text), client.encoding)
         self.version = item.version
         self.stamp = next(_serials)  # of the text; unlike a version, never used twice
         self.settings = settings
         self.coming_settings: asyncio.Task[None] | None = None
-        self.publisher = Publisher(client, self.wire)
+        self.publisher = Publisher(client, self.converter)
         self._revision = 0  # of the text and the settings
         self._backlog: Backlog | None = None
         self._last_edit = 0
@@ -58,13 +59,13 @@ class OpenFile:
     @property
     def backlog(self) -> Backlog:
         if self._backlog is None:
-            document = Document(self.wire.lines.text, self.settings)
+            document = Document(self.converter.lines.text, self.settings)
             self._backlog = Backlog(document, count_errors, self._last_edit)
         backlog, self._backlog = self._backlog, None  # should it fail, the text is read afresh
         backlog.catch_up()
         # The two texts are equal again. Sharing one index spares a second update for each edit.
-        self.wire.lines.text = backlog.document.text
-        self.wire.lines = backlog.document.lines
+        self.converter.lines.text = backlog.document.text
+        self.converter.lines = backlog.document.lines
         self._backlog = backlog
         return backlog
 
@@ -99,7 +100,7 @@ class OpenFile:
                 await asyncio.sleep(_HEAD_START_SECONDS)
             await self.publisher.run(self.backlog, self.version)
         except Exception:
-            _logger.exception("checking %s failed", self.wire.uri)
+            _logger.exception("checking %s failed", self.uri)
 
     async def _await_settings(self) -> None:
         if (coming := self.coming_settings) and not coming.done():
@@ -112,7 +113,7 @@ class OpenFile:
         if self._given_up:
             self.give_up(self._given_up)
             return
-        text, skipped = self.wire.lines.text, dict(self._skipped)
+        text, skipped = self.converter.lines.text, dict(self._skipped)
         message = Open(self.serial, self._revision, text, self.settings, self._last_edit, skipped)
         self._worker.send(message)
         self.scroll_to(self._visible)
@@ -131,7 +132,7 @@ class OpenFile:
         return True
 
     def change(self, params: types.DidChangeTextDocumentParams) -> None:
-        splices = apply_changes(self.wire, params.content_changes)
+        splices = apply_changes(self.converter, params.content_changes)
         self.version, self.stamp = params.text_document.version, next(_serials)
         self._last_edit = splices[-1].start if splices else self._last_edit
         self._worker.fail_requests(self.serial)
@@ -204,4 +205,4 @@ class OpenFile:
             bar.end()
 
     def workspace_edit(self, splices: Sequence[Splice]) -> Json:
-        return self._client.workspace_edit(self.wire.uri, self.version, self.wire.edits(splices))
+        return self._client.workspace_edit(self.uri, self.version, self.converter.edits(splices))

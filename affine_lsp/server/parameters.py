@@ -4,7 +4,7 @@ from typing import Any
 
 from pygls.exceptions import JsonRpcInvalidParams
 
-from affine_lsp.server.wire import Wire
+from affine_lsp.server.conversion import Converter
 
 
 def member(params: Any, kind: type, *path: str | int) -> Any:
@@ -19,7 +19,7 @@ def member(params: Any, kind: type, *path: str | int) -> Any:
     return params
 
 
-def offset_member(params: Any, wire: Wire, *path: str | int) -> int:
+def offset_member(params: Any, converter: Converter, *path: str | int) -> int:
     """Returns the position at `path`, as an offset in the text."""
     line, character = (max(member(params, int, *path, key), 0) for key in ("line", "character"))
-    return wire.lines.offset(line, character, wire.encoding)
+    return converter.lines.offset(line, character, converter.encoding)

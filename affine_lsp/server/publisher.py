@@ -18,8 +18,8 @@ from affine_lsp.features.silencing import is_reported
 from affine_lsp.ir.document import Document
 from affine_lsp.server.backlog import Backlog
 from affine_lsp.server.client import Client, ProgressBar
+from affine_lsp.server.conversion import Converter, Json
 from affine_lsp.server.messages import Advice, is_warning
-from affine_lsp.server.wire import Json, Wire
 from affine_lsp.server.working_set import Count
 from affine_lsp.syntax.spans import Span, Splice
 from affine_lsp.syntax.tree import Unit
@@ -67,8 +67,8 @@ def _moved(findings: Sequence[Finding], splice: Splice) -> list[Finding]:
 
 
 class Publisher:
-    def __init__(self, client: Client, wire: Wire) -> None:
-        self._client, self._wire = client, wire
+    def __init__(self, client: Client, converter: Converter) -> None:
+        self._client, self._converter = client, converter
         self._errors: list[Finding] = []
         self._advice: list[Finding] = []  # until the worker has caught up, the old advice, moved
         self._left_out = 0
@@ -183,10 +183,10 @@ class Publisher:
         tags = self._client.supports(f"{able}.tag_support.value_set") or ()
         with_tags = types.DiagnosticTag.Unnecessary in tags
         diagnostics = [
-            self._wire.diagnostic(found.under(settings), with_related, with_tags)
+            self._converter.diagnostic(found.under(settings), with_related, with_tags)
             for found in findings
         ]
-        params = {"uri": self._wire.uri, "version": version, "diagnostics": diagnostics}
+        params = {"uri": self._converter.uri, "version": version, "diagnostics": diagnostics}
         self._client.notify(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, params)
         self._has_published = True
 
@@ -196,19 +196,22 @@ class Publisher:
             f"{more} left out: only {limit} are shown, warnings first, then those nearest to "
             "where you are. Raise `max-diagnostics`, or run `affine-lsp check` to list all"
         )
-        first_line = self._wire.lines.starts[1:2] or [len(self._wire.lines.text)]
-        width = len(self._wire.lines.text[: min(first_line[0], 20)].rstrip("\r\n"))
+        first_line = self._converter.lines.starts[1:2] or [len(self._converter.lines.text)]
+        width = len(self._converter.lines.text[: min(first_line[0], 20)].rstrip("\r\n"))
         return Finding("analysis-skipped", Span(0, width), message)
 
     def _start_analysing(self) -> None:
         if not self._progress:
-            name = PurePosixPath(unquote(self._wire.uri)).name
+            name = PurePosixPath(unquote(self._converter.uri)).name
             self._progress = ProgressBar(self._client, f"Analysing {name}")
             self._send_status()
 
     def _send_status(self) -> None:
         shown = len(self._errors) + len(self._advice)
-        status: Json = {"uri": self._wire.uri, "state": "analysing" if self._progress else "idle"}
+        status: Json = {
+            "uri": self._converter.uri,
+            "state": "analysing" if self._progress else "idle",
+        }
         if self._left_out:
             status |= {"shown": shown, "total": shown + self._left_out}
         if status != self._status:
@@ -232,5 +235,5 @@ class Publisher:
         if self._status:
             self._left_out = 0
             self._send_status()
-        params = {"uri": self._wire.uri, "diagnostics": []}
+        params = {"uri": self._converter.uri, "diagnostics": []}
         self._client.notify(types.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, params)

@@ -87,7 +87,7 @@ class Session:
     def close(self, params: types.DidCloseTextDocumentParams) -> None:
         if file := self.files.pop(params.text_document.uri, None):
             file.close()
-            self.configuration.forget(file.wire.uri)
+            self.configuration.forget(file.uri)
 
     def change_configuration(self, params: types.DidChangeConfigurationParams) -> None:
         self.configuration.push(params.settings)
@@ -99,8 +99,8 @@ class Session:
             file.coming_settings = self._spawn(self._pull_settings(file))
 
     async def _pull_settings(self, file: OpenFile) -> None:
-        await self.configuration.pull(file.wire.uri)
-        if self.files.get(file.wire.uri) is file:
+        await self.configuration.pull(file.uri)
+        if self.files.get(file.uri) is file:
             self._configure(file)
 
     def read_settings(self, _: object = None) -> None:
@@ -108,7 +108,7 @@ class Session:
             self._configure(file)
 
     def _configure(self, file: OpenFile) -> None:
-        has_changed = file.configure(self.configuration.settings(file.wire.uri))
+        has_changed = file.configure(self.configuration.settings(file.uri))
         if has_changed and self.client.supports("workspace.inlay_hint.refresh_support"):
             self._spawn(self._tell(types.WORKSPACE_INLAY_HINT_REFRESH))
 
@@ -151,4 +151,4 @@ class Session:
         return any(file.publisher.awaits_advice for file in self.files.values())
 
     def largest_file(self) -> int:
-        return max((len(file.wire.lines.text) for file in self.files.values()), default=0)
+        return max((len(file.converter.lines.text) for file in self.files.values()), default=0)

@@ -5,9 +5,9 @@ from pathlib import Path
 from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 
+from affine_lsp.server.conversion import Converter, Json
 from affine_lsp.server.session import Session
 from affine_lsp.server.supervisor import RequestFailed
-from affine_lsp.server.wire import Json, Wire
 from affine_lsp.settings import ListEntry, Settings, SettingsError
 from affine_lsp.syntax.lines import LineIndex
 from affine_lsp.syntax.spans import Splice, apply_splices
@@ -42,12 +42,12 @@ def workspace_edit(session: Session, uri: str, entry: ListEntry) -> Json | None:
         text = _text_of(path).removeprefix("\ufeff")  # editors keep a BOM out of their buffers
     except (OSError, ValueError):
         return None  # the command will say why
-    wire = Wire(path.as_uri(), LineIndex(text), client.encoding)
-    edits = wire.edits([_insertion(text, entry)])
+    converter = Converter(path.as_uri(), LineIndex(text), client.encoding)
+    edits = converter.edits([_insertion(text, entry)])
     if path.exists():
-        return client.workspace_edit(wire.uri, None, edits)
-    creation = {"kind": "create", "uri": wire.uri, "options": {"ignoreIfExists": True}}
-    change = {"textDocument": {"uri": wire.uri, "version": None}, "edits": edits}
+        return client.workspace_edit(converter.uri, None, edits)
+    creation = {"kind": "create", "uri": converter.uri, "options": {"ignoreIfExists": True}}
+    change = {"textDocument": {"uri": converter.uri, "version": None}, "edits": edits}
     return {"documentChanges": [creation, change]}
 
 
@@ -57,7 +57,7 @@ def execute(session: Session, uri: str, key: str, name: str) -> None:
         Settings().updated({key: [name]})
     except SettingsError as error:
         raise JsonRpcInvalidParams(str(error)) from None
-    path = session.configuration.file_for(session.file(uri).wire.uri)
+    path = session.configuration.file_for(session.file(uri).uri)
     if path is None:
         raise RequestFailed("save this file first: its settings are looked for in its folder")
     try:

@@ -160,6 +160,6 @@ async function showSideBySide(
   earlier: vscode.Uri,
   { before, after }: Verdict,
 ): Promise<void> {
-  await reveal(earlier, (viewColumn ?? vscode.ViewColumn.One) + 1, before);
+  await reveal(earlier, vscode.ViewColumn.Beside, before);
   await reveal(document.uri, viewColumn, after);
 }

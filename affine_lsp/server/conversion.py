@@ -18,7 +18,7 @@ _SEVERITIES = {"error": 1, "warning": 2, "information": 3, "hint": 4}
 
 
 @dataclass
-class Wire:
+class Converter:
     uri: str
     lines: LineIndex
     encoding: str

@@ -3,7 +3,7 @@ from pathlib import Path
 from affine_lsp.features.panel.graph import dependence_dot, graph_of
 from affine_lsp.ir.document import Document
 
-DENSE = (Path(__file__).parents[2] / "examples" / "fusion.mlir").read_text()
+DENSE = (Path(__file__).parents[3] / "examples" / "fusion.mlir").read_text()
 
 
 def test_pairs_are_marked_fusable_or_blocked():

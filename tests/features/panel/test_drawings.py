@@ -4,7 +4,7 @@ import pytest
 
 from affine_lsp.features.panel.picture import panel_at
 from affine_lsp.ir.document import Document
-from tests.features.test_panel import TYPE, arrows, copy, function, loops, picture
+from tests.features.panel.programs import TYPE, arrows, copy, function, loops, picture
 
 
 def stencil(headers, source, target, neighbours):
