@@ -1,15 +1,17 @@
-"""The requests for hovers, hints and the panel, which the worker answers."""
+"""The requests for hovers, hints, the panel and verification, which the worker answers."""
 
 from typing import Any
 
 from lsprotocol import types
 
 from affine_lsp.features.results import Hint, Hover
+from affine_lsp.features.verification.verdicts import Verdict
 from affine_lsp.features.wording import prose
-from affine_lsp.server.conversion import Json
-from affine_lsp.server.messages import HintsIn, HoverAt, PanelAt
+from affine_lsp.server.conversion import Converter, Json
+from affine_lsp.server.messages import HintsIn, HoverAt, PanelAt, VerifyAgainst
 from affine_lsp.server.parameters import member, offset_member
 from affine_lsp.server.session import Session
+from affine_lsp.syntax.lines import LineIndex
 from affine_lsp.syntax.spans import Span
 
 _MAX_VISIBLE_LINES = 500
@@ -51,6 +53,23 @@ async def dependences(session: Session, params: Any) -> Any:
     offset = offset_member(params, file.converter, "position")
     centre = offset_member(params, file.converter, "centre") if params.get("centre") else None
     return await file.ask(PanelAt(Span(offset, offset), file.converter.encoding, centre))
+
+
+async def verify(session: Session, params: object) -> list[Json]:
+    file = session.file(member(params, str, "textDocument", "uri"))
+    text = member(params, str, "before")
+    earlier = Converter("", LineIndex(text), file.converter.encoding)
+    verdicts: list[Verdict] = await file.ask(VerifyAgainst(text))
+    return [
+        {
+            "function": found.function,
+            "verdict": found.verdict,
+            "message": found.message,
+            "before": found.before and earlier.range(found.before),
+            "after": found.after and file.converter.range(found.after),
+        }
+        for found in verdicts
+    ]
 
 
 def visible_range(session: Session, params: object) -> None:

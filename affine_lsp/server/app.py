@@ -41,6 +41,7 @@ _HANDLERS: dict[str, Handler] = {
     types.CODE_ACTION_RESOLVE: actions.resolve_action,
     "affineLsp/dependences": analysis.dependences,
     "affineLsp/previewFix": actions.preview_fix,
+    "affineLsp/verify": analysis.verify,
     "affineLsp/visibleRange": analysis.visible_range,
     types.TEXT_DOCUMENT_DEFINITION: navigation.definition,
     types.TEXT_DOCUMENT_REFERENCES: navigation.find_references,

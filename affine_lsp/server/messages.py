@@ -1,7 +1,7 @@
 """What the server and its worker tell each other. A file is named by its serial number."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from affine_lsp.features.results import Finding
@@ -80,7 +80,12 @@ class FixAll:
     only: tuple[str, ...]
 
 
-Question = HoverAt | PanelAt | ActionsIn | EditOf | HintsIn | FixAll
+@dataclass(frozen=True)
+class VerifyAgainst:
+    before: str = field(repr=False)
+
+
+Question = VerifyAgainst | HoverAt | PanelAt | ActionsIn | EditOf | HintsIn | FixAll
 
 
 @dataclass(frozen=True)

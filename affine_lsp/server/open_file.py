@@ -17,7 +17,17 @@ from affine_lsp.server.changes import apply_changes
 from affine_lsp.server.client import Client, ProgressBar
 from affine_lsp.server.conversion import Converter, Json
 from affine_lsp.server.heap import HEAP
-from affine_lsp.server.messages import Advice, Close, Edit, EditOf, FixAll, Open, Question, Scroll
+from affine_lsp.server.messages import (
+    Advice,
+    Close,
+    Edit,
+    EditOf,
+    FixAll,
+    Open,
+    Question,
+    Scroll,
+    VerifyAgainst,
+)
 from affine_lsp.server.publisher import Publisher, count_errors
 from affine_lsp.server.supervisor import RequestFailed, Supervisor
 from affine_lsp.settings import Settings
@@ -187,7 +197,7 @@ class OpenFile:
         stamp = self.stamp
         await self._await_settings()
         self.require(stamp)
-        if self._given_up and isinstance(question, EditOf | FixAll):
+        if self._given_up and isinstance(question, EditOf | FixAll | VerifyAgainst):
             raise RequestFailed(self._given_up)
         if self._given_up:  # editors ask the rest unprompted, and would show each refusal
             return None

@@ -14,6 +14,7 @@ from affine_lsp.ir.document import Document
 from affine_lsp.server.backlog import IGNORE_COMMENTS, Backlog, UnitSet, distance, extent
 from affine_lsp.server.messages import Advice, Edit, Open, is_warning
 from affine_lsp.server.process import Heartbeat
+from affine_lsp.server.worker.dump_check import DumpCheck
 from affine_lsp.server.working_set import Count
 from affine_lsp.syntax.spans import Span
 from affine_lsp.syntax.tree import Unit
@@ -28,6 +29,10 @@ class _Interrupted(Exception):
     """A message came in, which may well outdate the report that is being worded."""
 
 
+def _fingerprint(text: str) -> int:
+    return zlib.crc32(text.encode(errors="replace")) + 1
+
+
 class Adviser:
     def __init__(
         self, opened: Open, heartbeat: Heartbeat, has_messages: Callable[[], bool]
@@ -39,6 +44,7 @@ class Adviser:
         shown = opened.settings.max_diagnostics  # what is shown is worded again and again
         warm_units = max(_WARM_UNITS, 4 * shown) if shown else None
         self.backlog = Backlog(document, self._count, opened.last_edit, warm_units)
+        self._dump = DumpCheck(document)
         self._cursor = opened.last_edit
         self._visible: int | None = None  # the middle of what the editor shows
         self._published = [Span(0, len(opened.text))]  # where the last report left nothing out
@@ -55,6 +61,7 @@ class Adviser:
             self._is_behind = False
             self._heartbeat.beat(self.file)
             self.backlog.catch_up()
+            self._dump = DumpCheck(self.document)
             self._cursor = self.backlog.last_edit
             self._report_by = time.monotonic() + _FIRST_REPORT_SECONDS
 
@@ -84,7 +91,7 @@ class Adviser:
     def fingerprint(self, unit: Unit) -> int:
         """Of its text: a nest that was skipped is tried again once it has been edited."""
         start, end = extent(unit)
-        return zlib.crc32(self.document.text[start:end].encode(errors="replace")) + 1
+        return _fingerprint(self.document.text[start:end])
 
     def why_skipped(self, unit: Unit) -> str | None:
         how = self._skipped and self._skipped.get(self.fingerprint(unit))
@@ -120,6 +127,8 @@ class Adviser:
         had_urgent = backlog.has_urgent
         if backlog:
             backlog.examine(backlog.take())
+        elif not self._dump.is_done and self._report_by == inf and not self._verify_dump():
+            return None
         is_edit_done = (had_urgent or self.is_awaited) and not backlog.has_urgent
         if backlog and not is_edit_done and time.monotonic() < (self._report_by or 0):
             return None
@@ -133,8 +142,19 @@ class Adviser:
             return None
         self.is_awaited = False
         pause = 0 if is_brief else _REPORT_SECONDS
+        if not is_brief and not backlog:
+            pause = inf  # only a dump's verification is left, which says when it has news
         self._report_by = None if advice.is_complete else time.monotonic() + pause
         return advice
+
+    def _verify_dump(self) -> bool:
+        """Takes one step, and returns whether there is news."""
+        fingerprint = _fingerprint(self.document.text)
+        if how := self._skipped.get(fingerprint):
+            self._dump.give_up(f"{how}; edit it to retry")
+            return True
+        self._heartbeat.beat(self.file, fingerprint)
+        return self._dump.step()
 
     def _nearest(
         self, among: UnitSet, places: set[int], limit: float, count: Callable[[Count], int]
@@ -176,11 +196,11 @@ class Adviser:
         def away(found: Finding) -> int:
             return min(distance(found.span, at) for at in places)
 
-        room = limit or inf
+        room = (limit or inf) - len(self._dump.findings)
         first, first_reach = self._nearest(backlog.important, places, room, lambda n: n.important)
         room -= sum(backlog.counts[unit].important for unit in first)
         rest, reach = self._nearest(backlog.flagged, places, room, lambda n: n.total - n.important)
-        important: list[Finding] = []
+        important = list(self._dump.findings)
         others: list[Finding] = []
         for unit, found in self._worded(dict.fromkeys(first + rest)):
             important += (chosen := self._important(unit, found))
@@ -192,9 +212,9 @@ class Adviser:
         if limit and len(findings) > limit:
             findings = (sorted(important, key=away) + sorted(others, key=away))[:limit]
             reach = min(reach, away(findings[-1]))
-        total = sum(count.total for count in backlog.counts.values())
+        total = sum(count.total for count in backlog.counts.values()) + len(self._dump.findings)
         left_out = max(total - limit, 0) if limit else 0
         margin = reach // 2 if left_out else size
         self._published = [Span(at - margin, at + margin) for at in places]
-        settled = backlog.settled()
-        return Advice(self.file, self.revision, findings, left_out, settled, backlog.percent)
+        percent = backlog.percent if self._dump.is_done else min(backlog.percent, 99)
+        return Advice(self.file, self.revision, findings, left_out, backlog.settled(), percent)

@@ -16,6 +16,8 @@ from affine_lsp.features.hovers.subject import hover_at
 from affine_lsp.features.panel.picture import panel_at
 from affine_lsp.features.places import unit_from
 from affine_lsp.features.results import FIX_ALL, QUICK_FIX, REFACTORING, Action, Hint, Hover
+from affine_lsp.features.verification.pairs import verdicts_between
+from affine_lsp.features.verification.verdicts import CannotVerify, Verdict
 from affine_lsp.ir.document import Document
 from affine_lsp.server.messages import (
     ActionsIn,
@@ -27,6 +29,7 @@ from affine_lsp.server.messages import (
     Offer,
     PanelAt,
     Question,
+    VerifyAgainst,
 )
 from affine_lsp.server.worker.adviser import Adviser
 from affine_lsp.syntax.spans import Span, Splice
@@ -44,7 +47,7 @@ def length_of(question: Question) -> int:
     """A rank from 0: at its checkpoints, a question gives way to shorter ones."""
     if isinstance(question, ActionsIn):
         return 2 if question.with_edits and _asks_for_fix_all(question) else 0
-    return {EditOf: 1, FixAll: 2, HintsIn: 3}.get(type(question), 0)
+    return {EditOf: 1, FixAll: 2, VerifyAgainst: 2, HintsIn: 3}.get(type(question), 0)
 
 
 def _fixed(
@@ -141,10 +144,25 @@ def _hints(adviser: Adviser, span: Span, checkpoint: Checkpoint) -> list[Hint]:
     return sorted(hints, key=lambda hint: hint.offset)
 
 
+def _verdicts(document: Document, text: str, checkpoint: Checkpoint) -> list[Verdict]:
+    before, verdicts = Document(text, document.settings), []
+    try:
+        for verdict in verdicts_between(before, document):
+            verdicts.append(verdict)
+            checkpoint()
+    except CannotVerify as error:
+        line = error.span and before.lines.line_of(error.span.start) + 1
+        place = f"line {line} of the earlier version: " if line else ""
+        raise EditRefused(f"{place}{error}") from None
+    return verdicts
+
+
 def answer(adviser: Adviser, question: Question, checkpoint: Checkpoint) -> object:
     document = adviser.document
     if isinstance(question, FixAll):
         return _fixed(checkpoint, document, question.only)
+    if isinstance(question, VerifyAgainst):
+        return _verdicts(document, question.before, checkpoint)
     if isinstance(question, HintsIn):
         return _hints(adviser, question.span, checkpoint) if document.settings.inlay_hints else []
     offset, skipped = question.span.start, None
