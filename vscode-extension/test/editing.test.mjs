@@ -1,5 +1,6 @@
 // Diagnostics, hovers, fixes, previews and settings, beside another extension that claims `mlir`.
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
@@ -33,6 +34,7 @@ before(() =>
       "whole.mlir": kernel("forward.mlir"),
       "long.mlir": chain(300),
       "downstream.mlir": kernel("downstream.mlir"),
+      "edited.mlir": kernel("fuse.mlir"),
       "settings.mlir": kernel("forward.mlir"),
     },
   }),
@@ -195,6 +197,41 @@ test(
     await squiggles().first().waitFor();
     await page.locator(".statusbar-item", { hasText: "Ln 1," }).waitFor();
     bench.configure({});
+    await bench.open("settings.mlir");
+  }),
+);
+
+test(
+  "a hand edit is verified against the saved file, git's HEAD and another file",
+  bench.step(async (page) => {
+    const verifyAgainst = async (choice) => {
+      await bench.command("Notifications: Clear All Notifications");
+      await bench.command("Affine: Verify Against");
+      await page.locator(".quick-input-list").getByText(choice).click();
+    };
+    await bench.open("edited.mlir");
+    await verifyAgainst("Git's HEAD");
+    await bench.notification(/Nothing was verified.*not a git repository/).waitFor();
+    const git = (...args) => execFileSync("git", args, { cwd: bench.folder, stdio: "pipe" });
+    git("init");
+    git("add", "edited.mlir");
+    git("-c", "user.name=test", "-c", "user.email=", "commit", "--message=Add a kernel");
+    await verifyAgainst("fuse.mlir");
+    await bench.notification("Equivalent to fuse.mlir").waitFor();
+
+    await bench.goTo("edited.mlir", "[%j]");
+    await page.keyboard.type("7 - ");
+    await verifyAgainst("The saved file");
+    await bench.notification("@scale_shift differs from the saved file").waitFor();
+    const groups = page.locator(".editor-group-container");
+    await groups.nth(1).locator(".tab.active", { hasText: "(the saved file)" }).waitFor();
+    for (const side of [0, 1]) await groups.nth(side).locator(".selected-text").first().waitFor();
+    await bench.screenshot("verify");
+
+    await bench.save("edited.mlir");
+    await verifyAgainst("Git's HEAD");
+    await bench.notification("@scale_shift differs from HEAD").waitFor();
+    await bench.command("View: Close Editors in Other Groups");
     await bench.open("settings.mlir");
   }),
 );

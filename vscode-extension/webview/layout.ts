@@ -27,8 +27,6 @@ export interface Edge {
 }
 
 const LEGIBLE_SCALE = 0.72;
-/** ELK only estimates the shape that a cut gives, so a broader one is tried too. */
-const BREADTHS = [1, 2];
 const elk = new ELK();
 const SPACING = {
   "elk.algorithm": "layered",
@@ -64,17 +62,13 @@ export async function layOut(
         edges: edges.map(elkEdge),
       }),
     );
-  let best = await attempt({});
-  for (const breadth of BREADTHS) {
-    const scale = fittingScale(best, frame);
-    if (scale >= LEGIBLE_SCALE) break;
-    const wrapped = await attempt({
-      "elk.layered.wrapping.strategy": "MULTI_EDGE",
-      "elk.aspectRatio": String((breadth * frame.width) / frame.height),
-    });
-    if (fittingScale(wrapped, frame) > 1.15 * scale) best = wrapped;
-  }
-  return best;
+  const straight = await attempt({});
+  if (fittingScale(straight, frame) >= LEGIBLE_SCALE) return straight;
+  const wrapped = await attempt({
+    "elk.layered.wrapping.strategy": "MULTI_EDGE",
+    "elk.aspectRatio": String(frame.width / frame.height),
+  });
+  return fittingScale(wrapped, frame) > 1.15 * fittingScale(straight, frame) ? wrapped : straight;
 }
 
 function elkEdge({ id, from, to, label }: Edge): ElkExtendedEdge {
