@@ -25,12 +25,12 @@ async def test_a_hand_edit_is_verified_against_an_earlier_text(rich):
     buffer = rich.open(kernels.FORWARDED)
     before = "// größe 🙂\r\n" * 20 + kernels.REDUNDANT.replace("\n", "\r\n")
     (found,) = await verdicts(buffer, before)
-    assert (found.function, found.verdict) == ("square", "equivalent")
+    assert (found["function"], found["verdict"]) == ("square", "equivalent")
     buffer.replace("%a[%i]", "%a[7 - %i]")
     (found,) = await verdicts(buffer, before)
-    assert found.verdict == "different"
-    assert found.after.start.line < 9
-    assert found.before.start.line > 20
+    assert found["verdict"] == "different"
+    assert found["after"]["start"]["line"] < 9
+    assert found["before"]["start"]["line"] > 20
     with pytest.raises(JsonRpcException, match="line 5 of the earlier version: .*%nope"):
         await verdicts(buffer, kernels.BROKEN)
 
