@@ -5,7 +5,8 @@ from typing import Any
 from lsprotocol import types
 from pygls.exceptions import JsonRpcContentModified, JsonRpcInvalidParams
 
-from affine_lsp.server import settings_edits
+from affine_lsp.features.results import REFACTORING
+from affine_lsp.server import settings_edits, steps
 from affine_lsp.server.conversion import Json
 from affine_lsp.server.messages import ActionsIn, EditOf, FixAll, Fixed, Offer
 from affine_lsp.server.open_file import OpenFile
@@ -41,6 +42,8 @@ def _effect(session: Session, file: OpenFile, span: Span, offer: Offer) -> Json 
     if offer.disabled:
         can_disable = client.supports("text_document.code_action.disabled_support")
         return {"disabled": {"reason": offer.disabled}} if can_disable else None
+    if offer.prompt and offer.kind == REFACTORING and client.is_our_extension:
+        return {"command": steps.prompting_command(file, span.start, offer)}
     if offer.setting:
         if edit := settings_edits.workspace_edit(session, file.uri, offer.setting):
             return {"edit": edit}

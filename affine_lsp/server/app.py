@@ -13,7 +13,7 @@ from pygls.lsp.server import LanguageServer
 
 from affine_lsp.features.navigation.highlighting import TOKEN_MODIFIERS, TOKEN_TYPES
 from affine_lsp.features.results import FIX_ALL, QUICK_FIX, REFACTORING
-from affine_lsp.server import actions, analysis, navigation
+from affine_lsp.server import actions, analysis, navigation, steps
 from affine_lsp.server.client import Client
 from affine_lsp.server.process import WorkerProcess
 from affine_lsp.server.session import Session
@@ -41,6 +41,8 @@ _HANDLERS: dict[str, Handler] = {
     types.CODE_ACTION_RESOLVE: actions.resolve_action,
     "affineLsp/dependences": analysis.dependences,
     "affineLsp/previewFix": actions.preview_fix,
+    "affineLsp/steps": steps.list_steps,
+    "affineLsp/previewStep": steps.preview_step,
     "affineLsp/verify": analysis.verify,
     "affineLsp/visibleRange": analysis.visible_range,
     types.TEXT_DOCUMENT_DEFINITION: navigation.definition,

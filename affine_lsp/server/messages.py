@@ -54,6 +54,18 @@ class PanelAt:
 
 
 @dataclass(frozen=True)
+class StepsAt:
+    span: Span
+
+
+@dataclass(frozen=True)
+class TryStep:
+    span: Span
+    step: str
+    encoding: str
+
+
+@dataclass(frozen=True)
 class ActionsIn:
     span: Span
     only: tuple[str, ...] | None
@@ -85,7 +97,8 @@ class VerifyAgainst:
     before: str = field(repr=False)
 
 
-Question = VerifyAgainst | HoverAt | PanelAt | ActionsIn | EditOf | HintsIn | FixAll
+Unprompted = HoverAt | PanelAt | ActionsIn | HintsIn  # editors ask these as the cursor moves
+Question = Unprompted | StepsAt | TryStep | EditOf | FixAll | VerifyAgainst
 
 
 @dataclass(frozen=True)
@@ -112,6 +125,8 @@ class Offer:
     code: str | None = None
     span: Span | None = None
     setting: ListEntry | None = None
+    step: str | None = None  # such as `tile=32,32`
+    prompt: str | None = None  # for its numbers
     splices: list[Splice] | None = None
 
 

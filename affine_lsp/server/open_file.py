@@ -21,12 +21,10 @@ from affine_lsp.server.messages import (
     Advice,
     Close,
     Edit,
-    EditOf,
-    FixAll,
     Open,
     Question,
     Scroll,
-    VerifyAgainst,
+    Unprompted,
 )
 from affine_lsp.server.publisher import Publisher, count_errors
 from affine_lsp.server.supervisor import RequestFailed, Supervisor
@@ -197,9 +195,9 @@ class OpenFile:
         stamp = self.stamp
         await self._await_settings()
         self.require(stamp)
-        if self._given_up and isinstance(question, EditOf | FixAll | VerifyAgainst):
+        if self._given_up and not isinstance(question, Unprompted):
             raise RequestFailed(self._given_up)
-        if self._given_up:  # editors ask the rest unprompted, and would show each refusal
+        if self._given_up:  # an editor would show each refusal
             return None
         answer = await self._worker.ask(self.serial, question, progress)
         self.require(stamp)

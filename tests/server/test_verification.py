@@ -31,7 +31,7 @@ async def test_a_hand_edit_is_verified_against_an_earlier_text(rich):
     assert found["verdict"] == "different"
     assert found["after"]["start"]["line"] < 9
     assert found["before"]["start"]["line"] > 20
-    with pytest.raises(JsonRpcException, match="line 5 of the earlier version: .*%nope"):
+    with pytest.raises(JsonRpcException, match=r"line 5 of the earlier version: .*%nope"):
         await verdicts(buffer, kernels.BROKEN)
 
 

@@ -30,11 +30,10 @@ export class Steps {
     const { document, selection } = editor;
     const convert = client.code2ProtocolConverter;
     const place = convert.asTextDocumentPositionParams(document, selection.active);
-    const steps = await client.sendRequest(stepsRequest, place);
-    if (steps.length === 0) {
-      void vscode.window.showInformationMessage("Put the cursor in an affine.for first.");
-      return;
-    }
+    const steps = await client.sendRequest(stepsRequest, place).catch((error: unknown) => {
+      void vscode.window.showWarningMessage(unlinked(`affine-lsp: ${messageOf(error)}`));
+    });
+    if (!steps) return;
     await this.withTrials(client, document, async (attempt) => {
       const items = steps.map((step) => ({
         label: `$(${step.refusal ? "close" : "check"}) ${step.title.replaceAll("$(", "\\$(")}`,

@@ -10,6 +10,7 @@ try {
     files: {
       "fusion.mlir": readFileSync(join(project, "examples/fusion.mlir"), "utf8"),
       "pipeline.mlir": kernel("pipeline.mlir"),
+      "wavefront.mlir": kernel("wavefront.mlir"),
       ".vscode/settings.json": JSON.stringify({
         "breadcrumbs.enabled": false,
         "editor.hover.above": false,
@@ -41,6 +42,14 @@ try {
   const view = page.frameLocator("iframe.webview").frameLocator("#active-frame");
   await view.locator('main[aria-busy="false"] .space').waitFor();
   await shoot("panel.png", { x: 49, y: 35, width: 1241, height: 843 });
+
+  await bench.pick("wavefront.mlir", "wavefront.mlir");
+  await page.locator('.monaco-editor.focused[data-uri$="/wavefront.mlir"]').waitFor();
+  await bench.goTo("wavefront.mlir", "affine.for %i");
+  await bench.command("Affine: Transform Loop");
+  await page.locator(".quick-input-list").getByText("tile=32,32").click();
+  await view.locator('main[aria-busy="false"] .tile').first().waitFor();
+  await shoot("preview.png", { x: 49, y: 0, width: 1241, height: 540 });
 } finally {
   await bench.stop();
 }

@@ -15,6 +15,7 @@ before(async () => {
       "spaces.mlir": kernel("spaces.mlir"),
       "layer_norm.mlir": kernel("layer_norm.mlir"),
       "column_stats.mlir": kernel("column_stats.mlir"),
+      "wavefront.mlir": kernel("wavefront.mlir"),
       "chain.mlir": chain(400),
     },
   });
@@ -211,6 +212,51 @@ test(
     await pictureOf("spaces.mlir", "affine.for %far");
     await view.locator(".axis", { hasText: "%wide from 1000000" }).waitFor();
     assert.deepEqual(await view.locator(".space").evaluate(overlaps), []);
+    assert.doesNotMatch(bench.log(), /Traceback/);
+  }),
+);
+
+test(
+  "a refused tiling is drawn with its flipped arrows, and cannot be applied",
+  bench.step(async (page) => {
+    await pictureOf("wavefront.mlir", "affine.for %i");
+    await bench.command("Affine: Transform Loop");
+    await page.locator(".quick-input-list").getByText("tile=32,32").click();
+    const box = page.locator(".quick-input-box input");
+    await eventually(async () => assert.equal(await box.inputValue(), "32,32"));
+    await view.locator(".verdict.blocked", { hasText: "skewing" }).waitFor();
+    await counts(".arrow.flipped", 4);
+    await counts(".order .rank", 36);
+    await bench.screenshot("step");
+    const measured = await view.locator("main").evaluate(contrasts);
+    assert.deepEqual(
+      measured.filter(({ ratio }) => !(ratio >= 4.5)),
+      [],
+    );
+    await page.keyboard.press("Enter");
+    await page.locator(".quick-input-message", { hasText: "skewing" }).waitFor();
+    await page.keyboard.press("Escape");
+    await view.locator(".node.selected").waitFor();
+    assert.equal(await page.locator('.tab.dirty[data-resource-name="wavefront.mlir"]').count(), 0);
+  }),
+);
+
+test(
+  "a code action asks for its numbers, and opens the panel just for its preview",
+  bench.step(async (page) => {
+    const tab = page.locator(".tab", { hasText: "Dependences" });
+    await tab.click({ button: "middle" });
+    await bench.goTo("wavefront.mlir", "affine.for %j");
+    await bench.chooseAction("Unroll %j");
+    await view.locator(".verdict.fusable").waitFor();
+    await page.keyboard.type("0");
+    await page.locator(".quick-input-message", { hasText: "2 or more" }).waitFor();
+    await page.keyboard.press("Backspace");
+    await page.keyboard.type("7");
+    await view.locator("h2", { hasText: "by 7" }).waitFor();
+    await page.keyboard.press("Enter");
+    await tab.waitFor({ state: "detached" });
+    assert.match(await bench.save("wavefront.mlir"), /affine.for %j = 1 to 99 step 7/);
     assert.doesNotMatch(bench.log(), /Traceback/);
   }),
 );

@@ -14,6 +14,7 @@ from affine_lsp.features.fixing import fix_document, fix_splices
 from affine_lsp.features.hints import hints_in
 from affine_lsp.features.hovers.subject import hover_at
 from affine_lsp.features.panel.picture import panel_at
+from affine_lsp.features.panel.steps import steps_at, try_step
 from affine_lsp.features.places import unit_from
 from affine_lsp.features.results import FIX_ALL, QUICK_FIX, REFACTORING, Action, Hint, Hover
 from affine_lsp.features.verification.pairs import verdicts_between
@@ -29,6 +30,8 @@ from affine_lsp.server.messages import (
     Offer,
     PanelAt,
     Question,
+    StepsAt,
+    TryStep,
     VerifyAgainst,
 )
 from affine_lsp.server.worker.adviser import Adviser
@@ -92,7 +95,7 @@ def _numbered(actions: list[Action]) -> Iterator[tuple[Action, int]]:
 
 def _offer(action: Action, occurrence: int) -> Offer:
     facts = action.preferred, action.disabled, action.code, action.span, action.setting
-    return Offer(action.title, action.kind, occurrence, *facts)
+    return Offer(action.title, action.kind, occurrence, *facts, action.step, action.prompt)
 
 
 def _with_edit(offer: Offer, action: Action, checkpoint: Checkpoint) -> Offer:
@@ -173,9 +176,14 @@ def answer(adviser: Adviser, question: Question, checkpoint: Checkpoint) -> obje
         case HoverAt():
             adviser.look_at(offset)
             return Hover(question.span, skipped) if skipped else hover_at(document, offset)
+        case PanelAt() | StepsAt() | TryStep() if skipped:
+            raise EditRefused(skipped)
+        case StepsAt():
+            return steps_at(document, offset)
+        case TryStep():
+            tried = try_step(document, offset, question.step, question.encoding)
+            return tried.picture, tried.splices  # its class would bring isl into the server
         case PanelAt():
-            if skipped:
-                raise EditRefused(skipped)
             return panel_at(document, offset, question.encoding, question.centre)
         case ActionsIn():
             if not question.only:  # editors ask this way wherever the cursor comes to rest

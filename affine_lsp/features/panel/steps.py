@@ -1,0 +1,104 @@
+"""The steps that the editor lets a user try on a loop, and the picture of each."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+from affine_lsp.editing.checking import EditRefused
+from affine_lsp.features.loops.actions import likely_steps
+from affine_lsp.features.loops.transforming import NoSubject, action_for, proposal
+from affine_lsp.features.panel.nest import deepest_in, nest_around
+from affine_lsp.features.panel.picture import Json, Places, dependence_json, drawing_json
+from affine_lsp.features.panel.preview import Preview, previews_of
+from affine_lsp.features.places import op_on_line
+from affine_lsp.features.results import Action
+from affine_lsp.ir.document import Document
+from affine_lsp.ir.op_table import Trait, has_trait
+from affine_lsp.ir.ops import Op
+from affine_lsp.ir.verifier.problems import has_problems
+from affine_lsp.polyhedral.budget import OutOfBudget
+from affine_lsp.polyhedral.parallelism import has_iterations
+from affine_lsp.syntax.spans import Splice
+from affine_lsp.transforms.loops.attempts import region_of_loop
+from affine_lsp.transforms.loops.steps import MalformedStep, Step, parse_step
+
+
+@dataclass(frozen=True)
+class TriedStep:
+    picture: Json
+    splices: list[Splice]  # none if it is refused
+
+
+def _loop_at(document: Document, offset: int) -> Op:
+    """Returns the loop on the line or else, as for a cursor in a body, the one around that."""
+    op = op_on_line(document, offset) or document.op_at(offset)
+    around = (op, *op.ancestors()) if op else ()
+    loops = (at for at in around if has_trait(at, Trait.AFFINE_LOOP) and has_iterations(at))
+    if (loop := next((at for at in loops if at.body.arguments), None)) is None:
+        raise EditRefused("put the cursor in an affine loop first")
+    if has_problems(loop):
+        raise EditRefused("this nest has errors; fix them first")
+    return loop
+
+
+def _action(document: Document, loop: Op, step: Step) -> Action:
+    try:
+        return action_for(document, document.lines.line_of(loop.start) + 1, step)
+    except NoSubject as error:
+        raise EditRefused(str(error)) from None
+
+
+def steps_at(document: Document, offset: int) -> list[Json]:
+    """Returns the steps with their default numbers, the legal ones first."""
+    loop = _loop_at(document, offset)
+    try:
+        steps = [*likely_steps(region_of_loop(loop)), Step("parallelize")]
+    except OutOfBudget as error:
+        raise EditRefused(str(error)) from None
+    actions = [(step, _action(document, loop, step)) for step in steps]
+    return [
+        {
+            "step": str(step),
+            "title": it.title or str(step),
+            "prompt": it.prompt,
+            "refusal": it.disabled,
+        }
+        for step, it in sorted(actions, key=lambda pair: pair[1].disabled is not None)
+    ]
+
+
+def _window_json(preview: Preview, places: Places) -> Json:
+    window = drawing_json(preview.drawing, places)
+    for arrow, drawn in zip(preview.drawing.arrows, window["arrows"]):
+        drawn["flipped"] = arrow in preview.flipped
+    return window | {"ranks": list(preview.ranks), "tiles": list(preview.tiles)}
+
+
+def _drawing_of(loop: Op, step: Step, places: Places) -> Json:
+    """A step that proposes no order of the loop's iterations has its verdict, and no drawing."""
+    with suppress(EditRefused, OutOfBudget):
+        for preview in previews_of(loop, *proposal(loop, step)):
+            dependences = nest_around(deepest_in(loop)).dependences
+            return {
+                "dependences": [dependence_json(each, places) for each in dependences],
+                "window": _window_json(preview, places),
+            }
+    return {"dependences": [], "window": None}
+
+
+def try_step(document: Document, offset: int, text: str, encoding: str) -> TriedStep:
+    """Raises `EditRefused` if there is no loop, or the text is no step."""
+    try:
+        step = parse_step(text)
+    except MalformedStep as error:
+        raise EditRefused(str(error)) from None
+    loop = _loop_at(document, offset)
+    action, drawing = (
+        _action(document, loop, step),
+        _drawing_of(loop, step, Places(document, encoding)),
+    )
+    refusal, splices = action.disabled, list[Splice]()
+    try:
+        splices = [] if refusal else action.splices()
+    except EditRefused as error:
+        refusal = str(error)
+    return TriedStep({"title": action.title or str(step), "refusal": refusal, **drawing}, splices)

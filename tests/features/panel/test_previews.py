@@ -1,0 +1,64 @@
+"""The preview of a step, against running the new loops in Python."""
+
+import pytest
+
+from affine_lsp.features.panel.steps import try_step
+from affine_lsp.ir.document import Document
+from tests.features.panel.programs import copy, function, loops
+
+# For each step, the time at which it would run an iteration.
+ORDERS = {
+    "interchange": lambda i, j: (j, i),
+    "tile=32,32": lambda i, j: (i // 32, j // 32, i, j),
+    "tile=2,3": lambda i, j: (i // 2, j // 3, i, j),
+    "skew=1": lambda i, j: (i, j + i),
+    "unroll-jam=4": lambda i, j: (i // 4, j, i),
+    "unroll=2": lambda i, j: (i, j),
+}
+
+
+def previewed(text, step, at="affine.for"):
+    return try_step(Document(text), text.index(at), step, "utf-16")
+
+
+def nest(read, bound="60"):
+    headers = [f"%i = 0 to {bound}", "%j = 0 to 60"]
+    return function(loops(headers, copy(f"%a[{read}]", "%a[%i + 1, %j + 1]")))
+
+
+@pytest.mark.parametrize("read", ["%i, %j", "%i, %j + 2", "%i + 2, %j"])
+@pytest.mark.parametrize("step", ORDERS)
+def test_ranks_and_flips_are_those_of_the_new_loops(step, read):
+    tried, time = previewed(nest(read), step), ORDERS[step]
+    window = tried.picture["window"]
+    ordered = sorted(window["points"], key=lambda point: time(*point))
+    assert window["ranks"] == [ordered.index(point) for point in window["points"]]
+    flips = [arrow["flipped"] for arrow in window["arrows"]]
+    assert flips == [time(*arrow["to"]) < time(*arrow["from"]) for arrow in window["arrows"]]
+    assert len(flips) == 25
+    assert any(flips) == bool(tried.picture["refusal"]) == (not tried.splices)
+
+
+@pytest.mark.parametrize("bound", ["60", "%n"])
+def test_large_tiles_are_shown_where_four_meet(bound):
+    window = previewed(nest("%i, %j", bound), "tile=32,16").picture["window"]
+    assert (window["points"][0], window["points"][-1]) == ([29, 13], [34, 18])
+    assert window["tiles"] == [2 * (i >= 32) + (j >= 16) for i, j in window["points"]]
+
+
+def test_a_parallel_loop_flips_all_that_it_carries():
+    window = previewed(nest("%i, %j + 1"), "parallelize").picture["window"]
+    assert [arrow["flipped"] for arrow in window["arrows"]] == [True] * 30
+
+
+def test_an_inner_loop_is_drawn_at_one_iteration_of_the_outer():
+    headers = ["%t = 3 to 9", "%i = 0 to 8", "%j = 0 to 8"]
+    text = function(loops(headers, copy("%a[%i, %j + %t]", "%a[%i + 1, %j + 2]")))
+    window = previewed(text, "interchange", "affine.for %i").picture["window"]
+    assert (window["axes"], window["fixed"]) == (["%i", "%j"], ["%t = 3"])
+    assert [arrow["flipped"] for arrow in window["arrows"]] == [True] * 25
+
+
+def test_a_step_that_does_not_fit_has_its_reason_and_no_drawing():
+    picture = previewed(nest("%i, %j"), "interchange", "affine.for %j").picture
+    assert (bool(picture["refusal"]), picture["window"]) == (True, None)
