@@ -121,13 +121,16 @@ def _other_call(witness: OtherCall) -> _Worded:
 
 def _fault(witness: Fault) -> _Worded:
     step = witness.step
+    if witness.misuse is Misuse.ZERO_DIVISOR:
+        return f"{_run(step)} divides by zero; before, nothing did at that point", None, step.op
     assert step.cell
-    what = f"touches {_cell(step.cell)}, outside the sizes {code(list(witness.sizes))}"
+    shape = "x".join(map(str, witness.sizes))
+    what = f"touches {_cell(step.cell)}, out of bounds for a memref of {shape}"
     if witness.misuse is Misuse.AFTER_FREE:
         what = f"uses {code(step.cell.name)} after it is freed"
     elif effect_of(step.op) is Effect.COPY:
         what = f"does not fit {code(step.cell.name)}"
-    return f"{_run(step)} {what}; before, nothing did", None, step.op
+    return f"{_run(step)} {what}, where the first version is sound", None, step.op
 
 
 def _different(outcome: Different) -> _Worded:
@@ -166,7 +169,10 @@ def _unmatched(outcome: Unmatched) -> str:
     runs = "no run on small inputs shows a difference"
     if outcome.limit:
         runs = f"the run that could show a difference is too long: {outcome.limit}"
-    return f"{after} was not shown to give what {before} gave before, and {runs}"
+    message = f"{after} was not shown to give what {before} gave before, and {runs}"
+    if outcome.barrier:
+        message += f"; {_op(outcome.barrier)} may read and write any argument or global"
+    return message
 
 
 def _unknown(outcome: Unknown, after: Op) -> _Worded:

@@ -13,7 +13,7 @@ from affine_lsp.polyhedral.equivalence.terms import Builtin, Operation
 Number = int | float
 Function = Callable[..., Any]
 
-SELECT = "arith.select"
+SELECT, BITCAST = "arith.select", "arith.bitcast"
 COMMUTATIVE = frozenset(
     f"arith.{name}"
     for name in """addf addi mulf muli andi ori xori maxf maximumf maxnumf maxsi maxui minf
@@ -138,10 +138,20 @@ def _comparison(operation: Operation) -> Function | None:
     return (lambda a, b: order(a % 2**bits, b % 2**bits)) if predicate[0] == "u" else order
 
 
+def _bitcast(source: Type | None, target: Type | None) -> Function | None:
+    formats = FLOAT_FORMATS | {"i16": "<h", "i32": "<i", "i64": "<q"}
+    old, new = (formats.get(k.name) if isinstance(k, Scalar) else None for k in (source, target))
+    if not old or not new or bits_of(source) != bits_of(target):
+        return None
+    return lambda x: struct.unpack(new, struct.pack(old, x))[0] if x == x else None
+
+
 def _unrounded(operation: Operation, is_exact: bool) -> Function | None:
     name, bits = operation.name, bits_of(operation.operand_type or operation.type)
     if name in ("arith.cmpi", "arith.cmpf"):
         return _comparison(operation)
+    if name == BITCAST:
+        return _bitcast(operation.operand_type, operation.type)
     if name in _ON_UNSIGNED:
         return lambda *values: _ON_UNSIGNED[name](*(value % 2**bits for value in values))
     return _EXACT.get(name) or (None if is_exact else _APPROXIMATE.get(name))
@@ -175,7 +185,7 @@ def function_of(operation: Operation, is_exact: bool) -> Callable[..., Number | 
     def function(*values: Number) -> Number | None:
         try:
             result = None if is_shift and not 0 <= values[1] < bits else compute(*values)
-        except (ArithmeticError, ValueError):
+        except (ArithmeticError, ValueError, struct.error):
             return None
         if result is None or (is_poison and is_poison(values, result)):
             return None

@@ -141,7 +141,8 @@ def parting_of(first: Trace, second: Trace) -> tuple[Trace, Trace, bool]:
 
     def is_misread(left: Trace, right: Trace) -> bool:
         is_made = left.making is right.making is Making.COMPUTED
-        return bool(left.load or right.load) and (not is_made or right.value in known)
+        is_stale = right.value in known and not right.is_final
+        return bool(left.load or right.load) and (not is_made or is_stale)
 
     first, second = first.settled(), second.settled()
     while not is_misread(first, second) and (pairs := _differing_operands(first, second)):

@@ -2,11 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import reduce
 from itertools import count
+from typing import NamedTuple
 
 from affine_lsp.ir.affine import Atom, Expr, constant, variable
 from affine_lsp.ir.memory.accesses import Lane
 from affine_lsp.ir.memory.domains import Cases
+from affine_lsp.ir.op_table import Trait, has_trait
 from affine_lsp.ir.ops import Op
 from affine_lsp.ir.types import BOOLEAN, Type
 from affine_lsp.polyhedral.equivalence.arithmetic import SELECT
@@ -38,6 +41,16 @@ from affine_lsp.polyhedral.scop import range_cases
 
 HISTORY = "calls"  # the key of the scalar that each outside call reads and writes
 _NEVER = (constant(-1),)
+
+
+class Header(NamedTuple):
+    """One induction variable, from the greatest of `lower` to below the least of `upper`."""
+
+    loop: Op
+    name: str
+    lower: Sequence[Expr]
+    upper: Sequence[Expr]
+    step: int
 
 
 def indices(exprs: Sequence[Expr]) -> tuple[Term, ...]:
@@ -83,16 +96,16 @@ class Builder:
         with self.within(self.domain.with_cells(rank)):
             yield self.domain.last(rank)
 
-    def loop_domain(
-        self,
-        loop: Op,
-        name: str,
-        bounds: tuple[Sequence[Expr], Sequence[Expr]],
-        step: int,
-        is_parallel: bool,
-    ) -> Domain:
+    @contextmanager
+    def loops(self, headers: Sequence[Header]) -> Iterator[list[Term]]:
+        """Gives the values of their induction variables."""
+        domain = reduce(self._inside, headers, self.domain)
+        with self.within(domain):
+            yield [Index(each.value) for each in domain.counters[domain.depth - len(headers) :]]
+
+    def _inside(self, outer: Domain, header: Header) -> Domain:
         """A loop with a step counts its trips, which spares isl the remainders."""
-        outer, (lower, upper) = self.domain, bounds
+        loop, name, lower, upper, step = header
         own = value = variable(outer.depth)
         starts = [ends[0] for each in lower if (ends := each.interval(outer.ranges))]
         stops = [ends[1] - 1 for each in upper if (ends := each.interval(outer.ranges))]
@@ -106,7 +119,7 @@ class Builder:
             outer,
             range_cases(value, lower, upper, step),
             (*outer.time, constant(self.next_position()), own),
-            (*outer.counters, Counter(loop, name, value, is_parallel)),
+            (*outer.counters, Counter(loop, name, value, has_trait(loop, Trait.CONCURRENT))),
             outer.ranges | ({outer.depth: (ends[0], max(ends))} if ends else {}),
         )
 

@@ -1,29 +1,20 @@
 """Decides whether two versions of a function compute the same: proofs and runs, by turns."""
 
-from collections.abc import Callable
 from dataclasses import replace
-from functools import cached_property, reduce
 
 import islpy as isl
 
 from affine_lsp.ir.affine import Atom
 from affine_lsp.ir.memory.domains import Cases
 from affine_lsp.ir.ops import Op
-from affine_lsp.polyhedral.budget import OutOfBudget, Question, budget, next_step
-from affine_lsp.polyhedral.equivalence.evaluation import Instance
+from affine_lsp.polyhedral.budget import OutOfBudget, Question, budget
 from affine_lsp.polyhedral.equivalence.flow import Flow
 from affine_lsp.polyhedral.equivalence.induction import Mismatch, Prover, Side, Strategy
-from affine_lsp.polyhedral.equivalence.instances import instances
 from affine_lsp.polyhedral.equivalence.interface import Interface, Version
 from affine_lsp.polyhedral.equivalence.lowering import program_of
-from affine_lsp.polyhedral.equivalence.outcomes import (
-    Different,
-    Equivalent,
-    Outcome,
-    Unknown,
-    Unmatched,
-)
+from affine_lsp.polyhedral.equivalence.outcomes import Equivalent, Outcome, Unknown, Unmatched
 from affine_lsp.polyhedral.equivalence.program import Misuse
+from affine_lsp.polyhedral.equivalence.refutation import Refuter
 from affine_lsp.polyhedral.equivalence.safety import (
     Race,
     Violation,
@@ -33,17 +24,20 @@ from affine_lsp.polyhedral.equivalence.safety import (
     violations,
 )
 from affine_lsp.polyhedral.equivalence.sets import parameters_of
-from affine_lsp.polyhedral.equivalence.terms import Constant, NotModelled, Term, op_of
-from affine_lsp.polyhedral.equivalence.witness import Trial, fault_of
+from affine_lsp.polyhedral.equivalence.terms import NotModelled, Term, op_of
+from affine_lsp.polyhedral.equivalence.traps import unmatched_trap
 from affine_lsp.polyhedral.expressions import PARAM
 from affine_lsp.polyhedral.points import Points
 
+# Budgets, in isl's operations: a base, and what each read of the two programs adds.
+_SAFETY, _PROOF, _RETRY = (1_000_000, 20_000), (3_000_000, 40_000), (400_000, 4_000)
+_SHORT_RUN, _LONG_RUN = (200_000, 4_000), (1_200_000, 4_000)
 _STEP_SCALE = 40
 _FIRST = Strategy(widens_at_once=True)
 _LATER = (
     Strategy(widens_at_once=False),
+    Strategy(widens_at_once=True, samples=True),
     Strategy(widens_at_once=True, samples=True, folds=True),
-    Strategy(widens_at_once=False, samples=True),
     Strategy(widens_at_once=False, samples=True, folds=True),
 )
 _MISUSES = {
@@ -53,167 +47,8 @@ _MISUSES = {
 }
 
 
-class _Comparison:
-    def __init__(self, before: Version, after: Version, interface: Interface) -> None:
-        self.interface, self.parameters = interface, interface.parameters
-        old, new = program_of(before, interface), program_of(after, interface)
-        self.flows = Flow(old), Flow(new)
-        self.outputs = {k: (v, new.outputs[k]) for k, v in old.outputs.items() if k in new.outputs}
-        self.accesses = len(old.reads) + len(new.reads)
-        self.limit: str | None = None
-
-    def _question(self, base: int, per_access: int = 0) -> Question:
-        return Question(base + per_access * self.accesses, _STEP_SCALE)
-
-    def decide(self) -> Outcome:
-        with budget(self._question(1_000_000, 20_000)):
-            possible = possible_parameters(self.parameters)
-            self.context, cut = defined_parameters(self.flows[0], possible)
-            if cut and self.context.is_empty():
-                return _unsafe(cut, "is certain to", ", so it has no result to compare")
-            if race := race_in(self.flows[0], self.context):
-                return _racing(race)
-            found = list(violations(self.flows[1], self.context))
-            race = race_in(self.flows[1], self.context)
-            bounds = self._bounds(possible) if cut else None
-        if found:
-            certain = (each for each in found if each.requirement.is_certain)
-            fault = next(filter(None, map(self._fault, certain)), None)
-            return fault or self._run(None, 1_000_000) or _unsafe(found[0], "may")
-        if race:
-            return self._run(None, 500_000) or self._run_backwards(race) or _racing(race)
-        failure = self._prove()
-        shared = sum(bool(old.buffer and old.buffer.type) for old, _ in self.outputs.values())
-        is_assuming = self.interface.are_distinct and (shared > 1 or self.interface.assumes_strides)
-        return failure or Equivalent(False, is_assuming, bounds)
-
-    def _bounds(self, possible: isl.Set) -> Cases:
-        """The context over the user's names; one empty case if some parameter has none."""
-        names: dict[str, Atom] = dict(self.parameters.names)
-        context = self.context.gist(possible).drop_unused_params()
-        if not names.keys() >= set(parameters_of(context)):
-            return ((),)
-        points, known = (
-            isl.Set.from_params(each) for each in (context, isl.Set.universe(context.get_space()))
-        )
-        return Points((), points, names).conditions(Points((), known, names))
-
-    def _attempt(self, strategy: Strategy, question: Question) -> Mismatch | Unknown | None:
-        with budget(question):
-            context = self.context
-            for k, name in reversed(list(enumerate(parameters_of(context)))):
-                if strategy.widens_at_once and name not in self._steering:
-                    context = context.project_out(PARAM, k, 1)
-            prover = Prover(self.flows, self.parameters, context.coalesce(), strategy)
-            return prover.prove(self.outputs) or self._new_trap(prover)
-
-    @cached_property
-    def _steering(self) -> set[object]:
-        """The parameters that loops, conditions and subscripts name. Others only slow a proof."""
-        programs = [flow.program for flow in self.flows]
-        accesses = [access for program in programs for access in program.accesses]
-        exprs, domains = {cell for a in accesses for cell in a.cells}, {a.domain for a in accesses}
-        while domains:
-            exprs |= {expr for domain in domains for case in domain.cases for expr, _ in case}
-            domains = {domain.parent for domain in domains if domain.parent}
-        return {atom for expr in exprs for atom in expr.variables()}
-
-    def _new_trap(self, prover: Prover) -> Unknown | None:
-        """An op that may trap, in an iteration of the second version that the first lacks."""
-        old, new = self.flows
-        for term in new.program.traps:
-            assert term.trap
-            rest = new.points(term.trap.domain).intersect_params(self.context)
-            rest = reduce(isl.Set.subtract, prover.matched_traps.get(term, ()), rest)
-            is_undisturbed = not any(p.calls or p.opaque_ops for p in (old.program, new.program))
-            for twin in old.program.traps if term.digest and is_undisturbed else ():
-                if (
-                    twin.trap
-                    and twin.digest == term.digest
-                    and isinstance(twin.trap.circumstances[1], Constant)
-                ):
-                    rest = rest.subtract(
-                        rest.intersect_params(old.points(twin.trap.domain).params())
-                    )
-            next_step()
-            if not rest.is_empty():
-                return Unknown(
-                    "may trap, and was not shown to run before on equal operands", term.op
-                )
-        return None
-
-    def _prove(self) -> Outcome | None:
-        """None if a proof is found."""
-        first = self._attempt(_FIRST, self._question(3_000_000, 40_000))
-        old, new = (flow.program.outputs for flow in self.flows)
-        if old.keys() != new.keys():
-            reason = "the two versions let different local buffers escape"
-            return self._run(None, 1_000_000) or Unknown(reason)
-        if not isinstance(first, Mismatch):
-            return first
-        if different := self._run(first, 300_000):
-            return different
-        for strategy in _LATER:
-            try:
-                if not isinstance(
-                    found := self._attempt(strategy, self._question(400_000, 4_000)), Mismatch
-                ):
-                    return found
-            except OutOfBudget:
-                break
-        if self.limit and (different := self._run(first, 1_500_000)):
-            return different
-        claim = first.claim
-        return Unmatched(
-            _place(first.left, claim.left), _place(first.right, claim.right), self.limit
-        )
-
-    def _search(
-        self, suspect: isl.Set, operations: int, run: Callable[[Instance], Different | None]
-    ) -> Different | None:
-        self.limit = None
-        try:
-            with budget(self._question(operations, 4_000)):
-                for instance in instances(suspect, self.flows[0], self.parameters, self.context):
-                    if found := run(instance):
-                        names, given = self.parameters.names, sorted(instance.arguments.items())
-                        shown = self._steering | set(parameters_of(suspect.drop_unused_params()))
-                        hidden = set(self.parameters.in_use) - shown - self._valued
-                        return replace(
-                            found, arguments={names[k]: v for k, v in given if k not in hidden}
-                        )
-        except OutOfBudget as error:
-            self.limit = str(error)
-        return None
-
-    @cached_property
-    def _valued(self) -> set[object]:
-        return {name for name in self.parameters.in_use if name not in self.parameters.extents}
-
-    def _fault(self, violation: Violation) -> Different | None:
-        def run(instance: Instance) -> Different | None:
-            fault = fault_of(violation, self.flows[1], instance)
-            return Different(fault) if fault and fault.misuse is not Misuse.NEGATIVE_SIZE else None
-
-        return self._search(violation.points, 200_000, run)
-
-    def _run(
-        self, mismatch: Mismatch | None, operations: int, after: Flow | None = None
-    ) -> Different | None:
-        def run(instance: Instance) -> Different | None:
-            trial = Trial((self.flows[0], after or self.flows[1]), instance)
-            witness = trial.other_call() or trial.other_output(self.outputs, mismatch)
-            return Different(witness) if witness else None
-
-        return self._search(mismatch.pairs.wrap() if mismatch else self.context, operations, run)
-
-    def _run_backwards(self, race: Race) -> Different | None:
-        found = self._run(None, 1_000_000, Flow(self.flows[1].program, is_backwards=True))
-        return replace(found, racing_loop=race.loop) if found else None
-
-
 def _place(term: Term, side: Side) -> Op | None:
-    return op_of(term) or (side.write and side.write.op) or op_of(side.term)
+    return op_of(term) or (side.write.op if side.write else None) or op_of(side.term)
 
 
 def _unsafe(violation: Violation, modality: str, ending: str = "") -> Unknown:
@@ -225,6 +60,99 @@ def _unsafe(violation: Violation, modality: str, ending: str = "") -> Unknown:
 def _racing(race: Race) -> Unknown:
     subject = f"`{race.buffer.name}`" if race.buffer.type else race.buffer.name
     return Unknown(f"may have a race on {subject}", race.loop)
+
+
+class _Comparison:
+    def __init__(self, before: Version, after: Version, interface: Interface) -> None:
+        self.interface, self.parameters = interface, interface.parameters
+        self.programs = old, new = program_of(before, interface), program_of(after, interface)
+        self.flows = Flow(old), Flow(new)
+        self.outputs = {k: (v, new.outputs[k]) for k, v in old.outputs.items() if k in new.outputs}
+
+    def _question(self, allowance: tuple[int, int]) -> Question:
+        reads = sum(len(program.reads) for program in self.programs)
+        return Question(allowance[0] + allowance[1] * reads, _STEP_SCALE)
+
+    def decide(self) -> Outcome:
+        with budget(self._question(_SAFETY)):
+            possible = possible_parameters(self.parameters)
+            context, cut = defined_parameters(self.flows[0], possible)
+            if cut and context.is_empty():
+                return _unsafe(cut, "is certain to", ", so there is no result to compare with")
+            if race := race_in(self.flows[0], context):
+                return _racing(race)
+            found, race = list(violations(self.flows[1], context)), race_in(self.flows[1], context)
+            bounds = self._bounds(context.gist(possible)) if cut else None
+        refuter = Refuter(self.flows, self.outputs, self.parameters, context)
+        if found:
+            return self._fault(refuter, found)
+        if race:
+            return self._race(refuter, race)
+        shared = sum(bool(old.buffer and old.buffer.type) for old, _ in self.outputs.values())
+        is_assuming = self.interface.are_distinct and (shared > 1 or self.interface.assumes_strides)
+        return self._prove(refuter) or Equivalent(False, is_assuming, bounds)
+
+    def _bounds(self, context: isl.Set) -> Cases:
+        """The context over the user's names; one empty case if some parameter has none."""
+        names: dict[str, Atom] = dict(self.parameters.names)
+        points = isl.Set.from_params(context.drop_unused_params())
+        if not names.keys() >= set(parameters_of(points)):
+            return ((),)
+        everything = isl.Set.universe(points.get_space())
+        return Points((), points, names).conditions(Points((), everything, names))
+
+    def _fault(self, refuter: Refuter, found: list[Violation]) -> Outcome:
+        certain = next((each for each in found if each.is_fault), None)
+        fault = refuter.fault(certain, self._question(_SHORT_RUN)) if certain else None
+        return (
+            fault or refuter.difference(None, self._question(_LONG_RUN)) or _unsafe(found[0], "may")
+        )
+
+    def _race(self, refuter: Refuter, race: Race) -> Outcome:
+        if different := refuter.difference(None, self._question(_SHORT_RUN)):
+            return different
+        flows = self.flows[0], Flow(self.programs[1], is_backwards=True)
+        different = replace(refuter, flows=flows).difference(None, self._question(_LONG_RUN))
+        return replace(different, racing_loop=race.loop) if different else _racing(race)
+
+    def _attempt(
+        self, strategy: Strategy, context: isl.Set, allowance: tuple[int, int]
+    ) -> Mismatch | Unknown | None:
+        with budget(self._question(allowance)):
+            used = self.programs[0].parameters | self.programs[1].parameters
+            for k, name in reversed(list(enumerate(parameters_of(context)))):
+                if strategy is _FIRST and name not in used:  # it would only slow the proof
+                    context = context.project_out(PARAM, k, 1)
+            prover = Prover(self.flows, self.parameters, context.coalesce(), strategy)
+            if mismatch := prover.prove(self.outputs):
+                return mismatch
+            reason = "may trap, and the first version was not shown to run it on equal operands"
+            return Unknown(reason, trap.op) if (trap := unmatched_trap(prover)) else None
+
+    def _retry(self, context: isl.Set) -> bool:
+        """Whether a slower strategy finds a proof."""
+        try:
+            return any(not self._attempt(strategy, context, _RETRY) for strategy in _LATER)
+        except OutOfBudget:
+            return False
+
+    def _prove(self, refuter: Refuter) -> Outcome | None:
+        """None if a proof is found."""
+        old, new = self.programs
+        failure: Mismatch | Unknown | None = Unknown("other local buffers escape than before")
+        if old.outputs.keys() == new.outputs.keys():
+            failure = self._attempt(_FIRST, refuter.context, _PROOF)
+        if not isinstance(failure, Mismatch):
+            return failure and (refuter.difference(None, self._question(_LONG_RUN)) or failure)
+        if different := refuter.difference(failure, self._question(_SHORT_RUN)):
+            return different
+        if self._retry(refuter.context):
+            return None
+        if refuter.limit and (different := refuter.difference(failure, self._question(_LONG_RUN))):
+            return different
+        claim, barriers = failure.claim, [*(call.op for call in new.calls), *new.opaque_ops]
+        places = _place(failure.left, claim.left), _place(failure.right, claim.right)
+        return Unmatched(*places, refuter.limit, next(iter(barriers), None))
 
 
 def compare(before: Version, after: Version, are_distinct: bool) -> Outcome:

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from affine_lsp.ir.memory.buffers import may_hold_memory
 from affine_lsp.ir.op_table import Effect, Trait, effect_of, has_trait, reaches_any_memory
 from affine_lsp.ir.ops import Op
-from affine_lsp.ir.types import MemRef
+from affine_lsp.ir.types import MemRef, Signature
 from affine_lsp.polyhedral.equivalence.builder import Builder, indices
 from affine_lsp.polyhedral.equivalence.program import Call, Passed, View, at_subscripts
 from affine_lsp.polyhedral.equivalence.terms import (
@@ -82,10 +82,14 @@ class Effects:
         self.builder.free(buffer, op)
 
     def outside(
-        self, op: Op, fingerprint: str, operands: Sequence[Term | View], is_call: bool
+        self, op: Op, fingerprint: str | None, operands: Sequence[Term | View]
     ) -> list[Term]:
-        """For an op that may read, write and keep whatever it can reach."""
+        """For an op that may read, write and keep whatever it can reach.
+
+        A call of a function without a body needs no fingerprint: its name and types tell it.
+        """
         builder, views = self.builder, [each for each in operands if isinstance(each, View)]
+        is_call = fingerprint is None
         for view in views:
             self.expose(view.buffer, op)
         terms = [
@@ -100,9 +104,10 @@ class Effects:
         else:
             builder.program.opaque_ops.append(op)
         keys = (str(buffer.key) for buffer in self.exposed)
-        operation = Operation(
-            Builtin.CALL if is_call else Builtin.OPAQUE, None, (fingerprint, *keys)
-        )
+        label = (fingerprint or op.symbol, *keys)
+        inputs = tuple(filter(None, (use.value.type for use in op.uses)))
+        signature = Signature("", inputs, tuple(filter(None, op.result_types)))
+        operation = Operation(Builtin.CALL if is_call else Builtin.OPAQUE, signature, label)
         event = self._event(
             op, operation, [*terms, *(builder.contents(b, op) for b in self.exposed)]
         )
@@ -137,7 +142,7 @@ class Effects:
         views = (each for each in operands if isinstance(each, View))
         may_overlap = any(self.builder.overlapping.get(view.buffer) for view in views)
         if may_overlap or not _touches_only_operands(op):
-            return self.outside(op, fingerprint, operands, is_call=False)
+            return self.outside(op, fingerprint, operands)
         return self._on_operands(op, fingerprint, operands)
 
 

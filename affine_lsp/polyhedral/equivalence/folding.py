@@ -77,6 +77,8 @@ class Folding:
     def _reduced(self, term: Apply, depth: int) -> list[tuple[isl.Set, Term]]:
         """By the identities that MLIR's folders use."""
         name, operands, kind = term.operation.name, term.operands, term.operation.type
+        if term.trap:
+            return []
         if name == SELECT:
             cases = self.constants(operands[0], depth)
             return [(points, operands[1 if value else 2]) for points, value in cases]

@@ -107,8 +107,8 @@ class Prover:
     def __init__(
         self, flows: tuple[Flow, Flow], parameters: Parameters, context: isl.Set, strategy: Strategy
     ) -> None:
-        self._flows, self._parameters = flows, parameters
-        self._context, self._strategy = context, strategy
+        self.flows, self._parameters = flows, parameters
+        self.context, self._strategy = context, strategy
         self._claimed: dict[tuple[object, ...], isl.Map] = {}
         self._pending: list[tuple[int, int, Claim]] = []
         self._serials = count()
@@ -116,18 +116,33 @@ class Prover:
 
     @cached_property
     def _foldings(self) -> tuple[Folding, Folding]:
-        return Folding(self._flows[0]), Folding(self._flows[1])
+        return Folding(self.flows[0]), Folding(self.flows[1])
 
     @cached_property
     def _sampler(self) -> Sampler:
-        return Sampler(self._flows, self._parameters)
+        return Sampler(self.flows, self._parameters)
+
+    def anew(self) -> Prover:
+        return Prover(self.flows, self._parameters, self.context, self._strategy)
 
     def prove(self, outputs: dict[str, tuple[Output, Output]]) -> Mismatch | None:
-        nothing = isl.Map.from_domain_and_range(*[isl.Set.from_params(self._context)] * 2)
+        nothing = isl.Map.from_domain_and_range(*[isl.Set.from_params(self.context)] * 2)
+        claims = []
+        for name, (old, new) in outputs.items():
+            sides = Side(old.term, old.domain), Side(new.term, new.domain)
+            claims.append(Claim(*sides, _with_cells(nothing, old.domain.depth), None, name))
+        return self._settle(claims)
+
+    def proves_equal(self, left: Apply, right: Apply, pairs: isl.Map) -> bool:
+        """For two ops that may trap."""
+        assert left.trap and right.trap
+        sides = Side(left, left.trap.domain), Side(right, right.trap.domain)
+        return self._settle([Claim(*sides, pairs, None, "")]) is None
+
+    def _settle(self, claims: list[Claim]) -> Mismatch | None:
         try:
-            for name, (old, new) in outputs.items():
-                sides = Side(old.term, old.domain), Side(new.term, new.domain)
-                self._check(Claim(*sides, _with_cells(nothing, old.domain.depth), None, name))
+            for claim in claims:
+                self._check(claim)
             while self._pending:
                 claim = heapq.heappop(self._pending)[2]
                 if not self._strategy.widens_at_once or self._claimed[claim.key] is claim.pairs:
@@ -138,9 +153,9 @@ class Prover:
 
     def _hull(self, pairs: isl.Map, left: Side, right: Side) -> isl.Map:
         hull = isl.Map.from_basic_map(pairs.affine_hull())
-        hull = hull.intersect_domain(self._flows[0].points(left.domain))
-        hull = hull.intersect_range(self._flows[1].points(right.domain))
-        return hull.intersect_params(self._context)
+        hull = hull.intersect_domain(self.flows[0].points(left.domain))
+        hull = hull.intersect_range(self.flows[1].points(right.domain))
+        return hull.intersect_params(self.context)
 
     def _require(self, left: Side, right: Side, pairs: isl.Map, parent: Claim) -> None:
         key = (*left[:2], *right[:2])
@@ -166,7 +181,7 @@ class Prover:
         if not isinstance(term, Read):
             yield Side(term, side.domain, side.write), None
             return
-        for source in self._flows[k].sources(term):
+        for source in self.flows[k].sources(term):
             yield Side(source.term, source.domain, source.write), source.function
 
     def _follow(self, claim: Claim, left: Term, right: Term, pairs: isl.Map) -> None:
@@ -266,7 +281,7 @@ class Prover:
         points = few_points(pairs.range() if k else pairs.domain())
         if value is None or points is None:
             return False
-        evaluator = Evaluator(self._flows[k], Instance())
+        evaluator = Evaluator(self.flows[k], Instance())
         try:
             results = [evaluator.value(term, point) for point in points]
         except UnknownParameter:

@@ -80,9 +80,12 @@ class Fault:
     sizes: tuple[int, ...]
 
 
+Witness = OtherValue | OtherCall | Fault
+
+
 @dataclass(frozen=True)
 class Different:
-    witness: OtherValue | OtherCall | Fault
+    witness: Witness
     arguments: Assignment = field(default_factory=dict)
     racing_loop: Op | None = None  # that was run backwards
 
@@ -102,6 +105,7 @@ class Unmatched:
     before: Op | None
     after: Op | None
     limit: str | None = None  # that ended the runs
+    barrier: Op | None = None  # an op that may touch any memory that others can see
 
 
 Outcome = Equivalent | Different | Unknown | Unmatched

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from functools import cached_property
 
 from affine_lsp.ir.affine import Atom, Expr, variable
 from affine_lsp.ir.memory.accesses import Lane
@@ -15,6 +16,7 @@ from affine_lsp.polyhedral.equivalence.terms import (
     Buffer,
     Domain,
     Every,
+    Index,
     Read,
     Term,
     Write,
@@ -55,6 +57,7 @@ class Misuse(Enum):
     OUT_OF_BOUNDS = auto()
     AFTER_FREE = auto()
     NEGATIVE_SIZE = auto()
+    ZERO_DIVISOR = auto()
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -114,3 +117,20 @@ class Program:
     @property
     def accesses(self) -> list[Access]:
         return [*(write for own in self.writes.values() for write in own), *self.reads]
+
+    @cached_property
+    def parameters(self) -> set[Atom]:
+        """Those that its loops, conditions, subscripts and values name, once it is complete."""
+        accesses = self.accesses
+        exprs, domains = {e for each in accesses for e in each.cells}, {a.domain for a in accesses}
+        while domains:
+            exprs |= {expr for domain in domains for case in domain.cases for expr, _ in case}
+            domains = {domain.parent for domain in domains if domain.parent}
+        terms = {each.value for each in accesses if isinstance(each, Write)}
+        terms |= {*self.traps, *(output.term for output in self.outputs.values())}
+        seen = set(terms)
+        while terms:
+            exprs |= {term.expr for term in terms if isinstance(term, Index)}
+            terms = {o for term in terms if isinstance(term, Apply) for o in term.operands} - seen
+            seen |= terms
+        return {atom for expr in exprs for atom in expr.variables() if isinstance(atom, str)}

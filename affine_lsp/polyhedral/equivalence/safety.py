@@ -12,7 +12,7 @@ from affine_lsp.ir.types import BOOLEAN
 from affine_lsp.polyhedral.budget import next_step
 from affine_lsp.polyhedral.equivalence.flow import Flow
 from affine_lsp.polyhedral.equivalence.indices import Parameters
-from affine_lsp.polyhedral.equivalence.program import Requirement
+from affine_lsp.polyhedral.equivalence.program import Misuse, Requirement
 from affine_lsp.polyhedral.equivalence.sets import where
 from affine_lsp.polyhedral.equivalence.terms import Access, Buffer
 from affine_lsp.polyhedral.events import shared_length
@@ -24,6 +24,11 @@ from affine_lsp.polyhedral.points import universe
 class Violation:
     requirement: Requirement
     points: isl.Set
+
+    @property
+    def is_fault(self) -> bool:
+        """Whether a run certainly goes wrong there."""
+        return self.requirement.is_certain and self.requirement.misuse is not Misuse.NEGATIVE_SIZE
 
 
 @dataclass(frozen=True)

@@ -13,22 +13,29 @@ from affine_lsp.polyhedral.equivalence.blame import Trace, parting_of, step_of
 from affine_lsp.polyhedral.equivalence.builder import inside
 from affine_lsp.polyhedral.equivalence.evaluation import Evaluator, Instance
 from affine_lsp.polyhedral.equivalence.flow import Flow
+from affine_lsp.polyhedral.equivalence.history import Event, history_of
 from affine_lsp.polyhedral.equivalence.induction import Mismatch
-from affine_lsp.polyhedral.equivalence.outcomes import Cell, Fault, OtherCall, OtherValue, Step
-from affine_lsp.polyhedral.equivalence.program import Call, Output, Passed
+from affine_lsp.polyhedral.equivalence.outcomes import (
+    Cell,
+    Fault,
+    OtherCall,
+    OtherValue,
+    Step,
+    Witness,
+)
+from affine_lsp.polyhedral.equivalence.program import Call, Misuse, Output, Passed
 from affine_lsp.polyhedral.equivalence.safety import Violation
 from affine_lsp.polyhedral.equivalence.sets import (
     Point,
-    few_points,
     first_points,
     nearest,
     where,
     with_parameters,
 )
-from affine_lsp.polyhedral.equivalence.terms import Buffer, Term
+from affine_lsp.polyhedral.equivalence.terms import Apply, Buffer, Term
 from affine_lsp.polyhedral.points import universe
 
-_MAX_CELLS, _MAX_CALLS, _RANDOM_CELLS = 4096, 1024, 6
+_MAX_CELLS, _RANDOM_CELLS = 4096, 6
 _LAST_DIGITS, _FAST_MATH = 1e-5, 1e-2  # relative errors that are no difference
 
 
@@ -60,6 +67,7 @@ class Trial:
         self._instance = instance
         self._before = Evaluator(flows[0], instance)
         self._after = Evaluator(flows[1], instance, guesses_undefined=True)
+        self._is_undefined = False  # the first version divides by zero
 
     def _compare(self, subject: Cell | Step, first: Trace, second: Trace) -> OtherValue | None:
         if (old := first.value) is None or (new := second.value) is None or are_same(old, new):
@@ -137,6 +145,8 @@ class Trial:
     def other_output(
         self, outputs: dict[str, tuple[Output, Output]], mismatch: Mismatch | None
     ) -> OtherValue | None:
+        if self._is_undefined:
+            return None
         hints = self._suspects(mismatch) if mismatch else []
         names = sorted(outputs, key=lambda name: not mismatch or name != mismatch.claim.output)
         pairs = [outputs[name] for name in names]
@@ -161,55 +171,47 @@ class Trial:
                 return earlier
         return found
 
-    def _calls(self, evaluator: Evaluator) -> list[tuple[Call, Point]] | None:
-        """All that the version makes, in order; None if they are many or not known."""
-        runs, flow = [], evaluator.flow
-        for call in flow.program.calls:
-            points = with_parameters(flow.points(call.domain), self._instance.parameters)
-            if (listed := few_points(points, _MAX_CALLS)) is None:
-                return None
-            for point in listed:
-                if (is_made := evaluator.value(call.guard, point) if call.guard else 1) is None:
-                    return None
-                time = [evaluator.index(expr, point) for expr in call.domain.time]
-                runs += [((*time, call.position), call, point)] * bool(is_made)
-        return [(call, point) for _, call, point in sorted(runs, key=lambda run: run[0])]
+    def _other_argument(self, old: Event, new: Event, call: Step) -> OtherValue | None:
+        assert isinstance(old.source, Call) and isinstance(new.source, Call)
+        for first, second in zip(old.source.arguments, new.source.arguments):
+            if (
+                len({each.sizes if isinstance(each, Passed) else None for each in (first, second)})
+                > 1
+            ):
+                continue  # a layout may explain it
+            for traces in zip(_passed(self._before, old, first), _passed(self._after, new, second)):
+                if found := self._compare(call, *traces):
+                    return found
+        return None
 
-    def _passed(
-        self, evaluator: Evaluator, call: Call, point: Point, argument: Term | Passed
-    ) -> Iterator[Trace]:
-        user = step_of(evaluator, call.op, call.domain, point)
-        if not isinstance(argument, Passed):
-            yield Trace(evaluator, argument, call.domain, point, user)
-            return
-        sizes = [evaluator.index(size, point) for size in argument.sizes]
-        contents = argument.contents
-        for cell in islice(product(*map(range, sizes)), _MAX_CELLS):
-            yield Trace(evaluator, contents.body, contents.domain, point + cell, user)
-
-    def other_call(self) -> OtherValue | OtherCall | None:
-        evaluators = self._before, self._after
-        if any(each.flow.program.opaque_ops for each in evaluators):
-            return None  # they may make calls of their own
-        if (old := self._calls(self._before)) is None or (new := self._calls(self._after)) is None:
+    def other_event(self) -> Witness | None:
+        if (olds := history_of(self._before)) is None or (news := history_of(self._after)) is None:
             return None
-        for number, runs in enumerate(zip_longest(old, new), 1):
-            first, second = (
-                run and step_of(evaluator, run[0].op, run[0].domain, run[1])
-                for evaluator, run in zip(evaluators, runs)
-            )
+        for number, (old, new) in enumerate(zip_longest(olds, news), 1):
+            if old and isinstance(old.source, Apply):
+                self._is_undefined = True
+                return None
+            first = _step(self._before, old) if old else None
+            second = _step(self._after, new) if new else None
+            if second and isinstance(new.source, Apply):
+                return Fault(Misuse.ZERO_DIVISOR, second, ())
             if not first or not second or first.op.symbol != second.op.symbol:
                 return OtherCall(number, first, second)
-            for arguments in zip(runs[0][0].arguments, runs[1][0].arguments):
-                if (
-                    len({each.sizes if isinstance(each, Passed) else None for each in arguments})
-                    > 1
-                ):
-                    continue  # a layout may explain it
-                sides = zip(evaluators, runs, arguments)
-                for traces in zip(
-                    *(self._passed(e, run[0], run[1], each) for e, run, each in sides)
-                ):
-                    if found := self._compare(second, *traces):
-                        return found
+            if found := self._other_argument(old, new, second):
+                return found
         return None
+
+
+def _step(evaluator: Evaluator, event: Event) -> Step:
+    assert event.source.op
+    return step_of(evaluator, event.source.op, event.domain, event.point)
+
+
+def _passed(evaluator: Evaluator, call: Event, argument: Term | Passed) -> Iterator[Trace]:
+    user, point = _step(evaluator, call), call.point
+    if not isinstance(argument, Passed):
+        yield Trace(evaluator, argument, call.domain, point, user)
+        return
+    sizes, contents = [evaluator.index(size, point) for size in argument.sizes], argument.contents
+    for cell in islice(product(*map(range, sizes)), _MAX_CELLS):
+        yield Trace(evaluator, contents.body, contents.domain, point + cell, user)

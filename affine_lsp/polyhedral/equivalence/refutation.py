@@ -1,0 +1,66 @@
+"""Runs two versions on one small instance after another, until one shows a difference."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import islpy as isl
+
+from affine_lsp.polyhedral.budget import OutOfBudget, Question, budget
+from affine_lsp.polyhedral.equivalence.evaluation import Instance
+from affine_lsp.polyhedral.equivalence.flow import Flow
+from affine_lsp.polyhedral.equivalence.indices import Parameters
+from affine_lsp.polyhedral.equivalence.induction import Mismatch
+from affine_lsp.polyhedral.equivalence.instances import instances
+from affine_lsp.polyhedral.equivalence.outcomes import Different, Witness
+from affine_lsp.polyhedral.equivalence.program import Output
+from affine_lsp.polyhedral.equivalence.safety import Violation
+from affine_lsp.polyhedral.equivalence.sets import parameters_of
+from affine_lsp.polyhedral.equivalence.witness import Trial, fault_of
+
+
+@dataclass
+class Refuter:
+    flows: tuple[Flow, Flow]
+    outputs: dict[str, tuple[Output, Output]]
+    parameters: Parameters
+    context: isl.Set
+    limit: str | None = None  # that ended the last search
+
+    def _search(
+        self, suspect: isl.Set, question: Question, run: Callable[[Instance], Witness | None]
+    ) -> Different | None:
+        self.limit = None
+        try:
+            with budget(question):
+                for instance in instances(suspect, self.flows[0], self.parameters, self.context):
+                    if witness := run(instance):
+                        return Different(witness, self._shown(instance, suspect))
+        except OutOfBudget as error:
+            self.limit = str(error)
+        return None
+
+    def _shown(self, instance: Instance, suspect: isl.Set) -> dict[str, int]:
+        """The integers that make a difference, by the user's names."""
+        parameters, used = (
+            self.parameters,
+            set[object](parameters_of(suspect.gist_params(self.context).drop_unused_params())),
+        )
+        for flow in self.flows:
+            used |= flow.program.parameters
+        idle = set(parameters.in_use) - used
+        given = sorted(
+            instance.arguments.items(), key=lambda item: list(parameters.names).index(item[0])
+        )
+        return {parameters.names[key]: value for key, value in given if key not in idle}
+
+    def fault(self, violation: Violation, question: Question) -> Different | None:
+        return self._search(
+            violation.points, question, lambda each: fault_of(violation, self.flows[1], each)
+        )
+
+    def difference(self, mismatch: Mismatch | None, question: Question) -> Different | None:
+        def run(instance: Instance) -> Witness | None:
+            trial = Trial(self.flows, instance)
+            return trial.other_event() or trial.other_output(self.outputs, mismatch)
+
+        return self._search(mismatch.pairs.wrap() if mismatch else self.context, question, run)
