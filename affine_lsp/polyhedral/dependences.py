@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Literal
 
@@ -122,18 +122,30 @@ class Dependence:
         return witness_of(*self.ends, self.pairs if real.is_empty() else real)
 
 
-def dependences_between(source: Access, sink: Access, outer: int = 0) -> Iterator[Dependence]:
-    """For two accesses whose buffers may alias."""
+def _forms(source: Access, sink: Access, outer: int) -> Iterator[tuple[Access, Access, range]]:
+    """The two as they are within an iteration of some outer loops, and for how many those are."""
+    shared = sum(a is b for a, b in zip(source.domain.variables, sink.domain.variables))
+    fixed = range(min(outer, shared), shared + 1)
+    if source.is_exact and sink.is_exact:
+        yield source, sink, fixed
+        return
+    for forms, run in groupby(fixed, lambda k: (during(source, k), during(sink, k))):
+        alike = list(run)
+        yield *forms, range(alike[0], alike[-1] + 1)
+
+
+def dependences_between(
+    source: Access, sink: Access, outer: int = 0, loop: Op | None = None
+) -> Iterator[Dependence]:
+    """For two accesses whose buffers may alias. `loop` is taken to run, whatever guards it."""
     if not (source.writes or sink.writes):
         return
     # A dependence at one depth lies within an iteration of the loops above, whose values are fixed.
-    shared = sum(a is b for a, b in zip(source.domain.variables, sink.domain.variables))
-    levels = range(min(outer, shared), shared + 1)
-    for forms, run in groupby(levels, lambda k: (during(source, k), during(sink, k))):
-        above, ends = list(run), (relation_of(forms[0]), relation_of(forms[1]))
-        for depth, pairs in by_depth(*ends, above[0]):
-            if depth <= above[-1] + 1:
-                yield Dependence(source, sink, depth, pairs, ends)
+    for first, second, fixed in _forms(source, sink, outer):
+        ends = relation_of(first), relation_of(second)
+        for depth, pairs in by_depth(*ends, fixed.start):
+            if depth - 1 in fixed:
+                yield Dependence(source, sink, depth, pairs, ends, loop)
 
 
 def possible_sinks(source: Access) -> Iterator[Access]:
@@ -212,8 +224,8 @@ def carried_dependences(loop: Op, ignored: Collection[Buffer] = ()) -> Iterator[
     accesses = [access for access in accesses_in(loop) if access.buffer not in ignored]
     outer, inner = len(domain_of(loop).levels), len(body_domain(loop).levels)
     for source, sink in conflicting_pairs(accesses, accesses):
-        found = dependences_between(source, sink, outer)
-        yield from (replace(each, during=loop) for each in found if each.depth <= inner)
+        found = dependences_between(source, sink, outer, loop)
+        yield from (each for each in found if each.depth <= inner)
 
 
 def carried_without(loop: Op, ignored: Collection[Buffer]) -> Carried:

@@ -71,6 +71,11 @@ class Access:
         return self.memref.spelling if self.memref else self.buffer.name
 
     @property
+    def is_exact(self) -> bool:
+        """Whether both its cells and the iterations in which it runs are known."""
+        return not self.doubt and not self.domain.opaque_control
+
+    @property
     def is_dealloc(self) -> bool:
         return effect_of(self.op) is Effect.FREE
 
@@ -303,8 +308,7 @@ def during(access: Access, outer: int) -> Access:
     What those loops load or compute is then a parameter, so the result may be exact where the
     access is not. Compare it only with accesses in the same iteration of those loops.
     """
-    is_exact = not access.doubt and not access.domain.opaque_control
-    if is_exact or not outer or access.memref is None or access.domain.fixed == outer:
+    if access.is_exact or not outer or access.memref is None or access.domain.fixed == outer:
         return access
     if effect_of(access.op) not in _PRECISE:
         return access
