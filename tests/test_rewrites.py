@@ -3,6 +3,7 @@
     // ===== fix: fuse, forward         the text after `fix --only ...`
     // ===== line 7: Hoist the load     the text after the action whose title has those words
     // ===== lines 3-9: Fuse            the same, for a selection
+    // ===== steps: 3 skew=1, 3 tile=4  the text after `transform` with each line and step
 
 Below that line stand the action's title and its result, or the reason why it is disabled, or
 `not offered`. `UPDATE_FIXTURES=1 pytest` rewrites them; read the diff.
@@ -14,22 +15,37 @@ from pathlib import Path
 
 import pytest
 
+from affine_lsp.editing.checking import EditRefused
 from affine_lsp.features.actions import actions_in
 from affine_lsp.features.fixing import fix_document
+from affine_lsp.features.loops.transforming import transform_document
 from affine_lsp.ir.document import Document
 from affine_lsp.syntax.spans import apply_splices
+from affine_lsp.transforms.loops.steps import parse_step
 from tests.execution.fixtures import results_of
 from tests.execution.mlir_tools import mlir_opt, run_tool
 from tests.test_findings import settings_in
 
 FIXTURES = sorted((Path(__file__).parent / "rewrites").rglob("*.mlir"))
-_REQUEST = re.compile(r"^(// ===== (?:fix|lines? (\d+)(?:-(\d+))?): (.*)\n)", re.MULTILINE)
+_REQUEST = re.compile(r"^(// ===== (?:fix|steps|lines? (\d+)(?:-(\d+))?): (.*)\n)", re.MULTILINE)
 each_fixture = pytest.mark.parametrize("path", FIXTURES, ids=lambda p: f"{p.parent.name}/{p.stem}")
+
+
+def transformed(document, steps):
+    heading = ""
+    for line, step in (each.split() for each in steps.split(", ")):
+        try:
+            heading += f"// {transform_document(document, int(line), parse_step(step))}\n"
+        except EditRefused as refusal:
+            return f"{heading}// refused: {refusal}\n", None
+    return heading, document.text
 
 
 def outcome(text, first, last, words):
     """A heading, and the new text."""
     document = Document(text, settings_in(text.replace("\r", "")))
+    if not first and words[0].isdigit():
+        return transformed(document, words)
     if not first:
         assert not fix_document(document, words.split(", "))
         return ("", document.text) if document.text != text else ("// unchanged\n", None)

@@ -16,7 +16,7 @@ from itertools import chain, product
 import islpy as isl
 
 from affine_lsp.polyhedral.ast_builder import Unwritable
-from affine_lsp.polyhedral.budget import GENERATION, budget, next_step
+from affine_lsp.polyhedral.budget import GENERATION, Question, budget, next_step, spend
 from affine_lsp.polyhedral.codegen import Code, generate_code
 from affine_lsp.polyhedral.events import (
     Copy,
@@ -55,6 +55,7 @@ from affine_lsp.polyhedral.verdicts import (
 )
 
 _SEAL = object()
+_COMPARING_DATAFLOW = Question(3_000_000, step_scale=8)  # its subtractions are long steps
 
 
 @dataclass(frozen=True, eq=False)
@@ -222,7 +223,9 @@ class _Proof:
                 return at_one_site(Fault.MISCOUNTED, write, write.points.set)
             certain = (each for each in chain([found], reversals) if _is_certain(each))
             return next(certain, found)
-        changed = self._changed_dataflow(buffer, writes, is_in_order=not found)
+        with budget(_COMPARING_DATAFLOW) as account:
+            changed = self._changed_dataflow(buffer, writes, is_in_order=not found)
+        spend(account.spent)
         if changed is None or miscount or not found:
             return changed
         # A reversed conflict is the plainest way to show it.

@@ -1,6 +1,6 @@
 """Whether the rest of a function can see what some ops do to a local buffer."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from affine_lsp.ir.memory.access_index import is_confined
 from affine_lsp.ir.memory.accesses import Access, accesses_in
@@ -14,9 +14,9 @@ from affine_lsp.polyhedral.conflicts import same_iteration
 from affine_lsp.polyhedral.dataflow import Liveness
 
 
-def is_only_used_by(buffer: Buffer, ops: Collection[Op]) -> bool:
-    """Whether it is a local buffer with no use but `ops`, its own deallocs, and views of it."""
-    value = buffer.value
+def is_only_used_by(buffer: Buffer, accesses: Iterable[Access]) -> bool:
+    """Whether it is a local buffer with no use but these accesses, its deallocs and its views."""
+    value, ops = buffer.value, {access.op for access in accesses if access.buffer == buffer}
     if buffer.origin is not Origin.LOCAL or value is None or is_exposed(buffer):
         return False
     return all(
@@ -45,19 +45,19 @@ def dead_and_fresh(
     """Of the local ones among `buffers`: those that nothing reads after the nests, and those that
     nothing has written before them."""
     accesses = [access for nest in nests for access in accesses_in(nest)]
-    ops, outer = {access.op for access in accesses}, len(domain_of(nests[0]).levels)
+    outer = len(domain_of(nests[0]).levels)
     dead, fresh = set[Buffer](), set[Buffer]()
     for buffer in buffers:
         value = buffer.value
         if buffer.origin is not Origin.LOCAL or value is None:
             continue
-        if value.home is nests[0].block and is_only_used_by(buffer, ops):
+        if value.home is nests[0].block and is_only_used_by(buffer, accesses):
             dead.add(buffer)
             fresh.add(buffer)
         elif not any(nest.defines(value) for nest in nests) or is_exposed(buffer):
             writes = [access for access in accesses if access.writes and access.buffer == buffer]
             if not any(_is_seen(write, nests, outer) for write in reversed(writes)):
                 dead.add(buffer)
-        elif is_only_used_by(buffer, ops):
+        elif is_only_used_by(buffer, accesses):
             dead.add(buffer)
     return dead, fresh

@@ -70,7 +70,7 @@ def _private(region: Region, proven: Proven, storage: Storage) -> Private:
         buffer,
         tuple(axis.size if axis else extent for axis, extent in zip(storage.axes, kind.shape)),
         tuple(size.value for axis, size in zip(dynamic, sizes) if axis is None),
-        not is_shared and is_only_used_by(buffer, {a.op for a in region.accesses.values()}),
+        not is_shared and is_only_used_by(buffer, region.accesses.values()),
         frozenset(allocated_in),
     )
 

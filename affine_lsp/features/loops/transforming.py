@@ -98,7 +98,9 @@ def transform_document(document: Document, line: int, step: Step) -> str:
     action = action_for(document, line, step)
     if action.disabled is not None:
         raise EditRefused(action.disabled)
-    try_edit(document, action.splices(), keep=True)
+    if not (splices := action.splices()):
+        return "nothing to do: the step leaves this loop as it is"
+    try_edit(document, splices, keep=True)
     return action.title
 
 
