@@ -12,18 +12,17 @@ from functools import reduce
 from operator import or_
 
 from affine_lsp.ir.affine import Atom, Expr
-from affine_lsp.ir.memory.domains import Cases, Constraint, both
+from affine_lsp.ir.memory.domains import Cases, Constraint
 from affine_lsp.polyhedral.ast_builder import (
     Bound,
     Loosest,
     Range,
     Unwritable,
     guard_for,
-    ranges_for,
 )
 from affine_lsp.polyhedral.places import ArmsPlace, BandPlace, Place, RunPlace
 from affine_lsp.polyhedral.points import Points, all_points
-from affine_lsp.polyhedral.ranges import as_box, cases_of, preferring, unrolled
+from affine_lsp.polyhedral.ranges import cases_of, new_ranges, unrolled
 from affine_lsp.polyhedral.scop import Loop, Parameter, Role, Scop, Statement
 from affine_lsp.polyhedral.scoping import Scoping
 
@@ -220,15 +219,7 @@ class _Generator:
         elif needed.is_empty:
             return []
         else:
-            ranges = ranges_for(parts, context.points, band.is_separated)
-            ranges = [preferring(own, found, band.counter.expr, inside) for found in ranges]
-            if own and not band.where and not band.is_separated:
-                ranges = [as_box(own, found, band.counter.expr, inside, parts) for found in ranges]
-            covered = (
-                inside.where(both(cases_of(band.counter.expr, r), (r.guard,))) for r in ranges
-            )
-            if not needed <= reduce(or_, covered) or (ranges[1:] and not band.is_separated):
-                raise Unwritable("no affine bounds were found for a loop")
+            ranges = new_ranges(band, own, parts, context.points)
         if loop.reduces and (ranges != [own] or place not in self.scoping.sources):
             raise Unwritable("the bounds of a parallel reduction would change")
         if band.is_unrolled:

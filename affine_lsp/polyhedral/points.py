@@ -150,6 +150,10 @@ class Points:
         points = self.set.union(other.over(self.variables).set).coalesce()
         return Points(self.variables, points, self.params | other.params)
 
+    def __sub__(self, other: Points) -> Points:
+        points = self.set.subtract(other.over(self.variables).set).coalesce()
+        return Points(self.variables, points, self.params | other.params)
+
     def __le__(self, other: Points) -> bool:
         theirs = other.over(self.variables).set
         return self.set.plain_is_equal(theirs) or self.set.is_subset(theirs)

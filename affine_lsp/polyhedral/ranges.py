@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import reduce
+from itertools import combinations
+from operator import or_
 
 from affine_lsp.ir.affine import Expr
 from affine_lsp.ir.memory.domains import Cases, both
@@ -12,8 +15,10 @@ from affine_lsp.polyhedral.ast_builder import (
     Loosest,
     Range,
     Unwritable,
+    ranges_for,
 )
 from affine_lsp.polyhedral.points import Points
+from affine_lsp.polyhedral.schedule import Band
 from affine_lsp.polyhedral.scop import Parameter, range_cases
 
 MAX_UNROLLED = 256
@@ -33,7 +38,7 @@ def cases_of(counter: Expr, found: Range) -> Cases:
     return cases
 
 
-def preferring(own: Range | None, found: Range, counter: Expr, inside: Points) -> Range:
+def _preferring(own: Range | None, found: Range, counter: Expr, inside: Points) -> Range:
     """With the user's own bounds, where they give the same values as isl's."""
     if own is None or found.is_single:
         return found
@@ -53,7 +58,7 @@ def _moves(bound: Bound) -> bool:
     return any(not isinstance(atom, Parameter) for expr in exprs for atom in expr.variables())
 
 
-def as_box(
+def _as_box(
     own: Range, found: Range, counter: Expr, inside: Points, parts: Sequence[Points]
 ) -> Range:
     """A rectangular loop that is widened stays one, where all in it needs a guard anyway."""
@@ -68,6 +73,42 @@ def as_box(
         tuple(b for b in side if not _moves(b)) or side for side in (found.lower, found.upper)
     )
     return replace(found, lower=lower, upper=upper) if found.step == 1 else found
+
+
+def _taken(found: Range, counter: Expr, needed: Points) -> Points:
+    return needed.where(both(cases_of(counter, found), (found.guard,)))
+
+
+def _each_value_once(
+    ranges: Sequence[Range], counter: Expr, needed: Points, context: Points
+) -> Iterator[Range]:
+    """isl may part the statements of one peeled iteration; here the first piece takes them all."""
+    for found in ranges:
+        if found.is_single:
+            value = _taken(replace(found, guard=()), counter, needed)
+            if value.is_empty:
+                continue
+            found = replace(found, guard=guard_for(value.over(context.variables), context))
+        needed -= _taken(found, counter, needed)
+        yield found
+
+
+def new_ranges(
+    band: Band, own: Range | None, parts: Sequence[Points], context: Points
+) -> list[Range]:
+    """Loops that take each value which some part needs exactly once."""
+    counter, inside = band.counter.expr, context.over(parts[0].variables)
+    needed, found = reduce(or_, parts), ranges_for(parts, context, band.is_separated)
+    if band.is_separated:
+        found = list(_each_value_once(found, counter, needed, context))
+    ranges = [_preferring(own, each, counter, inside) for each in found]
+    if own and not band.where and not band.is_separated:
+        ranges = [_as_box(own, each, counter, inside, parts) for each in ranges]
+    taken = [_taken(each, counter, needed) for each in ranges]
+    overlaps = any(not (a & b).is_empty for a, b in combinations(taken, 2))
+    if overlaps or (ranges[1:] and not band.is_separated) or not needed <= reduce(or_, taken):
+        raise Unwritable("no affine bounds were found for a loop")
+    return ranges
 
 
 def unrolled(found: Range) -> list[Range]:
