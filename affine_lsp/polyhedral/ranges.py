@@ -15,6 +15,7 @@ from affine_lsp.polyhedral.ast_builder import (
     Loosest,
     Range,
     Unwritable,
+    guard_for,
     ranges_for,
 )
 from affine_lsp.polyhedral.points import Points
