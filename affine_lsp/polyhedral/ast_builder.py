@@ -144,21 +144,19 @@ def guard_for(wanted: Points, context: Points) -> tuple[Constraint, ...]:
 def ranges_for(wanted: Sequence[Points], context: Points, is_separated: bool) -> list[Range]:
     """Loops over the last variable of `wanted`, in order, that cover all of it.
 
-    There is one, unless `is_separated` asks for one for each mix of the sets.
+    The sets are disjoint. One that is not convex gets a single loop, unless `is_separated`.
     """
     next_step()
     builder, names = _builder(context, wanted)
     option = "separate" if is_separated else "atomic"
     builder = builder.set_options(isl.UnionMap(f"{{ [c] -> {option}[0] }}"))
     sets = [_as_parameters(points, len(context.variables)) for points in wanted]
-    if not is_separated:
-        sets = [reduce(isl.Set.union, sets).coalesce()]
     times = (
         isl.UnionMap.from_map(each.identity().set_tuple_name(IN, f"S{k}"))
         for k, each in enumerate(sets)
     )
     tree = builder.node_from_schedule_map(reduce(isl.UnionMap.union, times))
-    return list(dict.fromkeys(_ranges(tree, names, () if is_separated else None)))
+    return list(_ranges(tree, names, () if is_separated else None))
 
 
 def _ranges(

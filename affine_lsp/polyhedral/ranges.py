@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import reduce
 from itertools import combinations
@@ -15,9 +15,9 @@ from affine_lsp.polyhedral.ast_builder import (
     Loosest,
     Range,
     Unwritable,
-    guard_for,
     ranges_for,
 )
+from affine_lsp.polyhedral.budget import next_step
 from affine_lsp.polyhedral.points import Points
 from affine_lsp.polyhedral.schedule import Band
 from affine_lsp.polyhedral.scop import Parameter, range_cases
@@ -80,18 +80,14 @@ def _taken(found: Range, counter: Expr, needed: Points) -> Points:
     return needed.where(both(cases_of(counter, found), (found.guard,)))
 
 
-def _each_value_once(
-    ranges: Sequence[Range], counter: Expr, needed: Points, context: Points
-) -> Iterator[Range]:
-    """isl may part the statements of one peeled iteration; here the first piece takes them all."""
-    for found in ranges:
-        if found.is_single:
-            value = _taken(replace(found, guard=()), counter, needed)
-            if value.is_empty:
-                continue
-            found = replace(found, guard=guard_for(value.over(context.variables), context))
-        needed -= _taken(found, counter, needed)
-        yield found
+def _partition(needed: Points, parts: Sequence[Points]) -> list[Points]:
+    """Splits the values by which parts run. isl would not, where a part has only one value."""
+    pieces = [needed]
+    for part in parts:
+        next_step()
+        pieces = [half for piece in pieces for half in (piece & part, piece - part)]
+        pieces = [piece for piece in pieces if not piece.is_empty]
+    return pieces
 
 
 def new_ranges(
@@ -99,9 +95,9 @@ def new_ranges(
 ) -> list[Range]:
     """Loops that take each value which some part needs exactly once."""
     counter, inside = band.counter.expr, context.over(parts[0].variables)
-    needed, found = reduce(or_, parts), ranges_for(parts, context, band.is_separated)
-    if band.is_separated:
-        found = list(_each_value_once(found, counter, needed, context))
+    needed = reduce(or_, parts)
+    pieces = _partition(needed, parts) if band.is_separated else [needed]
+    found = ranges_for(pieces, context, band.is_separated)
     ranges = [_preferring(own, each, counter, inside) for each in found]
     if own and not band.where and not band.is_separated:
         ranges = [_as_box(own, each, counter, inside, parts) for each in ranges]

@@ -14,4 +14,32 @@ func.func @kernel(%a: memref<8xi32>, %x: i32, %n: index) {
   return
 }
 // ===== steps: 3 peel
-// refused: could not be proven legal: no affine bounds were found for a loop
+// Peel %i
+// With one iteration, the first is also the last, and must run only once.
+func.func @kernel(%a: memref<8xi32>, %x: i32, %n: index) {
+  affine.if affine_set<()[s0] : (s0 - 2 >= 0)>()[%n] {
+    %v_1 = affine.load %a[7] : memref<8xi32>
+    %s_1 = arith.addi %v_1, %v_1 : i32
+    affine.store %s_1, %a[7] : memref<8xi32>
+    affine.store %x, %a[0] : memref<8xi32>
+  }
+  affine.if affine_set<()[s0] : (s0 - 1 == 0)>()[%n] {
+    %v_1 = affine.load %a[7] : memref<8xi32>
+    %s_1 = arith.addi %v_1, %v_1 : i32
+    affine.store %s_1, %a[7] : memref<8xi32>
+    affine.store %x, %a[0] : memref<8xi32>
+    affine.store %s_1, %a[1] : memref<8xi32>
+  }
+  affine.for %i = 1 to affine_map<()[s0] -> (s0 - 1)>()[%n] {
+    %v = affine.load %a[7] : memref<8xi32>
+    %s = arith.addi %v, %v : i32
+    affine.store %s, %a[7] : memref<8xi32>
+  }
+  affine.if affine_set<()[s0] : (s0 - 2 >= 0)>()[%n] {
+    %v = affine.load %a[7] : memref<8xi32>
+    %s = arith.addi %v, %v : i32
+    affine.store %s, %a[7] : memref<8xi32>
+    affine.store %s, %a[symbol(%n)] : memref<8xi32>
+  }
+  return
+}
