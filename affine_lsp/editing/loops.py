@@ -14,7 +14,7 @@ from affine_lsp.editing.expressions import (
 from affine_lsp.editing.whitespace import comments_in, indent_at, indented, starts_line
 from affine_lsp.ir.affine import Expr, spelling_of
 from affine_lsp.ir.memory.domains import Constraint
-from affine_lsp.ir.op_table import YIELDS
+from affine_lsp.ir.op_table import YIELDS, Trait, has_trait
 from affine_lsp.ir.ops import Loop, LoopDim, Op
 from affine_lsp.syntax.forms import Form
 from affine_lsp.syntax.lexemes import COMMENT, STRING
@@ -119,7 +119,11 @@ def assigned(names: Sequence[str], rest: str) -> str:
 
 def written_bounds(loop: Op) -> tuple[str, str] | None:
     """An `affine.for`'s lower and upper bound, to be kept where they still hold."""
-    if loop.is_generic or loop.name != "affine.for":
+    if (
+        loop.is_generic
+        or has_trait(loop, Trait.CONCURRENT)
+        or not has_trait(loop, Trait.AFFINE_LOOP)
+    ):
         return None
     form = form_of(loop)
     lower, upper = (form.text(form.root.one(rule)) for rule in ("lower", "upper"))

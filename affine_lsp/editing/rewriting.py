@@ -21,10 +21,10 @@ from affine_lsp.editing.names import NewValue
 from affine_lsp.editing.whitespace import comments_in, deletion, insertion_before
 from affine_lsp.ir.affine import Atom, Expr, Interval, variable
 from affine_lsp.ir.memory.compose import is_affine
-from affine_lsp.ir.op_table import Effect, effect_of
-from affine_lsp.ir.ops import Computed, Condition, Indexing, Loop, Op, Use, Value
+from affine_lsp.ir.op_table import Effect, Trait, effect_of, has_trait
+from affine_lsp.ir.ops import Computed, Condition, Indexing, Loop, LoopDim, Op, Use, Value
 from affine_lsp.ir.reading.generic_forms import attribute_spans
-from affine_lsp.syntax.forms import Form, Node
+from affine_lsp.syntax.forms import Form
 from affine_lsp.syntax.spans import Span, Splice
 
 _HAS_ONE_MAP = Condition | Computed
@@ -151,40 +151,45 @@ class Rewriting(EditBuilder):
         self.computed[use.value] = None
         return self.names.get(use.value, use.value.spelling)
 
+    def _is_stale(self, op: Op, span: Span) -> bool:
+        return any(
+            span.start <= u.span.start < span.end and not self.is_renaming(u) for u in op.uses
+        )
+
     def _parts(self, op: Op, form: Form) -> Iterator[Splice]:
-        root, data, bare = form.root, op.data, era_of(op).bare_maps
-
-        def is_stale(node: Node) -> bool:
-            start, end = form.span(node)
-            return any(start <= u.span.start < end and not self.is_renaming(u) for u in op.uses)
-
-        def mapped(rule: str, equalities: Sequence[bool] | None) -> Splice:
-            start, end = form.span(root.one(rule)).start, form.span(root.one("map_operands")).end
-            exprs = self.applied(_exprs(op))
-            return Splice(start, end, print_applied(exprs, self.spell, equalities, bare))
-
+        root, data = form.root, op.data
         if op in self.redirects:
             yield from self._redirected(op, form, self.redirects[op])
-        elif isinstance(data, Indexing):
-            for node, reference in zip(root.all("subscripts"), data.references):
-                for part, expr in zip(node.direct("expr"), self.applied(reference.exprs)):
-                    if is_stale(part):
-                        yield Splice(*form.span(part), print_subscripts([expr], self.spell))
         elif isinstance(data, Condition):
-            yield mapped("set", [is_equality for _, is_equality in data.constraints])
+            yield self._mapped(
+                op, form, "set", [is_equality for _, is_equality in data.constraints]
+            )
         elif isinstance(data, Computed):
-            yield mapped("map", None)
-        elif op.name == "affine.parallel":
-            nodes = [part for node in root.all("extreme") for part in node.direct("expr")]
-            for part, expr in zip(nodes, self.applied(_exprs(op))):
-                if is_stale(part):
-                    yield Splice(*form.span(part), print_subscripts([expr], self.spell))
-        elif isinstance(data, Loop):
-            dim = data.dims[0]
-            for rule, keyword, exprs in (("lower", "max", dim.lower), ("upper", "min", dim.upper)):
-                if is_stale(node := root.one(rule)):
-                    bound = print_bound(self.applied(exprs), keyword, self.spell, bare)
-                    yield Splice(*form.span(node), bound)
+            yield self._mapped(op, form, "map", None)
+        elif isinstance(data, Loop) and not has_trait(op, Trait.CONCURRENT):
+            yield from self._bounds(op, form, data.dims[0])
+        else:
+            lists = root.all("subscripts" if isinstance(data, Indexing) else "extreme")
+            spans = (form.span(part) for node in lists for part in node.direct("expr"))
+            for span, expr in zip(spans, self.applied(_exprs(op))):
+                if self._is_stale(op, span):
+                    yield Splice(*span, print_subscripts([expr], self.spell))
+
+    def _mapped(self, op: Op, form: Form, rule: str, equalities: Sequence[bool] | None) -> Splice:
+        start, end = (
+            form.span(form.root.one(rule)).start,
+            form.span(form.root.one("map_operands")).end,
+        )
+        exprs = self.applied(_exprs(op))
+        return Splice(
+            start, end, print_applied(exprs, self.spell, equalities, era_of(op).bare_maps)
+        )
+
+    def _bounds(self, op: Op, form: Form, dim: LoopDim) -> Iterator[Splice]:
+        for rule, keyword, exprs in (("lower", "max", dim.lower), ("upper", "min", dim.upper)):
+            if self._is_stale(op, span := form.span(form.root.one(rule))):
+                bare = era_of(op).bare_maps
+                yield Splice(*span, print_bound(self.applied(exprs), keyword, self.spell, bare))
 
     def _redirected(self, op: Op, form: Form, redirect: Redirect) -> Iterator[Splice]:
         root, exprs = form.root, self.applied(redirect.subscripts)

@@ -43,7 +43,7 @@ from affine_lsp.polyhedral.places import (
 from affine_lsp.polyhedral.schedule import Change, Run
 from affine_lsp.polyhedral.scop import Scop, Statement
 from affine_lsp.polyhedral.scoping import Scoping, Undefined, resolve_values
-from affine_lsp.polyhedral.sources import changed_read, lost_write
+from affine_lsp.polyhedral.sources import changed_reads, lost_write
 from affine_lsp.polyhedral.storage import outside_storage
 from affine_lsp.polyhedral.verdicts import (
     Fault,
@@ -250,22 +250,15 @@ class _Proof:
         for copy in self._copies_of(buffer):
             depth = self._private_depth(copy)
             groups.setdefault(copy.place.bands[depth - 1] if depth else None, []).append(copy)
+        # Where each cell then lives in one iteration, all happens there as it did before.
+        may_skip = is_in_order and len(groups) == 1 and not facts.has_contents
         for band, copies in groups.items():
             depth = len(band.bands) + 1 if band else 0
             if band and (outside := outside_storage(self.storage[buffer], copies)):
                 return outside
-            is_temporary = len(groups) == 1 and not facts.has_contents
-            if (
-                band
-                and is_in_order
-                and is_temporary
-                and cells_by_iteration(copies, depth).is_injective()
-            ):
-                continue  # each cell lives in one iteration, where all happens as before
-            writes = [copy for copy in copies if copy.old.reference.writes]
-            for read in (copy for copy in copies if not copy.old.reference.writes):
-                if changed := changed_read(read, writes, old_writes, depth):
-                    return changed
+            is_local = may_skip and band and cells_by_iteration(copies, depth).is_injective()
+            if not is_local and (changed := changed_reads(copies, old_writes, depth)):
+                return changed
         if not facts.is_live or not old_writes:
             return None
         return lost_write([c for c in groups.get(None, ()) if c.old.reference.writes], old_writes)

@@ -96,7 +96,7 @@ def per_iteration(relation: isl.Map, depth: int) -> isl.Map:
     return relation
 
 
-def changed_read(
+def _changed_read(
     read: Copy, writes: Sequence[Copy], old_writes: tuple[Events, ...], private_depth: int
 ) -> Violation | None:
     """`writes` are those to the buffer that the read would use; `old_writes` all of today's."""
@@ -119,6 +119,16 @@ def changed_read(
     if initial.is_empty():
         return None
     return at_one_site(Fault.OTHER_VALUE, read.old, initial.apply(read.origin))
+
+
+def changed_reads(
+    copies: Sequence[Copy], old_writes: tuple[Events, ...], private_depth: int
+) -> Violation | None:
+    """Among all the copies that would use one buffer, the first read that sees something else."""
+    writes = [copy for copy in copies if copy.old.reference.writes]
+    reads = (copy for copy in copies if not copy.old.reference.writes)
+    found = (_changed_read(read, writes, old_writes, private_depth) for read in reads)
+    return next(filter(None, found), None)
 
 
 def lost_write(writes: Sequence[Copy], old_writes: tuple[Events, ...]) -> Violation | None:

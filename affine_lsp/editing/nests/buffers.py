@@ -17,7 +17,7 @@ from affine_lsp.polyhedral.check import Proven
 from affine_lsp.polyhedral.codegen import Emit, For, walk_code
 from affine_lsp.polyhedral.extraction import Region
 from affine_lsp.polyhedral.liveness import is_only_used_by
-from affine_lsp.polyhedral.places import BandPlace
+from affine_lsp.polyhedral.places import BandPlace, RunPlace
 from affine_lsp.polyhedral.schedule import Storage
 from affine_lsp.settings import FusionSettings
 from affine_lsp.syntax.lexemes import VALUE
@@ -45,6 +45,27 @@ class Private:
         return value.op if value and self.buffer.origin is Origin.LOCAL else None
 
 
+def _runs(proven: Proven) -> list[RunPlace]:
+    return [item.place for item in walk_code(proven.code) if isinstance(item, Emit)]
+
+
+def _allocating_loops(proven: Proven, storage: Storage) -> frozenset[BandPlace]:
+    """The innermost parallel ones among the storage's loop and those around it."""
+    loops = (item.place for item in walk_code(proven.code) if isinstance(item, For))
+    parallel, found = {place for place in loops if place.band.is_parallel}, set[BandPlace]()
+    for run in _runs(proven):
+        if storage.counter in run.counters:
+            around = run.bands[: run.counters.index(storage.counter) + 1]
+            found.update([band for band in around if band in parallel][-1:])
+    return frozenset(found)
+
+
+def _is_used_outside(proven: Proven, storage: Storage) -> bool:
+    runs = (run for run in _runs(proven) if storage.counter not in run.counters)
+    references = (each for run in runs for node in run.statements for each in node.references)
+    return any(reference.buffer == storage.buffer for reference in references)
+
+
 def _private(region: Region, proven: Proven, storage: Storage) -> Private:
     buffer = region.memory_buffer(storage.buffer)
     kind, value = buffer.type, buffer.value
@@ -52,26 +73,13 @@ def _private(region: Region, proven: Proven, storage: Storage) -> Private:
     data = value.op.data if value and value.op else None
     dynamic = [axis for axis, extent in zip(storage.axes, kind.shape) if extent is None]
     sizes = data.sizes if isinstance(data, Allocation) else ()
-    code = list(walk_code(proven.code))
-    parallel = {
-        item.place for item in code if isinstance(item, For) and item.place.band.is_parallel
-    }
-    allocated_in, is_shared = set[BandPlace](), False
-    for run in (item.place for item in code if isinstance(item, Emit)):
-        if storage.counter in run.counters:
-            around = run.bands[: run.counters.index(storage.counter) + 1]
-            allocated_in.update([band for band in around if band in parallel][-1:])
-        else:
-            is_shared |= any(
-                r.buffer == storage.buffer for s in run.statements for r in s.references
-            )
     return Private(
         storage,
         buffer,
         tuple(axis.size if axis else extent for axis, extent in zip(storage.axes, kind.shape)),
         tuple(size.value for axis, size in zip(dynamic, sizes) if axis is None),
-        not is_shared and is_only_used_by(buffer, region.accesses.values()),
-        frozenset(allocated_in),
+        not _is_used_outside(proven, storage) and is_only_used_by(buffer, region.accesses.values()),
+        _allocating_loops(proven, storage),
     )
 
 

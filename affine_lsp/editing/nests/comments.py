@@ -6,7 +6,7 @@ from itertools import pairwise
 from affine_lsp.editing import loops
 from affine_lsp.editing.whitespace import comments_in, rest_of_line, with_comments
 from affine_lsp.ir.op_table import Trait, has_trait
-from affine_lsp.ir.ops import Block, Op
+from affine_lsp.ir.ops import Block, Loop, Op
 from affine_lsp.polyhedral.codegen import Code, Emit, For, If, Switch, walk_code
 from affine_lsp.polyhedral.extraction import Region
 from affine_lsp.syntax.lines import line_end
@@ -42,7 +42,7 @@ class Segments:
 def _is_closing(op: Op) -> bool:
     """A yield that is no statement of the scop: it is empty, or it updates `iter_args`."""
     parent = op.parent
-    is_carried = parent is not None and parent.name == "affine.for"
+    is_carried = parent is not None and isinstance(parent.data, Loop) and bool(parent.data.inits)
     return has_trait(op, Trait.YIELD) and (not op.uses or is_carried)
 
 

@@ -11,6 +11,7 @@ from affine_lsp.editing.names import NewValue, derived_name
 from affine_lsp.editing.nests.environment import Environment
 from affine_lsp.editing.rewriting import Rewriting
 from affine_lsp.ir.affine import Expr, constant, variable
+from affine_lsp.ir.op_table import Trait, has_trait
 from affine_lsp.ir.ops import LoopDim, Op
 from affine_lsp.polyhedral.ast_builder import Bound, Loosest
 from affine_lsp.polyhedral.codegen import For
@@ -52,7 +53,7 @@ def attributes_for(bands: Sequence[Band], region: Region) -> Attributes:
 
 def _written_bound(loop: Op, side: str, rewriting: Rewriting) -> str | None:
     """As the user spelled it, if new names are all that it needs."""
-    if loop.is_generic or loop.name != "affine.for":
+    if loop.is_generic or has_trait(loop, Trait.CONCURRENT):
         return None
     text, form = loop.scope.document.text, loops.form_of(loop)
     span = form.span(form.root.one(side))

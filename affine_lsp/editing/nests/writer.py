@@ -75,59 +75,73 @@ def _preamble_place(headers: Headers, anchor: Op) -> Op:
     return anchor if is_inside else anchor.top
 
 
-def write(region: Region, proven: Proven, gathering: Gathering = _IN_PLACE) -> list[Splice]:
-    """`gathering` says how two roots come together, unless the first stays where it is."""
-    assert proven.scop == region.scop
-    roots, code = region.roots, proven.code
-    anchor, text = roots[-1], roots[-1].scope.document.text
-    stays = roots[0] if proven.change.schedule[0] == Run(region.scop.roots[:1]) else None
-    if stays:
-        code, gathering = code[1:], _IN_PLACE
-    replaced, namer = [op for op in roots if op is not stays], Namer(anchor.scope)
-    buffers = Buffers(region, proven, namer)
+def _environment(
+    region: Region, proven: Proven, stays: Op | None, displaced: Sequence[Op]
+) -> Environment:
+    roots, namer = region.roots, Namer(region.roots[-1].scope)
     job = Job(
         region,
         proven,
-        Naming(replaced, [*roots, *gathering.displaced], namer),
-        Comments(region, code, stays),
-        buffers,
-        indent_step(anchor),
-        era_of(anchor).bare_maps,
+        Naming([op for op in roots if op is not stays], [*roots, *displaced], namer),
+        Comments(region, proven.code[bool(stays) :], stays),
+        Buffers(region, proven, namer),
+        indent_step(roots[-1]),
+        era_of(roots[-1]).bare_maps,
     )
-    env = Environment(job, {atom: name.expr for atom, name in region.names.items()})
-    blocks = BlockWriter()
-    lines = blocks.block(code, env)(set())
-    lines = _with_lost_comments(lines, [job.comments.segment(op) for op in replaced], text)
-    above = [line for new in buffers.allocated_in(None) for line in new.alloc]
-    below = [line for new in buffers.allocated_in(None) for line in new.dealloc]
-    renamed, splices = list(_renamed_uses(env, replaced)), []
-    for op in gathering.displaced:
+    return Environment(job, {atom: name.expr for atom, name in region.names.items()})
+
+
+def _outside_edits(
+    env: Environment, replaced: Sequence[Op], displaced: Sequence[Op]
+) -> tuple[list[Splice], list[str]]:
+    """The edits of the ops around the scop, and the lines of those that move below it."""
+    text, buffers = env.job.text, env.job.buffers
+    renamed, cuts, lines = list(_renamed_uses(env, replaced)), [], []
+    for op in displaced:
         if buffers.edits.get(op) != []:  # or else it goes
             own = [splice for splice in renamed if op.start <= splice.start < op.end]
             renamed = [splice for splice in renamed if splice not in own]
-            below += _displaced_lines(op, env, [*own, *buffers.edits.pop(op, [])])
-            splices.append(cut(text, with_comments(text, op.span)))
-    splices += [*renamed, *buffers.splices()]
+            lines += _displaced_lines(op, env, [*own, *buffers.edits.pop(op, [])])
+            cuts.append(cut(text, with_comments(text, op.span)))
+    return [*cuts, *renamed, *buffers.splices()], lines
+
+
+def write(region: Region, proven: Proven, gathering: Gathering = _IN_PLACE) -> list[Splice]:
+    """`gathering` says how two roots come together, unless the first stays where it is."""
+    assert proven.scop == region.scop
+    stays = proven.change.schedule[0] == Run(region.scop.roots[:1])
+    gathering, replaced = _IN_PLACE if stays else gathering, region.roots[stays:]
+    env = _environment(region, proven, region.roots[0] if stays else None, gathering.displaced)
+    job, blocks = env.job, BlockWriter()
+    lines = blocks.block(proven.code[stays:], env)(set())
+    lines = _with_lost_comments(lines, list(map(job.comments.segment, replaced)), job.text)
+    splices, displaced = _outside_edits(env, replaced, gathering.displaced)
+    above = [line for new in job.buffers.allocated_in(None) for line in new.alloc]
+    below = [line for new in job.buffers.allocated_in(None) for line in new.dealloc] + displaced
     if preamble := blocks.headers.preamble:
-        if (place := _preamble_place(blocks.headers, anchor)) is anchor:
+        if (place := _preamble_place(blocks.headers, replaced[-1])) is replaced[-1]:
             above = preamble + above
         else:
-            splices.append(insertion_before(text, place.span, preamble))
-    if gathering.is_at_first:
-        return splices + _moved_up(roots[0], anchor, above, lines, below)
-    splices += [cut_with_gap(text, with_comments(text, op.span)) for op in replaced[:-1]]
-    splices += [insertion_before(text, anchor.span, above)] if above else []
-    splices += [insertion_after(text, anchor.span, below)] if below else []
-    return [
-        *splices,
-        replacement(text, anchor.span, lines) if lines else deletion(text, anchor.span),
-    ]
+            splices.append(insertion_before(job.text, place.span, preamble))
+    put = _moved_up if gathering.is_at_first else _in_place_of_last
+    return splices + put(replaced, above, lines, below)
+
+
+def _in_place_of_last(
+    ops: Sequence[Op], above: list[str], lines: list[str], below: list[str]
+) -> list[Splice]:
+    text, span = ops[-1].scope.document.text, ops[-1].span
+    splices = [cut_with_gap(text, with_comments(text, op.span)) for op in ops[:-1]]
+    splices += [insertion_before(text, span, above)] if above else []
+    splices += [insertion_after(text, span, below)] if below else []
+    return [*splices, replacement(text, span, lines) if lines else deletion(text, span)]
 
 
 def _moved_up(
-    first: Op, second: Op, above: list[str], lines: list[str], below: list[str]
+    ops: Sequence[Op], above: list[str], lines: list[str], below: list[str]
 ) -> list[Splice]:
-    """The new text goes where `first` is, and takes along the comments around `second`."""
+    """The new text goes where the first op is, and takes along the comments around the second."""
+    first, second = ops
     text = first.scope.document.text
     span = with_comments(text, second.span)
     leading = comments_in(text, Span(span.start, second.start))

@@ -10,6 +10,7 @@ from affine_lsp.ir.op_table import Trait, has_trait
 from affine_lsp.ir.ops import Op
 from affine_lsp.polyhedral.check import Proven
 from affine_lsp.polyhedral.reuse import CACHE_LINE
+from affine_lsp.transforms.cost.model import cost_after, cost_of
 from affine_lsp.transforms.loops.attempts import Attempt, attempt
 from affine_lsp.transforms.loops.steps import Step
 from affine_lsp.transforms.work import trips_between
@@ -40,37 +41,43 @@ def _is_long(level: Level) -> bool:
     return trips_between(dim.lower, dim.upper, dim.step, ranges) >= _MIN_TRIPS
 
 
+def _innermost_accesses(loop: Op) -> list[Access]:
+    """One for each cell, as a load and a store of it move its line once. None in an outer loop."""
+    if not has_trait(loop, Trait.AFFINE_LOOP) or not is_transparent(loop):
+        return []
+    levels, found = body_domain(loop).levels, accesses_during(loop)
+    if not loop.body.arguments or any(len(each.domain.levels) != len(levels) for each in found):
+        return []
+    return list({(each.buffer, each.cells): each for each in found if each.is_transfer}.values())
+
+
+def _sinking(levels: Sequence[Level], depth: int) -> Attempt | None:
+    """The interchange that makes the loop at `depth` the innermost, if it is legal and pays."""
+    loop = levels[depth].loop
+    if not _is_long(levels[depth]) or not has_trait(loop, Trait.AFFINE_LOOP):
+        return None
+    first = next(k for k, level in enumerate(levels) if level.loop is loop)
+    order = [k - first for k in (*range(first, depth), *range(depth + 1, len(levels)), depth)]
+    tried = attempt(loop, Step("interchange", () if order == [1, 0] else tuple(order)))
+    if not isinstance(tried.verdict, Proven):
+        return None
+    machine = loop.scope.document.settings.machine
+    before, after = cost_of(tried.region.scop, machine), cost_after(tried.verdict, machine)
+    return tried if after.cycles < before.cycles else None
+
+
 def strided_in(loop: Op) -> Strided | None:
     """For any op. The outer loop along which the fewest lines move is tried first."""
-    if (
-        not has_trait(loop, Trait.AFFINE_LOOP)
-        or not is_transparent(loop)
-        or not loop.body.arguments
-    ):
+    accesses = _innermost_accesses(loop)
+    levels = body_domain(loop).levels if accesses else ()
+    jumping = [a for a in accesses if not a.doubt and _lines_per_iteration(a, levels[-1]) == 1]
+    if not jumping or not _is_long(levels[-1]):
         return None
-    levels, found = body_domain(loop).levels, accesses_during(loop)
-    if any(len(access.domain.levels) != len(levels) for access in found) or not _is_long(
-        levels[-1]
-    ):
-        return None
-    # A load and a store of one cell move its line once.
-    accesses = list({(a.buffer, a.cells): a for a in found if a.is_transfer}.values())
-    jumping = [a for a in accesses if _lines_per_iteration(a, levels[-1]) == 1 and not a.doubt]
-    if not jumping:
-        return None
-    depths = sorted(
-        range(len(levels) - 1)[-_MAX_BAND:], key=lambda k: (_lines(accesses, levels[k]), -k)
-    )
-    for depth in depths:
-        better = levels[depth]
-        helped = next((a for a in jumping if _lines_per_iteration(a, better) < 1), None)
-        if not helped or _lines(accesses, better) * _MIN_GAIN > _lines(accesses, levels[-1]):
+    lines = [_lines(accesses, level) for level in levels]
+    for depth in sorted(range(len(levels) - 1)[-_MAX_BAND:], key=lambda k: (lines[k], -k)):
+        helped = next((a for a in jumping if _lines_per_iteration(a, levels[depth]) < 1), None)
+        if not helped or lines[depth] * _MIN_GAIN > lines[-1]:
             return None
-        if not _is_long(better) or not has_trait(better.loop, Trait.AFFINE_LOOP):
-            continue
-        first = next(k for k, level in enumerate(levels) if level.loop is better.loop)
-        order = [k - first for k in (*range(first, depth), *range(depth + 1, len(levels)), depth)]
-        tried = attempt(better.loop, Step("interchange", () if order == [1, 0] else tuple(order)))
-        if isinstance(tried.verdict, Proven):
-            return Strided(helped, better, tried)
+        if tried := _sinking(levels, depth):
+            return Strided(helped, levels[depth], tried)
     return None
