@@ -21,6 +21,11 @@ const OTHER_MLIR_EXTENSION = {
   }),
   "grammar.json": '{"scopeName": "source.mlir", "patterns": []}',
 };
+const TYPING = `func.func @first(%a: memref<?xf32>) {
+  %x = affine.laod %a[0] : memref<?xf32>
+  return
+}
+`;
 const WINDOWS_TEXT = `\uFEFF${kernel("fuse.mlir").replaceAll("\n", "\r\n")}`;
 
 before(() =>
@@ -35,6 +40,7 @@ before(() =>
       "long.mlir": chain(300),
       "downstream.mlir": kernel("downstream.mlir"),
       "edited.mlir": kernel("fuse.mlir"),
+      "typing.mlir": TYPING,
       "settings.mlir": kernel("forward.mlir"),
     },
   }),
@@ -198,6 +204,28 @@ test(
     await page.locator(".statusbar-item", { hasText: "Ln 1," }).waitFor();
     bench.configure({});
     await bench.open("settings.mlir");
+  }),
+);
+
+test(
+  "a misspelt op has a quick fix, and Enter after a whole type breaks the line",
+  bench.step(async (page) => {
+    await bench.open("typing.mlir");
+    await page.locator(".editor-instance .squiggly-error").first().waitFor();
+    await bench.goTo("typing.mlir", "affine.laod");
+    await bench.chooseAction("affine.load");
+    const mended = TYPING.replace("laod", "load");
+    assert.equal(await bench.save("typing.mlir"), mended);
+
+    const store = "affine.store %x, %a[1] : memref<?xf32>";
+    await page.keyboard.press("End");
+    await page.keyboard.type(`\n${store}`, { delay: 40 });
+    await page.locator(".suggest-widget.visible").waitFor({ state: "hidden" });
+    await page.keyboard.press("Enter");
+    assert.equal(
+      await bench.save("typing.mlir"),
+      mended.replace("return", `${store}\n  \n  return`),
+    );
   }),
 );
 

@@ -48,8 +48,9 @@ try {
   await bench.goTo("wavefront.mlir", "affine.for %i");
   await bench.command("Affine: Transform Loop");
   await page.locator(".quick-input-list").getByText("tile=32,32").click();
+  await page.setViewportSize({ width: 1290, height: 540 });
   await view.locator('main[aria-busy="false"] .tile').first().waitFor();
-  await shoot("preview.png", { x: 49, y: 0, width: 1241, height: 540 });
+  await shoot("preview.png", { x: 49, y: 0, width: 1241, height: 518 });
 } finally {
   await bench.stop();
 }

@@ -195,7 +195,7 @@ export class Workbench {
   /** Opens the list of code actions. VS Code drops the request if diagnostics come meanwhile. */
   async listActions() {
     await eventually(async () => {
-      const list = this.page.locator(".action-widget");
+      const list = this.page.locator(".action-widget").first();
       if (!(await list.isVisible())) await this.page.keyboard.press("Control+.");
       await list.waitFor({ timeout: 5000 });
     });
