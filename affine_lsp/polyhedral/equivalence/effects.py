@@ -78,7 +78,6 @@ class Effects:
         """Others can tell when a buffer that they know is freed."""
         if buffer.key is not None:
             self._event(op, Operation(Builtin.OPAQUE, None, (op.name, buffer.key)), ())
-            self.builder.program.opaque_ops.append(op)
         self.builder.free(buffer, op)
 
     def outside(

@@ -45,6 +45,7 @@ class Instance:
     arguments: Mapping[str, int] = field(default_factory=dict)  # integers, by their keys
     seed: int | None = None  # with None, all other inputs are unknown
     is_tame: bool = True  # floats are positive, and integers small
+    has_zero_divisor: bool = False  # so some parameters are made up, and no output counts
 
     def made_up(self, name: str, cell: Sequence[Any], kind: Type | None) -> Value:
         if self.seed is None or not isinstance(kind, Scalar) or not is_number(kind):

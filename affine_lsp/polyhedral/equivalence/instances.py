@@ -1,17 +1,24 @@
 """Chooses small inputs on which to run two versions."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
 
 import islpy as isl
 
+from affine_lsp.ir.op_table import Trait, has_trait
 from affine_lsp.ir.types import BOOLEAN, Scalar
 from affine_lsp.polyhedral.equivalence.evaluation import Evaluator, Instance, UnknownParameter
 from affine_lsp.polyhedral.equivalence.flow import Flow
 from affine_lsp.polyhedral.equivalence.indices import Parameters
-from affine_lsp.polyhedral.equivalence.sets import nearest_parameters, with_parameters
+from affine_lsp.polyhedral.equivalence.sets import (
+    nearest_parameters,
+    parameters_of,
+    with_parameters,
+)
 from affine_lsp.polyhedral.equivalence.terms import Apply, Builtin, Index, Term
 
-_SIZES = (5, 2, 9)
+_SIZES = (5, 2, 9, 0, 6, 3, 1, 7, 4, 13)
 
 
 def _arguments_in(term: Term, parameters: Parameters) -> Iterator[str]:
@@ -31,40 +38,58 @@ def _arguments_in(term: Term, parameters: Parameters) -> Iterator[str]:
                 yield from () if kind.is_float else term.operation.attributes
 
 
+def _zero_divisions(evaluator: Evaluator, flows: Sequence[Flow]) -> list[Apply]:
+    """Those whose operands the inputs alone decide."""
+    traps = (term for flow in flows for term in flow.program.traps if term.digest)
+    divisions = (term for term in traps if term.op and has_trait(term.op, Trait.DIVIDES))
+    zeros = []
+    for term in divisions:
+        with suppress(UnknownParameter):
+            zeros += [term] * (evaluator.value(term.operands[-1], ()) == 0)
+    return zeros
+
+
 def _realized(
-    wish: Mapping[str, int], flow: Flow, parameters: Parameters, context: isl.Set, seed: int
+    wish: Mapping[str, int], flows: Sequence[Flow], parameters: Parameters, seed: int
 ) -> Instance | None:
-    """Inputs that give the parameters about these values, if they keep the program defined."""
+    """Inputs that give the parameters about these values."""
     arguments = {name: value for name, value in wish.items() if name in parameters.names}
     for name, term in parameters.derived.items():
         for argument in _arguments_in(term, parameters):
             arguments.setdefault(argument, wish[name])
     values = dict(arguments)
-    evaluator = Evaluator(flow, Instance(values, arguments, seed, is_tame=seed % 2 == 1))
+    instance = Instance(values, arguments, seed, is_tame=seed % 2 == 1)
+    evaluator = Evaluator(flows[0], instance)
+    zeros = _zero_divisions(evaluator, flows)
+    evaluator.values |= {(term, ()): 0 for term in zeros}
     for name, term in parameters.derived.items():
-        try:
-            value = evaluator.value(term, ())
-        except UnknownParameter:
-            return None
-        if value is None:
+        if (value := evaluator.value(term, ())) is None:
             return None
         values[name] = abs(int(value)) if term.operation.type == BOOLEAN else int(value)
-    return None if with_parameters(context, values).is_empty() else evaluator.instance
+    return replace(instance, has_zero_divisor=bool(zeros and parameters.derived))
 
 
 def instances(
-    suspect: isl.Set, flow: Flow, parameters: Parameters, context: isl.Set
+    suspect: isl.Set, flows: Sequence[Flow], parameters: Parameters, context: isl.Set
 ) -> Iterator[Instance]:
-    """First for the least parameters in the suspect set, then for some usual ones."""
-    wishes: list[dict[str, int]] = []
-    targets = [(suspect.params() & context, size) for size in (0, *_SIZES[:1])]
-    for points, size in (*targets, *((context, size) for size in _SIZES), (context, 0)):
+    """First for the least parameters in the suspect set, then for other small ones.
+
+    All keep the first version within its bounds.
+    """
+    used, tried = [name for flow in flows for name in sorted(map(str, flow.program.parameters))], []
+    targets = [(suspect.params() & context, size) for size in (0, _SIZES[0])]
+    for turn, (points, size) in enumerate((*targets, *((context, size) for size in _SIZES))):
         if points.is_empty():
             continue
         wish = dict.fromkeys([*parameters.in_use, *parameters.derived], size)
-        wish |= nearest_parameters(points, {}, size)
-        if wish not in wishes:
-            wishes.append(wish)
-            for seed in range(2 * len(wishes), 2 * len(wishes) + 2):
-                if instance := _realized(wish, flow, parameters, context, seed):
-                    yield instance
+        flags = (name for name, t in parameters.derived.items() if t.operation.type == BOOLEAN)
+        wish |= {name: (turn >> k) % 2 for k, name in enumerate(flags)}
+        wish |= nearest_parameters(points, wish, size)
+        key = [wish.get(name) for name in (*used, *parameters_of(suspect.drop_unused_params()))]
+        if key in tried:
+            continue
+        tried.append(key)
+        for seed in (2 * turn, 2 * turn + 1):
+            instance = _realized(wish, flows, parameters, seed)
+            if instance and not with_parameters(context, instance.parameters).is_empty():
+                yield instance

@@ -32,7 +32,7 @@ class Refuter:
         self.limit = None
         try:
             with budget(question):
-                for instance in instances(suspect, self.flows[0], self.parameters, self.context):
+                for instance in instances(suspect, self.flows, self.parameters, self.context):
                     if witness := run(instance):
                         return Different(witness, self._shown(instance, suspect))
         except OutOfBudget as error:

@@ -67,7 +67,7 @@ class Trial:
         self._instance = instance
         self._before = Evaluator(flows[0], instance)
         self._after = Evaluator(flows[1], instance, guesses_undefined=True)
-        self._is_undefined = False  # the first version divides by zero
+        self._is_undefined = instance.has_zero_divisor  # the first version may have no outputs
 
     def _compare(self, subject: Cell | Step, first: Trace, second: Trace) -> OtherValue | None:
         if (old := first.value) is None or (new := second.value) is None or are_same(old, new):
