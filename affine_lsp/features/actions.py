@@ -28,8 +28,8 @@ from affine_lsp.ir.op_table import is_function_like
 from affine_lsp.ir.ops import Op
 from affine_lsp.ir.symbols import function_of
 from affine_lsp.ir.verifier.problems import has_problems
+from affine_lsp.polyhedral.analysis.parallelism import has_iterations
 from affine_lsp.polyhedral.budget import OutOfBudget
-from affine_lsp.polyhedral.parallelism import has_iterations
 from affine_lsp.syntax.lexemes import next_code
 from affine_lsp.transforms.forwarding.assumed import assumed_in_function
 from affine_lsp.transforms.fusion.partners import can_fuse, likely_verdicts

@@ -13,14 +13,14 @@ from affine_lsp.ir.memory.cfg_conflicts import after_a_branch
 from affine_lsp.ir.ops import Op
 from affine_lsp.ir.symbols import function_of
 from affine_lsp.ir.verifier.problems import has_problems
-from affine_lsp.polyhedral.budget import OutOfBudget, budget
-from affine_lsp.polyhedral.dependences import (
+from affine_lsp.polyhedral.analysis.dependences import (
     Dependence,
     dependences_between,
     kind_of,
     possible_sinks,
 )
-from affine_lsp.polyhedral.parallelism import Nature, has_iterations, parallelism_of
+from affine_lsp.polyhedral.analysis.parallelism import Nature, has_iterations, parallelism_of
+from affine_lsp.polyhedral.budget import OutOfBudget, budget
 
 
 def _function(op: Op) -> str:

@@ -8,9 +8,15 @@ from affine_lsp.ir.memo import memoized
 from affine_lsp.ir.memory.accesses import Access, all_accesses
 from affine_lsp.ir.op_table import Trait, has_trait
 from affine_lsp.ir.ops import Op
-from affine_lsp.polyhedral.hazards import Overrun, Race, overrun_of, race_in, unwritten_read
-from affine_lsp.polyhedral.parallelism import has_iterations
-from affine_lsp.polyhedral.witnesses import Instance
+from affine_lsp.polyhedral.analysis.hazards import (
+    Overrun,
+    Race,
+    overrun_of,
+    race_in,
+    unwritten_read,
+)
+from affine_lsp.polyhedral.analysis.parallelism import has_iterations
+from affine_lsp.polyhedral.analysis.witnesses import Instance
 
 
 def _transfers(top: Op) -> dict[Op, Access]:

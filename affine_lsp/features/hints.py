@@ -10,7 +10,7 @@ from affine_lsp.features.wording.prose import plain
 from affine_lsp.ir.document import Document
 from affine_lsp.ir.op_table import Trait, has_trait
 from affine_lsp.ir.verifier.problems import has_problems
-from affine_lsp.polyhedral.parallelism import Nature, has_iterations, parallelism_of
+from affine_lsp.polyhedral.analysis.parallelism import Nature, has_iterations, parallelism_of
 
 
 def hints_in(document: Document, start: int, end: int) -> list[Hint]:

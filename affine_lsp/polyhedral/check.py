@@ -15,10 +15,11 @@ from itertools import chain, product
 
 import islpy as isl
 
-from affine_lsp.polyhedral.ast_builder import Unwritable
 from affine_lsp.polyhedral.budget import GENERATION, Question, budget, next_step, spend
-from affine_lsp.polyhedral.codegen import Code, generate_code
-from affine_lsp.polyhedral.events import (
+from affine_lsp.polyhedral.generation.ast_builder import Unwritable
+from affine_lsp.polyhedral.generation.codegen import Code, generate_code
+from affine_lsp.polyhedral.generation.operands import require_operands
+from affine_lsp.polyhedral.legality.events import (
     Copy,
     Events,
     Site,
@@ -32,20 +33,17 @@ from affine_lsp.polyhedral.events import (
     same_cell,
     shared_length,
 )
-from affine_lsp.polyhedral.operands import require_operands
-from affine_lsp.polyhedral.ordering import keeps_order, race, reversal, were_concurrent
-from affine_lsp.polyhedral.places import (
+from affine_lsp.polyhedral.legality.ordering import keeps_order, race, reversal, were_concurrent
+from affine_lsp.polyhedral.legality.places import (
     BandPlace,
     Place,
     RunPlace,
     place_schedule,
 )
-from affine_lsp.polyhedral.schedule import Change, Run
-from affine_lsp.polyhedral.scop import Scop, Statement
-from affine_lsp.polyhedral.scoping import Scoping, Undefined, resolve_values
-from affine_lsp.polyhedral.sources import changed_reads, lost_write
-from affine_lsp.polyhedral.storage import outside_storage
-from affine_lsp.polyhedral.verdicts import (
+from affine_lsp.polyhedral.legality.scoping import Scoping, Undefined, resolve_values
+from affine_lsp.polyhedral.legality.sources import changed_reads, lost_write
+from affine_lsp.polyhedral.legality.storage import outside_storage
+from affine_lsp.polyhedral.legality.verdicts import (
     Fault,
     Refuted,
     Unknown,
@@ -53,6 +51,8 @@ from affine_lsp.polyhedral.verdicts import (
     at_one_site,
     verdict_of,
 )
+from affine_lsp.polyhedral.schedule import Change, Run
+from affine_lsp.polyhedral.scop import Scop, Statement
 
 _SEAL = object()
 _COMPARING_DATAFLOW = Question(3_000_000, step_scale=8)  # its subtractions are long steps

@@ -3,12 +3,12 @@
 from affine_lsp.ir.affine import Atom, Expr, constant, spelling_of, variable
 from affine_lsp.ir.memory.accesses import Lane
 from affine_lsp.ir.memory.domains import domain_of
+from affine_lsp.polyhedral.analysis.witnesses import Instance, Witness, small_point
 from affine_lsp.polyhedral.budget import budget
-from affine_lsp.polyhedral.events import Events
 from affine_lsp.polyhedral.extraction import Region
-from affine_lsp.polyhedral.points import points_of
-from affine_lsp.polyhedral.verdicts import Violation
-from affine_lsp.polyhedral.witnesses import Instance, Witness, small_point
+from affine_lsp.polyhedral.legality.events import Events
+from affine_lsp.polyhedral.legality.verdicts import Violation
+from affine_lsp.polyhedral.sets.points import points_of
 
 
 def _outer_iteration(

@@ -30,7 +30,7 @@ from affine_lsp.ir.ops import Allocation, Block, Condition, Op, Use, Value
 from affine_lsp.ir.ops import Loop as LoopData
 from affine_lsp.ir.verifier.affine_rules import is_valid_dim, is_valid_symbol
 from affine_lsp.polyhedral.budget import OutOfBudget
-from affine_lsp.polyhedral.events import Site
+from affine_lsp.polyhedral.legality.events import Site
 from affine_lsp.polyhedral.scop import (
     Branch,
     Buffer,

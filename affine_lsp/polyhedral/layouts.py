@@ -7,11 +7,17 @@ from collections.abc import Sequence
 
 from affine_lsp.ir.affine import Atom, Expr
 from affine_lsp.ir.memory.compose import is_affine
-from affine_lsp.polyhedral import extremes
+from affine_lsp.polyhedral.analysis.witnesses import small_point
 from affine_lsp.polyhedral.budget import budget
-from affine_lsp.polyhedral.expressions import NotAffine
-from affine_lsp.polyhedral.points import Points, function_of, positional, positions_of, universe
-from affine_lsp.polyhedral.witnesses import small_point
+from affine_lsp.polyhedral.sets import extremes
+from affine_lsp.polyhedral.sets.expressions import NotAffine
+from affine_lsp.polyhedral.sets.points import (
+    Points,
+    function_of,
+    positional,
+    positions_of,
+    universe,
+)
 
 
 def _where(facts: Sequence[Expr], others: Sequence[Expr]) -> Points:

@@ -6,7 +6,7 @@ from itertools import product
 from affine_lsp.ir.affine import variable
 from affine_lsp.ir.memory.accesses import Lane
 from affine_lsp.polyhedral.budget import next_step
-from affine_lsp.polyhedral.events import (
+from affine_lsp.polyhedral.legality.events import (
     Copy,
     Events,
     cells_by_iteration,
@@ -16,11 +16,11 @@ from affine_lsp.polyhedral.events import (
     references_in,
     same_cell,
 )
-from affine_lsp.polyhedral.expressions import IN, OUT
-from affine_lsp.polyhedral.places import place_schedule
-from affine_lsp.polyhedral.points import Points, all_points
+from affine_lsp.polyhedral.legality.places import place_schedule
 from affine_lsp.polyhedral.schedule import Axis, Schedule, Storage
 from affine_lsp.polyhedral.scop import Domain, Loop, Scop, Variable
+from affine_lsp.polyhedral.sets.expressions import IN, OUT
+from affine_lsp.polyhedral.sets.points import Points, all_points
 
 
 def points_of_domain(scop: Scop, domain: Domain) -> Points:

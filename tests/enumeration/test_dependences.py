@@ -6,9 +6,9 @@ from hypothesis import HealthCheck, given, settings
 
 from affine_lsp.features.dependence_report import dependence_report
 from affine_lsp.ir.document import Document
-from affine_lsp.polyhedral.dependences import dependences_in
+from affine_lsp.polyhedral.analysis.dependences import dependences_in
 from affine_lsp.polyhedral.examples import witness_in
-from affine_lsp.polyhedral.verdicts import Fault, Refuted
+from affine_lsp.polyhedral.legality.verdicts import Fault, Refuted
 from affine_lsp.transforms.fusion.partners import verdicts_in
 from tests.enumeration import brute_force, views
 from tests.enumeration.brute_force import Edge

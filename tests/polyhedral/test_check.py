@@ -6,12 +6,13 @@ import pytest
 
 from affine_lsp.ir.affine import constant
 from affine_lsp.ir.document import Document
+from affine_lsp.polyhedral.analysis.liveness import dead_and_fresh
 from affine_lsp.polyhedral.budget import budget
 from affine_lsp.polyhedral.check import Proven, check
-from affine_lsp.polyhedral.codegen import For, If, walk_code
 from affine_lsp.polyhedral.examples import witness_in
 from affine_lsp.polyhedral.extraction import Surroundings, region_of
-from affine_lsp.polyhedral.liveness import dead_and_fresh
+from affine_lsp.polyhedral.generation.codegen import For, If, walk_code
+from affine_lsp.polyhedral.legality.verdicts import Fault, Refuted, Unknown
 from affine_lsp.polyhedral.schedule import (
     Axis,
     Band,
@@ -21,7 +22,6 @@ from affine_lsp.polyhedral.schedule import (
     run,
     with_carried_values,
 )
-from affine_lsp.polyhedral.verdicts import Fault, Refuted, Unknown
 
 V = "memref<16xi32>"
 RECURRENCE = f"""affine.for %i = 1 to 16 {{

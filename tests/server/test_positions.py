@@ -3,11 +3,11 @@
 import random
 
 import pytest
+from affine_lsp.server.wire import Wire
 from lsprotocol import types
 
 from affine_lsp.server.backlog import merged
 from affine_lsp.server.changes import apply_changes
-from affine_lsp.server.wire import Wire
 from affine_lsp.syntax.lines import LineIndex
 from affine_lsp.syntax.spans import Splice, apply_splices
 from tests.server import kernels

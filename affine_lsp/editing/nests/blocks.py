@@ -20,7 +20,7 @@ from affine_lsp.editing.nests.statements import indent_of, registers_in, segment
 from affine_lsp.editing.rewriting import Rewriting, defined_in
 from affine_lsp.editing.whitespace import indented, without_comments
 from affine_lsp.ir.affine import Atom, Expr, Interval, spelling_of, variable
-from affine_lsp.polyhedral.codegen import Code, Emit, For, If, Switch, walk_code
+from affine_lsp.polyhedral.generation.codegen import Code, Emit, For, If, Switch, walk_code
 from affine_lsp.polyhedral.scop import Role, Statement
 from affine_lsp.syntax.lexemes import find_values
 from affine_lsp.syntax.spans import Span

@@ -9,7 +9,7 @@ from affine_lsp.editing.nests.environment import Environment, Register
 from affine_lsp.editing.nests.statements import registers_in
 from affine_lsp.ir.ops import Loop as LoopData
 from affine_lsp.ir.ops import Op, Value
-from affine_lsp.polyhedral.codegen import Code, Emit, walk_code
+from affine_lsp.polyhedral.generation.codegen import Code, Emit, walk_code
 from affine_lsp.polyhedral.scop import Role
 
 

@@ -14,7 +14,7 @@ from affine_lsp.ir.affine import Atom, Expr, Interval
 from affine_lsp.ir.ops import Op, Value
 from affine_lsp.polyhedral.check import Proven
 from affine_lsp.polyhedral.extraction import Region
-from affine_lsp.polyhedral.places import Place
+from affine_lsp.polyhedral.legality.places import Place
 
 # Names flow down the text, and uses flow up. So each piece is named first, and then rendered from
 # the last to the first, with the names that the text below it mentions.

@@ -13,9 +13,9 @@ from affine_lsp.editing.rewriting import Rewriting
 from affine_lsp.ir.affine import Expr, constant, variable
 from affine_lsp.ir.op_table import Trait, has_trait
 from affine_lsp.ir.ops import LoopDim, Op
-from affine_lsp.polyhedral.ast_builder import Bound, Loosest
-from affine_lsp.polyhedral.codegen import For
 from affine_lsp.polyhedral.extraction import Region
+from affine_lsp.polyhedral.generation.ast_builder import Bound, Loosest
+from affine_lsp.polyhedral.generation.codegen import For
 from affine_lsp.polyhedral.schedule import Band
 from affine_lsp.polyhedral.scop import Loop
 

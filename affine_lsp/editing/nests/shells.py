@@ -12,7 +12,7 @@ from affine_lsp.editing.rewriting import Rewriting
 from affine_lsp.editing.whitespace import comments_in, indent_at, without_comments
 from affine_lsp.ir.ops import Loop as LoopData
 from affine_lsp.ir.ops import Op
-from affine_lsp.polyhedral.codegen import For
+from affine_lsp.polyhedral.generation.codegen import For
 from affine_lsp.syntax.spans import Span, Splice
 
 

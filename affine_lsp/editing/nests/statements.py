@@ -12,12 +12,12 @@ from affine_lsp.editing.whitespace import comments_in, dedented, indent_at, with
 from affine_lsp.ir.affine import Atom, Expr, constant, variable
 from affine_lsp.ir.ops import Indexing, Op, Use, Value
 from affine_lsp.ir.ops import Loop as LoopData
-from affine_lsp.polyhedral.codegen import Emit
-from affine_lsp.polyhedral.events import Site
 from affine_lsp.polyhedral.extraction import is_direct
-from affine_lsp.polyhedral.places import RunPlace
+from affine_lsp.polyhedral.generation.codegen import Emit
+from affine_lsp.polyhedral.legality.events import Site
+from affine_lsp.polyhedral.legality.places import RunPlace
+from affine_lsp.polyhedral.legality.scoping import Scoping
 from affine_lsp.polyhedral.scop import Loop, Parameter, Role, Statement, Variable
-from affine_lsp.polyhedral.scoping import Scoping
 from affine_lsp.syntax.spans import Span
 
 _CARRIED_ROLES = (Role.INIT, Role.ARGUMENT, Role.UPDATE, Role.RESULT)

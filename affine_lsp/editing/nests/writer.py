@@ -25,9 +25,9 @@ from affine_lsp.editing.whitespace import (
     with_comments,
 )
 from affine_lsp.ir.ops import Op, Value
+from affine_lsp.polyhedral.analysis.gathering import Gathering
 from affine_lsp.polyhedral.check import Proven
 from affine_lsp.polyhedral.extraction import Region
-from affine_lsp.polyhedral.gathering import Gathering
 from affine_lsp.polyhedral.schedule import Run
 from affine_lsp.syntax.spans import Span, Splice
 

@@ -13,7 +13,7 @@ from affine_lsp.features.wording import phrases
 from affine_lsp.features.wording.prose import code, line_link, listed, plain, size_text
 from affine_lsp.ir.memo import memoized
 from affine_lsp.ir.ops import Op, Value
-from affine_lsp.polyhedral.gathering import Pinned
+from affine_lsp.polyhedral.analysis.gathering import Pinned
 from affine_lsp.syntax.spans import Splice
 from affine_lsp.transforms.fusion.pairs import is_fusable_kind
 from affine_lsp.transforms.fusion.partners import paying_verdict, verdicts_for

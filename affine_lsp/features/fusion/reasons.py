@@ -7,10 +7,10 @@ from affine_lsp.ir.memory.accesses import Access
 from affine_lsp.ir.memory.buffers import Origin
 from affine_lsp.ir.op_table import Effect, effect_of
 from affine_lsp.ir.ops import Op, Value
+from affine_lsp.polyhedral.analysis.gathering import Edge, Gathering, Pinned
+from affine_lsp.polyhedral.analysis.witnesses import Instance
 from affine_lsp.polyhedral.examples import witness_in
-from affine_lsp.polyhedral.gathering import Edge, Gathering, Pinned
-from affine_lsp.polyhedral.verdicts import Fault, Refuted, Unknown, Violation
-from affine_lsp.polyhedral.witnesses import Instance
+from affine_lsp.polyhedral.legality.verdicts import Fault, Refuted, Unknown, Violation
 from affine_lsp.transforms.fusion.pairs import Pair, own_levels
 from affine_lsp.transforms.fusion.search import Drawback, Obstacle
 from affine_lsp.transforms.fusion.verdicts import Context, Option, Verdict

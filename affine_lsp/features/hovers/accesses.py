@@ -19,17 +19,17 @@ from affine_lsp.ir.ops import Op
 from affine_lsp.ir.scope import LazyBlock
 from affine_lsp.ir.symbols import function_of
 from affine_lsp.ir.types import MemRef
-from affine_lsp.polyhedral.conflicts import doubt_between
-from affine_lsp.polyhedral.dataflow import EventPairs, Liveness, ReachingWrites
-from affine_lsp.polyhedral.dependences import (
+from affine_lsp.polyhedral.analysis.conflicts import doubt_between
+from affine_lsp.polyhedral.analysis.dataflow import EventPairs, Liveness, ReachingWrites
+from affine_lsp.polyhedral.analysis.dependences import (
     Dependence,
     dependences_between,
     possible_sinks,
     possible_sources,
 )
-from affine_lsp.polyhedral.hazards import possible_overrun
-from affine_lsp.polyhedral.reachability import is_sure_to_run
-from affine_lsp.polyhedral.summaries import conditions_of, pieces_of
+from affine_lsp.polyhedral.analysis.hazards import possible_overrun
+from affine_lsp.polyhedral.analysis.reachability import is_sure_to_run
+from affine_lsp.polyhedral.analysis.summaries import conditions_of, pieces_of
 from affine_lsp.transforms.forwarding.loads import nearest_reuse, reuse_of
 
 SHOWN = 6

@@ -16,10 +16,10 @@ from affine_lsp.ir.memory.buffers import Buffer, are_disjoint
 from affine_lsp.ir.memory.domains import Level, body_domain, domain_of, trip_count
 from affine_lsp.ir.op_table import Trait, has_trait
 from affine_lsp.ir.ops import Op, Value
-from affine_lsp.polyhedral.hazards import race_in
-from affine_lsp.polyhedral.parallelism import Nature, Parallelism, parallelism_of
-from affine_lsp.polyhedral.reuse import CACHE_LINE, Reuse, reuse_in
-from affine_lsp.polyhedral.summaries import Footprint, footprint_of
+from affine_lsp.polyhedral.analysis.hazards import race_in
+from affine_lsp.polyhedral.analysis.parallelism import Nature, Parallelism, parallelism_of
+from affine_lsp.polyhedral.analysis.reuse import CACHE_LINE, Reuse, reuse_in
+from affine_lsp.polyhedral.analysis.summaries import Footprint, footprint_of
 from affine_lsp.transforms.fusion.partners import likely_verdicts
 
 _MAX_BUFFERS = 32

@@ -14,8 +14,8 @@ from affine_lsp.ir.memory.accesses import accesses_in
 from affine_lsp.ir.ops import Op
 from affine_lsp.ir.types import MemRef
 from affine_lsp.ir.verifier.problems import has_problems
+from affine_lsp.polyhedral.analysis.parallelism import has_iterations
 from affine_lsp.polyhedral.budget import HOVER, OutOfBudget, budget, next_step
-from affine_lsp.polyhedral.parallelism import has_iterations
 
 
 def _collected(blocks: Iterable[str], op: Op) -> list[str]:

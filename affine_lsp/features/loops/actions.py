@@ -23,10 +23,10 @@ from affine_lsp.features.wording.violations import violation_text
 from affine_lsp.ir.document import Document
 from affine_lsp.ir.ops import Op
 from affine_lsp.polyhedral.check import Proven
-from affine_lsp.polyhedral.codegen import needs_extremes
 from affine_lsp.polyhedral.extraction import Region
+from affine_lsp.polyhedral.generation.codegen import needs_extremes
+from affine_lsp.polyhedral.legality.verdicts import Refuted
 from affine_lsp.polyhedral.scop import Loop
-from affine_lsp.polyhedral.verdicts import Refuted
 from affine_lsp.syntax.spans import Splice
 from affine_lsp.transforms.loops.attempts import Attempt, attempt, region_of_loop
 from affine_lsp.transforms.loops.nesting import NotApplicable, inner_loops, perfect_band

@@ -11,11 +11,11 @@ from affine_lsp.features.wording import phrases
 from affine_lsp.features.wording.parallelism import assumption_of, cause_of, scratch_names
 from affine_lsp.features.wording.prose import plain
 from affine_lsp.ir.ops import Op
+from affine_lsp.polyhedral.analysis.liveness import dead_and_fresh
+from affine_lsp.polyhedral.analysis.parallelism import Nature, Parallelism, parallelism_of
 from affine_lsp.polyhedral.budget import PROOF, budget
 from affine_lsp.polyhedral.check import Proven, check
 from affine_lsp.polyhedral.extraction import Surroundings, region_of
-from affine_lsp.polyhedral.liveness import dead_and_fresh
-from affine_lsp.polyhedral.parallelism import Nature, Parallelism, parallelism_of
 from affine_lsp.transforms.loops.attempts import Attempt, attempt
 from affine_lsp.transforms.loops.parallelizing import parallelize
 from affine_lsp.transforms.loops.steps import Step

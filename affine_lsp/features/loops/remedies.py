@@ -12,9 +12,9 @@ from affine_lsp.ir.document import Document
 from affine_lsp.ir.memo import Memo, memoized
 from affine_lsp.ir.op_table import Trait, has_trait
 from affine_lsp.ir.ops import Op
+from affine_lsp.polyhedral.analysis.gathering import ops_between
 from affine_lsp.polyhedral.budget import OutOfBudget, budget
 from affine_lsp.polyhedral.check import Proven
-from affine_lsp.polyhedral.gathering import ops_between
 from affine_lsp.syntax.tree import Unit
 from affine_lsp.transforms.loops.attempts import attempt, region_of_loop
 from affine_lsp.transforms.loops.nesting import NotApplicable, perfect_band

@@ -13,9 +13,9 @@ from affine_lsp.features.wording.prose import plain
 from affine_lsp.ir.document import Document
 from affine_lsp.ir.op_table import Effect, Trait, effect_of, has_trait
 from affine_lsp.ir.ops import Op
+from affine_lsp.polyhedral.analysis.parallelism import has_iterations
 from affine_lsp.polyhedral.budget import PROOF, OutOfBudget, budget
 from affine_lsp.polyhedral.extraction import Region
-from affine_lsp.polyhedral.parallelism import has_iterations
 from affine_lsp.polyhedral.schedule import Change
 from affine_lsp.transforms.fusion.partners import can_fuse
 from affine_lsp.transforms.fusion.verdicts import verdict_on

@@ -6,7 +6,7 @@ from affine_lsp.features.wording import phrases
 from affine_lsp.ir.memory.accesses import accesses_in
 from affine_lsp.ir.memory.domains import Level, body_domain, domain_of, trip_count
 from affine_lsp.ir.ops import Loop, Op
-from affine_lsp.polyhedral.parallelism import has_iterations
+from affine_lsp.polyhedral.analysis.parallelism import has_iterations
 
 _MAX_WRITTEN = 2
 

@@ -8,10 +8,10 @@ from affine_lsp.ir.memo import memoized
 from affine_lsp.ir.memory.domains import Level, body_domain, domain_of
 from affine_lsp.ir.ops import Op
 from affine_lsp.ir.verifier.problems import has_problems
+from affine_lsp.polyhedral.analysis.dependences import Dependence, dependences_inside
+from affine_lsp.polyhedral.analysis.parallelism import has_iterations
 from affine_lsp.polyhedral.budget import HOVER, OutOfBudget, Question, budget, next_step
-from affine_lsp.polyhedral.dependences import Dependence, dependences_inside
-from affine_lsp.polyhedral.parallelism import has_iterations
-from affine_lsp.polyhedral.windows import (
+from affine_lsp.polyhedral.pictures.windows import (
     SIDE,
     Arrow,
     Point,

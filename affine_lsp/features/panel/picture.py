@@ -20,9 +20,9 @@ from affine_lsp.ir.ops import Loop, Op
 from affine_lsp.ir.symbols import function_of
 from affine_lsp.ir.types import MemRef
 from affine_lsp.ir.verifier.problems import has_problems
+from affine_lsp.polyhedral.analysis.dependences import Dependence
+from affine_lsp.polyhedral.analysis.parallelism import has_iterations, parallelism_of
 from affine_lsp.polyhedral.budget import OutOfBudget
-from affine_lsp.polyhedral.dependences import Dependence
-from affine_lsp.polyhedral.parallelism import has_iterations, parallelism_of
 from affine_lsp.syntax.spans import Span
 
 Json = dict[str, Any]

@@ -6,18 +6,18 @@ from dataclasses import dataclass
 from affine_lsp.features.panel.nest import DRAWING, Drawing, axis_choices, deepest_in, nest_around
 from affine_lsp.ir.memory.domains import Level, body_domain
 from affine_lsp.ir.ops import Op
+from affine_lsp.polyhedral.analysis.dependences import Dependence
 from affine_lsp.polyhedral.budget import budget
-from affine_lsp.polyhedral.dependences import Dependence
 from affine_lsp.polyhedral.extraction import Region
-from affine_lsp.polyhedral.new_order import (
+from affine_lsp.polyhedral.pictures.new_order import (
     NewOrder,
     flipped_pairs,
     new_order_of,
     ranks_and_tiles,
     starts_across_tiles,
 )
+from affine_lsp.polyhedral.pictures.windows import Arrow, arrows_of, direct_pairs, window_of
 from affine_lsp.polyhedral.schedule import Change
-from affine_lsp.polyhedral.windows import Arrow, arrows_of, direct_pairs, window_of
 
 
 @dataclass(frozen=True)

@@ -15,8 +15,8 @@ from affine_lsp.ir.document import Document
 from affine_lsp.ir.op_table import Trait, has_trait
 from affine_lsp.ir.ops import Op
 from affine_lsp.ir.verifier.problems import has_problems
+from affine_lsp.polyhedral.analysis.parallelism import has_iterations
 from affine_lsp.polyhedral.budget import OutOfBudget
-from affine_lsp.polyhedral.parallelism import has_iterations
 from affine_lsp.syntax.spans import Splice
 from affine_lsp.transforms.loops.attempts import region_of_loop
 from affine_lsp.transforms.loops.steps import MalformedStep, Step, parse_step

@@ -5,8 +5,8 @@ from affine_lsp.features.wording.prose import code, line_link, listed, plain
 from affine_lsp.ir.memory.accesses import Access, accesses_in
 from affine_lsp.ir.memory.assumptions import Assumptions, assumptions_between
 from affine_lsp.ir.ops import Op, Value
+from affine_lsp.polyhedral.analysis.parallelism import Nature, Parallelism
 from affine_lsp.polyhedral.budget import budget
-from affine_lsp.polyhedral.parallelism import Nature, Parallelism
 
 _ALL = 64  # a list that is cut short would hide an accumulator
 

@@ -11,9 +11,9 @@ from affine_lsp.ir.memory.buffers import Origin
 from affine_lsp.ir.memory.domains import Cases, Constraint
 from affine_lsp.ir.op_table import Effect, Trait, effect_of, has_trait
 from affine_lsp.ir.ops import Condition, Indexing, Op
-from affine_lsp.polyhedral.dependences import Dependence, Range
-from affine_lsp.polyhedral.hazards import Overrun
-from affine_lsp.polyhedral.witnesses import Instance, Witness
+from affine_lsp.polyhedral.analysis.dependences import Dependence, Range
+from affine_lsp.polyhedral.analysis.hazards import Overrun
+from affine_lsp.polyhedral.analysis.witnesses import Instance, Witness
 
 ASSUMPTION = code("assume-distinct-arguments")
 

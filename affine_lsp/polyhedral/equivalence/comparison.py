@@ -26,8 +26,8 @@ from affine_lsp.polyhedral.equivalence.safety import (
 from affine_lsp.polyhedral.equivalence.sets import parameters_of
 from affine_lsp.polyhedral.equivalence.terms import NotModelled, Term, op_of
 from affine_lsp.polyhedral.equivalence.traps import unmatched_trap
-from affine_lsp.polyhedral.expressions import PARAM
-from affine_lsp.polyhedral.points import Points
+from affine_lsp.polyhedral.sets.expressions import PARAM
+from affine_lsp.polyhedral.sets.points import Points
 
 # Budgets, in isl's operations: a base, and what each read of the two programs adds.
 _SAFETY, _PROOF, _RETRY = (1_000_000, 20_000), (3_000_000, 40_000), (400_000, 4_000)

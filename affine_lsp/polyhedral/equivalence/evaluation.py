@@ -24,8 +24,8 @@ from affine_lsp.polyhedral.equivalence.terms import (
     Read,
     Term,
 )
-from affine_lsp.polyhedral.expressions import from_aff
-from affine_lsp.polyhedral.points import Points
+from affine_lsp.polyhedral.sets.expressions import from_aff
+from affine_lsp.polyhedral.sets.points import Points
 
 Run = tuple[Term, Point]  # a term in one iteration, which may have further counters at its end
 Value = Number | None

@@ -21,9 +21,9 @@ from affine_lsp.polyhedral.equivalence.terms import (
     Term,
     Write,
 )
-from affine_lsp.polyhedral.expressions import SET
-from affine_lsp.polyhedral.points import function_of, universe
-from affine_lsp.polyhedral.sources import Timed, last_writes
+from affine_lsp.polyhedral.legality.sources import Timed, last_writes
+from affine_lsp.polyhedral.sets.expressions import SET
+from affine_lsp.polyhedral.sets.points import function_of, universe
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -11,8 +11,8 @@ from affine_lsp.polyhedral.equivalence.arithmetic import COMMUTATIVE, SELECT, Nu
 from affine_lsp.polyhedral.equivalence.flow import Flow
 from affine_lsp.polyhedral.equivalence.operations import constant_term
 from affine_lsp.polyhedral.equivalence.terms import Apply, Constant, Index, Read, Term
-from affine_lsp.polyhedral.expressions import SET
-from affine_lsp.polyhedral.points import universe
+from affine_lsp.polyhedral.sets.expressions import SET
+from affine_lsp.polyhedral.sets.points import universe
 
 _MAX_CASES, _MAX_DEPTH = 8, 48
 # The right operand with which an op gives its left one, and that with which it gives the right.

@@ -41,7 +41,7 @@ from affine_lsp.polyhedral.equivalence.terms import (
     Term,
     Write,
 )
-from affine_lsp.polyhedral.expressions import IN, OUT
+from affine_lsp.polyhedral.sets.expressions import IN, OUT
 
 _LAST = 2**60
 

@@ -15,7 +15,7 @@ from affine_lsp.polyhedral.equivalence.sets import (
     with_parameters,
 )
 from affine_lsp.polyhedral.equivalence.terms import Apply, Constant, Index, Read, Term, digest_of
-from affine_lsp.polyhedral.expressions import IN
+from affine_lsp.polyhedral.sets.expressions import IN
 
 _DEPTHS = (0, 1, 2, 4)
 _TYPICAL_SIZE = 8

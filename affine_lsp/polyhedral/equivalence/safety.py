@@ -15,9 +15,9 @@ from affine_lsp.polyhedral.equivalence.indices import Parameters
 from affine_lsp.polyhedral.equivalence.program import Misuse, Requirement
 from affine_lsp.polyhedral.equivalence.sets import where
 from affine_lsp.polyhedral.equivalence.terms import Access, Buffer
-from affine_lsp.polyhedral.events import shared_length
-from affine_lsp.polyhedral.expressions import IN, OUT
-from affine_lsp.polyhedral.points import universe
+from affine_lsp.polyhedral.legality.events import shared_length
+from affine_lsp.polyhedral.sets.expressions import IN, OUT
+from affine_lsp.polyhedral.sets.points import universe
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,8 @@ import islpy as isl
 from affine_lsp.ir.affine import Expr
 from affine_lsp.ir.memory.domains import Cases
 from affine_lsp.polyhedral.budget import next_step
-from affine_lsp.polyhedral.expressions import OUT, PARAM, SET, to_int, to_val
-from affine_lsp.polyhedral.points import function_of
+from affine_lsp.polyhedral.sets.expressions import OUT, PARAM, SET, to_int, to_val
+from affine_lsp.polyhedral.sets.points import function_of
 
 Point = tuple[int, ...]
 

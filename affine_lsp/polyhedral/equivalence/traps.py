@@ -8,7 +8,7 @@ import islpy as isl
 from affine_lsp.polyhedral.budget import next_step
 from affine_lsp.polyhedral.equivalence.induction import Prover
 from affine_lsp.polyhedral.equivalence.terms import Apply, Domain
-from affine_lsp.polyhedral.points import function_of
+from affine_lsp.polyhedral.sets.points import function_of
 
 _MAX_GUESSES = 8
 

@@ -33,7 +33,7 @@ from affine_lsp.polyhedral.equivalence.sets import (
     with_parameters,
 )
 from affine_lsp.polyhedral.equivalence.terms import Apply, Buffer, Term
-from affine_lsp.polyhedral.points import universe
+from affine_lsp.polyhedral.sets.points import universe
 
 _MAX_CELLS, _RANDOM_CELLS = 4096, 6
 _LAST_DIGITS, _FAST_MATH = 1e-5, 1e-2  # relative errors that are no difference

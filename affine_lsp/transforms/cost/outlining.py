@@ -10,7 +10,7 @@ from affine_lsp.ir.affine import Atom, Division, Expr, Product
 from affine_lsp.ir.memory.accesses import Lane
 from affine_lsp.ir.memory.domains import Constraint
 from affine_lsp.polyhedral.check import Proven
-from affine_lsp.polyhedral.codegen import Code, Emit, For, If, Switch
+from affine_lsp.polyhedral.generation.codegen import Code, Emit, For, If, Switch
 from affine_lsp.polyhedral.schedule import Storage
 from affine_lsp.polyhedral.scop import (
     Branch,

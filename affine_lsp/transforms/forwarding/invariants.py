@@ -15,9 +15,9 @@ from affine_lsp.ir.memory.domains import Constraint, body_domain, domain_of, is_
 from affine_lsp.ir.memory.termination import may_not_return, may_trap
 from affine_lsp.ir.op_table import Trait, has_trait, is_pure
 from affine_lsp.ir.ops import Loop, Op
+from affine_lsp.polyhedral.analysis.conflicts import may_precede
 from affine_lsp.polyhedral.budget import budget
-from affine_lsp.polyhedral.conflicts import may_precede
-from affine_lsp.polyhedral.points import points_of
+from affine_lsp.polyhedral.sets.points import points_of
 from affine_lsp.transforms.forwarding.loads import access_of, moves_same_cells
 
 

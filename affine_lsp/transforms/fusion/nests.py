@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from functools import cached_property, reduce
 from operator import or_
 
-from affine_lsp.polyhedral.events import Events, conflicts_in_order, references_in
-from affine_lsp.polyhedral.points import Points
+from affine_lsp.polyhedral.legality.events import Events, conflicts_in_order, references_in
 from affine_lsp.polyhedral.probes import meeting_iterations, points_of_domain
 from affine_lsp.polyhedral.scop import Branch, Loop, Node, Role, Scop, Statement
+from affine_lsp.polyhedral.sets.points import Points
 
 EventsPair = tuple[Events, Events]  # in the producer, and in the consumer
 

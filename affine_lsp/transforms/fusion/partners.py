@@ -11,9 +11,9 @@ from affine_lsp.ir.memory.accesses import accesses_in
 from affine_lsp.ir.memory.domains import domain_of
 from affine_lsp.ir.ops import Op
 from affine_lsp.ir.verifier.problems import has_problems
+from affine_lsp.polyhedral.analysis.conflicts import covers, may_precede
+from affine_lsp.polyhedral.analysis.relations import relation_of
 from affine_lsp.polyhedral.budget import PROOF, budget
-from affine_lsp.polyhedral.conflicts import covers, may_precede
-from affine_lsp.polyhedral.relations import relation_of
 from affine_lsp.transforms.fusion.pairs import (
     Pair,
     is_fusable_kind,

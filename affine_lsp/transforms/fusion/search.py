@@ -9,11 +9,11 @@ from itertools import islice, tee
 
 from affine_lsp.editing.nests.headers import AttributeTable, merged_attributes
 from affine_lsp.polyhedral.check import Proven, Verdict, check
-from affine_lsp.polyhedral.codegen import If, needs_extremes, walk_code
+from affine_lsp.polyhedral.generation.codegen import If, needs_extremes, walk_code
+from affine_lsp.polyhedral.legality.verdicts import Fault, Refuted, Unknown
 from affine_lsp.polyhedral.probes import smallest_storage
 from affine_lsp.polyhedral.schedule import Band, Change, Schedule, Storage, walk
 from affine_lsp.polyhedral.scop import Loop, Role, Scop
-from affine_lsp.polyhedral.verdicts import Fault, Refuted, Unknown
 from affine_lsp.settings import FusionSettings
 from affine_lsp.transforms.fusion import cost
 from affine_lsp.transforms.fusion.nests import Nests

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 from affine_lsp.ir.affine import Atom, Expr, constant, divide
 from affine_lsp.ir.memory.accesses import Lane
-from affine_lsp.polyhedral.points import Points
 from affine_lsp.polyhedral.scop import Loop, Variable
+from affine_lsp.polyhedral.sets.points import Points
 from affine_lsp.transforms.fusion.nests import Nests
 from affine_lsp.transforms.work import trips
 

@@ -12,18 +12,18 @@ from affine_lsp.ir.memo import memoized
 from affine_lsp.ir.memory.accesses import Access, accesses_in
 from affine_lsp.ir.memory.assumptions import Assumptions, assumptions_between
 from affine_lsp.ir.ops import Op
-from affine_lsp.polyhedral.budget import PROOF, OutOfBudget, budget
-from affine_lsp.polyhedral.events import Events
-from affine_lsp.polyhedral.extraction import Region, Surroundings, assumptions_of, region_of
-from affine_lsp.polyhedral.gathering import (
+from affine_lsp.polyhedral.analysis.gathering import (
     Gathering,
     Pinned,
     gather,
     ops_between,
     overwritten_between,
 )
-from affine_lsp.polyhedral.liveness import dead_and_fresh
-from affine_lsp.polyhedral.verdicts import Refuted, Unknown
+from affine_lsp.polyhedral.analysis.liveness import dead_and_fresh
+from affine_lsp.polyhedral.budget import PROOF, OutOfBudget, budget
+from affine_lsp.polyhedral.extraction import Region, Surroundings, assumptions_of, region_of
+from affine_lsp.polyhedral.legality.events import Events
+from affine_lsp.polyhedral.legality.verdicts import Refuted, Unknown
 from affine_lsp.syntax.spans import Splice
 from affine_lsp.transforms.fusion.pairs import Pair, is_too_large
 from affine_lsp.transforms.fusion.search import (

@@ -10,8 +10,8 @@ from affine_lsp.ir.ops import Op
 from affine_lsp.polyhedral.budget import PROOF, OutOfBudget, budget
 from affine_lsp.polyhedral.check import Proven, Verdict, check
 from affine_lsp.polyhedral.extraction import Region, assumptions_of, region_of
+from affine_lsp.polyhedral.legality.verdicts import Unknown
 from affine_lsp.polyhedral.scop import Scop
-from affine_lsp.polyhedral.verdicts import Unknown
 from affine_lsp.syntax.spans import Splice
 from affine_lsp.transforms.loops.nesting import NotApplicable
 from affine_lsp.transforms.loops.steps import Step, propose

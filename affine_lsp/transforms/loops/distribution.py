@@ -3,10 +3,16 @@
 from collections.abc import Sequence
 from itertools import permutations
 
-from affine_lsp.polyhedral.events import Events, Site, conflicts_in_order, events_of, references_in
+from affine_lsp.polyhedral.legality.events import (
+    Events,
+    Site,
+    conflicts_in_order,
+    events_of,
+    references_in,
+)
+from affine_lsp.polyhedral.legality.scoping import definitions_used
 from affine_lsp.polyhedral.schedule import Change, Schedule, band, with_carried_values
 from affine_lsp.polyhedral.scop import Loop, Scop, Statement
-from affine_lsp.polyhedral.scoping import definitions_used
 from affine_lsp.transforms.loops.nesting import (
     NotApplicable,
     effects_in,

@@ -8,8 +8,8 @@ from affine_lsp.ir.memory.domains import Level, body_domain, is_transparent
 from affine_lsp.ir.memory.strides import stride_along
 from affine_lsp.ir.op_table import Trait, has_trait
 from affine_lsp.ir.ops import Op
+from affine_lsp.polyhedral.analysis.reuse import CACHE_LINE
 from affine_lsp.polyhedral.check import Proven
-from affine_lsp.polyhedral.reuse import CACHE_LINE
 from affine_lsp.transforms.cost.model import cost_after, cost_of
 from affine_lsp.transforms.loops.attempts import Attempt, attempt
 from affine_lsp.transforms.loops.steps import Step

@@ -6,9 +6,9 @@ from itertools import groupby
 
 from affine_lsp.ir.affine import Expr
 from affine_lsp.ir.memory.domains import Cases
+from affine_lsp.polyhedral.legality.scoping import definitions_used
 from affine_lsp.polyhedral.schedule import Schedule, run
 from affine_lsp.polyhedral.scop import Branch, Loop, Node, Role, Scop, Statement
-from affine_lsp.polyhedral.scoping import definitions_used
 
 
 class NotApplicable(Exception):

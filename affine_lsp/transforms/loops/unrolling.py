@@ -5,9 +5,9 @@ from itertools import groupby
 
 from affine_lsp.ir.affine import Expr, divide
 from affine_lsp.ir.memory.domains import Cases
+from affine_lsp.polyhedral.legality.scoping import definitions_used
 from affine_lsp.polyhedral.schedule import Band, Change, Schedule, band, run, with_carried_values
 from affine_lsp.polyhedral.scop import Loop, Node, Role, Scop, Statement, Variable, range_cases
-from affine_lsp.polyhedral.scoping import definitions_used
 from affine_lsp.transforms.loops.nesting import NotApplicable, deciding_bounds, root_of
 
 MAX_JAMMED = 32

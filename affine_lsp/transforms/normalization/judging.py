@@ -24,7 +24,7 @@ from affine_lsp.ir.types import MemRef, Strided
 from affine_lsp.ir.verifier.affine_rules import is_valid_dim
 from affine_lsp.ir.verifier.problems import has_problems
 from affine_lsp.polyhedral.budget import OutOfBudget
-from affine_lsp.polyhedral.expressions import NotAffine
+from affine_lsp.polyhedral.sets.expressions import NotAffine
 from affine_lsp.syntax.tree import Unit
 from affine_lsp.transforms.normalization.accesses import is_affine_access, lacks_map
 from affine_lsp.transforms.normalization.bindings import Bindings, layout_of

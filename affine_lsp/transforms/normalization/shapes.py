@@ -9,8 +9,8 @@ from typing import TypeGuard
 from affine_lsp.ir.affine import AffineMap, Atom, Division, Expr, constant, divide, variable
 from affine_lsp.ir.types import MemRef, Shape, Type
 from affine_lsp.polyhedral.budget import OutOfBudget
-from affine_lsp.polyhedral.expressions import NotAffine
 from affine_lsp.polyhedral.layouts import find_point, greatest
+from affine_lsp.polyhedral.sets.expressions import NotAffine
 
 
 class Defect(Enum):

@@ -1,0 +1,150 @@
+"""What is wrong in a real run: an access out of bounds, a read of nothing, or a race."""
+
+from dataclasses import dataclass
+from itertools import chain
+
+import islpy as isl
+
+from affine_lsp.ir.affine import Expr
+from affine_lsp.ir.memory.accesses import Access, Doubt, accesses_in
+from affine_lsp.ir.memory.buffers import WORLD, Origin
+from affine_lsp.ir.memory.domains import body_domain, domain_of
+from affine_lsp.ir.memory.escapes import sharer_of
+from affine_lsp.ir.op_table import Trait, has_trait
+from affine_lsp.ir.ops import Op, Value
+from affine_lsp.polyhedral.analysis.conflicts import same_iteration
+from affine_lsp.polyhedral.analysis.dataflow import never_written
+from affine_lsp.polyhedral.analysis.dependences import (
+    Dependence,
+    carried_dependences,
+    dependences_between,
+)
+from affine_lsp.polyhedral.analysis.reachability import (
+    excesses_of,
+    happens_in_every_run,
+    is_sure_to_run,
+    real_runs,
+)
+from affine_lsp.polyhedral.analysis.relations import events_of, relation_of
+from affine_lsp.polyhedral.analysis.witnesses import Instance, Witness, instance_of, witness_of
+from affine_lsp.polyhedral.budget import budget, next_step
+from affine_lsp.polyhedral.sets.expressions import IN
+from affine_lsp.polyhedral.sets.points import Points, points_of
+
+_LONG_BODY = 24
+
+
+@dataclass(frozen=True, slots=True)
+class Overrun:
+    axis: int
+    extent: Expr
+    instance: Instance
+
+
+@dataclass(frozen=True, slots=True)
+class Race:
+    dependence: Dependence
+    witness: Witness
+
+
+def _unavoidable_instance(access: Access, bad: Points) -> Instance | None:
+    """One of the bad events, if every run of the op has one, and some run is possible."""
+    if not happens_in_every_run(bad.set, events_of(access).set):
+        return None
+    possible = bad.set.intersect_params(real_runs(bad.params).values)
+    return None if possible.is_empty() else instance_of(relation_of(access), possible, bad.params)
+
+
+def possible_overrun(access: Access) -> Overrun | None:
+    """It happens in every run, unless a condition or a check that is not followed prevents it."""
+    with budget():
+        for excess in excesses_of(access):
+            if instance := _unavoidable_instance(access, excess.events):
+                return Overrun(excess.axis, excess.extent, instance)
+    return None
+
+
+def overrun_of(access: Access) -> Overrun | None:
+    overrun = None if access.domain.opaque_control else possible_overrun(access)
+    return overrun if overrun and is_sure_to_run(access) else None
+
+
+def unwritten_read(access: Access) -> Instance | None:
+    """A run of a load from a local buffer before which nothing wrote its cell."""
+    value = access.buffer.value
+    if access.writes or not access.is_transfer or access.buffer.origin is not Origin.LOCAL:
+        return None
+    # A vector that may leave its row counts as reading every cell, so any write clears it.
+    if access.doubt not in (None, Doubt.WRAP) or access.domain.opaque_control:
+        return None
+    if value is None or value.op is None:
+        return None
+    if domain_of(value.op).frame is not access.domain.frame or sharer_of(value):
+        return None
+    with budget():
+        instance = _unavoidable_instance(access, never_written(access))
+    return instance if instance and is_sure_to_run(access) else None
+
+
+def _hangs_on_an_offset(dependence: Dependence) -> bool:
+    """Whether the two meet only for certain values of a symbol in their subscripts."""
+    source, sink = (end.access for end in dependence.ends)
+    counters = {*source.domain.variables, *sink.domain.variables}
+    return any(
+        isinstance(atom, Value) and atom not in counters
+        for mine, theirs in zip(source.cells or (), sink.cells or ())
+        if mine and theirs
+        for atom in (mine - theirs).variables()
+    )
+
+
+def _has_two_iterations(loop: Op) -> isl.Set:
+    """The values of the parameters for which some run of the loop has."""
+    points, outer = points_of(body_domain(loop)).set, len(domain_of(loop).levels)
+    pairs = same_iteration(isl.Map.from_domain_and_range(points, points), outer)
+    return pairs.subtract(same_iteration(pairs, pairs.dim(IN))).params()
+
+
+def _may_be_ordered(loop: Op, dependence: Dependence) -> bool:
+    """Whether a barrier, or an op between the two that may be one, could keep them in turn."""
+    first, last = sorted((dependence.source.op.start, dependence.sink.op.start))
+    return any(
+        first < access.op.start < last or has_trait(access.op, Trait.SYNCHRONIZES)
+        for access in accesses_in(loop)
+        if access.buffer.origin is Origin.WORLD
+    )
+
+
+def _race(loop: Op, dependence: Dependence) -> Race | None:
+    source, sink = dependence.ends
+    if dependence.doubt or _hangs_on_an_offset(dependence):
+        return None
+    if not is_sure_to_run(source.access) or not is_sure_to_run(sink.access):
+        return None
+    if _may_be_ordered(loop, dependence):
+        return None
+    pairs = dependence.pairs
+    if params := source.params | sink.params:
+        runs = real_runs(params, loop.top.block.ops)
+        relevant = _has_two_iterations(loop).intersect(source.events.params())
+        relevant = relevant.intersect(sink.events.params())
+        pairs = pairs.intersect_params(runs.regardless(pairs.params(), relevant))
+    return None if pairs.is_empty() else Race(dependence, witness_of(source, sink, pairs))
+
+
+def race_in(loop: Op) -> Race | None:
+    """Two iterations that conflict in a run which is possible, and stays in bounds."""
+    outer, inner = len(domain_of(loop).levels), len(body_domain(loop).levels)
+    writes = [access for access in accesses_in(loop) if access.writes and access.memref]
+    # In a long body, a store that races with itself is found before the many pairs are.
+    early = writes if len(writes) > _LONG_BODY else ()
+    repeats = (d for w in early for d in dependences_between(w, w, outer) if d.depth <= inner)
+    best: Race | None = None
+    with budget():
+        for count, dependence in enumerate(chain(repeats, carried_dependences(loop, [WORLD]))):
+            next_step()
+            if best is None or dependence.rank < best.dependence.rank:
+                best = _race(loop, dependence) or best
+            if best and (early or count > _LONG_BODY or best.dependence.kind == "flow"):
+                break
+    return best

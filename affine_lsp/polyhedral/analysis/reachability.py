@@ -1,0 +1,113 @@
+"""For which values of the parameters a run is real: one that is possible, and stays in bounds."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import islpy as isl
+
+from affine_lsp.ir.affine import Expr
+from affine_lsp.ir.memo import memoized
+from affine_lsp.ir.memory.accesses import Access, all_accesses
+from affine_lsp.ir.memory.compose import extent_of
+from affine_lsp.ir.memory.inequalities import is_nonnegative
+from affine_lsp.ir.memory.parameters import parameter_facts
+from affine_lsp.ir.memory.termination import may_stop_early
+from affine_lsp.ir.ops import Op
+from affine_lsp.polyhedral.analysis.relations import events_of
+from affine_lsp.polyhedral.budget import budget, next_step
+from affine_lsp.polyhedral.sets.expressions import PARAM
+from affine_lsp.polyhedral.sets.points import Params, Points, universe
+
+
+@dataclass(frozen=True, slots=True)
+class Excess:
+    """The events of an access whose subscript along one axis is too small, or too large."""
+
+    axis: int
+    extent: Expr
+    events: Points
+
+
+def excesses_of(access: Access) -> Iterator[Excess]:
+    memref, domain = access.memref, access.domain
+    if not access.is_transfer or memref is None:
+        return
+    last_lanes = zip(access.element_subscripts, access.subscripts or (), access.last_subscripts)
+    for axis, (index, first, last) in enumerate(last_lanes):
+        extent = extent_of(memref, axis)
+        for room, excess in ((first, -index - 1), (extent - last - 1, index - extent)):
+            if not is_nonnegative(room, domain) and domain.is_modelled(excess):
+                yield Excess(axis, extent, events_of(access).where((((excess, False),),)))
+
+
+def happens_in_every_run(some: isl.Set, events: isl.Set) -> bool:
+    """Whether one of `some` happens for all values of the parameters that give any of `events`."""
+    return not some.is_empty() and events.params().is_subset(some.params())
+
+
+def is_sure_to_run(access: Access) -> bool:
+    """Whether all the events that its domain gives it do happen."""
+    domain = access.domain
+    may_be_cut = bool(domain.levels) and may_stop_early(domain.levels[0].loop)
+    return not domain.opaque_control and not may_be_cut
+
+
+@memoized
+def _stray_runs(top: Op) -> list[Points]:
+    """The parameters for which the nest leaves a memref. What always does has its own warning."""
+    found: dict[str, Points] = {}
+    with budget():
+        for access in all_accesses(top):
+            if access.domain.frame is not top.block or not is_sure_to_run(access):
+                continue
+            for bad in (excess.events for excess in excesses_of(access)):
+                next_step()
+                if not bad.is_empty and not happens_in_every_run(bad.set, events_of(access).set):
+                    runs = bad.set.params().drop_unused_params()
+                    found[runs.to_str()] = Points((), runs, bad.params)
+    return list(found.values())
+
+
+def _names(points: isl.Set) -> list[str]:
+    return [points.get_dim_name(PARAM, k) or "" for k in range(points.dim(PARAM))]
+
+
+def _hidden(points: isl.Set, names: Iterable[str]) -> isl.Set:
+    for name in names:
+        if (position := points.find_dim_by_name(PARAM, name)) >= 0:
+            points = points.project_out(PARAM, position, 1)
+    return points
+
+
+@dataclass(frozen=True, slots=True)
+class Runs:
+    values: isl.Set  # over the parameters that were asked about
+    constrained: list[str]  # those of them that may not take all these values
+
+    def regardless(self, some: isl.Set, relevant: isl.Set) -> isl.Set:
+        """The part of `some` that holds for any `relevant` values of those parameters."""
+        some = some.intersect(self.values)
+        if not self.constrained:
+            return some
+        missed = self.values.intersect(relevant).subtract(some)
+        return some.subtract(_hidden(missed, self.constrained))
+
+
+def real_runs(params: Params, nests: Iterable[Op] = ()) -> Runs:
+    """The values that the parameters can have, and for which `nests` stay in bounds."""
+    strays = [s for top in nests for s in _stray_runs(top) if params.keys() & set(_names(s.set))]
+    known = parameter_facts(params.values())
+    possible = Points((), universe(0), dict(params))
+    for cases in known.facts:
+        possible = possible.where(cases)
+    values = possible.set.params()
+    for stray in strays:
+        next_step()
+        values = values.subtract(stray.set).coalesce()
+    # A parameter is in doubt too if it is computed from one that is.
+    constrained = [
+        name
+        for name, atom in params.items()
+        if known.constrained and parameter_facts([atom]).constrained
+    ]
+    return Runs(_hidden(values, [n for n in _names(values) if n not in params]), constrained)

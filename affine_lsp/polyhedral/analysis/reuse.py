@@ -1,0 +1,79 @@
+"""The reuse that a loop carries: cells, or cache lines, that a later iteration comes back to."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from affine_lsp.ir.memory.accesses import Access, accesses_during, are_apart
+from affine_lsp.ir.memory.buffers import Buffer
+from affine_lsp.ir.memory.domains import body_domain, domain_of, trip_count
+from affine_lsp.ir.memory.strides import stride_along
+from affine_lsp.ir.ops import Op, Value
+from affine_lsp.polyhedral.analysis.conflicts import by_depth
+from affine_lsp.polyhedral.analysis.dependences import Dependence
+from affine_lsp.polyhedral.analysis.relations import relation_of
+
+CACHE_LINE = 64
+_MAX_COMPARED = 8  # accesses to one buffer
+
+
+@dataclass(frozen=True, slots=True)
+class Reuse:
+    """For one buffer, the strongest kind that it has."""
+
+    access: Access
+    is_invariant: bool = False  # every iteration touches the same cells
+    distance: int | None = None  # or else, after how many iterations a cell is first touched again
+    per_line: int | None = None  # or else, how many iterations share a cache line
+
+
+def _least_distance(accesses: Sequence[Access], outer: int, step: int) -> int | None:
+    distances = []
+    for first in accesses:
+        for second in (second for second in accesses if not are_apart(first, second)):
+            ends = relation_of(first), relation_of(second)
+            for depth, pairs in by_depth(*ends, outer)[:1]:
+                if depth == outer + 1:
+                    distances.append(
+                        Dependence(first, second, depth, pairs, ends).distance[outer][0]
+                    )
+    return min((-(-distance // step) for distance in distances if distance), default=None)
+
+
+def _reuse_of(accesses: Sequence[Access], outer: int) -> Reuse | None:
+    first = accesses[0]
+    level = first.domain.levels[outer]
+    strides = [stride_along(access, level) for access in accesses]
+    if all(_ignores(access, outer) for access in accesses):
+        return Reuse(first, is_invariant=True)
+    step = level.dim.step.as_constant
+    if step and (distance := _least_distance(accesses[:_MAX_COMPARED], outer, step)):
+        return Reuse(first, distance=distance)
+    sizes = [abs(stride.bytes) if stride and stride.bytes else CACHE_LINE for stride in strides]
+    per_line = CACHE_LINE // max(sizes)
+    return Reuse(first, per_line=per_line) if per_line > 1 else None
+
+
+def _ignores(access: Access, outer: int) -> bool:
+    """Whether neither its cells nor the bounds and guards inside the loop depend on the loop."""
+    counter, exprs = access.domain.variables[outer], [cell for cell in access.cells or () if cell]
+    domain = access.domain
+    while domain.parent and len(domain.parent.levels) > outer:
+        exprs += (expr for case in domain.cases for expr, _ in case)
+        domain = domain.parent
+    is_unconditional = access.domain.opaque_control is domain.opaque_control
+    return is_unconditional and not any(counter in expr.variables() for expr in exprs)
+
+
+def reuse_in(loop: Op) -> Iterator[Reuse]:
+    """For a loop with one variable. Buffers that are born in it, or are not followed, have none."""
+    outer, levels = len(domain_of(loop).levels), body_domain(loop).levels
+    if len(levels) != outer + 1 or trip_count(levels[-1].dim) in (0, 1):
+        return
+    by_buffer: dict[Buffer | Value | None, list[Access]] = {}
+    for access in accesses_during(loop):
+        value = access.buffer.value
+        if not access.doubt and not (value and loop.defines(value)):
+            by_buffer.setdefault(access.holder, []).append(access)
+    for accesses in by_buffer.values():
+        if reuse := _reuse_of(accesses, outer):
+            yield reuse

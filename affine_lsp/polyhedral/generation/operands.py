@@ -1,0 +1,84 @@
+"""Whether generated code names only values that MLIR accepts where they stand."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from affine_lsp.ir.affine import Expr
+from affine_lsp.polyhedral.generation.ast_builder import (
+    Bound,
+    Loosest,
+    Range,
+    Unwritable,
+)
+from affine_lsp.polyhedral.generation.codegen import Code, Emit, For, If, walk_code
+from affine_lsp.polyhedral.legality.places import Place
+from affine_lsp.polyhedral.schedule import Change
+from affine_lsp.polyhedral.scop import Parameter, Scop
+
+
+def _new_bounds(loop: For) -> Iterator[Bound]:
+    own = loop.own or Range((), ())
+    yield from loop.range.lower if loop.range.lower != own.lower else ()
+    yield from loop.range.upper if loop.range.upper != own.upper else ()
+
+
+def _require(scop: Scop, exprs: Iterable[Expr], fact: str) -> None:
+    for expr in exprs:
+        if any(abs(number) >= 2**63 for number in (expr.const, *expr.terms.values())):
+            raise Unwritable("a bound or a subscript would not fit in an index")
+        for atom in expr.variables():
+            if isinstance(atom, Parameter):
+                is_usable = getattr(scop.parameters[atom.number], fact)
+            else:
+                is_usable = fact != "is_symbol"
+            if not is_usable:
+                raise Unwritable(
+                    "a bound or a subscript would need a value that no affine map can take there"
+                )
+
+
+def _require_names(scop: Scop, code: Sequence[Code]) -> None:
+    """All that the new text will name has to be a valid operand where it stands."""
+    for item in walk_code(code):
+        if isinstance(item, If):
+            _require(scop, (expr for expr, _ in item.constraints), "is_dim")
+        elif isinstance(item, Emit):
+            _require(scop, (*item.place.binding.values(), *item.fixed.values()), "is_subscript")
+        elif isinstance(item, For):
+            loop = scop.loop(item.place.band.counter.loop)
+            is_converted = item.place.band.is_parallel != loop.is_parallel
+            for bound in (
+                (*item.range.lower, *item.range.upper) if not item.own else _new_bounds(item)
+            ):
+                if isinstance(bound, Loosest):
+                    _require(scop, bound.options, "is_symbol")
+                else:
+                    _require(
+                        scop,
+                        [bound],
+                        "is_subscript" if loop.is_parallel or is_converted else "is_dim",
+                    )
+
+
+def _require_storage(scop: Scop, change: Change, places: Sequence[Place]) -> None:
+    for storage in change.storage:
+        buffer = scop.buffers[storage.buffer]
+        if buffer.shape is None or buffer.element_bytes is None:
+            raise Unwritable("a buffer of this type cannot be allocated anew")
+        kept = (extent for extent, axis in zip(buffer.shape, storage.axes) if axis is None)
+        if None in kept and not buffer.has_named_sizes:
+            raise Unwritable("the size of a private buffer is not at hand")
+        _require(scop, (axis.start for axis in storage.axes if axis and axis.start), "is_subscript")
+        runs = (run for place in places for run in place.runs() if storage.counter in run.counters)
+        references = (r for run in runs for each in run.statements for r in each.references)
+        if not all(r.can_be_redirected for r in references if r.buffer == storage.buffer):
+            raise Unwritable("only affine loads and stores can be sent to a private buffer")
+
+
+def require_operands(
+    scop: Scop, change: Change, places: Sequence[Place], code: Sequence[Code]
+) -> None:
+    """Raises `Unwritable`."""
+    _require_names(scop, code)
+    _require_storage(scop, change, places)

@@ -1,0 +1,1 @@
+"""The parts of `check`: each proves one thing about a change."""

@@ -1,0 +1,146 @@
+"""A schedule resolved against its scop: for each item, the loops around it and when it runs."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import count
+
+from affine_lsp.ir.affine import Atom, Expr
+from affine_lsp.ir.memory.domains import Cases
+from affine_lsp.polyhedral.schedule import Arms, Band, Run, Schedule
+from affine_lsp.polyhedral.scop import Branch, Domain, Scop, Statement, Variable
+from affine_lsp.polyhedral.sets.points import Points, all_points
+
+
+@dataclass(eq=False)
+class Place:
+    """One item of a schedule."""
+
+    scop: Scop
+    serial: int  # in the order of the new text
+    bands: tuple[BandPlace, ...]  # around it, outermost first
+    where: tuple[Cases, ...]  # what the items around it ask of their counters
+
+    @property
+    def counters(self) -> tuple[Variable, ...]:
+        return tuple(place.band.counter for place in self.bands)
+
+    @property
+    def blocks(self) -> Sequence[Sequence[Place]]:
+        return ()
+
+    def runs(self) -> Iterator[RunPlace]:
+        return (run for block in self.blocks for place in block for run in place.runs())
+
+
+@dataclass(eq=False)
+class RunPlace(Place):
+    run: Run
+
+    def runs(self) -> Iterator[RunPlace]:
+        yield self
+
+    @property
+    def domain(self) -> Domain:
+        return self.scop.nodes[self.run.nodes[0]].domain
+
+    @cached_property
+    def binding(self) -> dict[Atom, Expr]:
+        """Each variable of the nodes' domain, over the counters."""
+        given = dict(self.run.binding)
+        return {each: given.get(each, each.expr) for each in self.domain.variables}
+
+    @cached_property
+    def numbers(self) -> frozenset[int]:
+        return frozenset(inner for node in self.run.nodes for inner in self.scop.extent(node))
+
+    @cached_property
+    def statements(self) -> list[Statement]:
+        statements = self.scop.statements_in(self.run.nodes)
+        return [each for each in statements if each.number not in self.run.without]
+
+    @property
+    def restrictions(self) -> tuple[Cases, ...]:
+        """All that limits when it runs, besides the nodes' own domain."""
+        return (*self.where, *self.run.where)
+
+    @cached_property
+    def points(self) -> Points:
+        """The values of the counters for which it runs."""
+        own = (substituted(cases, self.binding) for cases in self.domain.conditions)
+        return all_points(self.counters).where_all((*self.scop.context, *self.restrictions, *own))
+
+    @cached_property
+    def is_translation(self) -> bool:
+        """Whether counter k is variable k, moved by an amount that only outer counters decide."""
+        counters = self.counters
+        return len(counters) == len(self.binding) and follows_counters(self, len(counters))
+
+
+@dataclass(eq=False)
+class BandPlace(Place):
+    band: Band
+    body: list[Place] = field(default_factory=list)
+
+    @property
+    def blocks(self) -> Sequence[Sequence[Place]]:
+        return (self.body,)
+
+    @cached_property
+    def outer_binding(self) -> dict[Atom, Expr]:
+        """The variables around the loop that the counter is named after, as its body has them."""
+        loop = self.scop.loop(self.band.counter.loop)
+        binding = next((run.binding for run in self.runs() if loop.variable in run.binding), {})
+        return {each: binding.get(each, each.expr) for each in loop.domain.variables}
+
+
+@dataclass(eq=False)
+class ArmsPlace(Place):
+    branch: Branch
+    arms: list[list[Place]] = field(default_factory=list)
+
+    @property
+    def blocks(self) -> Sequence[Sequence[Place]]:
+        return self.arms
+
+
+def follows_counters(place: RunPlace, depth: int) -> bool:
+    """Whether each of the first `depth` variables moves in step with the counter at its depth."""
+    counters = place.counters
+    for k, value in enumerate(list(place.binding.values())[:depth]):
+        rest = value - counters[k].expr
+        if any(atom in counters[k:] for atom in rest.variables()):
+            return False
+    return True
+
+
+def substituted(cases: Cases, values: dict[Atom, Expr]) -> Cases:
+    return tuple(
+        tuple((expr.substitute(values.get), is_equality) for expr, is_equality in case)
+        for case in cases
+    )
+
+
+def place_schedule(scop: Scop, schedule: Schedule) -> list[Place]:
+    serials = count()
+
+    def place(
+        item: Run | Band | Arms, bands: tuple[BandPlace, ...], where: tuple[Cases, ...]
+    ) -> Place:
+        if isinstance(item, Run):
+            assert list(item.nodes) == sorted(item.nodes), "a run keeps the order of its nodes"
+            return RunPlace(scop, next(serials), bands, where, item)
+        if isinstance(item, Band):
+            loop = BandPlace(scop, next(serials), bands, where, item)
+            loop.body += [place(inner, (*bands, loop), where + item.where) for inner in item.body]
+            return loop
+        branch = scop.nodes[item.branch]
+        assert isinstance(branch, Branch) and branch.conditions is not None
+        kept = ArmsPlace(scop, next(serials), bands, where, branch)
+        for arm, condition in zip(item.arms, branch.conditions):
+            kept.arms.append([place(inner, bands, (*where, condition)) for inner in arm])
+        return kept
+
+    return [place(item, (), ()) for item in schedule]

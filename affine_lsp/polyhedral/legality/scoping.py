@@ -1,0 +1,127 @@
+"""SSA values as dependences: each use needs its definition, from the same iteration, in scope."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from affine_lsp.ir.affine import Atom, Expr
+from affine_lsp.polyhedral.legality.places import ArmsPlace, BandPlace, Place, RunPlace
+from affine_lsp.polyhedral.scop import Loop, Node, Result, Role, Scop, Statement
+
+Sources = dict[int, Place]  # for each defining node, the place whose copy of it is meant
+
+
+@dataclass(frozen=True, slots=True)
+class Undefined:
+    """`user` would not see `definition`. With no user, it is the text after the scop."""
+
+    definition: int
+    user: int | None
+
+
+@dataclass
+class Scoping:
+    """A band is missing from `sources` if its loop's own header cannot be written there."""
+
+    sources: dict[Place, Sources] = field(default_factory=dict)
+    exported: Sources = field(default_factory=dict)
+    undefined: Undefined | None = None
+
+
+def definitions_used(nodes: Iterable[Node]) -> Iterator[tuple[int, int]]:
+    """Each defining node, with a node that uses it."""
+    operands = ((operand, node.number) for node in nodes for operand in node.operands)
+    return ((operand.node, user) for operand, user in operands if isinstance(operand, Result))
+
+
+def _results(scop: Scop, number: int) -> list[int]:
+    """The nodes that define what a node gives to its block."""
+    node = scop.nodes[number]
+    return (
+        [each.result for each in node.carried] or [number] if isinstance(node, Loop) else [number]
+    )
+
+
+def _defined_by(place: Place) -> list[int]:
+    if isinstance(place, RunPlace):
+        return [result for node in place.run.nodes for result in _results(place.scop, node)]
+    if isinstance(place, ArmsPlace):
+        return [place.branch.number]
+    assert isinstance(place, BandPlace)
+    counter = place.band.counter
+    return [counter.loop] if not counter.role and place.scop.loop(counter.loop).reduces else []
+
+
+def _binding_of(place: Place) -> dict[Atom, Expr]:
+    if isinstance(place, BandPlace):
+        return place.outer_binding
+    return place.binding if isinstance(place, RunPlace) else {}
+
+
+def _is_available(number: int, source: Place, user: Place) -> bool:
+    mine, theirs = _binding_of(user), _binding_of(source)
+    variables = user.scop.nodes[number].domain.variables
+    if any(mine.get(each, each.expr) != theirs.get(each, each.expr) for each in variables):
+        return False
+    if not isinstance(source, RunPlace):
+        return True
+    return all(
+        (
+            set(source.restrictions) <= set(run.restrictions)
+            and variables == run.domain.variables[: len(variables)]
+            and all(run.binding[each] == theirs[each] for each in variables)
+        )
+        or run.points <= source.points
+        for run in user.runs()
+    )
+
+
+def _uses(place: Place) -> Iterator[tuple[int, int]]:
+    scop = place.scop
+    if isinstance(place, RunPlace):
+        nodes = scop.nodes_in(place.run.nodes)
+        used = definitions_used(node for node in nodes if node.number not in place.run.without)
+        return (pair for pair in used if pair[0] not in place.numbers)
+    if isinstance(place, ArmsPlace):
+        return definitions_used([place.branch])
+    assert isinstance(place, BandPlace)
+    return definitions_used([scop.loop(place.band.counter.loop)])
+
+
+def _resolve(block: Sequence[Place], visible: dict[int, list[Place]], scoping: Scoping) -> None:
+    for place in block:
+        sources: Sources = {}
+        for number, user in _uses(place):
+            if number in sources:
+                continue
+            nearest_first = reversed(visible.get(number, ()))
+            source = next((s for s in nearest_first if _is_available(number, s, place)), None)
+            if source is None:
+                if not isinstance(place, BandPlace):
+                    scoping.undefined = scoping.undefined or Undefined(number, user)
+                break
+            sources[number] = source
+        else:
+            scoping.sources[place] = sources
+        for inner in place.blocks:
+            _resolve(inner, dict(visible), scoping)
+        for number in _defined_by(place):
+            visible[number] = [*visible.get(number, ()), place]
+
+
+def _has_results(node: Node) -> bool:
+    if isinstance(node, Statement):
+        return node.role is Role.RESULT
+    return node.reduces if isinstance(node, Loop) else node.has_results
+
+
+def resolve_values(scop: Scop, places: Sequence[Place]) -> Scoping:
+    scoping, visible = Scoping(), dict[int, list[Place]]()
+    _resolve(places, visible, scoping)
+    for number in (result for root in scop.roots for result in _results(scop, root)):
+        if number in visible:
+            scoping.exported[number] = visible[number][0]
+        elif _has_results(scop.nodes[number]):
+            scoping.undefined = scoping.undefined or Undefined(number, None)
+    return scoping

@@ -1,0 +1,83 @@
+"""Why a change is not proven: it is refuted with a witness, or unknown with a reason."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from functools import cached_property
+
+import islpy as isl
+
+from affine_lsp.ir.affine import Atom
+from affine_lsp.polyhedral.analysis.witnesses import small_point
+from affine_lsp.polyhedral.legality.events import Events
+from affine_lsp.polyhedral.scop import Parameter
+
+
+class Fault(Enum):
+    REVERSED = auto()  # the sink would touch a cell before the source does
+    RACE = auto()  # two iterations of a parallel loop would touch one cell
+    EARLY_TRAP = auto()  # the sink may trap, and would run before a source that may not return
+    LOST_VALUE = auto()  # the sink would not read what the source wrote
+    LOST_WRITE = auto()  # a live cell would not end with what the source wrote
+    OTHER_VALUE = auto()  # the sink would not read what the cell held at the start
+    OUTSIDE_STORAGE = auto()  # the sink would leave its private buffer
+    MISCOUNTED = auto()  # the source would not run exactly once in each of its iterations
+    UNDEFINED = auto()  # the sink would use the source's result where that is not defined
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    """Values of the variables of the source's event and of the sink's, and of the parameters."""
+
+    source: dict[Atom, int]
+    sink: dict[Atom, int]
+    parameters: dict[Parameter, int]
+
+
+@dataclass(frozen=True)
+class Violation:
+    """Where only one site is at fault, it is both the source and the sink."""
+
+    fault: Fault
+    source: Events
+    sink: Events
+    find_pairs: Callable[[], isl.Map] = field(compare=False)  # of old events; costly, so deferred
+
+    @cached_property
+    def example(self) -> Example:
+        names, values = small_point(self.find_pairs().wrap().flatten())
+        size = len(self.source.variables)
+        return Example(
+            dict(zip(self.source.variables, values[:size])),
+            dict(zip(self.sink.variables, values[size:])),
+            {Parameter(int(name[1:])): value for name, value in names.items()},
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Refuted:
+    violation: Violation
+
+
+@dataclass(frozen=True, slots=True)
+class Unknown:
+    reason: str
+    violation: Violation | None = None  # what cannot be ruled out
+
+
+def at_one_site(fault: Fault, events: Events, bad: isl.Set) -> Violation:
+    return Violation(fault, events, events, bad.identity)
+
+
+def verdict_of(violation: Violation) -> Refuted | Unknown:
+    """A violation refutes a change only if both of its events are sure to happen."""
+    source, sink = violation.source, violation.sink
+    if source.reference.buffer != sink.reference.buffer:
+        return Unknown("two buffers may alias", violation)
+    if not (source.is_exact and sink.is_exact):
+        return Unknown("it is not known exactly which cells are touched", violation)
+    if violation.fault is Fault.EARLY_TRAP:
+        return Unknown("an op may trap", violation)
+    return Refuted(violation)

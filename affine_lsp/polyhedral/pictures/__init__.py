@@ -1,0 +1,1 @@
+"""A few iterations of a nest, enumerated for drawing."""
