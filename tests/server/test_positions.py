@@ -3,11 +3,11 @@
 import random
 
 import pytest
-from affine_lsp.server.wire import Wire
 from lsprotocol import types
 
 from affine_lsp.server.backlog import merged
 from affine_lsp.server.changes import apply_changes
+from affine_lsp.server.conversion import Converter
 from affine_lsp.syntax.lines import LineIndex
 from affine_lsp.syntax.spans import Splice, apply_splices
 from tests.server import kernels
@@ -76,13 +76,16 @@ def test_any_batch_of_changes_gives_the_editors_text(encoding):
             change = types.TextDocumentContentChangePartial(place, splice.text)
             whole = types.TextDocumentContentChangeWholeDocument(buffer.text)
             changes.append(whole if chance.random() < 0.03 else change)
-        wire = Wire("", LineIndex(before), encoding)
-        splices = apply_changes(wire, changes)
-        assert (wire.lines.text, wire.lines.starts) == (buffer.text, LineIndex(buffer.text).starts)
+        converter = Converter("", LineIndex(before), encoding)
+        splices = apply_changes(converter, changes)
+        assert (converter.lines.text, converter.lines.starts) == (
+            buffer.text,
+            LineIndex(buffer.text).starts,
+        )
         assert apply_splices(before, [merged(before, splices)]) == buffer.text
 
 
 def test_an_edit_never_ends_between_a_cr_and_its_lf():
-    (edit,) = Wire("", LineIndex("a\r\nb\r\nc"), "utf-16").edits([Splice(2, 5, "\nx\r")])
+    (edit,) = Converter("", LineIndex("a\r\nb\r\nc"), "utf-16").edits([Splice(2, 5, "\nx\r")])
     ends = {"start": {"line": 0, "character": 1}, "end": {"line": 2, "character": 0}}
     assert edit == {"range": ends, "newText": "\r\nx\r\n"}
