@@ -3,20 +3,22 @@
 import argparse
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
+from tests.execution import product
 from tests.execution.edits import Rewriter
 from tests.execution.generator.catalogue import STEPS
 from tests.execution.generator.programs import program_from_seed
-from tests.execution.judge import Fault, Report, judge_seeds
+from tests.execution.judge import Fault, Report, judge, judge_seeds
+from tests.execution.kernels import run_kernels
 from tests.execution.peer import peer_edits
 from tests.execution.shrink import shrink
 
 PRODUCT, PEER = "affine-lsp", "mlir-opt"
-_SEEDS_PER_TASK = 50
+_SEEDS_PER_TASK = 25
 
 
 def _parse_arguments() -> argparse.Namespace:
@@ -24,10 +26,12 @@ def _parse_arguments() -> argparse.Namespace:
     add = parser.add_argument
     add("--programs", type=int, default=5000, metavar="N", help="default: %(default)s")
     add("--seed", type=int, default=0, metavar="S", help="the programs have seeds S to S + N - 1")
+    add("--kernels", type=Path, metavar="FOLDER", help="edit its files, not generated programs")
     add("--jobs", type=int, default=1, metavar="J", help="worker processes")
-    add("--actions", type=int, default=8, metavar="A", help="sampled per program; 0 for all")
+    add("--actions", type=int, default=4, metavar="A", help="sampled per program; 0 for all")
+    add("--sequences", type=int, default=1, metavar="Q", help="of random steps, per program")
     add("--focus", choices=STEPS, metavar="STEP", help="start each program with: %(choices)s")
-    add("--only-fix", action="store_true", help="judge `fix` but not single actions")
+    add("--edits", nargs="+", choices=product.KINDS, default=product.KINDS, help="default: all")
     add("--peer", action="store_true", help="also judge mlir-opt's passes")
     add("--only-peer", action="store_true", help="judge nothing but mlir-opt's passes")
     add("--keep", type=Path, metavar="FOLDER", help="write each fault's before and after here")
@@ -39,13 +43,12 @@ def _parse_arguments() -> argparse.Namespace:
 def _rewriters(options: argparse.Namespace) -> dict[str, Rewriter]:
     if options.only_peer:
         return {PEER: peer_edits}
-    from tests.execution import product  # The peer is judged without the product.
-
-    ours: Rewriter = product.all_edits
-    if options.only_fix:
-        ours = product.fix_edits_either_way
-    elif options.actions:
-        ours = partial(product.sampled_edits, limit=options.actions)
+    ours = partial(
+        product.sampled_edits,
+        kinds=options.edits,
+        actions=options.actions,
+        sequences=options.sequences,
+    )
     return {PRODUCT: ours} | ({PEER: peer_edits} if options.peer else {})
 
 
@@ -62,16 +65,28 @@ def _announce(name: str, faults: Sequence[Fault], folder: Path | None) -> None:
                 (folder / f"{name}-{fault.seed}-{ordinal}.{suffix}").write_bytes(text.encode())
 
 
-def _long_run(name: str, rewriter: Rewriter, options: argparse.Namespace) -> Report:
+def _judge_file(path: Path, rewriter: Rewriter) -> Report:
+    return judge({path.stem: path.read_text(encoding="utf-8")}, rewriter, run_kernels)
+
+
+def _reports(
+    workers: ProcessPoolExecutor, rewriter: Rewriter, options: argparse.Namespace
+) -> Iterator[Report]:
+    if options.kernels:
+        paths = sorted(options.kernels.glob("*.mlir"))
+        return workers.map(partial(_judge_file, rewriter=rewriter), paths)
     seeds = range(options.seed, options.seed + options.programs)
     tasks = [seeds[at : at + _SEEDS_PER_TASK] for at in range(0, len(seeds), _SEEDS_PER_TASK)]
+    return workers.map(partial(judge_seeds, rewriter=rewriter, focus=options.focus), tasks)
+
+
+def _long_run(name: str, rewriter: Rewriter, options: argparse.Namespace) -> Report:
     total = Report()
     with ProcessPoolExecutor(options.jobs) as workers:
-        for report in workers.map(
-            partial(judge_seeds, rewriter=rewriter, focus=options.focus), tasks
-        ):
+        for report in _reports(workers, rewriter, options):
             _announce(name, report.faults, options.keep)
             total += report
+            print(f"{name}: {total.programs} programs done", file=sys.stderr, flush=True)
     return total
 
 
@@ -83,6 +98,10 @@ def _summary(name: str, report: Report, seconds: float) -> str:
         f"{len(wrong)} wrong edits in {len({fault.seed for fault in wrong})} programs, "
         f"{len(report.faults) - len(wrong)} failures to edit, {seconds:.0f} s\n  "
         + ", ".join(f"{kind}: {count}" for kind, count in report.kinds.most_common())
+        + "".join(
+            f"\n  {step}: {report.applied[step]} applied, {report.refused[step]} refused"
+            for step in sorted(report.applied | report.refused)
+        )
     )
 
 
@@ -111,10 +130,6 @@ def main() -> int:
         report = _long_run(name, rewriter, options)
         has_faults[name] = bool(report.faults)
         summaries.append(_summary(name, report, time.monotonic() - started))
-    if summaries and options.actions and not (options.only_fix or options.only_peer):
-        summaries.append(
-            f"  `fix`, and a seeded sample of up to {options.actions} actions a program"
-        )
     for summary in summaries:
         print(summary)
     return int(has_faults.get(PRODUCT, False))

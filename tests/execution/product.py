@@ -5,7 +5,7 @@ import random
 import re
 import traceback
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from functools import partial
 
@@ -15,8 +15,13 @@ from affine_lsp.ir.document import Document
 from affine_lsp.syntax.spans import apply_splices
 from tests.execution.edits import Edit
 from tests.execution.probes import probes
+from tests.execution.sequences import draw_step
 
+KINDS = ("fix", "actions", "steps")
 PLACES_PER_ACTION = 3  # at which actions are listed, for each action of a sample
+STEPS_PER_SEQUENCE = 4  # that are applied
+TRIES_PER_SEQUENCE = 10
+MAX_GROWTH = 150  # lines; a sequence ends once it has added more
 
 
 class _RaiseFailures(logging.Handler):
@@ -53,9 +58,13 @@ def _applied(text: str, action) -> str:
 
 
 @_unguarded()
-def _attempt(title: str, rewrite: Callable[[], str], **traits: bool) -> Edit:
+def _attempt(title: str, rewrite: Callable[[], str], **traits) -> Edit:
     try:
         return Edit(title, rewrite(), **traits)
+    except affine_lsp.StepRefused as refusal:
+        if "the result would be invalid" in str(refusal):  # Only the last check stopped it.
+            return Edit(title, None, str(refusal), **traits)
+        return Edit(title, None, refusal=str(refusal), **traits)
     except Exception:  # EditRefused included: an action on offer has to work.
         return Edit(title, None, traceback.format_exc(), **traits)
 
@@ -111,6 +120,30 @@ def action_edits(text: str, *, allows_aliasing: bool = False, limit: int | None 
     ]
 
 
+def sequence_edits(text: str, *, allows_aliasing: bool = False, variant: int = 0) -> list[Edit]:
+    """Random steps, each on the result of the last that was applied, and titled with them all."""
+    dice, settings = random.Random(f"{variant}{text}"), _settings(allows_aliasing=allows_aliasing)
+    edits, applied, current, line = [], [], text, None
+    while len(edits) < TRIES_PER_SEQUENCE and (drawn := draw_step(current, dice, line)):
+        title = f"{drawn[0]} {drawn[1]}"
+        edit = _attempt(
+            ", ".join([*applied, title]),
+            partial(affine_lsp.transform, current, *drawn, settings),
+            allows_aliasing=allows_aliasing,
+            step=drawn[1].partition("=")[0],
+            before=current,
+        )
+        edits.append(edit)
+        if edit.after is not None:
+            applied, current, line = [*applied, title], edit.after, drawn[0]
+        if (
+            len(applied) == STEPS_PER_SEQUENCE
+            or current.count("\n") > text.count("\n") + MAX_GROWTH
+        ):
+            break
+    return edits
+
+
 def fix_edits_either_way(text: str) -> list[Edit]:
     return fix_edits(text) + fix_edits(text, allows_aliasing=True)
 
@@ -121,11 +154,17 @@ def all_edits(text: str) -> list[Edit]:
     return fix_edits_either_way(text) + actions
 
 
-def sampled_edits(text: str, limit: int) -> list[Edit]:
-    """`fix` both ways, and `limit` actions; on one program in three, with arguments that alias."""
+def sampled_edits(text: str, kinds: Collection[str], actions: int, sequences: int) -> list[Edit]:
+    """The arguments of one program in three may alias; `fix` then runs both ways."""
     allows_aliasing = random.Random(text).random() < 1 / 3
-    actions = action_edits(text, allows_aliasing=allows_aliasing, limit=limit)
-    return fix_edits_either_way(text) + actions
+    edits = []
+    if "fix" in kinds:
+        edits += fix_edits_either_way(text) if allows_aliasing else fix_edits(text)
+    if "actions" in kinds:
+        edits += action_edits(text, allows_aliasing=allows_aliasing, limit=actions or None)
+    for variant in range(sequences if "steps" in kinds else 0):
+        edits += sequence_edits(text, allows_aliasing=allows_aliasing, variant=variant)
+    return edits
 
 
 def quick_fixes(text: str) -> Iterator[tuple[object, list[str]]]:

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -47,7 +47,7 @@ class Failure:
     reason: str
 
 
-# For each input, a number for each channel.
+# For each of the first so many inputs, a number for each channel.
 Outputs = tuple[tuple[int, ...], ...]
 
 
@@ -90,29 +90,35 @@ def _verify_and_lower(texts: Sequence[str]) -> list[str]:
     return re.split(r"^  module @program\d+ \{$", printed, flags=re.MULTILINE)[1:-1]
 
 
+def definitions_in(program: str) -> dict[str, str]:
+    """The text of each global and of each function with a body, by its symbol."""
+    return {found[2] or found[3]: found[0] for found in _DEFINITION.finditer(program)}
+
+
+def renamed(text: str, symbols: Mapping[str, str]) -> str:
+    return _SYMBOL.sub(lambda symbol: "@" + symbols.get(symbol[1], symbol[1]), text)
+
+
 def _link(program: str, number: int, definitions: dict[str, str]) -> Signature:
     """Adds a program's definitions, with their symbols renamed apart, to those of the batch."""
     header = _ENTRY_HEADER.search(program)
     if header is None:
         raise ToolFailed(f"@{ENTRY} is gone, or has another signature")
     signature = Signature(header[1], header[2] or "")
-    own = {
-        found[2] or found[3]: found[0]
-        for found in _DEFINITION.finditer(without_map_layouts(program))
-    }
+    own = definitions_in(without_map_layouts(program))
     own.pop(SHARED_GLOBAL, None)
-    renamed = {name: f"{name}.{signature.element}" for name in (SHARED_GLOBAL, RECORD, SCRAMBLE)}
-    renamed[EXIT] = f"{EXIT}.stand_in"
-    renamed |= {name: f"{name}.{number}" for name in own}
+    names = {name: f"{name}.{signature.element}" for name in (SHARED_GLOBAL, RECORD, SCRAMBLE)}
+    names[EXIT] = f"{EXIT}.stand_in"
+    names |= {name: f"{name}.{number}" for name in own}
     # Most edits leave the helpers alone, so one that needs nothing else is compiled only once.
     for name, text in own.items():
         if name != ENTRY and "func.func" in text and own.keys() & _SYMBOL.findall(text) == {name}:
             digest = hashlib.sha256(f"{text}{signature.element}".encode()).hexdigest()
-            renamed[name] = f"{name}.{digest[:16]}"
+            names[name] = f"{name}.{digest[:16]}"
     for name, text in own.items():
-        if renamed[name] not in definitions:
-            text = _SYMBOL.sub(lambda symbol: "@" + renamed.get(symbol[1], symbol[1]), text)
-            definitions[renamed[name]] = with_checks(text) if "func.func" in text else text
+        if names[name] not in definitions:
+            text = renamed(text, names)
+            definitions[names[name]] = with_checks(text) if "func.func" in text else text
     return signature
 
 
@@ -132,33 +138,43 @@ def _execute(programs: Sequence[str]) -> list[Outputs]:
         *map(driver.element_support, sorted({signature.element for signature in drivers})),
         *(driver.driver(symbol, signature) for signature, symbol in drivers.items()),
         *definitions.values(),
-        "func.func @main() {",
-        *calls,
-        "return\n}",
     ]
+    return outputs_of(module, calls, len(INPUTS))
+
+
+def outputs_of(definitions: Sequence[str], calls: Sequence[str], inputs: int) -> list[Outputs]:
+    """Compiles the calls and runs them. Each prints all channels, for so many inputs."""
+    module = [*definitions, "func.func @main() {", *calls, "return\n}"]
     command = [RUNNER, "--O0", "--entry-point-result=void", f"--shared-libs={runner_library()}"]
     compiled = mlir_opt("\n".join(module), LOWER_TO_LLVM)
-    numbers = [int(word) for word in run_tool(command, compiled, 20 + len(programs) / 2).split()]
-    if len(numbers) != len(programs) * len(INPUTS) * len(CHANNELS):
+    numbers = [int(word) for word in run_tool(command, compiled, 60 + len(calls) * 2).split()]
+    if len(numbers) != len(calls) * inputs * len(CHANNELS):
         raise ToolFailed("the run stopped early")
     stream = iter(numbers)
-    return [tuple(tuple(next(stream) for _ in CHANNELS) for _ in INPUTS) for _ in programs]
+    return [tuple(tuple(next(stream) for _ in CHANNELS) for _ in range(inputs)) for _ in calls]
 
 
-def run_programs(texts: Iterable[str]) -> dict[str, Outputs | Failure]:
+def run_with(
+    execute: Callable[[Sequence[str]], list[Outputs]], texts: Iterable[str]
+) -> dict[str, Outputs | Failure]:
     lowered = _in_batches(_verify_and_lower, texts, "does not verify")
     valid = (program for program in lowered.values() if isinstance(program, str))
-    outputs = _in_batches(_execute, valid, "does not run")
+    outputs = _in_batches(execute, valid, "does not run")
     return {
         text: program if isinstance(program, Failure) else outputs[program]
         for text, program in lowered.items()
     }
 
 
+def run_programs(texts: Iterable[str]) -> dict[str, Outputs | Failure]:
+    """For those of the generator."""
+    return run_with(_execute, texts)
+
+
 def problem_with(outputs: Outputs | Failure, *, aliased: bool = True) -> str | None:
     if isinstance(outputs, Failure):
         return outputs.reason
-    for each, (*_, ending, faults) in zip(INPUTS, outputs, strict=True):
+    for each, (*_, ending, faults) in zip(INPUTS, outputs, strict=False):
         if faults and (aliased or not each.aliased):
             return f"leaves its bounds or misuses a freed buffer on {each}"
         if ending == TRAPPED and (aliased or not each.aliased):
@@ -170,7 +186,7 @@ def difference(before: Outputs, after: Outputs | Failure, *, aliased: bool) -> s
     """How an edited program's behaviour differs. `aliased` includes overlapping arguments."""
     if problem := problem_with(after, aliased=aliased):
         return problem
-    for each, expected, actual in zip(INPUTS, before, after, strict=True):
+    for each, expected, actual in zip(INPUTS, before, after, strict=False):
         if expected != actual and (aliased or not each.aliased):
             channels = zip(CHANNELS, expected, actual, strict=True)
             return (

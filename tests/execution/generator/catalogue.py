@@ -1,6 +1,14 @@
 """All the steps that a kernel can be made of, and how often each is picked."""
 
-from tests.execution.generator import branches, endings, indexing, lowered, statements, steps
+from tests.execution.generator import (
+    branches,
+    endings,
+    free_nests,
+    indexing,
+    lowered,
+    statements,
+    steps,
+)
 from tests.execution.generator.recipes import Dice
 from tests.execution.generator.statements import Point
 from tests.execution.generator.writer import Function
@@ -12,6 +20,7 @@ _ENCLOSED_WEIGHTS = {
     lowered.through_view: 1,
     lowered.through_copy: 2,
     branches.stored_in_arms: 1,
+    free_nests.free_nest: 1,
 }
 
 
@@ -55,5 +64,7 @@ STEP_WEIGHTS = {
     lowered.scratch_cell: 2,
     lowered.part_read: 2,
     branches.stored_in_arms: 3,
+    free_nests.free_nest: 22,
+    free_nests.large_nest: 6,
 }
 STEPS = {step.__name__: step for step in STEP_WEIGHTS}

@@ -1,0 +1,67 @@
+"""Draws steps for `affine_lsp.transform`, at places found without the product's parser."""
+
+import random
+import re
+from itertools import pairwise
+
+_LOOP = re.compile(r"\baffine\.(?:for|parallel)\b")
+_LOAD = re.compile(r"\b(?:affine|memref)\.(?:vector_)?load\b")
+# Those that are most often refused are tried most often.
+STEP_WEIGHTS = {
+    "interchange": 5,
+    "tile": 4,
+    "distribute": 4,
+    "skew": 3,
+    "unroll": 2,
+    "unroll-jam": 3,
+    "peel": 2,
+    "parallelize": 2,
+    "fuse": 3,
+    "hoist": 1,
+    "carry": 2,
+}
+_NEED_AN_INNER_LOOP = ("interchange", "skew", "unroll-jam")
+
+
+def _margins(text: str, op: re.Pattern[str]) -> dict[int, int]:
+    """The indentation of each line that has the op, by the line's number."""
+    lines = enumerate((line.partition("//")[0] for line in text.split("\n")), 1)
+    return {number: len(line) - len(line.lstrip()) for number, line in lines if op.search(line)}
+
+
+def _value(name: str, line: int, loops: dict[int, int], dice: random.Random) -> str:
+    match name:
+        case "interchange" if dice.random() < 0.25:
+            return dice.choice(("2,0,1", "1,2,0", "2,1,0", "0,2,1"))
+        case "tile":
+            sizes = dice.choices((1, 2, 2, 3, 4, 5, 8), k=dice.choice((1, 2, 2, 2, 3)))
+            return ",".join(map(str, sizes))
+        case "skew":
+            return dice.choice(("1", "1", "2", "-1"))
+        case "unroll":
+            return dice.choice(("2", "3", "4", "full"))
+        case "unroll-jam":
+            return dice.choice(("2", "2", "3"))
+        case "fuse":
+            siblings = [other for other in loops if other != line and loops[other] == loops[line]]
+            nearest = sorted(siblings, key=lambda other: abs(other - line))[:3]
+            return str(dice.choice(nearest or [line]))
+    return ""
+
+
+def draw_step(text: str, dice: random.Random, near: int | None) -> tuple[int, str] | None:
+    """A line and a step. Most build on the step before, which was at the line `near`."""
+    loops = _margins(text, _LOOP)
+    if not loops:
+        return None
+    (name,) = dice.choices(list(STEP_WEIGHTS), list(STEP_WEIGHTS.values()))
+    lines = list(loops)
+    if name in _NEED_AN_INNER_LOOP or (name == "tile" and dice.random() < 0.7):
+        lines = [a for a, b in pairwise(lines) if loops[a] < loops[b]] or lines
+    elif name in ("hoist", "carry"):
+        lines = [*lines, *_margins(text, _LOAD)]
+    if near and dice.random() < 0.7:
+        lines = sorted(lines, key=lambda line: abs(line - near))[:3]
+    line = dice.choice(lines)
+    value = _value(name, line, loops, dice)
+    return line, f"{name}={value}" if value else name
