@@ -97,11 +97,14 @@ class BlockWriter:
                 piece = self._loop(_chain(item, env), following, env)
             else:
                 piece = self._switch(item, env)
-            pieces.append((above, piece, comments.below(item)))
+            # A value that is carried on is in use, though no text may mention it.
+            carried = {name.partition("#")[0] for name in env.registers.values()}
+            pieces.append((above, piece, comments.below(item), carried))
 
         def render(below: set[str]) -> list[str]:
             lines, mentioned = list[str](), set(below)
-            for above, piece, after in reversed(pieces):
+            for above, piece, after, carried in reversed(pieces):
+                mentioned |= carried
                 own = piece(mentioned)
                 text = "\n".join(own)
                 mentioned.update(find_values(text, 0, len(text)))

@@ -165,16 +165,13 @@ def write_run(item: Emit, env: Environment) -> Render:
             # A peeled iteration leaves the names to the loop that follows it.
             is_early = bool(item.fixed) and job.comments.is_owned_below(op, item)
             env.define_all(op.results, op, rewriting, is_early)
-    held = set(env.registers.values())
 
     def render(below: set[str]) -> list[str]:
         results = (value for top in tops for value in top.results)
         used = [
             value
             for value in results
-            if rewriting.spell(value).partition("#")[0] in below
-            or rewriting.spell(value) in held
-            or value.op in region.roots
+            if rewriting.spell(value).partition("#")[0] in below or value.op in region.roots
         ]
         gone, lines = rewriting.finish(tops, used) if tops else set(), []
         for op in tops:

@@ -210,6 +210,8 @@ class _Generator:
         band, loop = place.band, self.scop.loop(place.band.counter.loop)
         if not loop.is_affine:
             raise Unwritable("a loop is not an affine loop with affine bounds")
+        if band.is_parallel and not band.is_unrolled and _carries_values(place):
+            raise Unwritable("an affine.parallel cannot have iter_args")
         inside = context.points.over((*place.counters, band.counter))
         parts = [inside & run.points for run in _deciding_runs(place)]
         needed = reduce(or_, parts, inside.where(()))
@@ -250,6 +252,16 @@ class _Generator:
             body = _guarded([each for each in guard.constraints if each not in outer], guard.body)
         header = context.range(own) if own and place in self.scoping.sources else None
         return _guarded(outer, [For(place, printed, header, context.fixed, tuple(body))])
+
+
+def _carries_values(place: BandPlace) -> bool:
+    """Whether it updates `iter_args` that start outside it. In a single trip, that is no race."""
+    statements = [each for run in place.runs() for each in run.statements]
+    started, updated = (
+        {each.references[0].buffer for each in statements if each.role is role}
+        for role in (Role.INIT, Role.UPDATE)
+    )
+    return not updated <= started
 
 
 def _deciding_runs(place: BandPlace) -> list[RunPlace]:

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import count
 
 from affine_lsp.ir.affine import Atom, Expr
 from affine_lsp.ir.memory.domains import Cases
 from affine_lsp.polyhedral.schedule import Arms, Band, Run, Schedule
-from affine_lsp.polyhedral.scop import Branch, Domain, Scop, Statement, Variable
+from affine_lsp.polyhedral.scop import Branch, Domain, Loop, Scop, Statement, Variable
 from affine_lsp.polyhedral.sets.points import Points, all_points
 
 
@@ -123,12 +123,22 @@ def substituted(cases: Cases, values: dict[Atom, Expr]) -> Cases:
     )
 
 
+def _writable(scop: Scop, item: Run) -> Run | Band:
+    """A further variable of an `affine.parallel` has no text of its own, and so needs a band."""
+    loop = scop.nodes[item.nodes[0]]
+    if not isinstance(loop, Loop) or not loop.continues_parent:
+        return item
+    body = (replace(item, nodes=loop.body),) if loop.body else ()
+    return Band(loop.variable, body, (), loop.is_parallel)
+
+
 def place_schedule(scop: Scop, schedule: Schedule) -> list[Place]:
     serials = count()
 
     def place(
         item: Run | Band | Arms, bands: tuple[BandPlace, ...], where: tuple[Cases, ...]
     ) -> Place:
+        item = _writable(scop, item) if isinstance(item, Run) else item
         if isinstance(item, Run):
             assert list(item.nodes) == sorted(item.nodes), "a run keeps the order of its nodes"
             return RunPlace(scop, next(serials), bands, where, item)

@@ -50,9 +50,8 @@ def unroll(scop: Scop, factor: int) -> Change:
         return unroll_fully(scop)
 
     def group(counter: Variable) -> Schedule:
-        members = range_cases(
-            root.variable.expr, [counter.expr], [counter.expr + root.step * factor], 1
-        )
+        last = counter.expr + root.step * (factor - 1)
+        members = range_cases(root.variable.expr, [counter.expr], [last + 1], 1)
         return (Band(root.variable, run(root.body), (members,), is_unrolled=True),)
 
     return Change(_in_groups(root, factor, group))
