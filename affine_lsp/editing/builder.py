@@ -80,7 +80,7 @@ class EditBuilder:
 
     def _fresh(self, before: Op, wish: str) -> str:
         """Each nest starts again from the plain names, which are gone where it ends."""
-        scope, nest = before.scope, before.unit if before.offset else None
+        scope, nest = before.scope, before.top.unit if before.is_nested else None
         if (scope, nest) not in self._namers:
             self._namers[scope, nest] = Namer(scope)
             if nest and (outer := self._namers.get((scope, None))):

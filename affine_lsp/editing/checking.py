@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from affine_lsp.ir.document import Change, Document, editable
 from affine_lsp.ir.ops import Problem, Source
-from affine_lsp.ir.verifier.problems import problems_in
+from affine_lsp.ir.verifier.problems import own_problems_in
 from affine_lsp.syntax.spans import Splice
 
 
@@ -13,8 +13,8 @@ class EditRefused(Exception):
 
 
 def _problems(document: Document, change: Change) -> list[Problem]:
-    units = document.units() if change.everything else change.stale
-    return [problem for unit in list(units) for problem in problems_in(document, unit)]
+    units = document.units_and_parts() if change.everything else change.stale
+    return [problem for unit in list(units) for problem in own_problems_in(document, unit)]
 
 
 def try_edit(document: Document, splices: Sequence[Splice], keep: bool) -> Change:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
 from affine_lsp.features.corrections import unknown_code_findings
-from affine_lsp.features.errors import errors_in, file_errors
+from affine_lsp.features.errors import file_errors, own_errors_in
 from affine_lsp.features.forwarding.findings import forwarding_findings
 from affine_lsp.features.fusion.findings import fusion_findings
 from affine_lsp.features.hazards import hazard_findings
@@ -27,7 +27,7 @@ _OF_LAYOUTS: _Analysis = (
     ("normalizable-memref", "non-normalizable-op", "normalization-blocked"),
     layout_findings,
 )
-_ANALYSES: tuple[_Analysis, ...] = (
+_OF_NESTS: tuple[_Analysis, ...] = (
     ("the warnings", ("out-of-bounds", "uninitialized-read", "parallel-race"), hazard_findings),
     (
         "forwarding",
@@ -36,23 +36,25 @@ _ANALYSES: tuple[_Analysis, ...] = (
     ),
     ("fusion", ("fusable-loops", "fusion-blocked"), fusion_findings),
     ("the search for strided accesses", ("strided-access",), strided_findings),
-    _OF_LAYOUTS,
 )
 
 
 def advice_in(document: Document, unit: Unit) -> list[Finding]:
-    """All findings but errors. A nest with an error gets none."""
+    """All findings but errors. A nest with an error gets none, and a loop none on its parts."""
     top, findings = document.op(unit), list[Finding]()
     if top is None or (not unit.inner and has_problems(top)):
         return findings
-    for subject, codes, find in (_OF_LAYOUTS,) if unit.inner else _ANALYSES:
+    analyses = (
+        (_OF_LAYOUTS,) if unit.inner else _OF_NESTS if unit.whole else (*_OF_NESTS, _OF_LAYOUTS)
+    )
+    for subject, codes, find in analyses:
         if document.settings.reports(*codes):
             findings += isolated(subject, top, find)
     return [finding for finding in findings if is_reported(document, finding.code, finding.span)]
 
 
 def _findings_of(document: Document, unit: Unit) -> list[Finding]:
-    errors = [e for e in errors_in(document, unit) if is_reported(document, e.code, e.span)]
+    errors = [e for e in own_errors_in(document, unit) if is_reported(document, e.code, e.span)]
     return errors + advice_in(document, unit)
 
 
@@ -63,7 +65,7 @@ def findings_in(
     if findings := file_errors(document):
         return [finding.under(document.settings) for finding in findings]
     findings = [finding.under(document.settings) for finding in unknown_code_findings(document)]
-    units = sorted(document.units(), key=lambda unit: unit.start)
+    units = sorted(document.units_and_parts(), key=lambda unit: unit.start)
     for done, found in enumerate(spread(partial(_findings_of, document), units), 1):
         findings += (finding.under(document.settings) for finding in found)
         if progress:

@@ -5,7 +5,7 @@ import re
 from affine_lsp.features.results import Finding, Related
 from affine_lsp.ir.document import MAX_CHARACTERS, Document
 from affine_lsp.ir.ops import Problem
-from affine_lsp.ir.verifier.problems import problems_in
+from affine_lsp.ir.verifier.problems import own_problems_in, problems_in
 from affine_lsp.syntax.spans import Span
 from affine_lsp.syntax.tree import Unit
 
@@ -30,6 +30,11 @@ def file_errors(document: Document) -> list[Finding]:
 def errors_in(document: Document, unit: Unit) -> list[Finding]:
     """For a function or module, only those of its own header and outline."""
     return [_finding(problem) for problem in problems_in(document, unit)]
+
+
+def own_errors_in(document: Document, unit: Unit) -> list[Finding]:
+    """Without those in the parts of a loop."""
+    return [_finding(problem) for problem in own_problems_in(document, unit)]
 
 
 def _finding(problem: Problem) -> Finding:

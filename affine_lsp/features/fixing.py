@@ -147,7 +147,7 @@ class _Fixer:
     def remove(self, find: Search, write: Writer) -> None:
         """One round: all is planned on one text, since each edit drops what its function shares."""
         self.cursor = self.start
-        surveys = [find(top) for top in self.tops()]
+        surveys = [find(head) for top in self.tops() for head in _heads_in(top)]
         self.note(skip for found in surveys for skip in found.skips())
         facts = (fact for found in surveys for fact in found.facts)
         if wanted := [(op, each) for op, each in facts if self.is_fixed(op, code_of(each))]:
@@ -181,6 +181,10 @@ class _Fixer:
         if fuses:
             yield partial(self.fuse, lambda fusion: not fusion.keeps_producer)
             yield partial(self.fuse, lambda _: True)
+
+
+def _heads_in(top: Op) -> Iterator[Op]:
+    return filter(None, map(top.scope.op, top.unit.with_parts()))
 
 
 def _stop_notes(document: Document, stops: Iterable[Finding], is_edited: bool) -> Iterator[str]:

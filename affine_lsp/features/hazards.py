@@ -5,7 +5,7 @@ from affine_lsp.features.results import Finding, Related
 from affine_lsp.features.wording import phrases
 from affine_lsp.features.wording.prose import code, line_link, plain
 from affine_lsp.ir.memo import memoized
-from affine_lsp.ir.memory.accesses import Access, all_accesses
+from affine_lsp.ir.memory.accesses import Access, own_accesses
 from affine_lsp.ir.op_table import Trait, has_trait
 from affine_lsp.ir.ops import Op
 from affine_lsp.polyhedral.analysis.hazards import (
@@ -20,7 +20,7 @@ from affine_lsp.polyhedral.analysis.witnesses import Instance
 
 
 def _transfers(top: Op) -> dict[Op, Access]:
-    return {access.op: access for access in all_accesses(top) if access.is_transfer}
+    return {access.op: access for access in own_accesses(top) if access.is_transfer}
 
 
 @memoized
@@ -45,7 +45,7 @@ def _unwritten(top: Op) -> Survey[tuple[Access, Instance]]:
 
 @memoized
 def _races(top: Op) -> Survey[Race]:
-    loops = (op for op in top.walk() if has_trait(op, Trait.CONCURRENT) and has_iterations(op))
+    loops = (op for op in top.walk_unit() if has_trait(op, Trait.CONCURRENT) and has_iterations(op))
     return survey("the search for races", loops, race_in)
 
 

@@ -11,7 +11,7 @@ from affine_lsp.ir.memo import Journal, Key, Memo
 from affine_lsp.ir.memory.unknown_effects import has_unknown_effects
 from affine_lsp.ir.ops import Op, Source, Value
 from affine_lsp.ir.reading.builder import braces_of
-from affine_lsp.ir.scope import LazyScope
+from affine_lsp.ir.scope import LazyScope, keys_of
 from affine_lsp.settings import Settings
 from affine_lsp.syntax.forms import Form, parse_statement, rule_of
 from affine_lsp.syntax.lines import LineIndex
@@ -55,6 +55,9 @@ class Document:
         return self._lines
 
     def scope(self, body: Body) -> LazyScope:
+        """The parts of a loop belong to the scope of its function."""
+        if body.loop_depth and body.owner:
+            return self.scope(body.owner.body)
         if body not in self._scopes:
             parent = self.scope(body.owner.body) if body.owner else None
             self._scopes[body] = LazyScope(self, body, parent)
@@ -63,6 +66,10 @@ class Document:
     def units(self) -> Iterator[Unit]:
         """Every unit; a function or module comes before what it holds."""
         return (unit for body in self.tree.bodies() for unit in body.units)
+
+    def units_and_parts(self) -> Iterator[Unit]:
+        """Findings are sought, remembered and given up for each of these by itself."""
+        return (part for unit in self.units() for part in unit.with_parts())
 
     def op(self, unit: Unit) -> Op | None:
         return self.scope(unit.body).op(unit)
@@ -74,9 +81,9 @@ class Document:
 
     def op_at(self, offset: int) -> Op | None:
         """The innermost op whose text holds `offset`."""
-        unit = self.tree.unit_at(offset)
+        unit = self.tree.part_at(offset)
         op = self.op(unit) if unit else None
-        while op and not op.unit.inner:
+        while op and not op.unit.inner and not op.unit.parts:
             nearest = (
                 block.ops[index - 1]
                 for block in op.blocks()
@@ -126,6 +133,7 @@ class Document:
         text = apply_splices(self.text, [splice])
         if isinstance(outcome := self._plan(splice, text), Patch):
             self._forget(self._apply(outcome, change))
+            change.stale -= change.removed
         else:
             self._read(text, outcome)
             change.everything = True
@@ -145,25 +153,25 @@ class Document:
     def _apply(self, patch: Patch, change: Change) -> Patch:
         scope = self.scope(patch.body)
         had_unknown_effects = any(has_unknown_effects(self.text, unit) for unit in patch.removed)
-        keys: list[Key] = list(alias_users(patch) or ())
+        keys: list[Key] = keys_of(alias_users(patch) or ())
         patch.apply()
         self.text = patch.text
-        if not patch.body.is_function and (patch.removed or patch.added):
+        if not patch.body.holds_code and (patch.removed or patch.added):
             scope.attributes.forget()
-        if patch.removed or patch.added or patch.body.is_function:
+        if patch.removed or patch.added or patch.body.holds_code:
             keys += scope.affected_by(patch)
         if had_unknown_effects or any(has_unknown_effects(self.text, unit) for unit in patch.added):
             keys.append((scope, "unknown effects"))
         for subject in self.memo.invalidate(keys):
             unit = subject if isinstance(subject, Unit) else getattr(subject, "unit", None)
-            if unit is not None:
+            if unit is not None and not unit.is_header:
                 change.stale.add(unit)
-        change.removed |= set(patch.removed)
-        change.stale = (change.stale | set(patch.added)) - change.removed
+        change.removed.update(part for unit in patch.removed for part in unit.with_parts())
+        change.stale.update(part for unit in patch.added for part in unit.with_parts())
         return patch
 
     def _forget(self, patch: Patch) -> None:
-        for unit in patch.removed:
+        for unit in (part for each in patch.removed for part in each.with_parts()):
             self.scope(patch.body).results.pop(unit, None)
 
     @contextmanager
@@ -178,7 +186,7 @@ class Document:
             for patch in reversed(patches):
                 patch.inverse().apply()
                 self._forget(patch.inverse())
-                if not patch.body.is_function:
+                if not patch.body.holds_code:
                     self.scope(patch.body).attributes.forget()
             memo.roll_back(journal)
             patches.clear()
@@ -193,6 +201,7 @@ class Document:
                 trial.change = Change(everything=True)
                 break
             patches.append(self._apply(patch, trial.change))
+        trial.change.stale -= trial.change.removed
         try:
             yield trial
         finally:
@@ -209,8 +218,10 @@ class Document:
         groups: list[list[Splice]] = []
         for splice in sorted(splices, key=lambda splice: splice[:2]):
             last = groups[-1][-1].end if groups else None
-            unit = None if last is None else self.tree.unit_at(last)
-            inside = unit is not None and not unit.inner and splice.start <= unit.end
+            unit = None if last is None else self.tree.part_at(last)
+            inside = (
+                unit is not None and not (unit.inner or unit.parts) and splice.start <= unit.end
+            )
             if inside or last == splice.start:
                 groups[-1].append(splice)
             else:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from affine_lsp.ir.memo import memoized
 from affine_lsp.ir.op_table import is_isolated
 from affine_lsp.ir.ops import Block, Op, Region, Value
-from affine_lsp.ir.scope import LazyBlock
+from affine_lsp.ir.scope import LazyBlock, PartsBlock
 
 
 def block_labelled(region: Region, label: str) -> Block | None:
@@ -80,10 +80,14 @@ def is_available(value: Value, at: Op) -> bool:
 def value_named(name: str, at: Op) -> Value | None:
     """The value that has this name where `at` starts, if any; for MLIR's parser, it is taken."""
     op = at
-    while op.offset and (parent := op.parent):
+    while op.is_nested and (parent := op.parent):
         for block in op.block.region.blocks:
-            defined = [*block.arguments, *(v for inner in block.ops for v in inner.results)]
-            for value in defined:
+            if isinstance(block, PartsBlock):
+                units = block.parts.definitions.get(name, ())
+                results = [value for unit in units for value in op.scope.results_of(unit)]
+            else:
+                results = [value for inner in block.ops for value in inner.results]
+            for value in (*block.arguments, *results):
                 if value.name == name and value.span.start < op.start:
                     return value
         if is_isolated(parent.name):

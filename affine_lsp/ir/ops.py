@@ -60,6 +60,7 @@ class Scope(Protocol):
     @property
     def symbols(self) -> dict[str, list[Unit]]: ...
     def block_of(self, unit: Unit) -> Block: ...
+    def parts_block(self, loop: Op, region: Region) -> Block: ...
     def lowered(self, unit: Unit) -> Lowered: ...
     def op(self, unit: Unit) -> Op | None: ...
     def results_of(self, unit: Unit) -> list[Value]: ...
@@ -386,11 +387,24 @@ class Op:
         return self.regions[0].blocks[0]
 
     @property
-    def top(self) -> Op:
+    def head(self) -> Op:
         """The op of this one's unit."""
         op = self
-        while op.offset and op.parent:
-            op = op.parent
+        while op.offset and (parent := op.block.region.op):
+            op = parent
+        return op
+
+    @property
+    def is_nested(self) -> bool:
+        """Whether it stands in another op than a function or module."""
+        return self.offset > 0 or self.unit.body.loop_depth > 0
+
+    @property
+    def top(self) -> Op:
+        """The statement of its function or module that holds it."""
+        op = self.head
+        while op.unit.body.loop_depth and (parent := op.parent):
+            op = parent
         return op
 
     def ancestors(self) -> Iterator[Op]:
@@ -423,6 +437,10 @@ class Op:
 
     def blocks(self) -> Iterator[Block]:
         return (block for region in self.regions for block in region.blocks)
+
+    def walk_unit(self) -> list[Op]:
+        """For the op of a unit: like `walk`, without what belongs to other units."""
+        return [self] if self.unit.inner or self.unit.parts else self.walk()
 
     def walk(self) -> list[Op]:
         """This op and all inside it, in the order of the text."""

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from affine_lsp.ir.attributes.reader import Attributes
-from affine_lsp.ir.memo import Key
+from affine_lsp.ir.memo import Key, Memo, memoized
 from affine_lsp.ir.ops import Block, Lowered, Op, Region, Scope, Source, Use, Value
 from affine_lsp.ir.reading.builder import Lowering, declare_results
 from affine_lsp.syntax.lexemes import STRING, SYMBOL, symbol_name
@@ -59,6 +59,47 @@ class LazyBlock(Block):
         return self._lowered(self.scope.body.index_at(op.start) + step, step)
 
 
+class PartsBlock(Block):
+    """The body of a loop that is split. What is remembered of it outlasts edits of its ops."""
+
+    __slots__ = ("loop",)
+
+    def __init__(self, loop: Op, region: Region) -> None:
+        super().__init__(region, loop.unit.header)
+        self.loop = loop
+
+    @property
+    def memo(self) -> Memo:
+        return self.loop.memo
+
+    @property
+    def parts(self) -> Body:
+        """Whoever asks comes to depend on them all."""
+        unit = self.loop.unit
+        assert unit.parts
+        self.memo.read(unit)
+        return unit.parts
+
+    @property
+    def ops(self) -> list[Op]:
+        return _parts_of(self.loop)
+
+    @property
+    def terminator(self) -> Op | None:
+        return self.loop.scope.op(self.parts.units[-1])
+
+    def neighbours(self, op: Op, step: int) -> Iterator[Op]:
+        units = self.parts.units
+        indices = range(self.parts.index_at(op.start) + step, len(units) if step > 0 else -1, step)
+        return filter(None, (op.scope.op(units[index]) for index in indices))
+
+
+@memoized
+def _parts_of(loop: Op) -> list[Op]:
+    assert loop.unit.parts
+    return list(filter(None, map(loop.scope.op, loop.unit.parts.units)))
+
+
 class LazyScope:
     def __init__(self, document: Source, body: Body, parent: Scope | None) -> None:
         self.document = document
@@ -83,6 +124,8 @@ class LazyScope:
         return self.parent.op(self.unit) if self.parent and self.unit else None
 
     def block_of(self, unit: Unit) -> Block:
+        if (whole := unit.whole) and (loop := self.op(whole)):
+            return loop.body
         labels_before = bisect_right(self.labels, unit.start, key=lambda label: label.start)
         return self.region.blocks[labels_before - 1 - len(self.labels)]
 
@@ -92,12 +135,18 @@ class LazyScope:
             if unit not in self._fixed:
                 self._fixed[unit] = self._lower(unit)
             return self._fixed[unit]
-        return self.memo.get(self._lower, unit, unit)
+        return self.memo.get(self._lower, unit, unit.header or unit)
 
     def _lower(self, unit: Unit) -> Lowered:
         if self.parent and self.unit:
             self.parent.lowered(self.unit)  # its header declares the arguments
-        return Lowering(self, unit).run()
+        lowered = Lowering(self, unit).run()
+        if unit.parts and (lowered.problems or (lowered.op and lowered.op.is_broken)):
+            self.memo.read(unit)  # a place below the body moves with every edit of a part
+        return lowered
+
+    def parts_block(self, loop: Op, region: Region) -> Block:
+        return PartsBlock(loop, region)
 
     def op(self, unit: Unit) -> Op | None:
         return self.lowered(unit).op
@@ -121,7 +170,7 @@ class LazyScope:
 
     def units_mentioning(self, name: str) -> list[Unit]:
         self.memo.read((self, name))
-        return sorted(self.body.mentioning(name), key=lambda unit: unit.start)
+        return sorted(self.body.parts_mentioning(name), key=lambda unit: unit.start)
 
     def uses_of(self, value: Value) -> list[Use]:
         units = self.units_mentioning(value.name)
@@ -154,11 +203,21 @@ class LazyScope:
 
     def affected_by(self, patch: Patch) -> list[Key]:
         """The keys of the memo that an applied patch outdates."""
-        keys: list[Key] = [self, *patch.removed]
+        keys: list[Key] = [self, *keys_of(patch.removed)]
+        body = patch.body
+        while body.loop_depth and body.owner:
+            keys.append(body.owner)
+            body = body.owner.body
         for unit, names in (patch.removed | patch.added).items():
             keys += [(self, name) for name in names]
             for name in unit.defines if self.body.is_function else ():
-                keys += self.body.mentioning(name)
+                keys += keys_of(patch.body.mentioning(name))
             if any(name[0] == "@" for name in names):
                 keys.append((self.section, "@"))
         return keys
+
+
+def keys_of(units: Iterable[Unit]) -> list[Key]:
+    """Those under which all is remembered that rests on the text of the units."""
+    parts = (part for unit in units for part in unit.with_parts())
+    return [key for part in parts for key in (part, part.header) if key]

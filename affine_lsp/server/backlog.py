@@ -25,7 +25,7 @@ def distance(span: Span | Unit, offset: int) -> int:
 
 def extent(unit: Unit) -> Span:
     """Without the units that it holds."""
-    return Span(unit.start, unit.inner.start if unit.inner else unit.end)
+    return Span(unit.start, body.start if (body := unit.inner or unit.parts) else unit.end)
 
 
 def merged(text: str, splices: Sequence[Splice]) -> Splice:
@@ -116,13 +116,13 @@ class Backlog:
         self.flagged = UnitSet()  # those with findings
         self.important = UnitSet()  # those with important findings
         self.counts: dict[Unit, Count] = {}
-        self._rest = UnitSet(self.document.units())
+        self._rest = UnitSet(self.document.units_and_parts())
         self._urgent = UnitSet()
         self._total = len(self._rest)
         self._prefer_surroundings()
 
     def _prefer_surroundings(self) -> None:
-        unit = self.document.tree.unit_at(self.focus)
+        unit = self.document.tree.part_at(self.focus)
         near = [*filter(None, self._rest.around(self.focus))]
         while unit:
             near.append(unit)

@@ -12,7 +12,7 @@ from urllib.parse import unquote
 from lsprotocol import types
 
 from affine_lsp.features.corrections import unknown_code_findings
-from affine_lsp.features.errors import errors_in, file_errors
+from affine_lsp.features.errors import file_errors, own_errors_in
 from affine_lsp.features.results import Finding, Related
 from affine_lsp.features.silencing import is_reported
 from affine_lsp.ir.document import Document
@@ -36,7 +36,7 @@ _logger = logging.getLogger("affine_lsp")
 
 def _errors_in(document: Document, unit: Unit) -> list[Finding]:
     try:
-        return errors_in(document, unit)
+        return own_errors_in(document, unit)
     except Exception:
         _logger.exception("reading line %d failed", document.lines.line_of(unit.start) + 1)
         return []
@@ -168,7 +168,7 @@ class Publisher:
         errors += [error for unit in backlog.flagged for error in _errors_in(document, unit)]
         errors = [error for error in errors if is_reported(document, error.code, error.span)]
         for old in self._errors if backlog else ():
-            unit = document.tree.unit_at(old.span.start)
+            unit = document.tree.part_at(old.span.start)
             if unit in backlog and unit not in backlog.flagged and old.severity == "error":
                 errors.append(old)
         return sorted(errors, key=lambda error: error.span)

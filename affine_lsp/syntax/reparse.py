@@ -13,7 +13,7 @@ from affine_lsp.syntax.lines import has_line_break, line_end, line_start
 from affine_lsp.syntax.sections import is_dump, may_part_sections
 from affine_lsp.syntax.spans import Splice
 from affine_lsp.syntax.statements import Kind, scan_statements
-from affine_lsp.syntax.tree import Body, Tree, Unit, names_in, unit_of
+from affine_lsp.syntax.tree import Body, Tree, Unit, is_worth_splitting, names_in, unit_of
 
 
 @dataclass(frozen=True)
@@ -39,6 +39,7 @@ class Patch:
         body.section.is_balanced = self.balance[1]
         body.grow(self.index + len(self.added), growth)
         body.sort_definitions(name for unit in self.added for name in unit.defines)
+        body.relist_owner(set().union(*self.removed.values(), *self.added.values()))
 
 
 def plan(tree: Tree, splice: Splice, text: str) -> Patch | Tree:
@@ -48,10 +49,27 @@ def plan(tree: Tree, splice: Splice, text: str) -> Patch | Tree:
         return Tree(text)
     if body.section.is_balanced:
         nearby = _in_function if body.is_function else _between_units
-        if patch := nearby(body, splice, text):
+        if patch := _in_parts(body, splice, text) or nearby(body, splice, text):
             return patch
     fresh = Tree(text)
     return _by_comparison(body, splice, fresh) or fresh
+
+
+def _in_parts(body: Body, splice: Splice, text: str) -> Patch | None:
+    """For an edit inside a loop of the body that is split, and that stays so."""
+    index = body.index_at(splice.start)
+    loop = body.units[index] if index >= 0 else None
+    parts = loop.parts if loop else None
+    if not (loop and parts and parts.start <= splice.start and splice.end <= parts.end):
+        return None
+    if patch := _in_parts(parts, splice, text):
+        return patch
+    if patch := _in_function(parts, splice, text):
+        after = patch.index + len(patch.removed)
+        units = (*parts.units[: patch.index], *patch.added, *parts.units[after:])
+        if is_worth_splitting(loop.length + len(text) - len(body.tree.text), units):
+            return patch
+    return None
 
 
 def _may_move_sections(body: Body, text: str, start: int, end: int) -> bool:
@@ -135,6 +153,11 @@ def _by_comparison(body: Body, splice: Splice, fresh: Tree) -> Patch | None:
     patch = _patch(body, before, removed, added, fresh.text, fresh.sections[position].is_balanced)
     for unit in added if patch else ():
         unit.body = body
+        if unit.header:
+            unit.header.body = body
+        for part in unit.with_parts():
+            if part.parts:
+                part.parts.tree = tree
     return patch
 
 
@@ -202,7 +225,7 @@ def _patch(
     previous = body.tree.text
     removed = {unit: names_in(previous[unit.start : unit.end]) for unit in old}
     added = {unit: names_in(text[unit.start : unit.end]) for unit in new}
-    if body.is_function:
+    if body.holds_code:
         # A scope's blocks are fixed: neither its labels nor whether one comes first can change.
         following = body.units[len(old) : len(old) + 1] if not index else []
         if any(unit.kind not in (Kind.OP, Kind.JUNK) for unit in old + new):

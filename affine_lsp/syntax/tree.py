@@ -1,12 +1,13 @@
 """The outline of a file: sections, modules and functions, down to their top-level statements.
 
 A statement of a function's body, usually a whole loop nest, is a `Unit`. An edit inside a function
-replaces the units that it touches and only moves the others: see `reparse`.
+replaces the units that it touches and only moves the others: see `reparse`. A long loop around many
+nests, such as a time loop, is split too: each statement of its body is a unit, one of its *parts*.
 """
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from operator import attrgetter
 
@@ -23,6 +24,11 @@ from affine_lsp.syntax.spans import Span
 from affine_lsp.syntax.statements import Kind, Statement, region_interior, scan_statements
 
 MAX_NESTING = 64
+MIN_SPLIT_LENGTH = 4000  # characters; a shorter loop is soon read again
+MIN_SPLIT_NESTS = 4
+_MAX_SPLIT_DEPTH = 6
+_SPLIT_LOOPS = ("affine.for", "scf.for")
+_NESTS = (*_SPLIT_LOOPS, "affine.parallel", "affine.if", "scf.parallel", "scf.if")
 _find_arguments = re.compile(rf"({VALUE})\s*:").findall
 _half_typed_results = re.compile(r'%[^="/{\r\n]*+=').match
 _start = attrgetter("start")
@@ -38,6 +44,10 @@ class Unit:
     body: "Body"
     inner: "Body | None" = None  # of a module or a function
     repairs: Repairs = ()  # of its own braces, not those of `inner`
+    parts: "Body | None" = None  # of a loop that is split
+    # Of such a loop too. What only its header decides belongs to this, and outlasts edits of parts.
+    header: "Unit | None" = None
+    is_header: bool = False
 
     @property
     def end(self) -> int:
@@ -48,10 +58,21 @@ class Unit:
         """Whether the body of this function or module lacks its `}`."""
         return self.inner is not None and self.inner.end == self.end
 
+    @property
+    def whole(self) -> "Unit | None":
+        """The loop that this is a part of."""
+        return self.body.owner if self.body.loop_depth else None
+
+    def with_parts(self) -> list["Unit"]:
+        """This and its parts at any depth, in the order of the text."""
+        if self.parts is None:
+            return [self]
+        return [self, *(unit for part in self.parts.units for unit in part.with_parts())]
+
 
 @dataclass(eq=False)
 class Body:
-    """The inside of a section, a module or a function."""
+    """The inside of a section, a module, a function or a loop that is split."""
 
     tree: "Tree"
     start: int
@@ -60,7 +81,12 @@ class Body:
     is_balanced: bool = True  # for a section: whether its braces pair up
     units: list[Unit] = field(default_factory=list)
     definitions: dict[str, list[Unit]] = field(default_factory=dict)
+    loop_depth: int = 0  # how many loops that are split are around it
     _mentions: dict[str, list[Unit]] | None = None
+
+    @property
+    def holds_code(self) -> bool:
+        return self.loop_depth > 0 or self.is_function
 
     @property
     def is_function(self) -> bool:
@@ -88,6 +114,13 @@ class Body:
                     self._mentions.setdefault(mention, []).append(unit)
         return self._mentions.get(name, [])
 
+    def parts_mentioning(self, name: str) -> Iterator[Unit]:
+        """Like `mentioning`, together with those of their parts that do."""
+        for unit in self.mentioning(name):
+            yield unit
+            if unit.parts:
+                yield from unit.parts.parts_mentioning(name)
+
     def exchange(self, index: int, old: dict[Unit, set[str]], new: dict[Unit, set[str]]) -> None:
         self.units[index : index + len(old)] = new
         for unit, names in old.items():
@@ -101,6 +134,20 @@ class Body:
                 for name in names:
                     self._mentions.setdefault(name, []).append(unit)
 
+    def relist_owner(self, names: Collection[str]) -> None:
+        """Updates the bodies around a loop, after an edit of parts that mention the names."""
+        loop, text = self.owner, self.tree.text
+        if loop is None or not self.loop_depth:
+            return
+        if (index := loop.body._mentions) is not None:
+            own = names_in(f"{text[loop.start : self.start]} {text[self.end : loop.end]}")
+            for name in names:
+                if loop in index.get(name, ()):
+                    _unlist(index, {name}, loop)
+                if name in own or self.mentioning(name):
+                    index.setdefault(name, []).append(loop)
+        loop.body.relist_owner(names)
+
     def sort_definitions(self, names: Iterable[str]) -> None:
         for name in names:
             self.definitions[name].sort(key=_start)
@@ -111,7 +158,8 @@ class Body:
         _shift(self.units[following:], growth)
         if owner := self.owner:
             owner.length += growth
-            owner.body._mentions = None  # it lists the owner under the names that it used to hold
+            if not self.loop_depth:
+                owner.body._mentions = None  # it lists the owner under the names that it held
             owner.body.grow(owner.body.index_at(owner.start) + 1, growth)
         else:
             sections = self.tree.sections
@@ -165,10 +213,7 @@ class Tree:
                     after = braces.repairs_between(interior.end + 1, unit.end, unit.start)
                     unit.repairs = before + after
                 self._fill(unit.inner, braces, depth + 1)
-        body.units = units
-        for unit in units:
-            for name in set(unit.defines):
-                body.definitions.setdefault(name, []).append(unit)
+        _set_units(body, units)
 
     def bodies(self) -> Iterator[Body]:
         for section in self.sections:
@@ -188,12 +233,31 @@ class Tree:
         index = body.index_at(offset)
         return body.units[index] if index >= 0 and offset <= body.units[index].end else body.owner
 
+    def part_at(self, offset: int) -> Unit | None:
+        """Like `unit_at`, but it goes on into the parts of a loop."""
+        unit = self.unit_at(offset)
+        while unit and unit.parts and (index := unit.parts.index_at(offset)) >= 0:
+            if offset > unit.parts.units[index].end:
+                break
+            unit = unit.parts.units[index]
+        return unit
+
+
+def _set_units(body: Body, units: list[Unit]) -> None:
+    body.units = units
+    for unit in units:
+        for name in set(unit.defines):
+            body.definitions.setdefault(name, []).append(unit)
+
 
 def _shift(units: list[Unit], by: int) -> None:
     for unit in units:
         unit.start += by
         if unit.inner:
             _shift_body(unit.inner, by)
+        elif unit.parts and unit.header:
+            unit.header.start += by
+            _shift_body(unit.parts, by)
 
 
 def _shift_body(body: Body, by: int) -> None:
@@ -222,7 +286,37 @@ def unit_of(text: str, statement: Statement, body: Body, braces: Braces) -> Unit
     )
     if not braces.balanced:
         unit.repairs = braces.repairs_between(start, end, start)
+    if unit.length >= MIN_SPLIT_LENGTH and statement.spelling in _SPLIT_LOOPS:
+        _split(text, unit, statement, braces)
     return unit
+
+
+def is_worth_splitting(length: int, parts: Iterable[Unit]) -> bool:
+    """For a loop of that length. Straight-line code is analysed faster in one piece."""
+    nests = 0
+    for part in parts:
+        if part.kind not in (Kind.OP, Kind.JUNK):
+            return False
+        nests += MIN_SPLIT_NESTS if part.parts else part.name in _NESTS
+    return length >= MIN_SPLIT_LENGTH and nests >= MIN_SPLIT_NESTS
+
+
+def _split(text: str, loop: Unit, statement: Statement, braces: Braces) -> None:
+    outer = loop.body
+    if loop.repairs or len(statement.regions) != 1 or statement.regions[0].start in braces.unclosed:
+        return
+    if not outer.holds_code or outer.loop_depth == _MAX_SPLIT_DEPTH:
+        return
+    start, end = region_interior(statement.regions[0], braces)
+    body = Body(outer.tree, start, end, loop, loop_depth=outer.loop_depth + 1)
+    parts = [
+        unit_of(text, each, body, braces) for each in scan_statements(text, start, end, braces)
+    ]
+    if is_worth_splitting(loop.length, parts):
+        _set_units(body, parts)
+        loop.parts = body
+        loop.header = Unit(loop.kind, loop.name, loop.start, start - loop.start, (), outer)
+        loop.header.is_header = True
 
 
 def unit_braces(unit: Unit) -> Braces:

@@ -83,7 +83,7 @@ def advice_by_unit(document):
             (found.code, re.sub(r"lines? \d+", "", found.message), found.span.start - unit.start)
             for found in advice_in(document, unit)
         ]
-        for unit in document.units()
+        for unit in document.units_and_parts()
     }
 
 

@@ -1,6 +1,6 @@
 """What must hold for any text and any edit. The property tests and the fuzzer both check it."""
 
-from affine_lsp.features.errors import errors_in
+from affine_lsp.features.errors import own_errors_in
 from affine_lsp.ir.document import Document
 from affine_lsp.syntax.lexemes import next_code
 from affine_lsp.syntax.lines import LineIndex
@@ -56,7 +56,8 @@ def _meaning(op):
 
 def snapshot(document):
     units = [
-        (unit.kind, unit.name, unit.start, unit.end, unit.defines) for unit in document.units()
+        (unit.kind, unit.name, unit.start, unit.end, unit.defines)
+        for unit in document.units_and_parts()
     ]
     ops = [_meaning(op) for nest in document.nests() for op in nest.walk()]
     return document.text, units, ops, findings_of(document)
@@ -68,9 +69,11 @@ def check_fresh(document):
 
 
 def _findings_by_unit(document):
-    by_unit = {unit: [] for unit in document.units()}
+    by_unit = {unit: [] for unit in document.units_and_parts()}
     for unit, found in by_unit.items():
-        found += [(f.code, f.message, f.span.start - unit.start) for f in errors_in(document, unit)]
+        found += [
+            (f.code, f.message, f.span.start - unit.start) for f in own_errors_in(document, unit)
+        ]
     return by_unit
 
 

@@ -179,7 +179,7 @@ class Buffers:
             self.edits |= {op: [] for op in (old, *_deallocs(private))}
         # Stack memory taken inside a loop would pile up.
         is_beside = old and old.block is anchor.block and not private.allocated_in
-        if old and has_trait(old, Trait.ON_STACK) and is_beside and not anchor.offset:
+        if old and has_trait(old, Trait.ON_STACK) and is_beside and not anchor.is_nested:
             return NewBuffer(
                 private, name, kind, (f"{name} = {era.spell('memref.alloca')}({sizes}) : {kind}",)
             )

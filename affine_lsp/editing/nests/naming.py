@@ -11,7 +11,7 @@ from affine_lsp.syntax.lexemes import find_values
 
 def _names_in_graphs_around(op: Op) -> set[str]:
     """Those defined in the regions of several blocks between the op and its function."""
-    regions = (each.block.region for each in (op, *op.ancestors()) if each.offset)
+    regions = (each.block.region for each in (op, *op.ancestors()) if each.is_nested)
     blocks = [block for region in regions if region.blocks[1:] for block in region.blocks]
     results = (value for block in blocks for inner in block.ops for value in inner.results)
     return {value.name for value in (*results, *(v for b in blocks for v in b.arguments))}
@@ -49,7 +49,7 @@ class Naming:
         anchor = self._anchor
         if anchor.offset:
             return name in self._mentioned_below
-        return any(unit.start > anchor.start for unit in anchor.scope.body.mentioning(name))
+        return any(unit.start > anchor.start for unit in anchor.unit.body.mentioning(name))
 
     def pick(self, wish: str, visible: set[str], avoided: Collection[str], is_top: bool) -> str:
         """A name for a new definition, which joins `visible`.

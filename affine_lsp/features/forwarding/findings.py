@@ -63,13 +63,13 @@ def redundancy_at(op: Op) -> Redundancy | None:
 
 @memoized
 def needless_values(top: Op) -> Survey[Redundancy]:
-    ops = (op for op in top.walk() if effect_of(op) in (Effect.LOAD, Effect.ALLOCATE))
+    ops = (op for op in top.walk_unit() if effect_of(op) in (Effect.LOAD, Effect.ALLOCATE))
     return survey("the search for redundant loads", ops, redundancy_at)
 
 
 @memoized
 def needless_stores(top: Op) -> Survey[Redundancy]:
-    ops = (op for op in top.walk() if effect_of(op) in (Effect.STORE, Effect.COPY))
+    ops = (op for op in top.walk_unit() if effect_of(op) in (Effect.STORE, Effect.COPY))
     return survey("the search for dead stores", ops, redundancy_at)
 
 

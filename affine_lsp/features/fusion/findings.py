@@ -109,7 +109,7 @@ def _telling_verdicts(loop: Op) -> list[Verdict] | None:
 
 @memoized
 def _verdicts(top: Op) -> Survey[list[Verdict]]:
-    return survey("fusion", filter(is_fusable_kind, top.walk()), _telling_verdicts)
+    return survey("fusion", filter(is_fusable_kind, top.walk_unit()), _telling_verdicts)
 
 
 def preferred_fusion(loop: Op) -> Verdict | None:

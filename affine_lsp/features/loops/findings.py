@@ -28,7 +28,7 @@ STRIDED = "strided-access"
 @memoized
 def _strided(top: Op) -> Survey[Strided]:
     return survey(
-        "the search for strided accesses", (op for op in top.walk() if op.regions), strided_in
+        "the search for strided accesses", (op for op in top.walk_unit() if op.regions), strided_in
     )
 
 

@@ -142,7 +142,7 @@ def _values_in_scope(document: Document, at: int) -> Iterator[Value]:
                 yield from _defined_before(block, at)
             if is_isolated(op.name) or is_function_like(op):
                 return
-        op = op.parent if op.offset else None
+        op = op.parent if op.is_nested else None
     yield from _top_level_values(document.scope(document.tree.body_at(at)), at)
 
 

@@ -6,12 +6,13 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from heapq import merge
+from itertools import takewhile
 
 from affine_lsp.ir.memo import Memo, memoized
 from affine_lsp.ir.memory.accesses import Access, accesses_by_frame, are_apart, start_of
 from affine_lsp.ir.memory.aliasing import has_distinct_arguments, is_exposed, may_alias
 from affine_lsp.ir.memory.buffers import Buffer, Origin, may_hold_memory, roots_of
-from affine_lsp.ir.memory.domains import domain_of
+from affine_lsp.ir.memory.domains import domain_of, is_transparent
 from affine_lsp.ir.memory.escapes import alias_set_of
 from affine_lsp.ir.memory.unknown_effects import has_unknown_effects
 from affine_lsp.ir.op_table import TERMINATORS, Effect, effect_of
@@ -114,6 +115,19 @@ def _units_that_may_touch(root: Buffer, scope: Scope) -> set[Unit] | None:
     return units | _untracked_units(scope) if is_exposed(root) else units
 
 
+def _ops_of(units: set[Unit], frame: Block, scope: Scope) -> list[Op]:
+    """Those in the frame, in order. A loop stands for its parts only where it has to."""
+    found: dict[Op, None] = {}
+    for op in filter(None, map(scope.op, sorted(units, key=lambda unit: unit.start))):
+        if op.unit.whole:
+            wholes = takewhile(lambda loop: loop.unit.parts, op.ancestors())
+            covering = [loop for loop in wholes if loop.unit in units or not is_transparent(loop)]
+            op = covering[-1] if covering else op
+        if op.top.block is frame:
+            found[op] = None
+    return list(found)
+
+
 def _frame_accesses(question: _Question) -> Iterator[Access]:
     frame, scope = question.frame, question.scope
     if question.top:
@@ -123,8 +137,7 @@ def _frame_accesses(question: _Question) -> Iterator[Access]:
     if any(group is None for group in groups):
         tops = frame.ops
     else:
-        units = sorted({unit for group in groups for unit in group or ()}, key=lambda u: u.start)
-        tops = [op for op in map(scope.op, units) if op and op.block is frame]
+        tops = _ops_of({unit for group in groups for unit in group or ()}, frame, scope)
     for top in tops:
         yield from accesses_by_frame(top)[frame]
 
@@ -144,8 +157,8 @@ def _index(question: _Question) -> AccessIndex:
 
 
 def access_index_in(buffer: Buffer, frame: Block, near: Op) -> AccessIndex:
-    """`near` is an op of the same function, and of the same unit if the frame lies in one."""
-    top = None if isinstance(frame, LazyBlock) else near.top
+    """`near` is an op of the same function."""
+    top = None if isinstance(frame, LazyBlock) or not frame.parent else frame.parent.head
     return _index(_Question(buffer, frame, near.scope, top))
 
 
@@ -155,7 +168,7 @@ def access_index_of(access: Access) -> AccessIndex:
 
 def access_index_near(access: Access, start: int, end: int) -> AccessIndex:
     """Enough for a question about `start` to `end`; within one nest, it reads no other."""
-    top = access.op.top
+    top = access.op.head
     if top.start <= start and end <= top.end:
         return _index(_Question(access.buffer, access.domain.frame, top.scope, top))
     return access_index_of(access)

@@ -323,7 +323,7 @@ def during(access: Access, outer: int) -> Access:
     return known[outer]
 
 
-def _own_accesses(op: Op, domain: Domain) -> Iterator[Access]:
+def _accesses_of(op: Op, domain: Domain) -> Iterator[Access]:
     effect = effect_of(op)
     if effect is Effect.NONE:
         return
@@ -351,11 +351,17 @@ def accesses_by_frame(top: Op) -> dict[Block, list[Access]]:
     From outside, an op that holds frames of its own may touch any cell of what they touch.
     """
     domains = domains_in(top)
-    frames: dict[Block, list[Access]] = {top.block: []}
+    own_frame = domains[top.block].frame
+    frames: dict[Block, list[Access]] = {own_frame: []}
 
     def visit(op: Op, found: list[Access]) -> None:
+        if op.unit is not top.unit:
+            (_, outermost), *others = accesses_by_frame(op).items()
+            found += outermost
+            frames.update(others)
+            return
         domain = domains[op.block]
-        found += _own_accesses(op, domain)
+        found += _accesses_of(op, domain)
         if not op.regions:
             return
         if is_transparent(op):
@@ -374,7 +380,7 @@ def accesses_by_frame(top: Op) -> dict[Block, list[Access]]:
                     found.append(Access(op, domain, access.buffer, access.writes))
 
     if not top.unit.inner:
-        visit(top, frames[top.block])
+        visit(top, frames[own_frame])
     return frames
 
 
@@ -389,7 +395,7 @@ def within(accesses: Sequence[Access], start: int, end: int) -> Sequence[Access]
 
 def accesses_in(op: Op) -> Sequence[Access]:
     """Those of the op and of all inside it, as its own frame sees them."""
-    top = op.top
+    top = op.head
     accesses = accesses_by_frame(top)[domains_in(top)[op.block].frame]
     return accesses if op is top else within(accesses, op.start, op.end)
 
@@ -398,6 +404,11 @@ def accesses_during(op: Op) -> list[Access]:
     """Like `accesses_in`, for one run of the op: whatever is fixed while it runs is a parameter."""
     outer = len(domain_of(op).levels)
     return [during(access, outer) for access in accesses_in(op)]
+
+
+def own_accesses(head: Op) -> Sequence[Access]:
+    """Those of a unit, without those of its parts."""
+    return () if head.unit.parts else all_accesses(head)
 
 
 def all_accesses(top: Op) -> list[Access]:

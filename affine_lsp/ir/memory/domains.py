@@ -19,6 +19,7 @@ from affine_lsp.ir.memory.conditions import arm_cases
 from affine_lsp.ir.memory.conditions import both as both
 from affine_lsp.ir.op_table import CONDITIONALS, RUNS_ONCE, Trait, is_pure
 from affine_lsp.ir.ops import Block, Condition, Loop, LoopDim, Op, Value
+from affine_lsp.ir.scope import PartsBlock
 
 MAX_LOOP_DEPTH = 24
 
@@ -190,10 +191,22 @@ def _enter(outer: Domain, block: Block) -> Domain:
     return _enter_branch(outer, op, block)
 
 
+def _domain_around(head: Op) -> Domain:
+    block = head.block
+    return _domain_of_parts(block) if isinstance(block, PartsBlock) else Domain(block)
+
+
+@memoized
+def _domain_of_parts(body: PartsBlock) -> Domain:
+    return _enter(_domain_around(body.loop), body) if is_transparent(body.loop) else Domain(body)
+
+
 @memoized
 def domains_in(top: Op) -> dict[Block, Domain]:
     """For the block of a unit, and every block inside the unit."""
-    domains = {top.block: Domain(top.block)}
+    domains = {top.block: _domain_around(top)}
+    if isinstance(body := next(top.blocks(), None), PartsBlock):
+        return domains | {body: _domain_of_parts(body)}
     pending = [] if top.unit.inner else [top]
     while pending:
         op = pending.pop()
@@ -205,11 +218,11 @@ def domains_in(top: Op) -> dict[Block, Domain]:
 
 
 def domain_of(op: Op) -> Domain:
-    return domains_in(op.top)[op.block]
+    return domains_in(op.head)[op.block]
 
 
 def body_domain(loop: Op) -> Domain:
-    return domains_in(loop.top)[loop.body]
+    return domains_in(loop.head)[loop.body]
 
 
 def trip_count(dim: LoopDim) -> int | None:

@@ -50,7 +50,7 @@ def _may_trap_itself(op: Op) -> bool:
         return True
     if Trait.DIVIDES in traits:
         return not _has_safe_divisor(op)
-    if any(may_divide_by_zero(compose(expr)) for expr in _exprs_of(op)):
+    if op.data and any(may_divide_by_zero(compose(expr)) for expr in _exprs_of(op)):
         return True
     if effect in (Effect.LOAD, Effect.STORE, Effect.COPY):
         return not all(map(is_in_bounds, accesses_in(op)))
@@ -112,15 +112,27 @@ def may_not_return(op: Op) -> bool:
 
 def _is_check(op: Op, within: Op) -> bool:
     """Whether it ends the program for some values, as an assertion or a guarded exit does."""
-    around = takewhile(lambda parent: parent is not within, op.ancestors())
-    is_conditional = any(has_trait(parent, Trait.CONDITIONAL) for parent in around)
-    is_conditional |= op.block is not op.block.region.blocks[0]
-    return has_trait(op, Trait.ASSERTS) or (is_conditional and may_not_return(op))
+    if has_trait(op, Trait.ASSERTS):
+        return True
+    around = takewhile(lambda parent: parent is not within.parent, op.ancestors())
+    return may_not_return(op) and (
+        op.block is not op.block.region.blocks[0]
+        or any(has_trait(parent, Trait.CONDITIONAL) for parent in around)
+    )
 
 
 _has_check = _in_any_callee(lambda op, owner: op is not owner and _is_check(op, owner), False)
 
 
+@memoized
+def _is_or_has_check(part: Op) -> bool:
+    """For a part of a loop."""
+    return has_trait(part, Trait.ASSERTS) or may_stop_early(part)
+
+
+@memoized
 def may_stop_early(loop: Op) -> bool:
     """Whether the loop holds a check that may keep its later iterations from ever running."""
+    if loop.unit.parts:
+        return any(map(_is_or_has_check, loop.body.ops))
     return _has_check(loop)

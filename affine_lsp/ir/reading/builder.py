@@ -67,15 +67,21 @@ class Lowering(Resolver):
         elif unit.kind is not Kind.METADATA:
             self.result.op = self._op(statement, block, self.scope.results_of(unit))
             for value in self.result.op.results:
-                if not value.member and (first := self.scope.lookup(value.name)[0]) is not value:
+                if not value.member and (first := self._first_named(value)) is not value:
                     self.report_redefined(value, first)
             if self.scope.attributes.late_aliases:
                 self._check_alias_order()
         return self.result
 
+    def _first_named(self, value: Value) -> Value:
+        if self.unit.whole is None:
+            return self.scope.lookup(value.name)[0]
+        earlier = self.earlier(value.name)
+        return earlier[0] if earlier else self.outside(value.name)[0]
+
     def _check_alias_order(self) -> None:
         unit, late = self.unit, self.scope.attributes.late_aliases
-        end = unit.inner.start if unit.inner else unit.end
+        end = body.start if (body := unit.inner or unit.parts) else unit.end
         for name in dict.fromkeys(find_aliases(self.text[unit.start : end])):
             if name in late and self.scope.section.body.definitions[name][0].start > unit.start:
                 start = self.text.index(name, unit.start)
@@ -140,7 +146,9 @@ class Lowering(Resolver):
                 self.report("syntax-error", opener, "this `{` is never closed: add a `}`")
         if inner:
             self._adopt(op, inner, reader.bound)
-        elif len(self.frames) >= MAX_NESTING and statement.regions:
+        elif self.unit.parts:
+            self._adopt_parts(op, reader.bound)
+        elif len(self.frames) + self.unit.body.loop_depth >= MAX_NESTING and statement.regions:
             message = f"regions are nested deeper than the limit of {MAX_NESTING}"
             self.report("analysis-skipped", op.name_span, message)
             op.is_broken, op.data = True, None
@@ -176,6 +184,20 @@ class Lowering(Resolver):
             first = inner.arguments.setdefault(value.name, [value])[0]
             if first is not value:
                 self.report_redefined(value, first)
+
+    def _adopt_parts(self, loop: Op, arguments: list[Value]) -> None:
+        """Gives a loop that is split a body whose ops are read when they are asked for."""
+        region, frame = Region(loop), Frame(is_isolated=False, is_known=True)
+        region.blocks.append(block := self.scope.parts_block(loop, region))
+        loop.regions = [region]
+        self.frames.append(frame)
+        for value in arguments:
+            assert self.unit.header
+            value.unit, value.local_uses = self.unit.header, None
+            _add_argument(block, value)
+            frame.names.setdefault(value.name, [value])
+            self.define(value, frame)
+        self.frames.pop()
 
     def _region(self, op: Op, span: Span, bound: list[Value], first: bool) -> Region:
         region, frame = Region(op), Frame(is_isolated(op.name), is_known(op.name))

@@ -54,11 +54,22 @@ class Resolver:
             if frame.is_isolated or (shadowing and not frame.is_known):
                 return []
         if (values := self._outer.get(name)) is None:
-            values = self.scope.lookup(name)
-            if values and values[0].unit.start >= self.unit.start:
-                values = []
-            self._outer[name] = values
+            values = self._outer[name] = self.outside(name, only_above=True)
         return values
+
+    def outside(self, name: str, only_above: bool = False) -> list[Value]:
+        """What `name` means in the units beside this one, and in the loops that hold it."""
+        unit = self.unit
+        while whole := unit.whole:
+            units = unit.body.definitions.get(name)
+            if units and not (only_above and units[0].start >= unit.start):
+                return [value for value in self.scope.results_of(units[0]) if value.name == name]
+            for value in self.scope.block_of(unit).arguments:
+                if value.name == name:
+                    return [value]
+            unit = whole
+        values = self.scope.lookup(name)
+        return [] if only_above and values and values[0].unit.start >= unit.start else values
 
     def is_visible(self, name: str) -> bool:
         return bool(self.earlier(name))
@@ -81,7 +92,7 @@ class Resolver:
                 return frame.names[name]
             if frame.is_isolated:
                 return []
-        return self.scope.lookup(name)
+        return self.outside(name)
 
     def new_value(self, span: Span) -> Value:
         name = sys.intern(self.text[span.start : span.end])

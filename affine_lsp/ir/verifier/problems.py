@@ -6,6 +6,7 @@ from affine_lsp.ir.dominance import is_available, is_reachable
 from affine_lsp.ir.memo import memoized
 from affine_lsp.ir.op_table import STRUCTURED, TERMINATORS, Trait, has_trait
 from affine_lsp.ir.ops import Block, Computed, Declaration, Op, Problem, Source, Use, Value
+from affine_lsp.ir.scope import PartsBlock
 from affine_lsp.ir.symbols import resolve_symbol, signature_of
 from affine_lsp.ir.types import differ
 from affine_lsp.ir.verifier.affine_rules import TAKE_ANY_INDEX, cannot_be_dim, cannot_be_symbol
@@ -19,19 +20,46 @@ _ORDERED = STRUCTURED | {"func.func"}  # elsewhere a region may be a graph
 
 def problems_in(document: Source, unit: Unit) -> list[Problem]:
     """For a function or module, only those of its own header and outline."""
+    if unit.parts is None:
+        return own_problems_in(document, unit)
+    return [problem for part in unit.with_parts() for problem in own_problems_in(document, part)]
+
+
+def own_problems_in(document: Source, unit: Unit) -> list[Problem]:
+    """Without those in the parts of a loop."""
     lowered = document.scope(unit.body).lowered(unit)
     return lowered.problems + _verify(lowered.op) if lowered.op else lowered.problems
 
 
 def has_problems(op: Op) -> bool:
-    """Whether anything in the op's unit is wrong or could not be read."""
-    return bool(op.scope.lowered(op.unit).problems or _verify(op.top))
+    """Whether anything in the op's unit, or in a header around that, is wrong or unread."""
+    head = op.head
+    if isinstance(head.block, PartsBlock) and _has_faulty_header(head.block):
+        return True
+    if op.unit.parts:
+        return _has_faulty_part(head)
+    return bool(op.scope.lowered(op.unit).problems or _verify(head))
+
+
+@memoized
+def _has_faulty_part(loop: Op) -> bool:
+    return bool(problems_in(loop.scope.document, loop.unit))
+
+
+@memoized
+def _has_faulty_header(body: PartsBlock) -> bool:
+    loop = body.loop
+    if loop.is_broken or loop.scope.lowered(loop.unit).problems:
+        return True
+    if isinstance(loop.block, PartsBlock) and _has_faulty_header(loop.block):
+        return True
+    return any(map(_check_use, loop.uses)) or any(check_op(loop))
 
 
 @memoized
 def _verify(top: Op) -> list[Problem]:
     faults: list[Fault] = []
-    for op in [top] if top.unit.inner else top.walk():
+    for op in top.walk_unit():
         if op.is_broken:
             continue
         faults += filter(None, map(_check_use, op.uses))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import groupby, islice
 
 import islpy as isl
 
@@ -19,10 +19,12 @@ from affine_lsp.polyhedral.analysis.conflicts import (
     same_iteration,
 )
 from affine_lsp.polyhedral.analysis.relations import AccessRelation, relation_of
+from affine_lsp.polyhedral.analysis.shadowing import unshadowed_sinks, unshadowed_writes
 from affine_lsp.polyhedral.budget import OutOfBudget, next_step
 from affine_lsp.polyhedral.sets.points import Params, Points
 
 MAX_FOLLOWED = 400  # accesses that one value is followed through
+_MIN_THINNED, _MAX_THINNED = 4, 4000  # accesses of one nest, among which twins are sought
 
 
 @dataclass
@@ -113,14 +115,26 @@ class EventPairs:
     params: Params  # also those of the accesses in between
 
 
+def _in_nest(access: Access, nest: Op, forwards: bool) -> list[AccessRelation] | None:
+    """Those that matter to the flow of the access's values. None if there are too many to tell."""
+    limit = _MAX_THINNED if nest.unit.parts else MAX_FOLLOWED
+    own = list(islice(access_index_near(access, *nest.span).between(access, *nest.span), limit + 1))
+    if len(own) > limit:
+        return None
+    relations = [relation_of(other) for other in own if forwards or other.writes]
+    if len(relations) < _MIN_THINNED:
+        return relations
+    return (unshadowed_sinks if forwards else unshadowed_writes)(relation_of(access), relations)
+
+
 def _by_nest(access: Access, forwards: bool) -> Iterator[list[AccessRelation]]:
     """Those that may meet the access: in its own nest, then in each further one of its frame."""
     frame = access.domain.frame
     nest = access.op.ancestor_in(frame) or access.op
-    own = list(access_index_near(access, *nest.span).between(access, *nest.span))
-    followed = len(own)
-    if followed <= MAX_FOLLOWED:
-        yield list(map(relation_of, own))
+    own = _in_nest(access, nest, forwards)
+    followed = MAX_FOLLOWED + 1 if own is None else len(own)
+    if own is not None and followed <= MAX_FOLLOWED:
+        yield own
         index = access_index_of(access)
         others = index.after(access, nest.end) if forwards else index.before(access, nest.start)
         for _, group in groupby(others, lambda other: other.op.ancestor_in(frame)):

@@ -169,7 +169,7 @@ def answer(adviser: Adviser, question: Question, checkpoint: Checkpoint) -> obje
     if isinstance(question, HintsIn):
         return _hints(adviser, question.span, checkpoint) if document.settings.inlay_hints else []
     offset, skipped = question.span.start, None
-    if unit := document.tree.unit_at(offset):
+    if unit := document.tree.part_at(offset):
         skipped = adviser.why_skipped(unit)
         checkpoint(adviser.fingerprint(unit))
     match question:

@@ -81,8 +81,10 @@ def _roots_in(top: Op) -> list[Buffer]:
 
 def _rivals(access: Access, frame: Block, span: Span, writes: bool) -> Iterator[Access]:
     """For each shared buffer, the first write, or read, in `span`."""
-    top, function = access.op.top, function_of(access.op)
-    is_near = not isinstance(frame, LazyBlock) or (top.start <= span.start and span.end <= top.end)
+    top, function = access.op.head, function_of(access.op)
+    is_near = top.start <= span.start and span.end <= top.end and frame in accesses_by_frame(top)
+    if frame.parent and not isinstance(frame, LazyBlock):
+        top, is_near = frame.parent.head, True
     for buffer in _shared_buffers(function) if function and not is_near else _roots_in(top):
         found = _accesses(
             _Question(top.scope, frame, buffer, writes, top if is_near else None, top)

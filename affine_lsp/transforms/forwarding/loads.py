@@ -17,7 +17,7 @@ from affine_lsp.ir.memory.assumptions import NO_ASSUMPTIONS, Assumptions
 from affine_lsp.ir.memory.buffers import Buffer
 from affine_lsp.ir.memory.domains import domain_of
 from affine_lsp.ir.op_table import Effect, Trait, effect_of, has_trait
-from affine_lsp.ir.ops import Block, Indexing, Op, Value
+from affine_lsp.ir.ops import Block, Indexing, Loop, Op, Value
 from affine_lsp.polyhedral.analysis.dataflow import MAX_FOLLOWED
 from affine_lsp.polyhedral.analysis.dependences import Dependence, dependences_between
 from affine_lsp.polyhedral.budget import budget
@@ -111,19 +111,26 @@ def _is_fixed(load: Access, nest: Op) -> bool:
 def _holders(top: Op) -> set[tuple[Block, Buffer]]:
     """Each block with the buffers that it touches outside its loops: itself, or in a branch."""
     holders = set[tuple[Block, Buffer]]()
-    for access in all_accesses(top):
+    heads = (
+        [op for op in top.body.ops if not isinstance(op.data, Loop)] if top.unit.parts else [top]
+    )
+    for access in (access for head in heads for access in all_accesses(head)):
         branches = takewhile(lambda op: has_trait(op, Trait.CONDITIONAL), access.op.ancestors())
         holders.update((op.block, access.buffer) for op in (access.op, *branches))
     return holders
+
+
+def _holds(block: Block, buffer: Buffer) -> bool:
+    return block.parent is not None and (block, buffer) in _holders(block.parent.head)
 
 
 def earlier_in_frame(load: Access) -> Iterator[Access]:
     """Nearest first, as far back as an access that dominates the load can be."""
     nest = load.op.ancestor_in(load.domain.frame) or load.op
     around = takewhile(lambda op: op is not nest, (load.op, *load.op.ancestors()))
-    blocks = (op.block for op in around if (op.block, load.buffer) in _holders(load.op.top))
+    blocks = (op.block for op in around if _holds(op.block, load.buffer))
     start = min((block.ops[0].start for block in blocks), default=load.op.start)
-    for access in access_index_near(load, *nest.span).before(load, load.op.start):
+    for access in access_index_near(load, start, load.op.end).before(load, load.op.start):
         if access.op.start < start:
             break
         yield access

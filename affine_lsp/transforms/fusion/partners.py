@@ -46,7 +46,7 @@ def can_fuse(op: Op) -> bool:
 def partners_of(consumer: Op) -> Partners:
     block, outer = consumer.block, len(domain_of(consumer).levels)
     if not can_fuse(consumer) or (
-        consumer.offset and not any(map(is_fusable_kind, block.neighbours(consumer, -1)))
+        consumer.offset > 0 and not any(map(is_fusable_kind, block.neighbours(consumer, -1)))
     ):
         return Partners()
     start = block.parent.start if block.parent else 0

@@ -1,0 +1,54 @@
+"""Thins out the accesses around one, where many writes have the same events and the same cells.
+
+The steps of a time loop write the same fields again and again. Of two such *twins* on one side of
+an access, and in as many loops with it, the nearer comes between it and every event of the farther.
+"""
+
+from collections.abc import Hashable, Iterable, Sequence
+
+from affine_lsp.polyhedral.analysis.conflicts import shared_depth
+from affine_lsp.polyhedral.analysis.relations import AccessRelation
+
+
+def _twin_key(write: AccessRelation) -> Hashable:
+    """Equal for twins. A write that is not exact has none."""
+    return write if write.doubt else (write.access.buffer, write.text)
+
+
+def _first_twins(
+    writes: Iterable[AccessRelation], subject: AccessRelation, is_above: bool
+) -> list[AccessRelation]:
+    """The first of each kind on either side. One in the subject's own op `is_above` it, or not."""
+    first: dict[Hashable, AccessRelation] = {}
+    boundary = subject.access.op.start + is_above
+    for write in writes:
+        side = write.access.op.start < boundary
+        first.setdefault((_twin_key(write), shared_depth(write, subject), side), write)
+    return list(first.values())
+
+
+def unshadowed_writes(
+    read: AccessRelation, others: Sequence[AccessRelation]
+) -> list[AccessRelation]:
+    """Of accesses in the order of the text, all that decide what the read sees."""
+    writes = (other for other in reversed(others) if other.access.writes)
+    return _first_twins(writes, read, is_above=False)[::-1]
+
+
+def unshadowed_sinks(
+    write: AccessRelation, others: Sequence[AccessRelation]
+) -> list[AccessRelation]:
+    """Of accesses in the order of the text, all that decide what becomes of the write's values."""
+    writes = _first_twins((other for other in others if other.access.writes), write, is_above=True)
+    start, key = write.access.op.start, _twin_key(write)
+    twins = [each for each in writes if each.access.op.start > start and _twin_key(each) == key]
+
+    def is_shadowed(read: AccessRelation) -> bool:
+        return any(
+            not start < read.access.op.start <= twin.access.op.start
+            and shared_depth(twin, read) == shared_depth(write, read)
+            for twin in twins
+        )
+
+    kept = set(writes)
+    return [o for o in others if (o in kept if o.access.writes else not is_shadowed(o))]
