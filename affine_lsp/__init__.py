@@ -9,6 +9,7 @@ from affine_lsp.api import (
     VerifyError,
     check,
     fix,
+    optimize,
     transform,
     verify,
 )
@@ -26,6 +27,7 @@ __all__ = [
     "VerifyError",
     "check",
     "fix",
+    "optimize",
     "transform",
     "verify",
 ]

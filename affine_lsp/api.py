@@ -97,6 +97,16 @@ def fix(text: str, settings: Settings | Mapping[str, Any] | None = None) -> str:
     return document.text
 
 
+def optimize(text: str, settings: Settings | Mapping[str, Any] | None = None) -> str:
+    """The text after the steps, fusions and forwarding that are expected to make it fastest."""
+    from affine_lsp.features.optimizing.rounds import optimize_document
+    from affine_lsp.ir.document import Document
+
+    document = Document(text, _settings(settings))
+    optimize_document(document)
+    return document.text
+
+
 def verify(
     before: str, after: str | None = None, settings: Settings | Mapping[str, Any] | None = None
 ) -> list[Verdict]:

@@ -109,6 +109,21 @@ def transform(path: str, line: int, step: str, diff: bool, **flags: Any) -> int:
 
 
 @program.command()
+@_paths
+@click.option("--diff", is_flag=True, help="Print the changes and write nothing.")
+@_jobs
+@setting_options
+def optimize(paths: tuple[str, ...], diff: bool, jobs: int | None, **flags: Any) -> int:
+    """Pick and apply, in place, the checked steps that make each nest faster.
+
+    The steps and their reasons go to standard error. Results keep the same bits.
+    """
+    from affine_lsp.cli.optimize import run_optimize
+
+    return run_optimize(paths, flags, diff, jobs)
+
+
+@program.command()
 @click.argument("subject", metavar="FILE:LINE[:COLUMN] | CODE")
 @setting_options
 def explain(subject: str, **flags: Any) -> int:

@@ -12,14 +12,15 @@ from affine_lsp.features.forwarding.findings import (
 )
 from affine_lsp.features.forwarding.messages import code_of
 from affine_lsp.features.forwarding.refactorings import refactorings_at
-from affine_lsp.features.fusion.findings import fusion_actions, preferred_fusion
+from affine_lsp.features.fusion.findings import fusion_actions, fusion_menu, preferred_fusion
 from affine_lsp.features.isolation import guard
 from affine_lsp.features.layouts import layout_actions
 from affine_lsp.features.loops.actions import loop_actions
 from affine_lsp.features.loops.findings import STRIDED, strided_fixes
 from affine_lsp.features.loops.parallelizing import parallel_action
+from affine_lsp.features.optimizing.actions import optimize_actions
 from affine_lsp.features.places import op_on_line, ops_in
-from affine_lsp.features.results import FIX_ALL, QUICK_FIX, REFACTORING, Action
+from affine_lsp.features.results import FIX_ALL, REFACTORING, Action
 from affine_lsp.features.silencing import is_reported
 from affine_lsp.features.wording import phrases
 from affine_lsp.features.wording.prose import plain
@@ -32,7 +33,7 @@ from affine_lsp.polyhedral.analysis.parallelism import has_iterations
 from affine_lsp.polyhedral.budget import OutOfBudget
 from affine_lsp.syntax.lexemes import next_code
 from affine_lsp.transforms.forwarding.assumed import assumed_in_function
-from affine_lsp.transforms.fusion.partners import can_fuse, likely_verdicts
+from affine_lsp.transforms.fusion.partners import can_fuse
 from affine_lsp.transforms.fusion.verdicts import verdict_on
 
 _MAX_SELECTED = 400  # ops of a selection that are looked at
@@ -68,10 +69,8 @@ def _at_cursor(op: Op) -> Iterator[Action]:
     yield from _quick_fixes(op)
     yield from strided_fixes(op)
     if can_fuse(op):
-        fusions = [action for v in likely_verdicts(op) for action in fusion_actions(v, op)]
-        yield from sorted(
-            fusions, key=lambda action: (action.kind != QUICK_FIX, bool(action.disabled))
-        )
+        yield from fusion_menu(op)
+        yield from optimize_actions(op)
     if op.name == "affine.for" and has_iterations(op):
         yield parallel_action(op)
     yield from refactorings_at(op)

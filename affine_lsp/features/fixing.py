@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
+from typing import Protocol
 
 from affine_lsp.editing.checking import EditRefused, try_edit
 from affine_lsp.editing.diffing import splices_between
@@ -16,7 +17,7 @@ from affine_lsp.features.fusion.findings import FUSABLE
 from affine_lsp.features.isolation import guard, skipped
 from affine_lsp.features.layouts import normalize_all
 from affine_lsp.features.places import unit_from
-from affine_lsp.features.quarantine import Quarantine, quarantine_of, symbol_at
+from affine_lsp.features.quarantine import Quarantine, is_held, quarantines_in
 from affine_lsp.features.results import Finding
 from affine_lsp.features.silencing import is_reported
 from affine_lsp.ir.document import Document
@@ -34,6 +35,15 @@ FIX_KINDS = ("forward", "fuse", "normalize")
 ON_SAVE = "loads"  # a kind for editors: it replaces loads by values at hand, and deletes no more
 
 
+class Journal(Protocol):
+    """Is told of the edits in an order in which `transform` and `fix` could repeat them."""
+
+    def fusing(self, option: Option) -> None:
+        """Before the text changes."""
+
+    def forwarded(self) -> None: ...
+
+
 @dataclass
 class _Fixer:
     document: Document
@@ -42,6 +52,7 @@ class _Fixer:
     tail: int  # the length of the text after the range, which edits inside it leave alone
     progress: Progress | None
     has_ignores: bool
+    journal: Journal | None
     cursor: int = 0
     # What limits have stopped since the last edit. The last pass makes none, and so meets them all.
     stops: dict[Finding, None] = field(default_factory=dict)
@@ -49,12 +60,7 @@ class _Fixer:
     def is_wanted(self, offset: int, edits_callers: bool = False) -> bool:
         if not self.start <= offset <= len(self.document.text) - self.tail:
             return False
-        for number, quarantine in self.quarantines.items():
-            section = self.document.tree.sections[number]
-            if section.start <= offset < section.end:
-                held = quarantine.connected if edits_callers else quarantine.symbols
-                return not quarantine.is_whole and symbol_at(self.document, offset) not in held
-        return True
+        return not is_held(self.document, self.quarantines, offset, edits_callers)
 
     def is_fixed(self, op: Op, code: str) -> bool:
         is_wanted = self.is_wanted(op.start) and self.document.settings.reports(code)
@@ -126,7 +132,10 @@ class _Fixer:
                         and accept(option.fusion)
                         and not self.is_ignored(option.context.pair.producer, FUSABLE)
                     ):
-                        self.apply(option.splices(), option.place.top.start)
+                        splices = option.splices()
+                        if self.journal:
+                            self.journal.fusing(option)
+                        self.apply(splices, option.place.top.start)
                 if self.document.text is not text:
                     break
 
@@ -142,7 +151,10 @@ class _Fixer:
 
     def forward(self) -> None:
         """Stores come last: they cost the most to judge, and each removed load may kill one."""
+        text = self.document.text
         self.settle([partial(self.remove, find, removal) for find in SEARCHES])
+        if self.journal and self.document.text is not text:
+            self.journal.forwarded()
 
     def remove(self, find: Search, write: Writer) -> None:
         """One round: all is planned on one text, since each edit drops what its function shares."""
@@ -195,13 +207,17 @@ def _stop_notes(document: Document, stops: Iterable[Finding], is_edited: bool) -
 
 
 def _settled(
-    document: Document, only: Collection[str], within: Span | None, progress: Progress | None
+    document: Document,
+    only: Collection[str],
+    within: Span | None,
+    progress: Progress | None,
+    journal: Journal | None,
 ) -> _Fixer:
-    text, sections = document.text, [] if within else document.tree.sections
-    found = ((number, quarantine_of(document, section)) for number, section in enumerate(sections))
-    quarantines = {number: quarantine for number, quarantine in found if quarantine.notes}
+    text, quarantines = document.text, {} if within else quarantines_in(document)
     start, end = within or (0, len(text))
-    fixer = _Fixer(document, quarantines, start, len(text) - end, progress, "affine-lsp:" in text)
+    fixer = _Fixer(
+        document, quarantines, start, len(text) - end, progress, "affine-lsp:" in text, journal
+    )
     fixer.settle(list(fixer.steps(only)))
     return fixer
 
@@ -211,6 +227,7 @@ def fix_document(
     only: Collection[str] = FIX_KINDS,
     within: Span | None = None,
     progress: Progress | None = None,
+    journal: Journal | None = None,
 ) -> list[str]:
     """Edits `document`, and returns a note on each place that an error or a limit kept it off.
 
@@ -222,7 +239,7 @@ def fix_document(
     text, passes = document.text, list[_Fixer]()
 
     def run(subject: Document) -> None:
-        passes.append(_settled(subject, only, within, progress))
+        passes.append(_settled(subject, only, within, progress, journal))
 
     if within is None:
         edit_without_large_constants(document, run)

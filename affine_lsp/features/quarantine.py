@@ -107,3 +107,24 @@ def quarantine_of(document: Document, section: Body) -> Quarantine:
     )
     connected = frozenset(_reached(broken, uses, users))
     return Quarantine(False, frozenset(held), connected, tuple(notes))
+
+
+def quarantines_in(document: Document) -> dict[int, Quarantine]:
+    """By the number of the section, for those that have errors."""
+    found = (quarantine_of(document, section) for section in document.tree.sections)
+    return {number: quarantine for number, quarantine in enumerate(found) if quarantine.notes}
+
+
+def is_held(
+    document: Document,
+    quarantines: Mapping[int, Quarantine],
+    offset: int,
+    edits_callers: bool = False,
+) -> bool:
+    """Whether an error keeps edits off that place."""
+    for number, quarantine in quarantines.items():
+        section = document.tree.sections[number]
+        if section.start <= offset < section.end:
+            held = quarantine.connected if edits_callers else quarantine.symbols
+            return quarantine.is_whole or symbol_at(document, offset) in held
+    return False

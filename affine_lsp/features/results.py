@@ -66,6 +66,7 @@ class Action:
     step: str | None = None  # as `transform` takes it, for the loop under the cursor
     prompt: str | None = None  # asks for other numbers than those in `step`
     setting: ListEntry | None = None  # added to the settings file, in place of any splices
+    needs_preview: bool = False  # its edit is large and slow to build, and is best seen as a diff
 
 
 @dataclass(frozen=True, slots=True)

@@ -18,7 +18,7 @@ _REACH = 50  # lines between a comment and the finding that it is about
 
 
 def is_reported(document: Source, code: str, span: Span) -> bool:
-    if not document.settings.reports(code) or _is_ignored(document, code, span):
+    if not document.settings.reports(code) or is_ignored(document, code, span):
         return False
     return code not in _ERRORS or not _is_announced(document, span)
 
@@ -50,7 +50,7 @@ def _is_near(lines: LineIndex, word: str, first: int, last: int) -> bool:
     return lines.text.find(word, lines.starts[max(first - _REACH, 0)], end) >= 0
 
 
-def _is_ignored(document: Source, code: str, span: Span) -> bool:
+def is_ignored(document: Source, code: str, span: Span) -> bool:
     lines = document.lines
     line = lines.line_of(span.start)
     if not _is_near(lines, "affine-lsp:", line, line):

@@ -12,12 +12,14 @@ from affine_lsp.polyhedral.legality.events import (
     cells_by_iteration,
     conflicts_in_order,
     line_along,
+    may_meet,
     points_in,
     references_in,
     same_cell,
 )
+from affine_lsp.polyhedral.legality.ordering import race
 from affine_lsp.polyhedral.legality.places import place_schedule
-from affine_lsp.polyhedral.schedule import Axis, Schedule, Storage
+from affine_lsp.polyhedral.schedule import Axis, Change, Schedule, Storage
 from affine_lsp.polyhedral.scop import Domain, Loop, Scop, Variable
 from affine_lsp.polyhedral.sets.expressions import IN, OUT
 from affine_lsp.polyhedral.sets.points import Points, all_points
@@ -56,6 +58,39 @@ def distances_in(scop: Scop, loops: Sequence[Loop]) -> Points:
     return distances
 
 
+def _may_conflict(first: Events, second: Events) -> bool:
+    return (first.reference.writes or second.reference.writes) and may_meet(first, second)
+
+
+def stays_parallel(scop: Scop, change: Change, counter: Variable) -> bool:
+    """Whether no two iterations of the counter's loops conflict, but in private buffers."""
+    private = {storage.buffer for storage in change.storage}
+    copies = [
+        copy
+        for copy in _copies_under(scop, change.schedule, counter)
+        if copy.old.reference.buffer not in private
+    ]
+    return not any(
+        race(first, second, first.place.counters.index(counter))
+        for first, second in product(copies, repeat=2)
+        if _may_conflict(first.old, second.old)
+    )
+
+
+def is_parallel(scop: Scop, loop: Loop) -> bool:
+    """Whether no two of its iterations conflict, as it stands."""
+    depth = len(loop.domain.variables)
+    for first, second in product(references_in(scop, scop.statements_in(loop.body)), repeat=2):
+        if _may_conflict(first, second):
+            next_step()
+            pairs = same_cell(first, second).order_lt(IN, depth, OUT, depth)
+            for k in range(depth):
+                pairs = pairs.equate(IN, k, OUT, k)
+            if not pairs.is_empty():
+                return False
+    return True
+
+
 def _smallest_axis(cells: Points) -> Axis | None:
     """One that holds the values of the last variable, given the others."""
     if cells.is_empty:
@@ -70,20 +105,20 @@ def _smallest_axis(cells: Points) -> Axis | None:
     return min(axes, key=lambda axis: axis.size, default=None)
 
 
-def _copies_under(scop: Scop, schedule: Schedule, buffer: int, counter: Variable) -> Sequence[Copy]:
+def _copies_under(scop: Scop, schedule: Schedule, counter: Variable) -> Sequence[Copy]:
     runs = (run for place in place_schedule(scop, schedule) for run in place.runs())
     return [
         Copy(run, events)
         for run in runs
         if counter in run.counters
         for events in references_in(scop, run.statements)
-        if events.reference.buffer == buffer
     ]
 
 
 def smallest_storage(scop: Scop, schedule: Schedule, buffer: int, counter: Variable) -> Storage:
     """A private buffer that holds just what one iteration of the counter's loop touches."""
-    copies, axes = _copies_under(scop, schedule, buffer, counter), list[Axis | None]()
+    copies = [c for c in _copies_under(scop, schedule, counter) if c.old.reference.buffer == buffer]
+    axes = list[Axis | None]()
     counters = copies[0].place.counters[: copies[0].place.counters.index(counter) + 1]
     cells = cells_by_iteration(copies, len(counters))
     for position, extent in enumerate(scop.buffers[buffer].shape or ()):

@@ -4,72 +4,29 @@ from functools import partial
 
 from affine_lsp.editing.checking import checked
 from affine_lsp.editing.diffing import narrowed
-from affine_lsp.editing.nests.buffers import Private, privates_of
+from affine_lsp.features.fusion.descriptions import (
+    compute_text,
+    gain_text,
+    manner_text,
+    serial_text,
+)
 from affine_lsp.features.fusion.reasons import blocked_text, drawback_text, places_of
 from affine_lsp.features.isolation import Survey, skipped, survey
 from affine_lsp.features.results import QUICK_FIX, REFACTORING, Action, Finding, Related
 from affine_lsp.features.silencing import is_reported
 from affine_lsp.features.wording import phrases
-from affine_lsp.features.wording.prose import code, line_link, listed, plain, size_text
+from affine_lsp.features.wording.prose import line_link, plain
 from affine_lsp.ir.memo import memoized
 from affine_lsp.ir.ops import Op, Value
 from affine_lsp.polyhedral.analysis.gathering import Pinned
 from affine_lsp.syntax.spans import Splice
 from affine_lsp.transforms.fusion.pairs import is_fusable_kind
-from affine_lsp.transforms.fusion.partners import paying_verdict, verdicts_for
+from affine_lsp.transforms.fusion.partners import likely_verdicts, paying_verdict, verdicts_for
+from affine_lsp.transforms.fusion.search import Drawback
 from affine_lsp.transforms.fusion.verdicts import Option, Verdict, options_for
 
 FUSABLE, BLOCKED = "fusable-loops", "fusion-blocked"
-
-
-def _shrinking(private: Private, keeps_producer: bool) -> str:
-    name, kind = code(private.buffer.name), private.buffer.type
-    old = size_text(kind.bytes) if kind and kind.bytes is not None else "its dynamic size"
-    shape = "x".join("?" if extent is None else str(extent) for extent in private.shape)
-    new = shape if private.bytes is None else size_text(private.bytes)
-    if keeps_producer or not private.replaces:
-        return f"a private buffer of {new} stands in for {name}"
-    return f"{name} shrinks from {old} to {new}"
-
-
-def gain_text(option: Option) -> str:
-    fusion, context, nests = option.fusion, option.context, option.fusion.proposal.nests
-    privates = privates_of(context.region, fusion.proven)
-    gains = [_shrinking(private, fusion.keeps_producer) for private in privates]
-    takers = filter(None, (context.access(taker) for _, taker in nests.flows or nests.shared))
-    shared = list(dict.fromkeys(code(access.name) for access in takers))
-    names = listed(shared)
-    if not gains and nests.flows:
-        gains = [f"{names} {'are' if shared[1:] else 'is'} read right after being written"]
-    elif not gains:
-        gains = [f"one pass over {names} instead of two" if names else "one loop instead of two"]
-    extra = fusion.extra_compute
-    compute = f"{max(extra, 0.01):,.0%} extra compute" if extra else "no extra compute"
-    if not extra and (fusion.keeps_producer or fusion.proposal.repeats):
-        compute = "only loads and stores are repeated"
-    return f"{listed(gains)}, {compute}"
-
-
-def manner_text(option: Option, partner: str = "") -> str:
-    """`at depth 2`, and whatever else the edit does to get there."""
-    fusion, proposal = option.fusion, option.fusion.proposal
-    parts = [f"at depth {proposal.depth}" + f" with {partner}" * bool(partner)]
-    if proposal.interchanged:
-        variables = (
-            option.context.region.induction_variable(v.number) for v in proposal.interchanged
-        )
-        order = ", ".join(variable.name for variable in variables)
-        parts.append(f"after interchanging the consumer to {code(f'({order})')}")
-    if proposal.shift:
-        lead = ", ".join(map(str, proposal.shift))
-        parts.append(f"shifted by {lead if len(proposal.shift) == 1 else f'({lead})'}")
-    elif fusion.is_guarded:
-        parts.append("under a guard")
-    if fusion.keeps_producer:
-        parts.append("keeping the producer")
-    elif proposal.repeats:
-        parts.append("recomputing")
-    return ", ".join(parts)
+_MAX_LISTED, _MAX_REFUSALS = 5, 3
 
 
 def verdict_text(verdict: Verdict, other: Op) -> str:
@@ -77,10 +34,12 @@ def verdict_text(verdict: Verdict, other: Op) -> str:
     partner = f"the loop at {line_link(other)}"
     if option := verdict.preferred:
         assumes = phrases.assuming(option.assumptions)
-        return f"fuse {manner_text(option, partner)}: {gain_text(option)}{assumes}"
+        gains = f"{gain_text(option)}, {compute_text(option)}{serial_text(option)}"
+        return f"fuse {manner_text(option, partner)}: {gains}{assumes}"
     if option := verdict.best:
         assumes = phrases.assuming(option.assumptions)
-        return f"could fuse {manner_text(option, partner)}, but {drawback_text(option)}{assumes}"
+        drawback = drawback_text(option, as_clause=True)
+        return f"could fuse {manner_text(option, partner)}, but {drawback}{assumes}"
     if verdict.limit:
         return f"fusion with {partner} could not be proven: {verdict.limit}"
     if verdict.is_certain:
@@ -153,8 +112,18 @@ def _splices(option: Option) -> list[Splice]:
     return narrowed(document.text, checked(document, option.splices()))
 
 
+def _title(subject: str, option: Option) -> str:
+    """A menu cuts a long title off, so a drawback comes before the gains."""
+    caveat = f" ({drawback_text(option)})" if option.fusion.drawback else ""
+    manner = manner_text(option) + serial_text(option, briefly=True)
+    title = f"{subject}{caveat}, {manner}: {gain_text(option)}"
+    if option.fusion.extra_compute and option.fusion.drawback is not Drawback.EXTRA_COMPUTE:
+        title += f", {compute_text(option)}"
+    return plain(title + phrases.assuming(option.assumptions))
+
+
 def fusion_actions(verdict: Verdict, at: Op | None) -> list[Action]:
-    """`at` is the loop under the cursor; None if the selection has both."""
+    """The best first. `at` is the loop under the cursor; None if the selection has both."""
     pair = verdict.pair
     other = pair.producer if at is pair.consumer else pair.consumer
     subject = f"Fuse with the loop at {line_link(other)}"
@@ -166,18 +135,23 @@ def fusion_actions(verdict: Verdict, at: Op | None) -> list[Action]:
         return [Action(plain(subject), REFACTORING, disabled=plain(reason))]
     actions = []
     for option in options_for(verdict.best):
-        caveat = drawback_text(option, briefly=True)
-        title = f"{subject}, {manner_text(option)}: {gain_text(option)}"
-        title = plain(
-            title + (f"; {caveat}" if caveat else "") + phrases.assuming(option.assumptions)
-        )
+        title, build = _title(subject, option), partial(_splices, option)
         is_best = option is verdict.preferred
-        is_fix = is_best and at is not pair.producer and _is_recommended(verdict)
-        build = partial(_splices, option)
-        if is_fix:
+        if is_best and at is not pair.producer and _is_recommended(verdict):
             actions.append(
                 Action(title, QUICK_FIX, build, True, None, FUSABLE, pair.consumer.name_span)
             )
         else:
             actions.append(Action(title, REFACTORING, build, preferred=is_best and at is None))
     return actions
+
+
+def fusion_menu(loop: Op) -> list[Action]:
+    """The best fusion with each likely partner, and others as long as the menu stays short."""
+    verdicts = sorted(likely_verdicts(loop), key=lambda verdict: not verdict.preferred)
+    menus = [fusion_actions(verdict, loop) for verdict in verdicts]
+    legal = sorted((m for m in menus if not m[0].disabled), key=lambda m: m[0].kind != QUICK_FIX)
+    best = [menu[0] for menu in legal[:_MAX_LISTED]]
+    others = [action for menu in legal[:_MAX_LISTED] for action in menu[1:]]
+    refused = [menu[0] for menu in menus if menu[0].disabled]
+    return (best + others)[:_MAX_LISTED] + refused[:_MAX_REFUSALS]

@@ -2,6 +2,7 @@
 
 from affine_lsp.features.wording import phrases
 from affine_lsp.features.wording.prose import code, line_link
+from affine_lsp.features.wording.speed import loss_text
 from affine_lsp.features.wording.violations import subject, violation_text
 from affine_lsp.ir.memory.accesses import Access
 from affine_lsp.ir.memory.buffers import Origin
@@ -20,6 +21,13 @@ _OBSTACLES = {
     Obstacle.REDUCTION: "the results of the first loop can be carried only from one "
     "affine.for into another",
     Obstacle.SHAPE: "no affine bounds and guards were found that line the two loops up",
+}
+_DRAWBACKS = {
+    Drawback.NO_REUSE: ("no reuse", "no fused iteration would reuse data"),
+    Drawback.LITTLE_OVERLAP: ("little overlap", "most iterations would run only one of the two"),
+    Drawback.SERIALIZES: ("no longer parallel", "the parallel loop would become serial"),
+    Drawback.TOO_LARGE: ("very large body", "the fused body would be very large"),
+    Drawback.UNTILES: ("undoes the tiling", "it would undo the first nest's tiling"),
 }
 
 
@@ -161,23 +169,16 @@ def _deed(access: Access) -> str:
     return f"{'write to' if access.writes else 'read of'} {phrases.buffer_text(access)}"
 
 
-def drawback_text(option: Option, briefly: bool = False) -> str:
-    """`briefly` leaves out what an action's title says anyway."""
+def drawback_text(option: Option, as_clause: bool = False) -> str:
+    """A few words for a title, or a clause to follow "but"."""
     fusion = option.fusion
+    assert fusion.drawback
+    if fusion.drawback is Drawback.SLOWER:
+        return f"{'it would be ' * as_clause}slower: {loss_text(fusion.speed)}"
+    if fusion.drawback is Drawback.EXTRA_COMPUTE:
+        return f"{'that takes ' * as_clause}{fusion.extra_compute:,.0%} extra compute"
     if fusion.drawback is Drawback.ATTRIBUTES and fusion.lost_attribute:
-        lost, kept = fusion.lost_attribute
-        return f"it keeps the consumer's {code(kept)} and drops the producer's {code(lost)}"
-    if fusion.drawback is Drawback.EXTRA_COMPUTE and not briefly:
-        return f"that takes {fusion.extra_compute:,.0%} extra compute"
-    if fusion.drawback is Drawback.NO_REUSE and not briefly:
-        return "no fused iteration would reuse data"
-    return (
-        {
-            Drawback.LITTLE_OVERLAP: "most iterations would run only one of the two",
-            Drawback.SERIALIZES: "the parallel loop would become serial",
-            Drawback.TOO_LARGE: "the fused body would be very large",
-            Drawback.STRIDES: "the innermost loop would no longer walk along rows",
-        }.get(fusion.drawback, "")
-        if fusion.drawback
-        else ""
-    )
+        lost, kept = map(code, fusion.lost_attribute)
+        whole = f"it keeps the consumer's {kept} and drops the producer's {lost}"
+        return whole if as_clause else f"drops the producer's {lost}"
+    return _DRAWBACKS[fusion.drawback][as_clause]

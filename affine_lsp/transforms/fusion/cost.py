@@ -72,22 +72,6 @@ def overlap(proposal: Proposal) -> float:
     return share
 
 
-def loses_contiguity(proposal: Proposal) -> bool:
-    """Whether an interchange makes more accesses jump between rows in the innermost loop."""
-    new = proposal.interchanged
-    old = proposal.nests.consumer_band[: len(new)]
-
-    def jumps(loop: Loop) -> int:
-        consumed = proposal.nests.consumed
-        innermost = (
-            e for e in consumed if e.statement.domain.variables[-1:] == (old[-1].variable,)
-        )
-        rows = (events.cells[:-1] for events in innermost)
-        return sum(any(loop.variable in expr.variables() for expr in row) for row in rows)
-
-    return bool(new) and jumps(new[-1]) > jumps(old[-1])
-
-
 def loses_parallelism(proposal: Proposal, keeps_producer: bool) -> bool:
     is_parallel = proposal.nests.producer.is_parallel and not keeps_producer
     return is_parallel and not proposal.hosts[0].is_parallel

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
+from math import prod
 from operator import mul
 
 from affine_lsp.ir.memo import Memo
@@ -54,6 +55,14 @@ def _iteration_counts(access: Access, outer: int) -> list[int]:
     """Of the loops around the access, down to each depth."""
     dims, ranges = (level.dim for level in access.domain.levels[outer:]), access.domain.ranges
     return list(accumulate((trips_between(d.lower, d.upper, d.step, ranges) for d in dims), mul))
+
+
+def runs_of(pair: Pair) -> int:
+    """How often the loops around the pair run it, rounded down to a power of ten."""
+    domain = domain_of(pair.consumer)
+    dims = (level.dim for level in domain.levels)
+    count = prod(trips_between(dim.lower, dim.upper, dim.step, domain.ranges) for dim in dims)
+    return int(10 ** (len(str(count)) - 1))
 
 
 def may_merge_completely(pair: Pair) -> bool:

@@ -23,6 +23,7 @@ class Proposal:
     slice: Slice
     interchanged: tuple[Loop, ...] = ()  # the consumer's band, if its order changes
     shift: tuple[int, ...] = ()  # how far the producer runs ahead, if that is what makes it legal
+    is_peeled: bool = False  # the innermost fused loop is split so that it needs no guard
 
     @property
     def depth(self) -> int:
@@ -164,7 +165,8 @@ class Proposal:
 
     def _band(self, loop: Loop, body: Schedule) -> Band:
         absorbs = self._absorbed_by(loop) if loop in self.hosts else ()
-        return Band(loop.variable, body, (), loop.is_parallel, absorbs)
+        is_separated = self.is_peeled and loop is self.hosts[-1]
+        return Band(loop.variable, body, (), loop.is_parallel, absorbs, is_separated=is_separated)
 
     def schedule(
         self, keeps_producer: bool = False, dropped: frozenset[int] = frozenset()

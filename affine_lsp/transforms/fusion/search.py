@@ -2,24 +2,39 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+from functools import cached_property
 from itertools import islice, tee
 
 from affine_lsp.editing.nests.headers import AttributeTable, merged_attributes
+from affine_lsp.polyhedral.budget import PROOF, budget
 from affine_lsp.polyhedral.check import Proven, Verdict, check
 from affine_lsp.polyhedral.generation.codegen import If, needs_extremes, walk_code
 from affine_lsp.polyhedral.legality.verdicts import Fault, Refuted, Unknown
 from affine_lsp.polyhedral.probes import smallest_storage
 from affine_lsp.polyhedral.schedule import Band, Change, Schedule, Storage, walk
 from affine_lsp.polyhedral.scop import Loop, Role, Scop
-from affine_lsp.settings import FusionSettings
+from affine_lsp.settings import FusionSettings, MachineSettings
+from affine_lsp.transforms.cost.bodies import Limit
+from affine_lsp.transforms.cost.comparison import Comparison
+from affine_lsp.transforms.cost.model import cost_after, cost_of
 from affine_lsp.transforms.fusion import cost
 from affine_lsp.transforms.fusion.nests import Nests
 from affine_lsp.transforms.fusion.proposals import Proposal, interchanges
+from affine_lsp.transforms.fusion.side_effects import (
+    Serialized,
+    producer_order,
+    serialized_by,
+    undoes_tiling,
+)
 from affine_lsp.transforms.fusion.slices import aligned_slices, block_slices, needed_slices
 from affine_lsp.transforms.work import trips
+
+# No timing of a program shows a loss of fewer cycles, over all the runs of a pair of loops.
+_NEGLIGIBLE_CYCLES = 2000
+_TIE = 1.1
 
 
 class Obstacle(Enum):
@@ -34,7 +49,8 @@ class Drawback(Enum):
     LITTLE_OVERLAP = auto()
     ATTRIBUTES = auto()
     SERIALIZES = auto()
-    STRIDES = auto()
+    UNTILES = auto()
+    SLOWER = auto()
     TOO_LARGE = auto()
 
 
@@ -47,20 +63,28 @@ class Problem:
     attributes: AttributeTable
     has_extremes: bool  # whether the file's MLIR can compute a symbol with `affine.max` there
     is_too_large: bool
+    machine: MachineSettings
+    runs: int  # of the pair, by the loops around it
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Fusion:
     proposal: Proposal
     proven: Proven
     keeps_producer: bool
     extra_compute: float
+    speed: Comparison
     drawback: Drawback | None = None
     lost_attribute: tuple[str, str] | None = None  # the producer's entry, and the one that wins
 
     @property
     def merges_completely(self) -> bool:
         return not self.proposal.inner_loops and not self.keeps_producer
+
+    @cached_property
+    def serialized(self) -> Serialized:
+        with budget(PROOF):
+            return serialized_by(self.proposal, self.proven, self.keeps_producer)
 
     @property
     def is_guarded(self) -> bool:
@@ -191,6 +215,32 @@ class _Search:
             self._verdicts[proposal, keeps] = self._judge(proposal, keeps)
         return self._verdicts[proposal, keeps]
 
+    def _is_slower(self, fusion: Fusion) -> bool:
+        """The cost model has no say in compute that the settings ask for."""
+        settings = self.problem.settings
+        is_asked_for = settings.maximal or fusion.extra_compute > FusionSettings().compute_tolerance
+        reorders = fusion.proposal.interchanged or producer_order(fusion.proposal)
+        allowed = 0 if reorders else _NEGLIGIBLE_CYCLES
+        return not is_asked_for and fusion.speed.risk * self.problem.runs > allowed
+
+    def _fusion(self, proposal: Proposal, keeps: bool, extra: float) -> Fusion | None:
+        if not isinstance(verdict := self.verdict(proposal, keeps), Proven):
+            return None
+        machine = self.problem.machine
+        speed = Comparison(cost_of(self.scop, machine), cost_after(verdict, machine))
+        return self._with_drawback(Fusion(proposal, verdict, keeps, extra, speed))
+
+    def _peeled(self, fusion: Fusion) -> Fusion:
+        """Where a guard keeps the fused loop from being vectorized, and that matters."""
+        speed = fusion.speed
+        loss = (speed.after.compute - speed.before.compute) * self.problem.runs
+        if fusion.is_guarded and speed.new_limit is Limit.GUARD and loss > _NEGLIGIBLE_CYCLES:
+            proposal = replace(fusion.proposal, is_peeled=True)
+            peeled = self._fusion(proposal, fusion.keeps_producer, fusion.extra_compute)
+            if peeled and peeled.speed.after.cycles < speed.after.cycles and not peeled.drawback:
+                return peeled
+        return fusion
+
     def _with_drawback(self, fusion: Fusion) -> Fusion:
         problem, nests, proposal = self.problem, self.nests, fusion.proposal
         bands = (item for item in walk(fusion.proven.change.schedule) if isinstance(item, Band))
@@ -211,8 +261,10 @@ class _Search:
             drawback = Drawback.ATTRIBUTES
         elif cost.loses_parallelism(proposal, fusion.keeps_producer):
             drawback = Drawback.SERIALIZES
-        elif cost.loses_contiguity(proposal):
-            drawback = Drawback.STRIDES
+        elif not fusion.keeps_producer and undoes_tiling(proposal):
+            drawback = Drawback.UNTILES
+        elif self._is_slower(fusion):
+            drawback = Drawback.SLOWER
         elif problem.is_too_large:
             drawback = Drawback.TOO_LARGE
         return replace(fusion, drawback=drawback, lost_attribute=next(iter(lost), None))
@@ -241,8 +293,8 @@ class _Search:
                 extra = cost.extra_compute(proposal, keeps)
                 if (keeps and proposal.widens) or (limit is not None and extra > limit):
                     continue
-                if isinstance(verdict := self.verdict(proposal, keeps), Proven):
-                    yield self._with_drawback(Fusion(proposal, verdict, keeps, extra))
+                if fusion := self._fusion(proposal, keeps, extra):
+                    yield self._peeled(fusion)
 
     def fusions(self, limit: float | None) -> Iterator[Fusion]:
         """Those with at most `limit` extra compute, in the order of preference.
@@ -289,16 +341,30 @@ def _obstacle(nests: Nests) -> Obstacle | None:
     return Obstacle.REDUCTION if is_stuck else None
 
 
+def _fastest(fusions: Sequence[Fusion]) -> Fusion:
+    """The first among those that the model cannot tell from the fastest."""
+    least = min(fusion.speed.after.cycles for fusion in fusions)
+    return next(fusion for fusion in fusions if fusion.speed.after.cycles <= least * _TIE)
+
+
 def best_fusion(problem: Problem, explains: bool) -> Outcome:
-    """The first that pays. If none does, and it `explains`, the best other one or the blocker."""
+    """The one that pays best. If none does, and it `explains`, the next best or the blocker.
+
+    The first that pays ends the search, unless it trades compute for memory or the other way round.
+    """
     nests, settings = Nests(problem.scop), problem.settings
     if obstacle := _obstacle(nests):
         return Outcome(nests, blocker=obstacle)
-    search, best = _Search(problem, nests), None
+    search, best, paying = _Search(problem, nests), None, list[Fusion]()
     for fusion in search.fusions(None if settings.maximal else settings.compute_tolerance):
         if fusion.drawback in (None, Drawback.TOO_LARGE) or not (nests.flows or nests.shared):
-            return Outcome(nests, fusion)
+            paying.append(fusion)
+            stake = fusion.speed.after.cycles * problem.runs
+            if fusion.speed.loses_nothing or stake < _NEGLIGIBLE_CYCLES or settings.maximal:
+                break
         best = best or fusion
+    if paying:
+        return Outcome(nests, _fastest(paying))
     if not explains:
         return Outcome(nests)
     best = best or next(search.fusions(None), None)

@@ -25,7 +25,7 @@ from affine_lsp.polyhedral.extraction import Region, Surroundings, assumptions_o
 from affine_lsp.polyhedral.legality.events import Events
 from affine_lsp.polyhedral.legality.verdicts import Refuted, Unknown
 from affine_lsp.syntax.spans import Splice
-from affine_lsp.transforms.fusion.pairs import Pair, is_too_large
+from affine_lsp.transforms.fusion.pairs import Pair, is_too_large, runs_of
 from affine_lsp.transforms.fusion.search import (
     Fusion,
     Obstacle,
@@ -34,6 +34,7 @@ from affine_lsp.transforms.fusion.search import (
     all_fusions,
     best_fusion,
 )
+from affine_lsp.transforms.work import trips
 
 MAX_PAIR_ACCESSES = 400
 
@@ -123,9 +124,15 @@ def _context(pair: Pair) -> Context:
     surroundings = Surroundings(dead, fresh, isinstance(gathering, Gathering), overwritten)
     region = region_of([producer, consumer], surroundings)
     has_extremes = can_compute_bounds(region)
-    settings = consumer.scope.document.settings.fusion
+    settings = consumer.scope.document.settings
     problem = Problem(
-        region.scop, settings, attribute_table(region), has_extremes, is_too_large(pair)
+        region.scop,
+        settings.fusion,
+        attribute_table(region),
+        has_extremes,
+        is_too_large(pair),
+        settings.machine,
+        runs_of(pair),
     )
     return Context(pair, region, gathering, problem)
 
@@ -168,12 +175,18 @@ def _alternatives(problem: Problem) -> list[Fusion]:
 def _kind(fusion: Fusion) -> tuple[object, ...]:
     proposal = fusion.proposal
     order = tuple(loop.number for loop in proposal.interchanged)
-    return proposal.depth, fusion.keeps_producer, proposal.repeats, order
+    long_hosts = sum(trips(proposal.nests.scop, host) != 1 for host in proposal.hosts)
+    return long_hosts, fusion.keeps_producer, proposal.repeats, order
+
+
+def _rank(option: Option) -> tuple[bool, float]:
+    return bool(option.fusion.drawback), option.fusion.speed.after.cycles
 
 
 def options_for(best: Option) -> list[Option]:
-    """The best, then one for each other depth and strategy."""
+    """The best, then one for each other depth and strategy: those that pay, fastest first."""
     options = {_kind(best.fusion): best}
     for fusion in _alternatives(best.context.problem):
         options.setdefault(_kind(fusion), Option(best.context, fusion))
-    return list(options.values())
+    _, *others = options.values()
+    return [best, *sorted(others, key=_rank)]

@@ -1,0 +1,55 @@
+"""How `fix` and `optimize` write what they make of each file."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from affine_lsp.cli import terminal
+from affine_lsp.cli.batch import Batch, Job
+from affine_lsp.cli.diffs import print_diff
+from affine_lsp.cli.files import STDIN, name_of, replace_text
+from affine_lsp.cli.options import Flags
+from affine_lsp.cli.terminal import CannotRun
+from affine_lsp.ir.reading.reader import counted
+
+
+@dataclass(frozen=True)
+class Rewritten:
+    old: str
+    new: str
+    left_alone: Sequence[str]  # the reasons
+    report: Sequence[str] = ()  # lines that say what was done
+
+
+def rewrite_files(
+    paths: Sequence[str],
+    flags: Flags,
+    job: Job[Rewritten],
+    verbs: tuple[str, str],
+    diff: bool,
+    jobs: int | None,
+) -> int:
+    """`verbs` are for a file that is under way, and for one that has been written."""
+    batch = Batch(paths, flags, jobs)
+    changed = unchanged = 0
+    for path, result in batch.run(job, verbs[0]):
+        for reason in result.left_alone:
+            terminal.note(f"{name_of(path)}: {reason}", "warning")
+        for line in result.report:
+            terminal.note(line)
+        if diff:
+            print_diff(path, result.old, result.new)
+        elif path == STDIN:
+            terminal.output(result.new)
+        elif result.new != result.old:
+            try:
+                replace_text(path, result.old, result.new)
+            except CannotRun as error:
+                batch.fail(str(error))
+                continue
+            terminal.note(f"{verbs[1]} {path}")
+        changed += result.new != result.old
+        unchanged += result.new == result.old
+    if batch.paths != [STDIN] and (unchanged or changed > 1):
+        verb = "would change" if diff else "changed"
+        terminal.note(f"{counted(changed, 'file')} {verb}, {unchanged} left unchanged.")
+    return 2 if batch.has_failed else 0

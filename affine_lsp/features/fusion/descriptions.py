@@ -1,0 +1,86 @@
+"""What a legal fusion does, in words."""
+
+from collections.abc import Sequence
+
+from affine_lsp.editing.nests.buffers import Private, privates_of
+from affine_lsp.features.wording.prose import code, listed, size_text
+from affine_lsp.polyhedral.scop import Loop
+from affine_lsp.transforms.fusion.side_effects import producer_order
+from affine_lsp.transforms.fusion.verdicts import Option
+
+
+def _shrinking(private: Private, keeps_producer: bool) -> str:
+    name, kind = code(private.buffer.name), private.buffer.type
+    old = size_text(kind.bytes) if kind and kind.bytes is not None else "its dynamic size"
+    shape = "x".join("?" if extent is None else str(extent) for extent in private.shape)
+    new = shape if private.bytes is None else size_text(private.bytes)
+    if keeps_producer or not private.replaces:
+        return f"a private buffer of {new} stands in for {name}"
+    return f"{name} shrinks from {old} to {new}"
+
+
+def gain_text(option: Option) -> str:
+    fusion, context, nests = option.fusion, option.context, option.fusion.proposal.nests
+    privates = privates_of(context.region, fusion.proven)
+    gains = [_shrinking(private, fusion.keeps_producer) for private in privates]
+    takers = filter(None, (context.access(taker) for _, taker in nests.flows or nests.shared))
+    shared = list(dict.fromkeys(code(access.name) for access in takers))
+    names = listed(shared)
+    if not gains and nests.flows:
+        gains = [f"{names} {'are' if shared[1:] else 'is'} read right after being written"]
+    elif not gains:
+        gains = [f"one pass over {names} instead of two" if names else "one loop instead of two"]
+    return listed(gains)
+
+
+def compute_text(option: Option) -> str:
+    fusion, extra = option.fusion, option.fusion.extra_compute
+    if extra:
+        return f"{max(extra, 0.01):,.0%} extra compute"
+    is_repeated = fusion.keeps_producer or fusion.proposal.repeats
+    return "only loads and stores are repeated" if is_repeated else "no extra compute"
+
+
+def _names(option: Option, loops: Sequence[Loop]) -> list[str]:
+    return [option.context.region.induction_variable(loop.number).name for loop in loops]
+
+
+def _order_text(option: Option, loops: Sequence[Loop]) -> str:
+    return code(f"({', '.join(_names(option, loops))})")
+
+
+def serial_text(option: Option, briefly: bool = False) -> str:
+    """Which parallel loops are lost, as a clause with its comma; or else nothing."""
+    serialized = option.fusion.serialized
+    if not serialized.loops:
+        return ""
+    names = [code(name) for name in _names(option, serialized.loops)]
+    text = f", making {listed(names) if len(names) < 3 else f'{len(names)} loops'} serial"
+    if serialized.is_by_sharing and not briefly:
+        privates = privates_of(option.context.region, option.fusion.proven)
+        shared = [code(private.buffer.name) for private in privates]
+        return f"{text} unless {listed(shared)} {'are' if shared[1:] else 'is'} privatized"
+    return text
+
+
+def manner_text(option: Option, partner: str = "") -> str:
+    """`at depth 2`, and whatever else the edit does to get there."""
+    fusion, proposal = option.fusion, option.fusion.proposal
+    parts = [f"at depth {proposal.depth}" + f" with {partner}" * bool(partner)]
+    if proposal.interchanged:
+        order = _order_text(option, proposal.interchanged)
+        parts.append(f"after interchanging the consumer to {order}")
+    if not fusion.keeps_producer and (loops := producer_order(proposal)):
+        parts.append(f"interchanging the first nest to {_order_text(option, loops)}")
+    if proposal.shift:
+        lead = ", ".join(map(str, proposal.shift))
+        parts.append(f"shifted by {lead if len(proposal.shift) == 1 else f'({lead})'}")
+    elif fusion.is_guarded:
+        parts.append("under a guard")
+    if proposal.is_peeled:
+        parts.append("with the ends peeled off")
+    if fusion.keeps_producer:
+        parts.append("keeping the producer")
+    elif proposal.repeats:
+        parts.append("recomputing")
+    return ", ".join(parts)

@@ -1,0 +1,1 @@
+"""`optimize`: rounds of tuning, fusion and forwarding, and the account of them."""

@@ -1,0 +1,37 @@
+"""Optimizing a nest, or a file, from the editor."""
+
+from functools import partial
+
+from affine_lsp.editing.checking import EditRefused
+from affine_lsp.features.optimizing.rounds import optimizing_splices
+from affine_lsp.features.results import REFACTORING, Action
+from affine_lsp.features.wording import phrases
+from affine_lsp.features.wording.parallelism import assumption_of
+from affine_lsp.features.wording.prose import plain
+from affine_lsp.ir.document import Document, editable
+from affine_lsp.ir.ops import Op
+from affine_lsp.syntax.spans import Span, Splice
+from affine_lsp.transforms.fusion.pairs import is_fusable_kind
+
+
+def _splices(document: Document, within: Span | None) -> list[Splice]:
+    if splices := optimizing_splices(document, within):
+        return splices
+    raise EditRefused("no legal step is expected to make this code faster")
+
+
+def optimize_file_action(document: Document) -> Action:
+    title = "Optimize all nests in file"
+    title += " (assumes distinct arguments)" * document.settings.assume_distinct_arguments
+    return Action(title, REFACTORING, partial(_splices, document, None), needs_preview=True)
+
+
+def optimize_actions(loop: Op) -> list[Action]:
+    """For any loop of a nest. The search is left until an action is chosen."""
+    nest = [loop, *filter(is_fusable_kind, loop.ancestors())][-1]
+    if not any(is_fusable_kind(op) for op in nest.walk() if op is not nest):
+        return []
+    document = editable(loop.scope.document)
+    title = plain("Optimize this nest" + phrases.assuming(assumption_of(nest)))
+    build = partial(_splices, document, nest.span)
+    return [Action(title, REFACTORING, build, needs_preview=True), optimize_file_action(document)]

@@ -1,0 +1,67 @@
+"""What a fusion does besides joining two nests, which a user has to be told."""
+
+from dataclasses import dataclass
+from itertools import combinations
+
+from affine_lsp.polyhedral.check import Proven
+from affine_lsp.polyhedral.probes import is_parallel, stays_parallel
+from affine_lsp.polyhedral.scop import Loop, Variable
+from affine_lsp.transforms.fusion.proposals import Proposal
+from affine_lsp.transforms.work import trips
+
+
+@dataclass(frozen=True, slots=True)
+class Serialized:
+    """Fused loops that are serial, though one that went into each was parallel."""
+
+    loops: tuple[Loop, ...] = ()
+    is_by_sharing: bool = False  # all that ties their iterations is a buffer that has shrunk
+
+
+def _new_depths(proposal: Proposal) -> dict[Loop, int]:
+    """For each loop of the producer's band, that of the innermost loop that will move it."""
+    depths, hosts = {}, [host.variable for host in proposal.hosts]
+    for position, loop in enumerate(proposal.nests.producer_band):
+        value = proposal.slice.values.get(loop.variable)
+        if value is None:
+            depths[loop] = len(hosts) + position
+        elif followed := [k for k, host in enumerate(hosts) if host in value.variables()]:
+            depths[loop] = followed[-1]
+    return {loop: k for loop, k in depths.items() if trips(proposal.nests.scop, loop) > 1}
+
+
+def producer_order(proposal: Proposal) -> list[Loop]:
+    """The producer's loops in their new order, or nothing if it is the old one."""
+    depths = _new_depths(proposal)
+    order = sorted(depths, key=depths.__getitem__)
+    return order if order != list(depths) else []
+
+
+def undoes_tiling(proposal: Proposal) -> bool:
+    """Whether a loop over the points of a tile would rise above a loop over tiles."""
+    order = producer_order(proposal)
+    atoms = {loop: {a for bound in loop.lower for a in bound.variables()} for loop in order}
+    starts = {atom for own in atoms.values() for atom in own if isinstance(atom, Variable)}
+    tiles = {loop.variable for loop in order if loop.variable in starts and loop.step.const > 1}
+    return any(
+        outer.number > inner.number and atoms[outer] & tiles and inner.variable in tiles
+        for outer, inner in combinations(order, 2)
+    )
+
+
+def serialized_by(proposal: Proposal, proven: Proven, keeps_producer: bool) -> Serialized:
+    """Call it inside a `budget`."""
+    scop, depths = proposal.nests.scop, {} if keeps_producer else _new_depths(proposal)
+    loops, is_by_sharing = [], True
+    for depth, host in enumerate(proposal.hosts):
+        merged = [host, *(loop for loop, k in depths.items() if k == depth)]
+        if host.is_parallel or trips(scop, host) < 2:
+            continue
+        if any(is_parallel(scop, loop) for loop in merged):
+            is_tied = not stays_parallel(scop, proven.change, host.variable)
+            is_shared = proven.change.storage and not any(
+                inner.is_parallel for inner in proposal.hosts[depth:]
+            )
+            loops += [host] * bool(is_tied or is_shared)
+            is_by_sharing &= not is_tied
+    return Serialized(tuple(loops), is_by_sharing)

@@ -1,0 +1,1 @@
+"""Picks the steps that make a nest fastest: the cost model ranks plans, and `check` decides."""
