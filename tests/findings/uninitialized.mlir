@@ -12,7 +12,7 @@ func.func @f(%x: i32, %flag: i1) {
     affine.store %x, %t[%i] : memref<8xi32>
   }
   affine.for %i = 0 to 8 {
-  // ^ fusable-loops: fuse at depth 1 with the loop at line 11, under a guard: %t shrinks from 32 B to 4 B, no extra compute
+  // ^ fusable-loops: fuse at depth 1 with the loop at line 11, under a guard: %t shrinks from 32 B to 4 B, no extra compute, making %i serial unless %t is privatized
     %fresh = memref.alloca() : memref<i32>
     %u = affine.load %t[%i] : memref<8xi32>
     // ^ uninitialized-read: iteration %i = 1 reads %t[1], which nothing has written

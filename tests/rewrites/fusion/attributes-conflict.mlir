@@ -12,7 +12,7 @@ func.func @kernel(%a: memref<8xi32>, %b: memref<8xi32>) {
   return
 }
 // ===== line 7: Fuse with
-// refactor.rewrite: Fuse with the loop at line 2, at depth 1: %b is read right after being written, no extra compute; it keeps the consumer's unroll = 4 and drops the producer's unroll = 2 (assumes %a and %b do not alias)
+// refactor.rewrite: Fuse with the loop at line 2 (drops the producer's unroll = 2), at depth 1: %b is read right after being written (assumes %a and %b do not alias)
 func.func @kernel(%a: memref<8xi32>, %b: memref<8xi32>) {
   affine.for %j = 0 to 8 {
     %x_1 = affine.load %a[%j] : memref<8xi32>

@@ -15,7 +15,7 @@ func.func @kernel(%a: memref<8xi32>, %b: memref<8xi32>, %c: memref<8xi32>) {
 // ===== fix: fuse
 // unchanged
 // ===== line 8: Fuse with
-// refactor.rewrite: Fuse with the loop at line 3, at depth 1: one pass over %a instead of two, no extra compute (assumes distinct arguments)
+// refactor.rewrite: Fuse with the loop at line 3, at depth 1: one pass over %a instead of two (assumes distinct arguments)
 // set: fusion.mode = "producer"
 func.func @kernel(%a: memref<8xi32>, %b: memref<8xi32>, %c: memref<8xi32>) {
   affine.for %j = 0 to 8 {

@@ -17,7 +17,7 @@ func.func @kernel(%a: memref<8xi32>, %b: memref<8xi32>) {
   return
 }
 // ===== line 11: Fuse with
-// quickfix, preferred: Fuse with the loop at line 4, at depth 1: %t shrinks from 32 B to 4 B, no extra compute (assumes %a and %b do not alias)
+// quickfix, preferred: Fuse with the loop at line 4, at depth 1, making %j serial: %t shrinks from 32 B to 4 B (assumes %a and %b do not alias)
 func.func @kernel(%a: memref<8xi32>, %b: memref<8xi32>) {
   %t = memref.alloc() : memref<1xi32>
 

@@ -15,7 +15,7 @@ func.func @kernel(%a: memref<8xi32>, %b: memref<8xi32>) {
   return
 }
 // ===== line 8: shifted
-// quickfix, preferred: Fuse with the loop at line 3, at depth 1, shifted by 1: %t is read right after being written, no extra compute (assumes %a and %b do not alias)
+// quickfix, preferred: Fuse with the loop at line 3, at depth 1, shifted by 1, making %j serial: %t is read right after being written (assumes %a and %b do not alias)
 func.func @kernel(%a: memref<8xi32>, %b: memref<8xi32>) {
   %t = memref.alloc() : memref<8xi32>
   affine.for %j = -1 to 7 {
@@ -33,7 +33,7 @@ func.func @kernel(%a: memref<8xi32>, %b: memref<8xi32>) {
   return
 }
 // ===== line 8: recomputing
-// refactor.rewrite: Fuse with the loop at line 3, at depth 1, recomputing: %t shrinks from 32 B to 12 B, 62% extra compute (assumes %a and %b do not alias)
+// refactor.rewrite: Fuse with the loop at line 3 (62% extra compute), at depth 1, recomputing, making %j serial: %t shrinks from 32 B to 12 B (assumes %a and %b do not alias)
 func.func @kernel(%a: memref<8xi32>, %b: memref<8xi32>) {
   %t = memref.alloc() : memref<3xi32>
   affine.for %j = 1 to 7 {

@@ -12,7 +12,7 @@ func.func @kernel(%a: memref<8xi32>, %b: memref<8xi32>, %n: index, %m: index) {
   return
 }
 // ===== lines 2-7: Fuse the loops
-// refactor.rewrite: Fuse the loops at line 2 and line 7, at depth 1, under a guard: one loop instead of two, no extra compute (assumes %a and %b do not alias)
+// refactor.rewrite: Fuse the loops at line 2 and line 7 (no reuse), at depth 1, under a guard: one loop instead of two (assumes %a and %b do not alias)
 func.func @kernel(%a: memref<8xi32>, %b: memref<8xi32>, %n: index, %m: index) {
   %j_upper = affine.max affine_map<()[s0, s1] -> (s0, s1)>()[%m, %n]
   affine.for %j = 0 to %j_upper {

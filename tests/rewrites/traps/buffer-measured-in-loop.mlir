@@ -16,7 +16,7 @@ func.func @kernel(%a: memref<8xi32>, %b: memref<8xi32>, %n: index) {
   return
 }
 // ===== line 9: Fuse with
-// quickfix, preferred: Fuse with the loop at line 5, at depth 1: a private buffer of 4 B stands in for %t, no extra compute (assumes %a and %b do not alias)
+// quickfix, preferred: Fuse with the loop at line 5, at depth 1, making %j serial: a private buffer of 4 B stands in for %t (assumes %a and %b do not alias)
 // The buffer cannot shrink while memref.dim asks for its size.
 func.func @kernel(%a: memref<8xi32>, %b: memref<8xi32>, %n: index) {
   %c0 = arith.constant 0 : index

@@ -19,7 +19,7 @@ func.func @kernel(%a: memref<8x8xi32>, %b: memref<8x8xi32>) {
   return
 }
 // ===== line 13: at depth 1
-// quickfix, preferred: Fuse with the loop at line 4, at depth 1: %t is read right after being written, no extra compute (assumes %a and %b do not alias)
+// quickfix, preferred: Fuse with the loop at line 4, at depth 1: %t is read right after being written (assumes %a and %b do not alias)
 // An apply that becomes the identity inside a loop that moves whole.
 func.func @kernel(%a: memref<8x8xi32>, %b: memref<8x8xi32>) {
   %t = memref.alloc() : memref<9x8xi32>

@@ -20,7 +20,7 @@ func.func @kernel(%A: memref<8xi32>, %B: memref<8xi32>, %n: index) {
   return
 }
 // ===== line 11: keeping the producer
-// refactor.rewrite: Fuse with the loop at line 7, at depth 1, keeping the producer: a private buffer of 4 B stands in for %t, only loads and stores are repeated (assumes %A and %B do not alias)
+// refactor.rewrite: Fuse with the loop at line 7, at depth 1, keeping the producer, making %i serial: a private buffer of 4 B stands in for %t (assumes %A and %B do not alias)
 // A second alloca in ^loop would pile up, so the private buffer is on the heap.
 func.func @kernel(%A: memref<8xi32>, %B: memref<8xi32>, %n: index) {
   %c1 = arith.constant 1 : index
