@@ -15,7 +15,7 @@ class Edit:
     allows_aliasing: bool = False
     # Whether it is the whole of a default run, such as `fix`, rather than one action.
     is_default_run: bool = False
-    # The name of a step of `transform`. One that was refused has the reason in `refusal`, and
+    # `optimize`, or a step of `transform`. One that was refused has the reason in `refusal`, and
     # neither a result nor a failure.
     step: str = ""
     refusal: str = ""
@@ -26,7 +26,7 @@ class Edit:
     def kind(self) -> str:
         """The words of the title before the first that names a value or a place."""
         if self.step:
-            return f"transform {self.step}"
+            return self.step
         return " ".join(re.split(r"[%@\d(,:=]| at | with ", self.title)[0].split()[:4])
 
 

@@ -7,6 +7,7 @@ import traceback
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 
 import affine_lsp
@@ -17,7 +18,9 @@ from tests.execution.edits import Edit
 from tests.execution.probes import probes
 from tests.execution.sequences import draw_step
 
-KINDS = ("fix", "actions", "steps")
+KINDS = ("fix", "actions", "steps", "optimize")
+# With these, even the generator's buffers are worth tiling. Half of the programs get them.
+SMALL_MACHINE = {"vector-bytes": 16, "cache-l1": 1, "cache-l2": 2, "cache-l3": 4}
 PLACES_PER_ACTION = 3  # at which actions are listed, for each action of a sample
 STEPS_PER_SEQUENCE = 4  # that are applied
 TRIES_PER_SEQUENCE = 10
@@ -144,6 +147,24 @@ def sequence_edits(text: str, *, allows_aliasing: bool = False, variant: int = 0
     return edits
 
 
+def optimize_edits(text: str, *, allows_aliasing: bool = False) -> list[Edit]:
+    """A second run that changes the text again is a fault."""
+    settings = _settings(allows_aliasing=allows_aliasing)
+    if random.Random(f"machine{text}").random() < 0.5:
+        settings = settings.updated({"machine": SMALL_MACHINE})
+
+    def run(title: str, before: str) -> Edit:
+        rewrite = partial(affine_lsp.optimize, before, settings)
+        return _attempt(title, rewrite, allows_aliasing=allows_aliasing, before=before)
+
+    first = replace(run("optimize", text), step="optimize")
+    if first.after == text:
+        return [replace(first, after=None, refusal="nothing pays")]
+    if first.after is None or (second := run("optimize again", first.after)).after == first.after:
+        return [first]
+    return [first, replace(second, after=None, failure=second.failure or "it changes the text")]
+
+
 def fix_edits_either_way(text: str) -> list[Edit]:
     return fix_edits(text) + fix_edits(text, allows_aliasing=True)
 
@@ -164,6 +185,8 @@ def sampled_edits(text: str, kinds: Collection[str], actions: int, sequences: in
         edits += action_edits(text, allows_aliasing=allows_aliasing, limit=actions or None)
     for variant in range(sequences if "steps" in kinds else 0):
         edits += sequence_edits(text, allows_aliasing=allows_aliasing, variant=variant)
+    if "optimize" in kinds:
+        edits += optimize_edits(text, allows_aliasing=allows_aliasing)
     return edits
 
 

@@ -96,3 +96,21 @@ func.func @at_least_four(%k: index, %out: memref<?xf32>) {
   }
   return
 }
+// A byte holds at most 127, so the first loop cannot race and the second can.
+func.func @narrow_length(%a: memref<?xf32>, %length: i8) {
+  %n = arith.index_cast %length : i8 to index
+  affine.parallel (%i) = (0) to (symbol(%n)) {
+    %v = affine.load %a[%i] : memref<?xf32>
+    affine.store %v, %a[%i + 127] : memref<?xf32>
+  }
+  return
+}
+func.func @just_wide_enough(%a: memref<?xf32>, %length: i8) {
+  %n = arith.index_cast %length : i8 to index
+  affine.parallel (%i) = (0) to (symbol(%n)) {
+  // ^ parallel-race: iterations of this parallel loop race: iteration %i = 0 writes %a[126] (line 109), and iteration %i = 126 reads it (line 108), when %n = 127
+    %v = affine.load %a[%i] : memref<?xf32>
+    affine.store %v, %a[%i + 126] : memref<?xf32>
+  }
+  return
+}

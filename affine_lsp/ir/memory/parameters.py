@@ -15,7 +15,7 @@ from affine_lsp.ir.memory.escapes import callee_of
 from affine_lsp.ir.op_table import Effect, Trait, effect_of, has_trait, is_function_like, is_pure
 from affine_lsp.ir.ops import Comparison, Computed, Declaration, Indexing, Op, Value
 from affine_lsp.ir.symbols import symbol_users
-from affine_lsp.ir.types import MemRef
+from affine_lsp.ir.types import MemRef, Scalar
 
 _MAX_FOLLOWED = 32  # values that one question looks at
 _MAX_DEPTH = 4
@@ -110,6 +110,15 @@ def _facts_of(atom: Atom) -> tuple[Cases | None, bool]:
     return None, _is_input(atom)
 
 
+def _range_of(atom: Atom) -> Cases | None:
+    """Of an integer too narrow for every index."""
+    kind = atom.type if isinstance(atom, Value) else None
+    if not isinstance(kind, Scalar) or not kind.bits or kind.bits >= 64:
+        return None
+    limit, value = 2 ** (kind.bits - 1), variable(atom)
+    return (((value + limit, False), (constant(limit - 1) - value, False)),)
+
+
 def _variables(cases: Cases) -> Iterator[Atom]:
     return (atom for case in cases for expr, _ in case for atom in expr.variables())
 
@@ -121,6 +130,8 @@ def parameter_facts(parameters: Iterable[Atom]) -> ParameterFacts:
         value = atom.memref if isinstance(atom, Extent) else atom
         if not is_all or (isinstance(value, Value) and _is_tested(value)):
             found.constrained.add(atom)
+        if limits := _range_of(atom):
+            found.facts.append(limits)
         if cases:
             found.facts.append(cases)
             reached += [each for each in dict.fromkeys(_variables(cases)) if each not in reached]
