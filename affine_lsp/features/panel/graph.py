@@ -41,7 +41,11 @@ class Graph:
 
 def graph_of(tops: Iterable[Op]) -> Graph:
     """`tops` are ops of one block, such as a function's nests or some of them."""
-    nests = {op: None for op in tops if any(not access.is_dealloc for access in accesses_in(op))}
+    nests = [op for op in tops if any(not access.is_dealloc for access in accesses_in(op))]
+    return graph_with(nests, pairings_in(nests))
+
+
+def pairings_in(nests: Iterable[Op]) -> list[Pairing]:
     pairings = []
     for loop in [op for nest in nests for op in nest.walk() if can_fuse(op)]:
         with guard("the graph", loop):
@@ -50,8 +54,15 @@ def graph_of(tops: Iterable[Op]) -> Graph:
                     producer = verdict.pair.producer
                     reason = plain(verdict_text(verdict, producer))
                     pairings.append(Pairing(producer, loop, bool(verdict.preferred), reason))
-    nests |= {op: None for pairing in pairings for op in (pairing.producer, pairing.consumer)}
-    ordered = sorted(nests, key=lambda op: op.start)
+    return pairings
+
+
+def paired_in(pairings: Iterable[Pairing]) -> set[Op]:
+    return {op for pairing in pairings for op in (pairing.producer, pairing.consumer)}
+
+
+def graph_with(nests: Iterable[Op], pairings: list[Pairing]) -> Graph:
+    ordered = sorted(paired_in(pairings).union(nests), key=lambda op: op.start)
     usages = dict.fromkeys(
         Usage(nest, access.buffer, access.writes)
         for nest in ordered

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import combinations, islice
 
 from affine_lsp.ir.memo import memoized
-from affine_lsp.ir.memory.domains import Level, body_domain, domain_of
+from affine_lsp.ir.memory.domains import Level, body_domain, domain_of, trip_count
 from affine_lsp.ir.ops import Op
 from affine_lsp.ir.verifier.problems import has_problems
 from affine_lsp.polyhedral.analysis.dependences import Dependence, dependences_inside
@@ -81,7 +81,8 @@ def axis_choices(
     """Yields the depths of the one or two loops of each drawing, from `first` inwards."""
     end = _first_opaque(levels)
     carrying = {dependence.depth - 1 for dependence in dependences if dependence.carrier}
-    axes = sorted(sorted(range(first, end), key=lambda k: (k in carrying, k))[-MAX_AXES:])
+    moving = [k for k in range(first, end) if trip_count(levels[k].dim) != 1]
+    axes = sorted(sorted(moving or range(first, end), key=lambda k: (k in carrying, k))[-MAX_AXES:])
     yield from combinations(axes, 2)
     # Between two loops inside one, a dependence shows only along that one.
     between = {d.depth - 1 for d in dependences if d.depth == d.shared < end}

@@ -1,10 +1,11 @@
 """What the "Show Dependences" panel draws. `vscode-extension/src/picture.ts` describes the JSON."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
 from itertools import chain, zip_longest
 from typing import Any
 
-from affine_lsp.features.panel.graph import Graph, Usage, graph_of
+from affine_lsp.features.panel.graph import Graph, graph_with, paired_in, pairings_in
 from affine_lsp.features.panel.labels import header_label, work_label
 from affine_lsp.features.panel.nest import Drawing, deepest_in, nest_at
 from affine_lsp.features.places import op_on_line, unit_from
@@ -13,9 +14,9 @@ from affine_lsp.features.wording.prose import code, line_link, plain
 from affine_lsp.ir.affine import spelling_of
 from affine_lsp.ir.document import Document
 from affine_lsp.ir.memory.accesses import Access, accesses_in
-from affine_lsp.ir.memory.buffers import Buffer
-from affine_lsp.ir.memory.domains import body_domain
-from affine_lsp.ir.op_table import is_function_like
+from affine_lsp.ir.memory.buffers import Buffer, Origin
+from affine_lsp.ir.memory.domains import body_domain, domain_of
+from affine_lsp.ir.op_table import Trait, has_trait, is_function_like
 from affine_lsp.ir.ops import Loop, Op
 from affine_lsp.ir.symbols import function_of
 from affine_lsp.ir.types import MemRef
@@ -42,7 +43,7 @@ def panel_at(
     if here is None or anchor is None:
         return None
     tops, is_whole = _neighbourhood(anchor)
-    graph, places = _without_repeats(graph_of(tops)), Places(document, encoding)
+    graph, places = _drawn_graph(tops), Places(document, encoding)
     around = (op for op in (here, *here.ancestors()) if has_iterations(op))
     loop = next(around, None)
     if not graph.nests and loop is None:
@@ -119,7 +120,7 @@ def _neighbourhood(anchor: Op) -> tuple[list[Op], bool]:
     for scanned, op in enumerate(nearest):
         if scanned == MAX_SCANNED:
             return tops, False
-        if op.unit.inner or all(access.is_dealloc for access in accesses_in(op)):
+        if op.unit.inner or not _is_worth_a_box(op):
             continue
         loops += _loop_count(op)
         if len(tops) == MAX_NODES or loops > MAX_LOOPS:
@@ -130,18 +131,38 @@ def _neighbourhood(anchor: Op) -> tuple[list[Op], bool]:
     return tops, is_outermost and len(anchor.block.region.blocks) <= 1
 
 
-def _without_repeats(graph: Graph) -> Graph:
-    """An unpaired nest does not repeat the arrows of inner loops that are drawn themselves."""
-    paired = {op for pairing in graph.pairings for op in (pairing.producer, pairing.consumer)}
-    covered = {
-        Usage(outer, usage.buffer, usage.writes)
-        for usage in graph.usages
-        for outer in usage.nest.ancestors()
-        if outer not in paired
-    }
-    usages = [usage for usage in graph.usages if usage not in covered]
-    drawn = paired | {usage.nest for usage in usages}
-    return replace(graph, nests=[op for op in graph.nests if op in drawn], usages=usages)
+def _is_worth_a_box(op: Op) -> bool:
+    """C front ends put a load or a store of a scalar on every other line."""
+    touched = [access for access in accesses_in(op) if not access.is_dealloc]
+    return any(op.regions or access.cells != () for access in touched)
+
+
+def _parts(op: Op, paired: set[Op]) -> list[Op]:
+    """A loop around nests that pair up, such as a stencil's time loop, is drawn as its parts."""
+    if op in paired or not has_trait(op, Trait.STRUCTURED) or not any(map(op.contains, paired)):
+        return [op]
+    inside = (inner for block in op.blocks() for inner in block.ops if _is_worth_a_box(inner))
+    parts = [part for inner in inside for part in _parts(inner, paired)]
+    return parts if len(parts) <= MAX_NODES else [op]
+
+
+def _drawn_graph(tops: list[Op]) -> Graph:
+    """Leaves out local scalars that one box keeps to itself."""
+    pairings = pairings_in(tops)
+    paired = paired_in(pairings)
+    graph = graph_with((part for top in tops for part in _parts(top, paired)), pairings)
+    users = Counter(buffer for _, buffer in {(u.nest, u.buffer) for u in graph.usages})
+    buffers = [it for it in graph.buffers if users[it] > 1 or not _is_local_scalar(it)]
+    return replace(graph, buffers=buffers, usages=[u for u in graph.usages if u.buffer in buffers])
+
+
+def _is_local_scalar(buffer: Buffer) -> bool:
+    return buffer.origin is Origin.LOCAL and buffer.type is not None and not buffer.type.shape
+
+
+def _whereabouts(op: Op) -> str:
+    around = (f", in {level.variable.name}" for level in domain_of(op).levels[-1:])
+    return plain(line_link(op)) + "".join(around)
 
 
 def _buffer_json(buffer: Buffer, first_user: Op, places: Places) -> Json:
@@ -160,14 +181,15 @@ def _graph_json(graph: Graph, here: Op, places: Places) -> Json:
     ids: dict[object, str] = {
         node: f"n{number}" for number, node in enumerate([*graph.nests, *graph.buffers])
     }
-    selected = next((op for op in reversed(graph.nests) if op.contains(here)), None)
+    around = [op for op in graph.nests if op.contains(here)]
+    selected = around[-1:] or [op for op in graph.nests if here.contains(op)]
     users = {usage.buffer: usage.nest for usage in reversed(graph.usages)}
     nodes = [
         {
             **places.of(work_label(op), op),
             "kind": "nest" if _loop_count(op) else "op",
-            "detail": plain(line_link(op)),
-            "selected": op is selected,
+            "detail": _whereabouts(op),
+            "selected": op in selected,
         }
         for op in graph.nests
     ]

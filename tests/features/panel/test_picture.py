@@ -45,6 +45,38 @@ def test_inner_loops_that_pair_up_stand_for_their_nest():
     assert len(found["edges"]) == 4
 
 
+def test_a_nest_beside_a_pair_gets_its_own_box_and_the_loop_around_selects_them_all():
+    border = loops(["%k = 0 to 4"], f"affine.store %v, %a[1, %k] : {TYPE}")
+    first = loops(["%i = 0 to 8"], copy("%a[0, %i]", "%b[0, %i]"))
+    second = loops(["%j = 0 to 8"], copy("%b[0, 7 - %j]", "%b[1, %j]"))
+    found = picture(function(loops(["%t = 0 to 3"], border, first, second)), "%t =")
+    boxes = [(node["label"], node["detail"]) for node in found["nodes"] if node["selected"]]
+    assert boxes == [
+        ("4 → %a", "line 3, in %t"),
+        ("8 → %b", "line 6, in %t"),
+        ("8 → %b", "line 10, in %t"),
+    ]
+
+
+def test_a_scalar_is_drawn_only_if_it_leaves_its_nest():
+    def store(name):
+        return f"affine.store %v, {name}[] : memref<f32>"
+
+    scalars = [f"{name} = memref.alloca() : memref<f32>" for name in ("%own", "%shared")]
+    first = loops(["%i = 0 to 8"], store("%own"), store("%shared"))
+    second = loops(["%j = 0 to 8"], store("%shared"))
+    found = picture(function(*scalars, store("%own"), first, second), "affine.for")
+    assert [node["label"] for node in found["nodes"]] == [
+        *("8 → %own, %shared", "8 → %shared", "%shared")
+    ]
+
+
+def test_a_loop_that_runs_once_is_no_axis():
+    headers = ["%batch = 0 to 1", "%i = 0 to 8", "%j = 0 to 8"]
+    nest = picture(function(loops(headers, copy("%a[%i, %j]", "%b[%i, %j]"))), "%batch")["nest"]
+    assert [(w["axes"], w["fixed"]) for w in nest["windows"]] == [(["%i", "%j"], ["%batch = 0"])]
+
+
 @pytest.mark.parametrize("at", ["// top", "#unused", "func.func", "memref.alloc", "return"])
 def test_a_cursor_outside_the_nests_still_gets_the_graph(at):
     found = picture("// top\n#unused = affine_map<(i) -> (i)>\n" + PIPELINE, at)
@@ -187,7 +219,7 @@ def test_too_many_dependences_are_cut():
 def test_a_long_function_shows_the_neighbourhood(around):
     nests = (loops([f"%i{k} = 0 to 8"], f"affine.store %v, %a[{k}, 0] : {TYPE}") for k in range(99))
     found = picture(function(loops(around, *nests)), "%a[50, 0]")
-    lines = [node["detail"] for node in found["nodes"] if node["kind"] == "nest"]
+    lines = [node["detail"].split(",")[0] for node in found["nodes"] if node["kind"] == "nest"]
     assert lines == [f"line {2 + len(around) + 3 * k}" for k in range(44, 44 + panel.MAX_NODES)]
     assert found["scope"] == f"the {panel.MAX_NODES} nests around the cursor"
 
