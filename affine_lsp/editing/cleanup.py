@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from affine_lsp.editing.whitespace import comments_in, deletion
 from affine_lsp.ir.memory.domains import is_transparent
 from affine_lsp.ir.memory.termination import may_not_return
-from affine_lsp.ir.op_table import YIELDS, Effect, effect_of, is_pure
+from affine_lsp.ir.op_table import YIELDS, Effect, Trait, effect_of, has_trait, is_pure
 from affine_lsp.ir.ops import Block, Op, Use, Value
 from affine_lsp.ir.verifier.problems import has_problems
 from affine_lsp.syntax.spans import Span, Splice
@@ -86,7 +86,7 @@ class Cleanup:
     def _emptied_else(self, block: Block) -> Span | None:
         """From the end of the first branch to the end of the second."""
         op = block.parent
-        if op is None or op.name not in ("affine.if", "scf.if") or op.is_generic or op.is_broken:
+        if op is None or not has_trait(op, Trait.OPTIONAL_ELSE) or op.is_generic:
             return None
         if block is op.body or not all(inner in self.removed for inner in reversed(block.ops)):
             return None

@@ -41,10 +41,8 @@ def index_op(builder: EditBuilder, like: Op, expr: Expr, clamped: bool = False) 
     operands = [builder.spell(atom) for atom in atoms]
     exprs = [expr, constant(0)] if clamped else [expr]
     affine = print_map(exprs, (atoms, ()), bare=era_of(like).bare_maps)
-    name, custom = (
-        "affine.max" if clamped else "affine.apply",
-        f"{affine}({', '.join(operands)})",
-    )
+    name = "affine.max" if clamped else "affine.apply"
+    custom = f"{affine}({', '.join(operands)})"
     return written(like, name, custom, operands, attribute=f"map = {affine}")
 
 

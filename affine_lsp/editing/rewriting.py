@@ -100,7 +100,7 @@ class Rewriting(EditBuilder):
         passes_dim_as_symbol = any(u.role == "symbol" and not is_symbolic(u.value) for u in op.uses)
         if passes_dim_as_symbol and not all(map(is_affine, _exprs(op))):
             return False  # printed anew, it could multiply two dims
-        if op.name == "affine.apply" and op.results:
+        if has_trait(op, Trait.APPLIES_MAP) and op.results:
             (expr,) = self.applied(_exprs(op))
             if expr.as_variable is not None:  # it has become the identity
                 self.values[op.results[0]] = expr

@@ -1,6 +1,6 @@
 """The code actions for a cursor or a selection."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import islice
 
@@ -25,7 +25,7 @@ from affine_lsp.features.silencing import is_reported
 from affine_lsp.features.wording import phrases
 from affine_lsp.features.wording.prose import plain
 from affine_lsp.ir.document import Document, editable
-from affine_lsp.ir.op_table import is_function_like
+from affine_lsp.ir.op_table import Trait, has_trait, is_function_like
 from affine_lsp.ir.ops import Op
 from affine_lsp.ir.symbols import function_of
 from affine_lsp.ir.verifier.problems import has_problems
@@ -65,13 +65,18 @@ def _quick_fixes(op: Op) -> Iterator[Action]:
         yield quick_fix(op, redundancy)
 
 
+def _is_serial_loop(op: Op) -> bool:
+    is_loop = has_trait(op, Trait.AFFINE_LOOP) and has_iterations(op)
+    return is_loop and not has_trait(op, Trait.CONCURRENT)
+
+
 def _at_cursor(op: Op) -> Iterator[Action]:
     yield from _quick_fixes(op)
     yield from strided_fixes(op)
     if can_fuse(op):
         yield from fusion_menu(op)
         yield from optimize_actions(op)
-    if op.name == "affine.for" and has_iterations(op):
+    if _is_serial_loop(op):
         yield parallel_action(op)
     yield from refactorings_at(op)
     if can_fuse(op):
@@ -104,31 +109,41 @@ def _until_limit(actions: Iterator[Action]) -> Iterator[Action]:
         yield Action("Further actions", REFACTORING, disabled=f"they were not sought: {error}")
 
 
-def _gathered(ops: Iterator[Op] | list[Op], is_cursor: bool) -> list[Action]:
+def _gathered(ops: Iterable[Op], offer: Callable[[Op], Iterator[Action]]) -> list[Action]:
     actions: list[Action] = []
     for op in ops:
         if not op.unit.inner and not has_problems(op):
             with guard("code actions", op):
-                actions += _until_limit((_at_cursor if is_cursor else _in_selection)(op))
+                actions += _until_limit(offer(op))
     return actions
+
+
+def _for_ops(op: Op | None, selected: list[Op]) -> list[Action]:
+    """`op` is on the first line. It gets all of its actions unless the selection goes beyond it."""
+    if op and all(map(op.contains, selected)):
+        inner = [other for other in selected if other is not op] if len(selected) > 1 else []
+        return _gathered([op], _at_cursor) + _gathered(inner, _in_selection)
+    return _gathered(selected, _in_selection)
+
+
+def _for_function_around(op: Op, actions: list[Action]) -> list[Action]:
+    """On a function's own line, what is offered depends on the findings inside it."""
+    if not is_function_like(op):
+        function = function_of(op)
+        return list(_for_function(function, actions)) if function else []
+    inside = islice(ops_in(editable(op.scope.document), *op.span), _MAX_SELECTED)
+    return list(_for_function(op, actions or _gathered(inside, _in_selection)))
 
 
 def actions_in(document: Document, start: int, end: int) -> list[Action]:
     if start < end and (pair := _selected_pair(document, start, end)):
         with guard("code actions", pair[1]):
             return fusion_actions(verdict_on(*pair), None)
-    ops = list(islice(ops_in(document, start, end), _MAX_SELECTED))
+    selected = list(islice(ops_in(document, start, end), _MAX_SELECTED))
     op = op_on_line(document, start)
-    is_cursor = op is not None and all(op.contains(other) for other in ops)
-    actions = _gathered([op] if op else [], True) if is_cursor or not ops else []
-    if not op or not is_cursor or len(ops) > 1:
-        actions += _gathered([other for other in ops if other is not op or not is_cursor], False)
-    place, found = op or next(iter(ops), None), actions
-    if op and is_function_like(op) and not actions:
-        found = _gathered(islice(ops_in(document, *op.span), _MAX_SELECTED), False)
-    function = place if place and is_function_like(place) else place and function_of(place)
-    if function:
-        actions = [*actions, *_for_function(function, found)]
+    actions = _for_ops(op, selected)
+    if first := op or next(iter(selected), None):
+        actions += _for_function_around(first, actions)
     return actions + layout_actions(document, start, end) + correction_actions(document, start, end)
 
 

@@ -76,24 +76,33 @@ def _note(document: Document, unit: Unit, symbol: str, cause: str) -> str:
     return f"`{symbol}` ({lines}) was left untouched because {reason}"
 
 
-def quarantine_of(document: Document, section: Body) -> Quarantine:
-    faulty = [
+def _faulty_units(document: Document, section: Body) -> list[Unit]:
+    return [
         unit
         for body in section.walk()
         for unit in body.units
         if any(problem.code != "analysis-skipped" for problem in problems_in(document, unit))
     ]
-    if not faulty:
-        return Quarantine()
-    broken = dict.fromkeys(symbol_at(document, unit.start) for unit in faulty)
-    if "" in broken or any(u.inner and not u.inner.is_function for u in faulty):
-        return _whole(document, section)  # any function may use a broken alias
-    named = [(_symbol_of(document, unit), unit) for unit in _definitions(section)]
+
+
+def _references(document: Document, named: Iterable[tuple[str, Unit]]) -> tuple[_Graph, _Graph]:
+    """Returns the symbols that each one mentions, and those that mention it."""
     uses, users = dict[str, list[str]](), dict[str, list[str]]()
     for symbol, unit in named:
         for other in sorted(_mentioned(document, unit)):
             uses.setdefault(symbol, []).append(other)
             users.setdefault(other, []).append(symbol)
+    return uses, users
+
+
+def quarantine_of(document: Document, section: Body) -> Quarantine:
+    if not (faulty := _faulty_units(document, section)):
+        return Quarantine()
+    broken = dict.fromkeys(symbol_at(document, unit.start) for unit in faulty)
+    if "" in broken or any(u.inner and not u.inner.is_function for u in faulty):
+        return _whole(document, section)  # any function may use a broken alias
+    named = [(_symbol_of(document, unit), unit) for unit in _definitions(section)]
+    uses, users = _references(document, named)
     held = _reached(broken, users)
     # A call that cannot be read may pass one buffer twice, which its callee would have to know.
     for unit in (unit for unit in faulty if not unit.inner):

@@ -28,6 +28,7 @@ class Trait(Flag):
     STRUCTURED = auto()  # its regions run as part of it, and hand control back
     AFFINE_LOOP = auto()
     CONDITIONAL = auto()  # at most one of its regions runs, once
+    OPTIONAL_ELSE = auto()  # its second region may be left out
     RUNS_ONCE = auto()
     CONCURRENT = auto()  # its iterations may run on different threads
     TERMINATOR = auto()
@@ -44,6 +45,7 @@ class Trait(Flag):
     ASSERTS = auto()  # ends the program unless its operand holds
     # Values.
     CONSTANT = auto()
+    APPLIES_MAP = auto()  # its result is the one expression of its map
     CASTS_INDEX = auto()  # to or from an integer, keeping the sign
     MINIMUM = auto()  # of signed integers
     MAXIMUM = auto()
@@ -124,8 +126,7 @@ OPS: dict[str, OpFacts] = {
     **_pure(Trait.MAY_TRAP, "math.ipowi tensor.extract tensor.dim"),
     **_pure(
         _NO_TRAITS,
-        """affine.apply affine.linearize_index
-        memref.global memref.atomic_yield scf.reduce.return
+        """affine.linearize_index memref.global memref.atomic_yield scf.reduce.return
         scf.forall.in_parallel linalg.yield linalg.index llvm.mlir.undef llvm.mlir.constant
         llvm.mlir.zero llvm.mlir.poison ub.poison vector.broadcast vector.splat vector.extract
         vector.insert vector.extractelement vector.insertelement vector.fma vector.reduction
@@ -138,6 +139,7 @@ OPS: dict[str, OpFacts] = {
         gpu.thread_id gpu.block_id gpu.block_dim gpu.grid_dim tensor.empty""",
     ),
     **_pure(Trait.CONSTANT, "arith.constant"),
+    **_pure(Trait.APPLIES_MAP, "affine.apply"),
     **_pure(Trait.CASTS_INDEX, "arith.index_cast"),
     **_pure(Trait.MINIMUM, "affine.min"),
     **_pure(Trait.MAXIMUM, "affine.max"),
@@ -158,7 +160,8 @@ OPS: dict[str, OpFacts] = {
     **_pure(Trait.STRUCTURED, "scf.for"),
     **_pure(Trait.STRUCTURED | Trait.MAY_NOT_RETURN | Trait.HIDES_FLOW, "scf.while"),
     **_pure(Trait.STRUCTURED | Trait.CONCURRENT, "scf.parallel scf.forall"),
-    **_pure(Trait.STRUCTURED | Trait.CONDITIONAL, "affine.if scf.if scf.index_switch"),
+    **_pure(Trait.STRUCTURED | Trait.CONDITIONAL | Trait.OPTIONAL_ELSE, "affine.if scf.if"),
+    **_pure(Trait.STRUCTURED | Trait.CONDITIONAL, "scf.index_switch"),
     **_pure(Trait.STRUCTURED | Trait.RUNS_ONCE, "memref.alloca_scope scf.execute_region"),
     **_pure(_YIELD, "affine.yield scf.yield memref.alloca_scope.return"),
     **_pure(Trait.TERMINATOR, "cf.br cf.cond_br scf.condition"),

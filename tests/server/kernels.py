@@ -74,7 +74,7 @@ def too_hard_for_isl():
     """Whether the last load is redundant hangs on sums of remainders, twelve loops deep."""
 
     def subscript(first):
-        return " + ".join(f"(%i{k} + %i{k + 1}) mod {2 + k % 2}" for k in range(first, first + 3))
+        return " + ".join(f"(%i{k} + %i{k + 1}) mod {2 + k % 2}" for k in range(first, first + 10))
 
     loops = "".join(f"affine.for %i{k} = 0 to 8 {{\n" for k in range(12))
     return f"""\

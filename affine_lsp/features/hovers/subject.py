@@ -11,7 +11,7 @@ from affine_lsp.features.results import Hover
 from affine_lsp.features.wording.prose import strong
 from affine_lsp.ir.document import Document
 from affine_lsp.ir.memory.accesses import accesses_in
-from affine_lsp.ir.ops import Op
+from affine_lsp.ir.ops import Op, Value
 from affine_lsp.ir.types import MemRef
 from affine_lsp.ir.verifier.problems import has_problems
 from affine_lsp.polyhedral.analysis.parallelism import has_iterations
@@ -42,26 +42,33 @@ def _op_sections(op: Op) -> Sequence[Iterable[str]]:
     return []
 
 
+def _is_about(op: Op, value: Value | None, offset: int) -> bool:
+    """Whether the cursor is in the op's header, and not on a scalar that it merely uses."""
+    if op.regions and offset > op.scope.document.statement_of(op).regions[0].start:
+        return False
+    if value is None or isinstance(value.type, MemRef):
+        return True
+    return value.op is op or bool(value.block and value.block.parent is op)
+
+
+def _analysis(op: Op) -> list[str]:
+    if op.unit.inner or has_problems(op):
+        return []
+    blocks = (block for section in _op_sections(op) for block in _collected(section, op))
+    return list(dict.fromkeys(blocks))  # several sections may meet one limit
+
+
 def hover_at(document: Document, offset: int) -> Hover | None:
     """On a name, what the name is. On a load, a store or a loop, that op's analysis too."""
     described, op = describe_at(document, offset), document.op_at(offset)
     if op is None:
         return described
-    value, blocks = document.value_at(offset), [described.text] if described else []
-    is_memref = value is not None and isinstance(value.type, MemRef)
-    if value and is_memref:
-        blocks += _collected(memref_blocks(value), op)
-    is_in_header = not op.regions or offset <= document.statement_of(op).regions[0].start
-    is_own = (
-        value is None
-        or is_memref
-        or value.op is op
-        or bool(value.block and value.block.parent is op)
-    )
-    if is_in_header and is_own and not op.unit.inner and not has_problems(op):
-        analysis = [block for section in _op_sections(op) for block in _collected(section, op)]
-        analysis = list(dict.fromkeys(analysis))  # several may meet one limit
-        blocks = [*analysis, *blocks] if not is_memref else [*blocks, *analysis]
+    value, description = document.value_at(offset), [described.text] if described else []
+    analysis = _analysis(op) if _is_about(op, value, offset) else []
+    if value and isinstance(value.type, MemRef):
+        blocks = [*description, *_collected(memref_blocks(value), op), *analysis]
+    else:
+        blocks = [*analysis, *description]
     if not blocks:
         is_on_name = op.name_span.touches(offset, offset)
         result = describe_at(document, op.start) if op.results and is_on_name else None

@@ -1,6 +1,6 @@
 """A window: a few iterations of one or two loops, with the dependences among them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import islpy as isl
@@ -123,27 +123,41 @@ def window_of(
         for d in dependences
         if _level_of(d.source, size - 1) is own is _level_of(d.sink, size - 1)
     ]
-    params = {name: atom for each in spaces.values() for name, atom in each.params.items()}
-    for dependence in inside:
-        params |= relation_of(dependence.source).params | relation_of(dependence.sink).params
-
-    held = [k for k in range(size) if k not in axes]
     carried = [dependence for dependence in inside if dependence.depth - 1 in axes]
     chosen, values = small_point(_telling_slices(space, levels, axes, carried))
-    sets = (*(each.set for each in spaces.values()), *(d.pairs.wrap() for d in carried))
-    used = set[str]().union(*map(_symbols, sets))
-    fixed = {params[name]: chosen.get(name, 0) for name in params if name in used}
-    fixed |= {levels[k].variable: value for k, value in zip(held, values)}
-
-    box = universe(size)
-    for k, value in zip(held, values):
-        box = box.fix_val(SET, k, to_val(value))
-    for axis in axes:
-        count = SIDE if axis == axes[-1] else max(SIDE // len(spaces), 2)
-        box = box.intersect(_first_values(at_values(space, chosen).intersect(box), axis, count))
+    symbols = _symbols_that_matter(spaces.values(), inside, carried)
+    held = dict(zip((k for k in range(size) if k not in axes), values))
+    fixed = {atom: chosen.get(name, 0) for name, atom in symbols.items()}
+    fixed |= {levels[k].variable: value for k, value in held.items()}
+    box = _first_box(at_values(space, chosen), held, axes, len(spaces))
     shown = {level: at_values(each.set, chosen).intersect(box) for level, each in spaces.items()}
     siblings = {level: points for level, points in shown.items() if not points.is_empty()}
     return Window(tuple(levels[:size]), tuple(axes), fixed, chosen, siblings)
+
+
+def _symbols_that_matter(
+    spaces: Collection[Points], inside: Sequence[Dependence], carried: Sequence[Dependence]
+) -> dict[str, Atom]:
+    """Returns those on which the points or the arrows depend, by their names in isl."""
+    params = {name: atom for each in spaces for name, atom in each.params.items()}
+    for dependence in inside:
+        params |= relation_of(dependence.source).params | relation_of(dependence.sink).params
+    sets = (*(each.set for each in spaces), *(d.pairs.wrap() for d in carried))
+    used = set[str]().union(*map(_symbols, sets))
+    return {name: atom for name, atom in params.items() if name in used}
+
+
+def _first_box(
+    space: isl.Set, held: Mapping[int, int], axes: Sequence[int], siblings: int
+) -> isl.Set:
+    """Returns the box around the first iterations. Sibling loops share its rows."""
+    box = universe(space.dim(SET))
+    for k, value in held.items():
+        box = box.fix_val(SET, k, to_val(value))
+    for axis in axes:
+        count = SIDE if axis == axes[-1] else max(SIDE // siblings, 2)
+        box = box.intersect(_first_values(space.intersect(box), axis, count))
+    return box
 
 
 def _symbols(points: isl.Set) -> set[str]:
