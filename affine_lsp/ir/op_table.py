@@ -24,6 +24,10 @@ class Effect(Enum):
 
 
 class Trait(Flag):
+    __hash__ = (
+        object.__hash__
+    )  # that of `Enum` is written in Python, and traits are asked for often
+
     # Control.
     STRUCTURED = auto()  # its regions run as part of it, and hand control back
     AFFINE_LOOP = auto()

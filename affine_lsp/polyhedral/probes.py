@@ -5,7 +5,7 @@ from itertools import product
 
 from affine_lsp.ir.affine import variable
 from affine_lsp.ir.memory.accesses import Lane
-from affine_lsp.polyhedral.budget import next_step
+from affine_lsp.polyhedral.budget import cached, next_step
 from affine_lsp.polyhedral.legality.events import (
     Copy,
     Events,
@@ -22,11 +22,12 @@ from affine_lsp.polyhedral.legality.places import place_schedule
 from affine_lsp.polyhedral.schedule import Axis, Change, Schedule, Storage
 from affine_lsp.polyhedral.scop import Domain, Loop, Scop, Variable
 from affine_lsp.polyhedral.sets.expressions import IN, OUT
-from affine_lsp.polyhedral.sets.points import Points, all_points
+from affine_lsp.polyhedral.sets.points import Points, all_points, points_where
+from affine_lsp.polyhedral.sizes import generalized, generalized_change
 
 
 def points_of_domain(scop: Scop, domain: Domain) -> Points:
-    return all_points(domain.variables).where_all((*scop.context, *domain.conditions))
+    return points_where(domain.variables, (*scop.context, *domain.conditions))
 
 
 def meeting_iterations(first: Events, second: Events, depths: tuple[int, int]) -> Points:
@@ -64,6 +65,12 @@ def _may_conflict(first: Events, second: Events) -> bool:
 
 def stays_parallel(scop: Scop, change: Change, counter: Variable) -> bool:
     """Whether no two iterations of the counter's loops conflict, but in private buffers."""
+    found = generalized_change(scop, change)
+    return _stays_parallel(*(found[:2] if found else (scop, change)), counter)
+
+
+@cached(256)
+def _stays_parallel(scop: Scop, change: Change, counter: Variable) -> bool:
     private = {storage.buffer for storage in change.storage}
     copies = [
         copy
@@ -79,6 +86,13 @@ def stays_parallel(scop: Scop, change: Change, counter: Variable) -> bool:
 
 def is_parallel(scop: Scop, loop: Loop) -> bool:
     """Whether no two of its iterations conflict, as it stands."""
+    found = generalized(scop)
+    return _is_parallel(found[0] if found else scop, loop.number)
+
+
+@cached(512)
+def _is_parallel(scop: Scop, number: int) -> bool:
+    loop = scop.loop(number)
     depth = len(loop.domain.variables)
     for first, second in product(references_in(scop, scop.statements_in(loop.body)), repeat=2):
         if _may_conflict(first, second):

@@ -200,6 +200,7 @@ class Scop:
     aliases: frozenset[tuple[int, int]] = frozenset()  # buffers that may overlap, both ways round
     assumed_distinct: frozenset[tuple[int, int]] = frozenset()
     gap: Gap = Gap()
+    is_general: bool = False  # its last parameters stand for sizes; see `sizes`
 
     @cached_property
     def _hash(self) -> int:

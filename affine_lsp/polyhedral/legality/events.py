@@ -21,8 +21,8 @@ from affine_lsp.polyhedral.scop import Parameter, Reference, Scop, Statement, Va
 from affine_lsp.polyhedral.sets.expressions import IN, OUT
 from affine_lsp.polyhedral.sets.points import (
     Points,
-    all_points,
     function_of,
+    points_where,
     positional,
     positions_of,
     universe,
@@ -101,13 +101,16 @@ class Events:
     def points(self) -> Points:
         lanes = zip(map(variable, self.lanes), self.reference.lanes)
         bounds = tuple((e, False) for lane, count in lanes for e in (lane, count - lane - 1))
-        conditions = (*self.scop.context, *self.statement.domain.conditions, (bounds,))
-        with budget():  # An answer that is kept must not be charged to whoever asks first.
-            return all_points(self.variables).where_all(conditions)
+        conditions = (
+            *self.scop.context,
+            *self.statement.domain.conditions,
+            *[(bounds,)] * bool(bounds),
+        )
+        return points_where(self.variables, conditions)
 
     @cached_property
     def relation(self) -> isl.Map:
-        with budget():
+        with budget():  # An answer that is kept must not be charged to whoever asks first.
             return function_on(self.cells, self.variables).intersect_domain(self.points.set)
 
     @cached_property
@@ -188,7 +191,7 @@ class Copy:
         """From each new event to the old one that it performs."""
         binding = self.place.binding
         exprs = [binding.get(atom) or variable(atom) for atom in self.old.variables]
-        allowed = all_points(self.variables).where_all(self.place.restrictions)
+        allowed = points_where(self.variables, self.place.restrictions)
         origin = function_on(exprs, self.variables).intersect_domain(allowed.set)
         return origin.intersect_range(self.old.points.set)
 

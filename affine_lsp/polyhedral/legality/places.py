@@ -11,7 +11,7 @@ from affine_lsp.ir.affine import Atom, Expr
 from affine_lsp.ir.memory.domains import Cases
 from affine_lsp.polyhedral.schedule import Arms, Band, Run, Schedule
 from affine_lsp.polyhedral.scop import Branch, Domain, Loop, Scop, Statement, Variable
-from affine_lsp.polyhedral.sets.points import Points, all_points
+from affine_lsp.polyhedral.sets.points import Points, points_where
 
 
 @dataclass(eq=False)
@@ -70,7 +70,7 @@ class RunPlace(Place):
     def points(self) -> Points:
         """The values of the counters for which it runs."""
         own = (substituted(cases, self.binding) for cases in self.domain.conditions)
-        return all_points(self.counters).where_all((*self.scop.context, *self.restrictions, *own))
+        return points_where(self.counters, (*self.scop.context, *self.restrictions, *own))
 
     @cached_property
     def is_translation(self) -> bool:

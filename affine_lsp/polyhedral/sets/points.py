@@ -87,6 +87,11 @@ def _half_space(expr: Expr, is_equality: bool, size: int) -> isl.Set:
     return aff.zero_set() if is_equality else aff.nonneg_set()
 
 
+@cached(4096)
+def _polyhedron(case: tuple[Constraint, ...], size: int) -> isl.Set:
+    return reduce(isl.Set.intersect, (_half_space(*constraint, size) for constraint in case))
+
+
 @cached(2048)
 def function_of(exprs: tuple[Expr | None, ...], size: int) -> isl.Map:
     """From `size` positions to the values of positional `exprs`; None is any value."""
@@ -104,12 +109,8 @@ def restricted(
 ) -> isl.Set:
     size, pieces = len(positions), []
     for case in cases:
-        piece = points
-        for expr, is_equality in case:
-            piece = piece.intersect(
-                _half_space(positional(expr, positions, params), is_equality, size)
-            )
-        pieces.append(piece)
+        own = tuple([(positional(expr, positions, params), is_eq) for expr, is_eq in case])
+        pieces.append(points.intersect(_polyhedron(own, size)) if own else points)
     if len(pieces) == 1:
         return pieces[0]
     return reduce(isl.Set.union, pieces, isl.Set.empty(points.get_space())).coalesce()
@@ -131,7 +132,7 @@ class Points:
         return Points(self.variables, points, params)
 
     def where_all(self, conditions: Iterable[Cases]) -> Points:
-        return reduce(Points.where, conditions, self)
+        return reduce(Points.where, filter(_restricts, conditions), self)
 
     def selection(self, variables: Sequence[Atom]) -> isl.Map:
         """From each point to its coordinates in `variables`; a new variable is free."""
@@ -143,6 +144,8 @@ class Points:
         """Drops, adds and reorders variables."""
         next_step()
         variables, size = tuple(variables), len(self.variables)
+        if variables == self.variables:
+            return self
         if variables[:size] == self.variables:
             points = self.set.add_dims(SET, len(variables) - size)
         elif self.variables[: len(variables)] == variables:
@@ -242,6 +245,24 @@ class Points:
 
 def all_points(variables: Sequence[Atom]) -> Points:
     return Points(tuple(variables), universe(len(variables)), {})
+
+
+@cached(512)
+def points_where(variables: tuple[Atom, ...], conditions: tuple[Cases, ...]) -> Points:
+    """For the atoms of a scop, whose statements share a few domains."""
+    return all_points(variables).where_all(conditions)
+
+
+def with_values(pairs: isl.Map, values: Mapping[Atom, int]) -> isl.Map:
+    """Without those parameters of a scop."""
+    for atom, value in values.items():
+        if (position := pairs.find_dim_by_name(PARAM, _parameter(atom, {}))) >= 0:
+            pairs = pairs.fix_val(PARAM, position, to_val(value)).project_out(PARAM, position, 1)
+    return pairs
+
+
+def _restricts(cases: Cases) -> bool:
+    return cases != ((),)
 
 
 def _always(expr: Expr, is_equality: bool) -> bool:

@@ -58,9 +58,9 @@ def is_hopeless(nests: Nests, hosts: Sequence[Loop], tolerance: float) -> bool:
 
 def overlap(proposal: Proposal) -> float:
     """The share of the fused iterations in which both nests have work."""
-    own, theirs = proposal.consumer_points, proposal.fused_points
-    if own <= theirs and not proposal.widens:
+    if proposal.fills_hosts and not proposal.widens:
         return 1.0
+    own, theirs = proposal.consumer_points, proposal.fused_points
     both, either = own & theirs, own | theirs
     if both.is_empty:
         return 0.0

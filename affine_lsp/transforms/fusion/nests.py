@@ -1,13 +1,23 @@
 """The two nests of a scop: which of their loops can take part, and what passes between them."""
 
-from dataclasses import dataclass
-from functools import cached_property, reduce
-from operator import or_
+from __future__ import annotations
 
-from affine_lsp.polyhedral.legality.events import Events, conflicts_in_order, references_in
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, lru_cache, reduce
+from operator import attrgetter, or_
+
+from affine_lsp.polyhedral.budget import PROOF, budget
+from affine_lsp.polyhedral.legality.events import (
+    Events,
+    conflicts_in_order,
+    events_of,
+    references_in,
+)
 from affine_lsp.polyhedral.probes import meeting_iterations, points_of_domain
 from affine_lsp.polyhedral.scop import Branch, Loop, Node, Role, Scop, Statement
 from affine_lsp.polyhedral.sets.points import Points
+from affine_lsp.polyhedral.sizes import Sizes, generalized
 
 EventsPair = tuple[Events, Events]  # in the producer, and in the consumer
 
@@ -53,7 +63,24 @@ class Nests:
         return references_in(self.scop, self.scop.statements_in(self.scop.roots[1:]))
 
     @cached_property
+    def general(self) -> tuple[Nests, Sizes] | None:
+        """The same for any sizes, which keeps its answers for all pairs of this shape.
+
+        Ask it inside a `budget`, so that its work is not charged to whoever comes first.
+        """
+        found = generalized(self.scop)
+        return (_nests_of(found[0]), found[1]) if found else None
+
+    def _from_general(self, pairs_of: Callable[[Nests], list[EventsPair]]) -> list[EventsPair]:
+        assert self.general
+        with budget(PROOF):
+            pairs = pairs_of(self.general[0])
+        return [(events_of(self.scop, a.site), events_of(self.scop, b.site)) for a, b in pairs]
+
+    @cached_property
     def conflicts(self) -> list[EventsPair]:
+        if self.general:
+            return self._from_general(attrgetter("conflicts"))
         return [
             (a, b)
             for a in self.produced
@@ -75,6 +102,8 @@ class Nests:
     @cached_property
     def shared(self) -> list[EventsPair]:
         """Where both read one cell, or both write it."""
+        if self.general:
+            return self._from_general(attrgetter("shared"))
         return [
             (a, b)
             for a in self.produced
@@ -141,3 +170,6 @@ class Nests:
     def met(self) -> Points | None:
         direct = [(a, b) for a, b in self.conflicts if a.reference.buffer == b.reference.buffer]
         return self._meetings(direct or self.shared)
+
+
+_nests_of = lru_cache(maxsize=256)(Nests)

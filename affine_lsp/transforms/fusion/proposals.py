@@ -1,11 +1,14 @@
 """A fusion as a schedule: the consumer's loops, with a slice of the producer at one depth."""
 
-from collections.abc import Iterator, Sequence
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache, wraps
 
 from affine_lsp.ir.affine import Atom, Expr
 from affine_lsp.ir.memory.domains import Cases
+from affine_lsp.polyhedral.budget import PROOF, budget
 from affine_lsp.polyhedral.legality.places import substituted
 from affine_lsp.polyhedral.schedule import Arms, Band, Run, Schedule, run, with_carried_values
 from affine_lsp.polyhedral.scop import Branch, Loop, Parameter, Variable, range_cases
@@ -16,6 +19,27 @@ from affine_lsp.transforms.fusion.slices import Slice
 _MAX_INTERCHANGED = 6
 
 
+def _fact(find: Callable[[Proposal], bool]) -> cached_property[bool]:
+    """A property that no size changes, and that is worked out once for each shape."""
+
+    @wraps(find)
+    def fact(proposal: Proposal) -> bool:
+        if proposal.general is None:
+            return find(proposal)
+        with budget(PROOF):
+            return bool(getattr(proposal.general, find.__name__))
+
+    return cached_property(fact)
+
+
+@lru_cache(maxsize=1024)
+def _general_proposal(
+    nests: Nests, hosts: tuple[int, ...], general: Slice, interchanged: tuple[int, ...]
+) -> Proposal:
+    loop = nests.scop.loop
+    return Proposal(nests, tuple(map(loop, hosts)), general, tuple(map(loop, interchanged)))
+
+
 @dataclass(frozen=True, eq=False)
 class Proposal:
     nests: Nests
@@ -24,6 +48,14 @@ class Proposal:
     interchanged: tuple[Loop, ...] = ()  # the consumer's band, if its order changes
     shift: tuple[int, ...] = ()  # how far the producer runs ahead, if that is what makes it legal
     is_peeled: bool = False  # the innermost fused loop is split so that it needs no guard
+
+    @cached_property
+    def general(self) -> Proposal | None:
+        if self.nests.general is None:
+            return None
+        nests, sizes = self.nests.general
+        hosts, order = (tuple(v.number for v in each) for each in (self.hosts, self.interchanged))
+        return _general_proposal(nests, hosts, self.slice.mapped(sizes.general), order)
 
     @property
     def depth(self) -> int:
@@ -67,7 +99,21 @@ class Proposal:
         hosts = () if self.slice.runs_beside else self._host_conditions
         return points.where_all((*hosts, (equations,), *extents)) & self.nests.producer_points
 
-    @cached_property
+    @_fact
+    def is_empty(self) -> bool:
+        return self.points.is_empty
+
+    @_fact
+    def has_reuse(self) -> bool:
+        """Whether some fused iteration brings together two accesses to one cell."""
+        return self.nests.needed is not None and not (self.points & self.nests.needed).is_empty
+
+    @_fact
+    def fills_hosts(self) -> bool:
+        """Whether the producer has work in every iteration in which the consumer has."""
+        return self.consumer_points <= self.fused_points
+
+    @_fact
     def widens(self) -> bool:
         """Whether the fused loops have iterations that are the producer's alone."""
         return self.slice.runs_beside and not self.fused_points <= self.consumer_points
@@ -77,12 +123,12 @@ class Proposal:
         """The iterations of the fused loops in which the producer has work."""
         return self.points.over(self.consumer_points.variables)
 
-    @cached_property
+    @_fact
     def is_whole(self) -> bool:
         """Whether every iteration of the producer runs."""
         return self.nests.producer_points <= self.points
 
-    @cached_property
+    @_fact
     def repeats(self) -> bool:
         return not self.points.is_determined_by(self.nests.producer_points.variables)
 
@@ -94,7 +140,7 @@ class Proposal:
         hosts = {host.variable for host in self.hosts}
         return not self.inner_loops or any(atom in hosts for e in exprs for atom in e.variables())
 
-    def clipped(self) -> "Proposal":
+    def clipped(self) -> Proposal:
         """The same, within the consumer's own iterations."""
         return replace(self, slice=replace(self.slice, runs_beside=False))
 

@@ -29,7 +29,7 @@ from affine_lsp.transforms.fusion.side_effects import (
     serialized_by,
     undoes_tiling,
 )
-from affine_lsp.transforms.fusion.slices import aligned_slices, block_slices, needed_slices
+from affine_lsp.transforms.fusion.slices import aligned_slices, needed_slices
 from affine_lsp.transforms.work import trips
 
 # No timing of a program shows a loss of fewer cycles, over all the runs of a pair of loops.
@@ -116,11 +116,7 @@ class _Search:
 
     def _guesses(self, hosts: tuple[Loop, ...], order: tuple[Loop, ...]) -> Iterator[Proposal]:
         nests = self.nests
-        if nests.needed and not nests.producer.carried:
-            for find in (needed_slices, block_slices):
-                yield from (
-                    Proposal(nests, hosts, s, order) for s in find(nests, hosts, nests.needed)
-                )
+        yield from (Proposal(nests, hosts, each, order) for each, _ in needed_slices(nests, hosts))
         can_widen = (order or nests.consumer_band)[: len(hosts)] == hosts and not hosts[0].reduces
         for aligned, shift in aligned_slices(nests, hosts):
             proposal = Proposal(nests, hosts, aligned, order, shift)
@@ -130,7 +126,7 @@ class _Search:
 
     def _is_fusion(self, proposal: Proposal) -> bool:
         nests = self.nests
-        if proposal.points.is_empty:
+        if proposal.is_empty:
             return False
         if (nests.producer.carried or not nests.flows) and (
             proposal.repeats or not proposal.is_whole
@@ -251,9 +247,7 @@ class _Search:
             and not problem.settings.maximal
         ):
             drawback = Drawback.EXTRA_COMPUTE
-        elif not nests.flows and (
-            nests.needed is None or (proposal.points & nests.needed).is_empty
-        ):
+        elif not nests.flows and not proposal.has_reuse:
             drawback = Drawback.NO_REUSE
         elif cost.overlap(proposal) < 0.5:
             drawback = Drawback.LITTLE_OVERLAP

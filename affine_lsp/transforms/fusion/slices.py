@@ -1,10 +1,13 @@
 """Which iterations of the producer run in one iteration of the fused loops."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import wraps
 
-from affine_lsp.ir.affine import Atom, Expr, constant, divide
+from affine_lsp.ir.affine import Atom, Expr, Interval, constant, divide
 from affine_lsp.ir.memory.accesses import Lane
+from affine_lsp.polyhedral.budget import cached
 from affine_lsp.polyhedral.scop import Loop, Variable
 from affine_lsp.polyhedral.sets.points import Points
 from affine_lsp.transforms.fusion.nests import Nests
@@ -29,6 +32,52 @@ class Slice:
     extents: dict[Variable, Extent]
     runs_beside: bool = False  # it also runs where the consumer has no iteration
 
+    def __hash__(self) -> int:
+        return hash((frozenset(self.values.items()), frozenset(self.extents.items())))
+
+    def mapped(self, convert: Callable[[Expr], Expr]) -> "Slice":
+        extents = {
+            variable: Extent(tuple(map(convert, each.lower)), tuple(map(convert, each.upper)))
+            for variable, each in self.extents.items()
+        }
+        values = {variable: convert(value) for variable, value in self.values.items()}
+        return Slice(values, extents, self.runs_beside)
+
+
+Guess = tuple[Slice, tuple[int, ...]]  # with how far the producer runs ahead
+_Guesser = Callable[[Nests, Sequence[Loop]], Iterable[Guess]]
+
+
+class _SizesMatter(Exception):
+    """A constant is needed where a general scop has a parameter."""
+
+
+@cached(1024)
+def _general_guesses(find: _Guesser, nests: Nests, hosts: tuple[int, ...]) -> list[Guess] | None:
+    with suppress(_SizesMatter):
+        return list(find(nests, list(map(nests.scop.loop, hosts))))
+    return None
+
+
+def _shared_by_shape(find: _Guesser) -> _Guesser:
+    @wraps(find)
+    def guesses(nests: Nests, hosts: Sequence[Loop]) -> Iterable[Guess]:
+        if nests.general:
+            general, sizes = nests.general
+            found = _general_guesses(find, general, tuple(host.number for host in hosts))
+            if found is not None:
+                return [(each.mapped(sizes.concrete), shift) for each, shift in found]
+        return find(nests, hosts)
+
+    return guesses
+
+
+def _range(nests: Nests, points: Points, expr: Expr) -> Interval | None:
+    ends = points.range_of(expr)
+    if ends is None and nests.scop.is_general:
+        raise _SizesMatter
+    return ends
+
 
 def _in_terms_of(expr: Expr, values: dict[Variable, Expr]) -> Expr:
     return expr.substitute(lambda atom: values.get(atom) if isinstance(atom, Variable) else None)
@@ -51,7 +100,7 @@ def _solved(nests: Nests, variable: Variable, known: Sequence[Atom]) -> Expr | N
     return None
 
 
-def _ends(points: Points, guess: Expr | None) -> tuple[list[Expr], list[Expr]]:
+def _ends(nests: Nests, points: Points, guess: Expr | None) -> tuple[list[Expr], list[Expr]]:
     """The least and greatest values of the last variable; the same, if it has only one."""
     last = Expr({points.variables[-1]: 1})
     if guess and points.satisfies((last - guess, True)):
@@ -60,7 +109,7 @@ def _ends(points: Points, guess: Expr | None) -> tuple[list[Expr], list[Expr]]:
     if len(lows) == 1 and lows != highs and points.satisfies((last - lows[0], True)):
         return lows, lows
     if len(lows) > 1 or len(highs) > 1:
-        ends = points.range_of(last) or ()
+        ends = _range(nests, points, last) or ()
         lows = _valid(points, lows, 1) or list(map(constant, ends[:1]))
         highs = _valid(points, highs, -1) or list(map(constant, ends[1:]))
     return lows, highs
@@ -72,7 +121,7 @@ def _needed_slice(nests: Nests, hosts: Sequence[Loop], needed: Points) -> tuple[
     found, moving = Slice({}, {}), set(variables)
     for loop in nests.producer_band:
         points = needed.over([*variables, loop.variable])
-        lows, highs = _ends(points, _solved(nests, loop.variable, variables))
+        lows, highs = _ends(nests, points, _solved(nests, loop.variable, variables))
         whole = points.over(variables).over(points.variables).where(loop.cases)
         variables.append(loop.variable)
         if only := next((low for low in lows if low in highs), None):
@@ -87,7 +136,7 @@ def _needed_slice(nests: Nests, hosts: Sequence[Loop], needed: Points) -> tuple[
     return found, moving
 
 
-def needed_slices(nests: Nests, hosts: Sequence[Loop], needed: Points) -> Iterator[Slice]:
+def _box_slices(nests: Nests, hosts: Sequence[Loop], needed: Points) -> Iterator[Slice]:
     """What each fused iteration needs; then the same at full width, if that is more."""
     found, moving = _needed_slice(nests, hosts, needed)
     if found.values or found.extents or all(trips(nests.scop, host) == 1 for host in hosts):
@@ -104,16 +153,24 @@ def needed_slices(nests: Nests, hosts: Sequence[Loop], needed: Points) -> Iterat
         )
 
 
-def block_slices(nests: Nests, hosts: Sequence[Loop], needed: Points) -> Iterator[Slice]:
+def _block_slices(nests: Nests, hosts: Sequence[Loop], needed: Points) -> Iterator[Slice]:
     """Where the consumer strides over the producer: all the iterations from stride to stride."""
     host, loop = hosts[0], nests.producer_band[0]
     if len(hosts) > 1 or loop.step.const != 1:
         return
-    lows, highs = _ends(needed.over([host.variable, loop.variable]), None)
+    lows, highs = _ends(nests, needed.over([host.variable, loop.variable]), None)
     if len(lows) == len(highs) == 1:
         width = lows[0].terms.get(host.variable, 0) * host.step.const
         for start in (lows[0], highs[0] - width + 1) if width > 1 else ():
             yield Slice({}, {loop.variable: Extent((start,), (start + width,))})
+
+
+@_shared_by_shape
+def needed_slices(nests: Nests, hosts: Sequence[Loop]) -> Iterator[Guess]:
+    """What the consumer needs of the producer, which may then run only in part, or again."""
+    if nests.needed and not nests.producer.carried:
+        for find in (_box_slices, _block_slices):
+            yield from ((found, ()) for found in find(nests, hosts, nests.needed))
 
 
 def _matched(nests: Nests, hosts: Sequence[Loop], met: Points) -> dict[Variable, Expr] | None:
@@ -161,14 +218,15 @@ def _shift(nests: Nests, values: dict[Variable, Expr], met: Points) -> tuple[int
     shift = []
     for loop in nests.producer_band:
         if (value := values.get(loop.variable)) is not None:
-            ends = met.range_of(value - loop.variable.expr)
+            ends = _range(nests, met, value - loop.variable.expr)
             if ends is None or ends[1] > 2 * MAX_SHIFT * loop.step.const:
                 return None
             shift.append(value.const if ends[1] else 0)
     return tuple(shift) if any(shift) else ()
 
 
-def aligned_slices(nests: Nests, hosts: Sequence[Loop]) -> Iterator[tuple[Slice, tuple[int, ...]]]:
+@_shared_by_shape
+def aligned_slices(nests: Nests, hosts: Sequence[Loop]) -> Iterator[Guess]:
     """Each iteration of either nest once, the two side by side; each with its shift."""
     met = nests.met
     matched = _matched(nests, hosts, met) if met else None

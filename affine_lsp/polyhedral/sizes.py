@@ -1,0 +1,179 @@
+"""Turns the sizes of a scop into parameters, so that one proof serves all nests of its shape.
+
+The layers of a model differ only in their loop bounds. The *general* scop is the given one for
+certain values of its new parameters, which satisfy its context. So what is proven of it holds.
+
+Only scops of differences, `x - y + c >= 0`, are made general, and their sizes stay further apart
+than their offsets can bridge. A question then has one answer for all the sizes, and none is lost.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from affine_lsp.ir.affine import Atom, Expr, constant, variable
+from affine_lsp.ir.memory.domains import Cases
+from affine_lsp.polyhedral.schedule import Arms, Band, Change, Run, Schedule, walk
+from affine_lsp.polyhedral.scop import (
+    Branch,
+    Domain,
+    Loop,
+    Node,
+    Parameter,
+    ParameterFacts,
+    Scop,
+    Statement,
+    Variable,
+)
+
+_MAX_SIZES = 6  # each parameter slows isl down
+
+
+@dataclass(frozen=True, slots=True)
+class Sizes:
+    """Constants that lie close together are one size, with offsets."""
+
+    clusters: tuple[tuple[int, int], ...]  # the least and the greatest of each, in rising order
+    margin: int  # the least distance between two clusters, and from zero to the first
+    first: int  # the number of the first size's parameter
+
+    @property
+    def values(self) -> dict[Atom, int]:
+        return {Parameter(self.first + k): low for k, (low, _) in enumerate(self.clusters)}
+
+    def context(self) -> Cases:
+        sizes = list(map(variable, self.values))
+        tops = [size + (high - low) for size, (low, high) in zip(sizes, self.clusters)]
+        gaps = (size - top for size, top in zip(sizes, [constant(0), *tops]))
+        return (tuple((gap - self.margin, False) for gap in gaps),)
+
+    def general(self, expr: Expr) -> Expr:
+        """With a parameter for a constant that is about a size."""
+        magnitude, reach = abs(expr.const), self.margin // 2
+        for position, (low, high) in enumerate(self.clusters if magnitude else ()):
+            if low - reach < magnitude <= high + reach:
+                sign = 1 if expr.const > 0 else -1
+                size: dict[Atom, int] = {Parameter(self.first + position): sign}
+                return Expr(expr.terms | size, expr.const - sign * low)
+        return expr
+
+    def concrete(self, expr: Expr) -> Expr:
+        def value_of(atom: Atom) -> Expr | None:
+            if isinstance(atom, Parameter) and atom.number >= self.first:
+                return constant(self.clusters[atom.number - self.first][0])
+            return None
+
+        return expr.substitute(value_of)
+
+    def conditions(self, conditions: tuple[Cases, ...]) -> tuple[Cases, ...]:
+        return tuple(
+            tuple(tuple((self.general(e), is_zero) for e, is_zero in case) for case in cases)
+            for cases in conditions
+        )
+
+    def change(self, change: Change) -> Change | None:
+        """None for one that brings in tiles, strides or sums."""
+        for item in walk(change.schedule):
+            values = (value for _, value in item.binding) if isinstance(item, Run) else ()
+            guards = () if isinstance(item, Arms) else _exprs_in(item.where)
+            if isinstance(item, Band) and (item.counter.role or item.is_unrolled):
+                return None
+            if not all(map(_is_subscript, values)) or not all(map(_is_difference, guards)):
+                return None
+        return Change(self._schedule(change.schedule), change.storage)
+
+    def _schedule(self, schedule: Schedule) -> Schedule:
+        return tuple(map(self._item, schedule))
+
+    def _item(self, item: Run | Band | Arms) -> Run | Band | Arms:
+        if isinstance(item, Arms):
+            return Arms(item.branch, tuple(map(self._schedule, item.arms)))
+        where = self.conditions(item.where)
+        if isinstance(item, Band):
+            return replace(item, body=self._schedule(item.body), where=where)
+        binding = tuple((counter, self.general(value)) for counter, value in item.binding)
+        return Run(item.nodes, binding, where, item.without)
+
+
+def _exprs_in(conditions: Iterable[Cases]) -> Iterator[Expr]:
+    return (expr for cases in conditions for case in cases for expr, _ in case)
+
+
+def _is_difference(expr: Expr) -> bool:
+    is_linear = all(isinstance(atom, Variable | Parameter) for atom in expr.terms)
+    return is_linear and sorted(expr.terms.values()) in ([], [1], [-1], [-1, 1])
+
+
+def _is_subscript(expr: Expr) -> bool:
+    return _is_difference(expr) and -1 not in expr.terms.values()
+
+
+def _margin(offset: int) -> int:
+    """A chain of accesses and bounds adds up only a few offsets."""
+    return 4 + 3 * offset
+
+
+def _sizes_of(scop: Scop, domains: Iterable[Domain]) -> Sizes | None:
+    references = [r for node in scop.nodes if isinstance(node, Statement) for r in node.references]
+    starts = [bound for node in scop.nodes if isinstance(node, Loop) for bound in node.lower]
+    offsets = {*starts, *(cell for each in references for cell in each.cells if cell)}
+    bounds = {*_exprs_in(scop.context), *(e for d in domains for e in _exprs_in(d.conditions))}
+    if any(each.lanes for each in references) or not all(map(_is_subscript, offsets)):
+        return None
+    if not all(map(_is_difference, bounds)):
+        return None
+    margin = _margin(max((abs(each.const) for each in offsets), default=0))
+    clusters: list[tuple[int, int]] = []
+    for magnitude in sorted({abs(bound.const) for bound in bounds}):
+        if magnitude < margin:
+            margin = max(margin, _margin(magnitude))
+        elif clusters and magnitude < clusters[-1][1] + margin:
+            clusters[-1] = clusters[-1][0], magnitude
+        else:
+            clusters.append((magnitude, magnitude))
+    is_few = 0 < len(clusters) <= _MAX_SIZES
+    return Sizes(tuple(clusters), margin, len(scop.parameters)) if is_few else None
+
+
+def _general_node(node: Node, domain: Domain, sizes: Sizes) -> Node:
+    if isinstance(node, Loop):
+        upper = tuple(sizes.general(bound - 1) + 1 for bound in node.upper)
+        is_fixed = not any(bound.terms for bound in (*node.lower, *upper))
+        return replace(
+            node, domain=domain, upper=upper, interval=node.interval if is_fixed else None
+        )
+    if isinstance(node, Branch) and node.conditions:
+        return replace(node, domain=domain, conditions=sizes.conditions(node.conditions))
+    return replace(node, domain=domain)
+
+
+@lru_cache(maxsize=256)
+def _interned(scop: Scop) -> Scop:
+    return scop
+
+
+@lru_cache(maxsize=64)
+def generalized(scop: Scop) -> tuple[Scop, Sizes] | None:
+    """Enough to reason about order, but not about cost. None where the sizes have to stay."""
+    own = {id(node.domain): node.domain for node in scop.nodes}  # a block's nodes share one
+    sizes = None if scop.is_general else _sizes_of(scop, own.values())
+    if sizes is None:
+        return None
+    domains = {k: replace(d, conditions=sizes.conditions(d.conditions)) for k, d in own.items()}
+    general = replace(
+        scop,
+        nodes=tuple(_general_node(node, domains[id(node.domain)], sizes) for node in scop.nodes),
+        buffers=tuple(replace(buffer, shape=None) for buffer in scop.buffers),
+        parameters=(ParameterFacts(),) * (sizes.first + len(sizes.clusters)),
+        context=(*sizes.conditions(scop.context), sizes.context()),
+        is_general=True,
+    )
+    return _interned(general), sizes
+
+
+def generalized_change(scop: Scop, change: Change) -> tuple[Scop, Change, Sizes] | None:
+    found = generalized(scop)
+    general = found[1].change(change) if found else None
+    return (found[0], general, found[1]) if found and general else None
