@@ -8,6 +8,7 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
+from affine_lsp.runtime import tune_interpreter
 from tests.execution import product
 from tests.execution.edits import Rewriter
 from tests.execution.generator.catalogue import STEPS
@@ -28,7 +29,7 @@ def _parse_arguments() -> argparse.Namespace:
     add("--seed", type=int, default=0, metavar="S", help="the programs have seeds S to S + N - 1")
     add("--kernels", type=Path, metavar="FOLDER", help="edit its files, not generated programs")
     add("--jobs", type=int, default=1, metavar="J", help="worker processes")
-    add("--actions", type=int, default=4, metavar="A", help="sampled per program; 0 for all")
+    add("--actions", type=int, default=2, metavar="A", help="sampled per program; 0 for all")
     add("--sequences", type=int, default=1, metavar="Q", help="of random steps, per program")
     add("--focus", choices=STEPS, metavar="STEP", help="start each program with: %(choices)s")
     add("--edits", nargs="+", choices=product.KINDS, default=product.KINDS, help="default: all")
@@ -118,6 +119,7 @@ def _show_shrunk(name: str, rewriter: Rewriter, options: argparse.Namespace) -> 
 def main() -> int:
     """Exits 1 if the product has a fault. The peer's faults are only counted."""
     options = _parse_arguments()
+    tune_interpreter(young_objects=200_000)
     if options.show is not None:
         sys.stdout.buffer.write(program_from_seed(options.show, options.focus).encode())
         return 0

@@ -11,6 +11,7 @@ from tests.execution.generator.writer import Buffer, Function
 from tests.execution.interface import memref_type
 
 _MAX_DEPTH = 3
+_MAX_CHOICES = 100  # after which all that is still open ends plainly; proofs grow fast with size
 _LARGE = 24  # a square of this side is too large for the smallest cache that can be set
 
 
@@ -83,6 +84,7 @@ def _carrying_loop(out: Function, dice: Dice, point: Point, extent: int) -> None
                 _body(out, dice, inner, extent)
             new = write.combine(out, dice, [dice.pick(carried), _value(out, dice, inner)])
             yielded = [new, *(dice.pick([*carried, *out.scalars[-2:]]) for _ in carried[1:])]
+            out.free_pending()
             out.line(f"affine.yield {', '.join(yielded)} : {types}")
     out.scalars += results
     write.accumulate(out, dice, point, _cell(out, dice, point, writable=True), results)
@@ -170,8 +172,12 @@ def _body(out: Function, dice: Dice, point: Point, extent: int) -> None:
         _part(out, dice, point, extent)
 
 
+def _shortened(dice: Dice) -> Dice:
+    return Dice(bytes(dice.below(256) for _ in range(_MAX_CHOICES)))
+
+
 def free_nest(out: Function, dice: Dice) -> None:
-    (_carrying_loop if dice.chance(0.15) else _loop)(out, dice, Point(), 6)
+    (_carrying_loop if dice.chance(0.15) else _loop)(out, _shortened(dice), Point(), 6)
 
 
 def large_nest(out: Function, dice: Dice) -> None:
@@ -191,7 +197,7 @@ def large_nest(out: Function, dice: Dice) -> None:
             )
     with out.scope():
         out.buffers = list(tables)
-        _loop(out, dice, Point(), _LARGE)
+        _loop(out, _shortened(dice), Point(), _LARGE)
     for table in tables:
         with write.loops(out, box(shape)) as point:
             value = write.load(out, dice, point, Cell(table, identity(2)[:: dice.pick((1, -1))]))
