@@ -35,9 +35,9 @@ test(
     await bench.command("Affine: Show Dependences");
     await counts(".node.nest", 4);
     await counts(".node.buffer", 4);
-    await view.locator(".reasons .fusable", { hasText: "line 4 and line 11" }).waitFor();
+    await view.locator(".reason .fusable", { hasText: "line 4 and line 11" }).waitFor();
     await view.locator(".pair.blocked .badge").first().click();
-    await view.locator(".reasons .blocked:focus", { hasText: "%sums" }).waitFor();
+    await view.locator(".reason .blocked", { hasText: "%sums" }).waitFor();
   }),
 );
 
@@ -176,12 +176,14 @@ test(
 );
 
 test(
-  "no line runs behind a box",
+  "no line runs behind a box, and a nest stands below those that feed it",
   bench.step(async () => {
     assert.deepEqual(await view.locator(".graph").evaluate(crossings), []);
     await pictureOf("column_stats.mlir", "affine.for");
     await view.locator("h2", { hasText: "@column_stats" }).waitFor();
     assert.deepEqual(await view.locator(".graph").evaluate(crossings), []);
+    const top = async (hasText) => (await view.locator(".node", { hasText }).boundingBox()).y;
+    assert.ok((await top("line 44")) < (await top("line 53")));
   }),
 );
 

@@ -1,8 +1,8 @@
-/** The graph of nests and buffers, and the reasons behind its marks. */
+/** The graph of nests and buffers, and the reason behind one of its marks. */
 
 import type { GraphEdge, GraphNode, Pair, Picture } from "../src/picture";
 import { arrowheads, highlights, html, jumping, lineOf, link, pressable, svg } from "./dom";
-import { type Box, type Layout, layOut, type Size, type Spot } from "./layout";
+import { type Box, type Edge, type Layout, layOut, type Size, type Spot } from "./layout";
 import { remember } from "./state";
 import { MAX_FITTED_SCALE, Viewport } from "./viewport";
 
@@ -18,24 +18,22 @@ const NOWHERE: Box = { x: 0, y: 0, width: 0, height: 0 };
 export class GraphSection {
   private readonly heading = html("h2");
   private readonly viewport = new Viewport("Nests and the buffers that they read and write");
-  private readonly reasons = html("ul", { class: "reasons" });
+  private readonly reason = html("div", { class: "reason", "aria-live": "polite" });
   readonly element = html(
     "section",
     { class: "nests" },
     this.heading,
     this.viewport.element,
-    this.reasons,
+    this.reason,
   );
   /** The last layout, with what it was made for: most pictures only select another nest. */
   private placed: { shape: string; frame: Size; layout: Promise<Layout> } | undefined;
 
   async draw(picture: Picture): Promise<void> {
     const { nodes, pairs } = picture;
-    const reasons = pairs.map((pair) => ({ pair, item: reasonItem(pair, nodes) }));
     this.heading.replaceChildren(link(picture.function), html("small", {}, picture.scope));
-    this.reasons.replaceChildren(...reasons.map(({ item }) => item));
-    const near = this.reasons.querySelector<HTMLElement>(".near");
-    this.reasons.scrollTop = near?.offsetTop ?? 0;
+    const nearest = nearestPair(pairs, nodes);
+    this.explain(nearest, nodes);
 
     const lines = linesOf(nodes, picture.edges);
     // The layout is made for all the room that there is. What it does not need goes to the nest.
@@ -46,6 +44,10 @@ export class GraphSection {
       this.element.style.setProperty("--needed", `${this.element.offsetHeight - spare}px`);
     const box = (id: string): Box => boxes.get(id) ?? NOWHERE;
     const path = (id: string): string => rounded(routes.get(id) ?? []);
+    const mark = (pair: Pair): SVGElement => {
+      const d = halvesOf(pair).map((half) => path(half.id));
+      return pairMark(pair, d.join(""), box(idOf(pair)), this.explain.bind(this, pair, nodes));
+    };
     this.viewport.show(size, [
       arrowheads("access"),
       ...lines.map(({ id, from, to, heads }) =>
@@ -55,16 +57,25 @@ export class GraphSection {
           d: path(id),
         }),
       ),
-      ...reasons.map(({ pair, item }) => pairMark(pair, path(idOf(pair)), box(idOf(pair)), item)),
+      ...pairs.map(mark),
       ...nodes.map((node) => nodeShape(node, box(node.id))),
     ]);
+    this.explain(nearest, nodes);
     const selected = nodes.find((node) => node.selected);
     if (selected) this.viewport.reveal(box(selected.id));
   }
 
+  private explain(pair: Pair | undefined, nodes: GraphNode[]): void {
+    this.reason.replaceChildren(...(pair ? [reasonText(pair, nodes)] : []));
+    for (const mark of this.element.querySelectorAll<SVGElement>(".pair")) {
+      mark.classList.toggle("explained", mark.dataset.id === (pair && idOf(pair)));
+    }
+  }
+
   private layoutFor(nodes: GraphNode[], lines: Line[], pairs: Pair[]): Promise<Layout> {
     const boxes = nodes.map((node) => ({ id: node.id, ...sizeOf(node) }));
-    const marks = pairs.map((p) => ({ id: idOf(p), from: p.first, to: p.second, label: BADGE }));
+    boxes.push(...pairs.map((pair) => ({ id: idOf(pair), ...BADGE })));
+    const marks = [...pairs.flatMap(halvesOf), ...orderingsOf(nodes, lines, pairs)];
     const shape = JSON.stringify([nodes.map((node) => node.label), lines, marks]);
     const { frame } = this.viewport;
     if (this.placed && this.placed.shape !== shape) remember({ view: undefined });
@@ -84,6 +95,25 @@ function idOf(pair: Pair): string {
   return `${pair.first} with ${pair.second}`;
 }
 
+/** A badge is laid out as a node: ELK loses the route of a labelled edge that it has to wrap. */
+function halvesOf(pair: Pair): Edge[] {
+  const badge = idOf(pair);
+  return [
+    { id: `to ${badge}`, from: pair.first, to: badge },
+    { id: `from ${badge}`, from: badge, to: pair.second },
+  ];
+}
+
+/** The pair that a selected nest ends, as a finding on it would name, or else one that it starts. */
+function nearestPair(pairs: Pair[], nodes: GraphNode[]): Pair | undefined {
+  const selected = new Set(nodes.filter((node) => node.selected).map((node) => node.id));
+  return (
+    pairs.find((pair) => selected.has(pair.second)) ??
+    pairs.find((pair) => selected.has(pair.first)) ??
+    pairs[0]
+  );
+}
+
 function verdict(pair: Pair): string {
   return pair.fusable ? "fusable" : "blocked";
 }
@@ -92,15 +122,14 @@ function badgeText(pair: Pair): string {
   return `${pair.fusable ? "✓" : "✕"} ${verdict(pair)}`;
 }
 
-function reasonItem(pair: Pair, nodes: GraphNode[]): HTMLElement {
+function reasonText(pair: Pair, nodes: GraphNode[]): HTMLElement {
   const [first, second] = [pair.first, pair.second].map((id) =>
     nodes.find((node) => node.id === id),
   );
   const place = (node?: GraphNode) => node && link({ label: lineOf(node), range: node.range });
-  const isNear = first?.selected === true || second?.selected === true;
   return html(
-    "li",
-    { class: `${verdict(pair)} ${isNear ? "near" : ""}`, tabindex: -1 },
+    "p",
+    { class: verdict(pair) },
     ...[html("strong", {}, badgeText(pair)), " ", place(first), " and ", place(second), ": "],
     pair.reason,
   );
@@ -108,7 +137,7 @@ function reasonItem(pair: Pair, nodes: GraphNode[]): HTMLElement {
 
 /**
  * One line for each nest and buffer, whichever ways the data moves. Only a buffer's first writer
- * stands above it, so the layout meets no cycle and nests keep their order. Edges come in that order.
+ * stands above it, so the layout meets no cycle. Edges come in the order of the nests.
  */
 function linesOf(nodes: GraphNode[], edges: GraphEdge[]): Line[] {
   const buffers = new Set(nodes.filter((node) => node.kind === "buffer").map((node) => node.id));
@@ -124,6 +153,22 @@ function linesOf(nodes: GraphNode[], edges: GraphEdge[]): Line[] {
     placed.add(buffer);
   }
   return [...lines.values()];
+}
+
+/** Edges that are not drawn. They keep a nest below the last one that wrote what it touches. */
+function orderingsOf(nodes: GraphNode[], lines: Line[], pairs: Pair[]): Edge[] {
+  const buffers = new Set(nodes.filter((node) => node.kind === "buffer").map((node) => node.id));
+  const paired = new Set(pairs.map(({ first, second }) => `${first} before ${second}`));
+  const rewriters = new Map<string, string>();
+  const orderings = new Map<string, Edge>();
+  // A buffer's first writer is above it, and so above all that follows.
+  for (const { from: buffer, to, heads } of lines.filter((line) => buffers.has(line.from))) {
+    const from = rewriters.get(buffer);
+    const id = `${from ?? ""} before ${to}`;
+    if (from && !paired.has(id)) orderings.set(id, { id, from, to });
+    if (heads.includes("up")) rewriters.set(buffer, to);
+  }
+  return [...orderings.values()];
 }
 
 /** Cuts the middle: a nest's label ends in what it writes. */
@@ -155,7 +200,7 @@ function nodeShape(node: GraphNode, box: Box): SVGElement {
   return jumping(shape, node.range, node.kind === "buffer");
 }
 
-function pairMark(pair: Pair, d: string, box: Box, reason: HTMLElement): SVGElement {
+function pairMark(pair: Pair, d: string, box: Box, explain: () => void): SVGElement {
   const badge = svg(
     "g",
     { class: "badge" },
@@ -163,14 +208,9 @@ function pairMark(pair: Pair, d: string, box: Box, reason: HTMLElement): SVGElem
     svg("rect", { ...box, rx: 3 }),
     svg("text", { ...centreOf(box) }, badgeText(pair)),
   );
-  pressable(badge, () => {
-    reason.focus();
-  });
   const line = svg("path", { d, "data-ends": `${pair.first} ${pair.second}` });
-  const mark = svg("g", { class: `pair ${verdict(pair)}` }, line, badge);
-  highlights(badge, () => [reason]);
-  highlights(reason, () => [mark]);
-  return mark;
+  const attributes = { class: `pair ${verdict(pair)}`, "data-id": idOf(pair) };
+  return svg("g", attributes, line, pressable(badge, explain));
 }
 
 /** A line through the points, which leaves them only to round its corners. */

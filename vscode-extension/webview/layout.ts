@@ -1,6 +1,6 @@
 /** Places the graph's nodes and routes its lines, with ELK's layered algorithm. */
 
-import ELK, { type ElkExtendedEdge, type ElkNode } from "elkjs/lib/elk.bundled.js";
+import ELK, { type ElkNode } from "elkjs/lib/elk.bundled.js";
 
 export interface Size {
   width: number;
@@ -14,7 +14,6 @@ export interface Spot {
 export type Box = Spot & Size;
 
 export interface Layout extends Size {
-  /** Of the nodes, and of the labels of those edges that have one. */
   boxes: Map<string, Box>;
   routes: Map<string, Spot[]>;
 }
@@ -23,16 +22,18 @@ export interface Edge {
   id: string;
   from: string;
   to: string;
-  label?: Size;
 }
 
 const LEGIBLE_SCALE = 0.72;
+/** ELK only estimates the shape that its cuts will give, so it is asked for several. */
+const STRETCHES = [1, 1.6, 0.6];
+/** Columns are harder to follow than one chain, so they have to be this much larger. */
+const WORTHWHILE_GAIN = 1.15;
 const elk = new ELK();
 const SPACING = {
   "elk.algorithm": "layered",
   "elk.padding": "[top=6,left=6,bottom=6,right=6]",
   "elk.edgeRouting": "ORTHOGONAL",
-  "elk.edgeLabels.inline": "true",
   "elk.spacing.nodeNode": "12",
   "elk.spacing.edgeNode": "8",
   "elk.spacing.edgeEdge": "6",
@@ -59,21 +60,21 @@ export async function layOut(
         id: "graph",
         layoutOptions: { ...SPACING, "elk.direction": "DOWN", ...options },
         children: nodes.map((node) => ({ ...node })),
-        edges: edges.map(elkEdge),
+        edges: edges.map(({ id, from, to }) => ({ id, sources: [from], targets: [to] })),
       }),
     );
-  const straight = await attempt({});
-  if (fittingScale(straight, frame) >= LEGIBLE_SCALE) return straight;
-  const wrapped = await attempt({
-    "elk.layered.wrapping.strategy": "MULTI_EDGE",
-    "elk.aspectRatio": String(frame.width / frame.height),
-  });
-  return fittingScale(wrapped, frame) > 1.15 * fittingScale(straight, frame) ? wrapped : straight;
-}
-
-function elkEdge({ id, from, to, label }: Edge): ElkExtendedEdge {
-  const inline = { text: id, layoutOptions: { "elk.edgeLabels.inline": "true" } };
-  return { id, sources: [from], targets: [to], labels: label ? [{ ...label, ...inline }] : [] };
+  let best = await attempt({});
+  let toBeat = WORTHWHILE_GAIN * fittingScale(best, frame);
+  for (const stretch of STRETCHES) {
+    if (fittingScale(best, frame) >= LEGIBLE_SCALE) break;
+    const wrapped = await attempt({
+      "elk.layered.wrapping.strategy": "MULTI_EDGE",
+      "elk.aspectRatio": String((stretch * frame.width) / frame.height),
+    });
+    const scale = fittingScale(wrapped, frame);
+    if (scale > toBeat) [best, toBeat] = [wrapped, scale];
+  }
+  return best;
 }
 
 function boxOf({ x = 0, y = 0, width = 0, height = 0 }: Partial<Box>): Box {
@@ -83,8 +84,7 @@ function boxOf({ x = 0, y = 0, width = 0, height = 0 }: Partial<Box>): Box {
 function layoutOf(graph: ElkNode): Layout {
   const boxes = new Map(graph.children?.map((node) => [node.id, boxOf(node)]));
   const routes = new Map<string, Spot[]>();
-  for (const { id, labels = [], sections = [] } of graph.edges ?? []) {
-    for (const label of labels) boxes.set(id, boxOf(label));
+  for (const { id, sections = [] } of graph.edges ?? []) {
     routes.set(
       id,
       sections.flatMap((part) => [part.startPoint, ...(part.bendPoints ?? []), part.endPoint]),

@@ -1,8 +1,8 @@
 /** The selected nest: its loops, a window of its iteration space, and its dependences. */
 
 import type { Dependence, Nest, SpaceWindow } from "../src/picture";
-import { highlights, html, jumping, lineOf, link } from "./dom";
-import { isCrowded, spaceDrawing, type Stroke, strokesOf } from "./space";
+import { type Child, highlights, html, jumping, lineOf, link } from "./dom";
+import { heldValues, isCrowded, spaceDrawing, type Stroke, strokesOf } from "./space";
 import { remember, state } from "./state";
 
 const MEANINGS = {
@@ -26,15 +26,13 @@ export function nestSection(nest: Nest | null): HTMLElement {
       ...nest.loops.map(loopChip),
     ),
     nest.note && html("p", { class: "notice" }, nest.note),
-    html(
-      "div",
-      { class: "columns" },
-      nest.windows.length > 0 && figure(nest),
-      nest.dependences.length > 0
-        ? table(nest)
-        : !nest.note && html("p", { class: "notice" }, "This nest has no memory dependences."),
-    ),
+    body(nest),
   );
+}
+
+function listing(nest: Nest): Child {
+  if (nest.dependences.length > 0) return table(nest);
+  return !nest.note && html("p", { class: "notice" }, "This nest has no memory dependences.");
 }
 
 function loopChip(loop: Nest["loops"][number]): HTMLElement {
@@ -54,16 +52,17 @@ function tellingKinds(window: SpaceWindow, strokes: Stroke[]): string[] {
   return [...new Set(shown.map((stroke) => stroke.kind))];
 }
 
-function figure(nest: Nest): HTMLElement {
+/** The drawing and the table, under the controls that choose what is drawn. */
+function body(nest: Nest): HTMLElement {
   const keyOf = (window: SpaceWindow): string => window.axes.join(" × ");
   const name = String([nest.range.start.line, ...nest.windows.map(keyOf).sort()]);
   const choices = state.choices?.nest === name ? state.choices : { nest: name };
   const shown = nest.windows.find((window) => keyOf(window) === choices.axes) ?? nest.windows[0];
-  const element = html("figure");
-  if (!shown) return element;
+  if (!shown) return html("div", {}, listing(nest));
+  const element = html("div");
   const choose = (axes: string, kinds: string[] | undefined, focus: string): void => {
     remember({ choices: { nest: name, axes, kinds } });
-    const fresh = figure(nest);
+    const fresh = body(nest);
     element.replaceWith(fresh);
     fresh.querySelector<HTMLElement>(focus)?.focus();
   };
@@ -90,17 +89,17 @@ function figure(nest: Nest): HTMLElement {
     });
 
   const strokes = all.filter((stroke) => kinds.includes(stroke.kind));
+  const drawing = spaceDrawing(shown, strokes, nest.dependences);
+  const figure = html("figure", {}, drawing, html("figcaption", {}, caption(shown, strokes)));
   element.append(
     html("div", { class: "controls" }, options.length > 1 && select, ...switches),
-    spaceDrawing(shown, strokes, nest.dependences),
-    html("figcaption", {}, caption(shown, strokes)),
+    html("div", { class: "columns" }, figure, listing(nest)),
   );
   return element;
 }
 
 function caption(window: SpaceWindow, strokes: Stroke[]): string {
-  const held = window.fixed.length ? `, at ${window.fixed.join(", ")}` : "";
-  const start = `The first iterations${held}.`;
+  const start = `The first iterations${heldValues(window)}.`;
   if (window.arrows.length === 0) return `${start} None depends on another.`;
   if (isCrowded(window, strokes)) return `${start} One shows all its arrows; point at any other.`;
   return `${start} Point at one to see its arrows alone.`;
@@ -109,8 +108,8 @@ function caption(window: SpaceWindow, strokes: Stroke[]): string {
 function table({ dependences }: Nest): HTMLElement {
   const heads = ["Kind", "Memref", "Lines", "Loop", "Distance"];
   const head = html("thead", {}, html("tr", {}, ...heads.map((name) => html("th", {}, name))));
-  const body = html("tbody", {}, ...dependences.map(row));
-  return html("div", { class: "dependences" }, html("table", {}, head, body));
+  const rows = html("tbody", {}, ...dependences.map(row));
+  return html("div", { class: "dependences" }, html("table", {}, head, rows));
 }
 
 function row(dependence: Dependence, index: number): HTMLElement {

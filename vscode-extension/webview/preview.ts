@@ -3,7 +3,7 @@
 import type { OrderedWindow, StepPreview } from "../src/picture";
 import { html, svg } from "./dom";
 import { CELL, Grid } from "./grid";
-import { spaceDrawing, strokesOf } from "./space";
+import { heldValues, spaceDrawing, strokesOf } from "./space";
 
 export function previewSection(preview: StepPreview): HTMLElement {
   const { title, refusal, window } = preview;
@@ -27,7 +27,7 @@ function figures(window: OrderedWindow, { dependences }: StepPreview): HTMLEleme
   const flips = strokes.some((stroke) => stroke.kind === "flipped")
     ? "A red one would flip: its head would run before its tail."
     : "None of these would flip.";
-  const held = window.fixed.length ? `, at ${window.fixed.join(", ")}` : "";
+  const held = heldValues(window);
   const tiles = new Set(window.tiles).size > 1 ? " Each shaded block is part of a tile." : "";
   const figure = (drawing: SVGElement, caption: string) =>
     html("figure", {}, drawing, html("figcaption", {}, caption));

@@ -31,6 +31,12 @@ export function strokesOf(arrows: Arrow[], dependences: Dependence[]): Stroke[] 
   return [...strokes.values()];
 }
 
+/** Such as ", at %i = 0", for a caption. No line breaks inside an equation. */
+export function heldValues({ fixed }: SpaceWindow): string {
+  const equations = fixed.map((text) => text.replaceAll(" ", "\u00a0"));
+  return equations.length > 0 ? `, at ${equations.join(", ")}` : "";
+}
+
 function isLong(grid: Grid, { from, to }: Stroke): boolean {
   const [start, end] = [grid.cell(from), grid.cell(to)];
   return Math.max(Math.abs(end.x - start.x), Math.abs(end.y - start.y)) > 1;
