@@ -20,9 +20,8 @@ import { chosenSettings, SECTION } from "./settings";
 const START_SECONDS = 20;
 
 export class Connection {
-  readonly client: LanguageClient;
+  readonly client: ExtensionClient;
   private process: ChildProcess | undefined;
-  private isStopping = false;
 
   constructor(
     readonly launch: Launch,
@@ -38,7 +37,7 @@ export class Connection {
       errorHandler: {
         error: () => ({ action: ErrorAction.Continue, handled: true }),
         closed: () => {
-          if (!this.isStopping) onLoss();
+          if (!this.client.isEnding) setImmediate(onLoss); // once the library has tidied up
           // The library would log that no restart follows, but that is for `onLoss` to decide.
           const message = `The connection to ${launch.command} has closed.`;
           return { action: CloseAction.DoNotRestart, handled: true, message };
@@ -64,7 +63,7 @@ export class Connection {
   }
 
   async stop(): Promise<void> {
-    this.isStopping = true;
+    this.client.isEnding = true;
     if (this.client.isRunning()) {
       await this.client.dispose().catch((error: unknown) => {
         this.log.warn(`The server did not stop by itself: ${messageOf(error)}`);
@@ -110,9 +109,12 @@ const MIDDLEWARE: Middleware = {
 };
 
 class ExtensionClient extends LanguageClient {
+  /** From then on, messages that cannot be sent are to be expected. */
+  isEnding = false;
+
   /** Logs failures without showing them: one failed start would raise three notifications. */
   override error(message: string, data?: unknown): void {
-    super.error(message, data, false);
+    if (!this.isEnding) super.error(message, data, false);
   }
 
   protected override fillInitializeParams(params: InitializeParams): void {

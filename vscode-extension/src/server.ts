@@ -113,6 +113,7 @@ export class Server {
     });
     await connection.start(signal);
     this.connection = connection;
+    this.log.info("The server is running.");
     this.report({ state: "running", launch });
     await this.complaints.withdraw();
   }
