@@ -20,7 +20,7 @@ from affine_lsp.features.loops.findings import STRIDED, strided_fixes
 from affine_lsp.features.loops.parallelizing import parallel_action
 from affine_lsp.features.optimizing.actions import optimize_actions
 from affine_lsp.features.places import op_on_line, ops_in
-from affine_lsp.features.results import FIX_ALL, REFACTORING, Action
+from affine_lsp.features.results import FIX_ALL, REFACTORING, Action, Batch
 from affine_lsp.features.silencing import is_reported
 from affine_lsp.features.wording import phrases
 from affine_lsp.features.wording.prose import plain
@@ -90,6 +90,11 @@ def _in_selection(op: Op) -> Iterator[Action]:
         yield fusion_actions(verdict, op)[0]
 
 
+def _fixing(title: str, kind: str, document: Document, batch: Batch) -> Action:
+    build = partial(fix_splices, document, batch.kinds, batch.within)
+    return Action(title, kind, build, batch=batch)
+
+
 def _for_function(function: Op, actions: list[Action]) -> Iterator[Action]:
     document = editable(function.scope.document)
     codes = {action.code for action in actions if action.code}
@@ -97,8 +102,7 @@ def _for_function(function: Op, actions: list[Action]) -> Iterator[Action]:
         if codes - {"fusable-loops", STRIDED} if kind == "forward" else "fusable-loops" in codes:
             # Which edits it comes to is known only once they are made.
             assumes = plain(phrases.assuming(assumed_in_function(function)))
-            build = partial(fix_splices, document, [kind], function.span)
-            yield Action(title + assumes, REFACTORING, build)
+            yield _fixing(title + assumes, REFACTORING, document, Batch((kind,), function.span))
 
 
 def _until_limit(actions: Iterator[Action]) -> Iterator[Action]:
@@ -151,4 +155,4 @@ def fix_all_action(document: Document) -> Action:
     """For saving, which must not lose work: no store, buffer or loop is deleted."""
     title = "Replace all redundant loads by values at hand"
     title += " (assumes distinct arguments)" * document.settings.assume_distinct_arguments
-    return Action(title, FIX_ALL, partial(fix_splices, document, [ON_SAVE]))
+    return _fixing(title, FIX_ALL, document, Batch((ON_SAVE,)))

@@ -17,6 +17,7 @@ _SEVERITIES: dict[str, Severity] = {
     "analysis-skipped": "hint",
 }
 QUICK_FIX, REFACTORING, FIX_ALL = "quickfix", "refactor.rewrite", "source.fixAll.affine-lsp"
+OPTIMIZE = "optimize"
 
 
 def severity_of(code: str) -> Severity:
@@ -54,6 +55,18 @@ class Finding:
 
 
 @dataclass(frozen=True, slots=True)
+class Batch:
+    """A run of `fix` or `optimize`, which takes too long to be done without a way to stop it."""
+
+    kinds: tuple[str, ...]  # as `fix --only` takes them, or `OPTIMIZE` alone
+    within: Span | None = None
+
+    @property
+    def optimizes(self) -> bool:
+        return OPTIMIZE in self.kinds
+
+
+@dataclass(frozen=True, slots=True)
 class Action:
     title: str
     kind: str
@@ -66,7 +79,7 @@ class Action:
     step: str | None = None  # as `transform` takes it, for the loop under the cursor
     prompt: str | None = None  # asks for other numbers than those in `step`
     setting: ListEntry | None = None  # added to the settings file, in place of any splices
-    needs_preview: bool = False  # its edit is large and slow to build, and is best seen as a diff
+    batch: Batch | None = None  # what `splices` does, for a caller that would run it itself
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,20 +5,21 @@ from typing import Any
 from lsprotocol import types
 from pygls.exceptions import JsonRpcContentModified, JsonRpcInvalidParams
 
-from affine_lsp.features.results import REFACTORING
+from affine_lsp.features.results import OPTIMIZE, REFACTORING, Batch
 from affine_lsp.server import settings_edits, steps
 from affine_lsp.server.conversion import Json
-from affine_lsp.server.messages import ActionsIn, EditOf, FixAll, Fixed, Offer
+from affine_lsp.server.messages import ActionsIn, EditOf, Fixed, Offer, RunBatch
 from affine_lsp.server.open_file import OpenFile
-from affine_lsp.server.parameters import member
+from affine_lsp.server.parameters import member, offset_member
 from affine_lsp.server.session import Session
 from affine_lsp.server.supervisor import RequestFailed
-from affine_lsp.syntax.spans import Span, Splice
+from affine_lsp.syntax.spans import Span
 
 APPLY = "affine-lsp.applyAction"
-_FIX_KINDS = {f"affine-lsp.{kind}All": kind for kind in ("forward", "fuse", "normalize")}
+_FIX_KINDS = ["forward", "fuse", "normalize"]
+_BATCHES = {f"affine-lsp.{kind}All": kind for kind in (*_FIX_KINDS, OPTIMIZE)}
 _MAX_NOTES = 3
-COMMANDS = (*_FIX_KINDS, APPLY, settings_edits.COMMAND)
+COMMANDS = (*_BATCHES, APPLY, settings_edits.COMMAND)
 
 
 def _reference(file: OpenFile, span: Span, offer: Offer) -> Json:
@@ -36,6 +37,12 @@ def _command(session: Session, file: OpenFile, span: Span, offer: Offer) -> Json
     return {"title": offer.title, "command": APPLY, "arguments": [_reference(file, span, offer)]}
 
 
+def _previewing_command(file: OpenFile, title: str, within: Span | None) -> Json:
+    """Returns the extension's own command, which shows what `optimize` would do as a diff."""
+    target = {"uri": file.uri, "range": within and file.converter.range(within)}
+    return {"title": title, "command": "affineLsp.previewOptimization", "arguments": [target]}
+
+
 def _effect(session: Session, file: OpenFile, span: Span, offer: Offer) -> Json | None:
     """Returns the members of a code action that say what it does, or why it cannot."""
     client = session.client
@@ -44,6 +51,8 @@ def _effect(session: Session, file: OpenFile, span: Span, offer: Offer) -> Json 
         return {"disabled": {"reason": offer.disabled}} if can_disable else None
     if offer.prompt and offer.kind == REFACTORING and client.is_our_extension:
         return {"command": steps.prompting_command(file, span.start, offer)}
+    if offer.batch and offer.batch.optimizes and client.is_our_extension:
+        return {"command": _previewing_command(file, offer.title, offer.batch.within)}
     if offer.setting:
         if edit := settings_edits.workspace_edit(session, file.uri, offer.setting):
             return {"edit": edit}
@@ -100,7 +109,10 @@ async def _edit_of(session: Session, reference: object) -> Json:
     span = Span(*(member(reference, int, "span", side) for side in (0, 1)))
     parts = (member(reference, kind, "action", at) for at, kind in enumerate((str, str, int)))
     question = EditOf(span, *parts)
-    return file.workspace_edit(await file.ask_with_progress(question, question.title))
+    fixed: Fixed = await file.ask_with_progress(question, question.title)
+    if fixed.remark:
+        session.client.show(fixed.remark, types.MessageType.Info)
+    return file.workspace_edit(fixed.splices)
 
 
 async def resolve_action(session: Session, action: types.CodeAction) -> object:
@@ -109,29 +121,32 @@ async def resolve_action(session: Session, action: types.CodeAction) -> object:
     return session.client.to_json(action) | {"edit": await _edit_of(session, action.data)}
 
 
-async def _fix(session: Session, file: OpenFile, only: tuple[str, ...], title: str) -> list[Splice]:
+async def _fix(session: Session, file: OpenFile, batch: Batch, title: str) -> Fixed:
     """Tells the user of what was left as it is."""
-    fixed: Fixed = await file.ask_with_progress(FixAll(only), title)
+    fixed: Fixed = await file.ask_with_progress(RunBatch(batch), title)
     if fixed.notes:
         more = len(fixed.notes) - _MAX_NOTES
-        rest = [f"and {more} more, which `affine-lsp fix --diff` lists"] if more > 0 else []
-        session.client.show("; ".join(fixed.notes[:_MAX_NOTES] + rest))
-    return fixed.splices
+        command = OPTIMIZE if batch.optimizes else "fix"
+        rest = [f"and {more} more, which `affine-lsp {command} --diff` lists"] if more > 0 else []
+        session.client.show("; ".join([*fixed.notes[:_MAX_NOTES], *rest]))
+    return fixed
 
 
 async def preview_fix(session: Session, params: Any) -> Json:
     file = session.file(member(params, str, "textDocument", "uri"))
-    kinds = list(_FIX_KINDS.values())
-    only = kinds if params.get("only") is None else member(params, list, "only")
-    if any(kind not in kinds for kind in only):
-        raise JsonRpcInvalidParams(f"`only` takes {', '.join(kinds)}")
-    splices = await _fix(session, file, tuple(only), "Preparing fixes")
-    return {"version": file.version, "edits": file.converter.edits(splices)}
+    only = _FIX_KINDS if params.get("only") is None else member(params, list, "only")
+    if only != [OPTIMIZE] and any(kind not in _FIX_KINDS for kind in only):
+        raise JsonRpcInvalidParams(f"`only` takes {', '.join(_FIX_KINDS)}, or {OPTIMIZE} alone")
+    ends = (offset_member(params, file.converter, "range", end) for end in ("start", "end"))
+    within = None if params.get("range") is None else Span(*sorted(ends))
+    fixed = await _fix(session, file, Batch(tuple(only), within), "Preparing the changes")
+    steps = [{"line": line, "step": step, "reason": reason} for line, step, reason in fixed.steps]
+    return {"version": file.version, "edits": file.converter.edits(fixed.splices), "steps": steps}
 
 
 async def _fix_all(session: Session, kind: str, uri: str) -> Json | None:
     file, label = session.file(uri), f"{kind.capitalize()} all"
-    if splices := await _fix(session, file, (kind,), label):
+    if splices := (await _fix(session, file, Batch((kind,)), label)).splices:
         return {"label": label, "edit": file.workspace_edit(splices)}
     session.client.show(f"nothing to {kind}", types.MessageType.Info)
     return None
@@ -151,7 +166,7 @@ async def execute_command(session: Session, params: types.ExecuteCommandParams) 
         request = {"edit": await _edit_of(session, member(given, dict, "arguments", 0))}
     else:
         uri = member(given, str, "arguments", 0)
-        request = await _fix_all(session, _FIX_KINDS[params.command], uri)
+        request = await _fix_all(session, _BATCHES[params.command], uri)
     if request:
         outcome = await session.client.request(types.WORKSPACE_APPLY_EDIT, request) or {}
         if not outcome.get("applied"):

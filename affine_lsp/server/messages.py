@@ -1,10 +1,10 @@
 """What the server and its worker tell each other. A file is named by its serial number."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from affine_lsp.features.results import Finding
+from affine_lsp.features.results import Batch, Finding
 from affine_lsp.settings import ListEntry, Settings
 from affine_lsp.syntax.spans import Span, Splice
 
@@ -88,8 +88,8 @@ class HintsIn:
 
 
 @dataclass(frozen=True)
-class FixAll:
-    only: tuple[str, ...]
+class RunBatch:
+    batch: Batch
 
 
 @dataclass(frozen=True)
@@ -98,7 +98,7 @@ class VerifyAgainst:
 
 
 Unprompted = HoverAt | PanelAt | ActionsIn | HintsIn  # editors ask these as the cursor moves
-Question = Unprompted | StepsAt | TryStep | EditOf | FixAll | VerifyAgainst
+Question = Unprompted | StepsAt | TryStep | EditOf | RunBatch | VerifyAgainst
 
 
 @dataclass(frozen=True)
@@ -127,13 +127,16 @@ class Offer:
     setting: ListEntry | None = None
     step: str | None = None  # such as `tile=32,32`
     prompt: str | None = None  # for its numbers
+    batch: Batch | None = None
     splices: list[Splice] | None = None
 
 
 @dataclass(frozen=True)
 class Fixed:
     splices: list[Splice]
-    notes: list[str]  # on what an error or a limit left as it was
+    notes: Sequence[str] = ()  # on what an error or a limit left as it was
+    steps: Sequence[tuple[int | None, str, str]] = ()  # of `optimize`: line, step and reason
+    remark: str | None = None  # why an action that was on offer changes nothing
 
 
 @dataclass(frozen=True)

@@ -126,6 +126,8 @@ async def test_malformed_requests_are_refused(rich):
     document = {"textDocument": {"uri": rich.open(kernels.REDUNDANT).uri}}
     for method, params in [
         ("affineLsp/previewFix", document | {"only": ["unroll"]}),
+        ("affineLsp/previewFix", document | {"only": ["optimize", "fuse"]}),
+        ("affineLsp/previewFix", document | {"range": 3}),
         ("affineLsp/previewFix", {"textDocument": {"uri": "untitled:never-opened"}}),
         ("affineLsp/dependences", document),
         ("workspace/executeCommand", types.ExecuteCommandParams("affine-lsp.fuseAll")),

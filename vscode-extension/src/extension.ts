@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import { DependencePanel } from "./panel";
 import { Previews } from "./preview";
-import type { Step } from "./protocol";
+import type { Step, Stretch } from "./protocol";
 import { pythonExtension } from "./python";
 import { reportVisibleRanges } from "./scrolling";
 import { Server } from "./server";
@@ -15,7 +15,7 @@ let active: Server | undefined;
 export function activate(context: vscode.ExtensionContext): void {
   const log = vscode.window.createOutputChannel("affine-lsp", { log: true });
   const server = (active = new Server(context, log));
-  const previews = new Previews(server);
+  const previews = new Previews(server, log);
   const panel = new DependencePanel(context.extensionUri, server);
   const steps = new Steps(server, panel);
   const verifier = new Verifier(server);
@@ -26,6 +26,8 @@ export function activate(context: vscode.ExtensionContext): void {
     transformLoop: () => steps.choose(),
     askForNumbers: (step: Step) => steps.ask(step),
     verifyAgainst: () => verifier.verify(),
+    optimizeFile: () => previews.show("optimize"),
+    previewOptimization: (stretch: Stretch) => previews.show("optimize", stretch),
     fuseFile: () => previews.show("fuse"),
     forwardFile: () => previews.show("forward"),
     normalizeFile: () => previews.show("normalize"),

@@ -1,5 +1,5 @@
 /**
- * Whole-file rewrites, shown as a diff and then applied in one piece. VS Code's refactoring
+ * Rewrites of a file or a nest, shown as a diff and then applied in one piece. VS Code's refactoring
  * preview would let the user untick single edits, and half a fusion is a different program.
  */
 
@@ -8,10 +8,11 @@ import * as vscode from "vscode";
 import { activeEditor } from "./documents";
 import { NOT_RUNNING, unlinked, warnOfChange } from "./notifications";
 import { messageOf } from "./process";
-import { previewFixRequest, type Rewrite } from "./protocol";
+import { previewFixRequest, type Rewrite, type Stretch, type TakenStep } from "./protocol";
 import type { Server } from "./server";
 
 const SCHEME = "affine-lsp-preview";
+const MAX_NAMED_STEPS = 6;
 const WORDS: Record<Rewrite, { working: string; result: string; nothing: string }> = {
   fuse: { working: "Fusing loops", result: "fused", nothing: "No loops to fuse" },
   forward: { working: "Forwarding stores", result: "forwarded", nothing: "Nothing to forward" },
@@ -20,6 +21,11 @@ const WORDS: Record<Rewrite, { working: string; result: string; nothing: string 
     result: "normalized",
     nothing: "No memrefs to normalize",
   },
+  optimize: {
+    working: "Optimizing",
+    result: "optimized",
+    nothing: "No legal step is expected to pay",
+  },
 };
 
 interface Preview {
@@ -27,13 +33,17 @@ interface Preview {
   version: number;
   edits: vscode.TextEdit[];
   text: string;
+  steps: TakenStep[];
 }
 
 export class Previews implements vscode.TextDocumentContentProvider {
   private readonly open = new Map<string, Preview>();
   private count = 0;
 
-  constructor(private readonly server: Server) {}
+  constructor(
+    private readonly server: Server,
+    private readonly log: vscode.LogOutputChannel,
+  ) {}
 
   register(): vscode.Disposable {
     return vscode.Disposable.from(
@@ -50,15 +60,18 @@ export class Previews implements vscode.TextDocumentContentProvider {
     return this.open.get(uri.toString())?.text;
   }
 
-  async show(rewrite: Rewrite): Promise<void> {
-    const document = activeEditor()?.document;
+  async show(rewrite: Rewrite, stretch?: Stretch): Promise<void> {
+    const document = stretch
+      ? await vscode.workspace.openTextDocument(vscode.Uri.parse(stretch.uri))
+      : activeEditor()?.document;
     if (!document) return;
-    const preview = await this.request(document, rewrite);
+    const preview = await this.request(document, rewrite, stretch?.range);
     if (!preview) return;
     const name = posix.basename(document.uri.path);
     const { result, nothing } = WORDS[rewrite];
     if (preview.edits.length === 0) {
-      void vscode.window.showInformationMessage(unlinked(`${nothing} in ${name}.`));
+      const place = stretch?.range ? "this nest" : name;
+      void vscode.window.showInformationMessage(unlinked(`${nothing} in ${place}.`));
       return;
     }
     const path = `/${++this.count}/${posix.basename(name, ".mlir")}.mlir`;
@@ -68,10 +81,20 @@ export class Previews implements vscode.TextDocumentContentProvider {
     await vscode.commands.executeCommand("vscode.diff", document.uri, uri, title, {
       preview: false,
     });
-    const question = unlinked(`Apply these changes to ${name}?`);
-    void vscode.window.showInformationMessage(question, "Apply", "Discard").then(async (choice) => {
-      if (choice) await (choice === "Apply" ? this.apply(uri) : this.discard(uri));
-    });
+    void this.ask(uri, name, preview.steps);
+  }
+
+  private async ask(uri: vscode.Uri, name: string, steps: TakenStep[]): Promise<void> {
+    const question = unlinked(`Apply these changes to ${name}? ${summaryOf(steps)}`.trim());
+    const choices = ["Apply", "Discard", ...(steps.length > 0 ? ["Show Reasons"] : [])];
+    const choice = await vscode.window.showInformationMessage(question, ...choices);
+    if (choice === "Apply") await this.apply(uri);
+    else if (choice === "Discard") await this.discard(uri);
+    else if (choice) {
+      this.log.info([`The steps for ${name}:`, ...steps.map(explained)].join("\n"));
+      this.log.show(true);
+      await this.ask(uri, name, []);
+    }
   }
 
   async apply(uri = activePreview()): Promise<void> {
@@ -94,6 +117,7 @@ export class Previews implements vscode.TextDocumentContentProvider {
   private async request(
     document: vscode.TextDocument,
     rewrite: Rewrite,
+    range: Stretch["range"] | undefined,
   ): Promise<Preview | undefined> {
     const client = await this.server.running();
     if (!client) {
@@ -108,13 +132,14 @@ export class Previews implements vscode.TextDocumentContentProvider {
       try {
         const answer = await client.sendRequest(
           previewFixRequest,
-          { textDocument, only: [rewrite] },
+          { textDocument, only: [rewrite], range },
           token,
         );
         const edits = await client.protocol2CodeConverter.asTextEdits(answer?.edits ?? []);
         if (token.isCancellationRequested) return undefined;
         if (document.version === version) {
-          return { document, version, edits, text: editedText(document, edits) };
+          const steps = answer?.steps ?? [];
+          return { document, version, edits, text: editedText(document, edits), steps };
         }
       } catch (error) {
         if (token.isCancellationRequested) return undefined;
@@ -127,6 +152,15 @@ export class Previews implements vscode.TextDocumentContentProvider {
       return undefined;
     });
   }
+}
+
+function summaryOf(steps: TakenStep[]): string {
+  if (steps.length > MAX_NAMED_STEPS) return `They take ${steps.length} steps.`;
+  return steps.length > 0 ? `Steps: ${steps.map(({ step }) => step).join("; ")}.` : "";
+}
+
+function explained({ line, step, reason }: TakenStep): string {
+  return `  ${line === null ? "" : `line ${line}, `}${step}: ${reason}`;
 }
 
 function editedText(document: vscode.TextDocument, edits: vscode.TextEdit[]): string {

@@ -11,11 +11,24 @@ import {
 } from "vscode-languageclient";
 import type { Picture, StepPreview } from "./picture";
 
-export type Rewrite = "fuse" | "forward" | "normalize";
+export type Rewrite = "fuse" | "forward" | "normalize" | "optimize";
+
+/** A part of a file or, without a range, all of it. */
+export interface Stretch {
+  uri: string;
+  range: Range | null;
+}
+
+/** What `optimize` did. The line is one of the text as the earlier steps have left it. */
+export interface TakenStep {
+  line: number | null;
+  step: string;
+  reason: string;
+}
 
 export const previewFixRequest = new RequestType<
-  { textDocument: TextDocumentIdentifier; only: Rewrite[] },
-  { version: number; edits: TextEdit[] } | null,
+  { textDocument: TextDocumentIdentifier; only: Rewrite[]; range?: Range | null },
+  { version: number; edits: TextEdit[]; steps?: TakenStep[] } | null,
   void
 >("affineLsp/previewFix");
 

@@ -92,6 +92,7 @@ function entriesFor({ health }: Server): Entry[] {
         entry("$(type-hierarchy) Show Dependences", "showDependences"),
         entry("$(symbol-structure) Transform Loop…", "transformLoop"),
         entry("$(verified) Verify Against…", "verifyAgainst"),
+        entry("$(rocket) Optimize File…", "optimizeFile"),
         entry("$(merge) Fuse Loops in File…", "fuseFile"),
         entry("$(arrow-right) Forward Stores in File…", "forwardFile"),
         entry("$(symbol-array) Normalize Memrefs in File…", "normalizeFile"),

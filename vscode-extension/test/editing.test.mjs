@@ -26,6 +26,7 @@ const TYPING = `func.func @first(%a: memref<?xf32>) {
   return
 }
 `;
+const COLUMNS = kernel("columns.mlir");
 const WINDOWS_TEXT = `\uFEFF${kernel("fuse.mlir").replaceAll("\n", "\r\n")}`;
 
 before(() =>
@@ -41,6 +42,7 @@ before(() =>
       "downstream.mlir": kernel("downstream.mlir"),
       "edited.mlir": kernel("fuse.mlir"),
       "typing.mlir": TYPING,
+      "columns.mlir": COLUMNS,
       "settings.mlir": kernel("forward.mlir"),
     },
   }),
@@ -149,6 +151,33 @@ test(
   bench.step(async () => {
     await bench.command("Affine: Normalize Memrefs in File");
     await bench.notification("No memrefs to normalize in whole.mlir").waitFor();
+  }),
+);
+
+test(
+  "optimizing a nest, or the file, shows a diff with the steps and their reasons",
+  bench.step(async (page) => {
+    const diff = page.locator(".monaco-diff-editor");
+    const [first, second] = COLUMNS.split(/(?=func\.func @second)/);
+    await bench.open("columns.mlir");
+    await bench.goTo("columns.mlir", "affine.for %j");
+    await bench.chooseAction("Optimize this nest");
+    await bench.answer(/Steps: .*interchange/, "Show Reasons");
+    await eventually(() => assert.match(bench.log(), /line 2, interchange.*order \(%i, %j\)/));
+    await bench.screenshot("optimize");
+    await bench.answer("Apply these changes", "Apply");
+    await diff.waitFor({ state: "hidden" });
+    const once = await bench.save("columns.mlir");
+    assert.ok(!once.startsWith(first) && once.endsWith(second));
+
+    await bench.command("Affine: Optimize File");
+    await bench.answer("Apply these changes", "Apply");
+    await diff.waitFor({ state: "hidden" });
+    const expected = execFileSync("affine-lsp", ["optimize", "-"], { input: once, stdio: "pipe" });
+    assert.equal(await bench.save("columns.mlir"), String(expected));
+    await bench.command("Affine: Optimize File");
+    await bench.notification("No legal step is expected to pay in columns.mlir").waitFor();
+    await page.keyboard.press("Control+j");
   }),
 );
 
@@ -270,12 +299,14 @@ test(
     const pids = join(bench.home, "pids");
     const started = () => fs.readFileSync(pids, "utf8").trim().split("\n").map(Number);
     bench.write("serve", `#!/bin/sh\necho $$ >> ${pids}\nexec ${which.sync("affine-lsp")} "$@"\n`);
+    const runs = () => count(bench.log(), "The server is running");
+    const earlier = runs();
     bench.configure({ "affineLsp.path": "./serve" });
     for (let death = 1; death <= 4; death++) {
-      await eventually(() => assert.equal(started().length, death));
+      await eventually(() => assert.equal(runs(), earlier + death));
       await bench.status("ready").waitFor();
       await squiggles().waitFor();
-      assert.doesNotMatch(bench.log(), /not be restarted/);
+      assert.doesNotMatch(bench.log(), /not be restarted|failed/);
       process.kill(started().at(-1), "SIGKILL");
       if (death === 1) await bench.notification("ended unexpectedly").waitFor();
     }

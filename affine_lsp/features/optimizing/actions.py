@@ -4,7 +4,7 @@ from functools import partial
 
 from affine_lsp.editing.checking import EditRefused
 from affine_lsp.features.optimizing.rounds import optimizing_splices
-from affine_lsp.features.results import REFACTORING, Action
+from affine_lsp.features.results import OPTIMIZE, REFACTORING, Action, Batch
 from affine_lsp.features.wording import phrases
 from affine_lsp.features.wording.parallelism import assumption_of
 from affine_lsp.features.wording.prose import plain
@@ -13,17 +13,24 @@ from affine_lsp.ir.ops import Op
 from affine_lsp.syntax.spans import Span, Splice
 from affine_lsp.transforms.fusion.pairs import is_fusable_kind
 
+NOTHING_PAYS = "no legal step is expected to make this code faster"
+
 
 def _splices(document: Document, within: Span | None) -> list[Splice]:
     if splices := optimizing_splices(document, within):
         return splices
-    raise EditRefused("no legal step is expected to make this code faster")
+    raise EditRefused(NOTHING_PAYS)
+
+
+def _action(title: str, document: Document, within: Span | None) -> Action:
+    build = partial(_splices, document, within)
+    return Action(title, REFACTORING, build, batch=Batch((OPTIMIZE,), within))
 
 
 def optimize_file_action(document: Document) -> Action:
     title = "Optimize all nests in file"
     title += " (assumes distinct arguments)" * document.settings.assume_distinct_arguments
-    return Action(title, REFACTORING, partial(_splices, document, None), needs_preview=True)
+    return _action(title, document, None)
 
 
 def optimize_actions(loop: Op) -> list[Action]:
@@ -33,5 +40,4 @@ def optimize_actions(loop: Op) -> list[Action]:
         return []
     document = editable(loop.scope.document)
     title = plain("Optimize this nest" + phrases.assuming(assumption_of(nest)))
-    build = partial(_splices, document, nest.span)
-    return [Action(title, REFACTORING, build, needs_preview=True), optimize_file_action(document)]
+    return [_action(title, document, nest.span), optimize_file_action(document)]

@@ -1,41 +1,42 @@
 """How the worker answers each question."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
-from typing import Any, Protocol
+from typing import Protocol
 
 from affine_lsp.editing.checking import EditRefused
 from affine_lsp.editing.diffing import splices_between
 from affine_lsp.features.actions import actions_in, fix_all_action
 from affine_lsp.features.errors import errors_in
-from affine_lsp.features.fixing import fix_document, fix_splices
+from affine_lsp.features.fixing import fix_document
 from affine_lsp.features.hints import hints_in
 from affine_lsp.features.hovers.subject import hover_at
+from affine_lsp.features.optimizing.actions import NOTHING_PAYS
+from affine_lsp.features.optimizing.rounds import optimize_document
 from affine_lsp.features.panel.picture import panel_at
 from affine_lsp.features.panel.steps import steps_at, try_step
 from affine_lsp.features.places import unit_from
-from affine_lsp.features.results import FIX_ALL, QUICK_FIX, REFACTORING, Action, Hint, Hover
+from affine_lsp.features.results import FIX_ALL, QUICK_FIX, REFACTORING, Action, Batch, Hint, Hover
 from affine_lsp.features.verification.pairs import verdicts_between
 from affine_lsp.features.verification.verdicts import CannotVerify, Verdict
 from affine_lsp.ir.document import Document
 from affine_lsp.server.messages import (
     ActionsIn,
     EditOf,
-    FixAll,
     Fixed,
     HintsIn,
     HoverAt,
     Offer,
     PanelAt,
     Question,
+    RunBatch,
     StepsAt,
     TryStep,
     VerifyAgainst,
 )
 from affine_lsp.server.worker.adviser import Adviser
-from affine_lsp.syntax.spans import Span, Splice
+from affine_lsp.syntax.spans import Span
 
 _MAX_EAGER_CHARACTERS = 20_000  # of a file in which a whole function is fixed just to offer it
 
@@ -50,32 +51,34 @@ def length_of(question: Question) -> int:
     """A rank from 0: at its checkpoints, a question gives way to shorter ones."""
     if isinstance(question, ActionsIn):
         return 2 if question.with_edits and _asks_for_fix_all(question) else 0
-    return {EditOf: 1, FixAll: 2, VerifyAgainst: 2, HintsIn: 3}.get(type(question), 0)
+    return {EditOf: 1, RunBatch: 2, VerifyAgainst: 2, HintsIn: 3}.get(type(question), 0)
 
 
-def _fixed(
-    checkpoint: Checkpoint, document: Document, only: Collection[str], within: Span | None = None
-) -> Fixed:
-    """`fix_splices`, with checkpoints all the way."""
+def _run(batch: Batch, document: Document, checkpoint: Checkpoint) -> Fixed:
+    """Works on a copy, with checkpoints all the way."""
     copy = Document(document.text, document.settings)
     for unit in copy.units():
         checkpoint()
         errors_in(copy, unit)
-    notes = fix_document(copy, only, within, lambda *_: checkpoint())
-    return Fixed(splices_between(document.text, copy.text), notes)
+    if not batch.optimizes:
+        notes = fix_document(copy, batch.kinds, batch.within, lambda *_: checkpoint())
+        return Fixed(splices_between(document.text, copy.text), notes)
+    account = optimize_document(copy, batch.within, lambda *_: checkpoint())
+    steps = [(entry.line, entry.step, entry.reason) for entry in account.entries]
+    remark = None if steps else next(iter(account.notes), NOTHING_PAYS)
+    return Fixed(splices_between(document.text, copy.text), account.notes, steps, remark)
 
 
-def _fix_arguments(action: Action) -> tuple[Any, ...]:
-    """Empty unless the action fixes a whole function."""
-    build = action.splices
-    return build.args if isinstance(build, partial) and build.func is fix_splices else ()
-
-
-def _edit_of(action: Action, checkpoint: Checkpoint) -> list[Splice]:
+def _edit_of(action: Action, document: Document, checkpoint: Checkpoint) -> Fixed:
     if action.disabled:
         raise EditRefused(action.disabled)
-    arguments = _fix_arguments(action)
-    return _fixed(checkpoint, *arguments).splices if arguments else action.splices()
+    return _run(action.batch, document, checkpoint) if action.batch else Fixed(action.splices())
+
+
+def _is_quick(action: Action, document: Document) -> bool:
+    """Whether its edit may be built just to offer it."""
+    is_small = len(document.text) <= _MAX_EAGER_CHARACTERS
+    return not action.batch or (is_small and not action.batch.optimizes)
 
 
 def _is_wanted(kind: str, only: tuple[str, ...] | None) -> bool:
@@ -95,12 +98,13 @@ def _numbered(actions: list[Action]) -> Iterator[tuple[Action, int]]:
 
 def _offer(action: Action, occurrence: int) -> Offer:
     facts = action.preferred, action.disabled, action.code, action.span, action.setting
-    return Offer(action.title, action.kind, occurrence, *facts, action.step, action.prompt)
+    step = action.step, action.prompt
+    return Offer(action.title, action.kind, occurrence, *facts, *step, action.batch)
 
 
-def _with_edit(offer: Offer, action: Action, checkpoint: Checkpoint) -> Offer:
+def _with_edit(offer: Offer, action: Action, document: Document, checkpoint: Checkpoint) -> Offer:
     try:
-        return replace(offer, splices=_edit_of(action, checkpoint))
+        return replace(offer, splices=_edit_of(action, document, checkpoint).splices)
     except EditRefused as refusal:
         return replace(offer, disabled=str(refusal), preferred=False)
 
@@ -108,17 +112,16 @@ def _with_edit(offer: Offer, action: Action, checkpoint: Checkpoint) -> Offer:
 def _offers(
     document: Document, question: ActionsIn, is_skipped: bool, checkpoint: Checkpoint
 ) -> Iterator[Offer]:
-    is_small = len(document.text) <= _MAX_EAGER_CHARACTERS
     if not is_skipped and any(_is_wanted(kind, question.only) for kind in (QUICK_FIX, REFACTORING)):
         for action, number in _numbered(actions_in(document, *question.span)):
             if _is_wanted(action.kind, question.only):
                 offer = _offer(action, number)
-                is_eager = question.with_edits and (is_small or not _fix_arguments(action))
-                yield _with_edit(offer, action, checkpoint) if is_eager else offer
+                is_eager = question.with_edits and _is_quick(action, document)
+                yield _with_edit(offer, action, document, checkpoint) if is_eager else offer
     if _asks_for_fix_all(question):
         action = fix_all_action(document)
         offer = _offer(action, 0)
-        offer = _with_edit(offer, action, checkpoint) if question.with_edits else offer
+        offer = _with_edit(offer, action, document, checkpoint) if question.with_edits else offer
         if offer.splices != []:
             yield offer
 
@@ -162,8 +165,8 @@ def _verdicts(document: Document, text: str, checkpoint: Checkpoint) -> list[Ver
 
 def answer(adviser: Adviser, question: Question, checkpoint: Checkpoint) -> object:
     document = adviser.document
-    if isinstance(question, FixAll):
-        return _fixed(checkpoint, document, question.only)
+    if isinstance(question, RunBatch):
+        return _run(question.batch, document, checkpoint)
     if isinstance(question, VerifyAgainst):
         return _verdicts(document, question.before, checkpoint)
     if isinstance(question, HintsIn):
@@ -192,4 +195,4 @@ def answer(adviser: Adviser, question: Question, checkpoint: Checkpoint) -> obje
         case EditOf():
             if skipped and question.kind != FIX_ALL:
                 raise EditRefused(skipped)
-            return _edit_of(_find(document, question), checkpoint)
+            return _edit_of(_find(document, question), document, checkpoint)
