@@ -26,9 +26,9 @@ from affine_lsp.ir.verifier.problems import has_problems
 from affine_lsp.polyhedral.budget import OutOfBudget
 from affine_lsp.syntax.spans import Span, Splice
 from affine_lsp.transforms.forwarding.removal import Redundancy, Writer, removal, substitution
+from affine_lsp.transforms.fusion.judging import Fusion
 from affine_lsp.transforms.fusion.pairs import Pair, is_fusable_kind, is_too_large
 from affine_lsp.transforms.fusion.partners import partners_of, paying_verdict
-from affine_lsp.transforms.fusion.search import Fusion
 from affine_lsp.transforms.fusion.verdicts import Option, verdict_on
 
 FIX_KINDS = ("forward", "fuse", "normalize")

@@ -1,8 +1,11 @@
 """How many iterations loops have, and how many ops they execute."""
 
 from collections.abc import Collection, Mapping, Sequence
+from math import prod
 
 from affine_lsp.ir.affine import Atom, Expr, Interval
+from affine_lsp.ir.memory.domains import domain_of
+from affine_lsp.ir.ops import Op
 from affine_lsp.polyhedral.scop import Loop, Scop, Statement
 
 UNKNOWN_TRIPS = 1000  # for a loop whose length is a symbol
@@ -19,6 +22,14 @@ def trips_between(
 
 def trips(scop: Scop, loop: Loop) -> int:
     return trips_between(loop.lower, loop.upper, loop.step, scop.intervals)
+
+
+def run_count(op: Op) -> int:
+    """How often the loops around the op run it, rounded down to a power of ten."""
+    domain = domain_of(op)
+    dims = (level.dim for level in domain.levels)
+    count = prod(trips_between(dim.lower, dim.upper, dim.step, domain.ranges) for dim in dims)
+    return int(10 ** (len(str(count)) - 1))
 
 
 def work(scop: Scop, nodes: Sequence[int], skipped: Collection[int] = ()) -> int:

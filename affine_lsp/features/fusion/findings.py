@@ -20,9 +20,9 @@ from affine_lsp.ir.memo import memoized
 from affine_lsp.ir.ops import Op, Value
 from affine_lsp.polyhedral.analysis.gathering import Pinned
 from affine_lsp.syntax.spans import Splice
+from affine_lsp.transforms.fusion.judging import Drawback
 from affine_lsp.transforms.fusion.pairs import is_fusable_kind
 from affine_lsp.transforms.fusion.partners import likely_verdicts, paying_verdict, verdicts_for
-from affine_lsp.transforms.fusion.search import Drawback
 from affine_lsp.transforms.fusion.verdicts import Option, Verdict, options_for
 
 FUSABLE, BLOCKED = "fusable-loops", "fusion-blocked"

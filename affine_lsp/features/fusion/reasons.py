@@ -12,8 +12,9 @@ from affine_lsp.polyhedral.analysis.gathering import Edge, Gathering, Pinned
 from affine_lsp.polyhedral.analysis.witnesses import Instance
 from affine_lsp.polyhedral.examples import witness_in
 from affine_lsp.polyhedral.legality.verdicts import Fault, Refuted, Unknown, Violation
+from affine_lsp.transforms.fusion.judging import Drawback
 from affine_lsp.transforms.fusion.pairs import Pair, own_levels
-from affine_lsp.transforms.fusion.search import Drawback, Obstacle
+from affine_lsp.transforms.fusion.search import Obstacle
 from affine_lsp.transforms.fusion.verdicts import Context, Option, Verdict
 
 _OBSTACLES = {
@@ -27,6 +28,11 @@ _DRAWBACKS = {
     Drawback.LITTLE_OVERLAP: ("little overlap", "most iterations would run only one of the two"),
     Drawback.SERIALIZES: ("no longer parallel", "the parallel loop would become serial"),
     Drawback.TOO_LARGE: ("very large body", "the fused body would be very large"),
+    Drawback.REORDERS: ("no clear gain", "it would reorder loops for no clear gain"),
+    Drawback.CROWDS: (
+        "may be slower",
+        "it gains little, and the nests would compete for a cache",
+    ),
     Drawback.UNTILES: ("undoes the tiling", "it would undo the first nest's tiling"),
 }
 

@@ -10,6 +10,7 @@ from affine_lsp.features.wording import phrases
 from affine_lsp.features.wording.prose import listed, plain
 from affine_lsp.features.wording.speed import gain_text
 from affine_lsp.ir.document import Document
+from affine_lsp.transforms.forwarding.invariants import Invariant
 from affine_lsp.transforms.fusion.verdicts import Option
 from affine_lsp.transforms.loops.steps import Step
 from affine_lsp.transforms.optimizer.tuning import TakenStep, Tuning
@@ -58,6 +59,11 @@ class Account:
         reason = plain(reason + phrases.assuming(option.assumptions))
         step = Step("fuse", (line_of(pair.producer),))
         self.entries.append(Entry(line_of(pair.consumer), str(step), reason))
+
+    def carrying(self, accumulator: Invariant) -> None:
+        reason = f"keeps {phrases.reference(accumulator.load)} in iter_args, for the next step"
+        reason = plain(reason + phrases.assuming(accumulator.assumptions))
+        self.entries.append(Entry(line_of(accumulator.load.op), "carry", reason))
 
     def forwarded(self) -> None:
         reason = "removes redundant loads, dead stores and unused buffers"

@@ -6,13 +6,13 @@ where nothing is carried from one iteration to the next.
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from affine_lsp.ir.affine import Atom
 from affine_lsp.transforms.cost.operations import Price
-from affine_lsp.transforms.cost.outline import Cell, Compute, Repeat, Transfer
+from affine_lsp.transforms.cost.outline import Array, Cell, Compute, Repeat, Transfer
 
 _LOAD, _STORE = 0.5, 1.0
 _LOAD_LATENCY = 6
@@ -51,8 +51,12 @@ class _Value:
 class _Body:
     """What is left of some ops once those that the compiler removes are gone."""
 
-    def __init__(self, ops: Sequence[Compute | Transfer], counter: Atom) -> None:
+    def __init__(
+        self, ops: Sequence[Compute | Transfer], counter: Atom, tangled: Collection[Array] = ()
+    ) -> None:
+        """No access to a `tangled` array can be left out, since any two may meet."""
         self.counter = counter
+        self.repeated: list[Transfer] = []
         self.written = {op.cell.array for op in ops if isinstance(op, Transfer) and op.writes}
         self.stored = {op.cell for op in ops if isinstance(op, Transfer) and op.writes}
         self.values: dict[Hashable, _Value] = {counter: _Value(varies=True)}
@@ -61,10 +65,14 @@ class _Body:
         self.stores: dict[Cell, _Value] = {}
         self.prices: list[Price] = []
         self.hoisted = 0.0
+        self.tangled = set(tangled)
         self.invariants: set[_Value] = set()  # which the loop keeps in registers
         for op in ops:
             if isinstance(op, Compute):
                 self._compute(op)
+            elif op.cell.array in tangled:
+                self.repeated.append(op)
+                self.values.setdefault(op.value, _Value(varies=True))
             elif op.writes:
                 self.known[op.cell] = self.stores[op.cell] = self._value(op.value)
             else:
@@ -115,8 +123,11 @@ class _Body:
     def throughput(self, lanes: int) -> float:
         """The cycles of one iteration, or of `lanes` at once, if nothing waits."""
         spills = max(len(self.invariants) - _REGISTERS, 0)
-        loads = (self._access_cost(self.loads, lanes) + spills) * _LOAD
-        stores = self._access_cost(self.stores, lanes) * _STORE
+        writes = sum(op.writes for op in self.repeated)
+        loads = (
+            self._access_cost(self.loads, lanes) + spills + len(self.repeated) - writes
+        ) * _LOAD
+        stores = (self._access_cost(self.stores, lanes) + writes) * _STORE
         units = loads, stores, sum(price.throughput for price in self.prices)
         # The units work side by side, though never perfectly.
         return 0.75 * max(units) + 0.25 * sum(units) + _BRANCH / 2
@@ -130,7 +141,9 @@ class _Body:
                 if load.array is not store.array:
                     continue
                 if load.slopes != store.slopes or self.counter in store.irregular:
-                    limit = limit or self._overlap(load, store, loop)
+                    if self._overlaps(load, store, loop):
+                        limit = limit or Limit.OVERLAP
+                        self.tangled.add(store.array)
                     continue
                 gap = store.address - load.address
                 distance = gap / stride if stride else float(not gap)
@@ -142,12 +155,11 @@ class _Body:
                     wait, limit = max(wait, value.since.get(load, 0) / distance), Limit.RECURRENCE
         return wait, limit
 
-    def _overlap(self, load: Cell, store: Cell, loop: Repeat) -> Limit | None:
+    def _overlaps(self, load: Cell, store: Cell, loop: Repeat) -> bool:
         """A compiler tests the ranges of addresses at run time, which fails within one row."""
         if self.counter in store.irregular or not self.moves(store):
-            return Limit.OVERLAP
-        is_same_row = load.slopes[:-1] == store.slopes[:-1]
-        return Limit.OVERLAP if is_same_row and not loop.bounded_by else None
+            return True
+        return load.slopes[:-1] == store.slopes[:-1] and not loop.bounded_by
 
     def lanes(self, vector_bytes: int) -> int:
         cells = filter(self.moves, (*self.loads, *self.stores))
@@ -169,6 +181,8 @@ def pace_of(
     """`ops` are those of its body, and `guards` counts the conditions that change inside it."""
     body = _Body(ops, loop.counter)
     wait, limit = body.carried(loop)
+    if limit is Limit.OVERLAP and body.tangled:
+        body = _Body(ops, loop.counter, body.tangled)
     if guards:
         limit = Limit.GUARD
     elif not all(price.vectorizes for price in body.prices):

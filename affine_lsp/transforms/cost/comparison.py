@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from affine_lsp.transforms.cost.bodies import Limit
 from affine_lsp.transforms.cost.model import Cost
 
+NEGLIGIBLE_CYCLES = 2000  # over all the runs of some loops: less than a microsecond
 _NOISE = 0.03  # a share of the time that the model cannot tell from nothing
 _DISTRUST = 0.5  # a loss counts so much more than a gain, since it may be dearer on another machine
 

@@ -86,6 +86,14 @@ class _Frame:
         return replace(self, values=self.values | values)
 
 
+def _without_remainders(bound: Expr) -> Expr:
+    """Each `mod` in it counts as its mean, since it does not grow with its operand."""
+    for atom, factor in list(bound.terms.items()):
+        if isinstance(atom, Division) and atom.kind == "mod":
+            bound += Expr({atom: -factor}, factor * ((atom.divisor or 1) // 2))
+    return bound
+
+
 def _array(buffer: Buffer, shape: Sequence[int | None], is_private: bool = False) -> Array:
     extents = tuple(extent or UNKNOWN_TRIPS for extent in shape)
     strides = tuple(prod(extents[axis + 1 :]) for axis in range(len(extents)))
@@ -123,6 +131,7 @@ class _Outliner:
         self, counter: Atom, lower: Sequence[Expr], upper: Sequence[Expr], step: int, frame: _Frame
     ) -> tuple[Repeat, _Frame]:
         """A loop without its body, and the frame for that."""
+        lower, upper = (list(map(_without_remainders, side)) for side in (lower, upper))
         spans = [(frame.linear(high - low), low) for high in upper for low in lower]
         means = [(self._mean(span, frame), span, low) for span, low in spans]
         known = [(mean, span, low) for mean, span, low in means if mean is not None]

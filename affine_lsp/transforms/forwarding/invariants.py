@@ -8,6 +8,7 @@ from affine_lsp.editing.era import era_of
 from affine_lsp.editing.loops import (
     dims_of,
 )
+from affine_lsp.ir.memory.access_index import is_confined
 from affine_lsp.ir.memory.accesses import Access, accesses_in
 from affine_lsp.ir.memory.aliasing import may_alias
 from affine_lsp.ir.memory.assumptions import Assumptions, assumptions_between
@@ -74,6 +75,18 @@ def _guard(loop: Op) -> tuple[Constraint, ...] | Refusal:
     return tuple((upper - lower - 1, False) for upper in dim.upper for lower in dim.lower)
 
 
+def _is_private_scalar(access: Access) -> bool:
+    """Whether the cell exists and is one thread's own, so that rewriting its value is harmless."""
+    buffer = access.buffer
+    allocation = buffer.value.op if buffer.value else None
+    if not allocation or not has_trait(allocation, Trait.ON_STACK) or not buffer.type:
+        return False
+    between = (op for op in access.op.ancestors() if not op.contains(allocation))
+    if buffer.type.shape != () or any(has_trait(op, Trait.CONCURRENT) for op in between):
+        return False
+    return access.memref is buffer.value and is_confined(buffer, access.domain.frame)
+
+
 def _is_affine_for(op: Op) -> bool:
     return has_trait(op, Trait.AFFINE_LOOP) and not has_trait(op, Trait.CONCURRENT)
 
@@ -111,7 +124,7 @@ def _invariant(load: Access, store: Access | None) -> Invariant | Refusal:
         return operands
     if refusal := _conflict(loop, own) or _crossed_exit(loop, [*operands, load.op], bool(store)):
         return refusal
-    guard = _guard(loop)
+    guard = () if store and _is_private_scalar(store) else _guard(loop)
     if isinstance(guard, Refusal):
         return guard
     rivals = (other for other in accesses_in(loop) if other not in own)

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
-from math import prod
 from operator import mul
 
 from affine_lsp.ir.memo import Memo
@@ -17,6 +16,7 @@ from affine_lsp.transforms.work import trips_between
 # A larger body outgrows registers and caches, and is no longer an edit that one can review.
 MAX_FUSED_ACCESSES = 32
 MAX_MERGED_ACCESSES = 128  # where no inner loop is left, and forwarding then removes most
+_MAX_UNROLLED_ACCESSES = 12  # such a nest has been sized to fill the registers by itself
 
 
 def is_fusable_kind(op: Op) -> bool:
@@ -57,14 +57,6 @@ def _iteration_counts(access: Access, outer: int) -> list[int]:
     return list(accumulate((trips_between(d.lower, d.upper, d.step, ranges) for d in dims), mul))
 
 
-def runs_of(pair: Pair) -> int:
-    """How often the loops around the pair run it, rounded down to a power of ten."""
-    domain = domain_of(pair.consumer)
-    dims = (level.dim for level in domain.levels)
-    count = prod(trips_between(dim.lower, dim.upper, dim.step, domain.ranges) for dim in dims)
-    return int(10 ** (len(str(count)) - 1))
-
-
 def may_merge_completely(pair: Pair) -> bool:
     """A quick guess: the consumer has loops enough, and no more iterations than the producer."""
     outer = len(domain_of(pair.consumer).levels)
@@ -75,8 +67,19 @@ def may_merge_completely(pair: Pair) -> bool:
     return bool(counts) and any(counts[-1] in _iteration_counts(each, outer) for each in takers)
 
 
+def _is_unrolled(accesses: Sequence[Access], outer: int) -> bool:
+    """Whether there are many of them, under a loop that takes steps and starts no inner loop."""
+    if len(accesses) <= _MAX_UNROLLED_ACCESSES:
+        return False
+    levels = {level for access in accesses for level in access.domain.levels[outer:]}
+    starts = {atom for level in levels for bound in level.dim.lower for atom in bound.variables()}
+    return any(level.dim.step.const > 1 and level.variable not in starts for level in levels)
+
+
 def is_too_large(pair: Pair) -> bool:
-    size = len(pair.produced) + len(pair.consumed)
+    size, outer = len(pair.produced) + len(pair.consumed), len(domain_of(pair.consumer).levels)
+    if _is_unrolled(pair.produced, outer) or _is_unrolled(pair.consumed, outer):
+        return True
     if size <= MAX_FUSED_ACCESSES:
         return False
     is_flat = len({access.domain.levels for access in pair.produced}) == 1

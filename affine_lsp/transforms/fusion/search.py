@@ -5,35 +5,29 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
-from functools import cached_property
 from itertools import islice, tee
 
-from affine_lsp.editing.nests.headers import AttributeTable, merged_attributes
-from affine_lsp.polyhedral.budget import PROOF, budget
 from affine_lsp.polyhedral.check import Proven, Verdict, check
-from affine_lsp.polyhedral.generation.codegen import If, needs_extremes, walk_code
+from affine_lsp.polyhedral.generation.codegen import needs_extremes
 from affine_lsp.polyhedral.legality.verdicts import Fault, Refuted, Unknown
 from affine_lsp.polyhedral.probes import smallest_storage
-from affine_lsp.polyhedral.schedule import Band, Change, Schedule, Storage, walk
-from affine_lsp.polyhedral.scop import Loop, Role, Scop
-from affine_lsp.settings import FusionSettings, MachineSettings
+from affine_lsp.polyhedral.schedule import Change, Schedule, Storage
+from affine_lsp.polyhedral.scop import Loop, Role
 from affine_lsp.transforms.cost.bodies import Limit
-from affine_lsp.transforms.cost.comparison import Comparison
-from affine_lsp.transforms.cost.model import cost_after, cost_of
+from affine_lsp.transforms.cost.comparison import NEGLIGIBLE_CYCLES
 from affine_lsp.transforms.fusion import cost
+from affine_lsp.transforms.fusion.judging import (
+    Drawback,
+    Fusion,
+    Problem,
+    invites_interchange,
+    judged,
+)
 from affine_lsp.transforms.fusion.nests import Nests
 from affine_lsp.transforms.fusion.proposals import Proposal, interchanges
-from affine_lsp.transforms.fusion.side_effects import (
-    Serialized,
-    producer_order,
-    serialized_by,
-    undoes_tiling,
-)
 from affine_lsp.transforms.fusion.slices import aligned_slices, needed_slices
 from affine_lsp.transforms.work import trips
 
-# No timing of a program shows a loss of fewer cycles, over all the runs of a pair of loops.
-_NEGLIGIBLE_CYCLES = 2000
 _TIE = 1.1
 
 
@@ -41,54 +35,6 @@ class Obstacle(Enum):
     BOUNDS = auto()  # a loop's range is not affine
     REDUCTION = auto()  # the producer has results that the consumer cannot carry
     SHAPE = auto()  # no schedule that can be written keeps the values
-
-
-class Drawback(Enum):
-    EXTRA_COMPUTE = auto()
-    NO_REUSE = auto()
-    LITTLE_OVERLAP = auto()
-    ATTRIBUTES = auto()
-    SERIALIZES = auto()
-    UNTILES = auto()
-    SLOWER = auto()
-    TOO_LARGE = auto()
-
-
-@dataclass(frozen=True, slots=True)
-class Problem:
-    """All that decides a search, so that equal problems can share one."""
-
-    scop: Scop
-    settings: FusionSettings
-    attributes: AttributeTable
-    has_extremes: bool  # whether the file's MLIR can compute a symbol with `affine.max` there
-    is_too_large: bool
-    machine: MachineSettings
-    runs: int  # of the pair, by the loops around it
-
-
-@dataclass(frozen=True)
-class Fusion:
-    proposal: Proposal
-    proven: Proven
-    keeps_producer: bool
-    extra_compute: float
-    speed: Comparison
-    drawback: Drawback | None = None
-    lost_attribute: tuple[str, str] | None = None  # the producer's entry, and the one that wins
-
-    @property
-    def merges_completely(self) -> bool:
-        return not self.proposal.inner_loops and not self.keeps_producer
-
-    @cached_property
-    def serialized(self) -> Serialized:
-        with budget(PROOF):
-            return serialized_by(self.proposal, self.proven, self.keeps_producer)
-
-    @property
-    def is_guarded(self) -> bool:
-        return any(isinstance(item, If) for item in walk_code(self.proven.code))
 
 
 @dataclass(frozen=True, slots=True)
@@ -211,57 +157,21 @@ class _Search:
             self._verdicts[proposal, keeps] = self._judge(proposal, keeps)
         return self._verdicts[proposal, keeps]
 
-    def _is_slower(self, fusion: Fusion) -> bool:
-        """The cost model has no say in compute that the settings ask for."""
-        settings = self.problem.settings
-        is_asked_for = settings.maximal or fusion.extra_compute > FusionSettings().compute_tolerance
-        reorders = fusion.proposal.interchanged or producer_order(fusion.proposal)
-        allowed = 0 if reorders else _NEGLIGIBLE_CYCLES
-        return not is_asked_for and fusion.speed.risk * self.problem.runs > allowed
-
     def _fusion(self, proposal: Proposal, keeps: bool, extra: float) -> Fusion | None:
         if not isinstance(verdict := self.verdict(proposal, keeps), Proven):
             return None
-        machine = self.problem.machine
-        speed = Comparison(cost_of(self.scop, machine), cost_after(verdict, machine))
-        return self._with_drawback(Fusion(proposal, verdict, keeps, extra, speed))
+        return judged(self.problem, proposal, verdict, keeps, extra)
 
     def _peeled(self, fusion: Fusion) -> Fusion:
         """Where a guard keeps the fused loop from being vectorized, and that matters."""
         speed = fusion.speed
         loss = (speed.after.compute - speed.before.compute) * self.problem.runs
-        if fusion.is_guarded and speed.new_limit is Limit.GUARD and loss > _NEGLIGIBLE_CYCLES:
+        if fusion.is_guarded and speed.new_limit is Limit.GUARD and loss > NEGLIGIBLE_CYCLES:
             proposal = replace(fusion.proposal, is_peeled=True)
             peeled = self._fusion(proposal, fusion.keeps_producer, fusion.extra_compute)
             if peeled and peeled.speed.after.cycles < speed.after.cycles and not peeled.drawback:
                 return peeled
         return fusion
-
-    def _with_drawback(self, fusion: Fusion) -> Fusion:
-        problem, nests, proposal = self.problem, self.nests, fusion.proposal
-        bands = (item for item in walk(fusion.proven.change.schedule) if isinstance(item, Band))
-        lost = [e for band in bands for e in merged_attributes([band], problem.attributes).lost]
-        drawback = None
-        if (
-            fusion.extra_compute > problem.settings.compute_tolerance
-            and not problem.settings.maximal
-        ):
-            drawback = Drawback.EXTRA_COMPUTE
-        elif not nests.flows and not proposal.has_reuse:
-            drawback = Drawback.NO_REUSE
-        elif cost.overlap(proposal) < 0.5:
-            drawback = Drawback.LITTLE_OVERLAP
-        elif lost:
-            drawback = Drawback.ATTRIBUTES
-        elif cost.loses_parallelism(proposal, fusion.keeps_producer):
-            drawback = Drawback.SERIALIZES
-        elif not fusion.keeps_producer and undoes_tiling(proposal):
-            drawback = Drawback.UNTILES
-        elif self._is_slower(fusion):
-            drawback = Drawback.SLOWER
-        elif problem.is_too_large:
-            drawback = Drawback.TOO_LARGE
-        return replace(fusion, drawback=drawback, lost_attribute=next(iter(lost), None))
 
     def _can_keep(self) -> bool:
         nests = self.nests
@@ -293,14 +203,15 @@ class _Search:
     def fusions(self, limit: float | None) -> Iterator[Fusion]:
         """Those with at most `limit` extra compute, in the order of preference.
 
-        Loops are interchanged only if nothing else will do.
+        Loops are interchanged only if nothing else pays.
         """
-        is_enabled = False
+        is_enabled = is_found = False
         for keeps in (False, True):
             for fusion in self._fusions((), keeps, limit):
-                is_enabled |= fusion.drawback is not Drawback.EXTRA_COMPUTE
+                is_found = True
+                is_enabled |= not invites_interchange(fusion, self.problem)
                 yield fusion
-        if not is_enabled and self.nests.flows and not self.nests.is_opaque:
+        if not is_enabled and (self.nests.flows or is_found) and not self.nests.is_opaque:
             for order in interchanges(self.nests):
                 yield from islice(self._fusions(order, False, limit), 1)
 
@@ -336,9 +247,10 @@ def _obstacle(nests: Nests) -> Obstacle | None:
 
 
 def _fastest(fusions: Sequence[Fusion]) -> Fusion:
-    """The first among those that the model cannot tell from the fastest."""
+    """Among those that the model cannot tell from the fastest, the first that peels nothing."""
     least = min(fusion.speed.after.cycles for fusion in fusions)
-    return next(fusion for fusion in fusions if fusion.speed.after.cycles <= least * _TIE)
+    tied = (fusion for fusion in fusions if fusion.speed.after.cycles <= least * _TIE)
+    return min(tied, key=lambda fusion: fusion.proposal.is_peeled)
 
 
 def best_fusion(problem: Problem, explains: bool) -> Outcome:
@@ -354,7 +266,9 @@ def best_fusion(problem: Problem, explains: bool) -> Outcome:
         if fusion.drawback in (None, Drawback.TOO_LARGE) or not (nests.flows or nests.shared):
             paying.append(fusion)
             stake = fusion.speed.after.cycles * problem.runs
-            if fusion.speed.loses_nothing or stake < _NEGLIGIBLE_CYCLES or settings.maximal:
+            is_plain_gain = fusion.speed.loses_nothing and not fusion.proposal.is_peeled
+            is_plain_gain &= not invites_interchange(fusion, problem)
+            if is_plain_gain or stake < NEGLIGIBLE_CYCLES or settings.maximal:
                 break
         best = best or fusion
     if paying:

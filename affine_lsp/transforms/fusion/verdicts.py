@@ -25,16 +25,10 @@ from affine_lsp.polyhedral.extraction import Region, Surroundings, assumptions_o
 from affine_lsp.polyhedral.legality.events import Events
 from affine_lsp.polyhedral.legality.verdicts import Refuted, Unknown
 from affine_lsp.syntax.spans import Splice
-from affine_lsp.transforms.fusion.pairs import Pair, is_too_large, runs_of
-from affine_lsp.transforms.fusion.search import (
-    Fusion,
-    Obstacle,
-    Outcome,
-    Problem,
-    all_fusions,
-    best_fusion,
-)
-from affine_lsp.transforms.work import trips
+from affine_lsp.transforms.fusion.judging import Fusion, Problem
+from affine_lsp.transforms.fusion.pairs import Pair, is_too_large
+from affine_lsp.transforms.fusion.search import Obstacle, Outcome, all_fusions, best_fusion
+from affine_lsp.transforms.work import run_count, trips
 
 MAX_PAIR_ACCESSES = 400
 
@@ -132,7 +126,7 @@ def _context(pair: Pair) -> Context:
         has_extremes,
         is_too_large(pair),
         settings.machine,
-        runs_of(pair),
+        run_count(consumer),
     )
     return Context(pair, region, gathering, problem)
 

@@ -105,6 +105,10 @@ class Draft:
         return [item for item in walk_outline(self.loops[0].body) if isinstance(item, Transfer)]
 
     @property
+    def in_memory(self) -> list[Transfer]:
+        return [each for each in self.transfers if not each.cell.array.is_register]
+
+    @property
     def stores(self) -> list[Transfer]:
         return [each for each in self.transfers if each.writes]
 
@@ -153,14 +157,15 @@ class Draft:
                 loops[k] = replace(loop, bounded_by=loop.bounded_by | outer, is_constant=False)
         return self._with(len(order) - 1, _nested(loops, band[-1].body), 0, len(order))
 
-    def skewed(self, factor: int) -> Draft:
-        """Of a perfect nest: its two inner loops walk along wavefronts."""
+    def skewed(self, factor: int, rows: int) -> Draft:
+        """Of a perfect nest: its two inner loops walk along wavefronts, in strips of `rows`."""
         inner, outer = self.loops[:2]
+        strips = Repeat((outer.counter, "tile"), outer.trips / rows, ())
         body = copied(inner.body, inner.counter, 0, {inner.counter: 1, outer.counter: -factor})
-        fronts = inner.trips + factor * outer.trips
-        length, bounds = inner.trips * outer.trips / fronts, frozenset([inner.counter])
-        loops = replace(inner, trips=fronts), Repeat(outer.counter, length, (), False, bounds)
-        return self._with(1, _nested(loops, body), 0, 2)
+        body = copied(body, outer.counter, 0, {outer.counter: 1, strips.counter: rows})
+        fronts = replace(inner, trips=inner.trips + factor * rows)
+        points = Repeat(outer.counter, rows, (), False, frozenset([inner.counter]))
+        return self._with(1, _nested([strips, fronts, points], body), 0, 3)
 
     def tiled(self, sizes: Sequence[int]) -> Draft:
         """Of a perfect nest."""

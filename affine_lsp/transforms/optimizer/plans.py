@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import permutations
+from typing import NamedTuple
 
+from affine_lsp.ir.affine import Atom
 from affine_lsp.polyhedral.scop import Scop, Variable
 from affine_lsp.settings import MachineSettings
 from affine_lsp.transforms.cost.bodies import Limit
@@ -15,7 +17,7 @@ from affine_lsp.transforms.cost.outline import Repeat, size_of, walk_outline
 from affine_lsp.transforms.cost.outlining import outline_of
 from affine_lsp.transforms.optimizer.drafts import Draft, drafts_of
 
-MARGIN = 1.15  # the least speed-up that is trusted to hold on another machine
+MARGIN = 1.2  # the least speed-up that is trusted to hold on another machine
 MAX_BODY = 132  # ops in an innermost loop that a person can still be asked to read
 _STEP_PENALTY = 1.04  # each further step has to earn this much
 _OP_PENALTY = 1.0008  # and so has each further op in the text
@@ -25,7 +27,14 @@ _LEAST_SHARE = 0.04  # of a nest's iterations, for an innermost loop to get plan
 _ORDERS_REFINED = 3
 _JAM_FACTORS = ((4, 5, 3), (8, 6, 7))  # the first of each that divides the trips, or else the first
 _TILES = ((16, 16), (32, 32), (32, 128, 256))
+_FRONT = 8  # rows that a wavefront crosses: enough to hide a latency, and few enough to prefetch
 _SHORT = 32  # trips; such a loop is jammed only by a factor that leaves no remainder
+
+
+class Jam(NamedTuple):
+    height: int
+    factor: int
+    counter: Atom  # of the loop as it is now
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,10 +43,10 @@ class Plan:
 
     anchor: int  # a statement of that loop; a store, if it has one
     splits: bool = False  # the anchor gets an innermost loop of its own
-    skew: int = 0  # of the innermost loop, which `order` then moves out
+    skew: int = 0  # of the innermost loop, which `tile` then moves out
     order: tuple[int, ...] = ()  # of the loops around the anchor, distributed as far as needed
     tile: tuple[int, ...] = ()
-    jams: tuple[tuple[int, int], ...] = ()  # heights, each with its factor
+    jams: tuple[Jam, ...] = ()  # from the inside out
 
     @property
     def depth(self) -> int:
@@ -85,8 +94,8 @@ class _Planner:
         return _Candidate(cost.cycles * penalty, plan, draft, cost)
 
     def _starts(self, draft: Draft) -> Iterator[tuple[Plan, Draft]]:
-        stores = [each for each in draft.stores if not each.cell.array.is_register]
-        yield Plan((stores or draft.transfers)[-1].statement), draft
+        stores = [each for each in draft.in_memory if each.writes]
+        yield Plan((stores or draft.in_memory)[-1].statement), draft
         if len(stores) == 2 == len({each.cell.array for each in draft.stores}):
             direct = (store for store in stores if store in draft.loops[0].body)
             yield from ((Plan(s.statement, splits=True), draft.split(s)) for s in direct)
@@ -101,7 +110,8 @@ class _Planner:
                 yield self.candidate(replace(plan, order=order), perfect.permuted(order))
         if self._is_sweep(draft) and (perfect := draft.distributed(2)):
             for skew in (1, 2):
-                yield self.candidate(replace(plan, skew=skew, order=(1, 0)), perfect.skewed(skew))
+                wavefronts = replace(plan, skew=skew, tile=(_FRONT, 1))
+                yield self.candidate(wavefronts, perfect.skewed(skew, _FRONT))
 
     def _is_sweep(self, draft: Draft) -> bool:
         """Whether both inner loops carry a recurrence, so that no order of them avoids one."""
@@ -129,10 +139,17 @@ class _Planner:
         counter = loop.counter
         return not isinstance(counter, Variable) or self.scop.loop(counter.loop).step.const != 1
 
+    def is_jammed(self, draft: Draft) -> bool:
+        """Whether an outer loop takes steps, and is no loop over tiles. Such a nest is tuned."""
+        counters = (loop.counter for loop in draft.loops)
+        loops = [self.scop.loop(each.loop) for each in counters if isinstance(each, Variable)]
+        starts = {atom for loop in loops for bound in loop.lower for atom in bound.terms}
+        return any(loop.step.const > 1 and loop.variable not in starts for loop in loops[1:])
+
     def _jammed_once(self, start: _Candidate) -> Iterator[_Candidate]:
         plan, draft = start.plan, start.draft
         for height, loop in enumerate(draft.loops[:_MAX_BAND]):
-            if not height or height in dict(plan.jams) or self._has_step(loop):
+            if not height or any(jam.height == height for jam in plan.jams) or self._has_step(loop):
                 continue
             inner = (item for item in walk_outline(loop.body) if isinstance(item, Repeat))
             size = max(size_of(each.body) for each in inner if each.body)
@@ -140,23 +157,24 @@ class _Planner:
             if not factors and size * 2 <= MAX_BODY and loop.trips >= _SHORT and not plan.jams:
                 factors = [2]
             for factor in factors if factors and draft.can_jam(height) else ():
-                jams = tuple(sorted((*plan.jams, (height, factor))))
+                jams = tuple(sorted((*plan.jams, Jam(height, factor, loop.counter))))
                 yield self.candidate(replace(plan, jams=jams), draft.jammed(height, factor))
 
     def _jammed(self, start: _Candidate) -> Iterator[_Candidate]:
         once = sorted(self._jammed_once(start))
         yield from once
-        smallest = (each for each in once if each.plan.jams[0][1] in _JAM_FACTORS[0])
+        smallest = (each for each in once if each.plan.jams[0].factor in _JAM_FACTORS[0])
         if (best := next(smallest, None)) and best < start:
             yield from self._jammed_once(best)
 
-    def candidates(self, draft: Draft, jams: bool) -> list[_Candidate]:
+    def candidates(self, draft: Draft, is_final: bool) -> list[_Candidate]:
         found = [each for start in self._starts(draft) for each in self._reordered(*start)]
         unchanged, best = found[0], sorted(found)[:_ORDERS_REFINED]
-        tiled = sorted(self._tiled(best[0]))
-        found += tiled
-        if jams or _is_contraction(draft):
-            starts = {id(each): each for each in (*best, unchanged, *tiled[:1])}.values()
+        if is_final or _is_contraction(draft):
+            tiled = sorted(self._tiled(best[0]))
+            found += tiled
+            plain = (each for each in (*best, unchanged, *tiled[:1]) if not each.plan.skew)
+            starts = {id(each): each for each in plain}.values()
             found += [each for start in starts for each in self._jammed(start)]
         return [each for each in found if each.plan.length and each < unchanged]
 
@@ -177,16 +195,19 @@ def _iterations(draft: Draft) -> float:
 
 
 @lru_cache(maxsize=256)
-def plans_for(scop: Scop, machine: MachineSettings, jams: bool) -> tuple[Plan, ...]:
-    """Those that promise the margin, best first. Without `jams`, only contractions are jammed."""
-    drafts = [draft for draft in drafts_of(outline_of(scop)) if draft.transfers and draft.loops[1:]]
+def plans_for(scop: Scop, machine: MachineSettings, is_final: bool) -> tuple[Plan, ...]:
+    """Those that promise the margin, best first.
+
+    Tiles and jams hinder fusion, so until the plan `is_final` only contractions get them.
+    """
+    drafts = [draft for draft in drafts_of(outline_of(scop)) if draft.in_memory and draft.loops[1:]]
     total, planner = sum(map(_iterations, drafts)), _Planner(scop, machine)
     hot = sorted(drafts, key=_iterations, reverse=True)[:_MAX_FOCUSES]
     found = (
         each
         for draft in hot
-        if _iterations(draft) > _LEAST_SHARE * total
-        for each in planner.candidates(draft, jams)
+        if _iterations(draft) > _LEAST_SHARE * total and not planner.is_jammed(draft)
+        for each in planner.candidates(draft, is_final)
     )
     limit = cost_of(scop, machine).cycles / MARGIN
     return tuple(dict.fromkeys(each.plan for each in sorted(found) if each.cost.cycles < limit))

@@ -24,9 +24,10 @@ from affine_lsp.transforms.fusion.pairs import is_fusable_kind
 from affine_lsp.transforms.loops.attempts import attempt, region_of_loop
 from affine_lsp.transforms.loops.nesting import perfect_band
 from affine_lsp.transforms.loops.steps import Step
-from affine_lsp.transforms.optimizer.plans import MARGIN, Plan, plans_for
+from affine_lsp.transforms.optimizer.plans import MARGIN, Jam, Plan, plans_for
+from affine_lsp.transforms.work import run_count
 
-_MAX_TRIES = 4  # plans for one nest that may turn out illegal, or worse than their drafts
+_MAX_TRIES = 6  # plans for one nest that may turn out illegal, or worse than their drafts
 _MAX_SPLITS = 8
 
 
@@ -158,12 +159,12 @@ class _Run:
             self._take_at(found(), len(sizes) - 1, Step("tile", sizes), len(sizes))
         return found()
 
-    def _jam(self, jams: Sequence[tuple[int, int]], anchor: Op) -> None:
+    def _jam(self, jams: Sequence[Jam], anchor: Op) -> None:
         """From the inside out, so that each loop still starts where it did."""
         region, loops = self._around(anchor)
-        if any(height >= len(loops) or loops[height].continues_parent for height, _ in jams):
+        if any(height >= len(loops) or loops[height].continues_parent for height, *_ in jams):
             raise _Refused
-        chosen = [(loops[height].number, factor) for height, factor in jams]
+        chosen = [(loops[height].number, factor) for height, factor, _ in jams]
         pending = [(region.ops[n].start, region.induction_variable(n).name, f) for n, f in chosen]
         splices: list[Splice] = []
         for start, name, factor in pending:
@@ -188,28 +189,28 @@ class _Run:
             try_edit(self.document, self.undoings.pop(), keep=True)
 
 
-def _shares_fate(plan: Plan, failed: Plan, steps: Sequence[TakenStep]) -> bool:
-    """Whether it would meet the same refusal as a plan that got only as far as `steps`."""
+def _shares_refusal(plan: Plan, failed: Plan, steps: Sequence[TakenStep]) -> bool:
+    """Whether it would be refused like a plan that got only as far as `steps`."""
     taken = [each.step.name for each in steps]
-    if (plan.anchor, plan.splits) != (failed.anchor, failed.splits):
-        return False
+    is_same_nest = (plan.anchor, plan.splits) == (failed.anchor, failed.splits)
     if failed.splits and not taken:
-        return True
+        return is_same_nest
     if failed.order and "interchange" not in taken:
-        return (plan.skew, plan.order) == (failed.skew, failed.order)
-    if (plan.skew, plan.order, plan.tile) != (failed.skew, failed.order, failed.tile):
-        return False
-    refused = failed.jams[taken.count("unroll-jam") :][:1]
-    return (
-        not refused or refused[0][0] in dict(plan.jams) or bool(plan.tile and "tile" not in taken)
-    )
+        return is_same_nest and plan.order == failed.order
+    is_same_order = is_same_nest and (plan.skew, plan.order) == (failed.skew, failed.order)
+    if failed.tile and "tile" not in taken:
+        return is_same_order and bool(plan.tile)
+    if refused := failed.jams[taken.count("unroll-jam") :]:
+        return any(jam.counter == refused[0].counter for jam in plan.jams)
+    return is_same_order and plan.tile == failed.tile and plan.length <= failed.length
 
 
-def tune(document: Document, loop: Op, jams: bool) -> Tuning | None:
+def tune(document: Document, loop: Op, is_final: bool, least_gain: float) -> Tuning | None:
     """Edits the document by the best plan for the loop that is legal and pays, if there is one."""
     machine, region, span = document.settings.machine, region_of_loop(loop), loop.span
-    plans = list(plans_for(region.scop, machine, jams))
     before, anchors = cost_of(region.scop, machine), [op.name_span.start for op in region.ops]
+    limit = min(before.cycles / MARGIN, before.cycles - least_gain / run_count(loop))
+    plans = list(plans_for(region.scop, machine, is_final)) if limit > 0 else []
     for _ in range(_MAX_TRIES):
         if not plans:
             break
@@ -221,11 +222,11 @@ def tune(document: Document, loop: Op, jams: bool) -> Tuning | None:
                 assert anchor
                 run.carry_out(plan, anchor)
                 after = run.cost(machine)
-                is_kept = after.cycles * MARGIN < before.cycles
+                is_kept = after.cycles < limit
         finally:
             if not is_kept:
                 run.undo()
         if is_kept:
             return Tuning(tuple(run.steps), Comparison(before, after))
-        plans = [other for other in plans if not _shares_fate(other, plan, run.steps)]
+        plans = [other for other in plans if not _shares_refusal(other, plan, run.steps)]
     return None

@@ -1,0 +1,149 @@
+"""Whether a legal fusion is to be recommended, and if not, why."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from functools import cached_property
+
+from affine_lsp.editing.nests.headers import AttributeTable, merged_attributes
+from affine_lsp.polyhedral.budget import PROOF, budget
+from affine_lsp.polyhedral.check import Proven
+from affine_lsp.polyhedral.generation.codegen import If, walk_code
+from affine_lsp.polyhedral.schedule import Band, walk
+from affine_lsp.polyhedral.scop import Scop
+from affine_lsp.settings import FusionSettings, MachineSettings
+from affine_lsp.transforms.cost.comparison import NEGLIGIBLE_CYCLES, Comparison
+from affine_lsp.transforms.cost.model import cost_after, cost_of
+from affine_lsp.transforms.fusion import cost
+from affine_lsp.transforms.fusion.proposals import Proposal
+from affine_lsp.transforms.fusion.side_effects import (
+    Serialized,
+    producer_order,
+    serialized_by,
+    undoes_tiling,
+)
+
+_CLEAR_GAIN = 1.5  # a walk down columns takes very different times on different machines
+_SMALL_GAIN = 1.1
+_CROWDING = 1.05  # how many times more cache traffic counts as a loss
+
+
+class Drawback(Enum):
+    EXTRA_COMPUTE = auto()
+    NO_REUSE = auto()
+    LITTLE_OVERLAP = auto()
+    ATTRIBUTES = auto()
+    SERIALIZES = auto()
+    UNTILES = auto()
+    SLOWER = auto()
+    REORDERS = auto()  # for no clear gain
+    CROWDS = auto()  # on a machine with larger caches, which hold the data of one nest
+    TOO_LARGE = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """All that decides a search, so that equal problems can share one."""
+
+    scop: Scop
+    settings: FusionSettings
+    attributes: AttributeTable
+    has_extremes: bool  # whether the file's MLIR can compute a symbol with `affine.max` there
+    is_too_large: bool
+    machine: MachineSettings
+    runs: int  # of the pair, by the loops around it
+
+
+@dataclass(frozen=True)
+class Fusion:
+    proposal: Proposal
+    proven: Proven
+    keeps_producer: bool
+    extra_compute: float
+    speed: Comparison
+    drawback: Drawback | None = None
+    lost_attribute: tuple[str, str] | None = None  # the producer's entry, and the one that wins
+
+    @property
+    def merges_completely(self) -> bool:
+        return not self.proposal.inner_loops and not self.keeps_producer
+
+    @cached_property
+    def serialized(self) -> Serialized:
+        with budget(PROOF):
+            return serialized_by(self.proposal, self.proven, self.keeps_producer)
+
+    @property
+    def is_guarded(self) -> bool:
+        return any(isinstance(item, If) for item in walk_code(self.proven.code))
+
+
+def _reorders(fusion: Fusion) -> bool:
+    return bool(fusion.proposal.interchanged or producer_order(fusion.proposal))
+
+
+def _is_memory_at_stake(fusion: Fusion, problem: Problem) -> bool:
+    return fusion.speed.after.memory * problem.runs > NEGLIGIBLE_CYCLES
+
+
+def _crowds_larger_caches(fusion: Fusion, problem: Problem) -> bool:
+    own = problem.machine
+    for scale in (2, 4):
+        machine = replace(own, cache_l1=own.cache_l1 * scale, cache_l2=own.cache_l2 * scale)
+        before, after = cost_of(problem.scop, machine), cost_after(fusion.proven, machine)
+        if after.memory > before.memory * _CROWDING + NEGLIGIBLE_CYCLES / problem.runs:
+            return True
+    return False
+
+
+def _loss_of_speed(fusion: Fusion, problem: Problem) -> Drawback | None:
+    """The cost model has no say in compute that the settings ask for."""
+    if problem.settings.maximal or fusion.extra_compute > FusionSettings().compute_tolerance:
+        return None
+    speed, reorders = fusion.speed, _reorders(fusion)
+    if speed.risk * problem.runs > (0 if reorders else NEGLIGIBLE_CYCLES):
+        return Drawback.SLOWER
+    if not _is_memory_at_stake(fusion, problem):
+        return None
+    if reorders and speed.speedup < _CLEAR_GAIN:
+        return Drawback.REORDERS
+    is_risky = speed.speedup < _SMALL_GAIN and _crowds_larger_caches(fusion, problem)
+    return Drawback.CROWDS if is_risky else None
+
+
+def _drawback(fusion: Fusion, problem: Problem) -> Drawback | None:
+    proposal, settings = fusion.proposal, problem.settings
+    if fusion.extra_compute > settings.compute_tolerance and not settings.maximal:
+        return Drawback.EXTRA_COMPUTE
+    if not proposal.nests.flows and not proposal.has_reuse:
+        return Drawback.NO_REUSE
+    if cost.overlap(proposal) < 0.5:
+        return Drawback.LITTLE_OVERLAP
+    if fusion.lost_attribute:
+        return Drawback.ATTRIBUTES
+    if cost.loses_parallelism(proposal, fusion.keeps_producer):
+        return Drawback.SERIALIZES
+    if not fusion.keeps_producer and undoes_tiling(proposal):
+        return Drawback.UNTILES
+    return _loss_of_speed(fusion, problem) or (Drawback.TOO_LARGE if problem.is_too_large else None)
+
+
+def judged(
+    problem: Problem, proposal: Proposal, proven: Proven, keeps: bool, extra: float
+) -> Fusion:
+    machine = problem.machine
+    speed = Comparison(cost_of(problem.scop, machine), cost_after(proven, machine))
+    bands = (item for item in walk(proven.change.schedule) if isinstance(item, Band))
+    lost = (e for band in bands for e in merged_attributes([band], problem.attributes).lost)
+    fusion = Fusion(proposal, proven, keeps, extra, speed, None, next(lost, None))
+    return replace(fusion, drawback=_drawback(fusion, problem))
+
+
+def invites_interchange(fusion: Fusion, problem: Problem) -> bool:
+    """Whether it costs too much, or joins two readers of one buffer and still waits for memory."""
+    if fusion.drawback:
+        return fusion.drawback in (Drawback.EXTRA_COMPUTE, Drawback.SLOWER, Drawback.REORDERS)
+    speed, is_sibling = fusion.speed, not fusion.proposal.nests.flows
+    is_waiting = speed.after.memory > speed.after.compute and speed.speedup < _CLEAR_GAIN
+    return is_sibling and is_waiting and _is_memory_at_stake(fusion, problem)
