@@ -127,6 +127,7 @@ class _Driver:
         inputs, outputs = signature
         arguments, results = self.arguments(inputs), [self.name() for _ in outputs]
         order = f"{self.index(_ORDER)}, {self.convert('%backwards', 'i64')}"
+        self.report(_HASH)  # No call has an effect to record.
         self.lines.append(f"func.call @set({order}) : (index, i64) -> ()")
         resumption = self.add("llvm.mlir.addressof @resumption : !llvm.ptr")
         jumped = self.add(f"llvm.call @_setjmp({resumption}) : (!llvm.ptr) -> i32")
@@ -135,7 +136,6 @@ class _Driver:
         self.lines.append(f"{', '.join(results)} = {call}" if results else call)
         self.hash_all(results, outputs)
         self.lines.append("}")
-        self.report(_HASH)  # Calls and results are hashed together.
         self.report(_HASH)
         self.hash_all(arguments, inputs)
         self.report(_HASH)

@@ -123,22 +123,25 @@ def action_edits(text: str, *, allows_aliasing: bool = False, limit: int | None 
     ]
 
 
+def step_edit(text: str, line: int, step: str, *, allows_aliasing: bool = False) -> Edit:
+    settings = _settings(allows_aliasing=allows_aliasing)
+    return _attempt(
+        f"{line} {step}",
+        partial(affine_lsp.transform, text, line, step, settings),
+        allows_aliasing=allows_aliasing,
+        step=step.partition("=")[0],
+        before=text,
+    )
+
+
 def sequence_edits(text: str, *, allows_aliasing: bool = False, variant: int = 0) -> list[Edit]:
     """Random steps, each on the result of the last that was applied, and titled with them all."""
-    dice, settings = random.Random(f"{variant}{text}"), _settings(allows_aliasing=allows_aliasing)
-    edits, applied, current, line = [], [], text, None
+    dice, edits, applied, current, line = random.Random(f"{variant}{text}"), [], [], text, None
     while len(edits) < TRIES_PER_SEQUENCE and (drawn := draw_step(current, dice, line)):
-        title = f"{drawn[0]} {drawn[1]}"
-        edit = _attempt(
-            ", ".join([*applied, title]),
-            partial(affine_lsp.transform, current, *drawn, settings),
-            allows_aliasing=allows_aliasing,
-            step=drawn[1].partition("=")[0],
-            before=current,
-        )
-        edits.append(edit)
+        edit = step_edit(current, *drawn, allows_aliasing=allows_aliasing)
+        edits.append(replace(edit, title=", ".join([*applied, edit.title])))
         if edit.after is not None:
-            applied, current, line = [*applied, title], edit.after, drawn[0]
+            applied, current, line = [*applied, edit.title], edit.after, drawn[0]
         if (
             len(applied) == STEPS_PER_SEQUENCE
             or current.count("\n") > text.count("\n") + MAX_GROWTH
@@ -167,12 +170,6 @@ def optimize_edits(text: str, *, allows_aliasing: bool = False) -> list[Edit]:
 
 def fix_edits_either_way(text: str) -> list[Edit]:
     return fix_edits(text) + fix_edits(text, allows_aliasing=True)
-
-
-def all_edits(text: str) -> list[Edit]:
-    """`fix` and every action, with `assume-distinct-arguments` on and off."""
-    actions = action_edits(text) + action_edits(text, allows_aliasing=True)
-    return fix_edits_either_way(text) + actions
 
 
 def sampled_edits(text: str, kinds: Collection[str], actions: int, sequences: int) -> list[Edit]:

@@ -131,13 +131,18 @@ def test_a_wrong_ending_is_caught(outputs, kind):
 
 @pytest.mark.mlir
 def test_hoisting_above_an_exit_is_caught_in_generated_programs(monkeypatch):
+    def hoists(text):
+        lines = [n for n, line in enumerate(text.split("\n"), 1) if "memref.load" in line]
+        return [product.step_edit(text, line, "hoist") for line in lines]
+
     monkeypatch.setattr(invariants, "may_not_return", lambda _: False)
-    report = judge_seeds(range(8), product.action_edits, "checked_invariant")
-    assert any(fault.reason.startswith("divides by zero") for fault in report.faults)
+    reports = (judge_seeds([seed], hoists, "checked_invariant") for seed in range(20))
+    faults = (fault for report in reports for fault in report.faults)
+    assert any(fault.reason.startswith("divides by zero") for fault in faults)
 
 
 def test_a_sample_of_actions_is_the_same_each_time_and_mixes_kinds():
-    text = next(t for t in map(program_from_seed, range(50)) if len(product.action_edits(t)) > 12)
+    text = program_from_seed(0, "through_temporary")
     sample = product.action_edits(text, limit=8)
     assert sample == product.action_edits(text, limit=8)
     assert len(sample) == 8
@@ -217,6 +222,7 @@ def sample():
         *("call @exit", "cf.assert", "arith.div", "arith.rem", "i32 to index", "#1", "x?x"),
         *("expand_shape", "collapse_shape", "memref.transpose", "reinterpret_cast", "memref.view"),
         *("scf.index_switch", "constant @table", 'dense<"0x', "memref<i32>"),
+        *("%last:", "%chosen", "%row", "24x24"),
     ],
 )
 def test_programs_use(sample, construct):

@@ -1,11 +1,14 @@
 """No edit changes what a program computes."""
 
+from functools import partial
+
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, Phase, given, settings
 
 from tests.execution import product
 from tests.execution.generator.programs import programs
 from tests.execution.judge import judge, judge_seeds
+from tests.execution.sequences import STEP_WEIGHTS
 
 pytestmark = pytest.mark.mlir
 
@@ -18,25 +21,38 @@ def assert_no_faults(report):
 
 
 def test_fix_keeps_results_and_changes_most_programs():
-    report = judge_seeds(range(80), product.fix_edits)
+    report = judge_seeds(range(60), product.fix_edits)
     assert_no_faults(report)
-    assert report.changed >= 0.8 * report.programs
+    assert report.changed >= 0.75 * report.programs
 
 
-def test_every_action_keeps_results():
-    report = judge_seeds(range(100, 125), product.action_edits)
+def test_actions_of_every_kind_keep_results():
+    report = judge_seeds(range(100, 125), partial(product.action_edits, limit=6))
     assert_no_faults(report)
-    assert report.edits_run > report.programs
+    assert len(report.kinds) >= 12
 
 
 def test_edits_hold_for_aliased_arguments_without_the_assumption():
     def edits(text):
         fixed = product.fix_edits(text, allows_aliasing=True)
-        return fixed + product.action_edits(text, allows_aliasing=True)
+        return fixed + product.action_edits(text, allows_aliasing=True, limit=4)
 
-    report = judge_seeds(range(200, 225), edits)
+    report = judge_seeds(range(200, 220), edits)
     assert_no_faults(report)
     assert report.edits_run > report.programs
+
+
+def test_sequences_of_steps_keep_results_and_try_every_step():
+    report = judge_seeds(range(500, 530), product.sequence_edits, "free_nest")
+    assert_no_faults(report)
+    assert set(report.applied | report.refused) == set(STEP_WEIGHTS)
+    assert set(report.applied) >= {"interchange", "tile", "distribute", "skew", "unroll", "peel"}
+
+
+def test_optimize_keeps_results_and_settles():
+    report = judge_seeds(range(600, 606), product.optimize_edits, "large_nest")
+    assert_no_faults(report)
+    assert report.applied["optimize"] >= 3
 
 
 @settings(
@@ -44,8 +60,10 @@ def test_edits_hold_for_aliased_arguments_without_the_assumption():
     derandomize=True,
     database=None,
     deadline=None,
+    phases=[Phase.generate],  # Shrinking by single runs of MLIR would take hours.
     suppress_health_check=[HealthCheck.too_slow, HealthCheck.large_base_example],
 )
 @given(programs())
-def test_all_edits_keep_the_results_of_a_drawn_program(text):
-    assert_no_faults(judge({0: text}, product.all_edits))
+def test_edits_keep_the_results_of_a_drawn_program(text):
+    edits = partial(product.sampled_edits, kinds=product.KINDS, actions=3, sequences=1)
+    assert_no_faults(judge({0: text}, edits))

@@ -5,6 +5,7 @@ import pytest
 from affine_lsp.ir.memory import accesses, buffers
 from affine_lsp.polyhedral import check
 from affine_lsp.transforms.fusion import verdicts
+from affine_lsp.transforms.loops import attempts
 from tests.execution import product
 from tests.execution.judge import judge_seeds
 
@@ -14,6 +15,7 @@ pytestmark = pytest.mark.mlir
 def break_legality(patch):
     patch.setattr(check, "reversal", lambda *_: None)
     patch.setattr(verdicts, "_outcome", verdicts._outcome.__wrapped__)  # No other test may see it.
+    patch.setattr(attempts, "judge", attempts.judge.__wrapped__)
 
 
 def break_alias_resolution(patch):
@@ -27,10 +29,18 @@ def break_vector_width(patch):
     patch.setattr(accesses, "_located", lambda *given: located(*given[:3], ()))
 
 
-@pytest.mark.parametrize("sabotage", [break_legality, break_alias_resolution, break_vector_width])
-def test_a_broken_safeguard_is_caught(sabotage, monkeypatch, logged_failures):
+@pytest.mark.parametrize(
+    ("sabotage", "rewriter", "focus"),
+    [
+        (break_legality, product.fix_edits, "through_existing_buffer"),
+        (break_legality, product.sequence_edits, "free_nest"),
+        (break_alias_resolution, product.fix_edits, "through_view"),
+        (break_vector_width, product.fix_edits, "vectors"),
+    ],
+)
+def test_a_broken_safeguard_is_caught(sabotage, rewriter, focus, monkeypatch, logged_failures):
     sabotage(monkeypatch)
-    reports = (judge_seeds(range(s, s + 20), product.fix_edits) for s in range(0, 400, 20))
+    reports = (judge_seeds(range(s, s + 8), rewriter, focus) for s in range(0, 400, 8))
     faults = (fault for report in reports for fault in report.faults)
     assert any(fault.reason.startswith("different") for fault in faults)
     logged_failures.clear()

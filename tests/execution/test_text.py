@@ -34,7 +34,7 @@ def edited(fixed):
     """The label, the text before and the text after, for `fix` and for every action."""
     versions = [(f"seed {seed}: fix", before, after) for seed, before, after in fixed]
     for seed, before, _ in fixed[:15]:
-        for edit in product.action_edits(before):
+        for edit in product.action_edits(before, limit=8):
             assert edit.after is not None, f"seed {seed}: {edit.title}: {edit.failure}"
             versions.append((f"seed {seed}: {edit.title}", before, edit.after))
     return [(label, before, after) for label, before, after in versions if before != after]
