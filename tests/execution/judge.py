@@ -89,7 +89,7 @@ def judge(
         changed = any(edit.is_default_run and edit.after is not None for edit in offered[seed])
         kinds = Counter(edit.kind for edit in edits if edit.after is not None)
         applied = Counter(edit.step for edit in offered[seed] if edit.step and edit.after)
-        refused = Counter(edit.step for edit in offered[seed] if edit.refusal)
+        refused = Counter(edit.step for edit in offered[seed] if edit.step and edit.refusal)
         report += Report(1, int(changed), kinds.total(), tuple(faults), kinds, applied, refused)
     return report
 

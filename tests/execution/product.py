@@ -21,6 +21,8 @@ from tests.execution.sequences import draw_step
 KINDS = ("fix", "actions", "steps", "optimize")
 # With these, even the generator's buffers are worth tiling. Half of the programs get them.
 SMALL_MACHINE = {"vector-bytes": 16, "cache-l1": 1, "cache-l2": 2, "cache-l3": 4}
+# The actions that optimize search only once they are chosen, and may then find nothing.
+NOTHING_PAYS = "no legal step is expected to make this code faster"
 PLACES_PER_ACTION = 3  # at which actions are listed, for each action of a sample
 STEPS_PER_SEQUENCE = 4  # that are applied
 TRIES_PER_SEQUENCE = 10
@@ -68,7 +70,9 @@ def _attempt(title: str, rewrite: Callable[[], str], **traits) -> Edit:
         if "the result would be invalid" in str(refusal):  # Only the last check stopped it.
             return Edit(title, None, str(refusal), **traits)
         return Edit(title, None, refusal=str(refusal), **traits)
-    except Exception:  # EditRefused included: an action on offer has to work.
+    except Exception as error:  # EditRefused included: an action on offer has to work.
+        if str(error) == NOTHING_PAYS:
+            return Edit(title, None, refusal=NOTHING_PAYS, **traits)
         return Edit(title, None, traceback.format_exc(), **traits)
 
 
@@ -162,7 +166,7 @@ def optimize_edits(text: str, *, allows_aliasing: bool = False) -> list[Edit]:
 
     first = replace(run("optimize", text), step="optimize")
     if first.after == text:
-        return [replace(first, after=None, refusal="nothing pays")]
+        return [replace(first, after=None, refusal=NOTHING_PAYS)]
     if first.after is None or (second := run("optimize again", first.after)).after == first.after:
         return [first]
     return [first, replace(second, after=None, failure=second.failure or "it changes the text")]
