@@ -4,17 +4,19 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
+from math import inf
 from typing import Protocol
 
 from affine_lsp.editing.checking import EditRefused, try_edit
 from affine_lsp.editing.diffing import splices_between
 from affine_lsp.editing.large_constants import edit_without_large_constants
 from affine_lsp.features.diagnostics import Progress
-from affine_lsp.features.errors import errors_in, file_errors
+from affine_lsp.features.errors import file_errors, own_errors_in
 from affine_lsp.features.forwarding.findings import SEARCHES, Search, needless_values
 from affine_lsp.features.forwarding.messages import code_of
 from affine_lsp.features.fusion.findings import FUSABLE
 from affine_lsp.features.isolation import guard, skipped
+from affine_lsp.features.lanes import Lane, Planned, compatible, lanes_over, moved
 from affine_lsp.features.layouts import normalize_all
 from affine_lsp.features.places import unit_from
 from affine_lsp.features.quarantine import Quarantine, is_held, quarantines_in
@@ -25,6 +27,7 @@ from affine_lsp.ir.ops import Op
 from affine_lsp.ir.verifier.problems import has_problems
 from affine_lsp.polyhedral.budget import OutOfBudget
 from affine_lsp.syntax.spans import Span, Splice
+from affine_lsp.syntax.tree import Unit
 from affine_lsp.transforms.forwarding.removal import Redundancy, Writer, removal, substitution
 from affine_lsp.transforms.fusion.judging import Fusion
 from affine_lsp.transforms.fusion.pairs import Pair, is_fusable_kind, is_too_large
@@ -33,6 +36,7 @@ from affine_lsp.transforms.fusion.verdicts import Option, verdict_on
 
 FIX_KINDS = ("forward", "fuse", "normalize")
 ON_SAVE = "loads"  # a kind for editors: it replaces loads by values at hand, and deletes no more
+_MERGED_SIZES = (16, 48, inf)
 
 
 class Journal(Protocol):
@@ -44,6 +48,14 @@ class Journal(Protocol):
     def forwarded(self) -> None: ...
 
 
+@dataclass(frozen=True)
+class _Sweep:
+    """One pass of fusion over the file."""
+
+    accepts: Callable[[Fusion], bool]
+    merged_size: float | None = None  # if it only merges bodies: the most accesses in a pair
+
+
 @dataclass
 class _Fixer:
     document: Document
@@ -53,7 +65,7 @@ class _Fixer:
     progress: Progress | None
     has_ignores: bool
     journal: Journal | None
-    cursor: int = 0
+    has_put_off: bool = False  # a merge, for its size
     # What limits have stopped since the last edit. The last pass makes none, and so meets them all.
     stops: dict[Finding, None] = field(default_factory=dict)
 
@@ -70,20 +82,22 @@ class _Fixer:
         # Asking costs a new line index after each edit.
         return self.has_ignores and not is_reported(self.document, code, op.name_span)
 
-    def tops(self) -> Iterator[Op]:
-        """From the cursor on, all that could be read. An edit may move the cursor back."""
+    @property
+    def range(self) -> Span:
+        return Span(self.start, len(self.document.text) - self.tail + 1)
+
+    def heads(self, span: Span) -> Iterator[Op]:
+        """The ops of the units and parts that reach into the span, and that could be read."""
         document = self.document
-        while unit := unit_from(document, self.cursor):
-            if unit.start > len(document.text) - self.tail:
-                return
-            self.cursor = unit.end
+        for unit in _units_in(document, span):
             if self.progress:
                 self.progress(unit.end, len(document.text))
-            if self.is_wanted(max(unit.start, self.start)) and (top := document.op(unit)):
-                if has_problems(top):
-                    self.note(e for e in errors_in(document, unit) if e.code == "analysis-skipped")
+            if self.is_wanted(max(unit.start, self.start)) and (head := document.op(unit)):
+                if not has_problems(head):
+                    yield head
                 else:
-                    yield top
+                    errors = own_errors_in(document, unit)
+                    self.note(error for error in errors if error.code == "analysis-skipped")
 
     def note(self, skips: Iterable[Finding]) -> None:
         self.stops.update(dict.fromkeys(skips))
@@ -96,13 +110,6 @@ class _Fixer:
                 yield
             except OutOfBudget as error:
                 self.note([skipped(op, subject, str(error))])
-
-    def apply(self, splices: Sequence[Splice], resume: int) -> None:
-        try_edit(self.document, splices, keep=True)
-        growth = sum(
-            len(s.text) - (s.end - s.start) for s in splices if s.end <= resume and s.start < resume
-        )
-        self.cursor = max(resume + growth, self.start)
 
     def settle(self, steps: Sequence[Callable[[], None]]) -> None:
         """Each step runs only once the earlier ones have nothing left to do."""
@@ -118,32 +125,69 @@ class _Fixer:
     def normalize(self) -> None:
         normalize_all(self.document, partial(self.is_wanted, edits_callers=True))
 
-    def fuse(self, accept: Callable[[Fusion], bool], only_merging: bool = False) -> None:
-        self.cursor = self.start
-        for top in self.tops():
-            for loop in filter(is_fusable_kind, top.walk()):
-                text = self.document.text
-                with self.attempt("fusion", loop):
-                    option = (
-                        self._paying(loop, only_merging) if self.is_fixed(loop, FUSABLE) else None
-                    )
-                    if (
-                        option
-                        and accept(option.fusion)
-                        and not self.is_ignored(option.context.pair.producer, FUSABLE)
-                    ):
-                        splices = option.splices()
-                        if self.journal:
-                            self.journal.fusing(option)
-                        self.apply(splices, option.place.top.start)
-                if self.document.text is not text:
-                    break
+    def fuse(self, sweep: _Sweep) -> None:
+        text, units = self.document.text, _units_in(self.document, self.range)
+        nests = (unit for unit in units if text.find("{", unit.start, unit.end) > 0)
+        # A journal's steps name lines, which the other edits of a round would move.
+        lanes = lanes_over(() if self.journal else nests, self.range)
+        while plans := list(filter(None, (self._next_fusion(lane, sweep) for lane in lanes))):
+            lanes = [plan.lane for plan in plans]
+            self._fuse_together(list(compatible(plans)), lanes)
 
-    def _paying(self, loop: Op, only_merging: bool) -> Option | None:
+    def merge(self) -> None:
+        """Short runs of a chain merge first, or each nest would be added to an ever larger one."""
+        for size in _MERGED_SIZES:
+            self.has_put_off = False
+            self.fuse(_Sweep(lambda fusion: fusion.merges_completely, size))
+            if not self.has_put_off:
+                return
+
+    def _next_fusion(self, lane: Lane, sweep: _Sweep) -> Planned | None:
+        ops = (op for head in self.heads(Span(lane.cursor, lane.end)) for op in head.walk_unit())
+        for loop in (op for op in ops if op.regions and lane.cursor <= op.start < lane.end):
+            if not is_fusable_kind(loop) or not self.is_fixed(loop, FUSABLE):
+                continue
+            lane.cursor = loop.start
+            with self.attempt("fusion", loop):
+                option = self._paying(loop, sweep.merged_size)
+                if (
+                    option
+                    and sweep.accepts(option.fusion)
+                    and not self.is_ignored(option.context.pair.producer, FUSABLE)
+                ):
+                    return Planned(lane, option, option.splices())
+        return None
+
+    def _fuse_together(self, plans: Sequence[Planned], lanes: Sequence[Lane]) -> None:
+        """If the edit fails, the first is tried alone. If that fails too, its lane moves on."""
+        first, splices = plans[0], [splice for plan in plans for splice in plan.splices]
+        resumes = [max(plan.option.place.head.start, self.start) for plan in plans]
+        with self.attempt("fusion", first.option.context.pair.consumer):
+            if self.journal:
+                self.journal.fusing(first.option)
+            try:
+                try_edit(self.document, splices, keep=True)
+            except EditRefused:
+                if len(plans) == 1:
+                    raise
+                return self._fuse_together([first], lanes)
+            for plan, resume in zip(plans, resumes):
+                plan.lane.cursor = resume
+            for lane in lanes:
+                lane.cursor, lane.end = moved(lane.cursor, splices), moved(lane.end, splices)
+            return None
+        first.lane.cursor += 1
+        return None
+
+    def _paying(self, loop: Op, merged_size: float | None) -> Option | None:
+        partners, only_merging = partners_of(loop).wanted(loop), merged_size is not None
+        if merged_size and partners and Pair(partners[0], loop).size > merged_size:
+            self.has_put_off = True
+            return None
         verdict = paying_verdict(loop, False, only_merging)
         if verdict and verdict.preferred:
             return verdict.preferred
-        for partner in () if only_merging else partners_of(loop).wanted(loop):
+        for partner in () if only_merging else partners:
             is_examined = not is_too_large(Pair(partner, loop))
             if is_examined and (limit := verdict_on(partner, loop, False).limit):
                 raise OutOfBudget(limit)
@@ -158,8 +202,7 @@ class _Fixer:
 
     def remove(self, find: Search, write: Writer) -> None:
         """One round: all is planned on one text, since each edit drops what its function shares."""
-        self.cursor = self.start
-        surveys = [find(head) for top in self.tops() for head in _heads_in(top)]
+        surveys = list(map(find, self.heads(self.range)))
         self.note(skip for found in surveys for skip in found.skips())
         facts = (fact for found in surveys for fact in found.facts)
         if wanted := [(op, each) for op, each in facts if self.is_fixed(op, code_of(each))]:
@@ -170,7 +213,7 @@ class _Fixer:
         with self.attempt("forwarding", facts[0][0]):
             try:
                 if splices := write([redundancy for _, redundancy in facts]):
-                    self.apply(splices, self.cursor)
+                    try_edit(self.document, splices, keep=True)
                 return bool(splices)
             except EditRefused:
                 if len(facts) == 1:
@@ -187,16 +230,28 @@ class _Fixer:
             yield self.normalize
         if fuses:
             # First, so that a looser fusion cannot part loops that would have merged into one body.
-            yield partial(self.fuse, lambda fusion: fusion.merges_completely, only_merging=True)
+            yield self.merge
         if "forward" in only:
             yield self.forward
         if fuses:
-            yield partial(self.fuse, lambda fusion: not fusion.keeps_producer)
-            yield partial(self.fuse, lambda _: True)
+            yield partial(self.fuse, _Sweep(lambda fusion: not fusion.keeps_producer))
+            yield partial(self.fuse, _Sweep(lambda _: True))
 
 
-def _heads_in(top: Op) -> Iterator[Op]:
-    return filter(None, map(top.scope.op, top.unit.with_parts()))
+def _units_in(document: Document, span: Span) -> Iterator[Unit]:
+    """With the parts of loops, in the order of the text. A loop comes only if it starts there."""
+    offset = span.start
+    while (unit := unit_from(document, offset)) and unit.start < span.end:
+        offset = unit.end
+        yield from _parts_in(unit, span)
+
+
+def _parts_in(unit: Unit, span: Span) -> Iterator[Unit]:
+    if unit.parts is None or span.start <= unit.start:
+        yield unit
+    if parts := unit.parts:
+        for index in range(max(parts.index_at(span.start), 0), parts.index_at(span.end - 1) + 1):
+            yield from _parts_in(parts.units[index], span)
 
 
 def _stop_notes(document: Document, stops: Iterable[Finding], is_edited: bool) -> Iterator[str]:

@@ -66,6 +66,7 @@ def is_assumed_distinct(first: Buffer, second: Buffer) -> bool:
     return any(_function_that_assumes(a, b) for a, b in pairs) and not may_alias(first, second)
 
 
+@memoized
 def has_distinct_arguments(function: Op) -> bool:
     settings = function.scope.document.settings
     return settings.assume_distinct_arguments and aliasing_call(function) is None

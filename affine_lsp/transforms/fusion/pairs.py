@@ -50,6 +50,10 @@ class Pair:
     def consumed(self) -> Sequence[Access]:
         return accesses_in(self.consumer)
 
+    @property
+    def size(self) -> int:
+        return len(self.produced) + len(self.consumed)
+
 
 def _iteration_counts(access: Access, outer: int) -> list[int]:
     """Of the loops around the access, down to each depth."""
@@ -77,7 +81,7 @@ def _is_unrolled(accesses: Sequence[Access], outer: int) -> bool:
 
 
 def is_too_large(pair: Pair) -> bool:
-    size, outer = len(pair.produced) + len(pair.consumed), len(domain_of(pair.consumer).levels)
+    size, outer = pair.size, len(domain_of(pair.consumer).levels)
     if _is_unrolled(pair.produced, outer) or _is_unrolled(pair.consumed, outer):
         return True
     if size <= MAX_FUSED_ACCESSES:

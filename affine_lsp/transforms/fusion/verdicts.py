@@ -108,7 +108,7 @@ class Verdict:
 @memoized
 def _context(pair: Pair) -> Context:
     producer, consumer = pair.producer, pair.consumer
-    if len(pair.produced) + len(pair.consumed) > MAX_PAIR_ACCESSES:
+    if pair.size > MAX_PAIR_ACCESSES:
         raise OutOfBudget(f"the two loops have more than {MAX_PAIR_ACCESSES} accesses")
     with budget(PROOF):
         gathering = gather(producer, consumer)
