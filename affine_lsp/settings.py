@@ -6,6 +6,7 @@ import re
 import tomllib
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, get_args
 
@@ -71,8 +72,12 @@ class Settings:
     keep_public_signatures: bool = False
     machine: MachineSettings = field(default_factory=MachineSettings)
 
+    @cached_property
+    def _reported(self) -> frozenset[str]:
+        return frozenset(self.select) - frozenset(self.ignore)
+
     def reports(self, *codes: str) -> bool:
-        return any(code in self.select and code not in self.ignore for code in codes)
+        return not self._reported.isdisjoint(codes)
 
     def updated(self, values: Mapping[str, Any]) -> "Settings":
         """A copy with `values` applied. Keys are kebab-case or camelCase, nested or dotted."""

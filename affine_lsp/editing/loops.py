@@ -73,10 +73,14 @@ def shell_comments(loop: Op) -> list[str]:
     )
 
 
+def _region_count(op: Op) -> int:
+    return sum(len(inner.regions) for inner in op.walk())
+
+
 def attributes_of(loop: Op) -> dict[str, str]:
     """Each entry as it is written, by its key."""
     text = loop.scope.document.text
-    if text[loop.end - 1] == "}" and text.count("{", loop.start, loop.end) == 1:
+    if text[loop.end - 1] == "}" and text.count("{", loop.start, loop.end) == _region_count(loop):
         return {}
     form, entries = form_of(loop), {}
     for node in form.root.all("attributes"):

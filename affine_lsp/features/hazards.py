@@ -6,7 +6,7 @@ from affine_lsp.features.wording import phrases
 from affine_lsp.features.wording.prose import code, line_link, plain
 from affine_lsp.ir.memo import memoized
 from affine_lsp.ir.memory.accesses import Access, own_accesses
-from affine_lsp.ir.op_table import Trait, has_trait
+from affine_lsp.ir.op_table import Effect, Trait, effect_of, has_trait
 from affine_lsp.ir.ops import Op
 from affine_lsp.polyhedral.analysis.hazards import (
     Overrun,
@@ -92,6 +92,8 @@ def _race(loop: Op, race: Race) -> Finding:
 
 def hazard_findings(top: Op) -> list[Finding]:
     settings, findings = top.scope.document.settings, list[Finding]()
+    if not top.regions and effect_of(top) not in (Effect.LOAD, Effect.STORE):
+        return findings
     if settings.reports("out-of-bounds"):
         overruns = _overruns(top)
         findings += [_out_of_bounds(*fact) for _, fact in overruns.facts] + overruns.skips()

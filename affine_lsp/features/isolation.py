@@ -23,11 +23,15 @@ def guard(subject: str, op: Op) -> Iterator[None]:
     except OutOfBudget:
         pass
     except Exception:
-        line = op.scope.document.lines.line_of(op.start) + 1
-        _log.exception("internal error in %s at line %d", subject, line)
+        _log_failure(subject, op)
 
 
-@dataclass
+def _log_failure(subject: str, op: Op) -> None:
+    line = op.scope.document.lines.line_of(op.start) + 1
+    _log.exception("internal error in %s at line %d", subject, line)
+
+
+@dataclass(slots=True)
 class Survey(Generic[Fact]):
     subject: str
     facts: list[tuple[Op, Fact]] = field(default_factory=list)
@@ -43,24 +47,27 @@ def skipped(op: Op, subject: str, limit: str) -> Finding:
 
 def isolated(subject: str, op: Op, find: Callable[[Op], list[Finding]]) -> list[Finding]:
     """The findings on an op, or one that says which limit stopped the search for them."""
-    with guard(subject, op):
-        try:
-            return find(op)
-        except OutOfBudget as error:
-            return [skipped(op, subject, str(error))]
-    return []
+    try:
+        return find(op)
+    except OutOfBudget as error:
+        return [skipped(op, subject, str(error))]
+    except Exception:
+        _log_failure(subject, op)
+        return []
 
 
 def survey(subject: str, ops: Iterable[Op], analyse: Callable[[Op], Fact | None]) -> Survey[Fact]:
     """Gives up on the other ops after a few limits, since each has used up a budget."""
-    result, pending = Survey[Fact](subject), iter(ops)
+    result: Survey[Fact] = Survey(subject)
+    pending = iter(ops)
     for op in pending:
-        with guard(subject, op):
-            try:
-                if (fact := analyse(op)) is not None:
-                    result.facts.append((op, fact))
-            except OutOfBudget as error:
-                result.limits[op] = str(error)
+        try:
+            if (fact := analyse(op)) is not None:
+                result.facts.append((op, fact))
+        except OutOfBudget as error:
+            result.limits[op] = str(error)
+        except Exception:
+            _log_failure(subject, op)
         if len(result.limits) == _MAX_MISSES:
             if next(pending, None):
                 result.limits[op] += "; the rest of this nest was skipped too"

@@ -20,7 +20,7 @@ class Expr:
         self._hash: int | None = None
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Expr) and self.const == other.const and self.terms == other.terms
+        return type(other) is Expr and self.const == other.const and self.terms == other.terms
 
     def __hash__(self) -> int:
         if self._hash is None:
@@ -33,19 +33,24 @@ class Expr:
     def __add__(self, other: "Expr | int") -> "Expr":
         if isinstance(other, int):
             return Expr(self.terms, self.const + other)
-        terms = dict(self.terms)
+        return self._plus(other, 1)
+
+    def _plus(self, other: "Expr", times: int) -> "Expr":
+        terms = dict(self.terms) if other.terms else self.terms
         for atom, factor in other.terms.items():
-            if total := terms.get(atom, 0) + factor:
+            if total := terms.get(atom, 0) + factor * times:
                 terms[atom] = total
             else:
                 del terms[atom]
-        return Expr(terms, self.const + other.const)
+        return Expr(terms, self.const + other.const * times)
 
     def __neg__(self) -> "Expr":
         return self * -1
 
     def __sub__(self, other: "Expr | int") -> "Expr":
-        return self + -other
+        if isinstance(other, int):
+            return Expr(self.terms, self.const - other)
+        return self._plus(other, -1)
 
     def __mul__(self, other: "Expr | int") -> "Expr":
         if isinstance(other, Expr):
@@ -66,11 +71,11 @@ class Expr:
         if len(self.terms) != 1 or self.const:
             return None
         ((atom, factor),) = self.terms.items()
-        return atom if factor == 1 and not isinstance(atom, Division | Product) else None
+        return atom if factor == 1 and not isinstance(atom, _COMPOUND) else None
 
     def variables(self) -> Iterator[Atom]:
         for atom in self.terms:
-            if isinstance(atom, Division | Product):
+            if isinstance(atom, _COMPOUND):
                 yield from atom.left.variables()
                 yield from atom.right.variables()
             else:
@@ -78,6 +83,8 @@ class Expr:
 
     def substitute(self, replace: Callable[[Atom], "Expr | None"]) -> "Expr":
         """Replaces each variable for which `replace` gives an expression."""
+        if not self.terms:
+            return self
         if (only := self.as_variable) is not None:
             return replace(only) or self
         total = constant(self.const)
@@ -88,7 +95,7 @@ class Expr:
                 term = atom.left.substitute(replace) * atom.right.substitute(replace)
             else:
                 term = replace(atom) or variable(atom)
-            total += term * factor
+            total = total._plus(term, factor)
         return _rejoin_digits(total)
 
     def interval(self, ranges: Mapping[Atom, Interval]) -> Interval | None:
@@ -98,8 +105,8 @@ class Expr:
             ends = atom.interval(ranges) if isinstance(atom, Division) else ranges.get(atom)
             if ends is None:
                 return None
-            low += min(ends[0] * factor, ends[1] * factor)
-            high += max(ends[0] * factor, ends[1] * factor)
+            least, greatest = ends if factor > 0 else ends[::-1]
+            low, high = low + least * factor, high + greatest * factor
         return low, high
 
     def simplified(self, ranges: Mapping[Atom, Interval]) -> "Expr":
@@ -147,6 +154,7 @@ class Product:
     right: Expr
 
 
+_COMPOUND = (Division, Product)
 _NO_TERMS: dict[Atom, int] = {}
 
 

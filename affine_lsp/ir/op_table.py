@@ -24,9 +24,8 @@ class Effect(Enum):
 
 
 class Trait(Flag):
-    __hash__ = (
-        object.__hash__
-    )  # that of `Enum` is written in Python, and traits are asked for often
+    # That of `Enum` is written in Python, and the table is asked all the time.
+    __hash__ = object.__hash__
 
     # Control.
     STRUCTURED = auto()  # its regions run as part of it, and hand control back
@@ -69,6 +68,7 @@ class Trait(Flag):
     AT_BYTE_OFFSET = auto()  # which its second operand gives
     INSPECTS = auto()  # takes a memref only for its shape
     ONLY_READS = auto()
+    AFFINE_ACCESS = auto()  # a load or a store whose subscripts are an affine map
     MOVES_VECTOR = auto()  # loads or stores several consecutive cells
     SYNCHRONIZES = auto()  # other threads' accesses to any memory take effect at it
     MAY_BE_ASYNCHRONOUS = auto()
@@ -91,6 +91,7 @@ class OpFacts:
     accumulation: Accumulation | None = None
 
 
+_AFFINE_ACCESS = Trait.AFFINE_ACCESS | Trait.NORMALIZABLE
 _NO_TRAITS = Trait(0)
 _YIELD = Trait.TERMINATOR | Trait.YIELD
 _DIVIDES_SIGNED = Trait.DIVIDES | Trait.SIGNED
@@ -187,11 +188,13 @@ OPS: dict[str, OpFacts] = {
     **_pure(Trait.INSPECTS | Trait.SIZE_OF_AXIS | Trait.NORMALIZABLE, "memref.dim"),
     **_pure(Trait.INSPECTS, "memref.rank"),
     # Memory.
-    **_rows(Effect.LOAD, Trait.NORMALIZABLE, "affine.load memref.load"),
-    **_rows(Effect.LOAD, Trait.MOVES_VECTOR | Trait.NORMALIZABLE, "affine.vector_load"),
+    **_rows(Effect.LOAD, Trait.NORMALIZABLE, "memref.load"),
+    **_rows(Effect.LOAD, _AFFINE_ACCESS, "affine.load"),
+    **_rows(Effect.LOAD, _AFFINE_ACCESS | Trait.MOVES_VECTOR, "affine.vector_load"),
     **_rows(Effect.LOAD, Trait.MOVES_VECTOR, "vector.load"),
-    **_rows(Effect.STORE, Trait.NORMALIZABLE, "affine.store memref.store"),
-    **_rows(Effect.STORE, Trait.MOVES_VECTOR | Trait.NORMALIZABLE, "affine.vector_store"),
+    **_rows(Effect.STORE, Trait.NORMALIZABLE, "memref.store"),
+    **_rows(Effect.STORE, _AFFINE_ACCESS, "affine.store"),
+    **_rows(Effect.STORE, _AFFINE_ACCESS | Trait.MOVES_VECTOR, "affine.vector_store"),
     **_rows(Effect.STORE, Trait.MOVES_VECTOR, "vector.store"),
     **_rows(Effect.COPY, _NO_TRAITS, "memref.copy"),
     **_rows(Effect.ALLOCATE, _NO_TRAITS, "memref.alloc"),
@@ -260,6 +263,10 @@ INDEX_ARITHMETIC = {
     "arith.subi": Expr.__sub__,
     "arith.muli": Expr.__mul__,
 }
+
+
+def names_with(trait: Trait) -> frozenset[str]:
+    return _NAMES_WITH[trait]
 
 
 def facts_of(op: Op) -> OpFacts:

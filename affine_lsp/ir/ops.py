@@ -363,7 +363,8 @@ class Op:
 
     @property
     def end(self) -> int:
-        return self.unit.end if self.offset == 0 else self.start + self.length
+        unit = self.unit
+        return unit.start + (self.offset + self.length if self.offset else unit.length)
 
     @property
     def span(self) -> Span:
@@ -425,7 +426,9 @@ class Op:
 
     def defines(self, value: Value) -> bool:
         """Whether `value` is a result of this op, or is defined inside it."""
-        return self.start <= value.span.start < self.end
+        start = self.unit.start + self.offset
+        length = self.length if self.offset else self.unit.length
+        return start <= value.unit.start + value.offset < start + length
 
     def header_spans(self) -> list[Span]:
         """The op's text without its regions."""
@@ -445,12 +448,13 @@ class Op:
     def walk(self) -> list[Op]:
         """This op and all inside it, in the order of the text."""
         found = [self]
-        for block in self.blocks():
-            for op in block.ops:
-                if op.regions:
-                    found += op.walk()
-                else:
-                    found.append(op)
+        for region in self.regions:
+            for block in region.blocks:
+                for op in block.ops:
+                    if op.regions:
+                        found += op.walk()
+                    else:
+                        found.append(op)
         return found
 
 

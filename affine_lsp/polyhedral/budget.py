@@ -45,11 +45,8 @@ GENERATION = Question(5_000_000, step_scale=20)  # isl's scheduler and AST build
 @dataclass(slots=True)
 class Account:
     question: Question
+    step_limit: int
     spent: int = 0
-
-    @property
-    def step_limit(self) -> int:
-        return MAX_OPERATIONS * self.question.step_scale
 
 
 _accounts: list[Account] = []  # the innermost block's is last
@@ -91,7 +88,7 @@ def _start_step() -> None:
 def _end_step(account: Account) -> None:
     """Charges the step, rounded down to a power of two."""
     limit, taken, probe = account.step_limit, 0, _LEAST_MEASURED
-    while _has_taken(min(probe, limit)):
+    while _has_taken(probe if probe < limit else limit):
         if probe >= limit:
             raise OutOfBudget(f"isl's budget of {limit:,} operations a step ran out") from None
         taken, probe = probe, probe * 2
@@ -122,7 +119,7 @@ def budget(question: Question = ANALYSIS) -> Iterator[Account]:
     not depend on who asked first.
     """
     spend(0)
-    account = Account(question)
+    account = Account(question, MAX_OPERATIONS * question.step_scale)
     _accounts.append(account)
     _start_step()
     try:

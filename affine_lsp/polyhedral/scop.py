@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
 from enum import Enum, auto
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from affine_lsp.ir.affine import Atom, Expr, Interval, divide, variable
@@ -25,7 +25,11 @@ class Variable(NamedTuple):
 
     @property
     def expr(self) -> Expr:
-        return variable(self)
+        return _expr_of(self)
+
+
+_expr_of = lru_cache(maxsize=4096)(variable)  # one object each is hashed once, and compared at once
+_variable_of = lru_cache(maxsize=4096)(Variable)
 
 
 class Parameter(NamedTuple):
@@ -131,7 +135,7 @@ class Loop:
 
     @property
     def variable(self) -> Variable:
-        return Variable(self.number)
+        return _variable_of(self.number)
 
     @property
     def cases(self) -> Cases:

@@ -29,6 +29,7 @@ from affine_lsp.polyhedral.scop import (
 )
 
 _MAX_SIZES = 6  # each parameter slows isl down
+_LINEAR = frozenset((Variable, Parameter))
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,8 +103,8 @@ def _exprs_in(conditions: Iterable[Cases]) -> Iterator[Expr]:
 
 
 def _is_difference(expr: Expr) -> bool:
-    is_linear = all(isinstance(atom, Variable | Parameter) for atom in expr.terms)
-    return is_linear and sorted(expr.terms.values()) in ([], [1], [-1], [-1, 1])
+    is_linear = _LINEAR.issuperset(map(type, expr.terms))
+    return is_linear and tuple(expr.terms.values()) in ((1,), (-1,), (), (1, -1), (-1, 1))
 
 
 def _is_subscript(expr: Expr) -> bool:
@@ -124,9 +125,14 @@ def _sizes_of(scop: Scop, domains: Iterable[Domain]) -> Sizes | None:
         return None
     if not all(map(_is_difference, bounds)):
         return None
-    margin = _margin(max((abs(each.const) for each in offsets), default=0))
-    clusters: list[tuple[int, int]] = []
-    for magnitude in sorted({abs(bound.const) for bound in bounds}):
+    offset = max((abs(each.const) for each in offsets), default=0)
+    return _clustered({abs(bound.const) for bound in bounds}, offset, len(scop.parameters))
+
+
+def _clustered(constants: Iterable[int], offset: int, first: int) -> Sizes | None:
+    """A constant that is too small for a size counts as one more offset."""
+    margin, clusters = _margin(offset), list[tuple[int, int]]()
+    for magnitude in sorted(constants):
         if magnitude < margin:
             margin = max(margin, _margin(magnitude))
         elif clusters and magnitude < clusters[-1][1] + margin:
@@ -134,7 +140,7 @@ def _sizes_of(scop: Scop, domains: Iterable[Domain]) -> Sizes | None:
         else:
             clusters.append((magnitude, magnitude))
     is_few = 0 < len(clusters) <= _MAX_SIZES
-    return Sizes(tuple(clusters), margin, len(scop.parameters)) if is_few else None
+    return Sizes(tuple(clusters), margin, first) if is_few else None
 
 
 def _general_node(node: Node, domain: Domain, sizes: Sizes) -> Node:
@@ -173,6 +179,7 @@ def generalized(scop: Scop) -> tuple[Scop, Sizes] | None:
     return _interned(general), sizes
 
 
+@lru_cache(maxsize=16)
 def generalized_change(scop: Scop, change: Change) -> tuple[Scop, Change, Sizes] | None:
     found = generalized(scop)
     general = found[1].change(change) if found else None

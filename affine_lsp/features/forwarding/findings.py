@@ -61,19 +61,22 @@ def redundancy_at(op: Op) -> Redundancy | None:
     return dead_store(op) or (coalescing_at(op) if effect is Effect.COPY else None)
 
 
-@memoized
-def needless_values(top: Op) -> Survey[Redundancy]:
-    ops = (op for op in top.walk_unit() if effect_of(op) in (Effect.LOAD, Effect.ALLOCATE))
-    return survey("the search for redundant loads", ops, redundancy_at)
-
-
-@memoized
-def needless_stores(top: Op) -> Survey[Redundancy]:
-    ops = (op for op in top.walk_unit() if effect_of(op) in (Effect.STORE, Effect.COPY))
-    return survey("the search for dead stores", ops, redundancy_at)
-
-
 Search = Callable[[Op], Survey[Redundancy]]
+
+
+def _search(subject: str, *effects: Effect) -> Search:
+    nothing = Survey[Redundancy](subject)
+
+    @memoized
+    def search_unit(top: Op) -> Survey[Redundancy]:
+        ops = (op for op in top.walk_unit() if effect_of(op) in effects)
+        return survey(subject, ops, redundancy_at)
+
+    return lambda top: search_unit(top) if top.regions or effect_of(top) in effects else nothing
+
+
+needless_values = _search("the search for redundant loads", Effect.LOAD, Effect.ALLOCATE)
+needless_stores = _search("the search for dead stores", Effect.STORE, Effect.COPY)
 SEARCHES: tuple[Search, ...] = (needless_values, needless_stores)
 
 

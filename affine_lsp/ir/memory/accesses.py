@@ -13,7 +13,7 @@ from affine_lsp.ir.affine import Atom, Expr, Interval, constant, variable
 from affine_lsp.ir.memo import memoized
 from affine_lsp.ir.memory.aliasing import has_distinct_arguments
 from affine_lsp.ir.memory.buffers import WORLD, Buffer, Origin, View, view_of
-from affine_lsp.ir.memory.compose import compose, extent_of
+from affine_lsp.ir.memory.compose import compose, extent_of, shape_of
 from affine_lsp.ir.memory.domains import Domain, domain_of, domains_in, is_invariant, is_transparent
 from affine_lsp.ir.memory.escapes import callee_of, summary_of, touched_operands
 from affine_lsp.ir.memory.inequalities import congruence, is_nonnegative
@@ -181,12 +181,25 @@ def _at_last_lanes(expr: Expr, lanes: tuple[Expr, ...]) -> Expr:
     return expr.substitute(lambda atom: lanes[atom.axis] - 1 if isinstance(atom, Lane) else None)
 
 
+def is_plainly_in_bounds(access: Access) -> bool:
+    """The usual case: one element, constant sizes, and subscripts whose intervals show it."""
+    memref, subscripts = access.memref, access.subscripts
+    if memref is None or subscripts is None or access.lanes:
+        return False
+    shape = shape_of(memref)
+    for subscript, size in zip(subscripts, shape):
+        ends = subscript.interval(access.domain.ranges)
+        if ends is None or size is None or ends[0] < 0 or ends[1] >= size:
+            return False
+    return len(shape) == len(subscripts)
+
+
 def is_in_bounds(access: Access) -> bool:
     """Whether every subscript is proven to lie within the memref that the op names."""
     memref, subscripts, domain = access.memref, access.subscripts, access.domain
     if memref is None or subscripts is None:
         return False
-    return all(
+    return is_plainly_in_bounds(access) or all(
         is_nonnegative(first, domain) and is_nonnegative(extent_of(memref, axis) - last - 1, domain)
         for axis, (first, last) in enumerate(zip(subscripts, access.last_subscripts))
     )
@@ -245,19 +258,26 @@ def _located(
     if lanes and _may_wrap(access, cells, kind):
         access.doubt = Doubt.WRAP
         return access
-    known = tuple(cell if domain.is_modelled(cell) else None for cell in cells)
+    _set_cells(access, cells, ranges, has_layout=kind.layout is not None)
+    return access
+
+
+def _set_cells(
+    access: Access, cells: tuple[Expr, ...], ranges: dict[Atom, Interval], has_layout: bool
+) -> None:
+    domain = access.domain
+    known = tuple([cell if domain.is_modelled(cell) else None for cell in cells])
     access.cells, access.doubt = known, None
-    if any(cell is None for cell in known):
+    if not all(known):
         values = filter(None, map(domain.varying_value, cells))
         varies = any(map(_comes_from_data, values))
         access.doubt = Doubt.DATA if varies else Doubt.SUBSCRIPT
     if access.buffer.origin is not Origin.LOCAL and allocation_depth(access) > domain.fixed:
         access.doubt = access.doubt or Doubt.ALIAS
-    elif kind.layout is None:
+    elif not has_layout:
         access.box = tuple(cell.interval(ranges) if cell else None for cell in known)
         found = ((axis, *congruence(cell, domain)) for axis, cell in enumerate(known) if cell)
         access.residues = tuple(residue for residue in found if residue[1] > 1)
-    return access
 
 
 def _has_known_layout(kind: MemRef) -> bool:
@@ -385,7 +405,8 @@ def accesses_by_frame(top: Op) -> dict[Block, list[Access]]:
 
 
 def start_of(access: Access) -> int:
-    return access.op.start
+    op = access.op
+    return op.unit.start + op.offset
 
 
 def within(accesses: Sequence[Access], start: int, end: int) -> Sequence[Access]:

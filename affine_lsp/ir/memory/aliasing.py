@@ -22,7 +22,7 @@ from affine_lsp.ir.types import MemRef
 
 _UNTRACKED = (Origin.UNKNOWN, Origin.WORLD)
 _FROM_OUTSIDE = (Origin.ARGUMENT, Origin.GLOBAL)
-_NAMED = (Origin.LOCAL, *_FROM_OUTSIDE)
+NAMED = (Origin.LOCAL, *_FROM_OUTSIDE)
 
 
 def is_exposed(root: Buffer) -> bool:
@@ -49,7 +49,7 @@ def _function_that_assumes(first: Buffer, second: Buffer) -> Op | None:
 def may_alias(first: Buffer, second: Buffer) -> bool:
     if first == second:
         return True
-    if first.origin in _NAMED and second.origin in _NAMED:  # the usual case, made quick
+    if first.origin in NAMED and second.origin in NAMED:  # the usual case, made quick
         function = _function_that_assumes(first, second)
         return function is not None and not has_distinct_arguments(function)
     return any(
@@ -62,6 +62,9 @@ def may_alias(first: Buffer, second: Buffer) -> bool:
 
 def is_assumed_distinct(first: Buffer, second: Buffer) -> bool:
     """Whether only `assume-distinct-arguments` keeps the two apart."""
+    if first.origin in NAMED and second.origin in NAMED:
+        function = _function_that_assumes(first, second)
+        return function is not None and has_distinct_arguments(function)
     pairs = ((a, b) for a in roots_of(first) for b in roots_of(second))
     return any(_function_that_assumes(a, b) for a, b in pairs) and not may_alias(first, second)
 

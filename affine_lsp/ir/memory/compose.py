@@ -34,11 +34,12 @@ class Extent:
 
 
 def is_affine(expr: Expr) -> bool:
-    return not any(
-        isinstance(atom, Product)
-        or (isinstance(atom, Division) and not (atom.divisor and is_affine(atom.left)))
-        for atom in expr.terms
-    )
+    for atom in expr.terms:
+        if isinstance(atom, Product):
+            return False
+        if isinstance(atom, Division) and not (atom.divisor and is_affine(atom.left)):
+            return False
+    return True
 
 
 def _weight(expr: Expr) -> int:
@@ -189,9 +190,10 @@ def _expand(atom: Atom) -> Expr | None:
 
 
 def compose(expr: Expr) -> Expr:
-    if all(isinstance(atom, Value) and atom.block for atom in expr.terms):
-        return expr
-    return expr.substitute(_expand)
+    for atom in expr.terms:
+        if not isinstance(atom, Value) or not atom.block:
+            return expr.substitute(_expand)
+    return expr
 
 
 def integer_of(value: Value) -> int | None:

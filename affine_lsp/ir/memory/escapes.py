@@ -52,7 +52,8 @@ class Summary:
 
 def callee_of(call: Op) -> Op | None:
     """The function that is called, if its body is in this file."""
-    callee = resolve_symbol(call.symbol, call) if effect_of(call) is Effect.CALL else None
+    is_call = call.symbol and effect_of(call) is Effect.CALL
+    callee = resolve_symbol(call.symbol, call) if is_call else None
     if callee is None or not has_trait(callee, Trait.FUNCTION) or not callee.regions:
         return None
     entry = callee.body

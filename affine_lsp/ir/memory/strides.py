@@ -6,6 +6,7 @@ from affine_lsp.ir.affine import Atom, Expr, constant, variable
 from affine_lsp.ir.memory.accesses import Access, during
 from affine_lsp.ir.memory.compose import Extent, extent_of
 from affine_lsp.ir.memory.domains import Level
+from affine_lsp.ir.ops import Value
 from affine_lsp.ir.types import MemRef, Strided
 
 
@@ -34,10 +35,25 @@ def _address(access: Access, kind: MemRef) -> Expr | None:
     return layout.results[0] if layout and len(layout.results) == 1 and not layout.symbols else None
 
 
+def _plain_stride(access: Access, kind: MemRef, level: Level) -> int | None:
+    """In elements, where the sizes and the step are constants and the subscripts are sums."""
+    if kind.layout or access.cells is None or access.part_size or level.dim.step.terms:
+        return None
+    stride = 0
+    for cell, size in zip(access.cells, kind.shape or ()):
+        if cell is None or size is None or not all(isinstance(atom, Value) for atom in cell.terms):
+            return None
+        stride = stride * size + cell.terms.get(level.variable, 0)
+    return stride * level.dim.step.const
+
+
 def stride_along(access: Access, level: Level) -> Stride | None:
     """With all other variables unchanged. None if it differs from one iteration to another."""
     access = during(access, access.domain.variables.index(level.variable))
     kind, named = access.buffer.type, access.memref.type if access.memref else None
+    if kind and kind is named and (elements := _plain_stride(access, kind, level)) is not None:
+        size = kind.element.bytes
+        return Stride(elements, None if size is None else elements * size)
     address = _address(access, kind) if kind else None
     if address is None or access.cells is None or not isinstance(named, MemRef):
         return None

@@ -5,7 +5,7 @@ its regions. An op that may trap must not move above one that may not return, wh
 guard.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from itertools import takewhile
 
 from affine_lsp.ir.affine import Expr
@@ -98,16 +98,31 @@ _call_may_trap = _in_any_callee(lambda op, _: not callee_of(op) and _may_trap_it
 _call_may_hang = _in_any_callee(lambda op, _: not callee_of(op) and _may_hang_itself(op), True)
 
 
+def _ops_where(
+    itself: Callable[[Op], bool], in_callee: Callable[[Op], bool]
+) -> Callable[[Op], Collection[Op]]:
+    """For the op of a unit. Each nest is asked about for several pairs, and so only once."""
+
+    @memoized
+    def find(head: Op) -> Collection[Op]:
+        callees = ((op, callee_of(op)) for op in head.walk_unit())
+        return {op for op, callee in callees if (in_callee(callee) if callee else itself(op))} or ()
+
+    return find
+
+
+_trapping_ops = _ops_where(_may_trap_itself, _call_may_trap)
+_hanging_ops = _ops_where(_may_hang_itself, _call_may_hang)
+
+
 def may_trap(op: Op) -> bool:
     """Whether some operands make the op fault, as a division by 0 or a stray access does."""
-    callee = callee_of(op)
-    return _call_may_trap(callee) if callee else _may_trap_itself(op)
+    return op in _trapping_ops(op.head)
 
 
 def may_not_return(op: Op) -> bool:
     """Whether a valid program may end, or run for ever, inside the op."""
-    callee = callee_of(op)
-    return _call_may_hang(callee) if callee else _may_hang_itself(op)
+    return op in _hanging_ops(op.head)
 
 
 def _is_check(op: Op, within: Op) -> bool:

@@ -2,7 +2,7 @@
 
 from affine_lsp.ir.handover import receivers_of
 from affine_lsp.ir.op_table import CONDITIONALS, RUNS_ONCE, YIELDS, Trait, has_trait
-from affine_lsp.ir.ops import Loop, Op, Use, Value
+from affine_lsp.ir.ops import Block, Loop, Op, Use, Value
 
 
 def _passes_yields_on(op: Op) -> bool:
@@ -30,6 +30,14 @@ def _yielded(op: Op, position: int) -> list[Use]:
     return [use for last in yields for use in last.uses[position : position + 1]]
 
 
+def _passed_by_branches(block: Block, position: int) -> list[Use] | None:
+    lasts = filter(None, (other.terminator for other in block.region.blocks))
+    edges = [s for last in lasts for s in last.successors if s.label == block.label]
+    if any(edge.uses is None for edge in edges):
+        return None
+    return [use for edge in edges for use in (edge.uses or ())[position : position + 1]]
+
+
 def sources_of(value: Value) -> list[Use] | None:
     """The operands that become `value`; None if it is not known to come only from such."""
     block, position = value.block, value.number
@@ -37,11 +45,7 @@ def sources_of(value: Value) -> list[Use] | None:
     if op is None or op.is_broken:
         return None
     if block and block is not block.region.blocks[0]:
-        lasts = filter(None, (other.terminator for other in block.region.blocks))
-        edges = [s for last in lasts for s in last.successors if s.label == block.label]
-        if any(edge.uses is None for edge in edges):
-            return None
-        return [use for edge in edges for use in (edge.uses or ())[position : position + 1]]
+        return _passed_by_branches(block, position)
     if isinstance(op.data, Loop) and _passes_yields_on(op):
         position -= len(op.data.dims) if block else 0
         inits = op.data.inits[position : position + 1] if position >= 0 else ()

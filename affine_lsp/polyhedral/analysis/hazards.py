@@ -6,7 +6,7 @@ from itertools import chain
 import islpy as isl
 
 from affine_lsp.ir.affine import Expr
-from affine_lsp.ir.memory.accesses import Access, Doubt, accesses_in
+from affine_lsp.ir.memory.accesses import Access, Doubt, accesses_in, is_plainly_in_bounds
 from affine_lsp.ir.memory.buffers import WORLD, Origin
 from affine_lsp.ir.memory.domains import body_domain, domain_of
 from affine_lsp.ir.memory.escapes import sharer_of
@@ -57,6 +57,8 @@ def _unavoidable_instance(access: Access, bad: Points) -> Instance | None:
 
 def possible_overrun(access: Access) -> Overrun | None:
     """It happens in every run, unless a condition or a check that is not followed prevents it."""
+    if is_plainly_in_bounds(access):
+        return None
     with budget():
         for excess in excesses_of(access):
             if instance := _unavoidable_instance(access, excess.events):

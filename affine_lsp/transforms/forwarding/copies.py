@@ -218,6 +218,11 @@ def _may_end_early(first: Op, last: Op) -> bool:
     return any(may_not_return(inner) for op in (first, *following) for inner in op.walk())
 
 
+def _is_fresh(found: Coalescing, own: Sequence[Access], block: Block) -> bool:
+    """A temporary from outside the block may bring contents along, unless a copy replaces them."""
+    return found.temporary.home is block or (own[0].op in found.copies and own[0].writes)
+
+
 def _coalescing(side: Access, home: Access) -> Coalescing | None:
     """The two are the sides of one copy, and `side` is the one that would go."""
     copy, frame, outer = side.op, side.domain.frame, len(side.domain.levels)
@@ -230,24 +235,27 @@ def _coalescing(side: Access, home: Access) -> Coalescing | None:
     assert isinstance(home_kind, MemRef)
     accesses = within(access_index_in(side.buffer, frame, copy).accesses, *found.span)
     own = [access for access in accesses if not access.is_dealloc]
-    # A temporary from outside the block may bring contents along, unless a copy replaces them.
-    is_fresh = found.temporary.home is copy.block or (own[0].op in found.copies and own[0].writes)
-    if not is_fresh or not is_as_quick(kind, home_kind, own, outer):
+    if not _is_fresh(found, own, copy.block) or not is_as_quick(kind, home_kind, own, outer):
         return None
     first, last = (access.op.ancestor_in(copy.block) or copy for access in (own[0], own[-1]))
     span = Span(first.start, last.end)
     if not _can_share(found.copies, own, list(_home_accesses(home, span))):
         return None
-    assumptions = assumed_in(home, frame, span, writes=True)
+    found = replace(found, assumptions=assumed_in(home, frame, span, writes=True))
     if not any(access.writes and access.op not in found.copies for access in own):
-        return replace(found, assumptions=assumptions)
+        return found
     if repeats_cells(home, home_kind) or _may_end_early(first, found.copies[-1]):
         return None
+    return _written_in_place(found, home, span)
+
+
+def _written_in_place(found: Coalescing, home: Access, span: Span) -> Coalescing:
+    """What reads another buffer in the span must then be apart from the home too."""
     written = next(
         w for op in found.copies for w in sides_of(op) if w.buffer == home.buffer and w.writes
     )
-    assumptions |= assumed_in(written, frame, span, writes=False)
-    return replace(found, is_written=True, assumptions=assumptions)
+    assumed = assumed_in(written, home.domain.frame, span, writes=False)
+    return replace(found, is_written=True, assumptions=found.assumptions | assumed)
 
 
 @memoized

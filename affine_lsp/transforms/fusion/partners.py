@@ -7,7 +7,7 @@ from itertools import groupby, islice
 from affine_lsp.ir.document import Document
 from affine_lsp.ir.memo import memoized
 from affine_lsp.ir.memory.access_index import access_index_near
-from affine_lsp.ir.memory.accesses import accesses_in
+from affine_lsp.ir.memory.accesses import Access, accesses_in
 from affine_lsp.ir.memory.domains import domain_of
 from affine_lsp.ir.ops import Op
 from affine_lsp.ir.verifier.problems import has_problems
@@ -42,33 +42,39 @@ def can_fuse(op: Op) -> bool:
     return is_fusable_kind(op) and not has_problems(op)
 
 
+def _partners_through(own: Access, consumer: Op) -> Iterator[tuple[Op, bool]]:
+    """Earlier loops that touch the access's buffer, each with whether it produces for it."""
+    block, outer = consumer.block, len(domain_of(consumer).levels)
+    start = block.parent.start if block.parent else 0
+    earlier = access_index_near(own, start, consumer.end).before(own, consumer.start)
+    nests = groupby(earlier, lambda access: access.op.ancestor_in(block))
+    for nest, group in islice(nests, _MAX_NESTS_BACK):
+        if nest is None:
+            return
+        accesses = [access for access in group if access.buffer == own.buffer]
+        if not can_fuse(nest):
+            continue
+        if writes := [a for a in accesses if a.writes and may_precede(a, own, outer)]:
+            yield nest, not own.writes
+            if any(covers(relation_of(write), relation_of(own), outer) for write in writes):
+                return
+        elif not own.writes and any(not access.writes for access in accesses):
+            yield nest, False
+
+
 @memoized
 def partners_of(consumer: Op) -> Partners:
-    block, outer = consumer.block, len(domain_of(consumer).levels)
-    if not can_fuse(consumer) or (
-        consumer.offset > 0 and not any(map(is_fusable_kind, block.neighbours(consumer, -1)))
-    ):
+    is_first = consumer.offset and not any(
+        map(is_fusable_kind, consumer.block.neighbours(consumer, -1))
+    )
+    if is_first or not can_fuse(consumer):
         return Partners()
-    start = block.parent.start if block.parent else 0
     producers, siblings = set[Op](), set[Op]()
     named = [access for access in accesses_in(consumer) if access.memref and not access.is_dealloc]
     with budget(PROOF):
         for own in named[:MAX_PAIR_ACCESSES]:
-            earlier = access_index_near(own, start, consumer.end).before(own, consumer.start)
-            nests = groupby(earlier, lambda access: access.op.ancestor_in(block))
-            for nest, group in islice(nests, _MAX_NESTS_BACK):
-                if nest is None:
-                    break
-                if not can_fuse(nest):
-                    continue
-                accesses = [access for access in group if access.buffer == own.buffer]
-                writes = [a for a in accesses if a.writes and may_precede(a, own, outer)]
-                if writes:
-                    (siblings if own.writes else producers).add(nest)
-                    if any(covers(relation_of(write), relation_of(own), outer) for write in writes):
-                        break
-                elif not own.writes and any(not access.writes for access in accesses):
-                    siblings.add(nest)
+            for nest, produces in _partners_through(own, consumer):
+                (producers if produces else siblings).add(nest)
 
     def nearest(ops: set[Op]) -> tuple[Op, ...]:
         return tuple(sorted(ops, key=lambda op: -op.start)[:_MAX_PARTNERS])

@@ -1,0 +1,262 @@
+"""Reads ops into the nodes of a `Scop`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import lru_cache
+
+from affine_lsp.ir.affine import Atom, Expr
+from affine_lsp.ir.memory.accesses import Access, accesses_during
+from affine_lsp.ir.memory.compose import compose
+from affine_lsp.ir.memory.domains import (
+    MAX_LOOP_DEPTH,
+    Cases,
+    Level,
+    body_domain,
+    is_transparent,
+)
+from affine_lsp.ir.memory.termination import may_not_return, may_trap
+from affine_lsp.ir.op_table import (
+    TERMINATORS,
+    Effect,
+    Trait,
+    effect_of,
+    has_trait,
+    is_pure,
+    names_with,
+)
+from affine_lsp.ir.ops import Block, Condition, Op
+from affine_lsp.ir.ops import Loop as LoopData
+from affine_lsp.polyhedral.budget import OutOfBudget
+from affine_lsp.polyhedral.extraction.references import References
+from affine_lsp.polyhedral.extraction.region import Region, Surroundings
+from affine_lsp.polyhedral.extraction.values import Values
+from affine_lsp.polyhedral.legality.events import Site
+from affine_lsp.polyhedral.scop import (
+    Branch,
+    CarriedValue,
+    Domain,
+    Gap,
+    Loop,
+    Node,
+    Operand,
+    Result,
+    Role,
+    Scop,
+    Statement,
+    Variable,
+    range_cases,
+)
+
+_ROLES = {Effect.LOAD: Role.LOAD, Effect.STORE: Role.STORE}
+_FREE = TERMINATORS | names_with(Trait.CONSTANT) | names_with(Trait.APPLIES_MAP)
+
+
+def _role_of(op: Op, traps: bool) -> Role:
+    if has_trait(op, Trait.TERMINATOR):
+        return Role.TERMINATOR
+    return _ROLES.get(effect_of(op)) or (Role.COMPUTE if is_pure(op) and not traps else Role.OTHER)
+
+
+class _Extractor:
+    def __init__(self, roots: Sequence[Op]) -> None:
+        self.nodes: dict[int, Node] = {}
+        self.ops: list[Op] = []
+        self.domains: list[Domain] = []
+        self.values = Values(roots)
+        self.references = References(self.values, self.domains)
+        self.accesses: dict[Site, Access] = {}
+        self.by_op: dict[Op, list[Access]] = {}
+        for access in (access for root in roots for access in accesses_during(root)):
+            self.by_op.setdefault(access.op, []).append(access)
+
+    def _reserve(self, op: Op, domain: Domain) -> int:
+        self.ops.append(op)
+        self.domains.append(domain)
+        return len(self.ops) - 1
+
+    def block(self, ops: Iterable[Op], domain: Domain) -> tuple[int, ...]:
+        numbers = []
+        for op in ops:
+            if has_trait(op, Trait.YIELD) and not op.uses:
+                continue
+            if not op.regions or not is_transparent(op):
+                numbers.append(self._statement(op, domain))
+            elif not isinstance(op.data, LoopData):
+                numbers.append(self._branch(op, domain))
+            else:
+                levels = [level for level in body_domain(op).levels if level.loop is op]
+                numbers.append(
+                    self._loop(op, levels, domain) if levels else self._branch(op, domain)
+                )
+        return tuple(numbers)
+
+    def _statement(self, op: Op, domain: Domain) -> int:
+        number, inside, uses = self._reserve(op, domain), [op], op.uses
+        if op.regions:
+            inside = op.walk()
+            uses = [use for each in inside for use in each.uses if not op.defines(use.value)]
+        operands, references = self.values.used(uses), []
+        for position, access in enumerate(self.by_op.get(op, ())):
+            self.accesses[Site(number, position)] = access
+            references.append(self.references.of(access, number))
+        traps, hangs = any(map(may_trap, inside)), any(map(may_not_return, inside))
+        role, is_free = _role_of(op, traps), op.name in _FREE and not op.is_broken
+        self.nodes[number] = Statement(
+            number, domain, operands, role, op.name, tuple(references), traps, hangs, is_free
+        )
+        self.values.define(op.results, number)
+        return number
+
+    def _conditions(self, op: Op) -> tuple[Cases, ...] | None:
+        if has_trait(op, Trait.RUNS_ONCE):
+            return (((),),)
+        if not isinstance(op.data, Condition):
+            return None
+        exprs = self.values.exprs(compose(expr) for expr, _ in op.data.constraints)
+        if len(exprs) < len(op.data.constraints):
+            return None
+        known = tuple(zip(exprs, (is_equality for _, is_equality in op.data.constraints)))
+        below = [((-expr - 1, False),) for expr, _ in known]
+        return (known,), (*below, *(((expr - 1, False),) for expr, is_eq in known if is_eq))
+
+    def _branch(self, op: Op, domain: Domain) -> int:
+        number, operands = self._reserve(op, domain), self.values.used(op.uses)
+        conditions, arms = self._conditions(op), []
+        for k, block in enumerate(op.blocks()):
+            inner = replace(domain, is_exact=False)
+            if conditions:
+                inner = replace(domain, conditions=(*domain.conditions, conditions[k]))
+            arms.append(self.block(block.ops, inner))
+        self.nodes[number] = Branch(
+            number, domain, operands, tuple(arms), len(self.ops), conditions, bool(op.result_types)
+        )
+        self.values.define(op.results, number)
+        return number
+
+    def _carried(
+        self, op: Op, role: Role, domain: Domain, operands: Sequence[tuple[Operand, ...]]
+    ) -> list[int]:
+        """One statement for each of the loop's `iter_args`."""
+        numbers: list[int] = []
+        if not operands:
+            return numbers
+        arguments = op.body.arguments[len(op.body.arguments) - len(operands) :]
+        for argument, own in zip(arguments, operands):
+            number = self._reserve(op, domain)
+            writes = role in (Role.INIT, Role.UPDATE)
+            reference, init = self.references.to_carried(argument, number, writes)
+            own = own if role is Role.INIT else (*own, Result(init, 0))
+            self.nodes[number] = Statement(
+                number, domain, own, role, "", (reference,), is_free=True
+            )
+            numbers.append(number)
+        return numbers
+
+    def _loop(self, op: Op, levels: Sequence[Level], domain: Domain) -> int:
+        assert isinstance(op.data, LoopData)
+        if len(domain.variables) >= MAX_LOOP_DEPTH:
+            raise OutOfBudget(f"loops are nested deeper than the limit of {MAX_LOOP_DEPTH}")
+        dim, inits = levels[0].dim, op.data.inits if _has_iter_args(op) else ()
+        firsts = self._carried(op, Role.INIT, domain, [self.values.used([use]) for use in inits])
+        number = self._reserve(op, domain)
+        operands = self.values.used(use for use in op.uses if use not in inits)
+        lower, upper, own = (
+            self.values.exprs(dim.lower),
+            self.values.exprs(dim.upper),
+            Variable(number),
+        )
+        self.values.operands[dim.variable] = own
+        is_regular = not dim.step.terms and len(lower) == len(dim.lower)
+        is_exact = is_regular and len(upper) == len(dim.upper)
+        cases = range_cases(own.expr, lower, upper, dim.step.const if is_regular else 1)
+        inner = Domain(
+            (*domain.variables, own), (*domain.conditions, cases), domain.is_exact and is_exact
+        )
+        body: tuple[int, ...]
+        if levels[1:]:
+            body, middles = (self._loop(op, levels[1:], inner),), list[tuple[int, int]]()
+        else:
+            body, middles = self._body(op, op.body, len(inits), inner)
+        end = len(self.ops)
+        lasts = self._carried(op, Role.RESULT, domain, [()] * len(inits))
+        self.values.define(op.results, number)
+        self.values.operands |= {value: Result(last, 0) for value, last in zip(op.results, lasts)}
+        is_first = dim.variable is op.body.arguments[0]
+        self.nodes[number] = Loop(
+            number,
+            domain,
+            operands,
+            lower,
+            upper,
+            self.values.expr(dim.step) or Expr({}, 1),
+            body,
+            end,
+            tuple(CarriedValue(a, *b, c) for a, b, c in zip(firsts, middles, lasts)),
+            body_domain(op).ranges.get(dim.variable),
+            is_parallel=has_trait(op, Trait.CONCURRENT),
+            is_affine=is_exact and has_trait(op, Trait.AFFINE_LOOP),
+            reduces=bool(op.result_types) and not inits,
+            continues_parent=not is_first,
+        )
+        return number
+
+    def _body(
+        self, op: Op, block: Block, carried: int, domain: Domain
+    ) -> tuple[tuple[int, ...], list[tuple[int, int]]]:
+        """Its nodes, and the statements that read and update each of the `iter_args`."""
+        if not carried:
+            return self.block(block.ops, domain), []
+        arguments = self._carried(op, Role.ARGUMENT, domain, [()] * carried)
+        self.values.operands |= {
+            v: Result(n, 0) for v, n in zip(block.arguments[-carried:], arguments)
+        }
+        ops = self.block(block.ops[:-1], domain)
+        yielded = [self.values.used([use]) for use in block.ops[-1].uses]
+        updates = self._carried(op, Role.UPDATE, domain, yielded)
+        return (*arguments, *ops, *updates), list(zip(arguments, updates))
+
+
+def _has_iter_args(op: Op) -> bool:
+    """Those of a parallel loop are reductions, which stay as they are."""
+    assert isinstance(op.data, LoopData)
+    last = op.body.terminator
+    is_whole = last is not None and len(last.uses) == len(op.data.inits)
+    return is_whole and not has_trait(op, Trait.CONCURRENT)
+
+
+@lru_cache(maxsize=256)
+def _interned(scop: Scop) -> Scop:
+    """Equal scops become one object, which later look-ups compare at once."""
+    return scop
+
+
+def region_of(roots: Sequence[Op], surroundings: Surroundings | None = None) -> Region:
+    """For valid ops of one block, in their order. Loops around them become parameters."""
+    known, extractor = surroundings or Surroundings(), _Extractor(roots)
+    values, references = extractor.values, extractor.references
+    numbers = extractor.block(roots, Domain())
+    context = tuple(values.context())
+    names = {atom: values.name_of(atom) for atom in values.parameters}
+    overwritten = (k for buffer, k in references.buffers.items() if buffer in known.overwritten)
+    scop = Scop(
+        tuple(extractor.nodes[number] for number in range(len(extractor.ops))),
+        numbers,
+        tuple(references.facts(buffer, known) for buffer in references.buffers),
+        tuple(values.facts(atom, name) for atom, name in names.items()),
+        context,
+        *references.overlaps(),
+        Gap(known.is_passable, frozenset(overwritten)),
+    )
+    atoms: dict[Atom, Atom] = {each: atom for atom, each in values.parameters.items()}
+    atoms |= {each: v for v, each in values.operands.items() if isinstance(each, Variable)}
+    return Region(
+        _interned(scop),
+        tuple(extractor.ops),
+        extractor.accesses,
+        tuple(references.buffers),
+        atoms,
+        {values.parameters[atom]: name for atom, name in names.items() if name},
+        tuple(values.outside),
+    )

@@ -1,0 +1,115 @@
+"""Gives the buffers that some ops touch their positions, and each access its `Reference`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import combinations
+
+from affine_lsp.ir.affine import Expr
+from affine_lsp.ir.memory import buffers as memory
+from affine_lsp.ir.memory.accesses import Access, Doubt, physical_cells
+from affine_lsp.ir.memory.aliasing import NAMED, is_assumed_distinct, may_alias
+from affine_lsp.ir.memory.domains import (
+    is_invariant,
+)
+from affine_lsp.ir.memory.injectivity import has_own_cells
+from affine_lsp.ir.op_table import Trait, has_trait
+from affine_lsp.ir.ops import Allocation, Value
+from affine_lsp.polyhedral.extraction.region import Surroundings
+from affine_lsp.polyhedral.extraction.values import Values
+from affine_lsp.polyhedral.scop import (
+    Buffer,
+    Domain,
+    Reference,
+    Result,
+)
+
+Pairs = frozenset[tuple[int, int]]
+
+
+def is_direct(access: Access) -> bool:
+    """Whether the op names the buffer itself, and not a view of it."""
+    memref, buffer = access.memref, access.buffer
+    if memref is buffer.source:
+        return memref is not None
+    is_global = memref and buffer.origin is memory.Origin.GLOBAL and memref.type == buffer.type
+    return bool(memref and is_global and memory.view_of(memref).cells is None)
+
+
+class References:
+    def __init__(self, values: Values, domains: Sequence[Domain]) -> None:
+        """`domains` are those of the nodes so far."""
+        self._values, self._domains = values, domains
+        self.buffers: dict[memory.Buffer | Value, int] = {}
+        self._allocations: dict[int, int] = {}  # for a buffer, the node that makes it
+
+    def _counters(self, node: int) -> tuple[Expr, ...]:
+        return tuple(each.expr for each in self._domains[node].variables)
+
+    def to_carried(self, argument: Value, node: int, writes: bool) -> tuple[Reference, int]:
+        """To the scalar that stands for one of the `iter_args`; with the node of its init."""
+        buffer = self.buffers.setdefault(argument, len(self.buffers))
+        init = self._allocations.setdefault(buffer, node)
+        return Reference(buffer, writes, self._counters(init)), init
+
+    def of(self, access: Access, node: int) -> Reference:
+        buffer, value, values = access.buffer, access.buffer.value, self._values
+        position = self.buffers.setdefault(buffer, len(self.buffers))
+        cells, lanes = tuple(map(values.expr, physical_cells(access))), values.exprs(access.lanes)
+        is_exact = access.doubt in (None, Doubt.ALIAS) and all(cells)
+        root = values.root_of(value) if value else None
+        is_local = buffer.origin is memory.Origin.LOCAL
+        is_chosen_inside = value and root and not is_local and not is_invariant(value, root)
+        if len(lanes) < len(access.lanes) or is_chosen_inside:
+            cells, lanes, is_exact = (None,) * len(cells), (), False
+        if value and root and is_local:
+            source = values.operands.get(value)
+            self._allocations[position] = source.node if isinstance(source, Result) else node
+            cells = (*self._counters(self._allocations[position]), *cells)
+        is_movable = is_exact and not root and self._can_be_redirected(access)
+        return Reference(
+            position, access.writes, cells, lanes, is_exact, access.memref is not None, is_movable
+        )
+
+    def _can_be_redirected(self, access: Access) -> bool:
+        op, kind = access.op, access.buffer.type
+        if not access.is_transfer or access.doubt or not has_trait(op, Trait.AFFINE_ACCESS):
+            return False
+        if kind is None or access.memref is None or not has_own_cells(kind):
+            return False
+        if op.is_generic and "map" not in op.scope.document.text[op.start : op.end]:
+            return False
+        return is_direct(access) or (
+            not access.lanes and access.moved_type == kind.element and self._can_name_cells(access)
+        )
+
+    def _can_name_cells(self, access: Access) -> bool:
+        """The new subscripts of an access to a view are written from its cells."""
+        atoms = (atom for cell in access.cells or () if cell for atom in cell.variables())
+        names = (self._values.name_of(atom) for atom in atoms if atom in self._values.parameters)
+        return all(name and name.member is None for name in names)
+
+    def facts(self, buffer: memory.Buffer | Value, known: Surroundings) -> Buffer:
+        allocation = self._allocations.get(self.buffers[buffer])
+        if isinstance(buffer, Value):
+            return Buffer((), None, allocation, is_live=False, has_contents=False)
+        kind, value = buffer.type, buffer.value
+        op = value.op if value else None
+        return Buffer(
+            kind.shape if kind else None,
+            kind.element.bytes if kind else None,
+            allocation,
+            is_live=buffer not in known.dead,
+            has_contents=allocation is None and buffer not in known.fresh,
+            has_named_sizes=isinstance(op and op.data, Allocation),
+        )
+
+    def overlaps(self) -> tuple[Pairs, Pairs]:
+        """The buffers that may alias, both ways round; and those that are assumed not to."""
+        real = [(k, b) for b, k in self.buffers.items() if isinstance(b, memory.Buffer)]
+        if all(buffer.origin in NAMED for _, buffer in real):  # then a local one is apart from all
+            real = [each for each in real if each[1].origin is not memory.Origin.LOCAL]
+        pairs = list(combinations(real, 2))
+        aliases = {(i, j) for (i, a), (j, b) in pairs if may_alias(a, b)}
+        assumed = frozenset((i, j) for (i, a), (j, b) in pairs if is_assumed_distinct(a, b))
+        return frozenset(aliases | {(j, i) for i, j in aliases}), assumed

@@ -1,0 +1,76 @@
+"""A scop together with the ops, accesses and values that its positions stand for."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from functools import cached_property, reduce
+from operator import or_
+
+from affine_lsp.ir.affine import Atom
+from affine_lsp.ir.memory import buffers as memory
+from affine_lsp.ir.memory.accesses import Access
+from affine_lsp.ir.memory.assumptions import NO_ASSUMPTIONS, Assumptions, assumptions_between
+from affine_lsp.ir.ops import Op, Value
+from affine_lsp.polyhedral.legality.events import Site
+from affine_lsp.polyhedral.scop import (
+    Role,
+    Scop,
+    Statement,
+    Variable,
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Region:
+    """A scop, with the ops that it was read from."""
+
+    scop: Scop
+    ops: tuple[Op, ...]  # for each node; the statements of `iter_args` have their loop
+    accesses: dict[Site, Access]
+    buffers: tuple[memory.Buffer | Value, ...]  # a value is one of a loop's `iter_args`
+    atoms: dict[Atom, Atom]  # what each variable and parameter stands for
+    names: dict[Atom, Value]  # the values by which new text can name the parameters
+    outside: tuple[Value, ...]
+
+    @property
+    def roots(self) -> list[Op]:
+        return [self.ops[root] for root in self.scop.roots]
+
+    @cached_property
+    def numbers(self) -> dict[Op, int]:
+        """Each op's node; for a loop, that of its first variable."""
+        pseudo = (Role.INIT, Role.ARGUMENT, Role.UPDATE, Role.RESULT)
+        nodes = (n for n in self.scop.nodes if not (isinstance(n, Statement) and n.role in pseudo))
+        return {self.ops[node.number]: node.number for node in reversed(list(nodes))}
+
+    def induction_variable(self, loop: int) -> Value:
+        value = self.atoms[Variable(loop)]
+        assert isinstance(value, Value)
+        return value
+
+    def memory_buffer(self, number: int) -> memory.Buffer:
+        buffer = self.buffers[number]
+        assert isinstance(buffer, memory.Buffer)
+        return buffer
+
+
+@dataclass(frozen=True, slots=True)
+class Surroundings:
+    """What is known of the rest of the function. The defaults assume the worst of it."""
+
+    dead: Collection[memory.Buffer] = ()  # nothing reads what the ops leave in these
+    fresh: Collection[memory.Buffer] = ()  # nothing has written these before
+    is_passable: bool = True  # see `Gap`
+    overwritten: Collection[memory.Buffer] = ()
+
+
+def assumptions_of(region: Region, distinct: Iterable[tuple[int, int]]) -> Assumptions:
+    """What a proof assumes, given the pairs of buffers that it takes to be distinct."""
+    by_buffer: dict[memory.Buffer, list[Access]] = {}
+    for access in region.accesses.values():
+        by_buffer.setdefault(access.buffer, []).append(access)
+    pairs = [(region.memory_buffer(a), region.memory_buffer(b)) for a, b in sorted(distinct)]
+    found = (assumptions_between(by_buffer[a], by_buffer[b]) for a, b in pairs)
+    layouts = (assumptions_between(own, own) for own in by_buffer.values())
+    return reduce(or_, (*found, *layouts), NO_ASSUMPTIONS)

@@ -1,0 +1,110 @@
+"""Gives the values that some ops use their positions: as operands, and as parameters."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from affine_lsp.ir.affine import Atom, Expr, variable
+from affine_lsp.ir.memory.accesses import Lane
+from affine_lsp.ir.memory.compose import Extent, compose, is_affine
+from affine_lsp.ir.memory.domains import (
+    Cases,
+    domain_of,
+    is_invariant,
+)
+from affine_lsp.ir.ops import Op, Use, Value
+from affine_lsp.ir.verifier.affine_rules import is_valid_dim, is_valid_symbol
+from affine_lsp.polyhedral.scop import (
+    Operand,
+    Outside,
+    Parameter,
+    ParameterFacts,
+    Result,
+    Variable,
+)
+
+
+class Values:
+    def __init__(self, roots: Sequence[Op]) -> None:
+        self.roots = roots
+        self.operands: dict[Value, Operand] = {}
+        self.outside: list[Value] = []
+        self.parameters: dict[Atom, Parameter] = {}
+
+    def root_of(self, value: Value) -> Op | None:
+        """The root that defines it."""
+        for root in self.roots:
+            if root.defines(value):
+                return root
+        return None
+
+    def _is_modelled(self, atom: Atom) -> bool:
+        if atom in self.parameters or isinstance(atom, Lane):
+            return True
+        value = atom.memref if isinstance(atom, Extent) else atom
+        assert isinstance(value, Value)
+        if isinstance(self.operands.get(value), Variable):
+            return True
+        root = self.root_of(value)
+        return not root or is_invariant(value, root)
+
+    def _atom(self, atom: Atom) -> Expr | None:
+        if isinstance(atom, Lane):
+            return None
+        operand = self.operands.get(atom) if isinstance(atom, Value) else None
+        if isinstance(operand, Variable):
+            return operand.expr
+        return variable(self.parameters.setdefault(atom, Parameter(len(self.parameters))))
+
+    def expr(self, expr: Expr | None) -> Expr | None:
+        """Over variables and parameters; None if it is not affine in them."""
+        if expr is None or not expr.terms:
+            return expr
+        only = expr.as_variable
+        if isinstance(only, Value) and isinstance(counter := self.operands.get(only), Variable):
+            return counter.expr
+        if not is_affine(expr) or not all(map(self._is_modelled, expr.variables())):
+            return None
+        return expr.substitute(self._atom)
+
+    def exprs(self, exprs: Iterable[Expr]) -> tuple[Expr, ...]:
+        """Those that are affine."""
+        return tuple(filter(None, map(self.expr, exprs)))
+
+    def used(self, uses: Iterable[Use]) -> tuple[Operand, ...]:
+        found = []
+        for use in uses:
+            if (operand := self.operands.get(use.value)) is None:
+                operand = self.operands[use.value] = Outside(len(self.outside))
+                self.outside.append(use.value)
+            found.append(operand)
+        return tuple(found)
+
+    def define(self, values: Iterable[Value], number: int) -> None:
+        for position, value in enumerate(values):
+            self.operands[value] = Result(number, position)
+
+    def context(self) -> Iterator[Cases]:
+        """What the loops and guards around the roots say of the parameters."""
+        domain = domain_of(self.roots[0])
+        while domain.parent:
+            atoms = (a for case in domain.cases for expr, _ in case for a in expr.variables())
+            if any(atom in self.parameters for atom in atoms):
+                yield tuple(
+                    tuple((expr.substitute(self._atom), is_equality) for expr, is_equality in case)
+                    for case in domain.cases
+                )
+            domain = domain.parent
+
+    def name_of(self, atom: Atom) -> Value | None:
+        """A value from before the roots that an affine map can take, and that equals the atom."""
+        if isinstance(atom, Value) and not self.root_of(atom) and is_valid_dim(atom):
+            return atom
+        same = (value for value in self.outside if compose(value.expr).as_variable == atom)
+        return next(filter(is_valid_dim, same), None)
+
+    def facts(self, atom: Atom, name: Value | None) -> ParameterFacts:
+        interval = domain_of(self.roots[0]).ranges.get(atom)
+        if name is None:
+            return ParameterFacts(interval=interval)
+        return ParameterFacts(True, is_valid_symbol(name), name.member is None, interval)
