@@ -13,10 +13,10 @@ from affine_lsp.features.layouts import layout_findings
 from affine_lsp.features.loops.findings import strided_findings
 from affine_lsp.features.results import Finding
 from affine_lsp.features.silencing import is_reported
-from affine_lsp.features.verification.dumps import dump_steps
 from affine_lsp.ir.document import Document
 from affine_lsp.ir.ops import Op
 from affine_lsp.ir.verifier.problems import has_problems
+from affine_lsp.syntax.dumps import dump_header
 from affine_lsp.syntax.tree import Unit
 
 Progress = Callable[[int, int], None]
@@ -70,5 +70,9 @@ def findings_in(
         findings += (finding.under(document.settings) for finding in found)
         if progress:
             progress(done, len(units))
-    findings += (finding for step in dump_steps(document) for finding in step)
+    if any(map(dump_header, document.tree.sections)):
+        # Loading the verifier takes a tenth of the time that a small file does.
+        from affine_lsp.features.verification.dumps import dump_steps
+
+        findings += (finding for step in dump_steps(document) for finding in step)
     return sorted(findings, key=lambda finding: finding.span)

@@ -54,6 +54,11 @@ def stride_along(access: Access, level: Level) -> Stride | None:
     if kind and kind is named and (elements := _plain_stride(access, kind, level)) is not None:
         size = kind.element.bytes
         return Stride(elements, None if size is None else elements * size)
+    return _general_stride(access, level)
+
+
+def _general_stride(access: Access, level: Level) -> Stride | None:
+    kind, named = access.buffer.type, access.memref.type if access.memref else None
     address = _address(access, kind) if kind else None
     if address is None or access.cells is None or not isinstance(named, MemRef):
         return None

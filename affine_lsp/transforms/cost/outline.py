@@ -38,12 +38,12 @@ class Cell:
 
     def stride(self, counter: Atom) -> float:
         """In elements."""
-        return sum(
-            slope * stride
-            for slopes, stride in zip(self.slopes, self.array.strides)
-            for atom, slope in slopes
-            if atom == counter
-        )
+        total = 0.0
+        for slopes, stride in zip(self.slopes, self.array.strides):
+            for atom, slope in slopes:
+                if atom == counter:
+                    total += slope * stride
+        return total
 
     @cached_property
     def address(self) -> float:

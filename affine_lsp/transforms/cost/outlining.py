@@ -39,9 +39,10 @@ from affine_lsp.transforms.work import UNKNOWN_TRIPS
 _READS = (Role.LOAD, Role.ARGUMENT, Role.RESULT)
 _WRITES = (Role.STORE, Role.INIT, Role.UPDATE)
 _USUAL_ELEMENT_BYTES = 4
+_REGULAR: frozenset[Atom] = frozenset()
 
 
-@dataclass
+@dataclass(slots=True)
 class _Linear:
     slopes: dict[Atom, float] = field(default_factory=dict)
     offset: float = 0
@@ -66,7 +67,9 @@ class _Frame:
     private: dict[int, tuple[Storage, Array]]
 
     def linear(self, expr: Expr) -> _Linear:
-        total = _Linear(offset=expr.const)
+        if known := self.values.get(expr.as_variable):
+            return _Linear(dict(known.slopes), known.offset, known.irregular)
+        total = _Linear({}, expr.const)
         for atom, factor in expr.terms.items():
             if isinstance(atom, Division | Product):
                 left = self.linear(atom.left)
@@ -99,6 +102,16 @@ def _array(buffer: Buffer, shape: Sequence[int | None], is_private: bool = False
     strides = tuple(prod(extents[axis + 1 :]) for axis in range(len(extents)))
     is_temporary = is_private or not buffer.has_contents
     return Array(extents, strides, buffer.element_bytes or _USUAL_ELEMENT_BYTES, is_temporary)
+
+
+def _make_private(values: list[_Linear | None], storage: Storage, frame: _Frame) -> None:
+    """A private buffer's subscripts follow only the loops inside its own."""
+    inner = list(frame.trips)[list(frame.trips).index(storage.counter) + 1 :]
+    for position, (axis, value) in enumerate(zip(storage.axes, values)):
+        if axis and axis.size == 1:
+            values[position] = _Linear()
+        elif axis and value:
+            value.slopes = {a: s for a, s in value.slopes.items() if a in inner}
 
 
 class _Outliner:
@@ -179,12 +192,21 @@ class _Outliner:
         values = [frame.linear(expr) if expr else None for expr in exprs]
         if reference.buffer in frame.private:
             storage, array = frame.private[reference.buffer]
-            inner = list(frame.trips)[list(frame.trips).index(storage.counter) + 1 :]
-            for position, (axis, value) in enumerate(zip(storage.axes, values)):
-                if axis and axis.size == 1:
-                    values[position] = _Linear()
-                elif axis and value:
-                    value.slopes = {a: s for a, s in value.slopes.items() if a in inner}
+            _make_private(values, storage, frame)
+        if not reference.lanes and len(known := list(filter(None, values))) == rank:
+            return Cell(
+                array,
+                tuple([tuple(value.slopes.items()) for value in known]),
+                tuple([value.offset for value in known]),
+                (1,) * rank,
+                _REGULAR.union(*[value.irregular for value in known]),
+            )
+        return self._wide_cell(reference, array, values, frame)
+
+    def _wide_cell(
+        self, reference: Reference, array: Array, values: list[_Linear | None], frame: _Frame
+    ) -> Cell:
+        """For a vector or a copy, and where a subscript is not known."""
         slopes, widths, irregular = [], [], frozenset[Atom]()
         for value, extent in zip(values, array.extents):
             own = value.slopes if value else {}

@@ -76,10 +76,10 @@ class _Box(NamedTuple):
         for span, extent, stride in zip(
             self.ranges[::-1], array.extents[::-1], array.strides[::-1]
         ):
+            if span.size <= 1 or extent <= 1:
+                continue
             size, width = min(span.size, extent), min(span.high - span.low + 1, extent)
             step = stride * array.element_bytes
-            if size <= 1:
-                continue
             if not pitch and step * (width - 1) / (size - 1) <= length + LINE_BYTES:
                 length += step * (width - 1)
             else:
@@ -95,7 +95,12 @@ class _Footprint:
 
     def fit(self, capacity: float) -> float:
         """From 1 at half the capacity down to 0 a little above it: no real cache has an edge."""
-        return min(max((1.25 - self.occupied / capacity) / 0.75, 0), 1)
+        if 2 * self.occupied <= capacity:
+            return 1
+        return max((1.25 - self.occupied / capacity) / 0.75, 0)
+
+
+_NOTHING = _Footprint((), 0, 0)
 
 
 def _footprint(boxes: Iterable[_Box]) -> _Footprint:
@@ -124,6 +129,7 @@ def _blend(fit: float, if_fitting: float, otherwise: float) -> float:
 def _sequence(items: Sequence[Item], caches: Sequence[float]) -> tuple[_Footprint, list[float]]:
     """The footprint of one run of the items, and the lines that miss each level in that run."""
     boxes, misses, loose = list[_Box](), [0.0] * len(caches), list[_Box]()
+    whole = _NOTHING
     for item in items:
         if isinstance(item, Transfer):
             cell = item.cell
@@ -136,13 +142,13 @@ def _sequence(items: Sequence[Item], caches: Sequence[float]) -> tuple[_Footprin
                 whole = _footprint(box.swept(item) for box in inner.boxes)
                 fits = map(inner.fit, caches)
                 own = [_blend(f, whole.lines, item.trips * each) for f, each in zip(fits, own)]
-                boxes += whole.boxes
             else:
-                own = [each * item.share for each in own]
-                boxes += inner.boxes
+                whole, own = inner, [each * item.share for each in own]
+            boxes += whole.boxes
             misses = [a + b for a, b in zip(misses, own)]
-    direct = _footprint(loose)
-    whole = _footprint([*boxes, *direct.boxes]) if boxes else direct
+    direct = _footprint(loose) if loose else _NOTHING
+    if loose or len(boxes) > len(whole.boxes):  # or else that of its one loop is the whole
+        whole = _footprint([*boxes, *direct.boxes]) if boxes else direct
     pairs = zip(caches, misses)
     return whole, [_blend(whole.fit(cache), whole.lines, m + direct.lines) for cache, m in pairs]
 
