@@ -53,9 +53,12 @@ def _preview(
 
 
 def _merit(preview: Preview, loop: Op) -> tuple[int, ...]:
-    window = preview.drawing.window
+    window, ranks = preview.drawing.window, dict(zip(preview.drawing.points, preview.ranks))
+    # An arrow that flips because of a loop inside the points looks red for no reason.
+    evident = [ranks.get(it.sink, 0) < ranks.get(it.source, 0) for it in preview.flipped]
     return (
-        bool(preview.flipped),
+        bool(evident),
+        all(evident),
         len(window.axes),
         list(preview.ranks) != sorted(preview.ranks),
         len(set(preview.tiles)),

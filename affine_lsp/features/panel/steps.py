@@ -66,21 +66,23 @@ def steps_at(document: Document, offset: int) -> list[Json]:
     ]
 
 
-def _window_json(preview: Preview, places: Places) -> Json:
+def _window_json(preview: Preview, places: Places, is_legal: bool) -> Json:
     window = drawing_json(preview.drawing, places)
     for arrow, drawn in zip(preview.drawing.arrows, window["arrows"]):
         drawn["flipped"] = arrow in preview.flipped
+    if is_legal:  # It has done away with these dependences, by giving each iteration a buffer.
+        window["arrows"] = [arrow for arrow in window["arrows"] if not arrow["flipped"]]
     return window | {"ranks": list(preview.ranks), "tiles": list(preview.tiles)}
 
 
-def _drawing_of(loop: Op, step: Step, places: Places) -> Json:
+def _drawing_of(loop: Op, step: Step, places: Places, is_legal: bool) -> Json:
     """A step that proposes no order of the loop's iterations has its verdict, and no drawing."""
     with suppress(EditRefused, OutOfBudget):
         for preview in previews_of(loop, *proposal(loop, step)):
             dependences = nest_around(deepest_in(loop)).dependences
             return {
                 "dependences": [dependence_json(each, places) for each in dependences],
-                "window": _window_json(preview, places),
+                "window": _window_json(preview, places, is_legal),
             }
     return {"dependences": [], "window": None}
 
@@ -92,10 +94,8 @@ def try_step(document: Document, offset: int, text: str, encoding: str) -> Tried
     except MalformedStep as error:
         raise EditRefused(str(error)) from None
     loop = _loop_at(document, offset)
-    action, drawing = (
-        _action(document, loop, step),
-        _drawing_of(loop, step, Places(document, encoding)),
-    )
+    action = _action(document, loop, step)
+    drawing = _drawing_of(loop, step, Places(document, encoding), not action.disabled)
     refusal, splices = action.disabled, list[Splice]()
     try:
         splices = [] if refusal else action.splices()

@@ -4,7 +4,7 @@ import pytest
 
 from affine_lsp.features.panel.steps import try_step
 from affine_lsp.ir.document import Document
-from tests.features.panel.programs import copy, function, loops
+from tests.features.panel.programs import TYPE, copy, function, loops
 
 # For each step, the time at which it would run an iteration.
 ORDERS = {
@@ -49,6 +49,25 @@ def test_large_tiles_are_shown_where_four_meet(bound):
 def test_a_parallel_loop_flips_all_that_it_carries():
     window = previewed(nest("%i, %j + 1"), "parallelize").picture["window"]
     assert [arrow["flipped"] for arrow in window["arrows"]] == [True] * 30
+
+
+def test_a_legal_step_shows_no_flip_on_the_buffer_that_it_makes_private():
+    body = f"""affine.store %v, %t[] : memref<f32>
+%x = affine.load %t[] : memref<f32>
+affine.store %x, %a[%i, 0] : {TYPE}"""
+    text = function("%t = memref.alloca() : memref<f32>", loops(["%i = 0 to 8"], body))
+    picture = previewed(text, "parallelize").picture
+    assert (picture["refusal"], picture["window"]["arrows"]) == (None, [])
+
+
+def test_a_flip_is_shown_between_the_loops_that_cause_it():
+    headers = ["%t = 0 to 60", "%i = 1 to 60", "%j = 1 to 60"]
+    text = function(loops(headers, copy("%a[%i - 1, %j + 1]", "%a[%i, %j]")))
+    window = previewed(text, "tile=8,8,8").picture["window"]
+    ranks = dict(zip(map(tuple, window["points"]), window["ranks"]))
+    flips = [arrow for arrow in window["arrows"] if arrow["flipped"]]
+    assert flips
+    assert all(ranks[tuple(arrow["to"])] < ranks[tuple(arrow["from"])] for arrow in flips)
 
 
 def test_an_inner_loop_is_drawn_at_one_iteration_of_the_outer():
