@@ -9,6 +9,7 @@ try {
   await bench.start({
     files: {
       "fusion.mlir": readFileSync(join(project, "examples/fusion.mlir"), "utf8"),
+      "gemm.mlir": readFileSync(join(project, "examples/gemm.mlir"), "utf8"),
       "pipeline.mlir": kernel("pipeline.mlir"),
       "wavefront.mlir": kernel("wavefront.mlir"),
       ".vscode/settings.json": JSON.stringify({
@@ -51,6 +52,17 @@ try {
   await page.setViewportSize({ width: 1290, height: 540 });
   await view.locator('main[aria-busy="false"] .tile').first().waitFor();
   await shoot("preview.png", { x: 49, y: 0, width: 1241, height: 518 });
+
+  await page.keyboard.press("Escape");
+  await bench.command("View: Close All Editors");
+  await page.setViewportSize({ width: 1290, height: 700 });
+  await bench.pick("gemm.mlir", "gemm.mlir");
+  await page.locator('.monaco-editor.focused[data-uri$="/gemm.mlir"]').waitFor();
+  await bench.command("Affine: Optimize File");
+  await page.locator(".monaco-diff-editor .line-insert").first().waitFor();
+  await bench.notification("Steps:").waitFor();
+  await page.waitForTimeout(1000); // for the notification to slide in
+  await shoot("optimize.png", { x: 49, y: 35, width: 1241, height: 643 });
 } finally {
   await bench.stop();
 }
