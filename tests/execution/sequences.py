@@ -6,6 +6,7 @@ from itertools import pairwise
 
 _LOOP = re.compile(r"\baffine\.(?:for|parallel)\b")
 _LOAD = re.compile(r"\b(?:affine|memref)\.(?:vector_)?load\b")
+_VARIABLE = re.compile(r"affine\.for (%\w+)")
 # Those that are most often refused are tried most often.
 STEP_WEIGHTS = {
     "interchange": 5,
@@ -17,7 +18,7 @@ STEP_WEIGHTS = {
     "peel": 2,
     "parallelize": 2,
     "fuse": 3,
-    "hoist": 1,
+    "hoist": 2,
     "carry": 2,
 }
 _NEED_AN_INNER_LOOP = ("interchange", "skew", "unroll-jam")
@@ -27,6 +28,17 @@ def _margins(text: str, op: re.Pattern[str]) -> dict[int, int]:
     """The indentation of each line that has the op, by the line's number."""
     lines = enumerate((line.partition("//")[0] for line in text.split("\n")), 1)
     return {number: len(line) - len(line.lstrip()) for number, line in lines if op.search(line)}
+
+
+def _invariant_loads(text: str, loops: dict[int, int]) -> list[int]:
+    """The lines of those that do not name the variable of the loop around them."""
+    lines, found = text.split("\n"), []
+    for line, margin in _margins(text, _LOAD).items():
+        around = max((n for n in loops if n < line and loops[n] < margin), default=None)
+        variable = around and _VARIABLE.search(lines[around - 1])
+        if variable and variable[1] not in re.findall(r"%\w+", lines[line - 1]):
+            found.append(line)
+    return found
 
 
 def _value(name: str, line: int, loops: dict[int, int], dice: random.Random) -> str:
@@ -59,7 +71,7 @@ def draw_step(text: str, dice: random.Random, near: int | None) -> tuple[int, st
     if name in _NEED_AN_INNER_LOOP or (name == "tile" and dice.random() < 0.7):
         lines = [a for a, b in pairwise(lines) if loops[a] < loops[b]] or lines
     elif name in ("hoist", "carry"):
-        lines = [*lines, *_margins(text, _LOAD)]
+        lines = _invariant_loads(text, loops) or lines
     if near and dice.random() < 0.7:
         lines = sorted(lines, key=lambda line: abs(line - near))[:3]
     line = dice.choice(lines)

@@ -4,6 +4,7 @@ import pytest
 
 from affine_lsp.ir.memory import accesses, buffers
 from affine_lsp.polyhedral import check
+from affine_lsp.polyhedral.legality import proof
 from affine_lsp.transforms.fusion import verdicts
 from affine_lsp.transforms.loops import attempts
 from tests.execution import product
@@ -13,8 +14,10 @@ pytestmark = pytest.mark.mlir
 
 
 def break_legality(patch):
-    patch.setattr(check, "reversal", lambda *_: None)
-    patch.setattr(verdicts, "_outcome", verdicts._outcome.__wrapped__)  # No other test may see it.
+    """It goes round the caches, so that no other test sees what it proves."""
+    patch.setattr(proof, "reversal", lambda *_: None)
+    patch.setattr(check, "_general_verdict", lambda *_: None)
+    patch.setattr(verdicts, "_outcome", verdicts._outcome.__wrapped__)
     patch.setattr(attempts, "judge", attempts.judge.__wrapped__)
 
 

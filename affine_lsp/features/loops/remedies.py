@@ -79,7 +79,9 @@ def _skews(copy: Document, line: int, loop: Op, step: Step) -> Remedy | None:
     for depth, factor in enumerate(factors or ()):
         if factor and (root := loop_on_line(copy, line)):
             region = region_of_loop(root)
-            outer, inner = spine_of(region)[depth : depth + 2]
+            if len(spine := spine_of(region)) < len(factors or ()) + 1:
+                return None  # An earlier skew has written out a loop of one iteration.
+            outer, inner = spine[depth : depth + 2]
             below = line_of(region.ops[outer.number]) - line
             moves.append(Move(below, Step("skew", (factor,)), name_of(region, inner)))
             apply_move(copy, line, moves[-1])
