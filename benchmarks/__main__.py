@@ -9,10 +9,11 @@ from pathlib import Path
 
 import click
 
-from benchmarks.commands import Stopwatch
+from benchmarks.commands import COMMANDS, Stopwatch
 from benchmarks.model import model_text
 from benchmarks.rows import Row, table
-from benchmarks.serving import Match, sites_in
+from benchmarks.serving import Match, hover_after_keystroke, sites_in
+from benchmarks.shapes import GROWING, time_steps
 
 _GROUPS = ("edits", "open", "requests", "check", "fix", "scaling", "memory")
 _SHAPES = {
@@ -20,6 +21,13 @@ _SHAPES = {
     "many": "with a function for each layer",
     "early": "in one function that frees each buffer after its last use",
 }
+_TARGETS = {  # times mlir-opt's, which differs far more between the shapes than ours does
+    "one": {"check": 0.25, "fix": 1.0},
+    "many": {"check": 0.7, "fix": 1.5},
+    "early": {"check": 1.2, "fix": 4.5},
+}
+_OTHER_SHAPES = (*GROWING, "weights", "tiled")
+_HOVER_NESTS = 300
 
 
 def _find_tool(name: str) -> str | None:
@@ -44,11 +52,30 @@ def _server_rows(text: str, groups: Collection[str], repeats: int) -> Iterator[R
         yield from match.steady_state("requests" in groups, "memory" in groups)
 
 
-def _command_rows(text: str, groups: Collection[str], stopwatch: Stopwatch) -> Iterator[Row]:
-    if "check" in groups:
-        yield stopwatch.check(text)
-    if "fix" in groups:
-        yield stopwatch.fix(text)
+def _command_rows(
+    text: str, groups: Collection[str], stopwatch: Stopwatch, shape: str = ""
+) -> Iterator[Row]:
+    for name in COMMANDS:
+        if name in groups:
+            yield stopwatch.against_passes(name, text, _TARGETS.get(shape, {}).get(name))
+
+
+def _shape_rows(
+    shapes: Collection[str], groups: Collection[str], stopwatch: Stopwatch
+) -> Iterator[Row]:
+    if "scaling" in groups:
+        for name in (name for name in GROWING if name in shapes):
+            yield from stopwatch.growth(GROWING[name])
+        if "weights" in shapes:
+            yield from stopwatch.large_constant()
+        if "tiled" in shapes:
+            yield from stopwatch.tiling()
+    if "requests" in groups and "time-loop" in shapes:
+        ours, flat = (
+            hover_after_keystroke(time_steps(_HOVER_NESTS, each)) for each in (True, False)
+        )
+        measure = f"Hover after a keystroke, {_HOVER_NESTS} nests in a time loop"
+        yield Row(measure, "s", ours, flat, 3, note="against the same without the loop")
 
 
 def _model_rows(
@@ -58,9 +85,10 @@ def _model_rows(
         model_text(lines // part, shape == "many", shape == "early") for part in (100, 10, 1)
     )
     yield from _server_rows(large, groups, stopwatch.repeats)
-    yield from _command_rows(medium, groups, stopwatch)
+    yield from _command_rows(medium, groups, stopwatch, shape)
     if "scaling" in groups:
-        yield from stopwatch.scaling([small, medium, large])
+        yield from stopwatch.scaling("check", [small, medium, large])
+        yield from stopwatch.scaling("fix", [small, medium])
 
 
 def _print(title: str, rows: Iterator[Row], has_targets: bool) -> None:
@@ -76,9 +104,9 @@ def _print(title: str, rows: Iterator[Row], has_targets: bool) -> None:
 @click.option("--only", type=click.Choice(_GROUPS), multiple=True, help="Only these rows.")
 @click.option(
     "--shape",
-    type=click.Choice([*_SHAPES, "none"]),
+    type=click.Choice([*_SHAPES, *_OTHER_SHAPES, "none"]),
     multiple=True,
-    help="The generated models to measure.  [default: all]",
+    help="The generated files to measure.  [default: all]",
 )
 @click.option(
     "--lines",
@@ -99,6 +127,8 @@ def main(
         if name in shape or not shape:
             rows = _model_rows(lines, name, groups, stopwatch)
             _print(f"A model of {lines:,} lines, {description}", rows, has_targets=True)
+    if others := [name for name in _OTHER_SHAPES if name in shape or not shape]:
+        _print("Other shapes", _shape_rows(others, groups, stopwatch), has_targets=True)
     for path in files:
         text = path.read_text(encoding="utf-8-sig")
         rows = chain(_server_rows(text, groups, repeats), _command_rows(text, groups, stopwatch))

@@ -1,5 +1,6 @@
-"""`check` and `fix` against mlir-opt's three passes, start-up included."""
+"""`check` and `fix` against mlir-opt's three passes and against themselves, start-up included."""
 
+import os
 import subprocess
 import sys
 import time
@@ -7,60 +8,105 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from statistics import median
+from tempfile import TemporaryFile
+from threading import Timer
+from typing import NamedTuple
 
 from benchmarks.rows import Row
+from benchmarks.shapes import Growing, tiled_layer, weights
 
-_OURS = [sys.executable, "-m", "affine_lsp"]
-_CHECK, _FIX = (*_OURS, "check", "--fail-on", "never", "-"), (*_OURS, "fix", "-")
+_OURS = (sys.executable, "-m", "affine_lsp")
+COMMANDS = {"check": (*_OURS, "check", "--fail-on", "never", "-"), "fix": (*_OURS, "fix", "-")}
 _PASSES = ("-affine-loop-fusion", "-affine-scalrep", "-normalize-memrefs")
-_PEER_SECONDS = 120
-_LONG_SECONDS = 20  # a longer run averages out the noise by itself
+_MAX_SECONDS = 600
+_LONG_SECONDS = 10  # a longer run averages out the noise by itself
+_MAX_GROWTH = 12  # for ten times the input
+_WEIGHTS_MEGABYTES = 40
 
 
-def _seconds(command: Sequence[str], text: str, timeout: float | None = None) -> float:
-    began = time.perf_counter()
-    subprocess.run(command, input=text.encode(), capture_output=True, check=True, timeout=timeout)
-    return time.perf_counter() - began
+class Usage(NamedTuple):
+    seconds: float
+    processor_seconds: float  # of all its processes
+    megabytes: float
+    skips: float  # how often it says that a limit stopped it
+
+
+def _usage(command: Sequence[str], text: str) -> Usage:
+    with TemporaryFile() as source, TemporaryFile() as output:
+        source.write(text.encode())
+        source.seek(0)
+        began = time.perf_counter()
+        process = subprocess.Popen(command, stdin=source, stdout=output, stderr=output)
+        (timer := Timer(_MAX_SECONDS, process.kill)).start()
+        _, process.returncode, used = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - began
+        timer.cancel()
+        if process.returncode:
+            raise subprocess.CalledProcessError(process.returncode, command)
+        output.seek(0)
+        skips = sum(b" was skipped here" in line for line in output)
+    return Usage(seconds, used.ru_utime + used.ru_stime, used.ru_maxrss * 1024 / 1e6, skips)
 
 
 @dataclass
 class Stopwatch:
     mlir_opt: str | None
     repeats: int
-    _medians: dict[tuple[Sequence[str], str], float] = field(default_factory=dict)
+    _medians: dict[tuple[Sequence[str], str], Usage] = field(default_factory=dict)
 
-    def _median(self, command: Sequence[str], text: str, timeout: float | None = None) -> float:
+    def _median(self, command: Sequence[str], text: str) -> Usage:
         if (command, text) not in self._medians:
-            runs = [_seconds(command, text, timeout)]
-            if runs[0] < _LONG_SECONDS:
-                runs += [_seconds(command, text, timeout) for _ in range(self.repeats - 1)]
-            self._medians[command, text] = median(runs)
+            runs = [_usage(command, text)]
+            if runs[0].processor_seconds < _LONG_SECONDS:
+                runs += [_usage(command, text) for _ in range(self.repeats - 1)]
+            self._medians[command, text] = Usage(*map(median, zip(*runs)))
         return self._medians[command, text]
 
-    def _against_passes(self, name: str, command: Sequence[str], text: str, target: float) -> Row:
-        peer, note = None, ""
+    def _alone(self, name: str, text: str) -> Usage:
+        return self._median((*COMMANDS[name], "--jobs", "1"), text)
+
+    def against_passes(self, name: str, text: str, target: float | None = None) -> Row:
+        measure, ours = f"{name}, {_size(text)}", self._median(COMMANDS[name], text)
+        if self.mlir_opt is None:
+            return Row(measure, "s", ours.seconds)
         try:
-            if self.mlir_opt:
-                peer = self._median((self.mlir_opt, *_PASSES), text, _PEER_SECONDS)
-        except subprocess.TimeoutExpired:
-            note = f"mlir-opt takes more than {_PEER_SECONDS} s"
+            peer = self._median((self.mlir_opt, *_PASSES), text)
         except subprocess.CalledProcessError:
-            note = "mlir-opt fails on this file"
-        measure = f"{name}, {_size(text)}"
-        return Row(measure, "s", self._median(command, text), peer, target, note=note)
+            return Row(measure, "s", ours.seconds, note="mlir-opt fails on this file")
+        note = (
+            f"processor time: {ours.processor_seconds:.1f} s against {peer.processor_seconds:.1f}"
+        )
+        return Row(measure, "s", ours.seconds, peer.seconds, target, note=note)
 
-    def check(self, text: str) -> Row:
-        return self._against_passes("check", _CHECK, text, 1)
+    def scaling(self, name: str, texts: Sequence[str], labels: Sequence[str] = ()) -> Iterator[Row]:
+        """In processor time, with one job. Each text is ten times the one before."""
+        for (small, fewer), (large, more) in pairwise(zip(texts, labels or map(_size, texts))):
+            before, after = self._alone(name, small), self._alone(name, large)
+            note = f"against {fewer}" + f"; {after.skips:.0f} skipped" * bool(after.skips)
+            seconds = after.processor_seconds, before.processor_seconds
+            yield Row(f"{name}, {more}", "s", *seconds, _MAX_GROWTH, note=note)
 
-    def fix(self, text: str) -> Row:
-        return self._against_passes("fix", _FIX, text, 3)
+    def growth(self, shape: Growing) -> Iterator[Row]:
+        texts = [shape.generate(shape.small), shape.generate(10 * shape.small)]
+        for name in COMMANDS:
+            labels = [str(shape.small), f"{10 * shape.small:,} {shape.description}"]
+            yield from self.scaling(name, texts, labels)
 
-    def scaling(self, texts: Sequence[str]) -> Iterator[Row]:
-        """Each text is ten times the one before."""
-        for small, large in pairwise(texts):
-            before, after = self._median(_CHECK, small), self._median(_CHECK, large)
-            note = f"against {_size(small)}"
-            yield Row(f"check, {_size(large)}", "s", after, before, 12, note=note)
+    def large_constant(self) -> Iterator[Row]:
+        texts = weights(0), weights(_WEIGHTS_MEGABYTES)
+        for name in COMMANDS:
+            bare, heavy = (self._alone(name, text) for text in texts)
+            measure = f"{name}, below {_WEIGHTS_MEGABYTES} MB of weights"
+            seconds = heavy.processor_seconds, bare.processor_seconds
+            yield Row(measure, "s", *seconds, 3, note="against none")
+            more = heavy.megabytes - bare.megabytes
+            yield Row(f"{measure}: more memory", "MB", more, max_amount=250)
+
+    def tiling(self) -> Iterator[Row]:
+        for name in COMMANDS:
+            used = self._alone(name, tiled_layer(2))
+            note = f"in {used.processor_seconds:.1f} s"
+            yield Row(f"{name}, twice-tiled code", "skipped", used.skips, max_amount=1, note=note)
 
 
 def _size(text: str) -> str:

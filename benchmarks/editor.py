@@ -84,10 +84,8 @@ class Editor:
         params = {"textDocument": {"uri": _URI}, "range": {"start": position, "end": position}}
         return self.request("textDocument/codeAction", params | {"context": {"diagnostics": []}})
 
-    def replace_lines(
-        self, first: int, count: int, text: str, is_awaited: Callable[[list[Json]], bool]
-    ) -> float:
-        """The seconds until diagnostics that `is_awaited` accepts are published for the result."""
+    def change(self, first: int, count: int, text: str) -> float:
+        """Replaces lines, and returns when it began to."""
         self._version += 1
         start, end = ({"line": line, "character": 0} for line in (first, first + count))
         self._lines[first : first + count] = text.splitlines(keepends=True)
@@ -96,6 +94,12 @@ class Editor:
             "textDocument": {"uri": _URI, "version": self._version},
             "contentChanges": [change if self._is_incremental else {"text": "".join(self._lines)}],
         }
+        return self._send(method="textDocument/didChange", params=params)
+
+    def replace_lines(
+        self, first: int, count: int, text: str, is_awaited: Callable[[list[Json]], bool]
+    ) -> float:
+        """The seconds until diagnostics that `is_awaited` accepts are published for the result."""
         has_heard = False
 
         def is_answer(message: Json) -> bool:
@@ -108,7 +112,7 @@ class Editor:
             has_heard = True
             return is_awaited(published["diagnostics"])
 
-        began = self._send(method="textDocument/didChange", params=params)
+        began = self.change(first, count, text)
         self._read_until(is_answer)
         return time.perf_counter() - began
 

@@ -15,6 +15,7 @@ _OURS = [sys.executable, "-m", "affine_lsp", "serve"]
 _LOAD = re.compile(r"(\s*)%[\w.$-]+ = (affine\.load .*)")
 _EDITS_TIMED, _EDITS_FOR_MEMORY = 15, 1000
 _FLAT = 1.05
+_TO_LOAD = "Edit to the published redundant-load"
 _QUIET = "--log=error"
 
 
@@ -80,6 +81,20 @@ def _first_hover(editor: Editor, text: str, site: Site) -> float | None:
     return time.perf_counter() - began if editor.hover(site.line, site.column) else None
 
 
+def hover_after_keystroke(text: str) -> float:
+    """From a space typed at the end of a load's line to the hover on that load."""
+    sites, times = sites_in(text), []
+    with Editor(_OURS) as editor:
+        _first_hover(editor, text, sites[0])
+        lines = text.split("\n")
+        for site in sites:
+            editor.await_idle()
+            began = editor.change(site.line, 1, f"{lines[site.line]} \n")
+            editor.hover(site.line, site.column)
+            times.append(time.perf_counter() - began)
+    return median(times)
+
+
 @dataclass(frozen=True)
 class Match:
     text: str
@@ -117,8 +132,8 @@ class Match:
                 peer_error = median(_type_error(editor, site, n) for n, site in sites)
                 peer_load = median(_type_load(editor, site, n, False) for n, site in sites)
         note = f"background analysis ran during {busy} of {len(sites)}"
-        yield Row("Edit to the published error", "s", median(errors), peer_error, 0.1, note=note)
-        yield Row("Edit to the published redundant-load", "s", median(loads), peer_load, 0.25)
+        yield Row("Edit to the published error", "s", median(errors), peer_error, 0.05, note=note)
+        yield Row(f"{_TO_LOAD}, just after opening", "s", median(loads), peer_load, 0.1)
 
     def _opening(self, command: Sequence[str]) -> float:
         with Editor(command) as editor:
@@ -132,16 +147,17 @@ class Match:
         for _ in range(self.repeats):
             ours.append(self._opening(_OURS))
             peer += [self._opening(self.peer)] if self.peer else []
-        yield Row("Open to the first hover", "s", median(ours), median(peer) if peer else None, 3)
+        yield Row("Open to the first hover", "s", median(ours), median(peer) if peer else None, 1.5)
 
     def steady_state(self, with_requests: bool, with_memory: bool) -> Iterator[Row]:
         """The requests and the memory share the one long wait for the whole analysis."""
         sites = self.sites
-        peer_hover = peer_memory = None
+        peer_hover = peer_memory = peer_load = None
         if self.peer:
             with self._opened(self.peer) as editor:
                 peer_hover = median(_timed(editor.hover, site) for site in sites)
                 peer_memory = editor.megabytes()
+                peer_load = median(_type_load(editor, s, n, False) for n, s in enumerate(sites))
         began = time.perf_counter()
         with self._opened(_OURS) as editor:
             editor.await_idle()
@@ -154,6 +170,8 @@ class Match:
                 if loops := self._loops_above(sites):
                     actions = median(_timed(editor.code_actions, site) for site in loops)
                     yield Row("Code actions on a loop, warm", "s", actions, max_amount=0.05)
+                load = median(_type_load(editor, site, n) for n, site in enumerate(sites))
+                yield Row(f"{_TO_LOAD}, once all is analysed", "s", load, peer_load, 0.1)
             if with_memory:
                 yield from _memory(editor, sites, peer_memory)
 
@@ -176,7 +194,7 @@ def _memory(editor: Editor, sites: Sequence[Site], peer: float | None) -> Iterat
         for number, site in islice(typed, 50):  # each line is typed, then removed
             (_type_load if number % 2 else _type_error)(editor, site, number)
         readings.append(editor.megabytes())
-    yield Row("Memory, all processes", "MB", max(readings), peer, max_amount=600, note="highest")
+    yield Row("Memory, all processes", "MB", max(readings), peer, max_amount=450, note="highest")
     measure = f"Memory after {_EDITS_FOR_MEMORY:,} more edits"
     note = f"against the first 100; before any, {readings[0]:.0f} MB"
     yield Row(measure, "MB", readings[-1], readings[1], _FLAT, note=note)

@@ -23,6 +23,7 @@ MAX_ODD_BITS = 48
 # isl cannot be interrupted, and its operations slow down as a problem grows. So each step has a
 # limit too, far below that of the question.
 MAX_OPERATIONS = 25_000
+MAX_SHALLOW = 5  # loops
 _STEP_CHARGE = 256  # for the Python around a step, and for a step too short to be measured
 _LEAST_MEASURED = 512
 _context = isl.DEFAULT_CONTEXT
@@ -34,6 +35,10 @@ class Question:
 
     operations: int
     step_scale: int = 1  # how many times `MAX_OPERATIONS` one step may take
+
+    def at_depth(self, loops: int) -> "Question":
+        """For nests that deep. Tiling doubles the loops, and makes each step many times longer."""
+        return Question(self.operations, 8 * self.step_scale) if loops > MAX_SHALLOW else self
 
 
 ANALYSIS = Question(2_000_000)  # about one access, one dependence or one loop
@@ -161,9 +166,9 @@ class Shared(Generic[Result]):
     def __init__(self) -> None:
         self._known: tuple[Result, int] | None = None
 
-    def get(self, compute: Callable[[], Result]) -> Result:
+    def get(self, compute: Callable[[], Result], question: Question = ANALYSIS) -> Result:
         if self._known is None:
-            with budget() as account:
+            with budget(question) as account:
                 result = compute()
             self._known = result, account.spent
         spend(self._known[1])

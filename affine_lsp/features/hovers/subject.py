@@ -23,7 +23,8 @@ def _collected(blocks: Iterable[str], op: Op) -> list[str]:
     found: list[str] = []
     with guard("the hover", op):
         try:
-            with budget(HOVER):
+            depth = max((len(access.domain.levels) for access in accesses_in(op)), default=0)
+            with budget(HOVER.at_depth(depth)):
                 for block in blocks:
                     next_step()  # raises if the block cannot be trusted
                     found.append(block)

@@ -9,7 +9,7 @@ from affine_lsp.ir.memory.accesses import Access, Doubt, are_apart, during
 from affine_lsp.ir.memory.buffers import Origin
 from affine_lsp.ir.op_table import CONDITIONALS
 from affine_lsp.polyhedral.analysis.relations import AccessRelation, relation_of
-from affine_lsp.polyhedral.budget import Shared, next_step
+from affine_lsp.polyhedral.budget import ANALYSIS, Shared, next_step
 from affine_lsp.polyhedral.sets.expressions import IN, OUT
 
 
@@ -94,7 +94,8 @@ class OrderedConflicts:
     @property
     def latest(self) -> isl.Map:
         """From each later event to the last earlier one."""
-        return self._latest.get(self._find_latest)
+        question = ANALYSIS.at_depth(max(relation.dim(IN) for relation in self.relations))
+        return self._latest.get(self._find_latest, question)
 
     def _split_by_depth(self) -> list[tuple[int, isl.Map]]:
         pairs = _conflicts(*self.relations, self.comparable_from)

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import reduce
 
 import islpy as isl
 
 from affine_lsp.ir.affine import Expr, constant
-from affine_lsp.polyhedral.budget import Question, budget, cached, next_step, spend
+from affine_lsp.polyhedral.analysis.witnesses import small_point
+from affine_lsp.polyhedral.budget import MAX_SHALLOW, Question, budget, cached, next_step, spend
 from affine_lsp.polyhedral.legality.events import Copy, Events, function_on
 from affine_lsp.polyhedral.legality.verdicts import Fault, Violation, at_one_site
-from affine_lsp.polyhedral.sets.expressions import IN, OUT
+from affine_lsp.polyhedral.sets.expressions import IN, OUT, to_val
 
 _DATAFLOW = Question(1_000_000, step_scale=8)  # isl answers it in a single step
 _LAST = 2**30  # a position after every statement
@@ -26,8 +27,14 @@ class Timed:
     time: isl.Map
 
 
-def _timed(events: Events | Copy, relation: isl.Map) -> Timed:
-    return Timed(relation, function_on(events.time, events.variables))
+Cell = tuple[int, ...] | None  # a question may be narrowed to one, with no loss to its answer there
+
+
+def _timed(events: Events | Copy, cell: Cell, private_depth: int = 0) -> Timed:
+    relation = events.relation
+    for axis, subscript in enumerate(cell or ()):
+        relation = relation.fix_val(OUT, axis, to_val(subscript))
+    return Timed(per_iteration(relation, private_depth), function_on(events.time, events.variables))
 
 
 def _final_read(rank: int) -> Timed:
@@ -73,15 +80,15 @@ def _no_pairs(first: isl.Map, second: isl.Map) -> isl.Map:
 
 
 @cached(1024)
-def _old_flow(read: Events | None, writes: tuple[Events, ...]) -> dict[Events, isl.Map]:
-    sink = _timed(read, read.relation) if read else _final_read(len(writes[0].cells))
-    return dict(zip(writes, last_writes(sink, [_timed(w, w.relation) for w in writes])))
+def _old_flow(read: Events | None, writes: tuple[Events, ...], cell: Cell) -> dict[Events, isl.Map]:
+    sink = _timed(read, cell) if read else _final_read(len(writes[0].cells))
+    return dict(zip(writes, last_writes(sink, [_timed(w, cell) for w in writes])))
 
 
-def _new_flow(sink: Timed, writes: Sequence[Copy], depth: int) -> dict[Events, isl.Map]:
+def _new_flow(sink: Timed, writes: Sequence[Copy], depth: int, cell: Cell) -> dict[Events, isl.Map]:
     """By the old write that each copy performs."""
     flow: dict[Events, isl.Map] = {}
-    timed = [_timed(write, per_iteration(write.relation, depth)) for write in writes]
+    timed = [_timed(write, cell, depth) for write in writes]
     for write, pairs in zip(writes, last_writes(sink, timed)):
         pairs = pairs.apply_domain(write.origin)
         flow[write.old] = flow[write.old].union(pairs) if write.old in flow else pairs
@@ -97,12 +104,16 @@ def per_iteration(relation: isl.Map, depth: int) -> isl.Map:
 
 
 def _changed_read(
-    read: Copy, writes: Sequence[Copy], old_writes: tuple[Events, ...], private_depth: int
+    read: Copy,
+    writes: Sequence[Copy],
+    old_writes: tuple[Events, ...],
+    private_depth: int,
+    cell: Cell,
 ) -> Violation | None:
     """`writes` are those to the buffer that the read would use; `old_writes` all of today's."""
-    sink = _timed(read, per_iteration(read.relation, private_depth))
-    new, written = _new_flow(sink, writes, private_depth), []
-    for write, old in _old_flow(read.old, old_writes).items():
+    sink = _timed(read, cell, private_depth)
+    new, written = _new_flow(sink, writes, private_depth, cell), []
+    for write, old in _old_flow(read.old, old_writes, cell).items():
         next_step()
         wanted = old.apply_range(read.origin.reverse())
         lost = wanted.subtract(new[write]) if write in new else wanted
@@ -112,7 +123,7 @@ def _changed_read(
         written.append(wanted.range())
     if not read.old.scop.buffers[read.old.reference.buffer].has_contents:
         return None  # the other events read what was never written, and so never happen
-    initial = reduce(isl.Set.subtract, written, read.origin.domain())
+    initial = reduce(isl.Set.subtract, written, sink.relation.domain())
     if not private_depth:
         nothing = isl.Set.empty(initial.get_space())
         initial &= reduce(isl.Set.union, (pairs.range() for pairs in new.values()), nothing)
@@ -121,20 +132,33 @@ def _changed_read(
     return at_one_site(Fault.OTHER_VALUE, read.old, initial.apply(read.origin))
 
 
+def _cells_to_try(reads: Sequence[Copy]) -> Iterator[Cell]:
+    """In deep nests, such as tiled ones, one cell shows most faults at a fraction of the cost."""
+    if reads and max(len(read.old.variables) for read in reads) > MAX_SHALLOW:
+        next_step()
+        if not (cells := reads[0].relation.range()).is_empty():
+            yield tuple(small_point(cells)[1])
+    yield None
+
+
 def changed_reads(
     copies: Sequence[Copy], old_writes: tuple[Events, ...], private_depth: int
 ) -> Violation | None:
     """Among all the copies that would use one buffer, the first read that sees something else."""
     writes = [copy for copy in copies if copy.old.reference.writes]
-    reads = (copy for copy in copies if not copy.old.reference.writes)
-    found = (_changed_read(read, writes, old_writes, private_depth) for read in reads)
+    reads = [copy for copy in copies if not copy.old.reference.writes]
+    found = (
+        _changed_read(read, writes, old_writes, private_depth, cell)
+        for cell in _cells_to_try(reads)
+        for read in reads
+    )
     return next(filter(None, found), None)
 
 
 def lost_write(writes: Sequence[Copy], old_writes: tuple[Events, ...]) -> Violation | None:
     """A write that is the last to its cell now, and would not be."""
-    new = _new_flow(_final_read(len(old_writes[0].cells)), writes, 0)
-    for write, old in _old_flow(None, old_writes).items():
+    new = _new_flow(_final_read(len(old_writes[0].cells)), writes, 0, None)
+    for write, old in _old_flow(None, old_writes, None).items():
         next_step()
         lost = old.subtract(new[write]) if write in new else old
         if not lost.is_empty():

@@ -175,7 +175,10 @@ class Points:
         return self.set.is_empty()
 
     def satisfies(self, constraint: Constraint) -> bool:
-        return self <= self.where(((constraint,),))
+        expr, is_equality = constraint
+        violations = (-expr - 1, expr - 1) if is_equality else (-expr - 1,)
+        next_step()
+        return all(self.where((((each, False),),)).is_empty for each in violations)
 
     def _as_map(self, inputs: int) -> isl.Map:
         return isl.Map.from_range(self.set).move_dims(IN, 0, OUT, 0, inputs)
@@ -186,6 +189,7 @@ class Points:
 
     def extremes(self, highest: bool) -> list[Expr]:
         """The last variable's least or greatest value given the others, piece by piece."""
+        next_step()
         function = self._as_map(len(self.variables) - 1)
         affs: list[isl.Aff] = []
         with suppress(isl.Error):  # unbounded

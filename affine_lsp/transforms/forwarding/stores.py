@@ -17,7 +17,7 @@ from affine_lsp.ir.verifier.problems import has_problems
 from affine_lsp.polyhedral.analysis.branches import writes_of_all_arms
 from affine_lsp.polyhedral.analysis.dataflow import MAX_FOLLOWED, Dataflow, Liveness
 from affine_lsp.polyhedral.analysis.relations import relation_of
-from affine_lsp.polyhedral.budget import budget
+from affine_lsp.polyhedral.budget import ANALYSIS, budget
 from affine_lsp.syntax.spans import Span
 from affine_lsp.transforms.forwarding.assumed import assumed_in
 from affine_lsp.transforms.forwarding.loads import moves_same_cells
@@ -94,7 +94,7 @@ def dead_store(op: Op) -> DeadStore | None:
         return None
     if not store.is_transfer and op.uses[0].value is op.uses[1].value:
         return DeadStore(store, (), True, NO_ASSUMPTIONS)
-    with budget():
+    with budget(ANALYSIS.at_depth(len(store.domain.levels))):
         if store.is_transfer and (repeat := _repeated_at_once(store)):
             between = Span(op.end, repeat.op.start)
             assumptions = assumed_in(store, store.domain.frame, between, writes=False)

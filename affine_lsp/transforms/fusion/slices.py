@@ -8,7 +8,7 @@ from functools import wraps
 from affine_lsp.ir.affine import Atom, Expr, Interval, constant, divide
 from affine_lsp.ir.memory.accesses import Lane
 from affine_lsp.polyhedral.budget import cached
-from affine_lsp.polyhedral.scop import Loop, Variable
+from affine_lsp.polyhedral.scop import Loop, Scop, Variable
 from affine_lsp.polyhedral.sets.points import Points
 from affine_lsp.transforms.fusion.nests import Nests
 from affine_lsp.transforms.work import trips
@@ -115,18 +115,26 @@ def _ends(nests: Nests, points: Points, guess: Expr | None) -> tuple[list[Expr],
     return lows, highs
 
 
+def _same_tile(loop: Loop, hosts: Sequence[Loop], points: Points) -> Expr | None:
+    """A host's variable that a loop with a step always equals. isl is slow to find it by itself."""
+    alike = (host.variable.expr for host in hosts if host.step == loop.step != constant(1))
+    return next((e for e in alike if points.satisfies((loop.variable.expr - e, True))), None)
+
+
 def _needed_slice(nests: Nests, hosts: Sequence[Loop], needed: Points) -> tuple[Slice, set[Atom]]:
     """The box around what one fused iteration needs, and the variables that move with it."""
     variables: list[Atom] = [host.variable for host in hosts]
     found, moving = Slice({}, {}), set(variables)
     for loop in nests.producer_band:
         points = needed.over([*variables, loop.variable])
-        lows, highs = _ends(nests, points, _solved(nests, loop.variable, variables))
-        whole = points.over(variables).over(points.variables).where(loop.cases)
+        if tile := _same_tile(loop, hosts, points):
+            lows = highs = [tile]
+        else:
+            lows, highs = _ends(nests, points, _solved(nests, loop.variable, variables))
         variables.append(loop.variable)
         if only := next((low for low in lows if low in highs), None):
             found.values[loop.variable] = _in_terms_of(only, found.values)
-        elif not whole <= points:
+        elif not points.over(variables[:-1]).over(variables).where(loop.cases) <= points:
             uppers = tuple(high + 1 for high in highs)
             found.extents[loop.variable] = Extent(tuple(lows) or loop.lower, uppers or loop.upper)
         else:
@@ -179,7 +187,8 @@ def _matched(nests: Nests, hosts: Sequence[Loop], met: Points) -> dict[Variable,
     free, values = set(variables), dict[Variable, Expr]()
     for loop in nests.producer_band:
         points = met.over([*variables, loop.variable])
-        for high in _valid(points, points.extremes(highest=True), -1):
+        tile = _same_tile(loop, hosts, points)
+        for high in [tile] if tile else _valid(points, points.extremes(highest=True), -1):
             used = [atom for atom in high.variables() if isinstance(atom, Variable)]
             if len(used) == 1 and used[0] in free and high.terms.get(used[0]) == 1:
                 free.remove(used[0])
@@ -188,12 +197,15 @@ def _matched(nests: Nests, hosts: Sequence[Loop], met: Points) -> dict[Variable,
     return None if free else values
 
 
-def _same_trip(inner: Loop, outer: Loop) -> Expr | None:
+def _same_trip(scop: Scop, inner: Loop, outer: Loop) -> Expr | None:
     """The value of `inner`'s variable in the trip that `outer` is in."""
     if len(inner.lower) != 1 or len(outer.lower) != 1:
         return None
     distance = outer.variable.expr - outer.lower[0]
     if inner.step != outer.step:
+        starts = (atom for loop in (inner, outer) for atom in loop.lower[0].variables())
+        if any(isinstance(atom, Variable) or atom in scop.intervals for atom in starts):
+            return None  # it lies in a tile, and belongs with another level of the other nest
         distance = divide("floordiv", distance, outer.step) * inner.step
     return inner.lower[0] + distance
 
@@ -207,7 +219,7 @@ def _positional(nests: Nests, hosts: Sequence[Loop]) -> Iterator[dict[Variable, 
         yield {inner.variable: outer.variable.expr for inner, outer in zipped}
     values: dict[Variable, Expr] = {}
     for inner, outer in zipped:
-        if (value := _same_trip(inner, outer)) is None:
+        if (value := _same_trip(nests.scop, inner, outer)) is None:
             return
         values[inner.variable] = _in_terms_of(value, values)
     yield values

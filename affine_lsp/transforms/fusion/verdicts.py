@@ -20,7 +20,7 @@ from affine_lsp.polyhedral.analysis.gathering import (
     overwritten_between,
 )
 from affine_lsp.polyhedral.analysis.liveness import dead_and_fresh
-from affine_lsp.polyhedral.budget import PROOF, OutOfBudget, budget
+from affine_lsp.polyhedral.budget import PROOF, OutOfBudget, Question, budget
 from affine_lsp.polyhedral.extraction import Region, Surroundings, assumptions_of, region_of
 from affine_lsp.polyhedral.legality.events import Events
 from affine_lsp.polyhedral.legality.verdicts import Refuted, Unknown
@@ -131,11 +131,15 @@ def _context(pair: Pair) -> Context:
     return Context(pair, region, gathering, problem)
 
 
+def _search_budget(problem: Problem) -> Question:
+    return PROOF.at_depth(max(len(node.domain.variables) for node in problem.scop.nodes))
+
+
 @lru_cache(maxsize=256)
 def _outcome(problem: Problem, explains: bool) -> tuple[Outcome, bool] | str:
     """With whether the first nest produces for the second; or else the limit that was met."""
     try:
-        with budget(PROOF):
+        with budget(_search_budget(problem)):
             outcome = best_fusion(problem, explains)
             return outcome, bool(outcome.nests.flows)
     except OutOfBudget as error:
@@ -161,7 +165,7 @@ def verdict_on(producer: Op, consumer: Op, explains: bool = True) -> Verdict:
 
 @lru_cache(maxsize=64)
 def _alternatives(problem: Problem) -> list[Fusion]:
-    with suppress(OutOfBudget), budget(PROOF):
+    with suppress(OutOfBudget), budget(_search_budget(problem)):
         return all_fusions(problem)
     return []
 
