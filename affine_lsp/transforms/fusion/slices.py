@@ -121,20 +121,28 @@ def _same_tile(loop: Loop, hosts: Sequence[Loop], points: Points) -> Expr | None
     return next((e for e in alike if points.satisfies((loop.variable.expr - e, True))), None)
 
 
+def _needs_all(loop: Loop, points: Points) -> bool:
+    """Whether the last variable, which is the loop's, takes all of its values."""
+    return points.over(points.variables[:-1]).over(points.variables).where(loop.cases) <= points
+
+
 def _needed_slice(nests: Nests, hosts: Sequence[Loop], needed: Points) -> tuple[Slice, set[Atom]]:
     """The box around what one fused iteration needs, and the variables that move with it."""
     variables: list[Atom] = [host.variable for host in hosts]
     found, moving = Slice({}, {}), set(variables)
     for loop in nests.producer_band:
         points = needed.over([*variables, loop.variable])
+        guess = _solved(nests, loop.variable, variables)
+        variables.append(loop.variable)
         if tile := _same_tile(loop, hosts, points):
             lows = highs = [tile]
+        elif not guess and trips(nests.scop, loop) > 1 and _needs_all(loop, points):
+            continue  # isl is slow to find the ends that the loop has anyway
         else:
-            lows, highs = _ends(nests, points, _solved(nests, loop.variable, variables))
-        variables.append(loop.variable)
+            lows, highs = _ends(nests, points, guess)
         if only := next((low for low in lows if low in highs), None):
             found.values[loop.variable] = _in_terms_of(only, found.values)
-        elif not points.over(variables[:-1]).over(variables).where(loop.cases) <= points:
+        elif not _needs_all(loop, points):
             uppers = tuple(high + 1 for high in highs)
             found.extents[loop.variable] = Extent(tuple(lows) or loop.lower, uppers or loop.upper)
         else:
@@ -185,7 +193,9 @@ def _matched(nests: Nests, hosts: Sequence[Loop], met: Points) -> dict[Variable,
     """For each fused loop, a loop of the producer run just far enough for all that it meets."""
     variables = [host.variable for host in hosts]
     free, values = set(variables), dict[Variable, Expr]()
-    for loop in nests.producer_band:
+    for position, loop in enumerate(nests.producer_band):
+        if not 0 < len(free) <= len(nests.producer_band) - position:
+            break
         points = met.over([*variables, loop.variable])
         tile = _same_tile(loop, hosts, points)
         for high in [tile] if tile else _valid(points, points.extremes(highest=True), -1):
