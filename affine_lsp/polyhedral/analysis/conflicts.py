@@ -82,6 +82,7 @@ class OrderedConflicts:
     _by_depth: Shared[list[tuple[int, isl.Map]]] = field(default_factory=Shared, compare=False)
     _pairs: Shared[isl.Map] = field(default_factory=Shared, compare=False)
     _latest: Shared[isl.Map] = field(default_factory=Shared, compare=False)
+    _reaches_all: Shared[bool] = field(default_factory=Shared, compare=False)
 
     @property
     def by_depth(self) -> list[tuple[int, isl.Map]]:
@@ -96,6 +97,15 @@ class OrderedConflicts:
         """From each later event to the last earlier one."""
         question = ANALYSIS.at_depth(max(relation.dim(IN) for relation in self.relations))
         return self._latest.get(self._find_latest, question)
+
+    @property
+    def reaches_all(self) -> bool:
+        """Whether every event of the later access has a conflict before it."""
+        return self._reaches_all.get(self._find_reaches_all)
+
+    def _find_reaches_all(self) -> bool:
+        events, reached = self.relations[1].domain(), self.pairs.range()
+        return events.plain_is_equal(reached) or events.is_subset(reached)
 
     def _split_by_depth(self) -> list[tuple[int, isl.Map]]:
         pairs = _conflicts(*self.relations, self.comparable_from)
@@ -121,7 +131,7 @@ class OrderedConflicts:
         return latest
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=1024)
 def _interned(ordered: OrderedConflicts) -> OrderedConflicts:
     return ordered
 
@@ -161,11 +171,8 @@ def ordered_conflicts(
 
 def covers(write: AccessRelation, read: AccessRelation, outer: int) -> bool:
     """Whether the write has been to every cell before the read comes."""
-    pairs = None if write.cell_doubt else ordered_conflicts(write, read, outer)
-    if pairs is None:
-        return False
-    events, reached = read.events, pairs.range()
-    return events.plain_is_equal(reached) or events.is_subset(reached)
+    ordered = None if write.cell_doubt else conflicts_in_order(write, read, outer)
+    return ordered is not None and ordered.reaches_all
 
 
 def may_precede(first: Access, second: Access, outer: int = 0) -> bool:

@@ -48,13 +48,15 @@ def _partners_through(own: Access, consumer: Op) -> Iterator[tuple[Op, bool]]:
     start = block.parent.start if block.parent else 0
     earlier = access_index_near(own, start, consumer.end).before(own, consumer.start)
     nests = groupby(earlier, lambda access: access.op.ancestor_in(block))
+    writers = 0
     for nest, group in islice(nests, _MAX_NESTS_BACK):
-        if nest is None:
+        if nest is None or writers == _MAX_PARTNERS:
             return
         accesses = [access for access in group if access.buffer == own.buffer]
         if not can_fuse(nest):
             continue
         if writes := [a for a in accesses if a.writes and may_precede(a, own, outer)]:
+            writers += 1
             yield nest, not own.writes
             if any(covers(relation_of(write), relation_of(own), outer) for write in writes):
                 return
