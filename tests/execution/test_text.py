@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from functools import cache
 
 import pytest
 
@@ -35,8 +36,8 @@ def edited(fixed):
     versions = [(f"seed {seed}: fix", before, after) for seed, before, after in fixed]
     for seed, before, _ in fixed[:15]:
         for edit in product.action_edits(before, limit=8):
-            assert edit.after is not None, f"seed {seed}: {edit.title}: {edit.failure}"
-            versions.append((f"seed {seed}: {edit.title}", before, edit.after))
+            assert not edit.failure, f"seed {seed}: {edit.title}: {edit.failure}"
+            versions.append((f"seed {seed}: {edit.title}", before, edit.after or before))
     return [(label, before, after) for label, before, after in versions if before != after]
 
 
@@ -96,12 +97,13 @@ def test_a_quick_fix_removes_its_diagnostic(quick_fixed):
         message = re.sub(r"lines? \d+", "line", diagnostic.message)
         return diagnostic.code, message, line_of(text, diagnostic).strip()
 
-    def count(text, wanted):
-        return sum(identity(text, diagnostic) == wanted for diagnostic in product.check(text))
+    @cache
+    def counts(text):
+        return Counter(identity(text, diagnostic) for diagnostic in product.check(text))
 
     assert quick_fixed
     for label, before, diagnostic, results in quick_fixed:
         assert results, f"{label}: fixable, but no preferred quick fix is on offer"
         wanted = identity(before, diagnostic)
         for after in results:
-            assert count(after, wanted) < count(before, wanted), label
+            assert counts(after)[wanted] < counts(before)[wanted], label
