@@ -1,6 +1,7 @@
 """Each file in `rewrites/` holds a program, a line that says what to do, and what comes of it.
 
     // ===== fix: fuse, forward         the text after `fix --only ...`
+    // ===== optimize: all             the steps of `optimize`, and its text
     // ===== line 7: Hoist the load     the text after the action whose title has those words
     // ===== lines 3-9: Fuse            the same, for a selection
     // ===== steps: 3 skew=1, 3 tile=4  the text after `transform` with each line and step
@@ -19,6 +20,7 @@ from affine_lsp.editing.checking import EditRefused
 from affine_lsp.features.actions import actions_in
 from affine_lsp.features.fixing import fix_document
 from affine_lsp.features.loops.transforming import transform_document
+from affine_lsp.features.optimizing.rounds import optimize_document
 from affine_lsp.ir.document import Document
 from affine_lsp.syntax.spans import apply_splices
 from affine_lsp.transforms.loops.steps import parse_step
@@ -27,7 +29,9 @@ from tests.execution.mlir_tools import mlir_opt, run_tool
 from tests.test_findings import settings_in
 
 FIXTURES = sorted((Path(__file__).parent / "rewrites").rglob("*.mlir"))
-_REQUEST = re.compile(r"^(// ===== (?:fix|steps|lines? (\d+)(?:-(\d+))?): (.*)\n)", re.MULTILINE)
+_REQUEST = re.compile(
+    r"^(// ===== (?:fix|optimize|steps|lines? (\d+)(?:-(\d+))?): (.*)\n)", re.MULTILINE
+)
 each_fixture = pytest.mark.parametrize("path", FIXTURES, ids=lambda p: f"{p.parent.name}/{p.stem}")
 
 
@@ -41,11 +45,21 @@ def transformed(document, steps):
     return heading, document.text
 
 
+def optimized(document):
+    text, account = document.text, optimize_document(document)
+    assert not account.notes
+    steps = (f"{entry.line or ''} {entry.step}: {entry.reason}" for entry in account.entries)
+    heading = "".join(f"// {step.strip()}\n" for step in steps)
+    return (heading, document.text) if document.text != text else ("// unchanged\n", None)
+
+
 def outcome(text, first, last, words):
     """A heading, and the new text."""
     document = Document(text, settings_in(text.replace("\r", "")))
     if not first and words[0].isdigit():
         return transformed(document, words)
+    if not first and words == "all":
+        return optimized(document)
     if not first:
         assert not fix_document(document, words.split(", "))
         return ("", document.text) if document.text != text else ("// unchanged\n", None)

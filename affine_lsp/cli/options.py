@@ -1,5 +1,6 @@
 """A flag for each setting."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -24,6 +25,10 @@ def _listing(flag: str, metavar: str, text: str) -> Any:
     return click.option(flag, type=CommaSeparated(), multiple=True, metavar=metavar, help=text)
 
 
+def _size(flag: str, metavar: str, text: str) -> Any:
+    return click.option(flag, type=int, metavar=metavar, help=text)
+
+
 _OPTIONS = [
     _listing("--select", "CODES", "Only these diagnostics, separated by commas."),
     _listing("--ignore", "CODES", "Not these diagnostics."),
@@ -33,6 +38,11 @@ _OPTIONS = [
         help="Whether memref arguments are taken not to alias.  [default: they are]",
     ),
     _listing("--normalizable-ops", "NAMES", "Ops that accept a normalized memref; globs too."),
+    click.option(
+        "--keep-public-signatures/--no-keep-public-signatures",
+        default=None,
+        help="Whether normalization leaves the types of public functions alone.  [default: no]",
+    ),
     _listing("--pure-ops", "NAMES", "Ops that touch no memory; globs too."),
     click.option(
         "--fusion-mode",
@@ -62,6 +72,10 @@ _OPTIONS = [
         metavar="KIB",
         help="The largest buffer to put in that space.  [default: 0]",
     ),
+    _size("--machine-vector-bytes", "N", "The width of a vector register.  [default: 32]"),
+    _size("--machine-cache-l1", "KIB", "The size of the first data cache.  [default: 32]"),
+    _size("--machine-cache-l2", "KIB", "That of the second.  [default: 512]"),
+    _size("--machine-cache-l3", "KIB", "That of the third.  [default: 8192]"),
 ]
 
 
@@ -76,7 +90,7 @@ def with_flags(settings: Settings, flags: Flags) -> Settings:
     for name, value in flags.items():
         if isinstance(value, tuple):  # a list flag may be repeated
             value = [word for words in value for word in words] if value else None
-        values[name.replace("fusion_", "fusion.")] = value
+        values[re.sub("^(fusion|machine)_", r"\1.", name)] = value
     if asked := values.get("select"):  # asking for a code overrides the file's `ignore`
         settings = replace(settings, ignore=tuple(c for c in settings.ignore if c not in asked))
     try:

@@ -150,11 +150,8 @@ class _Fixer:
             lane.cursor = loop.start
             with self.attempt("fusion", loop):
                 option = self._paying(loop, sweep.merged_size)
-                if (
-                    option
-                    and sweep.accepts(option.fusion)
-                    and not self.is_ignored(option.context.pair.producer, FUSABLE)
-                ):
+                is_accepted = option and sweep.accepts(option.fusion)
+                if option and is_accepted and self.is_fixed(option.context.pair.producer, FUSABLE):
                     return Planned(lane, option, option.splices())
         return None
 

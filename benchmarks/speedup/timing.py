@@ -7,6 +7,7 @@ which do not alias, and returns nothing.
 import re
 import subprocess
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from math import prod
 from pathlib import Path
@@ -101,9 +102,11 @@ def time_once(program: Path) -> Timing:
 
 
 def time_in_turns(programs: Mapping[Version, Path], rounds: int) -> dict[Version, Timing]:
-    """The least time of each. They take turns, so that a busy spell hits all alike."""
-    timings: dict[Version, list[Timing]] = {version: [] for version in programs}
+    """The least time of each that runs. They take turns, so that a busy spell hits all alike."""
+    timings: dict[Version, list[Timing]] = {}
     for _ in range(rounds):
         for version, program in programs.items():
-            timings[version].append(time_once(program))
+            with suppress(ToolFailed):
+                timing = time_once(program)
+                timings.setdefault(version, []).append(timing)
     return {version: min(own, key=lambda t: t.seconds) for version, own in timings.items()}

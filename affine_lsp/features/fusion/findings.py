@@ -27,6 +27,7 @@ from affine_lsp.transforms.fusion.verdicts import Option, Verdict, options_for
 
 FUSABLE, BLOCKED = "fusable-loops", "fusion-blocked"
 _MAX_LISTED, _MAX_REFUSALS = 5, 3
+_MAX_TITLE = 160  # characters
 
 
 def verdict_text(verdict: Verdict, other: Op) -> str:
@@ -113,13 +114,15 @@ def _splices(option: Option) -> list[Splice]:
 
 
 def _title(subject: str, option: Option) -> str:
-    """A menu cuts a long title off, so a drawback comes before the gains."""
+    """A menu cuts a long title off, so a drawback comes first, and the gains only if they fit."""
     caveat = f" ({drawback_text(option)})" if option.fusion.drawback else ""
     manner = manner_text(option) + serial_text(option, briefly=True)
-    title = f"{subject}{caveat}, {manner}: {gain_text(option)}"
+    title, gain = f"{subject}{caveat}, {manner}", f": {gain_text(option)}"
     if option.fusion.extra_compute and option.fusion.drawback is not Drawback.EXTRA_COMPUTE:
         title += f", {compute_text(option)}"
-    return plain(title + phrases.assuming(option.assumptions))
+    assumes = phrases.assuming(option.assumptions)
+    whole = plain(title + gain + assumes)
+    return whole if len(whole) <= _MAX_TITLE else plain(title + assumes)
 
 
 def fusion_actions(verdict: Verdict, at: Op | None) -> list[Action]:

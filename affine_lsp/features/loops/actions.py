@@ -136,6 +136,9 @@ def likely_steps(region: Region) -> Iterator[Step]:
     scop, spine = region.scop, spine_of(region)
     root, has_inner = spine[0], bool(spine[1:])
     trips, band = constant_trips(root), perfect_band(scop, root)
+    if trips == 1:  # There is no order to change.
+        yield from (Step("distribute"), Step("unroll"))
+        return
     if has_inner:
         yield Step("interchange")
     sizes = tuple(map(_tile_size, spine[: min(tileable_depth(scop, root), _MAX_TILED)]))
@@ -152,7 +155,7 @@ def likely_steps(region: Region) -> Iterator[Step]:
         yield Step("interchange", (len(band) - 1, *range(len(band) - 1)))
     if inner_loops(scop, root):
         yield Step("skew", (1,))
-    if not has_edges(scop) and (trips is None or trips > 1):
+    if not has_edges(scop) and trips != 0:
         yield Step("peel")
 
 

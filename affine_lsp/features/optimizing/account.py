@@ -1,6 +1,8 @@
 """The steps that `optimize` took, as a user would repeat them, and why it took each."""
 
 from dataclasses import dataclass, field
+from functools import reduce
+from operator import or_
 
 from affine_lsp.features.fusion.descriptions import gain_text as fusion_gain_text
 from affine_lsp.features.fusion.descriptions import manner_text, serial_text
@@ -45,10 +47,11 @@ class Account:
     notes: list[str] = field(default_factory=list)  # on what an error or a limit kept it off
 
     def tuned(self, tuning: Tuning) -> None:
-        gain = f"{gain_text(tuning.speed)} (estimated {tuning.speed.speedup:.1f} × as fast)"
+        assumptions = reduce(or_, (taken.assumptions for taken in tuning.steps))
+        gain = gain_text(tuning.speed) + phrases.assuming(assumptions)
         for taken in tuning.steps:
             why = f": {gain}" if taken is tuning.steps[-1] else ", for the next step"
-            reason = plain(_deed(taken) + why + phrases.assuming(taken.assumptions))
+            reason = plain(_deed(taken) + why)
             self.entries.append(Entry(taken.line, str(taken.step), reason))
 
     def fusing(self, option: Option) -> None:

@@ -72,6 +72,13 @@ def overlap(proposal: Proposal) -> float:
     return share
 
 
+def jumps_along(nests: Nests, loop: Loop, innermost: Loop) -> int:
+    """How many of the accesses in the consumer's innermost loop change rows with `loop`."""
+    inside = (e for e in nests.consumed if innermost.variable in e.statement.domain.variables)
+    rows = (events.cells[:-1] for events in inside)
+    return sum(any(loop.variable in expr.variables() for expr in row) for row in rows)
+
+
 def loses_parallelism(proposal: Proposal, keeps_producer: bool) -> bool:
     is_parallel = proposal.nests.producer.is_parallel and not keeps_producer
     return is_parallel and not proposal.hosts[0].is_parallel

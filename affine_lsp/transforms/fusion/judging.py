@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cached_property
@@ -11,11 +12,12 @@ from affine_lsp.polyhedral.budget import PROOF, budget
 from affine_lsp.polyhedral.check import Proven
 from affine_lsp.polyhedral.generation.codegen import If, walk_code
 from affine_lsp.polyhedral.schedule import Band, walk
-from affine_lsp.polyhedral.scop import Scop
+from affine_lsp.polyhedral.scop import Loop, Scop
 from affine_lsp.settings import FusionSettings, MachineSettings
 from affine_lsp.transforms.cost.comparison import NEGLIGIBLE_CYCLES, Comparison
 from affine_lsp.transforms.cost.model import cost_after, cost_of
 from affine_lsp.transforms.fusion import cost
+from affine_lsp.transforms.fusion.nests import Nests
 from affine_lsp.transforms.fusion.proposals import Proposal
 from affine_lsp.transforms.fusion.side_effects import (
     Serialized,
@@ -138,6 +140,16 @@ def judged(
     lost = (e for band in bands for e in merged_attributes([band], problem.attributes).lost)
     fusion = Fusion(proposal, proven, keeps, extra, speed, None, next(lost, None))
     return replace(fusion, drawback=_drawback(fusion, problem))
+
+
+def may_pay_in_order(nests: Nests, order: Sequence[Loop], problem: Problem) -> bool:
+    """Whether an interchange of the consumer could gain enough. It spares most proofs."""
+    before = cost_of(problem.scop, problem.machine)
+    if problem.settings.maximal or before.memory * problem.runs <= NEGLIGIBLE_CYCLES:
+        return True
+    innermost = nests.consumer_band[len(order) - 1]
+    old, new = (cost.jumps_along(nests, loop, innermost) for loop in (innermost, order[-1]))
+    return new < old or (new == old and before.cycles > before.compute * _CLEAR_GAIN)
 
 
 def invites_interchange(fusion: Fusion, problem: Problem) -> bool:

@@ -114,6 +114,16 @@ class Nests:
             and conflicts_in_order(a, b) is not None
         ]
 
+    @cached_property
+    def is_updated(self) -> bool:
+        """Whether the consumer updates cells in place, which a repeated producer would reset."""
+        writes = {
+            (events.reference.buffer, events.cells)
+            for events in self.consumed
+            if events.reference.writes
+        }
+        return any((sink.reference.buffer, sink.cells) in writes for _, sink in self.flows)
+
     @property
     def is_opaque(self) -> bool:
         """Whether the nests conflict in a way that no order of their iterations can help."""

@@ -22,6 +22,7 @@ from affine_lsp.transforms.fusion.judging import (
     Problem,
     invites_interchange,
     judged,
+    may_pay_in_order,
 )
 from affine_lsp.transforms.fusion.nests import Nests
 from affine_lsp.transforms.fusion.proposals import Proposal, interchanges
@@ -77,6 +78,8 @@ class _Search:
         if (nests.producer.carried or not nests.flows) and (
             proposal.repeats or not proposal.is_whole
         ):
+            return False
+        if proposal.repeats and nests.is_updated:
             return False
         if not proposal.is_tied and any(trips(self.scop, host) != 1 for host in proposal.hosts):
             return cost.extra_compute(proposal, False) <= self.problem.settings.compute_tolerance
@@ -213,7 +216,8 @@ class _Search:
                 yield fusion
         if not is_enabled and (self.nests.flows or is_found) and not self.nests.is_opaque:
             for order in interchanges(self.nests):
-                yield from islice(self._fusions(order, False, limit), 1)
+                if limit is None or may_pay_in_order(self.nests, order, self.problem):
+                    yield from islice(self._fusions(order, False, limit), 1)
 
     def refusal(self) -> Outcome:
         """The most telling reason for which there is no fusion."""
@@ -270,7 +274,8 @@ def best_fusion(problem: Problem, explains: bool) -> Outcome:
             is_plain_gain &= not invites_interchange(fusion, problem)
             if is_plain_gain or stake < NEGLIGIBLE_CYCLES or settings.maximal:
                 break
-        best = best or fusion
+        elif not best or (best.drawback is Drawback.SLOWER and _fastest([best, fusion]) is fusion):
+            best = fusion
     if paying:
         return Outcome(nests, _fastest(paying))
     if not explains:

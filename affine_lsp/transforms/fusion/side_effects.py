@@ -12,7 +12,7 @@ from affine_lsp.transforms.work import trips
 
 @dataclass(frozen=True, slots=True)
 class Serialized:
-    """Fused loops that are serial, though one that went into each was parallel."""
+    """Parallel loops, of either nest, that become part of a serial one."""
 
     loops: tuple[Loop, ...] = ()
     is_by_sharing: bool = False  # all that ties their iterations is a buffer that has shrunk
@@ -57,11 +57,11 @@ def serialized_by(proposal: Proposal, proven: Proven, keeps_producer: bool) -> S
         merged = [host, *(loop for loop, k in depths.items() if k == depth)]
         if host.is_parallel or trips(scop, host) < 2:
             continue
-        if any(is_parallel(scop, loop) for loop in merged):
+        if lost := next((loop for loop in merged if is_parallel(scop, loop)), None):
             is_tied = not stays_parallel(scop, proven.change, host.variable)
             is_shared = proven.change.storage and not any(
                 inner.is_parallel for inner in proposal.hosts[depth:]
             )
-            loops += [host] * bool(is_tied or is_shared)
+            loops += [lost] * bool(is_tied or is_shared)
             is_by_sharing &= not is_tied
     return Serialized(tuple(loops), is_by_sharing)

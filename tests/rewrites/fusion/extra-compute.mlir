@@ -30,7 +30,7 @@ func.func @kernel(%a: memref<8xi32>, %b: memref<8x4xi32>) {
   return
 }
 // ===== line 8: depth 2
-// refactor.rewrite: Fuse with the loop at line 3 (82% extra compute), at depth 2, recomputing, making %row and %col serial: %t shrinks from 32 B to 4 B (assumes %a and %b do not alias)
+// refactor.rewrite: Fuse with the loop at line 3 (82% extra compute), at depth 2, recomputing, making %row and %col serial (assumes %a and %b do not alias)
 func.func @kernel(%a: memref<8xi32>, %b: memref<8x4xi32>) {
   %t = memref.alloc() : memref<1xi32>
   affine.for %row = 0 to 8 {

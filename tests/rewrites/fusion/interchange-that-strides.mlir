@@ -13,7 +13,7 @@ func.func @kernel(%a: memref<256xi32>, %b: memref<64x256xi32>) {
   return
 }
 // ===== line 7: Fuse with
-// refactor.rewrite: Fuse with the loop at line 2 (slower: more cache misses), at depth 1, after interchanging the consumer to (%col, %row): %a is read right after being written (assumes %a and %b do not alias)
+// refactor.rewrite: Fuse with the loop at line 2 (slower: more cache misses), at depth 1, after interchanging the consumer to (%col, %row) (assumes %a and %b do not alias)
 func.func @kernel(%a: memref<256xi32>, %b: memref<64x256xi32>) {
   affine.for %col = 0 to 256 {
     %x = affine.load %a[%col] : memref<256xi32>

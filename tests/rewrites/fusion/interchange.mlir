@@ -13,7 +13,7 @@ func.func @kernel(%a: memref<8xi32>, %b: memref<8x4xi32>) {
   return
 }
 // ===== line 7: Fuse with
-// quickfix, preferred: Fuse with the loop at line 2, at depth 1, after interchanging the consumer to (%row, %col): %a is read right after being written (assumes %a and %b do not alias)
+// quickfix, preferred: Fuse with the loop at line 2, at depth 1, after interchanging the consumer to (%row, %col) (assumes %a and %b do not alias)
 func.func @kernel(%a: memref<8xi32>, %b: memref<8x4xi32>) {
   affine.for %row = 0 to 8 {
     %x = affine.load %a[%row] : memref<8xi32>

@@ -11,7 +11,7 @@ func.func @kernel(%a: memref<8xi32>, %b: memref<8xi32>) {
   return
 }
 // ===== line 7: keeping the producer
-// refactor.rewrite: Fuse with the loop at line 2, at depth 1, keeping the producer, making %j serial: a private buffer of 4 B stands in for %b, 25% extra compute (assumes %a and %b do not alias)
+// refactor.rewrite: Fuse with the loop at line 2, at depth 1, keeping the producer, making %j serial, 25% extra compute (assumes %a and %b do not alias)
 func.func @kernel(%a: memref<8xi32>, %b: memref<8xi32>) {
   affine.for %i = 0 to 8 {
     %x = affine.load %a[%i] : memref<8xi32>
