@@ -80,8 +80,8 @@ def test_each_nest_in_a_long_time_loop_is_tuned():
 
 def test_a_flag_describes_the_machine(folder, run):
     folder("k.mlir", GEMM)
-    large = run("optimize", "--diff", "--machine-cache-l2", "8192", "k.mlir").out
-    assert large != run("optimize", "--diff", "k.mlir").out
+    scalar = run("optimize", "--diff", "--machine-vector-bytes", "4", "k.mlir").out
+    assert scalar != run("optimize", "--diff", "k.mlir").out
     assert run("optimize", "--machine-cache-l2", "0", "k.mlir").status == 2
 
 
@@ -90,10 +90,6 @@ def test_the_tour_takes_gemm_to_a_tiled_and_proven_version(folder, run):
     path = folder("gemm.mlir", GEMM)
     steps = re.findall(r"affine-lsp (transform gemm.mlir .*)", tour)
     assert [run(*step.split()).status for step in steps] == [1, 0, 0, 0]
-    assert re.findall(r"affine.for (%\w+)", path.read_text())[2:] == [
-        "%k_tile",
-        "%j_tile",
-        "%k",
-        "%j",
-    ]
+    loops = re.findall(r"affine.for %(\w+)", path.read_text())
+    assert loops == ["i", "j", "i_tile", "k_tile", "j_tile", "i", "k", "j"]
     assert [each.verdict for each in affine_lsp.verify(GEMM, path.read_text())] == ["equivalent"]
