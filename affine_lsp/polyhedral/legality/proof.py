@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 from itertools import chain, product
@@ -67,7 +68,24 @@ class Proof:
             if isinstance(verdict, Refuted):
                 return verdict
             doubt = doubt or verdict
+        if not doubt and self._parts_waiting_iterations():
+            return Unknown(
+                "an op in the parallel loop may wait for its other iterations, as a barrier does, "
+                "so they have to run together"
+            )
         return doubt
+
+    def _parts_waiting_iterations(self) -> bool:
+        """Whether a parallel loop around an op that may not return would not stay a single one."""
+        waiting = [(s.number, run) for run in self.runs for s in run.statements if s.may_not_return]
+        copies = Counter(number for number, _ in waiting)
+        for number, run in waiting:
+            opened = (self.scop.loop(v.loop) for v in run.domain.variables)
+            bands = (place.band for place in run.bands if place.band.is_parallel)
+            kept = {b.counter.loop for b in bands if not (b.is_unrolled or b.is_separated)}
+            if any(v.is_parallel and (v.number not in kept or copies[number] > 1) for v in opened):
+                return True
+        return False
 
     def _obstacle_in_gap(self) -> str | None:
         """The first root either stays where it is, or moves past the ops after it."""
