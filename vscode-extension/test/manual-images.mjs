@@ -13,9 +13,7 @@ try {
       "pipeline.mlir": kernel("pipeline.mlir"),
       "wavefront.mlir": kernel("wavefront.mlir"),
       ".vscode/settings.json": JSON.stringify({
-        "breadcrumbs.enabled": false,
         "editor.hover.above": false,
-        "editor.stickyScroll.enabled": false,
         "editor.fontSize": 13,
       }),
     },

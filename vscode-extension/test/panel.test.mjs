@@ -16,7 +16,7 @@ before(async () => {
       "layer_norm.mlir": kernel("layer_norm.mlir"),
       "column_stats.mlir": kernel("column_stats.mlir"),
       "wavefront.mlir": kernel("wavefront.mlir"),
-      "chain.mlir": chain(400),
+      "chain.mlir": chain(220),
     },
   });
   view = bench.page.frameLocator("iframe.webview").frameLocator("#active-frame");

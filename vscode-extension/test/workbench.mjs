@@ -14,6 +14,11 @@ const QUIET = {
   "workbench.startupEditor": "none",
   "workbench.secondarySideBar.defaultVisibility": "hidden",
   "workbench.tips.enabled": false,
+  // Without a GPU, each frame of an animation takes processor time from the server.
+  "workbench.reduceMotion": "on",
+  "editor.cursorBlinking": "solid",
+  "editor.stickyScroll.enabled": false,
+  "breadcrumbs.enabled": false,
   "chat.disableAIFeatures": true,
   "editor.minimap.enabled": false,
   "extensions.autoUpdate": false,
@@ -114,6 +119,11 @@ export class Workbench {
     this.browser = await chromium.launch({ executablePath, args: OFFLINE });
     this.page = await this.browser.newPage({ viewport: { width: 1500, height: 900 } });
     this.page.setDefaultTimeout(patience);
+    await this.page.addInitScript(() => {
+      const still = new globalThis.CSSStyleSheet();
+      still.replaceSync("* { animation-iteration-count: 1 !important }"); // spinners
+      globalThis.document.adoptedStyleSheets.push(still);
+    });
     const url = await eventually(() => {
       const found = /listening on (http:\S+)/.exec(output);
       if (!found) throw new Error(`code-server did not start:\n${output}`);
@@ -218,7 +228,20 @@ export class Workbench {
   async goTo(name, text) {
     const lines = this.read(name).split("\n");
     const line = lines.findIndex((content) => content.includes(text));
-    await this.pick(`:${line + 1}:${lines[line].indexOf(text) + 2}`, `line ${line + 1}`);
+    const { keyboard } = this.page;
+    const row = this.page.locator(".quick-input-list .focused");
+    await eventually(async () => {
+      await keyboard.press("F1");
+      const place = `:${line + 1}:${lines[line].indexOf(text) + 2}`;
+      await this.page.locator(".quick-input-box input").fill(place);
+      const answers = row.filter({ hasText: new RegExp(`line ${line + 1}|text editor first`) });
+      if ((await answers.innerText()).includes(`line ${line + 1}`)) return;
+      // VS Code polls a web view's focus, so it can hear of a click after the jump that it caused.
+      await keyboard.press("Escape");
+      await this.page.locator(`.tab[data-resource-name="${name}"]`).click();
+      throw new Error("the panel has the focus");
+    });
+    await keyboard.press("Enter");
   }
 
   async save(name) {
