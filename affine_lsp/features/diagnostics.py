@@ -27,13 +27,16 @@ _OF_LAYOUTS: _Analysis = (
     ("normalizable-memref", "non-normalizable-op", "normalization-blocked"),
     layout_findings,
 )
-_OF_NESTS: tuple[_Analysis, ...] = (
+_OF_ACCESSES: tuple[_Analysis, ...] = (
     ("the warnings", ("out-of-bounds", "uninitialized-read", "parallel-race"), hazard_findings),
     (
         "forwarding",
         ("forwardable-load", "redundant-load", "redundant-copy", "dead-store", "dead-memref"),
         forwarding_findings,
     ),
+)
+_OF_NESTS: tuple[_Analysis, ...] = (
+    *_OF_ACCESSES,
     ("fusion", ("fusable-loops", "fusion-blocked"), fusion_findings),
     ("the search for strided accesses", ("strided-access",), strided_findings),
 )
@@ -41,12 +44,20 @@ _OF_NESTS: tuple[_Analysis, ...] = (
 
 def advice_in(document: Document, unit: Unit) -> list[Finding]:
     """All findings but errors. A nest with an error gets none, and a loop none on its parts."""
+    if unit.inner:
+        return _advice(document, unit, [_OF_LAYOUTS])
+    return _advice(document, unit, _OF_NESTS if unit.whole else [*_OF_NESTS, _OF_LAYOUTS])
+
+
+def advice_on_accesses(document: Document, unit: Unit) -> list[Finding]:
+    """The part of `advice_in` that is quick to find, and that typing changes most often."""
+    return _advice(document, unit, () if unit.inner else _OF_ACCESSES)
+
+
+def _advice(document: Document, unit: Unit, analyses: Iterable[_Analysis]) -> list[Finding]:
     top, findings = document.op(unit), list[Finding]()
     if top is None or (not unit.inner and has_problems(top)):
         return findings
-    analyses = (
-        (_OF_LAYOUTS,) if unit.inner else _OF_NESTS if unit.whole else (*_OF_NESTS, _OF_LAYOUTS)
-    )
     for subject, codes, find in analyses:
         if document.settings.reports(*codes):
             findings += isolated(subject, top, find)

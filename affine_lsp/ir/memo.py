@@ -10,6 +10,7 @@ _Entry = tuple[Any, tuple[Key, ...]]
 Result = TypeVar("Result")
 _WIDE = 32  # a result with more sources or readers is shared by many units, and is worth keeping
 _MAX_FOLLOWED = 1000
+_FEW = 8
 
 
 @dataclass
@@ -21,7 +22,8 @@ class Journal:
 class Memo:
     def __init__(self) -> None:
         self._entries: dict[Key, _Entry] = {}
-        self._readers: dict[Key, set[Key]] = {}
+        # Most results have one reader or two, and the least set is four times such a tuple.
+        self._readers: dict[Key, tuple[Key, ...] | set[Key]] = {}
         self._reading: set[Key] | None = None
         self.journal: Journal | None = None
 
@@ -73,18 +75,24 @@ class Memo:
     def _store(self, key: Key, entry: _Entry) -> None:
         self._entries[key] = entry
         for source in entry[1]:
-            if (readers := self._readers.get(source)) is None:
-                self._readers[source] = {key}
-            else:
+            readers = self._readers.get(source, ())
+            if isinstance(readers, set):
                 readers.add(key)
+            else:
+                self._readers[source] = (*readers, key) if len(readers) < _FEW else {*readers, key}
 
     def forget(self, key: Key) -> _Entry | None:
         entry = self._entries.pop(key, None)
         for source in entry[1] if entry else ():
-            if (readers := self._readers.get(source)) is not None:
+            readers = self._readers.get(source)
+            if isinstance(readers, set):
                 readers.discard(key)
-                if not readers:
-                    del self._readers[source]
+            elif readers and len(readers) == 1:
+                readers = () if readers[0] == key else readers
+            elif readers:
+                readers = self._readers[source] = tuple([each for each in readers if each != key])
+            if not readers:
+                self._readers.pop(source, None)
         return entry
 
     def invalidate(self, sources: Iterable[Key]) -> list[Any]:

@@ -15,6 +15,8 @@ from affine_lsp.syntax.tree import Unit
 
 _start = attrgetter("start")
 _FEW = 16
+SMALL_CHARACTERS = 100_000  # such a file has all its findings published at once
+WARM_UNITS = 2000  # about 6,000 lines, of which a process keeps all that it has worked out
 # A key of the memo. A comment between units belongs to none, so its edits make none stale.
 IGNORE_COMMENTS = "ignore comments"
 

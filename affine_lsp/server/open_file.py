@@ -12,7 +12,7 @@ from pygls.exceptions import JsonRpcContentModified
 
 from affine_lsp.features.results import Finding
 from affine_lsp.ir.document import Document
-from affine_lsp.server.backlog import Backlog
+from affine_lsp.server.backlog import WARM_UNITS, Backlog
 from affine_lsp.server.changes import apply_changes
 from affine_lsp.server.client import Client, ProgressBar
 from affine_lsp.server.conversion import Converter, Json
@@ -68,7 +68,7 @@ class OpenFile:
     def backlog(self) -> Backlog:
         if self._backlog is None:
             document = Document(self.converter.lines.text, self.settings)
-            self._backlog = Backlog(document, count_errors, self._last_edit)
+            self._backlog = Backlog(document, count_errors, self._last_edit, WARM_UNITS)
         backlog, self._backlog = self._backlog, None  # should it fail, the text is read afresh
         backlog.catch_up()
         # The two texts are equal again. Sharing one index spares a second update for each edit.

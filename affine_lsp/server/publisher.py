@@ -16,7 +16,7 @@ from affine_lsp.features.errors import file_errors, own_errors_in
 from affine_lsp.features.results import Finding, Related
 from affine_lsp.features.silencing import is_reported
 from affine_lsp.ir.document import Document
-from affine_lsp.server.backlog import Backlog
+from affine_lsp.server.backlog import SMALL_CHARACTERS, Backlog
 from affine_lsp.server.client import Client, ProgressBar
 from affine_lsp.server.conversion import Converter, Json
 from affine_lsp.server.messages import Advice, is_warning
@@ -26,7 +26,6 @@ from affine_lsp.syntax.tree import Unit
 
 SLICE_SECONDS = 0.002
 STATUS = "affineLsp/status"
-_SMALL_CHARACTERS = 100_000
 # How long a small file's first publication waits for the worker.
 _WAIT_ON_OPEN, _WAIT_ON_EDIT, _WAIT_WITH_ERRORS = 4.0, 1.5, 0.5
 _FIRST_ERRORS_SECONDS, _LATER_ERRORS_SECONDS = 0.015, 0.5
@@ -109,7 +108,7 @@ class Publisher:
     async def run(self, backlog: Backlog, version: int) -> None:
         """Publishes for one version of the text, until the next one cancels it."""
         self._start_analysing()
-        if len(backlog.document.text) <= _SMALL_CHARACTERS:
+        if len(backlog.document.text) <= SMALL_CHARACTERS:
             await self._gather_everything(backlog)
         else:
             await self._gather_first_news(backlog)

@@ -129,7 +129,7 @@ def _time_inside(statement: Statement, depth: int) -> list[Expr]:
     return [*steps, constant(statement.number)]
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def events_of(scop: Scop, site: Site) -> Events:
     return Events(scop, site)
 
@@ -153,7 +153,7 @@ def same_cell(first: Events, second: Events) -> isl.Map:
     return isl.Map.from_domain_and_range(first.points.set, second.points.set)
 
 
-@cached(4096)
+@cached(2048)
 def conflicts_in_order(first: Events, second: Events) -> isl.Map | None:
     """The pairs of events that may touch one cell, and of which `first`'s runs earlier."""
     a, b = first.statement, second.statement

@@ -63,7 +63,7 @@ def universe(size: int) -> isl.Set:
     return isl.Set.universe(isl.Space.set_alloc(_context, 0, size))
 
 
-@cached(4096)
+@cached(1024)
 def _aff(expr: Expr, size: int) -> isl.Aff:
     check_coefficients(expr)
     atoms = list(dict.fromkeys(expr.variables()))
@@ -81,13 +81,13 @@ def _aff(expr: Expr, size: int) -> isl.Aff:
     return to_aff(expr, columns, zero)
 
 
-@cached(4096)
+@cached(1024)
 def _half_space(expr: Expr, is_equality: bool, size: int) -> isl.Set:
     aff = isl.PwAff.from_aff(_aff(expr, size))
     return aff.zero_set() if is_equality else aff.nonneg_set()
 
 
-@cached(4096)
+@cached(2048)
 def _polyhedron(case: tuple[Constraint, ...], size: int) -> isl.Set:
     return reduce(isl.Set.intersect, (_half_space(*constraint, size) for constraint in case))
 

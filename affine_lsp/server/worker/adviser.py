@@ -7,11 +7,19 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from math import inf
 
-from affine_lsp.features.diagnostics import advice_in
+from affine_lsp.features.diagnostics import advice_in, advice_on_accesses
 from affine_lsp.features.results import Finding
 from affine_lsp.features.silencing import is_reported
 from affine_lsp.ir.document import Document
-from affine_lsp.server.backlog import IGNORE_COMMENTS, Backlog, UnitSet, distance, extent
+from affine_lsp.server.backlog import (
+    IGNORE_COMMENTS,
+    SMALL_CHARACTERS,
+    WARM_UNITS,
+    Backlog,
+    UnitSet,
+    distance,
+    extent,
+)
 from affine_lsp.server.messages import Advice, Edit, Open, is_warning
 from affine_lsp.server.process import Heartbeat
 from affine_lsp.server.worker.dump_check import DumpCheck
@@ -21,7 +29,6 @@ from affine_lsp.syntax.tree import Unit
 
 _FIRST_REPORT_SECONDS, _REPORT_SECONDS = 0.04, 1.0
 _FEW = 12  # findings, in the first report after an edit
-_WARM_UNITS = 2000  # about 6,000 lines
 _logger = logging.getLogger("affine_lsp")
 
 
@@ -42,7 +49,7 @@ class Adviser:
         self._heartbeat, self._has_messages = heartbeat, has_messages
         document = Document(opened.text, opened.settings)
         shown = opened.settings.max_diagnostics  # what is shown is worded again and again
-        warm_units = max(_WARM_UNITS, 4 * shown) if shown else None
+        warm_units = max(WARM_UNITS, 4 * shown) if shown else None
         self.backlog = Backlog(document, self._count, opened.last_edit, warm_units)
         self._dump = DumpCheck(document)
         self._cursor = opened.last_edit
@@ -51,6 +58,7 @@ class Adviser:
         self._report_by: float | None = time.monotonic() + _FIRST_REPORT_SECONDS
         self.is_awaited = True  # the editor has not yet heard about its last change
         self._is_behind = False
+        self._typed: Span | None = None  # what the last edit wrote, until that has been looked at
 
     @property
     def document(self) -> Document:
@@ -73,6 +81,8 @@ class Adviser:
         self.revision = edit.revision
         self.backlog.note(edit.splices)
         self.is_awaited = self._is_behind = True
+        for splice in edit.splices[-1:]:
+            self._typed = Span(splice.start, splice.start + len(splice.text))
 
     def look_at(self, offset: int) -> None:
         self._cursor = offset
@@ -123,6 +133,8 @@ class Adviser:
     def step(self) -> Advice | None:
         """Analyses one unit, and returns a report if one is due."""
         self.catch_up()
+        if first := self._report_on_typed():
+            return first
         backlog = self.backlog
         had_urgent = backlog.has_urgent
         if backlog:
@@ -146,6 +158,20 @@ class Adviser:
             pause = inf  # only a dump's verification is left, which says when it has news
         self._report_by = None if advice.is_complete else time.monotonic() + pause
         return advice
+
+    def _report_on_typed(self) -> Advice | None:
+        """Findings on the accesses that were just typed, ahead of those on the loops around."""
+        typed, self._typed, document = self._typed, None, self.document
+        if typed is None or typed.start == typed.end or len(document.text) <= SMALL_CHARACTERS:
+            return None
+        unit = document.tree.part_at((typed.start + typed.end) // 2)
+        if unit is None or unit.inner or unit not in self.backlog or self.why_skipped(unit):
+            return None
+        self._heartbeat.beat(self.file, self.fingerprint(unit))
+        found = advice_on_accesses(document, unit)
+        new = [each.under(document.settings) for each in found if each.span.touches(*typed)]
+        nothing_settled, percent = Span(-1, -1), min(self.backlog.percent, 99)
+        return Advice(self.file, self.revision, new, 0, nothing_settled, percent) if new else None
 
     def _verify_dump(self) -> bool:
         """Takes one step, and returns whether there is news."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from affine_lsp.polyhedral.check import Proven
@@ -47,6 +47,7 @@ class Cost:
     compute: float
     memory: float
     inner_loops: tuple[InnerLoop, ...]
+    outline: Outline = field(default=(), compare=False, repr=False)
 
     @property
     def cycles(self) -> float:
@@ -121,13 +122,17 @@ def _block(outline: Outline, runs: float, vector_bytes: int) -> tuple[float, lis
     return total, found
 
 
+def memory_on(outline: Outline, machine: MachineSettings) -> float:
+    caches = [1024 * size for size in (machine.cache_l1, machine.cache_l2, machine.cache_l3)]
+    return memory_cycles(outline, caches)
+
+
 def estimate(outline: Outline, machine: MachineSettings) -> Cost:
     compute, inner_loops = _block(outline, 1, machine.vector_bytes)
-    caches = [1024 * size for size in (machine.cache_l1, machine.cache_l2, machine.cache_l3)]
-    return Cost(compute, memory_cycles(outline, caches), tuple(inner_loops))
+    return Cost(compute, memory_on(outline, machine), tuple(inner_loops), outline)
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=64)
 def cost_of(scop: Scop, machine: MachineSettings) -> Cost:
     """Of one run of the scop as it is written."""
     return estimate(outline_of(scop), machine)

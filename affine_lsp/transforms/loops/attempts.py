@@ -42,7 +42,7 @@ def region_of_loop(loop: Op) -> Region:
     return region_of([loop])
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=256)
 def judge(scop: Scop, step: Step) -> Verdict | NotApplicable:
     """Equal nests share the answer."""
     try:

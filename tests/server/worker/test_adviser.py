@@ -35,7 +35,7 @@ SWAPS = [
 
 @pytest.fixture
 def heartbeat(monkeypatch):
-    monkeypatch.setattr(adviser_module, "_WARM_UNITS", 0)
+    monkeypatch.setattr(adviser_module, "WARM_UNITS", 0)
     monkeypatch.setattr(working_set, "_BATCH", 5)
     monkeypatch.setattr(working_set, "_NEAR_CHARACTERS", 0)
     monkeypatch.setattr(HEAP, "tidy", lambda: None)
@@ -76,3 +76,16 @@ def test_advice_stays_exact_while_far_results_are_let_go(heartbeat, many_functio
         assert len(report.findings) == min(LIMIT, len(everything))
         assert all(finding in everything for finding in report.findings)
         assert report.left_out == len(everything) - len(report.findings)
+
+
+def test_a_finding_on_what_was_typed_comes_first_and_settles_nothing(heartbeat, monkeypatch):
+    monkeypatch.setattr(adviser_module, "SMALL_CHARACTERS", 0)
+    text = model_text(100)
+    adviser = Adviser(Open(1, 0, text, Settings(), 0, {}), heartbeat, lambda: False)
+    before = finish(adviser).findings
+    load = re.search(r"%0 = (affine.load .*\n)", text)
+    adviser.edit(Edit(1, 1, [Splice(load.end(), load.end(), f"%again = {load[1]}")]))
+    first = adviser.step()
+    assert [found.code for found in first.findings] == ["redundant-load"]
+    assert not any(found.span.touches(*first.settled) for found in before)
+    assert first.findings[0] in finish(adviser).findings
