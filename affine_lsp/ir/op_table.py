@@ -49,6 +49,8 @@ class Trait(Flag):
     # Values.
     CONSTANT = auto()
     APPLIES_MAP = auto()  # its result is the one expression of its map
+    UNDEFINED = auto()  # its result may be any value
+    BROADCASTS = auto()
     CASTS_INDEX = auto()  # to or from an integer, keeping the sign
     MINIMUM = auto()  # of signed integers
     MAXIMUM = auto()
@@ -132,8 +134,8 @@ OPS: dict[str, OpFacts] = {
     **_pure(
         _NO_TRAITS,
         """affine.linearize_index memref.global memref.atomic_yield scf.reduce.return
-        scf.forall.in_parallel linalg.yield linalg.index llvm.mlir.undef llvm.mlir.constant
-        llvm.mlir.zero llvm.mlir.poison ub.poison vector.broadcast vector.splat vector.extract
+        scf.forall.in_parallel linalg.yield linalg.index llvm.mlir.constant
+        llvm.mlir.zero vector.extract
         vector.insert vector.extractelement vector.insertelement vector.fma vector.reduction
         vector.multi_reduction vector.shuffle vector.shape_cast vector.transpose vector.contract
         vector.outerproduct vector.bitcast vector.create_mask vector.constant_mask
@@ -145,6 +147,8 @@ OPS: dict[str, OpFacts] = {
     ),
     **_pure(Trait.CONSTANT, "arith.constant"),
     **_pure(Trait.APPLIES_MAP, "affine.apply"),
+    **_pure(Trait.UNDEFINED, "llvm.mlir.undef llvm.mlir.poison ub.poison"),
+    **_pure(Trait.BROADCASTS, "vector.broadcast vector.splat"),
     **_pure(Trait.CASTS_INDEX, "arith.index_cast"),
     **_pure(Trait.MINIMUM, "affine.min"),
     **_pure(Trait.MAXIMUM, "affine.max"),
@@ -253,6 +257,10 @@ STRUCTURED = _NAMES_WITH[Trait.STRUCTURED]
 RENAMING_VIEWS = _NAMES_WITH[Trait.RENAMING_VIEW]
 VIEWS = _NAMES_WITH[Trait.VIEW]
 NORMALIZABLE = _NAMES_WITH[Trait.NORMALIZABLE]
+MINIMA, MAXIMA = _NAMES_WITH[Trait.MINIMUM], _NAMES_WITH[Trait.MAXIMUM]
+COMMUTATIVE = (MINIMA | MAXIMA).union(
+    name for name, facts in OPS.items() if facts.accumulation == Accumulation(name)
+)
 EFFECTS = {name: facts.effect for name, facts in OPS.items() if facts.effect is not Effect.UNKNOWN}
 _MAY_BE_ASYNCHRONOUS = _NAMES_WITH[Trait.MAY_BE_ASYNCHRONOUS]
 

@@ -17,7 +17,9 @@ _SECONDS = 60
 
 def _over_cells(name: str, shape: list[int], element: str, body: str) -> str:
     flat = f"memref<{prod(shape)}x{element}>"
-    return f"affine.for %k = 0 to {prod(shape)} {{\n{body.replace('CELL', f'{name}[%k] : {flat}')}}}"
+    return (
+        f"affine.for %k = 0 to {prod(shape)} {{\n{body.replace('CELL', f'{name}[%k] : {flat}')}}}"
+    )
 
 
 def _filling(number: int, shape: list[int], element: str) -> str:
@@ -31,8 +33,8 @@ def _filling(number: int, shape: list[int], element: str) -> str:
             %real = arith.sitofp %whole : i32 to {element}
             %scale = arith.constant 97.5 : {element}
             %value = arith.divf %real, %scale : {element}"""
-    elif len(shape) == 1:  # nussinov's sequence of bases
-        expr = f"({expr}) mod 4"
+    else:  # Nussinov's bases are 0 to 3, and only a negative weight upsets Floyd-Warshall.
+        expr = f"({expr}) mod 4" if len(shape) == 1 else f"{expr} - 4"
     body = f"""%index = affine.apply affine_map<(d0) -> ({expr})>(%k)
         {value}
         affine.store %value, CELL"""

@@ -3,7 +3,7 @@
 from affine_lsp.features.verification.verdicts import Verdict
 from affine_lsp.features.wording.phrases import assignments, condition_text
 from affine_lsp.features.wording.prose import code, line_link, plain
-from affine_lsp.ir.op_table import Effect, effect_of
+from affine_lsp.ir.op_table import Effect, Trait, effect_of, has_trait
 from affine_lsp.ir.ops import Op
 from affine_lsp.polyhedral.equivalence.outcomes import (
     Cell,
@@ -110,12 +110,31 @@ def _other_value(witness: OtherValue) -> _Worded:
     return f"{head}: {after}; before, {before}", first, second
 
 
+def _is_assertion(step: Step | None) -> bool:
+    return step is not None and has_trait(step.op, Trait.ASSERTS)
+
+
+def _other_ending(witness: OtherCall) -> str:
+    def event(step: Step | None) -> str:
+        if step is None:
+            return "the function returns"
+        if _is_assertion(step):
+            return f"{_run(step)} fails"
+        return f"{code(step.op.symbol)} is called {_at(step)}"
+
+    count = witness.number - 1
+    start = f"after {count} outside call{'s' * (count > 1)}, " if count else ""
+    return f"{start}{event(witness.after)}; before, {event(witness.before)}"
+
+
 def _other_call(witness: OtherCall) -> _Worded:
+    first, second = (step.op if step else None for step in (witness.before, witness.after))
+    if _is_assertion(witness.before) or _is_assertion(witness.after):
+        return _other_ending(witness), first, second
     before, after = (
         f"is to {code(step.op.symbol)} {_at(step)}" if step else "is never made"
         for step in (witness.before, witness.after)
     )
-    first, second = (step.op if step else None for step in (witness.before, witness.after))
     return f"outside call number {witness.number} {after}; before, it {before}", first, second
 
 
@@ -145,6 +164,8 @@ def _different(outcome: Different) -> _Worded:
         message = (
             f"if the parallel loop at {line_link(outcome.racing_loop)} runs backwards, {message}"
         )
+    if outcome.shared:
+        message = f"if {' and '.join(map(code, outcome.shared))} are one memref, {message}"
     if outcome.arguments:
         message = f"with {assignments(outcome.arguments)}, {message}"
     return message, before, after
@@ -155,6 +176,7 @@ def _equivalent(outcome: Equivalent) -> str:
         return "the same ops, apart from names and layout"
     assumed = ["memref arguments overlap neither each other nor globals"]
     assumed *= outcome.assumes_distinct_arguments
+    assumed += ["arithmetic on indices does not overflow"] * outcome.assumes_no_overflow
     if outcome.bounds is not None:
         condition = condition_text(outcome.bounds, ())
         detail = f" (it does {condition})" if condition.startswith("when") else ""
@@ -165,11 +187,19 @@ def _equivalent(outcome: Equivalent) -> str:
 
 
 def _unmatched(outcome: Unmatched) -> str:
-    before, after = (_op(op) if op else "an input" for op in (outcome.before, outcome.after))
-    runs = "no run on small inputs shows a difference"
+    message = f"there is no proof for {_cell(Cell(outcome.output))}"
+    if outcome.before and outcome.after:
+        before, after = _op(outcome.before), _op(outcome.after)
+        message += f": {after} may not give what {before} gave before"
+    elif outcome.after:
+        message += f": {_op(outcome.after)} may give a value where an input was left before"
+    elif outcome.before:
+        message += f": an input may be left where {_op(outcome.before)} gave a value before"
     if outcome.limit:
-        runs = f"the run that could show a difference is too long: {outcome.limit}"
-    message = f"{after} was not shown to give what {before} gave before, and {runs}"
+        message += f". A run that could confirm it was given up, as {outcome.limit}"
+        message += "; smaller sizes may decide it"
+    else:
+        message += ". No run on small inputs shows a difference"
     if outcome.barrier:
         message += f"; {_op(outcome.barrier)} may read and write any argument or global"
     return message

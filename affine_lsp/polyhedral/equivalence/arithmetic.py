@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any
 
+from affine_lsp.ir.op_table import MAXIMA, MINIMA
 from affine_lsp.ir.types import Scalar, Type
 from affine_lsp.polyhedral.equivalence.terms import Builtin, Operation
 
@@ -14,11 +15,6 @@ Number = int | float
 Function = Callable[..., Any]
 
 SELECT, BITCAST = "arith.select", "arith.bitcast"
-COMMUTATIVE = frozenset(
-    f"arith.{name}"
-    for name in """addf addi mulf muli andi ori xori maxf maximumf maxnumf maxsi maxui minf
-    minimumf minnumf minsi minui""".split()
-) | {"affine.min", "affine.max"}
 FLOAT_FORMATS = {"f16": "<e", "f32": "<f", "f64": "<d"}
 _INDEX_BITS = 64
 _ROUNDING_MODES = ("to_nearest_away", "downward", "upward", "toward_zero", "rounding")
@@ -54,7 +50,7 @@ def _same(x: Number) -> Number:
 _EXACT: dict[str, Function] = {
     **_arith("addf subf mulf divf", operator.add, operator.sub, operator.mul, _divided),
     **_arith("addi subi muli negf", operator.add, operator.sub, operator.mul, operator.neg),
-    **_arith("andi ori xori maxsi minsi", operator.and_, operator.or_, operator.xor, max, min),
+    **_arith("andi ori xori", operator.and_, operator.or_, operator.xor),
     **_arith("divsi remsi", _truncated, lambda a, b: a - b * _truncated(a, b)),
     **_arith("floordivsi ceildivsi", operator.floordiv, lambda a, b: -(-a // b)),
     **_arith("maximumf minimumf", _extreme(max, True), _extreme(min, True)),
@@ -62,8 +58,8 @@ _EXACT: dict[str, Function] = {
     **_arith("extf truncf extsi trunci index_cast", *[_same] * 5),
     **_arith("fptosi sitofp", int, lambda x: float(x) if abs(x) < 2**53 else None),
     **_arith("shli shrsi", operator.lshift, operator.rshift),
-    "affine.min": lambda *values: min(values),
-    "affine.max": lambda *values: max(values),
+    **dict.fromkeys(MINIMA, min),
+    **dict.fromkeys(MAXIMA, max),
     "math.absf": abs,
     "math.absi": abs,
     "math.copysign": math.copysign,
@@ -71,6 +67,8 @@ _EXACT: dict[str, Function] = {
     "math.floor": lambda x: math.copysign(math.floor(x), x),
     "math.ceil": lambda x: math.copysign(math.ceil(x), x),
     Builtin.MOD: lambda a, b: a % b if b > 0 else None,
+    Builtin.FLOORDIV: lambda a, b: a // b if b > 0 else None,
+    Builtin.CEILDIV: lambda a, b: -(-a // b) if b > 0 else None,
     SELECT: lambda condition, a, b: a if condition else b,
 }
 _ON_UNSIGNED: dict[str, Function] = {
@@ -90,6 +88,7 @@ _APPROXIMATE: dict[str, Function] = {
     "math.fma": lambda a, b, c: a * b + c,
 }
 _ORDERS = {name: getattr(operator, name) for name in ("eq", "ne", "lt", "le", "gt", "ge")}
+_TOTAL = {f"arith.{name}" for name in "addf subf mulf divf addi subi muli cmpi cmpf".split()}
 _SHIFTS = ("arith.shli", "arith.shrsi", "arith.shrui")
 
 
@@ -171,6 +170,14 @@ def _may_give_poison(operation: Operation) -> Callable[[Sequence[Any], Any], boo
     return None
 
 
+def _narrowed(compute: Function, kind: Scalar) -> Function:
+    """For a function that gives a number for any two."""
+    if kind.is_float:
+        return compute if kind.bits == 64 else lambda a, b: rounded(compute(a, b), kind.name)
+    half = 1 << bits_of(kind) - 1
+    return lambda a, b: (compute(a, b) + half) % (2 * half) - half
+
+
 @lru_cache(maxsize=1024)
 def function_of(operation: Operation, is_exact: bool) -> Callable[..., Number | None] | None:
     """With `is_exact`, only a function whose result is the same on every machine."""
@@ -181,6 +188,8 @@ def function_of(operation: Operation, is_exact: bool) -> Callable[..., Number | 
         return None
     bits, is_float, is_poison = bits_of(kind), kind.is_float, _may_give_poison(operation)
     is_shift = operation.name in _SHIFTS
+    if operation.name in _TOTAL and not is_poison:  # Long runs spend most of their time in these.
+        return _narrowed(compute, kind)
 
     def function(*values: Number) -> Number | None:
         try:

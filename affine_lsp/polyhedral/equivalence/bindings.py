@@ -72,7 +72,7 @@ class Bindings:
             assert isinstance(atom, int)
             return Index(variable(Lane(atom)))
 
-        return self.parameters.term_of(expr, leaf)
+        return self.builder.term_of(expr, leaf, op)
 
     def affine(self, exprs: Sequence[Expr], op: Op) -> tuple[Expr, ...]:
         found = self.parameters.exprs_of([self.index(expr, op) for expr in exprs])

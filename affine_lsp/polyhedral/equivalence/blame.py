@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass, replace
 
-from affine_lsp.ir.op_table import Trait, has_trait
+from affine_lsp.ir.op_table import COMMUTATIVE, Trait, has_trait
 from affine_lsp.ir.ops import Op
 from affine_lsp.polyhedral.budget import spend
-from affine_lsp.polyhedral.equivalence.arithmetic import COMMUTATIVE, are_same
-from affine_lsp.polyhedral.equivalence.evaluation import Evaluator, Value
+from affine_lsp.polyhedral.equivalence.arithmetic import are_same
+from affine_lsp.polyhedral.equivalence.evaluation import Evaluator
+from affine_lsp.polyhedral.equivalence.inputs import Value
 from affine_lsp.polyhedral.equivalence.outcomes import Cell, Making, Origin, Step
 from affine_lsp.polyhedral.equivalence.sets import Point
 from affine_lsp.polyhedral.equivalence.terms import (
@@ -77,9 +78,9 @@ class Trace:
                     trace = replace(trace, load=load, store=store, is_final=is_final)
                 trace = replace(trace, term=source.term, domain=source.domain, point=there)
             elif isinstance(term, Apply) and not _is_users_select(term):
-                if not (choice := evaluator.choice(term, point)) or not choice[1]:
+                if not (chosen := evaluator.choice(term, point)):
                     return trace
-                trace = replace(trace, term=choice[1][0], point=choice[1][1])
+                trace = replace(trace, term=chosen[0], point=chosen[1])
             else:
                 return trace
 
@@ -136,8 +137,7 @@ def _differing_operands(first: Trace, second: Trace) -> list[tuple[Trace, Trace]
 
 def parting_of(first: Trace, second: Trace) -> tuple[Trace, Trace, bool]:
     """The two runs, and whether the second merely reads another value than it should."""
-    items = first.evaluator.values.items()
-    known = {value for (term, _), value in items if isinstance(term, Read)}
+    known = set(first.evaluator.stored_values())
 
     def is_misread(left: Trace, right: Trace) -> bool:
         is_made = left.making is right.making is Making.COMPUTED

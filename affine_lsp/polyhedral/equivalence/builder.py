@@ -1,6 +1,6 @@
 """Records the reads and writes of a program, at the place that the lowering has reached."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import reduce
 from itertools import count
@@ -153,8 +153,16 @@ class Builder:
 
     def trapping(self, term: Apply) -> Apply:
         history = self.read(self.history, (), term.op)
-        term.trap = Trap(self.domain, (history, self.guard or Constant(-1, BOOLEAN)))
+        term.trap = Trap(self.domain, history, self.guard or Constant(-1, BOOLEAN))
         self.program.traps.append(term)
+        return term
+
+    def term_of(self, expr: Expr, leaf: Callable[[Atom], Term], op: Op) -> Term:
+        """The value of an affine expression of the op, whose variables `leaf` gives."""
+        term = self.parameters.term_of(expr, leaf, divisions := list[Apply]())
+        for division in divisions:
+            division.op = op
+            self.trapping(division)
         return term
 
     def require(
@@ -207,7 +215,7 @@ class Builder:
 
         if view.buffer.layout is not None:
             raise NotModelled(op, "has a subscript that is not affine, into a changed layout")
-        cells = (self.parameters.term_of(cell, leaf) for cell in view.cells)
+        cells = (self.term_of(cell, leaf, op) for cell in view.cells)
         return (*cells, *indices(view.buffer.sizes))
 
     def load(self, view: View, subscripts: Sequence[Term], op: Op) -> Term:
@@ -255,6 +263,8 @@ class Builder:
             value = self.load(source, indices(cells), op)
             self.require_alive(target.buffer, op)
             self.write(target.buffer, self._cells(target, cells, op), value, op)
+            if source.buffer is target.buffer and isinstance(value, Read):
+                self.program.overlaps.append((value, self.program.writes[target.buffer][-1]))
 
     def shape(self, view: View) -> Term:
         """Which cells of its buffer the view shows."""

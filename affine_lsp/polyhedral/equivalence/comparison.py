@@ -1,18 +1,28 @@
 """Decides whether two versions of a function compute the same: proofs and runs, by turns."""
 
+from contextlib import suppress
 from dataclasses import replace
+from itertools import combinations, islice
 
 import islpy as isl
 
 from affine_lsp.ir.affine import Atom
 from affine_lsp.ir.memory.domains import Cases
+from affine_lsp.ir.op_table import Effect, effect_of
 from affine_lsp.ir.ops import Op
+from affine_lsp.ir.types import MemRef
 from affine_lsp.polyhedral.budget import OutOfBudget, Question, budget
 from affine_lsp.polyhedral.equivalence.flow import Flow
 from affine_lsp.polyhedral.equivalence.induction import Mismatch, Prover, Side, Strategy
 from affine_lsp.polyhedral.equivalence.interface import Interface, Version
 from affine_lsp.polyhedral.equivalence.lowering import program_of
-from affine_lsp.polyhedral.equivalence.outcomes import Equivalent, Outcome, Unknown, Unmatched
+from affine_lsp.polyhedral.equivalence.outcomes import (
+    Different,
+    Equivalent,
+    Outcome,
+    Unknown,
+    Unmatched,
+)
 from affine_lsp.polyhedral.equivalence.program import Misuse
 from affine_lsp.polyhedral.equivalence.refutation import Refuter
 from affine_lsp.polyhedral.equivalence.safety import (
@@ -31,8 +41,9 @@ from affine_lsp.polyhedral.sets.points import Points
 
 # Budgets, in isl's operations: a base, and what each read of the two programs adds.
 _SAFETY, _PROOF, _RETRY = (1_000_000, 20_000), (3_000_000, 40_000), (400_000, 4_000)
-_SHORT_RUN, _LONG_RUN = (200_000, 4_000), (1_200_000, 4_000)
+_SHORT_RUN, _LONG_RUN = (200_000, 4_000), (2_000_000, 2_000)
 _STEP_SCALE = 40
+_MAX_SHARINGS = 6
 _FIRST = Strategy(widens_at_once=True)
 _LATER = (
     Strategy(widens_at_once=False),
@@ -48,6 +59,10 @@ _MISUSES = {
 
 
 def _place(term: Term, side: Side) -> Op | None:
+    """Where two loads see other sources, the loads are to blame, and not the sources."""
+    load = side.read.op if side.read else None
+    if load and effect_of(load) is Effect.LOAD and (term is side.term or not op_of(side.term)):
+        return load
     return op_of(term) or (side.write.op if side.write else None) or op_of(side.term)
 
 
@@ -59,7 +74,8 @@ def _unsafe(violation: Violation, modality: str, ending: str = "") -> Unknown:
 
 def _racing(race: Race) -> Unknown:
     subject = f"`{race.buffer.name}`" if race.buffer.type else race.buffer.name
-    return Unknown(f"may have a race on {subject}", race.loop)
+    fault = "may have a race on" if race.op.regions else "may copy between overlapping parts of"
+    return Unknown(f"{fault} {subject}", race.op)
 
 
 class _Comparison:
@@ -90,7 +106,8 @@ class _Comparison:
             return self._race(refuter, race)
         shared = sum(bool(old.buffer and old.buffer.type) for old, _ in self.outputs.values())
         is_assuming = self.interface.are_distinct and (shared > 1 or self.interface.assumes_strides)
-        return self._prove(refuter) or Equivalent(False, is_assuming, bounds)
+        may_overflow = self.parameters.may_overflow
+        return self._prove(refuter) or Equivalent(False, is_assuming, may_overflow, bounds)
 
     def _bounds(self, context: isl.Set) -> Cases:
         """The context over the user's names; one empty case if some parameter has none."""
@@ -109,11 +126,13 @@ class _Comparison:
         )
 
     def _race(self, refuter: Refuter, race: Race) -> Outcome:
+        if not race.op.regions:
+            return _racing(race)
         if different := refuter.difference(None, self._question(_SHORT_RUN)):
             return different
         flows = self.flows[0], Flow(self.programs[1], is_backwards=True)
         different = replace(refuter, flows=flows).difference(None, self._question(_LONG_RUN))
-        return replace(different, racing_loop=race.loop) if different else _racing(race)
+        return replace(different, racing_loop=race.op) if different else _racing(race)
 
     def _attempt(
         self, strategy: Strategy, context: isl.Set, allowance: tuple[int, int]
@@ -123,6 +142,8 @@ class _Comparison:
             for k, name in reversed(list(enumerate(parameters_of(context)))):
                 if strategy is _FIRST and name not in used:  # it would only slow the proof
                     context = context.project_out(PARAM, k, 1)
+            if strategy is _FIRST:  # The odd corners of the context are rarely needed.
+                context = possible_parameters(self.parameters) & context.simple_hull()
             prover = Prover(self.flows, self.parameters, context.coalesce(), strategy)
             if mismatch := prover.prove(self.outputs):
                 return mismatch
@@ -150,9 +171,26 @@ class _Comparison:
             return None
         if refuter.limit and (different := refuter.difference(failure, self._question(_LONG_RUN))):
             return different
-        claim, barriers = failure.claim, [*(call.op for call in new.calls), *new.opaque_ops]
+        calls = (call.op for call in new.calls if effect_of(call.op) is Effect.CALL)
+        claim, barriers = failure.claim, [*calls, *new.opaque_ops]
         places = _place(failure.left, claim.left), _place(failure.right, claim.right)
-        return Unmatched(*places, refuter.limit, next(iter(barriers), None))
+        return Unmatched(
+            old.outputs[claim.output].name, *places, refuter.limit, next(iter(barriers), None)
+        )
+
+
+def _with_shared_arguments(before: Version, after: Version) -> Different | None:
+    """Gives two arguments of one type the same memref, for the first few such pairs."""
+    memrefs = [each for each in before.arguments if isinstance(each.type, MemRef)]
+    alike = ((a, b) for a, b in combinations(memrefs, 2) if a.type == b.type)
+    for first, second in islice(alike, _MAX_SHARINGS):
+        interface = replace(Interface.between(before, after, True), shared=(first, second))
+        with suppress(NotModelled, OutOfBudget):
+            outcome = _Comparison(before, after, interface).decide()
+            if isinstance(outcome, Different):
+                names = (after.arguments[each.number].spelling for each in (first, second))
+                return replace(outcome, shared=(next(names), next(names)))
+    return None
 
 
 def compare(before: Version, after: Version, are_distinct: bool) -> Outcome:
@@ -161,7 +199,12 @@ def compare(before: Version, after: Version, are_distinct: bool) -> Outcome:
         old, new = (each.definitions.fingerprint(each.function) for each in (before, after))
         if old == new:
             return Equivalent(is_same_text=True)
-        return _Comparison(before, after, Interface.between(before, after, are_distinct)).decide()
+        outcome = _Comparison(
+            before, after, Interface.between(before, after, are_distinct)
+        ).decide()
+        if isinstance(outcome, Unmatched) and not are_distinct and not outcome.limit:
+            return _with_shared_arguments(before, after) or outcome
+        return outcome
     except NotModelled as error:
         return Unknown(str(error), error.op)
     except OutOfBudget as error:

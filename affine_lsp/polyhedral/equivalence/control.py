@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 
 from affine_lsp.ir.affine import Expr
 from affine_lsp.ir.memory.domains import MAX_LOOP_DEPTH, Cases, both
-from affine_lsp.ir.op_table import Trait, has_trait
-from affine_lsp.ir.ops import Block, Condition, Loop, LoopDim, Op, Switch
+from affine_lsp.ir.op_table import MAXIMA, MINIMA, Trait, has_trait
+from affine_lsp.ir.ops import Block, Condition, Loop, LoopDim, Op, Switch, Value
 from affine_lsp.ir.types import BOOLEAN, INDEX, Scalar
 from affine_lsp.polyhedral.equivalence.bindings import Bindings, Meaning, Memref
 from affine_lsp.polyhedral.equivalence.builder import Header, select
@@ -15,6 +15,7 @@ from affine_lsp.polyhedral.equivalence.operations import constant_term
 from affine_lsp.polyhedral.equivalence.spelling import text_of
 from affine_lsp.polyhedral.equivalence.terms import (
     Apply,
+    Buffer,
     Builtin,
     Constant,
     Index,
@@ -25,6 +26,7 @@ from affine_lsp.polyhedral.equivalence.terms import (
 from affine_lsp.syntax.lexemes import without_comments
 
 BlockReader = Callable[[Block, Sequence[Meaning]], list[Meaning]]
+_Update = Callable[[list[Term], list[Term]], list[Term]]  # from the carried and the yielded values
 _MAX_SWITCH_CASES = 6
 _IDENTITIES = {"addf": 0.0, "mulf": 1.0, "addi": 0, "muli": 1, "ori": 0, "xori": 0, "andi": -1}
 _find_reductions = re.compile(r"\breduce\s*\(([^)]*)\)").search
@@ -106,41 +108,64 @@ class Control:
                 arms.append(self._yielded(op, block))
         return [select(condition, a, b, kind) for kind, a, b in zip(op.result_types, *arms)]
 
-    def _bounds(self, exprs: Sequence[Expr], extreme: str, op: Op) -> list[Expr]:
+    def _bounds(self, exprs: Sequence[Expr], extremes: frozenset[str], op: Op) -> list[Expr]:
         terms = (self._bindings.index(expr, op) for expr in exprs)
-        parts = [self._parameters.bounds_of(term, extreme) for term in terms]
+        parts = [self._parameters.bounds_of(term, extremes) for term in terms]
         return [] if None in parts else [expr for part in parts for expr in part or ()]
 
     def _header(self, op: Op, dim: LoopDim) -> Header | None:
         if dim.variable.type != INDEX:
             return None
-        lower, upper = self._bounds(dim.lower, "max", op), self._bounds(dim.upper, "min", op)
+        lower, upper = self._bounds(dim.lower, MAXIMA, op), self._bounds(dim.upper, MINIMA, op)
         step = self._bindings.index(dim.step, op)
         stride = (step.expr.as_constant or 0) if isinstance(step, Index) else 0
         is_affine = lower and upper and stride > 0
         return Header(op, dim.variable.spelling, lower, upper, stride) if is_affine else None
 
     def _loop(self, op: Op, data: Loop) -> list[Term] | None:
-        builder, is_parallel = self._builder, has_trait(op, Trait.CONCURRENT)
-        if builder.domain.depth + len(data.dims) > MAX_LOOP_DEPTH:
+        if self._builder.domain.depth + len(data.dims) > MAX_LOOP_DEPTH:
             raise NotModelled(op, f"is nested deeper than the limit of {MAX_LOOP_DEPTH} loops")
         headers = list(filter(None, (self._header(op, dim) for dim in data.dims)))
-        reductions = _reductions(op) if is_parallel else []
-        if len(headers) < len(data.dims) or len(op.results) != len(reductions or data.inits):
+        if len(headers) < len(data.dims):
             return None
-        if is_parallel and (data.inits or not has_trait(op, Trait.AFFINE_LOOP)):
+        if not has_trait(op, Trait.CONCURRENT):
+            return self._sequential(op, data, headers)
+        return self._parallel(op, headers) if has_trait(op, Trait.AFFINE_LOOP) else None
+
+    def _sequential(self, op: Op, data: Loop, headers: Sequence[Header]) -> list[Term] | None:
+        if len(op.results) != len(data.inits):
             return None
-        names = op.results if is_parallel else op.body.arguments[len(headers) :]
-        carried = [builder.scalar(name.spelling, name.type) for name in names]
         inits = [self._bindings.term(use.value, op) for use in data.inits]
-        for buffer, init in zip(carried, inits or [start for _, start in reductions]):
-            buffer.is_reduction = is_parallel
-            builder.write(buffer, (), init, op)
+        carried = self._variables(op, op.body.arguments[len(headers) :], inits)
+        return self._iterate(op, headers, carried, lambda olds, news: news)
+
+    def _parallel(self, op: Op, headers: Sequence[Header]) -> list[Term] | None:
+        reductions = _reductions(op)
+        if len(op.results) != len(reductions):
+            return None
+        totals = self._variables(op, op.results, [start for _, start in reductions])
+        for total in totals:
+            total.is_reduction = True
+
+        def combine(olds: list[Term], news: list[Term]) -> list[Term]:
+            return [Apply(r, (a, b), op) for (r, _), a, b in zip(reductions, olds, news)]
+
+        return self._iterate(op, headers, totals, combine)
+
+    def _variables(self, op: Op, names: Sequence[Value], inits: Sequence[Term]) -> list[Buffer]:
+        """Scalars that hold what one iteration hands to the next."""
+        scalars = [self._builder.scalar(name.spelling, name.type) for name in names]
+        for scalar, init in zip(scalars, inits):
+            self._builder.write(scalar, (), init, op)
+        return scalars
+
+    def _iterate(
+        self, op: Op, headers: Sequence[Header], carried: Sequence[Buffer], update: _Update
+    ) -> list[Term]:
+        builder = self._builder
         with builder.loops(headers) as variables:
-            olds = [builder.read(buffer, (), op) for buffer in carried]
+            olds: list[Term] = [builder.read(buffer, (), op) for buffer in carried]
             news = self._yielded(op, op.body, [*variables, *olds])
-            if is_parallel:
-                news = [Apply(r, (a, b), op) for (r, _), a, b in zip(reductions, olds, news)]
-            for buffer, new in zip(carried, news):
+            for buffer, new in zip(carried, update(olds, news)):
                 builder.write(buffer, (), new, op.body.terminator)
         return [builder.read(buffer, (), op) for buffer in carried]

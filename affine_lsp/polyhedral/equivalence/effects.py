@@ -80,6 +80,16 @@ class Effects:
             self._event(op, Operation(Builtin.OPAQUE, None, (op.name, buffer.key)), ())
         self.builder.free(buffer, op)
 
+    def assertion(self, op: Op, condition: Term) -> list[Term]:
+        """It writes nothing, but whoever catches its failure sees all that is exposed."""
+        builder = self.builder
+        call = Call(op, builder.domain, builder.next_position(), builder.guard, (condition,))
+        builder.program.calls.append(call)
+        label = (op.name, *(str(buffer.key) for buffer in self.exposed))
+        contents = [builder.contents(buffer, op) for buffer in self.exposed]
+        self._event(op, Operation(Builtin.OPAQUE, None, label), [condition, *contents])
+        return []
+
     def outside(
         self, op: Op, fingerprint: str | None, operands: Sequence[Term | View]
     ) -> list[Term]:

@@ -1,19 +1,25 @@
-"""Computes the values of terms on one instance, following only the dataflow that they need."""
+"""Computes the values of terms on one instance, following only the dataflow that they need.
 
-from collections.abc import Callable, Mapping, Sequence
+Each stored term becomes a generator, which yields the runs that it reads and is sent their values.
+So a recurrence of any length needs no recursion.
+"""
+
+import math
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any, cast
-from zlib import crc32
+from functools import partial
+from typing import Any
 
-import islpy as isl
-
-from affine_lsp.ir.affine import Division, Expr
-from affine_lsp.ir.types import INDEX, Scalar, Type
-from affine_lsp.polyhedral.budget import next_step, spend
+from affine_lsp.ir.affine import Expr
+from affine_lsp.ir.types import Scalar
+from affine_lsp.polyhedral.budget import spend
 from affine_lsp.polyhedral.equivalence import arithmetic
-from affine_lsp.polyhedral.equivalence.arithmetic import SELECT, Number, bits_of, is_number
+from affine_lsp.polyhedral.equivalence.arithmetic import SELECT, bits_of
+from affine_lsp.polyhedral.equivalence.compiling import function_from, python_of
 from affine_lsp.polyhedral.equivalence.flow import Flow, Source
-from affine_lsp.polyhedral.equivalence.sets import Point, parameters_of, with_parameters
+from affine_lsp.polyhedral.equivalence.inputs import Instance, Value
+from affine_lsp.polyhedral.equivalence.sets import Point
 from affine_lsp.polyhedral.equivalence.terms import (
     Apply,
     Buffer,
@@ -24,150 +30,137 @@ from affine_lsp.polyhedral.equivalence.terms import (
     Read,
     Term,
 )
-from affine_lsp.polyhedral.sets.expressions import from_aff
-from affine_lsp.polyhedral.sets.points import Points
 
 Run = tuple[Term, Point]  # a term in one iteration, which may have further counters at its end
-Value = Number | None
-_CHARGE, _BATCH = 3, 1024  # a term takes about as long as this many of isl's operations
-_DIAGONAL = 64  # keeps factorizations of a matrix away from NaN
+_Steps = Generator[tuple["_Root", Point], Value, Value]
+
+_CHOOSING = frozenset([Builtin.CLOBBER, Builtin.LOOKUP, Builtin.UPDATE])
+_UNCOMPUTED = frozenset([Builtin.OPAQUE, Builtin.CALL, Builtin.TUPLE, Builtin.VECTOR, Builtin.LANE])
+_MAX_INLINED_DEPTH = 64
+# Work, in isl's operations: for running a line of Python, for compiling one, and between charges.
+_RUNNING, _COMPILING, _BATCH = 0.25, 16, 4096
 
 
-class UnknownParameter(Exception):
-    """A value depends on a parameter that the instance does not give."""
+class Postponed(Exception):
+    """The evaluator's allowance is used up. What it has computed so far is kept."""
 
 
-@dataclass(frozen=True)
-class Instance:
-    """The inputs of one run. What it does not give is made up from the seed."""
+@dataclass(slots=True, eq=False)
+class _Root:
+    """A term whose values are remembered."""
 
-    parameters: Mapping[str, int] = field(default_factory=dict)
-    arguments: Mapping[str, int] = field(default_factory=dict)  # integers, by their keys
-    seed: int | None = None  # with None, all other inputs are unknown
-    is_tame: bool = True  # floats are positive, and integers small
-    has_zero_divisor: bool = False  # so some parameters are made up, and no output counts
-
-    def made_up(self, name: str, cell: Sequence[Any], kind: Type | None) -> Value:
-        if self.seed is None or not isinstance(kind, Scalar) or not is_number(kind):
-            return None
-        noise = crc32(repr((self.seed, name, *cell)).encode(errors="replace")) ** 2 % 1_000_003
-        if not kind.is_float:
-            is_small = self.is_tame or kind == INDEX
-            return arithmetic.wrapped(noise % 4 if is_small else noise % 2001 - 1000, bits_of(kind))
-        value = noise / 500_000 + (0.25 if self.is_tame else -1)
-        is_diagonal = self.is_tame and len(cell) == 2 and cell[0] == cell[1]
-        return arithmetic.rounded(value + _DIAGONAL * is_diagonal, kind.name)
+    term: Term | None
+    values: dict[Point, Value] = field(default_factory=dict)
+    steps: Callable[[Point], _Steps] | None = None
+    work: float = 0
 
 
-def _python(expr: Expr, parameters: Mapping[str, int]) -> str:
-    parts = [str(expr.const)]
-    for atom, factor in expr.terms.items():
-        if isinstance(atom, Division):
-            left, right = _python(atom.left, parameters), atom.right.const
-            forms = {"mod": "({} % {})", "floordiv": "({} // {})", "ceildiv": "-(-{} // {})"}
-            text = forms[atom.kind].format(left, right)
-        elif isinstance(atom, int) or atom in parameters:
-            text = f"p[{atom}]" if isinstance(atom, int) else str(parameters[str(atom)])
-        else:
-            raise UnknownParameter
-        parts.append(f"{factor} * {text}")
-    return f"({' + '.join(parts)})"
+class _Body:
+    """The lines of one root's generator."""
+
+    def __init__(self) -> None:
+        self.lines: list[str] = []
+        self.names: dict[str, object] = {}
+        self.variables: dict[Term, str] = {}
+
+    def name(self, thing: object) -> str:
+        self.names[name := f"n{len(self.names)}"] = thing
+        return name
+
+    def assign(self, text: str) -> str:
+        self.lines.append(f"{(variable := f'v{len(self.lines)}')} = {text}")
+        return variable
+
+    def fetch(self, root: str, point: str) -> str:
+        self.lines.append(f"known = {root}.values")
+        return self.assign(f"known[{point}] if {point} in known else (yield {root}, {point})")
 
 
-def _compiled(source: str) -> Callable[[Point], Any]:
-    """The source holds only integers and operators. It is ten times faster than a tree walk."""
-    return cast(Callable[[Point], Any], eval(f"lambda p: {source}", {"__builtins__": {}}))
+def _deciders(term: Apply, point: Point) -> list[Run]:
+    """For a term that passes another on, the runs that decide which."""
+    name, operands = term.operation.name, term.operands
+    if name == Builtin.UPDATE and isinstance(place := operands[2], Apply):
+        return [(each, point[: len(point) - len(operands[3:])]) for each in place.operands]
+    deciders = {SELECT: operands[:1], Builtin.LOOKUP: operands[1:]}.get(name, ())
+    return [(each, point) for each in deciders]
+
+
+def _cell_of(numbers: Sequence[Any]) -> Point | None:
+    """From computed subscripts and then their sizes, if it is in bounds."""
+    cell, sizes = numbers[: len(numbers) // 2], numbers[len(numbers) // 2 :]
+    return tuple(cell) if all(0 <= a < b for a, b in zip(cell, sizes)) else None
 
 
 class Evaluator:
     def __init__(self, flow: Flow, instance: Instance, guesses_undefined: bool = False) -> None:
         self.flow, self.instance = flow, instance
-        self.values: dict[Run, Value] = {}
         self.is_loose = False  # some op was allowed to round otherwise
         self.is_approximate = False  # some op's last digit depends on the library
+        self.work = 0.0  # so far, in isl's operations
+        self._allowance = math.inf
+        self._charged = 0.0
         self._guesses_undefined = guesses_undefined
         self._exprs: dict[Expr, Callable[[Point], Any]] = {}
-        self._finders: dict[Read, list[tuple[Source, Callable[[Point], Any]]]] = {}
-        self._functions: dict[Apply, Callable[..., Value] | None] = {}
+        self._roots: dict[Term | None, _Root] = {}
+        self._stored = {write.value for own in flow.program.writes.values() for write in own}
         buffers = (read.buffer for read in flow.program.reads)
         self._globals = {b.key: b for b in buffers if b.contents and b.name.startswith("@")}
 
+    @contextmanager
+    def allowed(self, work: float) -> Iterator[None]:
+        """Past this much more work, `value` raises `Postponed`."""
+        self._allowance = self.work + work
+        try:
+            yield
+        finally:
+            self._allowance = math.inf
+
     def index(self, expr: Expr, point: Point) -> int:
         if expr not in self._exprs:
-            self._exprs[expr] = _compiled(_python(expr, self.instance.parameters))
+            text = python_of(expr, self.instance.parameters)
+            self._exprs[expr] = function_from([f"return {text}"], {})
         return int(self._exprs[expr](point))
 
-    def _finder(self, read: Read, source: Source) -> Callable[[Point], Any]:
-        """From an iteration of the read to that of the source; None if it has another."""
-        known, variables = self.instance.parameters, tuple(range(read.domain.depth))
-        function = with_parameters(source.function.wrap(), known).unwrap()
-        around = with_parameters(self.flow.points(read.domain), known)
-        context = Points(variables, around.project_out_all_params(), {})
-        if parameters_of(function.drop_unused_params()):
-            raise UnknownParameter
-        function = function.drop_unused_params()
-        pieces: list[tuple[isl.Set, isl.MultiAff]] = []
-        function.lexmin_pw_multi_aff().foreach_piece(lambda *piece: pieces.append(piece))
-        next_step()
-        choices = []
-        for points, affs in pieces:
-            exprs = (from_aff(affs.get_aff(k), variables, {}) for k in range(source.domain.depth))
-            image = "".join(f"{_python(expr, {})}, " for expr in exprs)
-            for case in Points(variables, points, {}).conditions(context):
-                tests = (f"{_python(expr, {})} {'==' if eq else '>='} 0" for expr, eq in case)
-                choices.append(f"({image}) if {' and '.join(tests) or True} else ")
-        return _compiled(f"{''.join(choices)}None")
-
     def source_of(self, read: Read, point: Point) -> tuple[Source, Point] | None:
-        if read not in self._finders:
-            self._finders[read] = [(s, self._finder(read, s)) for s in self.flow.sources(read)]
-        for source, find in self._finders[read]:
-            if (found := find(point)) is not None:
-                return source, found
-        return None
+        number, there = self.flow.locator(read, self.instance.parameters)(point)
+        return None if number < 0 else (self.flow.sources(read)[number], there)
 
-    def _subscripts(self, terms: Sequence[Term], point: Point) -> tuple[list[Run], Point | None]:
-        """For computed subscripts and then their sizes: the cell, once known and in bounds."""
-        runs: list[Run] = [(term, point) for term in terms]
-        numbers = [int(n) for run in runs if (n := self.values.get(run)) is not None]
-        cell, sizes = numbers[: len(runs) // 2], numbers[len(runs) // 2 :]
-        is_sound = len(numbers) == len(runs) and all(0 <= a < b for a, b in zip(cell, sizes))
-        return runs, tuple(cell) if is_sound else None
+    def stored_values(self) -> Iterator[Value]:
+        """Those that have been computed so far."""
+        for term, root in self._roots.items():
+            if term in self._stored or (isinstance(term, Apply) and not term.op):
+                yield from root.values.values()
 
-    def choice(self, term: Apply, point: Point) -> tuple[list[Run], Run | None] | None:
-        """For a term that passes another on: what decides which, and that one, once known."""
+    def assume(self, term: Apply, value: Value) -> None:
+        """For a term that the inputs alone decide."""
+        self._root(term).values[()] = value
+
+    def _chosen(self, term: Apply, point: Point, deciders: Sequence[Value]) -> Run | None:
         name, operands = term.operation.name, term.operands
+        if None in deciders:
+            return None
         if name == SELECT:
-            condition = self.values.get((operands[0], point))
-            chosen = None if condition is None else (operands[1 if condition else 2], point)
-            return [(operands[0], point)], chosen
+            return operands[1 if deciders[0] else 2], point
         if name == Builtin.CLOBBER:
-            is_opaque = term.op in self.flow.program.opaque_ops
-            return [], None if is_opaque else (operands[0], point)
+            return None if term.op in self.flow.program.opaque_ops else (operands[0], point)
+        if (cell := _cell_of(deciders)) is None:
+            return None
         if name == Builtin.LOOKUP and isinstance(every := operands[0], Every):
-            runs, cell = self._subscripts(operands[1:], point)
-            outer = point[: every.domain.depth - every.rank]
-            return runs, None if cell is None else (every.body, outer + cell)
-        if name == Builtin.UPDATE and isinstance(place := operands[2], Apply):
-            outer = point[: len(point) - len(operands[3:])]
-            runs, cell = self._subscripts(place.operands, outer)
-            is_hit = cell == point[len(outer) :]
-            return runs, None if cell is None else (operands[is_hit], point)
-        return None
+            return every.body, point[: every.domain.depth - every.rank] + cell
+        return operands[cell == point[len(point) - len(operands[3:]) :]], point
 
-    def _needs(self, term: Term, point: Point) -> tuple[list[Run], Run | None]:
-        """The runs that have to be known first, and the one that gives the value, if any."""
-        if isinstance(term, Read):
-            found = self.source_of(term, point)
-            return [], found and (found[0].term, found[1])
-        if not isinstance(term, Apply):
-            return [], None
-        if term.operation.name in _CHOOSING and (choice := self.choice(term, point)):
-            return choice
-        if term.operation.name in _UNCOMPUTED:
-            return [], None
-        operands = term.operands[term.operation.name == Builtin.OUTCOME :]
-        return [(operand, point) for operand in operands], None
+    def choice(self, term: Apply, point: Point) -> Run | None:
+        """The run whose value a term only passes on, if it does and that run is known."""
+        if term.operation.name != SELECT and term.operation.name not in _CHOOSING:
+            return None
+        return self._chosen(term, point, [self.value(*run) for run in _deciders(term, point)])
+
+    def _choosing(self, term: Apply, point: Point) -> _Steps:
+        deciders = []
+        for decider, there in _deciders(term, point):
+            deciders.append((yield self._root(decider), there))
+        chosen = self._chosen(term, point, deciders)
+        return None if chosen is None else (yield self._root(chosen[0]), chosen[1])
 
     def _initial(self, buffer: Buffer | None, term: Apply, cell: Sequence[Any]) -> Value:
         name = term.operation.attributes[0] if term.operation.attributes else ""
@@ -180,7 +173,7 @@ class Evaluator:
             offset = offset * size.const + subscript
         return buffer.initializer[offset % len(buffer.initializer)]
 
-    def _builtin(self, term: Apply, operands: Sequence[Any]) -> Value:
+    def _builtin(self, term: Apply, *operands: Any) -> Value:
         name, kind, instance = term.operation.name, term.operation.type, self.instance
         label = term.operation.attributes[0] if term.operation.attributes else ""
         if name == Builtin.INITIAL:
@@ -196,43 +189,86 @@ class Evaluator:
             return instance.made_up(term.op.symbol, operands, kind)
         return None
 
-    def _result(self, term: Term, point: Point, operands: list[Value]) -> Value:
-        if isinstance(term, Constant):
-            return term.value
+    def _function(self, term: Apply) -> Callable[..., Value]:
+        operation = term.operation
+        function = arithmetic.function_of(operation, self.instance.seed is None)
+        self.is_loose |= arithmetic.is_loose(operation)
+        self.is_approximate |= bool(function and not arithmetic.function_of(operation, True))
+        return function or partial(self._builtin, term)
+
+    def _application(self, body: _Body, term: Apply, depth: int) -> str:
+        name = term.operation.name
+        if name in _UNCOMPUTED:
+            return body.name(None)
+        if name in _CHOOSING:
+            return body.assign(f"yield from {body.name(partial(self._choosing, term))}(p)")
+        terms = term.operands[name == Builtin.OUTCOME :]
+        operands = [self._operand(body, each, depth + 1) for each in terms]
+        if name == SELECT:
+            return body.assign("None if {0} is None else {1} if {0} else {2}".format(*operands))
+        tests = " or ".join(f"{each} is None" for each in operands) or "False"
+        call = f"{body.name(self._function(term))}({', '.join(operands)})"
+        return body.assign(f"None if {tests} else {call}")
+
+    def _operand(self, body: _Body, term: Term, depth: int) -> str:
+        """The variable that holds the term's value."""
+        if term not in body.variables:
+            if isinstance(term, Apply) and term.digest:
+                body.variables[term] = body.fetch(body.name(self._root(term)), "()")
+            elif isinstance(term, Apply) and (term in self._stored or depth > _MAX_INLINED_DEPTH):
+                body.variables[term] = body.fetch(body.name(self._root(term)), "p")
+            else:
+                body.variables[term] = self._inlined(body, term, depth)
+        return body.variables[term]
+
+    def _inlined(self, body: _Body, term: Term | None, depth: int) -> str:
+        if isinstance(term, Apply):
+            return self._application(body, term, depth)
         if isinstance(term, Index):
-            return self.index(term.expr, point)
-        if not isinstance(term, Apply) or None in operands:
-            return None
-        if term not in self._functions:
-            function = arithmetic.function_of(term.operation, self.instance.seed is None)
-            self._functions[term] = None if term.operation.name == SELECT else function
-            self.is_loose |= arithmetic.is_loose(term.operation)
-            self.is_approximate |= bool(
-                function and not arithmetic.function_of(term.operation, True)
-            )
-        function = self._functions[term]
-        return function(*operands) if function else self._builtin(term, operands)
+            return body.assign(python_of(term.expr, self.instance.parameters))
+        if not isinstance(term, Read):
+            return body.name(term.value if isinstance(term, Constant) else None)
+        roots = [*(self._root(each.term) for each in self.flow.sources(term)), self._root(None)]
+        locator = body.name(self.flow.locator(term, self.instance.parameters))
+        body.lines += [f"number, there = {locator}(p)", f"root = {body.name(roots)}[number]"]
+        return body.fetch("root", "there")
+
+    def _root(self, term: Term | None) -> _Root:
+        return self._roots.get(term) or self._roots.setdefault(term, _Root(term))
+
+    def _compile(self, root: _Root) -> Callable[[Point], _Steps]:
+        body = _Body()
+        lines = [f"return {self._inlined(body, root.term, 0)}", "yield"]
+        root.steps = function_from([*body.lines, *lines], body.names)
+        root.work = _RUNNING * (len(body.lines) + 8)
+        self.work += _COMPILING * (len(body.lines) + 2)
+        return root.steps
+
+    def _charge(self) -> None:
+        work, self._charged = self.work - self._charged, self.work
+        spend(int(work))
+        if self.work > self._allowance:
+            raise Postponed
 
     def value(self, term: Term, point: Point) -> Value:
-        values, pending = self.values, [(term, point)]
-        while pending:
-            if (run := pending[-1]) in values:
-                pending.pop()
-                continue
-            runs, chosen = self._needs(*run)
-            missing = [each for each in runs if each not in values]
-            if missing or (chosen and chosen not in values):
-                pending += missing or filter(None, [chosen])
-                if not len(pending) % _BATCH:
-                    spend(_BATCH)
-                continue
-            values[run] = (
-                values[chosen] if chosen else self._result(*run, [values[r] for r in runs])
-            )
-            if not len(values) % _BATCH:
-                spend(_CHARGE * _BATCH)
-        return values[term, point]
-
-
-_CHOOSING = frozenset([SELECT, Builtin.CLOBBER, Builtin.LOOKUP, Builtin.UPDATE])
-_UNCOMPUTED = frozenset([Builtin.OPAQUE, Builtin.CALL, Builtin.TUPLE, Builtin.VECTOR, Builtin.LANE])
+        root, is_fixed = self._root(term), isinstance(term, Apply) and term.digest
+        point = () if is_fixed else point
+        waiting: list[tuple[_Root, Point, _Steps]] = []
+        while True:
+            if point in root.values:
+                answer = root.values[point]
+            else:
+                answer = None
+                waiting.append((root, point, (root.steps or self._compile(root))(point)))
+                self.work += root.work
+                if self.work > self._charged + _BATCH:
+                    self._charge()
+            while waiting:
+                try:
+                    root, point = waiting[-1][2].send(answer)
+                    break
+                except StopIteration as done:
+                    root, point, _ = waiting.pop()
+                    answer = root.values[point] = done.value
+            else:
+                return answer

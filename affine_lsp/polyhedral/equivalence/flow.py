@@ -1,15 +1,17 @@
 """Exact dataflow: for each read of a program, where its value comes from."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import reduce
 
 import islpy as isl
 
 from affine_lsp.ir.affine import Expr, Interval
 from affine_lsp.polyhedral.budget import next_step
 from affine_lsp.polyhedral.equivalence.builder import indices
+from affine_lsp.polyhedral.equivalence.compiling import Locator, locator_of
+from affine_lsp.polyhedral.equivalence.last_writes import Timed, last_writes
 from affine_lsp.polyhedral.equivalence.program import Program
-from affine_lsp.polyhedral.equivalence.sets import where
+from affine_lsp.polyhedral.equivalence.sets import parameters_of, where
 from affine_lsp.polyhedral.equivalence.terms import (
     Access,
     Apply,
@@ -21,7 +23,6 @@ from affine_lsp.polyhedral.equivalence.terms import (
     Term,
     Write,
 )
-from affine_lsp.polyhedral.legality.sources import Timed, last_writes
 from affine_lsp.polyhedral.sets.expressions import SET
 from affine_lsp.polyhedral.sets.points import function_of, universe
 
@@ -46,6 +47,8 @@ class Flow:
         self._sources: dict[Read, list[Source]] = {}
         self._first_contents: dict[Buffer, tuple[Term, Domain]] = {}
         self._by_shape: dict[object, list[Source]] = {}
+        self._parameters: dict[Read, list[str]] = {}
+        self._locators: dict[object, Locator] = {}
 
     def points(self, domain: Domain) -> isl.Set:
         if domain not in self._points:
@@ -67,7 +70,7 @@ class Flow:
         if access not in self._timed:
             depth = access.domain.depth
             cells = function_of(access.cells, depth).intersect_domain(self.points(access.domain))
-            timed = Timed(cells, function_of(self._time(access), depth))
+            timed = Timed(cells, self._time(access))
             next_step()
             self._timed[access] = timed
         return self._timed[access]
@@ -105,16 +108,11 @@ class Flow:
         return writes
 
     def _find(self, read: Read, writes: list[Write]) -> list[Source]:
-        sink, sources = self.timed(read), []
-        seen = last_writes(sink, [self.timed(write) for write in writes]) if writes else []
-        for write, pairs in zip(writes, seen):
-            if not pairs.is_empty():
-                sources.append(Source(write.value, write.domain, pairs.reverse().coalesce(), write))
-        next_step()
-        covered = (source.function.domain() for source in sources)
-        rest = reduce(isl.Set.subtract, covered, self.points(read.domain))
+        sink, timed = self.timed(read), {self.timed(write): write for write in writes}
+        seen, rest = last_writes(sink, list(timed))
+        sources = [Source(w.value, w.domain, seen[t], w) for t, w in timed.items() if t in seen]
         if not rest.is_empty():
-            cells = sink.relation.intersect_domain(rest.coalesce())
+            cells = sink.relation.intersect_domain(rest)
             sources.append(Source(*self._contents(read.buffer), cells, None))
         next_step()
         return sources
@@ -130,13 +128,22 @@ class Flow:
             self._sources[read] = self._by_shape[shape]
         return self._sources[read]
 
+    def locator(self, read: Read, known: Mapping[str, int]) -> Locator:
+        """Runs share it if they agree on the parameters that the read's dataflow depends on."""
+        sources, points = self.sources(read), self.points(read.domain)
+        if read not in self._parameters:
+            sets = (points, *(source.function.wrap() for source in sources))
+            names = {name for each in sets for name in parameters_of(each.drop_unused_params())}
+            self._parameters[read] = sorted(names)
+        key = id(sources), *map(known.get, self._parameters[read])
+        if key not in self._locators:
+            self._locators[key] = locator_of([each.function for each in sources], points, known)
+        return self._locators[key]
+
 
 def _covers(write: Write, read: Read) -> bool:
-    domain: Domain | None = read.domain
-    while domain and domain is not write.domain:
-        domain = domain.parent
     is_single = write.domain.depth == len(write.domain.counters)
-    return domain is not None and is_single and write.cells == read.cells
+    return is_single and write.cells == read.cells and write.domain in read.domain.lineage()
 
 
 def _may_come_between(cover: Write, write: Write, read: Read) -> bool:

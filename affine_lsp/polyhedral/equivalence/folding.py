@@ -4,10 +4,11 @@ from itertools import product
 
 import islpy as isl
 
+from affine_lsp.ir.op_table import COMMUTATIVE
 from affine_lsp.ir.types import Scalar
 from affine_lsp.polyhedral.budget import next_step
 from affine_lsp.polyhedral.equivalence import arithmetic
-from affine_lsp.polyhedral.equivalence.arithmetic import COMMUTATIVE, SELECT, Number, are_same
+from affine_lsp.polyhedral.equivalence.arithmetic import SELECT, Number, are_same
 from affine_lsp.polyhedral.equivalence.flow import Flow
 from affine_lsp.polyhedral.equivalence.operations import constant_term
 from affine_lsp.polyhedral.equivalence.terms import Apply, Constant, Index, Read, Term

@@ -4,21 +4,26 @@ from dataclasses import dataclass
 
 from affine_lsp.ir.op_table import Trait, has_trait
 from affine_lsp.polyhedral.equivalence.evaluation import Evaluator
-from affine_lsp.polyhedral.equivalence.program import Call
+from affine_lsp.polyhedral.equivalence.indices import DIVISIONS
+from affine_lsp.polyhedral.equivalence.program import Call, Passed
 from affine_lsp.polyhedral.equivalence.sets import Point, few_points, with_parameters
-from affine_lsp.polyhedral.equivalence.terms import Apply, Domain, Read, Term
+from affine_lsp.polyhedral.equivalence.terms import Apply, Domain, Term
 
 MAX_EVENTS = 1024  # of one op
 
 
 @dataclass(frozen=True)
 class Event:
-    """A call, or else a division by zero."""
+    """A call, an assertion that fails, or a division by zero."""
 
     time: tuple[int, ...]
     point: Point
     domain: Domain
     source: Call | Apply
+
+    @property
+    def is_last(self) -> bool:
+        return isinstance(self.source, Apply) or has_trait(self.source.op, Trait.ASSERTS)
 
 
 class _NotKnown(Exception):
@@ -44,27 +49,36 @@ def _runs(
     ]
 
 
+def is_division(term: Apply) -> bool:
+    return term.operation.name in DIVISIONS or bool(term.op and has_trait(term.op, Trait.DIVIDES))
+
+
+def _calls(evaluator: Evaluator, call: Call) -> list[Event]:
+    runs = _runs(evaluator, call, call.domain, call.position, call.guard)
+    if not has_trait(call.op, Trait.ASSERTS) or isinstance(condition := call.arguments[0], Passed):
+        return runs
+    return [run for run in runs if not _value(evaluator, condition, run.point)]
+
+
 def _zero_divisions(evaluator: Evaluator, term: Apply) -> list[Event]:
-    if not term.trap or not term.op or not has_trait(term.op, Trait.DIVIDES):
+    if not (trap := term.trap) or not is_division(term):
         return []
-    history, guard = term.trap.circumstances
-    assert isinstance(history, Read)
-    runs = _runs(evaluator, term, term.trap.domain, history.position, guard)
+    runs = _runs(evaluator, term, trap.domain, trap.history.position, trap.guard)
     return [run for run in runs if not _value(evaluator, term.operands[-1], run.point)]
 
 
 def history_of(evaluator: Evaluator) -> list[Event] | None:
-    """In order, up to the first division by zero. None if they are many, or not known."""
+    """In order, up to the first that ends the program. None if they are many, or not known."""
     program, events = evaluator.flow.program, list[Event]()
     if program.opaque_ops:
         return None  # they may make calls of their own
     try:
         for call in program.calls:
-            events += _runs(evaluator, call, call.domain, call.position, call.guard)
+            events += _calls(evaluator, call)
         for term in program.traps:
             events += _zero_divisions(evaluator, term)
     except _NotKnown:
         return None
     events.sort(key=lambda event: event.time)
-    last = next((k for k, each in enumerate(events) if isinstance(each.source, Apply)), len(events))
+    last = next((k for k, each in enumerate(events) if each.is_last), len(events))
     return events[: last + 1]

@@ -15,19 +15,22 @@ from __future__ import annotations
 import heapq
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import count
+from functools import cached_property, reduce
+from itertools import count, product
 from typing import NamedTuple
 
 import islpy as isl
 
-from affine_lsp.ir.affine import Expr, variable
+from affine_lsp.ir.affine import Division, Expr, variable
+from affine_lsp.ir.op_table import COMMUTATIVE
 from affine_lsp.polyhedral.budget import next_step
-from affine_lsp.polyhedral.equivalence.arithmetic import COMMUTATIVE, are_same
-from affine_lsp.polyhedral.equivalence.evaluation import Evaluator, Instance, UnknownParameter
+from affine_lsp.polyhedral.equivalence.arithmetic import are_same
+from affine_lsp.polyhedral.equivalence.compiling import UnknownParameter
+from affine_lsp.polyhedral.equivalence.evaluation import Evaluator
 from affine_lsp.polyhedral.equivalence.flow import Flow
 from affine_lsp.polyhedral.equivalence.folding import Folding
 from affine_lsp.polyhedral.equivalence.indices import Parameters
+from affine_lsp.polyhedral.equivalence.inputs import Instance
 from affine_lsp.polyhedral.equivalence.pairing import Sampler, looks_swapped
 from affine_lsp.polyhedral.equivalence.program import Output
 from affine_lsp.polyhedral.equivalence.sets import few_points, where
@@ -40,10 +43,13 @@ from affine_lsp.polyhedral.equivalence.terms import (
     Read,
     Term,
     Write,
+    subterms,
 )
 from affine_lsp.polyhedral.sets.expressions import IN, OUT
+from affine_lsp.polyhedral.sets.points import function_of
 
 _LAST = 2**60
+_MAX_LIFTED = 4
 
 
 @dataclass(frozen=True)
@@ -57,6 +63,7 @@ class Side(NamedTuple):
     term: Term
     domain: Domain
     write: Write | None = None  # that stores the term
+    read: Read | None = None  # that led to it
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,6 +102,10 @@ def _outer(pairs: isl.Map, left: int, right: int) -> isl.Map:
     return pairs
 
 
+def _identity(side: Side) -> isl.Map:
+    return function_of(side.domain.last(side.domain.depth), side.domain.depth)
+
+
 def _with_cells(pairs: isl.Map, rank: int) -> isl.Map:
     left, right = pairs.dim(IN), pairs.dim(OUT)
     pairs = pairs.add_dims(IN, rank).add_dims(OUT, rank)
@@ -111,6 +122,7 @@ class Prover:
         self.context, self._strategy = context, strategy
         self._claimed: dict[tuple[object, ...], isl.Map] = {}
         self._pending: list[tuple[int, int, Claim]] = []
+        self._liftings: dict[tuple[Term, Domain], isl.Map | None] = {}
         self._serials = count()
         self.matched_traps: dict[Apply, list[isl.Set]] = {}  # where the right ones have a match
 
@@ -133,6 +145,20 @@ class Prover:
             claims.append(Claim(*sides, _with_cells(nothing, old.domain.depth), None, name))
         return self._settle(claims)
 
+    def same_sources(self, left: Read, right: Read) -> isl.Map | None:
+        """The pairs of iterations in which two reads of a scalar have been shown to agree."""
+        found = []
+        for first, second in product(self.flows[0].sources(left), self.flows[1].sources(right)):
+            pairs = self._claimed.get((first.term, first.domain, second.term, second.domain))
+            if first.write is second.write is None:
+                found.append(first.function.apply_range(second.function.reverse()))
+            elif pairs is not None:
+                found.append(
+                    first.function.apply_range(pairs).apply_range(second.function.reverse())
+                )
+            next_step()
+        return reduce(isl.Map.union, found).intersect_params(self.context) if found else None
+
     def proves_equal(self, left: Apply, right: Apply, pairs: isl.Map) -> bool:
         """For two ops that may trap."""
         assert left.trap and right.trap
@@ -151,8 +177,31 @@ class Prover:
             return lost.mismatch
         return None
 
+    def _lifting(self, side: Side) -> isl.Map | None:
+        """Adds a dimension for each of the side's indices that has a division, if there are any.
+
+        A remainder loop starts at `n - n mod 4`, so its pairs are affine only in such indices.
+        """
+        if (key := side[:2]) not in self._liftings:
+            exprs = [counter.value for counter in side.domain.counters]
+            for term in subterms([side.term]):
+                exprs += term.cells if isinstance(term, Read) else ()
+                exprs += [term.expr] if isinstance(term, Index) else ()
+            atoms = (atom for expr in exprs for atom in expr.terms if isinstance(atom, Division))
+            extra = tuple(map(variable, dict.fromkeys(atoms)))[:_MAX_LIFTED]
+            depth = side.domain.depth
+            lifting = function_of((*side.domain.last(depth), *extra), depth) if extra else None
+            self._liftings[key] = lifting
+        return self._liftings[key]
+
     def _hull(self, pairs: isl.Map, left: Side, right: Side) -> isl.Map:
-        hull = isl.Map.from_basic_map(pairs.affine_hull())
+        first, second = (self._lifting(side) for side in (left, right))
+        if first is None and second is None:
+            hull = isl.Map.from_basic_map(pairs.affine_hull())
+        else:
+            first, second = first or _identity(left), second or _identity(right)
+            lifted = pairs.apply_domain(first).apply_range(second).affine_hull()
+            hull = first.apply_range(lifted).apply_range(second.reverse())
         hull = hull.intersect_domain(self.flows[0].points(left.domain))
         hull = hull.intersect_range(self.flows[1].points(right.domain))
         return hull.intersect_params(self.context)
@@ -179,10 +228,10 @@ class Prover:
 
     def _sources(self, term: Term, side: Side, k: int) -> Iterator[tuple[Side, isl.Map | None]]:
         if not isinstance(term, Read):
-            yield Side(term, side.domain, side.write), None
+            yield side if term is side.term else Side(term, side.domain, side.write), None
             return
         for source in self.flows[k].sources(term):
-            yield Side(source.term, source.domain, source.write), source.function
+            yield Side(source.term, source.domain, source.write, term), source.function
 
     def _follow(self, claim: Claim, left: Term, right: Term, pairs: isl.Map) -> None:
         depths = (
@@ -246,7 +295,7 @@ class Prover:
         if left.trap and right.trap:
             matched = _outer(pairs, 0, right.trap.domain.depth).range()
             self.matched_traps.setdefault(right, []).append(matched)
-            needed += zip(left.trap.circumstances, right.trap.circumstances)
+            needed += [(left.trap.history, right.trap.history), (left.trap.guard, right.trap.guard)]
         return needed
 
     def _compare_leaves(self, claim: Claim, left: Term, right: Term, pairs: isl.Map) -> None:

@@ -6,11 +6,13 @@ from dataclasses import replace
 
 import islpy as isl
 
-from affine_lsp.ir.op_table import Trait, has_trait
 from affine_lsp.ir.types import BOOLEAN, Scalar
-from affine_lsp.polyhedral.equivalence.evaluation import Evaluator, Instance, UnknownParameter
+from affine_lsp.polyhedral.equivalence.compiling import UnknownParameter
+from affine_lsp.polyhedral.equivalence.evaluation import Evaluator
 from affine_lsp.polyhedral.equivalence.flow import Flow
+from affine_lsp.polyhedral.equivalence.history import is_division
 from affine_lsp.polyhedral.equivalence.indices import Parameters
+from affine_lsp.polyhedral.equivalence.inputs import Instance
 from affine_lsp.polyhedral.equivalence.sets import (
     nearest_parameters,
     parameters_of,
@@ -41,9 +43,8 @@ def _arguments_in(term: Term, parameters: Parameters) -> Iterator[str]:
 def _zero_divisions(evaluator: Evaluator, flows: Sequence[Flow]) -> list[Apply]:
     """Those whose operands the inputs alone decide."""
     traps = (term for flow in flows for term in flow.program.traps if term.digest)
-    divisions = (term for term in traps if term.op and has_trait(term.op, Trait.DIVIDES))
     zeros = []
-    for term in divisions:
+    for term in filter(is_division, traps):
         with suppress(UnknownParameter):
             zeros += [term] * (evaluator.value(term.operands[-1], ()) == 0)
     return zeros
@@ -61,7 +62,8 @@ def _realized(
     instance = Instance(values, arguments, seed, is_tame=seed % 2 == 1)
     evaluator = Evaluator(flows[0], instance)
     zeros = _zero_divisions(evaluator, flows)
-    evaluator.values |= {(term, ()): 0 for term in zeros}
+    for term in zeros:
+        evaluator.assume(term, 0)
     for name, term in parameters.derived.items():
         if (value := evaluator.value(term, ())) is None:
             return None

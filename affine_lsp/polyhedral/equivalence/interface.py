@@ -1,12 +1,13 @@
 """What two versions of a function share with their callers: arguments, results and globals."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from affine_lsp.ir.affine import AffineMap, Expr, constant, variable
 from affine_lsp.ir.memory.compose import is_affine
 from affine_lsp.ir.memory.injectivity import has_opaque_symbols, has_own_cells
 from affine_lsp.ir.op_table import Trait, has_trait
-from affine_lsp.ir.ops import Declaration, Op, Value
+from affine_lsp.ir.ops import Block, Declaration, Op, Value
 from affine_lsp.ir.symbols import signature_of
 from affine_lsp.ir.types import INDEX, MemRef, Strided, Type, differ
 from affine_lsp.polyhedral.equivalence.indices import Parameters
@@ -25,10 +26,21 @@ from affine_lsp.polyhedral.equivalence.terms import (
 )
 
 
+def entry_of(function: Op) -> Block:
+    entry = function.body
+    if entry.label_offset == 0 and entry.unit:
+        function.scope.document.op(entry.unit)  # a label declares its arguments once it is read
+    return entry
+
+
 @dataclass(frozen=True)
 class Version:
     function: Op
     definitions: Definitions
+
+    @property
+    def arguments(self) -> Sequence[Value]:
+        return entry_of(self.function).arguments
 
     def globals(self) -> dict[str, Op]:
         """For each global that it may use, an op that gets it."""
@@ -78,6 +90,7 @@ class Interface:
     are_distinct: bool  # arguments overlap neither each other nor globals
     parameters: Parameters = field(default_factory=Parameters)
     assumes_strides: bool = False  # that `?` strides give each subscript its own cell
+    shared: tuple[Value, Value] | None = None  # two arguments that a run gives the same memref
 
     @staticmethod
     def between(before: Version, after: Version, are_distinct: bool) -> "Interface":
@@ -124,7 +137,13 @@ class Interface:
             sizes.append(variable(name) if size is None else constant(size))
         return tuple(sizes)
 
-    def argument(self, value: Value, function: Op) -> Term | View:
+    def arguments(self, version: Version) -> list[Term | View]:
+        meanings = [self._argument(value, version.function) for value in version.arguments]
+        if self.shared:
+            meanings[self.shared[1].number] = meanings[self.shared[0].number]
+        return meanings
+
+    def _argument(self, value: Value, function: Op) -> Term | View:
         kind, key = value.type, f"a{value.number}"
         if not isinstance(kind, MemRef):
             self.parameters.names.setdefault(key, value.spelling)

@@ -3,18 +3,20 @@
 from collections.abc import Sequence
 from functools import partial
 
+from affine_lsp.ir.affine import constant
 from affine_lsp.ir.memory.domains import both, is_transparent
 from affine_lsp.ir.memory.termination import may_trap
 from affine_lsp.ir.op_table import Effect, Trait, effect_of, has_trait, is_pure
 from affine_lsp.ir.ops import Allocation, Block, Computed, Indexing, Op
 from affine_lsp.ir.symbols import signature_of
 from affine_lsp.ir.types import INDEX, MemRef
+from affine_lsp.polyhedral.equivalence.arithmetic import bits_of, wrapped
 from affine_lsp.polyhedral.equivalence.bindings import Bindings, Meaning, Memref
 from affine_lsp.polyhedral.equivalence.builder import HISTORY, Builder
 from affine_lsp.polyhedral.equivalence.control import Control
 from affine_lsp.polyhedral.equivalence.effects import Effects
 from affine_lsp.polyhedral.equivalence.indices import negation
-from affine_lsp.polyhedral.equivalence.interface import Interface, Version
+from affine_lsp.polyhedral.equivalence.interface import Interface, Version, entry_of
 from affine_lsp.polyhedral.equivalence.memrefs import Memrefs
 from affine_lsp.polyhedral.equivalence.operations import results_of
 from affine_lsp.polyhedral.equivalence.program import Output, Program, View
@@ -22,6 +24,7 @@ from affine_lsp.polyhedral.equivalence.terms import (
     Apply,
     Builtin,
     Constant,
+    Index,
     NotModelled,
     Operation,
     Term,
@@ -30,13 +33,7 @@ from affine_lsp.polyhedral.equivalence.terms import (
 MAX_OPS = 200_000
 MAX_CALL_DEPTH = 16
 _MAX_ALTERNATIVES = 8
-
-
-def _entry(function: Op) -> Block:
-    entry = function.body
-    if entry.label_offset == 0 and entry.unit:
-        function.scope.document.op(entry.unit)  # a label declares its arguments once it is read
-    return entry
+_MAX_COEFFICIENT = 2**32  # With a larger one, sizes that do occur make an index wrap around.
 
 
 def _has_safe_divisor(op: Op, term: Apply) -> bool:
@@ -56,8 +53,8 @@ class _Lowering:
         self.control = Control(self.bindings, self.block)
         self.callers, self.ops_read = [function], 0
         self.globals = {name: interface.global_buffer(name, version) for name in interface.globals}
-        self.arguments = [interface.argument(v, function) for v in _entry(function).arguments]
-        memrefs = [each.buffer for each in self.arguments if isinstance(each, View)]
+        self.arguments = interface.arguments(version)
+        memrefs = list(dict.fromkeys(a.buffer for a in self.arguments if isinstance(a, View)))
         shared = [*memrefs, *self.globals.values()]
         self.effects = Effects(self.builder, shared)
         if not interface.are_distinct:
@@ -91,6 +88,8 @@ class _Lowering:
             return self.memrefs.transfer(op, op.data)
         if effect is Effect.ALLOCATE and isinstance(op.data, Allocation):
             return [self.memrefs.allocate(op, op.data)]
+        if has_trait(op, Trait.ASSERTS):
+            return self.effects.assertion(op, self.bindings.term(op.uses[0].value, op))
         if effect is Effect.CALL:
             return self._call(op)
         if effect is Effect.COPY:
@@ -124,7 +123,7 @@ class _Lowering:
         if callee in self.callers or len(self.callers) > MAX_CALL_DEPTH:
             return None
         self.callers.append(callee)
-        results = self.block(_entry(callee), [self.bindings.meaning(v, op) for v in values])
+        results = self.block(entry_of(callee), [self.bindings.meaning(v, op) for v in values])
         self.callers.pop()
         return results
 
@@ -145,14 +144,32 @@ class _Lowering:
             return None
         return self._computed(op)
 
+    def _affine(self, op: Op, data: Computed) -> list[Term]:
+        terms = [self.bindings.index(expr, op) for expr in data.exprs]
+        if (has_trait(op, Trait.MINIMUM) or has_trait(op, Trait.MAXIMUM)) and terms[1:]:
+            return [Apply(Operation(op.name, INDEX), tuple(terms), op)]
+        return terms
+
+    def _simplified(self, term: Term) -> Term:
+        """`arith` wraps around where an `Index` would not."""
+        parameters = self.builder.parameters
+        simpler = parameters.simplified(term)
+        if simpler is term or not isinstance(simpler, Index):
+            return simpler
+        if (number := simpler.expr.as_constant) is not None:
+            return Index(constant(wrapped(number, bits_of(INDEX))))
+        ends = simpler.expr.interval(self.builder.domain.ranges)
+        numbers = ends or (simpler.expr.const, *simpler.expr.terms.values())
+        if max(map(abs, numbers)) >= (2**63 if ends else _MAX_COEFFICIENT):
+            return term
+        parameters.may_overflow |= not ends
+        return simpler
+
     def _computed(self, op: Op) -> list[Term]:
-        if not isinstance(op.data, Computed):
-            terms = results_of(op, [self.bindings.term(use.value, op) for use in op.uses])
-        else:
-            terms = [self.bindings.index(expr, op) for expr in op.data.exprs]
-            if (has_trait(op, Trait.MINIMUM) or has_trait(op, Trait.MAXIMUM)) and terms[1:]:
-                terms = [Apply(Operation(op.name, INDEX), tuple(terms), op)]
-        terms = [self.builder.parameters.simplified(term) for term in terms]
+        if isinstance(op.data, Computed):
+            return self._affine(op, op.data)
+        operands = [self.bindings.term(use.value, op) for use in op.uses]
+        terms = [self._simplified(term) for term in results_of(op, operands)]
         for term in terms if may_trap(op) else ():
             if isinstance(term, Apply) and not term.trap and not _has_safe_divisor(op, term):
                 self.builder.trapping(term).op = op
@@ -183,7 +200,7 @@ class _Lowering:
 
     def program(self) -> Program:
         builder, function = self.builder, self.callers[0]
-        entry, outputs = _entry(function), builder.program.outputs
+        entry, outputs = entry_of(function), builder.program.outputs
         self.block(entry, [Memref.of(a) if isinstance(a, View) else a for a in self.arguments])
         if (end := entry.terminator) is None or not has_trait(end, Trait.RETURN):
             raise NotModelled(end or function, "is not a return that is understood")

@@ -114,6 +114,19 @@ class Memrefs:
             for lane in product(*map(range, shape))
         ]
 
+    def _carried(self, place: list[Term], kind: MemRef) -> list[Term]:
+        """A lane that is past the end of a row is in the next row, as in memory."""
+        exprs = [each.expr for each in place if isinstance(each, Index)]
+        if kind.layout is not None or len(exprs) < len(place):
+            return place
+        for axis in reversed(range(1, len(exprs))):
+            size, ends = (kind.shape or ())[axis], exprs[axis].interval(self._builder.domain.ranges)
+            if not size or not ends or ends[1] < size:
+                break
+            exprs[axis - 1] += divide("floordiv", exprs[axis], constant(size))
+            exprs[axis] = divide("mod", exprs[axis], constant(size))
+        return list(map(Index, exprs))
+
     def _load(self, view: View, place: list[Term], op: Op) -> Term:
         loaded = self._builder.load(view, place, op)
         return _recast(loaded, view.buffer.element, view.type.element, op)
@@ -127,6 +140,8 @@ class Memrefs:
         if (vector.element if vector else kind) != element:
             raise NotModelled(op, "moves another type than the memref's elements have")
         places = self._places(op, reference.exprs, vector.shape if vector else ())
+        if vector and len(vector.shape) == 1:
+            places = [self._carried(place, alternatives[0][1].type) for place in places]
         if is_load:
             arms = ([(c, partial(self._load, v, p, op)) for c, v in alternatives] for p in places)
             lanes = [bindings.by_cases(op, element, each) for each in arms]

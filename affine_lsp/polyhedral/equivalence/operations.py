@@ -6,6 +6,7 @@ import struct
 from collections.abc import Sequence
 
 from affine_lsp.ir.affine import constant
+from affine_lsp.ir.op_table import Trait, has_trait
 from affine_lsp.ir.ops import IntegerConstant, Op
 from affine_lsp.ir.types import BOOLEAN, INDEX, MemRef, Scalar, Type, Vector
 from affine_lsp.polyhedral.equivalence.arithmetic import (
@@ -29,8 +30,6 @@ from affine_lsp.syntax.op_names import PREDICATES, RULE_OF
 
 MAX_LANES = 256
 _ELEMENTWISE_RULES = ("TYPED", "CAST", "COMPARE", "SELECT")
-_BROADCASTS = ("vector.broadcast", "vector.splat")
-_UNDEFINED = ("llvm.mlir.undef", "llvm.mlir.poison", "ub.poison")
 _NUMBER = r"-?(?:0x[0-9a-fA-F]+|[0-9]+(?:\.[0-9]*(?:[eE][-+]?[0-9]+)?)?)|true|false"
 _LITERAL = re.compile(rf"(?:\(\)<?\{{value=)?(?:({_NUMBER})|dense<({_NUMBER})>)(?=:|\}}|$)").match
 _FLAGS = re.compile(r"(?:\w+=#arith\.)?(fastmath|overflow)<([\w,]+)>")
@@ -164,13 +163,13 @@ def _elementwise(op: Op, operands: Sequence[Term]) -> Term | None:
 
 
 def _understood(op: Op, operands: Sequence[Term]) -> Term | None:
-    if op.name == "arith.constant":
+    if has_trait(op, Trait.CONSTANT):
         return _constant(op)
-    if op.name in _UNDEFINED:
+    if has_trait(op, Trait.UNDEFINED):
         return Apply(Operation(Builtin.UNDEFINED, None, (op.name,)), (), op)
     if RULE_OF.get(op.name) in _ELEMENTWISE_RULES:
         return _elementwise(op, operands)
-    if op.name in _BROADCASTS and isinstance(op.uses[0].value.type, Scalar):
+    if has_trait(op, Trait.BROADCASTS) and isinstance(op.uses[0].value.type, Scalar):
         spelled = "".join(_after_name(op))
         found = re.search(r"vector<[0-9x]+\w+>$", spelled)
         kind = op.scope.attributes.type(found[0]) if found else None

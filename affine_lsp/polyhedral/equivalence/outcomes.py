@@ -15,6 +15,7 @@ Assignment = dict[str, int]
 class Equivalent:
     is_same_text: bool = False
     assumes_distinct_arguments: bool = False
+    assumes_no_overflow: bool = False
     bounds: Cases | None = None  # on the arguments, if only some keep the first version in bounds
 
 
@@ -88,6 +89,7 @@ class Different:
     witness: Witness
     arguments: Assignment = field(default_factory=dict)
     racing_loop: Op | None = None  # that was run backwards
+    shared: tuple[str, str] | None = None  # two arguments that were given one memref
 
 
 @dataclass(frozen=True)
@@ -102,7 +104,8 @@ class Unknown:
 class Unmatched:
     """The proof failed at these ops, and no run showed a difference."""
 
-    before: Op | None
+    output: str
+    before: Op | None  # None for what a memref held on entry, or an argument
     after: Op | None
     limit: str | None = None  # that ended the runs
     barrier: Op | None = None  # an op that may touch any memory that others can see

@@ -4,10 +4,11 @@ from collections.abc import Hashable
 
 import islpy as isl
 
-from affine_lsp.polyhedral.equivalence.arithmetic import COMMUTATIVE
-from affine_lsp.polyhedral.equivalence.evaluation import Evaluator, Instance
+from affine_lsp.ir.op_table import COMMUTATIVE
+from affine_lsp.polyhedral.equivalence.evaluation import Evaluator
 from affine_lsp.polyhedral.equivalence.flow import Flow
 from affine_lsp.polyhedral.equivalence.indices import Parameters
+from affine_lsp.polyhedral.equivalence.inputs import Instance
 from affine_lsp.polyhedral.equivalence.sets import (
     Point,
     nearest,

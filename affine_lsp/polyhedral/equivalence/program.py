@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
@@ -20,6 +21,7 @@ from affine_lsp.polyhedral.equivalence.terms import (
     Read,
     Term,
     Write,
+    subterms,
 )
 
 
@@ -84,7 +86,7 @@ class Passed:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Call:
-    """Of a function whose body is elsewhere."""
+    """Of a function whose body is elsewhere; or an assertion, whose argument is its condition."""
 
     op: Op
     domain: Domain
@@ -111,6 +113,7 @@ class Program:
     requirements: list[Requirement] = field(default_factory=list)
     traps: list[Apply] = field(default_factory=list)
     calls: list[Call] = field(default_factory=list)
+    overlaps: list[tuple[Read, Write]] = field(default_factory=list)  # copies within one buffer
     opaque_ops: list[Op] = field(default_factory=list)
     outputs: dict[str, Output] = field(default_factory=dict)  # by a key that both versions share
 
@@ -118,19 +121,21 @@ class Program:
     def accesses(self) -> list[Access]:
         return [*(write for own in self.writes.values() for write in own), *self.reads]
 
+    @property
+    def terms(self) -> Iterator[Term]:
+        stored = (write.value for own in self.writes.values() for write in own)
+        return subterms([*stored, *self.traps, *(each.term for each in self.outputs.values())])
+
+    def _exprs(self) -> Iterator[Expr]:
+        accesses = self.accesses
+        for domain in {outer for each in accesses for outer in each.domain.lineage()}:
+            yield from (expr for case in domain.cases for expr, _ in case)
+        yield from (expr for each in accesses for expr in each.cells)
+        yield from (term.expr for term in self.terms if isinstance(term, Index))
+
     @cached_property
     def parameters(self) -> set[Atom]:
         """Those that its loops, conditions, subscripts and values name, once it is complete."""
-        accesses = self.accesses
-        exprs, domains = {e for each in accesses for e in each.cells}, {a.domain for a in accesses}
-        while domains:
-            exprs |= {expr for domain in domains for case in domain.cases for expr, _ in case}
-            domains = {domain.parent for domain in domains if domain.parent}
-        terms = {each.value for each in accesses if isinstance(each, Write)}
-        terms |= {*self.traps, *(output.term for output in self.outputs.values())}
-        seen = set(terms)
-        while terms:
-            exprs |= {term.expr for term in terms if isinstance(term, Index)}
-            terms = {o for term in terms if isinstance(term, Apply) for o in term.operands} - seen
-            seen |= terms
-        return {atom for expr in exprs for atom in expr.variables() if isinstance(atom, str)}
+        return {
+            atom for expr in self._exprs() for atom in expr.variables() if isinstance(atom, str)
+        }

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import islpy as isl
 
 from affine_lsp.polyhedral.budget import OutOfBudget, Question, budget
-from affine_lsp.polyhedral.equivalence.evaluation import Instance
 from affine_lsp.polyhedral.equivalence.flow import Flow
 from affine_lsp.polyhedral.equivalence.indices import Parameters
 from affine_lsp.polyhedral.equivalence.induction import Mismatch
+from affine_lsp.polyhedral.equivalence.inputs import Instance
 from affine_lsp.polyhedral.equivalence.instances import instances
 from affine_lsp.polyhedral.equivalence.outcomes import Different, Witness
 from affine_lsp.polyhedral.equivalence.program import Output

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import reduce
+from itertools import islice
 
 import islpy as isl
 
@@ -14,10 +15,12 @@ from affine_lsp.polyhedral.equivalence.flow import Flow
 from affine_lsp.polyhedral.equivalence.indices import Parameters
 from affine_lsp.polyhedral.equivalence.program import Misuse, Requirement
 from affine_lsp.polyhedral.equivalence.sets import where
-from affine_lsp.polyhedral.equivalence.terms import Access, Buffer
+from affine_lsp.polyhedral.equivalence.terms import Access, Buffer, Read, Write
 from affine_lsp.polyhedral.legality.events import shared_length
 from affine_lsp.polyhedral.sets.expressions import IN, OUT
 from affine_lsp.polyhedral.sets.points import universe
+
+_MAX_DEFINITIONS = 4  # Each may double the pieces of every set in the proof.
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,7 @@ class Violation:
 
 @dataclass(frozen=True)
 class Race:
-    loop: Op
+    op: Op  # a parallel loop, or a copy between cells of one buffer
     buffer: Buffer
 
 
@@ -41,7 +44,8 @@ def possible_parameters(parameters: Parameters) -> isl.Set:
     flags = [name for name, term in parameters.derived.items() if term.operation.type == BOOLEAN]
     bounds = [(variable(name), False) for name in (*parameters.extents, *flags)]
     bounds += [(-variable(name) + 1, False) for name in flags]
-    return where(universe(0), (tuple(bounds),)).params()
+    conditions = [(tuple(bounds),), *islice(parameters.definitions(), _MAX_DEFINITIONS)]
+    return reduce(where, conditions, universe(0)).params()
 
 
 def violations(flow: Flow, context: isl.Set) -> Iterator[Violation]:
@@ -84,9 +88,22 @@ def _racing_loop(flow: Flow, write: Access, other: Access, context: isl.Set) -> 
     return None
 
 
+def _overlaps(flow: Flow, read: Read, write: Write, context: isl.Set) -> bool:
+    """Whether one run of a copy writes a cell that it also copies to another."""
+    pairs = flow.timed(write).relation.apply_range(flow.timed(read).relation.reverse())
+    depth = len(write.domain.counters)
+    pairs = reduce(lambda pairs, k: pairs.equate(IN, k, OUT, k), range(depth), pairs)
+    is_overlapping = not pairs.intersect_params(context).is_identity()
+    next_step()
+    return is_overlapping
+
+
 def race_in(flow: Flow, context: isl.Set) -> Race | None:
-    """A parallel loop in which one iteration writes a cell that another touches."""
+    """An op whose steps have no order, while one of them writes a cell that another touches."""
     program = flow.program
+    for read, write in program.overlaps:
+        if write.op and _overlaps(flow, read, write, context):
+            return Race(write.op, write.buffer)
     concurrent: dict[tuple[Buffer, object], list[Access]] = {}
     writes = [write for own in program.writes.values() for write in own]
     for access in (*writes, *program.reads):

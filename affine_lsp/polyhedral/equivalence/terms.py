@@ -6,6 +6,7 @@ string is a parameter. A term stands for one value in each iteration.
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
 from hashlib import blake2b
@@ -39,7 +40,10 @@ class Builtin(StrEnum):
     OPAQUE = "opaque op"
     OUTCOME = "outcome"  # (a call or an opaque op, the cell...): a result, or what it wrote
     CLOBBER = "clobber"  # (old value, cause...): the old value, unless memory is shared
+    # Unlike those of `arith`, affine divisions are undefined for a divisor below 0.
     MOD = "mod"
+    FLOORDIV = "floordiv"
+    CEILDIV = "ceildiv"
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,6 +80,13 @@ class Domain:
 
     def with_cells(self, rank: int) -> Domain:
         return Domain(self.depth + rank, self, ((),), self.time, self.counters, self.ranges)
+
+    def lineage(self) -> Iterator[Domain]:
+        """Itself and those around it, from the inside out."""
+        domain: Domain | None = self
+        while domain:
+            yield domain
+            domain = domain.parent
 
     def last(self, count: int) -> tuple[Expr, ...]:
         """Its last dimensions."""
@@ -121,7 +132,8 @@ class Trap:
     """Where an op that may trap runs. The other version has to run it at the same point."""
 
     domain: Domain
-    circumstances: tuple[Term, ...]  # the calls before it, and the condition around it
+    history: Read  # the calls before it
+    guard: Term  # the conditions on data around it
 
 
 @dataclass(slots=True, eq=False)
@@ -196,6 +208,16 @@ def digest_of(term: Term) -> str | None:
         is_fixed = all(isinstance(atom, str) for atom in term.expr.variables())
         return spelled(term.expr) if is_fixed else None
     return term.digest if isinstance(term, Apply) else None
+
+
+def subterms(roots: Iterable[Term]) -> Iterator[Term]:
+    """The roots and their operands at any depth, once each. It stops at reads."""
+    pending, seen = list(roots), set[Term]()
+    while pending:
+        if (term := pending.pop()) not in seen:
+            seen.add(term)
+            yield term
+            pending += term.operands if isinstance(term, Apply) else ()
 
 
 def op_of(term: Term) -> Op | None:

@@ -7,14 +7,18 @@ import islpy as isl
 
 from affine_lsp.polyhedral.budget import next_step
 from affine_lsp.polyhedral.equivalence.induction import Prover
-from affine_lsp.polyhedral.equivalence.terms import Apply, Domain
+from affine_lsp.polyhedral.equivalence.terms import Apply, Trap
 from affine_lsp.polyhedral.sets.points import function_of
 
 _MAX_GUESSES = 8
 
 
-def _pairings(prover: Prover, old: Domain, new: Domain) -> Iterator[isl.Map]:
-    """Guesses at which iterations correspond: those whose inner, or outer, variables agree."""
+def _pairings(prover: Prover, twin: Trap, trap: Trap) -> Iterator[isl.Map]:
+    """Guesses at which iterations correspond.
+
+    They are those whose inner, or outer, variables agree, or else those after the same calls.
+    """
+    old, new = twin.domain, trap.domain
     values = [[each.value for each in domain.counters] for domain in (old, new)]
     size = min(map(len, values))
     choices = [[own[len(own) - size :] for own in values], [own[:size] for own in values]]
@@ -24,6 +28,8 @@ def _pairings(prover: Prover, old: Domain, new: Domain) -> Iterator[isl.Map]:
             for exprs, domain, flow in zip(choice, (old, new), prover.flows)
         )
         yield first.apply_range(second.reverse()).intersect_params(prover.context)
+    if (pairs := prover.same_sources(twin.history, trap.history)) is not None:
+        yield pairs
 
 
 def _guessed(prover: Prover, term: Apply) -> Iterator[isl.Set]:
@@ -32,7 +38,7 @@ def _guessed(prover: Prover, term: Apply) -> Iterator[isl.Set]:
     twins = [each for each in prover.flows[0].program.traps if each.operation == term.operation]
     for twin in twins[:_MAX_GUESSES]:
         assert twin.trap
-        for pairs in _pairings(prover, twin.trap.domain, term.trap.domain):
+        for pairs in _pairings(prover, twin.trap, term.trap):
             if prover.anew().proves_equal(twin, term, pairs):
                 yield pairs.range()
 

@@ -2,19 +2,22 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import chain, islice, product, zip_longest
 from random import Random
 
 import islpy as isl
 
 from affine_lsp.ir.affine import variable
+from affine_lsp.polyhedral.budget import OutOfBudget, Question, budget
 from affine_lsp.polyhedral.equivalence.arithmetic import Number, are_same
 from affine_lsp.polyhedral.equivalence.blame import Trace, parting_of, step_of
 from affine_lsp.polyhedral.equivalence.builder import inside
-from affine_lsp.polyhedral.equivalence.evaluation import Evaluator, Instance
+from affine_lsp.polyhedral.equivalence.evaluation import Evaluator, Postponed
 from affine_lsp.polyhedral.equivalence.flow import Flow
 from affine_lsp.polyhedral.equivalence.history import Event, history_of
 from affine_lsp.polyhedral.equivalence.induction import Mismatch
+from affine_lsp.polyhedral.equivalence.inputs import Instance
 from affine_lsp.polyhedral.equivalence.outcomes import (
     Cell,
     Fault,
@@ -36,6 +39,8 @@ from affine_lsp.polyhedral.equivalence.terms import Apply, Buffer, Term
 from affine_lsp.polyhedral.sets.points import universe
 
 _MAX_CELLS, _RANDOM_CELLS = 4096, 6
+_FIRST_TURN = 16_000  # of isl's operations, for the likeliest cell of each output
+_LOOKING_BACK = Question(300_000, step_scale=40)
 _LAST_DIGITS, _FAST_MATH = 1e-5, 1e-2  # relative errors that are no difference
 
 
@@ -117,58 +122,74 @@ class Trial:
             hints.append(point)
         return hints
 
-    def _cells(self, old: Output, new: Output, hints: Sequence[Point]) -> Iterator[list[Point]]:
-        """Some likely cells, and then the first of all."""
+    def _likely_cells(self, old: Output, new: Output, hints: Sequence[Point]) -> list[Point]:
         if old.buffer is None:
-            yield [()]
-            return
+            return [()]
         cells = self._written([old.buffer, new.buffer])
         if cells.is_empty():
-            return
+            return []
         last, random = nearest(cells, [2**60] * old.buffer.rank), Random(0)
         scattered = ([random.randint(0, abs(n)) for n in last] for _ in range(_RANDOM_CELLS))
-        yield list(
-            dict.fromkeys(nearest(cells, wish) for wish in chain(hints, [(), last], scattered))
-        )
-        yield first_points(cells, _MAX_CELLS)
+        wishes = chain(hints, [(), last], scattered)
+        return list(dict.fromkeys(nearest(cells, wish) for wish in wishes))
 
-    def _at_cells(self, old: Output, new: Output, cells: Sequence[Point]) -> OtherValue | None:
-        for cell in cells:
-            subject = Cell(new.name, cell if new.buffer else None)
-            first = Trace(self._before, old.term, old.domain, cell)
-            if found := self._compare(
-                subject, first, Trace(self._after, new.term, new.domain, cell)
-            ):
-                return found
+    def _first_cells(self, old: Output, new: Output) -> list[Point]:
+        buffers = [old.buffer, new.buffer]
+        return first_points(self._written(buffers), _MAX_CELLS) if old.buffer else []
+
+    def _at_cell(self, old: Output, new: Output, cell: Point, work: float) -> OtherValue | None:
+        """Raises `Postponed` if either version would take more work than this."""
+        traces = [
+            Trace(evaluator, output.term, output.domain, cell)
+            for evaluator, output in ((self._before, old), (self._after, new))
+        ]
+        for trace in traces:
+            with trace.evaluator.allowed(work):
+                if trace.value is None:
+                    return None
+        return self._compare(Cell(new.name, cell if new.buffer else None), *traces)
+
+    def _sweep(
+        self, old: Output, new: Output, cells: list[Point], work: float
+    ) -> OtherValue | None:
+        """Takes cells off the list, in order, until the work is done."""
+        end = self._before.work + work
+        with suppress(Postponed):
+            while cells and self._before.work < end:
+                if found := self._at_cell(old, new, cells[0], end - self._before.work):
+                    return found
+                del cells[0]
         return None
 
     def other_output(
         self, outputs: dict[str, tuple[Output, Output]], mismatch: Mismatch | None
     ) -> OtherValue | None:
+        """At large sizes most cells take too long, so each search gets more work by turns."""
         if self._is_undefined:
             return None
         hints = self._suspects(mismatch) if mismatch else []
         names = sorted(outputs, key=lambda name: not mismatch or name != mismatch.claim.output)
-        pairs = [outputs[name] for name in names]
+        pairs = [p for p in map(outputs.__getitem__, names) if not p[0].buffer or p[0].buffer.type]
         searches = [
-            (*p, self._cells(*p, hints)) for p in pairs if not p[0].buffer or p[0].buffer.type
+            (old, new, [cell], rank)
+            for old, new in pairs
+            for rank, cell in enumerate(self._likely_cells(old, new, hints), 1)
         ]
-        for _ in range(2):
-            for old, new, batches in searches:
-                if found := self._at_cells(old, new, next(batches, ())):
+        searches += [(old, new, self._first_cells(old, new), 1) for old, new in pairs]
+        work = _FIRST_TURN
+        while searches := [search for search in searches if search[2]]:
+            for old, new, cells, rank in searches:
+                if found := self._sweep(old, new, cells, work / rank**2):
                     return self._earliest(old, new, found)
+            work *= 4
         return None
 
     def _earliest(self, old: Output, new: Output, found: OtherValue) -> OtherValue:
-        """The first cell that differs, if the instance is small enough to look for it."""
-        if old.buffer is None or len(self._before.values) > _MAX_CELLS:
-            return found
-        cells = first_points(self._written([old.buffer, new.buffer]), _MAX_CELLS)
-        for cell in cells:
-            if len(self._before.values) > 8 * _MAX_CELLS:
-                break
-            if earlier := self._at_cells(old, new, [cell]):
-                return earlier
+        """The first cell that differs, if it does not take long to find."""
+        cell = found.subject.subscripts if isinstance(found.subject, Cell) else None
+        earlier = [each for each in self._first_cells(old, new) if each < (cell or ())]
+        with suppress(OutOfBudget), budget(_LOOKING_BACK):
+            return self._sweep(old, new, earlier, _LOOKING_BACK.operations / 4) or found
         return found
 
     def _other_argument(self, old: Event, new: Event, call: Step) -> OtherValue | None:
@@ -188,8 +209,8 @@ class Trial:
         if (olds := history_of(self._before)) is None or (news := history_of(self._after)) is None:
             return None
         for number, (old, new) in enumerate(zip_longest(olds, news), 1):
+            self._is_undefined |= bool(old and old.is_last)
             if old and isinstance(old.source, Apply):
-                self._is_undefined = True
                 return None
             first = _step(self._before, old) if old else None
             second = _step(self._after, new) if new else None
