@@ -11,6 +11,7 @@ from affine_lsp.ir.op_table import CONDITIONALS
 from affine_lsp.polyhedral.analysis.relations import AccessRelation, relation_of
 from affine_lsp.polyhedral.budget import ANALYSIS, Shared, next_step
 from affine_lsp.polyhedral.sets.expressions import IN, OUT
+from affine_lsp.polyhedral.sets.extremes import lexmax
 
 
 def shared_depth(first: AccessRelation, second: AccessRelation) -> int:
@@ -123,11 +124,11 @@ class OrderedConflicts:
     def _find_latest(self) -> isl.Map:
         """A deeper dependence is a nearer one."""
         *farther, latest = (piece.reverse() for _, piece in self.by_depth)
-        latest = latest.lexmax()
+        latest = lexmax(latest)
         for piece in reversed(farther):
             next_step()
             piece = piece.subtract_domain(latest.domain())
-            latest = latest if piece.is_empty() else latest.union(piece.lexmax())
+            latest = latest if piece.is_empty() else latest.union(lexmax(piece))
         return latest
 
 

@@ -4,14 +4,16 @@ The source holds only integers, operators and names made here, never the user's 
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any, cast
 
 import islpy as isl
 
 from affine_lsp.ir.affine import Division, Expr
 from affine_lsp.polyhedral.budget import next_step
-from affine_lsp.polyhedral.equivalence.sets import Point, parameters_of, with_parameters
-from affine_lsp.polyhedral.sets.expressions import OUT, SET, from_aff
+from affine_lsp.polyhedral.equivalence.sets import Point, nearest, parameters_of, with_parameters
+from affine_lsp.polyhedral.sets.expressions import IN, OUT, SET, from_aff, to_val
+from affine_lsp.polyhedral.sets.extremes import solved
 from affine_lsp.polyhedral.sets.points import Points
 
 # From an iteration of a read to the number of its source and the iteration there; -1 for none.
@@ -45,10 +47,17 @@ def function_from(lines: Sequence[str], names: Mapping[str, object]) -> Callable
     return cast(Callable[[Point], Any], scope["function"])
 
 
-def _pieces(function: isl.Map, context: Points) -> Iterator[tuple[str, str]]:
+def _asked(function: isl.Map, point: Point) -> Point | None:
+    """The image of a point, from isl itself."""
+    for k in range(function.dim(IN)):
+        function = function.fix_val(IN, k, to_val(point[k]))
+    return None if (image := function.range()).is_empty() else nearest(image, ())
+
+
+def _pieces(function: isl.PwMultiAff, context: Points) -> Iterator[tuple[str, str]]:
     """Each condition, with the image where it holds."""
     variables, pieces = context.variables, list[tuple[isl.Set, isl.MultiAff]]()
-    function.lexmin_pw_multi_aff().foreach_piece(lambda *piece: pieces.append(piece))
+    function.foreach_piece(lambda *piece: pieces.append(piece))
     next_step()
     for points, affs in pieces:
         exprs = (from_aff(affs.get_aff(k), variables, {}) for k in range(function.dim(OUT)))
@@ -62,9 +71,17 @@ def locator_of(functions: Sequence[isl.Map], points: isl.Set, known: Mapping[str
     """For functions that divide the points among them."""
     around = with_parameters(points, known).project_out_all_params()
     context, lines = Points(tuple(range(points.dim(SET))), around, {}), list[str]()
+    names: dict[str, object] = {}
     for number, function in enumerate(functions):
         function = with_parameters(function.wrap(), known).unwrap().drop_unused_params()
         if parameters_of(function):
             raise UnknownParameter
-        lines += (f"if {test}: return {number}, {to}" for test, to in _pieces(function, context))
-    return function_from([*lines, "return -1, ()"], {})
+        if (formulas := solved(function)) is None:
+            names[f"ask{number}"] = partial(_asked, function)
+            lines.append(f"if (there := ask{number}(p)) is not None: return {number}, there")
+        else:
+            lines += (
+                f"if {test}: return {number}, {to}" for test, to in _pieces(formulas, context)
+            )
+    next_step()
+    return function_from([*lines, "return -1, ()"], names)

@@ -14,6 +14,7 @@ import islpy as isl
 from affine_lsp.ir.affine import Expr, constant
 from affine_lsp.polyhedral.budget import next_step
 from affine_lsp.polyhedral.sets.expressions import IN, OUT
+from affine_lsp.polyhedral.sets.extremes import lexmax
 from affine_lsp.polyhedral.sets.points import function_of
 
 
@@ -55,7 +56,7 @@ def _latest(candidates: dict[Timed, isl.Map], level: int) -> dict[Timed, isl.Map
         for write, pairs in candidates.items()
     }
     times = (pairs.apply_range(clocks[write]) for write, pairs in candidates.items())
-    last = reduce(isl.Map.union, times).lexmax()
+    last = lexmax(reduce(isl.Map.union, times))
     found = {}
     for write, pairs in candidates.items():
         next_step()

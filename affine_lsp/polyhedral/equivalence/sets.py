@@ -10,6 +10,7 @@ from affine_lsp.ir.affine import Expr
 from affine_lsp.ir.memory.domains import Cases
 from affine_lsp.polyhedral.budget import next_step
 from affine_lsp.polyhedral.sets.expressions import OUT, PARAM, SET, to_int, to_val
+from affine_lsp.polyhedral.sets.extremes import greatest, least
 from affine_lsp.polyhedral.sets.points import function_of
 
 Point = tuple[int, ...]
@@ -53,9 +54,10 @@ def nearest(points: isl.Set, wish: Sequence[int]) -> Point:
         next_step()
         wanted = to_val(wish[k] if k < len(wish) else 0)
         above = points.lower_bound_val(SET, k, wanted)
-        value = points.dim_max_val(k) if above.is_empty() else above.dim_min_val(k)
-        points = points.fix_val(SET, k, value)
-        found.append(to_int(value))
+        value = greatest(points, k) if above.is_empty() else least(above, k)
+        assert value is not None
+        points = points.fix_val(SET, k, to_val(value))
+        found.append(value)
     return tuple(found)
 
 
@@ -63,6 +65,12 @@ def nearest_parameters(points: isl.Set, wish: Mapping[str, int], default: int) -
     names = parameters_of(points)
     values = isl.Set.from_params(points.params()).move_dims(SET, 0, PARAM, 0, len(names))
     return dict(zip(names, nearest(values, [wish.get(name, default) for name in names])))
+
+
+def _ends(points: isl.Set, axis: int) -> tuple[int, int]:
+    low, high = least(points, axis), greatest(points, axis)
+    assert low is not None and high is not None
+    return low, high
 
 
 def first_points(points: isl.Set, limit: int) -> list[Point]:
@@ -74,7 +82,7 @@ def first_points(points: isl.Set, limit: int) -> list[Point]:
         return [()]
     box = points
     for k in reversed(range(size)):
-        low, high = to_int(points.dim_min_val(k)), to_int(points.dim_max_val(k))
+        low, high = _ends(points, k)
         length = min(high - low + 1, max(limit, 1))
         box = box.upper_bound_val(SET, k, to_val(low + length - 1))
         limit //= length
@@ -95,5 +103,6 @@ def few_points(points: isl.Set, limit: int = 256) -> list[Point] | None:
         return []
     if not points.is_bounded():
         return None
-    sides = (points.dim_max_val(k) - points.dim_min_val(k) for k in range(points.dim(SET)))
-    return first_points(points, limit) if prod(to_int(n) + 1 for n in sides) <= limit else None
+    sides = (_ends(points, k) for k in range(points.dim(SET)))
+    is_small = prod(high - low + 1 for low, high in sides) <= limit
+    return first_points(points, limit) if is_small else None

@@ -1,16 +1,57 @@
-"""The least and the greatest value of a coordinate, over all values of the parameters.
+"""Least and greatest values, where isl's own answers cannot be trusted.
 
-isl's own answer for a union can be 0 when one of its pieces is empty, so each piece is asked alone.
+Its extreme of a union can be 0 when one of the pieces is empty, so each piece is asked alone. Where
+an output is inside a `mod` or a division, its `lexmax` can be wrong and can spoil its operand in
+place, so it gets a copy and its answer is checked.
 """
 
 import islpy as isl
 
-from affine_lsp.polyhedral.sets.expressions import PARAM, to_int
+from affine_lsp.polyhedral.sets.expressions import IN, OUT, PARAM, to_int
+
+_DIV = isl.dim_type.div
 
 
 def _pieces(points: isl.Set) -> list[isl.Set]:
     points = points.project_out(PARAM, 0, points.dim(PARAM))
     return [isl.Set.from_basic_set(p) for p in points.get_basic_sets() if not p.is_empty()]
+
+
+def _divides_outputs(piece: isl.BasicMap) -> bool:
+    for k in range(piece.dim(_DIV)):
+        try:
+            if piece.get_div(k).involves_dims(IN, piece.dim(IN), piece.dim(OUT)):
+                return True
+        except isl.Error:  # It has no formula yet.
+            return True
+    return False
+
+
+def _unshared(relation: isl.Map) -> isl.Map:
+    """`copy` would only count another reference."""
+    return relation.wrap().unwrap()
+
+
+def _is_solved_rightly(piece: isl.Map) -> bool:
+    last, at_most = _unshared(piece).lexmax(), isl.Map.lex_ge(piece.get_space().range())
+    return last.is_subset(piece) and piece.is_subset(last.apply_range(at_most))
+
+
+def lexmax(relation: isl.Map) -> isl.Map:
+    """For each input, the last of its outputs."""
+    doubtful = filter(_divides_outputs, relation.get_basic_maps())
+    if all(_is_solved_rightly(isl.Map.from_basic_map(piece)) for piece in doubtful):
+        return _unshared(relation).lexmax()
+    earlier = isl.Map.lex_gt(relation.get_space().range())
+    return relation.subtract(relation.apply_range(earlier))
+
+
+def solved(function: isl.Map) -> isl.PwMultiAff | None:
+    """Formulas for a relation that has one output for each input. None if isl's are wrong."""
+    formulas = _unshared(function).lexmin_pw_multi_aff()
+    is_doubtful = any(map(_divides_outputs, function.get_basic_maps()))
+    is_wrong = is_doubtful and not isl.Map.from_pw_multi_aff(formulas).is_equal(function)
+    return None if is_wrong else formulas
 
 
 def least(points: isl.Set, axis: int) -> int | None:

@@ -1,0 +1,1 @@
+"""`verify`: proofs, witnesses and dumps."""
