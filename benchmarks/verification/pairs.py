@@ -1,13 +1,14 @@
 """Pairs of a kernel and what mlir-opt makes of it, each judged by execution."""
 
-import json
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from random import Random
 
 import affine_lsp
 from benchmarks.verification.execution import final_bits
 from tests.execution.mlir_tools import ToolFailed, mlir_opt
+from tests.execution.mutations import mutants_of
 from tests.execution.runner import difference, run_programs
 
 PIPELINES = {
@@ -54,9 +55,23 @@ def outputs_of(kernels: Mapping[str, str]) -> Iterator[Pair]:
 def edits_of(kernels: Mapping[str, str]) -> Iterator[Pair]:
     """What our own commands make of each kernel, where they change it."""
     for name, text in kernels.items():
-        for command in (affine_lsp.fix,):
+        for command in (affine_lsp.fix, affine_lsp.optimize):
             if (after := command(text)) != text:
                 yield Pair(name, command.__name__, text, after)
+
+
+def mutations_of(pairs: Iterable[Pair], random: Random) -> Iterator[Pair]:
+    """One right output of each kernel, with one fault of each kind. Only valid ones are kept."""
+    by_kernel: dict[str, list[Pair]] = {}
+    for pair in pairs:
+        if pair.is_right:
+            by_kernel.setdefault(pair.kernel, []).append(pair)
+    for pair in map(random.choice, by_kernel.values()):
+        printed = mlir_opt(pair.after, ["--mlir-print-local-scope"]).decode()
+        for kind, mutant in mutants_of(printed, random):
+            with suppress(ToolFailed):
+                mlir_opt(mutant, [])
+                yield Pair(pair.kernel, f"{pair.pipeline}, another {kind}", pair.before, mutant)
 
 
 def judged_by_harness(pairs: Sequence[Pair]) -> list[Pair]:
@@ -73,10 +88,3 @@ def judged_by_bits(pair: Pair) -> Pair:
         return replace(pair, is_right=final_bits(pair.after) == expected)
     except ToolFailed:
         return replace(pair, is_right=False)
-
-
-def stored(path: Path, make: Callable[[], Iterable[Pair]]) -> list[Pair]:
-    """Making and running the pairs takes longer than verifying them, so it is done once."""
-    if not path.exists():
-        path.write_text(json.dumps([asdict(pair) for pair in make()]), encoding="utf-8")
-    return [Pair(**fields) for fields in json.loads(path.read_text(encoding="utf-8"))]

@@ -21,6 +21,7 @@ from affine_lsp.polyhedral.equivalence.outcomes import (
 )
 from affine_lsp.polyhedral.equivalence.program import Misuse
 
+_MAX_CONDITION = 80
 _Worded = tuple[str, Op | None, Op | None]  # a message, and its places before and after
 
 
@@ -59,8 +60,10 @@ def _source(origin: Origin) -> str:
         return f"the value {verb} {_at(store)}{copy}"
     if origin.making is Making.UNDEFINED:
         return "a cell that nothing has written"
+    if origin.argument:
+        return f"the argument {code(origin.argument)}"
     if origin.making is Making.INPUT:
-        return "what it held on entry" if origin.load else "an argument"
+        return "what it held on entry"
     return f"the result of {_op(origin.maker)}" if origin.maker else str(origin.value)
 
 
@@ -173,13 +176,14 @@ def _different(outcome: Different) -> _Worded:
 
 def _equivalent(outcome: Equivalent) -> str:
     if outcome.is_same_text:
-        return "the same ops, apart from names and layout"
+        return "the same ops, apart from names and spacing"
     assumed = ["memref arguments overlap neither each other nor globals"]
     assumed *= outcome.assumes_distinct_arguments
     assumed += ["arithmetic on indices does not overflow"] * outcome.assumes_no_overflow
     if outcome.bounds is not None:
         condition = condition_text(outcome.bounds, ())
-        detail = f" (it does {condition})" if condition.startswith("when") else ""
+        is_readable = condition.startswith("when") and len(condition) <= _MAX_CONDITION
+        detail = f" (it does {condition})" if is_readable else ""
         assumed.append(f"the first version stays in bounds{detail}")
     return "proven for all inputs" + f", assuming that {', and that '.join(assumed)}" * bool(
         assumed

@@ -8,6 +8,7 @@ from affine_lsp.polyhedral.budget import spend
 from affine_lsp.polyhedral.equivalence.arithmetic import are_same
 from affine_lsp.polyhedral.equivalence.evaluation import Evaluator
 from affine_lsp.polyhedral.equivalence.inputs import Value
+from affine_lsp.polyhedral.equivalence.interface import key_of
 from affine_lsp.polyhedral.equivalence.outcomes import Cell, Making, Origin, Step
 from affine_lsp.polyhedral.equivalence.sets import Point
 from affine_lsp.polyhedral.equivalence.terms import (
@@ -107,7 +108,14 @@ class Trace:
             else:
                 trace = replace(self, load=first, store=None, is_final=False)
         accesses = trace.load, trace.store, trace.copied, trace.is_final
-        return Origin(self.value, self.making, op_of(term), self.user, *accesses)
+        return Origin(self.value, self.making, op_of(term), self.user, *accesses, self._argument())
+
+    def _argument(self) -> str | None:
+        if not isinstance(self.term, Apply) or self.term.operation.name != Builtin.ARGUMENT:
+            return None
+        arguments = self.evaluator.flow.program.function.body.arguments
+        names = {key_of(each): each.spelling for each in arguments}
+        return names[self.term.operation.attributes[0]]
 
     def _first_load(self, term: Apply) -> Step | None:
         evaluator = self.evaluator
@@ -125,14 +133,21 @@ def _differ(first: Trace, second: Trace) -> bool:
     return a is not None and b is not None and not are_same(a, b)
 
 
-def _differing_operands(first: Trace, second: Trace) -> list[tuple[Trace, Trace]]:
+def _are_alike(first: Trace, second: Trace) -> bool:
     a, b = first.term, second.term
-    if not isinstance(a, Apply) or not isinstance(b, Apply) or a.operation != b.operation:
+    return isinstance(a, Apply) and isinstance(b, Apply) and a.operation == b.operation
+
+
+def _differing_operands(first: Trace, second: Trace) -> list[tuple[Trace, Trace]]:
+    if not isinstance(a := first.term, Apply) or not _are_alike(first, second):
         return []
     left, right = first.operands(), second.operands()
     orders = [right, *[right[::-1]] * (a.operation.name in COMMUTATIVE)]
-    found = min(([p for p in zip(left, order) if _differ(*p)] for order in orders), key=len)
-    return [(x.settled(), y.settled()) for x, y in found]
+    choices = (
+        [(x.settled(), y.settled()) for x, y in zip(left, order) if _differ(x, y)]
+        for order in orders
+    )
+    return min(choices, key=lambda pairs: (len(pairs), sum(not _are_alike(*p) for p in pairs)))
 
 
 def parting_of(first: Trace, second: Trace) -> tuple[Trace, Trace, bool]:

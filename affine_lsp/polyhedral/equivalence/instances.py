@@ -79,6 +79,8 @@ def instances(
     All keep the first version within its bounds.
     """
     used, tried = [name for flow in flows for name in sorted(map(str, flow.program.parameters))], []
+    divisions = filter(is_division, flows[1].program.traps)
+    divisors = [name for term in divisions for name in _arguments_in(term.operands[-1], parameters)]
     targets = [(suspect.params() & context, size) for size in (0, _SIZES[0])]
     for turn, (points, size) in enumerate((*targets, *((context, size) for size in _SIZES))):
         if points.is_empty():
@@ -91,7 +93,10 @@ def instances(
         if key in tried:
             continue
         tried.append(key)
-        for seed in (2 * turn, 2 * turn + 1):
-            instance = _realized(wish, flows, parameters, seed)
+        wishes = [(wish, 2 * turn), (wish, 2 * turn + 1)]
+        if size == 0 and divisors:  # A division that left a loop now runs where the loop is empty.
+            wishes.insert(0, (dict.fromkeys(divisors, 0) | wish, 2 * turn))
+        for each, seed in wishes:
+            instance = _realized(each, flows, parameters, seed)
             if instance and not with_parameters(context, instance.parameters).is_empty():
                 yield instance

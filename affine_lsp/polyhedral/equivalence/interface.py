@@ -33,6 +33,11 @@ def entry_of(function: Op) -> Block:
     return entry
 
 
+def key_of(argument: Value) -> str:
+    """By which both versions know it."""
+    return f"a{argument.number}"
+
+
 @dataclass(frozen=True)
 class Version:
     function: Op
@@ -129,7 +134,7 @@ class Interface:
             return tuple(last + 1 if size is None else constant(size) for size, last in ends)
         sizes = []
         for axis, size in enumerate(kind.shape or ()):
-            name = f"a{value.number}_{axis}"
+            name = f"{key_of(value)}_{axis}"
             if size is None and name not in self.parameters.extents:
                 self.parameters.extents.append(name)
                 self.parameters.in_use.append(name)
@@ -144,7 +149,7 @@ class Interface:
         return meanings
 
     def _argument(self, value: Value, function: Op) -> Term | View:
-        kind, key = value.type, f"a{value.number}"
+        kind, key = value.type, key_of(value)
         if not isinstance(kind, MemRef):
             self.parameters.names.setdefault(key, value.spelling)
             if kind != INDEX:

@@ -52,6 +52,7 @@ class Origin:
     store: Step | None
     copied: Cell | None  # where the value was first, if the store only copies it
     is_final: bool  # no load reads it, and it stays in the cell
+    argument: str | None  # the name of the scalar argument that the value is
 
 
 @dataclass(frozen=True)

@@ -41,7 +41,11 @@ def _may_be_equal(first: Term, second: Term, depth: int = 3) -> bool:
 
 def looks_swapped(first: Apply, second: Apply) -> bool:
     """Judges by the operands' own ops, and takes a read to be anything."""
-    return not all(map(_may_be_equal, first.operands, second.operands))
+    straight, swapped = (
+        sum(map(_may_be_equal, first.operands, order))
+        for order in (second.operands, second.operands[::-1])
+    )
+    return swapped > straight
 
 
 class Sampler:

@@ -1,7 +1,7 @@
 """Runs two versions on one small instance after another, until one shows a difference."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import islpy as isl
 
@@ -16,6 +16,10 @@ from affine_lsp.polyhedral.equivalence.program import Output
 from affine_lsp.polyhedral.equivalence.safety import Violation
 from affine_lsp.polyhedral.equivalence.sets import parameters_of
 from affine_lsp.polyhedral.equivalence.witness import Trial, fault_of
+
+# Two orders of a short sum often round alike, so a short run is repeated on other data. A parameter
+# that is derived from the data would no longer fit.
+_MAX_DRAWS, _SEED_STRIDE, _LITTLE_WORK = 8, 1000, 4000
 
 
 @dataclass
@@ -60,7 +64,12 @@ class Refuter:
 
     def difference(self, mismatch: Mismatch | None, question: Question) -> Different | None:
         def run(instance: Instance) -> Witness | None:
-            trial = Trial(self.flows, instance)
-            return trial.other_event() or trial.other_output(self.outputs, mismatch)
+            work, seed = 0.0, instance.seed or 0
+            for draw in range(1 if self.parameters.derived else _MAX_DRAWS):
+                trial = Trial(self.flows, replace(instance, seed=seed + _SEED_STRIDE * draw))
+                found = trial.other_event() or trial.other_output(self.outputs, mismatch)
+                if found or (work := work + trial.work) > _LITTLE_WORK:
+                    return found
+            return None
 
         return self._search(mismatch.pairs.wrap() if mismatch else self.context, question, run)

@@ -74,6 +74,10 @@ class Trial:
         self._after = Evaluator(flows[1], instance, guesses_undefined=True)
         self._is_undefined = instance.has_zero_divisor  # the first version may have no outputs
 
+    @property
+    def work(self) -> float:
+        return self._before.work + self._after.work
+
     def _compare(self, subject: Cell | Step, first: Trace, second: Trace) -> OtherValue | None:
         if (old := first.value) is None or (new := second.value) is None or are_same(old, new):
             return None

@@ -1,0 +1,25 @@
+memref.global "private" @count : memref<i32> = dense<0>
+func.func private @bump(%by: i32) {
+  %cell = memref.get_global @count : memref<i32>
+  %old = affine.load %cell[] : memref<i32>
+  %new = arith.addi %old, %by : i32
+  affine.store %new, %cell[] : memref<i32>
+  return
+}
+func.func @main(%by: i32) {
+  func.call @bump(%by) : (i32) -> ()
+  return
+}
+// -----
+// replace: arith.addi => arith.subi
+// ^ different: @count[] ends as 437, not -437: it is stored at line 6, from arith.subi at line 5; before, it is stored at line 6, from arith.addi at line 5
+// -----
+memref.global "private" @count : memref<i32> = dense<0>
+func.func @main(%by: i32) {
+  %cell = memref.get_global @count : memref<i32>
+  %old = affine.load %cell[] : memref<i32>
+  %new = arith.addi %by, %old : i32
+  affine.store %new, %cell[] : memref<i32>
+  return
+}
+// ^ equivalent: proven for all inputs

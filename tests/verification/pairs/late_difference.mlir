@@ -1,0 +1,13 @@
+// The versions agree for every size up to 1,000.
+func.func @fill(%n: index, %x: f32, %out: memref<?xf32>) {
+  affine.for %i = 0 to %n {
+    affine.store %x, %out[%i] : memref<?xf32>
+  }
+  return
+}
+// -----
+// replace: to %n => to min affine_map<()[n] -> (n, 1000)>()[%n]
+// ^ different: with %n = 1001, %out[1000] ends as 0.114682, not 0.28406: nothing stores to it; before, it holds the value stored at line 4 for %i = 1000
+// -----
+// replace: to %n => to affine_map<()[n] -> (n floordiv 4 * 4)>()[%n]
+// ^ different: with %n = 1, %out[0] ends as -0.241472, not 0.28406: nothing stores to it; before, it holds the value stored at line 4 for %i = 0

@@ -1,0 +1,17 @@
+func.func @fill(%out: memref<16xindex, affine_map<(d) -> (d floordiv 4, d mod 4)>>) {
+  affine.for %i = 0 to 16 {
+    affine.store %i, %out[%i] : memref<16xindex, affine_map<(d) -> (d floordiv 4, d mod 4)>>
+  }
+  return
+}
+// -----
+func.func @fill(%out: memref<4x4xindex>) {
+  affine.for %i = 0 to 16 {
+    affine.store %i, %out[%i floordiv 4, %i mod 4] : memref<4x4xindex>
+  }
+  return
+}
+// ^ equivalent: proven for all inputs
+// -----
+// replace: %i floordiv 4, %i mod 4 => %i mod 4, %i floordiv 4
+// ^ different: %out[0, 1] ends as 4, not 1: it holds the value stored at line 3 for %i = 4; before, it holds the value stored at line 3 for %i = 1
