@@ -85,8 +85,8 @@ def test_a_dump_names_the_first_pass_that_changed_a_result(run):
     ],
 )
 def test_the_manuals_bad_pass_is_found_in_each_kind_of_dump(flags):
-    passes = "--canonicalize --affine-loop-unroll-jam=unroll-jam-factor=2 --affine-scalrep"
-    command = f"{OPT} {passes} {flags} -o /dev/null 2>&1"
+    passes = "canonicalize,affine-loop-unroll-jam{unroll-jam-factor=2},affine-scalrep"
+    command = f"{OPT} -pass-pipeline='builtin.module(func.func({passes}))' {flags} 2>&1 >/dev/null"
     text = run_tool(["sh", "-c", command], SWEEP.encode(), 60).decode()
     bad = [each.pass_name for each in affine_lsp.verify(text) if each.verdict != "equivalent"]
     assert bad == ["affine-loop-unroll-jam"]
