@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.resources import files
+from importlib.util import cache_from_source
 from itertools import accumulate, groupby
 from typing import Any
 
@@ -109,7 +110,13 @@ class _FedByHand(Lexer):
 def _parser() -> tuple[Lark, dict[str, str]]:
     grammar = files("affine_lsp.syntax").joinpath("mlir.lark").read_text(encoding="utf-8")
     parser = Lark(
-        grammar, parser="lalr", lexer=_FedByHand, keep_all_tokens=True, maybe_placeholders=False
+        grammar,
+        parser="lalr",
+        lexer=_FedByHand,
+        keep_all_tokens=True,
+        maybe_placeholders=False,
+        # The tables are a pickle, so they lie with the bytecode and not in a shared folder.
+        cache=f"{cache_from_source(__file__)}.lark",
     )
     return parser, {terminal.pattern.value: terminal.name for terminal in parser.terminals}
 

@@ -23,7 +23,7 @@ from affine_lsp.transforms.cost.outline import (
     walk_outline,
 )
 from affine_lsp.transforms.cost.outlining import outline_after, outline_of
-from affine_lsp.transforms.cost.traffic import memory_cycles
+from affine_lsp.transforms.cost.traffic import NO_TRAFFIC, Traffic, traffic_of
 
 _OUTER_ITERATION = 1  # cycle
 _RARE = 0.25  # a guard that passes less often is no part of the usual iteration
@@ -47,7 +47,7 @@ class Cost:
     compute: float
     memory: float
     inner_loops: tuple[InnerLoop, ...]
-    outline: Outline = field(default=(), compare=False, repr=False)
+    traffic: Traffic = field(default=NO_TRAFFIC, compare=False, repr=False)
 
     @property
     def cycles(self) -> float:
@@ -122,14 +122,10 @@ def _block(outline: Outline, runs: float, vector_bytes: int) -> tuple[float, lis
     return total, found
 
 
-def memory_on(outline: Outline, machine: MachineSettings) -> float:
-    caches = [1024 * size for size in (machine.cache_l1, machine.cache_l2, machine.cache_l3)]
-    return memory_cycles(outline, caches)
-
-
 def estimate(outline: Outline, machine: MachineSettings) -> Cost:
     compute, inner_loops = _block(outline, 1, machine.vector_bytes)
-    return Cost(compute, memory_on(outline, machine), tuple(inner_loops), outline)
+    traffic = traffic_of(outline)
+    return Cost(compute, traffic.cycles(machine), tuple(inner_loops), traffic)
 
 
 @lru_cache(maxsize=64)

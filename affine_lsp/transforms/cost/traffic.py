@@ -11,11 +11,12 @@ from dataclasses import dataclass
 from math import gcd, prod
 from typing import NamedTuple
 
+from affine_lsp.settings import MachineSettings
 from affine_lsp.transforms.cost.outline import (
     Array,
     Compute,
+    Guard,
     Item,
-    Outline,
     Repeat,
     Slopes,
     Transfer,
@@ -126,10 +127,42 @@ def _blend(fit: float, if_fitting: float, otherwise: float) -> float:
     return fit * min(if_fitting, otherwise) + (1 - fit) * otherwise
 
 
-def _sequence(items: Sequence[Item], caches: Sequence[float]) -> tuple[_Footprint, list[float]]:
-    """The footprint of one run of the items, and the lines that miss each level in that run."""
-    boxes, misses, loose = list[_Box](), [0.0] * len(caches), list[_Box]()
-    whole = _NOTHING
+class Traffic(NamedTuple):
+    """The footprints of one run of some items. They hold for any machine."""
+
+    whole: _Footprint
+    direct_lines: float  # of the accesses that are in no loop or guard of their own
+    parts: tuple[tuple[Repeat | Guard, _Footprint, Traffic], ...]  # each with that of its body
+
+    def _misses(self, cache: float) -> float:
+        misses = 0.0
+        for item, footprint, body in self.parts:
+            if isinstance(item, Repeat):
+                fit = body.whole.fit(cache)
+                misses += _blend(fit, footprint.lines, item.trips * body._misses(cache))
+            else:
+                misses += body._misses(cache) * item.share
+        return _blend(self.whole.fit(cache), self.whole.lines, misses + self.direct_lines)
+
+    def cycles(self, machine: MachineSettings) -> float:
+        """Data that fit into a cache start out in it."""
+        caches = [1024 * size for size in (machine.cache_l1, machine.cache_l2, machine.cache_l3)]
+        cycles = sum(
+            price * self._misses(cache) * (1 - fit)
+            for price, cache in zip(_MISS_CYCLES, caches)
+            if (fit := self.whole.fit(cache)) < 1
+        )
+        temporaries = dict.fromkeys(box.array for box in self.whole.boxes if box.array.is_temporary)
+        sizes = (prod(array.extents) * array.element_bytes for array in temporaries)
+        new_lines = (size / LINE_BYTES for size in sizes if size > caches[1])
+        return cycles + sum(new_lines) * _NEW_PAGE_CYCLES
+
+
+NO_TRAFFIC = Traffic(_NOTHING, 0, ())
+
+
+def traffic_of(items: Sequence[Item]) -> Traffic:
+    boxes, loose, parts, whole = list[_Box](), list[_Box](), [], _NOTHING
     for item in items:
         if isinstance(item, Transfer):
             cell = item.cell
@@ -137,29 +170,13 @@ def _sequence(items: Sequence[Item], caches: Sequence[float]) -> tuple[_Footprin
                 ranges = (_Range(o, o + w - 1, w) for o, w in zip(cell.offsets, cell.widths))
                 loose.append(_Box(cell.array, cell.slopes, tuple(ranges), item.writes))
         elif not isinstance(item, Compute):
-            inner, own = _sequence(item.body, caches)
+            body = traffic_of(item.body)
+            whole = body.whole
             if isinstance(item, Repeat):
-                whole = _footprint(box.swept(item) for box in inner.boxes)
-                fits = map(inner.fit, caches)
-                own = [_blend(f, whole.lines, item.trips * each) for f, each in zip(fits, own)]
-            else:
-                whole, own = inner, [each * item.share for each in own]
+                whole = _footprint(box.swept(item) for box in whole.boxes)
             boxes += whole.boxes
-            misses = [a + b for a, b in zip(misses, own)]
+            parts.append((item, whole, body))
     direct = _footprint(loose) if loose else _NOTHING
     if loose or len(boxes) > len(whole.boxes):  # or else that of its one loop is the whole
         whole = _footprint([*boxes, *direct.boxes]) if boxes else direct
-    pairs = zip(caches, misses)
-    return whole, [_blend(whole.fit(cache), whole.lines, m + direct.lines) for cache, m in pairs]
-
-
-def memory_cycles(outline: Outline, caches: Sequence[float]) -> float:
-    """`caches` has the bytes of each of three levels. Data that fit into one start out in it."""
-    whole, misses = _sequence(outline, caches)
-    cycles = sum(
-        price * lines * (1 - whole.fit(cache))
-        for price, lines, cache in zip(_MISS_CYCLES, misses, caches)
-    )
-    temporaries = {box.array for box in whole.boxes if box.array.is_temporary}
-    sizes = (prod(array.extents) * array.element_bytes for array in temporaries)
-    return cycles + sum(size / LINE_BYTES * _NEW_PAGE_CYCLES for size in sizes if size > caches[1])
+    return Traffic(whole, direct.lines, tuple(parts))

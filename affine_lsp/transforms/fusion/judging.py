@@ -15,7 +15,7 @@ from affine_lsp.polyhedral.schedule import Band, walk
 from affine_lsp.polyhedral.scop import Loop, Scop
 from affine_lsp.settings import FusionSettings, MachineSettings
 from affine_lsp.transforms.cost.comparison import NEGLIGIBLE_CYCLES, Comparison
-from affine_lsp.transforms.cost.model import cost_after, cost_of, memory_on
+from affine_lsp.transforms.cost.model import cost_after, cost_of
 from affine_lsp.transforms.fusion import cost
 from affine_lsp.transforms.fusion.nests import Nests
 from affine_lsp.transforms.fusion.proposals import Proposal
@@ -93,8 +93,8 @@ def _crowds_larger_caches(fusion: Fusion, problem: Problem) -> bool:
     own, speed = problem.machine, fusion.speed
     for scale in (2, 4):
         machine = replace(own, cache_l1=own.cache_l1 * scale, cache_l2=own.cache_l2 * scale)
-        felt = memory_on(speed.after.outline, machine) - NEGLIGIBLE_CYCLES / problem.runs
-        if felt > 0 and felt > memory_on(speed.before.outline, machine) * _CROWDING:
+        felt = speed.after.traffic.cycles(machine) - NEGLIGIBLE_CYCLES / problem.runs
+        if felt > 0 and felt > speed.before.traffic.cycles(machine) * _CROWDING:
             return True
     return False
 
