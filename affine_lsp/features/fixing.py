@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from math import inf
 from typing import Protocol
@@ -54,6 +54,7 @@ class _Sweep:
 
     accepts: Callable[[Fusion], bool]
     merged_size: float | None = None  # if it only merges bodies: the most accesses in a pair
+    enters_nests: bool = True
 
 
 @dataclass
@@ -143,7 +144,9 @@ class _Fixer:
                 return
 
     def _next_fusion(self, lane: Lane, sweep: _Sweep) -> Planned | None:
-        ops = (op for head in self.heads(Span(lane.cursor, lane.end)) for op in head.walk_unit())
+        ops = self.heads(Span(lane.cursor, lane.end))
+        if sweep.enters_nests:
+            ops = (op for head in ops for op in head.walk_unit())
         for loop in (op for op in ops if op.regions and lane.cursor <= op.start < lane.end):
             if not is_fusable_kind(loop) or not self.is_fixed(loop, FUSABLE):
                 continue
@@ -231,7 +234,10 @@ class _Fixer:
         if "forward" in only:
             yield self.forward
         if fuses:
-            yield partial(self.fuse, _Sweep(lambda fusion: not fusion.keeps_producer))
+            moving = _Sweep(lambda fusion: not fusion.keeps_producer)
+            # A chain grows first, or the loops inside it would be tried again for each new link.
+            yield partial(self.fuse, replace(moving, enters_nests=False))
+            yield partial(self.fuse, moving)
             yield partial(self.fuse, _Sweep(lambda _: True))
 
 
