@@ -1,15 +1,13 @@
 """`check` and `fix` against mlir-opt's three passes and against themselves, start-up included."""
 
-import os
 import subprocess
 import sys
-import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
+from pathlib import Path
 from statistics import median
-from tempfile import TemporaryFile
-from threading import Timer
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from benchmarks.rows import Row
@@ -17,6 +15,7 @@ from benchmarks.shapes import Growing, tiled_layer, weights
 
 _OURS = (sys.executable, "-m", "affine_lsp")
 COMMANDS = {"check": (*_OURS, "check", "--fail-on", "never", "-"), "fix": (*_OURS, "fix", "-")}
+_LAUNCHER = Path(__file__).with_name("launcher.py")
 _PASSES = ("-affine-loop-fusion", "-affine-scalrep", "-normalize-memrefs")
 _MAX_SECONDS = 600
 _LONG_SECONDS = 10  # a longer run averages out the noise by itself
@@ -32,20 +31,15 @@ class Usage(NamedTuple):
 
 
 def _usage(command: Sequence[str], text: str) -> Usage:
-    with TemporaryFile() as source, TemporaryFile() as output:
-        source.write(text.encode())
-        source.seek(0)
-        began = time.perf_counter()
-        process = subprocess.Popen(command, stdin=source, stdout=output, stderr=output)
-        (timer := Timer(_MAX_SECONDS, process.kill)).start()
-        _, process.returncode, used = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - began
-        timer.cancel()
-        if process.returncode:
-            raise subprocess.CalledProcessError(process.returncode, command)
-        output.seek(0)
-        skips = sum(b" was skipped here" in line for line in output)
-    return Usage(seconds, used.ru_utime + used.ru_stime, used.ru_maxrss * 1024 / 1e6, skips)
+    with TemporaryDirectory() as folder:
+        source, report = Path(folder, "input.mlir"), Path(folder, "usage")
+        source.write_text(text, encoding="utf-8")
+        launch = (sys.executable, _LAUNCHER, report, str(_MAX_SECONDS), *command)
+        with source.open("rb") as stdin:
+            done = subprocess.run(launch, stdin=stdin, capture_output=True, check=True)
+        seconds, processor_seconds, megabytes = map(float, report.read_text("ascii").split())
+    skips = (done.stdout + done.stderr).count(b" was skipped here")
+    return Usage(seconds, processor_seconds, megabytes, skips)
 
 
 @dataclass
