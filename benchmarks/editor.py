@@ -13,7 +13,11 @@ _URI = "file:///benchmark/model.mlir"
 _CAPABILITIES = {
     "textDocument": {
         "hover": {"contentFormat": ["markdown"]},
-        "codeAction": {"disabledSupport": True, "resolveSupport": {"properties": ["edit"]}},
+        "codeAction": {
+            "dataSupport": True,
+            "disabledSupport": True,
+            "resolveSupport": {"properties": ["edit"]},
+        },
     }
 }
 

@@ -168,8 +168,12 @@ class Match:
                 actions = median(_timed(editor.code_actions, site) for site in sites)
                 yield Row("Code actions on a load, warm", "s", actions, max_amount=0.05)
                 if loops := self._loops_above(sites):
-                    actions = median(_timed(editor.code_actions, site) for site in loops)
-                    yield Row("Code actions on a loop, warm", "s", actions, max_amount=0.05)
+                    asked = [
+                        [_timed(editor.code_actions, site) for _ in range(2)] for site in loops
+                    ]
+                    first, again = map(median, zip(*asked))
+                    yield Row("Code actions on a loop, the first time", "s", first, max_amount=0.05)
+                    yield Row("Code actions on a loop, again", "s", again, max_amount=0.05)
                 load = median(_type_load(editor, site, n) for n, site in enumerate(sites))
                 yield Row(f"{_TO_LOAD}, once all is analysed", "s", load, peer_load, 0.1)
             if with_memory:

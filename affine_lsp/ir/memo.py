@@ -55,6 +55,15 @@ class Memo:
             self.journal.added.append(key)
         return result
 
+    def look_up(self, index: Callable[[Any], Result], subject: Hashable, entry: Key) -> Result:
+        """A `memoized` index, of which the result being computed depends on one entry alone."""
+        self.read(entry)
+        outer, self._reading = self._reading, None
+        try:
+            return index(subject)
+        finally:
+            self._reading = outer
+
     def knows(self, remembered: Callable[..., Any], subject: Hashable) -> bool:
         """Whether a `memoized` function has its result at hand."""
         return (vars(remembered)["__wrapped__"], subject) in self._entries

@@ -212,8 +212,8 @@ class LazyScope:
             keys += [(self, name) for name in names]
             for name in unit.defines if self.body.is_function else ():
                 keys += keys_of(patch.body.mentioning(name))
-            if any(name[0] == "@" for name in names):
-                keys.append((self.section, "@"))
+            if symbols := [name for name in names if name[0] == "@"]:
+                keys += [(self.section, name) for name in ("@", *symbols)]
         return keys
 
 

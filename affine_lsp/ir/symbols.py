@@ -71,7 +71,8 @@ def _mentions(section: Scope) -> dict[str, dict[Unit, None]]:
 
 
 def units_mentioning_symbol(section: Scope, name: str) -> list[Unit]:
-    return list(_mentions(section).get(name, ()))
+    mentions = section.memo.look_up(_mentions, section, entry=(section, name))
+    return list(mentions.get(name, ()))
 
 
 def _ops_mentioning(definition: Op) -> Iterator[Op]:

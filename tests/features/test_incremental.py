@@ -9,6 +9,7 @@ from affine_lsp.features.diagnostics import advice_in, findings_in
 from affine_lsp.features.fixing import fix_document
 from affine_lsp.ir.document import Document
 from affine_lsp.syntax.spans import Splice
+from benchmarks.model import model_text
 
 EDITS = 12
 HEAD = """\
@@ -121,3 +122,16 @@ def test_fix_leaves_nothing_stale_and_nothing_to_do(seed):
     assert findings_in(document) == findings_in(again)
     fix_document(again)
     assert again.text == document.text
+
+
+@pytest.mark.parametrize(
+    ("line", "has_many_functions"), [("memref.get_global @bias6", False), ("call @layer6", True)]
+)
+def test_editing_the_use_of_one_symbol_spares_the_users_of_others(line, has_many_functions):
+    document = Document(model_text(500, has_many_functions))
+    findings_in(document)
+    offset = document.text.index(line) + line.index(" ")
+    change = document.edit(Splice(offset, offset, " "))
+    assert not change.everything
+    assert 0 < len(change.stale) < len(list(document.units())) / 6
+    assert findings_in(document) == findings_in(Document(document.text))
