@@ -8,7 +8,8 @@ from affine_lsp.features.wording import phrases
 from affine_lsp.features.wording.parallelism import label_of
 from affine_lsp.features.wording.prose import code, line_link, plain
 from affine_lsp.ir.document import Document
-from affine_lsp.ir.memory.accesses import Access, all_accesses
+from affine_lsp.ir.memory.access import Access
+from affine_lsp.ir.memory.accesses import all_accesses
 from affine_lsp.ir.memory.cfg_conflicts import after_a_branch
 from affine_lsp.ir.ops import Op
 from affine_lsp.ir.symbols import function_of

@@ -5,7 +5,8 @@ from affine_lsp.features.results import Finding, Related
 from affine_lsp.features.wording import phrases
 from affine_lsp.features.wording.prose import code, line_link, plain
 from affine_lsp.ir.memo import memoized
-from affine_lsp.ir.memory.accesses import Access, own_accesses
+from affine_lsp.ir.memory.access import Access
+from affine_lsp.ir.memory.accesses import own_accesses
 from affine_lsp.ir.op_table import Effect, Trait, effect_of, has_trait
 from affine_lsp.ir.ops import Op
 from affine_lsp.polyhedral.analysis.hazards import (

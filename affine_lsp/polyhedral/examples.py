@@ -1,7 +1,7 @@
 """A violation's example, in the names of the user's own loops and memrefs."""
 
 from affine_lsp.ir.affine import Atom, Expr, constant, spelling_of, variable
-from affine_lsp.ir.memory.accesses import Lane
+from affine_lsp.ir.memory.access import Lane
 from affine_lsp.ir.memory.domains import domain_of
 from affine_lsp.polyhedral.analysis.witnesses import Instance, Witness, small_point
 from affine_lsp.polyhedral.budget import budget

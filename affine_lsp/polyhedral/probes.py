@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import product
 
 from affine_lsp.ir.affine import variable
-from affine_lsp.ir.memory.accesses import Lane
+from affine_lsp.ir.memory.access import Lane
 from affine_lsp.polyhedral.budget import cached, next_step
 from affine_lsp.polyhedral.legality.events import (
     Copy,

@@ -2,7 +2,7 @@
 
 import pytest
 
-from affine_lsp.ir.memory import accesses, buffers
+from affine_lsp.ir.memory import accesses, buffers, locating
 from affine_lsp.polyhedral import check
 from affine_lsp.polyhedral.legality import proof
 from affine_lsp.transforms.fusion import verdicts
@@ -24,12 +24,13 @@ def break_legality(patch):
 def break_alias_resolution(patch):
     """Every memref value is taken for a buffer of its own."""
     own = lambda value: buffers.View(buffers.Buffer(value, buffers.Origin.ARGUMENT))  # noqa: E731
-    patch.setattr(accesses, "view_of", own)
+    for module in (accesses, locating):
+        patch.setattr(module, "view_of", own)
 
 
 def break_vector_width(patch):
-    located = accesses._located
-    patch.setattr(accesses, "_located", lambda *given: located(*given[:3], ()))
+    located = locating._located
+    patch.setattr(locating, "_located", lambda *given: located(*given[:3], ()))
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ from affine_lsp.features.wording import phrases
 from affine_lsp.features.wording.prose import code, line_link
 from affine_lsp.features.wording.speed import loss_text
 from affine_lsp.features.wording.violations import subject, violation_text
-from affine_lsp.ir.memory.accesses import Access
+from affine_lsp.ir.memory.access import Access
 from affine_lsp.ir.memory.buffers import Origin
 from affine_lsp.ir.op_table import Effect, effect_of
 from affine_lsp.ir.ops import Op, Value

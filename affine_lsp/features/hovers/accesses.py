@@ -6,13 +6,14 @@ from itertools import islice
 from affine_lsp.editing.expressions import print_expr
 from affine_lsp.features.wording import phrases
 from affine_lsp.features.wording.prose import code, line_link, listed, size_text, strong
+from affine_lsp.ir.memory.access import Access
 from affine_lsp.ir.memory.access_index import is_confined
-from affine_lsp.ir.memory.accesses import Access, has_assumed_layout
 from affine_lsp.ir.memory.aliasing import aliasing_call, has_distinct_arguments
 from affine_lsp.ir.memory.assumptions import Assumptions
 from affine_lsp.ir.memory.buffers import Buffer, Origin, roots_of
 from affine_lsp.ir.memory.cfg_conflicts import after_a_branch, before_a_branch
 from affine_lsp.ir.memory.escapes import sharer_of, summary_of
+from affine_lsp.ir.memory.locating import has_assumed_layout
 from affine_lsp.ir.memory.strides import innermost_stride
 from affine_lsp.ir.op_table import Trait, has_trait, is_function_like
 from affine_lsp.ir.ops import Op

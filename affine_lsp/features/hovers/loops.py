@@ -11,7 +11,8 @@ from affine_lsp.features.wording import phrases
 from affine_lsp.features.wording.parallelism import cause_of, once_private
 from affine_lsp.features.wording.prose import code, listed, size_text, strong
 from affine_lsp.ir.affine import divide
-from affine_lsp.ir.memory.accesses import Access, accesses_during, accesses_in
+from affine_lsp.ir.memory.access import Access
+from affine_lsp.ir.memory.accesses import accesses_during, accesses_in
 from affine_lsp.ir.memory.buffers import Buffer, are_disjoint
 from affine_lsp.ir.memory.domains import Level, body_domain, domain_of, trip_count
 from affine_lsp.ir.op_table import Trait, has_trait

@@ -13,7 +13,8 @@ from affine_lsp.features.wording import phrases
 from affine_lsp.features.wording.prose import code, line_link, plain
 from affine_lsp.ir.affine import spelling_of
 from affine_lsp.ir.document import Document
-from affine_lsp.ir.memory.accesses import Access, accesses_in
+from affine_lsp.ir.memory.access import Access
+from affine_lsp.ir.memory.accesses import accesses_in
 from affine_lsp.ir.memory.buffers import Buffer, Origin
 from affine_lsp.ir.memory.domains import body_domain, domain_of
 from affine_lsp.ir.op_table import Trait, has_trait, is_function_like

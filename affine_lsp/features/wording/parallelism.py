@@ -2,7 +2,8 @@
 
 from affine_lsp.features.wording import phrases
 from affine_lsp.features.wording.prose import code, line_link, listed, plain
-from affine_lsp.ir.memory.accesses import Access, accesses_in
+from affine_lsp.ir.memory.access import Access
+from affine_lsp.ir.memory.accesses import accesses_in
 from affine_lsp.ir.memory.assumptions import Assumptions, assumptions_between
 from affine_lsp.ir.ops import Op, Value
 from affine_lsp.polyhedral.analysis.parallelism import Nature, Parallelism

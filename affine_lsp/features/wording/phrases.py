@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from affine_lsp.editing.expressions import print_expr
 from affine_lsp.features.wording.prose import code, line_link
 from affine_lsp.ir.affine import Expr
-from affine_lsp.ir.memory.accesses import Access, Doubt
+from affine_lsp.ir.memory.access import Access, Doubt
 from affine_lsp.ir.memory.assumptions import Assumptions
 from affine_lsp.ir.memory.buffers import Origin
 from affine_lsp.ir.memory.domains import Cases, Constraint

@@ -9,7 +9,8 @@ from heapq import merge
 from itertools import takewhile
 
 from affine_lsp.ir.memo import Memo, memoized
-from affine_lsp.ir.memory.accesses import Access, accesses_by_frame, are_apart, start_of
+from affine_lsp.ir.memory.access import Access, are_apart
+from affine_lsp.ir.memory.accesses import accesses_by_frame, start_of
 from affine_lsp.ir.memory.aliasing import has_distinct_arguments, is_exposed, may_alias
 from affine_lsp.ir.memory.buffers import Buffer, Origin, may_hold_memory, roots_of
 from affine_lsp.ir.memory.domains import domain_of, is_transparent

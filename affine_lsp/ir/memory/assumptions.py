@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from affine_lsp.ir.memory.accesses import Access, has_assumed_layout
+from affine_lsp.ir.memory.access import Access
 from affine_lsp.ir.memory.aliasing import is_assumed_distinct
 from affine_lsp.ir.memory.buffers import Buffer, Origin, roots_of
+from affine_lsp.ir.memory.locating import has_assumed_layout
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from affine_lsp.ir.dominance import successors
+from affine_lsp.ir.memory.access import Access
 from affine_lsp.ir.memory.access_index import access_index_in
-from affine_lsp.ir.memory.accesses import Access
 from affine_lsp.ir.ops import Block
 
 

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 from affine_lsp.ir.affine import Atom, Expr, constant, variable
-from affine_lsp.ir.memory.accesses import Access, during
+from affine_lsp.ir.memory.access import Access
 from affine_lsp.ir.memory.compose import Extent, extent_of
 from affine_lsp.ir.memory.domains import Level
+from affine_lsp.ir.memory.locating import during
 from affine_lsp.ir.ops import Value
 from affine_lsp.ir.types import MemRef, Strided
 

@@ -11,7 +11,8 @@ from itertools import takewhile
 from affine_lsp.ir.affine import Expr
 from affine_lsp.ir.dominance import successors
 from affine_lsp.ir.memo import memoized
-from affine_lsp.ir.memory.accesses import accesses_in, is_in_bounds
+from affine_lsp.ir.memory.access import is_in_bounds
+from affine_lsp.ir.memory.accesses import accesses_in
 from affine_lsp.ir.memory.call_graph import fixed_point
 from affine_lsp.ir.memory.compose import compose, integer_of
 from affine_lsp.ir.memory.escapes import callee_of

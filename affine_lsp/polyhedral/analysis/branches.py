@@ -5,7 +5,7 @@ from functools import reduce
 
 import islpy as isl
 
-from affine_lsp.ir.memory.accesses import Access, Lane
+from affine_lsp.ir.memory.access import Access, Lane
 from affine_lsp.ir.memory.buffers import Buffer
 from affine_lsp.ir.memory.domains import domain_of
 from affine_lsp.ir.op_table import Trait, has_trait

@@ -5,8 +5,9 @@ from functools import lru_cache, reduce
 
 import islpy as isl
 
-from affine_lsp.ir.memory.accesses import Access, Doubt, are_apart, during
+from affine_lsp.ir.memory.access import Access, Doubt, are_apart
 from affine_lsp.ir.memory.buffers import Origin
+from affine_lsp.ir.memory.locating import during
 from affine_lsp.ir.op_table import CONDITIONALS
 from affine_lsp.polyhedral.analysis.relations import AccessRelation, relation_of
 from affine_lsp.polyhedral.budget import ANALYSIS, Shared, next_step

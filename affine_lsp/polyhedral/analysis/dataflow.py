@@ -8,8 +8,8 @@ from itertools import groupby, islice
 
 import islpy as isl
 
+from affine_lsp.ir.memory.access import Access
 from affine_lsp.ir.memory.access_index import access_index_near, access_index_of
-from affine_lsp.ir.memory.accesses import Access
 from affine_lsp.ir.ops import Op
 from affine_lsp.polyhedral.analysis.branches import writes_of_all_arms
 from affine_lsp.polyhedral.analysis.conflicts import (

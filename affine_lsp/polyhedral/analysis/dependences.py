@@ -11,18 +11,13 @@ import islpy as isl
 
 from affine_lsp.ir.document import Document
 from affine_lsp.ir.memo import memoized
+from affine_lsp.ir.memory.access import Access, Doubt, are_apart
 from affine_lsp.ir.memory.access_index import access_index_of
-from affine_lsp.ir.memory.accesses import (
-    Access,
-    Doubt,
-    accesses_in,
-    all_accesses,
-    are_apart,
-    during,
-)
+from affine_lsp.ir.memory.accesses import accesses_in, all_accesses
 from affine_lsp.ir.memory.aliasing import may_alias
 from affine_lsp.ir.memory.buffers import Buffer
 from affine_lsp.ir.memory.domains import body_domain, domain_of
+from affine_lsp.ir.memory.locating import during
 from affine_lsp.ir.ops import Op
 from affine_lsp.polyhedral.analysis.conflicts import by_depth, doubt_between, shared_depth
 from affine_lsp.polyhedral.analysis.reachability import real_runs

@@ -8,8 +8,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import takewhile
 
+from affine_lsp.ir.memory.access import Access
 from affine_lsp.ir.memory.access_index import access_index_near
-from affine_lsp.ir.memory.accesses import Access, accesses_in
+from affine_lsp.ir.memory.accesses import accesses_in
 from affine_lsp.ir.memory.buffers import Buffer
 from affine_lsp.ir.memory.domains import domain_of
 from affine_lsp.ir.memory.termination import may_not_return, may_trap

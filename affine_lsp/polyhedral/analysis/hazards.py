@@ -6,7 +6,8 @@ from itertools import chain
 import islpy as isl
 
 from affine_lsp.ir.affine import Expr
-from affine_lsp.ir.memory.accesses import Access, Doubt, accesses_in, is_plainly_in_bounds
+from affine_lsp.ir.memory.access import Access, Doubt, is_plainly_in_bounds
+from affine_lsp.ir.memory.accesses import accesses_in
 from affine_lsp.ir.memory.buffers import WORLD, Origin
 from affine_lsp.ir.memory.domains import body_domain, domain_of
 from affine_lsp.ir.memory.escapes import sharer_of

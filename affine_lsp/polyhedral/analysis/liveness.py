@@ -2,8 +2,9 @@
 
 from collections.abc import Collection, Iterable, Sequence
 
+from affine_lsp.ir.memory.access import Access
 from affine_lsp.ir.memory.access_index import is_confined
-from affine_lsp.ir.memory.accesses import Access, accesses_in
+from affine_lsp.ir.memory.accesses import accesses_in
 from affine_lsp.ir.memory.aliasing import is_exposed
 from affine_lsp.ir.memory.buffers import Buffer, Origin
 from affine_lsp.ir.memory.domains import domain_of

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from affine_lsp.ir.memo import memoized
-from affine_lsp.ir.memory.accesses import Access
+from affine_lsp.ir.memory.access import Access
 from affine_lsp.ir.memory.buffers import Buffer
 from affine_lsp.ir.memory.domains import is_transparent
 from affine_lsp.ir.op_table import facts_of

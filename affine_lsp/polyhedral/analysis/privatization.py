@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from affine_lsp.ir.memo import memoized
+from affine_lsp.ir.memory.access import Access, are_apart
 from affine_lsp.ir.memory.access_index import is_confined
-from affine_lsp.ir.memory.accesses import Access, accesses_in, are_apart, during
+from affine_lsp.ir.memory.accesses import accesses_in
 from affine_lsp.ir.memory.aliasing import may_alias
 from affine_lsp.ir.memory.buffers import Buffer
 from affine_lsp.ir.memory.domains import body_domain
+from affine_lsp.ir.memory.locating import during
 from affine_lsp.ir.ops import Op
 from affine_lsp.polyhedral.analysis.branches import writes_of_all_arms
 from affine_lsp.polyhedral.analysis.dataflow import Dataflow, Liveness

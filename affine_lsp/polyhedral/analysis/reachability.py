@@ -7,7 +7,8 @@ import islpy as isl
 
 from affine_lsp.ir.affine import Expr
 from affine_lsp.ir.memo import memoized
-from affine_lsp.ir.memory.accesses import Access, all_accesses
+from affine_lsp.ir.memory.access import Access
+from affine_lsp.ir.memory.accesses import all_accesses
 from affine_lsp.ir.memory.compose import extent_of
 from affine_lsp.ir.memory.inequalities import is_nonnegative
 from affine_lsp.ir.memory.parameters import parameter_facts

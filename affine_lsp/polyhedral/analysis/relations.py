@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 import islpy as isl
 
 from affine_lsp.ir.affine import Atom, variable
-from affine_lsp.ir.memory.accesses import Access, Doubt, Lane, allocation_depth, physical_cells
+from affine_lsp.ir.memory.access import Access, Doubt, Lane, allocation_depth, physical_cells
 from affine_lsp.ir.memory.domains import MAX_LOOP_DEPTH
 from affine_lsp.polyhedral.budget import OutOfBudget, Shared, budget, spend
 from affine_lsp.polyhedral.sets.expressions import IN, OUT

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from affine_lsp.ir.memory.accesses import Access, accesses_during, are_apart
+from affine_lsp.ir.memory.access import Access, are_apart
+from affine_lsp.ir.memory.accesses import accesses_during
 from affine_lsp.ir.memory.buffers import Buffer
 from affine_lsp.ir.memory.domains import body_domain, domain_of, trip_count
 from affine_lsp.ir.memory.strides import stride_along

@@ -7,7 +7,7 @@ from functools import reduce
 import islpy as isl
 
 from affine_lsp.ir.affine import Expr, variable
-from affine_lsp.ir.memory.accesses import Access, Lane
+from affine_lsp.ir.memory.access import Access, Lane
 from affine_lsp.ir.memory.domains import Cases
 from affine_lsp.polyhedral.analysis.dataflow import EventPairs
 from affine_lsp.polyhedral.analysis.relations import AccessRelation, relation_of

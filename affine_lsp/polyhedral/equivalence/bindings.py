@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from affine_lsp.ir.affine import Atom, Expr, variable
-from affine_lsp.ir.memory.accesses import Lane
+from affine_lsp.ir.memory.access import Lane
 from affine_lsp.ir.memory.compose import Extent
 from affine_lsp.ir.memory.domains import Cases
 from affine_lsp.ir.ops import Op, Value

@@ -7,7 +7,7 @@ from itertools import count
 from typing import NamedTuple
 
 from affine_lsp.ir.affine import Atom, Expr, constant, variable
-from affine_lsp.ir.memory.accesses import Lane
+from affine_lsp.ir.memory.access import Lane
 from affine_lsp.ir.memory.domains import Cases
 from affine_lsp.ir.op_table import Trait, has_trait
 from affine_lsp.ir.ops import Op

@@ -8,7 +8,7 @@ from enum import Enum, auto
 from functools import cached_property
 
 from affine_lsp.ir.affine import Atom, Expr, variable
-from affine_lsp.ir.memory.accesses import Lane
+from affine_lsp.ir.memory.access import Lane
 from affine_lsp.ir.ops import Op
 from affine_lsp.ir.types import MemRef
 from affine_lsp.polyhedral.equivalence.terms import (

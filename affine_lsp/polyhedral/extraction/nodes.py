@@ -7,7 +7,8 @@ from dataclasses import replace
 from functools import lru_cache
 
 from affine_lsp.ir.affine import Atom, Expr
-from affine_lsp.ir.memory.accesses import Access, accesses_during
+from affine_lsp.ir.memory.access import Access
+from affine_lsp.ir.memory.accesses import accesses_during
 from affine_lsp.ir.memory.compose import compose
 from affine_lsp.ir.memory.domains import (
     MAX_LOOP_DEPTH,

@@ -7,7 +7,7 @@ from itertools import combinations
 
 from affine_lsp.ir.affine import Expr
 from affine_lsp.ir.memory import buffers as memory
-from affine_lsp.ir.memory.accesses import Access, Doubt, physical_cells
+from affine_lsp.ir.memory.access import Access, Doubt, physical_cells
 from affine_lsp.ir.memory.aliasing import NAMED, is_assumed_distinct, may_alias
 from affine_lsp.ir.memory.domains import (
     is_invariant,

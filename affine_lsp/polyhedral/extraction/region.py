@@ -9,7 +9,7 @@ from operator import or_
 
 from affine_lsp.ir.affine import Atom
 from affine_lsp.ir.memory import buffers as memory
-from affine_lsp.ir.memory.accesses import Access
+from affine_lsp.ir.memory.access import Access
 from affine_lsp.ir.memory.assumptions import NO_ASSUMPTIONS, Assumptions, assumptions_between
 from affine_lsp.ir.ops import Op, Value
 from affine_lsp.polyhedral.legality.events import Site

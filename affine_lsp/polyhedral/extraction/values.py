@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 
 from affine_lsp.ir.affine import Atom, Expr, variable
-from affine_lsp.ir.memory.accesses import Lane
+from affine_lsp.ir.memory.access import Lane
 from affine_lsp.ir.memory.compose import Extent, compose, is_affine
 from affine_lsp.ir.memory.domains import (
     Cases,

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import islpy as isl
 
 from affine_lsp.ir.affine import Atom, Expr, Interval, constant, variable
-from affine_lsp.ir.memory.accesses import Lane
+from affine_lsp.ir.memory.access import Lane
 from affine_lsp.polyhedral.budget import budget, cached, next_step
 from affine_lsp.polyhedral.legality.places import RunPlace
 from affine_lsp.polyhedral.scop import Parameter, Reference, Scop, Statement, Variable

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import islpy as isl
 
 from affine_lsp.ir.affine import Atom
-from affine_lsp.ir.memory.accesses import Access
+from affine_lsp.ir.memory.access import Access
 from affine_lsp.ir.memory.domains import Level, body_domain
 from affine_lsp.polyhedral.analysis.dependences import Dependence
 from affine_lsp.polyhedral.analysis.relations import relation_of

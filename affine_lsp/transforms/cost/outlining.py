@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from math import ceil, prod
 
 from affine_lsp.ir.affine import Atom, Division, Expr, Product
-from affine_lsp.ir.memory.accesses import Lane
+from affine_lsp.ir.memory.access import Lane
 from affine_lsp.ir.memory.domains import Constraint
 from affine_lsp.polyhedral.check import Proven
 from affine_lsp.polyhedral.generation.codegen import Code, Emit, For, If, Switch

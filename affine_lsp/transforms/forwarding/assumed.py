@@ -6,17 +6,13 @@ from dataclasses import dataclass, field
 from itertools import combinations
 
 from affine_lsp.ir.memo import Memo, memoized
+from affine_lsp.ir.memory.access import Access
 from affine_lsp.ir.memory.access_index import access_index_in
-from affine_lsp.ir.memory.accesses import (
-    Access,
-    accesses_by_frame,
-    all_accesses,
-    has_assumed_layout,
-    start_of,
-)
+from affine_lsp.ir.memory.accesses import accesses_by_frame, all_accesses, start_of
 from affine_lsp.ir.memory.aliasing import is_assumed_distinct
 from affine_lsp.ir.memory.assumptions import NO_ASSUMPTIONS, Assumptions, assumptions_between
 from affine_lsp.ir.memory.buffers import Buffer, Origin, roots_of
+from affine_lsp.ir.memory.locating import has_assumed_layout
 from affine_lsp.ir.ops import Block, Declaration, Op, Scope
 from affine_lsp.ir.scope import LazyBlock
 from affine_lsp.ir.symbols import function_of

@@ -11,7 +11,8 @@ from affine_lsp.editing.era import era_of
 from affine_lsp.editing.loops import form_of
 from affine_lsp.editing.names import Namer
 from affine_lsp.editing.whitespace import insertion_after
-from affine_lsp.ir.memory.accesses import Access, accesses_in
+from affine_lsp.ir.memory.access import Access
+from affine_lsp.ir.memory.accesses import accesses_in
 from affine_lsp.ir.memory.aliasing import may_alias
 from affine_lsp.ir.memory.assumptions import Assumptions
 from affine_lsp.ir.memory.domains import domain_of, is_transparent

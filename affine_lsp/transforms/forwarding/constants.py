@@ -7,7 +7,7 @@ from affine_lsp.editing.era import era_of
 from affine_lsp.editing.loops import form_of
 from affine_lsp.editing.whitespace import comments_in, insertion_before
 from affine_lsp.ir.memo import memoized
-from affine_lsp.ir.memory.accesses import Access
+from affine_lsp.ir.memory.access import Access
 from affine_lsp.ir.memory.assumptions import NO_ASSUMPTIONS, Assumptions
 from affine_lsp.ir.memory.buffers import roots_of
 from affine_lsp.ir.ops import Declaration, Op

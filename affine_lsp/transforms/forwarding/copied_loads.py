@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from itertools import islice
 
 from affine_lsp.ir.memo import memoized
+from affine_lsp.ir.memory.access import Access, are_apart
 from affine_lsp.ir.memory.access_index import access_index_of
-from affine_lsp.ir.memory.accesses import Access, are_apart, redirected
 from affine_lsp.ir.memory.aliasing import may_alias
 from affine_lsp.ir.memory.assumptions import Assumptions, assumptions_between
 from affine_lsp.ir.memory.domains import domain_of
+from affine_lsp.ir.memory.locating import redirected
 from affine_lsp.ir.op_table import Effect, effect_of
 from affine_lsp.ir.ops import Op, Value
 from affine_lsp.ir.types import MemRef

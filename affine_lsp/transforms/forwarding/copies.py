@@ -6,8 +6,9 @@ from itertools import groupby, takewhile
 
 from affine_lsp.ir.dominance import is_available
 from affine_lsp.ir.memo import memoized
+from affine_lsp.ir.memory.access import Access
 from affine_lsp.ir.memory.access_index import access_index_in
-from affine_lsp.ir.memory.accesses import Access, accesses_in, within
+from affine_lsp.ir.memory.accesses import accesses_in, within
 from affine_lsp.ir.memory.aliasing import is_exposed, may_alias
 from affine_lsp.ir.memory.assumptions import NO_ASSUMPTIONS, Assumptions
 from affine_lsp.ir.memory.escapes import alias_set_of

@@ -8,8 +8,9 @@ from affine_lsp.editing.era import era_of
 from affine_lsp.editing.loops import (
     dims_of,
 )
+from affine_lsp.ir.memory.access import Access
 from affine_lsp.ir.memory.access_index import is_confined
-from affine_lsp.ir.memory.accesses import Access, accesses_in
+from affine_lsp.ir.memory.accesses import accesses_in
 from affine_lsp.ir.memory.aliasing import may_alias
 from affine_lsp.ir.memory.assumptions import Assumptions, assumptions_between
 from affine_lsp.ir.memory.domains import Constraint, body_domain, domain_of, is_transparent

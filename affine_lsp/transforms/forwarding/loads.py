@@ -11,8 +11,9 @@ from operator import or_
 from affine_lsp.editing.expressions import is_grouped, is_symbolic
 from affine_lsp.ir.affine import Expr
 from affine_lsp.ir.memo import memoized
+from affine_lsp.ir.memory.access import Access, Lane
 from affine_lsp.ir.memory.access_index import access_index_in, access_index_near, access_index_of
-from affine_lsp.ir.memory.accesses import Access, Lane, accesses_in, all_accesses
+from affine_lsp.ir.memory.accesses import accesses_in, all_accesses
 from affine_lsp.ir.memory.assumptions import NO_ASSUMPTIONS, Assumptions
 from affine_lsp.ir.memory.buffers import Buffer
 from affine_lsp.ir.memory.domains import domain_of

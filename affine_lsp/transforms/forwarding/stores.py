@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from itertools import islice
 
 from affine_lsp.ir.memo import memoized
+from affine_lsp.ir.memory.access import Access
 from affine_lsp.ir.memory.access_index import access_index_near, is_confined
-from affine_lsp.ir.memory.accesses import Access, accesses_in
+from affine_lsp.ir.memory.accesses import accesses_in
 from affine_lsp.ir.memory.assumptions import NO_ASSUMPTIONS, Assumptions
 from affine_lsp.ir.memory.buffers import Origin
 from affine_lsp.ir.memory.domains import domain_of

@@ -6,7 +6,8 @@ from itertools import accumulate
 from operator import mul
 
 from affine_lsp.ir.memo import Memo
-from affine_lsp.ir.memory.accesses import Access, accesses_in
+from affine_lsp.ir.memory.access import Access
+from affine_lsp.ir.memory.accesses import accesses_in
 from affine_lsp.ir.memory.domains import Level, body_domain, domain_of, is_transparent
 from affine_lsp.ir.op_table import Trait, has_trait
 from affine_lsp.ir.ops import Op

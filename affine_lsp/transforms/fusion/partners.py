@@ -6,8 +6,9 @@ from itertools import groupby, islice
 
 from affine_lsp.ir.document import Document
 from affine_lsp.ir.memo import memoized
+from affine_lsp.ir.memory.access import Access
 from affine_lsp.ir.memory.access_index import access_index_near
-from affine_lsp.ir.memory.accesses import Access, accesses_in
+from affine_lsp.ir.memory.accesses import accesses_in
 from affine_lsp.ir.memory.domains import domain_of
 from affine_lsp.ir.ops import Op
 from affine_lsp.ir.verifier.problems import has_problems

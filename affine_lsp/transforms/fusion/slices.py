@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import wraps
 
 from affine_lsp.ir.affine import Atom, Expr, Interval, constant, divide
-from affine_lsp.ir.memory.accesses import Lane
+from affine_lsp.ir.memory.access import Lane
 from affine_lsp.polyhedral.budget import cached
 from affine_lsp.polyhedral.scop import Loop, Scop, Variable
 from affine_lsp.polyhedral.sets.points import Points

@@ -9,7 +9,8 @@ from functools import lru_cache
 from affine_lsp.editing.nests.headers import attribute_table, can_compute_bounds
 from affine_lsp.editing.nests.writer import write
 from affine_lsp.ir.memo import memoized
-from affine_lsp.ir.memory.accesses import Access, accesses_in
+from affine_lsp.ir.memory.access import Access
+from affine_lsp.ir.memory.accesses import accesses_in
 from affine_lsp.ir.memory.assumptions import Assumptions, assumptions_between
 from affine_lsp.ir.ops import Op
 from affine_lsp.polyhedral.analysis.gathering import (

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from affine_lsp.ir.memory.accesses import Access, accesses_during
+from affine_lsp.ir.memory.access import Access
+from affine_lsp.ir.memory.accesses import accesses_during
 from affine_lsp.ir.memory.domains import Level, body_domain, is_transparent
 from affine_lsp.ir.memory.strides import stride_along
 from affine_lsp.ir.op_table import Trait, has_trait
