@@ -6,9 +6,11 @@ from pathlib import Path
 import pytest
 
 import affine_lsp
+from affine_lsp.editing.checking import EditRefused
 from affine_lsp.features.actions import actions_in
 from affine_lsp.features.dependence_report import dependence_report
 from affine_lsp.features.fixing import fix_document
+from affine_lsp.features.optimizing.actions import NOTHING_PAYS
 from affine_lsp.ir.document import Document
 from affine_lsp.syntax.spans import apply_splices
 from tests.execution.fixtures import results_of
@@ -40,6 +42,15 @@ def all_actions(text):
     return [action for action in found if not action.disabled]
 
 
+def result_of(action, text):
+    """Optimizing searches only once it is chosen, and may find nothing."""
+    try:
+        return apply_splices(text, action.splices())
+    except EditRefused as refusal:
+        assert str(refusal) == NOTHING_PAYS
+        return text
+
+
 @pytest.mark.parametrize("name", DECIDED)
 def test_outcome(name):
     text, kind = read(name), name.partition("-")[0]
@@ -69,10 +80,7 @@ def test_unrelated_loops_fuse_only_on_request():
 @pytest.mark.parametrize("name", EXPECTED)
 def test_fix_and_every_action_keep_the_results(name):
     text = read(name)
-    versions = {
-        affine_lsp.fix(text),
-        *(apply_splices(text, a.splices()) for a in all_actions(text)),
-    }
+    versions = {affine_lsp.fix(text), *(result_of(action, text) for action in all_actions(text))}
     before = results_of(text)
     assert before
     for version in versions - {text}:

@@ -80,8 +80,9 @@ def test_each_nest_in_a_long_time_loop_is_tuned():
 
 def test_a_flag_describes_the_machine(folder, run):
     folder("k.mlir", GEMM)
-    scalar = run("optimize", "--diff", "--machine-vector-bytes", "4", "k.mlir").out
-    assert scalar != run("optimize", "--diff", "k.mlir").out
+    small = ["--machine-cache-l1=4", "--machine-cache-l2=8", "--machine-cache-l3=16"]
+    assert " tile=" in run("optimize", "--diff", *small, "k.mlir").err
+    assert " tile=" not in run("optimize", "--diff", "k.mlir").err
     assert run("optimize", "--machine-cache-l2", "0", "k.mlir").status == 2
 
 

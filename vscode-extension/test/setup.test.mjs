@@ -113,6 +113,9 @@ test(
     assert.deepEqual(fs.readdirSync(storage), before);
     assert.equal(starts(), 1);
     await bench.status("ready").waitFor();
+    // The working environment's interpreter is a link to this one.
+    fs.rmSync(join(bin, "python3"));
+    fs.symlinkSync(fs.realpathSync(python), join(bin, "python3"));
     await bench.command("Affine: Restart Server");
     await eventually(() => assert.equal(starts(), 2));
     await bench.status("ready").waitFor();

@@ -1,8 +1,9 @@
 """Decides whether two versions of a function compute the same: proofs and runs, by turns."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import combinations, islice
+from itertools import combinations, islice, zip_longest
 
 import islpy as isl
 
@@ -23,7 +24,7 @@ from affine_lsp.polyhedral.equivalence.outcomes import (
     Unknown,
     Unmatched,
 )
-from affine_lsp.polyhedral.equivalence.program import Misuse
+from affine_lsp.polyhedral.equivalence.program import Misuse, Program
 from affine_lsp.polyhedral.equivalence.refutation import Refuter
 from affine_lsp.polyhedral.equivalence.safety import (
     Race,
@@ -44,6 +45,7 @@ _SAFETY, _PROOF, _RETRY = (1_000_000, 20_000), (3_000_000, 40_000), (400_000, 4_
 _SHORT_RUN, _LONG_RUN = (200_000, 4_000), (2_000_000, 2_000)
 _STEP_SCALE = 40
 _MAX_SHARINGS = 6
+_MAX_OPAQUE_OPS = 100  # A run cannot see past them, and pays for each.
 _FIRST = Strategy(widens_at_once=True)
 _LATER = (
     Strategy(widens_at_once=False),
@@ -78,11 +80,29 @@ def _racing(race: Race) -> Unknown:
     return Unknown(f"{fault} {subject}", race.op)
 
 
+def _changed_opaque_op(versions: Sequence[Version], programs: Sequence[Program]) -> Unknown | None:
+    """Ops that may do anything have to match one by one, which is plain to see outside loops.
+
+    A lowering to LLVM changes thousands, and a proof would take a minute to fail.
+    """
+    sides = []
+    for version, program in zip(versions, programs):
+        if any(op.parent is not version.function for op in program.opaque_ops):
+            return None
+        sides.append([(version.definitions.fingerprint(op), op) for op in program.opaque_ops])
+    for (old, first), (new, second) in zip_longest(*sides, fillvalue=("", None)):
+        if old != new:
+            reason = "may do anything, and the other version has no such op in its place"
+            return Unknown(reason, second or first)
+    return None
+
+
 class _Comparison:
     def __init__(self, before: Version, after: Version, interface: Interface) -> None:
         self.interface, self.parameters = interface, interface.parameters
         self.programs = old, new = program_of(before, interface), program_of(after, interface)
         self.flows = Flow(old), Flow(new)
+        self.changed_op = _changed_opaque_op((before, after), self.programs)
         self.outputs = {k: (v, new.outputs[k]) for k, v in old.outputs.items() if k in new.outputs}
 
     def _question(self, allowance: tuple[int, int]) -> Question:
@@ -160,6 +180,10 @@ class _Comparison:
     def _prove(self, refuter: Refuter) -> Outcome | None:
         """None if a proof is found."""
         old, new = self.programs
+        if self.changed_op:
+            is_worth_running = len(old.opaque_ops) + len(new.opaque_ops) <= _MAX_OPAQUE_OPS
+            different = is_worth_running and refuter.difference(None, self._question(_SHORT_RUN))
+            return different or self.changed_op
         failure: Mismatch | Unknown | None = Unknown("other local buffers escape than before")
         if old.outputs.keys() == new.outputs.keys():
             failure = self._attempt(_FIRST, refuter.context, _PROOF)

@@ -6,7 +6,7 @@ from functools import partial
 from affine_lsp.ir.affine import constant
 from affine_lsp.ir.memory.domains import both, is_transparent
 from affine_lsp.ir.memory.termination import may_trap
-from affine_lsp.ir.op_table import Effect, Trait, effect_of, has_trait, is_pure
+from affine_lsp.ir.op_table import Effect, Trait, effect_of, has_trait, is_known, is_pure
 from affine_lsp.ir.ops import Allocation, Block, Computed, Indexing, Op
 from affine_lsp.ir.symbols import signature_of
 from affine_lsp.ir.types import INDEX, MemRef
@@ -41,6 +41,14 @@ def _has_safe_divisor(op: Op, term: Apply) -> bool:
     return isinstance(divisor, Constant) and divisor.value > 0
 
 
+def _only_successor(branch: Op) -> Block | None:
+    """Where an op goes that does nothing but jump, as inlining leaves them."""
+    edges = branch.successors
+    if not is_known(branch.name) or len(edges) != 1 or edges[0].uses != tuple(branch.uses):
+        return None
+    return next((b for b in branch.block.region.blocks if b.label == edges[0].label), None)
+
+
 class _Lowering:
     """A method that gives None leaves the op to be known by its text."""
 
@@ -64,21 +72,34 @@ class _Lowering:
 
     def block(self, block: Block, arguments: Sequence[Meaning]) -> list[Meaning]:
         """Returns what its terminator hands on."""
-        bindings = self.bindings
-        bindings.values.update(zip(block.arguments, arguments))
+        end = self._follow(block, arguments)
+        return [self.bindings.meaning(use.value, end) for use in end.uses] if end else []
+
+    def _follow(self, block: Block, arguments: Sequence[Meaning]) -> Op | None:
+        """Through any jumps, up to the op that leaves the region."""
+        bindings, visited = self.bindings, {block}
+        while True:
+            bindings.values.update(zip(block.arguments, arguments))
+            last = self._up_to_terminator(block)
+            if last is None or has_trait(last, Trait.YIELD) or has_trait(last, Trait.RETURN):
+                return last
+            if (target := _only_successor(last)) is None or target in visited:
+                raise NotModelled(last, "branches on a condition or in a cycle")
+            block, arguments = target, [bindings.meaning(use.value, last) for use in last.uses]
+            visited.add(block)
+
+    def _up_to_terminator(self, block: Block) -> Op | None:
         for op in block.ops:
             self.ops_read += 1
             if self.ops_read > MAX_OPS:
                 raise NotModelled(op, f"is past the limit of {MAX_OPS:,} ops, with calls inlined")
-            if has_trait(op, Trait.YIELD) or has_trait(op, Trait.RETURN):
-                return [bindings.meaning(use.value, op) for use in op.uses]
             if op.successors or has_trait(op, Trait.TERMINATOR):
-                raise NotModelled(op, "branches between blocks")
+                return op
             results = self._modelled(op)
-            bindings.values.update(
+            self.bindings.values.update(
                 zip(op.results, self._opaque(op) if results is None else results)
             )
-        return []
+        return None
 
     def _modelled(self, op: Op) -> Sequence[Meaning] | None:
         effect = effect_of(op)
@@ -201,8 +222,8 @@ class _Lowering:
     def program(self) -> Program:
         builder, function = self.builder, self.callers[0]
         entry, outputs = entry_of(function), builder.program.outputs
-        self.block(entry, [Memref.of(a) if isinstance(a, View) else a for a in self.arguments])
-        if (end := entry.terminator) is None or not has_trait(end, Trait.RETURN):
+        arguments = [Memref.of(a) if isinstance(a, View) else a for a in self.arguments]
+        if (end := self._follow(entry, arguments)) is None or not has_trait(end, Trait.RETURN):
             raise NotModelled(end or function, "is not a return that is understood")
         returned = self.bindings.operands([use.value for use in end.uses], end)
         for number, each in enumerate(returned, 1):

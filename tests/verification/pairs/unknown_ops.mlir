@@ -10,6 +10,3 @@ func.func @f(%buffer: memref<f32>, %x: f32) -> f32 {
 // -----
 // replace: return %y => return %x
 // ^ unknown: there is no proof for the result: an input may be left where affine.load at line 4 gave a value before. No run on small inputs shows a difference; npu.poke at line 3 may read and write any argument or global
-// -----
-// replace: return %y : f32 => cf.br ^end ^end: return %y : f32
-// ^ unknown: cf.br at line 5 branches between blocks

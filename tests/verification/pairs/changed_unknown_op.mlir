@@ -1,0 +1,19 @@
+func.func @send(%a: memref<4xi32>, %x: i32, %y: i32) -> i32 {
+  "npu.send"(%a) {port = 1} : (memref<4xi32>) -> ()
+  "npu.wait"() : () -> ()
+  %sum = arith.addi %x, %y : i32
+  return %sum : i32
+}
+// -----
+// replace: addi %x, %y => addi %y, %x
+// ^ equivalent: proven for all inputs
+// -----
+// replace: port = 1 => port = 2
+// ^ unknown: npu.send at line 2 may do anything, and the other version has no such op in its place
+// -----
+// replace: "npu.wait"() : () -> () => // gone
+// ^ unknown: before, npu.wait at line 3 may do anything, and the other version has no such op in its place
+// -----
+// replace: port = 1 => port = 2
+// replace: addi => subi
+// ^ different: the result is -250, not 1670: it comes from arith.subi at line 4; before, it comes from arith.addi at line 4

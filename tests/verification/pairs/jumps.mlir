@@ -1,0 +1,30 @@
+func.func @scale(%a: memref<4xi32>, %x: i32, %y: i32, %if: i1) {
+  affine.for %i = 0 to 4 {
+    affine.store %x, %a[%i] : memref<4xi32>
+  }
+  return
+}
+// -----
+func.func @scale(%a: memref<4xi32>, %x: i32, %y: i32, %if: i1) {
+  cf.br ^inlined(%x, %y : i32, i32)
+^done:
+  return
+^inlined(%used: i32, %unused: i32):
+  affine.for %i = 0 to 4 {
+    affine.store %used, %a[%i] : memref<4xi32>
+  }
+  cf.br ^done
+}
+// ^ equivalent: proven for all inputs
+// -----
+// replace: (%x, %y : => (%y, %x :
+// ^ different: %a[0] ends as 960, not 710: it holds the value stored at line 7 for %i = 0; before, it holds the value stored at line 3 for %i = 0
+// -----
+// replace: cf.br ^done => cf.br ^inlined(%unused, %used : i32, i32)
+// ^ unknown: cf.br at line 9 branches on a condition or in a cycle
+// -----
+// replace: cf.br ^done => cf.cond_br %if, ^done, ^done
+// ^ unknown: cf.cond_br at line 9 branches on a condition or in a cycle
+// -----
+// replace: cf.br ^done => "npu.jump"()[^done] : () -> ()
+// ^ unknown: npu.jump at line 9 branches on a condition or in a cycle
