@@ -8,6 +8,8 @@ import shutil
 import pytest
 
 MLIR_TOOLS = ("mlir-opt-22", "mlir-runner-22", "mlir-opt-13")
+# Hundreds of tests start the program, which would compile all its modules each time.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
 def pytest_runtest_setup(item):
