@@ -7,6 +7,7 @@ import pytest
 from tests.editors.programs import ENVIRONMENT, EXTENSION, require
 
 pytestmark = pytest.mark.editor
+HANG_SECONDS = 480
 
 
 @pytest.mark.parametrize("suite", sorted(path.name for path in EXTENSION.glob("test/*.test.mjs")))
@@ -15,4 +16,5 @@ def test_suite(suite):
     if not any(EXTENSION.glob("*.vsix")):
         pytest.skip("run `npm ci && npm run package` in vscode-extension first")
     command = ["node", "--test", "--test-reporter=spec", f"test/{suite}"]
-    assert subprocess.run(command, cwd=EXTENSION, env=ENVIRONMENT).returncode == 0
+    done = subprocess.run(command, cwd=EXTENSION, env=ENVIRONMENT, timeout=HANG_SECONDS)
+    assert done.returncode == 0

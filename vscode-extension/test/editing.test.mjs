@@ -170,11 +170,14 @@ test(
     const once = await bench.save("columns.mlir");
     assert.ok(!once.startsWith(first) && once.endsWith(second));
 
+    await bench.clearNotifications();
     await bench.command("Affine: Optimize File");
+    await diff.locator(".line-insert").first().waitFor();
     await bench.answer("Apply these changes", "Apply");
     await diff.waitFor({ state: "hidden" });
     const expected = execFileSync("affine-lsp", ["optimize", "-"], { input: once, stdio: "pipe" });
     assert.equal(await bench.save("columns.mlir"), String(expected));
+    await bench.clearNotifications();
     await bench.command("Affine: Optimize File");
     await bench.notification("No legal step is expected to pay in columns.mlir").waitFor();
     await page.keyboard.press("Control+j");
@@ -228,7 +231,10 @@ test(
     await bench.status("ready").getByText("40 of 299").waitFor();
     // Scrolling leaves the cursor on the first line.
     const lastLine = page.locator(".line-numbers", { hasText: "1500" });
-    while ((await lastLine.count()) === 0) await page.keyboard.press("Alt+PageDown");
+    for (let presses = 0; (await lastLine.count()) === 0; presses++) {
+      assert.ok(presses < 300, "the editor does not scroll");
+      await page.keyboard.press("Alt+PageDown");
+    }
     await squiggles().first().waitFor();
     await page.locator(".statusbar-item", { hasText: "Ln 1," }).waitFor();
     bench.configure({});

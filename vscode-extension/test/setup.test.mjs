@@ -102,7 +102,7 @@ test(
     const installWith = async (script) => {
       fs.rmSync(join(bin, "python3"));
       writeFile(join(bin, "python3"), `#!/bin/sh\n[ "$1" = -I ] && ${script}\necho '${answer}'\n`);
-      await bench.command("Notifications: Clear All Notifications");
+      await bench.clearNotifications();
       await bench.command("Affine: Install Bundled Server");
     };
     await installWith("exit 1");

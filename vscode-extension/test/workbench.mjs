@@ -266,6 +266,12 @@ export class Workbench {
     return this.page.locator(".notification-toast", { hasText });
   }
 
+  /** It also waits, since VS Code shows at most three in 800 ms and hides the rest. */
+  async clearNotifications() {
+    await this.command("Notifications: Clear All Notifications");
+    await sleep(1000);
+  }
+
   async answer(notification, name) {
     await this.notification(notification).getByRole("button", { name, exact: true }).click();
   }
