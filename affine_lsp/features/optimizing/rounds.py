@@ -70,23 +70,25 @@ class _Optimizer:
     def _reorder(self, nest: Op, least_gain: float) -> bool:
         return not scratch_accumulator(nest) and self._tune(False, nest, least_gain)
 
-    def _nest_at(self, offset: int) -> Op:
-        return next(self._nests(offset))
+    def _nest_at(self, offset: int) -> Op | None:
+        """None once forwarding has found the last nest to be dead."""
+        return next(self._nests(offset), None)
 
     def _tune_in_registers(self, nest: Op, least_gain: float) -> bool:
         """Carrying a scalar gains nothing by itself, so it is taken back unless tuning follows."""
         document, text, entries = self.document, self.document.text, list(self.account.entries)
         start, is_tuned = nest.start, False
+        current: Op | None = nest
         try:
-            while accumulator := scratch_accumulator(nest):
+            while current and (accumulator := scratch_accumulator(current)):
                 self.account.carrying(accumulator)
                 try_edit(document, carrying(accumulator), keep=True)
-                nest = self._nest_at(start)
-            if document.text is not text:
-                carried, span = document.text, nest.span
+                current = self._nest_at(start)
+            if current and document.text is not text:
+                carried, span = document.text, current.span
                 self._fix(["forward"])
-                nest = self._nest_at(_moved(span, carried, document.text).start)
-                is_tuned = self._tune(True, nest, least_gain)
+                current = self._nest_at(_moved(span, carried, document.text).start)
+                is_tuned = current is not None and self._tune(True, current, least_gain)
         finally:
             if not is_tuned and document.text is not text:
                 document.replace_text(text)
