@@ -1,5 +1,7 @@
 """A limit or a failure costs the finding that meets it, and never gives a wrong one."""
 
+import gc
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -19,12 +21,22 @@ def findings(text):
     return {(found.code, found.start.line) for found in affine_lsp.check(text)}
 
 
+def forget_results():
+    """A result that was found under one budget would hide what another does."""
+    kind = type(cache(print))
+    for each in gc.get_objects():
+        if type(each) is kind and each.__module__.startswith("affine_lsp."):
+            each.cache_clear()
+
+
 @pytest.mark.parametrize("operations", [1, 40, 150, 400])
 def test_a_small_budget_gives_a_skip_and_no_new_finding(operations, monkeypatch):
     texts = [path.read_text() for path in CASES]
     with monkeypatch.context() as patch:
         patch.setattr(budget, "MAX_OPERATIONS", operations)
+        forget_results()
         starved = list(map(findings, texts))
+    forget_results()
     assert any(code == "analysis-skipped" for found in starved for code, _ in found)
     for text, found in zip(texts, starved):
         assert {each for each in found if each[0] != "analysis-skipped"} <= findings(text)
