@@ -231,10 +231,10 @@ test(
     await bench.status("ready").getByText("40 of 299").waitFor();
     // Scrolling leaves the cursor on the first line.
     const lastLine = page.locator(".line-numbers", { hasText: "1500" });
-    for (let presses = 0; (await lastLine.count()) === 0; presses++) {
-      assert.ok(presses < 300, "the editor does not scroll");
-      await page.keyboard.press("Alt+PageDown");
-    }
+    await eventually(async () => {
+      for (let presses = 0; presses < 10; presses++) await page.keyboard.press("Alt+PageDown");
+      assert.equal(await lastLine.count(), 1, "the editor does not scroll");
+    });
     await squiggles().first().waitFor();
     await page.locator(".statusbar-item", { hasText: "Ln 1," }).waitFor();
     bench.configure({});

@@ -18,6 +18,8 @@ const QUIET = {
   "workbench.reduceMotion": "on",
   "editor.cursorBlinking": "solid",
   "editor.stickyScroll.enabled": false,
+  // Keys can outrun the drawing, and would scroll a file's last lines out of sight.
+  "editor.scrollBeyondLastLine": false,
   "breadcrumbs.enabled": false,
   "chat.disableAIFeatures": true,
   "editor.minimap.enabled": false,
