@@ -48,11 +48,17 @@ def rest_of_line(text: str, offset: int) -> str:
 
 
 def comments_in(text: str, span: Span) -> list[str]:
+    if text.find("//", *span) < 0:
+        return []
     return [found[1] for found in _STRING_OR_COMMENT.finditer(text, *span) if found[1]]
 
 
+def _without_comment(line: str) -> str:
+    return _STRING_OR_COMMENT.sub(lambda m: "" if m[1] else m[0], line) if "//" in line else line
+
+
 def without_comments(lines: Iterable[str]) -> list[str]:
-    bare = ((line, _STRING_OR_COMMENT.sub(lambda m: "" if m[1] else m[0], line)) for line in lines)
+    bare = ((line, _without_comment(line)) for line in lines)
     return [code.rstrip() for line, code in bare if code.strip() or not line]
 
 

@@ -22,7 +22,7 @@ from affine_lsp.polyhedral.legality.places import place_schedule
 from affine_lsp.polyhedral.schedule import Axis, Change, Schedule, Storage
 from affine_lsp.polyhedral.scop import Domain, Loop, Scop, Variable
 from affine_lsp.polyhedral.sets.expressions import IN, OUT
-from affine_lsp.polyhedral.sets.points import Points, all_points, points_where
+from affine_lsp.polyhedral.sets.points import Points, all_points, points_where, with_values
 from affine_lsp.polyhedral.sizes import generalized, generalized_change
 
 
@@ -129,15 +129,45 @@ def _copies_under(scop: Scop, schedule: Schedule, counter: Variable) -> Sequence
     ]
 
 
-def smallest_storage(scop: Scop, schedule: Schedule, buffer: int, counter: Variable) -> Storage:
-    """A private buffer that holds just what one iteration of the counter's loop touches."""
+def _lines_touched(scop: Scop, schedule: Schedule, buffer: int, counter: Variable) -> list[Points]:
+    """For each axis, the subscripts that an iteration of the counter's loop touches."""
     copies = [c for c in _copies_under(scop, schedule, counter) if c.old.reference.buffer == buffer]
-    axes = list[Axis | None]()
     counters = copies[0].place.counters[: copies[0].place.counters.index(counter) + 1]
-    cells = cells_by_iteration(copies, len(counters))
-    for position, extent in enumerate(scop.buffers[buffer].shape or ()):
+    cells, lines = cells_by_iteration(copies, len(counters)), []
+    for position in range(cells.dim(OUT)):
         next_step()
         line = line_along(cells, position).wrap().flatten()
-        axis = _smallest_axis(points_in(scop, (*counters, Lane(position)), line))
+        lines.append(points_in(scop, (*counters, Lane(position)), line))
+    return lines
+
+
+@cached(512)
+def _general_lines(
+    scop: Scop, schedule: Schedule, buffer: int, counter: Variable
+) -> list[Points | None]:
+    """None for an axis of which one cell is enough, at all sizes."""
+    lines = _lines_touched(scop, schedule, buffer, counter)
+    return [None if _is_one_cell(line) else line for line in lines]
+
+
+def _is_one_cell(line: Points) -> bool:
+    return not line.is_empty and line.is_determined_by(line.variables[:-1])
+
+
+def smallest_storage(scop: Scop, schedule: Schedule, buffer: int, counter: Variable) -> Storage:
+    """A private buffer that holds just what one iteration of the counter's loop touches."""
+    lines: Sequence[Points | None]
+    if found := generalized_change(scop, Change(schedule)):
+        general, change, sizes = found
+        lines = [
+            line and points_in(scop, line.variables, with_values(line.set, sizes.values))
+            for line in _general_lines(general, change.schedule, buffer, counter)
+        ]
+    else:
+        lines = _lines_touched(scop, schedule, buffer, counter)
+    axes = list[Axis | None]()
+    for line, extent in zip(lines, scop.buffers[buffer].shape or ()):
+        next_step()
+        axis = _smallest_axis(line) if line else Axis(1)
         axes.append(axis if axis and (extent is None or axis.size < extent) else None)
     return Storage(buffer, counter, tuple(axes))

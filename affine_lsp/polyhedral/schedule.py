@@ -7,7 +7,7 @@ iteration of a statement runs when; bounds and guards follow from that.
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from affine_lsp.ir.affine import Expr
 from affine_lsp.ir.memory.domains import Cases
@@ -16,8 +16,7 @@ from affine_lsp.polyhedral.scop import Loop, Variable
 Binding = tuple[tuple[Variable, Expr], ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Run:
+class Run(NamedTuple):
     """Runs nodes of one block as they are, with all that is inside them.
 
     It runs for those values of the counters around it that `binding` takes into the nodes' domain
@@ -30,8 +29,7 @@ class Run:
     without: frozenset[int] = frozenset()  # statements that this copy leaves out
 
 
-@dataclass(frozen=True, slots=True)
-class Band:
+class Band(NamedTuple):
     """A loop that counts upwards through all values for which its body has something to run."""
 
     counter: Variable  # a loop's own variable brings that loop's name, attributes and comments
@@ -44,8 +42,7 @@ class Band:
     is_unrolled: bool = False  # its body is written out once for each value
 
 
-@dataclass(frozen=True, slots=True)
-class Arms:
+class Arms(NamedTuple):
     """A branch that stays as it is written, with a new schedule for each of its arms."""
 
     branch: int
@@ -55,16 +52,14 @@ class Arms:
 Schedule = tuple[Run | Band | Arms, ...]
 
 
-@dataclass(frozen=True, slots=True)
-class Axis:
+class Axis(NamedTuple):
     """Of a private buffer: `size` cells from `start`. An axis of one cell needs no start."""
 
     size: int
     start: Expr | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Storage:
+class Storage(NamedTuple):
     """Gives each iteration of the band that has `counter` a private buffer in place of `buffer`."""
 
     buffer: int
@@ -72,8 +67,7 @@ class Storage:
     axes: tuple[Axis | None, ...]  # None keeps an axis whole
 
 
-@dataclass(frozen=True, slots=True)
-class Change:
+class Change(NamedTuple):
     schedule: Schedule
     storage: tuple[Storage, ...] = ()
 

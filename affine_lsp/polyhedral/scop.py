@@ -2,6 +2,8 @@
 
 Everything is named by its position, so two nests of one shape are equal and share their proofs.
 The tree of nodes is the original schedule; `schedule.py` describes new ones.
+Its parts are named tuples, which are built, hashed and compared several times faster than frozen
+dataclasses.
 """
 
 from __future__ import annotations
@@ -38,8 +40,7 @@ class Parameter(NamedTuple):
     number: int
 
 
-@dataclass(frozen=True, slots=True)
-class Result:
+class Result(NamedTuple):
     node: int
     position: int
 
@@ -54,8 +55,7 @@ class Outside:
 Operand = Result | Outside | Variable
 
 
-@dataclass(frozen=True, slots=True)
-class Domain:
+class Domain(NamedTuple):
     """The iterations in which a node runs, or may run."""
 
     variables: tuple[Variable, ...] = ()
@@ -63,8 +63,7 @@ class Domain:
     is_exact: bool = True
 
 
-@dataclass(frozen=True, slots=True)
-class Reference:
+class Reference(NamedTuple):
     """The cells of one buffer that a statement reads or writes."""
 
     buffer: int
@@ -77,6 +76,8 @@ class Reference:
 
 
 class Role(Enum):
+    __hash__ = object.__hash__  # that of `Enum` is written in Python
+
     COMPUTE = auto()  # has no effect and cannot trap, so it may be repeated anywhere
     LOAD = auto()
     STORE = auto()
@@ -89,8 +90,7 @@ class Role(Enum):
     RESULT = auto()
 
 
-@dataclass(frozen=True, slots=True)
-class Statement:
+class Statement(NamedTuple):
     """One op. Its value is `operation` applied to its operands and to what it reads."""
 
     number: int
@@ -104,8 +104,7 @@ class Statement:
     is_free: bool = False  # it costs nothing at run time
 
 
-@dataclass(frozen=True, slots=True)
-class CarriedValue:
+class CarriedValue(NamedTuple):
     """The numbers of the four statements of one of the `iter_args`."""
 
     init: int
@@ -114,8 +113,7 @@ class CarriedValue:
     result: int
 
 
-@dataclass(frozen=True, slots=True)
-class Loop:
+class Loop(NamedTuple):
     """One induction variable. An `affine.parallel` with several is a perfect nest of these."""
 
     number: int
@@ -140,7 +138,7 @@ class Loop:
     @property
     def cases(self) -> Cases:
         """The values that the variable of an affine loop takes."""
-        return range_cases(self.variable.expr, self.lower, self.upper, self.step.const)
+        return shared_range_cases(self.variable.expr, self.lower, self.upper, self.step.const)
 
     @property
     def body_domain(self) -> Domain:
@@ -150,8 +148,7 @@ class Loop:
         return Domain(variables, conditions, outer.is_exact)
 
 
-@dataclass(frozen=True, slots=True)
-class Branch:
+class Branch(NamedTuple):
     """A conditional, or an op that runs its region once."""
 
     number: int
@@ -166,8 +163,7 @@ class Branch:
 Node = Statement | Loop | Branch
 
 
-@dataclass(frozen=True, slots=True)
-class Buffer:
+class Buffer(NamedTuple):
     shape: Shape | None = None
     element_bytes: int | None = None
     allocation: int | None = None  # the statement, if each run of one gives a new buffer
@@ -176,8 +172,7 @@ class Buffer:
     has_named_sizes: bool = False  # each `?` of its shape is a value that an alloc can take
 
 
-@dataclass(frozen=True, slots=True)
-class ParameterFacts:
+class ParameterFacts(NamedTuple):
     """Where new text may name a parameter, and the values that it can have."""
 
     is_dim: bool = False
@@ -268,3 +263,6 @@ def range_cases(counter: Expr, lower: Sequence[Expr], upper: Sequence[Expr], ste
         )
         for start in lower
     )
+
+
+shared_range_cases = lru_cache(maxsize=256)(range_cases)  # for the same reason as `_expr_of`

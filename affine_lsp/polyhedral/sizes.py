@@ -9,9 +9,11 @@ than their offsets can bridge. A question then has one answer for all the sizes,
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import replace
 from functools import lru_cache
+from itertools import chain
+from typing import NamedTuple
 
 from affine_lsp.ir.affine import Atom, Expr, constant, variable
 from affine_lsp.ir.memory.domains import Cases
@@ -32,8 +34,7 @@ _MAX_SIZES = 6  # each parameter slows isl down
 _LINEAR = frozenset((Variable, Parameter))
 
 
-@dataclass(frozen=True, slots=True)
-class Sizes:
+class Sizes(NamedTuple):
     """Constants that lie close together are one size, with offsets."""
 
     clusters: tuple[tuple[int, int], ...]  # the least and the greatest of each, in rising order
@@ -45,15 +46,14 @@ class Sizes:
         return {Parameter(self.first + k): low for k, (low, _) in enumerate(self.clusters)}
 
     def context(self) -> Cases:
-        sizes = list(map(variable, self.values))
-        tops = [size + (high - low) for size, (low, high) in zip(sizes, self.clusters)]
-        gaps = (size - top for size, top in zip(sizes, [constant(0), *tops]))
-        return (tuple((gap - self.margin, False) for gap in gaps),)
+        return _apart(tuple([high - low for low, high in self.clusters]), self.margin, self.first)
 
     def general(self, expr: Expr) -> Expr:
         """With a parameter for a constant that is about a size."""
+        if not expr.const:
+            return expr
         magnitude, reach = abs(expr.const), self.margin // 2
-        for position, (low, high) in enumerate(self.clusters if magnitude else ()):
+        for position, (low, high) in enumerate(self.clusters):
             if low - reach < magnitude <= high + reach:
                 sign = 1 if expr.const > 0 else -1
                 size: dict[Atom, int] = {Parameter(self.first + position): sign}
@@ -61,29 +61,26 @@ class Sizes:
         return expr
 
     def concrete(self, expr: Expr) -> Expr:
-        def value_of(atom: Atom) -> Expr | None:
-            if isinstance(atom, Parameter) and atom.number >= self.first:
-                return constant(self.clusters[atom.number - self.first][0])
-            return None
+        return expr.substitute(self._value_of)
 
-        return expr.substitute(value_of)
+    def _value_of(self, atom: Atom) -> Expr | None:
+        if isinstance(atom, Parameter) and atom.number >= self.first:
+            return constant(self.clusters[atom.number - self.first][0])
+        return None
 
     def conditions(self, conditions: tuple[Cases, ...]) -> tuple[Cases, ...]:
-        return tuple(
-            tuple(tuple((self.general(e), is_zero) for e, is_zero in case) for case in cases)
-            for cases in conditions
-        )
+        return tuple([_general_cases(self, cases) for cases in conditions])
 
-    def change(self, change: Change) -> Change | None:
+    def schedule(self, schedule: Schedule) -> Schedule | None:
         """None for one that brings in tiles, strides or sums."""
-        for item in walk(change.schedule):
+        for item in walk(schedule):
             values = (value for _, value in item.binding) if isinstance(item, Run) else ()
-            guards = () if isinstance(item, Arms) else _exprs_in(item.where)
+            guards = () if isinstance(item, Arms) else item.where
             if isinstance(item, Band) and (item.counter.role or item.is_unrolled):
                 return None
-            if not all(map(_is_subscript, values)) or not all(map(_is_difference, guards)):
+            if not all(map(_is_subscript, values)) or not all(map(_has_differences, guards)):
                 return None
-        return Change(self._schedule(change.schedule), change.storage)
+        return self._schedule(schedule)
 
     def _schedule(self, schedule: Schedule) -> Schedule:
         return tuple(map(self._item, schedule))
@@ -93,13 +90,37 @@ class Sizes:
             return Arms(item.branch, tuple(map(self._schedule, item.arms)))
         where = self.conditions(item.where)
         if isinstance(item, Band):
-            return replace(item, body=self._schedule(item.body), where=where)
+            return item._replace(body=self._schedule(item.body), where=where)
         binding = tuple((counter, self.general(value)) for counter, value in item.binding)
         return Run(item.nodes, binding, where, item.without)
 
 
-def _exprs_in(conditions: Iterable[Cases]) -> Iterator[Expr]:
-    return (expr for cases in conditions for case in cases for expr, _ in case)
+@lru_cache(maxsize=64)
+def _apart(widths: tuple[int, ...], margin: int, first: int) -> Cases:
+    sizes = [variable(Parameter(first + k)) for k in range(len(widths))]
+    tops = [size + width for size, width in zip(sizes, widths)]
+    gaps = (size - top for size, top in zip(sizes, [constant(0), *tops]))
+    return (tuple((gap - margin, False) for gap in gaps),)
+
+
+@lru_cache(maxsize=256)
+def _general_cases(sizes: Sizes, cases: Cases) -> Cases:
+    general = (tuple([(sizes.general(e), is_zero) for e, is_zero in case]) for case in cases)
+    return _interned_cases(tuple(general))
+
+
+@lru_cache(maxsize=256)
+def _general_ends(sizes: Sizes, upper: tuple[Expr, ...]) -> tuple[Expr, ...]:
+    return tuple([sizes.general(bound - 1) + 1 for bound in upper])
+
+
+@lru_cache(maxsize=1024)
+def _interned_cases(cases: Cases) -> Cases:
+    return cases
+
+
+def _has_differences(cases: Cases) -> bool:
+    return all(_is_difference(expr) for case in cases for expr, _ in case)
 
 
 def _is_difference(expr: Expr) -> bool:
@@ -120,7 +141,8 @@ def _sizes_of(scop: Scop, domains: Iterable[Domain]) -> Sizes | None:
     references = [r for node in scop.nodes if isinstance(node, Statement) for r in node.references]
     starts = [bound for node in scop.nodes if isinstance(node, Loop) for bound in node.lower]
     offsets = {*starts, *(cell for each in references for cell in each.cells if cell)}
-    bounds = {*_exprs_in(scop.context), *(e for d in domains for e in _exprs_in(d.conditions))}
+    conditions = {id(c): c for c in chain(scop.context, *(d.conditions for d in domains))}
+    bounds = {expr for cases in conditions.values() for case in cases for expr, _ in case}
     if any(each.lanes for each in references) or not all(map(_is_subscript, offsets)):
         return None
     if not all(map(_is_difference, bounds)):
@@ -144,15 +166,17 @@ def _clustered(constants: Iterable[int], offset: int, first: int) -> Sizes | Non
 
 
 def _general_node(node: Node, domain: Domain, sizes: Sizes) -> Node:
+    if isinstance(node, Statement):
+        return Statement(node.number, domain, *node[2:])
     if isinstance(node, Loop):
-        upper = tuple(sizes.general(bound - 1) + 1 for bound in node.upper)
+        upper = _general_ends(sizes, node.upper)
         is_fixed = not any(bound.terms for bound in (*node.lower, *upper))
-        return replace(
-            node, domain=domain, upper=upper, interval=node.interval if is_fixed else None
+        return node._replace(
+            domain=domain, upper=upper, interval=node.interval if is_fixed else None
         )
     if isinstance(node, Branch) and node.conditions:
-        return replace(node, domain=domain, conditions=sizes.conditions(node.conditions))
-    return replace(node, domain=domain)
+        return node._replace(domain=domain, conditions=sizes.conditions(node.conditions))
+    return node._replace(domain=domain)
 
 
 @lru_cache(maxsize=256)
@@ -167,11 +191,11 @@ def generalized(scop: Scop) -> tuple[Scop, Sizes] | None:
     sizes = None if scop.is_general else _sizes_of(scop, own.values())
     if sizes is None:
         return None
-    domains = {k: replace(d, conditions=sizes.conditions(d.conditions)) for k, d in own.items()}
+    domains = {k: d._replace(conditions=sizes.conditions(d.conditions)) for k, d in own.items()}
     general = replace(
         scop,
         nodes=tuple(_general_node(node, domains[id(node.domain)], sizes) for node in scop.nodes),
-        buffers=tuple(replace(buffer, shape=None) for buffer in scop.buffers),
+        buffers=tuple(buffer._replace(shape=None) for buffer in scop.buffers),
         parameters=(ParameterFacts(),) * (sizes.first + len(sizes.clusters)),
         context=(*sizes.conditions(scop.context), sizes.context()),
         is_general=True,
@@ -179,8 +203,12 @@ def generalized(scop: Scop) -> tuple[Scop, Sizes] | None:
     return _interned(general), sizes
 
 
-@lru_cache(maxsize=16)
+_general_schedule = lru_cache(maxsize=16)(Sizes.schedule)
+
+
 def generalized_change(scop: Scop, change: Change) -> tuple[Scop, Change, Sizes] | None:
     found = generalized(scop)
-    general = found[1].change(change) if found else None
-    return (found[0], general, found[1]) if found and general else None
+    schedule = _general_schedule(found[1], change.schedule) if found else None
+    if found is None or schedule is None:
+        return None
+    return found[0], Change(schedule, change.storage), found[1]

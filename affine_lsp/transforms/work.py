@@ -15,6 +15,8 @@ def trips_between(
     lower: Sequence[Expr], upper: Sequence[Expr], step: Expr, ranges: Mapping[Atom, Interval]
 ) -> int:
     """Of the longest run of a loop with these bounds."""
+    if len(lower) == len(upper) == 1 and not (lower[0].terms or upper[0].terms):
+        return max(-((lower[0].const - upper[0].const) // max(step.const, 1)), 0)
     spans = ((high - low).interval(ranges) for high in upper for low in lower)
     longest = min((ends[1] for ends in spans if ends), default=None)
     return UNKNOWN_TRIPS if longest is None else max(-(-longest // max(step.const, 1)), 0)

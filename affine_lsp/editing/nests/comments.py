@@ -82,6 +82,7 @@ class Comments:
                 self._owners.setdefault(region.ops[node_of(item)], item)
         self._positions = {item: position for position, item in enumerate(walk_code(code))}
         self._written: set[Op] = set()
+        self._has_any = any(self._text.find("//", *self.segment(op)) >= 0 for op in region.roots)
 
     def segments(self, block: Block) -> Segments:
         if block not in self._segments:
@@ -121,10 +122,8 @@ class Comments:
 
     def above(self, item: Code) -> list[str]:
         """Those from above dissolved ops and from their headers, if this is first in them."""
-        lines = []
-        for op in reversed(
-            [each for own in self._owned(item)[:1] for each in self._dissolved_around(own)]
-        ):
+        lines, firsts = [], self._owned(item)[:1] if self._has_any else ()
+        for op in reversed([each for own in firsts for each in self._dissolved_around(own)]):
             if op not in self._written:
                 self._written.add(op)
                 start = self.segments(op.body).opening.end
@@ -134,7 +133,7 @@ class Comments:
     def below(self, item: Code) -> list[str]:
         """Those that closed dissolved ops, if this is the last in them."""
         lines: list[str] = []
-        owned = [] if isinstance(item, If) else self._owned(item)
+        owned = [] if isinstance(item, If) or not self._has_any else self._owned(item)
         for op in owned[-1:]:
             while (parent := op.parent) and parent in self._dissolved_around(op):
                 segments = self.segments(op.block)

@@ -31,7 +31,7 @@ from affine_lsp.polyhedral.analysis.dependences import (
 from affine_lsp.polyhedral.analysis.hazards import possible_overrun
 from affine_lsp.polyhedral.analysis.reachability import is_sure_to_run
 from affine_lsp.polyhedral.analysis.summaries import conditions_of, pieces_of
-from affine_lsp.transforms.forwarding.loads import nearest_reuse, reuse_of
+from affine_lsp.transforms.forwarding.loads import blocking_dependence, nearest_reuse, reuse_of
 
 SHOWN = 6
 _NAMED = 6  # buffers, in the note on assumptions
@@ -140,7 +140,7 @@ def _reuse(load: Access) -> Iterator[str]:
         value = code(reuse.value.spelling)
         holder = phrases.located(reuse.source)
         yield f"{strong('Redundant')}: {holder} already has the value, {value}."
-    elif (nearest := nearest_reuse(load.op)) and (blocked := nearest.blocked):
+    elif (nearest := nearest_reuse(load.op)) and (blocked := blocking_dependence(nearest)):
         verb = "may come" if blocked.doubt else "comes"
         yield (
             f"{strong('Not redundant')}: {phrases.located(nearest.source)} has the same cell, but "

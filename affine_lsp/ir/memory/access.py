@@ -111,8 +111,14 @@ class Access:
 
     @property
     def only_cell(self) -> tuple[int, ...] | None:
-        cell = tuple(ends[0] for ends in self.box if ends and ends[0] == ends[1])
-        return cell if self.cells is not None and len(cell) == len(self.cells) else None
+        if self.cells is None or len(self.box) != len(self.cells):
+            return None
+        cell = []
+        for ends in self.box:
+            if not ends or ends[0] != ends[1]:
+                return None
+            cell.append(ends[0])
+        return tuple(cell)
 
 
 def are_apart(first: Access, second: Access) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from heapq import merge
 from itertools import takewhile
+from typing import NamedTuple
 
 from affine_lsp.ir.memo import Memo, memoized
 from affine_lsp.ir.memory.access import Access, are_apart
@@ -22,6 +23,8 @@ from affine_lsp.ir.scope import LazyBlock
 from affine_lsp.ir.symbols import symbol_users
 from affine_lsp.syntax.tree import Unit
 
+_FEW = 16  # accesses, which are sooner passed over than merged
+
 
 @dataclass(slots=True)
 class AccessIndex:
@@ -32,7 +35,7 @@ class AccessIndex:
     others: list[Access] = field(default_factory=list)
 
     def _lists(self, access: Access) -> list[list[Access]]:
-        cell = access.only_cell
+        cell = access.only_cell if len(self.accesses) > _FEW else None
         return [self.accesses] if cell is None else [self.by_cell.get(cell, []), self.others]
 
     def after(self, access: Access, offset: int) -> Iterator[Access]:
@@ -64,8 +67,7 @@ def _overlapping(access: Access, others: Iterator[Access]) -> Iterator[Access]:
     return (o for o in others if not (are_apart(access, o) and o.buffer == access.buffer))
 
 
-@dataclass(frozen=True, slots=True)
-class _Question:
+class _Question(NamedTuple):
     buffer: Buffer
     frame: Block
     scope: Scope

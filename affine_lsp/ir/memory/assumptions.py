@@ -22,6 +22,8 @@ class Assumptions:
         return bool(self.distinct or self.injective)
 
     def __or__(self, other: Assumptions) -> Assumptions:
+        if not other:
+            return self
         injective = tuple(dict.fromkeys(self.injective + other.injective))
         return Assumptions(_unordered(self.distinct + other.distinct), injective)
 
@@ -40,6 +42,8 @@ def _outside_roots(accesses: Iterable[Access]) -> dict[Buffer, bool]:
     """The arguments and globals that they may touch, each with whether it is written."""
     roots: dict[Buffer, bool] = {}
     for buffer, writes in dict.fromkeys((access.buffer, access.writes) for access in accesses):
+        if buffer.origin is Origin.LOCAL:
+            continue
         for root in sorted(roots_of(buffer), key=lambda root: root.name):
             if root.origin in (Origin.ARGUMENT, Origin.GLOBAL):
                 roots[root] = writes or roots.get(root, False)
@@ -48,7 +52,9 @@ def _outside_roots(accesses: Iterable[Access]) -> dict[Buffer, bool]:
 
 def assumptions_between(accesses: Iterable[Access], others: Iterable[Access]) -> Assumptions:
     """All that was assumed in finding the dependences between the two groups."""
-    mine, theirs = _outside_roots(accesses), _outside_roots(others)
+    if not (mine := _outside_roots(accesses)):
+        return NO_ASSUMPTIONS
+    theirs = _outside_roots(others)
     pairs = [
         (own, other)
         for other, is_written in theirs.items()

@@ -47,6 +47,7 @@ class Domain:
     ranges: dict[Atom, Interval] = field(default_factory=dict)
     points: Any = None  # the polyhedral layer's set
     block: Block | None = None  # None for the frame itself
+    is_box: bool = True  # every loop has constant bounds and runs, and there is no condition
     fixed: int = 0  # how many of the outermost loops stand still; see `during`
     _during: dict[int, Domain] = field(default_factory=dict)
 
@@ -127,8 +128,16 @@ def _inside(outer: Domain, block: Block, ranges: dict[Atom, Interval]) -> Domain
         opaque_control=outer.opaque_control,
         ranges=ranges,
         block=block,
+        is_box=outer.is_box,
         fixed=outer.fixed,
     )
+
+
+def _is_constant_range(lower: tuple[Expr, ...], upper: tuple[Expr, ...]) -> bool:
+    """And not an empty one."""
+    if len(lower) != 1 or len(upper) != 1 or lower[0].terms or upper[0].terms:
+        return False
+    return lower[0].const < upper[0].const
 
 
 def _enter_loop(outer: Domain, loop: Op, data: Loop) -> Domain:
@@ -151,6 +160,7 @@ def _enter_loop(outer: Domain, loop: Op, data: Loop) -> Domain:
         if not is_regular or known.upper != upper:
             inner.opaque_control = loop
         inner.cases = both(inner.cases, loop_cases(known))
+        inner.is_box &= is_regular and _is_constant_range(lower, upper)
         starts = [ends[0] for e in known.lower if (ends := e.interval(inner.ranges))]
         stops = [ends[1] for e in known.upper if (ends := e.interval(inner.ranges))]
         if starts and stops:
@@ -162,6 +172,7 @@ def _enter_branch(outer: Domain, op: Op, block: Block) -> Domain:
     inner = _inside(outer, block, outer.ranges)
     if op.name in RUNS_ONCE:
         return inner
+    inner.is_box = False
     if not isinstance(op.data, Condition):
         # Either all arms are known or none is, so that together they cover every iteration.
         arms = {arm: arm_cases(op, arm, outer.ranges) for arm in op.blocks()}

@@ -6,6 +6,7 @@ from functools import lru_cache, reduce
 import islpy as isl
 
 from affine_lsp.ir.memory.access import Access, Doubt, are_apart
+from affine_lsp.ir.memory.boxes import plainly_covers, plainly_precedes
 from affine_lsp.ir.memory.buffers import Origin
 from affine_lsp.ir.memory.locating import during
 from affine_lsp.ir.op_table import CONDITIONALS
@@ -171,9 +172,11 @@ def ordered_conflicts(
     return ordered.pairs if ordered else None
 
 
-def covers(write: AccessRelation, read: AccessRelation, outer: int) -> bool:
+def covers(write: Access, read: Access, outer: int) -> bool:
     """Whether the write has been to every cell before the read comes."""
-    ordered = None if write.cell_doubt else conflicts_in_order(write, read, outer)
+    if write.doubt or plainly_covers(write, read):
+        return not write.doubt
+    ordered = conflicts_in_order(relation_of(write), relation_of(read), outer)
     return ordered is not None and ordered.reaches_all
 
 
@@ -181,6 +184,8 @@ def may_precede(first: Access, second: Access, outer: int = 0) -> bool:
     """Whether `first` may touch a cell before `second` does. Their buffers must alias."""
     if first.buffer == second.buffer and are_apart(first, second):
         return False
+    if plainly_precedes(first, second, outer):
+        return True
     shared = sum(a is b for a, b in zip(first.domain.variables, second.domain.variables))
     earlier, later = (relation_of(during(access, min(outer, shared))) for access in (first, second))
     return conflicts_in_order(earlier, later, outer) is not None

@@ -1,13 +1,15 @@
 """What is wrong in a real run: an access out of bounds, a read of nothing, or a race."""
 
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, islice
 
 import islpy as isl
 
 from affine_lsp.ir.affine import Expr
 from affine_lsp.ir.memory.access import Access, Doubt, is_plainly_in_bounds
+from affine_lsp.ir.memory.access_index import access_index_of
 from affine_lsp.ir.memory.accesses import accesses_in
+from affine_lsp.ir.memory.boxes import plainly_covers
 from affine_lsp.ir.memory.buffers import WORLD, Origin
 from affine_lsp.ir.memory.domains import body_domain, domain_of
 from affine_lsp.ir.memory.escapes import sharer_of
@@ -33,6 +35,7 @@ from affine_lsp.polyhedral.sets.expressions import IN
 from affine_lsp.polyhedral.sets.points import Points, points_of
 
 _LONG_BODY = 24
+_FEW_EARLIER = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,6 +86,9 @@ def unwritten_read(access: Access) -> Instance | None:
     if value is None or value.op is None:
         return None
     if domain_of(value.op).frame is not access.domain.frame or sharer_of(value):
+        return None
+    earlier = islice(access_index_of(access).before(access, access.op.start), _FEW_EARLIER)
+    if any(other.writes and plainly_covers(other, access) for other in earlier):
         return None
     with budget():
         instance = _unavoidable_instance(access, never_written(access))

@@ -6,6 +6,7 @@ from affine_lsp.ir.memory.access import Access
 from affine_lsp.ir.memory.access_index import is_confined
 from affine_lsp.ir.memory.accesses import accesses_in
 from affine_lsp.ir.memory.aliasing import is_exposed
+from affine_lsp.ir.memory.boxes import is_plainly_last, is_plainly_read_within, plain_reader
 from affine_lsp.ir.memory.buffers import Buffer, Origin
 from affine_lsp.ir.memory.domains import domain_of
 from affine_lsp.ir.memory.escapes import alias_set_of
@@ -30,6 +31,14 @@ def is_only_used_by(buffer: Buffer, accesses: Iterable[Access]) -> bool:
 
 def _is_seen(write: Access, nests: Sequence[Op], outer: int) -> bool:
     """Apart from `nests` in the same iteration of the `outer` loops around them."""
+    read = plain_reader(write)
+    if read and not any(nest.contains(read.op) for nest in nests):
+        return True
+    is_private = is_confined(write.buffer, write.domain.frame)
+    if not is_private and is_plainly_last(write):
+        return True
+    if is_private and is_plainly_read_within(write, nests, outer):
+        return False
     liveness = Liveness(write)
     for flow in liveness.readers(outside=() if outer else nests):
         pairs = flow.pairs
@@ -37,7 +46,7 @@ def _is_seen(write: Access, nests: Sequence[Op], outer: int) -> bool:
             pairs = pairs.subtract(same_iteration(pairs, outer))
         if not pairs.is_empty():
             return True
-    return not liveness.is_overwritten and not is_confined(write.buffer, write.domain.frame)
+    return not liveness.is_overwritten and not is_private
 
 
 def dead_and_fresh(

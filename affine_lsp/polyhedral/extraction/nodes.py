@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from functools import lru_cache
 
 from affine_lsp.ir.affine import Atom, Expr
@@ -47,7 +46,7 @@ from affine_lsp.polyhedral.scop import (
     Scop,
     Statement,
     Variable,
-    range_cases,
+    shared_range_cases,
 )
 
 _ROLES = {Effect.LOAD: Role.LOAD, Effect.STORE: Role.STORE}
@@ -126,9 +125,9 @@ class _Extractor:
         number, operands = self._reserve(op, domain), self.values.used(op.uses)
         conditions, arms = self._conditions(op), []
         for k, block in enumerate(op.blocks()):
-            inner = replace(domain, is_exact=False)
+            inner = domain._replace(is_exact=False)
             if conditions:
-                inner = replace(domain, conditions=(*domain.conditions, conditions[k]))
+                inner = domain._replace(conditions=(*domain.conditions, conditions[k]))
             arms.append(self.block(block.ops, inner))
         self.nodes[number] = Branch(
             number, domain, operands, tuple(arms), len(self.ops), conditions, bool(op.result_types)
@@ -171,7 +170,7 @@ class _Extractor:
         self.values.operands[dim.variable] = own
         is_regular = not dim.step.terms and len(lower) == len(dim.lower)
         is_exact = is_regular and len(upper) == len(dim.upper)
-        cases = range_cases(own.expr, lower, upper, dim.step.const if is_regular else 1)
+        cases = shared_range_cases(own.expr, lower, upper, dim.step.const if is_regular else 1)
         inner = Domain(
             (*domain.variables, own), (*domain.conditions, cases), domain.is_exact and is_exact
         )

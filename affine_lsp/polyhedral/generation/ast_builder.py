@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import reduce
+from typing import NamedTuple
 
 import islpy as isl
 
@@ -41,8 +42,7 @@ class Loosest:
 Bound = Expr | Loosest
 
 
-@dataclass(frozen=True, slots=True)
-class Range:
+class Range(NamedTuple):
     """From the greatest of `lower` to below the least of `upper`, if `guard` holds."""
 
     lower: tuple[Bound, ...]

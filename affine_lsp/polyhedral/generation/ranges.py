@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import reduce
 from itertools import combinations
 from operator import or_
@@ -48,7 +47,7 @@ def _preferring(own: Range | None, found: Range, counter: Expr, inside: Points) 
     for side in ("lower", "upper"):
         mine, theirs = getattr(own, side), getattr(found, side)
         if mine != theirs and len(mine) <= len(theirs):
-            other = replace(found, **{side: mine})
+            other = found._replace(**{side: mine})
             if values <= (same := inside.where(cases_of(counter, other))) and same <= values:
                 found = other
     return found
@@ -73,7 +72,7 @@ def _as_box(
     lower, upper = (
         tuple(b for b in side if not _moves(b)) or side for side in (found.lower, found.upper)
     )
-    return replace(found, lower=lower, upper=upper) if found.step == 1 else found
+    return found._replace(lower=lower, upper=upper) if found.step == 1 else found
 
 
 def _taken(found: Range, counter: Expr, needed: Points) -> Points:

@@ -1,7 +1,8 @@
 """Puts the real sizes into code that was generated for a general scop."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import lru_cache
 from typing import TypeVar
 
 from affine_lsp.ir.affine import Atom, Expr
@@ -29,6 +30,19 @@ def _in_order(places: Sequence[Place]) -> Iterator[Place]:
             yield from _in_order(block)
 
 
+def _guard(sizes: Sizes, constraints: Sequence[Constraint]) -> tuple[Constraint, ...]:
+    return tuple([(sizes.concrete(expr), is_equality) for expr, is_equality in constraints])
+
+
+@lru_cache(maxsize=256)
+def _range(sizes: Sizes, general: Range) -> Range:
+    lower, upper = (
+        tuple([sizes.concrete(bound) for bound in side if isinstance(bound, Expr)])
+        for side in (general.lower, general.upper)
+    )
+    return general._replace(lower=lower, upper=upper, guard=_guard(sizes, general.guard))
+
+
 @dataclass(frozen=True)
 class _Resizer:
     sizes: Sizes
@@ -45,30 +59,20 @@ class _Resizer:
     def _fixed(self, fixed: dict[Atom, Expr]) -> dict[Atom, Expr]:
         return {counter: self.sizes.concrete(value) for counter, value in fixed.items()}
 
-    def _guard(self, constraints: Sequence[Constraint]) -> tuple[Constraint, ...]:
-        return tuple((self.sizes.concrete(expr), is_equality) for expr, is_equality in constraints)
-
-    def _range(self, general: Range) -> Range:
-        lower, upper = (
-            tuple(self.sizes.concrete(bound) for bound in side if isinstance(bound, Expr))
-            for side in (general.lower, general.upper)
-        )
-        return replace(general, lower=lower, upper=upper, guard=self._guard(general.guard))
-
     def code(self, general: Sequence[Code]) -> tuple[Code, ...]:
         return tuple(map(self._item, general))
 
     def _item(self, item: Code) -> Code:
         if isinstance(item, If):
-            return If(self._guard(item.constraints), self.code(item.body))
+            return If(_guard(self.sizes, item.constraints), self.code(item.body))
         fixed = self._fixed(item.fixed)
         if isinstance(item, Emit):
             return Emit(self.place(item.place), fixed)
         if isinstance(item, Switch):
             return Switch(self.place(item.place), fixed, tuple(map(self.code, item.arms)))
-        own = item.own and self._range(item.own)
+        own = item.own and _range(self.sizes, item.own)
         return For(
-            self.place(item.place), self._range(item.range), own, fixed, self.code(item.body)
+            self.place(item.place), _range(self.sizes, item.range), own, fixed, self.code(item.body)
         )
 
 

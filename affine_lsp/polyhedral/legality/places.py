@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count
 
@@ -128,7 +128,7 @@ def _writable(scop: Scop, item: Run) -> Run | Band:
     loop = scop.nodes[item.nodes[0]]
     if not isinstance(loop, Loop) or not loop.continues_parent:
         return item
-    body = (replace(item, nodes=loop.body),) if loop.body else ()
+    body = (item._replace(nodes=loop.body),) if loop.body else ()
     return Band(loop.variable, body, (), loop.is_parallel)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import reduce
+from typing import TypeVar
 
 import islpy as isl
 
@@ -28,6 +29,7 @@ from affine_lsp.polyhedral.sets.expressions import (
 from affine_lsp.polyhedral.sets.extremes import greatest, least
 
 Params = dict[str, Atom]
+_Relation = TypeVar("_Relation", isl.Set, isl.Map)
 _context = isl.DEFAULT_CONTEXT
 
 
@@ -257,7 +259,7 @@ def points_where(variables: tuple[Atom, ...], conditions: tuple[Cases, ...]) -> 
     return all_points(variables).where_all(conditions)
 
 
-def with_values(pairs: isl.Map, values: Mapping[Atom, int]) -> isl.Map:
+def with_values(pairs: _Relation, values: Mapping[Atom, int]) -> _Relation:
     """Without those parameters of a scop."""
     for atom, value in values.items():
         if (position := pairs.find_dim_by_name(PARAM, _parameter(atom, {}))) >= 0:

@@ -57,8 +57,9 @@ class _Body:
         """No access to a `tangled` array can be left out, since any two may meet."""
         self.counter = counter
         self.repeated: list[Transfer] = []
-        self.written = {op.cell.array for op in ops if isinstance(op, Transfer) and op.writes}
         self.stored = {op.cell for op in ops if isinstance(op, Transfer) and op.writes}
+        self.written = {cell.array for cell in self.stored}
+        self.strides = {op.cell: op.cell.stride(counter) for op in ops if isinstance(op, Transfer)}
         self.values: dict[Hashable, _Value] = {counter: _Value(varies=True)}
         self.known: dict[Hashable, _Value] = {}  # by the cell, or by the op and its operands
         self.loads: dict[Cell, int] = {}  # with the number of stores before each
@@ -82,7 +83,7 @@ class _Body:
         return self.values.get(name) or self.values.setdefault(name, _Value())
 
     def moves(self, cell: Cell) -> bool:
-        return bool(cell.stride(self.counter)) or self.counter in cell.irregular
+        return bool(self.strides[cell]) or self.counter in cell.irregular
 
     def _load(self, cell: Cell) -> _Value:
         self.loads[cell] = len(self.stores)
@@ -113,7 +114,7 @@ class _Body:
         """In vector accesses that walk along a row."""
         total = 0.0
         for cell in filter(self.moves, cells):
-            stride = abs(cell.stride(self.counter))
+            stride = abs(self.strides[cell])
             if lanes == 1 or (stride == 1 and self.counter not in cell.irregular):
                 total += 1
             else:
@@ -136,7 +137,7 @@ class _Body:
         """The cycles that an iteration waits for the one before, and whether vectors would too."""
         wait, limit = 0.0, None
         for order, (store, value) in enumerate(self.stores.items()):
-            stride = store.stride(self.counter)
+            stride = self.strides[store]
             for load, stores_before in self.loads.items():
                 if load.array is not store.array:
                     continue

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import lru_cache
 
 from affine_lsp.polyhedral.check import Proven
@@ -69,7 +69,7 @@ def _unrolled(outline: Outline) -> Outline | None:
         if (body := _unrolled(item.body)) is None:
             return None
         if isinstance(item, Guard):
-            items.append(replace(item, body=body))
+            items.append(item._replace(body=body))
         elif item.trips * size_of(body) > _MAX_UNROLLED_OPS:
             return None
         else:
@@ -103,7 +103,7 @@ def _loop(loop: Repeat, runs: float, vector_bytes: int) -> tuple[float, list[Inn
     nested = cycles + runs * loop.trips * _OUTER_ITERATION, inner
     if (body := _unrolled(loop.body)) is None:
         return nested
-    flat = _innermost(replace(loop, body=body), runs, vector_bytes)
+    flat = _innermost(loop._replace(body=body), runs, vector_bytes)
     return min(nested, flat, key=lambda each: each[0])
 
 

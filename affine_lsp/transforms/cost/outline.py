@@ -6,8 +6,8 @@ Every counter runs from 0 in steps of 1, so that loops can be reordered without 
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from affine_lsp.ir.affine import Atom
 from affine_lsp.transforms.cost.operations import Price
@@ -15,7 +15,7 @@ from affine_lsp.transforms.cost.operations import Price
 Slopes = tuple[tuple[Atom, float], ...]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, slots=True, eq=False)
 class Array:
     """A buffer, with its dimensions in the order of its layout: the last is the densest."""
 
@@ -26,8 +26,7 @@ class Array:
     is_register: bool = False
 
 
-@dataclass(frozen=True)
-class Cell:
+class Cell(NamedTuple):
     """Subscript k is `offsets[k]` plus each counter in `slopes[k]` times its slope."""
 
     array: Array
@@ -45,7 +44,7 @@ class Cell:
                     total += slope * stride
         return total
 
-    @cached_property
+    @property
     def address(self) -> float:
         return sum(offset * stride for offset, stride in zip(self.offsets, self.array.strides))
 
@@ -61,16 +60,14 @@ class Cell:
         return Cell(self.array, tuple(slopes), tuple(offsets), self.widths, self.irregular)
 
 
-@dataclass(frozen=True, slots=True)
-class Compute:
+class Compute(NamedTuple):
     result: Hashable
     operands: tuple[Hashable, ...]  # results, counters, and values from outside
     operation: str
     price: Price
 
 
-@dataclass(frozen=True, slots=True)
-class Transfer:
+class Transfer(NamedTuple):
     """A load of `value`, or a store of it."""
 
     value: Hashable
@@ -79,8 +76,7 @@ class Transfer:
     statement: int
 
 
-@dataclass(frozen=True, slots=True)
-class Repeat:
+class Repeat(NamedTuple):
     counter: Atom
     trips: float  # on average
     body: Outline
@@ -88,8 +84,7 @@ class Repeat:
     bounded_by: frozenset[Atom] = frozenset()  # the counters in its bounds
 
 
-@dataclass(frozen=True, slots=True)
-class Guard:
+class Guard(NamedTuple):
     share: float  # of the iterations that pass it
     counters: frozenset[Atom]
     body: Outline
@@ -106,8 +101,11 @@ def walk_outline(outline: Sequence[Item]) -> Iterator[Item]:
             yield from walk_outline(item.body)
 
 
-def is_innermost(loop: Repeat) -> bool:
-    return not any(isinstance(item, Repeat) for item in walk_outline(loop.body))
+def is_innermost(loop: Repeat | Guard) -> bool:
+    for item in loop.body:
+        if isinstance(item, Repeat) or (isinstance(item, Guard) and not is_innermost(item)):
+            return False
+    return True
 
 
 def size_of(outline: Sequence[Item]) -> int:
@@ -132,6 +130,6 @@ def copied(outline: Outline, counter: Atom, copy: int, terms: Mapping[Atom, int]
                 defined.add(item.value)
             cell = item.cell.moved(counter, copy, terms)
             return Transfer(renamed(item.value), cell, item.writes, item.statement)
-        return replace(item, body=tuple(map(visit, item.body)))
+        return item._replace(body=tuple(map(visit, item.body)))
 
     return tuple(map(visit, outline))

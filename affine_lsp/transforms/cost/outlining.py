@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Hashable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from math import ceil, prod
+from typing import NamedTuple
 
 from affine_lsp.ir.affine import Atom, Division, Expr, Product
 from affine_lsp.ir.memory.access import Lane
@@ -16,6 +17,7 @@ from affine_lsp.polyhedral.scop import (
     Branch,
     Buffer,
     Loop,
+    Operand,
     Reference,
     Result,
     Role,
@@ -32,34 +34,38 @@ from affine_lsp.transforms.cost.outline import (
     Item,
     Outline,
     Repeat,
+    Slopes,
     Transfer,
 )
 from affine_lsp.transforms.work import UNKNOWN_TRIPS
 
-_READS = (Role.LOAD, Role.ARGUMENT, Role.RESULT)
-_WRITES = (Role.STORE, Role.INIT, Role.UPDATE)
+_WRITES = frozenset((Role.STORE, Role.INIT, Role.UPDATE))
+_TRANSFERS = _WRITES | {Role.LOAD, Role.ARGUMENT, Role.RESULT}
 _USUAL_ELEMENT_BYTES = 4
 _REGULAR: frozenset[Atom] = frozenset()
 
 
-@dataclass(slots=True)
-class _Linear:
-    slopes: dict[Atom, float] = field(default_factory=dict)
+class _Linear(NamedTuple):
+    slopes: Slopes = ()
     offset: float = 0
-    irregular: frozenset[Atom] = frozenset()
+    irregular: frozenset[Atom] = _REGULAR
 
-    def add(self, other: _Linear, factor: float) -> None:
-        for atom, slope in other.slopes.items():
-            if total := self.slopes.get(atom, 0) + slope * factor:
-                self.slopes[atom] = total
+    @property
+    def counters(self) -> list[Atom]:
+        return [atom for atom, _ in self.slopes]
+
+    def plus(self, other: _Linear, factor: float) -> _Linear:
+        slopes = dict(self.slopes)
+        for atom, slope in other.slopes:
+            if total := slopes.get(atom, 0) + slope * factor:
+                slopes[atom] = total
             else:
-                self.slopes.pop(atom, None)
-        self.offset += other.offset * factor
-        self.irregular |= other.irregular
+                slopes.pop(atom, None)
+        offset = self.offset + other.offset * factor
+        return _Linear(tuple(slopes.items()), offset, self.irregular | other.irregular)
 
 
-@dataclass(frozen=True)
-class _Frame:
+class _Frame(NamedTuple):
     """What is known inside some loops."""
 
     values: dict[Atom, _Linear]  # of the variables, over the counters
@@ -68,25 +74,29 @@ class _Frame:
 
     def linear(self, expr: Expr) -> _Linear:
         if known := self.values.get(expr.as_variable):
-            return _Linear(dict(known.slopes), known.offset, known.irregular)
-        total = _Linear({}, expr.const)
+            return known
+        total = _Linear((), expr.const)
         for atom, factor in expr.terms.items():
             if isinstance(atom, Division | Product):
                 left = self.linear(atom.left)
                 if isinstance(atom, Product):
-                    left.add(self.linear(atom.right), 1)
-                    scale = float(UNKNOWN_TRIPS)
+                    left, scale = left.plus(self.linear(atom.right), 1), float(UNKNOWN_TRIPS)
                 else:
                     scale = 1 if atom.kind == "mod" else 1 / (atom.divisor or 1)
-                total.add(left, factor * scale)
-                total.irregular |= frozenset(left.slopes)
+                irregular = left.irregular.union(left.counters)
+                total = total.plus(left._replace(irregular=irregular), factor * scale)
             else:
-                total.add(self.values.get(atom) or _Linear({atom: 1}), factor)
+                total = total.plus(self.values.get(atom) or _Linear(((atom, 1),)), factor)
         return total
 
     def bound(self, binding: dict[Atom, Expr]) -> _Frame:
+        if not binding:
+            return self
         values = {atom: self.linear(expr) for atom, expr in binding.items()}
-        return replace(self, values=self.values | values)
+        return _Frame(self.values | values, self.trips, self.private)
+
+    def inside(self, counter: Atom, value: _Linear, trips: float) -> _Frame:
+        return _Frame(self.values | {counter: value}, self.trips | {counter: trips}, self.private)
 
 
 def _without_remainders(bound: Expr) -> Expr:
@@ -98,8 +108,8 @@ def _without_remainders(bound: Expr) -> Expr:
 
 
 def _array(buffer: Buffer, shape: Sequence[int | None], is_private: bool = False) -> Array:
-    extents = tuple(extent or UNKNOWN_TRIPS for extent in shape)
-    strides = tuple(prod(extents[axis + 1 :]) for axis in range(len(extents)))
+    extents = tuple([extent or UNKNOWN_TRIPS for extent in shape])
+    strides = tuple([prod(extents[axis + 1 :]) for axis in range(len(extents))])
     is_temporary = is_private or not buffer.has_contents
     return Array(extents, strides, buffer.element_bytes or _USUAL_ELEMENT_BYTES, is_temporary)
 
@@ -111,14 +121,15 @@ def _make_private(values: list[_Linear | None], storage: Storage, frame: _Frame)
         if axis and axis.size == 1:
             values[position] = _Linear()
         elif axis and value:
-            value.slopes = {a: s for a, s in value.slopes.items() if a in inner}
+            slopes = tuple(each for each in value.slopes if each[0] in inner)
+            values[position] = value._replace(slopes=slopes)
 
 
 class _Outliner:
     def __init__(self, scop: Scop, storage: Sequence[Storage] = ()) -> None:
         self.scop, self.storage = scop, storage
         self.arrays = [_array(buffer, buffer.shape or ()) for buffer in scop.buffers]
-        for loop in (node for node in scop.nodes if isinstance(node, Loop)):
+        for loop in [node for node in scop.nodes if isinstance(node, Loop) and node.carried]:
             for carried in loop.carried:
                 (reference,) = scop.statement(carried.init).references
                 outer = [UNKNOWN_TRIPS] * len(reference.cells)
@@ -127,7 +138,7 @@ class _Outliner:
 
     def _ends(self, value: _Linear, frame: _Frame) -> tuple[float, float] | None:
         low = high = value.offset
-        for atom, slope in value.slopes.items():
+        for atom, slope in value.slopes:
             trips = frame.trips.get(atom)
             ends = self.scop.intervals.get(atom) if trips is None else (0, max(trips - 1, 0))
             if ends is None:
@@ -144,6 +155,10 @@ class _Outliner:
         self, counter: Atom, lower: Sequence[Expr], upper: Sequence[Expr], step: int, frame: _Frame
     ) -> tuple[Repeat, _Frame]:
         """A loop without its body, and the frame for that."""
+        if len(lower) == len(upper) == 1 and not (lower[0].terms or upper[0].terms):
+            count = max(ceil((upper[0].const - lower[0].const) / step), 0)
+            value = _Linear(((counter, step),), lower[0].const)
+            return Repeat(counter, count, ()), frame.inside(counter, value, count)
         lower, upper = (list(map(_without_remainders, side)) for side in (lower, upper))
         spans = [(frame.linear(high - low), low) for high in upper for low in lower]
         means = [(self._mean(span, frame), span, low) for span, low in spans]
@@ -157,11 +172,8 @@ class _Outliner:
             start = frame.linear(low)
             if not tiles:  # A triangle counts as a rectangle of the same area.
                 start = _Linear(offset=self._mean(start, frame) or 0)
-        start.add(_Linear({counter: 1}), step)
-        bounds = frozenset(a for bound in (*lower, *upper) for a in frame.linear(bound).slopes)
-        inner = _Frame(
-            frame.values | {counter: start}, frame.trips | {counter: trips}, frame.private
-        )
+        bounds = frozenset(a for bound in (*lower, *upper) for a in frame.linear(bound).counters)
+        inner = frame.inside(counter, start.plus(_Linear(((counter, 1),)), step), trips)
         return Repeat(counter, trips, (), is_constant, bounds), inner
 
     def _share(self, constraint: Constraint, frame: _Frame) -> float:
@@ -173,7 +185,9 @@ class _Outliner:
         return min(max((1 if constraint[1] else high + 1) / (high - low + 1), 0), 1)
 
     def _guard(self, constraints: Sequence[Constraint], body: Outline, frame: _Frame) -> Guard:
-        counters = frozenset(atom for expr, _ in constraints for atom in frame.linear(expr).slopes)
+        counters = frozenset(
+            atom for expr, _ in constraints for atom in frame.linear(expr).counters
+        )
         return Guard(prod(self._share(each, frame) for each in constraints), counters, body)
 
     def _arms(self, branch: Branch, arms: Sequence[Outline], frame: _Frame) -> Iterator[Item]:
@@ -193,14 +207,9 @@ class _Outliner:
         if reference.buffer in frame.private:
             storage, array = frame.private[reference.buffer]
             _make_private(values, storage, frame)
-        if not reference.lanes and len(known := list(filter(None, values))) == rank:
-            return Cell(
-                array,
-                tuple([tuple(value.slopes.items()) for value in known]),
-                tuple([value.offset for value in known]),
-                (1,) * rank,
-                _REGULAR.union(*[value.irregular for value in known]),
-            )
+        if values and not reference.lanes and None not in values:
+            slopes, offsets, irregular = zip(*values)
+            return Cell(array, slopes, offsets, (1,) * rank, _REGULAR.union(*irregular))
         return self._wide_cell(reference, array, values, frame)
 
     def _wide_cell(
@@ -209,36 +218,41 @@ class _Outliner:
         """For a vector or a copy, and where a subscript is not known."""
         slopes, widths, irregular = [], [], frozenset[Atom]()
         for value, extent in zip(values, array.extents):
-            own = value.slopes if value else {}
-            lanes = [reference.lanes[atom.axis] for atom in own if isinstance(atom, Lane)]
+            own = value.slopes if value else ()
+            lanes = [reference.lanes[atom.axis] for atom, _ in own if isinstance(atom, Lane)]
             width = prod(lane.as_constant or extent for lane in lanes) if value else extent
             widths.append(min(width, extent))
-            slopes.append(tuple(each for each in own.items() if not isinstance(each[0], Lane)))
+            slopes.append(tuple(each for each in own if not isinstance(each[0], Lane)))
             irregular |= value.irregular if value else frozenset(frame.trips)
         offsets = tuple(value.offset if value else 0 for value in values)
         return Cell(array, tuple(slopes), offsets, tuple(widths), irregular)
 
-    def _statement(self, statement: Statement, frame: _Frame) -> Iterator[Item]:
+    def _statement(self, statement: Statement, frame: _Frame) -> list[Item]:
         number, role = statement.number, statement.role
+        if role in _TRANSFERS:
+            stored = self._operands(statement.operands[:1], frame) if role in _WRITES else ()
+            return [
+                Transfer(stored[0] if stored else number, self._cell(r, frame), r.writes, number)
+                for r in statement.references
+            ]
+        if role is Role.TERMINATOR:
+            return []
+        price = FREE if statement.is_free else price_of(statement.operation, role is Role.COMPUTE)
+        operands = self._operands(statement.operands, frame)
+        return [Compute(number, operands, statement.operation, price)]
+
+    def _operands(self, own: Sequence[Operand], frame: _Frame) -> tuple[Hashable, ...]:
         operands: list[Hashable] = []
-        for operand in statement.operands:
+        for operand in own:
             if isinstance(operand, Variable):
-                operands += frame.linear(operand.expr).slopes
+                operands += frame.linear(operand.expr).counters
             else:
                 operands.append(operand.node if isinstance(operand, Result) else operand)
-        if role in _READS or role in _WRITES:
-            for reference in statement.references:
-                value = operands[0] if reference.writes and operands else number
-                yield Transfer(value, self._cell(reference, frame), reference.writes, number)
-        else:
-            is_pure = role is Role.COMPUTE
-            price = FREE if statement.is_free else price_of(statement.operation, is_pure)
-            if role is not Role.TERMINATOR:
-                yield Compute(number, tuple(operands), statement.operation, price)
+        return tuple(operands)
 
     def nodes(self, numbers: Sequence[int], frame: _Frame, without: Collection[int]) -> Outline:
         items: list[Item] = []
-        for node in (self.scop.nodes[number] for number in numbers if number not in without):
+        for node in [self.scop.nodes[number] for number in numbers if number not in without]:
             if isinstance(node, Statement):
                 items += self._statement(node, frame)
             elif isinstance(node, Branch):
@@ -247,9 +261,11 @@ class _Outliner:
             else:
                 step = max(node.step.const, 1)
                 loop, inner = self._enter(node.variable, node.lower, node.upper, step, frame)
-                items += self.nodes([each.init for each in node.carried], frame, without)
-                items.append(replace(loop, body=self.nodes(node.body, inner, without)))
-                items += self.nodes([each.result for each in node.carried], frame, without)
+                if node.carried:
+                    items += self.nodes([each.init for each in node.carried], frame, without)
+                items.append(loop._replace(body=self.nodes(node.body, inner, without)))
+                if node.carried:
+                    items += self.nodes([each.result for each in node.carried], frame, without)
         return tuple(items)
 
     def _with_private_buffers(self, frame: _Frame, counters: Sequence[Variable]) -> _Frame:
@@ -269,8 +285,8 @@ class _Outliner:
             for side in (found.lower, found.upper)
         )
         loop, inner = self._enter(counter, lower, upper, found.step, frame)
-        return replace(
-            loop, body=self.code(item.body, self._with_private_buffers(inner, [counter]))
+        return loop._replace(
+            body=self.code(item.body, self._with_private_buffers(inner, [counter]))
         )
 
     def code(self, code: Sequence[Code], frame: _Frame) -> Outline:

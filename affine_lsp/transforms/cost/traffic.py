@@ -7,10 +7,11 @@ none of it otherwise.
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from functools import lru_cache
 from math import gcd, prod
 from typing import NamedTuple
 
+from affine_lsp.ir.affine import Atom
 from affine_lsp.settings import MachineSettings
 from affine_lsp.transforms.cost.outline import (
     Array,
@@ -42,10 +43,43 @@ class _Range(NamedTuple):
         low, high = min(self.low, other.low), max(self.high, other.high)
         return _Range(low, high, min(self.size + other.size, high - low + 1))
 
-    def swept(self, slope: float, trips: float) -> _Range:
-        shift = slope * max(trips - 1, 0)
-        low, high = self.low + min(shift, 0), self.high + max(shift, 0)
-        return _Range(low, high, min(self.size * max(trips, 1), high - low + 1))
+
+@lru_cache(maxsize=1024)
+def _swept(span: _Range, slope: float, trips: float) -> _Range:
+    shift = slope * max(trips - 1, 0)
+    low, high = span.low + min(shift, 0), span.high + max(shift, 0)
+    return _Range(low, high, min(span.size * max(trips, 1), high - low + 1))
+
+
+@lru_cache(maxsize=256)
+def _ranges_of(offsets: tuple[float, ...], widths: tuple[int, ...]) -> tuple[_Range, ...]:
+    return tuple(_Range(low, low + width - 1, width) for low, width in zip(offsets, widths))
+
+
+class _Runs(NamedTuple):
+    """Of contiguous cells."""
+
+    length: float  # of each, in bytes
+    lines: float
+    occupied: float  # bytes of cache, with the sets that their pitch leaves unusable
+
+
+@lru_cache(maxsize=1024)
+def _runs(extents: tuple[int, ...], element_bytes: int, ranges: tuple[_Range, ...]) -> _Runs:
+    length, count, pitch, stride = float(element_bytes), 1.0, 0, element_bytes
+    for span, extent in zip(ranges[::-1], extents[::-1]):
+        step, stride = stride, stride * extent
+        if span.size <= 1 or extent <= 1:
+            continue
+        size, width = min(span.size, extent), min(span.high - span.low + 1, extent)
+        if not pitch and step * (width - 1) / (size - 1) <= length + LINE_BYTES:
+            length += step * (width - 1)
+        else:
+            count, pitch = count * size, pitch or step * round((width - 1) / (size - 1))
+    moved = max(length, LINE_BYTES)
+    # Runs at a power of two from each other all compete for the same few sets.
+    taken = max(moved, gcd(pitch, _PAGE_BYTES) if count > _SHORT else 0)
+    return _Runs(length, count * moved / LINE_BYTES, count * taken)
 
 
 class _Box(NamedTuple):
@@ -57,39 +91,26 @@ class _Box(NamedTuple):
     writes: bool
     jumps: bool | None = None  # None until a long loop has moved it
 
-    def swept(self, loop: Repeat) -> _Box:
-        slopes, ranges, stride = list(self.slopes), list(self.ranges), 0.0
-        for axis, own in enumerate(self.slopes):
+    def swept(self, counter: Atom, trips: float) -> _Box:
+        array, slopes, ranges, writes, jumps = self
+        stride = 0.0
+        for axis, own in enumerate(slopes):
             for position, (atom, slope) in enumerate(own):
-                if atom == loop.counter:
-                    slopes[axis] = own[:position] + own[position + 1 :]
-                    ranges[axis] = ranges[axis].swept(slope, loop.trips)
-                    stride += slope * self.array.strides[axis]
-        jumps = self.jumps
-        if jumps is None and stride and loop.trips > _SHORT:
-            jumps = abs(stride) * self.array.element_bytes > self.runs()[1] + LINE_BYTES
-        return _Box(self.array, tuple(slopes), tuple(ranges), self.writes, jumps)
-
-    def runs(self) -> tuple[float, float, int]:
-        """Its number of contiguous runs, the bytes of each, and the bytes from one to the next."""
-        array = self.array
-        length, count, pitch = float(array.element_bytes), 1.0, 0
-        for span, extent, stride in zip(
-            self.ranges[::-1], array.extents[::-1], array.strides[::-1]
-        ):
-            if span.size <= 1 or extent <= 1:
-                continue
-            size, width = min(span.size, extent), min(span.high - span.low + 1, extent)
-            step = stride * array.element_bytes
-            if not pitch and step * (width - 1) / (size - 1) <= length + LINE_BYTES:
-                length += step * (width - 1)
-            else:
-                count, pitch = count * size, pitch or step * round((width - 1) / (size - 1))
-        return count, length, pitch
+                if atom == counter:
+                    rest = own[:position] + own[position + 1 :]
+                    span = _swept(ranges[axis], slope, trips)
+                    slopes = (*slopes[:axis], rest, *slopes[axis + 1 :])
+                    ranges = (*ranges[:axis], span, *ranges[axis + 1 :])
+                    stride += slope * array.strides[axis]
+        if ranges is self.ranges:
+            return self
+        if jumps is None and stride and trips > _SHORT:
+            length = _runs(array.extents, array.element_bytes, self.ranges).length
+            jumps = abs(stride) * array.element_bytes > length + LINE_BYTES
+        return _Box(array, slopes, ranges, writes, jumps)
 
 
-@dataclass(frozen=True, slots=True)
-class _Footprint:
+class _Footprint(NamedTuple):
     boxes: Sequence[_Box]
     lines: float  # each weighed by how dear it is to move
     occupied: float  # bytes of cache, with the sets that its strides leave unusable
@@ -107,19 +128,15 @@ _NOTHING = _Footprint((), 0, 0)
 def _footprint(boxes: Iterable[_Box]) -> _Footprint:
     merged: dict[tuple[Array, tuple[Slopes, ...]], _Box] = {}
     for box in boxes:
-        if other := merged.get((box.array, box.slopes)):
+        if (other := merged.setdefault(box[:2], box)) is not box:
             ranges = tuple(map(_Range.joined, box.ranges, other.ranges))
             jumps = box.jumps if other.jumps is None else other.jumps or bool(box.jumps)
-            box = _Box(box.array, box.slopes, ranges, box.writes or other.writes, jumps)
-        merged[box.array, box.slopes] = box
+            merged[box[:2]] = _Box(box.array, box.slopes, ranges, box.writes or other.writes, jumps)
     lines = occupied = 0.0
-    for box in merged.values():
-        count, length, pitch = box.runs()
-        length = max(length, LINE_BYTES)
-        factor = (_JUMP_FACTOR if box.jumps else 1) * (_WRITE_FACTOR if box.writes else 1)
-        lines += count * length / LINE_BYTES * factor
-        # Runs at a power of two from each other all compete for the same few sets.
-        occupied += count * max(length, gcd(pitch, _PAGE_BYTES) if count > _SHORT else 0)
+    for array, _, ranges, writes, jumps in merged.values():
+        _, moved, taken = _runs(array.extents, array.element_bytes, ranges)
+        lines += moved * ((_JUMP_FACTOR if jumps else 1) * (_WRITE_FACTOR if writes else 1))
+        occupied += taken
     return _Footprint(list(merged.values()), lines, occupied)
 
 
@@ -167,13 +184,13 @@ def traffic_of(items: Sequence[Item]) -> Traffic:
         if isinstance(item, Transfer):
             cell = item.cell
             if not cell.array.is_register:
-                ranges = (_Range(o, o + w - 1, w) for o, w in zip(cell.offsets, cell.widths))
-                loose.append(_Box(cell.array, cell.slopes, tuple(ranges), item.writes))
+                ranges = _ranges_of(cell.offsets, cell.widths)
+                loose.append(_Box(cell.array, cell.slopes, ranges, item.writes))
         elif not isinstance(item, Compute):
             body = traffic_of(item.body)
             whole = body.whole
             if isinstance(item, Repeat):
-                whole = _footprint(box.swept(item) for box in whole.boxes)
+                whole = _footprint([box.swept(item.counter, item.trips) for box in whole.boxes])
             boxes += whole.boxes
             parts.append((item, whole, body))
     direct = _footprint(loose) if loose else _NOTHING

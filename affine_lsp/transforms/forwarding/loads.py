@@ -15,6 +15,7 @@ from affine_lsp.ir.memory.access import Access, Lane
 from affine_lsp.ir.memory.access_index import access_index_in, access_index_near, access_index_of
 from affine_lsp.ir.memory.accesses import accesses_in, all_accesses
 from affine_lsp.ir.memory.assumptions import NO_ASSUMPTIONS, Assumptions
+from affine_lsp.ir.memory.boxes import plainly_precedes
 from affine_lsp.ir.memory.buffers import Buffer
 from affine_lsp.ir.memory.domains import domain_of
 from affine_lsp.ir.op_table import Effect, Trait, effect_of, has_trait
@@ -33,7 +34,7 @@ class Reuse:
 
     load: Access
     source: Access
-    blocked: Dependence | None = None
+    blocked: Access | None = None  # a write in between
     assumptions: Assumptions = NO_ASSUMPTIONS
     copy: Op | None = None  # that took the value from the cell of `source` to that of the load
 
@@ -86,15 +87,25 @@ def is_source(access: Access, load: Access) -> bool:
     )
 
 
-def write_since(op: Op, load: Access) -> Dependence | None:
+def write_since(op: Op, load: Access) -> Access | None:
     """A write to the load's cell that can come between `op`, which dominates it, and the load."""
     outer = len(domain_of(op).levels)
     levels = load.domain.levels[outer:]
     end = levels[0].loop.end if levels else load.op.start
     index = access_index_near(load, op.start, end)
     writes = (other for other in index.between(load, op.end, end) if other.writes)
-    found = (d for write in writes for d in dependences_between(write, load, outer))
-    return next(found, None)
+    for write in writes:
+        if plainly_precedes(write, load, outer) or any(dependences_between(write, load, outer)):
+            return write
+    return None
+
+
+def blocking_dependence(reuse: Reuse) -> Dependence | None:
+    """Call it inside a `budget`."""
+    if reuse.blocked is None:
+        return None
+    outer = len(domain_of(reuse.source.op).levels)
+    return next(dependences_between(reuse.blocked, reuse.load, outer))
 
 
 def _is_fixed(load: Access, nest: Op) -> bool:

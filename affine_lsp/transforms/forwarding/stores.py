@@ -9,6 +9,7 @@ from affine_lsp.ir.memory.access import Access
 from affine_lsp.ir.memory.access_index import access_index_near, is_confined
 from affine_lsp.ir.memory.accesses import accesses_in
 from affine_lsp.ir.memory.assumptions import NO_ASSUMPTIONS, Assumptions
+from affine_lsp.ir.memory.boxes import is_plainly_last, plain_reader
 from affine_lsp.ir.memory.buffers import Origin
 from affine_lsp.ir.memory.domains import domain_of
 from affine_lsp.ir.memory.escapes import alias_set_of
@@ -100,7 +101,9 @@ def dead_store(op: Op) -> DeadStore | None:
             between = Span(op.end, repeat.op.start)
             assumptions = assumed_in(store, store.domain.frame, between, writes=False)
             return DeadStore(store, (repeat,), True, assumptions)
-        if _reaches_next_read(store):
+        if plain_reader(store) or _reaches_next_read(store):
+            return None
+        if is_plainly_last(store) and not is_confined(store.buffer, store.domain.frame):
             return None
         liveness = Liveness(store)
         never_runs = liveness.is_overwritten

@@ -1,9 +1,9 @@
 """Two loops of one block, and what can be said of fusing them without a scop."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import accumulate
 from operator import mul
+from typing import NamedTuple
 
 from affine_lsp.ir.memo import Memo
 from affine_lsp.ir.memory.access import Access
@@ -28,8 +28,7 @@ def own_levels(loop: Op) -> tuple[Level, ...]:
     return tuple(level for level in body_domain(loop).levels if level.loop is loop)
 
 
-@dataclass(frozen=True)
-class Pair:
+class Pair(NamedTuple):
     """The earlier loop is called the producer even where it produces nothing for the later."""
 
     producer: Op

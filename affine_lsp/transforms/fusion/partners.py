@@ -13,7 +13,6 @@ from affine_lsp.ir.memory.domains import domain_of
 from affine_lsp.ir.ops import Op
 from affine_lsp.ir.verifier.problems import has_problems
 from affine_lsp.polyhedral.analysis.conflicts import covers, may_precede
-from affine_lsp.polyhedral.analysis.relations import relation_of
 from affine_lsp.polyhedral.budget import PROOF, budget
 from affine_lsp.transforms.fusion.pairs import (
     Pair,
@@ -59,7 +58,7 @@ def _partners_through(own: Access, consumer: Op) -> Iterator[tuple[Op, bool]]:
         if writes := [a for a in accesses if a.writes and may_precede(a, own, outer)]:
             writers += 1
             yield nest, not own.writes
-            if any(covers(relation_of(write), relation_of(own), outer) for write in writes):
+            if any(covers(write, own, outer) for write in writes):
                 return
         elif not own.writes and any(not access.writes for access in accesses):
             yield nest, False

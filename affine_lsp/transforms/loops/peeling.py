@@ -1,7 +1,6 @@
 """Splits a loop's range, so that its main part needs no guard and has no partial tile."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 
 from affine_lsp.ir.affine import Expr
 from affine_lsp.ir.memory.domains import Cases, Constraint
@@ -77,7 +76,7 @@ def _around(main: Band, conditions: Sequence[Constraint]) -> Schedule:
         ((starts + stops,),),
         ((starts,), _some_fails(stops)),
     ]
-    return tuple(replace(main, where=where) for where in parts)
+    return tuple(main._replace(where=where) for where in parts)
 
 
 def _first_and_rest(loop: Loop) -> Iterator[Band | Run | Arms]:
@@ -103,10 +102,10 @@ def peel(scop: Scop) -> Change:
     inside, main = list(scop.nodes_in(root.body)), Band(root.variable, (), (), root.is_parallel)
     if any(_is_guard_on(node, root) for node in inside):
         body = _opened(scop, root.body, lambda node: _is_guard_on(node, root))
-        loops: Schedule = (replace(main, body=body, is_separated=True),)
+        loops: Schedule = (main._replace(body=body, is_separated=True),)
     elif conditions := [each for node in inside for each in _whole_tile_conditions(node, root)]:
         body = _opened(scop, root.body, lambda node: any(_whole_tile_conditions(node, root)))
-        loops = _around(replace(main, body=body), conditions)
+        loops = _around(main._replace(body=body), conditions)
     else:
         loops = tuple(_first_and_rest(root))
     return Change(with_carried_values(root, loops))

@@ -1,7 +1,6 @@
 """Tiles a nest, perfect or not."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import groupby
 
 from affine_lsp.ir.affine import Expr, constant, divide
@@ -73,7 +72,7 @@ def _tiled(scop: Scop, loop: Loop, sizes: Sequence[int], outer: Sequence[Strip])
                 body += _point_loops(scop, strips, list(group))
     if sizes[0] == 1:
         return tuple(
-            replace(item, keeps_header=not outer)
+            item._replace(keeps_header=not outer)
             for item in band(loop, body)
             if isinstance(item, Band)
         )

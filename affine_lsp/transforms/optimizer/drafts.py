@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 
@@ -36,7 +36,7 @@ def _blocks(outline: Outline) -> list[tuple[int, Repeat | Guard]]:
 def _replaced(outline: Outline, path: Sequence[int], items: Outline) -> Outline:
     position, block = _blocks(outline)[path[0]]
     if path[1:]:
-        items = (replace(block, body=_replaced(block.body, path[1:], items)),)
+        items = (block._replace(body=_replaced(block.body, path[1:], items)),)
     return (*outline[:position], *items, *outline[position + 1 :])
 
 
@@ -68,7 +68,7 @@ def _has_effect(items: Sequence[Item]) -> bool:
 
 def _nested(loops: Sequence[Repeat], body: Outline) -> Outline:
     for loop in reversed(loops):
-        body = (replace(loop, body=body),)
+        body = (loop._replace(body=body),)
     return body
 
 
@@ -80,7 +80,7 @@ def _interleaved(copies: Sequence[Outline]) -> Outline:
             continue
         for same in group:
             loops = [each for each in same if isinstance(each, Repeat)]
-            items.append(replace(loops[0], body=_interleaved([each.body for each in loops])))
+            items.append(loops[0]._replace(body=_interleaved([each.body for each in loops])))
     return tuple(items)
 
 
@@ -127,7 +127,7 @@ class Draft:
         kept = {id(i) for k in others for i in _with_operands([loop.body[k]], loop.body[:k])}
         own = _with_operands([store], loop.body[:position])
         bodies = own, tuple(item for item in rest if id(item) in kept)
-        return self._with(0, tuple(replace(loop, body=body) for body in bodies), 0, 1)
+        return self._with(0, tuple(loop._replace(body=body) for body in bodies), 0, 1)
 
     def distributed(self, depth: int) -> Draft | None:
         """With that many of the loops around the focus as a perfect nest, if that may be legal."""
@@ -154,7 +154,7 @@ class Draft:
         for k, loop in enumerate(loops):
             outer = {each.counter for each in loops[:k] if loop.counter in each.bounded_by}
             if outer:
-                loops[k] = replace(loop, bounded_by=loop.bounded_by | outer, is_constant=False)
+                loops[k] = loop._replace(bounded_by=loop.bounded_by | outer, is_constant=False)
         return self._with(len(order) - 1, _nested(loops, band[-1].body), 0, len(order))
 
     def skewed(self, factor: int, rows: int) -> Draft:
@@ -163,7 +163,7 @@ class Draft:
         strips = Repeat((outer.counter, "tile"), outer.trips / rows, ())
         body = copied(inner.body, inner.counter, 0, {inner.counter: 1, outer.counter: -factor})
         body = copied(body, outer.counter, 0, {outer.counter: 1, strips.counter: rows})
-        fronts = replace(inner, trips=inner.trips + factor * rows)
+        fronts = inner._replace(trips=inner.trips + factor * rows)
         points = Repeat(outer.counter, rows, (), False, frozenset([inner.counter]))
         return self._with(1, _nested([strips, fronts, points], body), 0, 3)
 
@@ -175,7 +175,7 @@ class Draft:
             body = copied(body, loop.counter, 0, {loop.counter: 1, counter: size})
             tiles.append(Repeat(counter, loop.trips / size, ()))
             is_constant = loop.is_constant and not loop.trips % size
-            points.append(replace(loop, trips=size, is_constant=is_constant))
+            points.append(loop._replace(trips=size, is_constant=is_constant))
         return self._with(len(sizes) - 1, _nested(tiles + points, body), 0, 2 * len(sizes))
 
     def can_jam(self, height: int) -> bool:
@@ -198,7 +198,7 @@ class Draft:
     def jammed(self, height: int, factor: int) -> Draft:
         loop = self.loops[height]
         copies = [copied(loop.body, loop.counter, k, {loop.counter: factor}) for k in range(factor)]
-        jammed = replace(loop, trips=loop.trips / factor, body=_interleaved(copies))
+        jammed = loop._replace(trips=loop.trips / factor, body=_interleaved(copies))
         place = self.path[: len(self.path) - height]
         return Draft(_replaced(self.outline, place, (jammed,)), self.path)
 

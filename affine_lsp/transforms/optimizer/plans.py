@@ -120,7 +120,7 @@ class _Planner:
         inner, outer = draft.loops[:2]
         if not all(store.cell.stride(inner.counter) for store in draft.stores):
             return False
-        alone = ((replace(loop, body=inner.body),) for loop in (inner, outer))
+        alone = ((loop._replace(body=inner.body),) for loop in (inner, outer))
         return all(estimate(each, self.machine).cycles_under(Limit.RECURRENCE) for each in alone)
 
     def _tiled(self, start: _Candidate) -> Iterator[_Candidate]:
