@@ -71,11 +71,11 @@ class Expr:
         if len(self.terms) != 1 or self.const:
             return None
         ((atom, factor),) = self.terms.items()
-        return atom if factor == 1 and not isinstance(atom, _COMPOUND) else None
+        return atom if factor == 1 and not isinstance(atom, COMPOUND) else None
 
     def variables(self) -> Iterator[Atom]:
         for atom in self.terms:
-            if isinstance(atom, _COMPOUND):
+            if isinstance(atom, COMPOUND):
                 yield from atom.left.variables()
                 yield from atom.right.variables()
             else:
@@ -154,7 +154,7 @@ class Product:
     right: Expr
 
 
-_COMPOUND = (Division, Product)
+COMPOUND = (Division, Product)
 _NO_TERMS: dict[Atom, int] = {}
 
 

@@ -24,6 +24,7 @@ class Memo:
         self._entries: dict[Key, _Entry] = {}
         # Most results have one reader or two, and the least set is four times such a tuple.
         self._readers: dict[Key, tuple[Key, ...] | set[Key]] = {}
+        self._unlisted: list[Key] = []  # not yet among the readers, which only an edit asks for
         self._reading: set[Key] | None = None
         self.journal: Journal | None = None
 
@@ -83,14 +84,23 @@ class Memo:
 
     def _store(self, key: Key, entry: _Entry) -> None:
         self._entries[key] = entry
-        for source in entry[1]:
-            readers = self._readers.get(source, ())
-            if isinstance(readers, set):
-                readers.add(key)
-            else:
-                self._readers[source] = (*readers, key) if len(readers) < _FEW else {*readers, key}
+        self._unlisted.append(key)
+
+    def list_readers(self) -> None:
+        """Prepares for an edit, which would otherwise have to do this first."""
+        known = self._readers
+        for key in self._unlisted:
+            for source in self._entries[key][1]:
+                readers = known.get(source, ())
+                if isinstance(readers, set):
+                    readers.add(key)
+                else:
+                    known[source] = (*readers, key) if len(readers) < _FEW else {*readers, key}
+        self._unlisted.clear()
 
     def forget(self, key: Key) -> _Entry | None:
+        if self._unlisted:
+            self.list_readers()
         entry = self._entries.pop(key, None)
         for source in entry[1] if entry else ():
             readers = self._readers.get(source)
@@ -106,6 +116,7 @@ class Memo:
 
     def invalidate(self, sources: Iterable[Key]) -> list[Any]:
         """Drops all that was computed from `sources`, and returns the subjects."""
+        self.list_readers()
         pending = list(sources)
         subjects = []
         while pending:
@@ -120,6 +131,7 @@ class Memo:
 
     def thin(self, key: Key) -> None:
         """Makes a result depend directly on the text, and drops the results that only it needed."""
+        self.list_readers()
         entries, readers = self._entries, self._readers
         if key not in entries:
             return
@@ -136,6 +148,7 @@ class Memo:
                 seen.update(entry[1])
         self.forget(key)
         self._store(key, (result, tuple(kept)))
+        self.list_readers()
         pending = list(sources)
         while pending:
             if (source := pending.pop()) not in readers and (entry := self.forget(source)):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import Enum, Flag, auto
 from fnmatch import fnmatchcase
 
-from affine_lsp.ir.affine import Division, Expr, Product
+from affine_lsp.ir.affine import COMPOUND, Division, Expr
 from affine_lsp.ir.ops import Computed, Op
 from affine_lsp.syntax.op_names import KNOWN_OPS
 
@@ -317,12 +317,12 @@ def is_pure(op: Op) -> bool:
 
 
 def may_divide_by_zero(expr: Expr) -> bool:
-    return any(
-        (isinstance(atom, Division) and not atom.divisor)
-        or any(map(may_divide_by_zero, (atom.left, atom.right)))
-        for atom in expr.terms
-        if isinstance(atom, Division | Product)
-    )
+    for atom in expr.terms:
+        if isinstance(atom, Division) and not atom.divisor:
+            return True
+        if isinstance(atom, COMPOUND) and any(map(may_divide_by_zero, (atom.left, atom.right))):
+            return True
+    return False
 
 
 def is_speculatable(op: Op) -> bool:

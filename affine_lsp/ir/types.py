@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from math import prod
 
 from affine_lsp.ir.affine import AffineMap, Expr, constant, total, variable
@@ -37,13 +38,13 @@ class Scalar(Type):
     def is_float(self) -> bool:
         return self.name.startswith(("f", "bf", "tf"))
 
-    @property
+    @cached_property
     def bits(self) -> int | None:
         """None for an `index`, whose width depends on the target."""
         digits = re.search(r"\d{1,9}", self.name)
         return 19 if self.name == "tf32" else int(digits[0]) if digits else None
 
-    @property
+    @cached_property
     def bytes(self) -> int | None:
         if self.name in _STORED_BYTES:
             return _STORED_BYTES[self.name]

@@ -5,8 +5,7 @@ gives up at the same place. A cached result must cost the same whether or not it
 `cached` and `Shared` see to that.
 """
 
-from collections.abc import Callable, Hashable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import lru_cache, wraps
 from itertools import pairwise
@@ -52,6 +51,20 @@ class Account:
     question: Question
     step_limit: int
     spent: int = 0
+
+    def __enter__(self) -> "Account":
+        spend(0)
+        _accounts.append(self)
+        _start_step()
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        try:
+            if kind is None or issubclass(kind, Exception):  # running out can look like any error
+                _end_step(self)
+        finally:
+            _accounts.pop()
+            _start_step()
 
 
 _accounts: list[Account] = []  # the innermost block's is last
@@ -116,27 +129,13 @@ def next_step() -> None:
     spend(_STEP_CHARGE)
 
 
-@contextmanager
-def budget(question: Question = ANALYSIS) -> Iterator[Account]:
+def budget(question: Question = ANALYSIS) -> Account:
     """isl can run out silently, so whatever the block computed counts only if it ends normally.
 
     A block inside another has an account of its own, since its answer may be remembered and must
     not depend on who asked first.
     """
-    spend(0)
-    account = Account(question, MAX_OPERATIONS * question.step_scale)
-    _accounts.append(account)
-    _start_step()
-    try:
-        yield account
-    except Exception:
-        _end_step(account)  # running out can look like any other error
-        raise
-    else:
-        _end_step(account)
-    finally:
-        _accounts.pop()
-        _start_step()
+    return Account(question, MAX_OPERATIONS * question.step_scale)
 
 
 def cached(size: int) -> Callable[[Callable[Arguments, Result]], Callable[Arguments, Result]]:

@@ -38,7 +38,9 @@ class WorkingSet:
             self.thinned.remove(unit)
             self._memo.forget((self._count, unit))
         self._batch[unit] = None
-        return self._memo.get(self._count, unit, unit)
+        count = self._memo.get(self._count, unit, unit)
+        self._memo.list_readers()
+        return count
 
     def _settle(self, focus: int) -> None:
         self.forget(batch := list(self._batch))

@@ -73,7 +73,7 @@ _plain_line = re.compile(
     r"(?:[^\s{}\"/=.^\x00\ufeff]++| (?![\s{]))*+(?<=[\w>)\]])"
 ).match
 _plain_gap = re.compile(
-    rf"\r?\n[ \t\r\n]*+(?=\Z|{VALUE} = {_DOTTED}|affine\.(?:for|store|if|yield) )"
+    rf"\r?\n[ \t\r\n]*+(?=\Z|{VALUE} = {_DOTTED}|affine\.(?:for|store|if|yield) |memref\.dealloc )"
 ).match
 _without_results = re.compile(
     r"(?:(?:affine|memref|scf|func)\.(?:store|vector_store|dealloc|yield|return)|return)\b"

@@ -20,7 +20,6 @@ from affine_lsp.ir.op_table import (
     Effect,
     Trait,
     effect_of,
-    facts_of,
     has_trait,
     is_speculatable,
     may_divide_by_zero,
@@ -46,16 +45,17 @@ def _has_safe_divisor(op: Op) -> bool:
 
 
 def _may_trap_itself(op: Op) -> bool:
-    effect, traits = effect_of(op), facts_of(op).traits
-    if Trait.MAY_TRAP in traits or effect in (Effect.UNKNOWN, Effect.CALL):
+    effect = effect_of(op)
+    if has_trait(op, Trait.MAY_TRAP) or effect in (Effect.UNKNOWN, Effect.CALL):
         return True
-    if Trait.DIVIDES in traits:
+    if has_trait(op, Trait.DIVIDES):
         return not _has_safe_divisor(op)
     if op.data and any(may_divide_by_zero(compose(expr)) for expr in _exprs_of(op)):
         return True
     if effect in (Effect.LOAD, Effect.STORE, Effect.COPY):
         return not all(map(is_in_bounds, accesses_in(op)))
-    return bool(traits & (Trait.SIZE_OF_AXIS | Trait.HAS_BASIS)) and not is_speculatable(op)
+    is_partial = has_trait(op, Trait.SIZE_OF_AXIS) or has_trait(op, Trait.HAS_BASIS)
+    return is_partial and not is_speculatable(op)
 
 
 def _has_cycle(region: Region) -> bool:

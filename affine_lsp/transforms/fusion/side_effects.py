@@ -1,6 +1,7 @@
 """What a fusion does besides joining two nests, which a user has to be told."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import combinations
 
 from affine_lsp.polyhedral.check import Proven
@@ -18,6 +19,7 @@ class Serialized:
     is_by_sharing: bool = False  # all that ties their iterations is a buffer that has shrunk
 
 
+@lru_cache(maxsize=16)
 def _new_depths(proposal: Proposal) -> dict[Loop, int]:
     """For each loop of the producer's band, that of the innermost loop that will move it."""
     depths, hosts = {}, [host.variable for host in proposal.hosts]

@@ -33,10 +33,6 @@ def _lines_per_iteration(access: Access, level: Level) -> float:
     return 1 if stride is None or stride.bytes is None else min(abs(stride.bytes) / CACHE_LINE, 1)
 
 
-def _lines(accesses: Sequence[Access], level: Level) -> float:
-    return sum(_lines_per_iteration(access, level) for access in accesses)
-
-
 def _is_long(level: Level) -> bool:
     dim, ranges = level.dim, body_domain(level.loop).ranges
     return trips_between(dim.lower, dim.upper, dim.step, ranges) >= _MIN_TRIPS
@@ -71,12 +67,14 @@ def strided_in(loop: Op) -> Strided | None:
     """For any op. The outer loop along which the fewest lines move is tried first."""
     accesses = _innermost_accesses(loop)
     levels = body_domain(loop).levels if accesses else ()
-    jumping = [a for a in accesses if not a.doubt and _lines_per_iteration(a, levels[-1]) == 1]
+    innermost = {access: _lines_per_iteration(access, levels[-1]) for access in accesses}
+    jumping = [access for access, lines in innermost.items() if lines == 1 and not access.doubt]
     if not jumping or not _is_long(levels[-1]):
         return None
-    lines = [_lines(accesses, level) for level in levels]
+    along = [{a: _lines_per_iteration(a, level) for a in accesses} for level in levels[:-1]]
+    lines = [sum(each.values()) for each in (*along, innermost)]
     for depth in sorted(range(len(levels) - 1)[-_MAX_BAND:], key=lambda k: (lines[k], -k)):
-        helped = next((a for a in jumping if _lines_per_iteration(a, levels[depth]) < 1), None)
+        helped = next((a for a in jumping if along[depth][a] < 1), None)
         if not helped or lines[depth] * _MIN_GAIN > lines[-1]:
             return None
         if tried := _sinking(levels, depth):
