@@ -70,10 +70,12 @@ _head = re.compile(
 _run = re.compile(rf'(?:[^{{}}"/\r\n \t]++|/(?!/)|[ \t]++(?!{_ON_LINE}))*+').match
 _plain_line = re.compile(
     rf"(?:{VALUE} = )?([a-z]++\.[a-z_]++)(?![\w$])(?: {VALUE} = (?=[0-9%#]))?"
-    r"(?:[^\s{}\"/=.^\x00\ufeff]++| (?![\s{]))*+(?<=[\w>)\]])"
+    r'(?: "private"(?= [c@]))?(?:[^\s{}"/=.^\x00\ufeff]++| \d++\.\d| = dense<[\d.]++>| (?![\s{]))*+'
+    r"(?<=[\w>)\]])"
 ).match
 _plain_gap = re.compile(
-    rf"\r?\n[ \t\r\n]*+(?=\Z|{VALUE} = {_DOTTED}|affine\.(?:for|store|if|yield) |memref\.dealloc )"
+    rf"\r?\n[ \t\r\n]*+(?=\Z|{VALUE} = {_DOTTED}|affine\.(?:for|store|if|yield) "
+    r"|memref\.(?:dealloc|global|store) |func\.(?:call|func) |return[\r\n])"
 ).match
 _without_results = re.compile(
     r"(?:(?:affine|memref|scf|func)\.(?:store|vector_store|dealloc|yield|return)|return)\b"

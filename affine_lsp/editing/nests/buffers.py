@@ -52,11 +52,12 @@ def _runs(proven: Proven) -> list[RunPlace]:
 def _allocating_loops(proven: Proven, storage: Storage) -> frozenset[BandPlace]:
     """The innermost parallel ones among the storage's loop and those around it."""
     loops = (item.place for item in walk_code(proven.code) if isinstance(item, For))
-    parallel, found = {place for place in loops if place.band.is_parallel}, set[BandPlace]()
+    parallel = {place.serial: place for place in loops if place.band.is_parallel}
+    found = set[BandPlace]()
     for run in _runs(proven):
         if storage.counter in run.counters:
             around = run.bands[: run.counters.index(storage.counter) + 1]
-            found.update([band for band in around if band in parallel][-1:])
+            found.update([parallel[band.serial] for band in around if band.serial in parallel][-1:])
     return frozenset(found)
 
 

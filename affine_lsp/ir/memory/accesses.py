@@ -38,6 +38,31 @@ def _accesses_of(op: Op, domain: Domain) -> Iterator[Access]:
         yield Access(op, domain, WORLD, True)
 
 
+def _collect(
+    op: Op, found: list[Access], domains: dict[Block, Domain], frames: dict[Block, list[Access]]
+) -> None:
+    """`found` is the list of the op's own frame."""
+    domain = domains[op.block]
+    found += _accesses_of(op, domain)
+    if not op.regions:
+        return
+    is_own_frame = is_transparent(op)
+    seen = set() if is_own_frame else {(a.buffer, a.writes) for a in found if a.op is op}
+    for block in op.blocks():
+        inside = found if is_own_frame else frames.setdefault(block, [])
+        for inner in block.ops:
+            if inner.unit is op.unit:
+                _collect(inner, inside, domains, frames)
+            else:
+                (_, outermost), *others = accesses_by_frame(inner).items()
+                inside += outermost
+                frames.update(others)
+        for access in () if is_own_frame else inside:
+            if (access.buffer, access.writes) not in seen:
+                seen.add((access.buffer, access.writes))
+                found.append(Access(op, domain, access.buffer, access.writes))
+
+
 @memoized
 def accesses_by_frame(top: Op) -> dict[Block, list[Access]]:
     """A unit's accesses, in the order of the text.
@@ -47,34 +72,8 @@ def accesses_by_frame(top: Op) -> dict[Block, list[Access]]:
     domains = domains_in(top)
     own_frame = domains[top.block].frame
     frames: dict[Block, list[Access]] = {own_frame: []}
-
-    def visit(op: Op, found: list[Access]) -> None:
-        if op.unit is not top.unit:
-            (_, outermost), *others = accesses_by_frame(op).items()
-            found += outermost
-            frames.update(others)
-            return
-        domain = domains[op.block]
-        found += _accesses_of(op, domain)
-        if not op.regions:
-            return
-        if is_transparent(op):
-            for block in op.blocks():
-                for inner in block.ops:
-                    visit(inner, found)
-            return
-        seen = {(access.buffer, access.writes) for access in found if access.op is op}
-        for block in op.blocks():
-            inside = frames[block] = []
-            for inner in block.ops:
-                visit(inner, inside)
-            for access in inside:
-                if (access.buffer, access.writes) not in seen:
-                    seen.add((access.buffer, access.writes))
-                    found.append(Access(op, domain, access.buffer, access.writes))
-
     if not top.unit.inner:
-        visit(top, frames[own_frame])
+        _collect(top, frames[own_frame], domains, frames)
     return frames
 
 

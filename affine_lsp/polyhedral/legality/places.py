@@ -3,15 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
 
 from affine_lsp.ir.affine import Atom, Expr
 from affine_lsp.ir.memory.domains import Cases
-from affine_lsp.polyhedral.schedule import Arms, Band, Run, Schedule
+from affine_lsp.polyhedral.schedule import Band, Run, Schedule
 from affine_lsp.polyhedral.scop import Branch, Domain, Loop, Scop, Statement, Variable
 from affine_lsp.polyhedral.sets.points import Points, points_where
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Enclosing:
+    """A band as the items inside know it. Knowing its place would make a cycle of references."""
+
+    serial: int
+    band: Band
+    depth: int  # from 1
 
 
 @dataclass(eq=False)
@@ -20,7 +29,7 @@ class Place:
 
     scop: Scop
     serial: int  # in the order of the new text
-    bands: tuple[BandPlace, ...]  # around it, outermost first
+    bands: tuple[Enclosing, ...]  # around it, outermost first
     where: tuple[Cases, ...]  # what the items around it ask of their counters
 
     @property
@@ -82,7 +91,7 @@ class RunPlace(Place):
 @dataclass(eq=False)
 class BandPlace(Place):
     band: Band
-    body: list[Place] = field(default_factory=list)
+    body: list[Place]
 
     @property
     def blocks(self) -> Sequence[Sequence[Place]]:
@@ -99,7 +108,7 @@ class BandPlace(Place):
 @dataclass(eq=False)
 class ArmsPlace(Place):
     branch: Branch
-    arms: list[list[Place]] = field(default_factory=list)
+    arms: list[list[Place]]
 
     @property
     def blocks(self) -> Sequence[Sequence[Place]]:
@@ -132,25 +141,34 @@ def _writable(scop: Scop, item: Run) -> Run | Band:
     return Band(loop.variable, body, (), loop.is_parallel)
 
 
-def place_schedule(scop: Scop, schedule: Schedule) -> list[Place]:
-    serials = count()
-
-    def place(
-        item: Run | Band | Arms, bands: tuple[BandPlace, ...], where: tuple[Cases, ...]
-    ) -> Place:
-        item = _writable(scop, item) if isinstance(item, Run) else item
+def _places(
+    scop: Scop,
+    schedule: Schedule,
+    serials: Iterator[int],
+    bands: tuple[Enclosing, ...],
+    where: tuple[Cases, ...],
+) -> list[Place]:
+    places: list[Place] = []
+    for written in schedule:
+        item = _writable(scop, written) if isinstance(written, Run) else written
+        serial = next(serials)
         if isinstance(item, Run):
             assert list(item.nodes) == sorted(item.nodes), "a run keeps the order of its nodes"
-            return RunPlace(scop, next(serials), bands, where, item)
-        if isinstance(item, Band):
-            loop = BandPlace(scop, next(serials), bands, where, item)
-            loop.body += [place(inner, (*bands, loop), where + item.where) for inner in item.body]
-            return loop
-        branch = scop.nodes[item.branch]
-        assert isinstance(branch, Branch) and branch.conditions is not None
-        kept = ArmsPlace(scop, next(serials), bands, where, branch)
-        for arm, condition in zip(item.arms, branch.conditions):
-            kept.arms.append([place(inner, bands, (*where, condition)) for inner in arm])
-        return kept
+            places.append(RunPlace(scop, serial, bands, where, item))
+        elif isinstance(item, Band):
+            inside = (*bands, Enclosing(serial, item, len(bands) + 1))
+            body = _places(scop, item.body, serials, inside, where + item.where)
+            places.append(BandPlace(scop, serial, bands, where, item, body))
+        else:
+            branch = scop.nodes[item.branch]
+            assert isinstance(branch, Branch) and branch.conditions is not None
+            arms = [
+                _places(scop, arm, serials, bands, (*where, condition))
+                for arm, condition in zip(item.arms, branch.conditions)
+            ]
+            places.append(ArmsPlace(scop, serial, bands, where, branch, arms))
+    return places
 
-    return [place(item, (), ()) for item in schedule]
+
+def place_schedule(scop: Scop, schedule: Schedule) -> list[Place]:
+    return _places(scop, schedule, count(), (), ())

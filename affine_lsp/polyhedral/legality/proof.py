@@ -24,7 +24,7 @@ from affine_lsp.polyhedral.legality.events import (
 )
 from affine_lsp.polyhedral.legality.ordering import keeps_order, race, reversal, were_concurrent
 from affine_lsp.polyhedral.legality.places import (
-    BandPlace,
+    Enclosing,
     Place,
     RunPlace,
 )
@@ -205,14 +205,14 @@ class Proof:
     def _changed_dataflow(
         self, buffer: int, old_writes: tuple[Events, ...], is_in_order: bool
     ) -> Violation | None:
-        facts, groups = self.scop.buffers[buffer], dict[BandPlace | None, list[Copy]]()
+        facts, groups = self.scop.buffers[buffer], dict[Enclosing | None, list[Copy]]()
         for copy in self._copies_of(buffer):
             depth = self._private_depth(copy)
             groups.setdefault(copy.place.bands[depth - 1] if depth else None, []).append(copy)
         # Where each cell then lives in one iteration, all happens there as it did before.
         may_skip = is_in_order and len(groups) == 1 and not facts.has_contents
         for band, copies in groups.items():
-            depth = len(band.bands) + 1 if band else 0
+            depth = band.depth if band else 0
             if band and (outside := outside_storage(self.storage[buffer], copies)):
                 return outside
             is_local = may_skip and band and cells_by_iteration(copies, depth).is_injective()
