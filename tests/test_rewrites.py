@@ -24,8 +24,8 @@ from affine_lsp.features.optimizing.rounds import optimize_document
 from affine_lsp.ir.document import Document
 from affine_lsp.syntax.spans import apply_splices
 from affine_lsp.transforms.loops.steps import parse_step
-from tests.execution.fixtures import results_of
-from tests.execution.mlir_tools import mlir_opt, run_tool
+from tests.execution.fixtures import assert_same_results
+from tests.execution.mlir_tools import mlir_opt_each, run_tool
 from tests.test_findings import settings_in
 
 FIXTURES = sorted((Path(__file__).parent / "rewrites").rglob("*.mlir"))
@@ -114,10 +114,7 @@ def test_results(path):
         for text in (before, *afters):
             assert run_tool(["mlir-opt-13"], text.encode(), 60)
         return
-    runs = "@kernel" in before or '"kernel"' in before
-    expected = results_of(before) if runs else mlir_opt(before, ["--allow-unregistered-dialect"])
-    for after in afters:
-        if runs:
-            assert results_of(after) == expected, after
-        else:
-            assert mlir_opt(after, ["--allow-unregistered-dialect"])
+    if "@kernel" in before or '"kernel"' in before:
+        assert_same_results(before, afters)
+    else:
+        assert all(mlir_opt_each([before, *afters], ["--allow-unregistered-dialect"]))

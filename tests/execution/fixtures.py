@@ -4,7 +4,7 @@ import re
 from itertools import count
 
 from tests.execution.instrument import without_map_layouts
-from tests.execution.mlir_tools import RUNNER, mlir_opt, run_tool, runner_library
+from tests.execution.mlir_tools import RUNNER, mlir_opt_each, run_tool, runner_library
 from tests.execution.runner import LOWER_AFFINE, LOWER_TO_LLVM
 
 SCALAR_INPUTS = (0, 1, 5)
@@ -80,17 +80,26 @@ class _Main:
             self.result(value, kind)
 
 
-def results_of(text):
-    """Accesses are bounds-checked. Raises `ToolFailed` if MLIR rejects the text."""
-    lowered = without_map_layouts(mlir_opt(text, LOWER_AFFINE).decode())
+def _with_main(lowered):
     header, main = _HEADER.search(lowered), _Main()
     for scalar in SCALAR_INPUTS:
         main.call(_TYPE.findall(header[1]), _TYPE.findall(header[2] or ""), scalar)
     driver = "\n".join(["func.func @main() {", *main.lines, "return", "}"])
-    module = f"{lowered.rstrip().removesuffix('}')}{driver}\n}}"
+    return f"{lowered.rstrip().removesuffix('}')}{driver}\n}}"
+
+
+def results_of_each(texts):
+    """Accesses are bounds-checked. Raises `ToolFailed` if MLIR rejects a text."""
+    modules = [_with_main(without_map_layouts(each)) for each in mlir_opt_each(texts, LOWER_AFFINE)]
     checks = ["--generate-runtime-verification=verbose-level=0", "--lower-affine"]
-    compiled = mlir_opt(
-        module, [*checks, "--convert-vector-to-llvm", "--arith-expand", *LOWER_TO_LLVM]
-    )
+    passes = [*checks, "--convert-vector-to-llvm", "--arith-expand", *LOWER_TO_LLVM]
     command = [RUNNER, "--O0", "--entry-point-result=void", f"--shared-libs={runner_library()}"]
-    return run_tool(command, compiled, 60).split()
+    return [run_tool(command, each.encode(), 60).split() for each in mlir_opt_each(modules, passes)]
+
+
+def assert_same_results(before, versions):
+    versions = [each for each in dict.fromkeys(versions) if each != before]
+    expected, *found = results_of_each([before, *versions])
+    assert expected
+    for version, results in zip(versions, found):
+        assert results == expected, version

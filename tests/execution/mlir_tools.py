@@ -36,3 +36,12 @@ def run_tool(command: Sequence[str], stdin: bytes, seconds: float) -> bytes:
 
 def mlir_opt(text: str, flags: Sequence[str], seconds: float = 300) -> bytes:
     return run_tool([OPT, "--mlir-disable-threading", *flags], text.encode(), seconds)
+
+
+def mlir_opt_each(texts: Sequence[str], flags: Sequence[str]) -> list[str]:
+    """In one process, since starting it takes longer than a small file does."""
+    marker = "// ----- the next text"
+    splitting = [f"--split-input-file={marker}", f"--output-split-marker={marker}"]
+    results = mlir_opt(f"\n{marker}\n".join(texts), [*flags, *splitting]).decode().split(marker)
+    assert len(results) == len(texts)
+    return results

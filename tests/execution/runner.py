@@ -29,7 +29,6 @@ LOWER_TO_LLVM = [
     "--convert-to-llvm",
     "--reconcile-unrealized-casts",
     "--verify-each=false",
-    "--emit-bytecode",
 ]
 _ALIAS_DEFINITION = re.compile(r"^([#!][\w.$]+) *=.*\n", re.MULTILINE)
 _DEFINITION = re.compile(
@@ -146,7 +145,7 @@ def outputs_of(definitions: Sequence[str], calls: Sequence[str], inputs: int) ->
     """Compiles the calls and runs them. Each prints all channels, for so many inputs."""
     module = [*definitions, "func.func @main() {", *calls, "return\n}"]
     command = [RUNNER, "--O0", "--entry-point-result=void", f"--shared-libs={runner_library()}"]
-    compiled = mlir_opt("\n".join(module), LOWER_TO_LLVM)
+    compiled = mlir_opt("\n".join(module), [*LOWER_TO_LLVM, "--emit-bytecode"])
     numbers = [int(word) for word in run_tool(command, compiled, 60 + len(calls) * 2).split()]
     if len(numbers) != len(calls) * inputs * len(CHANNELS):
         raise ToolFailed("the run stopped early")

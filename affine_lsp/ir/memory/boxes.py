@@ -9,14 +9,16 @@ from itertools import islice
 from affine_lsp.ir.affine import Atom, Expr, Interval
 from affine_lsp.ir.memory.access import Access, allocation_depth
 from affine_lsp.ir.memory.access_index import access_index_near, access_index_of
-from affine_lsp.ir.memory.domains import Level
+from affine_lsp.ir.memory.domains import MAX_LOOP_DEPTH, Level
 from affine_lsp.ir.ops import Op
 
 _MAX_TRIED = 8  # accesses, among which one is sought that covers a read
 
 
 def _always_runs(access: Access) -> bool:
-    return access.domain.is_box and not access.lanes
+    """Past the limit on depth, the user is told of that limit whatever the question."""
+    domain = access.domain
+    return domain.is_box and not access.lanes and len(domain.levels) <= MAX_LOOP_DEPTH
 
 
 def _shared_levels(first: Access, second: Access) -> list[Level]:
