@@ -13,7 +13,7 @@ from affine_lsp.features.fixing import fix_document
 from affine_lsp.features.optimizing.actions import NOTHING_PAYS
 from affine_lsp.ir.document import Document
 from affine_lsp.syntax.spans import apply_splices
-from tests.execution.fixtures import assert_same_results
+from tests.execution.fixtures import same_results
 from tests.execution.probes import probes
 
 FOLDER = Path(__file__).parent / "cases"
@@ -81,4 +81,4 @@ def test_unrelated_loops_fuse_only_on_request():
 def test_fix_and_every_action_keep_the_results(name):
     text = read(name)
     edited = [result_of(action, text) for action in all_actions(text)]
-    assert_same_results(text, [affine_lsp.fix(text), *edited])
+    assert same_results(text, [affine_lsp.fix(text), *edited])

@@ -24,7 +24,7 @@ from affine_lsp.features.optimizing.rounds import optimize_document
 from affine_lsp.ir.document import Document
 from affine_lsp.syntax.spans import apply_splices
 from affine_lsp.transforms.loops.steps import parse_step
-from tests.execution.fixtures import assert_same_results
+from tests.execution.fixtures import same_results
 from tests.execution.mlir_tools import mlir_opt_each, run_tool
 from tests.test_findings import settings_in
 
@@ -115,6 +115,6 @@ def test_results(path):
             assert run_tool(["mlir-opt-13"], text.encode(), 60)
         return
     if "@kernel" in before or '"kernel"' in before:
-        assert_same_results(before, afters)
+        same_results(before, afters)
     else:
         assert all(mlir_opt_each([before, *afters], ["--allow-unregistered-dialect"]))

@@ -15,6 +15,7 @@ skip_blank = re.compile(BLANK).match
 _code_then_comment = re.compile(rf'(?:[^"/]++|{STRING}|"|/(?!/))*+({COMMENT})').match
 _string_or_comment = re.compile(rf"({STRING})|{COMMENT}").sub
 _aliases = re.compile(rf"{STRING}|{COMMENT}|{VALUE}(?:#[0-9]+)?|([#!]{SUFFIX})").findall
+_escapes = re.compile(r"\\(?:([0-9A-Fa-f]{2})|.)").sub
 find_values = re.compile(VALUE).findall
 find_symbols = re.compile(SYMBOL).findall
 
@@ -39,6 +40,12 @@ def without_comments(code: str) -> str:
     return _string_or_comment(lambda found: found[1] or "", code) if "//" in code else code
 
 
+def _plain_escape(found: re.Match[str]) -> str:
+    """Only a character that needs no escape loses it, so that the name can still be written."""
+    character = chr(int(found[1], 16)) if found[1] else ""
+    return character if character.isascii() and character.isalnum() else found[0]
+
+
 def symbol_name(spelling: str) -> str:
-    """`@f`, `@"f"` and `"f"` all name `@f`."""
-    return "@" + spelling.lstrip("@").strip('"')
+    """`@f`, `@"f"`, `"f"` and `@"\\66"` all name `@f`."""
+    return "@" + _escapes(_plain_escape, spelling.lstrip("@").strip('"'))

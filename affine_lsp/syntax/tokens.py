@@ -19,7 +19,7 @@ class Tokens(NamedTuple):
 
 _token = re.compile(
     rf"""{BLANK}(?:
-    (?P<VALUE>{VALUE}(?:\#[0-9]+)?)
+    (?P<VALUE>{VALUE}(?:[ \t]*\#[0-9]+)?)
     | (?P<literal>->|[][(),:=+*?-])
     | (?P<TYPE>(?:memref|tensor|vector)<[^<>"/\r\n]*+(?<!-)>
         | (?:[su]?i[0-9]+|[bt]?f[0-9]+(?:E\w+)?|index|none|token)(?![\w$.]))

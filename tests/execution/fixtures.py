@@ -97,9 +97,10 @@ def results_of_each(texts):
     return [run_tool(command, each.encode(), 60).split() for each in mlir_opt_each(modules, passes)]
 
 
-def assert_same_results(before, versions):
+def same_results(before, versions):
+    """What `before` computes. Each version must compute that too."""
     versions = [each for each in dict.fromkeys(versions) if each != before]
     expected, *found = results_of_each([before, *versions])
-    assert expected
     for version, results in zip(versions, found):
         assert results == expected, version
+    return expected

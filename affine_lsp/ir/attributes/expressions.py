@@ -1,10 +1,10 @@
 """Reads affine expressions, maps and integer sets."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import lru_cache
 
-from affine_lsp.ir.affine import AffineMap, Expr, constant, divide, variable
+from affine_lsp.ir.affine import AffineMap, Atom, Expr, constant, divide, variable
 from affine_lsp.ir.attributes.literals import BadAttribute
 from affine_lsp.syntax.forms import Form, Node, parse_fragment
 from affine_lsp.syntax.lexemes import without_comments
@@ -22,6 +22,12 @@ def read_integer(text: str) -> int:
     return int(digits, 16 if "x" in digits else 10)
 
 
+def _combined(operator: str, left: Expr, right: Expr) -> Expr:
+    if operator in "+-":
+        return left + right if operator == "+" else left - right
+    return left * right if operator == "*" else divide(operator, left, right)
+
+
 def read_expr(form: Form, node: Node, leaf: Callable[[Node], Expr]) -> Expr:
     parts = node.children
     if node.rule == "number":
@@ -34,11 +40,7 @@ def read_expr(form: Form, node: Node, leaf: Callable[[Node], Expr]) -> Expr:
         return leaf(node)
     value = read_expr(form, parts[0], leaf)
     for operator, operand in zip(parts[1::2], parts[2::2]):
-        right = read_expr(form, operand, leaf)
-        if operator.rule in "+-":
-            value = value + right if operator.rule == "+" else value - right
-        else:
-            value = value * right if operator.rule == "*" else divide(operator.rule, value, right)
+        value = _combined(operator.rule, value, read_expr(form, operand, leaf))
     return value
 
 
@@ -57,22 +59,28 @@ def _check_expression_size(expr: Node) -> None:
         )
 
 
-def check_affine(form: Form, node: Node, has_dim: Callable[[Node], bool]) -> None:
-    """MLIR lets a dim be multiplied or divided by symbols and constants only."""
+def check_affine(
+    form: Form, node: Node, leaf: Callable[[Node], Expr], dims: Collection[Atom]
+) -> None:
+    """MLIR lets a dim be multiplied or divided by symbols and constants only, after folding."""
+
+    def has_dim(expr: Expr) -> bool:
+        return any(atom in dims for atom in expr.variables())
+
     for expr in (node, *node.all("expr")) if node.last - node.first > MAX_BRACKETS else ():
         if expr.rule == "expr":
             _check_expression_size(expr)
     for product in node.all("product"):
         parts = product.children
-        left_has_dim = has_dim(parts[0])
+        left = read_expr(form, parts[0], leaf)
         for operator, operand in zip(parts[1::2], parts[2::2]):
-            if has_dim(operand):
-                if left_has_dim or operator.rule != "*":
-                    raise BadAttribute(
-                        f"`{form.text(product)}` is not affine: `{operator.rule}` needs a "
-                        "constant or a symbol on its right"
-                    )
-                left_has_dim = True
+            right = read_expr(form, operand, leaf)
+            if has_dim(right) and (operator.rule != "*" or has_dim(left)):
+                raise BadAttribute(
+                    f"`{form.text(product)}` is not affine: `{operator.rule}` needs a "
+                    "constant or a symbol on its right"
+                )
+            left = _combined(operator.rule, left, right)
 
 
 def read_fragment(text: str, rule: str) -> Form:
@@ -105,11 +113,7 @@ def read_map(text: str, rule: str) -> AffineMap:
             raise BadAttribute(f"`{form.text(node)}` is neither a dim nor a symbol of this map")
         return variable(positions[form.text(node)])
 
-    def has_dim(node: Node) -> bool:
-        names = (node, *node.all("name"))
-        return any(positions.get(form.text(name), len(dims)) < len(dims) for name in names)
-
-    check_affine(form, root, has_dim)
+    check_affine(form, root, leaf, range(len(dims)))
     if rule == "MAP":
         results = [read_expr(form, e, leaf) for e in root.one("map_body").direct("expr")]
         return AffineMap(len(dims), len(symbols), tuple(results))

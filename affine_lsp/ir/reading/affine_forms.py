@@ -68,12 +68,9 @@ def _expr(reader: Reader, node: Node) -> Expr:
             raise ParseError(form.span(part), f"expected a value such as `%{name}`, found `{name}`")
         return reader.use(part.one("use") if part.rule == "symbol_use" else part).value.expr
 
-    def has_dim(part: Node) -> bool:
-        uses = [part] if part.rule == "use" else part.all("use")
-        return any(reader.use(use).role == "dim" for use in uses)
-
+    uses = map(reader.use, node.all("use"))
     try:
-        check_affine(form, node, has_dim)
+        check_affine(form, node, leaf, {use.value for use in uses if use.role == "dim"})
     except BadAttribute as error:
         raise Invalid(form.span(node), error.message, error.code) from None
     return read_expr(form, node, leaf)

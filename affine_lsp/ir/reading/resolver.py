@@ -76,6 +76,7 @@ class Resolver:
 
     def resolve(self, span: Span, quiet: bool = False) -> Value:
         name, _, member = self.text[span.start : span.end].partition("#")
+        name = name.rstrip()
         values = self.earlier(name) or self._later(name)
         index = int(member[:9] or 0)
         if index < len(values):

@@ -109,3 +109,56 @@ func.func @rare_spellings(%m: memref<8xf32>, %x: f32, %n: index) {
   }
   return
 }
+
+// -----
+
+func.func @f(%A: memref<8xf32>, %x: f32) {
+  affine.for %i = 0 to 8 {
+    affine.store %x, %A[(%i - %i) * %i] : memref<8xf32>
+  }
+  return
+}
+
+// -----
+
+func.func private @g() -> (f32, f32)
+func.func @f() -> f32 {
+  %0:2 = call @g() : () -> (f32, f32)
+  return %0 #1 : f32
+}
+
+// -----
+
+func.func @f() {
+  affine.for %i = 0 to 8 iter_args() -> () {
+  }
+  return
+}
+
+// -----
+
+func.func @f(%n: index) {
+  scf.for %i = %n to %n step %n iter_args() -> () {
+  }
+  return
+}
+
+// -----
+
+func.func @f() {
+  "foo.bar"() <1 : i32> : () -> ()
+  "foo.bar"() <[1, 2]> : () -> ()
+  return
+}
+
+// -----
+
+func.func private @"\66oo"()
+func.func @f() {
+  call @foo() : () -> ()
+  return
+}
+
+// -----
+
+#folded = affine_map<(d0, d1) -> (d0 * 0 * d1, d1 floordiv (d0 - d0 + 2))>
