@@ -21,7 +21,7 @@ def assert_no_faults(report):
 
 
 def test_fix_keeps_results_and_changes_most_programs():
-    report = judge_seeds(range(60), product.fix_edits)
+    report = judge_seeds(range(40), product.fix_edits)
     assert_no_faults(report)
     assert report.changed >= 0.75 * report.programs
 

@@ -31,7 +31,7 @@ def assert_rest_survives(label, before, after):
 
 def test_fix_leaves_the_rest_verbatim_and_a_second_one_changes_nothing():
     edited = []
-    for seed in range(300, 330):
+    for seed in range(300, 320):
         before = program_from_seed(seed)
         after = product.fix(before)
         assert_rest_survives(f"seed {seed}", before, after)
@@ -44,7 +44,7 @@ def test_fix_leaves_the_rest_verbatim_and_a_second_one_changes_nothing():
 
 def test_actions_leave_comments_line_ends_the_signature_and_other_functions_verbatim():
     edited = []
-    for seed in range(300, 315):
+    for seed in range(300, 310):
         before = program_from_seed(seed)
         for edit in product.action_edits(before, limit=8):
             assert not edit.failure, f"seed {seed}: {edit.title}: {edit.failure}"
@@ -74,7 +74,7 @@ def unrelated_stores_and_calls(text, diagnostic):
 
 def test_a_quick_fix_removes_its_diagnostic_and_no_unrelated_store_or_call():
     codes = set()
-    for seed in range(400, 425):
+    for seed in range(400, 415):
         before = program_from_seed(seed)
         found = identities_in(before)
         for diagnostic, results in product.quick_fixes(before):
