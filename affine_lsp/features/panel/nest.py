@@ -106,11 +106,12 @@ def _drawing(
 def _merit(drawing: Drawing, dependences: Sequence[Dependence], loop: Op) -> tuple[int, ...]:
     """The best drawing shows values on their way through `loop`, in a pattern that repeats."""
     window = drawing.window
-    flows = {(a.source, a.sink) for a in drawing.arrows if dependences[a.dependence].kind == "flow"}
-    steps = {tuple(b - a for a, b in zip(*ends)) for ends in flows}
+    flows = [arrow for arrow in drawing.arrows if dependences[arrow.dependence].kind == "flow"]
+    steps = {tuple(b - a for a, b in zip(arrow.source, arrow.sink)) for arrow in flows}
     return (
         bool(drawing.arrows),
         any(window.levels[axis].loop is loop for axis in window.axes),
+        any(dependences[arrow.dependence].carrier is loop for arrow in flows),
         bool(flows),
         len(drawing.points) > SIDE,
         len(steps) <= 2 * SIDE,

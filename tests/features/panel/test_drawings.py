@@ -58,6 +58,16 @@ def test_the_first_window_has_the_loop_at_the_cursor():
     assert first == [["%i", "%k"], ["%j", "%k"]]
 
 
+def test_the_first_window_shows_the_values_that_the_loop_at_the_cursor_carries():
+    below = "0 to affine_map<(d0) -> (d0)>"
+    update = stencil([f"%k = {below}(%j)"], "%a", "%a", ["%i, %j", "%i, %k", "%j, %k"])
+    pivot = copy("%a[%j, %j]", "%a[%i, %j]")
+    diagonal = copy("%a[%i, %i]", "%a[%i, %i]")
+    text = function(loops(["%i = 0 to 64"], loops([f"%j = {below}(%i)"], update, pivot), diagonal))
+    nest = picture(text, "%i = 0")["nest"]
+    assert any(a[0] < b[0] for a, b in arrows(nest, nest["windows"][0], "flow"))
+
+
 @pytest.mark.parametrize(
     ("headers", "label"),
     [
