@@ -11,7 +11,6 @@ from affine_lsp.ir.memory.domains import domain_of
 from affine_lsp.polyhedral.analysis.conflicts import conflicts_in_order, same_iteration
 from affine_lsp.polyhedral.analysis.dataflow import Liveness
 from affine_lsp.polyhedral.analysis.relations import relation_of
-from affine_lsp.polyhedral.budget import budget
 from tests.enumeration.kernels import kernel_from_seed
 
 TYPE = "memref<64x64xf32>"
@@ -97,9 +96,8 @@ def test_isl_confirms_every_quick_proof():
     for text in texts():
         accesses = [access for nest in Document(text).nests() for access in accesses_in(nest)]
         pairs = [(a, b) for a, b in product(accesses, repeat=2) if a.buffer == b.buffer]
-        with budget():
-            proofs = [proof for pair in pairs for proof in proofs_about_pair(*pair)]
-            proofs += [proof for a in accesses if a.writes for proof in proofs_about_write(a)]
+        proofs = [proof for pair in pairs for proof in proofs_about_pair(*pair)]
+        proofs += [proof for a in accesses if a.writes for proof in proofs_about_write(a)]
         assert all(holds for _, holds in proofs), text
         made.update(kind for kind, _ in proofs)
     kinds = ("above", "carried", "covers", "read", "last", "within", "unread")
