@@ -11,9 +11,11 @@ from affine_lsp.ir.memory.buffers import Origin
 from affine_lsp.ir.memory.locating import during
 from affine_lsp.ir.op_table import CONDITIONALS
 from affine_lsp.polyhedral.analysis.relations import AccessRelation, relation_of
-from affine_lsp.polyhedral.budget import ANALYSIS, Shared, next_step
+from affine_lsp.polyhedral.budget import ANALYSIS, Question, Shared, next_step
 from affine_lsp.polyhedral.sets.expressions import IN, OUT
 from affine_lsp.polyhedral.sets.extremes import lexmax
+
+_FINDING_LATEST = Question(ANALYSIS.operations, step_scale=8)  # a `lexmax` is one long step
 
 
 def shared_depth(first: AccessRelation, second: AccessRelation) -> int:
@@ -98,8 +100,7 @@ class OrderedConflicts:
     @property
     def latest(self) -> isl.Map:
         """From each later event to the last earlier one."""
-        question = ANALYSIS.at_depth(max(relation.dim(IN) for relation in self.relations))
-        return self._latest.get(self._find_latest, question)
+        return self._latest.get(self._find_latest, _FINDING_LATEST)
 
     @property
     def reaches_all(self) -> bool:
