@@ -13,7 +13,7 @@ from tests.execution import product
 from tests.execution.edits import Rewriter
 from tests.execution.generator.catalogue import STEPS
 from tests.execution.generator.programs import program_from_seed
-from tests.execution.judge import Fault, Report, judge, judge_seeds
+from tests.execution.judge import Fault, IllDefinedProgram, Report, judge, judge_seeds
 from tests.execution.kernels import run_kernels
 from tests.execution.peer import peer_edits
 from tests.execution.shrink import shrink
@@ -70,6 +70,15 @@ def _judge_file(path: Path, rewriter: Rewriter) -> Report:
     return judge({path.stem: path.read_text(encoding="utf-8")}, rewriter, run_kernels)
 
 
+def _judge_task(seeds: range, rewriter: Rewriter, focus: str | None) -> Report:
+    """A bad program fails the run, but does not cost the results of all the others."""
+    try:
+        return judge_seeds(seeds, rewriter, focus)
+    except IllDefinedProgram as error:
+        reason, _, text = str(error).partition("\n")
+        return Report(faults=(Fault(seeds[0], "the generator is at fault", reason, text, None),))
+
+
 def _reports(
     workers: ProcessPoolExecutor, rewriter: Rewriter, options: argparse.Namespace
 ) -> Iterator[Report]:
@@ -78,7 +87,7 @@ def _reports(
         return workers.map(partial(_judge_file, rewriter=rewriter), paths)
     seeds = range(options.seed, options.seed + options.programs)
     tasks = [seeds[at : at + _SEEDS_PER_TASK] for at in range(0, len(seeds), _SEEDS_PER_TASK)]
-    return workers.map(partial(judge_seeds, rewriter=rewriter, focus=options.focus), tasks)
+    return workers.map(partial(_judge_task, rewriter=rewriter, focus=options.focus), tasks)
 
 
 def _long_run(name: str, rewriter: Rewriter, options: argparse.Namespace) -> Report:

@@ -237,3 +237,7 @@ def test_probes_pair_only_loops_of_one_block():
     text = "{ affine.for { affine.for { } // affine.for {\n affine.parallel { } } affine.for { }"
     pairs = [text[start:end] for start, end in probes(text + "}") if start != end]
     assert pairs == ["affine.for { } // affine.for {\n affine.parallel", text[2:-4]]
+
+
+def test_a_constant_subscript_stays_on_an_axis_of_one_cell():
+    assert not judge_seeds([41868], lambda text: []).faults

@@ -79,7 +79,8 @@ def space_within(dice: Dice, shape: tuple[int, ...], irregular: float = 0.3) -> 
 
 def _subscript(dice: Dice, space: Space, axis: int, extent: int, twist: float) -> str:
     if not space:
-        return dice.pick(["0", "1", str(extent - 1), *([N] if extent > LARGEST_SYMBOL else [])])
+        places = map(str, (0, min(1, extent - 1), extent - 1))
+        return dice.pick([*places, *([N] if extent > LARGEST_SYMBOL else [])])
     name, low, high = variable(axis), space[axis].low, space[axis].high
     if high < extent and not dice.chance(twist):
         return name
