@@ -162,3 +162,54 @@ func.func @f() {
 // -----
 
 #folded = affine_map<(d0, d1) -> (d0 * 0 * d1, d1 floordiv (d0 - d0 + 2))>
+
+// -----
+
+func.func @signed_cast_of_a_memref(%a: memref<?x2xindex>) -> memref<?x2xi64> {
+  %0 = arith.index_cast %a : memref<?x2xindex> to memref<?x2xi64>
+  return %0 : memref<?x2xi64>
+}
+
+// -----
+
+func.func @bitcast_of_a_memref(%a: memref<6xi32>) -> memref<6xf32> {
+  %0 = arith.bitcast %a : memref<6xi32> to memref<6xf32>
+  return %0 : memref<6xf32>
+}
+
+// -----
+
+func.func @symbol_from_a_maximum(%m: memref<?xf32>, %n: index, %k: index) {
+  affine.for %i = 0 to 4 {
+    %s = arith.maxsi %n, %k : index
+    %v = affine.load %m[symbol(%s)] : memref<?xf32>
+  }
+  return
+}
+
+// -----
+
+func.func @bound_from_a_product(%n: index, %k: index) {
+  affine.for %i = 0 to 4 {
+    %s = arith.muli %n, %k : index
+    affine.for %j = 0 to %s {
+    }
+  }
+  return
+}
+
+// -----
+
+func.func @tf32_is_wider_than_a_half(%a: tf32, %b: bf16) -> (f16, tf32) {
+  %0 = arith.truncf %a : tf32 to f16
+  %1 = arith.extf %b : bf16 to tf32
+  return %0, %1 : f16, tf32
+}
+
+// -----
+
+func.func @tf32_has_19_bits(%a: vector<2xtf32>, %b: f32) -> (vector<2xi19>, tf32) {
+  %0 = arith.bitcast %a : vector<2xtf32> to vector<2xi19>
+  %1 = arith.truncf %b : f32 to tf32
+  return %0, %1 : vector<2xi19>, tf32
+}
