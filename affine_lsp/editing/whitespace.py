@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from affine_lsp.ir.ops import Op
+from affine_lsp.syntax import lexemes
 from affine_lsp.syntax.lexemes import COMMENT, STRING
 from affine_lsp.syntax.lines import line_end, line_start, split_lines
 from affine_lsp.syntax.spans import Span, Splice
@@ -53,12 +54,8 @@ def comments_in(text: str, span: Span) -> list[str]:
     return [found[1] for found in _STRING_OR_COMMENT.finditer(text, *span) if found[1]]
 
 
-def _without_comment(line: str) -> str:
-    return _STRING_OR_COMMENT.sub(lambda m: "" if m[1] else m[0], line) if "//" in line else line
-
-
 def without_comments(lines: Iterable[str]) -> list[str]:
-    bare = ((line, _without_comment(line)) for line in lines)
+    bare = ((line, lexemes.without_comments(line)) for line in lines)
     return [code.rstrip() for line, code in bare if code.strip() or not line]
 
 

@@ -2,8 +2,7 @@
 
 Everything is named by its position, so two nests of one shape are equal and share their proofs.
 The tree of nodes is the original schedule; `schedule.py` describes new ones.
-Its parts are named tuples, which are built, hashed and compared several times faster than frozen
-dataclasses.
+The parts of both are named tuples, which unlike dataclasses are hashed and compared in C.
 """
 
 from __future__ import annotations

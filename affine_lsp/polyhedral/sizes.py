@@ -166,8 +166,6 @@ def _clustered(constants: Iterable[int], offset: int, first: int) -> Sizes | Non
 
 
 def _general_node(node: Node, domain: Domain, sizes: Sizes) -> Node:
-    if isinstance(node, Statement):
-        return Statement(node.number, domain, *node[2:])
     if isinstance(node, Loop):
         upper = _general_ends(sizes, node.upper)
         is_fixed = not any(bound.terms for bound in (*node.lower, *upper))

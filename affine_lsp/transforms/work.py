@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from math import prod
 
 from affine_lsp.ir.affine import Atom, Expr, Interval
-from affine_lsp.ir.memory.domains import domain_of
+from affine_lsp.ir.memory.domains import constant_trips_between, domain_of
 from affine_lsp.ir.ops import Op
 from affine_lsp.polyhedral.scop import Loop, Scop, Statement
 
@@ -15,8 +15,8 @@ def trips_between(
     lower: Sequence[Expr], upper: Sequence[Expr], step: Expr, ranges: Mapping[Atom, Interval]
 ) -> int:
     """Of the longest run of a loop with these bounds."""
-    if len(lower) == len(upper) == 1 and not (lower[0].terms or upper[0].terms):
-        return max(-((lower[0].const - upper[0].const) // max(step.const, 1)), 0)
+    if (count := constant_trips_between(lower, upper, max(step.const, 1))) is not None:
+        return count
     spans = ((high - low).interval(ranges) for high in upper for low in lower)
     longest = min((ends[1] for ends in spans if ends), default=None)
     return UNKNOWN_TRIPS if longest is None else max(-(-longest // max(step.const, 1)), 0)

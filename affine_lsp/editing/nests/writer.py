@@ -38,8 +38,6 @@ def _with_lost_comments(lines: list[str], spans: Sequence[Span], text: str) -> l
     """The comments of what is no longer written anywhere go on top."""
     new = "\n".join(lines)
     old = Counter(comment.rstrip() for span in spans for comment in comments_in(text, span))
-    if not old:
-        return lines
     lost = old - Counter(comment.rstrip() for comment in comments_in(new, Span(0, len(new))))
     return [*lost.elements(), *lines]
 

@@ -63,7 +63,7 @@ def _meet_in_each_iteration(first: Access, second: Access) -> bool:
 
 
 def _comes_back(first: Access, second: Access, outer: int) -> bool:
-    """Whether a loop around both, within the `outer` outermost, repeats the cells of `first`."""
+    """Whether a loop around both, inside the `outer` outermost, repeats the cells of `first`."""
     ranges, moving = first.domain.ranges, {a for c in first.cells or () if c for a in c.terms}
     for level in _shared_levels(first, second)[max(outer, allocation_depth(first)) :]:
         low, high = ranges[level.variable]

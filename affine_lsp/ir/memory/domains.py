@@ -7,6 +7,7 @@ of an op such as `scf.while` or `gpu.launch`.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -133,11 +134,11 @@ def _inside(outer: Domain, block: Block, ranges: dict[Atom, Interval]) -> Domain
     )
 
 
-def _is_constant_range(lower: tuple[Expr, ...], upper: tuple[Expr, ...]) -> bool:
-    """And not an empty one."""
+def constant_trips_between(lower: Sequence[Expr], upper: Sequence[Expr], step: int) -> int | None:
+    """None unless each side is one constant."""
     if len(lower) != 1 or len(upper) != 1 or lower[0].terms or upper[0].terms:
-        return False
-    return lower[0].const < upper[0].const
+        return None
+    return max(-((lower[0].const - upper[0].const) // step), 0)
 
 
 def _enter_loop(outer: Domain, loop: Op, data: Loop) -> Domain:
@@ -160,7 +161,7 @@ def _enter_loop(outer: Domain, loop: Op, data: Loop) -> Domain:
         if not is_regular or known.upper != upper:
             inner.opaque_control = loop
         inner.cases = both(inner.cases, loop_cases(known))
-        inner.is_box &= is_regular and _is_constant_range(lower, upper)
+        inner.is_box &= is_regular and bool(constant_trips_between(lower, upper, step.const))
         starts = [ends[0] for e in known.lower if (ends := e.interval(inner.ranges))]
         stops = [ends[1] for e in known.upper if (ends := e.interval(inner.ranges))]
         if starts and stops:

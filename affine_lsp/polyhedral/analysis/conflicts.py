@@ -175,8 +175,10 @@ def ordered_conflicts(
 
 def covers(write: Access, read: Access, outer: int) -> bool:
     """Whether the write has been to every cell before the read comes."""
-    if write.doubt or plainly_covers(write, read):
-        return not write.doubt
+    if write.doubt:
+        return False
+    if plainly_covers(write, read):
+        return True
     ordered = conflicts_in_order(relation_of(write), relation_of(read), outer)
     return ordered is not None and ordered.reaches_all
 
