@@ -5,8 +5,8 @@ from itertools import product
 import islpy as isl
 import pytest
 
+from affine_lsp.equivalence.dataflow.sets import first_points
 from affine_lsp.ir.affine import constant, divide, variable
-from affine_lsp.polyhedral.equivalence.sets import first_points
 from affine_lsp.polyhedral.sets.extremes import lexmax
 from affine_lsp.polyhedral.sets.points import function_of
 

@@ -6,10 +6,10 @@ from random import Random
 import islpy as isl
 import pytest
 
+from affine_lsp.equivalence.dataflow.compiling import function_from, python_of
+from affine_lsp.equivalence.dataflow.last_writes import Timed, last_writes
+from affine_lsp.equivalence.dataflow.sets import first_points
 from affine_lsp.ir.affine import constant, divide, variable
-from affine_lsp.polyhedral.equivalence.compiling import function_from, python_of
-from affine_lsp.polyhedral.equivalence.last_writes import Timed, last_writes
-from affine_lsp.polyhedral.equivalence.sets import first_points
 from affine_lsp.polyhedral.sets.points import function_of
 
 I, J = variable(0), variable(1)  # noqa: E741

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from affine_lsp.equivalence.model.interface import Version
+from affine_lsp.equivalence.model.spelling import Definitions
 from affine_lsp.features.results import Finding, Related
 from affine_lsp.features.silencing import is_reported
 from affine_lsp.features.verification.functions import Symbol, symbols_in, verify_function
@@ -11,8 +13,6 @@ from affine_lsp.ir.document import Document
 from affine_lsp.ir.op_table import is_function_like
 from affine_lsp.ir.ops import Declaration, Op
 from affine_lsp.ir.symbols import resolve_symbol
-from affine_lsp.polyhedral.equivalence.interface import Version
-from affine_lsp.polyhedral.equivalence.spelling import Definitions
 from affine_lsp.syntax.dumps import DumpHeader, dump_header
 from affine_lsp.syntax.tree import Body
 

@@ -4,6 +4,9 @@ import logging
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from affine_lsp.equivalence.comparison import compare
+from affine_lsp.equivalence.model.interface import OtherSignature, Version
+from affine_lsp.equivalence.model.terms import NotModelled
 from affine_lsp.features.errors import errors_in
 from affine_lsp.features.results import Finding
 from affine_lsp.features.verification.messages import verdict_of
@@ -13,9 +16,6 @@ from affine_lsp.ir.memory.aliasing import has_distinct_arguments
 from affine_lsp.ir.op_table import is_function_like
 from affine_lsp.ir.ops import Op
 from affine_lsp.ir.symbols import defines_symbol
-from affine_lsp.polyhedral.equivalence.comparison import compare
-from affine_lsp.polyhedral.equivalence.interface import OtherSignature, Version
-from affine_lsp.polyhedral.equivalence.terms import NotModelled
 from affine_lsp.syntax.tree import Body, Unit
 
 _log = logging.getLogger("affine_lsp")

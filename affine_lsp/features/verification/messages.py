@@ -1,11 +1,7 @@
 """Words the outcome of a comparison."""
 
-from affine_lsp.features.verification.verdicts import Verdict
-from affine_lsp.features.wording.phrases import assignments, condition_text
-from affine_lsp.features.wording.prose import code, line_link, plain
-from affine_lsp.ir.op_table import Effect, Trait, effect_of, has_trait
-from affine_lsp.ir.ops import Op
-from affine_lsp.polyhedral.equivalence.outcomes import (
+from affine_lsp.equivalence.model.program import Misuse
+from affine_lsp.equivalence.outcomes import (
     Cell,
     Different,
     Equivalent,
@@ -19,7 +15,11 @@ from affine_lsp.polyhedral.equivalence.outcomes import (
     Unknown,
     Unmatched,
 )
-from affine_lsp.polyhedral.equivalence.program import Misuse
+from affine_lsp.features.verification.verdicts import Verdict
+from affine_lsp.features.wording.phrases import assignments, condition_text
+from affine_lsp.features.wording.prose import code, line_link, plain
+from affine_lsp.ir.op_table import Effect, Trait, effect_of, has_trait
+from affine_lsp.ir.ops import Op
 
 _MAX_CONDITION = 80
 _Worded = tuple[str, Op | None, Op | None]  # a message, and its places before and after

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from affine_lsp.equivalence.model.interface import Version
+from affine_lsp.equivalence.model.spelling import Definitions
 from affine_lsp.features.errors import errors_in, file_errors
 from affine_lsp.features.results import Finding
 from affine_lsp.features.verification.functions import invalid, symbols_in, verify_function
@@ -11,8 +13,6 @@ from affine_lsp.ir.document import Document
 from affine_lsp.ir.op_table import is_function_like
 from affine_lsp.ir.ops import Op
 from affine_lsp.ir.symbols import resolve_symbol
-from affine_lsp.polyhedral.equivalence.interface import Version
-from affine_lsp.polyhedral.equivalence.spelling import Definitions
 from affine_lsp.syntax.tree import Body
 
 

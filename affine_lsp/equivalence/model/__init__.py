@@ -1,0 +1,1 @@
+"""Reads a function into the writes that it makes and the conditions under which it is defined."""

@@ -1,0 +1,117 @@
+"""An op's text without what makes no difference: names, aliases, locations and white space."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from affine_lsp.equivalence.model.terms import NotModelled, digest
+from affine_lsp.ir.attributes.literals import BadAttribute
+from affine_lsp.ir.ops import Op, Value
+from affine_lsp.syntax.lexemes import COMMENT, STRING, SUFFIX, SYMBOL, VALUE, symbol_name
+
+Resolver = Callable[[str, Op], Op | None]  # from a symbol and its user to its definition
+
+_TOKEN = re.compile(
+    rf"{COMMENT}|({STRING}|{VALUE}(?:#[0-9]+)?|{SYMBOL}|[#!^]{SUFFIX}|[\w$.]+|->|[^\s\ufeff])"
+)
+_RESOURCES = re.compile(r"\{-#.*?#-\}", re.DOTALL)
+_SYNONYMS = {"func.return": "return", "func.call": "call"}
+_MAX_ALIAS_DEPTH = 16
+
+
+def _without_locations(tokens: list[str]) -> list[str]:
+    kept: list[str] = []
+    depth = 0
+    for token in tokens:
+        if depth:
+            depth += (token == "(") - (token == ")")
+        elif token == "(" and kept[-1:] == ["loc"] and kept[-2:-1] != ["="]:
+            kept.pop()
+            depth = 1
+        else:
+            kept.append(token)
+    return kept
+
+
+def words_of(text: str, op: Op, depth: int = 0) -> list[str]:
+    """The tokens of some text of the op, with each alias replaced by what it stands for."""
+    words: list[str] = []
+    for token in _without_locations([token for token in _TOKEN.findall(text) if token]):
+        try:
+            expansion = op.scope.attributes.expand(token)
+        except BadAttribute:
+            expansion = token
+        if expansion == token:
+            words.append(_SYNONYMS.get(token, token))
+        elif depth < _MAX_ALIAS_DEPTH:
+            inner = words_of(expansion, op, depth + 1)
+            words += inner if depth < 2 else [digest(" ".join(inner))]
+        else:
+            raise NotModelled(op, f"nests aliases deeper than the limit of {_MAX_ALIAS_DEPTH}")
+    return words
+
+
+def text_of(op: Op) -> str:
+    return op.scope.document.text[op.start : op.end]
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """Two ops with one `text` do the same, given equal `operands` and equal `symbols`."""
+
+    text: str
+    operands: tuple[Value, ...]  # all that it uses from outside itself
+    symbols: tuple[str, ...]
+
+
+def spelling_of(op: Op) -> Spelling:
+    """Each value is named by the place of its first mention, so shadowing cannot mislead."""
+    source, inside = op.scope.document.text, op.walk()
+    used = {use.span.start: use.value for each in inside for use in each.uses}
+    values = [value for each in inside for value in each.results]
+    values += [value for each in inside for block in each.blocks() for value in block.arguments]
+    defined = {value.span.start: value for value in values}
+    start = op.name_span.start
+    numbers: dict[int, int] = {}
+
+    def renamed(found: re.Match[str]) -> str:
+        value = used.get(start + found.start()) or defined.get(start + found.start())
+        if value is None:
+            return found[0]
+        _, mark, member = found[0].partition("#")
+        number = numbers.setdefault(value.span.start, len(numbers))
+        return f"%v{number}{mark}{member} {value.member}"
+
+    words = words_of(re.sub(rf"{VALUE}(?:#[0-9]+)?", renamed, source[start : op.end]), op)
+    if "dense_resource" in words:
+        words += map(digest, _RESOURCES.findall(source))
+    outside = (value for _, value in sorted(used.items()) if not op.defines(value))
+    symbols = (symbol_name(word) for word in words if word[0] == "@")
+    return Spelling(" ".join(words), tuple(dict.fromkeys(outside)), tuple(dict.fromkeys(symbols)))
+
+
+class Definitions:
+    """What the symbols of one version stand for."""
+
+    def __init__(self, resolve: Resolver) -> None:
+        self.resolve = resolve
+        self._spellings: dict[Op, Spelling] = {}
+
+    def spelling(self, op: Op) -> Spelling:
+        if op not in self._spellings:
+            self._spellings[op] = spelling_of(op)
+        return self._spellings[op]
+
+    def reached_from(self, op: Op) -> list[Op]:
+        """The op, and the definitions of all symbols that it names, directly or through them."""
+        reached, seen = [op], {op}
+        for user in reached:
+            for name in self.spelling(user).symbols:
+                if (definition := self.resolve(name, user)) and definition not in seen:
+                    seen.add(definition)
+                    reached.append(definition)
+        return reached
+
+    def fingerprint(self, op: Op) -> str:
+        """Equal for ops that are spelled alike, as is all that they name."""
+        return digest("\n".join(self.spelling(each).text for each in self.reached_from(op)))

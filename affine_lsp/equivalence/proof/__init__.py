@@ -1,0 +1,1 @@
+"""Proves that the second version is defined, and computes what the first does."""

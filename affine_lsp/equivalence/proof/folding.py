@@ -1,0 +1,107 @@
+"""Folds constants through memory, in those iterations in which a term's operands are constant."""
+
+from itertools import product
+
+import islpy as isl
+
+from affine_lsp.equivalence.dataflow.flow import Flow
+from affine_lsp.equivalence.model import arithmetic
+from affine_lsp.equivalence.model.arithmetic import SELECT, Number, are_same
+from affine_lsp.equivalence.model.operations import constant_term
+from affine_lsp.equivalence.model.terms import Apply, Constant, Index, Read, Term
+from affine_lsp.ir.op_table import COMMUTATIVE
+from affine_lsp.ir.types import Scalar
+from affine_lsp.polyhedral.budget import next_step
+from affine_lsp.polyhedral.sets.expressions import SET
+from affine_lsp.polyhedral.sets.points import universe
+
+_MAX_CASES, _MAX_DEPTH = 8, 48
+# The right operand with which an op gives its left one, and that with which it gives the right.
+_NEUTRAL: dict[str, Number] = {
+    **{f"arith.{name}": 0 for name in "addi subi ori xori shli shrsi shrui".split()},
+    **{"arith.muli": 1, "arith.divsi": 1, "arith.divui": 1, "arith.andi": -1},
+    **{"arith.addf": -0.0, "arith.subf": 0.0, "arith.mulf": 1.0, "arith.divf": 1.0},
+}
+_ABSORBING: dict[str, Number] = {"arith.muli": 0, "arith.andi": 0, "arith.ori": -1}
+_CANCELLING = ("arith.subi", "arith.xori")
+_IDEMPOTENT = ("arith.andi", "arith.ori", "arith.maxsi", "arith.minsi")
+
+
+class Folding:
+    def __init__(self, flow: Flow) -> None:
+        self._flow = flow
+        self._constants: dict[tuple[Term, int], list[tuple[isl.Set, Number]]] = {}
+        self._depth = 0
+
+    def constants(self, term: Term, depth: int) -> list[tuple[isl.Set, Number]]:
+        """Some of the iterations, of this many counters, in which the term is a known number."""
+        if (term, depth) not in self._constants and self._depth < _MAX_DEPTH:
+            self._constants[term, depth] = []  # a recurrence is not followed
+            self._depth += 1
+            try:
+                self._constants[term, depth] = self._find(term, depth)[:_MAX_CASES]
+            finally:
+                self._depth -= 1
+        return self._constants.get((term, depth), [])
+
+    def _find(self, term: Term, depth: int) -> list[tuple[isl.Set, Number]]:
+        if isinstance(term, Constant):
+            return [(universe(depth), term.value)]
+        if isinstance(term, Index):
+            return [] if term.expr.terms else [(universe(depth), term.expr.const)]
+        found = []
+        if isinstance(term, Read):
+            for source in self._flow.sources(term):
+                for points, value in self.constants(source.term, source.domain.depth):
+                    reading = source.function.intersect_range(points).domain()
+                    found.append((reading.add_dims(SET, depth - term.domain.depth), value))
+        elif isinstance(term, Apply):
+            found = self._computed(term, depth)
+            for points, simpler in self._reduced(term, depth):
+                found += [(points & own, value) for own, value in self.constants(simpler, depth)]
+        next_step()
+        return [(points, value) for points, value in found if not points.is_empty()]
+
+    def _computed(self, term: Apply, depth: int) -> list[tuple[isl.Set, Number]]:
+        function, found = arithmetic.function_of(term.operation, True), []
+        if function is None or term.trap:
+            return []
+        for cases in product(*(self.constants(operand, depth) for operand in term.operands)):
+            value = function(*(number for _, number in cases))
+            if value is not None and value == value:
+                points = universe(depth)
+                for own, _ in cases:
+                    points &= own
+                found.append((points, value))
+        return found
+
+    def _reduced(self, term: Apply, depth: int) -> list[tuple[isl.Set, Term]]:
+        """By the identities that MLIR's folders use."""
+        name, operands, kind = term.operation.name, term.operands, term.operation.type
+        if term.trap:
+            return []
+        if name == SELECT:
+            cases = self.constants(operands[0], depth)
+            return [(points, operands[1 if value else 2]) for points, value in cases]
+        if len(operands) != 2 or not isinstance(kind, Scalar):
+            return []
+        if operands[0] is operands[1] and name in (*_CANCELLING, *_IDEMPOTENT):
+            return [
+                (universe(depth), operands[0] if name in _IDEMPOTENT else constant_term(0, kind))
+            ]
+        found = []
+        for k in (1, 0) if name in COMMUTATIVE else (1,):
+            for points, value in self.constants(operands[k], depth):
+                if name in _NEUTRAL and are_same(value, _NEUTRAL[name]):
+                    found.append((points, operands[1 - k]))
+                elif name in _ABSORBING and value == _ABSORBING[name]:
+                    found.append((points, operands[k]))
+        return found
+
+    def simpler(self, term: Term, depth: int) -> list[tuple[isl.Set, Term]]:
+        """Terms that equal this one in some iterations, and are constants or its operands."""
+        if not isinstance(term, Apply) or not isinstance(kind := term.operation.type, Scalar):
+            return []
+        cases = self.constants(term, depth)
+        folded = [(points, constant_term(value, kind, term.op)) for points, value in cases]
+        return folded + self._reduced(term, depth)

@@ -1,0 +1,1 @@
+"""Runs both versions to show a difference, and finds the place where they part."""
