@@ -1,7 +1,7 @@
 """Picks names for new values."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import count
 
@@ -47,3 +47,13 @@ class Namer:
 def derived_name(name: str, suffix: str) -> str:
     """`%tmp_tile` from `%tmp`; a number cannot take a suffix, so `%0` gives `%tile`."""
     return f"%{suffix}" if name[1:].isdigit() else f"{name}_{suffix}"
+
+
+def counter_name(name: str, roles: Sequence[str]) -> str:
+    """Returns the name for a variable that steps have derived from a loop's, such as `%i_tile`.
+
+    An unrolled loop still counts the same values, and so keeps its name.
+    """
+    suffixes = [role for role in roles if role != "unrolled"]
+    stem = f"%v{name[1:]}" if suffixes and name[1:].isdigit() else name
+    return "_".join([stem, *suffixes])

@@ -22,7 +22,16 @@ class Variable(NamedTuple):
     """The induction variable of the loop with this number, or a new one derived from it."""
 
     loop: int
-    role: str = ""  # "tile" for the variable that counts the loop's tiles
+    roles: tuple[str, ...] = ()  # How it was derived, such as ("skewed", "tile").
+    generation: int = 0  # Tells apart variables that different steps derived in the same way.
+
+    def derived(self, role: str) -> Variable:
+        """Returns a new variable for the same loop: "tile", "skewed" or "unrolled"."""
+        return self._replace(roles=(*self.roles, role))
+
+    @property
+    def counts_tiles(self) -> bool:
+        return "tile" in self.roles
 
     @property
     def expr(self) -> Expr:

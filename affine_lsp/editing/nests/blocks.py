@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import dropwhile
 
 from affine_lsp.editing import loops
-from affine_lsp.editing.names import NewValue, derived_name
+from affine_lsp.editing.names import NewValue, counter_name, derived_name
 from affine_lsp.editing.nests.carrying import (
     argument_of,
     loop_of,
@@ -24,8 +24,6 @@ from affine_lsp.polyhedral.generation.codegen import Code, Emit, For, If, Switch
 from affine_lsp.polyhedral.scop import Role, Statement
 from affine_lsp.syntax.lexemes import find_values
 from affine_lsp.syntax.spans import Span
-
-_NAMED_ROLES = ("tile", "skewed")  # a counter with such a role is not the user's variable
 
 
 def _host_names(code: Sequence[Code], env: Environment) -> set[str]:
@@ -52,7 +50,7 @@ def _chain(first: For, env: Environment) -> list[For]:
         bounds = (bound for bound in (*inner.range.lower, *inner.range.upper))
         atoms = {atom for bound in bounds if isinstance(bound, Expr) for atom in bound.variables()}
         is_one_op = len(ops) == 1 and scop.loop(bands[0].counter.loop).is_parallel
-        is_alike = all(b.is_parallel and b.counter.role == bands[0].counter.role for b in bands)
+        is_alike = all(b.is_parallel and b.counter.roles == bands[0].counter.roles for b in bands)
         if not (is_one_op and is_alike) or any(band.counter in atoms for band in bands):
             break
         chain.append(inner)
@@ -166,9 +164,8 @@ class BlockWriter:
         for loop in chain:
             counter = loop.place.band.counter
             value = region.induction_variable(counter.loop)
-            if counter.role in _NAMED_ROLES:
-                stem = f"%v{value.name[1:]}" if value.name[1:].isdigit() else value.name
-                name = inner.define_new(derived_name(stem, counter.role))
+            if (wish := counter_name(value.name, counter.roles)) != value.name:
+                name = inner.define_new(wish)
             else:
                 name = inner.define(value.name, region.ops[counter.loop])
             rename(rewriting, value, name)
@@ -185,7 +182,7 @@ class BlockWriter:
         carried = {}
         for register in updated_by(first, env):
             argument = argument_of(register, env)
-            if first.place.band.counter.role == "tile":
+            if first.place.band.counter.counts_tiles:
                 name = inner.define_new(derived_name(argument.name, "tile"))
             else:
                 name = inner.define(argument.name, loop_of(register, env))

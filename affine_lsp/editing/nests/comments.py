@@ -77,7 +77,7 @@ class Comments:
                     if not any(inner in self._owners for inner in op.walk()):
                         self._owners |= dict.fromkeys(op.walk(), item)
             elif isinstance(item, Switch) or (
-                isinstance(item, For) and item.place.band.counter.role != "tile"
+                isinstance(item, For) and not item.place.band.counter.counts_tiles
             ):
                 self._owners.setdefault(region.ops[node_of(item)], item)
         self._positions = {item: position for position, item in enumerate(walk_code(code))}

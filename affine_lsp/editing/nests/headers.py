@@ -39,7 +39,7 @@ def attribute_table(region: Region) -> AttributeTable:
 def merged_attributes(bands: Sequence[Band], table: AttributeTable) -> Attributes:
     """Of the op that has these bands for its variables."""
     counter, by_loop = bands[0].counter, dict(table)
-    own = {} if counter.role == "tile" else dict(by_loop.get(counter.loop, ()))
+    own = {} if counter.counts_tiles else dict(by_loop.get(counter.loop, ()))
     entries, lost = dict(own), []
     for key, entry in (e for band in bands for n in band.absorbs for e in by_loop.get(n, ())):
         if entries.setdefault(key, entry) != entry:

@@ -35,7 +35,7 @@ def can_keep_text(
     op = region.ops[own.number]
     if variables != [dim.variable for dim in loops.dims_of(op)]:
         return False
-    if any(loop.place.band.counter.role for loop in chain):
+    if any(loop.place.band.counter.roles for loop in chain):
         return False
     if any(
         loop.range != loop.own or loop.place.band.is_parallel != own.is_parallel for loop in chain
@@ -62,7 +62,7 @@ def _for_owner(shell: Shell, chain: Sequence[For], op: Op, env: Environment) -> 
 
 def _new_footer(chain: Sequence[For], op: Op, env: Environment) -> list[str]:
     job, bands = env.job, [loop.place.band for loop in chain]
-    if bands[0].counter.role == "tile":
+    if bands[0].counter.counts_tiles:
         return ["}"]
     line = loops.footer(op, attributes_for(bands, job.region).entries)
     inside = comments_in(job.text, Span(job.comments.segments(op.body).span.end, op.end))
@@ -117,7 +117,7 @@ def new_shell(chain: Sequence[For], env: Environment, header: str, closing: list
     )
     inside = comments_in(job.text, Span(op.start, segments.span.start))
     ending = comments_in(job.text, segments.closing)
-    if not op.result_types and not closing and chain[0].place.band.counter.role != "tile":
+    if not op.result_types and not closing and not chain[0].place.band.counter.counts_tiles:
         ending = segment_lines(
             Rewriting(), job.text, segments.closing, loops.body_indent(op, job.step)
         )

@@ -199,7 +199,7 @@ class _Generator:
     def _fits(self, own: Range, place: BandPlace, needed: Points, inside: Points) -> bool:
         """Whether the loop's own header is right. One that has moved inwards must also be tight."""
         band = place.band
-        if band.where or band.counter.role or not band.keeps_header or band.is_separated:
+        if band.where or band.counter.roles or not band.keeps_header or band.is_separated:
             return False
         header = inside.where(cases_of(band.counter.expr, own))
         nested = self.scop.extent(band.counter.loop)

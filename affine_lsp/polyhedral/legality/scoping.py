@@ -50,7 +50,7 @@ def _defined_by(place: Place) -> list[int]:
         return [place.branch.number]
     assert isinstance(place, BandPlace)
     counter = place.band.counter
-    return [counter.loop] if not counter.role and place.scop.loop(counter.loop).reduces else []
+    return [counter.loop] if not counter.roles and place.scop.loop(counter.loop).reduces else []
 
 
 def _binding_of(place: Place) -> dict[Atom, Expr]:

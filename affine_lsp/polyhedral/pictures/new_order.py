@@ -62,7 +62,7 @@ def _times(order: NewOrder, op: Op, fixed: Mapping[Atom, int]) -> isl.Map:
 
 
 def _tile_depths(copy: Copy) -> list[int]:
-    return [depth for depth, counter in enumerate(copy.place.counters) if counter.role == "tile"]
+    return [depth for depth, counter in enumerate(copy.place.counters) if counter.counts_tiles]
 
 
 def _representative(order: NewOrder, level: Level) -> Op | None:

@@ -6,7 +6,7 @@ from itertools import product
 from affine_lsp.ir.affine import Expr
 from affine_lsp.polyhedral.probes import distances_in
 from affine_lsp.polyhedral.schedule import Band, Change, Schedule, band, run, with_carried_values
-from affine_lsp.polyhedral.scop import Loop, Scop, Variable
+from affine_lsp.polyhedral.scop import Loop, Scop
 from affine_lsp.transforms.loops.nesting import (
     NotApplicable,
     body_nodes,
@@ -20,7 +20,7 @@ MAX_FACTOR = 4
 
 
 def _skewed(loop: Loop, shift: Expr) -> Schedule:
-    counter = Variable(loop.number, "skewed")
+    counter = loop.variable.derived("skewed")
     body = run(loop.body, {loop.variable: counter.expr - shift})
     return with_carried_values(loop, (Band(counter, body, (), loop.is_parallel),))
 

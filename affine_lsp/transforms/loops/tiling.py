@@ -20,7 +20,7 @@ Strip = tuple[Loop, int]  # a loop, and how many of its iterations make a tile
 
 
 def _counter(loop: Loop) -> Variable:
-    return Variable(loop.number, "tile")
+    return loop.variable.derived("tile")
 
 
 def _origin(loop: Loop) -> Expr:

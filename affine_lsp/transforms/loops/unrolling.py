@@ -22,7 +22,7 @@ def constant_trips(loop: Loop) -> int | None:
 
 def _in_groups(loop: Loop, factor: int, group: Callable[[Variable], Schedule]) -> Schedule:
     """A loop over whole groups of `factor` iterations, and then one over those that are left."""
-    counter, step, schedule = Variable(loop.number, "unrolled"), loop.step, Schedule()
+    counter, step, schedule = loop.variable.derived("unrolled"), loop.step, Schedule()
     width = step * factor
     for lower, is_start in deciding_bounds(loop.lower, 1):
         uppers = [upper - width + step for upper in loop.upper]
