@@ -9,7 +9,7 @@
 - id: affine-lsp-fix
   name: affine-lsp fix
   description: Forward stores to loads and remove dead stores. Fusion and normalization are opt-in.
-  entry: affine-lsp fix
+  entry: affine-lsp fix --skip-lit-tests
   args: [--only, forward]
   language: python
   files: \.mlir$

@@ -9,7 +9,8 @@ from functools import partial
 from typing import Generic, TypeVar
 
 from affine_lsp.cli import terminal
-from affine_lsp.cli.files import STDIN, find_files, name_of, read_text
+from affine_lsp.cli.files import STDIN, name_of, read_text
+from affine_lsp.cli.folders import find_files
 from affine_lsp.cli.options import Flags, settings_of, with_flags
 from affine_lsp.cli.processes import core_count, pool_of
 from affine_lsp.cli.terminal import CannotRun, ProgressLine, failure_log

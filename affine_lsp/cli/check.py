@@ -3,7 +3,7 @@
 import sys
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from affine_lsp.cli import formats, terminal
@@ -11,6 +11,7 @@ from affine_lsp.cli.batch import Batch, Progress
 from affine_lsp.cli.files import name_of, real_name_of
 from affine_lsp.cli.options import Flags
 from affine_lsp.cli.processes import forked_map
+from affine_lsp.cli.protection import Protection
 from affine_lsp.cli.snippets import finding_text
 from affine_lsp.features.diagnostics import findings_in
 from affine_lsp.ir.document import Document
@@ -31,11 +32,14 @@ def _check(
     style: str,
     colour: bool,
     processes: int,
+    protection: Protection,
     path: str,
     document: Document,
     progress: Progress | None,
 ) -> _Report:
     findings = findings_in(document, progress, partial(forked_map, processes))
+    if protection.reason_to_leave(path, document.text):
+        findings = [replace(finding, fixable=False) for finding in findings]
     name = real_name_of(path) if style in ("sarif", "github") else name_of(path)
     lines = document.lines
     text, entries = "", []
@@ -69,7 +73,8 @@ def run_check(
 ) -> int:
     batch = Batch(paths, flags, jobs)
     severities, fixable, files, entries = Counter[str](), 0, 0, []
-    job = partial(_check, style, terminal.has_colour(sys.stdout), batch.processes_per_file)
+    colour, protection = terminal.has_colour(sys.stdout), Protection.unless_named(paths)
+    job = partial(_check, style, colour, batch.processes_per_file, protection)
     for _, report in batch.run(job, "Checking"):
         terminal.output(report.text)
         severities += report.severities

@@ -1,43 +1,24 @@
-"""Finding, reading and replacing the user's files."""
+"""Reads and replaces the user's files."""
 
+import errno
 import os
 import stat
 import sys
 import tempfile
-from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from affine_lsp.cli.terminal import CannotRun, note
+from affine_lsp.cli.terminal import CannotRun
 from affine_lsp.syntax.lines import LineIndex
 
 STDIN = "-"
 BOM = "\ufeff"
 _BYTECODE = b"ML\xefR"
+_ACL = "system.posix_acl_access"
 
 
 def name_of(path: str) -> str:
     return "<stdin>" if path == STDIN else path
-
-
-def _files_under(folder: str) -> Iterator[str]:
-    unreadable: list[OSError] = []
-    for parent, _, names in os.walk(folder, onerror=unreadable.append):
-        paths = (Path(parent, name) for name in names if name.endswith(".mlir"))
-        yield from (str(path) for path in paths if os.path.isfile(path))
-    yield from (error.filename for error in unreadable)  # reading them says what is wrong
-
-
-def find_files(paths: Sequence[str]) -> list[str]:
-    """Each file once, however many names lead to it."""
-    found: dict[str, str] = {}
-    for path in paths:
-        files = sorted(_files_under(path)) if path != STDIN and os.path.isdir(path) else [path]
-        if not files:
-            note(f"{path}: no .mlir files in this folder", "warning")
-        for file in files:
-            found.setdefault(file if file == STDIN else os.path.realpath(file), file)
-    return list(found.values())
 
 
 def real_name_of(path: str) -> str:
@@ -75,31 +56,70 @@ def place_of(lines: LineIndex, offset: int) -> tuple[int, int]:
 
 
 def replace_text(path: str, old: str, new: str) -> None:
-    """Whatever happens, the file holds all of `old` or all of `new`."""
+    """Replaces the file's text in one step: whatever happens, it holds all of `old` or of `new`."""
     target = Path(os.path.realpath(path))
     try:
         if not target.is_file():
             raise CannotRun(f"{path}: not a regular file; use `fix -` or `--diff`")
-        if not os.access(target, os.W_OK):
+        # The system lets root write any file, so the mode is read too.
+        if not (target.stat().st_mode & stat.S_IWUSR and os.access(target, os.W_OK)):
             raise CannotRun(f"{path}: the file is read-only, and was left as it is")
         if target.read_bytes() != old.encode():
             raise CannotRun(f"{path}: the file changed while `fix` ran, and was left as it is")
         _swap(target, new.encode())
+    except _CannotKeep as lost:
+        raise CannotRun(f"{path}: the file would lose its {lost}, and was left as it is") from None
     except OSError as error:
         raise CannotRun(f"{path}: cannot write ({error.strerror}); the file is unchanged") from None
 
 
+class _CannotKeep(Exception):
+    """The new file cannot be given the old one's permissions. The message names which."""
+
+
 def _swap(target: Path, data: bytes) -> None:
-    status = target.stat()
     handle, temporary = tempfile.mkstemp(".tmp", ".affine-lsp-", target.parent)
     try:
         with open(handle, "wb") as file:
             file.write(data)
             file.flush()
-            with suppress(PermissionError):  # only root may give a file away
-                os.fchown(handle, status.st_uid, status.st_gid)
-            os.fchmod(handle, stat.S_IMODE(status.st_mode))
+            _copy_permissions(target, handle)
             os.fsync(handle)
         os.replace(temporary, target)
     finally:
         Path(temporary).unlink(missing_ok=True)
+
+
+def _copy_permissions(source: Path, handle: int) -> None:
+    status = source.stat()
+    if os.fstat(handle).st_gid != status.st_gid:
+        try:
+            os.fchown(handle, -1, status.st_gid)
+        except OSError:
+            raise _CannotKeep("group") from None
+    if sys.platform == "linux":
+        _copy_extended_attributes(source, handle)
+    with suppress(OSError):  # Only root may give a file away.
+        os.fchown(handle, status.st_uid, -1)
+    os.fchmod(handle, stat.S_IMODE(status.st_mode))
+
+
+if sys.platform == "linux":
+
+    def _copy_extended_attributes(source: Path, handle: int) -> None:
+        """Copies the ACL, which is among the `system.` attributes, and any others that it may."""
+        try:
+            names = os.listxattr(source)
+        except OSError as error:
+            if error.errno == errno.ENOTSUP:
+                return
+            raise
+        # The new file may have inherited an ACL from its folder.
+        if _ACL not in names and _ACL in os.listxattr(handle):
+            os.removexattr(handle, _ACL)
+        for name in names:
+            try:
+                os.setxattr(handle, name, os.getxattr(source, name))
+            except OSError:
+                if name.startswith("system."):
+                    raise _CannotKeep("ACL") from None

@@ -5,6 +5,7 @@ from functools import partial
 
 from affine_lsp.cli.batch import Progress
 from affine_lsp.cli.options import Flags
+from affine_lsp.cli.protection import Protection
 from affine_lsp.cli.rewriting import Rewritten, rewrite_files
 from affine_lsp.cli.terminal import CannotRun
 from affine_lsp.features.fixing import FIX_KINDS, fix_document
@@ -20,10 +21,15 @@ def _fix(
 
 
 def run_fix(
-    paths: Sequence[str], flags: Flags, only: Sequence[str], diff: bool, jobs: int | None
+    paths: Sequence[str],
+    flags: Flags,
+    only: Sequence[str],
+    diff: bool,
+    jobs: int | None,
+    protection: Protection,
 ) -> int:
     for kind in only:
         if kind not in FIX_KINDS:
             raise CannotRun(f"--only takes {', '.join(FIX_KINDS)}; not `{kind}`")
     job = partial(_fix, tuple(only) or FIX_KINDS)
-    return rewrite_files(paths, flags, job, ("Fixing", "Fixed"), diff, jobs)
+    return rewrite_files(paths, flags, job, ("Fixing", "Fixed"), diff, jobs, protection)

@@ -9,6 +9,7 @@ import click
 
 from affine_lsp.cli import terminal
 from affine_lsp.cli.options import CommaSeparated, setting_options
+from affine_lsp.cli.protection import Protection
 from affine_lsp.cli.terminal import CannotRun
 from affine_lsp.runtime import tune_interpreter
 
@@ -21,6 +22,16 @@ _jobs = click.option(
     metavar="N",
     help="How many processes to work in.  [default: one for each core]",
 )
+_skip_lit_tests = click.option(
+    "--skip-lit-tests",
+    is_flag=True,
+    envvar="PRE_COMMIT",  # pre-commit sets it for every hook that it runs.
+    help="Leave lit tests alone even where they are named, as a hook or a script should.",
+)
+
+
+def _protection(paths: tuple[str, ...], skip_lit_tests: bool) -> Protection:
+    return Protection() if skip_lit_tests else Protection.unless_named(paths)
 
 
 def _format(*choices: str) -> Callable[[Callable[..., int]], Callable[..., int]]:
@@ -34,7 +45,8 @@ def _format(*choices: str) -> Callable[[Callable[..., int]], Callable[..., int]]
 def program() -> None:
     """Check, explain and optimize MLIR's affine dialect.
 
-    A PATH is a file, a folder (all .mlir files under it) or - for standard input.
+    A PATH is a file, a folder (the .mlir files that git would track in it) or - for standard
+    input.
     """
 
 
@@ -79,15 +91,22 @@ def check(paths: tuple[str, ...], style: str, fail_on: str, jobs: int | None, **
     help="Some of forward,fuse,normalize.  [default: all]",
 )
 @click.option("--diff", is_flag=True, help="Print the changes and write nothing.")
+@_skip_lit_tests
 @_jobs
 @setting_options
 def fix(
-    paths: tuple[str, ...], only: tuple[list[str], ...], diff: bool, jobs: int | None, **flags: Any
+    paths: tuple[str, ...],
+    only: tuple[list[str], ...],
+    diff: bool,
+    skip_lit_tests: bool,
+    jobs: int | None,
+    **flags: Any,
 ) -> int:
     """Apply the preferred fixes, in place, until none is left."""
     from affine_lsp.cli.fix import run_fix
 
-    return run_fix(paths, flags, [kind for kinds in only for kind in kinds], diff, jobs)
+    chosen = [kind for kinds in only for kind in kinds]
+    return run_fix(paths, flags, chosen, diff, jobs, _protection(paths, skip_lit_tests))
 
 
 @program.command()
@@ -111,16 +130,19 @@ def transform(path: str, line: int, step: str, diff: bool, **flags: Any) -> int:
 @program.command()
 @_paths
 @click.option("--diff", is_flag=True, help="Print the changes and write nothing.")
+@_skip_lit_tests
 @_jobs
 @setting_options
-def optimize(paths: tuple[str, ...], diff: bool, jobs: int | None, **flags: Any) -> int:
+def optimize(
+    paths: tuple[str, ...], diff: bool, skip_lit_tests: bool, jobs: int | None, **flags: Any
+) -> int:
     """Pick and apply, in place, the checked steps that make each nest faster.
 
     The steps and their reasons go to standard error. Results keep the same bits.
     """
     from affine_lsp.cli.optimize import run_optimize
 
-    return run_optimize(paths, flags, diff, jobs)
+    return run_optimize(paths, flags, diff, jobs, _protection(paths, skip_lit_tests))
 
 
 @program.command()

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from affine_lsp.cli.batch import Progress
 from affine_lsp.cli.files import name_of
 from affine_lsp.cli.options import Flags
+from affine_lsp.cli.protection import Protection
 from affine_lsp.cli.rewriting import Rewritten, rewrite_files
 from affine_lsp.features.optimizing.account import Entry
 from affine_lsp.features.optimizing.rounds import optimize_document
@@ -26,5 +27,9 @@ def _optimize(path: str, document: Document, progress: Progress | None) -> Rewri
     return Rewritten(old, document.text, account.notes, report)
 
 
-def run_optimize(paths: Sequence[str], flags: Flags, diff: bool, jobs: int | None) -> int:
-    return rewrite_files(paths, flags, _optimize, ("Optimizing", "Optimized"), diff, jobs)
+def run_optimize(
+    paths: Sequence[str], flags: Flags, diff: bool, jobs: int | None, protection: Protection
+) -> int:
+    return rewrite_files(
+        paths, flags, _optimize, ("Optimizing", "Optimized"), diff, jobs, protection
+    )

@@ -1,8 +1,10 @@
 """A flag for each setting."""
 
+import os
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
@@ -100,7 +102,27 @@ def with_flags(settings: Settings, flags: Flags) -> Settings:
 
 
 def settings_of(path: str, flags: Flags) -> Settings:
+    """Returns the settings that hold where the file really is, past any symbolic link."""
     try:
-        return with_flags(settings_for(Path(path).absolute().parent.resolve()), flags)
+        return with_flags(settings_for(Path(os.path.realpath(path)).parent), flags)
     except SettingsError as error:
         raise CannotRun(str(error)) from None
+
+
+def _covered(names: tuple[str, ...], patterns: tuple[str, ...]) -> list[str]:
+    """Returns those names or globs that certainly match no more ops than the patterns do."""
+    plain = [name for name in names if not re.search(r"[*?[]", name)]
+    matched = [name for name in plain if any(fnmatchcase(name, each) for each in patterns)]
+    return matched + [name for name in names if name in patterns]
+
+
+def more_careful(first: Settings, second: Settings) -> Settings:
+    """Returns settings under which a proof assumes only what both of these allow."""
+    caution = [False, None, True]
+    both = first.assume_distinct_arguments, second.assume_distinct_arguments
+    pure = _covered(first.pure_ops, second.pure_ops) + _covered(second.pure_ops, first.pure_ops)
+    return replace(
+        first,
+        assume_distinct_arguments=min(both, key=caution.index),
+        pure_ops=tuple(dict.fromkeys(pure)),
+    )

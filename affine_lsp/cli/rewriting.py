@@ -2,13 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from affine_lsp.cli import terminal
-from affine_lsp.cli.batch import Batch, Job
+from affine_lsp.cli.batch import Batch, Job, Progress
 from affine_lsp.cli.diffs import print_diff
 from affine_lsp.cli.files import STDIN, name_of, replace_text
 from affine_lsp.cli.options import Flags
+from affine_lsp.cli.protection import Protection
 from affine_lsp.cli.terminal import CannotRun
+from affine_lsp.ir.document import Document
 from affine_lsp.ir.reading.reader import counted
 
 
@@ -20,6 +23,18 @@ class Rewritten:
     report: Sequence[str] = ()  # lines that say what was done
 
 
+def _unless_protected(
+    job: Job[Rewritten],
+    protection: Protection,
+    path: str,
+    document: Document,
+    progress: Progress | None,
+) -> Rewritten:
+    if reason := protection.reason_to_leave(path, document.text):
+        return Rewritten(document.text, document.text, [reason])
+    return job(path, document, progress)
+
+
 def rewrite_files(
     paths: Sequence[str],
     flags: Flags,
@@ -27,11 +42,12 @@ def rewrite_files(
     verbs: tuple[str, str],
     diff: bool,
     jobs: int | None,
+    protection: Protection,
 ) -> int:
     """`verbs` are for a file that is under way, and for one that has been written."""
     batch = Batch(paths, flags, jobs)
     changed = unchanged = 0
-    for path, result in batch.run(job, verbs[0]):
+    for path, result in batch.run(partial(_unless_protected, job, protection), verbs[0]):
         for reason in result.left_alone:
             terminal.note(f"{name_of(path)}: {reason}", "warning")
         for line in result.report:

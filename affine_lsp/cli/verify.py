@@ -10,7 +10,7 @@ import click
 from affine_lsp.cli import terminal
 from affine_lsp.cli.files import STDIN, name_of, place_of, read_text
 from affine_lsp.cli.formats import Entry, json_text
-from affine_lsp.cli.options import Flags, settings_of
+from affine_lsp.cli.options import Flags, more_careful, settings_of
 from affine_lsp.cli.terminal import CannotRun, failure_log, printable
 from affine_lsp.features.verification.dumps import dump_verdicts, unchecked_pass
 from affine_lsp.features.verification.pairs import verdicts_between
@@ -79,7 +79,7 @@ def _verdicts(files: Sequence[_File]) -> Iterator[Verdict]:
 def run_verify(paths: Sequence[str], flags: Flags, style: str) -> int:
     if list(paths) == [STDIN, STDIN]:
         raise CannotRun("only one of the two files can be standard input")
-    settings = settings_of(paths[0], flags)
+    settings = more_careful(settings_of(paths[0], flags), settings_of(paths[-1], flags))
     files = [_File(name_of(path), Document(read_text(path), settings)) for path in paths]
     verdicts = []
     with failure_log() as failures:

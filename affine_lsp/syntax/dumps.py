@@ -10,6 +10,15 @@ _header = re.compile(
     r"// -----// IR Dump (Before|After) ([^\r\n]{1,300}?)( Failed)?"
     r"(?: \(([\w-]+)\))?(?: \('[^\r\n]*\))? //----- //"
 ).match
+# MLIR 12 and earlier wrote the second form.
+_ANY_HEADER = re.compile(
+    r"(?:^|\r)[ \t\f\v\ufeff]*// (?:-----//|\*\*\*) IR Dump (?:Before|After) ", re.MULTILINE
+)
+
+
+def is_dump(text: str) -> bool:
+    """Tells whether some line of the text is a header that a pass manager printed."""
+    return " IR Dump " in text and bool(_ANY_HEADER.search(text))
 
 
 @dataclass(frozen=True)
