@@ -21,7 +21,7 @@ from affine_lsp.server.client import Client, ProgressBar
 from affine_lsp.server.conversion import Converter, Json
 from affine_lsp.server.messages import Advice, is_warning
 from affine_lsp.server.working_set import Count
-from affine_lsp.syntax.spans import Span, Splice
+from affine_lsp.syntax.spans import OffsetMap, Span, Splice
 from affine_lsp.syntax.tree import Unit
 
 SLICE_SECONDS = 0.002
@@ -47,12 +47,7 @@ def count_errors(document: Document, unit: Unit) -> Count:
 
 def _moved(findings: Sequence[Finding], splice: Splice) -> list[Finding]:
     """Without those whose text the splice changed."""
-    growth = len(splice.text) - (splice.end - splice.start)
-
-    def place(span: Span) -> Span | None:
-        if span.start >= splice.end:
-            return span.shifted(growth)
-        return span if span.end <= splice.start else None
+    place = OffsetMap([splice]).intact
 
     def moved(found: Finding, span: Span) -> Finding:
         related = (Related(at, note.message) for note in found.related if (at := place(note.span)))
