@@ -89,7 +89,7 @@ def verify_function(name: str, before: Version, after: Version) -> Verdict:
         return _compare(name, before, after)
     except OtherSignature as error:
         message = f"its signature has changed, and no layout explains it: {error}"
-        return Verdict(name, "different", message, *places)
+        return Verdict(name, "different", message, *places, is_about_signature=True)
     except NotModelled as error:
         return Verdict(name, "unknown", f"`{error.op.name}` {error}", *places)
     except Exception:

@@ -18,6 +18,7 @@ class Verdict:
     before: Span | None = None
     after: Span | None = None
     pass_name: str | None = None
+    is_about_signature: bool = False  # The bodies were not compared, since the types differ.
 
 
 class CannotVerify(Exception):
