@@ -95,7 +95,9 @@ class Rewriting(EditBuilder):
     def _changes_expressions(self, op: Op) -> bool:
         if op in self.redirects:
             return True
-        if op.is_generic or all(self.is_renaming(use) for use in op.uses if use.role):
+        if op.is_generic or op.opacity:
+            return False
+        if all(self.is_renaming(use) for use in op.uses if use.role):
             return False
         passes_dim_as_symbol = any(u.role == "symbol" and not is_symbolic(u.value) for u in op.uses)
         if passes_dim_as_symbol and not all(map(is_affine, _exprs(op))):

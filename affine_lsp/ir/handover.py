@@ -33,7 +33,7 @@ def only_hands_on(op: Op) -> bool:
 def receivers_of(use: Use) -> list[Receiver] | None:
     """None if the op does more with the operand than to hand it on."""
     op = use.op
-    if op.is_broken:
+    if not op.is_modelled:
         return None
     if op.successors:
         return _in_successor(use)
@@ -44,7 +44,7 @@ def receivers_of(use: Use) -> list[Receiver] | None:
     if op.name == WHILE:
         return _argument(op, 0, op.uses.index(use))
     parent = op.parent
-    if parent is None or parent.is_broken or not only_hands_on(parent):
+    if parent is None or not parent.is_modelled or not only_hands_on(parent):
         return None
     return _from_terminator(op, parent, op.uses.index(use))
 

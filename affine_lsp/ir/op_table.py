@@ -1,11 +1,16 @@
-"""The op table: one record of facts for each op. An op that is not listed gets the worst case."""
+"""The op table: one record of facts for each op. An op that is not listed gets the worst case.
 
-from dataclasses import dataclass
+`ir.coverage` says for which attributes and types a row holds.
+"""
+
+from dataclasses import dataclass, replace
 from enum import Enum, Flag, auto
 from fnmatch import fnmatchcase
 
 from affine_lsp.ir.affine import COMPOUND, Division, Expr
-from affine_lsp.ir.ops import Computed, Op
+from affine_lsp.ir.coverage import OVERFLOW
+from affine_lsp.ir.ops import Computed, Indexing, Op, Opacity
+from affine_lsp.ir.types import MemRef, may_hold_memory
 from affine_lsp.syntax.op_names import KNOWN_OPS
 
 
@@ -99,6 +104,7 @@ _YIELD = Trait.TERMINATOR | Trait.YIELD
 _DIVIDES_SIGNED = Trait.DIVIDES | Trait.SIGNED
 _RENAMES = Trait.VIEW | Trait.RENAMING_VIEW
 _UNLISTED = OpFacts(Effect.UNKNOWN, Trait.MAY_TRAP | Trait.MAY_NOT_RETURN)
+_KEPT_WHEN_OPAQUE = _UNLISTED.traits | Trait.TERMINATOR | Trait.CONCURRENT | Trait.SYNCHRONIZES
 
 
 def _rows(effect: Effect, traits: Trait, names: str) -> dict[str, OpFacts]:
@@ -277,12 +283,38 @@ def names_with(trait: Trait) -> frozenset[str]:
     return _NAMES_WITH[trait]
 
 
+def _opaque_facts(op: Op, opacity: Opacity) -> OpFacts:
+    """What is left of an op's row when its model does not hold."""
+    facts = OPS.get(op.name, _UNLISTED)
+    traits = facts.traits & _KEPT_WHEN_OPAQUE
+    moves_memrefs = isinstance(opacity.written_data, Indexing) and not all(
+        isinstance(kind := reference.memref.type, MemRef) and not may_hold_memory(kind.element)
+        for reference in opacity.written_data.references
+    )
+    if not opacity.keeps_effect or moves_memrefs or Trait.VIEW in facts.traits:
+        return OpFacts(Effect.UNKNOWN, traits | _UNLISTED.traits)
+    if facts.effect in (Effect.LOAD, Effect.STORE):
+        reads = Trait.ONLY_READS if facts.effect is Effect.LOAD else _NO_TRAITS
+        return OpFacts(Effect.OPERANDS, traits | reads | Trait.MAY_TRAP)
+    if facts.effect is not Effect.NONE:
+        return OpFacts(Effect.UNKNOWN, traits | _UNLISTED.traits)
+    is_partial = facts.traits & (Trait.DIVIDES | Trait.HAS_BASIS)
+    return OpFacts(Effect.NONE, traits | (Trait.MAY_TRAP if is_partial else _NO_TRAITS))
+
+
 def facts_of(op: Op) -> OpFacts:
-    return _UNLISTED if op.is_broken else OPS.get(op.name, _UNLISTED)
+    if op.opacity:
+        return _opaque_facts(op, op.opacity)
+    facts = _UNLISTED if op.is_broken else OPS.get(op.name, _UNLISTED)
+    if facts.accumulation and OVERFLOW.name in op.flags:
+        return replace(facts, accumulation=None)  # In another order, a partial total may overflow.
+    return facts
 
 
 def has_trait(op: Op, trait: Trait) -> bool:
     """Whether the table lists the op with this one trait. A broken op has none."""
+    if op.opacity:
+        return trait in _opaque_facts(op, op.opacity).traits
     return op.name in _NAMES_WITH[trait] and not op.is_broken
 
 
@@ -293,6 +325,8 @@ def matches(name: str, patterns: tuple[str, ...]) -> bool:
 def effect_of(op: Op) -> Effect:
     if op.is_broken:
         return Effect.UNKNOWN
+    if op.opacity:
+        return _opaque_facts(op, op.opacity).effect
     effect = EFFECTS.get(op.name)
     if effect is None:
         # A glob such as `gpu.*` must not make a barrier pure.

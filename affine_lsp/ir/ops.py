@@ -5,9 +5,10 @@ Offsets count from the start of the unit, so they stay right when text above it 
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count
+from types import MappingProxyType
 from typing import Protocol
 
 from affine_lsp.ir.affine import Expr, variable
@@ -22,6 +23,11 @@ from affine_lsp.syntax.statements import Statement
 from affine_lsp.syntax.tree import Body, Tree, Unit
 
 _serials = count()
+_NO_FLAGS: Mapping[str, str] = MappingProxyType({})
+
+
+def _no_flags() -> Mapping[str, str]:
+    return _NO_FLAGS
 
 
 class Source(Protocol):
@@ -331,6 +337,15 @@ Data = (
 )
 
 
+@dataclass(frozen=True, slots=True)
+class Opacity:
+    """Why analyses may not rely on the model of a valid op. `ir.coverage` has the rules."""
+
+    reason: str  # a phrase that follows the op's name, such as "has the attribute `x`, which ..."
+    keeps_effect: bool  # It is known to touch no memory that the op would not touch otherwise.
+    written_data: Data | None = None
+
+
 @dataclass(slots=True, eq=False, repr=False)
 class Op:
     name: str  # today's, whatever the spelling
@@ -349,6 +364,9 @@ class Op:
     data: Data | None = None
     symbol: str = ""  # the `@name` that it defines, calls or reads
     is_broken: bool = False
+    opacity: Opacity | None = None  # An opaque op has no `data`.
+    # Its optional attributes that are modelled, by the names in `ir.coverage`, without defaults.
+    flags: Mapping[str, str] = field(default_factory=_no_flags)
 
     def __repr__(self) -> str:
         return f"<{self.name} at {self.start}>"
@@ -374,6 +392,16 @@ class Op:
     def name_span(self) -> Span:
         start = self.unit.start + self.name_offset
         return Span(start, start + len(self.spelling))
+
+    @property
+    def is_modelled(self) -> bool:
+        """Whether the op's name says what it does, as far as the op table knows that name."""
+        return not self.is_broken and self.opacity is None
+
+    @property
+    def written_data(self) -> Data | None:
+        """What its syntax says, even if it is opaque. That is for checking it, not for analyses."""
+        return self.opacity.written_data if self.opacity else self.data
 
     @property
     def is_generic(self) -> bool:

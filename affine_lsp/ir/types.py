@@ -162,3 +162,8 @@ def _may_simplify_alike(first: object, second: object) -> bool:
 
 def may_be_memref(kind: Type | None) -> bool:
     return kind is None or isinstance(kind, MemRef)
+
+
+def may_hold_memory(kind: Type | None) -> bool:
+    is_tensor = isinstance(kind, Opaque) and kind.key.startswith(("tensor", "complex", "vector"))
+    return not is_tensor and not isinstance(kind, Scalar | Vector)

@@ -125,6 +125,8 @@ def doubt_text(access: Access) -> str | None:
     control, name = access.domain.opaque_control, code(access.name)
     if access.is_dealloc:
         return f"{located(access)} frees all of it"
+    if access.op.opacity:
+        return f"{located(access)} {access.op.opacity.reason}"
     if access.buffer.origin is Origin.WORLD and has_trait(access.op, Trait.SYNCHRONIZES):
         return f"{located(access)} synchronizes with other threads, which may touch it"
     if access.buffer.origin is Origin.WORLD:

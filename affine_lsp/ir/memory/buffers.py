@@ -14,7 +14,8 @@ from affine_lsp.ir.memory.views import Step, exact_step, ranges_in, ranked
 from affine_lsp.ir.op_table import VIEWS, Effect, Trait, effect_of, has_trait, is_function_like
 from affine_lsp.ir.ops import Declaration, Op, Value
 from affine_lsp.ir.symbols import resolve_symbol
-from affine_lsp.ir.types import MemRef, Opaque, Scalar, Shape, Type, Vector
+from affine_lsp.ir.types import MemRef, Shape
+from affine_lsp.ir.types import may_hold_memory as may_hold_memory
 
 
 class Origin(IntEnum):
@@ -67,15 +68,10 @@ class View:
         return tuple(cell.substitute(by_position.get) for cell in self.cells)
 
 
-def may_hold_memory(kind: Type | None) -> bool:
-    is_tensor = isinstance(kind, Opaque) and kind.key.startswith(("tensor", "complex", "vector"))
-    return not is_tensor and not isinstance(kind, Scalar | Vector)
-
-
 def parents_of(value: Value) -> list[Value] | None:
     """The memrefs that `value` is a view of, or a choice between."""
     op = value.op
-    if op and op.name in VIEWS and op.uses and not op.is_broken:
+    if op and op.name in VIEWS and op.uses and op.is_modelled:
         return [op.uses[0].value]
     sources = sources_of(value)
     return None if sources is None else [use.value for use in sources]

@@ -5,7 +5,7 @@ from math import prod
 
 from affine_lsp.ir.affine import Atom, Division, Expr, Product, constant, variable
 from affine_lsp.ir.memo import memoized
-from affine_lsp.ir.op_table import INDEX_ARITHMETIC, RENAMING_VIEWS, Trait, has_trait
+from affine_lsp.ir.op_table import INDEX_ARITHMETIC, Trait, has_trait
 from affine_lsp.ir.ops import (
     Allocation,
     Computed,
@@ -53,7 +53,7 @@ def _is_extreme(op: Op) -> bool:
 def _definition(value: Value) -> Expr | None:
     """One step of `compose`."""
     op = value.op
-    if op is None or op.is_broken:
+    if op is None or not op.is_modelled:
         return None
     if has_trait(op, Trait.SIZE_OF_AXIS):
         return _dimension(op)
@@ -75,7 +75,7 @@ def _cast(op: Op) -> Expr | None:
         return None if operand.type == BOOLEAN else constant(operand.op.data.value)
     for other in (use.op for use in operand.uses):
         is_in_sight = other.start < op.start and op.ancestor_in(other.block)
-        if is_in_sight and other.name == op.name and other.results and not other.is_broken:
+        if is_in_sight and other.name == op.name and other.results and other.is_modelled:
             return other.results[0].expr
     return None
 
@@ -127,7 +127,7 @@ def _stated_size(op: Op, shape: Shape, axis: int) -> Expr | None:
 def _source_axis(op: Op, shape: Shape, axis: int) -> tuple[int, int] | None:
     """The axis of a view's operand whose size this one has, and how many times."""
     data, source = op.data, shape_of(op.uses[0].value)
-    if op.name in RENAMING_VIEWS:
+    if has_trait(op, Trait.RENAMING_VIEW):
         return axis, 1
     if isinstance(data, Permutation) and axis < len(data.axes):
         return data.axes[axis], 1

@@ -62,7 +62,7 @@ def _comparison(op: Op, predicate: str, outcome: bool, ranges: _Ranges) -> Cases
 
 def _cases_of(condition: Value, outcome: bool, ranges: _Ranges, depth: int = 0) -> Cases | None:
     op = condition.op
-    if op is None or op.is_broken or len(op.uses) != 2 or depth > _MAX_DEPTH:
+    if op is None or not op.is_modelled or len(op.uses) != 2 or depth > _MAX_DEPTH:
         return None
     if isinstance(op.data, Comparison):
         return _comparison(op, op.data.predicate, outcome, ranges)

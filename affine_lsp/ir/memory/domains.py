@@ -93,13 +93,11 @@ def is_invariant(value: Value, loop: Op, depth: int = 0) -> bool:
 
 def is_transparent(op: Op) -> bool:
     """Whether the op's regions belong to the frame around it."""
-    if op.is_broken or any(len(region.blocks) != 1 for region in op.regions):
+    if not op.is_modelled or any(len(region.blocks) != 1 for region in op.regions):
         return False
     if isinstance(op.data, Loop):
-        # An unsigned `scf.for` has its own variable for a step.
         return bool(op.regions) and all(
-            dim.step.as_variable is not dim.variable and (dim.step.terms or dim.step.const > 0)
-            for dim in op.data.dims
+            dim.step.terms or dim.step.const > 0 for dim in op.data.dims
         )
     return op.name in CONDITIONALS or op.name in RUNS_ONCE
 

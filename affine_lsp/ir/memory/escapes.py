@@ -83,7 +83,7 @@ def alias_set_of(root: Value) -> AliasSet:
             op, effect = use.op, effect_of(use.op)
             captured_by = captured_by or _foreign_region_around(use)
             targets = targets_of(use)
-            if op.name in VIEWS and not op.is_broken:
+            if op.name in VIEWS and op.is_modelled:
                 targets = [result for result in op.results if may_hold_memory(result.type)]
             if targets is not None:
                 values += [target for target in targets if target not in seen]

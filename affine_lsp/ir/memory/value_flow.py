@@ -8,7 +8,7 @@ from affine_lsp.ir.ops import Block, Loop, Op, Use, Value
 def _passes_yields_on(op: Op) -> bool:
     if isinstance(op.data, Loop):
         return not has_trait(op, Trait.CONCURRENT)  # its results are reductions
-    return not op.is_broken and (op.name in CONDITIONALS or op.name in RUNS_ONCE)
+    return op.is_modelled and (op.name in CONDITIONALS or op.name in RUNS_ONCE)
 
 
 def _is_followed(op: Op) -> bool:
@@ -42,7 +42,7 @@ def sources_of(value: Value) -> list[Use] | None:
     """The operands that become `value`; None if it is not known to come only from such."""
     block, position = value.block, value.number
     op = block.parent if block else value.op
-    if op is None or op.is_broken:
+    if op is None or not op.is_modelled:
         return None
     if block and block is not block.region.blocks[0]:
         return _passed_by_branches(block, position)

@@ -214,10 +214,9 @@ def _scf_for(reader: Reader, root: Node) -> None:
     lower, upper, step = (reader.use(node, kind).value.expr for node in root.direct("use"))
     if isinstance(kind, Scalar) and kind.is_float:
         raise reader.invalid(f"a loop counts in `index` or integers, not `{kind.text}`")
-    if word := root.optional("unsigned"):
-        if (found := reader.form.text(word)) != "unsigned":
-            raise ParseError(reader.form.span(word), f"expected a value, found `{found}`")
-        step = variable.expr  # no constant step: the range is then not modelled
+    word = root.optional("unsigned")
+    if word and (found := reader.form.text(word)) != "unsigned":
+        raise ParseError(reader.form.span(word), f"expected a value, found `{found}`")
     reader.op.data = Loop((LoopDim(variable, (lower,), (upper,), step),), _carried(reader, root))
 
 

@@ -16,6 +16,7 @@ from affine_lsp.ir.reading.loose_forms import (
     check_op_name,
     read_loosely,
 )
+from affine_lsp.ir.reading.opacity import check_coverage
 from affine_lsp.ir.reading.reader import Invalid, Reader
 from affine_lsp.ir.reading.resolver import Frame, Resolver
 from affine_lsp.syntax.braces import Braces, match_braces
@@ -158,6 +159,8 @@ class Lowering(Resolver):
                 for span in statement.regions
             ]
         if reader.finish and not op.is_broken and not self._guarded(statement, reader.finish):
+            op.is_broken, op.data = True, None
+        if not op.is_broken and not self._guarded(statement, check_coverage, reader):
             op.is_broken, op.data = True, None
         return op
 

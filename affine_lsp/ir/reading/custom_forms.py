@@ -196,7 +196,9 @@ def _func(reader: Reader, root: Node) -> None:
 
 def _global(reader: Reader, root: Node) -> None:
     kind = reader.types(root)[0]
-    for node in root.all("ID"):
+    initializer = root.optional("initializer")
+    words = [node for node in root.children if node.rule == "ID"]
+    for node in (*words, *(initializer.all("ID") if initializer else ())):
         wanted = "constant" if node.first < root.one("symbol").first else "uninitialized"
         if reader.form.text(node) != wanted:
             raise ParseError(reader.form.span(node), f"expected `{wanted}`")
@@ -204,8 +206,7 @@ def _global(reader: Reader, root: Node) -> None:
         raise reader.invalid("a global is a memref of fixed sizes")
     for node in root.all("ANGLED"):
         check_angled(reader.form.text(node), kind)
-    is_constant = any(reader.form.text(node) == "constant" for node in root.all("ID"))
-    reader.op.data = Declaration(kind, _is_private(reader, root), is_constant)
+    reader.op.data = Declaration(kind, _is_private(reader, root), is_constant=bool(words))
     reader.yields()
 
 

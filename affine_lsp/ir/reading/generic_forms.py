@@ -7,6 +7,7 @@ from itertools import islice
 
 from affine_lsp.ir.affine import AffineMap, Expr, constant
 from affine_lsp.ir.attributes.expressions import read_integer
+from affine_lsp.ir.coverage import SEGMENT_SIZES
 from affine_lsp.ir.ops import (
     Allocation,
     Comparison,
@@ -35,7 +36,6 @@ from affine_lsp.syntax.spans import Span
 from affine_lsp.syntax.tokens import dictionary_entries
 
 _DYNAMIC = -(2**63)
-_SEGMENT_SIZES = ("operandSegmentSizes", "operand_segment_sizes")
 _integer_literal = re.compile(r"(true|false|-?0x[0-9a-fA-F]+|-?[0-9]+)\s*(?::\s*\w+)?").fullmatch
 _REGION_COUNTS = {"FOR": 1, "PARALLEL": 1, "SCF_FOR": 1, "IF": 2, "SCF_IF": 2, "FUNC": 1}
 _OPERAND_COUNTS = {
@@ -118,9 +118,10 @@ class _Generic:
     def reference(self, map_name: str = "map") -> Subscripted:
         (memref,) = self.take(1)
         rank = len(self.reader.memref(memref).shape or ())
-        if map_name in self.entries:
+        is_affine = self.reader.op.name.startswith("affine.")
+        if is_affine and map_name in self.entries:
             return Subscripted(memref, self.applied(self.map(map_name)))
-        if self.reader.op.name.startswith("affine.") and self.reader.form.root.optional("<"):
+        if is_affine and self.reader.form.root.optional("<"):
             self.span(map_name)  # since properties came, it is never left out
         return Subscripted(memref, tuple(use.value.expr for use in self.indices(rank)))
 
@@ -237,8 +238,7 @@ def _parallel(generic: _Generic) -> None:
 
 def _scf_for(generic: _Generic) -> None:
     lower, upper, step = (use.value.expr for use in generic.take(3))
-    unsigned = "unsignedCmp" in generic.entries
-    _loop(generic, [(lower,)], [(upper,)], [constant(0) if unsigned else step])
+    _loop(generic, [(lower,)], [(upper,)], [step])
 
 
 def _if(generic: _Generic) -> None:
@@ -312,7 +312,7 @@ def _switch(generic: _Generic) -> None:
 
 
 def _outputs(generic: _Generic) -> None:
-    names = [name for name in _SEGMENT_SIZES if name in generic.entries]
+    names = [name for name in SEGMENT_SIZES if name in generic.entries]
     sizes = generic.integers(*names) if names else []
     if len(sizes) == 2 and sum(sizes) == len(generic.reader.op.uses):
         generic.reader.op.data = Outputs(sizes[0])
@@ -336,7 +336,7 @@ def _branch(generic: _Generic) -> None:
     sizes = [len(op.uses)]
     if op.name == "cf.cond_br":
         generic.take(1)
-        sizes = generic.integers(*_SEGMENT_SIZES)[1:]
+        sizes = generic.integers(*SEGMENT_SIZES)[1:]
     op.successors = [
         replace(successor, uses=tuple(generic.take(max(size, 0))))
         for successor, size in zip(op.successors, sizes)

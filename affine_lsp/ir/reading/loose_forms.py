@@ -82,6 +82,8 @@ def read_loosely(reader: Reader) -> None:
         if op.name in KNOWN_OPS or op.name in VIEWS or EFFECTS.get(op.name) is Effect.ALLOCATE:
             _read_types(reader, tokens.kinds, list(map(Span, tokens.starts, tokens.ends)))
         op.data = loose_data(op, resolver.text, tokens)
+        dictionaries = (Span(start, end) for kind, start, end in zip(*tokens) if kind == "DICT")
+        reader.loose_dictionaries = list(dictionaries)
 
 
 def _read_names(reader: Reader, tokens: Tokens) -> None:

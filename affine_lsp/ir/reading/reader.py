@@ -45,6 +45,7 @@ class Reader:
         self.statement = statement
         self.bound: list[Value] = []  # what the op's header defines for its regions
         self.finish: Callable[[], None] | None = None  # runs once the regions are read
+        self.loose_dictionaries: list[Span] | None = None  # set for an op that has no `form`
         self._uses: dict[int, Use] = {}
 
     def start_again(self) -> None:

@@ -13,8 +13,6 @@ from affine_lsp.ir.op_table import (
     EFFECTS,
     STRUCTURED,
     Effect,
-    Trait,
-    has_trait,
     is_function_like,
     is_known,
 )
@@ -57,7 +55,7 @@ def cannot_be_dim(value: Value, user: Op) -> bool:
 
 def is_induction_variable(value: Value) -> bool:
     owner = value.block.parent if value.block else None
-    data = owner.data if owner else None
+    data = owner.written_data if owner else None
     return isinstance(data, Loop) and value.number < len(data.dims)
 
 
@@ -120,7 +118,7 @@ def _is_pure(op: Op) -> Answer:
 
 def _is_constant_or_unknown(value: Value) -> bool:
     op = value.op
-    return op is not None and (has_trait(op, Trait.CONSTANT) or not is_known(op.name))
+    return op is not None and (op.name == "arith.constant" or not is_known(op.name))
 
 
 def _has_no_effect(op: Op) -> Answer:
@@ -188,7 +186,7 @@ class _Rule:
     def _gives_symbol(self, op: Op) -> Answer:
         if op.is_broken or op.name not in EFFECTS:
             return None
-        if has_trait(op, Trait.CONSTANT):
+        if op.name == "arith.constant":
             return True
         if op.name in _MEASURES:
             return self._measures_symbol(op)
@@ -200,8 +198,8 @@ class _Rule:
 
     def _measures_symbol(self, op: Op) -> Answer:
         shaped, axis = op.uses[0].value, op.uses[-1].value
-        if isinstance(op.data, Computed):
-            position = op.data.exprs[0].as_constant
+        if isinstance(op.written_data, Computed):
+            position = op.written_data.exprs[0].as_constant
         else:
             position = index_constant(axis)
         at_top = _is_at_top(shaped)
@@ -228,6 +226,6 @@ class _Rule:
         assert kind.shape
         if kind.shape[axis] is not None:
             return True
-        sizes = op.data.sizes if isinstance(op.data, Allocation) else ()
+        sizes = op.written_data.sizes if isinstance(op.written_data, Allocation) else ()
         position = kind.shape[:axis].count(None)
         return self.symbol(sizes[position].value) if position < len(sizes) else None

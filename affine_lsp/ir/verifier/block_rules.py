@@ -124,10 +124,10 @@ def _check_entry(op: Op) -> Iterator[Fault]:
     found = [argument.type for argument in entry.arguments]
     if signature := signature_of(op):
         yield from compare_types(op.name_span, "argument", found, signature.inputs, "its type has")
-    elif isinstance(op.data, Loop):
+    elif isinstance(op.written_data, Loop):
         counter = INDEX if op.name in AFFINE_LOOPS else op.uses[0].type
-        inits = [use.type for use in op.data.inits]
-        wanted = [counter] * len(op.data.dims) + inits
+        inits = [use.type for use in op.written_data.inits]
+        wanted = [counter] * len(op.written_data.dims) + inits
         yield from compare_types(op.name_span, "argument", found, wanted, "the loop passes")
         if op.name != "affine.parallel":
             yield from compare_types(op.name_span, "result", op.result_types, inits, "it carries")

@@ -51,7 +51,7 @@ def compare_types(
 
 
 def _messages(op: Op) -> Iterator[str]:
-    data = op.data
+    data = op.written_data
     if op.name in _FLOATS:
         yield from _check_arithmetic(op)
     elif isinstance(data, Indexing):

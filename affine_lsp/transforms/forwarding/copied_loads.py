@@ -19,7 +19,6 @@ from affine_lsp.polyhedral.analysis.dataflow import MAX_FOLLOWED
 from affine_lsp.syntax.spans import Span
 from affine_lsp.transforms.forwarding.assumed import assumed_in
 from affine_lsp.transforms.forwarding.copies import (
-    asks_for_alignment,
     can_retype,
     is_as_quick,
     repeats_cells,
@@ -92,7 +91,7 @@ def copied_load(load: Access, copy: Op) -> Reuse | CopiedLoad | None:
         assumptions |= assumed_in(moved, read.domain.frame, between, writes=True)
         reuse = Reuse(load, origin, None, assumptions, copy)
         return reuse if can_replace(load.op, reuse.value) else None
-    if asks_for_alignment(load.op) or not (kind == source_kind or can_retype(load.op)):
+    if kind != source_kind and not can_retype(load.op):
         return None
     if not is_as_quick(kind, source_kind, [load], len(read.domain.levels)):
         return None

@@ -10,13 +10,14 @@ from affine_lsp.ir.memory.access import Access
 from affine_lsp.ir.memory.access_index import access_index_in
 from affine_lsp.ir.memory.accesses import accesses_in, within
 from affine_lsp.ir.memory.aliasing import is_exposed, may_alias
+from affine_lsp.ir.memory.alignment import allocated_alignment, may_count_on_alignment
 from affine_lsp.ir.memory.assumptions import NO_ASSUMPTIONS, Assumptions
+from affine_lsp.ir.memory.compose import extent_of, shape_of
 from affine_lsp.ir.memory.escapes import alias_set_of
 from affine_lsp.ir.memory.injectivity import has_own_cells
 from affine_lsp.ir.memory.termination import may_not_return
 from affine_lsp.ir.op_table import Effect, Trait, effect_of, has_trait, is_speculatable
 from affine_lsp.ir.ops import Block, Op, Reassociation, Use, Value
-from affine_lsp.ir.reading.generic_forms import attribute_spans
 from affine_lsp.ir.types import MemRef, Strided
 from affine_lsp.ir.verifier.problems import has_problems
 from affine_lsp.polyhedral.analysis.conflicts import may_precede
@@ -72,36 +73,46 @@ def is_as_quick(kind: MemRef, instead: MemRef, accesses: Sequence[Access], outer
     )
 
 
-def asks_for_alignment(op: Op) -> bool:
-    """A buffer that stands in for another need not be aligned as that was."""
-    form = op.scope.document.form_of(op)
-    return has_trait(op, Trait.ASSUMES_ALIGNMENT) or bool(
-        form and "alignment" in attribute_spans(form)
-    )
-
-
 def can_retype(op: Op) -> bool:
     """Whether the op takes a memref of any layout, and its type is all that has to change."""
     is_scalar = effect_of(op) in _NAME_CELLS and not has_trait(op, Trait.MOVES_VECTOR)
     return is_scalar and not op.is_generic and op.scope.document.form_of(op) is not None
 
 
-def _follows(use: Use, temporary: Value, is_retyped: bool) -> bool:
-    """Whether the use means the same with another buffer in the temporary's place."""
+def _is_as_aligned(home: Value, temporary: Value) -> bool:
+    """Whether both are allocated alike, and the home asks for as much alignment."""
+    theirs, own = allocated_alignment(home), allocated_alignment(temporary)
+    if theirs is None or own is None or not home.op or not temporary.op:
+        return False
+    return home.op.name == temporary.op.name and theirs >= own
+
+
+def _can_take(use: Use, home: Value, temporary: Value, is_retyped: bool) -> bool:
+    """Whether the use means the same with `home` in the temporary's place."""
     op, effect = use.op, effect_of(use.op)
-    if has_problems(op) or asks_for_alignment(op):
+    if has_problems(op) or not op.is_modelled:
         return False
     if effect is Effect.FREE:
         return True
+    if may_count_on_alignment(op) and not _is_as_aligned(home, temporary):
+        return False
     if is_retyped:
         return can_retype(op)
     if has_trait(op, Trait.VIEW):
         kinds = [temporary.type, *op.result_types]
         elements = {kind.element if isinstance(kind, MemRef) else None for kind in kinds}
         return len(op.results) == len(elements) == 1
-    if effect is Effect.CALL:  # a callee that writes its argument may also free it
+    if effect is Effect.CALL:  # A callee that writes its argument may also free it.
         return not any(a.writes and a.memref is use.value for a in accesses_in(op))
     return effect in (*_NAME_CELLS, Effect.OPERANDS) or has_trait(op, Trait.INSPECTS)
+
+
+def _have_same_sizes(first: Value, second: Value) -> bool:
+    """Whether that is known without a copy between them, which would show it once it has run."""
+    axes = range(len(shape_of(first)))
+    return len(axes) == len(shape_of(second)) and all(
+        extent_of(first, axis) == extent_of(second, axis) for axis in axes
+    )
 
 
 def _lifted(home: Value, first: Op) -> tuple[Op, ...] | None:
@@ -186,7 +197,7 @@ def _can_undo(reshape: Op, home: Value) -> bool:
 def _users(temporary: Value, home: Value, block: Block, reshape: Op | None) -> list[Op] | None:
     """Of the temporary, in `block` and in order. None if one of them cannot take `home`."""
     uses, is_retyped = alias_set_of(temporary).uses, not reshape and temporary.type != home.type
-    if not all(_follows(use, temporary, is_retyped) for use in uses):
+    if not all(_can_take(use, home, temporary, is_retyped) for use in uses):
         return None
     users = set[Op]()
     for op in (use.op for use in uses if effect_of(use.op) is not Effect.FREE):
@@ -194,6 +205,8 @@ def _users(temporary: Value, home: Value, block: Block, reshape: Op | None) -> l
             users.add(user)
         elif reshape or effect_of(op) is not Effect.NONE or not is_available(home, op):
             return None
+        elif not _have_same_sizes(temporary, home):
+            return None  # This op also runs where the copy does not.
     return sorted(users, key=lambda op: op.start)
 
 
@@ -237,6 +250,9 @@ def _coalescing(side: Access, home: Access) -> Coalescing | None:
     accesses = within(access_index_in(side.buffer, frame, copy).accesses, *found.span)
     own = [access for access in accesses if not access.is_dealloc]
     if not _is_fresh(found, own, copy.block) or not is_as_quick(kind, home_kind, own, outer):
+        return None
+    is_sized_alike = found.reshape or _have_same_sizes(found.temporary, found.home)
+    if not is_sized_alike and _may_end_early(found.first, found.copies[0]):
         return None
     first, last = (access.op.ancestor_in(copy.block) or copy for access in (own[0], own[-1]))
     span = Span(first.start, last.end)

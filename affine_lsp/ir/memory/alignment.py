@@ -1,0 +1,54 @@
+"""How a buffer is known to be aligned, and which ops count on that."""
+
+import re
+from collections.abc import Callable
+
+from affine_lsp.ir.coverage import ALIGNMENT
+from affine_lsp.ir.memo import memoized
+from affine_lsp.ir.memory.call_graph import fixed_point
+from affine_lsp.ir.memory.escapes import callee_of
+from affine_lsp.ir.op_table import Effect, Trait, effect_of, has_trait
+from affine_lsp.ir.ops import Op, Value
+
+_mentions_alignment = re.compile(r"\balignment\b").search
+
+
+def allocated_alignment(memref: Value) -> int | None:
+    """The alignment in bytes that an allocation asks for: 1 by default, None for other memrefs."""
+    op = memref.op
+    if op is None or effect_of(op) is not Effect.ALLOCATE:
+        return None
+    return int(op.flags.get(ALIGNMENT.name, 1))
+
+
+def _counts_on_alignment_itself(op: Op) -> bool:
+    effect = effect_of(op)
+    if effect is Effect.OPERANDS and not op.opacity:  # Its attributes are not read.
+        text = op.scope.document.text
+        return any(_mentions_alignment(text, *span) for span in op.header_spans())
+    if effect in (Effect.OPERANDS, Effect.CALL, Effect.DMA, Effect.UNKNOWN):
+        return not has_trait(op, Trait.ASSERTS)
+    return has_trait(op, Trait.ASSUMES_ALIGNMENT) or has_trait(op, Trait.RETYPES)
+
+
+@memoized
+def _callees(function: Op) -> list[Op]:
+    return list(dict.fromkeys(filter(None, map(callee_of, function.walk()))))
+
+
+@memoized
+def _has_op_that_counts(function: Op) -> bool:
+    return any(not callee_of(op) and _counts_on_alignment_itself(op) for op in function.walk())
+
+
+def _with_callees(function: Op, counts: Callable[[Op], bool]) -> bool:
+    return _has_op_that_counts(function) or any(map(counts, _callees(function)))
+
+
+_function_counts = fixed_point(_callees, False, _with_callees)
+
+
+def may_count_on_alignment(op: Op) -> bool:
+    """Whether the op, or what it calls, may need a memref to be aligned beyond one element."""
+    callee = callee_of(op)
+    return _function_counts(callee) if callee else _counts_on_alignment_itself(op)

@@ -1,0 +1,176 @@
+"""Holds an op against its row of `COVERAGE`: decodes its flags, and finds what makes it opaque."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from affine_lsp.ir.attributes.expressions import read_integer
+from affine_lsp.ir.attributes.literals import BadAttribute
+from affine_lsp.ir.coverage import (
+    ALIGNMENT,
+    COVERAGE,
+    FASTMATH,
+    OVERFLOW,
+    ROUNDING,
+    ROUNDING_MODES,
+    WEIGHTS,
+    Coverage,
+    Flag,
+)
+from affine_lsp.ir.ops import Declaration, Indexing, Op, Opacity
+from affine_lsp.ir.reading.reader import Reader
+from affine_lsp.ir.types import MemRef, Scalar, Type
+from affine_lsp.syntax.lexemes import find_aliases, without_comments
+from affine_lsp.syntax.spans import ParseError, Span
+from affine_lsp.syntax.tokens import dictionary_entries
+
+_modifier = re.compile(r"(\w+)\s*[=(]?\s*(.*?)\s*\)?", re.DOTALL).fullmatch
+_flag_list = re.compile(r"(?:#arith\.\w+|#arith<\w+)?\s*<([\w,\s]+)>>?").fullmatch
+_integer = re.compile(r"(0x[0-9a-fA-F]+|[0-9]+)\s*(?::\s*\w+)?").fullmatch
+_is_elided = re.compile(r'dense_resource\s*<\s*"?__elided__|opaque\s*<').search
+_MAX_ELIDED = 2000  # characters of a constant; a longer one holds its data
+_KEYWORD_RULES = {"scf.for": "unsigned", "affine.linearize_index": "ID"}
+
+
+class _Entry(NamedTuple):
+    """An attribute as the text has it."""
+
+    name: str
+    value: str  # empty for a unit attribute
+    is_word: bool = False  # It is part of the custom syntax, as `overflow<nsw>` is.
+    is_property: bool = False
+
+
+class _Undecoded(Exception):
+    """A flag has a value that is not understood."""
+
+
+def check_coverage(reader: Reader) -> None:
+    """Sets the op's flags, or makes it opaque. Call it once the op has its data."""
+    op = reader.op
+    if (row := COVERAGE.get(op.name)) is None:
+        return
+    entries = _entries(reader)
+    opacity = _check_entries(op, row, entries) if entries else None
+    if not opacity and row.types:
+        uncovered = next((kind for kind in _types_of(op) if not row.types.covers(kind)), None)
+        if uncovered:
+            opacity = Opacity(f"works on `{uncovered.text}`, which is not modelled", True)
+    if not opacity and op.name == "arith.constant" and op.data is None and _has_elided_value(op):
+        opacity = Opacity("has a value that was elided", True)
+    if opacity and not isinstance(op.data, Declaration):
+        op.opacity = Opacity(opacity.reason, opacity.keeps_effect, op.data)
+        op.data = None
+
+
+def _entries(reader: Reader) -> list[_Entry]:
+    if reader.loose_dictionaries is not None:
+        spans = reader.loose_dictionaries
+        return [entry for span in spans for entry in _dictionary(reader, span, False)]
+    form, entries = reader.form, list[_Entry]()
+    parts = form.root.parts
+    for node in parts.get("attributes", ()):
+        is_property = node.first > 0 and form.kinds[node.first - 1] == "<"
+        entries += _dictionary(reader, form.span(node), is_property)
+    if "<" in parts and form.kinds[parts["<"][0].first + 1] != "DICT":
+        entries.append(_Entry("<...>", "", is_property=True))  # These properties have no names.
+    keyword = None if reader.op.is_generic else _KEYWORD_RULES.get(reader.op.name)
+    for node in parts.get(keyword or "modifier", ()):
+        if found := _modifier(without_comments(form.text(node))):
+            entries.append(_Entry(found[1], found[2], is_word=True))
+    return entries
+
+
+def _dictionary(reader: Reader, span: Span, is_property: bool) -> Iterator[_Entry]:
+    text = reader.resolver.text
+    with suppress(ParseError):  # In an op that is read loosely, it may be no dictionary.
+        for name, (start, end) in dictionary_entries(text, span).items():
+            value = text[start : min(end, start + _MAX_ELIDED)]
+            yield _Entry(name, value, is_property=is_property)
+
+
+def _is_spelled(flag: Flag, entry: _Entry) -> bool:
+    return entry.name in ((flag.words or (flag.name,)) if entry.is_word else flag.keys)
+
+
+def _check_entries(op: Op, row: Coverage, entries: list[_Entry]) -> Opacity | None:
+    flags, opacity = dict[str, str](), None
+    for entry in entries:
+        flag = next((f for f in (*row.flags, *row.unmodelled) if _is_spelled(f, entry)), None)
+        if flag is None:
+            # In the custom form, an entry of the structure would compete with the syntax.
+            is_structure = entry.name in row.structure and not entry.is_word
+            is_tag = not (is_structure or entry.is_property or entry.is_word)
+            if not is_tag and not (is_structure and op.is_generic):
+                return Opacity(_has_attribute(entry), False)
+            continue
+        try:
+            value = _decoded(op, flag, entry)
+        except (_Undecoded, BadAttribute):
+            opacity = Opacity(_has_attribute(entry), True)
+            continue
+        if value is not None and flag in row.flags:
+            flags[flag.name] = value
+        elif value is not None and not (flag is ALIGNMENT and _is_natural(op, int(value))):
+            opacity = Opacity(_has_attribute(entry), True)
+    if flags:
+        op.flags = flags
+    return opacity
+
+
+def _has_attribute(entry: _Entry) -> str:
+    return f"has the attribute `{entry.name}`, which is not modelled"
+
+
+def _decoded(op: Op, flag: Flag, entry: _Entry) -> str | None:
+    """The flag's value in one spelling, or None where it is the default."""
+    value = without_comments(op.scope.attributes.expand(entry.value)) if entry.value else ""
+    if flag is ROUNDING and entry.is_word:
+        return entry.name
+    if flag is WEIGHTS:
+        return ""
+    if flag in (FASTMATH, OVERFLOW):
+        if not (found := _flag_list(value)):
+            raise _Undecoded
+        return ",".join(sorted(set(found[1].replace(",", " ").split()) - {"none"})) or None
+    if flag in (ALIGNMENT, ROUNDING):
+        if not (found := _integer(value)):
+            raise _Undecoded
+        number = read_integer(found[1])
+        if flag is ALIGNMENT:
+            return str(number) if number else None
+        if number >= len(ROUNDING_MODES):
+            raise _Undecoded
+        return ROUNDING_MODES[number]
+    if value not in ("", "unit", "true", "false"):
+        raise _Undecoded
+    return None if value == "false" else ""
+
+
+def _is_natural(op: Op, alignment: int) -> bool:
+    """Whether the access promises no more than one without the attribute does."""
+    kind = op.data.references[0].memref.type if isinstance(op.data, Indexing) else None
+    element = kind.element if isinstance(kind, MemRef) else None
+    return isinstance(element, Scalar) and alignment <= min(element.bytes or 1, 8)
+
+
+def _types_of(op: Op) -> list[Type]:
+    """Those that the op's rule is about."""
+    if op.name == "scf.for":
+        kinds = [op.uses[0].type]
+    else:
+        kinds = [*(use.type for use in op.uses), *op.result_types]
+    if isinstance(op.data, Indexing):
+        memref = op.data.references[0].memref.type
+        if isinstance(memref, MemRef) and not isinstance(memref.element, Scalar):
+            return []  # It moves one whole element.
+    return [kind for kind in kinds if kind]
+
+
+def _has_elided_value(op: Op) -> bool:
+    if isinstance(op.result_types[0], Scalar) or op.end - op.start > _MAX_ELIDED:
+        return False
+    text = op.scope.document.text[op.start : op.end]
+    aliases = map(op.scope.attributes.expand, find_aliases(text))
+    return any(_is_elided(each[:_MAX_ELIDED]) for each in (text, *aliases))
