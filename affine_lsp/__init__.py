@@ -13,11 +13,12 @@ from affine_lsp.api import (
     transform,
     verify,
 )
-from affine_lsp.settings import FusionSettings, Settings, SettingsError
+from affine_lsp.settings import FusionSettings, MachineSettings, Settings, SettingsError
 
 __all__ = [
     "Diagnostic",
     "FusionSettings",
+    "MachineSettings",
     "Position",
     "RelatedLocation",
     "Settings",

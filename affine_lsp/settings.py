@@ -5,7 +5,7 @@ import json
 import re
 import tomllib
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, get_args
@@ -47,6 +47,9 @@ class FusionSettings:
     fast_memory_space: int | None = None
     local_buffer_threshold: float = 0  # KiB
 
+    def __post_init__(self) -> None:
+        _validate(self, "fusion.")
+
 
 @dataclass(frozen=True)
 class MachineSettings:
@@ -57,20 +60,40 @@ class MachineSettings:
     cache_l2: int = 512
     cache_l3: int = 8192
 
+    def __post_init__(self) -> None:
+        _validate(self, "machine.")
+
 
 @dataclass(frozen=True)
 class Settings:
+    """All settings. A value that is not allowed raises `SettingsError`, as it does in a file."""
+
     select: tuple[str, ...] = CODES
     ignore: tuple[str, ...] = ()
-    assume_distinct_arguments: bool = True
+    # With None, findings assume it and say so, while edits rely only on what the file declares.
+    assume_distinct_arguments: bool | None = None
     normalizable_ops: tuple[str, ...] = ()
     pure_ops: tuple[str, ...] = ()
     fusion: FusionSettings = field(default_factory=FusionSettings)
     inlay_hints: bool = True
     max_diagnostics: int = 200
     severity: tuple[tuple[str, Severity], ...] = ()  # pairs, so that settings can be hashed
-    keep_public_signatures: bool = False
+    keep_public_signatures: bool = True
     machine: MachineSettings = field(default_factory=MachineSettings)
+
+    def __post_init__(self) -> None:
+        _validate(self, "")
+
+    @property
+    def assumes_undeclared(self) -> bool:
+        """Whether analyses take arguments to be distinct where the file does not declare it."""
+        return self.assume_distinct_arguments is not False
+
+    def for_edits(self) -> "Settings":
+        """Returns settings under which no analysis assumes what nobody has declared."""
+        if self.assume_distinct_arguments is not None:
+            return self
+        return _EditSettings(**{each.name: getattr(self, each.name) for each in fields(self)})
 
     @cached_property
     def _reported(self) -> frozenset[str]:
@@ -97,13 +120,47 @@ class Settings:
         return settings, problems
 
 
-def _with_key(settings: Settings, key: str, value: Any) -> Settings:
+@dataclass(frozen=True)
+class _EditSettings(Settings):
+    @property
+    def assumes_undeclared(self) -> bool:
+        return self.assume_distinct_arguments is True
+
+
+def _checked(key: str, value: Any) -> Any:
     if key not in _READERS:
         raise SettingsError(f"unknown setting `{key}`{suggestion(key, tuple(_READERS))}")
     try:
-        checked = _READERS[key](value)
+        return _READERS[key](value)
     except SettingsError as error:
         raise SettingsError(f"`{key}`: {error}") from None
+
+
+def _checked_severities(value: Any) -> tuple[tuple[str, Severity], ...]:
+    """Takes a mapping from codes to severities, or its pairs."""
+    try:
+        severities = dict(value)
+    except (TypeError, ValueError):
+        severities = _checked("severity", value)
+    checked = {code: _checked(f"severity.{code}", level) for code, level in severities.items()}
+    return tuple(sorted(checked.items()))
+
+
+def _validate(settings: Settings | FusionSettings | MachineSettings, prefix: str) -> None:
+    """Checks each field as the key of the same name, and turns lists into tuples."""
+    for each in fields(settings):
+        key, value = prefix + each.name.replace("_", "-"), getattr(settings, each.name)
+        if isinstance(group := each.default_factory, type):
+            if not isinstance(value, group):
+                raise SettingsError(f"`{key}`: expected a {group.__name__}, found {value!r}")
+        elif key == "severity":
+            object.__setattr__(settings, each.name, _checked_severities(value))
+        elif value is not None or each.default is not None:
+            object.__setattr__(settings, each.name, _checked(key, value))
+
+
+def _with_key(settings: Settings, key: str, value: Any) -> Settings:
+    checked = _checked(key, value)
     group, _, name = key.rpartition(".")
     if group == "severity":
         severities = {**dict(settings.severity), name: checked}

@@ -13,14 +13,15 @@ import pytest
 import affine_lsp
 
 FIXTURES = sorted((Path(__file__).parent / "findings").glob("*.mlir"))
+DEFAULTS = affine_lsp.Settings()
 _EXPECTATION = re.compile(r"^ *// \^ .*\n", re.MULTILINE)
 _SETTING = re.compile(r"^// set: ([\w.-]+) = (.*)$", re.MULTILINE)
 
 
-def settings_in(text):
+def settings_in(text, others=DEFAULTS):
     """From `// set: key = value` lines, with values as in TOML."""
     lines = "\n".join(f"{key} = {value}" for key, value in _SETTING.findall(text))
-    return affine_lsp.Settings().updated(tomllib.loads(lines))
+    return others.updated(tomllib.loads(lines))
 
 
 def annotated(text):

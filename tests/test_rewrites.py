@@ -7,7 +7,8 @@
     // ===== steps: 3 skew=1, 3 tile=4  the text after `transform` with each line and step
 
 Below that line stand the action's title and its result, or the reason why it is disabled, or
-`not offered`. `UPDATE_FIXTURES=1 pytest` rewrites them; read the diff.
+`not offered`. `UPDATE_FIXTURES=1 pytest` rewrites them; read the diff. Arguments are taken to be
+distinct, and signatures may change, unless a `// set: key = value` line says otherwise.
 """
 
 import os
@@ -26,6 +27,7 @@ from affine_lsp.syntax.spans import apply_splices
 from affine_lsp.transforms.loops.steps import parse_step
 from tests.execution.fixtures import same_results
 from tests.execution.mlir_tools import mlir_opt_each, run_tool
+from tests.permissive import PERMISSIVE
 from tests.test_findings import settings_in
 
 FIXTURES = sorted((Path(__file__).parent / "rewrites").rglob("*.mlir"))
@@ -55,7 +57,7 @@ def optimized(document):
 
 def outcome(text, first, last, words):
     """A heading, and the new text."""
-    document = Document(text, settings_in(text.replace("\r", "")))
+    document = Document(text, settings_in(text.replace("\r", ""), PERMISSIVE))
     if not first and words[0].isdigit():
         return transformed(document, words)
     if not first and words == "all":

@@ -154,5 +154,5 @@ def actions_in(document: Document, start: int, end: int) -> list[Action]:
 def fix_all_action(document: Document) -> Action:
     """For saving, which must not lose work: no store, buffer or loop is deleted."""
     title = "Replace all redundant loads by values at hand"
-    title += " (assumes distinct arguments)" * document.settings.assume_distinct_arguments
+    title += " (assumes distinct arguments)" * bool(document.settings.assume_distinct_arguments)
     return _fixing(title, FIX_ALL, document, Batch((ON_SAVE,)))

@@ -10,6 +10,7 @@ from typing import Protocol
 from affine_lsp.editing.checking import EditRefused, try_edit
 from affine_lsp.editing.diffing import splices_between
 from affine_lsp.editing.large_constants import edit_without_large_constants
+from affine_lsp.editing.trust import trust_only_declarations
 from affine_lsp.features.diagnostics import Progress
 from affine_lsp.features.errors import file_errors, own_errors_in
 from affine_lsp.features.forwarding.findings import SEARCHES, Search, needless_values
@@ -292,6 +293,7 @@ def fix_document(
     `within` is a function that the user picked. There, as with single quick fixes, an error holds
     back only its own nest.
     """
+    trust_only_declarations(document)
     if refusals := file_errors(document):
         return [f"left untouched: {refusals[0].message}"]
     text, passes = document.text, list[_Fixer]()

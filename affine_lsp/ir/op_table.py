@@ -70,6 +70,7 @@ class Trait(Flag):
     VIEW = auto()  # its result shares memory with its first operand
     RENAMING_VIEW = auto()  # cell for cell
     ASSUMES_ALIGNMENT = auto()
+    SEPARATES = auto()  # Each result is the operand in its place, and no two of them overlap.
     FROM_BASE = auto()  # counts from the allocation's start, whatever its operand's layout is
     RETYPES = auto()  # has other elements than its operand, and a base of its own
     AT_BYTE_OFFSET = auto()  # which its second operand gives
@@ -185,6 +186,7 @@ OPS: dict[str, OpFacts] = {
     **_rows(Effect.CALL, Trait.NORMALIZABLE, "func.call"),
     **_rows(Effect.UNKNOWN, Trait.NAMES_FUNCTION, "func.constant"),
     # Views.
+    **_rows(Effect.UNKNOWN, Trait.SEPARATES, "memref.distinct_objects"),
     **_pure(_RENAMES | Trait.NORMALIZABLE, "memref.cast memref.memory_space_cast"),
     **_pure(_RENAMES | Trait.ASSUMES_ALIGNMENT, "memref.assume_alignment"),
     **_pure(Trait.VIEW | Trait.FROM_BASE | Trait.NORMALIZABLE, "memref.reinterpret_cast"),

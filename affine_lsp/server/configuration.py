@@ -15,7 +15,7 @@ from affine_lsp.settings import FILE_NAME, Settings, SettingsError, read_setting
 SECTION = "affineLsp"
 _EXTENSION_KEYS = ("path", "python", "trace")
 # Stands in for a file that has never been readable: it may turn off what the defaults assume.
-_CAUTIOUS = Settings(assume_distinct_arguments=False, keep_public_signatures=True)
+_CAUTIOUS = Settings(assume_distinct_arguments=False)
 
 
 def _leaves(values: object, prefix: str = "") -> Iterator[tuple[str, Any]]:

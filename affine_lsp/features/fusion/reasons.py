@@ -58,7 +58,7 @@ def _remedy(source: Access, sink: Access) -> str:
     origins = {access.buffer.origin for access in (source, sink)}
     settings = sink.op.scope.document.settings
     if source.buffer != sink.buffer and origins <= {Origin.ARGUMENT, Origin.GLOBAL}:
-        return f"; see {phrases.ASSUMPTION}" * (not settings.assume_distinct_arguments)
+        return f"; see {phrases.ASSUMPTION}" * (not settings.assumes_undeclared)
     return ""
 
 

@@ -14,6 +14,7 @@ from affine_lsp.features.layouts.blocking import (
 from affine_lsp.features.layouts.buffers import (
     assumptions,
     interface_change,
+    is_left_to_the_editor,
     name_of,
     new_type,
     span_of,
@@ -116,6 +117,7 @@ def _wanted(document: Document, is_wanted: Callable[[int], bool]) -> list[Verdic
         for section in document.tree.sections
         for verdict in verdicts_in(document, section)
         if _is_offered(document, verdict)
+        and not is_left_to_the_editor(verdict)
         and any(is_wanted(span_of(head).start) for head in verdict.group.heads)
     ]
 

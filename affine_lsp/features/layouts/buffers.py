@@ -134,3 +134,8 @@ def interface_change(symbols: Sequence[Op]) -> str | None:
         if ops
     ]
     return f"changes {listed(parts)}" if parts else None
+
+
+def is_left_to_the_editor(verdict: Verdict) -> bool:
+    """Whether `keep-public-signatures` keeps `fix` off the group. An action may still do it."""
+    return any(op.scope.document.settings.keep_public_signatures for op in verdict.interfaces)

@@ -57,7 +57,11 @@ def _normalizable(verdict: Verdict, head: Slot) -> Finding:
         for op in verdict.interfaces[:_MAX_RELATED]
     )
     message += "; ".join(filter(None, parts))
-    return Finding(NORMALIZABLE, span_of(head), plain(message), related, fixable=True)
+    is_fixable = not buffers.is_left_to_the_editor(verdict)
+    if not is_fixable:
+        change = buffers.interface_change(verdict.interfaces)
+        message += f"; it {change}, so {code('fix')} leaves it ({code('keep-public-signatures')})"
+    return Finding(NORMALIZABLE, span_of(head), plain(message), related, is_fixable)
 
 
 def _blocked(verdict: Verdict, head: Slot) -> Finding:

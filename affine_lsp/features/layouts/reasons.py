@@ -136,7 +136,7 @@ def obstacle(verdict: Verdict, slot: Slot) -> str:
     if blocker.reason is Reason.ERROR:
         end = f"the code around {line_link(blocker.op)} has an error"
     elif blocker.reason is Reason.KEPT_SIGNATURE:
-        end = f"{code('keep-public-signatures')} keeps the type of {code(blocker.op.symbol)}"
+        end = f"{code(blocker.op.symbol)} is defined elsewhere, so its type cannot change"
     if others := len(verdict.blockers_by_op) - 1:
         end += f"; {others} more {'ops are' if others > 1 else 'op is'} in the way"
     if not steps:

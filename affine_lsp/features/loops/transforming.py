@@ -1,6 +1,7 @@
 """Applies one named step at a line: the command, the Python function and the editor's prompt."""
 
 from affine_lsp.editing.checking import EditRefused, try_edit
+from affine_lsp.editing.trust import trust_only_declarations
 from affine_lsp.features.errors import errors_in, file_errors
 from affine_lsp.features.forwarding.refactorings import carry_action, hoist_action
 from affine_lsp.features.fusion.findings import fusion_actions
@@ -95,6 +96,7 @@ def action_for(document: Document, line: int, step: Step) -> Action:
 
 def transform_document(document: Document, line: int, step: Step) -> str:
     """Edits `document`, and returns what was done. Raises `NoSubject` or `EditRefused`."""
+    trust_only_declarations(document)
     action = action_for(document, line, step)
     if action.disabled is not None:
         raise EditRefused(action.disabled)

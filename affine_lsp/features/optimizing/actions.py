@@ -29,7 +29,7 @@ def _action(title: str, document: Document, within: Span | None) -> Action:
 
 def optimize_file_action(document: Document) -> Action:
     title = "Optimize all nests in file"
-    title += " (assumes distinct arguments)" * document.settings.assume_distinct_arguments
+    title += " (assumes distinct arguments)" * document.settings.assumes_undeclared
     return _action(title, document, None)
 
 

@@ -6,6 +6,7 @@ from functools import partial
 from affine_lsp.editing.checking import try_edit
 from affine_lsp.editing.diffing import splices_between
 from affine_lsp.editing.large_constants import edit_without_large_constants
+from affine_lsp.editing.trust import trust_only_declarations
 from affine_lsp.features.diagnostics import Progress
 from affine_lsp.features.errors import file_errors
 from affine_lsp.features.fixing import fix_document
@@ -116,6 +117,7 @@ def optimize_document(
     document: Document, within: Span | None = None, progress: Progress | None = None
 ) -> Account:
     """Edits `document`, or just the loops in the range."""
+    trust_only_declarations(document)
     account = Account()
     if refusals := file_errors(document):
         account.notes.append(f"left untouched: {refusals[0].message}")

@@ -1,28 +1,28 @@
-"""Whether two buffers may share memory."""
+"""Whether two buffers may share memory.
+
+Two arguments are kept apart by what the file declares (see `declarations`), or else by an
+assumption. Findings make that assumption and name it. Edits make it only if the settings say so.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import combinations
 
 from affine_lsp.ir.memo import memoized
-from affine_lsp.ir.memory.buffers import (
-    Buffer,
-    Origin,
-    may_hold_memory,
-    roots_of,
-    view_of,
-)
+from affine_lsp.ir.memory.buffers import Buffer, Origin, may_hold_memory, roots_of, view_of
 from affine_lsp.ir.memory.call_graph import fixed_point
+from affine_lsp.ir.memory.declarations import (
+    FROM_OUTSIDE,
+    is_declared_distinct,
+    may_repeat_cells,
+)
 from affine_lsp.ir.memory.escapes import capturer_of, summary_of
-from affine_lsp.ir.memory.injectivity import has_opaque_symbols, is_injective
 from affine_lsp.ir.op_table import Trait, has_trait
-from affine_lsp.ir.ops import Op, Value
+from affine_lsp.ir.ops import Op
 from affine_lsp.ir.symbols import function_of, symbol_users
-from affine_lsp.ir.types import MemRef
 
 _UNTRACKED = (Origin.UNKNOWN, Origin.WORLD)
-_FROM_OUTSIDE = (Origin.ARGUMENT, Origin.GLOBAL)
-NAMED = (Origin.LOCAL, *_FROM_OUTSIDE)
+NAMED = (Origin.LOCAL, *FROM_OUTSIDE)
 
 
 def is_exposed(root: Buffer) -> bool:
@@ -31,6 +31,7 @@ def is_exposed(root: Buffer) -> bool:
 
 
 def _always_may_alias(first: Buffer, second: Buffer) -> bool:
+    """Whether two roots may share memory, whatever is declared or assumed about arguments."""
     if first == second:
         return True
     if first.origin in _UNTRACKED:
@@ -40,39 +41,48 @@ def _always_may_alias(first: Buffer, second: Buffer) -> bool:
 
 def _function_that_assumes(first: Buffer, second: Buffer) -> Op | None:
     """The function whose callers alone could make two different roots overlap."""
-    if first.origin in _FROM_OUTSIDE and second.origin in _FROM_OUTSIDE and first != second:
+    if first.origin in FROM_OUTSIDE and second.origin in FROM_OUTSIDE and first != second:
         argument = first.value or second.value
         return argument.block.parent if argument and argument.block else None
     return None
+
+
+def _may_arguments_overlap(first: Buffer, second: Buffer) -> bool:
+    function = _function_that_assumes(first, second)
+    if function is None or has_distinct_arguments(function):
+        return False
+    return not is_declared_distinct(first, second)
 
 
 def may_alias(first: Buffer, second: Buffer) -> bool:
     if first == second:
         return True
     if first.origin in NAMED and second.origin in NAMED:  # the usual case, made quick
-        function = _function_that_assumes(first, second)
-        return function is not None and not has_distinct_arguments(function)
+        return _may_arguments_overlap(first, second)
     return any(
-        _always_may_alias(a, b)
-        or bool((function := _function_that_assumes(a, b)) and not has_distinct_arguments(function))
+        _always_may_alias(a, b) or _may_arguments_overlap(a, b)
         for a in roots_of(first)
         for b in roots_of(second)
     )
 
 
 def is_assumed_distinct(first: Buffer, second: Buffer) -> bool:
-    """Whether only `assume-distinct-arguments` keeps the two apart."""
+    """Whether the two are kept apart by an assumption that the file does not declare."""
     if first.origin in NAMED and second.origin in NAMED:
         function = _function_that_assumes(first, second)
-        return function is not None and has_distinct_arguments(function)
+        is_assumed = function is not None and has_distinct_arguments(function)
+        return is_assumed and not is_declared_distinct(first, second)
     pairs = ((a, b) for a in roots_of(first) for b in roots_of(second))
-    return any(_function_that_assumes(a, b) for a, b in pairs) and not may_alias(first, second)
+    return any(
+        is_assumed_distinct(a, b) for a, b in pairs if a.origin in NAMED and b.origin in NAMED
+    ) and not may_alias(first, second)
 
 
 @memoized
 def has_distinct_arguments(function: Op) -> bool:
+    """Whether all its arguments are taken to be distinct, whatever the file declares."""
     settings = function.scope.document.settings
-    return settings.assume_distinct_arguments and aliasing_call(function) is None
+    return settings.assumes_undeclared and aliasing_call(function) is None
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,7 +97,7 @@ def _calls_of(callee: Op) -> _Calls:
     for call in symbol_users(callee):
         memrefs = [use.value for use in call.uses if may_hold_memory(use.value.type)]
         passed = [roots_of(view_of(memref).buffer) for memref in memrefs]
-        repeats = any(map(_may_repeat_cells, memrefs))
+        repeats = any(map(may_repeat_cells, memrefs))
         if has_trait(call, Trait.NAMES_FUNCTION) or repeats or _overlap(passed, callee):
             return _Calls(call, [])
         inherits = any(root.origin is Origin.ARGUMENT for roots in passed for root in roots)
@@ -116,20 +126,6 @@ def aliasing_call(function: Op) -> Op | None:
     """A call in this file through which the function's arguments may come to overlap."""
     evidence = _overlaps(function)
     return evidence[1] if evidence else None
-
-
-def _may_repeat_cells(memref: Value) -> bool:
-    """Whether a callee that sees only `?` strides could be handed overlapping rows."""
-    kind = memref.type
-    if not isinstance(kind, MemRef) or not kind.layout_map:
-        return False
-    if not has_opaque_symbols(kind.layout_map):
-        return False
-    view = view_of(memref)
-    layout = view.buffer.type.layout_map if view.buffer.type else None
-    is_assumed = view.buffer.origin is Origin.ARGUMENT and layout and has_opaque_symbols(layout)
-    repeats = view.cells is not None and not is_injective(view.cells, kind.shape or ())
-    return repeats or (layout is not None and not is_assumed)
 
 
 def _overlap(passed: list[frozenset[Buffer]], callee: Op) -> bool:

@@ -3,14 +3,16 @@
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
-from affine_lsp.ir.memo import memoized
-from affine_lsp.ir.ops import Op
+from affine_lsp.ir.memo import Remembered, memoized
 
 Fact = TypeVar("Fact")
-Neighbours = Callable[[Op], Iterable[Op]]
+Node = TypeVar("Node", bound=Remembered)  # a function, or a question about one
+Neighbours = Callable[[Node], Iterable[Node]]
 
 
-def _post_order(start: Op, neighbours: Neighbours, is_solved: Callable[[Op], bool]) -> list[Op]:
+def _post_order(
+    start: Node, neighbours: Neighbours[Node], is_solved: Callable[[Node], bool]
+) -> list[Node]:
     """The unsolved functions that `start` leads to. It keeps its own stack, for long chains."""
     order, seen, stack = [], {start}, [(start, iter(neighbours(start)))]
     while stack:
@@ -26,22 +28,24 @@ def _post_order(start: Op, neighbours: Neighbours, is_solved: Callable[[Op], boo
 
 
 def fixed_point(
-    neighbours: Neighbours, initial: Fact, update: Callable[[Op, Callable[[Op], Fact]], Fact]
-) -> Callable[[Op], Fact]:
+    neighbours: Neighbours[Node],
+    initial: Fact,
+    update: Callable[[Node, Callable[[Node], Fact]], Fact],
+) -> Callable[[Node], Fact]:
     """A memoized solution of `fact(function) == update(function, fact)`, reached from `initial`.
 
     `update` is monotone, and asks only about a function's neighbours. Each function outside a
     cycle is solved once, so a chain of calls costs no more than its length.
     """
 
-    def is_solved(function: Op) -> bool:
+    def is_solved(function: Node) -> bool:
         return function.memo.knows(solve, function)
 
     @memoized
-    def solve(function: Op) -> Fact:
+    def solve(function: Node) -> Fact:
         facts = dict.fromkeys(_post_order(function, neighbours, is_solved), initial)
 
-        def fact_of(other: Op) -> Fact:
+        def fact_of(other: Node) -> Fact:
             return facts[other] if other in facts else solve(other)
 
         is_changing = True
@@ -52,7 +56,7 @@ def fixed_point(
             is_changing = before != list(facts.values())
         return facts[function]
 
-    def solution(function: Op) -> Fact:
+    def solution(function: Node) -> Fact:
         if not is_solved(function):
             for each in _post_order(function, neighbours, is_solved):
                 solve(each)

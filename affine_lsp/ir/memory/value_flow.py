@@ -18,6 +18,8 @@ def _is_followed(op: Op) -> bool:
 
 def targets_of(use: Use) -> list[Value] | None:
     """The values that an operand may become unchanged; None if the op does not just pass it on."""
+    if has_trait(use.op, Trait.SEPARATES):
+        return [result for result, own in zip(use.op.results, use.op.uses) if own is use]
     receivers = receivers_of(use)
     if receivers is None or not (use.op.successors or all(_is_followed(r.op) for r in receivers)):
         return None
@@ -52,6 +54,8 @@ def sources_of(value: Value) -> list[Use] | None:
         return [*inits, *_yielded(op, position)] if inits else None
     if block:
         return None
+    if has_trait(op, Trait.SEPARATES):
+        return op.uses[position : position + 1] or None
     if has_trait(op, Trait.SELECTS):
         return op.uses[1:]
     return _yielded(op, position) if _passes_yields_on(op) else None

@@ -142,6 +142,9 @@ def _step(op: Op, parent: Value, view: Value, result: MemRef) -> Step | None:
 def exact_step(view: Value) -> Step | None:
     """None unless the value is a view whose cells can be followed."""
     op, result = view.op, ranked(view.type)
+    if op and result and has_trait(op, Trait.SEPARATES) and view.number < len(op.uses):
+        operand = op.uses[view.number].value
+        return Step(operand, None) if operand.type == result and is_earlier(operand, op) else None
     parent = _source_of(op) if op else None
     if op is None or parent is None or result is None:
         return None

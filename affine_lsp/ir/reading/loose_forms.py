@@ -152,6 +152,8 @@ def _read_types(reader: Reader, kinds: list[str], spans: list[Span]) -> None:
             op.result_types = types[-1:]
     elif op.name == "memref.realloc":
         reader.yields(*types[-1:])
+    elif op.name == "memref.distinct_objects":
+        reader.yields(*types[-len(op.uses) :])
     elif op.name == "memref.rank":
         reader.yields(INDEX)
     if op.name in _END_WITH_RESULT_TYPES and kinds.count("->") == 1:

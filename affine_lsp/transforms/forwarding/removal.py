@@ -14,6 +14,7 @@ from affine_lsp.transforms.forwarding.copied_loads import CopiedLoad
 from affine_lsp.transforms.forwarding.copies import Coalescing
 from affine_lsp.transforms.forwarding.loads import Reuse
 from affine_lsp.transforms.forwarding.redirecting import coalescing, redirection
+from affine_lsp.transforms.forwarding.saving import is_safe_on_save
 from affine_lsp.transforms.forwarding.stores import DeadMemref, DeadStore
 
 Redundancy = Reuse | ConstantLoad | CopiedLoad | BranchValue | Coalescing | DeadStore | DeadMemref
@@ -104,15 +105,8 @@ def removal(redundancies: Sequence[Redundancy]) -> list[Splice]:
 
 
 def substitution(redundancies: Sequence[Redundancy]) -> list[Splice]:
-    """Replaces loads by values at hand and deletes nothing else, so unfinished code is safe.
-
-    A load that has no use yet stays too: its author is about to use its name.
-    """
-    reuses = [
-        each
-        for each in redundancies
-        if isinstance(each, Reuse) and any(result.uses for result in each.load.op.results)
-    ]
+    """Replaces loads by values at hand and deletes nothing else, so unfinished code is safe."""
+    reuses = [each for each in redundancies if isinstance(each, Reuse) and is_safe_on_save(each)]
     loads = dict.fromkeys(reuse.load.op for reuse in reuses)
     deletions = [deletion(load.scope.document.text, load.span) for load in loads]
     return _renamings(_spelled(_replacements(reuses)), loads) + deletions

@@ -53,7 +53,7 @@ from affine_lsp.transforms.normalization.slots import (
     Slot,
     handed_to,
     hidden_givers,
-    is_interface,
+    is_external,
     passes_on,
 )
 from affine_lsp.transforms.normalization.tracing import changes_layout
@@ -189,7 +189,7 @@ class _Judge:
             self._block(op, slot, Reason.UNKNOWN_MAKER)
 
     def _check_declaration(self, slot: Slot, kind: MemRef) -> None:
-        if slot.op.scope.document.settings.keep_public_signatures and is_interface(slot.op):
+        if slot.op.scope.document.settings.keep_public_signatures and is_external(slot.op):
             self._block(slot.op, slot, Reason.KEPT_SIGNATURE)
         units = units_mentioning_symbol(slot.op.scope.section, slot.op.symbol)
         for op in _unread(slot.op.scope.document, units):

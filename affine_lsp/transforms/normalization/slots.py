@@ -6,6 +6,7 @@ from enum import Enum, auto
 
 from affine_lsp.ir.handover import only_hands_on, receivers_of
 from affine_lsp.ir.memo import Memo
+from affine_lsp.ir.memory.declarations import has_c_interface
 from affine_lsp.ir.op_table import (
     NORMALIZABLE,
     RENAMING_VIEWS,
@@ -13,6 +14,7 @@ from affine_lsp.ir.op_table import (
     has_trait,
 )
 from affine_lsp.ir.ops import Block, Declaration, Op, Use, Value
+from affine_lsp.ir.reading.generic_forms import attribute_spans
 from affine_lsp.ir.scope import LazyBlock
 from affine_lsp.ir.symbols import (
     direct_target,
@@ -105,11 +107,16 @@ def slots_in_header(op: Op) -> list[Slot]:
     return [Slot(op, Side.RESULT, k) for k in range(len(op.result_types))]
 
 
-def is_external(function: Op) -> bool:
-    """Whether it is only declared here."""
-    if inner := function.unit.inner:
+def is_external(symbol: Op) -> bool:
+    """Whether a function or a global is only declared here, and defined elsewhere."""
+    if is_global(symbol):
+        form = None if symbol.is_broken else symbol.scope.document.form_of(symbol)
+        if form and symbol.is_generic:
+            return "initial_value" not in attribute_spans(form)
+        return form is not None and form.root.optional("initializer") is None
+    if inner := symbol.unit.inner:
         return not inner.units
-    return not any(block.ops for block in function.blocks())
+    return not any(block.ops for block in symbol.blocks())
 
 
 def is_public(symbol: Op) -> bool:
@@ -118,7 +125,10 @@ def is_public(symbol: Op) -> bool:
 
 def is_interface(symbol: Op) -> bool:
     """Whether code outside the file relies on the type of this function or global."""
-    return is_public(symbol) or (signature_of(symbol) is not None and is_external(symbol))
+    if is_public(symbol):
+        return True
+    is_symbol = is_global(symbol) or signature_of(symbol) is not None
+    return is_symbol and (is_external(symbol) or has_c_interface(symbol))
 
 
 def handed_to(use: Use) -> list[Slot] | None:

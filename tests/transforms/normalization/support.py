@@ -5,7 +5,7 @@ from affine_lsp.ir.document import Document
 from affine_lsp.settings import Settings
 
 FOLDER = Path(__file__).parent
-SETTINGS = Settings(normalizable_ops=("zlow.*",))
+SETTINGS = Settings(normalizable_ops=("zlow.*",), keep_public_signatures=False)
 TILES = "#tiles = affine_map<(i) -> (i floordiv 4, i mod 4)>\n"
 TILED = "memref<8xf32, #tiles>"
 

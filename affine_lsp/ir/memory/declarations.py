@@ -1,0 +1,228 @@
+"""What the file itself says about whether a function's arguments overlap.
+
+Two arguments, or an argument and a global, are declared distinct in any of these cases:
+
+- One of them is marked `{llvm.noalias}`. As in LLVM, that keeps it apart from all the others.
+- A `memref.distinct_objects` takes both before the function has used either.
+- The global is constant, so that no valid run writes what they share.
+- The function is private, and every call passes buffers that are themselves distinct.
+
+A call in the file that may pass the same memory for both overrules a mark. No mark says anything
+about `?` strides, since a `noalias` pointer may well be read with a stride of 0.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from itertools import product
+from typing import NamedTuple
+
+from affine_lsp.ir.memo import Memo, memoized
+from affine_lsp.ir.memory.buffers import Buffer, Origin, are_disjoint, roots_of, view_of
+from affine_lsp.ir.memory.call_graph import fixed_point
+from affine_lsp.ir.memory.injectivity import has_opaque_symbols, is_injective
+from affine_lsp.ir.memory.noalias import marked_positions
+from affine_lsp.ir.op_table import Trait, has_trait
+from affine_lsp.ir.ops import Declaration, Op, Value
+from affine_lsp.ir.symbols import indirect_users, is_direct_use, symbol_users
+from affine_lsp.ir.types import MemRef
+from affine_lsp.syntax.tree import Unit
+
+FROM_OUTSIDE = (Origin.ARGUMENT, Origin.GLOBAL)
+_C_INTERFACE = "llvm.emit_c_interface"
+
+
+def function_taking(argument: Value) -> Op:
+    """Returns the function whose argument it is."""
+    assert argument.block and argument.block.parent
+    return argument.block.parent
+
+
+class _Pair(NamedTuple):
+    """An argument, with a global or another argument of the same function.
+
+    An argument that is paired with itself asks whether its `?` strides repeat a cell.
+    """
+
+    argument: Value
+    other: Buffer
+
+    @property
+    def memo(self) -> Memo:
+        return self.argument.memo
+
+    @property
+    def unit(self) -> Unit:
+        return self.argument.unit
+
+
+def _pair_of(first: Buffer, second: Buffer) -> _Pair | None:
+    """Returns None unless both come from the caller, and one of them is an argument."""
+    if first.origin not in FROM_OUTSIDE or second.origin not in FROM_OUTSIDE:
+        return None
+    if first.value:
+        return _Pair(first.value, second)
+    return _Pair(second.value, first) if second.value else None
+
+
+@memoized
+def _separating_ops(argument: Value) -> frozenset[Op]:
+    """Finds the `memref.distinct_objects` ops that take the argument before anything uses it."""
+    found = set()
+    for use in sorted(argument.uses, key=lambda use: use.op.start):
+        if has_trait(use.op, Trait.SEPARATES) and use.op.block is argument.block:
+            found.add(use.op)
+        elif not has_trait(use.op, Trait.INSPECTS):
+            break
+    return frozenset(found)
+
+
+def _is_stated(pair: _Pair) -> bool:
+    """Whether the function or the global says that they are distinct, callers aside."""
+    argument, other = pair.argument, pair.other.source
+    if other is argument:
+        return False
+    marked = marked_positions(function_taking(argument))
+    if argument.number in marked:
+        return True
+    if isinstance(other, Value):
+        return other.number in marked or bool(_separating_ops(argument) & _separating_ops(other))
+    return other is not None and isinstance(other.data, Declaration) and other.data.is_constant
+
+
+@memoized
+def _calls(function: Op) -> list[Op]:
+    count = len(function.body.arguments)
+    return [
+        user
+        for user in symbol_users(function)
+        if is_direct_use(user, function) and not user.is_broken and len(user.uses) == count
+    ]
+
+
+@memoized
+def _has_only_known_callers(function: Op) -> bool:
+    """A private function that nothing calls does not count: its callers are yet to be written."""
+    if not (isinstance(function.data, Declaration) and function.data.is_private):
+        return False
+    calls = _calls(function)
+    if not calls or len(calls) < len(symbol_users(function)) or indirect_users(function):
+        return False
+    return not has_c_interface(function)
+
+
+def has_c_interface(function: Op) -> bool:
+    """Whether lowering gives the function a wrapper that C calls, even if it is private."""
+    text = function.scope.document.text
+    return any(text.find(_C_INTERFACE, *span) >= 0 for span in function.header_spans())
+
+
+def may_repeat_cells(memref: Value) -> bool:
+    """Whether a callee that sees only `?` strides could be handed overlapping rows."""
+    kind = memref.type
+    if not isinstance(kind, MemRef) or not _has_unknown_strides(kind):
+        return False
+    view = view_of(memref)
+    if view.cells is not None and not is_injective(view.cells, kind.shape or ()):
+        return True
+    whole = view.buffer.type
+    return bool(whole and whole.layout_map) and not _has_callers_strides(view.buffer)
+
+
+def _has_unknown_strides(kind: MemRef | None) -> bool:
+    return bool(kind and kind.layout_map and has_opaque_symbols(kind.layout_map))
+
+
+def _has_callers_strides(buffer: Buffer) -> bool:
+    return buffer.origin is Origin.ARGUMENT and _has_unknown_strides(buffer.type)
+
+
+@dataclass(slots=True)
+class _Passed:
+    """What the calls of a function pass for a pair of its arguments."""
+
+    overlapping: list[Op] = field(default_factory=list)  # These may pass the same memory twice.
+    has_unknown: bool = False  # A call passes a buffer that could be any other.
+    inherited: list[_Pair] = field(default_factory=list)  # The callers pass these of their own.
+
+
+def _passed_roots(pair: _Pair, call: Op) -> Iterator[tuple[Buffer, Buffer]]:
+    """Yields each two roots that the call may pass, unless it passes disjoint parts of one."""
+    memref, other = call.uses[pair.argument.number].value, pair.other
+    if other.value:
+        second = call.uses[other.value.number].value
+        other = view_of(second).buffer
+        if view_of(memref).buffer == other and are_disjoint(memref, second):
+            return
+    yield from product(roots_of(view_of(memref).buffer), roots_of(other))
+
+
+@memoized
+def _passed(pair: _Pair) -> _Passed:
+    passed = _Passed()
+    for call in _calls(function_taking(pair.argument)):
+        if pair.other.value is pair.argument:
+            memref = call.uses[pair.argument.number].value
+            buffer = view_of(memref).buffer
+            if may_repeat_cells(memref):
+                passed.overlapping.append(call)
+            elif buffer.value and _has_callers_strides(buffer):
+                passed.inherited.append(_Pair(buffer.value, buffer))
+            continue
+        for first, second in _passed_roots(pair, call):
+            if first == second:
+                passed.overlapping.append(call)
+            elif Origin.UNKNOWN in (first.origin, second.origin):
+                passed.has_unknown = True
+            elif inherited := _pair_of(first, second):
+                passed.inherited.append(inherited)
+    return passed
+
+
+class _Standing(NamedTuple):
+    is_declared: bool
+    overlapping_call: Op | None
+
+
+def _standing_given(pair: _Pair, standing_of: Callable[[_Pair], _Standing]) -> _Standing:
+    passed = _passed(pair)
+    inherited = [standing_of(each) for each in passed.inherited]
+    calls = passed.overlapping + [call for _, call in inherited if call]
+    if calls:
+        return _Standing(False, min(calls, key=lambda call: call.start))
+    is_proven = (
+        _has_only_known_callers(function_taking(pair.argument))
+        and not passed.has_unknown
+        and all(each.is_declared for each in inherited)
+    )
+    return _Standing(is_proven or _is_stated(pair), None)
+
+
+_solved = fixed_point(lambda pair: _passed(pair).inherited, _Standing(True, None), _standing_given)
+
+
+def _standing(pair: _Pair) -> _Standing:
+    if _calls(function_taking(pair.argument)):
+        return _solved(pair)
+    return _Standing(_is_stated(pair), None)  # A model has too many pairs to remember them all.
+
+
+def _trusts_declarations(pair: _Pair) -> bool:
+    return pair.argument.scope.document.settings.assume_distinct_arguments is not False
+
+
+def is_declared_distinct(first: Buffer, second: Buffer) -> bool:
+    """Whether the file declares that an argument overlaps no other argument, or no global."""
+    pair = _pair_of(first, second) if first != second else None
+    return pair is not None and _trusts_declarations(pair) and _standing(pair).is_declared
+
+
+def is_declared_injective(argument: Buffer) -> bool:
+    """Whether the function's callers show that the argument's `?` strides repeat no cell."""
+    pair = _pair_of(argument, argument)
+    return pair is not None and _trusts_declarations(pair) and _standing(pair).is_declared
+
+
+def overlapping_call(first: Buffer, second: Buffer) -> Op | None:
+    """Returns a call in this file through which the two may be the same memory."""
+    pair = _pair_of(first, second)
+    return _standing(pair).overlapping_call if pair else None
