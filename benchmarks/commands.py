@@ -14,7 +14,10 @@ from benchmarks.rows import Row
 from benchmarks.shapes import Growing, tiled_layer, weights
 
 _OURS = (sys.executable, "-m", "affine_lsp")
-COMMANDS = {"check": (*_OURS, "check", "--fail-on", "never", "-"), "fix": (*_OURS, "fix", "-")}
+COMMANDS = {
+    "check": (*_OURS, "check", "--fail-on", "never", "-"),
+    "fix": (*_OURS, "fix", "--assume-distinct-arguments", "-"),
+}
 _LAUNCHER = Path(__file__).with_name("launcher.py")
 _PASSES = ("-affine-loop-fusion", "-affine-scalrep", "-normalize-memrefs")
 _MAX_SECONDS = 600

@@ -1,5 +1,5 @@
 // Loads of values that are already at hand, and a store that nothing reads.
-func.func @scale(%in: memref<100xf32>, %squares: memref<100xf32>, %out: memref<100xf32>) {
+func.func @scale(%in: memref<100xf32> {llvm.noalias}, %squares: memref<100xf32> {llvm.noalias}, %out: memref<100xf32> {llvm.noalias}) {
   %zero = arith.constant 0.0 : f32
   affine.for %i = 0 to 100 {
     affine.store %zero, %out[%i] : memref<100xf32>

@@ -1,6 +1,6 @@
 // A dense layer as linalg lowers it: four nests and two full-size temporaries.
-func.func @dense(%in: memref<128x256xf32>, %weights: memref<256x512xf32>,
-                 %bias: memref<512xf32>, %out: memref<128x512xf32>) {
+func.func @dense(%in: memref<128x256xf32> {llvm.noalias}, %weights: memref<256x512xf32> {llvm.noalias},
+                 %bias: memref<512xf32> {llvm.noalias}, %out: memref<128x512xf32> {llvm.noalias}) {
   %zero = arith.constant 0.0 : f32
   %product = memref.alloc() : memref<128x512xf32>
   %biased = memref.alloc() : memref<128x512xf32>

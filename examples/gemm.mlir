@@ -1,6 +1,6 @@
 // C = beta * C + A * B, in the order in which one writes it on paper.
-func.func @gemm(%A: memref<512x512xf32>, %B: memref<512x512xf32>, %C: memref<512x512xf32>,
-                %beta: f32) {
+func.func @gemm(%A: memref<512x512xf32> {llvm.noalias}, %B: memref<512x512xf32> {llvm.noalias},
+                %C: memref<512x512xf32> {llvm.noalias}, %beta: f32) {
   affine.for %i = 0 to 512 {
     affine.for %j = 0 to 512 {
       // Scale the old value.

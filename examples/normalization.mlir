@@ -1,7 +1,7 @@
 #tiled = affine_map<(d0, d1) -> (d0 floordiv 4, d1 floordiv 4, d0 mod 4, d1 mod 4)>
 
 // The layout of %tiles can be folded into its subscripts.
-func.func @transpose(%in: memref<16x16xf32>, %out: memref<16x16xf32>) {
+func.func @transpose(%in: memref<16x16xf32> {llvm.noalias}, %out: memref<16x16xf32> {llvm.noalias}) {
   %tiles = memref.alloc() : memref<16x16xf32, #tiled>
   affine.for %i = 0 to 16 {
     affine.for %j = 0 to 16 {

@@ -3,4 +3,3 @@
 from affine_lsp import Settings
 
 PERMISSIVE = Settings(assume_distinct_arguments=True, keep_public_signatures=False)
-PERMISSIVE_FLAGS = ("--assume-distinct-arguments", "--no-keep-public-signatures")

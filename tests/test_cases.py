@@ -15,6 +15,7 @@ from affine_lsp.ir.document import Document
 from affine_lsp.syntax.spans import apply_splices
 from tests.execution.fixtures import same_results
 from tests.execution.probes import probes
+from tests.permissive import PERMISSIVE
 
 FOLDER = Path(__file__).parent / "cases"
 with (FOLDER / "EXPECTED.tsv").open() as table:
@@ -58,7 +59,7 @@ def test_outcome(name):
         is_optimised = dependence_report(Document(text))["loops"][-1]["parallel"]
     else:
         is_optimised = bool(CODES[kind] & {found.code for found in affine_lsp.check(text)})
-        document = Document(text)
+        document = Document(text, PERMISSIVE)
         fix_document(document, [kind])
         assert (document.text != text) == is_optimised
     assert is_optimised is (EXPECTED[name] == "should-optimise")
@@ -72,7 +73,7 @@ def test_a_consumer_that_overwrites_the_input_fuses_only_with_a_shift():
 
 def test_unrelated_loops_fuse_only_on_request():
     text = read(ON_REQUEST)
-    assert affine_lsp.fix(text) == text
+    assert affine_lsp.fix(text, PERMISSIVE) == text
     assert any(action.title.startswith("Fuse the loops") for action in all_actions(text))
 
 
@@ -81,4 +82,4 @@ def test_unrelated_loops_fuse_only_on_request():
 def test_fix_and_every_action_keep_the_results(name):
     text = read(name)
     edited = [result_of(action, text) for action in all_actions(text)]
-    assert same_results(text, [affine_lsp.fix(text), *edited])
+    assert same_results(text, [affine_lsp.fix(text), affine_lsp.fix(text, PERMISSIVE), *edited])

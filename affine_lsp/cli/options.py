@@ -37,13 +37,14 @@ _OPTIONS = [
     click.option(
         "--assume-distinct-arguments/--no-assume-distinct-arguments",
         default=None,
-        help="Whether memref arguments are taken not to alias.  [default: they are]",
+        help="Declare that memref arguments never overlap, or that they always may.  "
+        "[default: edits rely on what the file declares]",
     ),
     _listing("--normalizable-ops", "NAMES", "Ops that accept a normalized memref; globs too."),
     click.option(
         "--keep-public-signatures/--no-keep-public-signatures",
         default=None,
-        help="Whether normalization leaves the types of public functions alone.  [default: no]",
+        help="Whether normalization leaves the types of public functions alone.  [default: yes]",
     ),
     _listing("--pure-ops", "NAMES", "Ops that touch no memory; globs too."),
     click.option(

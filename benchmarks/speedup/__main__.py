@@ -37,7 +37,8 @@ def _seconds_of_children() -> float:
 
 
 def _ours(command: str, text: str) -> Version:
-    return Version(run_tool(sys.executable, "-m", "affine_lsp", command, "-", text=text))
+    arguments = (command, "--assume-distinct-arguments", "-")
+    return Version(run_tool(sys.executable, "-m", "affine_lsp", *arguments, text=text))
 
 
 def _peers(text: str) -> Iterator[tuple[str, Version | None]]:

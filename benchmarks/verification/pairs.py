@@ -56,7 +56,7 @@ def edits_of(kernels: Mapping[str, str]) -> Iterator[Pair]:
     """What our own commands make of each kernel, where they change it."""
     for name, text in kernels.items():
         for command in (affine_lsp.fix, affine_lsp.optimize):
-            if (after := command(text)) != text:
+            if (after := command(text, {"assume-distinct-arguments": True})) != text:
                 yield Pair(name, command.__name__, text, after)
 
 

@@ -104,13 +104,13 @@ def test_a_layout_that_a_broken_function_shares_is_not_normalized():
     held = f"""func.func private @leaf(%t: {kind}) {{
       return
     }}
-    func.func @broken(%t: {kind}, %x: f32) {{
+    func.func private @broken(%t: {kind}, %x: f32) {{
       call @leaf(%t) : ({kind}) -> ()
       {UNDEFINED}
       return
     }}
     """
-    alone = f"func.func @alone(%t: {kind}) {{\n  return\n}}\n"
+    alone = f"func.func private @alone(%t: {kind}) {{\n  return\n}}\n"
     assert fixed(held + alone)[0] == held + alone.replace(kind, "memref<2x4xf32>")
 
 

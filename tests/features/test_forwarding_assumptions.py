@@ -5,6 +5,7 @@ import pytest
 import affine_lsp
 from affine_lsp.features.actions import actions_in, fix_all_action
 from affine_lsp.ir.document import Document
+from tests.permissive import PERMISSIVE
 
 ONE_PAIR, ALL = " (assumes %a and %b do not alias)", " (assumes distinct arguments)"
 
@@ -78,5 +79,6 @@ def test_the_action_for_a_function_names_what_its_other_edits_assume():
     assert list(map(caveat, titles(kernel(local, "%a: T"), "%u"))) == ["", ""]
     aliasing = affine_lsp.Settings(assume_distinct_arguments=False)
     assert list(map(caveat, titles(text, "%u", aliasing))) == ["", ""]
-    assert caveat(fix_all_action(Document(text)).title) == ALL
+    assert caveat(fix_all_action(Document(text, PERMISSIVE)).title) == ALL
+    assert caveat(fix_all_action(Document(text)).title) == ""
     assert caveat(fix_all_action(Document(text, aliasing)).title) == ""

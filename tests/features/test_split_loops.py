@@ -16,6 +16,7 @@ from affine_lsp.syntax.spans import Splice
 from benchmarks.model import model_text
 from benchmarks.shapes import fan_out, time_steps
 from tests.features.test_incremental import FUNCTION, HEAD, check_edit, random_edit, statement
+from tests.permissive import PERMISSIVE
 from tests.syntax import consistency
 
 
@@ -103,10 +104,10 @@ def test_an_error_in_one_nest_of_a_time_loop_costs_only_that_nest():
 
 @pytest.mark.parametrize("text", [model_text(130, many_functions=True), fan_out(8)])
 def test_fusing_in_many_lanes_leaves_nothing_to_fix(text, monkeypatch):
-    alone = Document(text)
+    alone = Document(text, PERMISSIVE)
     fix_document(alone)
     monkeypatch.setattr(lanes, "LANE_NESTS", 4)
-    document = Document(text)
+    document = Document(text, PERMISSIVE)
     assert fix_document(document) == []
     assert not any(found.fixable for found in findings_in(Document(document.text)))
     assert document.text.count("affine.for") == alone.text.count("affine.for")

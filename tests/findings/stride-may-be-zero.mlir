@@ -10,7 +10,7 @@ func.func private @stride_two(%m: !row, %v: f32, %w: f32) -> f32 {
   affine.store %v, %m[0] : !row
   affine.store %w, %m[1] : !row
   %x = affine.load %m[0] : !row
-  // ^ forwardable-load: %m[0] still holds %v, which was stored at line 10 (assumes the strides of %m repeat no cell)
+  // ^ forwardable-load: %m[0] still holds %v, which was stored at line 10
   return %x : f32
 }
 func.func @caller(%a: memref<32xf32>, %stride: index, %v: f32, %w: f32) -> (f32, f32) {

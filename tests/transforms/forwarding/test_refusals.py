@@ -3,6 +3,7 @@
 import pytest
 
 import affine_lsp
+from tests.permissive import PERMISSIVE
 
 STRIDED, FAST = "memref<8xi32, strided<[?]>>", "memref<8xi32, 1>"
 ROW = "memref<8xi32, strided<[1], offset: ?>>"
@@ -101,7 +102,7 @@ def test_two_copies_that_may_not_both_go_are_removed_one_at_a_time():
       memref.copy %out, %o : T to T
       return
     }""".replace("T", "memref<8xi32>")
-    assert affine_lsp.fix(text).count("memref.copy") == 0
+    assert affine_lsp.fix(text, PERMISSIVE).count("memref.copy") == 0
     assert affine_lsp.fix(text, {"assume-distinct-arguments": False}).count("memref.copy") == 1
 
 

@@ -6,6 +6,7 @@ from affine_lsp.features.wording.prose import plain
 from affine_lsp.ir.document import Document
 from affine_lsp.settings import Settings
 from affine_lsp.syntax.spans import Splice, apply_splices
+from tests.permissive import PERMISSIVE
 from tests.transforms.normalization.support import TILED, TILES, findings_of, normalized
 
 MODULE = f"""{TILES}\
@@ -29,7 +30,7 @@ ALL = "Normalize all 2 layouts in the module (changes the public signature of @m
 
 def actions_at(mark, text=MODULE):
     offset = text.index(mark)
-    return layout_actions(Document(text), offset, offset)
+    return layout_actions(Document(text, PERMISSIVE), offset, offset)
 
 
 def hover_at(mark, text=MODULE):
@@ -99,7 +100,7 @@ def test_a_view_that_gets_no_diagnostic_still_explains_itself():
 
 def test_fix_leaves_what_is_ignored_or_not_wanted():
     ignored = MODULE.replace("  %local", "  // affine-lsp: ignore[normalizable-memref]\n  %local")
-    document = Document(MODULE)
+    document = Document(MODULE, PERMISSIVE)
     actions.normalize_all(document, lambda offset: offset < document.text.index("%local"))
     for text in (normalized(ignored), document.text):
         assert "%local[%i] :" in text
@@ -129,4 +130,4 @@ def test_a_refused_group_does_not_cost_the_others(monkeypatch):
 def test_a_section_with_errors_stays_while_the_one_before_it_shrinks():
     broken = f"// -----\n{MODULE.replace('  return', '  %x = arith.addf')}"
     assert fix(MODULE + broken).endswith(broken)
-    assert "@main(%public: memref<2x4xf32>)" in fix(MODULE + broken)
+    assert "@main(%public: memref<2x4xf32>)" in fix(MODULE + broken, PERMISSIVE)

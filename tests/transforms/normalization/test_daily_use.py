@@ -6,8 +6,9 @@ import affine_lsp
 from affine_lsp.features.layouts import layout_actions, layout_lines
 from affine_lsp.features.wording.prose import plain
 from affine_lsp.ir.document import Document
-from affine_lsp.settings import ListEntry, Settings
+from affine_lsp.settings import ListEntry
 from affine_lsp.syntax.spans import apply_splices
+from tests.permissive import PERMISSIVE
 from tests.transforms.normalization.support import TILED, TILES
 
 DOWNSTREAM = f"""{TILES}func.func @k(%x: memref<8xf32>) -> {TILED} {{
@@ -70,22 +71,55 @@ def test_the_other_adds_an_ignore_comment(above, line_end):
     assert ('dead-store]\n  "zlow' in edited.replace("\r", "")) == ("dead-store" in above)
 
 
+BODY = "{\n  return\n}"
+
+
 @pytest.mark.parametrize(
-    ("declaration", "is_kept"),
+    "declaration",
     [
-        (f"func.func @f(%m: {TILED}) {{\n  return\n}}", True),
-        (f"func.func private @f({TILED})", True),
-        (f"memref.global @f : {TILED}", True),
-        (f"func.func private @f(%m: {TILED}) {{\n  return\n}}", False),
+        f"func.func private @f({TILED})",
+        f"func.func private @f() -> {TILED}",
+        f'"func.func"() <{{function_type = ({TILED}) -> (), sym_name = "f", '
+        'sym_visibility = "private"}> ({}) : () -> ()',
+        f"memref.global @f : {TILED}",
+        f'memref.global "private" @f : {TILED}',
     ],
 )
-def test_what_other_files_may_rely_on_can_be_kept(declaration, is_kept):
-    text, settings = TILES + declaration, Settings(keep_public_signatures=True)
-    assert affine_lsp.fix(text) != text
-    assert (affine_lsp.fix(text, settings) == text) == is_kept
-    assert (affine_lsp.check(text, settings) == []) == is_kept
-    reason = "keep-public-signatures keeps the type of @f" if is_kept else None
-    assert actions_at(text, "@f", settings)[0].disabled == reason
+def test_what_is_defined_elsewhere_keeps_its_type(declaration):
+    text = TILES + declaration
+    assert affine_lsp.fix(text, PERMISSIVE) != text
+    assert affine_lsp.fix(text) == text
+    assert affine_lsp.check(text) == []
+    reason = "@f is defined elsewhere, so its type cannot change"
+    assert [action.disabled for action in actions_at(text, "memref<8")] == [reason]
+
+
+@pytest.mark.parametrize(
+    ("declaration", "change"),
+    [
+        (f"func.func @f(%m: {TILED}) {BODY}", "signature"),
+        (f"func.func nested @f(%m: {TILED}) {BODY}", "signature"),
+        (
+            f"func.func private @f(%m: {TILED}) attributes {{llvm.emit_c_interface}} {BODY}",
+            "signature",
+        ),
+        (f"memref.global @f : {TILED} = uninitialized", "type"),
+    ],
+)
+def test_only_an_action_changes_what_other_files_may_use_and_it_says_so(declaration, change):
+    text = TILES + declaration
+    assert affine_lsp.fix(text) == text
+    (finding,) = affine_lsp.check(text)
+    assert not finding.fixable
+    assert finding.message.endswith("so fix leaves it (keep-public-signatures)")
+    (action,) = actions_at(text, "memref<8")
+    assert action.title.endswith(f"(changes the public {change} of @f)")
+    assert apply_splices(text, action.splices()) == affine_lsp.fix(text, PERMISSIVE) != text
+
+
+def test_a_private_signature_changes():
+    text = f"{TILES}func.func private @f(%m: {TILED}) {BODY}"
+    assert "@f(%m: memref<2x4xf32>)" in affine_lsp.fix(text)
 
 
 @pytest.mark.parametrize("mark", ["%a =", "%b =", "%either"])

@@ -9,6 +9,7 @@ from affine_lsp.features.layouts import layout_actions, layout_findings
 from affine_lsp.ir.document import Document
 from affine_lsp.syntax.spans import Splice
 from affine_lsp.transforms.normalization import verdicts
+from tests.permissive import PERMISSIVE
 from tests.transforms.normalization.support import (
     FOLDER,
     SETTINGS,
@@ -76,5 +77,5 @@ def test_a_group_is_traced_once_however_many_buffers_it_has(monkeypatch):
     text = f"{TILES}func.func private @g({TILED})\nfunc.func @f() {{\n{calls}  return\n}}\n"
     seeds, trace = [], verdicts.trace
     monkeypatch.setattr(verdicts, "trace", lambda *seed: seeds.append(seed) or trace(*seed))
-    assert len(findings_of(Document(text))) == 30
+    assert len(findings_of(Document(text, PERMISSIVE))) == 30
     assert len(seeds) == 1
