@@ -80,11 +80,13 @@ def test_an_uncertain_dependence_says_may_and_why():
 
 
 def test_the_assumption_is_named_only_where_it_is_made():
-    assert "assume-distinct-arguments" in hover(DENSE, "affine.load %in")
-    assert "assume-distinct-arguments" not in hover(DENSE, "affine.load %product")
+    unmarked = DENSE.replace(" {llvm.noalias}", "")
+    assert "assume-distinct-arguments" in hover(unmarked, "affine.load %in")
+    assert "assume-distinct-arguments" not in hover(DENSE, "affine.load %in")
+    assert "assume-distinct-arguments" not in hover(unmarked, "affine.load %product")
     assert "assume-distinct-arguments" not in hover(PREFIX_SUMS, "affine.load")
     aliasing = Settings(assume_distinct_arguments=False)
-    assert "assume-distinct-arguments" not in hover(DENSE, "affine.load %in", aliasing)
+    assert "assume-distinct-arguments" not in hover(unmarked, "affine.load %in", aliasing)
 
 
 def test_a_memref_has_its_aliases_and_where_it_escapes():

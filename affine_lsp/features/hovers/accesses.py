@@ -12,6 +12,7 @@ from affine_lsp.ir.memory.aliasing import aliasing_call, has_distinct_arguments
 from affine_lsp.ir.memory.assumptions import Assumptions
 from affine_lsp.ir.memory.buffers import Buffer, Origin, roots_of
 from affine_lsp.ir.memory.cfg_conflicts import after_a_branch, before_a_branch
+from affine_lsp.ir.memory.declarations import undeclared_rivals
 from affine_lsp.ir.memory.escapes import sharer_of, summary_of
 from affine_lsp.ir.memory.locating import has_assumed_layout
 from affine_lsp.ir.memory.strides import innermost_stride
@@ -237,9 +238,10 @@ def assumption_note(accesses: Sequence[Access]) -> Iterator[str]:
     if function is None:
         return
     claims = []
-    if _has_rivals(function):
-        names = listed([code(root.name) for root in roots], _NAMED)
-        subject = names if len(roots) <= _NAMED else "any that is used here"
+    undeclared = [root for root in roots if undeclared_rivals(root, function)]
+    if undeclared and _has_rivals(function):
+        names = listed([code(root.name) for root in undeclared], _NAMED)
+        subject = names if len(undeclared) <= _NAMED else "any that is used here"
         if has_distinct_arguments(function):
             claims.append(f"no other argument or global aliases {subject}")
         elif call := aliasing_call(function):

@@ -7,9 +7,28 @@ from affine_lsp.features.wording import phrases
 from affine_lsp.features.wording.prose import code, line_link, listed, strong
 from affine_lsp.ir.memory.aliasing import aliasing_call, has_distinct_arguments
 from affine_lsp.ir.memory.buffers import Buffer, Origin, are_disjoint, roots_of, view_of
+from affine_lsp.ir.memory.declarations import (
+    callers_buffers,
+    is_declared_distinct,
+    overlapping_call,
+    undeclared_rivals,
+)
 from affine_lsp.ir.memory.escapes import alias_set_of, capturer_of, sharer_of
-from affine_lsp.ir.ops import Value
+from affine_lsp.ir.ops import Op, Value
 from affine_lsp.ir.types import MemRef
+
+
+def _overlap(argument: Buffer, function: Op) -> str:
+    """Says whether the argument may alias others, and on whose word."""
+    rivals = undeclared_rivals(argument, function)
+    if not rivals and any(is_declared_distinct(argument, b) for b in callers_buffers(function)):
+        return "declared to alias no other argument or global"
+    if has_distinct_arguments(function):
+        return f"assumed to alias no other argument or global ({phrases.ASSUMPTION})"
+    calls = (overlapping_call(argument, rival) for rival in rivals)
+    call = next(filter(None, calls), None) or aliasing_call(function)
+    evidence = f", as the call at {line_link(call)} shows" if call else ""
+    return f"and may alias other arguments{evidence}"
 
 
 def _escape(root: Buffer) -> str:
@@ -20,12 +39,7 @@ def _escape(root: Buffer) -> str:
     if root.origin is Origin.UNKNOWN:
         return f"{escapes}: {name} is of unknown origin, and may alias any buffer that escapes."
     if root.origin is Origin.ARGUMENT and value.block and (function := value.block.parent):
-        text = f"{escapes}: {name} is the caller's buffer"
-        if has_distinct_arguments(function):
-            return f"{text}, assumed to alias no other argument or global ({phrases.ASSUMPTION})."
-        call = aliasing_call(function)
-        evidence = f", as the call at {line_link(call)} shows" if call else ""
-        return f"{text}, and may alias other arguments{evidence}."
+        return f"{escapes}: {name} is the caller's buffer, {_overlap(root, function)}."
     alias_set = alias_set_of(value)
     if op := sharer_of(value):
         threads = "its workgroup" if op is value.op else f"the loop at {line_link(op)}"

@@ -14,13 +14,14 @@ from affine_lsp.ir.memory.access import Access, are_apart
 from affine_lsp.ir.memory.accesses import accesses_by_frame, start_of
 from affine_lsp.ir.memory.aliasing import has_distinct_arguments, is_exposed, may_alias
 from affine_lsp.ir.memory.buffers import Buffer, Origin, may_hold_memory, roots_of
+from affine_lsp.ir.memory.declarations import callers_buffers
 from affine_lsp.ir.memory.domains import domain_of, is_transparent
 from affine_lsp.ir.memory.escapes import alias_set_of
 from affine_lsp.ir.memory.unknown_effects import has_unknown_effects
 from affine_lsp.ir.op_table import TERMINATORS, Effect, effect_of
 from affine_lsp.ir.ops import Block, Op, Scope, Value
 from affine_lsp.ir.scope import LazyBlock
-from affine_lsp.ir.symbols import is_global, symbol_users
+from affine_lsp.ir.symbols import symbol_users
 from affine_lsp.syntax.tree import Unit
 
 _FEW = 16  # accesses, which are sooner passed over than merged
@@ -104,19 +105,6 @@ def _untracked_units(scope: Scope) -> set[Unit]:
     return units
 
 
-@memoized
-def _callers_buffers(function: Op) -> list[Buffer]:
-    """Returns the function's arguments, and the globals of its module."""
-    module = function.scope
-    module.memo.read(module)
-    symbols = (module.op(units[0]) for units in module.symbols.values() if not units[0].inner)
-    arguments = (value for value in function.body.arguments if may_hold_memory(value.type))
-    return [
-        *(Buffer(value, Origin.ARGUMENT) for value in arguments),
-        *(Buffer(op, Origin.GLOBAL) for op in symbols if op and is_global(op)),
-    ]
-
-
 def _names_of(root: Buffer, scope: Scope) -> Sequence[Value]:
     if isinstance(root.source, Op):
         return [v for op in symbol_users(root.source) if op.scope is scope for v in op.results]
@@ -130,7 +118,7 @@ def _units_that_may_touch(root: Buffer, scope: Scope) -> set[Unit] | None:
         return None
     roots = [root]
     if root.origin is not Origin.LOCAL and not has_distinct_arguments(function):
-        roots = [other for other in _callers_buffers(function) if may_alias(root, other)] + roots
+        roots = [other for other in callers_buffers(function) if may_alias(root, other)] + roots
     values = [value for each in roots for value in _names_of(each, scope)]
     units = {use.op.unit for value in values for use in alias_set_of(value).uses}
     return units | _untracked_units(scope) if is_exposed(root) else units

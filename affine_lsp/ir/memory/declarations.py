@@ -17,13 +17,20 @@ from itertools import product
 from typing import NamedTuple
 
 from affine_lsp.ir.memo import Memo, memoized
-from affine_lsp.ir.memory.buffers import Buffer, Origin, are_disjoint, roots_of, view_of
+from affine_lsp.ir.memory.buffers import (
+    Buffer,
+    Origin,
+    are_disjoint,
+    may_hold_memory,
+    roots_of,
+    view_of,
+)
 from affine_lsp.ir.memory.call_graph import fixed_point
 from affine_lsp.ir.memory.injectivity import has_opaque_symbols, is_injective
 from affine_lsp.ir.memory.noalias import marked_positions
 from affine_lsp.ir.op_table import Trait, has_trait
 from affine_lsp.ir.ops import Declaration, Op, Value
-from affine_lsp.ir.symbols import indirect_users, is_direct_use, symbol_users
+from affine_lsp.ir.symbols import indirect_users, is_direct_use, is_global, symbol_users
 from affine_lsp.ir.types import MemRef
 from affine_lsp.syntax.tree import Unit
 
@@ -35,6 +42,19 @@ def function_taking(argument: Value) -> Op:
     """Returns the function whose argument it is."""
     assert argument.block and argument.block.parent
     return argument.block.parent
+
+
+@memoized
+def callers_buffers(function: Op) -> list[Buffer]:
+    """Returns the function's arguments, and the globals of its module."""
+    module = function.scope
+    module.memo.read(module)
+    symbols = (module.op(units[0]) for units in module.symbols.values() if not units[0].inner)
+    arguments = (value for value in function.body.arguments if may_hold_memory(value.type))
+    return [
+        *(Buffer(value, Origin.ARGUMENT) for value in arguments),
+        *(Buffer(op, Origin.GLOBAL) for op in symbols if op and is_global(op)),
+    ]
 
 
 class _Pair(NamedTuple):
@@ -226,3 +246,11 @@ def overlapping_call(first: Buffer, second: Buffer) -> Op | None:
     """Returns a call in this file through which the two may be the same memory."""
     pair = _pair_of(first, second)
     return _standing(pair).overlapping_call if pair else None
+
+
+def undeclared_rivals(root: Buffer, function: Op) -> list[Buffer]:
+    """Returns the arguments and globals that, for all the file declares, may overlap the root."""
+    others = (other for other in callers_buffers(function) if other != root)
+    return [
+        other for other in others if _pair_of(root, other) and not is_declared_distinct(root, other)
+    ]

@@ -71,6 +71,7 @@ def test_the_other_adds_an_ignore_comment(above, line_end):
     assert ('dead-store]\n  "zlow' in edited.replace("\r", "")) == ("dead-store" in above)
 
 
+FOR_C = "attributes {llvm.emit_c_interface}"
 BODY = "{\n  return\n}"
 
 
@@ -100,7 +101,7 @@ def test_what_is_defined_elsewhere_keeps_its_type(declaration):
         (f"func.func @f(%m: {TILED}) {BODY}", "signature"),
         (f"func.func nested @f(%m: {TILED}) {BODY}", "signature"),
         (
-            f"func.func private @f(%m: {TILED}) attributes {{llvm.emit_c_interface}} {BODY}",
+            f"func.func private @f(%m: {TILED}) {FOR_C} {BODY}",
             "signature",
         ),
         (f"memref.global @f : {TILED} = uninitialized", "type"),
