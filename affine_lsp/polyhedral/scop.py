@@ -13,7 +13,9 @@ from enum import Enum, auto
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from affine_lsp.ir.affine import Atom, Expr, Interval, divide, variable
+from affine_lsp.ir.affine import Atom, Expr, Interval, variable
+from affine_lsp.ir.memory.control import range_cases as range_cases
+from affine_lsp.ir.memory.control import shared_range_cases
 from affine_lsp.ir.memory.domains import Cases
 from affine_lsp.ir.types import Shape
 
@@ -164,7 +166,7 @@ class Branch(NamedTuple):
     operands: tuple[Operand, ...]
     arms: tuple[tuple[int, ...], ...]
     end: int
-    conditions: tuple[Cases, ...] | None  # for each arm; None if they are not affine
+    conditions: tuple[Cases, ...] | None  # for each arm; None if a schedule has to keep it whole
     has_results: bool = False
 
 
@@ -255,22 +257,3 @@ class Scop:
         known: dict[Atom, Interval] = {v.variable: v.interval for v in loops if v.interval}
         facts = enumerate(self.parameters)
         return known | {Parameter(k): each.interval for k, each in facts if each.interval}
-
-
-def range_cases(counter: Expr, lower: Sequence[Expr], upper: Sequence[Expr], step: int) -> Cases:
-    """The values from the greatest of `lower`, by `step`, to below the least of `upper`."""
-    bounds = [(counter - each, False) for each in lower]
-    bounds += [(each - counter - 1, False) for each in upper]
-    if step == 1 or not lower:
-        return (tuple(bounds),)
-    return tuple(
-        (
-            *bounds,
-            *((start - other, False) for other in lower if other is not start),
-            (divide("mod", counter - start, Expr({}, step)), True),
-        )
-        for start in lower
-    )
-
-
-shared_range_cases = lru_cache(maxsize=256)(range_cases)  # for the same reason as `_expr_of`

@@ -1,10 +1,11 @@
-"""How many iterations loops have, and how many ops they execute."""
+"""Estimates how many iterations loops have, and how many ops they execute."""
 
 from collections.abc import Collection, Mapping, Sequence
 from math import prod
 
 from affine_lsp.ir.affine import Atom, Expr, Interval
-from affine_lsp.ir.memory.domains import constant_trips_between, domain_of
+from affine_lsp.ir.memory.control import most_trips
+from affine_lsp.ir.memory.domains import domain_of
 from affine_lsp.ir.ops import Op
 from affine_lsp.polyhedral.scop import Loop, Scop, Statement
 
@@ -14,12 +15,9 @@ UNKNOWN_TRIPS = 1000  # for a loop whose length is a symbol
 def trips_between(
     lower: Sequence[Expr], upper: Sequence[Expr], step: Expr, ranges: Mapping[Atom, Interval]
 ) -> int:
-    """Of the longest run of a loop with these bounds."""
-    if (count := constant_trips_between(lower, upper, max(step.const, 1))) is not None:
-        return count
-    spans = ((high - low).interval(ranges) for high in upper for low in lower)
-    longest = min((ends[1] for ends in spans if ends), default=None)
-    return UNKNOWN_TRIPS if longest is None else max(-(-longest // max(step.const, 1)), 0)
+    """Estimates the iterations in the longest run of a loop with these bounds."""
+    count = most_trips(lower, upper, max(step.const, 1), ranges)
+    return UNKNOWN_TRIPS if count is None else count
 
 
 def trips(scop: Scop, loop: Loop) -> int:
@@ -27,7 +25,7 @@ def trips(scop: Scop, loop: Loop) -> int:
 
 
 def run_count(op: Op) -> int:
-    """How often the loops around the op run it, rounded down to a power of ten."""
+    """Estimates how often the loops around the op run it, rounded down to a power of ten."""
     domain = domain_of(op)
     dims = (level.dim for level in domain.levels)
     count = prod(trips_between(dim.lower, dim.upper, dim.step, domain.ranges) for dim in dims)
@@ -35,7 +33,7 @@ def run_count(op: Op) -> int:
 
 
 def work(scop: Scop, nodes: Sequence[int], skipped: Collection[int] = ()) -> int:
-    """How many ops one run of the nodes executes."""
+    """Estimates how many ops one run of the nodes executes."""
     total = 0
     for node in (scop.nodes[number] for number in nodes):
         if isinstance(node, Statement):

@@ -14,7 +14,8 @@ from affine_lsp.ir.affine import divide
 from affine_lsp.ir.memory.access import Access
 from affine_lsp.ir.memory.accesses import accesses_during, accesses_in
 from affine_lsp.ir.memory.buffers import Buffer, are_disjoint
-from affine_lsp.ir.memory.domains import Level, body_domain, domain_of, trip_count
+from affine_lsp.ir.memory.control import trip_count
+from affine_lsp.ir.memory.domains import Level, body_domain, domain_of
 from affine_lsp.ir.op_table import Trait, has_trait
 from affine_lsp.ir.ops import Op, Value
 from affine_lsp.polyhedral.analysis.hazards import race_in

@@ -21,6 +21,7 @@ from affine_lsp.features.wording.parallelism import assumption_of
 from affine_lsp.features.wording.prose import code, plain
 from affine_lsp.features.wording.violations import violation_text
 from affine_lsp.ir.document import Document
+from affine_lsp.ir.memory.control import trip_count
 from affine_lsp.ir.ops import Op
 from affine_lsp.polyhedral.check import Proven
 from affine_lsp.polyhedral.extraction import Region
@@ -33,7 +34,6 @@ from affine_lsp.transforms.loops.nesting import NotApplicable, inner_loops, perf
 from affine_lsp.transforms.loops.peeling import has_edges
 from affine_lsp.transforms.loops.steps import Step
 from affine_lsp.transforms.loops.tiling import tileable_depth
-from affine_lsp.transforms.loops.unrolling import constant_trips
 
 _TILE, _UNROLL = 32, 4
 _MAX_TILED = 3  # loops, by default
@@ -127,7 +127,7 @@ def _remedy_action(loop: Op, step: Step, remedy: Remedy) -> Action:
 
 def _tile_size(loop: Loop) -> int:
     """The default, or for a short loop the greatest power of two that still gives two tiles."""
-    trips = constant_trips(loop)
+    trips = trip_count(loop)
     return _TILE if trips is None or trips > _TILE else 1 << max((trips // 2).bit_length() - 1, 0)
 
 
@@ -135,7 +135,7 @@ def likely_steps(region: Region) -> Iterator[Step]:
     """Those that mean something for the loop, the most useful first, with default numbers."""
     scop, spine = region.scop, spine_of(region)
     root, has_inner = spine[0], bool(spine[1:])
-    trips, band = constant_trips(root), perfect_band(scop, root)
+    trips, band = trip_count(root), perfect_band(scop, root)
     if trips == 1:  # There is no order to change.
         yield from (Step("distribute"), Step("unroll"))
         return

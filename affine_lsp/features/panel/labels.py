@@ -4,7 +4,8 @@ from affine_lsp.editing.expressions import print_expr
 from affine_lsp.features.panel.nest import deepest_in
 from affine_lsp.features.wording import phrases
 from affine_lsp.ir.memory.accesses import accesses_in
-from affine_lsp.ir.memory.domains import Level, body_domain, domain_of, trip_count
+from affine_lsp.ir.memory.control import trip_count
+from affine_lsp.ir.memory.domains import Level, body_domain, domain_of
 from affine_lsp.ir.ops import Loop, Op
 from affine_lsp.polyhedral.analysis.parallelism import has_iterations
 

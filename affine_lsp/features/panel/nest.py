@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from itertools import combinations, islice
 
 from affine_lsp.ir.memo import memoized
-from affine_lsp.ir.memory.domains import Level, body_domain, domain_of, trip_count
+from affine_lsp.ir.memory.control import trip_count
+from affine_lsp.ir.memory.domains import Level, body_domain, domain_of
 from affine_lsp.ir.ops import Op
 from affine_lsp.ir.verifier.problems import has_problems
 from affine_lsp.polyhedral.analysis.dependences import Dependence, dependences_inside

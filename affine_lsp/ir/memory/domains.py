@@ -1,4 +1,4 @@
-"""For which iterations a block runs.
+"""Tells for which iterations of the loops around it each block of a file runs.
 
 Analyses work inside a *frame*: a block, with all the loops and conditionals under it whose control
 is understood. A function's body is one. So is each block of a control-flow graph, and each region
@@ -7,19 +7,24 @@ of an op such as `scf.while` or `gpu.launch`.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from affine_lsp.ir.affine import Atom, Expr, Interval, divide
+from affine_lsp.ir.affine import Atom, Expr, Interval
 from affine_lsp.ir.memo import memoized
 from affine_lsp.ir.memory.compose import Extent, compose, compose_bound, is_affine
 from affine_lsp.ir.memory.conditions import Cases as Cases
 from affine_lsp.ir.memory.conditions import Constraint as Constraint
-from affine_lsp.ir.memory.conditions import arm_cases
 from affine_lsp.ir.memory.conditions import both as both
+from affine_lsp.ir.memory.control import (
+    ALWAYS,
+    branch_control,
+    has_constant_bounds,
+    loop_control,
+    trip_count,
+)
 from affine_lsp.ir.op_table import CONDITIONALS, RUNS_ONCE, Trait, is_pure
-from affine_lsp.ir.ops import Block, Condition, Loop, LoopDim, Op, Value
+from affine_lsp.ir.ops import Block, Loop, LoopDim, Op, Value
 from affine_lsp.ir.scope import PartsBlock
 
 MAX_LOOP_DEPTH = 24
@@ -27,7 +32,7 @@ MAX_LOOP_DEPTH = 24
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Level:
-    """One induction variable, with its bounds composed."""
+    """A level is one induction variable of a loop, with its bounds composed."""
 
     loop: Op
     dim: LoopDim
@@ -39,10 +44,12 @@ class Level:
 
 @dataclass(slots=True, eq=False)
 class Domain:
+    """The iterations in which a block runs are those of its parent that satisfy `cases`."""
+
     frame: Block
     parent: Domain | None = None
     levels: tuple[Level, ...] = ()
-    cases: Cases = ((),)  # on top of the parent's
+    cases: Cases = ALWAYS
     # The innermost op around the block that may skip what `cases` allow.
     opaque_control: Op | None = None
     ranges: dict[Atom, Interval] = field(default_factory=dict)
@@ -57,10 +64,14 @@ class Domain:
         return [level.variable for level in self.levels]
 
     def is_modelled(self, expr: Expr) -> bool:
-        """Whether `expr` is affine in the induction variables and in values that never change."""
+        """Tells whether `expr` is affine in the induction variables and in unchanging values."""
         return is_affine(expr) and self.varying_value(expr) is None
 
+    def modelled(self, expr: Expr) -> Expr | None:
+        return expr if self.is_modelled(expr) else None
+
     def varying_value(self, expr: Expr) -> Value | None:
+        """Returns a value in `expr` that changes as the loops run, and is no induction variable."""
         running = self.levels[self.fixed :]
         for atom in expr.variables() if running else ():
             if isinstance(atom, Value) and any(atom is level.variable for level in self.levels):
@@ -71,7 +82,10 @@ class Domain:
         return None
 
     def during(self, outer: int) -> Domain:
-        """Within one iteration of the `outer` outermost loops, whose values are then parameters."""
+        """Returns the domain as it is within one iteration of the `outer` outermost loops.
+
+        What those loops load or compute is then a parameter, so more bounds may be affine.
+        """
         if outer not in self._during:
             if self.parent is None or self.block is None:
                 domain = Domain(self.frame, fixed=outer)
@@ -92,7 +106,7 @@ def is_invariant(value: Value, loop: Op, depth: int = 0) -> bool:
 
 
 def is_transparent(op: Op) -> bool:
-    """Whether the op's regions belong to the frame around it."""
+    """Tells whether the op's regions belong to the frame around it."""
     if not op.is_modelled or any(len(region.blocks) != 1 for region in op.regions):
         return False
     if isinstance(op.data, Loop):
@@ -100,23 +114,6 @@ def is_transparent(op: Op) -> bool:
             dim.step.terms or dim.step.const > 0 for dim in op.data.dims
         )
     return op.name in CONDITIONALS or op.name in RUNS_ONCE
-
-
-def loop_cases(dim: LoopDim) -> Cases:
-    """The values that a loop with a constant step gives its variable."""
-    counter = dim.variable.expr
-    bounds = [(counter - lower, False) for lower in dim.lower]
-    bounds += [(upper - counter - 1, False) for upper in dim.upper]
-    if dim.step.const == 1 or not dim.lower:
-        return (tuple(bounds),)
-    return tuple(
-        (
-            *bounds,
-            *((start - other, False) for other in dim.lower if other is not start),
-            (divide("mod", counter - start, dim.step), True),
-        )
-        for start in dim.lower
-    )
 
 
 def _inside(outer: Domain, block: Block, ranges: dict[Atom, Interval]) -> Domain:
@@ -132,36 +129,20 @@ def _inside(outer: Domain, block: Block, ranges: dict[Atom, Interval]) -> Domain
     )
 
 
-def constant_trips_between(lower: Sequence[Expr], upper: Sequence[Expr], step: int) -> int | None:
-    """None unless each side is one constant."""
-    if len(lower) != 1 or len(upper) != 1 or lower[0].terms or upper[0].terms:
-        return None
-    return max(-((lower[0].const - upper[0].const) // step), 0)
-
-
 def _enter_loop(outer: Domain, loop: Op, data: Loop) -> Domain:
     inner = _inside(outer, loop.body, dict(outer.ranges))
-    for dim in data.dims:
-        lower = compose_bound(dim.lower, Trait.MAXIMUM)
-        upper = compose_bound(dim.upper, Trait.MINIMUM)
-        step = compose(dim.step)
-        whole = LoopDim(dim.variable, lower, upper, step)
-        inner.levels += (Level(loop, whole),)
-        known = LoopDim(
-            dim.variable,
-            tuple(filter(inner.is_modelled, lower)),
-            tuple(filter(inner.is_modelled, upper)),
-            step,
-        )
-        is_regular = not step.terms and step.const > 0 and known.lower == lower
-        if not is_regular:
-            known = LoopDim(dim.variable, known.lower, known.upper, Expr({}, 1))
-        if not is_regular or known.upper != upper:
+    for written in data.dims:
+        lower = compose_bound(written.lower, Trait.MAXIMUM)
+        upper = compose_bound(written.upper, Trait.MINIMUM)
+        dim = LoopDim(written.variable, lower, upper, compose(written.step))
+        inner.levels += (Level(loop, dim),)
+        control = loop_control(dim.variable.expr, dim, inner.modelled)
+        if not control.is_exact:
             inner.opaque_control = loop
-        inner.cases = both(inner.cases, loop_cases(known))
-        inner.is_box &= is_regular and bool(constant_trips_between(lower, upper, step.const))
-        starts = [ends[0] for e in known.lower if (ends := e.interval(inner.ranges))]
-        stops = [ends[1] for e in known.upper if (ends := e.interval(inner.ranges))]
+        inner.cases = both(inner.cases, control.cases)
+        inner.is_box &= has_constant_bounds(lower, upper) and bool(trip_count(dim))
+        starts = [ends[0] for bound in control.lower if (ends := bound.interval(inner.ranges))]
+        stops = [ends[1] for bound in control.upper if (ends := bound.interval(inner.ranges))]
         if starts and stops:
             inner.ranges[dim.variable] = max(starts), max(min(stops) - 1, *starts)
     return inner
@@ -169,27 +150,11 @@ def _enter_loop(outer: Domain, loop: Op, data: Loop) -> Domain:
 
 def _enter_branch(outer: Domain, op: Op, block: Block) -> Domain:
     inner = _inside(outer, block, outer.ranges)
-    if op.name in RUNS_ONCE:
-        return inner
-    inner.is_box = False
-    if not isinstance(op.data, Condition):
-        # Either all arms are known or none is, so that together they cover every iteration.
-        arms = {arm: arm_cases(op, arm, outer.ranges) for arm in op.blocks()}
-        exprs = (expr for cases in arms.values() for case in cases or () for expr, _ in case)
-        if None in arms.values() or not all(map(outer.is_modelled, exprs)):
-            inner.opaque_control = op
-        else:
-            inner.cases = arms[block] or ()
-        return inner
-    constraints = [(compose(expr), is_equality) for expr, is_equality in op.data.constraints]
-    known = tuple(constraint for constraint in constraints if outer.is_modelled(constraint[0]))
-    if len(known) < len(constraints):
+    control = branch_control(op, outer.ranges, outer.modelled)
+    inner.cases = control.arms[op.regions.index(block.region)]
+    inner.is_box &= op.name in RUNS_ONCE
+    if not control.is_exact:
         inner.opaque_control = op
-    if block is op.body:
-        inner.cases = (known,)
-    elif inner.opaque_control is not op:
-        below = [((-expr - 1, False),) for expr, _ in known]
-        inner.cases = (*below, *(((expr - 1, False),) for expr, is_eq in known if is_eq))
     return inner
 
 
@@ -213,7 +178,7 @@ def _domain_of_parts(body: PartsBlock) -> Domain:
 
 @memoized
 def domains_in(top: Op) -> dict[Block, Domain]:
-    """For the block of a unit, and every block inside the unit."""
+    """Returns the domains of the block that holds a unit, and of every block inside the unit."""
     domains = {top.block: _domain_around(top)}
     if isinstance(body := next(top.blocks(), None), PartsBlock):
         return domains | {body: _domain_of_parts(body)}
@@ -233,12 +198,3 @@ def domain_of(op: Op) -> Domain:
 
 def body_domain(loop: Op) -> Domain:
     return domains_in(loop.head)[loop.body]
-
-
-def trip_count(dim: LoopDim) -> int | None:
-    """Where it is the same on every run of the loop."""
-    spans = {(upper - lower).as_constant for upper in dim.upper for lower in dim.lower}
-    step = dim.step.as_constant
-    if None in spans or not spans or not step or step < 0:
-        return None
-    return max(-(-min(span or 0 for span in spans) // step), 0)

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from affine_lsp.ir.memory.access import Access, are_apart
 from affine_lsp.ir.memory.accesses import accesses_during
 from affine_lsp.ir.memory.buffers import Buffer
-from affine_lsp.ir.memory.domains import body_domain, domain_of, trip_count
+from affine_lsp.ir.memory.control import trip_count
+from affine_lsp.ir.memory.domains import body_domain, domain_of
 from affine_lsp.ir.memory.strides import stride_along
 from affine_lsp.ir.ops import Op, Value
 from affine_lsp.polyhedral.analysis.conflicts import by_depth

@@ -8,12 +8,12 @@ from functools import lru_cache
 from affine_lsp.ir.affine import Atom, Expr
 from affine_lsp.ir.memory.access import Access
 from affine_lsp.ir.memory.accesses import accesses_during
-from affine_lsp.ir.memory.compose import compose
+from affine_lsp.ir.memory.control import branch_control, loop_control, shared_range_cases
 from affine_lsp.ir.memory.domains import (
     MAX_LOOP_DEPTH,
-    Cases,
     Level,
     body_domain,
+    domain_of,
     is_transparent,
 )
 from affine_lsp.ir.memory.termination import may_not_return, may_trap
@@ -46,7 +46,6 @@ from affine_lsp.polyhedral.scop import (
     Scop,
     Statement,
     Variable,
-    shared_range_cases,
 )
 
 _ROLES = {Effect.LOAD: Role.LOAD, Effect.STORE: Role.STORE}
@@ -109,26 +108,17 @@ class _Extractor:
         self.values.define(op.results, number)
         return number
 
-    def _conditions(self, op: Op) -> tuple[Cases, ...] | None:
-        if has_trait(op, Trait.RUNS_ONCE):
-            return (((),),)
-        if not isinstance(op.data, Condition):
-            return None
-        exprs = self.values.exprs(compose(expr) for expr, _ in op.data.constraints)
-        if len(exprs) < len(op.data.constraints):
-            return None
-        known = tuple(zip(exprs, (is_equality for _, is_equality in op.data.constraints)))
-        below = [((-expr - 1, False),) for expr, _ in known]
-        return (known,), (*below, *(((expr - 1, False),) for expr, is_eq in known if is_eq))
-
     def _branch(self, op: Op, domain: Domain) -> int:
         number, operands = self._reserve(op, domain), self.values.used(op.uses)
-        conditions, arms = self._conditions(op), []
-        for k, block in enumerate(op.blocks()):
-            inner = domain._replace(is_exact=False)
-            if conditions:
-                inner = domain._replace(conditions=(*domain.conditions, conditions[k]))
+        control = branch_control(op, domain_of(op).ranges, self.values.expr)
+        arms = []
+        for block, cases in zip(op.blocks(), control.arms):
+            is_exact = domain.is_exact and control.is_exact
+            inner = Domain(domain.variables, (*domain.conditions, cases), is_exact)
             arms.append(self.block(block.ops, inner))
+        # The condition of an `scf.if` is a value, which a schedule cannot state anew.
+        is_affine = isinstance(op.data, Condition) or has_trait(op, Trait.RUNS_ONCE)
+        conditions = control.arms if is_affine and control.is_exact else None
         self.nodes[number] = Branch(
             number, domain, operands, tuple(arms), len(self.ops), conditions, bool(op.result_types)
         )
@@ -162,18 +152,10 @@ class _Extractor:
         firsts = self._carried(op, Role.INIT, domain, [self.values.used([use]) for use in inits])
         number = self._reserve(op, domain)
         operands = self.values.used(use for use in op.uses if use not in inits)
-        lower, upper, own = (
-            self.values.exprs(dim.lower),
-            self.values.exprs(dim.upper),
-            Variable(number),
-        )
-        self.values.operands[dim.variable] = own
-        is_regular = not dim.step.terms and len(lower) == len(dim.lower)
-        is_exact = is_regular and len(upper) == len(dim.upper)
-        cases = shared_range_cases(own.expr, lower, upper, dim.step.const if is_regular else 1)
-        inner = Domain(
-            (*domain.variables, own), (*domain.conditions, cases), domain.is_exact and is_exact
-        )
+        own = self.values.operands[dim.variable] = Variable(number)
+        control = loop_control(own.expr, dim, self.values.expr, shared_range_cases)
+        is_exact = domain.is_exact and control.is_exact
+        inner = Domain((*domain.variables, own), (*domain.conditions, control.cases), is_exact)
         body: tuple[int, ...]
         if levels[1:]:
             body, middles = (self._loop(op, levels[1:], inner),), list[tuple[int, int]]()
@@ -188,15 +170,15 @@ class _Extractor:
             number,
             domain,
             operands,
-            lower,
-            upper,
+            control.lower,
+            control.upper,
             self.values.expr(dim.step) or Expr({}, 1),
             body,
             end,
             tuple(CarriedValue(a, *b, c) for a, b, c in zip(firsts, middles, lasts)),
             body_domain(op).ranges.get(dim.variable),
             is_parallel=has_trait(op, Trait.CONCURRENT),
-            is_affine=is_exact and has_trait(op, Trait.AFFINE_LOOP),
+            is_affine=control.is_exact and has_trait(op, Trait.AFFINE_LOOP),
             reduces=bool(op.result_types) and not inits,
             continues_parent=not is_first,
         )

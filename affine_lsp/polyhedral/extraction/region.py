@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from functools import cached_property, reduce
-from operator import or_
+from functools import cached_property
 
 from affine_lsp.ir.affine import Atom
 from affine_lsp.ir.memory import buffers as memory
@@ -73,4 +72,8 @@ def assumptions_of(region: Region, distinct: Iterable[tuple[int, int]]) -> Assum
     pairs = [(region.memory_buffer(a), region.memory_buffer(b)) for a, b in sorted(distinct)]
     found = (assumptions_between(by_buffer[a], by_buffer[b]) for a, b in pairs)
     layouts = (assumptions_between(own, own) for own in by_buffer.values())
-    return reduce(or_, (*found, *layouts), NO_ASSUMPTIONS)
+    parts = (*found, *layouts)
+    # Joining them one by one would remove duplicates again for each part, in quadratic time.
+    pairs_assumed = tuple(pair for part in parts for pair in part.distinct)
+    injective = tuple(buffer for part in parts for buffer in part.injective)
+    return NO_ASSUMPTIONS | Assumptions(pairs_assumed, injective)

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 from affine_lsp.ir.affine import Atom, Expr, variable
 from affine_lsp.ir.memory.access import Lane
 from affine_lsp.ir.memory.compose import Extent, compose, is_affine
 from affine_lsp.ir.memory.domains import (
     Cases,
+    Constraint,
     domain_of,
     is_invariant,
 )
@@ -84,17 +85,27 @@ class Values:
         for position, value in enumerate(values):
             self.operands[value] = Result(number, position)
 
-    def context(self) -> Iterator[Cases]:
-        """What the loops and guards around the roots say of the parameters."""
+    def context(self) -> list[Cases]:
+        """Returns what the loops and guards around the roots say of the parameters."""
         domain = domain_of(self.roots[0])
+        if domain.opaque_control:
+            domain = domain.during(len(domain.levels))
+        pending, context = [], []
         while domain.parent:
-            atoms = (a for case in domain.cases for expr, _ in case for a in expr.variables())
-            if any(atom in self.parameters for atom in atoms):
-                yield tuple(
-                    tuple((expr.substitute(self._atom), is_equality) for expr, is_equality in case)
-                    for case in domain.cases
-                )
+            pending.append(domain.cases)
             domain = domain.parent
+        # A condition can bring in new parameters, which makes further conditions relevant.
+        while (cases := next(filter(self._mentions_parameter, pending), None)) is not None:
+            pending.remove(cases)
+            context.append(tuple(map(self._over_parameters, cases)))
+        return context
+
+    def _over_parameters(self, case: Sequence[Constraint]) -> tuple[Constraint, ...]:
+        return tuple((expr.substitute(self._atom), is_equality) for expr, is_equality in case)
+
+    def _mentions_parameter(self, cases: Cases) -> bool:
+        atoms = (atom for case in cases for expr, _ in case for atom in expr.variables())
+        return any(atom in self.parameters for atom in atoms)
 
     def name_of(self, atom: Atom) -> Value | None:
         """A value from before the roots that an affine map can take, and that equals the atom."""

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from affine_lsp.ir.affine import Atom, Division, Expr, Product
 from affine_lsp.ir.memory.access import Lane
-from affine_lsp.ir.memory.domains import Constraint, constant_trips_between
+from affine_lsp.ir.memory.control import has_constant_bounds, most_trips
+from affine_lsp.ir.memory.domains import Constraint
 from affine_lsp.polyhedral.check import Proven
 from affine_lsp.polyhedral.generation.codegen import Code, Emit, For, If, Switch
 from affine_lsp.polyhedral.schedule import Storage
@@ -155,7 +156,8 @@ class _Outliner:
         self, counter: Atom, lower: Sequence[Expr], upper: Sequence[Expr], step: int, frame: _Frame
     ) -> tuple[Repeat, _Frame]:
         """A loop without its body, and the frame for that."""
-        if (count := constant_trips_between(lower, upper, step)) is not None:
+        if has_constant_bounds(lower, upper):
+            count = most_trips(lower, upper, step, {}) or 0
             value = _Linear(((counter, step),), lower[0].const)
             return Repeat(counter, count, ()), frame.inside(counter, value, count)
         lower, upper = (list(map(_without_remainders, side)) for side in (lower, upper))

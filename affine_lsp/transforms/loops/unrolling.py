@@ -4,20 +4,14 @@ from collections.abc import Callable, Sequence
 from itertools import groupby
 
 from affine_lsp.ir.affine import Expr, divide
+from affine_lsp.ir.memory.control import range_cases, trip_count
 from affine_lsp.ir.memory.domains import Cases
 from affine_lsp.polyhedral.legality.scoping import definitions_used
 from affine_lsp.polyhedral.schedule import Band, Change, Schedule, band, run, with_carried_values
-from affine_lsp.polyhedral.scop import Loop, Node, Role, Scop, Statement, Variable, range_cases
+from affine_lsp.polyhedral.scop import Loop, Node, Role, Scop, Statement, Variable
 from affine_lsp.transforms.loops.nesting import NotApplicable, deciding_bounds, root_of
 
 MAX_JAMMED = 32
-
-
-def constant_trips(loop: Loop) -> int | None:
-    spans = [upper - lower for upper in loop.upper for lower in loop.lower]
-    if any(span.terms for span in spans):
-        return None
-    return max(-(-min(span.const for span in spans) // loop.step.const), 0)
 
 
 def _in_groups(loop: Loop, factor: int, group: Callable[[Variable], Schedule]) -> Schedule:
@@ -37,7 +31,7 @@ def _in_groups(loop: Loop, factor: int, group: Callable[[Variable], Schedule]) -
 
 def unroll_fully(scop: Scop) -> Change:
     root = root_of(scop)
-    if constant_trips(root) is None:
+    if trip_count(root) is None:
         raise NotApplicable("the number of iterations of {} is not a constant", root)
     return Change(
         with_carried_values(root, (Band(root.variable, run(root.body), is_unrolled=True),))
@@ -46,7 +40,7 @@ def unroll_fully(scop: Scop) -> Change:
 
 def unroll(scop: Scop, factor: int) -> Change:
     root = root_of(scop)
-    if (trips := constant_trips(root)) is not None and trips <= factor:
+    if (trips := trip_count(root)) is not None and trips <= factor:
         return unroll_fully(scop)
 
     def group(counter: Variable) -> Schedule:
@@ -94,7 +88,7 @@ def unroll_and_jam(scop: Scop, factor: int) -> Change:
     root = root_of(scop)
     if not any(_can_be_jammed(scop.nodes[number]) for number in root.body):
         raise NotApplicable("{} has no affine loop directly inside it to jam", root)
-    if (trips := constant_trips(root)) is not None and trips < factor:
+    if (trips := trip_count(root)) is not None and trips < factor:
         raise NotApplicable(f"{{}} has fewer than {factor} iterations", root)
     if factor > MAX_JAMMED:
         raise NotApplicable(f"{factor} copies are past the limit of {MAX_JAMMED}")
