@@ -64,7 +64,6 @@ class Trait(Flag):
     OR = auto()
     SIZE_OF_AXIS = auto()
     HAS_BASIS = auto()  # divides by sizes that its expressions may not show
-    NAMES_FUNCTION = auto()  # which anyone may then call
     # Memory.
     NAMES_GLOBAL = auto()
     VIEW = auto()  # its result shares memory with its first operand
@@ -184,7 +183,7 @@ OPS: dict[str, OpFacts] = {
     **_pure(Trait.TERMINATOR | Trait.RETURN | Trait.NORMALIZABLE, "func.return"),
     **_rows(Effect.UNKNOWN, Trait.TERMINATOR, "cf.switch"),
     **_rows(Effect.CALL, Trait.NORMALIZABLE, "func.call"),
-    **_rows(Effect.UNKNOWN, Trait.NAMES_FUNCTION, "func.constant"),
+    **_rows(Effect.UNKNOWN, _NO_TRAITS, "func.constant"),
     # Views.
     **_rows(Effect.UNKNOWN, Trait.SEPARATES, "memref.distinct_objects"),
     **_pure(_RENAMES | Trait.NORMALIZABLE, "memref.cast memref.memory_space_cast"),

@@ -293,6 +293,11 @@ class Comparison:
 
 
 @dataclass(frozen=True, slots=True)
+class FloatComparison:
+    predicate: str  # of an `arith.cmpf`, as `olt`
+
+
+@dataclass(frozen=True, slots=True)
 class Switch:
     cases: tuple[int | None, ...]  # one for each region, None for the default
 
@@ -331,6 +336,7 @@ Data = (
     | Permutation
     | IntegerConstant
     | Comparison
+    | FloatComparison
     | Switch
     | Outputs
     | Declaration
@@ -344,6 +350,8 @@ class Opacity:
     reason: str  # a phrase that follows the op's name, such as "has the attribute `x`, which ..."
     keeps_effect: bool  # It is known to touch no memory that the op would not touch otherwise.
     written_data: Data | None = None
+    # If unmodelled flags are the only cause, these are their values, decoded as in `Op.flags`.
+    flags: Mapping[str, str] = field(default_factory=_no_flags)
 
 
 @dataclass(slots=True, eq=False, repr=False)

@@ -11,12 +11,12 @@ from affine_lsp.ir.attributes.reader import Attributes
 from affine_lsp.ir.memo import Key, Memo, memoized
 from affine_lsp.ir.ops import Block, Lowered, Op, Region, Scope, Source, Use, Value
 from affine_lsp.ir.reading.builder import Lowering, declare_results
-from affine_lsp.syntax.lexemes import STRING, SYMBOL, symbol_name
+from affine_lsp.syntax.lexemes import BLANK, STRING, SYMBOL, symbol_name
 from affine_lsp.syntax.reparse import Patch
 from affine_lsp.syntax.statements import Kind
 from affine_lsp.syntax.tree import Body, Unit
 
-_defined_symbol = re.compile(rf'[\w.]+\s+(?:[\w"]+\s+)*({SYMBOL})').match
+_defined_symbol = re.compile(rf'[\w.]++{BLANK}(?:[\w"]++{BLANK})*({SYMBOL})').match
 _generic_symbol = re.compile(rf"sym_name\s*=\s*({STRING})").search
 
 
@@ -187,19 +187,22 @@ class LazyScope:
     @cached_property
     def symbols(self) -> dict[str, list[Unit]]:
         """What a module defines."""
-        text, symbols = self.body.tree.text, dict[str, list[Unit]]()
+        symbols: dict[str, list[Unit]] = {}
         for unit in self.body.units:
-            found = _defined_symbol(text, unit.start, unit.end)
-            if text[unit.start] == '"':
-                inner = unit.inner or unit
-                found = (
-                    _generic_symbol(text, unit.start, inner.start)
-                    or _generic_symbol(text, inner.end, unit.end)
-                    or (None if unit.inner else _generic_symbol(text, unit.start, unit.end))
-                )
-            if found and unit.name != "func.call":
-                symbols.setdefault(symbol_name(found[1]), []).append(unit)
+            if unit.name != "func.call" and (name := self._symbol_of(unit)):
+                symbols.setdefault(name, []).append(unit)
         return symbols
+
+    def _symbol_of(self, unit: Unit) -> str:
+        text = self.body.tree.text
+        if text[unit.start] != '"':
+            found = _defined_symbol(text, unit.start, unit.end)
+        elif (op := self.op(unit)) and not op.is_broken:
+            return "" if op.results else op.symbol
+        else:
+            end = unit.inner.start if unit.inner else unit.end
+            found = _generic_symbol(text, unit.start, end)
+        return symbol_name(found[1]) if found else ""
 
     def affected_by(self, patch: Patch) -> list[Key]:
         """The keys of the memo that an applied patch outdates."""

@@ -1,18 +1,38 @@
-"""What an `@name` refers to, and where it is used."""
+"""What an `@name` refers to, by MLIR's scoping rules, and which ops name a symbol.
+
+A reference is looked up in the symbol table nearest to its user, and never further out. Each later
+part of `@outer::@inner` is looked up in the table that the part before it names.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
+from affine_lsp.ir.attributes.literals import BadAttribute
 from affine_lsp.ir.memo import memoized
 from affine_lsp.ir.op_table import is_function_like, is_known
 from affine_lsp.ir.ops import Declaration, Op, Scope
 from affine_lsp.ir.types import Signature
-from affine_lsp.syntax.lexemes import COMMENT, STRING, SYMBOL, symbol_name
+from affine_lsp.syntax.dumps import dump_header
+from affine_lsp.syntax.lexemes import (
+    COMMENT,
+    STRING,
+    SUFFIX,
+    SYMBOL,
+    SYMBOL_PATH,
+    VALUE,
+    find_aliases,
+    symbol_name,
+    symbol_reference,
+)
+from affine_lsp.syntax.statements import Kind
 from affine_lsp.syntax.tree import Unit
 
-_SYMBOL = re.compile(SYMBOL)
-_REFERENCE = re.compile(rf"(::)?({SYMBOL})|{STRING}|{COMMENT}")
+SymbolPath = tuple[str, ...]
+
 DEFINER_OF = {"func.call": "func.func", "memref.get_global": "memref.global"}
+_SYMBOL = re.compile(SYMBOL)
+_REFERENCE = re.compile(rf"({SYMBOL_PATH})|{VALUE}(?:#[0-9]+)?|([#!]{SUFFIX})|{STRING}|{COMMENT}")
 _REFERRING = re.compile("call|launch|invoke|include|instance")
 
 
@@ -34,30 +54,111 @@ def signature_of(function: Op | None) -> Signature | None:
     return data.type if isinstance(data, Declaration) and isinstance(data.type, Signature) else None
 
 
+def is_private(definition: Op) -> bool:
+    """Whether nothing outside its own symbol table may name the function or the global."""
+    return isinstance(definition.data, Declaration) and definition.data.is_private
+
+
+def is_dumped_without_module(op: Op) -> bool:
+    """A pass on a function prints only that, without its callers and the symbols that it uses."""
+    is_in_module = any(parent.name == "builtin.module" for parent in op.ancestors())
+    return not is_in_module and dump_header(op.scope.section.body) is not None
+
+
 def defines_symbol(op: Op) -> bool:
     """Whether `op.symbol` is the op's own name. For an unknown op, a guess from its shape."""
     if not op.symbol or op.results:
         return False
     if is_known(op.name):
         return op.name in ("func.func", "builtin.module", "memref.global")
-    if op.is_generic or is_function_like(op):  # the symbol of a generic op is its `sym_name`
+    if op.is_generic or is_function_like(op):  # The symbol of a generic op is its `sym_name`.
         return True
     return not _REFERRING.search(op.name) and function_of(op) is None
 
 
-def resolve_symbol(name: str, user: Op) -> Op | None:
-    """The op that defines `name` in the module nearest to `user`."""
+def _is_table(op: Op) -> bool:
+    """Whether it certainly is a symbol table. Any other unknown op may be one."""
+    return op.name.endswith(".module")
+
+
+def _is_certain(definition: Op) -> bool:
+    """An unknown op that only mentions a symbol can look like its definition, as an export does."""
+    return is_known(definition.name) or is_function_like(definition) or bool(definition.regions)
+
+
+def _preferred(candidates: Sequence[Op]) -> Op | None:
+    return next(filter(_is_certain, candidates), candidates[0] if candidates else None)
+
+
+@memoized
+def _symbols_inside(op: Op) -> dict[str, list[Op]]:
+    """For an op whose regions are part of its own unit."""
+    table: dict[str, list[Op]] = {}
+    for inner in (inner for block in op.blocks() for inner in block.ops):
+        if defines_symbol(inner):
+            table.setdefault(inner.symbol, []).append(inner)
+    return table
+
+
+def _in_scope(name: str, scope: Scope) -> Op | None:
+    return _preferred(list(filter(None, map(scope.op, scope.symbols.get(name, ())))))
+
+
+def _in_table(name: str, table: Op) -> Op | None:
+    if table.unit.inner:
+        return _in_scope(name, table.scope.document.scope(table.unit.inner))
+    return _preferred(_symbols_inside(table).get(name, ()))
+
+
+def _nearest(name: str, user: Op) -> Op | None:
     for parent in user.ancestors():
         if parent.unit is not user.unit:
             break
-        if parent.name == "builtin.module" or not is_known(parent.name):
-            for block in parent.blocks():
-                for op in block.ops:
-                    if op.symbol == name and defines_symbol(op):
-                        return op
+        if _is_table(parent):
+            return _in_table(name, parent)
+        if not is_known(parent.name) and (found := _in_table(name, parent)):
+            return found
     scope = user.scope.parent if user.scope.body.is_function else user.scope
-    units = scope.symbols.get(name) if scope else None
-    return scope.op(units[0]) if scope and units else None
+    return _in_scope(name, scope) if scope else None
+
+
+def parts_of(reference: str) -> SymbolPath:
+    first, *others = reference.split("::@")
+    return (first, *(f"@{name}" for name in others))
+
+
+def resolve_symbol(reference: str, user: Op) -> Op | None:
+    """The op that `@name`, or `@outer::@inner`, means where `user` stands."""
+    found = _nearest(reference, user)
+    if found or "::@" not in reference:  # A quoted name may hold the separator.
+        return found
+    first, *others = parts_of(reference)
+    found = _nearest(first, user)
+    for name in others:
+        found = found and _in_table(name, found)
+    return found
+
+
+def path_of(definition: Op) -> SymbolPath:
+    """Its name after those of the tables around it. A module without a name adds nothing."""
+    around = (op.symbol for op in definition.ancestors() if defines_symbol(op))
+    return (*reversed(list(around)), definition.symbol)
+
+
+def _definitions_under(ops: Sequence[Op]) -> Iterator[Op]:
+    for op in ops:
+        if is_function_like(op) or is_global(op):
+            yield from [op] if op.symbol else []
+        else:
+            yield from _definitions_under([inner for block in op.blocks() for inner in block.ops])
+
+
+def definitions_in(section: Scope) -> dict[SymbolPath, list[Op]]:
+    """All functions and globals. Modules without names can give several of them one path."""
+    found: dict[SymbolPath, list[Op]] = {}
+    for op in _definitions_under([op for block in section.region.blocks for op in block.ops]):
+        found.setdefault(path_of(op), []).append(op)
+    return found
 
 
 @memoized
@@ -70,9 +171,30 @@ def _mentions(section: Scope) -> dict[str, dict[Unit, None]]:
     return mentions
 
 
+@memoized
+def _alias_mentions(section: Scope) -> dict[str, dict[Unit, None]]:
+    """Any edit can add the use of an alias. Only an alias that holds a symbol leads here."""
+    text, mentions = section.body.tree.text, dict[str, dict[Unit, None]]()
+    for body in section.body.walk():
+        section.memo.read(section.document.scope(body))
+        for unit in body.units:
+            inner = unit.inner
+            code = text[unit.start : inner.start if inner else unit.end]
+            code += text[inner.end : unit.end] if inner else ""
+            for name in find_aliases(code):
+                mentions.setdefault(name, {})[unit] = None
+    return mentions
+
+
 def units_mentioning_symbol(section: Scope, name: str) -> list[Unit]:
+    """Those that hold the name, or an alias that leads to it."""
     mentions = section.memo.look_up(_mentions, section, entry=(section, name))
-    return list(mentions.get(name, ()))
+    units = list(mentions.get(name, ()))
+    for unit in units:
+        if unit.kind is Kind.ALIAS:
+            users = _alias_mentions(section).get(unit.name, ())
+            units += [user for user in users if user not in units]
+    return units
 
 
 def _ops_mentioning(definition: Op) -> Iterator[Op]:
@@ -88,10 +210,10 @@ def symbol_users(definition: Op) -> Sequence[Op]:
     return [
         op
         for op in _ops_mentioning(definition)
-        if op.symbol == name
+        if op.symbol.endswith(name)
         and op is not definition
         and not op.unit.inner
-        and resolve_symbol(name, op) is definition
+        and resolve_symbol(op.symbol, op) is definition
     ]
 
 
@@ -106,25 +228,43 @@ def direct_target(user: Op) -> Op | None:
     return target if target and is_direct_use(user, target) and not target.is_broken else None
 
 
-def references_in(op: Op) -> list[tuple[str, bool]]:
-    """The symbols that the op names besides its own, each flagged if it follows a `::`."""
-    text = op.scope.document.text
-    if not op.unit.inner and text.find("@", *op.span) < 0:
-        return []
-    found = (match for span in op.header_spans() for match in _REFERENCE.finditer(text, *span))
-    references = [(symbol_name(match[2]), bool(match[1])) for match in found if match[2]]
-    has_own = op.name in DEFINER_OF or op.name in DEFINER_OF.values()
-    if has_own and (op.symbol, False) in references:
-        references.remove((op.symbol, False))
+def _references_in_text(text: str, op: Op, seen: set[str]) -> Iterator[str]:
+    for found in _REFERENCE.finditer(text) if "@" in text or "#" in text or "!" in text else ():
+        if found[1]:
+            yield symbol_reference(found[1])
+        elif (alias := found[2]) and alias not in seen:
+            seen.add(alias)
+            with suppress(BadAttribute):
+                if (value := op.scope.attributes.expand(alias)) != alias:
+                    yield from _references_in_text(value, op, seen)
+
+
+def references_in(op: Op) -> list[str]:
+    """The references in the op's own text and in its aliases, apart from its own symbol."""
+    text, seen = op.scope.document.text, set[str]()
+    spans = op.header_spans()
+    references = [
+        each for start, end in spans for each in _references_in_text(text[start:end], op, seen)
+    ]
+    is_own = op.name in DEFINER_OF or (defines_symbol(op) and not op.is_generic)
+    if is_own and op.symbol in references and (is_known(op.name) or is_function_like(op)):
+        references.remove(op.symbol)
     return references
+
+
+def _may_mean(reference: str, user: Op, definition: Op) -> bool:
+    """An op that is not understood may look a reference up in any table, if MLIR's rule fails."""
+    if definition.symbol not in (reference, parts_of(reference)[-1]):
+        return False
+    found = resolve_symbol(reference, user)
+    return found is None or found is definition or not _is_certain(found)
 
 
 @memoized
 def indirect_users(definition: Op) -> Sequence[Op]:
-    """The ops that name it in any other way than a direct use, such as `func.constant`."""
-    name, users = definition.symbol, []
-    for op in _ops_mentioning(definition):
-        paths = [is_nested for other, is_nested in references_in(op) if other == name]
-        if any(paths) or (paths and resolve_symbol(name, op) is definition):
-            users.append(op)
-    return users
+    """The ops that may name it in any other way than a direct use, such as `func.constant`."""
+    return [
+        op
+        for op in _ops_mentioning(definition)
+        if any(_may_mean(reference, op, definition) for reference in references_in(op))
+    ]

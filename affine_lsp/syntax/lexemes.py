@@ -11,11 +11,15 @@ COMMENT = r"//[^\r\n]*+"
 SPACES = " \t\f\v\x00\ufeff"
 BLANK = rf"[\s\x00\ufeff]*+(?:{COMMENT}[\s\x00\ufeff]*+)*+"
 
+SYMBOL_PATH = rf"{SYMBOL}(?:{BLANK}:{BLANK}:{BLANK}{SYMBOL})*+"
+
 skip_blank = re.compile(BLANK).match
 _code_then_comment = re.compile(rf'(?:[^"/]++|{STRING}|"|/(?!/))*+({COMMENT})').match
 _string_or_comment = re.compile(rf"({STRING})|{COMMENT}").sub
 _aliases = re.compile(rf"{STRING}|{COMMENT}|{VALUE}(?:#[0-9]+)?|([#!]{SUFFIX})").findall
-_escapes = re.compile(r"\\(?:([0-9A-Fa-f]{2})|.)").sub
+_escapes = re.compile(rb"\\(?:([0-9A-Fa-f]{2})|(.))").sub
+_needs_escape = re.compile(r'["\\\x00-\x1f\x7f\udc80-\udcff]').sub
+_ESCAPED = {b"n": b"\n", b"t": b"\t"}
 find_values = re.compile(VALUE).findall
 find_symbols = re.compile(SYMBOL).findall
 
@@ -40,12 +44,24 @@ def without_comments(code: str) -> str:
     return _string_or_comment(lambda found: found[1] or "", code) if "//" in code else code
 
 
-def _plain_escape(found: re.Match[str]) -> str:
-    """Only a character that needs no escape loses it, so that the name can still be written."""
-    character = chr(int(found[1], 16)) if found[1] else ""
-    return character if character.isascii() and character.isalnum() else found[0]
+def _unescaped(found: re.Match[bytes]) -> bytes:
+    return bytes.fromhex(found[1].decode()) if found[1] else _ESCAPED.get(found[2], found[2])
 
 
 def symbol_name(spelling: str) -> str:
-    """`@f`, `@"f"`, `"f"` and `@"\\66"` all name `@f`."""
-    return "@" + _escapes(_plain_escape, spelling.lstrip("@").strip('"'))
+    """One spelling for a name: `@f`, `@"f"`, `"f"` and `@"\\66"` all give `@f`.
+
+    A character that cannot stand in a string keeps an escape, so that the name can be written.
+    """
+    name = spelling.removeprefix("@").removeprefix('"').removesuffix('"')
+    if "\\" in name:
+        data = _escapes(_unescaped, name.encode(errors="replace"))
+        characters = data.decode(errors="surrogateescape")
+        name = _needs_escape(lambda found: f"\\{ord(found[0]) & 0xFF:02X}", characters)
+    return f"@{name}"
+
+
+def symbol_reference(spelling: str) -> str:
+    """Like `symbol_name`, for a reference that may be nested, such as `@outer :: @"inner"`."""
+    names = find_symbols(without_comments(spelling)) if "::" in "".join(spelling.split()) else ()
+    return "::".join(map(symbol_name, names)) if names[1:] else symbol_name(spelling)

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import combinations
 
+from affine_lsp.ir.callers import callers_of
 from affine_lsp.ir.memo import memoized
 from affine_lsp.ir.memory.buffers import Buffer, Origin, may_hold_memory, roots_of, view_of
 from affine_lsp.ir.memory.call_graph import fixed_point
@@ -17,9 +18,8 @@ from affine_lsp.ir.memory.declarations import (
     may_repeat_cells,
 )
 from affine_lsp.ir.memory.escapes import capturer_of, summary_of
-from affine_lsp.ir.op_table import Trait, has_trait
 from affine_lsp.ir.ops import Op
-from affine_lsp.ir.symbols import function_of, symbol_users
+from affine_lsp.ir.symbols import function_of
 
 _UNTRACKED = (Origin.UNKNOWN, Origin.WORLD)
 NAMED = (Origin.LOCAL, *FROM_OUTSIDE)
@@ -93,12 +93,14 @@ class _Calls:
 
 @memoized
 def _calls_of(callee: Op) -> _Calls:
-    callers = []
-    for call in symbol_users(callee):
+    callers, users = [], callers_of(callee)
+    for call in (*(each.op for each in users.calls), *users.unknown):
         memrefs = [use.value for use in call.uses if may_hold_memory(use.value.type)]
         passed = [roots_of(view_of(memref).buffer) for memref in memrefs]
         repeats = any(map(may_repeat_cells, memrefs))
-        if has_trait(call, Trait.NAMES_FUNCTION) or repeats or _overlap(passed, callee):
+        # What an unknown user gives may be the function itself, for anyone to call.
+        is_handed_on = call in users.unknown and any(map(may_hold_memory, call.result_types))
+        if is_handed_on or repeats or _overlap(passed, callee):
             return _Calls(call, [])
         inherits = any(root.origin is Origin.ARGUMENT for roots in passed for root in roots)
         if inherits and (caller := function_of(call)):

@@ -16,6 +16,7 @@ from dataclasses import dataclass, field
 from itertools import product
 from typing import NamedTuple
 
+from affine_lsp.ir.callers import Call, callers_of
 from affine_lsp.ir.memo import Memo, memoized
 from affine_lsp.ir.memory.buffers import (
     Buffer,
@@ -30,7 +31,7 @@ from affine_lsp.ir.memory.injectivity import has_opaque_symbols, is_injective
 from affine_lsp.ir.memory.noalias import marked_positions
 from affine_lsp.ir.op_table import Trait, has_trait
 from affine_lsp.ir.ops import Declaration, Op, Value
-from affine_lsp.ir.symbols import indirect_users, is_direct_use, is_global, symbol_users
+from affine_lsp.ir.symbols import is_global
 from affine_lsp.ir.types import MemRef
 from affine_lsp.syntax.tree import Unit
 
@@ -110,24 +111,10 @@ def _is_stated(pair: _Pair) -> bool:
 
 
 @memoized
-def _calls(function: Op) -> list[Op]:
-    count = len(function.body.arguments)
-    return [
-        user
-        for user in symbol_users(function)
-        if is_direct_use(user, function) and not user.is_broken and len(user.uses) == count
-    ]
-
-
-@memoized
 def _has_only_known_callers(function: Op) -> bool:
     """A private function that nothing calls does not count: its callers are yet to be written."""
-    if not (isinstance(function.data, Declaration) and function.data.is_private):
-        return False
-    calls = _calls(function)
-    if not calls or len(calls) < len(symbol_users(function)) or indirect_users(function):
-        return False
-    return not has_c_interface(function)
+    callers = callers_of(function)
+    return callers.is_complete and bool(callers.calls) and not has_c_interface(function)
 
 
 def has_c_interface(function: Op) -> bool:
@@ -165,11 +152,11 @@ class _Passed:
     inherited: list[_Pair] = field(default_factory=list)  # The callers pass these of their own.
 
 
-def _passed_roots(pair: _Pair, call: Op) -> Iterator[tuple[Buffer, Buffer]]:
+def _passed_roots(pair: _Pair, call: Call) -> Iterator[tuple[Buffer, Buffer]]:
     """Yields each two roots that the call may pass, unless it passes disjoint parts of one."""
-    memref, other = call.uses[pair.argument.number].value, pair.other
+    memref, other = call.arguments[pair.argument.number], pair.other
     if other.value:
-        second = call.uses[other.value.number].value
+        second = call.arguments[other.value.number]
         other = view_of(second).buffer
         if view_of(memref).buffer == other and are_disjoint(memref, second):
             return
@@ -179,18 +166,21 @@ def _passed_roots(pair: _Pair, call: Op) -> Iterator[tuple[Buffer, Buffer]]:
 @memoized
 def _passed(pair: _Pair) -> _Passed:
     passed = _Passed()
-    for call in _calls(function_taking(pair.argument)):
+    last = max(value.number for value in (pair.argument, pair.other.value) if value)
+    for call in callers_of(function_taking(pair.argument)).calls:
+        if last >= len(call.arguments):
+            continue  # It is a workgroup buffer of a kernel, which no launch passes.
         if pair.other.value is pair.argument:
-            memref = call.uses[pair.argument.number].value
+            memref = call.arguments[pair.argument.number]
             buffer = view_of(memref).buffer
             if may_repeat_cells(memref):
-                passed.overlapping.append(call)
+                passed.overlapping.append(call.op)
             elif buffer.value and _has_callers_strides(buffer):
                 passed.inherited.append(_Pair(buffer.value, buffer))
             continue
         for first, second in _passed_roots(pair, call):
             if first == second:
-                passed.overlapping.append(call)
+                passed.overlapping.append(call.op)
             elif Origin.UNKNOWN in (first.origin, second.origin):
                 passed.has_unknown = True
             elif inherited := _pair_of(first, second):
@@ -221,7 +211,7 @@ _solved = fixed_point(lambda pair: _passed(pair).inherited, _Standing(True, None
 
 
 def _standing(pair: _Pair) -> _Standing:
-    if _calls(function_taking(pair.argument)):
+    if callers_of(function_taking(pair.argument)).calls:
         return _solved(pair)
     return _Standing(_is_stated(pair), None)  # A model has too many pairs to remember them all.
 

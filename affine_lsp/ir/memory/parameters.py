@@ -8,13 +8,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from affine_lsp.ir.affine import Atom, Expr, constant, variable
+from affine_lsp.ir.callers import callers_of
 from affine_lsp.ir.memory.buffers import Origin, view_of
 from affine_lsp.ir.memory.compose import Extent, compose, integer_of, is_affine
 from affine_lsp.ir.memory.domains import Cases
 from affine_lsp.ir.memory.escapes import callee_of
 from affine_lsp.ir.op_table import Effect, Trait, effect_of, has_trait, is_function_like, is_pure
-from affine_lsp.ir.ops import Comparison, Computed, Declaration, Indexing, Op, Value
-from affine_lsp.ir.symbols import symbol_users
+from affine_lsp.ir.ops import Comparison, Computed, Indexing, Op, Value
+from affine_lsp.ir.symbols import is_private
 from affine_lsp.ir.types import MemRef, Scalar
 
 _MAX_FOLLOWED = 32  # values that one question looks at
@@ -50,12 +51,12 @@ def _extreme(value: Value, op: Op) -> Cases | None:
 def _passed(argument: Value) -> list[Value] | None:
     """What the calls pass for it; None if there may be others than this file shows."""
     function = argument.block.parent if argument.block else None
-    if not function or not isinstance(function.data, Declaration) or not function.data.is_private:
+    if not function or not is_private(function):
         return None
-    calls = symbol_users(function)
-    if not calls or not all(callee_of(call) is function for call in calls):
+    callers = callers_of(function)
+    if not callers.calls or not callers.is_complete:
         return None
-    return [call.uses[argument.number].value for call in calls]
+    return [value for call in callers.calls for value in call.arguments[argument.number :][:1]]
 
 
 def _is_argument(value: Value) -> bool:

@@ -11,7 +11,6 @@ from affine_lsp.ir.attributes.expressions import read_integer
 from affine_lsp.ir.attributes.literals import BadAttribute, check_angled, check_number
 from affine_lsp.ir.ops import (
     Allocation,
-    Comparison,
     Computed,
     Declaration,
     StridedView,
@@ -22,7 +21,7 @@ from affine_lsp.ir.reading.reader import Invalid, Reader, counted
 from affine_lsp.ir.reading.resolver import Resolver
 from affine_lsp.ir.types import BOOLEAN, INDEX, MemRef, Scalar, Signature, Vector, scalar
 from affine_lsp.syntax.forms import Node, parse_statement
-from affine_lsp.syntax.lexemes import next_code, symbol_name
+from affine_lsp.syntax.lexemes import next_code, symbol_reference
 from affine_lsp.syntax.op_names import ELEMENTWISE_BINARY, PREDICATES, RULE_OF
 from affine_lsp.syntax.spans import ParseError
 from affine_lsp.syntax.statements import Statement
@@ -46,7 +45,7 @@ def read_custom(reader: Reader) -> None:
     reader.check_attributes()
     reader.read_uses()
     if symbol := root.optional("symbol"):
-        reader.op.symbol = symbol_name(reader.form.text(symbol))
+        reader.op.symbol = symbol_reference(reader.form.text(symbol))
     _READERS[RULE_OF[reader.op.name]](reader, root)
 
 
@@ -115,8 +114,7 @@ def _compare(reader: Reader, root: Node) -> None:
         raise ParseError(reader.form.span(node), f"expected one of {', '.join(allowed)}")
     types = reader.types(root)
     reader.match_types(reader.op.uses, types * 2)
-    if reader.op.name == "arith.cmpi":
-        reader.op.data = Comparison(reader.form.text(node).strip('"'))
+    reader.set_predicate(reader.form.text(node).strip('"'))
     reader.yields(BOOLEAN if isinstance(types[0], Scalar) else None)
 
 

@@ -10,7 +10,6 @@ from affine_lsp.ir.attributes.expressions import read_integer
 from affine_lsp.ir.coverage import SEGMENT_SIZES
 from affine_lsp.ir.ops import (
     Allocation,
-    Comparison,
     Computed,
     Condition,
     Declaration,
@@ -30,7 +29,7 @@ from affine_lsp.ir.reading.misspellings import check_spelling
 from affine_lsp.ir.reading.reader import Invalid, Reader, counted
 from affine_lsp.ir.types import INDEX, MemRef, Signature, differ
 from affine_lsp.syntax.forms import Form
-from affine_lsp.syntax.lexemes import symbol_name
+from affine_lsp.syntax.lexemes import symbol_name, symbol_reference
 from affine_lsp.syntax.op_names import ELEMENTWISE_BINARY, PREDICATES, RULE_OF
 from affine_lsp.syntax.spans import Span
 from affine_lsp.syntax.tokens import dictionary_entries
@@ -286,10 +285,10 @@ def _constant(generic: _Generic) -> None:
 
 
 def _comparison(generic: _Generic) -> None:
-    op, predicates = generic.reader.op, PREDICATES["arith.cmpi"]
+    predicates = PREDICATES[generic.reader.op.name]
     numbers = generic.integers("predicate") if "predicate" in generic.entries else []
     if len(numbers) == 1 and 0 <= numbers[0] < len(predicates):
-        op.data = Comparison(predicates[numbers[0]])
+        generic.reader.set_predicate(predicates[numbers[0]])
 
 
 def _reassociation(generic: _Generic) -> None:
@@ -319,7 +318,7 @@ def _outputs(generic: _Generic) -> None:
 
 
 def _symbol_user(generic: _Generic) -> None:
-    generic.reader.op.symbol = symbol_name(generic.text("callee", "name"))
+    generic.reader.op.symbol = symbol_reference(generic.text("callee", "name"))
 
 
 def _declaration(generic: _Generic) -> None:
@@ -366,7 +365,7 @@ _READERS: dict[str, Callable[[_Generic], None]] = {
     "FUNC": _declaration,
     "GLOBAL": _declaration,
     "BRANCH": _branch,
-    "arith.cmpi": _comparison,
+    "COMPARE": _comparison,
     "memref.expand_shape": _reassociation,
     "memref.collapse_shape": _reassociation,
     "memref.transpose": _transpose,

@@ -11,7 +11,7 @@ from affine_lsp.ir.reading.loose_shapes import misshapen
 from affine_lsp.ir.reading.misspellings import check_spelling
 from affine_lsp.ir.reading.reader import Invalid, Reader
 from affine_lsp.ir.types import INDEX, Scalar, Type
-from affine_lsp.syntax.lexemes import find_aliases, next_code, symbol_name
+from affine_lsp.syntax.lexemes import find_aliases, next_code, symbol_reference
 from affine_lsp.syntax.op_names import KNOWN_OPS
 from affine_lsp.syntax.spans import LimitReached, ParseError, Span
 from affine_lsp.syntax.statements import Kind, Statement
@@ -98,7 +98,7 @@ def _read_names(reader: Reader, tokens: Tokens) -> None:
             continue
         word = resolver.text[span.start : span.end]
         if kinds[index] == "SYMBOL":
-            op.symbol = op.symbol or symbol_name(word)
+            op.symbol = op.symbol or symbol_reference(word)
         elif kinds[index] == "LABEL":
             successors.append(Successor(word, span.start - op.unit.start, None))
         elif word in bound:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple
 
 from affine_lsp.ir.attributes.expressions import read_integer
@@ -53,14 +54,16 @@ def check_coverage(reader: Reader) -> None:
         return
     entries = _entries(reader)
     opacity = _check_entries(op, row, entries) if entries else None
-    if not opacity and row.types:
+    if row.types and (opacity is None or opacity.flags):
         uncovered = next((kind for kind in _types_of(op) if not row.types.covers(kind)), None)
         if uncovered:
-            opacity = Opacity(f"works on `{uncovered.text}`, which is not modelled", True)
+            opacity = Opacity(
+                f"works on `{uncovered.text}`, which is not modelled", keeps_effect=True
+            )
     if not opacity and op.name == "arith.constant" and op.data is None and _has_elided_value(op):
-        opacity = Opacity("has a value that was elided", True)
+        opacity = Opacity("has a value that was elided", keeps_effect=True)
     if opacity and not isinstance(op.data, Declaration):
-        op.opacity = Opacity(opacity.reason, opacity.keeps_effect, op.data)
+        op.opacity = replace(opacity, written_data=op.data)
         op.data = None
 
 
@@ -95,28 +98,38 @@ def _is_spelled(flag: Flag, entry: _Entry) -> bool:
 
 
 def _check_entries(op: Op, row: Coverage, entries: list[_Entry]) -> Opacity | None:
-    flags, opacity = dict[str, str](), None
+    covered, unmodelled = dict[str, str](), dict[str, str]()
+    first_unmodelled = undecoded = None
     for entry in entries:
         flag = next((f for f in (*row.flags, *row.unmodelled) if _is_spelled(f, entry)), None)
         if flag is None:
-            # In the custom form, an entry of the structure would compete with the syntax.
-            is_structure = entry.name in row.structure and not entry.is_word
-            is_tag = not (is_structure or entry.is_property or entry.is_word)
-            if not is_tag and not (is_structure and op.is_generic):
-                return Opacity(_has_attribute(entry), False)
+            if _is_unknown(entry, op, row):
+                return Opacity(_has_attribute(entry), keeps_effect=False)
             continue
         try:
             value = _decoded(op, flag, entry)
         except (_Undecoded, BadAttribute):
-            opacity = Opacity(_has_attribute(entry), True)
+            undecoded = entry
             continue
         if value is not None and flag in row.flags:
-            flags[flag.name] = value
+            covered[flag.name] = value
         elif value is not None and not (flag is ALIGNMENT and _is_natural(op, int(value))):
-            opacity = Opacity(_has_attribute(entry), True)
-    if flags:
-        op.flags = flags
-    return opacity
+            unmodelled[flag.name] = value
+            first_unmodelled = first_unmodelled or entry
+    if covered:
+        op.flags = covered
+    if undecoded:
+        return Opacity(_has_attribute(undecoded), keeps_effect=True)
+    if first_unmodelled:
+        return Opacity(_has_attribute(first_unmodelled), keeps_effect=True, flags=unmodelled)
+    return None
+
+
+def _is_unknown(entry: _Entry, op: Op, row: Coverage) -> bool:
+    """For an entry that is no flag of the op. If it is not unknown either, it may be a tag."""
+    if entry.name in row.structure and not entry.is_word:
+        return not op.is_generic  # There it would compete with the custom syntax.
+    return entry.is_property or entry.is_word
 
 
 def _has_attribute(entry: _Entry) -> str:

@@ -7,7 +7,16 @@ from operator import mul
 from affine_lsp.ir.affine import AffineMap, Expr, constant, divide, total
 from affine_lsp.ir.attributes.expressions import read_integer
 from affine_lsp.ir.attributes.literals import BadAttribute
-from affine_lsp.ir.ops import Computed, IntegerConstant, Op, Successor, Use, Value
+from affine_lsp.ir.ops import (
+    Comparison,
+    Computed,
+    FloatComparison,
+    IntegerConstant,
+    Op,
+    Successor,
+    Use,
+    Value,
+)
 from affine_lsp.ir.reading.resolver import Resolver
 from affine_lsp.ir.types import INDEX, MemRef, Scalar, Signature, Type
 from affine_lsp.syntax.forms import Form, Node
@@ -186,6 +195,10 @@ class Reader:
             value %= 2**kind.bits
             is_negative = kind.bits > 1 and value >= 2 ** (kind.bits - 1)
             self.op.data = IntegerConstant(value - 2**kind.bits if is_negative else value)
+
+    def set_predicate(self, predicate: str) -> None:
+        is_on_floats = self.op.name == "arith.cmpf"
+        self.op.data = FloatComparison(predicate) if is_on_floats else Comparison(predicate)
 
     def digits(self, indices: Sequence[Expr], basis: Sequence[Expr], rank: int) -> None:
         """The meaning of `linearize_index` and `delinearize_index`, over `rank` digits."""

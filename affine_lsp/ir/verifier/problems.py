@@ -7,12 +7,11 @@ from affine_lsp.ir.memo import memoized
 from affine_lsp.ir.op_table import STRUCTURED, TERMINATORS, Trait, has_trait
 from affine_lsp.ir.ops import Block, Computed, Declaration, Op, Problem, Source, Use, Value
 from affine_lsp.ir.scope import PartsBlock
-from affine_lsp.ir.symbols import resolve_symbol, signature_of
+from affine_lsp.ir.symbols import is_dumped_without_module, resolve_symbol, signature_of
 from affine_lsp.ir.types import differ
 from affine_lsp.ir.verifier.affine_rules import TAKE_ANY_INDEX, cannot_be_dim, cannot_be_symbol
 from affine_lsp.ir.verifier.block_rules import YIELD_OF, check_blocks, check_terminator
 from affine_lsp.ir.verifier.op_rules import Fault, check_op, compare_types
-from affine_lsp.syntax.dumps import dump_header
 from affine_lsp.syntax.tree import Unit
 
 _ORDERED = STRUCTURED | {"func.func"}  # elsewhere a region may be a graph
@@ -128,12 +127,6 @@ def _check_dominance(use: Use, home: Block) -> Fault | None:
     )
 
 
-def _is_dumped_without_module(op: Op) -> bool:
-    """A pass on a function prints only that, without the symbols that it uses."""
-    is_in_module = any(parent.name == "builtin.module" for parent in op.ancestors())
-    return not is_in_module and dump_header(op.scope.section.body) is not None
-
-
 def _check_symbol(op: Op) -> Iterator[Fault]:
     at, name = op.name_span, op.symbol
     if isinstance(op.data, Declaration):
@@ -144,7 +137,7 @@ def _check_symbol(op: Op) -> Iterator[Fault]:
         target = resolve_symbol(name, op)
         is_call = op.name == "func.call"
         if target is None:
-            if not _is_dumped_without_module(op):
+            if not is_dumped_without_module(op):
                 yield at, f"`{name}` is not defined in this module", None
         elif target.name == ("memref.global" if is_call else "func.func"):
             yield at, f"`{name}` is not a {'function' if is_call else 'global'}", None

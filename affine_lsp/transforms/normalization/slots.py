@@ -21,6 +21,7 @@ from affine_lsp.ir.symbols import (
     is_direct_use,
     is_function,
     is_global,
+    is_private,
     signature_of,
     symbol_users,
 )
@@ -120,7 +121,7 @@ def is_external(symbol: Op) -> bool:
 
 
 def is_public(symbol: Op) -> bool:
-    return not (isinstance(symbol.data, Declaration) and symbol.data.is_private)
+    return not is_private(symbol)
 
 
 def is_interface(symbol: Op) -> bool:

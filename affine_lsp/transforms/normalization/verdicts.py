@@ -156,7 +156,7 @@ def _slots_at_risk_from(op: Op) -> Iterator[Slot | None]:
                 yield slot_of(use.value)
         elif use.type is None and not use.role:
             yield slot_of(use.value)
-    for name, _ in references_in(op):
+    for name in references_in(op):
         if target := resolve_symbol(name, op):
             yield from slots_in_header(target)
 
