@@ -11,7 +11,7 @@ the user's, and is ignored. A name among the properties, `<{...}>`, always belon
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from affine_lsp.ir.types import Scalar, Type, Vector
+from affine_lsp.ir.types import INDEX_BITS, Scalar, Type, Vector
 from affine_lsp.syntax.op_names import ELEMENTWISE_BINARY, ELEMENTWISE_UNARY, RULE_OF
 
 
@@ -59,8 +59,6 @@ INVARIANT = Flag("invariant", ("invariant",), ("{invariant = true}",))
 STRAY_MAP = Flag("map", ("map",), ("{map = affine_map<(d0) -> (0)>}",))
 UNSIGNED = Flag("unsigned", ("unsignedCmp",), ("{unsignedCmp}",))
 DISJOINT = Flag("disjoint", ("disjoint",), ("disjoint",))
-
-INDEX_BITS = 64
 
 
 def _has_whole_bytes(kind: Type) -> bool:

@@ -8,6 +8,7 @@ from math import prod
 from affine_lsp.ir.affine import AffineMap, Expr, constant, total, variable
 
 Shape = tuple[int | None, ...]  # None stands for `?`
+INDEX_BITS = 64  # on the targets for which results are promised
 _SAMPLES = (1, 7, 101, 1009, 10007)
 _STORED_BYTES = {"index": 8, "tf32": 4}
 

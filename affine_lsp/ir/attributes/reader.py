@@ -31,6 +31,7 @@ _SHAPED = re.compile(r"(\w+)\s*<\s*((?:(?:\d+|\?|\*|\[\s*\d+\s*\])\s*x\s*)*)(.*)
 _STRIDED = re.compile(r"strided\s*<\s*\[([^]]*)\]\s*(?:,\s*offset\s*:([^>]*))?>")
 _OLD_STRIDED = re.compile(r"offset\s*:([^,]*),\s*strides\s*:\s*(\[[^]]*\])")  # until 2022
 _is_location = re.compile(r"[^=]*=\s*loc\b").match
+_alias_at = re.compile(rf"#{SUFFIX}").match
 _is_alias = re.compile(rf"[#!]{SUFFIX}").fullmatch
 
 
@@ -95,6 +96,16 @@ class Attributes:
         if text not in self._expansions:
             self._expansions[text] = self._follow(text)
         return self._expansions[text]
+
+    def definition_at(self, start: int) -> int:
+        """Where the attribute at `start` is written out. Unlike `expand`, it copies no text."""
+        text, definitions = self._section.tree.text, self._section.definitions
+        for _ in range(_MAX_ALIAS_CHAIN):
+            name = _alias_at(text, start)
+            if not name or not (units := definitions.get(name[0])):
+                break
+            start = next_code(text, text.find("=", units[0].start) + 1, units[0].end)
+        return start
 
     def _follow(self, text: str) -> str:
         seen = set[str]()

@@ -144,8 +144,7 @@ def _constant(reader: Reader, root: Node) -> None:
             reader.attributes.expand(text)
     except BadAttribute as error:
         raise Invalid(reader.form.span(node), error.message, error.code) from None
-    if token == "INT" or text in ("true", "false"):
-        reader.set_integer(text, kind)
+    reader.set_integer(reader.form.span(node).start, kind)
     reader.yields(kind)
 
 

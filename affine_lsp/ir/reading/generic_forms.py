@@ -35,7 +35,6 @@ from affine_lsp.syntax.spans import Span
 from affine_lsp.syntax.tokens import dictionary_entries
 
 _DYNAMIC = -(2**63)
-_integer_literal = re.compile(r"(true|false|-?0x[0-9a-fA-F]+|-?[0-9]+)\s*(?::\s*\w+)?").fullmatch
 _REGION_COUNTS = {"FOR": 1, "PARALLEL": 1, "SCF_FOR": 1, "IF": 2, "SCF_IF": 2, "FUNC": 1}
 _OPERAND_COUNTS = {
     **dict.fromkeys(("CONSTANT", "GET_GLOBAL", "GLOBAL", "FUNC", "MODULE"), 0),
@@ -57,6 +56,17 @@ def attribute_spans(form: Form) -> dict[str, Span]:
     for node in form.root.all("attributes"):
         entries |= dictionary_entries(form.source, form.span(node))
     return entries
+
+
+def value_span(form: Form) -> Span | None:
+    """The place of a constant's value, or of a global's initial one, in either form."""
+    if node := form.root.optional("initializer"):
+        return form.span(node)
+    if literals := form.root.direct("literal"):
+        return form.span(literals[0])
+    entries = attribute_spans(form)
+    is_global = {"type", "sym_name"} <= entries.keys() or form.root.optional("symbol") is not None
+    return entries.get("initial_value" if is_global else "value")
 
 
 @dataclass
@@ -280,8 +290,7 @@ def _constant(generic: _Generic) -> None:
     typed = re.search(r":\s*(\w+)$", generic.text("value")[-100:])
     if typed and kind and differ(kind, generic.reader.attributes.type(typed[1])):
         raise generic.reader.invalid(f"the value is `{typed[1]}`, but the result is `{kind.text}`")
-    if literal := _integer_literal(generic.text("value")):
-        generic.reader.set_integer(literal[1], kind)
+    generic.reader.set_integer(generic.span("value").start, kind)
 
 
 def _comparison(generic: _Generic) -> None:

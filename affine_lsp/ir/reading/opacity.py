@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
+from affine_lsp.ir.attributes.elements import is_elided_at
 from affine_lsp.ir.attributes.expressions import read_integer
 from affine_lsp.ir.attributes.literals import BadAttribute
 from affine_lsp.ir.coverage import (
@@ -20,17 +21,17 @@ from affine_lsp.ir.coverage import (
     Flag,
 )
 from affine_lsp.ir.ops import Declaration, Indexing, Op, Opacity
+from affine_lsp.ir.reading.generic_forms import value_span
 from affine_lsp.ir.reading.reader import Reader
 from affine_lsp.ir.types import MemRef, Scalar, Type
-from affine_lsp.syntax.lexemes import find_aliases, without_comments
+from affine_lsp.syntax.lexemes import without_comments
 from affine_lsp.syntax.spans import ParseError, Span
 from affine_lsp.syntax.tokens import dictionary_entries
 
 _modifier = re.compile(r"(\w+)\s*[=(]?\s*(.*?)\s*\)?", re.DOTALL).fullmatch
 _flag_list = re.compile(r"(?:#arith\.\w+|#arith<\w+)?\s*<([\w,\s]+)>>?").fullmatch
 _integer = re.compile(r"(0x[0-9a-fA-F]+|[0-9]+)\s*(?::\s*\w+)?").fullmatch
-_is_elided = re.compile(r'dense_resource\s*<\s*"?__elided__|opaque\s*<').search
-_MAX_ELIDED = 2000  # characters of a constant; a longer one holds its data
+_MAX_VALUE = 200  # characters; no flag has a longer value
 _KEYWORD_RULES = {"scf.for": "unsigned", "affine.linearize_index": "ID"}
 
 
@@ -60,7 +61,7 @@ def check_coverage(reader: Reader) -> None:
             opacity = Opacity(
                 f"works on `{uncovered.text}`, which is not modelled", keeps_effect=True
             )
-    if not opacity and op.name == "arith.constant" and op.data is None and _has_elided_value(op):
+    if not opacity and op.name == "arith.constant" and not op.data and _has_elided_value(reader):
         opacity = Opacity("has a value that was elided", keeps_effect=True)
     if opacity and not isinstance(op.data, Declaration):
         op.opacity = replace(opacity, written_data=op.data)
@@ -89,7 +90,7 @@ def _dictionary(reader: Reader, span: Span, is_property: bool) -> Iterator[_Entr
     text = reader.resolver.text
     with suppress(ParseError):  # In an op that is read loosely, it may be no dictionary.
         for name, (start, end) in dictionary_entries(text, span).items():
-            value = text[start : min(end, start + _MAX_ELIDED)]
+            value = text[start : min(end, start + _MAX_VALUE)]
             yield _Entry(name, value, is_property=is_property)
 
 
@@ -181,9 +182,7 @@ def _types_of(op: Op) -> list[Type]:
     return [kind for kind in kinds if kind]
 
 
-def _has_elided_value(op: Op) -> bool:
-    if isinstance(op.result_types[0], Scalar) or op.end - op.start > _MAX_ELIDED:
-        return False
-    text = op.scope.document.text[op.start : op.end]
-    aliases = map(op.scope.attributes.expand, find_aliases(text))
-    return any(_is_elided(each[:_MAX_ELIDED]) for each in (text, *aliases))
+def _has_elided_value(reader: Reader) -> bool:
+    span = value_span(reader.form)
+    start = reader.attributes.definition_at(span.start) if span else None
+    return start is not None and is_elided_at(reader.resolver.text, start)

@@ -5,6 +5,7 @@ from functools import reduce
 from operator import mul
 
 from affine_lsp.ir.affine import AffineMap, Expr, constant, divide, total
+from affine_lsp.ir.attributes.elements import scalar_at
 from affine_lsp.ir.attributes.expressions import read_integer
 from affine_lsp.ir.attributes.literals import BadAttribute
 from affine_lsp.ir.ops import (
@@ -25,7 +26,6 @@ from affine_lsp.syntax.statements import Statement
 from affine_lsp.syntax.tokens import dictionary_entries
 
 _MAX_DIGITS = 64
-_MAX_BITS = 1024
 
 
 class Invalid(Exception):
@@ -184,17 +184,15 @@ class Reader:
             successors.append(Successor(self.form.text(label), offset, uses if with_uses else None))
         self.op.successors = successors
 
-    def set_integer(self, literal: str, kind: Type | None) -> None:
-        """Gives a constant its meaning, if it is an integer."""
-        if not isinstance(kind, Scalar) or kind.is_float or len(literal) > _MAX_DIGITS:
+    def set_integer(self, start: int, kind: Type | None) -> None:
+        """Gives a constant the meaning of the literal at `start`, if that is an integer."""
+        if not isinstance(kind, Scalar) or kind.is_float:
             return
-        value = int(literal == "true") if literal in ("true", "false") else read_integer(literal)
-        if kind == INDEX:
-            self.op.data = Computed((constant(value),))
-        elif kind.bits and kind.bits <= _MAX_BITS:
-            value %= 2**kind.bits
-            is_negative = kind.bits > 1 and value >= 2 ** (kind.bits - 1)
-            self.op.data = IntegerConstant(value - 2**kind.bits if is_negative else value)
+        element = scalar_at(self.resolver.text, self.attributes.definition_at(start), kind)
+        if element and kind == INDEX:
+            self.op.data = Computed((constant(element.signed),))
+        elif element:
+            self.op.data = IntegerConstant(element.bits if kind.bits == 1 else element.signed)
 
     def set_predicate(self, predicate: str) -> None:
         is_on_floats = self.op.name == "arith.cmpf"

@@ -2,16 +2,15 @@
 
 from dataclasses import dataclass
 
-from affine_lsp.editing.dense import element_literal
 from affine_lsp.editing.era import era_of
 from affine_lsp.editing.loops import form_of
 from affine_lsp.editing.whitespace import comments_in, insertion_before
-from affine_lsp.ir.memo import memoized
+from affine_lsp.ir.constants import elements_of
+from affine_lsp.ir.coverage import WHOLE_BYTE_LANES
 from affine_lsp.ir.memory.access import Access
 from affine_lsp.ir.memory.assumptions import NO_ASSUMPTIONS, Assumptions
 from affine_lsp.ir.memory.buffers import roots_of
 from affine_lsp.ir.ops import Declaration, Op
-from affine_lsp.ir.reading.generic_forms import attribute_spans
 from affine_lsp.ir.types import BOOLEAN, MemRef, Scalar, Vector
 from affine_lsp.ir.verifier.problems import has_problems
 from affine_lsp.syntax.spans import Span, Splice
@@ -27,20 +26,10 @@ class ConstantLoad:
     assumptions: Assumptions = NO_ASSUMPTIONS
 
 
-@memoized
-def _initializer_offset(table: Op) -> int | None:
-    form = form_of(table)
-    if table.is_generic:
-        span = attribute_spans(form).get("initial_value")
-    else:
-        node = form.root.optional("initializer")
-        span = form.span(node) if node else None
-    return span.start - table.start if span else None
-
-
 def _position(load: Access, table: Op, kind: MemRef) -> int | None:
-    """In row-major order, if the load always reads one element."""
-    cell = load.only_cell if load.buffer.source is table and not load.lanes else None
+    """The row-major place of the one element that the load always reads, if there is such."""
+    is_single = load.buffer.source is table and load.moved_type == kind.element
+    cell = load.only_cell if is_single else None
     if cell is None or kind.layout is not None or len(cell) != len(kind.shape or ()):
         return None
     position = 0
@@ -53,20 +42,20 @@ def _position(load: Access, table: Op, kind: MemRef) -> int | None:
 
 def _literal(load: Access, table: Op, kind: MemRef) -> str | None:
     element, moved = kind.element, load.moved_type
-    is_vector = isinstance(moved, Vector) and moved.element == element
     # `arith.constant` has no signed or unsigned integers.
     if not isinstance(element, Scalar) or element.name.startswith(("si", "ui")):
         return None
     position = _position(load, table, kind)
     is_large = position is None and table.end - table.start > _MAX_SPLAT_LENGTH
-    if is_large or not (moved == element or is_vector) or has_problems(table):
+    if is_large or has_problems(table) or (elements := elements_of(table)) is None:
         return None
-    if (offset := _initializer_offset(table)) is None:
-        return None
-    literal = element_literal(table.scope.document.text, table.start + offset, element, position)
-    if literal and element == BOOLEAN:
-        literal = "false" if literal in ("0", "false") else "true"
-    return f"dense<{literal}>" if literal and is_vector else literal
+    value = elements.splat if position is None else elements.at(position)
+    if value and moved == element:
+        return value.literal
+    is_vector = isinstance(moved, Vector) and moved.element == element
+    if value and moved and is_vector and WHOLE_BYTE_LANES.covers(moved):
+        return f"dense<{value.literal}>"
+    return None
 
 
 def constant_load(load: Access) -> ConstantLoad | None:

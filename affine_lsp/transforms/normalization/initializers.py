@@ -5,76 +5,71 @@ from itertools import product
 from math import prod
 
 from affine_lsp.ir.affine import Atom
-from affine_lsp.ir.types import MemRef, Scalar
+from affine_lsp.ir.attributes.elements import Element, Elements
+from affine_lsp.ir.constants import elements_of, has_initializer
+from affine_lsp.ir.ops import Op
+from affine_lsp.ir.reading.generic_forms import value_span
+from affine_lsp.ir.types import MemRef
 from affine_lsp.syntax.spans import Span
 from affine_lsp.transforms.normalization.shapes import Reshaping, evaluated, is_linear
 from affine_lsp.transforms.normalization.type_spelling import Header, shape_text
 
 MAX_ELEMENTS = 65_536
 _DENSE = re.compile(r"dense\s*<\s*([^<>/]*?)\s*>(\s*:\s*tensor<)?(?(2)(?:\d+x)*(.*))", re.DOTALL)
-_find_elements = re.compile(r"[^][,\s]+").findall
 
 
 def initializer_of(header: Header) -> tuple[Span, str] | None:
     """Its place, and its text with an alias written out; None if there are no values."""
-    if header.op.is_generic:
-        span = header.attributes.get("initial_value")
-    else:
-        node = header.form.root.optional("initializer")
-        span = header.form.span(node) if node else None
-    text = header.op.scope.attributes.expand(header.text[span.start : span.end]) if span else ""
-    return (span, text) if span and text not in ("", "unit", "uninitialized") else None
+    span = value_span(header.form) if has_initializer(header.op) else None
+    if span is None:
+        return None
+    return span, header.op.scope.attributes.expand(header.text[span.start : span.end])
 
 
-def _elements(data: str, kind: MemRef) -> list[str]:
-    """One for a splat."""
-    if not data.startswith('"0x'):
-        return _find_elements(data) if data.startswith("[") else [data]
-    digits, width = data[3:-1], 2 * (kind.element.bytes or 1)
-    return [digits[start : start + width] for start in range(0, len(digits), width)]
+def _is_splat(data: str, elements: Elements | None) -> bool:
+    return not data.startswith(("[", '"')) or bool(elements and elements.splat)
 
 
-def can_rearrange(text: str, kind: MemRef, reshaping: Reshaping) -> bool:
-    found = _DENSE.fullmatch(text)
+def can_rearrange(table: Op, kind: MemRef, reshaping: Reshaping) -> bool:
+    """Whether the global has no values, or they can be moved."""
+    if (initializer := initializer_of(Header(table))) is None:
+        return True
+    found, elements = _DENSE.fullmatch(initializer[1]), elements_of(table)
     if not found or None in reshaping.shape:
         return False
-    if not found[1].startswith(("[", '"')):
+    if _is_splat(found[1], elements):
         return True
     # MLIR stores a list in row-major order and reads it through the strides, so with a strided
     # layout it is unclear which element is which.
-    if is_linear(reshaping.layout) or not isinstance(kind.element, Scalar):
+    if is_linear(reshaping.layout) or prod(size or 0 for size in reshaping.shape) > MAX_ELEMENTS:
         return False
-    if prod(size or 0 for size in reshaping.shape) > MAX_ELEMENTS:
-        return False
-    is_packed = found[1].startswith('"') and kind.element.name == "i1"
-    return not is_packed and len(_elements(found[1], kind)) == kind.cells
+    return elements is not None and elements.count == kind.cells and elements.all() is not None
 
 
-def rearranged(text: str, kind: MemRef, reshaping: Reshaping) -> str:
-    found = _DENSE.fullmatch(text)
+def rearranged(table: Op, text: str, kind: MemRef, reshaping: Reshaping) -> str:
+    """`text` is the initializer of a global for which `can_rearrange` holds."""
+    found, elements = _DENSE.fullmatch(text), elements_of(table)
     assert found
     data, shape = found[1], [size or 0 for size in reshaping.shape]
-    if data.startswith(("[", '"')):
+    if elements and not _is_splat(data, elements):
         indices = product(*(range(size or 0) for size in kind.shape or ()))
         points = (dict[Atom, int](enumerate(index)) for index in indices)
         places = (evaluated(reshaping.layout.results, point) for point in points)
-        placed = dict(zip(places, _elements(data, kind)))
-        padding = _zero(kind, data.startswith('"'))
+        placed, padding = dict(zip(places, elements.all() or ())), Element(elements.kind, 0)
         cells = [placed.get(place, padding) for place in product(*map(range, shape))]
-        data = f'"0x{"".join(cells)}"' if data.startswith('"') else _nested(cells, shape)
+        data = _packed(cells, elements.size) if elements.size else _nested(cells, shape)
     return f"dense<{data}>" + (
         f"{found[2]}{shape_text(tuple(shape))}{found[3]}" if found[2] else ""
     )
 
 
-def _zero(kind: MemRef, is_hexadecimal: bool) -> str:
-    assert isinstance(kind.element, Scalar)
-    if is_hexadecimal:
-        return "00" * (kind.element.bytes or 1)
-    return "0.0" if kind.element.is_float else "false" if kind.element.name == "i1" else "0"
+def _packed(cells: list[Element], size: int) -> str:
+    data = b"".join(cell.bits.to_bytes(size, "little") for cell in cells)
+    return f'"0x{data.hex().upper()}"'
 
 
-def _nested(cells: list[str], shape: list[int]) -> str:
+def _nested(cells: list[Element], shape: list[int]) -> str:
+    items = [cell.literal for cell in cells]
     for size in reversed(shape):
-        cells = [f"[{', '.join(cells[k : k + size])}]" for k in range(0, len(cells), size or 1)]
-    return "".join(cells)
+        items = [f"[{', '.join(items[k : k + size])}]" for k in range(0, len(items), size or 1)]
+    return "".join(items)

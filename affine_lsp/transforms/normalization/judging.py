@@ -34,7 +34,7 @@ from affine_lsp.transforms.normalization.downstream import (
     shares_types_inside,
 )
 from affine_lsp.transforms.normalization.group import Blocker, Group, Reason
-from affine_lsp.transforms.normalization.initializers import can_rearrange, initializer_of
+from affine_lsp.transforms.normalization.initializers import can_rearrange
 from affine_lsp.transforms.normalization.lanes import (
     VectorAccess,
     lanes_of,
@@ -57,7 +57,6 @@ from affine_lsp.transforms.normalization.slots import (
     passes_on,
 )
 from affine_lsp.transforms.normalization.tracing import changes_layout
-from affine_lsp.transforms.normalization.type_spelling import Header
 
 
 def reference_of(use: Use) -> Subscripted | None:
@@ -197,8 +196,8 @@ class _Judge:
         for op in indirect_users(slot.op):
             if not is_listed(op):
                 self._block(op, slot, Reason.ERROR if op.is_broken else Reason.NAMES_SYMBOL)
-        initializer = initializer_of(Header(slot.op)) if slot.side is Side.GLOBAL else None
-        if initializer and not can_rearrange(initializer[1], kind, self.group.reshapings[kind]):
+        reshaping = self.group.reshapings[kind]
+        if slot.side is Side.GLOBAL and not can_rearrange(slot.op, kind, reshaping):
             self._block(slot.op, slot, Reason.INITIALIZER)
 
     def check_use(self, use: Use, slot: Slot) -> None:

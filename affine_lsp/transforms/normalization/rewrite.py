@@ -95,7 +95,7 @@ def _rewrite_slot(builder: EditBuilder, header: Header, slot: Slot, group: Group
     elif has_trait(op, Trait.FROM_BASE):
         rewrite_strided_view(builder, op, reshaping)
     elif slot.side is Side.GLOBAL and (initializer := initializer_of(header)):
-        builder.replace(op, initializer[0], rearranged(initializer[1], kind, reshaping))
+        builder.replace(op, initializer[0], rearranged(op, initializer[1], kind, reshaping))
 
 
 def _write_out_signature(builder: EditBuilder, slot: Slot, alias: Span, group: Group) -> None:
