@@ -33,7 +33,6 @@ class EditBuilder:
     _preludes: dict[Op, list[str]] = field(default_factory=dict)
     _defined: dict[tuple[Block, str], str] = field(default_factory=dict)
     _namers: dict[tuple[Scope, Unit | None], Namer] = field(default_factory=dict)
-    _wishes: dict[tuple[Scope, Unit | None, str], int] = field(default_factory=dict)
 
     def spell(self, atom: Atom) -> str:
         if atom in self.values and (same := self.values[atom].as_variable) is not None:
@@ -82,13 +81,9 @@ class EditBuilder:
         """Each nest starts again from the plain names, which are gone where it ends."""
         scope, nest = before.scope, before.top.unit if before.is_nested else None
         if (scope, nest) not in self._namers:
-            self._namers[scope, nest] = Namer(scope)
-            if nest and (outer := self._namers.get((scope, None))):
-                self._namers[scope, nest].given |= outer.given
-        namer = self._namers[scope, nest]
-        count = self._wishes.get((scope, nest, wish), 0)
-        self._wishes[scope, nest, wish] = count + 1
-        return namer.fresh(f"{wish}_{count}" if count else wish)
+            outer = self._namers.get((scope, None))
+            self._namers[scope, nest] = Namer(scope, outer.taken.copy() if outer else None)
+        return self._namers[scope, nest].fresh(wish)
 
     def override(self, splice: Splice, span: Span) -> None:
         """Puts `splice` in place of the earlier edits of `span`."""

@@ -1,9 +1,10 @@
 """The text of loops and guards: their parts as written, and new ones."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from affine_lsp.editing.annotations import Annotations, counter_location_suffix
 from affine_lsp.editing.expressions import (
     Spell,
     can_be_subscripts,
@@ -19,14 +20,9 @@ from affine_lsp.ir.ops import Loop, LoopDim, Op
 from affine_lsp.syntax.forms import Form
 from affine_lsp.syntax.lexemes import COMMENT, STRING
 from affine_lsp.syntax.spans import Span
-from affine_lsp.syntax.tokens import dictionary_entries
 
+_BARE = Annotations()
 _COLON_IN_CODE = re.compile(f"{STRING}|{COMMENT}|:")
-_INHERENT = frozenset(
-    """lowerBoundMap upperBoundMap lower_bound upper_bound step operandSegmentSizes
-    operand_segment_sizes lowerBoundsMap upperBoundsMap lowerBoundsGroups upperBoundsGroups steps
-    reductions""".split()
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,35 +69,6 @@ def shell_comments(loop: Op) -> list[str]:
     )
 
 
-def _region_count(op: Op) -> int:
-    return sum(len(inner.regions) for inner in op.walk())
-
-
-def attributes_of(loop: Op) -> dict[str, str]:
-    """Each entry as it is written, by its key."""
-    text = loop.scope.document.text
-    if text[loop.end - 1] == "}" and text.count("{", loop.start, loop.end) == _region_count(loop):
-        return {}
-    form, entries = form_of(loop), {}
-    for node in form.root.all("attributes"):
-        for key, value in dictionary_entries(text, form.span(node)).items():
-            if not (loop.is_generic and key in _INHERENT):
-                written = text[value.start : value.end]
-                shown = key if key.replace(".", "_").isidentifier() else f'"{key}"'
-                entries[key] = f"{shown} = {written}" if written else shown
-    return entries
-
-
-def footer(loop: Op, attributes: Mapping[str, str]) -> str:
-    text, parts = loop.scope.document.text, ["}"]
-    if attributes:
-        parts.append(f"{{{', '.join(attributes.values())}}}")
-    tokens = form_of(loop).tokens
-    if tokens.kinds[-1] == "LOC":
-        parts.append(text[tokens.starts[-1] : tokens.ends[-1]])
-    return " ".join(parts)
-
-
 def carried_of(loop: Op, spell: Spell = spelling_of) -> list[Carried]:
     assert isinstance(loop.data, Loop)
     arguments = loop.body.arguments[len(loop.data.dims) :]
@@ -134,6 +101,10 @@ def written_bounds(loop: Op) -> tuple[str, str] | None:
     return None if "//" in lower + upper or "\n" in lower + upper else (lower, upper)
 
 
+def _declared(dim: LoopDim, spell: Spell) -> str:
+    return spell(dim.variable) + counter_location_suffix(dim.variable)
+
+
 def for_header(
     dim: LoopDim,
     spell: Spell,
@@ -143,7 +114,7 @@ def for_header(
 ) -> str:
     lower = bounds[0] or print_bound(dim.lower, "max", spell, bare)
     upper = bounds[1] or print_bound(dim.upper, "min", spell, bare)
-    header = f"affine.for {spell(dim.variable)} = {lower} to {upper}"
+    header = f"affine.for {_declared(dim, spell)} = {lower} to {upper}"
     if dim.step.const != 1:
         header += f" step {dim.step.const}"
     if carried:
@@ -162,7 +133,7 @@ def parallel_header(dims: Sequence[LoopDim], spell: Spell, reduction: str = "") 
         text = print_subscripts(exprs, spell)
         return f"{keyword}({text})" if len(exprs) > 1 else text
 
-    names = ", ".join(spell(dim.variable) for dim in dims)
+    names = ", ".join(_declared(dim, spell) for dim in dims)
     lowers = ", ".join(bound(dim.lower, "max") for dim in dims)
     uppers = ", ".join(bound(dim.upper, "min") for dim in dims)
     header = f"affine.parallel ({names}) = ({lowers}) to ({uppers})"
@@ -171,8 +142,11 @@ def parallel_header(dims: Sequence[LoopDim], spell: Spell, reduction: str = "") 
     return f"{header}{reduction} {{"
 
 
-def yield_line(values: Sequence[str], types: Sequence[str]) -> str:
-    return f"affine.yield {', '.join(values)} : {', '.join(types)}"
+def yield_line(
+    values: Sequence[str], types: Sequence[str], annotations: Annotations = _BARE
+) -> str:
+    operands = f"{', '.join(values)} : {', '.join(types)}"
+    return f"affine.yield{annotations.dictionary_suffix} {operands}{annotations.location_suffix}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -192,19 +166,20 @@ def guarded(
     step: str,
     bare: bool,
     choice: Choice | None = None,
+    annotations: Annotations = _BARE,
 ) -> list[str]:
     if not constraints:
         return list(lines)
     exprs, equalities = zip(*constraints)
     header = f"affine.if {print_applied(exprs, spell, equalities, bare)}"
     if choice is None or not choice.types:
-        return [f"{header} {{", *indented(lines, step), "}"]
+        return [f"{header} {{", *indented(lines, step), annotations.closing_line]
     return [
         assigned(choice.names, f"{header} -> ({', '.join(choice.types)}) {{"),
         *indented([*lines, yield_line(choice.values, choice.types)], step),
         "} else {",
         step + yield_line(choice.fallbacks, choice.types),
-        "}",
+        annotations.closing_line,
     ]
 
 

@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from itertools import count
+from dataclasses import dataclass, field
 
 from affine_lsp.ir.ops import Scope
 
@@ -16,32 +15,43 @@ class NewValue:
     is_symbol: bool = False
 
 
-def unused_name(wish: str, is_taken: Callable[[str], bool]) -> str:
-    """`wish` if it is free, or else a name that recalls it."""
-    if not is_taken(wish):
-        return wish
-    stem = f"%v{wish[1:]}" if wish[1:].isdigit() else re.sub(r"(?<=[^%])_\d+$", "", wish)
-    candidates = (f"{stem}_{n}" if n else stem for n in count(stem == wish))
-    return next(name for name in candidates if not is_taken(name))
+@dataclass
+class TakenNames:
+    """The names that have been handed out, and for each stem the next number to try."""
+
+    names: set[str] = field(default_factory=set)
+    _next_number: dict[str, int] = field(default_factory=dict)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.names
+
+    def copy(self) -> "TakenNames":
+        return TakenNames(set(self.names), dict(self._next_number))
+
+    def take(self, wish: str, is_unavailable: Callable[[str], bool]) -> str:
+        """Takes `wish` if it is free, or else a name that recalls it, such as `%x_2` for `%x`."""
+        name = wish
+        stem = f"%v{wish[1:]}" if wish[1:].isdigit() else re.sub(r"(?<=[^%])_\d+$", "", wish)
+        while name in self.names or is_unavailable(name):
+            number = self._next_number.get(stem, 0)
+            self._next_number[stem] = number + 1
+            name = f"{stem}_{number}" if number else stem
+        self.names.add(name)
+        return name
 
 
 class Namer:
     """Hands out names that the function does not mention, each once."""
 
-    def __init__(self, scope: Scope) -> None:
-        self._body = scope.body
-        self._arguments = scope.arguments
-        self.given: set[str] = set()
+    def __init__(self, scope: Scope, taken: TakenNames | None = None) -> None:
+        self._scope = scope
+        self.taken = taken or TakenNames()
 
-    def __contains__(self, name: object) -> bool:
-        if name in self.given or name in self._arguments:
-            return True
-        return isinstance(name, str) and bool(self._body.mentioning(name))
+    def _is_mentioned(self, name: str) -> bool:
+        return name in self._scope.arguments or bool(self._scope.body.mentioning(name))
 
     def fresh(self, wish: str) -> str:
-        name = unused_name(wish, self.__contains__)
-        self.given.add(name)
-        return name
+        return self.taken.take(wish, self._is_mentioned)
 
 
 def derived_name(name: str, suffix: str) -> str:

@@ -70,9 +70,27 @@ class Rewriting(EditBuilder):
     def plan(self, ops: Sequence[Op]) -> None:
         """Finds the ops whose expressions change; an apply that becomes the identity is folded."""
         self.changed.update(dict.fromkeys(op for op in ops if self._changes_expressions(op)))
+        self.dropped.update(filter(self._never_runs, ops))
+
+    def _never_runs(self, op: Op) -> bool:
+        """Tells whether the op is an `affine.if` with no else, whose condition has become false.
+
+        It has to go, because MLIR rejects some constants, such as a step of 0, even in dead code.
+        """
+        if not isinstance(op.data, Condition) or all(map(self.is_renaming, op.uses)):
+            return False
+        if any(block.ops for block in list(op.blocks())[1:]):
+            return False
+        for expr, (_, is_equality) in zip(self.applied(_exprs(op)), op.data.constraints):
+            if not expr.terms and (expr.const != 0 if is_equality else expr.const < 0):
+                return True
+        return False
 
     def finish(self, tops: Sequence[Op], used_elsewhere: Collection[Value]) -> set[Op]:
-        """Edits `tops` and all inside them, and returns those that the caller has to leave out."""
+        """Edits `tops` and all inside them, and returns the ops that go.
+
+        The caller has to leave out those of `tops` that are among them.
+        """
         ops = [op for top in tops for op in top.walk()]
         inside = set(ops)
         needed = {*self._needed(), *used_elsewhere}
@@ -90,7 +108,7 @@ class Rewriting(EditBuilder):
                 self.rewrite_own_text(op)
             elif op.parent not in gone and op not in tops:
                 self.splices.append(deletion(text, op.span))
-        return gone.intersection(tops)
+        return gone
 
     def _changes_expressions(self, op: Op) -> bool:
         if op in self.redirects:
@@ -222,12 +240,3 @@ def _exprs(op: Op) -> Sequence[Expr]:
         lowers = [expr for dim in data.dims for expr in dim.lower]
         return lowers + [expr for dim in data.dims for expr in dim.upper]
     return data.exprs if isinstance(data, Computed) else ()
-
-
-def defined_in(op: Op) -> Iterator[Value]:
-    """All values inside the op's regions."""
-    for inner in op.walk():
-        if inner is not op:
-            yield from inner.results
-        for block in inner.blocks():
-            yield from block.arguments

@@ -25,6 +25,10 @@ _BYTECODE_MAGIC = ("ML\xefR", "ML\ufffdR", "ML\udcefR")  # however its third byt
 _MAX_PATCHES = 200  # with more, reading the outline again is quicker
 
 
+def _is_readable(text: str) -> bool:
+    return len(text) <= MAX_CHARACTERS and not text.startswith(_BYTECODE_MAGIC)
+
+
 @dataclass
 class Change:
     """What an edit did. After `everything`, no unit from before it is alive."""
@@ -34,6 +38,16 @@ class Change:
     stale: set[Unit] = field(default_factory=set)  # new, or with results that were dropped
 
 
+@dataclass(frozen=True, slots=True)
+class _Reading:
+    """A text with its outline, its scopes and what is remembered about them."""
+
+    text: str
+    tree: Tree
+    memo: Memo
+    scopes: dict[Body, LazyScope]
+
+
 class Document:
     def __init__(self, text: str, settings: Settings | None = None) -> None:
         self.settings = settings or Settings()
@@ -41,12 +55,21 @@ class Document:
         self._read(text)
 
     def _read(self, text: str, tree: Tree | None = None) -> None:
-        self.text = text
-        self.is_too_large = len(text) > MAX_CHARACTERS
-        self.is_bytecode = text.startswith(_BYTECODE_MAGIC)
-        self.tree = tree or Tree("" if self.is_too_large or self.is_bytecode else text)
-        self.memo = Memo()
-        self._scopes: dict[Body, LazyScope] = {}
+        self._adopt(_Reading(text, tree or Tree(text if _is_readable(text) else ""), Memo(), {}))
+
+    def _adopt(self, reading: _Reading) -> None:
+        self.text = reading.text
+        self.tree = reading.tree
+        self.memo = reading.memo
+        self._scopes = reading.scopes
+
+    @property
+    def is_too_large(self) -> bool:
+        return len(self.text) > MAX_CHARACTERS
+
+    @property
+    def is_bytecode(self) -> bool:
+        return self.text.startswith(_BYTECODE_MAGIC)
 
     @property
     def lines(self) -> LineIndex:
@@ -142,8 +165,7 @@ class Document:
         return change
 
     def _plan(self, splice: Splice, text: str) -> Patch | Tree | None:
-        is_text = not self.is_bytecode and not text.startswith(_BYTECODE_MAGIC)
-        if not is_text or max(len(self.text), len(text)) > MAX_CHARACTERS:
+        if not _is_readable(self.text) or not _is_readable(text):
             return None
         outcome = plan(self.tree, splice, text)
         if isinstance(outcome, Patch) and alias_users(outcome) is None:
@@ -174,44 +196,59 @@ class Document:
         for unit in (part for each in patch.removed for part in each.with_parts()):
             self.scope(patch.body).results.pop(unit, None)
 
+    def _patch(self, splices: Sequence[Splice], patches: list[Patch]) -> Change | Tree | None:
+        """Applies the splices unit by unit, and notes each step in `patches`.
+
+        If the whole text has to be read again, it returns the new outline, or None if it has none.
+        """
+        groups, change = self._grouped(splices), Change()
+        if len(groups) > _MAX_PATCHES:
+            return None
+        for splice in reversed(groups):
+            patch = self._plan(splice, apply_splices(self.text, [splice]))
+            if not isinstance(patch, Patch):
+                return patch if splice is groups[0] else None
+            patches.append(self._apply(patch, change))
+        change.stale -= change.removed
+        return change
+
+    def _take_back(self, patches: list[Patch], journal: Journal) -> None:
+        while patches:
+            inverse = patches.pop().inverse()
+            inverse.apply()
+            self._forget(inverse)
+            if not inverse.body.holds_code:
+                self.scope(inverse.body).attributes.forget()
+        self.memo.roll_back(journal)
+
     @contextmanager
     def trial(self, splices: Sequence[Splice]) -> Iterator["Trial"]:
         """Applies `splices` for the length of the block; for good, if the trial is kept."""
-        journal = self.memo.journal = Journal()
-        memo, state = self.memo, dict(vars(self))
-        edited = apply_splices(self.text, splices)
-        trial, patches = Trial(Change()), list[Patch]()
-
-        def undo() -> None:
-            for patch in reversed(patches):
-                patch.inverse().apply()
-                self._forget(patch.inverse())
-                if not patch.body.holds_code:
-                    self.scope(patch.body).attributes.forget()
-            memo.roll_back(journal)
-            patches.clear()
-
-        groups = self._grouped(splices)
-        for splice in reversed(groups):
-            text = apply_splices(self.text, [splice])
-            patch = self._plan(splice, text) if len(groups) <= _MAX_PATCHES else None
-            if not isinstance(patch, Patch):
-                undo()
-                self._read(edited, patch if splice is groups[0] else None)
-                trial.change = Change(everything=True)
-                break
-            patches.append(self._apply(patch, trial.change))
-        trial.change.stale -= trial.change.removed
+        before = _Reading(self.text, self.tree, self.memo, self._scopes)
+        journal = before.memo.journal = Journal()
+        patches: list[Patch] = []
+        outcome = self._patch(splices, patches)
+        if not isinstance(outcome, Change):
+            self._take_back(patches, journal)
+            self._read(apply_splices(before.text, splices), outcome)
+            outcome = Change(everything=True)
+        trial = Trial(outcome)
         try:
             yield trial
         finally:
-            memo.journal = None
+            before.memo.journal = None
             if trial.keep:
                 for patch in patches:
                     self._forget(patch)
             else:
-                vars(self).update(state)
-                undo()
+                self._adopt(before)
+                self._take_back(patches, journal)
+
+    def apply(self, splices: Sequence[Splice]) -> Change:
+        """Applies splices for good. An edit of ours must have passed `editing.checking` first."""
+        with self.trial(splices) as trial:
+            trial.keep = True
+        return trial.change
 
     def _grouped(self, splices: Sequence[Splice]) -> list[Splice]:
         """One splice for each unit, so that none is read twice."""

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from itertools import dropwhile
 
 from affine_lsp.editing import loops
+from affine_lsp.editing.annotations import Annotations, annotations_of
 from affine_lsp.editing.names import NewValue, counter_name, derived_name
+from affine_lsp.editing.namesakes import defined_in
 from affine_lsp.editing.nests.carrying import (
     argument_of,
     loop_of,
@@ -14,10 +16,11 @@ from affine_lsp.editing.nests.carrying import (
 )
 from affine_lsp.editing.nests.comments import node_of, ops_of
 from affine_lsp.editing.nests.environment import Environment, Register, Render, rename
+from affine_lsp.editing.nests.guards import AnnotatedIf
 from affine_lsp.editing.nests.headers import Headers
 from affine_lsp.editing.nests.shells import can_keep_text, kept_shell, new_shell
 from affine_lsp.editing.nests.statements import indent_of, registers_in, segment_lines, write_run
-from affine_lsp.editing.rewriting import Rewriting, defined_in
+from affine_lsp.editing.rewriting import Rewriting
 from affine_lsp.editing.whitespace import indented, without_comments
 from affine_lsp.ir.affine import Atom, Expr, Interval, spelling_of, variable
 from affine_lsp.polyhedral.generation.codegen import Code, Emit, For, If, Switch, walk_code
@@ -129,7 +132,10 @@ class BlockWriter:
             if not without_comments(lines) and not registers:
                 return lines
             job = env.job
-            return loops.guarded(lines, constraints, spelling_of, job.step, job.bare_maps, choice)
+            annotations = item.annotations if isinstance(item, AnnotatedIf) else Annotations()
+            return loops.guarded(
+                lines, constraints, spelling_of, job.step, job.bare_maps, choice, annotations
+            )
 
         return render
 
@@ -204,6 +210,8 @@ class BlockWriter:
         env.registers.update(zip(carried, results.spellings))
         if job.region.scop.loop(number).reduces:
             env.define_all(op.results, op, rewriting)
+        is_users_loop = not first.place.band.counter.counts_tiles
+        old_yield = loops.yield_of(op) if is_users_loop and carried else None
         is_named_alike = not carried or ", ".join(results.declared) == loops.result_names(op)
         is_unused = (
             not op.results and not any(updated_by(item, env) for item in following) and env.is_top
@@ -212,9 +220,8 @@ class BlockWriter:
             shell = kept_shell(chain, env, rewriting, list(carried.values()), yields)
         else:
             header = self.headers.generated(chain, inner, rewriting, list(carried.values()))
-            closing = (
-                [loops.yield_line(yields, [c.type for c in carried.values()])] if yields else []
-            )
+            types = [each.type for each in carried.values()]
+            closing = [loops.yield_line(yields, types, annotations_of(old_yield))] if yields else []
             shell = new_shell(chain, env, loops.assigned(results.declared, header), closing)
         buffers = [new for loop in chain for new in job.buffers.allocated_in(loop.place)]
         may_go = bool(job.region.scop.loop(node_of(chain[-1])).body) and not carried
@@ -223,6 +230,8 @@ class BlockWriter:
             lines = body(set())
             if may_go and not without_comments(lines):
                 return lines
+            if is_users_loop:
+                job.survivors.update(dict.fromkeys(filter(None, (op, old_yield))))
             lines = lines if shell.is_kept else _without_leading_blanks(lines)
             end = len(lines) - _ends_in_terminator(chain[-1].body)
             lines[end:end] = [line for new in buffers for line in new.dealloc]

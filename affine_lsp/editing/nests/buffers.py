@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from math import prod
 
+from affine_lsp.editing.annotations import annotations_of
 from affine_lsp.editing.era import era_of
 from affine_lsp.editing.loops import form_of
 from affine_lsp.editing.names import Namer, derived_name
@@ -142,6 +143,8 @@ class NewBuffer:
 class Buffers:
     def __init__(self, region: Region, proven: Proven, namer: Namer) -> None:
         self.edits: dict[Op, list[Splice]] = {}  # of ops outside the scop; with none, the op goes
+        self.obsolete_views: set[Op] = set()  # They view a buffer that has been replaced.
+        self.survivors: list[Op] = []  # A new alloc or dealloc takes the place of each.
         self._region, self._anchor = region, region.roots[-1]
         self.new = [self._new(private, namer) for private in privates_of(region, proven)]
 
@@ -153,7 +156,8 @@ class Buffers:
         kind = _type_of(private, self._anchor.scope.document.settings.fusion)
         name = private.buffer.name.replace("@", "%").replace('"', "")
         if private.replaces:
-            views = (op for op in _users(private) if has_trait(op, Trait.VIEW))
+            views = [op for op in _users(private) if has_trait(op, Trait.VIEW)]
+            self.obsolete_views.update(views)
             self.edits |= {op: [] for op in views if op not in self._region.numbers}
         if _can_shrink_in_place(private, self._anchor):
             self._retype(private, kind)
@@ -174,20 +178,29 @@ class Buffers:
                 self.edits[op].append(Splice(start, end, sizes + ")"))
 
     def _allocate(self, private: Private, name: str, kind: str) -> NewBuffer:
-        anchor, old = self._anchor, private.allocation
-        era, sizes = era_of(anchor), ", ".join(size.spelling for size in private.sizes)
-        if old and private.replaces:
-            self.edits |= {op: [] for op in (old, *_deallocs(private))}
+        """Writes a new alloc and dealloc, with the attributes and locations of the old ones."""
+        anchor, old_alloc = self._anchor, private.allocation
+        old_deallocs = _deallocs(private) if old_alloc else []
+        if old_alloc and private.replaces:
+            self.edits |= {op: [] for op in (old_alloc, *old_deallocs)}
+            self.survivors += [old_alloc, *old_deallocs[:1]]
+        was_on_stack = old_alloc is not None and has_trait(old_alloc, Trait.ON_STACK)
+        is_beside_old = old_alloc is not None and old_alloc.block is anchor.block
         # Stack memory taken inside a loop would pile up.
-        is_beside = old and old.block is anchor.block and not private.allocated_in
-        if old and has_trait(old, Trait.ON_STACK) and is_beside and not anchor.is_nested:
-            return NewBuffer(
-                private, name, kind, (f"{name} = {era.spell('memref.alloca')}({sizes}) : {kind}",)
-            )
-        alloc = f"{name} = {era.spell('memref.alloc')}({sizes}) : {kind}"
-        return NewBuffer(
-            private, name, kind, (alloc,), (f"{era.spell('memref.dealloc')} {name} : {kind}",)
-        )
+        is_in_loop = bool(private.allocated_in) or anchor.is_nested
+        is_on_stack = was_on_stack and is_beside_old and not is_in_loop
+
+        def line(head: str, old: Op | None) -> str:
+            annotations = annotations_of(old)
+            return f"{head}{annotations.dictionary_suffix} : {kind}{annotations.location_suffix}"
+
+        era, sizes = era_of(anchor), ", ".join(size.spelling for size in private.sizes)
+        allocator = era.spell("memref.alloca" if is_on_stack else "memref.alloc")
+        alloc = line(f"{name} = {allocator}({sizes})", old_alloc)
+        if is_on_stack:
+            return NewBuffer(private, name, kind, (alloc,))
+        dealloc = line(f"{era.spell('memref.dealloc')} {name}", next(iter(old_deallocs), None))
+        return NewBuffer(private, name, kind, (alloc,), (dealloc,))
 
     def splices(self) -> list[Splice]:
         text = self._anchor.scope.document.text

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from affine_lsp.editing.names import TakenNames
 from affine_lsp.editing.nests.buffers import Buffers
 from affine_lsp.editing.nests.comments import Comments
 from affine_lsp.editing.nests.naming import Naming
@@ -40,6 +41,7 @@ class Job:
     buffers: Buffers
     step: str  # of indentation
     bare_maps: bool
+    survivors: dict[Op, None] = field(default_factory=dict)  # The new text has a copy of these.
 
     @property
     def text(self) -> str:
@@ -54,7 +56,7 @@ class Job:
 class Environment:
     job: Job
     atoms: dict[Atom, Expr]  # how counters and parameters are written
-    visible: set[str] = field(default_factory=set)
+    visible: TakenNames = field(default_factory=TakenNames)
     ranges: dict[Atom, Interval] = field(default_factory=dict)  # of the written counters
     copies: dict[Place, Rewriting] = field(default_factory=dict)
     registers: dict[Register, str] = field(default_factory=dict)  # the value that each holds now
@@ -65,7 +67,7 @@ class Environment:
         return replace(
             self,
             atoms=dict(self.atoms),
-            visible=set(self.visible),
+            visible=self.visible.copy(),
             ranges=dict(self.ranges),
             copies=dict(self.copies),
             registers=dict(self.registers),

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from affine_lsp.editing import loops
+from affine_lsp.editing.annotations import annotations_of
 from affine_lsp.editing.era import era_of
 from affine_lsp.editing.expressions import print_applied
 from affine_lsp.editing.names import NewValue, derived_name
@@ -32,7 +33,7 @@ AttributeTable = tuple[tuple[int, tuple[tuple[str, str], ...]], ...]  # by loop,
 
 def attribute_table(region: Region) -> AttributeTable:
     numbers = (node.number for node in region.scop.nodes if isinstance(node, Loop))
-    entries = ((number, loops.attributes_of(region.ops[number])) for number in numbers)
+    entries = ((number, annotations_of(region.ops[number]).attributes) for number in numbers)
     return tuple((number, tuple(found.items())) for number, found in entries if found)
 
 

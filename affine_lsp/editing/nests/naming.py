@@ -1,77 +1,86 @@
-"""Keeps the user's names in rewritten code, unless MLIR would see one defined twice."""
+"""Keeps the user's names in rewritten code, unless one would clash with another value's."""
 
 from collections.abc import Collection, Iterable
 from functools import cached_property
 
-from affine_lsp.editing.names import Namer, unused_name
+from affine_lsp.editing.names import Namer, TakenNames
+from affine_lsp.editing.namesakes import namesakes_below
 from affine_lsp.ir.dominance import value_named
 from affine_lsp.ir.ops import Op
 from affine_lsp.syntax.lexemes import find_values
 
 
-def _names_in_graphs_around(op: Op) -> set[str]:
-    """Those defined in the regions of several blocks between the op and its function."""
-    regions = (each.block.region for each in (op, *op.ancestors()) if each.is_nested)
-    blocks = [block for region in regions if region.blocks[1:] for block in region.blocks]
-    results = (value for block in blocks for inner in block.ops for value in inner.results)
-    return {value.name for value in (*results, *(v for b in blocks for v in b.arguments))}
-
-
 class Naming:
-    """For new text that takes the place of `replaced`, where the last of them stands."""
+    """Names the values of new text that takes the place of `replaced`, where the last one stands.
+
+    `sources` are all the ops whose text goes into the new text.
+    """
 
     def __init__(self, replaced: Collection[Op], sources: Iterable[Op], namer: Namer) -> None:
+        self._replaced = replaced
         self._anchor = max(replaced, key=lambda op: op.start)
         self._namer = namer
         self._freed = {value.name for op in replaced for value in op.results}
-        text = self._anchor.scope.document.text
-        self._mentioned = {name for op in sources for name in find_values(text, *op.span)}
-        self._in_other_blocks = _names_in_graphs_around(self._anchor)
+        self._text = self._anchor.scope.document.text
+        self._mentioned = {name for op in sources for name in find_values(self._text, *op.span)}
         self._is_outer: dict[str, bool] = {}
 
-    def is_defined_outside(self, name: str) -> bool:
-        """Whether the text before the anchor has taken the name."""
+    def _is_defined_outside(self, name: str) -> bool:
+        """Tells whether the name already means a value where the anchor stands."""
         if name not in self._is_outer:
-            scope = self._anchor.scope
-            # A block may use a value that is defined further down.
-            is_ahead = name in self._in_other_blocks or bool(scope.labels and scope.lookup(name))
-            is_taken = is_ahead or value_named(name, self._anchor) is not None
+            is_taken = bool(value_named(name, self._anchor) or namesakes_below(name, self._anchor))
             self._is_outer[name] = is_taken and name not in self._freed
         return self._is_outer[name]
 
     @cached_property
-    def _mentioned_below(self) -> set[str]:
+    def _first_reached(self) -> int:
+        """The first offset at which a name from the anchor's block is in use.
+
+        A block above may use the results of the replaced ops, and then gets their new names.
+        """
+        uses = (use for op in self._replaced for value in op.results for use in value.uses)
+        return min(
+            [self._anchor.end, *(use.op.top.start for use in uses if self._is_above(use.op))]
+        )
+
+    def _is_above(self, op: Op) -> bool:
+        return all(op.start < replaced.start for replaced in self._replaced)
+
+    @cached_property
+    def _mentioned_around(self) -> set[str]:
         anchor, parent = self._anchor, self._anchor.parent
-        text = anchor.scope.document.text
-        return set(find_values(text, anchor.end, parent.end if parent else len(text)))
-
-    def _is_needed_below(self, name: str) -> bool:
-        anchor = self._anchor
+        names = set(find_values(self._text, self._first_reached, anchor.start))
         if anchor.offset:
-            return name in self._mentioned_below
-        return any(unit.start > anchor.start for unit in anchor.unit.body.mentioning(name))
+            names.update(find_values(self._text, anchor.end, parent.end if parent else anchor.end))
+        return names
 
-    def pick(self, wish: str, visible: set[str], avoided: Collection[str], is_top: bool) -> str:
-        """A name for a new definition, which joins `visible`.
+    def _is_needed_around(self, name: str) -> bool:
+        """Tells whether other text mentions the name, where it would see a new definition."""
+        if name in self._mentioned_around:
+            return True
+        anchor = self._anchor
+        units = () if anchor.offset else anchor.unit.body.mentioning(name)
+        return any(unit.start > anchor.start for unit in units)
 
-        `is_top` says that it stands in the anchor's own block, where later text sees it too.
+    def pick(self, wish: str, visible: TakenNames, avoided: Collection[str], is_top: bool) -> str:
+        """Returns a name for a new definition, and adds it to `visible`.
+
+        `is_top` says that it stands in the anchor's own block, where other text sees it too.
         """
 
-        def is_taken(name: str) -> bool:
-            if name in visible or name in avoided or name in self._namer.given:
+        def is_unavailable(name: str) -> bool:
+            if name in avoided or name in self._namer.taken:
                 return True
-            return self.is_defined_outside(name) or (is_top and self._is_needed_below(name))
+            if name != wish and name in self._mentioned:
+                return True
+            return self._is_defined_outside(name) or (is_top and self._is_needed_around(name))
 
-        name = wish
-        if is_taken(wish):
-            name = unused_name(wish, lambda name: is_taken(name) or name in self._mentioned)
-        visible.add(name)
-        return name
+        return visible.take(wish, is_unavailable)
 
-    def pick_new(self, wish: str, visible: set[str], is_top: bool) -> str:
-        """For a value that the user's text does not have, and that must not take a name of it."""
+    def pick_new(self, wish: str, visible: TakenNames, is_top: bool) -> str:
+        """Names a value that the user's text does not have, and so takes no name of that text."""
         return self.pick(wish, visible, self._mentioned, is_top)
 
     def pick_unique(self, wish: str) -> str:
-        """A name that the whole function does not have."""
+        """Returns a name that the whole function does not have."""
         return self._namer.fresh(wish)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from affine_lsp.editing import loops
+from affine_lsp.editing.annotations import annotations_of
 from affine_lsp.editing.nests.comments import node_of
 from affine_lsp.editing.nests.environment import Environment, Register
 from affine_lsp.editing.nests.headers import attributes_for
@@ -64,7 +65,8 @@ def _new_footer(chain: Sequence[For], op: Op, env: Environment) -> list[str]:
     job, bands = env.job, [loop.place.band for loop in chain]
     if bands[0].counter.counts_tiles:
         return ["}"]
-    line = loops.footer(op, attributes_for(bands, job.region).entries)
+    attributes = attributes_for(bands, job.region).entries
+    line = replace(annotations_of(op), attributes=attributes).closing_line
     inside = comments_in(job.text, Span(job.comments.segments(op.body).span.end, op.end))
     beside = job.text[op.end : job.comments.segment(op).end]
     return [*inside, line + beside]

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from affine_lsp.editing import loops
 from affine_lsp.editing.era import era_of
 from affine_lsp.editing.expressions import can_be_subscripts, print_applied
+from affine_lsp.editing.namesakes import defined_in
 from affine_lsp.editing.nests.buffers import NewBuffer
 from affine_lsp.editing.nests.environment import Environment, Register, Render, rename
-from affine_lsp.editing.rewriting import Redirect, Rewriting, defined_in
+from affine_lsp.editing.rewriting import Redirect, Rewriting
 from affine_lsp.editing.whitespace import comments_in, dedented, indent_at, without_comments
 from affine_lsp.ir.affine import Atom, Expr, constant, variable
 from affine_lsp.ir.ops import Indexing, Op, Use, Value
@@ -112,6 +113,8 @@ def _name_variables(item: Emit, ops: Sequence[Op], env: Environment, rewriting: 
 
 def _rename_inside(op: Op, env: Environment, rewriting: Rewriting) -> None:
     """The values in an op's regions clash only with those that are visible around it."""
+    if not op.regions:
+        return
     inner, picked = env.nested(()), dict[str, str]()
     for value in (value for value in defined_in(op) if value.op not in rewriting.dropped):
         if value.name not in picked:
@@ -147,11 +150,12 @@ def write_run(item: Emit, env: Environment) -> Render:
     region, scop = job.region, job.region.scop
     rewriting = env.copies[place] = env.rewriting_for(place, place.binding, item.fixed)
     rewriting.redirects = dict(_redirects(item, env))
-    rewriting.dropped = {region.ops[number] for number in place.run.without}
     nodes = [scop.nodes[number] for number in place.run.nodes]
     is_carried = [isinstance(node, Statement) and node.role in _CARRIED_ROLES for node in nodes]
     tops = [region.ops[node.number] for node, carried in zip(nodes, is_carried) if not carried]
     ops = [op for top in tops for op in top.walk()]
+    rewriting.dropped = {region.ops[number] for number in place.run.without}
+    rewriting.dropped |= job.buffers.obsolete_views.intersection(ops)
     for value in (value for top in tops for value in (*top.results, *defined_in(top))):
         rename(rewriting, value, value.name)
     rewriting.plan(ops)
@@ -174,6 +178,7 @@ def write_run(item: Emit, env: Environment) -> Render:
             if rewriting.spell(value).partition("#")[0] in below or value.op in region.roots
         ]
         gone, lines = rewriting.finish(tops, used) if tops else set(), []
+        job.survivors.update(dict.fromkeys(op for op in ops if op not in gone))
         for op in tops:
             span = job.comments.segment(op)
             if op in gone:

@@ -3,15 +3,18 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from affine_lsp.editing.checking import require_annotations
 from affine_lsp.editing.era import era_of
 from affine_lsp.editing.names import Namer
+from affine_lsp.editing.namesakes import defined_in
 from affine_lsp.editing.nests.blocks import BlockWriter
 from affine_lsp.editing.nests.buffers import Buffers
 from affine_lsp.editing.nests.comments import Comments
 from affine_lsp.editing.nests.environment import Environment, Job, rename
+from affine_lsp.editing.nests.guards import with_annotated_branches
 from affine_lsp.editing.nests.headers import Headers
 from affine_lsp.editing.nests.naming import Naming
-from affine_lsp.editing.rewriting import Rewriting, defined_in
+from affine_lsp.editing.rewriting import Rewriting
 from affine_lsp.editing.whitespace import (
     comments_in,
     cut,
@@ -24,10 +27,11 @@ from affine_lsp.editing.whitespace import (
     replacement,
     with_comments,
 )
-from affine_lsp.ir.ops import Op, Value
+from affine_lsp.ir.ops import Loop, Op, Value
 from affine_lsp.polyhedral.analysis.gathering import Gathering
 from affine_lsp.polyhedral.check import Proven
 from affine_lsp.polyhedral.extraction import Region
+from affine_lsp.polyhedral.generation.codegen import Code
 from affine_lsp.polyhedral.schedule import Run
 from affine_lsp.syntax.spans import Span, Splice
 
@@ -76,14 +80,14 @@ def _preamble_place(headers: Headers, anchor: Op) -> Op:
 
 
 def _environment(
-    region: Region, proven: Proven, stays: Op | None, displaced: Sequence[Op]
+    region: Region, proven: Proven, code: Sequence[Code], stays: Op | None, displaced: Sequence[Op]
 ) -> Environment:
     roots, namer = region.roots, Namer(region.roots[-1].scope)
     job = Job(
         region,
         proven,
         Naming([op for op in roots if op is not stays], [*roots, *displaced], namer),
-        Comments(region, proven.code[bool(stays) :], stays),
+        Comments(region, code, stays),
         Buffers(region, proven, namer),
         indent_step(roots[-1]),
         era_of(roots[-1]).bare_maps,
@@ -106,14 +110,26 @@ def _outside_edits(
     return [*cuts, *renamed, *buffers.splices()], lines
 
 
+def _survivors(job: Job) -> list[Op]:
+    """Returns the ops that live on in the new text. A branch does so in any op that it held."""
+    ancestors = (parent for op in job.survivors for parent in op.ancestors())
+    branches = [
+        op for op in ancestors if op in job.region.numbers and not isinstance(op.data, Loop)
+    ]
+    return list(dict.fromkeys([*job.survivors, *branches, *job.buffers.survivors]))
+
+
 def write(region: Region, proven: Proven, gathering: Gathering = _IN_PLACE) -> list[Splice]:
     """`gathering` says how two roots come together, unless the first stays where it is."""
     assert proven.scop == region.scop
     stays = proven.change.schedule[0] == Run(region.scop.roots[:1])
     gathering, replaced = _IN_PLACE if stays else gathering, region.roots[stays:]
-    env = _environment(region, proven, region.roots[0] if stays else None, gathering.displaced)
+    code = with_annotated_branches(region, proven.code[stays:])
+    env = _environment(
+        region, proven, code, region.roots[0] if stays else None, gathering.displaced
+    )
     job, blocks = env.job, BlockWriter()
-    lines = blocks.block(proven.code[stays:], env)(set())
+    lines = blocks.block(code, env)(set())
     lines = _with_lost_comments(lines, list(map(job.comments.segment, replaced)), job.text)
     splices, displaced = _outside_edits(env, replaced, gathering.displaced)
     above = [line for new in job.buffers.allocated_in(None) for line in new.alloc]
@@ -123,6 +139,7 @@ def write(region: Region, proven: Proven, gathering: Gathering = _IN_PLACE) -> l
             above = preamble + above
         else:
             splices.append(insertion_before(job.text, place.span, preamble))
+    require_annotations(_survivors(job), "\n".join([*above, *lines, *below]))
     put = _moved_up if gathering.is_at_first else _in_place_of_last
     return splices + put(replaced, above, lines, below)
 

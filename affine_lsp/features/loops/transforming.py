@@ -1,6 +1,6 @@
 """Applies one named step at a line: the command, the Python function and the editor's prompt."""
 
-from affine_lsp.editing.checking import EditRefused, try_edit
+from affine_lsp.editing.checking import EditRefused
 from affine_lsp.editing.trust import trust_only_declarations
 from affine_lsp.features.errors import errors_in, file_errors
 from affine_lsp.features.forwarding.refactorings import carry_action, hoist_action
@@ -102,7 +102,7 @@ def transform_document(document: Document, line: int, step: Step) -> str:
         raise EditRefused(action.disabled)
     if not (splices := action.splices()):
         return "nothing to do: the step leaves this loop as it is"
-    try_edit(document, splices, keep=True)
+    document.apply(splices)
     return action.title
 
 

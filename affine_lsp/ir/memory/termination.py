@@ -8,14 +8,16 @@ guard.
 from collections.abc import Callable, Collection, Iterator
 from itertools import takewhile
 
-from affine_lsp.ir.affine import Expr
+from affine_lsp.ir.affine import Division, Expr, constant
 from affine_lsp.ir.dominance import successors
 from affine_lsp.ir.memo import memoized
-from affine_lsp.ir.memory.access import is_in_bounds
+from affine_lsp.ir.memory.access import Access, at_last_lanes, is_in_bounds
 from affine_lsp.ir.memory.accesses import accesses_in
+from affine_lsp.ir.memory.buffers import Origin
 from affine_lsp.ir.memory.call_graph import fixed_point
-from affine_lsp.ir.memory.compose import compose, integer_of
+from affine_lsp.ir.memory.compose import compose, extent_of, integer_of
 from affine_lsp.ir.memory.escapes import callee_of
+from affine_lsp.ir.memory.inequalities import is_nonnegative
 from affine_lsp.ir.op_table import (
     Effect,
     Trait,
@@ -44,6 +46,30 @@ def _has_safe_divisor(op: Op) -> bool:
     return bool(divisor) and not (divisor == -1 and has_trait(op, Trait.SIGNED))
 
 
+def _stays_in_buffer(access: Access) -> bool:
+    """Tells whether the access is within its memref and, if that is a view, within what it views.
+
+    Making a view checks nothing, so a view may reach past the end of its buffer.
+    """
+    buffer, kind = access.buffer, access.buffer.type
+    if buffer.origin is Origin.DERIVED or not is_in_bounds(access):
+        return False
+    if access.memref is buffer.value:
+        return True
+    if kind is None or access.cells is None:
+        return False
+    for axis, (cell, size) in enumerate(zip(access.cells, kind.shape or ())):
+        if cell is None or (access.lanes and any(isinstance(t, Division) for t in cell.terms)):
+            return False  # With a division, the outermost cells need not be the first and the last.
+        extent = extent_of(buffer.value, axis) if buffer.value else constant(size or 0)
+        limit = extent - (access.part_size or 1)
+        first = at_last_lanes(cell, (constant(1),) * len(access.lanes))
+        for end in (first, at_last_lanes(cell, access.lanes)):
+            if not all(is_nonnegative(margin, access.domain) for margin in (end, limit - end)):
+                return False
+    return True
+
+
 def _may_trap_itself(op: Op) -> bool:
     effect = effect_of(op)
     if has_trait(op, Trait.MAY_TRAP) or effect in (Effect.UNKNOWN, Effect.CALL):
@@ -53,7 +79,7 @@ def _may_trap_itself(op: Op) -> bool:
     if op.data and any(may_divide_by_zero(compose(expr)) for expr in _exprs_of(op)):
         return True
     if effect in (Effect.LOAD, Effect.STORE, Effect.COPY):
-        return not all(map(is_in_bounds, accesses_in(op)))
+        return not all(map(_stays_in_buffer, accesses_in(op)))
     is_partial = has_trait(op, Trait.SIZE_OF_AXIS) or has_trait(op, Trait.HAS_BASIS)
     return is_partial and not is_speculatable(op)
 

@@ -3,17 +3,16 @@
 import re
 from collections.abc import Sequence
 
+from affine_lsp.editing.annotations import annotations_of
 from affine_lsp.editing.era import era_of
 from affine_lsp.editing.loops import (
     Carried,
     Choice,
     assigned,
-    attributes_of,
     body_indent,
     body_span,
     carried_of,
     dims_of,
-    footer,
     for_header,
     guarded,
     result_names,
@@ -130,8 +129,10 @@ def carrying(invariant: Invariant) -> list[Splice]:
         *(line for lines in before for line in lines),
         *shell_comments(loop),
         assigned([*names, result], header),
-        *indented([*body, yield_line(yields, [each.type for each in carried])], step),
-        footer(loop, attributes_of(loop)),
+        *indented(
+            [*body, yield_line(yields, [each.type for each in carried], annotations_of(last))], step
+        ),
+        annotations_of(loop).closing_line,
         *after,
     ]
     return [_under_guard(invariant, lines, inner)]

@@ -6,6 +6,7 @@ from affine_lsp.editing.cleanup import Cleanup
 from affine_lsp.editing.loops import form_of
 from affine_lsp.editing.names import Namer
 from affine_lsp.editing.rewriting import Rewriting
+from affine_lsp.editing.substitution import substituted
 from affine_lsp.editing.whitespace import cut, indent_at, insertion_before, with_comments
 from affine_lsp.ir.memory.escapes import alias_set_of
 from affine_lsp.ir.op_table import Effect, effect_of
@@ -17,8 +18,8 @@ from affine_lsp.transforms.forwarding.copied_loads import CopiedLoad
 from affine_lsp.transforms.forwarding.copies import Coalescing
 
 
-def _redirected(use: Use, memref: Value, name: str) -> Iterator[Splice]:
-    yield Splice(*use.span, name)
+def _retyped(use: Use, memref: Value) -> Iterator[Splice]:
+    """Makes the op of the use spell the type of the memref that it is sent to."""
     if memref.type and memref.type != use.value.type:
         form, is_copy = form_of(use.op), effect_of(use.op) is Effect.COPY
         written = form.root.all("type")[use.op.uses.index(use) if is_copy else 0]
@@ -27,8 +28,9 @@ def _redirected(use: Use, memref: Value, name: str) -> Iterator[Splice]:
 
 def redirection(loads: Sequence[CopiedLoad]) -> list[Splice]:
     """The copies stay, as stores do; one that has lost its last reader is then dead."""
-    uses = ((each.load.op.uses[0], each.source) for each in loads)
-    return [s for use, source in uses for s in _redirected(use, source, source.spelling)]
+    sources = {each.load.op.uses[0]: each.source for each in loads}
+    types = [splice for use, source in sources.items() for splice in _retyped(use, source)]
+    return substituted(sources) + types
 
 
 def _renamed_apart(found: Coalescing, namer: Namer) -> Iterator[tuple[Value, str]]:
@@ -85,6 +87,7 @@ def coalescing(chosen: Sequence[Coalescing]) -> list[Splice]:
     for found in chosen:
         for use in () if found.reshape else found.temporary.uses:
             if use.op not in cleanup.removed:
-                rewriting.splices += _redirected(use, found.home, rewriting.spell(found.home))
+                rewriting.splices.append(Splice(*use.span, rewriting.spell(found.home)))
+                rewriting.splices += _retyped(use, found.home)
     insertions = [splice for found in chosen for splice in _lifting(found, rewriting)]
     return [*insertions, *rewriting.splices, *cleanup.deletions()]

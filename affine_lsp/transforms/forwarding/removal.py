@@ -5,6 +5,7 @@ from typing import TypeVar
 
 from affine_lsp.editing.cleanup import Cleanup
 from affine_lsp.editing.names import Namer
+from affine_lsp.editing.substitution import substituted
 from affine_lsp.editing.whitespace import deletion
 from affine_lsp.ir.ops import Op, Value
 from affine_lsp.syntax.spans import Splice
@@ -44,17 +45,9 @@ def _replacements(reuses: Iterable[Reuse]) -> dict[Value, Value]:
     return replacements
 
 
-def _renamings(replacements: Mapping[Value, str], removed: Collection[Op]) -> list[Splice]:
-    return [
-        Splice(*use.span, new)
-        for old, new in replacements.items()
-        for use in old.uses
-        if use.op not in removed
-    ]
-
-
-def _spelled(replacements: Mapping[Value, Value]) -> dict[Value, str]:
-    return {old: new.spelling for old, new in replacements.items()}
+def _forwarded(replacements: Mapping[Value, Value], removed: Collection[Op]) -> list[Splice]:
+    targets = {use: new for old, new in replacements.items() for use in old.uses}
+    return substituted(targets, removed)
 
 
 def _deleting(redundancies: Sequence[Redundancy]) -> list[Splice]:
@@ -66,7 +59,7 @@ def _deleting(redundancies: Sequence[Redundancy]) -> list[Splice]:
     cleanup.release(use for each in constants for use in each.load.op.uses)
     folded = [s for each in constants if each.load.op not in cleanup.removed for s in folding(each)]
     rewritten = cleanup.removed | {each.load.op for each in constants}
-    return _renamings(_spelled(replacements), rewritten) + folded + cleanup.deletions()
+    return _forwarded(replacements, rewritten) + folded + cleanup.deletions()
 
 
 def _disjoint(redundancies: Iterable[_Stretch]) -> list[_Stretch]:
@@ -85,7 +78,8 @@ def _yielding(found: Sequence[BranchValue]) -> list[Splice]:
     }
     cleanup = Cleanup(needed={s.op.uses[0].value for each in found for s in each.arms.stores()})
     cleanup.remove(each.load.op for each in found)
-    splices = _renamings(names, cleanup.removed) + cleanup.deletions()
+    uses = (use for loaded in names for use in loaded.uses if use.op not in cleanup.removed)
+    splices = [Splice(*use.span, names[use.value]) for use in uses] + cleanup.deletions()
     for each in found:
         op, kind = each.load.op, each.load.moved_type
         assert kind
@@ -109,4 +103,4 @@ def substitution(redundancies: Sequence[Redundancy]) -> list[Splice]:
     reuses = [each for each in redundancies if isinstance(each, Reuse) and is_safe_on_save(each)]
     loads = dict.fromkeys(reuse.load.op for reuse in reuses)
     deletions = [deletion(load.scope.document.text, load.span) for load in loads]
-    return _renamings(_spelled(_replacements(reuses)), loads) + deletions
+    return _forwarded(_replacements(reuses), loads) + deletions
