@@ -13,6 +13,7 @@ from affine_lsp.ir.memory.compose import extent_of, shape_of
 from affine_lsp.ir.memory.domains import Domain, is_invariant
 from affine_lsp.ir.memory.inequalities import is_nonnegative
 from affine_lsp.ir.memory.injectivity import shared_addresses
+from affine_lsp.ir.memory.trusted_strides import has_trusted_strides
 from affine_lsp.ir.op_table import Effect, effect_of
 from affine_lsp.ir.ops import Indexing, Op, Value
 from affine_lsp.ir.types import Type
@@ -155,7 +156,7 @@ def physical_cells(access: Access) -> tuple[Expr | None, ...]:
         return ()
     cells = access.cells if access.cells is not None else (None,) * len(kind.shape or ())
     addresses = shared_addresses(kind)
-    if addresses is None:
+    if addresses is None or has_trusted_strides(access.buffer):
         return cells
     known: dict[Atom, Expr] = {axis: cell for axis, cell in enumerate(cells) if cell}
     return tuple(

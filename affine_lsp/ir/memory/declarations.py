@@ -27,7 +27,7 @@ from affine_lsp.ir.memory.buffers import (
     view_of,
 )
 from affine_lsp.ir.memory.call_graph import fixed_point
-from affine_lsp.ir.memory.injectivity import has_opaque_symbols, is_injective
+from affine_lsp.ir.memory.injectivity import depends_on_caller, has_own_cells, is_injective
 from affine_lsp.ir.memory.noalias import marked_positions
 from affine_lsp.ir.op_table import Trait, has_trait
 from affine_lsp.ir.ops import Declaration, Op, Value
@@ -132,11 +132,13 @@ def may_repeat_cells(memref: Value) -> bool:
     if view.cells is not None and not is_injective(view.cells, kind.shape or ()):
         return True
     whole = view.buffer.type
-    return bool(whole and whole.layout_map) and not _has_callers_strides(view.buffer)
+    if _has_unknown_strides(whole):
+        return not _has_callers_strides(view.buffer)
+    return whole is not None and not has_own_cells(whole)
 
 
 def _has_unknown_strides(kind: MemRef | None) -> bool:
-    return bool(kind and kind.layout_map and has_opaque_symbols(kind.layout_map))
+    return kind is not None and depends_on_caller(kind)
 
 
 def _has_callers_strides(buffer: Buffer) -> bool:

@@ -85,3 +85,15 @@ def shared_addresses(kind: MemRef) -> tuple[Expr, ...] | None:
 def has_own_cells(kind: MemRef) -> bool:
     """Whether different subscripts are certain to name different cells."""
     return shared_addresses(kind) is None
+
+
+def depends_on_caller(kind: MemRef) -> bool:
+    """Whether `?` strides or sizes decide if two subscripts share a cell.
+
+    A tile of `?` by `?` with a row stride of 64 repeats cells only if its rows are longer than 64.
+    """
+    layout = kind.layout_map
+    if layout is None or has_opaque_symbols(layout):
+        return layout is not None
+    smallest = tuple(2 if size is None else size for size in kind.shape or ())
+    return not has_own_cells(kind) and _addresses(layout, smallest) is None

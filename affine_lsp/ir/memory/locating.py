@@ -10,16 +10,16 @@ from affine_lsp.ir.memory.access import (
     allocation_depth,
     at_last_lanes,
 )
-from affine_lsp.ir.memory.aliasing import has_distinct_arguments
 from affine_lsp.ir.memory.buffers import Buffer, Origin, View, view_of
 from affine_lsp.ir.memory.compose import compose, extent_of
-from affine_lsp.ir.memory.declarations import function_taking, is_declared_injective
+from affine_lsp.ir.memory.declarations import is_declared_injective
 from affine_lsp.ir.memory.inequalities import congruence, is_nonnegative
 from affine_lsp.ir.memory.injectivity import has_opaque_symbols
 from affine_lsp.ir.memory.pools import part_size
+from affine_lsp.ir.memory.trusted_strides import has_trusted_strides
 from affine_lsp.ir.op_table import Effect, Trait, effect_of, has_trait, is_pure
 from affine_lsp.ir.ops import Indexing, Op, Value
-from affine_lsp.ir.types import MemRef, Strided, Vector
+from affine_lsp.ir.types import MemRef, Vector
 from affine_lsp.ir.verifier.affine_rules import is_induction_variable
 
 WITH_CELLS = (Effect.LOAD, Effect.STORE, Effect.COPY)
@@ -82,7 +82,7 @@ def _located(
         cells = tuple(cell.simplified(ranges) for cell in cells)
     if kind is None or len(cells) != len(kind.shape or ()):
         return access
-    if not _has_known_layout(kind) and not _has_trusted_strides(access.buffer):
+    if not _has_known_layout(kind) and not has_trusted_strides(access.buffer):
         access.doubt = Doubt.LAYOUT
         return access
     if lanes and _may_wrap(access, cells, kind):
@@ -115,21 +115,9 @@ def _has_known_layout(kind: MemRef) -> bool:
     return kind.layout is None or bool(layout and not has_opaque_symbols(layout))
 
 
-def _has_trusted_strides(buffer: Buffer) -> bool:
-    """Whether it is an argument whose `?` strides are declared, or assumed, to repeat no cell."""
-    kind, value = buffer.type, buffer.value
-    if kind is None or _has_known_layout(kind) or buffer.origin is not Origin.ARGUMENT:
-        return False
-    if value is None or (isinstance(kind.layout, Strided) and 0 in kind.layout.strides):
-        return False
-    if has_distinct_arguments(function_taking(value)):
-        return True
-    return kind.layout_map is not None and is_declared_injective(buffer)
-
-
 def has_assumed_layout(buffer: Buffer) -> bool:
     """Whether only an assumption says that no two of its subscripts share a cell."""
-    return _has_trusted_strides(buffer) and not is_declared_injective(buffer)
+    return has_trusted_strides(buffer) and not is_declared_injective(buffer)
 
 
 def with_cells(op: Op, access: Access, memref: Value) -> Access:
