@@ -1,7 +1,6 @@
 """One set of settings, from `affine-lsp.toml`, then the editor, then flags."""
 
 import difflib
-import json
 import re
 import tomllib
 from collections.abc import Callable, Iterator, Mapping
@@ -93,7 +92,14 @@ class Settings:
         """Returns settings under which no analysis assumes what nobody has declared."""
         if self.assume_distinct_arguments is not None:
             return self
-        return _EditSettings(**{each.name: getattr(self, each.name) for each in fields(self)})
+        return _EditSettings(**self._values())
+
+    def for_findings(self) -> "Settings":
+        """Undoes `for_edits`."""
+        return Settings(**self._values())
+
+    def _values(self) -> dict[str, Any]:
+        return {each.name: getattr(self, each.name) for each in fields(self)}
 
     @cached_property
     def _reported(self) -> frozenset[str]:
@@ -267,24 +273,3 @@ def settings_for(folder: Path) -> Settings:
     if problems:
         raise SettingsError("; ".join(problems))
     return settings
-
-
-@dataclass(frozen=True)
-class ListEntry:
-    """A name to add to a list in the settings file, such as an op to `normalizable-ops`."""
-
-    key: str
-    name: str
-
-    def insertion(self, toml: str) -> tuple[int, str]:
-        """The offset in the file's text, and what to insert there. The rest stays as it is."""
-        quoted = json.dumps(self.name, ensure_ascii=False)
-        start = int(toml.startswith("\ufeff"))
-        spelling = self.key.replace("-", "[-_]?")
-        opening = rf"""(?im)^[ \t]*["']?{spelling}["']?[ \t]*=[ \t]*\[(\s*)(\]?)"""
-        if found := re.search(opening, toml[start:]):
-            gap, is_empty = found.groups()
-            return start + found.end(1), quoted if is_empty else f"{quoted},{gap or ' '}"
-        # Further down, the key could fall into a table.
-        line_end = "\r\n" if "\r\n" in toml else "\n"
-        return start, f"{self.key} = [{quoted}]{line_end}"

@@ -8,9 +8,9 @@ import pytest
 import affine_lsp
 from affine_lsp.editing.checking import EditRefused
 from affine_lsp.features.actions import actions_in
+from affine_lsp.features.batches.optimize_actions import NOTHING_PAYS
 from affine_lsp.features.dependence_report import dependence_report
 from affine_lsp.features.fixing import fix_document
-from affine_lsp.features.optimizing.actions import NOTHING_PAYS
 from affine_lsp.ir.document import Document
 from affine_lsp.syntax.spans import apply_splices
 from tests.execution.fixtures import same_results

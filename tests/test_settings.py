@@ -3,7 +3,8 @@ import tomllib
 import pytest
 
 import affine_lsp
-from affine_lsp.settings import ListEntry, Settings, SettingsError, read_settings, settings_for
+from affine_lsp.features.setting_entries import ListEntry
+from affine_lsp.settings import Settings, SettingsError, read_settings, settings_for
 
 UNDEFINED = "func.func @f() -> f32 {\n  return %v : f32\n}\n"
 

@@ -14,6 +14,8 @@ from affine_lsp.cli.processes import forked_map
 from affine_lsp.cli.protection import Protection
 from affine_lsp.cli.snippets import finding_text
 from affine_lsp.features.diagnostics import findings_in
+from affine_lsp.features.overlap.hint import FIXES, withheld_line
+from affine_lsp.features.results import Undeclared
 from affine_lsp.ir.document import Document
 from affine_lsp.ir.reading.reader import counted
 
@@ -26,6 +28,7 @@ class _Report:
     fixable: int
     text: str  # for the formats that are printed file by file
     entries: list[formats.Entry]  # for those that are one JSON value
+    withheld: list[Undeclared]  # what each fix that `fix` would not make waits for
 
 
 def _check(
@@ -39,7 +42,7 @@ def _check(
 ) -> _Report:
     findings = findings_in(document, progress, partial(forked_map, processes))
     if protection.reason_to_leave(path, document.text):
-        findings = [replace(finding, fixable=False) for finding in findings]
+        findings = [replace(finding, fixable=False, withheld=None) for finding in findings]
     name = real_name_of(path) if style in ("sarif", "github") else name_of(path)
     lines = document.lines
     text, entries = "", []
@@ -50,7 +53,9 @@ def _check(
     else:
         entries = [formats.entry(name, lines, finding) for finding in findings]
     severities = Counter[str](finding.severity for finding in findings)
-    return _Report(severities, sum(finding.fixable for finding in findings), text, entries)
+    fixable = sum(finding.fixable for finding in findings)
+    withheld = [finding.withheld for finding in findings if finding.withheld]
+    return _Report(severities, fixable, text, entries, withheld)
 
 
 def _summary(severities: Counter[str], fixable: int, files: int) -> str:
@@ -75,18 +80,23 @@ def run_check(
     severities, fixable, files, entries = Counter[str](), 0, 0, []
     colour, protection = terminal.has_colour(sys.stdout), Protection.unless_named(paths)
     job = partial(_check, style, colour, batch.processes_per_file, protection)
-    for _, report in batch.run(job, "Checking"):
+    withheld: list[Undeclared] = []
+    for path, report in batch.run(job, "Checking"):
         terminal.output(report.text)
         severities += report.severities
         fixable += report.fixable
         files += 1
         entries += report.entries
+        name = name_of(path) if batch.paths[1:] else ""
+        withheld += (replace(each, path=name) for each in report.withheld)
     if style == "json":
         terminal.output(formats.json_text(entries))
     elif style == "sarif":
         terminal.output(formats.sarif_text(entries, is_complete=not batch.has_failed))
     elif style == "text" and files:
         terminal.output(_summary(severities, fixable, files))
+        if withheld:
+            terminal.output(terminal.printable(withheld_line(withheld, FIXES)) + "\n")
     if batch.has_failed:
         return 2
     failing = () if fail_on == "never" else _SEVERITIES[: _SEVERITIES.index(fail_on) + 1]

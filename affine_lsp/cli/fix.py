@@ -4,11 +4,14 @@ from collections.abc import Sequence
 from functools import partial
 
 from affine_lsp.cli.batch import Progress
+from affine_lsp.cli.files import name_of
 from affine_lsp.cli.options import Flags
 from affine_lsp.cli.protection import Protection
 from affine_lsp.cli.rewriting import Rewritten, rewrite_files
 from affine_lsp.cli.terminal import CannotRun
+from affine_lsp.features.batches.withheld_fixes import withheld_fixes
 from affine_lsp.features.fixing import FIX_KINDS, fix_document
+from affine_lsp.features.layouts.actions import kept_signatures
 from affine_lsp.ir.document import Document
 
 
@@ -17,7 +20,11 @@ def _fix(
 ) -> Rewritten:
     old = document.text
     notes = fix_document(document, only, progress=progress)
-    return Rewritten(old, document.text, notes)
+    report = []
+    if "normalize" in only and (change := kept_signatures(document)):
+        remedy = "If nothing else relies on that, pass --no-keep-public-signatures."
+        report.append(f"{name_of(path)}: not normalized, since it {change}. {remedy}")
+    return Rewritten(old, document.text, notes, report, withheld_fixes(document, only))
 
 
 def run_fix(

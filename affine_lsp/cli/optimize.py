@@ -7,8 +7,10 @@ from affine_lsp.cli.files import name_of
 from affine_lsp.cli.options import Flags
 from affine_lsp.cli.protection import Protection
 from affine_lsp.cli.rewriting import Rewritten, rewrite_files
+from affine_lsp.features.batches.withheld_optimizations import withheld_optimizations
 from affine_lsp.features.optimizing.account import Entry
 from affine_lsp.features.optimizing.rounds import optimize_document
+from affine_lsp.features.overlap.hint import OPTIMIZATIONS
 from affine_lsp.ir.document import Document
 
 
@@ -22,14 +24,15 @@ def _report(path: str, entries: Sequence[Entry]) -> Iterator[str]:
 def _optimize(path: str, document: Document, progress: Progress | None) -> Rewritten:
     old = document.text
     account = optimize_document(document, progress=progress)
-    is_silent = account.notes and not account.entries
+    withheld = withheld_optimizations(document)
+    is_silent = (account.notes or withheld) and not account.entries
     report = [] if is_silent else list(_report(path, account.entries))
-    return Rewritten(old, document.text, account.notes, report)
+    return Rewritten(old, document.text, account.notes, report, withheld)
 
 
 def run_optimize(
     paths: Sequence[str], flags: Flags, diff: bool, jobs: int | None, protection: Protection
 ) -> int:
     return rewrite_files(
-        paths, flags, _optimize, ("Optimizing", "Optimized"), diff, jobs, protection
+        paths, flags, _optimize, ("Optimizing", "Optimized"), diff, jobs, protection, OPTIMIZATIONS
     )

@@ -1,7 +1,7 @@
 """How `fix` and `optimize` write what they make of each file."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from affine_lsp.cli import terminal
@@ -11,6 +11,8 @@ from affine_lsp.cli.files import STDIN, name_of, replace_text
 from affine_lsp.cli.options import Flags
 from affine_lsp.cli.protection import Protection
 from affine_lsp.cli.terminal import CannotRun
+from affine_lsp.features.overlap.hint import FIXES, withheld_line
+from affine_lsp.features.results import Undeclared
 from affine_lsp.ir.document import Document
 from affine_lsp.ir.reading.reader import counted
 
@@ -21,6 +23,7 @@ class Rewritten:
     new: str
     left_alone: Sequence[str]  # the reasons
     report: Sequence[str] = ()  # lines that say what was done
+    withheld: Sequence[Undeclared] = ()  # what each edit that was not made waits for
 
 
 def _unless_protected(
@@ -43,15 +46,22 @@ def rewrite_files(
     diff: bool,
     jobs: int | None,
     protection: Protection,
+    nouns: tuple[str, str] = FIXES,
 ) -> int:
-    """`verbs` are for a file that is under way, and for one that has been written."""
+    """`verbs` are for a file that is under way, and for one that has been written.
+
+    `nouns` are for one edit that is withheld, and for several.
+    """
     batch = Batch(paths, flags, jobs)
     changed = unchanged = 0
+    withheld: list[Undeclared] = []
     for path, result in batch.run(partial(_unless_protected, job, protection), verbs[0]):
         for reason in result.left_alone:
             terminal.note(f"{name_of(path)}: {reason}", "warning")
         for line in result.report:
             terminal.note(line)
+        name = name_of(path) if batch.paths[1:] else ""
+        withheld += (replace(each, path=name) for each in result.withheld)
         if diff:
             print_diff(path, result.old, result.new)
         elif path == STDIN:
@@ -68,4 +78,6 @@ def rewrite_files(
     if batch.paths != [STDIN] and (unchanged or changed > 1):
         verb = "would change" if diff else "changed"
         terminal.note(f"{counted(changed, 'file')} {verb}, {unchanged} left unchanged.")
+    if withheld:
+        terminal.note(withheld_line(withheld, nouns))
     return 2 if batch.has_failed else 0

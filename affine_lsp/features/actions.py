@@ -4,8 +4,10 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import islice
 
+from affine_lsp.features.batches.optimize_actions import optimize_actions
+from affine_lsp.features.batches.running import batch_splices
 from affine_lsp.features.corrections import correction_actions
-from affine_lsp.features.fixing import ON_SAVE, fix_splices
+from affine_lsp.features.fixing import ON_SAVE
 from affine_lsp.features.forwarding.findings import (
     quick_fix,
     redundancy_at,
@@ -18,12 +20,10 @@ from affine_lsp.features.layouts import layout_actions
 from affine_lsp.features.loops.actions import loop_actions
 from affine_lsp.features.loops.findings import STRIDED, strided_fixes
 from affine_lsp.features.loops.parallelizing import parallel_action
-from affine_lsp.features.optimizing.actions import optimize_actions
+from affine_lsp.features.overlap.marking import declaring_actions, resting_on
 from affine_lsp.features.places import op_on_line, ops_in
-from affine_lsp.features.results import FIX_ALL, REFACTORING, Action, Batch
+from affine_lsp.features.results import FIX_ALL, QUICK_FIX, REFACTORING, Action, Batch
 from affine_lsp.features.silencing import is_reported
-from affine_lsp.features.wording import phrases
-from affine_lsp.features.wording.prose import plain
 from affine_lsp.ir.document import Document, editable
 from affine_lsp.ir.op_table import Trait, has_trait, is_function_like
 from affine_lsp.ir.ops import Op
@@ -91,8 +91,7 @@ def _in_selection(op: Op) -> Iterator[Action]:
 
 
 def _fixing(title: str, kind: str, document: Document, batch: Batch) -> Action:
-    build = partial(fix_splices, document, batch.kinds, batch.within)
-    return Action(title, kind, build, batch=batch)
+    return Action(title, kind, partial(batch_splices, document, batch), batch=batch)
 
 
 def _for_function(function: Op, actions: list[Action]) -> Iterator[Action]:
@@ -101,8 +100,8 @@ def _for_function(function: Op, actions: list[Action]) -> Iterator[Action]:
     for kind, title in _WHOLE_FUNCTION.items():
         if codes - {"fusable-loops", STRIDED} if kind == "forward" else "fusable-loops" in codes:
             # Which edits it comes to is known only once they are made.
-            assumes = plain(phrases.assuming(assumed_in_function(function)))
-            yield _fixing(title + assumes, REFACTORING, document, Batch((kind,), function.span))
+            action = _fixing(title, REFACTORING, document, Batch((kind,), function.span))
+            yield resting_on(action, assumed_in_function(function))
 
 
 def _until_limit(actions: Iterator[Action]) -> Iterator[Action]:
@@ -139,6 +138,15 @@ def _for_function_around(op: Op, actions: list[Action]) -> list[Action]:
     return list(_for_function(op, actions or _gathered(inside, _in_selection)))
 
 
+def _declaring(op: Op, actions: list[Action]) -> list[Action]:
+    """These are offered on a function's own line, and beside a quick fix that needs them."""
+    answered = next((each for each in actions if each.undeclared and each.kind == QUICK_FIX), None)
+    if is_function_like(op):
+        return declaring_actions(op, answered) if any(op.blocks()) else []
+    function = function_of(op)
+    return declaring_actions(function, answered) if function and answered else []
+
+
 def actions_in(document: Document, start: int, end: int) -> list[Action]:
     if start < end and (pair := _selected_pair(document, start, end)):
         with guard("code actions", pair[1]):
@@ -147,7 +155,7 @@ def actions_in(document: Document, start: int, end: int) -> list[Action]:
     op = op_on_line(document, start)
     actions = _for_ops(op, selected)
     if first := op or next(iter(selected), None):
-        actions += _for_function_around(first, actions)
+        actions += _for_function_around(first, actions) + _declaring(first, actions)
     return actions + layout_actions(document, start, end) + correction_actions(document, start, end)
 
 

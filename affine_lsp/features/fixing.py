@@ -8,7 +8,6 @@ from math import inf
 from typing import Protocol
 
 from affine_lsp.editing.checking import EditRefused, try_edit
-from affine_lsp.editing.diffing import splices_between
 from affine_lsp.editing.large_constants import edit_without_large_constants
 from affine_lsp.editing.trust import trust_only_declarations
 from affine_lsp.features.diagnostics import Progress
@@ -17,7 +16,7 @@ from affine_lsp.features.forwarding.findings import SEARCHES, Search, needless_v
 from affine_lsp.features.forwarding.messages import code_of
 from affine_lsp.features.fusion.findings import FUSABLE
 from affine_lsp.features.isolation import guard, skipped
-from affine_lsp.features.lanes import Lane, Planned, compatible, lanes_over, moved
+from affine_lsp.features.lanes import Lane, Planned, compatible, lanes_over
 from affine_lsp.features.layouts import normalize_all
 from affine_lsp.features.places import unit_from
 from affine_lsp.features.quarantine import Quarantine, is_held, quarantines_in
@@ -27,7 +26,7 @@ from affine_lsp.ir.document import Document
 from affine_lsp.ir.ops import Op
 from affine_lsp.ir.verifier.problems import has_problems
 from affine_lsp.polyhedral.budget import OutOfBudget
-from affine_lsp.syntax.spans import Span, Splice
+from affine_lsp.syntax.spans import OffsetMap, Span
 from affine_lsp.syntax.tree import Unit
 from affine_lsp.transforms.forwarding.removal import Redundancy, Writer, removal, substitution
 from affine_lsp.transforms.fusion.judging import Fusion
@@ -174,8 +173,9 @@ class _Fixer:
                 return self._fuse_together([first], lanes)
             for plan, resume in zip(plans, resumes):
                 plan.lane.cursor = resume
+            offsets = OffsetMap(splices)
             for lane in lanes:
-                lane.cursor, lane.end = moved(lane.cursor, splices), moved(lane.end, splices)
+                lane.cursor, lane.end = offsets.moved(lane.cursor), offsets.moved(lane.end)
             return None
         first.lane.cursor += 1
         return None
@@ -306,14 +306,3 @@ def fix_document(
     run(document)
     notes = [note for quarantine in passes[0].quarantines.values() for note in quarantine.notes]
     return [*notes, *_stop_notes(document, passes[-1].stops, document.text != text)]
-
-
-def fix_splices(
-    document: Document,
-    only: Collection[str],
-    within: Span | None = None,
-    progress: Progress | None = None,
-) -> list[Splice]:
-    copy = Document(document.text, document.settings)
-    fix_document(copy, only, within, progress)
-    return splices_between(document.text, copy.text)

@@ -69,12 +69,3 @@ def compatible(plans: Sequence[Planned]) -> Iterator[Planned]:
             spans += own
             names |= new
             yield plan
-
-
-def moved(offset: int, splices: Iterable[Splice]) -> int:
-    """Where the offset is after the edit; in text that is replaced, at the start of the new."""
-    shift = 0
-    for start, end, text in splices:
-        if start < offset:
-            shift += len(text) - (end - start) if end <= offset else start - offset
-    return offset + shift

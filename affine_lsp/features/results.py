@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
-from affine_lsp.settings import ListEntry, Settings, Severity
+from affine_lsp.features.setting_entries import SettingEntry
+from affine_lsp.settings import Settings, Severity
 from affine_lsp.syntax.spans import Span, Splice
 
 _SEVERITIES: dict[str, Severity] = {
@@ -31,6 +32,17 @@ class Related:
 
 
 @dataclass(frozen=True, slots=True)
+class Undeclared:
+    """What an edit assumes about one function's arguments, though nobody has declared it."""
+
+    function: str
+    arguments: tuple[str, ...]  # These must overlap neither each other nor the globals.
+    globals: tuple[str, ...]
+    strided: tuple[str, ...]  # The `?` strides of these arguments must repeat no element.
+    path: str = ""  # It names the file, where a command was given several.
+
+
+@dataclass(frozen=True, slots=True)
 class Finding:
     """Its messages are plain text and name lines, so it holds for one version of the text."""
 
@@ -41,6 +53,7 @@ class Finding:
     fixable: bool = False
     is_dead_code: bool = False  # editors fade it
     configured_severity: Severity | None = None
+    withheld: Undeclared | None = None  # It would be fixable if this were declared.
 
     @property
     def severity(self) -> Severity:
@@ -78,8 +91,9 @@ class Action:
     span: Span | None = None  # of that diagnostic
     step: str | None = None  # as `transform` takes it, for the loop under the cursor
     prompt: str | None = None  # asks for other numbers than those in `step`
-    setting: ListEntry | None = None  # added to the settings file, in place of any splices
+    setting: SettingEntry | None = None  # added to the settings file, in place of any splices
     batch: Batch | None = None  # what `splices` does, for a caller that would run it itself
+    undeclared: Undeclared | None = None  # what it assumes, beyond what the file declares
 
 
 @dataclass(frozen=True, slots=True)

@@ -141,13 +141,19 @@ async def preview_fix(session: Session, params: Any) -> Json:
     within = None if params.get("range") is None else Span(*sorted(ends))
     fixed = await _fix(session, file, Batch(tuple(only), within), "Preparing the changes")
     steps = [{"line": line, "step": step, "reason": reason} for line, step, reason in fixed.steps]
-    return {"version": file.version, "edits": file.converter.edits(fixed.splices), "steps": steps}
+    edits = file.converter.edits(fixed.splices)
+    return {"version": file.version, "edits": edits, "steps": steps, "marks": fixed.marks}
 
 
 async def _fix_all(session: Session, kind: str, uri: str) -> Json | None:
     file, label = session.file(uri), f"{kind.capitalize()} all"
-    if splices := (await _fix(session, file, Batch((kind,)), label)).splices:
-        return {"label": label, "edit": file.workspace_edit(splices)}
+    fixed = await _fix(session, file, Batch((kind,)), label)
+    if fixed.marks:
+        label += f" ({fixed.marks})"
+        promise = f"the edit {fixed.marks}: it is right only if they never overlap"
+        session.client.show(promise, types.MessageType.Info)
+    if fixed.splices:
+        return {"label": label, "edit": file.workspace_edit(fixed.splices)}
     session.client.show(f"nothing to {kind}", types.MessageType.Info)
     return None
 
@@ -157,7 +163,7 @@ async def execute_command(session: Session, params: types.ExecuteCommandParams) 
         raise JsonRpcInvalidParams(f"unknown command `{params.command}`")
     given = {"arguments": params.arguments}
     if params.command == settings_edits.COMMAND:
-        settings_edits.execute(session, *(member(given, str, "arguments", at) for at in range(3)))
+        settings_edits.execute(session, params.arguments or [])
         return
     if not session.client.supports("workspace.apply_edit"):
         raise RequestFailed("this editor cannot apply the server's edits; run `affine-lsp fix`")

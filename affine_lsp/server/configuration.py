@@ -1,5 +1,6 @@
 """A file's settings: the nearest `affine-lsp.toml`, and over it what the editor says."""
 
+import os
 from collections.abc import Iterator, Mapping
 from dataclasses import fields
 from pathlib import Path
@@ -51,7 +52,7 @@ class Configuration:
 
     def initialize(self, options: object, root: str | None) -> None:
         self._initial = dict(_leaves(options))
-        self._root = Path(root) if root else None
+        self._root = Path(os.path.realpath(root)) if root else None
 
     def push(self, values: object) -> None:
         self._pushed = _own_part(values)
@@ -75,7 +76,7 @@ class Configuration:
 
     def _folder_of(self, uri: str) -> Path | None:
         path = to_fs_path(uri) if uri.startswith("file:") else None
-        return Path(path).parent if path else self._root
+        return Path(os.path.realpath(path)).parent if path else self._root
 
     def file_for(self, uri: str) -> Path | None:
         """Returns the document's settings file, or else the best place for a new one."""

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from affine_lsp.features.results import Batch, Finding
-from affine_lsp.settings import ListEntry, Settings
+from affine_lsp.features.setting_entries import SettingEntry
+from affine_lsp.settings import Settings
 from affine_lsp.syntax.spans import Span, Splice
 
 
@@ -124,7 +125,7 @@ class Offer:
     disabled: str | None = None
     code: str | None = None
     span: Span | None = None
-    setting: ListEntry | None = None
+    setting: SettingEntry | None = None
     step: str | None = None  # such as `tile=32,32`
     prompt: str | None = None  # for its numbers
     batch: Batch | None = None
@@ -137,6 +138,7 @@ class Fixed:
     notes: Sequence[str] = ()  # on what an error or a limit left as it was
     steps: Sequence[tuple[int | None, str, str]] = ()  # of `optimize`: line, step and reason
     remark: str | None = None  # why an action that was on offer changes nothing
+    marks: str | None = None  # says which arguments the edit marks `{llvm.noalias}`
 
 
 @dataclass(frozen=True)

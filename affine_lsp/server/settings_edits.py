@@ -1,34 +1,38 @@
-"""The quick fixes that add a name to a list in `affine-lsp.toml`, and make the file if need be."""
+"""The quick fixes that add an entry to `affine-lsp.toml`, and make the file if need be."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcInvalidParams
 
+from affine_lsp.features.setting_entries import FlagEntry, ListEntry, SettingEntry
 from affine_lsp.server.conversion import Converter, Json
+from affine_lsp.server.parameters import member
 from affine_lsp.server.session import Session
 from affine_lsp.server.supervisor import RequestFailed
-from affine_lsp.settings import ListEntry, Settings, SettingsError
+from affine_lsp.settings import Settings, SettingsError
 from affine_lsp.syntax.lines import LineIndex
 from affine_lsp.syntax.spans import Splice, apply_splices
 
 COMMAND = "affine-lsp.addToSettings"
 
 
-def command(title: str, uri: str, entry: ListEntry) -> Json:
-    return {"title": title, "command": COMMAND, "arguments": [uri, entry.key, entry.name]}
+def command(title: str, uri: str, entry: SettingEntry) -> Json:
+    value = entry.name if isinstance(entry, ListEntry) else True
+    return {"title": title, "command": COMMAND, "arguments": [uri, entry.key, value]}
 
 
 def _text_of(path: Path) -> str:
     return path.read_bytes().decode() if path.exists() else ""
 
 
-def _insertion(text: str, entry: ListEntry) -> Splice:
+def _insertion(text: str, entry: SettingEntry) -> Splice:
     offset, addition = entry.insertion(text)
     return Splice(offset, offset, addition)
 
 
-def workspace_edit(session: Session, uri: str, entry: ListEntry) -> Json | None:
+def workspace_edit(session: Session, uri: str, entry: SettingEntry) -> Json | None:
     """Returns None where the command has to do it, or serves better.
 
     An edit takes effect only once the user saves it, so our extension prefers the command.
@@ -51,10 +55,17 @@ def workspace_edit(session: Session, uri: str, entry: ListEntry) -> Json | None:
     return {"documentChanges": [creation, change]}
 
 
-def execute(session: Session, uri: str, key: str, name: str) -> None:
-    """Writes the entry to the settings file of an open document, and applies it at once."""
+def execute(session: Session, arguments: Sequence[object]) -> None:
+    """Writes the entry to the settings file of an open document, and applies it at once.
+
+    The arguments are the document's URI, a key, and either a name for that list or `true`.
+    """
+    given = {"arguments": arguments}
+    uri, key = (member(given, str, "arguments", at) for at in range(2))
+    name = None if arguments[2:] and arguments[2] is True else member(given, str, "arguments", 2)
+    entry = FlagEntry(key) if name is None else ListEntry(key, name)
     try:
-        Settings().updated({key: [name]})
+        Settings().updated({key: True if name is None else [name]})
     except SettingsError as error:
         raise JsonRpcInvalidParams(str(error)) from None
     path = session.configuration.file_for(session.file(uri).uri)
@@ -62,8 +73,9 @@ def execute(session: Session, uri: str, key: str, name: str) -> None:
         raise RequestFailed("save this file first: its settings are looked for in its folder")
     try:
         text = _text_of(path)
-        path.write_bytes(apply_splices(text, [_insertion(text, ListEntry(key, name))]).encode())
+        path.write_bytes(apply_splices(text, [_insertion(text, entry)]).encode())
     except (OSError, ValueError) as error:
         raise RequestFailed(f"{path} could not be changed: {error}") from None
     session.read_settings()
-    session.client.show(f"added {name} to `{key}` in {path}", types.MessageType.Info)
+    deed = f"set `{key} = true`" if name is None else f"added {name} to `{key}`"
+    session.client.show(f"{deed} in {path}", types.MessageType.Info)

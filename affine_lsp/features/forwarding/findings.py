@@ -13,7 +13,10 @@ from affine_lsp.features.forwarding.messages import (
     wording_of,
 )
 from affine_lsp.features.isolation import Survey, survey
+from affine_lsp.features.overlap.marking import resting_on
+from affine_lsp.features.overlap.undeclared import undeclared_in
 from affine_lsp.features.results import QUICK_FIX, Action, Finding, Related
+from affine_lsp.features.wording import phrases
 from affine_lsp.features.wording.prose import plain
 from affine_lsp.ir.memo import memoized
 from affine_lsp.ir.op_table import Effect, effect_of
@@ -83,7 +86,17 @@ SEARCHES: tuple[Search, ...] = (needless_values, needless_stores)
 def _finding(op: Op, redundancy: Redundancy) -> Finding:
     words = wording_of(redundancy)
     related = tuple(Related(place.name_span, plain(text)) for place, text in words.related)
-    return Finding(code_of(redundancy), op.name_span, plain(words.message), related, True, True)
+    withheld = undeclared_in(redundancy.assumptions)
+    message = plain(words.message + phrases.assuming(redundancy.assumptions))
+    return Finding(
+        code_of(redundancy),
+        op.name_span,
+        message,
+        related,
+        fixable=not withheld,
+        is_dead_code=True,
+        withheld=withheld,
+    )
 
 
 def forwarding_findings(top: Op) -> list[Finding]:
@@ -93,7 +106,7 @@ def forwarding_findings(top: Op) -> list[Finding]:
 
 
 def quick_fix(op: Op, redundancy: Redundancy) -> Action:
-    return Action(
+    action = Action(
         plain(wording_of(redundancy).title),
         QUICK_FIX,
         lambda: checked(op.scope.document, removal([redundancy])),
@@ -101,3 +114,4 @@ def quick_fix(op: Op, redundancy: Redundancy) -> Action:
         code=code_of(redundancy),
         span=op.name_span,
     )
+    return resting_on(action, redundancy.assumptions)

@@ -145,6 +145,6 @@ def _unqualified(redundancy: Redundancy) -> Wording:
 
 
 def wording_of(redundancy: Redundancy) -> Wording:
-    """Both the message and the title end with what the proof assumes."""
-    bare, caveat = _unqualified(redundancy), phrases.assuming(redundancy.assumptions)
-    return Wording(bare.message + caveat, bare.title + caveat, bare.related[:_MAX_RELATED])
+    """Words the finding and its fix, without what the proof assumes."""
+    words = _unqualified(redundancy)
+    return Wording(words.message, words.title, words.related[:_MAX_RELATED])

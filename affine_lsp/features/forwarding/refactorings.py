@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from affine_lsp.editing.checking import checked
+from affine_lsp.features.overlap.marking import resting_on
 from affine_lsp.features.results import REFACTORING, Action
 from affine_lsp.features.wording import phrases
 from affine_lsp.features.wording.prose import code, line_link, plain
@@ -37,8 +38,10 @@ def _offered(invariant: Invariant) -> Action:
     else:
         title, write = f"Hoist the load of {cell} out of {where}", hoisting
     title += ", under a check that it runs" * bool(invariant.guard)
-    title += phrases.assuming(invariant.assumptions)
-    return Action(plain(title), REFACTORING, lambda: checked(loop.scope.document, write(invariant)))
+    action = Action(
+        plain(title), REFACTORING, lambda: checked(loop.scope.document, write(invariant))
+    )
+    return resting_on(action, invariant.assumptions)
 
 
 def _action(title: str, verdicts: Sequence[Invariant | Refusal]) -> Action:

@@ -12,6 +12,8 @@ from affine_lsp.features.fusion.descriptions import (
 )
 from affine_lsp.features.fusion.reasons import blocked_text, drawback_text, places_of
 from affine_lsp.features.isolation import Survey, skipped, survey
+from affine_lsp.features.overlap.marking import caveat, resting_on
+from affine_lsp.features.overlap.undeclared import undeclared_in
 from affine_lsp.features.results import QUICK_FIX, REFACTORING, Action, Finding, Related
 from affine_lsp.features.silencing import is_reported
 from affine_lsp.features.wording import phrases
@@ -93,10 +95,11 @@ def _finding(verdict: Verdict) -> Finding:
     role = "the producer" if verdict.is_producer else "this loop touches the same data"
     places = [(producer, role), *places_of(verdict)]
     related = tuple(Related(op.name_span, plain(text)) for op, text in places)
-    message, is_fusable = plain(verdict_text(verdict, producer)), bool(verdict.preferred)
-    return Finding(
-        FUSABLE if is_fusable else BLOCKED, consumer.name_span, message, related, is_fusable
-    )
+    message = plain(verdict_text(verdict, producer))
+    if not verdict.preferred:
+        return Finding(BLOCKED, consumer.name_span, message, related)
+    withheld = undeclared_in(verdict.preferred.assumptions)
+    return Finding(FUSABLE, consumer.name_span, message, related, not withheld, withheld=withheld)
 
 
 def fusion_findings(top: Op) -> list[Finding]:
@@ -115,14 +118,13 @@ def _splices(option: Option) -> list[Splice]:
 
 def _title(subject: str, option: Option) -> str:
     """A menu cuts a long title off, so a drawback comes first, and the gains only if they fit."""
-    caveat = f" ({drawback_text(option)})" if option.fusion.drawback else ""
+    drawback = f" ({drawback_text(option)})" if option.fusion.drawback else ""
     manner = manner_text(option) + serial_text(option, briefly=True)
-    title, gain = f"{subject}{caveat}, {manner}", f": {gain_text(option)}"
+    title, gain = f"{subject}{drawback}, {manner}", f": {gain_text(option)}"
     if option.fusion.extra_compute and option.fusion.drawback is not Drawback.EXTRA_COMPUTE:
         title += f", {compute_text(option)}"
-    assumes = phrases.assuming(option.assumptions)
-    whole = plain(title + gain + assumes)
-    return whole if len(whole) <= _MAX_TITLE else plain(title + assumes)
+    fits = len(plain(title + gain) + caveat(option.assumptions)) <= _MAX_TITLE
+    return plain(title + gain if fits else title)
 
 
 def fusion_actions(verdict: Verdict, at: Op | None) -> list[Action]:
@@ -141,11 +143,10 @@ def fusion_actions(verdict: Verdict, at: Op | None) -> list[Action]:
         title, build = _title(subject, option), partial(_splices, option)
         is_best = option is verdict.preferred
         if is_best and at is not pair.producer and _is_recommended(verdict):
-            actions.append(
-                Action(title, QUICK_FIX, build, True, None, FUSABLE, pair.consumer.name_span)
-            )
+            action = Action(title, QUICK_FIX, build, True, None, FUSABLE, pair.consumer.name_span)
         else:
-            actions.append(Action(title, REFACTORING, build, preferred=is_best and at is None))
+            action = Action(title, REFACTORING, build, preferred=is_best and at is None)
+        actions.append(resting_on(action, option.assumptions))
     return actions
 
 

@@ -22,11 +22,12 @@ from affine_lsp.features.layouts.buffers import (
 from affine_lsp.features.layouts.findings import NORMALIZABLE
 from affine_lsp.features.layouts.reasons import obstacle
 from affine_lsp.features.results import QUICK_FIX, REFACTORING, Action
+from affine_lsp.features.setting_entries import ListEntry
 from affine_lsp.features.silencing import ignore_comment, is_reported
 from affine_lsp.features.wording.prose import plain
 from affine_lsp.ir.document import Document
 from affine_lsp.ir.ops import Op
-from affine_lsp.settings import FILE_NAME, ListEntry
+from affine_lsp.settings import FILE_NAME
 from affine_lsp.syntax.spans import Splice
 from affine_lsp.transforms.normalization.rewrite import normalizing
 from affine_lsp.transforms.normalization.selection import ops_on_lines, slots_in_range
@@ -120,6 +121,14 @@ def _wanted(document: Document, is_wanted: Callable[[int], bool]) -> list[Verdic
         and not is_left_to_the_editor(verdict)
         and any(is_wanted(span_of(head).start) for head in verdict.group.heads)
     ]
+
+
+def kept_signatures(document: Document) -> str | None:
+    """Says what `keep-public-signatures` keeps `fix` from doing, as "changes the ... of @f"."""
+    verdicts = (v for section in document.tree.sections for v in verdicts_in(document, section))
+    kept = (v for v in verdicts if _is_offered(document, v) and is_left_to_the_editor(v))
+    change = interface_change(list(dict.fromkeys(op for v in kept for op in v.interfaces)))
+    return change and plain(change)
 
 
 def _apply(document: Document, verdicts: list[Verdict]) -> bool:

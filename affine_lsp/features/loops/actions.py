@@ -15,8 +15,8 @@ from affine_lsp.features.loops.titles import (
     spine_of,
     title_of,
 )
+from affine_lsp.features.overlap.marking import resting_on
 from affine_lsp.features.results import REFACTORING, Action
-from affine_lsp.features.wording import phrases
 from affine_lsp.features.wording.parallelism import assumption_of
 from affine_lsp.features.wording.prose import code, plain
 from affine_lsp.features.wording.violations import violation_text
@@ -102,8 +102,7 @@ def step_action(loop: Op, step: Step) -> Action:
         return replace(
             action, disabled="this file is spelled for an MLIR that cannot compute the bounds"
         )
-    title += phrases.assuming(tried.assumptions)
-    return replace(action, title=plain(title), splices=partial(written, tried))
+    return resting_on(replace(action, splices=partial(written, tried)), tried.assumptions)
 
 
 def _remedied(loop: Op, remedy: Remedy) -> list[Splice]:
@@ -121,8 +120,8 @@ def _remedy_action(loop: Op, step: Step, remedy: Remedy) -> Action:
     )
     first, refused = " and ".join(steps), title_of(region_of_loop(loop), step)
     title = f"{first[0].upper()}{first[1:]}, then {refused[0].lower()}{refused[1:]}"
-    title += phrases.assuming(assumption_of(loop))
-    return Action(plain(title), REFACTORING, partial(_remedied, loop, remedy))
+    action = Action(plain(title), REFACTORING, partial(_remedied, loop, remedy))
+    return resting_on(action, assumption_of(loop))
 
 
 def _tile_size(loop: Loop) -> int:

@@ -6,6 +6,7 @@ from functools import partial
 from affine_lsp.editing import loops
 from affine_lsp.editing.era import era_of
 from affine_lsp.features.loops.actions import refusal_text, written
+from affine_lsp.features.overlap.marking import resting_on
 from affine_lsp.features.results import REFACTORING, Action
 from affine_lsp.features.wording import phrases
 from affine_lsp.features.wording.parallelism import assumption_of, cause_of, scratch_names
@@ -71,5 +72,5 @@ def parallel_action(loop: Op) -> Action:
             return replace(action, disabled=plain(_reason(tried, parallelism)))
     if obstacle := _why_unwritable(loop):
         return replace(action, disabled=obstacle)
-    title += phrases.assuming(assumption_of(loop))
-    return replace(action, title=plain(title), splices=partial(written, tried))
+    action = replace(action, title=plain(title), splices=partial(written, tried))
+    return resting_on(action, assumption_of(loop))

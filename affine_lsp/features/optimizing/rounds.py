@@ -17,7 +17,7 @@ from affine_lsp.features.quarantine import quarantines_in
 from affine_lsp.ir.document import Document
 from affine_lsp.ir.ops import Op
 from affine_lsp.polyhedral.budget import OutOfBudget
-from affine_lsp.syntax.spans import Span, Splice
+from affine_lsp.syntax.spans import Span
 from affine_lsp.transforms.forwarding.hoisting import carrying
 from affine_lsp.transforms.optimizer.scalars import scratch_accumulator
 from affine_lsp.transforms.optimizer.tuning import tune
@@ -130,9 +130,3 @@ def optimize_document(
         edit_without_large_constants(document, run)
     run(document)
     return account
-
-
-def optimizing_splices(document: Document, within: Span | None = None) -> list[Splice]:
-    copy = Document(document.text, document.settings)
-    optimize_document(copy, within)
-    return splices_between(document.text, copy.text)

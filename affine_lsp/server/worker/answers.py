@@ -8,12 +8,10 @@ from typing import Protocol
 from affine_lsp.editing.checking import EditRefused
 from affine_lsp.editing.diffing import splices_between
 from affine_lsp.features.actions import actions_in, fix_all_action
-from affine_lsp.features.errors import errors_in
-from affine_lsp.features.fixing import fix_document
+from affine_lsp.features.batches.optimize_actions import NOTHING_PAYS
+from affine_lsp.features.batches.running import run_batch
 from affine_lsp.features.hints import hints_in
 from affine_lsp.features.hovers.subject import hover_at
-from affine_lsp.features.optimizing.actions import NOTHING_PAYS
-from affine_lsp.features.optimizing.rounds import optimize_document
 from affine_lsp.features.panel.picture import panel_at
 from affine_lsp.features.panel.steps import steps_at, try_step
 from affine_lsp.features.places import unit_from
@@ -56,17 +54,11 @@ def length_of(question: Question) -> int:
 
 def _run(batch: Batch, document: Document, checkpoint: Checkpoint) -> Fixed:
     """Works on a copy, with checkpoints all the way."""
-    copy = Document(document.text, document.settings)
-    for unit in copy.units():
-        checkpoint()
-        errors_in(copy, unit)
-    if not batch.optimizes:
-        notes = fix_document(copy, batch.kinds, batch.within, lambda *_: checkpoint())
-        return Fixed(splices_between(document.text, copy.text), notes)
-    account = optimize_document(copy, batch.within, lambda *_: checkpoint())
-    steps = [(entry.line, entry.step, entry.reason) for entry in account.entries]
-    remark = None if steps else next(iter(account.notes), NOTHING_PAYS)
-    return Fixed(splices_between(document.text, copy.text), account.notes, steps, remark)
+    result = run_batch(document, batch, lambda *_: checkpoint())
+    steps = [(entry.line, entry.step, entry.reason) for entry in result.steps]
+    remark = next(iter(result.notes), NOTHING_PAYS) if batch.optimizes and not steps else None
+    splices = splices_between(document.text, result.text)
+    return Fixed(splices, result.notes, steps, remark, result.marks)
 
 
 def _edit_of(action: Action, document: Document, checkpoint: Checkpoint) -> Fixed:

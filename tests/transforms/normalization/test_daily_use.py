@@ -4,9 +4,9 @@ import pytest
 
 import affine_lsp
 from affine_lsp.features.layouts import layout_actions, layout_lines
+from affine_lsp.features.setting_entries import ListEntry
 from affine_lsp.features.wording.prose import plain
 from affine_lsp.ir.document import Document
-from affine_lsp.settings import ListEntry
 from affine_lsp.syntax.spans import apply_splices
 from tests.permissive import PERMISSIVE
 from tests.transforms.normalization.support import TILED, TILES

@@ -3,11 +3,12 @@
 from functools import partial
 
 from affine_lsp.editing.checking import EditRefused
-from affine_lsp.features.optimizing.rounds import optimizing_splices
+from affine_lsp.editing.noalias import MARK
+from affine_lsp.features.batches.running import batch_splices
+from affine_lsp.features.overlap.marking import resting_on
+from affine_lsp.features.overlap.undeclared import functions_in, unmarked_arguments
 from affine_lsp.features.results import OPTIMIZE, REFACTORING, Action, Batch
-from affine_lsp.features.wording import phrases
 from affine_lsp.features.wording.parallelism import assumption_of
-from affine_lsp.features.wording.prose import plain
 from affine_lsp.ir.document import Document, editable
 from affine_lsp.ir.ops import Op
 from affine_lsp.syntax.spans import Span, Splice
@@ -17,7 +18,7 @@ NOTHING_PAYS = "no legal step is expected to make this code faster"
 
 
 def _splices(document: Document, within: Span | None) -> list[Splice]:
-    if splices := optimizing_splices(document, within):
+    if splices := batch_splices(document, Batch((OPTIMIZE,), within)):
         return splices
     raise EditRefused(NOTHING_PAYS)
 
@@ -29,7 +30,10 @@ def _action(title: str, document: Document, within: Span | None) -> Action:
 
 def optimize_file_action(document: Document) -> Action:
     title = "Optimize all nests in file"
-    title += " (assumes distinct arguments)" * document.settings.assumes_undeclared
+    if document.settings.assume_distinct_arguments:
+        title += " (assumes distinct arguments)"
+    elif any(map(unmarked_arguments, functions_in(document))):
+        title += f" (assumes distinct arguments; marks those that it relies on {MARK})"
     return _action(title, document, None)
 
 
@@ -39,5 +43,5 @@ def optimize_actions(loop: Op) -> list[Action]:
     if not any(is_fusable_kind(op) for op in nest.walk() if op is not nest):
         return []
     document = editable(loop.scope.document)
-    title = plain("Optimize this nest" + phrases.assuming(assumption_of(nest)))
-    return [_action(title, document, nest.span), optimize_file_action(document)]
+    action = resting_on(_action("Optimize this nest", document, nest.span), assumption_of(nest))
+    return [action, optimize_file_action(document)]
