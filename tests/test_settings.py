@@ -3,8 +3,15 @@ import tomllib
 import pytest
 
 import affine_lsp
-from affine_lsp.features.setting_entries import ListEntry
-from affine_lsp.settings import Settings, SettingsError, read_settings, settings_for
+from affine_lsp.features.setting_entries import FlagEntry, ListEntry
+from affine_lsp.settings import (
+    FusionSettings,
+    MachineSettings,
+    Settings,
+    SettingsError,
+    read_settings,
+    settings_for,
+)
 
 UNDEFINED = "func.func @f() -> f32 {\n  return %v : f32\n}\n"
 
@@ -59,3 +66,37 @@ def test_an_entry_joins_its_list(before, after):
     offset, inserted = ListEntry("pure-ops", "a.b").insertion(before)
     assert before[:offset] + inserted + before[offset:] == after
     assert "a.b" in Settings().updated(tomllib.loads(after.lstrip("\ufeff"))).pure_ops
+
+
+@pytest.mark.parametrize(
+    ("kind", "values", "named"),
+    [
+        (Settings, {"assume_distinct_arguments": "false"}, "`assume-distinct-arguments`"),
+        (Settings, {"keep_public_signatures": None}, "`keep-public-signatures`"),
+        (Settings, {"pure_ops": "dsp.*"}, "`pure-ops`: expected a list"),
+        (Settings, {"select": ("dead-stor",)}, "did you mean `dead-store`"),
+        (Settings, {"severity": {"dead-store": "fatal"}}, "`severity.dead-store`"),
+        (Settings, {"severity": "error"}, "`severity`"),
+        (Settings, {"fusion": {"mode": "sibling"}}, "`fusion`: expected a FusionSettings"),
+        (FusionSettings, {"mode": "fast"}, "`fusion.mode`"),
+        (MachineSettings, {"vector_bytes": 0}, "`machine.vector-bytes`"),
+    ],
+)
+def test_an_object_is_validated_like_a_mapping(kind, values, named):
+    with pytest.raises(SettingsError, match=named):
+        kind(**values)
+
+
+def test_an_object_takes_lists_and_tables_as_a_mapping_does():
+    values = {"ignore": ["dead-store"], "severity": {"redundant-load": "error"}}
+    assert {Settings(**values)} == {Settings().updated(values)}
+
+
+@pytest.mark.parametrize(
+    "toml",
+    ["", "[fusion]\r\nmaximal = true", '\ufeffassume_distinct_arguments = "yes"\n'],
+)
+def test_a_flag_is_turned_on_in_any_file(tmp_path, toml):
+    at, addition = FlagEntry("assume-distinct-arguments").insertion(toml)
+    (tmp_path / "affine-lsp.toml").write_bytes((toml[:at] + addition + toml[at:]).encode())
+    assert settings_for(tmp_path).assume_distinct_arguments is True

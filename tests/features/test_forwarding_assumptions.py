@@ -16,7 +16,7 @@ def kernel(body, parameters="%a: T, %b: T, %c: T"):
     return text.replace("T", "memref<8xf32>")
 
 
-def titles(text, word, settings=None):
+def titles(text, word, settings=PERMISSIVE):
     at = text.index(word)
     return [action.title for action in actions_in(Document(text, settings), at, at)]
 

@@ -5,6 +5,7 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 
 from tests.editors.programs import EXTENSION
+from tests.features.overlap.programs import reload
 from tests.server.editor import MINIMAL, codes, started
 
 DOWNSTREAM = (EXTENSION / "test/kernels/downstream.mlir").read_text()
@@ -51,3 +52,13 @@ async def test_a_client_that_cannot_make_files_gets_a_command(tmp_path):
             await execute(buffer.uri, "max-diagnostics", "x")
         with pytest.raises(JsonRpcException, match="save this file first"):
             await execute(editor.open(DOWNSTREAM).uri, *action.arguments[1:])
+
+
+async def test_a_quick_fix_declares_all_arguments_distinct(tmp_path):
+    async with started(MINIMAL) as editor:
+        buffer = editor.open(reload(), tmp_path / "k.mlir")
+        (action,) = [a for a in await buffer.actions("%v") if "affine-lsp.toml" in a.title]
+        params = types.ExecuteCommandParams(action.command, action.arguments)
+        await editor.workspace_execute_command_async(params)
+        assert (tmp_path / "affine-lsp.toml").read_text() == "assume-distinct-arguments = true\n"
+        assert not any("llvm.noalias" in action.title for action in await buffer.actions("%v"))

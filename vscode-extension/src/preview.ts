@@ -34,6 +34,7 @@ interface Preview {
   edits: vscode.TextEdit[];
   text: string;
   steps: TakenStep[];
+  marks?: string | null;
 }
 
 export class Previews implements vscode.TextDocumentContentProvider {
@@ -81,11 +82,19 @@ export class Previews implements vscode.TextDocumentContentProvider {
     await vscode.commands.executeCommand("vscode.diff", document.uri, uri, title, {
       preview: false,
     });
-    void this.ask(uri, name, preview.steps);
+    void this.ask(uri, name, preview.steps, preview.marks);
   }
 
-  private async ask(uri: vscode.Uri, name: string, steps: TakenStep[]): Promise<void> {
-    const question = unlinked(`Apply these changes to ${name}? ${summaryOf(steps)}`.trim());
+  private async ask(
+    uri: vscode.Uri,
+    name: string,
+    steps: TakenStep[],
+    marks: Preview["marks"],
+  ): Promise<void> {
+    const promise = marks ? `The edit ${marks}: it is right only if they never overlap. ` : "";
+    const question = unlinked(
+      `Apply these changes to ${name}? ${promise}${summaryOf(steps)}`.trim(),
+    );
     const choices = ["Apply", "Discard", ...(steps.length > 0 ? ["Show Reasons"] : [])];
     const choice = await vscode.window.showInformationMessage(question, ...choices);
     if (choice === "Apply") await this.apply(uri);
@@ -93,7 +102,7 @@ export class Previews implements vscode.TextDocumentContentProvider {
     else if (choice) {
       this.log.info([`The steps for ${name}:`, ...steps.map(explained)].join("\n"));
       this.log.show(true);
-      await this.ask(uri, name, []);
+      await this.ask(uri, name, [], marks);
     }
   }
 
@@ -139,7 +148,8 @@ export class Previews implements vscode.TextDocumentContentProvider {
         if (token.isCancellationRequested) return undefined;
         if (document.version === version) {
           const steps = answer?.steps ?? [];
-          return { document, version, edits, text: editedText(document, edits), steps };
+          const text = editedText(document, edits);
+          return { document, version, edits, text, steps, marks: answer?.marks };
         }
       } catch (error) {
         if (token.isCancellationRequested) return undefined;

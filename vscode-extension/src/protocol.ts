@@ -28,7 +28,7 @@ export interface TakenStep {
 
 export const previewFixRequest = new RequestType<
   { textDocument: TextDocumentIdentifier; only: Rewrite[]; range?: Range | null },
-  { version: number; edits: TextEdit[]; steps?: TakenStep[] } | null,
+  { version: number; edits: TextEdit[]; steps?: TakenStep[]; marks?: string | null } | null,
   void
 >("affineLsp/previewFix");
 
