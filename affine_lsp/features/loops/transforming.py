@@ -8,6 +8,7 @@ from affine_lsp.features.fusion.findings import fusion_actions
 from affine_lsp.features.loops.actions import step_action
 from affine_lsp.features.loops.parallelizing import parallel_action
 from affine_lsp.features.loops.titles import inapplicable_text
+from affine_lsp.features.overlap.hint import FLAG, condition_and_remedy
 from affine_lsp.features.places import loop_on_line, ops_starting_on
 from affine_lsp.features.results import REFACTORING, Action
 from affine_lsp.features.wording.prose import plain
@@ -94,12 +95,22 @@ def action_for(document: Document, line: int, step: Step) -> Action:
         return _refused(f"could not be proven legal: {error}")
 
 
+def _refusal_if_distinct(document: Document, line: int, step: Step) -> str | None:
+    """Says which declaration would make a refused step legal, or why none would."""
+    if document.settings.assume_distinct_arguments is not None:
+        return None
+    action = action_for(Document(document.text, document.settings.for_findings()), line, step)
+    if action.undeclared:
+        return f"it is safe only if {condition_and_remedy([action.undeclared], FLAG)}"
+    return action.disabled
+
+
 def transform_document(document: Document, line: int, step: Step) -> str:
     """Edits `document`, and returns what was done. Raises `NoSubject` or `EditRefused`."""
     trust_only_declarations(document)
     action = action_for(document, line, step)
     if action.disabled is not None:
-        raise EditRefused(action.disabled)
+        raise EditRefused(_refusal_if_distinct(document, line, step) or action.disabled)
     if not (splices := action.splices()):
         return "nothing to do: the step leaves this loop as it is"
     document.apply(splices)
