@@ -118,7 +118,7 @@ def test_fix_leaves_nothing_stale_and_nothing_to_do(seed):
     fix_document(document)
     fix_document(cold)
     assert text != document.text == cold.text
-    again = Document(document.text)
+    again = Document(document.text, document.settings)
     assert findings_in(document) == findings_in(again)
     fix_document(again)
     assert again.text == document.text
