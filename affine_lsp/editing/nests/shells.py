@@ -66,7 +66,10 @@ def _new_footer(chain: Sequence[For], op: Op, env: Environment) -> list[str]:
     if bands[0].counter.counts_tiles:
         return ["}"]
     attributes = attributes_for(bands, job.region).entries
-    line = replace(annotations_of(op), attributes=attributes).closing_line
+    # A fused loop that has no location takes that of a loop which it absorbs.
+    merged = [op, *(job.region.ops[number] for band in bands for number in band.absorbs)]
+    location = next(filter(None, (annotations_of(each).location for each in merged)), "")
+    line = replace(annotations_of(op), attributes=attributes, location=location).closing_line
     inside = comments_in(job.text, Span(job.comments.segments(op.body).span.end, op.end))
     beside = job.text[op.end : job.comments.segment(op).end]
     return [*inside, line + beside]

@@ -3,7 +3,7 @@ func.func @kernel(%a: memref<8xi32>, %b: memref<8xi32>) {
     %x = affine.load %a[%i] : memref<8xi32>
     %y = arith.muli %x, %x : i32
     affine.store %y, %b[%i] : memref<8xi32>
-  } {unroll = 2}
+  } {unroll = 2} loc("square.c":2:3)
   affine.for %j = 0 to 8 {
     %x = affine.load %b[%j] : memref<8xi32>
     %y = arith.muli %x, %x : i32
@@ -20,6 +20,6 @@ func.func @kernel(%a: memref<8xi32>, %b: memref<8xi32>) {
     %x = affine.load %b[%j] : memref<8xi32>
     %y = arith.muli %x, %x : i32
     affine.store %y, %a[%j] : memref<8xi32>
-  } {pipelined, unroll = 2}
+  } {pipelined, unroll = 2} loc("square.c":2:3)
   return
 }
