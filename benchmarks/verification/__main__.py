@@ -85,7 +85,7 @@ def _groups(
     if large:
         yield "Large kernels, mlir-opt", list(outputs_of(_kernels_in(large)))
         yield "Large kernels, `fix` and `optimize`", list(edits_of(_kernels_in(large)))
-    generated = {f"seed {seed}": program_from_seed(seed) for seed in range(programs)}
+    generated = {f"seed {seed}": program_from_seed(seed, plain=True) for seed in range(programs)}
     yield from _with_mutations("Generated", outputs_of(generated), judged_by_harness)
 
 

@@ -1,25 +1,28 @@
 """The long run: edits many generated programs, runs each edit on MLIR, counts wrong ones."""
 
 import argparse
+import multiprocessing
+import os
+import signal
 import sys
 import time
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, as_completed
 from functools import partial
 from pathlib import Path
 
-from affine_lsp.runtime import tune_interpreter
+from affine_lsp.runtime import die_with, tune_interpreter
 from tests.execution import product
 from tests.execution.edits import Rewriter
 from tests.execution.generator.catalogue import STEPS
 from tests.execution.generator.programs import program_from_seed
-from tests.execution.judge import Fault, IllDefinedProgram, Report, judge, judge_seeds
+from tests.execution.judge import FAULT_KINDS, Fault, Report, judge, judge_seeds
 from tests.execution.kernels import run_kernels
 from tests.execution.peer import peer_edits
 from tests.execution.shrink import shrink
 
 PRODUCT, PEER = "affine-lsp", "mlir-opt"
-_SEEDS_PER_TASK = 25
 
 
 def _parse_arguments() -> argparse.Namespace:
@@ -29,6 +32,7 @@ def _parse_arguments() -> argparse.Namespace:
     add("--seed", type=int, default=0, metavar="S", help="the programs have seeds S to S + N - 1")
     add("--kernels", type=Path, metavar="FOLDER", help="edit its files, not generated programs")
     add("--jobs", type=int, default=1, metavar="J", help="worker processes")
+    add("--batch", type=int, default=25, metavar="B", help="programs that are compiled together")
     add("--actions", type=int, default=2, metavar="A", help="sampled per program; 0 for all")
     add("--sequences", type=int, default=1, metavar="Q", help="of random steps, per program")
     add("--focus", choices=STEPS, metavar="STEP", help="start each program with: %(choices)s")
@@ -66,53 +70,65 @@ def _announce(name: str, faults: Sequence[Fault], folder: Path | None) -> None:
                 (folder / f"{name}-{fault.seed}-{ordinal}.{suffix}").write_bytes(text.encode())
 
 
-def _judge_file(path: Path, rewriter: Rewriter) -> Report:
-    return judge({path.stem: path.read_text(encoding="utf-8")}, rewriter, run_kernels)
-
-
-def _judge_task(seeds: range, rewriter: Rewriter, focus: str | None) -> Report:
-    """A bad program fails the run, but does not cost the results of all the others."""
-    try:
-        return judge_seeds(seeds, rewriter, focus)
-    except IllDefinedProgram as error:
-        reason, _, text = str(error).partition("\n")
-        return Report(faults=(Fault(seeds[0], "the generator is at fault", reason, text, None),))
+def _judge_file(path: Path, rewriter: Rewriter, verifies: bool) -> Report:
+    text = path.read_text(encoding="utf-8")
+    return judge({path.stem: text}, rewriter, run_kernels, verifies=verifies)
 
 
 def _reports(
-    workers: ProcessPoolExecutor, rewriter: Rewriter, options: argparse.Namespace
+    workers: ProcessPoolExecutor, name: str, rewriter: Rewriter, options: argparse.Namespace
 ) -> Iterator[Report]:
+    """One for each task, as soon as it is done."""
+    verifies = name == PRODUCT
     if options.kernels:
         paths = sorted(options.kernels.glob("*.mlir"))
-        return workers.map(partial(_judge_file, rewriter=rewriter), paths)
-    seeds = range(options.seed, options.seed + options.programs)
-    tasks = [seeds[at : at + _SEEDS_PER_TASK] for at in range(0, len(seeds), _SEEDS_PER_TASK)]
-    return workers.map(partial(_judge_task, rewriter=rewriter, focus=options.focus), tasks)
+        tasks = [workers.submit(_judge_file, path, rewriter, verifies) for path in paths]
+    else:
+        seeds = range(options.seed, options.seed + options.programs)
+        run = partial(judge_seeds, rewriter=rewriter, focus=options.focus, verifies=verifies)
+        starts = range(0, len(seeds), options.batch)
+        tasks = [workers.submit(run, seeds[at : at + options.batch]) for at in starts]
+    return (task.result() for task in as_completed(tasks))
 
 
 def _long_run(name: str, rewriter: Rewriter, options: argparse.Namespace) -> Report:
-    total = Report()
-    with ProcessPoolExecutor(options.jobs) as workers:
-        for report in _reports(workers, rewriter, options):
-            _announce(name, report.faults, options.keep)
+    """Prints a summary of all finished tasks however the run ends, by Ctrl-C or a crash too."""
+    total, started = Report(), time.monotonic()
+    workers = ProcessPoolExecutor(options.jobs, initializer=die_with, initargs=(os.getpid(),))
+    try:
+        for report in _reports(workers, name, rewriter, options):
             total += report
+            _announce(name, report.faults, options.keep)
             print(f"{name}: {total.programs} programs done", file=sys.stderr, flush=True)
+    finally:
+        print(_summary(name, total, time.monotonic() - started), flush=True)
+        for worker in multiprocessing.active_children():
+            worker.kill()
+        workers.shutdown()
     return total
 
 
+def _listed(counts: Counter[str]) -> str:
+    return ", ".join(f"{name}: {count}" for name, count in counts.most_common())
+
+
 def _summary(name: str, report: Report, seconds: float) -> str:
-    wrong = [fault for fault in report.faults if fault.after is not None]
-    return (
+    faults = Counter(fault.kind for fault in report.faults)
+    lines = [
         f"{name}: {report.programs} programs, {report.changed} changed "
         f"({report.changed / max(report.programs, 1):.1%}), {report.edits_run} edits run, "
-        f"{len(wrong)} wrong edits in {len({fault.seed for fault in wrong})} programs, "
-        f"{len(report.faults) - len(wrong)} failures to edit, {seconds:.0f} s\n  "
-        + ", ".join(f"{kind}: {count}" for kind, count in report.kinds.most_common())
-        + "".join(
-            f"\n  {step}: {report.applied[step]} applied, {report.refused[step]} refused"
-            for step in sorted(report.applied | report.refused)
-        )
-    )
+        f"{seconds:.0f} s",
+        ", ".join(f"{faults[kind]} {kind}" for kind in FAULT_KINDS)
+        + f", in {len({fault.seed for fault in report.faults})} programs",
+        f"verify: {_listed(report.verdicts) or 'not run'}",
+        f"arguments: {_listed(report.modes)}",
+        _listed(report.kinds),
+    ]
+    lines += [
+        f"{step}: {report.applied[step]} applied, {report.refused[step]} refused"
+        for step in sorted(report.applied | report.refused)
+    ]
+    return "\n  ".join(lines)
 
 
 def _show_shrunk(name: str, rewriter: Rewriter, options: argparse.Namespace) -> bool:
@@ -132,17 +148,17 @@ def main() -> int:
     if options.show is not None:
         sys.stdout.buffer.write(program_from_seed(options.show, options.focus).encode())
         return 0
-    has_faults, summaries = {}, []
-    for name, rewriter in _rewriters(options).items():
-        if options.shrink is not None:
-            has_faults[name] = _show_shrunk(name, rewriter, options)
-            continue
-        started = time.monotonic()
-        report = _long_run(name, rewriter, options)
-        has_faults[name] = bool(report.faults)
-        summaries.append(_summary(name, report, time.monotonic() - started))
-    for summary in summaries:
-        print(summary)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    has_faults = {}
+    try:
+        for name, rewriter in _rewriters(options).items():
+            if options.shrink is None:
+                has_faults[name] = bool(_long_run(name, rewriter, options).faults)
+            else:
+                has_faults[name] = _show_shrunk(name, rewriter, options)
+    except KeyboardInterrupt:
+        print("The run was interrupted.", file=sys.stderr)
+        return 130
     return int(has_faults.get(PRODUCT, False))
 
 

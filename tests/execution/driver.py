@@ -8,8 +8,12 @@ from pathlib import Path
 from tests.execution.interface import (
     ARGUMENT_SHAPES,
     CELL_BYTES,
+    HISTORY,
+    KEEP,
     RECORD,
     SCRAMBLE,
+    SCRAMBLE_GLOBAL,
+    SCRAMBLE_KEPT,
     SHARED_GLOBAL,
     VECTOR_SHAPE,
     entry_parameters,
@@ -55,7 +59,15 @@ INPUTS = (
     Input(6, 4, True, False, x_is_global=True),
 )
 # What the driver prints for each input, in order.
-CHANNELS = ("effectful calls", "results", "arguments", "globals", "endings", "memory faults")
+CHANNELS = (
+    "effectful calls",
+    "results",
+    "arguments",
+    "globals",
+    "false declarations",
+    "endings",
+    "memory faults",
+)
 _TABLE = f"memref<{len(INPUTS)}x{len(INPUTS[0].row())}xindex>"
 
 
@@ -67,7 +79,7 @@ def runtime() -> str:
 
 def element_support(element: str) -> str:
     """The global and the external functions that programs declare, and fill and hash loops."""
-    flat = memref_type(("?",), element)
+    flat, vector = memref_type(("?",), element), memref_type(VECTOR_SHAPE, element)
     convert, combine = ("bitcast", "addi") if element == "i32" else ("sitofp", "addf")
 
     def over_cells(body: str) -> str:
@@ -81,7 +93,8 @@ def element_support(element: str) -> str:
           return"""
 
     return f"""
-    memref.global @{SHARED_GLOBAL}.{element} : {memref_type(VECTOR_SHAPE, element)} = uninitialized
+    memref.global @{SHARED_GLOBAL}.{element} : {vector} = uninitialized
+    memref.global "private" @kept.{element} : memref<{flat}> = uninitialized
     func.func private @{RECORD}.{element}(%value: {element}) {{
       %bits = arith.bitcast %value : {element} to i32
       call @mix(%bits) : (i32) -> ()
@@ -101,6 +114,32 @@ def element_support(element: str) -> str:
       %sum = arith.{combine} %value, %first : {element}
       memref.store %sum, %cells[%i] : {flat}''')
     }
+    }}
+    func.func private @{KEEP}.{element}(%cells: {flat}) {{
+      %kept = memref.get_global @kept.{element} : memref<{flat}>
+      memref.store %cells, %kept[] : memref<{flat}>
+      return
+    }}
+    func.func private @{SCRAMBLE_KEPT}.{element}() {{
+      %kept = memref.get_global @kept.{element} : memref<{flat}>
+      %cells = memref.load %kept[] : memref<{flat}>
+      call @{SCRAMBLE}.{element}(%cells) : ({flat}) -> ()
+      return
+    }}
+    func.func private @{SCRAMBLE_GLOBAL}.{element}() {{
+      %global = memref.get_global @{SHARED_GLOBAL}.{element} : {vector}
+      %cells = memref.cast %global : {vector} to {flat}
+      call @{SCRAMBLE}.{element}(%cells) : ({flat}) -> ()
+      return
+    }}
+    func.func private @{HISTORY}.{element}() -> {element} {{
+      %hash = arith.constant 0 : index
+      %word = call @get(%hash) : (index) -> i64
+      %low = arith.trunci %word : i64 to i8
+      %bits = arith.extsi %low : i8 to i32
+      call @mix(%bits) : (i32) -> ()
+      %value = arith.{convert} %bits : i32 to {element}
+      return %value : {element}
     }}
     func.func private @fill.{element}(%cells: {flat}, %salt: index) {{ {
         over_cells(f'''
@@ -175,6 +214,7 @@ def driver(symbol: str, signature: Signature) -> str:
       %faults = arith.constant 1 : index
       %order = arith.constant 3 : index
       %ending = arith.constant 4 : index
+      %overlap = arith.constant 5 : index
       %count = arith.constant {len(INPUTS)} : index
       %size = arith.constant {_POOL_CELLS} : index
       %inputs = memref.get_global @inputs : {_TABLE}
@@ -192,6 +232,9 @@ def driver(symbol: str, signature: Signature) -> str:
         func.call @fill.{element}(%cells, %salt) : ({flat}, index) -> ()
         func.call @fill.{element}(%global.cells, %global.salt) : ({flat}, index) -> ()
         {views}
+        %global.start = memref.extract_aligned_pointer_as_index %global : {vector} -> index
+        %global.bytes = arith.constant {prod(VECTOR_SHAPE) * CELL_BYTES} : index
+        func.call @locate_global(%global.start, %global.bytes) : (index, index) -> ()
         %x.is_global = arith.index_cast %global.word : index to i1
         %x.chosen = arith.select %x.is_global, %global, %x : {vector}
         func.call @{symbol}.once(%kernel, {operands})
@@ -201,6 +244,7 @@ def driver(symbol: str, signature: Signature) -> str:
         func.call @report(%hash) : (index) -> ()
         func.call @hash.{element}(%global.cells) : ({flat}) -> ()
         func.call @report(%hash) : (index) -> ()
+        func.call @report(%overlap) : (index) -> ()
         func.call @report(%ending) : (index) -> ()
         func.call @sweep() : () -> ()
         func.call @report(%faults) : (index) -> ()

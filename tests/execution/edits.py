@@ -11,8 +11,8 @@ class Edit:
     # None when the rewriter failed; `failure` then says how.
     after: str | None
     failure: str = ""
-    # Whether it must also hold when the arguments overlap.
-    allows_aliasing: bool = False
+    # The value of `assume-distinct-arguments` under which it was made. None is unset.
+    distinct: bool | None = True
     # Whether it is the whole of a default run, such as `fix`, rather than one action.
     is_default_run: bool = False
     # `optimize`, or a step of `transform`. One that was refused has the reason in `refusal`, and
@@ -23,6 +23,11 @@ class Edit:
     before: str | None = None
 
     @property
+    def allows_aliasing(self) -> bool:
+        """Whether it must also hold for overlapping arguments that the text does not rule out."""
+        return not self.distinct
+
+    @property
     def kind(self) -> str:
         """The words of the title before the first that names a value or a place."""
         if self.step:
@@ -31,3 +36,4 @@ class Edit:
 
 
 Rewriter = Callable[[str], list[Edit]]
+MODE_NAMES = {True: "assumed distinct", False: "may alias", None: "setting unset"}

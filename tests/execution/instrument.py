@@ -8,6 +8,8 @@ division by zero and a failed assertion end only their own kernel, and are recor
 import re
 from itertools import count
 
+from tests.execution.declarations import checks_of_distinct_objects, checks_of_marks
+
 TRAPPED, ASSERTED = 1, 2
 _DIVISION = re.compile(r" = arith\.(?:div|rem)[su]i [^,]+, (?P<divisor>\S+) .*: (?P<type>\w+)$")
 _NONZERO = re.compile(r"%c-?[1-9]\w*")  # as mlir-opt names a constant
@@ -18,6 +20,7 @@ _ACCESS = re.compile(
     r"(?:, vector<(?P<lanes>(?:\d+x)+)\w+>)?)$"
 )
 _PARALLEL = re.compile(r"scf\.parallel \((.*?)\) = \((.*?)\) to \((.*?)\) step \((.*?)\)")
+_FASTMATH_OF_CAST = re.compile(r"(arith\.(?:ext|trunc)f \S+) fastmath<[^>]*>")
 _MAP_LAYOUT = re.compile(r"(memref<[\w?]+), affine_map<[^>]*->[^>]*>")
 _LAYOUT_SYMBOLS = re.compile(r"(memref\.alloca?\([^)]*\))\[[^\]]*\]")
 _STRIDED_ALLOC = re.compile(
@@ -130,6 +133,8 @@ class _Checks:
 def with_checks(function: str) -> str:
     # On the heap, stack buffers are poisoned too.
     function = function.replace("memref.alloca(", "memref.alloc(")
+    # The lowering leaves this attribute behind, in a dialect that the runner does not load.
+    function = _FASTMATH_OF_CAST.sub(r"\1", function)
     header, *body = _STRIDED_ALLOC.sub(_flat_allocation, function).split("\n")
     checks = _Checks()
     for line in body:
@@ -143,6 +148,6 @@ def with_checks(function: str) -> str:
         elif (division := _DIVISION.search(line)) and not _NONZERO.fullmatch(division["divisor"]):
             checks.add_division(line, division)
         else:
-            checks.lines.append(line)
+            checks.lines += [*checks_of_distinct_objects(line), line]
     constants = [f"%constant.{n} = arith.constant {n} : index" for n in sorted(checks.constants)]
-    return "\n".join([header, *constants, *checks.lines])
+    return "\n".join([header, *checks_of_marks(header), *constants, *checks.lines])

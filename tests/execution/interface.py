@@ -9,7 +9,16 @@ LARGEST_SYMBOL = 6
 VECTOR_SHAPE = (12,)
 CELL_BYTES = 4
 # A program only declares these; the driver defines them.
-SHARED_GLOBAL, RECORD, SCRAMBLE, EXIT = "shared", "record", "scramble", "exit"
+SHARED_GLOBAL = "shared"
+RECORD = "record"  # observes a value
+HISTORY = "history"  # gives a value that depends on all earlier outside calls
+SCRAMBLE = "scramble"  # reads and rewrites the buffer that it is given
+KEEP = "keep"  # only remembers the buffer that it is given
+SCRAMBLE_KEPT = "scramble_kept"
+SCRAMBLE_GLOBAL = "scramble_shared"
+EXIT = "exit"
+# The driver has one of each of these for each element type.
+TYPED_SYMBOLS = (SHARED_GLOBAL, RECORD, HISTORY, SCRAMBLE, KEEP, SCRAMBLE_KEPT, SCRAMBLE_GLOBAL)
 
 
 def memref_type(shape: tuple[int | str, ...], element: str, layout: str = "") -> str:

@@ -1,16 +1,20 @@
-"""Runs programs and their edits, and reports the edits that changed a result."""
+"""Runs programs and their edits, and reports wrong edits and false verdicts of `verify`."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 
-from tests.execution.edits import Edit, Rewriter
+from tests.execution import product
+from tests.execution.annotations import lost_annotation
+from tests.execution.edits import MODE_NAMES, Edit, Rewriter
 from tests.execution.generator.programs import program_from_seed
 from tests.execution.runner import Failure, Outputs, difference, problem_with, run_programs
 
-
-class IllDefinedProgram(Exception):
-    """The generator is at fault: an unedited program is invalid or misuses memory."""
+# The title of the fault of an unedited program that is invalid or misuses memory.
+ILL_DEFINED = "the generator is at fault"
+# How the reason starts where an edit is right and `verify` is wrong.
+FALSE_VERDICT = "the results are the same, but verify says"
+FAULT_KINDS = ("wrong edits", "false verdicts", "failures to edit", "ill-defined programs")
 
 
 @dataclass(frozen=True)
@@ -20,6 +24,14 @@ class Fault:
     reason: str
     before: str
     after: str | None
+
+    @property
+    def kind(self) -> str:
+        if self.title == ILL_DEFINED:
+            return "ill-defined programs"
+        if self.after is None:
+            return "failures to edit"
+        return "false verdicts" if self.reason.startswith(FALSE_VERDICT) else "wrong edits"
 
     def __str__(self) -> str:
         return f"seed {self.seed}: {self.title}: {self.reason}"
@@ -34,17 +46,12 @@ class Report:
     kinds: Counter[str] = field(default_factory=Counter)  # of the edits that were run
     applied: Counter[str] = field(default_factory=Counter)  # steps, by name
     refused: Counter[str] = field(default_factory=Counter)
+    modes: Counter[str] = field(default_factory=Counter)  # of the edits that were run
+    verdicts: Counter[str] = field(default_factory=Counter)  # of `verify`, on the right edits
 
     def __add__(self, other: "Report") -> "Report":
-        return Report(
-            self.programs + other.programs,
-            self.changed + other.changed,
-            self.edits_run + other.edits_run,
-            self.faults + other.faults,
-            self.kinds + other.kinds,
-            self.applied + other.applied,
-            self.refused + other.refused,
-        )
+        names = [each.name for each in fields(self)]
+        return Report(*(getattr(self, name) + getattr(other, name) for name in names))
 
 
 def _distinct(edits: list[Edit]) -> list[Edit]:
@@ -56,12 +63,59 @@ def _distinct(edits: list[Edit]) -> list[Edit]:
     return list(kept.values())
 
 
+def _what_is_wrong(text: str, edit: Edit, outputs: Mapping[str, Outputs | Failure]) -> str | None:
+    if edit.after is None:
+        return edit.failure
+    behaviour = difference(outputs[text], outputs[edit.after], aliased=edit.allows_aliasing)
+    return behaviour or lost_annotation(edit.before or text, edit.after)
+
+
+def _report_on(
+    seed: int | str,
+    text: str,
+    offered: list[Edit],
+    outputs: Mapping[str, Outputs | Failure],
+    verifies: bool,
+) -> Report:
+    if problem := problem_with(outputs[text]):
+        return Report(faults=(Fault(seed, ILL_DEFINED, problem, text, None),))
+    edits, faults, verdicts = _distinct(offered), [], Counter[str]()
+    for edit in edits:
+        before = edit.before or text
+        reason = _what_is_wrong(text, edit, outputs)
+        if verifies and not reason:
+            verdict, message = product.verdict_on(before, edit.after, edit.distinct)
+            verdicts[verdict] += 1
+            if verdict in ("different", "failed"):
+                reason = f"{FALSE_VERDICT} {verdict}: {message}"
+        if reason:
+            title = f"{edit.title} [{MODE_NAMES[edit.distinct]}]"
+            faults.append(Fault(seed, title, reason, before, edit.after))
+    ran = [edit for edit in edits if edit.after is not None]
+    return Report(
+        programs=1,
+        changed=int(any(edit.is_default_run and edit.after is not None for edit in offered)),
+        edits_run=len(ran),
+        faults=tuple(faults),
+        kinds=Counter(edit.kind for edit in ran),
+        applied=Counter(edit.step for edit in offered if edit.step and edit.after),
+        refused=Counter(edit.step for edit in offered if edit.step and edit.refusal),
+        modes=Counter(MODE_NAMES[edit.distinct] for edit in ran),
+        verdicts=verdicts,
+    )
+
+
 def judge(
     programs: Mapping[int | str, str],
     rewriter: Rewriter,
     run: Callable[[Iterable[str]], dict[str, Outputs | Failure]] = run_programs,
+    *,
+    verifies: bool = True,
 ) -> Report:
-    """`programs` maps the seed under which a fault is reported to the program's text."""
+    """Edits each program and runs all versions. Each right edit then goes through `verify`.
+
+    `programs` maps the seed under which a fault is reported to the program's text.
+    """
     offered = {seed: rewriter(text) for seed, text in programs.items()}
     outputs = run(
         version
@@ -69,30 +123,14 @@ def judge(
         for version in (text, *(edit.after for edit in offered[seed]))
         if version is not None
     )
-    report = Report()
-    for seed, text in programs.items():
-        if problem := problem_with(outputs[text]):
-            raise IllDefinedProgram(f"seed {seed}: {problem}\n{text}")
-        edits, faults = _distinct(offered[seed]), []
-        for edit in edits:
-            if edit.after is None:
-                reason = edit.failure
-            else:
-                reason = difference(
-                    outputs[text], outputs[edit.after], aliased=edit.allows_aliasing
-                )
-            if reason:
-                note = " [arguments may alias]" if edit.allows_aliasing else ""
-                faults.append(
-                    Fault(seed, edit.title + note, reason, edit.before or text, edit.after)
-                )
-        changed = any(edit.is_default_run and edit.after is not None for edit in offered[seed])
-        kinds = Counter(edit.kind for edit in edits if edit.after is not None)
-        applied = Counter(edit.step for edit in offered[seed] if edit.step and edit.after)
-        refused = Counter(edit.step for edit in offered[seed] if edit.step and edit.refusal)
-        report += Report(1, int(changed), kinds.total(), tuple(faults), kinds, applied, refused)
-    return report
+    reports = (
+        _report_on(seed, text, offered[seed], outputs, verifies) for seed, text in programs.items()
+    )
+    return sum(reports, Report())
 
 
-def judge_seeds(seeds: Iterable[int], rewriter: Rewriter, focus: str | None = None) -> Report:
-    return judge({seed: program_from_seed(seed, focus) for seed in seeds}, rewriter)
+def judge_seeds(
+    seeds: Iterable[int], rewriter: Rewriter, focus: str | None = None, *, verifies: bool = True
+) -> Report:
+    programs = {seed: program_from_seed(seed, focus) for seed in seeds}
+    return judge(programs, rewriter, verifies=verifies)

@@ -15,7 +15,7 @@ DYNAMIC_SIZE = 64  # of each `?` in an argument's shape
 KERNEL_INPUTS = tuple(each for each in INPUTS if not each.aliased)
 _HEADER = re.compile(r"func\.func @([\w.$]+)\((.*?)\)(?: -> \(?(.*?)\)?)? (?:attributes .*)?\{\n")
 _TYPE = re.compile(r"memref<[^>]*>|\b(?:index|[if]\d+)\b")
-_HASH, _FAULTS, _ORDER, _ENDING = 0, 1, 3, 4  # the runtime's registers
+_HASH, _FAULTS, _ORDER, _ENDING, _OVERLAP = 0, 1, 3, 4, 5  # the runtime's registers
 
 Signature = tuple[tuple[str, ...], tuple[str, ...]]
 
@@ -140,6 +140,7 @@ class _Driver:
         self.hash_all(arguments, inputs)
         self.report(_HASH)
         self.report(_HASH)  # Globals are not hashed.
+        self.report(_OVERLAP)
         self.report(_ENDING)
         self.lines.append("func.call @sweep() : () -> ()")
         self.report(_FAULTS)

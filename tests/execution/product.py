@@ -8,10 +8,11 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 
 import affine_lsp
 from affine_lsp.features.actions import actions_in
+from affine_lsp.features.verification.pairs import verdicts_between
 from affine_lsp.ir.document import Document
 from affine_lsp.syntax.spans import apply_splices
 from tests.execution.edits import Edit
@@ -27,6 +28,9 @@ PLACES_PER_ACTION = 3  # at which actions are listed, for each action of a sampl
 STEPS_PER_SEQUENCE = 4  # that are applied
 TRIES_PER_SEQUENCE = 10
 MAX_GROWTH = 150  # lines; a sequence ends once it has added more
+# The values of `assume-distinct-arguments`, of which each program draws one. None is unset.
+MODES = (True, True, None, None, False)
+_WORST_FIRST = ("different", "unknown", "equivalent")
 
 
 class _RaiseFailures(logging.Handler):
@@ -46,26 +50,51 @@ def _unguarded():
         logger.removeHandler(handler)
 
 
-def _settings(*, allows_aliasing: bool) -> affine_lsp.Settings:
-    return affine_lsp.Settings(assume_distinct_arguments=not allows_aliasing)
+def _settings(distinct: bool | None) -> affine_lsp.Settings:
+    return affine_lsp.Settings(assume_distinct_arguments=distinct)
 
 
-def fix(text: str, *, allows_aliasing: bool = False) -> str:
-    return affine_lsp.fix(text, _settings(allows_aliasing=allows_aliasing))
+def fix(text: str, *, distinct: bool | None = True) -> str:
+    return affine_lsp.fix(text, _settings(distinct))
 
 
 def check(text: str) -> list:
-    return affine_lsp.check(text, _settings(allows_aliasing=False))
+    return affine_lsp.check(text, _settings(True))
 
 
 def _applied(text: str, action) -> str:
     return apply_splices(text, action.splices())
 
 
+@lru_cache(maxsize=4)
+def _document(text: str, distinct: bool | None) -> Document:
+    """A program is compared with many edits, and is read only once for them all."""
+    return Document(text, _settings(distinct))
+
+
+@_unguarded()
+def verdict_on(before: str, after: str, distinct: bool | None) -> tuple[str, str]:
+    """The worst verdict of `verify` on any function, with its message. A crash is "failed"."""
+    try:
+        verdicts = list(verdicts_between(_document(before, distinct), _document(after, distinct)))
+    except Exception:
+        return "failed", traceback.format_exc()
+    worst = min(verdicts, key=lambda each: _WORST_FIRST.index(each.verdict))
+    return worst.verdict, f"@{worst.function}: {worst.message}"
+
+
+def _with_honest_marks(edit: Edit) -> Edit:
+    """A new mark excuses an edit from some inputs, so only a title that names it may add one."""
+    adds_marks = edit.after.count("llvm.noalias") > edit.before.count("llvm.noalias")
+    if adds_marks and "noalias" not in edit.title:
+        return replace(edit, after=None, failure="it marks an argument noalias without saying so")
+    return edit
+
+
 @_unguarded()
 def _attempt(title: str, rewrite: Callable[[], str], **traits) -> Edit:
     try:
-        return Edit(title, rewrite(), **traits)
+        return _with_honest_marks(Edit(title, rewrite(), **traits))
     except affine_lsp.StepRefused as refusal:
         if "the result would be invalid" in str(refusal):  # Only the last check stopped it.
             return Edit(title, None, str(refusal), **traits)
@@ -76,12 +105,13 @@ def _attempt(title: str, rewrite: Callable[[], str], **traits) -> Edit:
         return Edit(title, None, traceback.format_exc(), **traits)
 
 
-def fix_edits(text: str, *, allows_aliasing: bool = False) -> list[Edit]:
+def fix_edits(text: str, *, distinct: bool | None = True) -> list[Edit]:
     edit = _attempt(
         "fix",
-        partial(fix, text, allows_aliasing=allows_aliasing),
-        allows_aliasing=allows_aliasing,
-        is_default_run=not allows_aliasing,
+        partial(fix, text, distinct=distinct),
+        distinct=distinct,
+        is_default_run=True,
+        before=text,
     )
     return [] if edit.after == text else [edit]
 
@@ -112,37 +142,37 @@ def _spread_over_kinds(offers: list[tuple[str, object]], dice: random.Random) ->
 
 
 @_unguarded()
-def action_edits(text: str, *, allows_aliasing: bool = False, limit: int | None = None):
+def action_edits(text: str, *, distinct: bool | None = True, limit: int | None = None):
     """The results of enabled actions, preferred or not: all, or a sample that the text seeds."""
     dice, places = random.Random(text), probes(text)
     if limit:
         places = dice.sample(places, min(len(places), PLACES_PER_ACTION * limit))
     try:
-        offers = list(_offered(Document(text, _settings(allows_aliasing=allows_aliasing)), places))
+        offers = list(_offered(Document(text, _settings(distinct)), places))
     except Exception:
-        return [Edit("listing actions", None, traceback.format_exc(), allows_aliasing)]
+        return [Edit("listing actions", None, traceback.format_exc(), distinct)]
     return [
-        _attempt(title, partial(_applied, text, action), allows_aliasing=allows_aliasing)
+        _attempt(title, partial(_applied, text, action), distinct=distinct, before=text)
         for title, action in _spread_over_kinds(offers, dice)[:limit]
     ]
 
 
-def step_edit(text: str, line: int, step: str, *, allows_aliasing: bool = False) -> Edit:
-    settings = _settings(allows_aliasing=allows_aliasing)
+def step_edit(text: str, line: int, step: str, *, distinct: bool | None = True) -> Edit:
+    settings = _settings(distinct)
     return _attempt(
         f"{line} {step}",
         partial(affine_lsp.transform, text, line, step, settings),
-        allows_aliasing=allows_aliasing,
+        distinct=distinct,
         step=step.partition("=")[0],
         before=text,
     )
 
 
-def sequence_edits(text: str, *, allows_aliasing: bool = False, variant: int = 0) -> list[Edit]:
+def sequence_edits(text: str, *, distinct: bool | None = True, variant: int = 0) -> list[Edit]:
     """Random steps, each on the result of the last that was applied, and titled with them all."""
     dice, edits, applied, current, line = random.Random(f"{variant}{text}"), [], [], text, None
     while len(edits) < TRIES_PER_SEQUENCE and (drawn := draw_step(current, dice, line)):
-        edit = step_edit(current, *drawn, allows_aliasing=allows_aliasing)
+        edit = step_edit(current, *drawn, distinct=distinct)
         edits.append(replace(edit, title=", ".join([*applied, edit.title])))
         if edit.after is not None:
             applied, current, line = [*applied, edit.title], edit.after, drawn[0]
@@ -154,15 +184,15 @@ def sequence_edits(text: str, *, allows_aliasing: bool = False, variant: int = 0
     return edits
 
 
-def optimize_edits(text: str, *, allows_aliasing: bool = False) -> list[Edit]:
+def optimize_edits(text: str, *, distinct: bool | None = True) -> list[Edit]:
     """A second run that changes the text again is a fault."""
-    settings = _settings(allows_aliasing=allows_aliasing)
+    settings = _settings(distinct)
     if random.Random(f"machine{text}").random() < 0.5:
         settings = settings.updated({"machine": SMALL_MACHINE})
 
     def run(title: str, before: str) -> Edit:
         rewrite = partial(affine_lsp.optimize, before, settings)
-        return _attempt(title, rewrite, allows_aliasing=allows_aliasing, before=before)
+        return _attempt(title, rewrite, distinct=distinct, before=before)
 
     first = replace(run("optimize", text), step="optimize")
     if first.after == text:
@@ -172,28 +202,24 @@ def optimize_edits(text: str, *, allows_aliasing: bool = False) -> list[Edit]:
     return [first, replace(second, after=None, failure=second.failure or "it changes the text")]
 
 
-def fix_edits_either_way(text: str) -> list[Edit]:
-    return fix_edits(text) + fix_edits(text, allows_aliasing=True)
-
-
 def sampled_edits(text: str, kinds: Collection[str], actions: int, sequences: int) -> list[Edit]:
-    """The arguments of one program in three may alias; `fix` then runs both ways."""
-    allows_aliasing = random.Random(text).random() < 1 / 3
+    """Edits of each kind, all under the one mode that the text seeds."""
+    distinct = random.Random(text).choice(MODES)
     edits = []
     if "fix" in kinds:
-        edits += fix_edits_either_way(text) if allows_aliasing else fix_edits(text)
+        edits += fix_edits(text, distinct=distinct)
     if "actions" in kinds:
-        edits += action_edits(text, allows_aliasing=allows_aliasing, limit=actions or None)
+        edits += action_edits(text, distinct=distinct, limit=actions or None)
     for variant in range(sequences if "steps" in kinds else 0):
-        edits += sequence_edits(text, allows_aliasing=allows_aliasing, variant=variant)
+        edits += sequence_edits(text, distinct=distinct, variant=variant)
     if "optimize" in kinds:
-        edits += optimize_edits(text, allows_aliasing=allows_aliasing)
+        edits += optimize_edits(text, distinct=distinct)
     return edits
 
 
 def quick_fixes(text: str) -> Iterator[tuple[object, list[str]]]:
     """Each fixable diagnostic, with the text after each preferred quick fix for it."""
-    document = Document(text, _settings(allows_aliasing=False))
+    document = Document(text, _settings(True))
     line_starts = [0, *(found.end() for found in re.finditer("\n", text))]
     for diagnostic in check(text):
         if diagnostic.fixable:

@@ -4,23 +4,36 @@ import hashlib
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import TypeVar
 
 from tests.execution import driver
-from tests.execution.driver import CHANNELS, INPUTS, Signature
+from tests.execution.driver import CHANNELS, INPUTS, Input, Signature
 from tests.execution.instrument import TRAPPED, with_checks, without_map_layouts
-from tests.execution.interface import ENTRY, EXIT, RECORD, SCRAMBLE, SHARED_GLOBAL
+from tests.execution.interface import ENTRY, EXIT, SHARED_GLOBAL, TYPED_SYMBOLS
 from tests.execution.mlir_tools import RUNNER, ToolFailed, mlir_opt, run_tool, runner_library
 
 BATCH_SIZE = 200
 # The parser still verifies. What is not verified is the lowered form, in which a vector access
 # through a layout map is illegal until the layout is dropped.
 LOWER_AFFINE = [
+    "--scf-forall-to-parallel",
     "--lower-affine",
     "--verify-each=false",
     "--mlir-print-assume-verified",
     "--mlir-print-local-scope",
 ]
+# Each pass walks over a whole batch, so these run only where their pattern is found in it.
+_SPECIAL_LOWERINGS = {
+    r"linalg\.": ["--convert-linalg-to-loops"],
+    r"complex\.": ["--convert-complex-to-standard"],
+    r"arith\.(?:ceildiv|floordiv|scaling)": ["--arith-expand"],
+    r"math\.clampf": ["--math-expand-ops=ops=clampf"],
+    r"math\.ipowi": ["--convert-math-to-funcs"],
+    r"math\.": ["--convert-math-to-llvm", "--convert-math-to-libm"],
+    r"vector\.multi_reduction": ["--lower-vector-multi-reduction"],
+    r"vector\.(?!load|store)": ["--convert-vector-to-scf", "--convert-vector-to-llvm"],
+}
 LOWER_TO_LLVM = [
     "--expand-strided-metadata",
     "--lower-affine",
@@ -36,7 +49,9 @@ _DEFINITION = re.compile(
     re.MULTILINE,
 )
 _SYMBOL = re.compile(r"@([\w.$]+)")
-_ENTRY_HEADER = re.compile(rf"@{ENTRY}\(%arg0: memref<\d+x(\w+)>.*\)(?: -> (.*))? \{{")
+_ENTRY_HEADER = re.compile(
+    rf"@{ENTRY}\(%arg0: memref<\d+x(\w+)>.*\)(?: -> (.*?))?(?: attributes .*)? \{{\n"
+)
 
 Result = TypeVar("Result")
 
@@ -89,6 +104,15 @@ def _verify_and_lower(texts: Sequence[str]) -> list[str]:
     return re.split(r"^  module @program\d+ \{$", printed, flags=re.MULTILINE)[1:-1]
 
 
+def _module_of_entry(program: str) -> str:
+    """The lines of the module that holds the entry. Other modules may reuse its symbols."""
+    margin = re.search(rf"^( +)func\.func @{ENTRY}\(", program, re.MULTILINE)
+    boundary = rf"^ {{0,{len(margin[1]) - 1}}}\S.*$"
+    nested = rf"^{margin[1]}module .*\n(?:.*\n)*?{margin[1]}\}}$"
+    parts = re.split(boundary, program, flags=re.MULTILINE)
+    return re.sub(nested, "", next(part for part in parts if margin[0] in part), flags=re.MULTILINE)
+
+
 def definitions_in(program: str) -> dict[str, str]:
     """The text of each global and of each function with a body, by its symbol."""
     return {found[2] or found[3]: found[0] for found in _DEFINITION.finditer(program)}
@@ -104,9 +128,9 @@ def _link(program: str, number: int, definitions: dict[str, str]) -> Signature:
     if header is None:
         raise ToolFailed(f"@{ENTRY} is gone, or has another signature")
     signature = Signature(header[1], header[2] or "")
-    own = definitions_in(without_map_layouts(program))
+    own = definitions_in(without_map_layouts(_module_of_entry(program)))
     own.pop(SHARED_GLOBAL, None)
-    names = {name: f"{name}.{signature.element}" for name in (SHARED_GLOBAL, RECORD, SCRAMBLE)}
+    names = {name: f"{name}.{signature.element}" for name in TYPED_SYMBOLS}
     names[EXIT] = f"{EXIT}.stand_in"
     names |= {name: f"{name}.{number}" for name in own}
     # Most edits leave the helpers alone, so one that needs nothing else is compiled only once.
@@ -143,9 +167,10 @@ def _execute(programs: Sequence[str]) -> list[Outputs]:
 
 def outputs_of(definitions: Sequence[str], calls: Sequence[str], inputs: int) -> list[Outputs]:
     """Compiles the calls and runs them. Each prints all channels, for so many inputs."""
-    module = [*definitions, "func.func @main() {", *calls, "return\n}"]
+    module = "\n".join([*definitions, "func.func @main() {", *calls, "return\n}"])
+    needed = (each for pattern, each in _SPECIAL_LOWERINGS.items() if re.search(pattern, module))
     command = [RUNNER, "--O0", "--entry-point-result=void", f"--shared-libs={runner_library()}"]
-    compiled = mlir_opt("\n".join(module), [*LOWER_TO_LLVM, "--emit-bytecode"])
+    compiled = mlir_opt(module, [*chain(*needed), *LOWER_TO_LLVM, "--emit-bytecode"])
     numbers = [int(word) for word in run_tool(command, compiled, 60 + len(calls) * 2).split()]
     if len(numbers) != len(calls) * inputs * len(CHANNELS):
         raise ToolFailed("the run stopped early")
@@ -170,13 +195,23 @@ def run_programs(texts: Iterable[str]) -> dict[str, Outputs | Failure]:
     return run_with(_execute, texts)
 
 
+def _counts(given: Input, printed: tuple[int, ...], aliased: bool) -> bool:
+    """An input with overlapping arguments counts if asked for, and if no declaration forbids it."""
+    return not given.aliased or (aliased and not printed[CHANNELS.index("false declarations")])
+
+
 def problem_with(outputs: Outputs | Failure, *, aliased: bool = True) -> str | None:
     if isinstance(outputs, Failure):
         return outputs.reason
-    for each, (*_, ending, faults) in zip(INPUTS, outputs, strict=False):
-        if faults and (aliased or not each.aliased):
+    for each, printed in zip(INPUTS, outputs, strict=False):
+        *_, overlap, ending, faults = printed
+        if not _counts(each, printed, aliased):
+            continue
+        if overlap:
+            return f"declares memory distinct that it makes overlap itself, on {each}"
+        if faults:
             return f"leaves its bounds or misuses a freed buffer on {each}"
-        if ending == TRAPPED and (aliased or not each.aliased):
+        if ending == TRAPPED:
             return f"divides by zero on {each}"
     return None
 
@@ -186,7 +221,7 @@ def difference(before: Outputs, after: Outputs | Failure, *, aliased: bool) -> s
     if problem := problem_with(after, aliased=aliased):
         return problem
     for each, expected, actual in zip(INPUTS, before, after, strict=False):
-        if expected != actual and (aliased or not each.aliased):
+        if expected != actual and all(_counts(each, one, aliased) for one in (expected, actual)):
             channels = zip(CHANNELS, expected, actual, strict=True)
             return (
                 f"different {' and '.join(c for c, old, new in channels if old != new)} on {each}"

@@ -4,19 +4,20 @@ func.func private @printI64(i64)
 func.func private @printNewline()
 
 // Indexed by: 0 the hash being built, 1 memory faults, 2 words of the arena in use,
-// 3 whether parallel loops run backwards, 4 how the kernel ended.
-memref.global "private" @registers : memref<5xi64> = dense<0>
+// 3 whether parallel loops run backwards, 4 how the kernel ended, 5 whether memory that is
+// declared distinct overlaps, and 6 and 7 the addresses at which the shared global starts and ends.
+memref.global "private" @registers : memref<8xi64> = dense<0>
 memref.global "private" @arena : memref<1048576xi64> = uninitialized
 
 func.func private @get(%register: index) -> i64 {
-  %registers = memref.get_global @registers : memref<5xi64>
-  %value = memref.load %registers[%register] : memref<5xi64>
+  %registers = memref.get_global @registers : memref<8xi64>
+  %value = memref.load %registers[%register] : memref<8xi64>
   return %value : i64
 }
 
 func.func private @set(%register: index, %value: i64) {
-  %registers = memref.get_global @registers : memref<5xi64>
-  memref.store %value, %registers[%register] : memref<5xi64>
+  %registers = memref.get_global @registers : memref<8xi64>
+  memref.store %value, %registers[%register] : memref<8xi64>
   return
 }
 
@@ -60,6 +61,41 @@ func.func private @within(%index: index, %limit: index) -> index {
   call @fault_unless(%inside) : (i1) -> ()
   %harmless = arith.select %inside, %index, %zero : index
   return %harmless : index
+}
+
+func.func private @locate_global(%start: index, %bytes: index) {
+  %start_register = arith.constant 6 : index
+  %end_register = arith.constant 7 : index
+  %end = arith.addi %start, %bytes : index
+  %start_word = arith.index_cast %start : index to i64
+  %end_word = arith.index_cast %end : index to i64
+  call @set(%start_register, %start_word) : (index, i64) -> ()
+  call @set(%end_register, %end_word) : (index, i64) -> ()
+  return
+}
+
+// Notes it if two ranges of addresses overlap.
+func.func private @expect_apart(%start: index, %end: index, %other_start: index, %other_end: index) {
+  %overlap = arith.constant 5 : index
+  %one = arith.constant 1 : i64
+  %last_start = arith.maxsi %start, %other_start : index
+  %first_end = arith.minsi %end, %other_end : index
+  %overlaps = arith.cmpi slt, %last_start, %first_end : index
+  scf.if %overlaps {
+    func.call @set(%overlap, %one) : (index, i64) -> ()
+  }
+  return
+}
+
+func.func private @expect_apart_from_global(%start: index, %end: index) {
+  %start_register = arith.constant 6 : index
+  %end_register = arith.constant 7 : index
+  %start_word = call @get(%start_register) : (index) -> i64
+  %end_word = call @get(%end_register) : (index) -> i64
+  %global_start = arith.index_cast %start_word : i64 to index
+  %global_end = arith.index_cast %end_word : i64 to index
+  call @expect_apart(%start, %end, %global_start, %global_end) : (index, index, index, index) -> ()
+  return
 }
 
 // A kernel that ends early jumps back to its driver, so that the rest of the batch still runs.

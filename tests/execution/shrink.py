@@ -9,7 +9,7 @@ from itertools import islice
 from tests.execution.edits import Rewriter
 from tests.execution.generator.programs import build_program
 from tests.execution.generator.recipes import Recipe, recipe_from_seed
-from tests.execution.judge import Fault, judge
+from tests.execution.judge import FALSE_VERDICT, Fault, judge
 
 _CANDIDATES_PER_RUN = 12
 
@@ -49,9 +49,10 @@ def shrink(seed: int, rewriter: Rewriter, focus: str | None = None) -> Fault | N
     best, tried = faults[0], set()
     candidates = _shorter_programs(recipe, tried, focus)
     while batch := list(islice(candidates, _CANDIDATES_PER_RUN)):
-        report = judge({number: text for number, (_, text) in enumerate(batch)}, rewriter)
+        programs = {number: text for number, (_, text) in enumerate(batch)}
+        report = judge(programs, rewriter, verifies=best.reason.startswith(FALSE_VERDICT))
         # A wrong result must not shrink into a mere crash of the rewriter.
-        alike = [fault for fault in report.faults if (fault.after is None) == (best.after is None)]
+        alike = [fault for fault in report.faults if fault.kind == best.kind]
         if alike:
             best = min(alike, key=lambda fault: _size(fault.before))
             candidates = _shorter_programs(batch[best.seed][0], tried, focus)

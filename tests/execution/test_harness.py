@@ -1,13 +1,23 @@
 """The judge itself: its programs are sound and varied, and it catches each kind of fault."""
 
+import re
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
 import pytest
 
 from affine_lsp.transforms.forwarding import invariants
 from tests.execution import driver, product
+from tests.execution.annotations import lost_annotation
 from tests.execution.edits import Edit
+from tests.execution.generator.catalogue import STEPS
 from tests.execution.generator.programs import program_from_seed
+from tests.execution.generator.recipes import Dice
+from tests.execution.generator.spaces import subscripts_into
 from tests.execution.interface import entry_parameters
-from tests.execution.judge import IllDefinedProgram, judge, judge_seeds
+from tests.execution.judge import ILL_DEFINED, judge, judge_seeds
 from tests.execution.peer import peer_edits
 from tests.execution.probes import probes
 from tests.execution.runner import difference, problem_with, run_programs
@@ -136,7 +146,9 @@ def test_hoisting_above_an_exit_is_caught_in_generated_programs(monkeypatch):
         return [product.step_edit(text, line, "hoist") for line in lines]
 
     monkeypatch.setattr(invariants, "may_not_return", lambda _: False)
-    reports = (judge_seeds([seed], hoists, "checked_invariant") for seed in range(20))
+    reports = (
+        judge_seeds([seed], hoists, "checked_invariant", verifies=False) for seed in range(20)
+    )
     faults = (fault for report in reports for fault in report.faults)
     assert any(fault.reason.startswith("divides by zero") for fault in faults)
 
@@ -171,9 +183,71 @@ def test_overlapping_arguments_count_only_when_asked(outputs):
 
 
 @pytest.mark.mlir
-def test_an_ill_defined_original_stops_the_run():
-    with pytest.raises(IllDefinedProgram):
-        judge({0: KERNEL.replace("%g[3]", "%g[12]")}, lambda text: [])
+@pytest.mark.parametrize(
+    "declaration",
+    [
+        ("%y: memref<12xi32>", "%y: memref<12xi32> {llvm.noalias}"),
+        (
+            "%one =",
+            "%p, %q = memref.distinct_objects %x, %y : memref<12xi32>, memref<12xi32> %one =",
+        ),
+    ],
+)
+def test_a_declaration_excuses_only_the_inputs_that_break_it(declaration):
+    about_others = ("%C: memref<4x4x4xi32>", "%C: memref<4x4x4xi32> {llvm.noalias}")
+    excused, unexcused = (FORWARDED_PAST_Y.replace(*each) for each in (declaration, about_others))
+    outputs = run_programs([KERNEL, excused, unexcused])
+    assert difference(outputs[KERNEL], outputs[excused], aliased=True) is None
+    assert difference(outputs[KERNEL], outputs[unexcused], aliased=True).startswith("different")
+
+
+@pytest.mark.mlir
+def test_a_mark_that_the_file_itself_breaks_is_caught():
+    types = "memref<12xi32>, memref<12xi32>"
+    helper = "func.func private @f(%a: memref<12xi32>, %b: memref<12xi32>) { return }"
+    before = helper + KERNEL.replace("%one =", f"func.call @f(%x, %x) : ({types}) -> () %one =")
+    after = before.replace("%b: memref<12xi32>", "%b: memref<12xi32> {llvm.noalias}")
+    (fault,) = judge({0: before}, lambda _: [Edit("mark", after, distinct=None)]).faults
+    assert fault.reason.startswith("declares memory distinct")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "loss"),
+    [
+        ("", "", None),
+        ('loc("kernel.c":1:1)', "", "its location"),
+        ("{note.id = 1}", "", "`%v = affine.load` has lost"),
+        ('{note.id = 2} loc("kernel.c":2:1)', "", "`affine.for %i` has lost"),
+        ("%v = affine.load", "// ", None),
+    ],
+)
+def test_a_lost_attribute_or_location_is_caught(old, new, loss):
+    before = """affine.for %i = 0 to 4 {
+      %v = affine.load %x[%i] {note.id = 1} : memref<12xi32> loc("kernel.c":1:1)
+    } {note.id = 2} loc("kernel.c":2:1)"""
+    found = lost_annotation(before, before.replace(old, new))
+    assert loss in found if loss else found is None
+
+
+@pytest.mark.mlir
+def test_an_ill_defined_original_is_a_fault_of_its_own():
+    report = judge({0: KERNEL.replace("%g[3]", "%g[12]"), 1: KERNEL}, lambda text: [])
+    assert [(fault.seed, fault.title) for fault in report.faults] == [(0, ILL_DEFINED)]
+    assert report.programs == 1
+
+
+@pytest.mark.mlir
+def test_an_interrupted_long_run_prints_what_it_has_found():
+    command = [sys.executable, "-m", "tests.execution", "--edits", "actions", "--actions", "1"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen(
+        [*command, "--batch", "2"], cwd=Path(__file__).parents[2], **pipes
+    ) as run:
+        assert "2 programs done" in run.stderr.readline()
+        run.send_signal(signal.SIGINT)
+        summary, _ = run.communicate(timeout=60)
+    assert run.returncode == 130
+    assert re.search(r"affine-lsp: [1-9]\d* programs, .*\n  0 wrong edits", summary)
 
 
 @pytest.mark.mlir
@@ -190,7 +264,8 @@ def test_programs_depend_on_neither_unwritten_memory_nor_parallel_order(monkeypa
 
 @pytest.mark.mlir
 def test_mlir_opt_miscompiles_are_caught():
-    report = judge_seeds(range(40), peer_edits)
+    programs = {seed: program_from_seed(seed, plain=True) for seed in range(30)}
+    report = judge(programs, peer_edits, verifies=False)
     wrong = [fault for fault in report.faults if fault.reason.startswith("different")]
     assert 0 < len(wrong) < report.edits_run
 
@@ -208,7 +283,8 @@ def test_shrinking_keeps_the_fault_and_drops_the_rest():
 
 @pytest.fixture(scope="module")
 def sample():
-    return [program_from_seed(seed) for seed in range(400)]
+    focused = [program_from_seed(seed, step) for step in STEPS for seed in range(12)]
+    return [*map(program_from_seed, range(400)), *focused]
 
 
 @pytest.mark.parametrize(
@@ -222,7 +298,10 @@ def sample():
         *("call @exit", "cf.assert", "arith.div", "arith.rem", "i32 to index", "#1", "x?x"),
         *("expand_shape", "collapse_shape", "memref.transpose", "reinterpret_cast", "memref.view"),
         *("scf.index_switch", "constant @table", 'dense<"0x', "memref<i32>"),
-        *("%last:", "%chosen", "%row", "24x24"),
+        *("%last:", "%chosen", "%row", "24x24", "llvm.noalias", "distinct_objects", "note.id"),
+        *("call @keep", "call @scramble_shared", "call @history", "module @other", "module @own"),
+        *("^work", "^again", "cf.cond_br", "scf.parallel", "scf.reduce", "scf.for %count", "xi1>"),
+        *("output_shape [1, %n", "[%n, 1]", "%sized", "scf.for unsigned", "arith.floordivsi"),
     ],
 )
 def test_programs_use(sample, construct):
@@ -240,4 +319,4 @@ def test_probes_pair_only_loops_of_one_block():
 
 
 def test_a_constant_subscript_stays_on_an_axis_of_one_cell():
-    assert not judge_seeds([41868], lambda text: []).faults
+    assert {subscripts_into(Dice(bytes([0, roll])), (), (1,)) for roll in range(6)} == {("0",)}

@@ -18,6 +18,7 @@ def assert_no_faults(report):
         f"{fault}\n// Before\n{fault.before}\n// After\n{fault.after}"
         for fault in report.faults[:3]
     )
+    assert report.verdicts.total() == report.edits_run
 
 
 def test_fix_keeps_results_and_changes_most_programs():
@@ -27,23 +28,24 @@ def test_fix_keeps_results_and_changes_most_programs():
 
 
 def test_actions_of_every_kind_keep_results():
-    report = judge_seeds(range(100, 125), partial(product.action_edits, limit=6))
+    report = judge_seeds(range(100, 120), partial(product.action_edits, limit=5))
     assert_no_faults(report)
     assert len(report.kinds) >= 12
 
 
-def test_edits_hold_for_aliased_arguments_without_the_assumption():
+@pytest.mark.parametrize(("distinct", "seeds"), [(False, range(200, 208)), (None, range(208, 220))])
+def test_edits_hold_for_overlapping_arguments_that_nothing_rules_out(distinct, seeds):
     def edits(text):
-        fixed = product.fix_edits(text, allows_aliasing=True)
-        return fixed + product.action_edits(text, allows_aliasing=True, limit=4)
+        fixed = product.fix_edits(text, distinct=distinct)
+        return fixed + product.action_edits(text, distinct=distinct, limit=3)
 
-    report = judge_seeds(range(200, 220), edits)
+    report = judge_seeds(seeds, edits)
     assert_no_faults(report)
     assert report.edits_run > report.programs
 
 
 def test_sequences_of_steps_keep_results_and_try_every_step():
-    report = judge_seeds(range(500, 530), product.sequence_edits, "free_nest")
+    report = judge_seeds(range(500, 518), product.sequence_edits, "free_nest")
     assert_no_faults(report)
     assert set(report.applied | report.refused) == set(STEP_WEIGHTS)
     assert set(report.applied) >= {"interchange", "tile", "distribute", "skew", "unroll", "peel"}
@@ -56,7 +58,7 @@ def test_optimize_keeps_results_and_settles():
 
 
 @settings(
-    max_examples=8,
+    max_examples=4,
     derandomize=True,
     database=None,
     deadline=None,

@@ -1,14 +1,19 @@
 """The harness can fail: with one safeguard broken at a time, it finds a wrong edit."""
 
+from functools import partial
+
 import pytest
 
+from affine_lsp import Settings
+from affine_lsp.features.verification import pairs
+from affine_lsp.features.verification.verdicts import Verdict
 from affine_lsp.ir.memory import accesses, buffers, locating
 from affine_lsp.polyhedral import check
 from affine_lsp.polyhedral.legality import proof
 from affine_lsp.transforms.fusion import verdicts
 from affine_lsp.transforms.loops import attempts
 from tests.execution import product
-from tests.execution.judge import judge_seeds
+from tests.execution.judge import FALSE_VERDICT, judge_seeds
 
 pytestmark = pytest.mark.mlir
 
@@ -44,7 +49,27 @@ def break_vector_width(patch):
 )
 def test_a_broken_safeguard_is_caught(sabotage, rewriter, focus, monkeypatch, logged_failures):
     sabotage(monkeypatch)
-    reports = (judge_seeds(range(s, s + 8), rewriter, focus) for s in range(0, 400, 8))
+    reports = (
+        judge_seeds(range(s, s + 8), rewriter, focus, verifies=False) for s in range(0, 400, 8)
+    )
     faults = (fault for report in reports for fault in report.faults)
     assert any(fault.reason.startswith("different") for fault in faults)
     logged_failures.clear()
+
+
+def test_a_verify_that_compares_texts_is_caught(monkeypatch):
+    def by_text(name, before, after):
+        old, new = (each.function.scope.document.text for each in (before, after))
+        return Verdict(name, "equivalent" if old == new else "different", "the texts differ")
+
+    monkeypatch.setattr(pairs, "verify_function", by_text)
+    report = judge_seeds(range(2), product.fix_edits, "through_temporary")
+    assert report.verdicts["different"] == len(report.faults) > 0
+    assert all(fault.reason.startswith(FALSE_VERDICT) for fault in report.faults)
+
+
+def test_trusting_undeclared_arguments_by_default_is_caught(monkeypatch):
+    monkeypatch.setattr(Settings, "for_edits", lambda settings: settings)
+    edits = partial(product.fix_edits, distinct=None)
+    reports = (judge_seeds(range(s, s + 8), edits, "siblings", verifies=False) for s in (0, 8, 16))
+    assert any(fault.reason.startswith("different") for each in reports for fault in each.faults)

@@ -13,7 +13,7 @@ pytestmark = pytest.mark.mlir
 
 @pytest.fixture(scope="module")
 def outputs():
-    programs = {f"seed {seed}": program_from_seed(seed) for seed in range(8)}
+    programs = {f"seed {seed}": program_from_seed(seed, plain=True) for seed in range(8)}
     return judged_by_harness(list(outputs_of(programs)))
 
 

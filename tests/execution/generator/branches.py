@@ -23,7 +23,7 @@ def _arm(out: Function, dice: Dice, point: Point, cell: Cell, has_result: bool, 
             write.store(out, dice, point, cell, value)
             write.disturb(out, dice, point, cell)
     if has_result:
-        out.line(f"{kind.partition('.')[0]}.yield {value} : {out.element}")
+        out.yield_(value, out.element)
     elif kind == "scf.index_switch":
         out.line("scf.yield")
 

@@ -10,6 +10,11 @@ from tests.execution.interface import SHARED_GLOBAL, VECTOR_SHAPE, memref_type
 CALLER = frozenset({"caller"})
 
 
+def vector_argument(out: Function) -> Buffer:
+    """The kernel's first argument, under its present name."""
+    return next(buffer for buffer in out.buffers if buffer.name.startswith("%x"))
+
+
 def any_shape(dice: Dice) -> tuple[int, ...]:
     return dice.weighted({(12,): 5, (6,): 2, (8,): 1, (6, 6): 4, (4, 6): 1, (4, 4, 4): 1})
 

@@ -1,13 +1,19 @@
 """All the steps that a kernel can be made of, and how often each is picked."""
 
 from tests.execution.generator import (
+    blocks,
     branches,
+    dynamic_views,
     endings,
     free_nests,
     indexing,
+    listed_ops,
     lowered,
+    odd_widths,
+    outside,
     statements,
     steps,
+    uncovered,
 )
 from tests.execution.generator.recipes import Dice
 from tests.execution.generator.statements import Point
@@ -40,7 +46,36 @@ def enclosed(out: Function, dice: Dice) -> None:
             dice.weighted(_ENCLOSED_WEIGHTS)(out, dice)
 
 
-STEP_WEIGHTS = {
+_SCF_WEIGHTS = {
+    free_nests.free_nest: 8,
+    steps.through_temporary: 5,
+    steps.through_existing_buffer: 3,
+    steps.siblings: 2,
+    steps.forwarding: 1,
+    steps.vectors: 1,
+    free_nests.large_nest: 2,
+    branches.stored_in_arms: 1,
+    endings.checked_division: 1,
+    dynamic_views.through_dynamic_view: 1,
+}
+
+
+def scf_nest(out: Function, dice: Dice) -> None:
+    """A step as it stands in a pipeline that never enters the affine dialect, or only in part."""
+    out.scf_depth = dice.pick((0, 0, 0, 0, 1, 2))
+    dice.weighted(_SCF_WEIGHTS)(out, dice)
+    out.scf_depth = None
+
+
+def several_blocks(out: Function, dice: Dice) -> None:
+    arrange = dice.pick(
+        (blocks.out_of_order, blocks.out_of_order, blocks.branching, blocks.looping)
+    )
+    arrange(out, dice, lambda: dice.weighted(_ENCLOSED_WEIGHTS)(out, dice))
+
+
+# The steps that mlir-opt's affine passes have something to say about.
+AFFINE_WEIGHTS = {
     steps.through_temporary: 16,
     steps.through_layout: 8,
     steps.through_existing_buffer: 6,
@@ -66,5 +101,14 @@ STEP_WEIGHTS = {
     branches.stored_in_arms: 3,
     free_nests.free_nest: 22,
     free_nests.large_nest: 6,
+}
+STEP_WEIGHTS = AFFINE_WEIGHTS | {
+    scf_nest: 14,
+    several_blocks: 7,
+    dynamic_views.through_dynamic_view: 5,
+    listed_ops.listed_ops: 12,
+    odd_widths.odd_width: 4,
+    outside.outside_call: 4,
+    uncovered.uncovered_attribute: 3,
 }
 STEPS = {step.__name__: step for step in STEP_WEIGHTS}

@@ -73,33 +73,34 @@ def _carrying_loop(out: Function, dice: Dice, point: Point, extent: int) -> None
     count, group = dice.pick((1, 1, 2, 3)), out.fresh("last")
     results = [f"{group}#{k}" for k in range(count)] if count > 1 else [group]
     with out.scope():
-        header, inner = write.for_header(out, point, _next_range(dice, point, extent))
+        loop = _next_range(dice, point, extent)
         carried = [out.fresh("acc", may_number=False) for _ in results]
         inits = ", ".join(f"{name} = {write.scalar(out, dice)}" for name in carried)
         types = ", ".join([out.element] * count)
         declared = f"{group}:{count}" if count > 1 else group
-        with out.region(f"{declared} = {header} iter_args({inits}) -> ({types})"):
+        header, inner = write.for_header(out, point, loop, f"iter_args({inits}) -> ({types})")
+        with out.region(f"{declared} = {header}"):
             out.scalars += carried
             if dice.chance(0.6):
                 _body(out, dice, inner, extent)
             new = write.combine(out, dice, [dice.pick(carried), _value(out, dice, inner)])
             yielded = [new, *(dice.pick([*carried, *out.scalars[-2:]]) for _ in carried[1:])]
             out.free_pending()
-            out.line(f"affine.yield {', '.join(yielded)} : {types}")
+            out.yield_(", ".join(yielded), types)
     out.scalars += results
     write.accumulate(out, dice, point, _cell(out, dice, point, writable=True), results)
 
 
-def _condition(out: Function, dice: Dice, point: Point) -> tuple[str, str]:
-    """The dialect and the header of a branch."""
+def _condition(out: Function, dice: Dice, point: Point) -> str:
+    """The header of a branch."""
     if not dice.chance(0.25):
-        return "affine", write.guard(out, dice, point)
+        return write.guard(out, dice, point)
     test = f"arith.cmpi {dice.pick(('slt', 'ne', 'sge'))}, {dice.pick(point.names)}, %m : index"
-    return "scf", f"scf.if {out.value('is', test)}"
+    return f"scf.if {out.value('is', test)}"
 
 
 def _branch(out: Function, dice: Dice, point: Point, extent: int) -> None:
-    with out.region(_condition(out, dice, point)[1]):
+    with out.region(_condition(out, dice, point)):
         _part(out, dice, point, extent)
     if dice.chance(0.3):
         with out.region("else"):
@@ -107,11 +108,11 @@ def _branch(out: Function, dice: Dice, point: Point, extent: int) -> None:
 
 
 def _choice(out: Function, dice: Dice, point: Point, extent: int) -> None:
-    dialect, header = _condition(out, dice, point)
+    header = _condition(out, dice, point)
     chosen = out.fresh("chosen")
     for opening in (f"{chosen} = {header} -> ({out.element})", "else"):
         with out.region(opening):
-            out.line(f"{dialect}.yield {_value(out, dice, point)} : {out.element}")
+            out.yield_(_value(out, dice, point), out.element)
     write.accumulate(out, dice, point, _cell(out, dice, point, writable=True), [chosen])
 
 
@@ -173,7 +174,7 @@ def _body(out: Function, dice: Dice, point: Point, extent: int) -> None:
 
 
 def _shortened(dice: Dice) -> Dice:
-    return Dice(bytes(dice.below(256) for _ in range(_MAX_CHOICES)))
+    return Dice(dice.take(_MAX_CHOICES))
 
 
 def free_nest(out: Function, dice: Dice) -> None:
@@ -185,7 +186,7 @@ def large_nest(out: Function, dice: Dice) -> None:
     shape, tables = (_LARGE, _LARGE), list[Buffer]()
     for source in ("%A", "%B"):
         tables.append(buffers.allocate(out, dice, shape))
-        argument = next(buffer for buffer in out.buffers if buffer.name == source)
+        argument = next(buffer for buffer in out.buffers if buffer.name.startswith(source))
         with write.loops(out, box(shape)) as point:
             value = write.load(out, dice, point, Cell(argument, ("{0} mod 6", "{1} floordiv 4")))
             counters = [write.as_element(out, name) for name in point.names]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from tests.execution.generator import scf_forms
 from tests.execution.generator import statements as write
 from tests.execution.generator.recipes import Dice
 from tests.execution.generator.spaces import (
@@ -30,7 +31,7 @@ def assign(
     race_free = one_to_one and all(
         source == target or not source.buffer.roots & target.buffer.roots for source in sources
     )
-    parallel = race_free and dice.chance(0.15)
+    parallel = race_free and dice.chance(0.15 if out.scf_depth is None else 0.4)
     with write.loops(out, space, parallel=parallel) as point:
         values = [write.load(out, dice, point, source) for source in sources]
         if not values or (out.scalars and dice.chance(0.4)):
@@ -129,12 +130,29 @@ def _fold(out: Function, dice: Dice, outer: Point, space: Space, cells: list[Cel
         return write.combine(out, dice, [start, *values])
     result = out.fresh("sum")
     with out.scope():
-        header, point = write.for_header(out, outer, space[len(outer.space)])
         carried = out.fresh("acc", may_number=False)
-        with out.region(f"{result} = {header} iter_args({carried} = {start}) -> ({out.element})"):
+        arguments = f"iter_args({carried} = {start}) -> ({out.element})"
+        header, point = write.for_header(out, outer, space[len(outer.space)], arguments)
+        with out.region(f"{result} = {header}"):
             value = _fold(out, dice, point, space, cells, carried)
-            out.line(f"affine.yield {value} : {out.element}")
+            out.yield_(value, out.element)
     return result
+
+
+def _parallel_sum(out: Function, dice: Dice, space: Space, cell: Cell) -> str:
+    total = out.fresh("sum")
+    with out.scope():
+        if write.is_scf(out, Point()):
+            start = dice.pick((out.constant(0, "i32", "zero"), write.scalar(out, dice)))
+            header, point = write.parallel_header(out, Point(), space)
+            with out.region(f"{total} = {header} init ({start}) -> i32"):
+                combiner = dice.pick(("addi", "addi", "muli", "maxsi", "minui", "ori", "xori"))
+                scf_forms.reduce(out, write.load(out, dice, point, cell), combiner)
+        else:
+            header, point = write.parallel_header(out, Point(), space)
+            with out.region(f'{total} = {header} reduce ("addi") -> (i32)'):
+                out.yield_(write.load(out, dice, point, cell), "i32")
+    return total
 
 
 def reduce_by_value(out: Function, dice: Dice, source: Buffer) -> None:
@@ -144,13 +162,10 @@ def reduce_by_value(out: Function, dice: Dice, source: Buffer) -> None:
             total = _fold(out, dice, point, space, cells, write.scalar(out, dice))
             write.store(out, dice, point, write.any_cell(out, dice, point, writable=True), total)
         return
-    # Only integer addition gives the same bits in any order.
-    if len(space) == 1 and out.element == "i32" and dice.chance(0.25):
-        total = out.fresh("sum")
-        with out.scope():
-            header, point = write.parallel_header(out, Point(), space)
-            with out.region(f'{total} = {header} reduce ("addi") -> (i32)'):
-                out.line(f"affine.yield {write.load(out, dice, point, cells[0])} : i32")
+    is_scf = write.is_scf(out, Point())
+    # Only integers give the same bits in any order.
+    if len(space) == 1 and out.element == "i32" and dice.chance(0.7 if is_scf else 0.4):
+        total = _parallel_sum(out, dice, space, cells[0])
     else:
         total = _fold(out, dice, Point(), space, cells, write.scalar(out, dice))
     out.scalars.append(total)
@@ -172,20 +187,24 @@ def vector_loop(out: Function, dice: Dice, buffer: Buffer) -> None:
         for other in write.whole_buffers(out, writable=True)
         if has_vectors(other) and other.shape[-1] >= buffer.shape[-1]
     ]
+    prefix = "affine.vector_" if out.scf_depth is None else "vector."
     with write.loops(out, space) as point:
 
         def access(memref: Buffer, width: int, shift: int) -> str:
             last = f"{point.names[0]} + {shift}" if shift else point.names[0]
-            indices = ", ".join(["1"] * (len(memref.shape) - 1) + [last])
+            indices = ["1"] * (len(memref.shape) - 1) + [last]
+            if out.scf_depth is not None:
+                indices = [scf_forms.computed(out, index) for index in indices]
+            indices = ", ".join(indices)
             return f"{memref.name}[{indices}] : {memref.type}, vector<{width}x{out.element}>"
 
         def copy(source: Buffer, target: Buffer, width: int, shifts: tuple[int, int]) -> None:
-            lanes = out.value("lanes", f"affine.vector_load {access(source, width, shifts[0])}")
+            lanes = out.value("lanes", f"{prefix}load {access(source, width, shifts[0])}")
             op = "addi" if out.element == "i32" else "addf"
             twice = out.value(
                 "twice", f"arith.{op} {lanes}, {lanes} : vector<{width}x{out.element}>"
             )
-            out.line(f"affine.vector_store {twice}, {access(target, width, shifts[1])}")
+            out.line(f"{prefix}store {twice}, {access(target, width, shifts[1])}")
 
         width, shift = dice.pick((4, 2)), dice.below(min(room, 2) + 1)
         copy(dice.pick(others), buffer, width, (0, 0))

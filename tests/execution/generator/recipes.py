@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Sequence
+from itertools import islice
 from typing import TypeVar
 
 from hypothesis import strategies as st
@@ -20,10 +21,16 @@ class Dice:
         self._remaining = iter(row)
 
     def below(self, limit: int) -> int:
-        return next(self._remaining, 0) % limit
+        number = next(self._remaining, 0)
+        if limit > 64:  # One byte would favour the first options.
+            number += 256 * next(self._remaining, 0)
+        return number % limit
+
+    def take(self, count: int) -> bytes:
+        return bytes(islice(self._remaining, count))
 
     def chance(self, probability: float) -> bool:
-        return self.below(256) >= 256 * (1 - probability)
+        return next(self._remaining, 0) >= 256 * (1 - probability)
 
     def pick(self, options: Sequence[Option]) -> Option:
         return options[self.below(len(options))]

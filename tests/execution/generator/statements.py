@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from tests.execution.generator import scf_forms
 from tests.execution.generator.recipes import Dice
 from tests.execution.generator.spaces import Range, Space, Subscripts, condition, subscripts_into
 from tests.execution.generator.writer import Buffer, Function
@@ -36,13 +37,25 @@ def _bound(out: Function, expressions: list[str], keyword: str) -> str:
     return out.file.affine("map", expressions)
 
 
-def for_header(out: Function, outer: Point, loop: Range) -> tuple[str, Point]:
+def is_scf(out: Function, outer: Point) -> bool:
+    """Whether a loop at this point belongs to the scf dialect."""
+    return out.scf_depth is not None and len(outer.names) >= out.scf_depth
+
+
+def _spelled(outer: Point, loop: Range) -> Range:
+    return replace(loop, lower=outer.spell(loop.lower), upper=outer.spell(loop.upper))
+
+
+def for_header(out: Function, outer: Point, loop: Range, carried: str = "") -> tuple[str, Point]:
+    """`carried` is the text of the loop's `iter_args` and their types."""
     name = out.fresh("ijkl"[len(outer.names)], may_number=False)
+    inner = Point((*outer.space, loop), (*outer.names, name))
+    if is_scf(out, outer):
+        return scf_forms.for_header(out, name, _spelled(outer, loop), carried), inner
     lower = _bound(out, outer.spell(loop.lower), "max")
     upper = _bound(out, outer.spell(loop.upper), "min")
     step = f" step {loop.step}" if loop.step > 1 else ""
-    inner = Point((*outer.space, loop), (*outer.names, name))
-    return f"affine.for {name} = {lower} to {upper}{step}", inner
+    return f"affine.for {name} = {lower} to {upper}{step} {carried}".rstrip(), inner
 
 
 def parallel_header(out: Function, outer: Point, loops: Space) -> tuple[str, Point]:
@@ -51,12 +64,15 @@ def parallel_header(out: Function, outer: Point, loops: Space) -> tuple[str, Poi
         return ", ".join(f"{keyword}({text})" if size > 1 else text for size, text in spelled)
 
     names = [out.fresh(hint, may_number=False) for hint, _ in zip("pqr", loops, strict=False)]
+    inner = Point((*outer.space, *loops), (*outer.names, *names))
+    if is_scf(out, outer):
+        return scf_forms.parallel_header(out, names, [_spelled(outer, r) for r in loops]), inner
     lower = bounds("max", [loop.lower for loop in loops])
     upper = bounds("min", [loop.upper for loop in loops])
     header = f"affine.parallel ({', '.join(names)}) = ({lower}) to ({upper})"
     if any(loop.step > 1 for loop in loops):
         header += f" step ({', '.join(str(loop.step) for loop in loops)})"
-    return header, Point((*outer.space, *loops), (*outer.names, *names))
+    return header, inner
 
 
 @contextmanager
@@ -76,10 +92,15 @@ def loops(out: Function, space: Space, *, parallel: bool = False) -> Iterator[Po
 
 
 def guard(out: Function, dice: Dice, point: Point) -> str:
-    return "affine.if " + out.file.affine("set", point.spell(condition(dice, point.space)))
+    constraints = point.spell(condition(dice, point.space))
+    if out.scf_depth is not None:
+        return "scf.if " + scf_forms.condition(out, constraints)
+    return "affine.if " + out.file.affine("set", constraints)
 
 
 def _index(out: Function, expression: str) -> str:
+    if out.scf_depth is not None:
+        return scf_forms.computed(out, expression)
     if expression.isdigit():
         return out.constant(int(expression), "index")
     if re.fullmatch(r"%\w+", expression):
@@ -90,6 +111,7 @@ def _index(out: Function, expression: str) -> str:
 def _address(out: Function, dice: Dice, point: Point, cell: Cell) -> tuple[str, str]:
     """The dialect of an access, and its text from the memref's name on."""
     spelling = dice.weighted({"inline": 27, "applied": 4, "plain": 1})
+    spelling = spelling if out.scf_depth is None else "plain"
     indices = point.spell(cell.subscripts)
     if spelling != "inline":
         indices = [_index(out, index) for index in indices]

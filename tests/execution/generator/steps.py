@@ -58,7 +58,7 @@ def _produce_in_helper(out: Function, dice: Dice, shape: tuple[int, ...], layout
     return made
 
 
-def _scramble(out: Function, buffer: Buffer) -> None:
+def scramble(out: Function, buffer: Buffer) -> None:
     view = views.cast(out, buffer)
     out.file.declarations[SCRAMBLE] = f"func.func private @{SCRAMBLE}({view.type})"
     out.line(f"func.call @{SCRAMBLE}({view.name}) : ({view.type}) -> ()")
@@ -93,7 +93,7 @@ def interlude(out: Function, dice: Dice, subject: Buffer) -> None:
         case "record":
             write.record(out, write.load(out, dice, Point(), cell))
         case "scramble" if subject.is_plain and len(subject.shape) == 1:
-            _scramble(out, subject)
+            scramble(out, subject)
         case "copy" if twins:
             twin = dice.pick(twins)
             source, target = dice.pick(((subject, twin), (twin, subject)))
