@@ -25,6 +25,8 @@ class Receiver:
 
 def only_hands_on(op: Op) -> bool:
     """Whether its results are operands of its own, or of the terminators of its regions."""
+    if op.opacity:
+        return False
     if op.name in CONCURRENT:
         return isinstance(op.data, Loop)  # a reduction of a memref can only assign it
     return op.name in STRUCTURED or has_trait(op, Trait.SELECTS)

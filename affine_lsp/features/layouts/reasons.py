@@ -83,6 +83,8 @@ def why(blocker: Blocker, group: Group) -> str:
     op, reason = blocker.op, blocker.reason
     if reason is Reason.INITIALIZER and _is_strided(group.kinds[blocker.slot]):
         return "with a strided layout, MLIR does not say which element each value belongs to"
+    if reason in OPAQUE and op.opacity:
+        return f"it {op.opacity.reason}"
     if reason in OPAQUE and is_listed(op):
         return "its block arguments may stand for the buffer, and cannot be rewritten"
     if listing_would_help(blocker):

@@ -16,9 +16,13 @@ from affine_lsp.ir.ops import (
     StridedView,
     Value,
 )
-from affine_lsp.ir.types import BOOLEAN, INDEX, MemRef, Shape
+from affine_lsp.ir.types import BOOLEAN, INDEX, INDEX_BITS, MemRef, Shape
 
-_MAX_TERMS = 48  # a longer expression stays behind its name
+MAX_INDEX = 2 ** (INDEX_BITS - 1) - 1
+_MAX_TERMS = 48  # A longer expression stays behind its name.
+# No buffer needs larger numbers in a subscript. A hash does, and counts on wrapping around.
+_MAX_FACTOR = 2**40
+_MAX_ADDEND = 2**62
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,8 +38,11 @@ class Extent:
 
 
 def is_affine(expr: Expr) -> bool:
-    for atom in expr.terms:
-        if isinstance(atom, Product):
+    """Whether isl can take the expression, and its numbers are too small to make an index wrap."""
+    if abs(expr.const) > (_MAX_ADDEND if expr.terms else MAX_INDEX + (expr.const < 0)):
+        return False
+    for atom, factor in expr.terms.items():
+        if isinstance(atom, Product) or abs(factor) > _MAX_FACTOR:
             return False
         if isinstance(atom, Division) and not (atom.divisor and is_affine(atom.left)):
             return False

@@ -11,7 +11,7 @@ from affine_lsp.ir.memory.access import (
     at_last_lanes,
 )
 from affine_lsp.ir.memory.buffers import Buffer, Origin, View, view_of
-from affine_lsp.ir.memory.compose import compose, extent_of
+from affine_lsp.ir.memory.compose import MAX_INDEX, compose, extent_of
 from affine_lsp.ir.memory.declarations import is_declared_injective
 from affine_lsp.ir.memory.inequalities import congruence, is_nonnegative
 from affine_lsp.ir.memory.injectivity import has_opaque_symbols
@@ -97,6 +97,9 @@ def _set_cells(
 ) -> None:
     domain = access.domain
     known = tuple([cell if domain.is_modelled(cell) else None for cell in cells])
+    box = tuple([cell.interval(ranges) if cell else None for cell in known])
+    if any(ends and max(-ends[0], ends[1]) > MAX_INDEX for ends in box):
+        known, box = (None,) * len(cells), (None,) * len(cells)  # A subscript may wrap around.
     access.cells, access.doubt = known, None
     if not all(known):
         values = filter(None, map(domain.varying_value, cells))
@@ -105,7 +108,7 @@ def _set_cells(
     if access.buffer.origin is not Origin.LOCAL and allocation_depth(access) > domain.fixed:
         access.doubt = access.doubt or Doubt.ALIAS
     elif not has_layout:
-        access.box = tuple(cell.interval(ranges) if cell else None for cell in known)
+        access.box = box
         found = ((axis, *congruence(cell, domain)) for axis, cell in enumerate(known) if cell)
         access.residues = tuple(residue for residue in found if residue[1] > 1)
 

@@ -16,10 +16,11 @@ from affine_lsp.ir.memory.escapes import callee_of
 from affine_lsp.ir.op_table import Effect, Trait, effect_of, has_trait, is_function_like, is_pure
 from affine_lsp.ir.ops import Comparison, Computed, Indexing, Op, Value
 from affine_lsp.ir.symbols import is_private
-from affine_lsp.ir.types import MemRef, Scalar
+from affine_lsp.ir.types import BOOLEAN, INDEX_BITS, MemRef, Scalar
 
 _MAX_FOLLOWED = 32  # values that one question looks at
 _MAX_DEPTH = 4
+_MIN_KEPT_BITS = 32  # An integer this wide holds any index that a small example needs.
 
 
 @dataclass(slots=True)
@@ -92,6 +93,18 @@ def _is_tested(value: Value, depth: int = 0) -> bool:
     return False
 
 
+def _cast_facts(result: Value, operand: Value) -> tuple[Cases | None, bool]:
+    """A cast keeps its number, unless it drops bits or takes the `true` of an `i1` for -1."""
+    number, kind = _operand(operand), result.type
+    bits = (kind.bits if isinstance(kind, Scalar) else None) or INDEX_BITS
+    if operand.type == BOOLEAN or (number.terms and bits < _MIN_KEPT_BITS):
+        return None, False
+    if not number.terms:
+        half = 2 ** (bits - 1)
+        number = constant((number.const + half) % (2 * half) - half)
+    return _one_of(result, [number]), True
+
+
 def _facts_of(atom: Atom) -> tuple[Cases | None, bool]:
     """What holds of it, and whether that is all."""
     if isinstance(atom, Extent):
@@ -102,7 +115,7 @@ def _facts_of(atom: Atom) -> tuple[Cases | None, bool]:
         cases = _extreme(atom, op)
         return cases, cases is not None
     if op and has_trait(op, Trait.CASTS_INDEX):
-        return _one_of(atom, [_operand(op.uses[0].value)]), True
+        return _cast_facts(atom, op.uses[0].value)
     if op and has_trait(op, Trait.SELECTS):
         return _one_of(atom, [_operand(use.value) for use in op.uses[1:]]), False
     numbers = list(map(integer_of, _passed(atom) or ())) if _is_argument(atom) else []

@@ -17,9 +17,9 @@ _TAME_WORDS = frozenset(
     index symbol floordiv ceildiv mod min max alignment dense true false return eq ne slt sle sgt
     sge ult ule ugt uge oeq ogt oge olt ole one une reduce into by""".split()
 ).union(_TAME)
-_find_words = re.compile(r'[\s"{,]([A-Za-z_][\w$.]*+)', re.ASCII).findall
+_find_words = re.compile(r'[\s"{},)\]>\x00\ufeff]([A-Za-z_][\w$.]*+)', re.ASCII).findall
 _is_typelike = re.compile(r"[dsif]\d+|bf16").fullmatch
-_holds_memrefs = re.compile(r"memref<[^>\n]*(?:memref|!)").search
+_holds_memrefs = re.compile(r"memref\s*<[^>]*(?:memref|!)").search
 # An `scf.for` that counts in such a type is opaque, and so hides which buffers it carries.
 _has_odd_counter_type = re.compile(r"\bi(?:1|6[5-9]|[7-9]\d|\d{3,})\b").search
 _without_comments = re.compile(COMMENT).sub

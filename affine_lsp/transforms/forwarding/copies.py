@@ -87,6 +87,10 @@ def _is_as_aligned(home: Value, temporary: Value) -> bool:
     return home.op.name == temporary.op.name and theirs >= own
 
 
+def _starts_at_base(memref: Value) -> bool:
+    return isinstance(memref.type, MemRef) and memref.type.layout is None
+
+
 def _can_take(use: Use, home: Value, temporary: Value, is_retyped: bool) -> bool:
     """Whether the use means the same with `home` in the temporary's place."""
     op, effect = use.op, effect_of(use.op)
@@ -98,6 +102,8 @@ def _can_take(use: Use, home: Value, temporary: Value, is_retyped: bool) -> bool
         return False
     if is_retyped:
         return can_retype(op)
+    if has_trait(op, Trait.FROM_BASE) and not _starts_at_base(home):
+        return False
     if has_trait(op, Trait.VIEW):
         kinds = [temporary.type, *op.result_types]
         elements = {kind.element if isinstance(kind, MemRef) else None for kind in kinds}
@@ -232,6 +238,12 @@ def _may_end_early(first: Op, last: Op) -> bool:
     return any(may_not_return(inner) for op in (first, *following) for inner in op.walk())
 
 
+def _lifts_past_check(found: Coalescing) -> bool:
+    """A view or an allocation may be valid only once an assertion above it has passed."""
+    partial = [op for op in found.lifted if not is_speculatable(op)]
+    return bool(partial) and _may_end_early(found.first, partial[-1])
+
+
 def _is_fresh(found: Coalescing, own: Sequence[Access], block: Block) -> bool:
     """A temporary from outside the block may bring contents along, unless a copy replaces them."""
     return found.temporary.home is block or (own[0].op in found.copies and own[0].writes)
@@ -253,6 +265,8 @@ def _coalescing(side: Access, home: Access) -> Coalescing | None:
         return None
     is_sized_alike = found.reshape or _have_same_sizes(found.temporary, found.home)
     if not is_sized_alike and _may_end_early(found.first, found.copies[0]):
+        return None
+    if _lifts_past_check(found):
         return None
     first, last = (access.op.ancestor_in(copy.block) or copy for access in (own[0], own[-1]))
     span = Span(first.start, last.end)

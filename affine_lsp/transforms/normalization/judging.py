@@ -170,6 +170,8 @@ class _Judge:
         self._check_unread(slot)
         if _is_faulty(op) or _has_faulty_label(slot, kind):
             self._block(op, slot, Reason.ERROR)
+        elif op.opacity:
+            self._block(op, slot, Reason.UNKNOWN_MAKER)
         elif slot.is_declared:
             self._check_declaration(slot, kind)
         elif op.name in CASTS:
@@ -204,6 +206,8 @@ class _Judge:
         op, kind = use.op, self.group.kinds[slot]
         if _is_faulty(op):
             self._block(op, slot, Reason.ERROR)
+        elif op.opacity:
+            self._block(op, slot, Reason.UNKNOWN_USER)
         elif use.type and use.type != kind:
             self._block(op, slot, Reason.SPELLED_OTHERWISE)
         elif reference := reference_of(use):
