@@ -105,11 +105,11 @@ class _Fixer:
 
     @contextmanager
     def attempt(self, subject: str, op: Op) -> Iterator[None]:
-        """A failure costs only this block, and a limit that stops it is told to the user."""
+        """A failure costs only this block, and a limit or a refusal is told to the user."""
         with guard(subject, op):
             try:
                 yield
-            except OutOfBudget as error:
+            except (OutOfBudget, EditRefused) as error:
                 self.note([skipped(op, subject, str(error))])
 
     def settle(self, steps: Sequence[Callable[[], None]]) -> None:
