@@ -9,13 +9,14 @@ from functools import partial
 from typing import Generic, TypeVar
 
 from affine_lsp.cli import terminal
-from affine_lsp.cli.files import STDIN, name_of, read_text
+from affine_lsp.cli.files import STDIN, name_of, read_abridged, read_text
 from affine_lsp.cli.folders import find_files
 from affine_lsp.cli.options import Flags, settings_of, with_flags
 from affine_lsp.cli.processes import core_count, pool_of
 from affine_lsp.cli.terminal import CannotRun, ProgressLine, failure_log
 from affine_lsp.ir.document import Document
 from affine_lsp.settings import Settings
+from affine_lsp.syntax.weights import Abridged
 
 Result = TypeVar("Result")
 Progress = Callable[[int, int], None]
@@ -30,11 +31,12 @@ class _Outcome(Generic[Result]):
 
 
 def _attempt(
-    job: Job[Result], flags: Flags, path: str, progress: Progress | None = None
+    job: Job[Result], flags: Flags, abridges: bool, path: str, progress: Progress | None = None
 ) -> _Outcome[Result]:
     try:
         with failure_log() as failures:
-            result = job(path, Document(read_text(path), settings_of(path, flags)), progress)
+            source = read_abridged(path) if abridges else Abridged(read_text(path))
+            result = job(path, Document(source.text, settings_of(path, flags)), progress)
         return _Outcome(result, warnings=[f"{name_of(path)}: {line}" for line in failures])
     except CannotRun as error:
         return _Outcome(failure=str(error))
@@ -103,10 +105,16 @@ class Batch:
             self._failures.add(message)
             terminal.complain(message)
 
-    def run(self, job: Job[Result], verb: str) -> Iterator[tuple[str, Result]]:
-        """The results of the files that worked, in the order of the paths."""
+    def run(
+        self, job: Job[Result], verb: str, abridges: bool = False
+    ) -> Iterator[tuple[str, Result]]:
+        """Yields the results of the files that worked, in the order of the paths.
+
+        With `abridges`, the job's document has its weights set aside. Its text may then be written
+        only by `replace_text`, `print_text` or `print_diff`, which put them back.
+        """
         line = ProgressLine(verb)
-        attempt = partial(_attempt, job, self._flags)
+        attempt = partial(_attempt, job, self._flags, abridges)
         if self._processes > 1:
             outcomes = _spread(attempt, self.paths, self._processes)
         else:

@@ -81,7 +81,7 @@ def run_check(
     colour, protection = terminal.has_colour(sys.stdout), Protection.unless_named(paths)
     job = partial(_check, style, colour, batch.processes_per_file, protection)
     withheld: list[Undeclared] = []
-    for path, report in batch.run(job, "Checking"):
+    for path, report in batch.run(job, "Checking", abridges=True):
         terminal.output(report.text)
         severities += report.severities
         fixable += report.fixable

@@ -45,7 +45,7 @@ def run_deps(path: str, flags: Flags, style: str) -> int:
     batch = Batch([path], flags)
     is_folder = batch.paths != [path]
     merged: dict[str, list[Any]] = {"dependences": [], "loops": []}
-    for file, report in batch.run(partial(_report, style), "Analysing"):
+    for file, report in batch.run(partial(_report, style), "Analysing", abridges=True):
         if report.warning:
             terminal.note(report.warning, "warning")
         if is_folder and style != "json":

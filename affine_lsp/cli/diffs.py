@@ -9,8 +9,10 @@ from pathlib import Path
 import click
 
 from affine_lsp.cli import terminal
-from affine_lsp.cli.files import STDIN, name_of
+from affine_lsp.cli.files import STDIN, name_of, source_of
+from affine_lsp.syntax.weights import Abridged
 
+_HEADER_ROWS = 2  # They hold the file's name, which need not be UTF-8.
 _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 _ESCAPES = {code: f"\\{code:03o}" for code in range(32)} | {ord('"'): '\\"', ord("\\"): "\\\\"}
 
@@ -34,6 +36,9 @@ def _header_of(name: str) -> str:
 def print_diff(path: str, old: str, new: str) -> None:
     target = _target_of(path)
     header = _header_of(target)
+    source = source_of(path, old) if old != new else Abridged(old)
+    if source.hides_lines:
+        old, new, source = source.restored(old), source.restored(new), Abridged("")
     # For these programs only a line feed ends a line.
     before, after = (io.StringIO(text, newline="\n").readlines() for text in (old, new))
     rows = [
@@ -42,7 +47,9 @@ def print_diff(path: str, old: str, new: str) -> None:
     ]
     if terminal.has_colour(sys.stdout):
         rows = [click.style(row[:-1], fg=_COLOURS.get(row[0])) + "\n" for row in rows]
-    terminal.output("".join(rows))
+    terminal.output("".join(rows[:_HEADER_ROWS]))
+    for piece in source.pieces_of("".join(rows[_HEADER_ROWS:])):
+        terminal.output(str(piece, "utf-8"))
     if rows and os.path.isabs(target):
         advice = "apply its patch with `patch -p0 -d /`"
         terminal.note(f"{target} is outside the current folder: {advice}", "warning")

@@ -1,18 +1,32 @@
 """Reads and replaces the user's files."""
 
 import errno
+import io
 import os
 import stat
 import sys
 import tempfile
+from collections.abc import Iterable
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
+from typing import BinaryIO
 
+from affine_lsp.cli import terminal
 from affine_lsp.cli.terminal import CannotRun
 from affine_lsp.syntax.lines import LineIndex
+from affine_lsp.syntax.weights import (
+    MARK,
+    MAX_FILE_SIZE,
+    Abridged,
+    LostWeights,
+    abridge,
+    hidden_length,
+)
 
 STDIN = "-"
 BOM = "\ufeff"
+_CHUNK = 2**20  # bytes
 _BYTECODE = b"ML\xefR"
 _ACL = "system.posix_acl_access"
 
@@ -29,30 +43,78 @@ def real_name_of(path: str) -> str:
     return real if os.path.isabs(path) else os.path.relpath(real)
 
 
-def read_text(path: str) -> str:
-    """With its line ends and its BOM, so that writing it back changes nothing."""
+@cache
+def _contents_of(stream: BinaryIO) -> bytes:
+    """Standard input can be read only once. Reading stops soon after the limit."""
+    contents = io.BytesIO()
+    while contents.tell() <= MAX_FILE_SIZE and (chunk := stream.read(_CHUNK)):
+        contents.write(chunk)
+    return contents.getvalue()
+
+
+def _read_bytes(path: str) -> bytes:
     name = name_of(path)
     try:
-        data = sys.stdin.buffer.read() if path == STDIN else Path(path).read_bytes()
+        is_too_large = path != STDIN and os.stat(path).st_size > MAX_FILE_SIZE
+        if not is_too_large:
+            data = _contents_of(sys.stdin.buffer) if path == STDIN else Path(path).read_bytes()
     except OSError as error:
         raise CannotRun(f"{name}: {error.strerror}") from None
+    if is_too_large or len(data) > MAX_FILE_SIZE:
+        limit, remedy = f"{MAX_FILE_SIZE:,} bytes", "--mlir-elide-elementsattrs-if-larger=16"
+        raise CannotRun(f"{name}: it is past the limit of {limit}; print it with `{remedy}`")
     if data.startswith(_BYTECODE):
         raise CannotRun(
             f"{name}: this is MLIR bytecode; convert it to text with `mlir-opt FILE -o text.mlir`"
         )
+    return data
+
+
+def _not_utf8(path: str, error: UnicodeDecodeError) -> CannotRun:
+    line = error.object.count(b"\n", 0, error.start) + 1
+    problem = f"byte 0x{error.object[error.start]:02x} on line {line} is not UTF-8"
+    return CannotRun(f"{name_of(path)}: {problem}; save the file as UTF-8")
+
+
+def read_text(path: str) -> str:
+    """Returns the text with its line ends and its BOM, so that writing it back changes nothing."""
     try:
-        return data.decode()
+        return _read_bytes(path).decode()
     except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        problem = f"byte 0x{data[error.start]:02x} on line {line} is not UTF-8"
-        raise CannotRun(f"{name}: {problem}; save the file as UTF-8") from None
+        raise _not_utf8(path, error) from None
+
+
+def read_abridged(path: str) -> Abridged:
+    """Like `read_text`, with the weights set aside. The functions that write put them back."""
+    try:
+        return abridge(_read_bytes(path))
+    except UnicodeDecodeError as error:
+        raise _not_utf8(path, error) from None
+
+
+def source_of(path: str, old: str) -> Abridged:
+    """Reads the file again for its weights, since `old` may have come from another process."""
+    source = read_abridged(path) if MARK in old else Abridged(old)
+    if source.text != old:
+        raise _changed(path)
+    return source
+
+
+def _changed(path: str) -> CannotRun:
+    return CannotRun(f"{path}: the file changed while `fix` ran, and was left as it is")
+
+
+def print_text(path: str, old: str, new: str) -> None:
+    """Prints an edited version of the file, with any weights that were set aside."""
+    for piece in source_of(path, old).pieces_of(new):
+        terminal.output(str(piece, "utf-8"))
 
 
 def place_of(lines: LineIndex, offset: int) -> tuple[int, int]:
     """Line and column, from 1, in characters. A BOM takes no column."""
     line = lines.line_of(offset)
     start = lines.starts[line] if line else lines.text.startswith(BOM)
-    return line + 1, max(offset - start, 0) + 1
+    return line + 1, max(offset - start, 0) + hidden_length(lines.text, start, offset) + 1
 
 
 def replace_text(path: str, old: str, new: str) -> None:
@@ -64,9 +126,12 @@ def replace_text(path: str, old: str, new: str) -> None:
         # The system lets root write any file, so the mode is read too.
         if not (target.stat().st_mode & stat.S_IWUSR and os.access(target, os.W_OK)):
             raise CannotRun(f"{path}: the file is read-only, and was left as it is")
-        if target.read_bytes() != old.encode():
-            raise CannotRun(f"{path}: the file changed while `fix` ran, and was left as it is")
-        _swap(target, new.encode())
+        source = source_of(path, old)
+        if MARK not in old and target.read_bytes() != old.encode():
+            raise _changed(path)
+        _swap(target, source.pieces_of(new))
+    except LostWeights as error:
+        raise CannotRun(f"{path}: {error}, and the file was left as it is") from None
     except _CannotKeep as lost:
         raise CannotRun(f"{path}: the file would lose its {lost}, and was left as it is") from None
     except OSError as error:
@@ -77,11 +142,11 @@ class _CannotKeep(Exception):
     """The new file cannot be given the old one's permissions. The message names which."""
 
 
-def _swap(target: Path, data: bytes) -> None:
+def _swap(target: Path, pieces: Iterable[bytes | memoryview]) -> None:
     handle, temporary = tempfile.mkstemp(".tmp", ".affine-lsp-", target.parent)
     try:
         with open(handle, "wb") as file:
-            file.write(data)
+            file.writelines(pieces)
             file.flush()
             _copy_permissions(target, handle)
             os.fsync(handle)

@@ -7,7 +7,7 @@ from functools import partial
 from affine_lsp.cli import terminal
 from affine_lsp.cli.batch import Batch, Job, Progress
 from affine_lsp.cli.diffs import print_diff
-from affine_lsp.cli.files import STDIN, name_of, replace_text
+from affine_lsp.cli.files import STDIN, name_of, print_text, replace_text
 from affine_lsp.cli.options import Flags
 from affine_lsp.cli.protection import Protection
 from affine_lsp.cli.terminal import CannotRun
@@ -55,7 +55,8 @@ def rewrite_files(
     batch = Batch(paths, flags, jobs)
     changed = unchanged = 0
     withheld: list[Undeclared] = []
-    for path, result in batch.run(partial(_unless_protected, job, protection), verbs[0]):
+    guarded = partial(_unless_protected, job, protection)
+    for path, result in batch.run(guarded, verbs[0], abridges=True):
         for reason in result.left_alone:
             terminal.note(f"{name_of(path)}: {reason}", "warning")
         for line in result.report:
@@ -65,7 +66,7 @@ def rewrite_files(
         if diff:
             print_diff(path, result.old, result.new)
         elif path == STDIN:
-            terminal.output(result.new)
+            print_text(path, result.old, result.new)
         elif result.new != result.old:
             try:
                 replace_text(path, result.old, result.new)

@@ -19,8 +19,9 @@ from affine_lsp.syntax.reparse import Patch, plan
 from affine_lsp.syntax.spans import Splice, apply_splices
 from affine_lsp.syntax.statements import Statement, scan_statements
 from affine_lsp.syntax.tree import Body, Tree, Unit
+from affine_lsp.syntax.weights import MAX_FILE_SIZE
 
-MAX_CHARACTERS = 64 * 2**20
+MAX_CHARACTERS = MAX_FILE_SIZE
 _BYTECODE_MAGIC = ("ML\xefR", "ML\ufffdR", "ML\udcefR")  # however its third byte was decoded
 _MAX_PATCHES = 200  # with more, reading the outline again is quicker
 

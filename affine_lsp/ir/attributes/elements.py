@@ -7,12 +7,13 @@ where it stands, and only as far as a question needs.
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from affine_lsp.ir.types import INDEX_BITS, Scalar
 from affine_lsp.syntax.lexemes import BLANK, COMMENT, STRING, WORD, without_comments
 from affine_lsp.syntax.spans import Span
+from affine_lsp.syntax.weights import MARK, hidden_length, with_data
 
 # The bits of the exponent and of the fraction, for the formats that follow IEEE 754.
 _FORMATS = {
@@ -25,6 +26,7 @@ _FORMATS = {
 }
 _MAX_LITERAL = 400  # characters
 _MAX_BITS = 1024
+_MAX_BEFORE_MARK = 8 + len(MARK)  # A placeholder starts within the first eight characters of data.
 _UNSIGNED = r"0x[0-9a-fA-F]++|[0-9]++(?:\.[0-9]*+(?:[eE][-+]?[0-9]++)?)?"
 _LITERAL = rf"(?:-{BLANK})?(?:{_UNSIGNED})|true|false"
 _literal = re.compile(rf"(?:{_LITERAL})(?![\w.])").match
@@ -157,6 +159,9 @@ class Elements:
             return None
         if self.splat:
             return self.splat
+        if self._is_abridged:
+            whole = self._with_data()
+            return whole.at(position) if whole else None
         if self.size:
             return _packed(self.text, self.start + 2 * self.size * position, self.kind, self.size)
         literal = next(islice(self._literals(), position, None), None)
@@ -166,6 +171,9 @@ class Elements:
         """None unless every element can be decoded."""
         if self.splat:
             return [self.splat] * self.count
+        if self._is_abridged:
+            whole = self._with_data()
+            return whole.all() if whole else None
         if self.size:
             elements = list(map(self.at, range(self.count)))
         else:
@@ -174,6 +182,15 @@ class Elements:
             elements = [decoded[literal] for literal in literals]
         known = [element for element in elements if element]
         return known if len(known) == len(elements) == self.count else None
+
+    @property
+    def _is_abridged(self) -> bool:
+        return MARK in self.text[self.start : self.start + _MAX_BEFORE_MARK]
+
+    def _with_data(self) -> "Elements | None":
+        end = self.text.find('"' if self.size else ">", self.start)
+        text = with_data(self.text[self.start : end + 1])
+        return replace(self, text=text, start=0) if text and MARK not in text else None
 
     def _literals(self) -> Iterator[str]:
         for found in _items(self.text, self.start):
@@ -193,7 +210,8 @@ def _packed(text: str, start: int, kind: Scalar, size: int) -> Element | None:
 def packed_elements(text: str, digits: Span, kind: Scalar, count: int) -> Elements | None:
     """Reads hexadecimal data that has every element."""
     size = stored_bytes(kind)
-    is_whole = size and digits.end - digits.start == 2 * size * count
+    length = digits.end - digits.start + hidden_length(text, *digits)
+    is_whole = size and length == 2 * size * count
     return Elements(kind, count, text, digits.start, size) if is_whole else None
 
 

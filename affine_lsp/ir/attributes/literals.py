@@ -8,6 +8,7 @@ from affine_lsp.ir.types import Scalar, Type
 from affine_lsp.syntax.lexemes import STRING, SUFFIX, without_comments
 from affine_lsp.syntax.spans import ParseError, Span
 from affine_lsp.syntax.tokens import dictionary_entries, split_commas, tokenize
+from affine_lsp.syntax.weights import MARK
 
 MAX_CHECKED = 20_000  # characters; a longer value is generated data
 _NUMBER = r"-?\s*(?:0x[0-9a-fA-F]+|[0-9]+(?:\.[0-9]*(?:[eE][-+]?[0-9]+)?)?)"
@@ -109,7 +110,7 @@ def check_angled(text: str, kind: Type | None) -> None:
         raise BadAttribute(f"unknown attribute `{word}<...>`; a dialect's own starts with `#`")
     if word == "array" and not _ARRAY.fullmatch(without_comments(text)):
         raise BadAttribute("expected a type and its elements, as in `array<i32: 1, 2>`")
-    if word == "dense":
+    if word == "dense" and MARK not in inside:
         _check_elements(without_comments(inside), kind)
 
 
