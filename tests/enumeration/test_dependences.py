@@ -6,7 +6,8 @@ from hypothesis import HealthCheck, given, settings
 
 from affine_lsp.features.dependence_report import dependence_report
 from affine_lsp.ir.document import Document
-from affine_lsp.polyhedral.analysis.dependences import dependences_in
+from affine_lsp.ir.memory.accesses import all_accesses
+from affine_lsp.polyhedral.analysis.dependences import dependences_between, possible_sinks
 from affine_lsp.polyhedral.examples import witness_in
 from affine_lsp.polyhedral.legality.verdicts import Fault, Refuted
 from affine_lsp.transforms.fusion.partners import verdicts_in
@@ -62,7 +63,9 @@ def real_pair(kernel, instances, conflict, witness):
 
 def count_real_dependence_witnesses(kernel):
     instances = brute_force.instances(kernel)
-    dependences = list(dependences_in(Document(kernel.text)))
+    sources = [access for top in Document(kernel.text).nests() for access in all_accesses(top)]
+    pairs = [(source, sink) for source in sources for sink in possible_sinks(source)]
+    dependences = [found for pair in pairs for found in dependences_between(*pair)]
     for dependence in dependences:
         pair = real_pair(kernel, instances, dependence, dependence.witness())
         assert brute_force.depth(brute_force.distance(*pair)) == dependence.depth, kernel

@@ -8,9 +8,9 @@ from affine_lsp.ir.document import Document
 from affine_lsp.ir.memory import boxes
 from affine_lsp.ir.memory.accesses import accesses_in
 from affine_lsp.ir.memory.domains import domain_of
-from affine_lsp.polyhedral.analysis.conflicts import conflicts_in_order, same_iteration
 from affine_lsp.polyhedral.analysis.dataflow import Liveness
 from affine_lsp.polyhedral.analysis.relations import relation_of
+from affine_lsp.polyhedral.relations.conflicts import ordered_conflicts, same_iteration
 from tests.enumeration.kernels import kernel_from_seed
 
 TYPE = "memref<64x64xf32>"
@@ -69,7 +69,7 @@ def proofs_about_pair(first, second):
         precedes = boxes.plainly_precedes(first, second, outer)
         covers = boxes.plainly_covers(first, second)
         if precedes or covers:
-            found = conflicts_in_order(relation_of(first), relation_of(second), outer)
+            found = ordered_conflicts(relation_of(first), relation_of(second), outer)
             if precedes:
                 yield "above" if first.op.start < second.op.start else "carried", found is not None
             if covers:

@@ -5,8 +5,8 @@ import pytest
 import affine_lsp
 from affine_lsp.ir.document import Document
 from affine_lsp.polyhedral import budget
-from affine_lsp.polyhedral.analysis import conflicts
 from affine_lsp.polyhedral.analysis.dependences import carried_dependences
+from affine_lsp.polyhedral.relations import conflicts
 from tests.enumeration.kernels import kernel_from_seed
 
 KIND = "memref<65536x64xf32>"

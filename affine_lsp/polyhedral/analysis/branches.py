@@ -1,4 +1,4 @@
-"""What a conditional writes whichever arm it takes, even though its condition is not known."""
+"""Finds what a conditional writes whichever arm it takes, though its condition is not known."""
 
 from collections.abc import Sequence
 from functools import reduce
@@ -10,13 +10,14 @@ from affine_lsp.ir.memory.buffers import Buffer
 from affine_lsp.ir.memory.domains import domain_of
 from affine_lsp.ir.op_table import Trait, has_trait
 from affine_lsp.ir.ops import Op
-from affine_lsp.polyhedral.analysis.relations import AccessRelation
+from affine_lsp.polyhedral.analysis.relations import OpRelation, params_in
 from affine_lsp.polyhedral.budget import next_step
-from affine_lsp.polyhedral.sets.expressions import IN, OUT
+from affine_lsp.polyhedral.relations.footprints import cells_by_iteration
+from affine_lsp.polyhedral.sets.expressions import OUT
 
 
-def _common_write(op: Op, writes: Sequence[AccessRelation]) -> AccessRelation | None:
-    """Its events are the conditional's iterations, each with every cell that is then written."""
+def _common_write(op: Op, writes: Sequence[OpRelation]) -> OpRelation | None:
+    """Returns a write by the conditional itself, to the cells that all of its arms write."""
     domain, first = domain_of(op), writes[0]
     depth, arms = len(domain.levels), []
     for block in op.blocks():
@@ -24,30 +25,31 @@ def _common_write(op: Op, writes: Sequence[AccessRelation]) -> AccessRelation | 
         if not own:
             return None
         next_step()
-        parts = (w.relation.project_out(IN, depth, len(w.variables) - depth) for w in own)
-        arms.append(reduce(isl.Map.union, parts))
+        arms.append(cells_by_iteration(own, depth))
     cells = reduce(isl.Map.intersect, arms).coalesce()
     if cells.is_empty():
         return None
     access = Access(op, domain, first.access.buffer, True, first.access.memref, doubt=None)
-    variables = (*domain.variables, *map(Lane, range(cells.dim(OUT))))
-    params = {name: atom for write in writes for name, atom in write.params.items()}
-    relation = cells.range_map().flatten_domain()
-    return AccessRelation(access, variables, depth, relation, params, None, first.allocation_depth)
+    loops = tuple(domain.variables)
+    variables = (*loops, *map(Lane, range(cells.dim(OUT))))
+    relation, params = cells.range_map().flatten_domain(), params_in(writes)
+    return OpRelation(
+        relation, access.buffer, loops, (), access, variables, params, first.allocation_depth
+    )
 
 
-def writes_of_all_arms(writes: Sequence[AccessRelation]) -> list[AccessRelation]:
-    """For each conditional and buffer, one write that stands for those of its arms.
+def writes_of_all_arms(writes: Sequence[OpRelation]) -> list[OpRelation]:
+    """Returns, for each conditional and buffer, one write that stands for those of its arms.
 
     It comes neither before nor after the ops in its own arms.
     """
-    pending: dict[tuple[Op, Buffer], list[AccessRelation]] = {}
+    pending: dict[tuple[Op, Buffer], list[OpRelation]] = {}
 
-    def note(write: AccessRelation) -> None:
+    def note(write: OpRelation) -> None:
         op, buffer = write.access.domain.opaque_control, write.access.buffer
         if op is None or not has_trait(op, Trait.CONDITIONAL) or not op.regions[1:]:
             return
-        if not write.cell_doubt and not (buffer.value and op.defines(buffer.value)):
+        if write.has_known_cells and not (buffer.value and op.defines(buffer.value)):
             pending.setdefault((op, buffer), []).append(write)
 
     for write in writes:

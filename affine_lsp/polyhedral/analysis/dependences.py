@@ -1,4 +1,4 @@
-"""Memory dependences, and what they say about loops."""
+"""Finds the memory dependences between the accesses of a file, and those that a loop carries."""
 
 from __future__ import annotations
 
@@ -9,39 +9,53 @@ from typing import Literal
 
 import islpy as isl
 
-from affine_lsp.ir.document import Document
-from affine_lsp.ir.memo import memoized
 from affine_lsp.ir.memory.access import Access, Doubt, are_apart
 from affine_lsp.ir.memory.access_index import access_index_of
-from affine_lsp.ir.memory.accesses import accesses_in, all_accesses
+from affine_lsp.ir.memory.accesses import accesses_in
 from affine_lsp.ir.memory.aliasing import may_alias
 from affine_lsp.ir.memory.buffers import Buffer
 from affine_lsp.ir.memory.domains import body_domain, domain_of
 from affine_lsp.ir.memory.locating import during
 from affine_lsp.ir.ops import Op
-from affine_lsp.polyhedral.analysis.conflicts import by_depth, doubt_between, shared_depth
 from affine_lsp.polyhedral.analysis.reachability import real_runs
-from affine_lsp.polyhedral.analysis.relations import AccessRelation, relation_of
+from affine_lsp.polyhedral.analysis.relations import (
+    OpRelation,
+    doubt_between,
+    params_in,
+    relation_of,
+)
 from affine_lsp.polyhedral.analysis.witnesses import Witness, witness_of
 from affine_lsp.polyhedral.budget import OutOfBudget, Shared, budget, next_step, spend
-from affine_lsp.polyhedral.sets.expressions import IN, OUT
+from affine_lsp.polyhedral.relations.access_relation import shared_depth, shared_length
+from affine_lsp.polyhedral.relations.conflicts import (
+    conflicts_at,
+    depths_in_order,
+    outer_pairs,
+    races,
+)
 from affine_lsp.polyhedral.sets.extremes import greatest, least
 
 Kind = Literal["flow", "anti", "output"]
-Range = tuple[int | None, int | None]
+Range = tuple[int | None, int | None]  # the least and the greatest distance; None for no bound
+
+_MAX_COLLECTED = 64  # dependences of one loop, once one of them is free of doubt
 
 
 def kind_of(source: Access, sink: Access) -> Kind:
-    return "anti" if not source.writes else "output" if sink.writes else "flow"
+    if not source.writes:
+        return "anti"
+    return "output" if sink.writes else "flow"
 
 
 @dataclass(frozen=True)
 class Dependence:
+    """Holds the conflicts of one depth in which `source` runs before `sink`."""
+
     source: Access
     sink: Access
     depth: int  # of the loop that carries it, from 1; one more than `shared` for none
     pairs: isl.Map
-    ends: tuple[AccessRelation, AccessRelation]  # of the two, as they are at that depth
+    ends: tuple[OpRelation, OpRelation]  # of the two, as they are at that depth
     during: Op | None = None  # the loop, if the question was about one run of a loop
     _real_pairs: Shared[isl.Map] = field(default_factory=Shared, init=False, compare=False)
     _distance: Shared[tuple[Range, ...]] = field(default_factory=Shared, init=False, compare=False)
@@ -52,6 +66,7 @@ class Dependence:
 
     @property
     def shared(self) -> int:
+        """Counts the loops around both accesses."""
         return shared_depth(*self.ends)
 
     @property
@@ -60,7 +75,7 @@ class Dependence:
 
     @property
     def rank(self) -> int:
-        """Flow is the most telling kind, and output the least."""
+        """Orders the kinds by how much they tell: flow comes first, and output last."""
         return ("flow", "anti", "output").index(self.kind)
 
     @property
@@ -69,20 +84,19 @@ class Dependence:
         if doubt is not Doubt.CONTROL or self.during is None:
             return doubt
         # Whether the loop runs at all does not bear on what happens when it does.
-        controls = (end.access.domain.opaque_control for end in self.ends)
+        source, sink = (end.access for end in self.ends)
+        controls = (source.domain.opaque_control, sink.domain.opaque_control)
         if any(control and self.during.contains(control) for control in controls):
             return doubt
-        source, sink = self.ends
-        differ = Doubt.ALIAS if self.source.buffer != self.sink.buffer else None
-        return source.cell_doubt or sink.cell_doubt or differ
+        return source.doubt or sink.doubt or (Doubt.ALIAS if source.buffer != sink.buffer else None)
 
     @property
     def real_pairs(self) -> isl.Map:
-        """Those of a possible run in which the two nests stay in bounds."""
+        """Keeps the pairs of a run that is possible, and in which the two nests stay in bounds."""
         return self._real_pairs.get(self._find_real_pairs)
 
     def _find_real_pairs(self) -> isl.Map:
-        params = self.ends[0].params | self.ends[1].params
+        params = params_in(self.ends)
         if not params:
             return self.pairs
         try:
@@ -90,100 +104,80 @@ class Dependence:
                 nests = dict.fromkeys((self.source.op.top, self.sink.op.top))
                 return self.pairs.intersect_params(real_runs(params, nests).values)
         except OutOfBudget:
-            return self.pairs  # an example says for which values it holds
+            return self.pairs  # An example says for which values it holds.
 
     @property
     def is_certain(self) -> bool:
         return not self.doubt and not self.real_pairs.is_empty()
 
-    def iterations(self) -> isl.Map:
-        """The pairs, over the shared loops alone."""
-        pairs, shared = self.pairs, self.shared
-        for side in (IN, OUT):
-            pairs = pairs.project_out(side, shared, pairs.dim(side) - shared)
-        return pairs
-
     @property
     def distance(self) -> tuple[Range, ...]:
+        """Bounds the sink's counter minus the source's, for each loop around both."""
         return self._distance.get(self._find_distance)
 
     def _find_distance(self) -> tuple[Range, ...]:
-        deltas = self.iterations().deltas()
+        deltas = outer_pairs(self.pairs, self.shared).deltas()
         return tuple((least(deltas, k), greatest(deltas, k)) for k in range(self.shared))
 
     def witness(self) -> Witness:
-        """Of a real run, if there is one."""
+        """Returns one pair of events, of a real run if there is one."""
         real = self.real_pairs
         return witness_of(*self.ends, self.pairs if real.is_empty() else real)
 
 
-def _forms(source: Access, sink: Access, outer: int) -> Iterator[tuple[Access, Access, range]]:
-    """The two as they are within an iteration of some outer loops, and for how many those are."""
-    shared = sum(a is b for a, b in zip(source.domain.variables, sink.domain.variables))
-    fixed = range(min(outer, shared), shared + 1)
-    if source.is_exact and sink.is_exact:
-        yield source, sink, fixed
-        return
-    for forms, run in groupby(fixed, lambda k: (during(source, k), during(sink, k))):
-        alike = list(run)
-        yield *forms, range(alike[0], alike[-1] + 1)
+def dependences_between(source: Access, sink: Access, outer: int = 0) -> Iterator[Dependence]:
+    """Yields the dependences within one iteration of `outer` loops. The buffers must alias.
 
-
-def dependences_between(
-    source: Access, sink: Access, outer: int = 0, loop: Op | None = None
-) -> Iterator[Dependence]:
-    """For two accesses whose buffers may alias. `loop` is taken to run, whatever guards it."""
+    A conflict of some depth lies within one iteration of the loops above it. What those loops load
+    or compute is fixed there, so an access may be exact at that depth though it is not as a whole.
+    """
     if not (source.writes or sink.writes):
         return
-    # A dependence at one depth lies within an iteration of the loops above, whose values are fixed.
-    for first, second, fixed in _forms(source, sink, outer):
-        ends = relation_of(first), relation_of(second)
-        for depth, pairs in by_depth(*ends, fixed.start):
-            if depth - 1 in fixed:
-                yield Dependence(source, sink, depth, pairs, ends, loop)
+    shared = shared_length(source.domain.variables, sink.domain.variables)
+    depths = range(min(outer, shared), shared + 1)
+    for forms, group in groupby(depths, lambda k: (during(source, k), during(sink, k))):
+        ends, alike = (relation_of(forms[0]), relation_of(forms[1])), list(group)
+        end = min(alike[-1] + 1, depths_in_order(*ends).stop)
+        if conflicts := conflicts_at(*ends, range(alike[0], end)):
+            for depth, pairs in conflicts.by_depth:
+                yield Dependence(source, sink, depth + 1, pairs, ends)
+
+
+def carried_between(source: Access, sink: Access, loop: Op) -> Iterator[Dependence]:
+    """Yields the dependences that the loop carries when it runs, whatever guards it."""
+    for depth in range(len(domain_of(loop).levels), len(body_domain(loop).levels)):
+        ends = relation_of(during(source, depth)), relation_of(during(sink, depth))
+        if (pairs := races(*ends, depth)) is not None:
+            yield Dependence(source, sink, depth + 1, pairs, ends, loop)
 
 
 def possible_sinks(source: Access) -> Iterator[Access]:
+    """Yields the accesses that may depend on `source`, in the order of the text."""
     levels = source.domain.levels
     start = levels[0].loop.start if levels else source.op.end
     return (s for s in access_index_of(source).after(source, start) if source.writes or s.writes)
 
 
 def possible_sources(sink: Access) -> Iterator[Access]:
-    """Nearest first."""
+    """Yields the accesses on which `sink` may depend, the nearest first."""
     levels = sink.domain.levels
     end = levels[0].loop.end if levels else sink.op.start
     return (s for s in access_index_of(sink).before(sink, end) if sink.writes or s.writes)
 
 
-def dependences_in(document: Document) -> Iterator[Dependence]:
-    for top in document.nests():
-        for source in all_accesses(top):
-            for sink in possible_sinks(source):
-                with budget():
-                    found = list(dependences_between(source, sink))
-                yield from found
-
-
-def conflicting_pairs(
-    sources: Sequence[Access], sinks: Sequence[Access]
-) -> Iterator[tuple[Access, Access]]:
-    """The pairs, one of them a write, that nothing quick keeps apart."""
-    groups: dict[Buffer, list[Access]] = {}
-    for sink in sinks:
-        groups.setdefault(sink.buffer, []).append(sink)
-    written = {buffer: [s for s in group if s.writes] for buffer, group in groups.items()}
+def _conflicting_pairs(accesses: Sequence[Access]) -> Iterator[tuple[Access, Access]]:
+    """Yields the pairs that hold a write, and that no quick test keeps apart."""
+    by_buffer: dict[Buffer, list[Access]] = {}
+    for access in accesses:
+        by_buffer.setdefault(access.buffer, []).append(access)
+    writes = {buffer: [each for each in own if each.writes] for buffer, own in by_buffer.items()}
     candidates: dict[tuple[Buffer, bool], list[Access]] = {}
-    for source in sources:
+    for source in accesses:
         key = source.buffer, source.writes
         if key not in candidates:
-            pool = groups if source.writes else written
-            candidates[key] = [
-                sink
-                for buffer, group in pool.items()
-                if group and may_alias(source.buffer, buffer)
-                for sink in group
-            ]
+            sinks = by_buffer if source.writes else writes
+            aliases = (b for b, own in sinks.items() if own and may_alias(source.buffer, b))
+            candidates[key] = [sink for buffer in aliases for sink in sinks[buffer]]
         spend(len(candidates[key]))
         for sink in candidates[key]:
             if source.buffer != sink.buffer or not are_apart(source, sink):
@@ -191,15 +185,22 @@ def conflicting_pairs(
 
 
 def dependences_inside(op: Op) -> Iterator[Dependence]:
-    """Among the accesses in `op`, during one run of it."""
-    accesses, outer = accesses_in(op), len(domain_of(op).levels)
-    for source, sink in conflicting_pairs(accesses, accesses):
+    """Yields the dependences among the accesses in `op`, during one run of it."""
+    outer = len(domain_of(op).levels)
+    for source, sink in _conflicting_pairs(accesses_in(op)):
         yield from dependences_between(source, sink, outer)
 
 
+def carried_dependences(loop: Op, ignored: Collection[Buffer] = ()) -> Iterator[Dependence]:
+    """Yields the dependences that the loop carries, in the order of the text."""
+    accesses = [access for access in accesses_in(loop) if access.buffer not in ignored]
+    for source, sink in _conflicting_pairs(accesses):
+        yield from carried_between(source, sink, loop)
+
+
 @dataclass(frozen=True)
-class Carried:
-    """What a loop carries through memory."""
+class CarriedDependences:
+    """Lists what a loop carries through memory, as far as the search went."""
 
     dependences: tuple[Dependence, ...]  # those without doubt first, and among them flow first
     proven: Dependence | None = None  # the first that a real run has
@@ -211,37 +212,20 @@ class Carried:
         return not self.dependences and self.is_complete
 
 
-_ENOUGH = 64
-
-
-def carried_dependences(loop: Op, ignored: Collection[Buffer] = ()) -> Iterator[Dependence]:
-    """In the order of the text."""
-    accesses = [access for access in accesses_in(loop) if access.buffer not in ignored]
-    outer, inner = len(domain_of(loop).levels), len(body_domain(loop).levels)
-    for source, sink in conflicting_pairs(accesses, accesses):
-        found = dependences_between(source, sink, outer, loop)
-        yield from (each for each in found if each.depth <= inner)
-
-
-def carried_without(loop: Op, ignored: Collection[Buffer]) -> Carried:
-    """What the loop would carry if each iteration had its own copy of those buffers."""
-    found, is_complete, limit = list[Dependence](), True, None
+def carried_by(loop: Op, private: Collection[Buffer] = ()) -> CarriedDependences:
+    """Returns what the loop would carry if each iteration had its own `private` buffers."""
+    found: list[Dependence] = []
+    is_complete, limit = True, None
     try:
         with budget():
-            for dependence in carried_dependences(loop, ignored):
+            for dependence in carried_dependences(loop, private):
                 next_step()
                 found.append(dependence)
-                if len(found) > _ENOUGH and not dependence.doubt:
+                if len(found) > _MAX_COLLECTED and not dependence.doubt:
                     is_complete = False
                     break
     except OutOfBudget as error:
         is_complete, limit = False, str(error)
     found.sort(key=lambda dependence: (dependence.doubt is not None, dependence.rank))
     proven = next((dependence for dependence in found if dependence.is_certain), None)
-    return Carried(tuple(found), proven, is_complete, limit)
-
-
-@memoized
-def carried_by(loop: Op) -> Carried:
-    """For a loop that `is_transparent`."""
-    return carried_without(loop, ())
+    return CarriedDependences(tuple(found), proven, is_complete, limit)

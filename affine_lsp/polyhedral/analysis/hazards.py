@@ -15,12 +15,11 @@ from affine_lsp.ir.memory.domains import body_domain, domain_of
 from affine_lsp.ir.memory.escapes import sharer_of
 from affine_lsp.ir.op_table import Trait, has_trait
 from affine_lsp.ir.ops import Op, Value
-from affine_lsp.polyhedral.analysis.conflicts import same_iteration
 from affine_lsp.polyhedral.analysis.dataflow import never_written
 from affine_lsp.polyhedral.analysis.dependences import (
     Dependence,
+    carried_between,
     carried_dependences,
-    dependences_between,
 )
 from affine_lsp.polyhedral.analysis.reachability import (
     excesses_of,
@@ -28,9 +27,10 @@ from affine_lsp.polyhedral.analysis.reachability import (
     is_sure_to_run,
     real_runs,
 )
-from affine_lsp.polyhedral.analysis.relations import events_of, relation_of
+from affine_lsp.polyhedral.analysis.relations import event_points, relation_of
 from affine_lsp.polyhedral.analysis.witnesses import Instance, Witness, instance_of, witness_of
 from affine_lsp.polyhedral.budget import budget, next_step
+from affine_lsp.polyhedral.relations.conflicts import same_iteration
 from affine_lsp.polyhedral.sets.expressions import IN
 from affine_lsp.polyhedral.sets.points import Points, points_of
 
@@ -53,7 +53,7 @@ class Race:
 
 def _unavoidable_instance(access: Access, bad: Points) -> Instance | None:
     """One of the bad events, if every run of the op has one, and some run is possible."""
-    if not happens_in_every_run(bad.set, events_of(access).set):
+    if not happens_in_every_run(bad.set, event_points(access).set):
         return None
     possible = bad.set.intersect_params(real_runs(bad.params).values)
     return None if possible.is_empty() else instance_of(relation_of(access), possible, bad.params)
@@ -143,11 +143,10 @@ def _race(loop: Op, dependence: Dependence) -> Race | None:
 
 def race_in(loop: Op) -> Race | None:
     """Two iterations that conflict in a run which is possible, and stays in bounds."""
-    outer, inner = len(domain_of(loop).levels), len(body_domain(loop).levels)
     writes = [access for access in accesses_in(loop) if access.writes and access.memref]
     # In a long body, a store that races with itself is found before the many pairs are.
     early = writes if len(writes) > _LONG_BODY else ()
-    repeats = (d for w in early for d in dependences_between(w, w, outer) if d.depth <= inner)
+    repeats = (found for write in early for found in carried_between(write, write, loop))
     best: Race | None = None
     with budget():
         for count, dependence in enumerate(chain(repeats, carried_dependences(loop, [WORLD]))):

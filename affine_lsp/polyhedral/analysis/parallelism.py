@@ -12,10 +12,9 @@ from affine_lsp.ir.memory.domains import is_transparent
 from affine_lsp.ir.op_table import facts_of
 from affine_lsp.ir.ops import Loop, Op, Use, Value
 from affine_lsp.polyhedral.analysis.dependences import (
-    Carried,
+    CarriedDependences,
     Dependence,
     carried_by,
-    carried_without,
 )
 from affine_lsp.polyhedral.analysis.privatization import Scratch, privatizable_buffers
 from affine_lsp.polyhedral.budget import OutOfBudget
@@ -76,7 +75,7 @@ def _accumulating_stores(dependences: Iterable[Dependence]) -> list[Access] | No
     return stores if is_paired and len(set(combiners.values())) == 1 else None
 
 
-def _through_memory(carried: Carried, values: tuple[Value, ...]) -> Parallelism:
+def _through_memory(carried: CarriedDependences, values: tuple[Value, ...]) -> Parallelism:
     """`values` are the `iter_args`, which all accumulate."""
     if carried.is_empty:
         nature = Nature.REDUCTION if values else Nature.PARALLEL
@@ -105,7 +104,7 @@ def _without_scratch(loop: Op, written: Parallelism, values: tuple[Value, ...]) 
     scratch = privatizable_buffers(loop)
     if not scratch:
         return written
-    rest = _through_memory(carried_without(loop, [each.buffer for each in scratch]), values)
+    rest = _through_memory(carried_by(loop, [each.buffer for each in scratch]), values)
     if rest.nature is Nature.SERIAL:
         return replace(rest, scratch=scratch)
     return replace(written, scratch=scratch, if_private=rest)

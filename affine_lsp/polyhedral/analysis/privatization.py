@@ -13,10 +13,11 @@ from affine_lsp.ir.memory.domains import body_domain
 from affine_lsp.ir.memory.locating import during
 from affine_lsp.ir.ops import Op
 from affine_lsp.polyhedral.analysis.branches import writes_of_all_arms
-from affine_lsp.polyhedral.analysis.dataflow import Dataflow, Liveness
+from affine_lsp.polyhedral.analysis.dataflow import Liveness
 from affine_lsp.polyhedral.analysis.dependences import carried_dependences
 from affine_lsp.polyhedral.analysis.relations import relation_of
-from affine_lsp.polyhedral.budget import budget, next_step
+from affine_lsp.polyhedral.budget import budget
+from affine_lsp.polyhedral.relations.dataflow import Dataflow
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,14 +37,8 @@ def _reads_its_own_writes(accesses: Sequence[Access], depth: int) -> bool:
     writes += writes_of_all_arms(writes)
     flow = Dataflow(depth)
     for read in (relation for relation in relations if not relation.access.writes):
-        unwritten = read.events
-        for write in (write for write in writes if not are_apart(write.access, read.access)):
-            next_step()
-            if (pairs := flow.surely(write, read, write)) is not None:
-                unwritten = unwritten.subtract(pairs.range())
-                if unwritten.is_empty():
-                    break
-        if not unwritten.is_empty():
+        nearby = (write for write in writes if not are_apart(write.access, read.access))
+        if not flow.uncovered(read, nearby).is_empty():
             return False
     return True
 

@@ -14,7 +14,7 @@ from affine_lsp.ir.memory.inequalities import is_nonnegative
 from affine_lsp.ir.memory.parameters import parameter_facts
 from affine_lsp.ir.memory.termination import may_stop_early
 from affine_lsp.ir.ops import Op
-from affine_lsp.polyhedral.analysis.relations import events_of
+from affine_lsp.polyhedral.analysis.relations import event_points
 from affine_lsp.polyhedral.budget import budget, next_step
 from affine_lsp.polyhedral.sets.expressions import PARAM
 from affine_lsp.polyhedral.sets.points import Params, Points, universe
@@ -38,7 +38,7 @@ def excesses_of(access: Access) -> Iterator[Excess]:
         extent = extent_of(memref, axis)
         for room, excess in ((first, -index - 1), (extent - last - 1, index - extent)):
             if not is_nonnegative(room, domain) and domain.is_modelled(excess):
-                yield Excess(axis, extent, events_of(access).where((((excess, False),),)))
+                yield Excess(axis, extent, event_points(access).where((((excess, False),),)))
 
 
 def happens_in_every_run(some: isl.Set, events: isl.Set) -> bool:
@@ -63,7 +63,7 @@ def _stray_runs(top: Op) -> list[Points]:
                 continue
             for bad in (excess.events for excess in excesses_of(access)):
                 next_step()
-                if not bad.is_empty and not happens_in_every_run(bad.set, events_of(access).set):
+                if not bad.is_empty and not happens_in_every_run(bad.set, event_points(access).set):
                     runs = bad.set.params().drop_unused_params()
                     found[runs.to_str()] = Points((), runs, bad.params)
     return list(found.values())

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 
 from affine_lsp.ir.memory.access import Access, are_apart
 from affine_lsp.ir.memory.accesses import accesses_during
@@ -10,9 +11,9 @@ from affine_lsp.ir.memory.control import trip_count
 from affine_lsp.ir.memory.domains import body_domain, domain_of
 from affine_lsp.ir.memory.strides import stride_along
 from affine_lsp.ir.ops import Op, Value
-from affine_lsp.polyhedral.analysis.conflicts import by_depth
-from affine_lsp.polyhedral.analysis.dependences import Dependence
 from affine_lsp.polyhedral.analysis.relations import relation_of
+from affine_lsp.polyhedral.relations.conflicts import outer_pairs, races
+from affine_lsp.polyhedral.sets.extremes import least
 
 CACHE_LINE = 64
 _MAX_COMPARED = 8  # accesses to one buffer
@@ -30,14 +31,11 @@ class Reuse:
 
 def _least_distance(accesses: Sequence[Access], outer: int, step: int) -> int | None:
     distances = []
-    for first in accesses:
-        for second in (second for second in accesses if not are_apart(first, second)):
-            ends = relation_of(first), relation_of(second)
-            for depth, pairs in by_depth(*ends, outer)[:1]:
-                if depth == outer + 1:
-                    distances.append(
-                        Dependence(first, second, depth, pairs, ends).distance[outer][0]
-                    )
+    for first, second in product(accesses, repeat=2):
+        if are_apart(first, second):
+            continue
+        if (pairs := races(relation_of(first), relation_of(second), outer)) is not None:
+            distances.append(least(outer_pairs(pairs, outer + 1).deltas(), outer))
     return min((-(-distance // step) for distance in distances if distance), default=None)
 
 

@@ -6,20 +6,20 @@ an access, and in as many loops with it, the nearer comes between it and every e
 
 from collections.abc import Hashable, Iterable, Sequence
 
-from affine_lsp.polyhedral.analysis.conflicts import shared_depth
-from affine_lsp.polyhedral.analysis.relations import AccessRelation
+from affine_lsp.polyhedral.analysis.relations import OpRelation
+from affine_lsp.polyhedral.relations.access_relation import shared_depth
 
 
-def _twin_key(write: AccessRelation) -> Hashable:
+def _twin_key(write: OpRelation) -> Hashable:
     """Equal for twins. A write that is not exact has none."""
     return write if write.doubt else (write.access.buffer, write.text)
 
 
 def _first_twins(
-    writes: Iterable[AccessRelation], subject: AccessRelation, is_above: bool
-) -> list[AccessRelation]:
+    writes: Iterable[OpRelation], subject: OpRelation, is_above: bool
+) -> list[OpRelation]:
     """The first of each kind on either side. One in the subject's own op `is_above` it, or not."""
-    first: dict[Hashable, AccessRelation] = {}
+    first: dict[Hashable, OpRelation] = {}
     boundary = subject.access.op.start + is_above
     for write in writes:
         side = write.access.op.start < boundary
@@ -27,23 +27,19 @@ def _first_twins(
     return list(first.values())
 
 
-def unshadowed_writes(
-    read: AccessRelation, others: Sequence[AccessRelation]
-) -> list[AccessRelation]:
+def unshadowed_writes(read: OpRelation, others: Sequence[OpRelation]) -> list[OpRelation]:
     """Of accesses in the order of the text, all that decide what the read sees."""
     writes = (other for other in reversed(others) if other.access.writes)
     return _first_twins(writes, read, is_above=False)[::-1]
 
 
-def unshadowed_sinks(
-    write: AccessRelation, others: Sequence[AccessRelation]
-) -> list[AccessRelation]:
+def unshadowed_sinks(write: OpRelation, others: Sequence[OpRelation]) -> list[OpRelation]:
     """Of accesses in the order of the text, all that decide what becomes of the write's values."""
     writes = _first_twins((other for other in others if other.access.writes), write, is_above=True)
     start, key = write.access.op.start, _twin_key(write)
     twins = [each for each in writes if each.access.op.start > start and _twin_key(each) == key]
 
-    def is_shadowed(read: AccessRelation) -> bool:
+    def is_shadowed(read: OpRelation) -> bool:
         return any(
             not start < read.access.op.start <= twin.access.op.start
             and shared_depth(twin, read) == shared_depth(write, read)

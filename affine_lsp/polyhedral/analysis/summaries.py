@@ -1,111 +1,98 @@
-"""Relations put in terms that can be shown: conditions, source iterations and footprints."""
+"""Puts relations in terms that can be shown: conditions, source iterations and footprints."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import reduce
 
 import islpy as isl
 
-from affine_lsp.ir.affine import Expr, variable
-from affine_lsp.ir.memory.access import Access, Lane
+from affine_lsp.ir.affine import Expr
+from affine_lsp.ir.memory.access import Access
 from affine_lsp.ir.memory.domains import Cases
 from affine_lsp.polyhedral.analysis.dataflow import EventPairs
-from affine_lsp.polyhedral.analysis.relations import AccessRelation, relation_of
-from affine_lsp.polyhedral.analysis.witnesses import small_point
-from affine_lsp.polyhedral.sets.expressions import IN, OUT, SET, from_aff, to_val
+from affine_lsp.polyhedral.analysis.relations import OpRelation, params_in, relation_of
+from affine_lsp.polyhedral.relations.footprints import (
+    cells_by_iteration,
+    smallest_axis,
+    subscripts_along,
+)
+from affine_lsp.polyhedral.sets.expressions import OUT, SET, from_aff, to_val
+from affine_lsp.polyhedral.sets.extremes import small_point
 from affine_lsp.polyhedral.sets.points import Params, Points
 
-_MAX_COUNTED = 20_000
+_MAX_COUNTED = 20_000  # cells of a footprint that is no box
+_MAX_PIECES = 3
 
 
-def conditions_of(relation: AccessRelation, events: isl.Set, params: Params) -> Cases:
-    """When an event of the access is one of `events`."""
-    return Points(relation.variables, events, relation.params | params).conditions(
-        relation.points(relation.events)
-    )
+def conditions_of(relation: OpRelation, events: isl.Set, params: Params) -> Cases:
+    """Returns what has to hold for an event of the access to be one of `events`."""
+    every = Points(relation.variables, relation.events, relation.params)
+    return Points(relation.variables, events, relation.params | params).conditions(every)
 
 
 @dataclass(frozen=True, slots=True)
-class Piece:
+class FlowPiece:
+    """Says from which iteration of a write some events of a read get their values."""
+
     when: Cases  # over the reader's variables
-    iteration: tuple[Expr, ...] | None  # the writer's, over them too
+    iteration: tuple[Expr, ...] | None  # the writer's, over them too; None if it is not shown
 
 
-def pieces_of(link: EventPairs) -> list[Piece]:
-    """A flow of values, seen from the reader."""
+def pieces_of(link: EventPairs) -> list[FlowPiece]:
+    """Describes a flow of values as its reader sees it."""
     write, read = link.first, link.second
     params, lanes = link.params, len(write.variables) - write.depth
     function = link.pairs.reverse().project_out(OUT, write.depth, lanes).coalesce()
-    whole = [Piece(conditions_of(read, function.domain(), params), None)]
-    if write.doubt or read.cell_doubt or not function.is_single_valued():
+    whole = [FlowPiece(conditions_of(read, function.domain(), params), None)]
+    if write.doubt or not read.has_known_cells or not function.is_single_valued():
         return whole
     parts: list[tuple[isl.Set, isl.MultiAff]] = []
     function.lexmin_pw_multi_aff().coalesce().foreach_piece(lambda s, f: parts.append((s, f)))
+    if len(parts) > _MAX_PIECES:
+        return whole
     pieces = []
     for events, affs in parts:
         exprs = (from_aff(affs.get_aff(k), read.variables, params) for k in range(write.depth))
-        pieces.append(Piece(conditions_of(read, events, params), tuple(exprs)))
-    return pieces if len(pieces) <= 3 else whole
-
-
-def _cells_by_iteration(relations: Sequence[AccessRelation], depth: int) -> isl.Map:
-    """From the first `depth` variables, which the relations share, to their cells."""
-    parts = (
-        t.relation.project_out(IN, depth, len(t.variables) - depth).project_out(
-            OUT, 0, t.allocation_depth
-        )
-        for t in relations
-    )
-    return reduce(isl.Map.union, parts).coalesce()
-
-
-def _width(cells: Points) -> int | None:
-    """How many consecutive values hold the last variable, given the others."""
-    if cells.is_determined_by(cells.variables[:-1]):
-        return 1
-    offsets = (variable(cells.variables[-1]) - start for start in cells.extremes(highest=False))
-    ranges = filter(None, map(cells.range_of, offsets))
-    return min((high - low + 1 for low, high in ranges), default=None)
-
-
-def _widths(relations: Sequence[AccessRelation], depth: int) -> list[int | None]:
-    """Of what one iteration touches along each axis of a buffer; None where no constant fits."""
-    cells = _cells_by_iteration(relations, depth)
-    params = {name: atom for relation in relations for name, atom in relation.params.items()}
-    rank, widths = cells.dim(OUT), list[int | None]()
-    for axis in range(rank):
-        line = cells.project_out(OUT, axis + 1, rank - axis - 1).project_out(OUT, 0, axis)
-        variables = (*relations[0].variables[:depth], Lane(axis))
-        widths.append(_width(Points(variables, line.wrap().flatten(), params)))
-    return widths
+        pieces.append(FlowPiece(conditions_of(read, events, params), tuple(exprs)))
+    return pieces
 
 
 @dataclass(frozen=True, slots=True)
 class Footprint:
+    """Counts the cells that some accesses touch."""
+
     cells: int | None  # None if it depends on a symbol
-    is_exact: bool  # or else an upper bound
+    is_exact: bool  # Otherwise it is an upper bound.
 
 
-def footprint_of(accesses: Sequence[Access], outer: int) -> Footprint:
-    """Of accesses to one buffer, in one iteration of the `outer` loops around them."""
-    relations, kind = list(map(relation_of, accesses)), accesses[0].buffer.type
-    whole, spacing = kind.cells if kind else None, accesses[0].part_size or 1
-    whole = whole and whole // spacing
-    if any(relation.cell_doubt for relation in relations):
-        return Footprint(whole, False)
-    cells = _cells_by_iteration(relations, outer)
-    if cells.is_empty():
-        return Footprint(0, True)
+def _cells_of_first_iteration(cells: isl.Map) -> int | None:
     first = cells.domain()
     for k, value in enumerate(small_point(first)[1]):
         first = first.fix_val(SET, k, to_val(value))
     sample = cells.intersect_domain(first).range()
-    count = Points(tuple(range(sample.dim(SET))), sample, {}).count(_MAX_COUNTED)
+    return Points(tuple(range(sample.dim(SET))), sample, {}).count(_MAX_COUNTED)
+
+
+def footprint_of(accesses: Sequence[Access], outer: int) -> Footprint:
+    """Counts the cells of one buffer that are touched in one iteration of the `outer` loops."""
+    relations, kind = list(map(relation_of, accesses)), accesses[0].buffer.type
+    spacing = accesses[0].part_size or 1  # In a pool of bytes, only every nth cell is an element.
+    whole = kind.cells // spacing if kind and kind.cells is not None else None
+    if not all(relation.has_known_cells for relation in relations):
+        return Footprint(whole, False)
+    first = relations[0]
+    cells = cells_by_iteration(relations, outer)
+    if first.allocation_depth:
+        cells = cells.project_out(OUT, 0, first.allocation_depth).coalesce()
+    if cells.is_empty():
+        return Footprint(0, True)
+    count = _cells_of_first_iteration(cells)
     is_sure = not any(relation.doubt for relation in relations)
     if count is not None and not outer:
         return Footprint(count, is_sure)
-    sizes = [width and -(-width // spacing) for width in _widths(relations, outer)]
-    if None in sizes:
-        return Footprint(whole, False)
-    bound = reduce(lambda product, size: product * (size or 0), sizes, 1)
+    bound, counters, params = 1, first.variables[:outer], params_in(relations)
+    for position in range(cells.dim(OUT)):
+        axis = smallest_axis(subscripts_along(cells, position, counters, params))
+        if axis is None:
+            return Footprint(whole, False)
+        bound *= -(-axis.size // spacing)
     return Footprint(bound, is_sure and bound == count)

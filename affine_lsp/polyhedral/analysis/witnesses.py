@@ -1,15 +1,14 @@
-"""Concrete iterations that show a fact."""
+"""Picks concrete iterations that show a fact, in the names of the user's own loops and memrefs."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import islpy as isl
 
 from affine_lsp.ir.affine import Atom, Expr, constant, spelling_of
-from affine_lsp.polyhedral.analysis.relations import AccessRelation
-from affine_lsp.polyhedral.budget import next_step
-from affine_lsp.polyhedral.sets.expressions import PARAM, SET, to_val
-from affine_lsp.polyhedral.sets.extremes import greatest, least
+from affine_lsp.ir.memory.access import Access
+from affine_lsp.polyhedral.analysis.relations import OpRelation
+from affine_lsp.polyhedral.sets.extremes import small_point
 from affine_lsp.polyhedral.sets.points import Params
 
 Cell = tuple[int | None, ...] | None  # None where it is not known
@@ -17,7 +16,7 @@ Cell = tuple[int | None, ...] | None  # None where it is not known
 
 @dataclass(frozen=True, slots=True)
 class Instance:
-    """One run of an op. The cell is in the terms of the memref that the op names."""
+    """Describes one run of an op. The cell is in the terms of the memref that the op names."""
 
     iteration: dict[str, int]
     cell: Cell
@@ -26,6 +25,8 @@ class Instance:
 
 @dataclass(frozen=True, slots=True)
 class Witness:
+    """Holds two runs of ops that together show a conflict."""
+
     source: Instance
     sink: Instance
 
@@ -38,50 +39,44 @@ class Witness:
         return self.sink.iteration
 
 
-def small_point(points: isl.Set) -> tuple[dict[str, int], list[int]]:
-    """The first point for the smallest parameters, which are not negative if they need not be."""
-    points = points.drop_unused_params()
-    names = [points.get_dim_name(PARAM, k) or "" for k in range(points.dim(PARAM))]
-    points, values = points.move_dims(SET, 0, PARAM, 0, len(names)), []
-    for k in range(points.dim(SET)):
-        next_step()
-        value = least(points, k)
-        if value is None or (k < len(names) and value < 0):
-            natural = points.lower_bound_val(SET, k, to_val(0))
-            value = greatest(points, k) if natural.is_empty() else least(natural, k)
-        assert value is not None, "the set has a point"
-        points = points.fix_val(SET, k, to_val(value))
-        values.append(value)
-    return dict(zip(names, values)), values[len(names) :]
-
-
-def _instance(relation: AccessRelation, values: list[int], symbols: Mapping[Atom, int]) -> Instance:
-    known = {**symbols, **dict(zip(relation.variables, values))}
+def instance_at(
+    access: Access | None,
+    counters: Iterable[Atom],
+    event: Mapping[Atom, int],
+    symbols: Mapping[Atom, int],
+) -> Instance:
+    """Names an event, which gives a value to each of the `counters` and to each lane."""
+    known = {**symbols, **event}
 
     def evaluate(expr: Expr) -> int | None:
         return expr.substitute(lambda a: constant(known[a]) if a in known else None).as_constant
 
-    access, cell = relation.access, None
-    if access.subscripts is not None:
+    cell = None
+    if access and access.subscripts is not None:
         cell = tuple(map(evaluate, access.element_subscripts))
-    iteration = {spelling_of(v): known[v] for v in relation.variables[: relation.depth]}
+    iteration = {spelling_of(counter): event[counter] for counter in counters}
     return Instance(iteration, cell, {spelling_of(a): value for a, value in symbols.items()})
 
 
-def _symbols(values: dict[str, int], params: Params) -> dict[Atom, int]:
-    return {params[name]: value for name, value in values.items() if name in params}
-
-
-def instance_of(
-    relation: AccessRelation, events: isl.Set, params: Params | None = None
+def _instance(
+    relation: OpRelation, coordinates: list[int], values: dict[str, int], params: Params
 ) -> Instance:
-    symbols, values = small_point(events)
-    return _instance(relation, values, _symbols(symbols, relation.params | (params or {})))
+    symbols = {params[name]: value for name, value in values.items() if name in params}
+    event = dict(zip(relation.variables, coordinates))
+    return instance_at(relation.access, relation.loops, event, symbols)
 
 
-def witness_of(source: AccessRelation, sink: AccessRelation, pairs: isl.Map) -> Witness:
-    names, values = small_point(pairs.wrap().flatten())
-    symbols, size = _symbols(names, source.params | sink.params), len(source.variables)
+def instance_of(relation: OpRelation, events: isl.Set, params: Params) -> Instance:
+    """Returns the first of some events of an access."""
+    values, coordinates = small_point(events)
+    return _instance(relation, coordinates, values, relation.params | params)
+
+
+def witness_of(source: OpRelation, sink: OpRelation, pairs: isl.Map) -> Witness:
+    """Returns the first of some pairs of events."""
+    values, coordinates = small_point(pairs.wrap().flatten())
+    params, size = source.params | sink.params, len(source.variables)
     return Witness(
-        _instance(source, values[:size], symbols), _instance(sink, values[size:], symbols)
+        _instance(source, coordinates[:size], values, params),
+        _instance(sink, coordinates[size:], values, params),
     )

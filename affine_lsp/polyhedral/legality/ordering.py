@@ -1,33 +1,30 @@
-"""Whether a new schedule reverses a conflict, or runs its two ends at the same time."""
+"""Finds the conflicts that a new schedule reverses, or whose events it runs at the same time."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import partial
 
+import islpy as isl
+
 from affine_lsp.polyhedral.budget import next_step
-from affine_lsp.polyhedral.legality.events import (
-    Copy,
-    conflicts_in_order,
-    in_new_terms,
-    in_old_terms,
-    runs_earlier,
-    same_cell,
-    shared_length,
-)
-from affine_lsp.polyhedral.legality.places import (
-    RunPlace,
-    follows_counters,
-)
-from affine_lsp.polyhedral.legality.verdicts import (
-    Fault,
-    Violation,
+from affine_lsp.polyhedral.legality.copies import Copy, in_new_terms, in_old_terms
+from affine_lsp.polyhedral.legality.events import conflicts_in_order
+from affine_lsp.polyhedral.legality.places import RunPlace, follows_counters
+from affine_lsp.polyhedral.legality.verdicts import Fault, Violation
+from affine_lsp.polyhedral.relations.access_relation import shared_depth, shared_length
+from affine_lsp.polyhedral.relations.conflicts import (
+    PairsByDepth,
+    at_any_depth,
+    depths_in_order,
+    races,
+    split_by_depth,
 )
 from affine_lsp.polyhedral.scop import Variable
-from affine_lsp.polyhedral.sets.expressions import IN, OUT
 
 
 def keeps_order(first: RunPlace, second: RunPlace) -> bool:
-    """A quick yes, without isl, where the two plainly run in the order that they have now."""
+    """Tests quickly, without isl, whether two runs plainly keep the order that they have now."""
     shared = shared_length(first.bands, second.bands)
     if shared != shared_length(first.domain.variables, second.domain.variables):
         return False
@@ -41,7 +38,7 @@ def keeps_order(first: RunPlace, second: RunPlace) -> bool:
 
 
 def were_concurrent(first: RunPlace, second: RunPlace, depth: int) -> bool:
-    """Whether two iterations of the loop at `depth` are two of a loop that is parallel now."""
+    """Tells whether two iterations of the band at `depth` are two of a parallel loop already."""
     counters = first.counters[: depth + 1]
     for (mine, value), theirs in zip(first.binding.items(), second.binding.items()):
         used = {atom for atom in value.variables() if isinstance(atom, Variable)}
@@ -55,23 +52,26 @@ def were_concurrent(first: RunPlace, second: RunPlace, depth: int) -> bool:
 
 
 def reversal(source: Copy, sink: Copy, fault: Fault = Fault.REVERSED) -> Violation | None:
-    before = conflicts_in_order(source.old, sink.old)
-    if before is None:
+    """Finds a conflict in which `source` runs first now, and `sink` would."""
+    conflicts = conflicts_in_order(source.old, sink.old)
+    if conflicts is None:
         return None
     next_step()
-    pairs = in_new_terms(before, source, sink).intersect(runs_earlier(sink, source).reverse())
-    if pairs.is_empty():
-        return None
-    return Violation(fault, source.old, sink.old, partial(in_old_terms, pairs, source, sink))
+    backwards = in_new_terms(conflicts, source, sink).reverse()
+
+    def reversed_pairs() -> Iterator[PairsByDepth]:
+        ends = sink.relation, source.relation
+        return split_by_depth(backwards, shared_depth(*ends), depths_in_order(*ends))
+
+    def find_pairs() -> isl.Map:
+        return in_old_terms(at_any_depth(reversed_pairs()).reverse(), source, sink)
+
+    return Violation(fault, source.old, sink.old, find_pairs) if any(reversed_pairs()) else None
 
 
-def race(first: Copy, second: Copy, depth: int) -> Violation | None:
-    """Between two iterations of the loop that has `depth` loops around it."""
-    next_step()
-    pairs = in_new_terms(same_cell(first.old, second.old), first, second)
-    for k in range(depth):
-        pairs = pairs.equate(IN, k, OUT, k)
-    pairs = pairs.order_lt(IN, depth, OUT, depth)
-    if pairs.is_empty():
+def race(first: Copy, second: Copy, depth: int, fault: Fault = Fault.RACE) -> Violation | None:
+    """Finds a conflict between two iterations of the band that has `depth` bands around it."""
+    pairs = races(first.relation, second.relation, depth)
+    if pairs is None:
         return None
-    return Violation(Fault.RACE, first.old, second.old, partial(in_old_terms, pairs, first, second))
+    return Violation(fault, first.old, second.old, partial(in_old_terms, pairs, first, second))

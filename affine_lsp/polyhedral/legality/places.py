@@ -1,4 +1,4 @@
-"""A schedule resolved against its scop: for each item, the loops around it and when it runs."""
+"""Resolves a schedule against its scop, so that each item knows its bands and when it runs."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from affine_lsp.polyhedral.sets.points import Points, points_where
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Enclosing:
-    """A band as the items inside know it. Knowing its place would make a cycle of references."""
+    """Stands for a band in the items inside it. Its place would make a cycle of references."""
 
     serial: int
     band: Band
@@ -25,7 +25,7 @@ class Enclosing:
 
 @dataclass(eq=False)
 class Place:
-    """One item of a schedule."""
+    """A place is one item of a schedule, together with what is around it."""
 
     scop: Scop
     serial: int  # in the order of the new text
@@ -35,6 +35,10 @@ class Place:
     @property
     def counters(self) -> tuple[Variable, ...]:
         return tuple(place.band.counter for place in self.bands)
+
+    def counters_through(self, last: Variable) -> tuple[Variable, ...]:
+        """Returns the counters from the outermost to `last`."""
+        return self.counters[: self.counters.index(last) + 1]
 
     @property
     def blocks(self) -> Sequence[Sequence[Place]]:
@@ -57,7 +61,7 @@ class RunPlace(Place):
 
     @cached_property
     def binding(self) -> dict[Atom, Expr]:
-        """Each variable of the nodes' domain, over the counters."""
+        """Gives each variable of the nodes' domain as an expression in the counters."""
         given = dict(self.run.binding)
         return {each: given.get(each, each.expr) for each in self.domain.variables}
 
@@ -72,18 +76,18 @@ class RunPlace(Place):
 
     @property
     def restrictions(self) -> tuple[Cases, ...]:
-        """All that limits when it runs, besides the nodes' own domain."""
+        """Lists all that limits when it runs, besides the nodes' own domain."""
         return (*self.where, *self.run.where)
 
     @cached_property
     def points(self) -> Points:
-        """The values of the counters for which it runs."""
+        """Gives the values of the counters for which it runs."""
         own = (substituted(cases, self.binding) for cases in self.domain.conditions)
         return points_where(self.counters, (*self.scop.context, *self.restrictions, *own))
 
     @cached_property
     def is_translation(self) -> bool:
-        """Whether counter k is variable k, moved by an amount that only outer counters decide."""
+        """Tells whether each counter is the variable at its depth, shifted by outer counters."""
         counters = self.counters
         return len(counters) == len(self.binding) and follows_counters(self, len(counters))
 
@@ -99,7 +103,7 @@ class BandPlace(Place):
 
     @cached_property
     def outer_binding(self) -> dict[Atom, Expr]:
-        """The variables around the loop that the counter is named after, as its body has them."""
+        """Gives the variables around the counter's own loop as the band's body binds them."""
         loop = self.scop.loop(self.band.counter.loop)
         binding = next((run.binding for run in self.runs() if loop.variable in run.binding), {})
         return {each: binding.get(each, each.expr) for each in loop.domain.variables}
@@ -116,7 +120,7 @@ class ArmsPlace(Place):
 
 
 def follows_counters(place: RunPlace, depth: int) -> bool:
-    """Whether each of the first `depth` variables moves in step with the counter at its depth."""
+    """Tells whether each of the first `depth` variables moves in step with its counter."""
     counters = place.counters
     for k, value in enumerate(list(place.binding.values())[:depth]):
         rest = value - counters[k].expr
@@ -170,5 +174,10 @@ def _places(
     return places
 
 
+def runs_in(places: Sequence[Place]) -> list[RunPlace]:
+    return [run for place in places for run in place.runs()]
+
+
 def place_schedule(scop: Scop, schedule: Schedule) -> list[Place]:
+    """Returns the places of the schedule's outermost items, which hold the others."""
     return _places(scop, schedule, count(), (), ())

@@ -1,4 +1,4 @@
-"""Why a change is not proven: it is refuted with a witness, or unknown with a reason."""
+"""Says why a change is not proven: it is refuted with a witness, or unknown with a reason."""
 
 from __future__ import annotations
 
@@ -10,12 +10,14 @@ from functools import cached_property
 import islpy as isl
 
 from affine_lsp.ir.affine import Atom
-from affine_lsp.polyhedral.analysis.witnesses import small_point
 from affine_lsp.polyhedral.legality.events import Events
 from affine_lsp.polyhedral.scop import Parameter
+from affine_lsp.polyhedral.sets.extremes import small_point
 
 
 class Fault(Enum):
+    """Names what a change would break."""
+
     REVERSED = auto()  # the sink would touch a cell before the source does
     RACE = auto()  # two iterations of a parallel loop would touch one cell
     EARLY_TRAP = auto()  # the sink may trap, and would run before a source that may not return
@@ -29,7 +31,7 @@ class Fault(Enum):
 
 @dataclass(frozen=True, slots=True)
 class Example:
-    """Values of the variables of the source's event and of the sink's, and of the parameters."""
+    """Holds one event of the source, one of the sink, and the values of the parameters."""
 
     source: dict[Atom, int]
     sink: dict[Atom, int]
@@ -38,7 +40,7 @@ class Example:
 
 @dataclass(frozen=True)
 class Violation:
-    """Where only one site is at fault, it is both the source and the sink."""
+    """Holds the events that show a fault. A site that is at fault alone is at both ends."""
 
     fault: Fault
     source: Events
@@ -58,11 +60,15 @@ class Violation:
 
 @dataclass(frozen=True, slots=True)
 class Refuted:
+    """The change is illegal, as a violation whose events are sure to happen shows."""
+
     violation: Violation
 
 
 @dataclass(frozen=True, slots=True)
 class Unknown:
+    """The change could be neither proven nor refuted, or it cannot be written."""
+
     reason: str
     violation: Violation | None = None  # what cannot be ruled out
 

@@ -12,13 +12,15 @@ from affine_lsp.ir.ops import Op
 from affine_lsp.polyhedral.analysis.dependences import Dependence
 from affine_lsp.polyhedral.budget import next_step
 from affine_lsp.polyhedral.extraction import Region
-from affine_lsp.polyhedral.legality.events import Copy, Site, events_of, function_on
-from affine_lsp.polyhedral.legality.places import place_schedule
+from affine_lsp.polyhedral.legality.copies import Copy
+from affine_lsp.polyhedral.legality.events import Site, events_of
+from affine_lsp.polyhedral.legality.places import place_schedule, runs_in
 from affine_lsp.polyhedral.pictures.windows import SIDE, Point, Window, at_values, listed
 from affine_lsp.polyhedral.schedule import Change
 from affine_lsp.polyhedral.scop import Parameter
 from affine_lsp.polyhedral.sets.expressions import IN, OUT, PARAM, to_val
 from affine_lsp.polyhedral.sets.extremes import least
+from affine_lsp.polyhedral.sets.points import function_on
 
 
 @dataclass(frozen=True)
@@ -32,15 +34,26 @@ class NewOrder:
         return len(domain_of(self.region.roots[0]).levels)
 
 
+def _time_of(copy: Copy) -> list[Expr]:
+    """Returns a copy's time: positions in the new text and counters by turns, outermost first."""
+    time = []
+    for enclosing in copy.place.bands:
+        time += [constant(enclosing.serial), enclosing.band.counter.expr]
+    time.append(constant(copy.place.serial))
+    for inner in copy.inner_variables:
+        time += [constant(inner.loop), inner.expr]
+    return [*time, constant(copy.old.site.statement)]
+
+
 def new_order_of(region: Region, change: Change) -> NewOrder:
     copies: dict[Op, list[Copy]] = {}
-    for run in (run for at in place_schedule(region.scop, change.schedule) for run in at.runs()):
+    for run in runs_in(place_schedule(region.scop, change.schedule)):
         for statement in run.statements:
             op = region.ops[statement.number]
             if region.numbers.get(op) == statement.number:
                 events = events_of(region.scop, Site(statement.number))
                 copies.setdefault(op, []).append(Copy(run, events))
-    length = max((len(copy.time) for own in copies.values() for copy in own), default=0)
+    length = max((len(_time_of(copy)) for own in copies.values() for copy in own), default=0)
     return NewOrder(region, dict(sorted(copies.items(), key=lambda it: it[0].start)), length)
 
 
@@ -53,7 +66,8 @@ def _times(order: NewOrder, op: Op, fixed: Mapping[Atom, int]) -> isl.Map:
     """From the op's iterations, with the loops around the region, to their new times."""
     padding = [constant(0)] * order.length
     pieces = (
-        _by_old_iteration(copy, [*copy.time, *padding][: order.length]) for copy in order.copies[op]
+        _by_old_iteration(copy, [*_time_of(copy), *padding][: order.length])
+        for copy in order.copies[op]
     )
     parameters = (atom for atom in order.region.atoms if isinstance(atom, Parameter))
     values = {f"n{each.number}": fixed.get(order.region.atoms[each], 0) for each in parameters}

@@ -10,10 +10,10 @@ from affine_lsp.ir.memory.access import Access
 from affine_lsp.ir.memory.domains import Level, body_domain
 from affine_lsp.polyhedral.analysis.dependences import Dependence
 from affine_lsp.polyhedral.analysis.relations import relation_of
-from affine_lsp.polyhedral.analysis.witnesses import small_point
 from affine_lsp.polyhedral.budget import next_step
+from affine_lsp.polyhedral.relations.conflicts import outer_pairs
 from affine_lsp.polyhedral.sets.expressions import IN, OUT, PARAM, SET, to_int, to_val
-from affine_lsp.polyhedral.sets.extremes import least
+from affine_lsp.polyhedral.sets.extremes import least, small_point
 from affine_lsp.polyhedral.sets.points import Points, points_of, universe
 
 SIDE = 6
@@ -188,7 +188,7 @@ def _telling_slices(
             wishes.append(
                 every.intersect(every.deltas_map().intersect_range(far).domain().unwrap())
             )
-    for pairs in (outermost_pairs(dependence.pairs, size) for dependence in carried):
+    for pairs in (outer_pairs(dependence.pairs, size) for dependence in carried):
         next_step()
         natural = pairs.wrap()
         for k in range(natural.dim(PARAM)):
@@ -200,12 +200,6 @@ def _telling_slices(
         if not (narrower := best.intersect(slices(wish))).is_empty():
             best = narrower.coalesce()
     return best
-
-
-def outermost_pairs(pairs: isl.Map, size: int) -> isl.Map:
-    for side in (IN, OUT):
-        pairs = pairs.project_out(side, size, pairs.dim(side) - size)
-    return pairs
 
 
 def at_values(points: isl.Set, symbols: Mapping[str, int]) -> isl.Set:
@@ -294,5 +288,5 @@ def arrows_of(window: Window, number: int, dependence: Dependence, pairs: isl.Ma
     size = len(window.levels)
     return [
         Arrow(window.point(first, ends[:size]), window.point(second, ends[size:]), number)
-        for ends in listed(outermost_pairs(pairs, size).wrap().flatten())
+        for ends in listed(outer_pairs(pairs, size).wrap().flatten())
     ]

@@ -106,6 +106,15 @@ def function_of(exprs: tuple[Expr | None, ...], size: int) -> isl.Map:
     return function
 
 
+def function_on(
+    exprs: Sequence[Expr | None], variables: Sequence[Atom], params: Params | None = None
+) -> isl.Map:
+    """Maps the variables to the values of `exprs`, and adds any other atom in them to `params`."""
+    positions, params = positions_of(variables), {} if params is None else params
+    own = tuple(expr and positional(expr, positions, params) for expr in exprs)
+    return function_of(own, len(variables))
+
+
 def restricted(
     points: isl.Set, cases: Cases, positions: Mapping[Atom, int], params: Params
 ) -> isl.Set:
@@ -211,10 +220,7 @@ class Points:
 
     def range_of(self, expr: Expr) -> Interval | None:
         """Over all points and all values of the parameters."""
-        function = function_of(
-            (positional(expr, positions_of(self.variables), {}),), len(self.variables)
-        )
-        values = self.set.apply(function)
+        values = self.set.apply(function_on([expr], self.variables))
         low, high = least(values, 0), greatest(values, 0)
         return None if low is None or high is None else (low, high)
 
