@@ -1,1 +1,1 @@
-"""Domains, accesses, dependences and witnesses, in isl."""
+"""Reasons about loop nests with integer sets: what they do, and what may be changed in them."""

@@ -1,1 +1,1 @@
-"""From a schedule to loops and guards."""
+"""Generates the loops and guards that carry out a schedule."""

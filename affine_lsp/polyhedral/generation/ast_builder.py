@@ -34,7 +34,10 @@ class Unwritable(Exception):
 
 @dataclass(frozen=True, slots=True)
 class Loosest:
-    """The least of some lower bounds, or the greatest of some upper ones. No header can say it."""
+    """Bounds the hull of several ranges: the least lower bound, or the greatest upper one.
+
+    A loop's header takes the opposite extremes, so this one has to be computed before the loop.
+    """
 
     options: tuple[Expr, ...]
 
@@ -43,17 +46,17 @@ Bound = Expr | Loosest
 
 
 class Range(NamedTuple):
-    """From the greatest of `lower` to below the least of `upper`, if `guard` holds."""
+    """It goes from the greatest of `lower` to below the least of `upper`, if `guard` holds."""
 
     lower: tuple[Bound, ...]
     upper: tuple[Bound, ...]
     step: int = 1
     guard: tuple[Constraint, ...] = ()
-    is_single: bool = False  # it has the one value `lower`, and needs no loop
+    is_single: bool = False  # It has the one value `lower`, and needs no loop.
 
 
 def _name(member: object) -> str:
-    """Of a member of one of islpy's enumerations, which its type stubs take for integers."""
+    """Names a member of one of islpy's enumerations, which its type stubs take for integers."""
     return str(member).rpartition(".")[2].rstrip("_")
 
 
@@ -83,21 +86,27 @@ def _value(expr: isl.AstExpr, names: Params) -> Expr:
     return with_remainders(left + rest[0] if operator == "add" else left - rest[0])
 
 
-def _options(expr: isl.AstExpr, loosest: str, names: Params) -> list[Expr]:
-    """The looser arm of a choice covers both, and guards then keep each statement to its own."""
+def _options(expr: isl.AstExpr, widest: str, names: Params) -> list[Expr]:
+    """Returns the values of which a hull takes the `widest`, "min" or "max".
+
+    The wider arm of a choice covers both, and guards then keep each statement to its own.
+    """
     operator = _operator(expr)
-    if operator not in (loosest, "cond", "select"):
+    if operator == widest:
+        arguments = _arguments(expr)
+    elif operator in ("cond", "select"):
+        arguments = _arguments(expr)[1:]
+    else:
         return [_value(expr, names)]
-    arguments = _arguments(expr)[operator != loosest :]
-    return [option for each in arguments for option in _options(each, loosest, names)]
+    return [option for each in arguments for option in _options(each, widest, names)]
 
 
 def _bounds(expr: isl.AstExpr, is_upper: bool, shift: int, names: Params) -> list[Bound]:
-    tightest, loosest = ("min", "max") if is_upper else ("max", "min")
+    tightest, widest = ("min", "max") if is_upper else ("max", "min")
     if _operator(expr) == tightest:
         return [b for each in _arguments(expr) for b in _bounds(each, is_upper, shift, names)]
-    options = tuple(dict.fromkeys(option + shift for option in _options(expr, loosest, names)))
-    return [Loosest(options) if options[1:] else options[0]]
+    options = tuple(dict.fromkeys(option + shift for option in _options(expr, widest, names)))
+    return [Loosest(options) if len(options) > 1 else options[0]]
 
 
 def _constraints(expr: isl.AstExpr, names: Params) -> list[Constraint]:
@@ -110,11 +119,13 @@ def _constraints(expr: isl.AstExpr, names: Params) -> list[Constraint]:
         raise Unwritable("a guard would need an “or”, which an affine.if cannot state")
     left, right = (_value(argument, names) for argument in _arguments(expr))
     difference = right - left if operator in ("le", "lt") else left - right
-    return [(with_remainders(difference - (operator in ("lt", "gt"))), operator == "eq")]
+    if operator in ("lt", "gt"):
+        difference -= 1
+    return [(with_remainders(difference), operator == "eq")]
 
 
 def _as_parameters(points: Points, count: int) -> isl.Set:
-    """The builder takes the outer counters as parameters."""
+    """Turns the first `count` counters into parameters, as which the builder takes them."""
     moved = points.set
     first = moved.dim(PARAM)
     moved = moved.move_dims(PARAM, first, SET, 0, count)
@@ -133,7 +144,7 @@ def _builder(context: Points, others: Sequence[Points]) -> tuple[isl.AstBuild, P
 
 
 def guard_for(wanted: Points, context: Points) -> tuple[Constraint, ...]:
-    """What has to hold, besides `context`, for a point to be one of `wanted`."""
+    """Returns what has to hold, besides `context`, for a point to be one of `wanted`."""
     next_step()
     builder, names = _builder(context, [wanted])
     rest = (context & wanted).set.coalesce().gist(context.set).coalesce()
@@ -142,7 +153,7 @@ def guard_for(wanted: Points, context: Points) -> tuple[Constraint, ...]:
 
 
 def ranges_for(wanted: Sequence[Points], context: Points, is_separated: bool) -> list[Range]:
-    """Loops over the last variable of `wanted`, in order, that cover all of it.
+    """Returns loops over the last variable of `wanted`, in order, that cover all of it.
 
     The sets are disjoint. One that is not convex gets a single loop, unless `is_separated`.
     """
@@ -162,7 +173,7 @@ def ranges_for(wanted: Sequence[Points], context: Points, is_separated: bool) ->
 def _ranges(
     node: isl.AstNode, names: Params, guard: tuple[Constraint, ...] | None
 ) -> Iterator[Range]:
-    """With no `guard`, conditions are left to the statements, each of which gets its own."""
+    """Yields the loops of an AST. With no `guard`, its conditions are left to the statements."""
     kind = _name(node.get_type())
     if kind == "block":
         children = node.block_get_children()
@@ -172,11 +183,9 @@ def _ranges(
         if guard is not None:
             guard = (*guard, *_constraints(node.if_get_cond(), names))
         yield from _ranges(node.if_get_then(), names, guard)
-    elif kind == "user":
-        value = _value(node.user_get_expr().get_op_arg(1), names)
-        yield Range((value,), (value + 1,), 1, guard or (), is_single=True)
-    elif node.for_is_degenerate():
-        value = _value(node.for_get_init(), names)
+    elif kind == "user" or node.for_is_degenerate():
+        only = node.user_get_expr().get_op_arg(1) if kind == "user" else node.for_get_init()
+        value = _value(only, names)
         yield Range((value,), (value + 1,), 1, guard or (), is_single=True)
     else:
         condition = node.for_get_cond()

@@ -29,7 +29,7 @@ from affine_lsp.polyhedral.sets.points import Points, all_points
 
 @dataclass(frozen=True, eq=False)
 class Emit:
-    """The user's own text for a run."""
+    """Writes the user's own text for a run."""
 
     place: RunPlace
     fixed: dict[Atom, Expr]  # the values of the counters that got no loop
@@ -37,6 +37,8 @@ class Emit:
 
 @dataclass(frozen=True, eq=False)
 class For:
+    """Writes a loop for a band, or for one of the ranges that a band is split into."""
+
     place: BandPlace
     range: Range
     own: Range | None  # what the loop's own header says here, if it can be written here
@@ -46,13 +48,15 @@ class For:
 
 @dataclass(frozen=True, eq=False)
 class If:
+    """Writes a new `affine.if`, which has no `else`."""
+
     constraints: tuple[Constraint, ...]
     body: tuple[Code, ...]
 
 
 @dataclass(frozen=True, eq=False)
 class Switch:
-    """A branch of the user's, with new arms."""
+    """Writes a branch of the user's, with new arms."""
 
     place: ArmsPlace
     fixed: dict[Atom, Expr]
@@ -72,7 +76,7 @@ def walk_code(code: Iterable[Code]) -> Iterator[Code]:
 
 
 def needs_extremes(code: Iterable[Code]) -> bool:
-    """Whether a bound has to be computed before the loop, by an `affine.min` or `affine.max`."""
+    """Tells whether some bound needs an `affine.min` or `affine.max` before its loop."""
     ranges = (item.range for item in walk_code(code) if isinstance(item, For))
     return any(
         isinstance(bound, Loosest) for each in ranges for bound in (*each.lower, *each.upper)
@@ -81,7 +85,7 @@ def needs_extremes(code: Iterable[Code]) -> bool:
 
 @dataclass(frozen=True)
 class _Context:
-    """What the loops and guards that are printed around a block make sure of."""
+    """Holds what the loops and guards that are printed around a block make sure of."""
 
     points: Points
     fixed: dict[Atom, Expr] = field(default_factory=dict)
@@ -114,7 +118,7 @@ def _guarded(constraints: Sequence[Constraint], body: Sequence[Code]) -> list[Co
 
 
 def _joined(code: Sequence[Code]) -> list[Code]:
-    """Neighbours with one guard share it."""
+    """Lets neighbours that have equal guards share one."""
     joined: list[Code] = []
     for item in code:
         last = joined[-1] if joined else None
@@ -156,7 +160,7 @@ class _Generator:
     def _run(
         self, place: RunPlace, following: Sequence[Place], context: _Context
     ) -> tuple[list[Code], int]:
-        """Its code, and how many places that holds: a guard takes in the users of its values."""
+        """Returns a run's code, and how many places it covers: a guard takes in the run's users."""
         if context.points <= place.points:
             return [Emit(place, context.fixed)], 1
         if (context.points & place.points).is_empty:
@@ -173,7 +177,7 @@ class _Generator:
         return _guarded(context.guard(guard), body), 1 + len(inside)
 
     def _users_of(self, place: Place, following: Sequence[Place]) -> Sequence[Place]:
-        """The places up to the last that uses a value of `place`, or of one before that."""
+        """Returns the places up to the last that needs a value of `place`, or of one of those."""
         group, end = {place}, 0
         for position, other in enumerate(following, 1):
             if not group.isdisjoint(self._sources_in(other)):
@@ -187,24 +191,25 @@ class _Generator:
             yield from self._sources_in(inner)
 
     def _own_range(self, place: BandPlace, loop: Loop) -> Range | None:
-        """What the loop's header says in the new counters, if they are all in scope."""
-        lower, upper = (
-            [e.substitute(place.outer_binding.get) for e in s] for s in (loop.lower, loop.upper)
-        )
+        """Returns what the loop's header says in the new counters, if they are all in scope."""
+        lower = tuple(bound.substitute(place.outer_binding.get) for bound in loop.lower)
+        upper = tuple(bound.substitute(place.outer_binding.get) for bound in loop.upper)
         atoms = {atom for expr in (*lower, *upper) for atom in expr.variables()}
         if not all(isinstance(atom, Parameter) or atom in place.counters for atom in atoms):
             return None
-        return Range(tuple(lower), tuple(upper), loop.step.const)
+        return Range(lower, upper, loop.step.const)
 
     def _fits(self, own: Range, place: BandPlace, needed: Points, inside: Points) -> bool:
-        """Whether the loop's own header is right. One that has moved inwards must also be tight."""
+        """Tells whether the loop's own header can stay. One that moved inwards must be tight."""
         band = place.band
         if band.where or band.counter.roles or not band.keeps_header or band.is_separated:
             return False
         header = inside.where(cases_of(band.counter.expr, own))
         nested = self.scop.extent(band.counter.loop)
         has_sunk = any(counter.loop in nested for counter in place.counters)
-        return needed <= header and (not has_sunk or header & needed.over(place.counters) <= needed)
+        if not needed <= header:
+            return False
+        return not has_sunk or (header & needed.over(place.counters)) <= needed
 
     def _band(self, place: BandPlace, context: _Context) -> list[Code]:
         band, loop = place.band, self.scop.loop(place.band.counter.loop)
@@ -246,7 +251,7 @@ class _Generator:
         body = self.block(place.body, _Context(points, context.fixed))
         if not body and found is not own:
             return []
-        outer: list[Constraint] = []
+        outer: list[Constraint] = []  # What does not depend on the counter is tested once.
         if len(body) == 1 and isinstance(guard := body[0], If):
             outer = [each for each in guard.constraints if counter not in each[0].variables()]
             body = _guarded([each for each in guard.constraints if each not in outer], guard.body)
@@ -255,7 +260,10 @@ class _Generator:
 
 
 def _carries_values(place: BandPlace) -> bool:
-    """Whether it updates `iter_args` that start outside it. In a single trip, that is no race."""
+    """Tells whether the band updates `iter_args` that start outside it.
+
+    The proof does not refuse that where the band has a single iteration.
+    """
     statements = [each for run in place.runs() for each in run.statements]
     started, updated = (
         {each.references[0].buffer for each in statements if each.role is role}
@@ -265,13 +273,13 @@ def _carries_values(place: BandPlace) -> bool:
 
 
 def _deciding_runs(place: BandPlace) -> list[RunPlace]:
-    """Those that the loop has to cover. One that only computes operands follows their users."""
+    """Returns the runs that the loop has to cover. Those that compute operands follow these."""
     runs = list(place.runs())
     roles = ({each.role for each in run.statements} for run in runs)
     return [run for run, own in zip(runs, roles) if own - {Role.COMPUTE, Role.LOAD}] or runs
 
 
 def generate_code(scop: Scop, places: Sequence[Place], scoping: Scoping) -> tuple[Code, ...]:
-    """Raises `Unwritable`."""
+    """Returns the loops, guards and runs that carry out a schedule, or raises `Unwritable`."""
     context = _Context(all_points(()).where_all(scop.context))
     return tuple(_Generator(scop, scoping).block(places, context))

@@ -1,13 +1,14 @@
-"""The range of one generated loop: the values that it takes, and plainer ways to write it."""
+"""Finds the range of one generated loop, and the plainest way to write it."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import reduce
-from itertools import combinations
+from itertools import combinations, filterfalse
 from operator import or_
 
 from affine_lsp.ir.affine import Expr
+from affine_lsp.ir.memory.control import range_cases
 from affine_lsp.ir.memory.domains import Cases, both
 from affine_lsp.polyhedral.budget import next_step
 from affine_lsp.polyhedral.generation.ast_builder import (
@@ -18,13 +19,14 @@ from affine_lsp.polyhedral.generation.ast_builder import (
     ranges_for,
 )
 from affine_lsp.polyhedral.schedule import Band
-from affine_lsp.polyhedral.scop import Parameter, range_cases
+from affine_lsp.polyhedral.scop import Parameter
 from affine_lsp.polyhedral.sets.points import Points
 
 MAX_UNROLLED = 256
 
 
 def cases_of(counter: Expr, found: Range) -> Cases:
+    """Returns the constraints that a range puts on its counter, apart from its guard."""
     lower, upper = ([b for b in side if isinstance(b, Expr)] for side in (found.lower, found.upper))
     cases = range_cases(counter, lower, upper, found.step)
     for bound in found.lower:
@@ -38,22 +40,27 @@ def cases_of(counter: Expr, found: Range) -> Cases:
     return cases
 
 
-def _preferring(own: Range | None, found: Range, counter: Expr, inside: Points) -> Range:
-    """With the user's own bounds, where they give the same values as isl's."""
+def _with_own_bounds(own: Range | None, found: Range, counter: Expr, inside: Points) -> Range:
+    """Puts the user's own bounds in place of isl's, where they give the same values."""
     if own is None or found.is_single:
         return found
     inside = inside.where((found.guard,))
     values = inside.where(cases_of(counter, found))
-    for side in ("lower", "upper"):
-        mine, theirs = getattr(own, side), getattr(found, side)
-        if mine != theirs and len(mine) <= len(theirs):
-            other = found._replace(**{side: mine})
-            if values <= (same := inside.where(cases_of(counter, other))) and same <= values:
-                found = other
+
+    def is_same(other: Range) -> bool:
+        others = inside.where(cases_of(counter, other))
+        return values <= others and others <= values
+
+    if own.lower != found.lower and len(own.lower) <= len(found.lower):
+        other = found._replace(lower=own.lower)
+        found = other if is_same(other) else found
+    if own.upper != found.upper and len(own.upper) <= len(found.upper):
+        other = found._replace(upper=own.upper)
+        found = other if is_same(other) else found
     return found
 
 
-def _moves(bound: Bound) -> bool:
+def _depends_on_counter(bound: Bound) -> bool:
     exprs = bound.options if isinstance(bound, Loosest) else (bound,)
     return any(not isinstance(atom, Parameter) for expr in exprs for atom in expr.variables())
 
@@ -61,18 +68,15 @@ def _moves(bound: Bound) -> bool:
 def _as_box(
     own: Range, found: Range, counter: Expr, inside: Points, parts: Sequence[Points]
 ) -> Range:
-    """A rectangular loop that is widened stays one, where all in it needs a guard anyway."""
-    values = inside.where(cases_of(counter, found))
-    if (
-        found.is_single
-        or any(map(_moves, (*own.lower, *own.upper)))
-        or any(values <= p for p in parts)
-    ):
+    """Keeps a loop rectangular when it is widened, if all in it needs a guard anyway."""
+    if found.is_single or found.step != 1 or any(map(_depends_on_counter, own.lower + own.upper)):
         return found
-    lower, upper = (
-        tuple(b for b in side if not _moves(b)) or side for side in (found.lower, found.upper)
-    )
-    return found._replace(lower=lower, upper=upper) if found.step == 1 else found
+    values = inside.where(cases_of(counter, found))
+    if any(values <= part for part in parts):
+        return found
+    lower = tuple(filterfalse(_depends_on_counter, found.lower))
+    upper = tuple(filterfalse(_depends_on_counter, found.upper))
+    return found._replace(lower=lower or found.lower, upper=upper or found.upper)
 
 
 def _taken(found: Range, counter: Expr, needed: Points) -> Points:
@@ -92,22 +96,23 @@ def _partition(needed: Points, parts: Sequence[Points]) -> list[Points]:
 def new_ranges(
     band: Band, own: Range | None, parts: Sequence[Points], context: Points
 ) -> list[Range]:
-    """Loops that take each value which some part needs exactly once."""
+    """Returns loops that take each value which some part needs exactly once."""
     counter, inside = band.counter.expr, context.over(parts[0].variables)
     needed = reduce(or_, parts)
     pieces = _partition(needed, parts) if band.is_separated else [needed]
     found = ranges_for(pieces, context, band.is_separated)
-    ranges = [_preferring(own, each, counter, inside) for each in found]
+    ranges = [_with_own_bounds(own, each, counter, inside) for each in found]
     if own and not band.where and not band.is_separated:
         ranges = [_as_box(own, each, counter, inside, parts) for each in ranges]
     taken = [_taken(each, counter, needed) for each in ranges]
     overlaps = any(not (a & b).is_empty for a, b in combinations(taken, 2))
-    if overlaps or (ranges[1:] and not band.is_separated) or not needed <= reduce(or_, taken):
+    if overlaps or (len(ranges) > 1 and not band.is_separated) or not needed <= reduce(or_, taken):
         raise Unwritable("no affine bounds were found for a loop")
     return ranges
 
 
 def unrolled(found: Range) -> list[Range]:
+    """Returns a range of one value for each iteration."""
     (lower, *others), upper = found.lower, found.upper
     spans = [each - lower for each in upper if isinstance(each, Expr) and isinstance(lower, Expr)]
     if others or len(spans) != len(upper) or any(span.terms for span in spans):

@@ -17,7 +17,7 @@ _Place = TypeVar("_Place", bound=Place)
 
 
 def is_resizable(code: Sequence[Code]) -> bool:
-    """Not if a bound is a choice, which the real sizes may settle."""
+    """Tells whether no bound is a choice among several, which the real sizes might settle."""
     ranges = (item.range for item in walk_code(code) if isinstance(item, For))
     sides = (side for each in ranges for side in (each.lower, each.upper))
     return all(len(side) == 1 and isinstance(side[0], Expr) for side in sides)
@@ -79,7 +79,7 @@ class _Resizer:
 def resized(
     code: Sequence[Code], scoping: Scoping, sizes: Sizes, places: Sequence[Place]
 ) -> tuple[tuple[Code, ...], Scoping]:
-    """`places` are those of the same schedule in the scop that has the sizes."""
+    """Returns the code with its real sizes. `places` are the schedule's in the real scop."""
     resizer = _Resizer(sizes, list(_in_order(places)))
     sources = {resizer.place(p): resizer.sources(used) for p, used in scoping.sources.items()}
     return resizer.code(code), Scoping(sources, resizer.sources(scoping.exported))

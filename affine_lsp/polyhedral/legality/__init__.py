@@ -1,1 +1,1 @@
-"""The parts of `check`: each proves one thing about a change."""
+"""Holds the parts of `check`, each of which proves one thing about a change."""

@@ -1,4 +1,4 @@
-"""SSA values as dependences: each use needs its definition, from the same iteration, in scope."""
+"""Checks that each use of an SSA value has its definition in scope, from the same iteration."""
 
 from __future__ import annotations
 
@@ -22,7 +22,10 @@ class Undefined:
 
 @dataclass
 class Scoping:
-    """A band is missing from `sources` if its loop's own header cannot be written there."""
+    """Says which copy of each definition every place uses, and which the text after the scop.
+
+    A band is missing from `sources` if its loop's own header cannot be written there.
+    """
 
     sources: dict[Place, Sources] = field(default_factory=dict)
     exported: Sources = field(default_factory=dict)
@@ -30,17 +33,17 @@ class Scoping:
 
 
 def definitions_used(nodes: Iterable[Node]) -> Iterator[tuple[int, int]]:
-    """Each defining node, with a node that uses it."""
+    """Yields, for each operand that the scop defines, the defining node and the using one."""
     operands = ((operand, node.number) for node in nodes for operand in node.operands)
     return ((operand.node, user) for operand, user in operands if isinstance(operand, Result))
 
 
 def _results(scop: Scop, number: int) -> list[int]:
-    """The nodes that define what a node gives to its block."""
+    """Returns the nodes that define what a node gives to its block."""
     node = scop.nodes[number]
-    return (
-        [each.result for each in node.carried] or [number] if isinstance(node, Loop) else [number]
-    )
+    if isinstance(node, Loop) and node.carried:
+        return [each.result for each in node.carried]
+    return [number]
 
 
 def _defined_by(place: Place) -> list[int]:
@@ -60,21 +63,22 @@ def _binding_of(place: Place) -> dict[Atom, Expr]:
 
 
 def _is_available(number: int, source: Place, user: Place) -> bool:
+    """Tells whether `source` has run the node, for the same iteration, whenever `user` runs."""
     mine, theirs = _binding_of(user), _binding_of(source)
     variables = user.scop.nodes[number].domain.variables
     if any(mine.get(each, each.expr) != theirs.get(each, each.expr) for each in variables):
         return False
     if not isinstance(source, RunPlace):
         return True
-    return all(
-        (
+    for run in user.runs():
+        is_plainly_inside = (
             set(source.restrictions) <= set(run.restrictions)
             and variables == run.domain.variables[: len(variables)]
             and all(run.binding[each] == theirs[each] for each in variables)
         )
-        or run.points <= source.points
-        for run in user.runs()
-    )
+        if not (is_plainly_inside or run.points <= source.points):
+            return False
+    return True
 
 
 def _uses(place: Place) -> Iterator[tuple[int, int]]:
@@ -117,6 +121,7 @@ def _has_results(node: Node) -> bool:
 
 
 def resolve_values(scop: Scop, places: Sequence[Place]) -> Scoping:
+    """Finds the definition of each value that the places use, or the first that has none."""
     scoping, visible = Scoping(), dict[int, list[Place]]()
     _resolve(places, visible, scoping)
     for number in (result for root in scop.roots for result in _results(scop, root)):

@@ -1,1 +1,1 @@
-"""A few iterations of a nest, enumerated for drawing."""
+"""Enumerates a few iterations of a nest, so that the panel can draw them."""

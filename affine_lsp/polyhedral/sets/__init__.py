@@ -1,1 +1,1 @@
-"""Integer sets over named variables, and the way between isl's expressions and ours."""
+"""Wraps isl's sets so that their variables have names, and converts expressions both ways."""
