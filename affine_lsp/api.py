@@ -137,20 +137,23 @@ def verify(
 
 
 def transform(
-    text: str, line: int, step: str, settings: Settings | Mapping[str, Any] | None = None
+    text: str, line: int | str, step: str, settings: Settings | Mapping[str, Any] | None = None
 ) -> str:
-    """The text after one step, such as `tile=32,32`, on the loop or load that starts on `line`.
+    """The text after one step, such as `tile=32,32`, on a loop or a load.
 
-    Raises `StepRefused`, or `ValueError` if the step is malformed or the line has no loop.
+    `line` is the line on which that starts, or a path of names such as `@gemm/%i/%k`.
+    Raises `StepRefused`, or `ValueError` if the step is malformed or there is no such loop.
     """
     from affine_lsp.editing.checking import EditRefused
-    from affine_lsp.features.loops.transforming import transform_document
+    from affine_lsp.features.transforming.single_step import transform_document
     from affine_lsp.ir.document import Document
-    from affine_lsp.transforms.loops.steps import parse_step
+    from affine_lsp.transforms.steps.catalogue import parse_step
+    from affine_lsp.transforms.steps.paths import parse_loop_name
 
     document = Document(text, _settings(settings))
     try:
-        transform_document(document, line, parse_step(step))
+        loop = parse_loop_name(line) if isinstance(line, str) else line
+        transform_document(document, loop, parse_step(step))
     except EditRefused as refusal:
         raise StepRefused(str(refusal)) from None
     return document.text

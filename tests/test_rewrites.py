@@ -20,11 +20,12 @@ import pytest
 from affine_lsp.editing.checking import EditRefused
 from affine_lsp.features.actions import actions_in
 from affine_lsp.features.fixing import fix_document
-from affine_lsp.features.loops.transforming import transform_document
 from affine_lsp.features.optimizing.rounds import optimize_document
+from affine_lsp.features.transforming.single_step import transform_document
 from affine_lsp.ir.document import Document
 from affine_lsp.syntax.spans import apply_splices
-from affine_lsp.transforms.loops.steps import parse_step
+from affine_lsp.transforms.steps.catalogue import parse_step
+from affine_lsp.transforms.steps.paths import parse_loop_name
 from tests.execution.fixtures import same_results
 from tests.execution.mlir_tools import mlir_opt_each, run_tool
 from tests.permissive import PERMISSIVE
@@ -41,7 +42,9 @@ def transformed(document, steps):
     heading = ""
     for line, step in (each.split() for each in steps.split(", ")):
         try:
-            heading += f"// {transform_document(document, int(line), parse_step(step))}\n"
+            heading += (
+                f"// {transform_document(document, parse_loop_name(line), parse_step(step))}\n"
+            )
         except EditRefused as refusal:
             return f"{heading}// refused: {refusal}\n", None
     return heading, document.text
@@ -50,7 +53,7 @@ def transformed(document, steps):
 def optimized(document):
     text, account = document.text, optimize_document(document)
     assert not account.notes
-    steps = (f"{entry.line or ''} {entry.step}: {entry.reason}" for entry in account.entries)
+    steps = (f"{entry.loop} {entry.step}: {entry.reason}" for entry in account.entries)
     heading = "".join(f"// {step.strip()}\n" for step in steps)
     return (heading, document.text) if document.text != text else ("// unchanged\n", None)
 
@@ -58,7 +61,7 @@ def optimized(document):
 def outcome(text, first, last, words):
     """A heading, and the new text."""
     document = Document(text, settings_in(text.replace("\r", ""), PERMISSIVE))
-    if not first and words[0].isdigit():
+    if not first and words[0] in "0123456789@%":
         return transformed(document, words)
     if not first and words == "all":
         return optimized(document)

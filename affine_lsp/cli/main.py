@@ -111,30 +111,46 @@ def fix(
 
 @program.command()
 @click.argument("path")
-@click.argument("line", type=int)
-@click.argument("step")
+@click.argument("loop", required=False)
+@click.argument("step", required=False)
+@click.option("--recipe", metavar="FILE", help="Apply all the steps of FILE, or none of them.")
 @click.option("--diff", is_flag=True, help="Print the change and write nothing.")
 @setting_options
-def transform(path: str, line: int, step: str, diff: bool, **flags: Any) -> int:
-    """Apply one checked STEP, in place, to the loop or load that starts on LINE.
+def transform(
+    path: str, loop: str | None, step: str | None, recipe: str | None, diff: bool, **flags: Any
+) -> int:
+    """Apply one checked STEP to a LOOP, or a whole recipe, in place.
+
+    LOOP is the line on which a loop or a load starts, or a path of names such as @gemm/%i/%k.
+    Where sibling loops share a name, %i:2 is the second.
 
     \b
     STEP is one of: interchange, interchange=2,0,1, tile=32,32, distribute, skew=1, unroll=4,
-    unroll=full, unroll-jam=4, peel, parallelize, fuse=LINE, hoist, carry.
+    unroll=full, unroll-jam=4, peel, parallelize, fuse=LOOP, hoist, carry, forward.
     """
-    from affine_lsp.cli.transform import run_transform
+    from affine_lsp.cli.transform import run_recipe, run_step
 
-    return run_transform(path, line, step, flags, diff)
+    if recipe is not None and loop is None:
+        return run_recipe(path, recipe, flags, diff)
+    if recipe is not None or loop is None or step is None:
+        raise click.UsageError("transform takes either LOOP and STEP, or --recipe FILE")
+    return run_step(path, loop, step, flags, diff)
 
 
 @program.command()
 @_paths
 @click.option("--diff", is_flag=True, help="Print the changes and write nothing.")
+@click.option("--save-recipe", metavar="FILE", help="Write the steps to FILE, for `transform`.")
 @_skip_lit_tests
 @_jobs
 @setting_options
 def optimize(
-    paths: tuple[str, ...], diff: bool, skip_lit_tests: bool, jobs: int | None, **flags: Any
+    paths: tuple[str, ...],
+    diff: bool,
+    save_recipe: str | None,
+    skip_lit_tests: bool,
+    jobs: int | None,
+    **flags: Any,
 ) -> int:
     """Pick and apply, in place, the checked steps that make each nest faster.
 
@@ -142,7 +158,8 @@ def optimize(
     """
     from affine_lsp.cli.optimize import run_optimize
 
-    return run_optimize(paths, flags, diff, jobs, _protection(paths, skip_lit_tests))
+    protection = _protection(paths, skip_lit_tests)
+    return run_optimize(paths, flags, diff, jobs, protection, save_recipe)
 
 
 @program.command()

@@ -23,6 +23,7 @@ from affine_lsp.features.quarantine import Quarantine, is_held, quarantines_in
 from affine_lsp.features.results import Finding
 from affine_lsp.features.silencing import is_reported
 from affine_lsp.ir.document import Document
+from affine_lsp.ir.memory.domains import is_affine_loop
 from affine_lsp.ir.ops import Op
 from affine_lsp.ir.verifier.problems import has_problems
 from affine_lsp.polyhedral.budget import OutOfBudget
@@ -30,7 +31,7 @@ from affine_lsp.syntax.spans import OffsetMap, Span
 from affine_lsp.syntax.tree import Unit
 from affine_lsp.transforms.forwarding.removal import Redundancy, Writer, removal, substitution
 from affine_lsp.transforms.fusion.judging import Fusion
-from affine_lsp.transforms.fusion.pairs import Pair, is_fusable_kind, is_too_large
+from affine_lsp.transforms.fusion.pairs import Pair, is_too_large
 from affine_lsp.transforms.fusion.partners import partners_of, paying_verdict
 from affine_lsp.transforms.fusion.verdicts import Option, verdict_on
 
@@ -45,7 +46,8 @@ class Journal(Protocol):
     def fusing(self, option: Option) -> None:
         """Before the text changes."""
 
-    def forwarded(self) -> None: ...
+    def forwarded(self, document: Document, before: str) -> None:
+        """`before` is the text that the document had until then."""
 
 
 @dataclass(frozen=True)
@@ -148,7 +150,7 @@ class _Fixer:
         if sweep.enters_nests:
             ops = (op for head in ops for op in head.walk_unit())
         for loop in (op for op in ops if op.regions and lane.cursor <= op.start < lane.end):
-            if not is_fusable_kind(loop) or not self.is_fixed(loop, FUSABLE):
+            if not is_affine_loop(loop) or not self.is_fixed(loop, FUSABLE):
                 continue
             lane.cursor = loop.start
             with self.attempt("fusion", loop):
@@ -199,7 +201,7 @@ class _Fixer:
         text = self.document.text
         self.settle([partial(self.remove, find, removal) for find in SEARCHES])
         if self.journal and self.document.text is not text:
-            self.journal.forwarded()
+            self.journal.forwarded(self.document, text)
 
     def remove(self, find: Search, write: Writer) -> None:
         """One round: all is planned on one text, since each edit drops what its function shares."""

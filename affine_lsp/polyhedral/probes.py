@@ -7,14 +7,16 @@ from affine_lsp.polyhedral.budget import cached, next_step
 from affine_lsp.polyhedral.legality.copies import Copy, copies_in
 from affine_lsp.polyhedral.legality.events import (
     Events,
+    Site,
     conflicts_in_order,
+    events_of,
     may_conflict,
     params_of,
     points_in,
     references_in,
 )
 from affine_lsp.polyhedral.legality.places import place_schedule, runs_in
-from affine_lsp.polyhedral.relations.conflicts import outer_pairs, races, same_cell
+from affine_lsp.polyhedral.relations.conflicts import outer_pairs, races, same_cell, same_iteration
 from affine_lsp.polyhedral.relations.footprints import (
     cells_by_iteration,
     is_one_subscript,
@@ -22,7 +24,7 @@ from affine_lsp.polyhedral.relations.footprints import (
     subscripts_along,
 )
 from affine_lsp.polyhedral.schedule import Axis, Change, Schedule, Storage
-from affine_lsp.polyhedral.scop import Domain, Loop, Scop, Variable
+from affine_lsp.polyhedral.scop import Domain, Loop, Scop, Statement, Variable
 from affine_lsp.polyhedral.sets.expressions import IN, OUT
 from affine_lsp.polyhedral.sets.points import Points, all_points, points_where, with_values
 from affine_lsp.polyhedral.sizes import generalized, generalized_change
@@ -60,6 +62,22 @@ def distances_in(scop: Scop, loops: Sequence[Loop]) -> Points:
             next_step()
             distances |= points_in(scop, variables, outer_pairs(pairs, depth).deltas())
     return distances
+
+
+def must_precede(
+    scop: Scop, loop: Loop, first: Sequence[Statement], second: Sequence[Statement]
+) -> bool:
+    """Tells whether, in one run of the loop, one of `first` has to run before one of `second`."""
+    references = product(references_in(scop, first), references_in(scop, second))
+    events = [(a, b) for a, b in references if may_conflict(a, b)]
+    events += [
+        (events_of(scop, Site(a.number)), events_of(scop, Site(b.number)))
+        for a, b in product(first, second)
+        if a.may_not_return and (b.may_trap or b.may_not_return)
+    ]
+    outer = len(loop.domain.variables)
+    found = (conflicts_in_order(a, b) for a, b in events)
+    return any(pairs is not None and not same_iteration(pairs, outer).is_empty() for pairs in found)
 
 
 def stays_parallel(scop: Scop, change: Change, counter: Variable) -> bool:

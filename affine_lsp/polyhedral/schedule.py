@@ -29,6 +29,14 @@ class Run(NamedTuple):
     without: frozenset[int] = frozenset()  # statements that this copy leaves out
 
 
+class Header(NamedTuple):
+    """A loop goes from the greatest of `lower`, by `step`, to below the least of `upper`."""
+
+    lower: tuple[Expr, ...]
+    upper: tuple[Expr, ...]
+    step: int
+
+
 class Band(NamedTuple):
     """A loop that counts upwards through all values for which its body has something to run."""
 
@@ -40,6 +48,7 @@ class Band(NamedTuple):
     keeps_header: bool = True  # the loop's own bounds stay, if they cover what has to run
     is_separated: bool = False  # it is split wherever a guard in it would change
     is_unrolled: bool = False  # its body is written out once for each value
+    header: Header | None = None  # what an earlier step gave it; it stays if it covers what runs
 
 
 class Arms(NamedTuple):

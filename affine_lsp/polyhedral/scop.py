@@ -247,6 +247,13 @@ class Scop:
         earlier = (node for node in self.nodes[:number] if not isinstance(node, Statement))
         return [node for node in earlier if number < node.end]
 
+    def block_of(self, number: int) -> tuple[int, ...]:
+        """Returns the numbers of the nodes that stand in one block with this one."""
+        for parent in self.ancestors(number)[-1:]:
+            blocks = [parent.body] if isinstance(parent, Loop) else parent.arms
+            return next(block for block in blocks if block and number <= self.extent(block[-1])[-1])
+        return self.roots
+
     def may_alias(self, first: int, second: int) -> bool:
         return first == second or (first, second) in self.aliases
 

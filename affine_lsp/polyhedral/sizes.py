@@ -76,7 +76,7 @@ class Sizes(NamedTuple):
         for item in walk(schedule):
             values = (value for _, value in item.binding) if isinstance(item, Run) else ()
             guards = () if isinstance(item, Arms) else item.where
-            if isinstance(item, Band) and (item.counter.roles or item.is_unrolled):
+            if isinstance(item, Band) and (item.counter.roles or item.is_unrolled or item.header):
                 return None
             if not all(map(_is_subscript, values)) or not all(map(_has_differences, guards)):
                 return None

@@ -140,7 +140,7 @@ async def preview_fix(session: Session, params: Any) -> Json:
     ends = (offset_member(params, file.converter, "range", end) for end in ("start", "end"))
     within = None if params.get("range") is None else Span(*sorted(ends))
     fixed = await _fix(session, file, Batch(tuple(only), within), "Preparing the changes")
-    steps = [{"line": line, "step": step, "reason": reason} for line, step, reason in fixed.steps]
+    steps = [{"loop": loop, "step": step, "reason": reason} for loop, step, reason in fixed.steps]
     edits = file.converter.edits(fixed.splices)
     return {"version": file.version, "edits": edits, "steps": steps, "marks": fixed.marks}
 

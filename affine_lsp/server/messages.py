@@ -136,7 +136,7 @@ class Offer:
 class Fixed:
     splices: list[Splice]
     notes: Sequence[str] = ()  # on what an error or a limit left as it was
-    steps: Sequence[tuple[int | None, str, str]] = ()  # of `optimize`: line, step and reason
+    steps: Sequence[tuple[str, str, str]] = ()  # of `optimize`: loop, step and reason
     remark: str | None = None  # why an action that was on offer changes nothing
     marks: str | None = None  # says which arguments the edit marks `{llvm.noalias}`
 

@@ -65,3 +65,8 @@ def symbol_reference(spelling: str) -> str:
     """Like `symbol_name`, for a reference that may be nested, such as `@outer :: @"inner"`."""
     names = find_symbols(without_comments(spelling)) if "::" in "".join(spelling.split()) else ()
     return "::".join(map(symbol_name, names)) if names[1:] else symbol_name(spelling)
+
+
+def spelled_symbol(name: str) -> str:
+    """Returns a result of `symbol_name` as it has to be written: in quotes if it needs them."""
+    return name if re.fullmatch(f"@{SUFFIX}", name) else f'@"{name[1:]}"'

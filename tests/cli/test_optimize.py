@@ -4,7 +4,6 @@ from pathlib import Path
 import pytest
 
 import affine_lsp
-from affine_lsp.features.fixing import fix_document
 from affine_lsp.features.optimizing.rounds import optimize_document
 from affine_lsp.ir.document import Document
 from affine_lsp.syntax.spans import Span
@@ -15,18 +14,15 @@ MODELS = models()
 
 
 def repeated(text, report):
-    for line, step in re.findall(r"(?m)^  (\d+|fix) (\S+)", report):
-        if line == "fix":
-            fix_document(document := Document(text), ["forward"])
-            text = document.text
-        else:
-            text = affine_lsp.transform(text, int(line), step)
+    for loop, step in re.findall(r"(?m)^  (\S+) (\S+)", report):
+        text = affine_lsp.transform(text, loop, step, {"assume-distinct-arguments": True})
     return text
 
 
 @pytest.mark.parametrize("text", [GEMM, MODELS["rms_norm"], MODELS["transposed_sum"]], ids=range(3))
 def test_the_printed_steps_give_the_same_text_and_a_second_run_nothing(folder, run, text):
     path = folder("k.mlir", text)
+    folder("affine-lsp.toml", "assume-distinct-arguments = true")
     done = run("optimize", "k.mlir")
     assert (done.status, done.out) == (0, "")
     assert text != path.read_text() == repeated(text, done.err)

@@ -11,7 +11,7 @@ from affine_lsp.ir.memory import accesses, buffers, locating
 from affine_lsp.polyhedral import check
 from affine_lsp.polyhedral.legality import proof
 from affine_lsp.transforms.fusion import verdicts
-from affine_lsp.transforms.loops import attempts
+from affine_lsp.transforms.steps import plans
 from tests.execution import product
 from tests.execution.judge import FALSE_VERDICT, judge_seeds
 
@@ -23,7 +23,7 @@ def break_legality(patch):
     patch.setattr(proof, "reversal", lambda *_: None)
     patch.setattr(check, "_general_verdict", lambda *_: None)
     patch.setattr(verdicts, "_outcome", verdicts._outcome.__wrapped__)
-    patch.setattr(attempts, "judge", attempts.judge.__wrapped__)
+    patch.setattr(plans, "_extended", plans._extended.__wrapped__)
 
 
 def break_alias_resolution(patch):

@@ -10,7 +10,7 @@ from affine_lsp.ir.document import Document
 from affine_lsp.polyhedral import sizes
 from affine_lsp.polyhedral.extraction import region_of
 from affine_lsp.transforms.fusion import verdicts
-from affine_lsp.transforms.loops import attempts
+from affine_lsp.transforms.steps import plans
 
 KIND = "memref<300x300xf32>"
 SIZES = (2, 3, 5, 6, 8, 9, 10, 12, 16, 17, 18, 24, 64, 65, 200)
@@ -55,7 +55,7 @@ func.func @f(%a: {KIND}, %b: {KIND}, %x: f32) {{{{
 
 
 def results(text):
-    for cache in (sizes.generalized, verdicts._outcome, attempts.judge):
+    for cache in (sizes.generalized, verdicts._outcome, plans.empty_plan):
         cache.cache_clear()
     document = Document(text)
     findings = findings_in(document)

@@ -64,7 +64,7 @@ async def test_a_preview_keeps_to_its_range_and_gives_the_reasons(rich):
     place = {"start": {"line": 9, "character": 0}, "end": {"line": 14, "character": 0}}
     params = {"textDocument": {"uri": buffer.uri}, "only": ["optimize"], "range": place}
     preview = await rich.ask("affineLsp/previewFix", params)
-    assert (preview.steps[0].line, preview.steps[0].step[:11]) == (10, "interchange")
+    assert (preview.steps[0].loop, preview.steps[0].step[:11]) == ("@second/%j", "interchange")
     assert "(%i, %j)" in preview.steps[0].reason
     buffer.apply_edits([types.TextEdit(edit.range, edit.newText) for edit in preview.edits])
     assert buffer.text == FIRST + optimized(SECOND)

@@ -169,8 +169,8 @@ function summaryOf(steps: TakenStep[]): string {
   return steps.length > 0 ? `Steps: ${steps.map(({ step }) => step).join("; ")}.` : "";
 }
 
-function explained({ line, step, reason }: TakenStep): string {
-  return `  ${line === null ? "" : `line ${line}, `}${step}: ${reason}`;
+function explained({ loop, step, reason }: TakenStep): string {
+  return `  ${loop} ${step}: ${reason}`;
 }
 
 function editedText(document: vscode.TextDocument, edits: vscode.TextEdit[]): string {

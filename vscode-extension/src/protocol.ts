@@ -19,9 +19,9 @@ export interface Stretch {
   range: Range | null;
 }
 
-/** What `optimize` did. The line is one of the text as the earlier steps have left it. */
+/** What `optimize` did. The loop is a path such as `@gemm/%i:2`, as in a recipe. */
 export interface TakenStep {
-  line: number | null;
+  loop: string;
   step: string;
   reason: string;
 }

@@ -163,7 +163,7 @@ test(
     await bench.goTo("columns.mlir", "affine.for %j");
     await bench.chooseAction("Optimize this nest");
     await bench.answer(/Steps: .*interchange/, "Show Reasons");
-    await eventually(() => assert.match(bench.log(), /line 2, interchange.*order \(%i, %j\)/));
+    await eventually(() => assert.match(bench.log(), /\/%j interchange.*order \(%i, %j\)/));
     await bench.screenshot("optimize");
     await bench.answer("Apply these changes", "Apply");
     await diff.waitFor({ state: "hidden" });

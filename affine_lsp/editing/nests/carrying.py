@@ -74,7 +74,8 @@ def name_results(
             if final and value.member is None:
                 picked = env.define(value.name, loop)
             else:
-                picked = env.define_new(derived_name(value.name, "final" if final else suffix))
+                wish = derived_name(value.name, "final" if final else suffix)
+                picked = env.define_new(wish, loop)
             results.declared.append(picked)
             results.spellings.append(picked)
     return results

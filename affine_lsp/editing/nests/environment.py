@@ -82,10 +82,11 @@ class Environment:
         """The name of a value that `op` has, as this block defines it."""
         avoided = self.reserved if self.job.is_guest(op) else ()
         is_free_below = op in self.job.region.roots and any(wish == v.name for v in op.results)
-        return self.job.naming.pick(wish, self.visible, avoided, self.is_top and not is_free_below)
+        is_seen_below = self.is_top and not is_free_below
+        return self.job.naming.pick(wish, op, self.visible, avoided, is_seen_below)
 
-    def define_new(self, wish: str) -> str:
-        return self.job.naming.pick_new(wish, self.visible, self.is_top)
+    def define_new(self, wish: str, op: Op | None = None) -> str:
+        return self.job.naming.pick_new(wish, op, self.visible, self.is_top)
 
     def define_all(
         self, values: Iterable[Value], op: Op, rewriting: Rewriting, renames: bool = False
@@ -95,7 +96,7 @@ class Environment:
         for value in values:
             if value.name not in picked:
                 picked[value.name] = (
-                    self.define_new(value.name) if renames else self.define(value.name, op)
+                    self.define_new(value.name, op) if renames else self.define(value.name, op)
                 )
             rename(rewriting, value, picked[value.name])
 

@@ -23,6 +23,7 @@ class Naming:
         self._freed = {value.name for op in replaced for value in op.results}
         self._text = self._anchor.scope.document.text
         self._mentioned = {name for op in sources for name in find_values(self._text, *op.span)}
+        self._mentioned_in_block: dict[Op, set[str]] = {}
         self._is_outer: dict[str, bool] = {}
 
     def _is_defined_outside(self, name: str) -> bool:
@@ -62,8 +63,22 @@ class Naming:
         units = () if anchor.offset else anchor.unit.body.mentioning(name)
         return any(unit.start > anchor.start for unit in units)
 
-    def pick(self, wish: str, visible: TakenNames, avoided: Collection[str], is_top: bool) -> str:
-        """Returns a name for a new definition, and adds it to `visible`.
+    def _mentioned_from(self, op: Op | None) -> Collection[str]:
+        """Returns the user's names that a new name for one of the op's values must leave free.
+
+        Those are the names in the rest of its block. So a name does not depend on how large a
+        region is written at once, and a plan gives the same text as its steps one by one.
+        """
+        if op is None or op in self._replaced or op.parent is None:
+            return self._mentioned
+        if op not in self._mentioned_in_block:
+            self._mentioned_in_block[op] = set(find_values(self._text, op.start, op.parent.end))
+        return self._mentioned_in_block[op]
+
+    def pick(
+        self, wish: str, op: Op | None, visible: TakenNames, avoided: Collection[str], is_top: bool
+    ) -> str:
+        """Returns a name for a new definition that stems from `op`, and adds it to `visible`.
 
         `is_top` says that it stands in the anchor's own block, where other text sees it too.
         """
@@ -71,15 +86,15 @@ class Naming:
         def is_unavailable(name: str) -> bool:
             if name in avoided or name in self._namer.taken:
                 return True
-            if name != wish and name in self._mentioned:
+            if name != wish and name in self._mentioned_from(op):
                 return True
             return self._is_defined_outside(name) or (is_top and self._is_needed_around(name))
 
         return visible.take(wish, is_unavailable)
 
-    def pick_new(self, wish: str, visible: TakenNames, is_top: bool) -> str:
+    def pick_new(self, wish: str, op: Op | None, visible: TakenNames, is_top: bool) -> str:
         """Names a value that the user's text does not have, and so takes no name of that text."""
-        return self.pick(wish, visible, self._mentioned, is_top)
+        return self.pick(wish, op, visible, self._mentioned_from(op), is_top)
 
     def pick_unique(self, wish: str) -> str:
         """Returns a name that the whole function does not have."""

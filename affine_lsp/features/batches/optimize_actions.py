@@ -10,9 +10,9 @@ from affine_lsp.features.overlap.undeclared import functions_in, unmarked_argume
 from affine_lsp.features.results import OPTIMIZE, REFACTORING, Action, Batch
 from affine_lsp.features.wording.parallelism import assumption_of
 from affine_lsp.ir.document import Document, editable
+from affine_lsp.ir.memory.domains import is_affine_loop
 from affine_lsp.ir.ops import Op
 from affine_lsp.syntax.spans import Span, Splice
-from affine_lsp.transforms.fusion.pairs import is_fusable_kind
 
 NOTHING_PAYS = "no legal step is expected to make this code faster"
 
@@ -39,8 +39,8 @@ def optimize_file_action(document: Document) -> Action:
 
 def optimize_actions(loop: Op) -> list[Action]:
     """For any loop of a nest. The search is left until an action is chosen."""
-    nest = [loop, *filter(is_fusable_kind, loop.ancestors())][-1]
-    if not any(is_fusable_kind(op) for op in nest.walk() if op is not nest):
+    nest = [loop, *filter(is_affine_loop, loop.ancestors())][-1]
+    if not any(is_affine_loop(op) for op in nest.walk() if op is not nest):
         return []
     document = editable(loop.scope.document)
     action = resting_on(_action("Optimize this nest", document, nest.span), assumption_of(nest))

@@ -19,11 +19,11 @@ from affine_lsp.features.silencing import is_reported
 from affine_lsp.features.wording import phrases
 from affine_lsp.features.wording.prose import line_link, plain
 from affine_lsp.ir.memo import memoized
+from affine_lsp.ir.memory.domains import is_affine_loop
 from affine_lsp.ir.ops import Op, Value
 from affine_lsp.polyhedral.analysis.gathering import Pinned
 from affine_lsp.syntax.spans import Splice
 from affine_lsp.transforms.fusion.judging import Drawback
-from affine_lsp.transforms.fusion.pairs import is_fusable_kind
 from affine_lsp.transforms.fusion.partners import likely_verdicts, paying_verdict, verdicts_for
 from affine_lsp.transforms.fusion.verdicts import Option, Verdict, options_for
 
@@ -71,7 +71,7 @@ def _telling_verdicts(loop: Op) -> list[Verdict] | None:
 
 @memoized
 def _verdicts(top: Op) -> Survey[list[Verdict]]:
-    return survey("fusion", filter(is_fusable_kind, top.walk_unit()), _telling_verdicts)
+    return survey("fusion", filter(is_affine_loop, top.walk_unit()), _telling_verdicts)
 
 
 def preferred_fusion(loop: Op) -> Verdict | None:

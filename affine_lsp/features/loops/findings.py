@@ -16,11 +16,11 @@ from affine_lsp.ir.op_table import Trait, has_trait
 from affine_lsp.ir.ops import Op
 from affine_lsp.polyhedral.budget import budget
 from affine_lsp.polyhedral.check import Proven
-from affine_lsp.transforms.loops.attempts import attempt, region_of_loop
-from affine_lsp.transforms.loops.locality import Strided, strided_in
-from affine_lsp.transforms.loops.nesting import perfect_band
-from affine_lsp.transforms.loops.skewing import permutable_length
-from affine_lsp.transforms.loops.steps import Step
+from affine_lsp.polyhedral.probes import distances_in
+from affine_lsp.transforms.search.locality import Strided, strided_in
+from affine_lsp.transforms.steps.attempts import attempt, region_of_loop, root_of
+from affine_lsp.transforms.steps.interchange import INTERCHANGE
+from affine_lsp.transforms.steps.nesting import perfect_band
 
 STRIDED = "strided-access"
 
@@ -67,14 +67,16 @@ def band_lines(loop: Op) -> Iterator[str]:
     if not has_trait(loop, Trait.AFFINE_LOOP) or not loop.body.arguments:
         return
     region = region_of_loop(loop)
-    root = region.scop.loop(region.scop.roots[0])
+    root = root_of(region)
     band = [level.loop for level in perfect_band(region.scop, root)] if root.is_affine else []
     if len(band) < 2:
         return
     with budget():
-        length = permutable_length(region.scop, band)
+        distances = distances_in(region.scop, band)
+        is_forward = [distances.satisfies((each.variable.expr, False)) for each in band]
+    length = [*is_forward, False].index(False)
     names = [name_of(region, each) for each in band]
-    reversal = Step("interchange", tuple(reversed(range(length))))
+    reversal = INTERCHANGE(tuple(reversed(range(length))))
     if length > 1 and isinstance(attempt(loop, reversal).verdict, Proven):
         yield f"{strong('Band')}: {listed(names[:length], len(names))} can be permuted and tiled."
     elif length == 1:

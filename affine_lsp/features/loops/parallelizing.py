@@ -3,9 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from affine_lsp.editing import loops
-from affine_lsp.editing.era import era_of
-from affine_lsp.features.loops.actions import refusal_text, written
+from affine_lsp.features.loops.actions import refusal_text, why_unwritable, written
 from affine_lsp.features.overlap.marking import resting_on
 from affine_lsp.features.results import REFACTORING, Action
 from affine_lsp.features.wording import phrases
@@ -17,28 +15,26 @@ from affine_lsp.polyhedral.analysis.parallelism import Nature, Parallelism, para
 from affine_lsp.polyhedral.budget import PROOF, budget
 from affine_lsp.polyhedral.check import Proven, check
 from affine_lsp.polyhedral.extraction import Surroundings, region_of
-from affine_lsp.transforms.loops.attempts import Attempt, attempt
-from affine_lsp.transforms.loops.parallelizing import parallelize
-from affine_lsp.transforms.loops.steps import Step
+from affine_lsp.polyhedral.probes import smallest_storage
+from affine_lsp.polyhedral.schedule import Change
+from affine_lsp.transforms.steps.attempts import Attempt, attempt, root_of
+from affine_lsp.transforms.steps.parallelize import PARALLELIZE
+from affine_lsp.transforms.steps.plans import empty_plan
 
-_STEP = Step("parallelize")
+_STEP = PARALLELIZE(None)
 _TITLE = "Convert to affine.parallel"
 
 
-def _why_unwritable(loop: Op) -> str | None:
-    if era_of(loop).is_before_2020:
-        return "this file is spelled for an MLIR that has no affine.parallel"
-    if not loops.can_be_parallel_bounds(loops.dims_of(loop)):
-        return "MLIR cannot parse a bound that names one op's results twice with #; name each"
-    return None
-
-
 def _with_private_scratch(loop: Op, parallelism: Parallelism) -> Attempt:
+    """Gives each iteration its own copy of the scratch buffers."""
     buffers = [scratch.buffer for scratch in parallelism.scratch]
     with budget(PROOF):
         region = region_of([loop], Surroundings(*dead_and_fresh([loop], buffers)))
-        change = parallelize(region.scop, [region.buffers.index(buffer) for buffer in buffers])
-        return Attempt(region, _STEP, check(region.scop, change))
+        scop, root = region.scop, root_of(region)
+        schedule = empty_plan(scop).then(root, _STEP).change.schedule
+        numbers = map(region.buffers.index, buffers)
+        storage = tuple(smallest_storage(scop, schedule, each, root.variable) for each in numbers)
+        return Attempt(region, _STEP, check(scop, Change(schedule, storage)))
 
 
 def _reason(tried: Attempt, parallelism: Parallelism) -> str:
@@ -70,7 +66,7 @@ def parallel_action(loop: Op) -> Action:
             title = f"Privatize {scratch_names(parallelism)} and convert to affine.parallel"
         if not isinstance(tried.verdict, Proven):
             return replace(action, disabled=plain(_reason(tried, parallelism)))
-    if obstacle := _why_unwritable(loop):
+    if obstacle := why_unwritable(tried.region, tried.verdict):
         return replace(action, disabled=obstacle)
     action = replace(action, title=plain(title), splices=partial(written, tried))
     return resting_on(action, assumption_of(loop))

@@ -1,61 +1,52 @@
-"""A step in words."""
+"""Puts steps, and the reasons why they mean nothing for a loop, into words."""
 
-from affine_lsp.features.wording.prose import code, listed
+from collections.abc import Sequence
+from functools import partial
+
+from affine_lsp.features.loops.locating import planned_name
+from affine_lsp.features.wording.prose import code, line_link, listed
 from affine_lsp.polyhedral.extraction import Region
 from affine_lsp.polyhedral.scop import Loop
-from affine_lsp.transforms.loops.nesting import NotApplicable, inner_loops
-from affine_lsp.transforms.loops.steps import Step
-from affine_lsp.transforms.loops.tiling import tileable_depth
+from affine_lsp.transforms.steps.attempts import root_of
+from affine_lsp.transforms.steps.nesting import NotApplicable
+from affine_lsp.transforms.steps.plans import Move
+from affine_lsp.transforms.steps.record import Names, Step
 
 
 def name_of(region: Region, loop: Loop) -> str:
-    return code(region.induction_variable(loop.number).name)
+    """Returns the loop's name, with its line if another loop of the region has that name too."""
+    name = region.induction_variable(loop.number).name
+    others = (node for node in region.scop.nodes if isinstance(node, Loop) and node is not loop)
+    if any(region.induction_variable(other.number).name == name for other in others):
+        return f"{code(name)} ({line_link(region.ops[loop.number])})"
+    return code(name)
 
 
-def inapplicable_text(region: Region, refusal: NotApplicable) -> str:
-    return refusal.reason.format(*(f"the {name_of(region, loop)} loop" for loop in refusal.loops))
-
-
-def spine_of(region: Region) -> list[Loop]:
-    """From the root inwards, along the deepest nest."""
-    scop = region.scop
-    spine = [scop.loop(scop.roots[0])]
-    while inner := inner_loops(scop, spine[-1]):
-        spine.append(max(inner, key=lambda loop: tileable_depth(scop, loop)))
-    return spine
-
-
-def _first_inner(region: Region) -> str:
-    inner = inner_loops(region.scop, region.scop.loop(region.scop.roots[0]))
-    return name_of(region, inner[0]) if inner else "the inner loop"
+def _names_in(region: Region, loops: Sequence[Loop]) -> str:
+    return listed([name_of(region, loop) for loop in loops])
 
 
 def title_of(region: Region, step: Step) -> str:
-    names, numbers = [name_of(region, loop) for loop in spine_of(region)], step.numbers
-    match step.name:
-        case "interchange" if len(numbers) > 2 and len(numbers) <= len(names):
-            return f"Interchange the loops to ({', '.join(names[k] for k in numbers)})"
-        case "interchange":
-            return f"Interchange {names[0]} and {names[1] if names[1:] else 'the inner loop'}"
-        case "tile":
-            return f"Tile {listed(names[: len(numbers)])} by {' × '.join(map(str, numbers))}"
-        case "skew":
-            return f"Skew {_first_inner(region)} by {numbers[0]} × {names[0]}"
-        case "unroll":
-            return f"Unroll {names[0]} {f'by {numbers[0]}' if numbers else 'fully'}"
-        case "unroll-jam":
-            return f"Unroll and jam {names[0]} by {numbers[0]}"
-    return f"{step.name.capitalize()} {names[0]}"
+    return step.title(region.scop, root_of(region), partial(_names_in, region))
 
 
 def prompt_of(region: Region, step: Step) -> str | None:
-    """What to ask for, if the step has numbers."""
-    names = [name_of(region, loop) for loop in spine_of(region)]
-    if step.name == "interchange":
-        depths = ", ".join(f"{depth} is {name}" for depth, name in enumerate(names))
-        return f"The new order, outermost first ({depths})" if step.numbers else None
-    if step.name == "tile":
-        return f"Tile sizes for {listed(names[: len(step.numbers)])}"
-    if step.name == "skew":
-        return f"How many times {names[0]} to add to {_first_inner(region)}"
-    return f"Unroll factor for {names[0]}" if step.numbers else None
+    return step.prompt(region.scop, root_of(region), partial(_names_in, region))
+
+
+def planned_names(region: Region, move: Move) -> Names:
+    """Names the loops as a step of a plan finds them. They have no lines that anyone could see."""
+    return lambda loops: listed([code(planned_name(region, move.before, each)) for each in loops])
+
+
+def move_title(region: Region, move: Move) -> str:
+    return move.step.title(move.before.scop, move.loop, planned_names(region, move))
+
+
+def inapplicable_text(region: Region, refusal: NotApplicable) -> str:
+    return refusal.reason.format(*(_as_noun(region, loop) for loop in refusal.loops))
+
+
+def _as_noun(region: Region, loop: Loop) -> str:
+    name, space, line = name_of(region, loop).partition(" ")
+    return f"the {name} loop{space}{line}"

@@ -1,77 +1,91 @@
-"""The steps that `optimize` took, as a user would repeat them, and why it took each."""
+"""Records the steps that `optimize` takes as the lines of a recipe, each with its reason."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import reduce
-from operator import or_
 
+from affine_lsp.editing.diffing import splices_between
 from affine_lsp.features.fusion.descriptions import gain_text as fusion_gain_text
 from affine_lsp.features.fusion.descriptions import manner_text, serial_text
-from affine_lsp.features.loops.remedies import line_of
+from affine_lsp.features.loops.locating import part_of, path_of, planned_paths
+from affine_lsp.features.loops.titles import planned_names
 from affine_lsp.features.results import Finding
 from affine_lsp.features.wording import phrases
-from affine_lsp.features.wording.prose import listed, plain
+from affine_lsp.features.wording.prose import plain
 from affine_lsp.features.wording.speed import gain_text
 from affine_lsp.ir.document import Document
+from affine_lsp.ir.op_table import is_function_like
+from affine_lsp.ir.symbols import function_of
 from affine_lsp.transforms.forwarding.invariants import Invariant
 from affine_lsp.transforms.fusion.verdicts import Option
-from affine_lsp.transforms.loops.steps import Step
-from affine_lsp.transforms.optimizer.tuning import TakenStep, Tuning
+from affine_lsp.transforms.search.tuning import Tuning
+from affine_lsp.transforms.steps.carry import CARRY
+from affine_lsp.transforms.steps.forward import FORWARD
+from affine_lsp.transforms.steps.fuse import FUSE
+from affine_lsp.transforms.steps.paths import LoopPath
+from affine_lsp.transforms.steps.record import Step
+
+_MAX_ALIGNED = 60  # A longer step does not push the comments of the others to the right.
 
 
 @dataclass(frozen=True, slots=True)
 class Entry:
-    """`line` is one of the text as the entries before have left it; forwarding has none."""
+    """One step. Its path names a loop of the text as the entries before have left it."""
 
-    line: int | None
+    loop: str
     step: str
     reason: str
 
 
-def _deed(taken: TakenStep) -> str:
-    names, numbers = taken.loops, taken.step.numbers
-    match taken.step.name:
-        case "interchange":
-            return f"puts the loops in the order ({', '.join(names[k] for k in numbers or (1, 0))})"
-        case "tile":
-            return f"tiles {listed(names)}"
-        case "skew":
-            return f"skews {names[1]} by {names[0]}"
-        case "unroll-jam":
-            return f"runs {numbers[0]} iterations of {names[0]} side by side"
-    return f"splits the body of {names[0]}"
+def _entry(loop: LoopPath, step: Step, reason: str) -> Entry:
+    return Entry(str(loop), str(step), plain(reason))
+
+
+def recipe_lines(entries: Sequence[Entry]) -> list[str]:
+    steps = [f"{entry.loop} {entry.step}" for entry in entries]
+    width = max((len(step) for step in steps if len(step) <= _MAX_ALIGNED), default=0)
+    return [f"{step:{width}}  # {entry.reason}" for step, entry in zip(steps, entries)]
+
+
+def entries_of(tuning: Tuning) -> list[Entry]:
+    """Call it before the text changes."""
+    region, entries = tuning.attempt.region, []
+    gain = gain_text(tuning.speed) + phrases.assuming(tuning.attempt.assumptions)
+    for move in tuning.plan.moves:
+        effect = move.step.effect(move.before.scop, move.loop, planned_names(region, move))
+        why = f": {gain}" if move is tuning.plan.last else ", for the next step"
+        path = planned_paths(region, move.before)[move.loop.number]
+        entries.append(_entry(path, move.step, effect + why))
+    return entries
 
 
 @dataclass
 class Account:
     entries: list[Entry] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)  # on what an error or a limit kept it off
-
-    def tuned(self, tuning: Tuning) -> None:
-        assumptions = reduce(or_, (taken.assumptions for taken in tuning.steps))
-        gain = gain_text(tuning.speed) + phrases.assuming(assumptions)
-        for taken in tuning.steps:
-            why = f": {gain}" if taken is tuning.steps[-1] else ", for the next step"
-            reason = plain(_deed(taken) + why)
-            self.entries.append(Entry(taken.line, str(taken.step), reason))
+    notes: list[str] = field(default_factory=list)  # On what an error or a limit kept it off.
 
     def fusing(self, option: Option) -> None:
         pair = option.context.pair
-        reason = (
-            f"{manner_text(option)}{serial_text(option, briefly=True)}: {fusion_gain_text(option)}"
-        )
-        reason = plain(reason + phrases.assuming(option.assumptions))
-        step = Step("fuse", (line_of(pair.producer),))
-        self.entries.append(Entry(line_of(pair.consumer), str(step), reason))
+        manner = manner_text(option) + serial_text(option, briefly=True)
+        reason = f"{manner}: {fusion_gain_text(option)}{phrases.assuming(option.assumptions)}"
+        step = FUSE((LoopPath((part_of(pair.producer),)),))
+        self.entries.append(_entry(path_of(pair.consumer), step, reason))
 
     def carrying(self, accumulator: Invariant) -> None:
         reason = f"keeps {phrases.reference(accumulator.load)} in iter_args, for the next step"
-        reason = plain(reason + phrases.assuming(accumulator.assumptions))
-        self.entries.append(Entry(line_of(accumulator.load.op), "carry", reason))
+        reason += phrases.assuming(accumulator.assumptions)
+        self.entries.append(_entry(path_of(accumulator.load.op), CARRY(None), reason))
 
-    def forwarded(self) -> None:
+    def forwarded(self, document: Document, before: str) -> None:
+        """The step is for the one function that has changed, or else for the whole file."""
+        first = document.op_at(splices_between(before, document.text)[0].start)
+        function = first if first is None or is_function_like(first) else function_of(first)
+        if function and not before.endswith(document.text[function.end :]):
+            function = None
         reason = "removes redundant loads, dead stores and unused buffers"
-        self.entries.append(Entry(None, "fix --only forward", reason))
+        self.entries.append(_entry(path_of(function), FORWARD(None), reason))
 
     def stopped(self, document: Document, stop: Finding) -> None:
-        note = f"line {document.lines.line_of(stop.span.start) + 1}: {stop.message}"
-        self.notes += [note] * (note not in self.notes)
+        line = document.lines.line_of(stop.span.start) + 1
+        note = f"line {line}{' of the result' * bool(self.entries)}: {stop.message}"
+        if note not in self.notes:
+            self.notes.append(note)

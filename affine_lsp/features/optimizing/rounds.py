@@ -1,9 +1,10 @@
 """Tunes nests, fuses and forwards, until nothing more pays."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 
-from affine_lsp.editing.checking import try_edit
+from affine_lsp.editing.checking import EditRefused, try_edit
 from affine_lsp.editing.diffing import splices_between
 from affine_lsp.editing.large_constants import edit_without_large_constants
 from affine_lsp.editing.trust import trust_only_declarations
@@ -11,26 +12,28 @@ from affine_lsp.features.diagnostics import Progress
 from affine_lsp.features.errors import file_errors
 from affine_lsp.features.fixing import fix_document
 from affine_lsp.features.isolation import guard, skipped
-from affine_lsp.features.optimizing.account import Account
+from affine_lsp.features.loops.actions import why_unwritable
+from affine_lsp.features.optimizing.account import Account, entries_of
 from affine_lsp.features.optimizing.nests import function_name, least_gains, nests_in
 from affine_lsp.features.quarantine import quarantines_in
 from affine_lsp.ir.document import Document
 from affine_lsp.ir.ops import Op
+from affine_lsp.ir.symbols import function_of
 from affine_lsp.polyhedral.budget import OutOfBudget
-from affine_lsp.syntax.spans import Span
+from affine_lsp.syntax.spans import OffsetMap, Span
 from affine_lsp.transforms.forwarding.hoisting import carrying
-from affine_lsp.transforms.optimizer.scalars import scratch_accumulator
-from affine_lsp.transforms.optimizer.tuning import tune
+from affine_lsp.transforms.search.scalars import scratch_accumulator
+from affine_lsp.transforms.search.tuning import tunings_of
 
 _MAX_ROUNDS = 8
+_MAX_PLANS = 16  # For one nest in one pass.
 
 
 def _moved(span: Span, old: str, new: str) -> Span:
-    """Fusion also edits the allocs and deallocs around a nest."""
-    growths = [(s, len(s.text) - (s.end - s.start)) for s in splices_between(old, new)]
-    before = sum(growth for splice, growth in growths if splice.end <= span.start)
-    after = sum(growth for splice, growth in growths if splice.start >= span.end)
-    return Span(span.start + before, span.end + len(new) - len(old) - after)
+    """Follows a span through the edits between two texts, which may also lie around it."""
+    splices = splices_between(old, new)
+    growth = sum(len(text) - (end - start) for start, end, text in splices if start < span.end)
+    return Span(OffsetMap(splices).moved(span.start), span.end + growth)
 
 
 class _Optimizer:
@@ -52,21 +55,29 @@ class _Optimizer:
 
     def _each_nest(self, improve: Callable[[Op, float], bool]) -> None:
         """A nest that has changed is looked at again, since its other loops may now matter."""
-        gains, offset = least_gains(self._nests()), 0
+        gains, offset, changes = least_gains(self._nests()), 0, 0
         while nest := next(self._nests(offset), None):
-            start, offset = nest.span
+            start, offset, has_changed = nest.start, nest.name_span.end, False
             if self.progress:
-                self.progress(offset, len(self.document.text))
+                self.progress(nest.end, len(self.document.text))
             with guard("optimization", nest):
                 try:
-                    offset = start if improve(nest, gains[function_name(nest)]) else offset
+                    has_changed = improve(nest, gains[function_name(nest)])
                 except OutOfBudget as error:
                     self.account.stopped(self.document, skipped(nest, "optimization", str(error)))
+            changes = changes + 1 if has_changed else 0
+            if 0 < changes < _MAX_PLANS:
+                offset = start
 
     def _tune(self, is_final: bool, nest: Op, least_gain: float) -> bool:
-        if tuning := tune(self.document, nest, is_final, least_gain):
-            self.account.tuned(tuning)
-        return tuning is not None
+        for tuning in tunings_of(nest, is_final, least_gain):
+            entries, region = entries_of(tuning), tuning.attempt.region
+            with suppress(EditRefused):
+                if not why_unwritable(region, tuning.proven):
+                    try_edit(self.document, tuning.attempt.splices(), keep=True)
+                    self.account.entries += entries
+                    return True
+        return False
 
     def _reorder(self, nest: Op, least_gain: float) -> bool:
         return not scratch_accumulator(nest) and self._tune(False, nest, least_gain)
@@ -75,30 +86,38 @@ class _Optimizer:
         """None once forwarding has found the last nest to be dead."""
         return next(self._nests(offset), None)
 
+    def _carry_and_forward(self, nest: Op) -> Op | None:
+        """Carries the nest's scratch accumulators, and returns what is then left of the nest."""
+        document, start = self.document, nest.start
+        current: Op | None = nest
+        while current and (accumulator := scratch_accumulator(current)):
+            self.account.carrying(accumulator)
+            try_edit(document, carrying(accumulator), keep=True)
+            current = self._nest_at(start)
+        if current is None:
+            return None
+        carried, span, function = document.text, current.span, function_of(current)
+        within = self.span if self._within or not function else function.span
+        fix_document(document, ["forward"], within, self.progress, self.account)
+        return self._nest_at(_moved(span, carried, document.text).start)
+
     def _tune_in_registers(self, nest: Op, least_gain: float) -> bool:
         """Carrying a scalar gains nothing by itself, so it is taken back unless tuning follows."""
-        document, text, entries = self.document, self.document.text, list(self.account.entries)
-        start, is_tuned = nest.start, False
-        current: Op | None = nest
+        if not scratch_accumulator(nest):
+            return False
+        text, entries, is_tuned = self.document.text, len(self.account.entries), False
         try:
-            while current and (accumulator := scratch_accumulator(current)):
-                self.account.carrying(accumulator)
-                try_edit(document, carrying(accumulator), keep=True)
-                current = self._nest_at(start)
-            if current and document.text is not text:
-                carried, span = document.text, current.span
-                self._fix(["forward"])
-                current = self._nest_at(_moved(span, carried, document.text).start)
-                is_tuned = current is not None and self._tune(True, current, least_gain)
+            carried = self._carry_and_forward(nest)
+            is_tuned = carried is not None and self._tune(True, carried, least_gain)
         finally:
-            if not is_tuned and document.text is not text:
-                document.replace_text(text)
-                self.account.entries = entries
+            if not is_tuned:
+                self.document.apply(splices_between(self.document.text, text))
+                del self.account.entries[entries:]
         return is_tuned
 
-    def _fix(self, kinds: Sequence[str]) -> list[str]:
+    def _fuse_and_forward(self) -> list[str]:
         within = self._within and self.span
-        return fix_document(self.document, kinds, within, self.progress, self.account)
+        return fix_document(self.document, ["fuse", "forward"], within, self.progress, self.account)
 
     def run(self) -> None:
         """Loops are put in order before they fuse, and jammed after, since a jam hinders fusion."""
@@ -106,7 +125,7 @@ class _Optimizer:
             self.account.notes.clear()  # The last round changes nothing, and so meets all limits.
             text = self.document.text
             self._each_nest(self._reorder)
-            self.account.notes += self._fix(["fuse", "forward"])
+            self.account.notes += self._fuse_and_forward()
             self._each_nest(self._tune_in_registers)
             self._each_nest(partial(self._tune, True))
             if self.document.text == text:

@@ -4,13 +4,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from affine_lsp.editing.checking import EditRefused
-from affine_lsp.features.loops.actions import likely_steps
-from affine_lsp.features.loops.transforming import NoSubject, action_for, proposal
+from affine_lsp.features.loops.locating import NoSubject
 from affine_lsp.features.panel.nest import deepest_in, nest_around
 from affine_lsp.features.panel.picture import Json, Places, dependence_json, drawing_json
 from affine_lsp.features.panel.preview import Preview, previews_of
 from affine_lsp.features.places import op_on_line
 from affine_lsp.features.results import Action
+from affine_lsp.features.transforming.single_step import action_for
 from affine_lsp.ir.document import Document
 from affine_lsp.ir.op_table import Trait, has_trait
 from affine_lsp.ir.ops import Op
@@ -18,8 +18,11 @@ from affine_lsp.ir.verifier.problems import has_problems
 from affine_lsp.polyhedral.analysis.parallelism import has_iterations
 from affine_lsp.polyhedral.budget import OutOfBudget
 from affine_lsp.syntax.spans import Splice
-from affine_lsp.transforms.loops.attempts import region_of_loop
-from affine_lsp.transforms.loops.steps import MalformedStep, Step, parse_step
+from affine_lsp.transforms.steps.attempts import region_of_loop, root_of
+from affine_lsp.transforms.steps.catalogue import MalformedStep, parse_step, suggested_steps
+from affine_lsp.transforms.steps.parallelize import PARALLELIZE
+from affine_lsp.transforms.steps.plans import PLANNING_ERRORS, empty_plan
+from affine_lsp.transforms.steps.record import Step
 
 
 @dataclass(frozen=True)
@@ -51,9 +54,10 @@ def steps_at(document: Document, offset: int) -> list[Json]:
     """Returns the steps with their default numbers, the legal ones first."""
     loop = _loop_at(document, offset)
     try:
-        steps = [*likely_steps(region_of_loop(loop)), Step("parallelize")]
+        region = region_of_loop(loop)
     except OutOfBudget as error:
         raise EditRefused(str(error)) from None
+    steps = [*suggested_steps(region.scop, root_of(region)), PARALLELIZE(None)]
     actions = [(step, _action(document, loop, step)) for step in steps]
     return [
         {
@@ -77,8 +81,10 @@ def _window_json(preview: Preview, places: Places, is_legal: bool) -> Json:
 
 def _drawing_of(loop: Op, step: Step, places: Places, is_legal: bool) -> Json:
     """A step that proposes no order of the loop's iterations has its verdict, and no drawing."""
-    with suppress(EditRefused, OutOfBudget):
-        for preview in previews_of(loop, *proposal(loop, step)):
+    with suppress(*PLANNING_ERRORS):
+        region = region_of_loop(loop)
+        change = empty_plan(region.scop).then(root_of(region), step).change
+        for preview in previews_of(loop, region, change):
             dependences = nest_around(deepest_in(loop)).dependences
             return {
                 "dependences": [dependence_json(each, places) for each in dependences],

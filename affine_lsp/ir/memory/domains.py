@@ -23,7 +23,7 @@ from affine_lsp.ir.memory.control import (
     loop_control,
     trip_count,
 )
-from affine_lsp.ir.op_table import CONDITIONALS, RUNS_ONCE, Trait, is_pure
+from affine_lsp.ir.op_table import CONDITIONALS, RUNS_ONCE, Trait, has_trait, is_pure
 from affine_lsp.ir.ops import Block, Loop, LoopDim, Op, Value
 from affine_lsp.ir.scope import PartsBlock
 
@@ -114,6 +114,11 @@ def is_transparent(op: Op) -> bool:
             dim.step.terms or dim.step.const > 0 for dim in op.data.dims
         )
     return op.name in CONDITIONALS or op.name in RUNS_ONCE
+
+
+def is_affine_loop(op: Op) -> bool:
+    """Tells whether the op is an `affine.for`, or an `affine.parallel` that has a variable."""
+    return has_trait(op, Trait.AFFINE_LOOP) and is_transparent(op) and bool(op.body.arguments)
 
 
 def _inside(outer: Domain, block: Block, ranges: dict[Atom, Interval]) -> Domain:

@@ -220,11 +220,13 @@ class _Generator:
         inside = context.points.over((*place.counters, band.counter))
         parts = [inside & run.points for run in _deciding_runs(place)]
         needed = reduce(or_, parts, inside.where(()))
-        own = self._own_range(place, loop)
+        own, earlier = self._own_range(place, loop), Range(*band.header) if band.header else None
         if own and self._fits(own, place, needed, inside):
             ranges = [own]
         elif needed.is_empty:
             return []
+        elif earlier and needed <= inside.where(cases_of(band.counter.expr, earlier)):
+            ranges = [earlier]
         else:
             ranges = new_ranges(band, own, parts, context.points)
         if loop.reduces and (ranges != [own] or place not in self.scoping.sources):

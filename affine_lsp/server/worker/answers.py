@@ -55,7 +55,7 @@ def length_of(question: Question) -> int:
 def _run(batch: Batch, document: Document, checkpoint: Checkpoint) -> Fixed:
     """Works on a copy, with checkpoints all the way."""
     result = run_batch(document, batch, lambda *_: checkpoint())
-    steps = [(entry.line, entry.step, entry.reason) for entry in result.steps]
+    steps = [(entry.loop, entry.step, entry.reason) for entry in result.steps]
     remark = next(iter(result.notes), NOTHING_PAYS) if batch.optimizes and not steps else None
     splices = splices_between(document.text, result.text)
     return Fixed(splices, result.notes, steps, remark, result.marks)

@@ -108,6 +108,18 @@ def is_innermost(loop: Repeat | Guard) -> bool:
     return True
 
 
+def loops_around(outline: Outline, statement: int) -> list[Repeat] | None:
+    """Returns the loops around the first copy of a load or a store, the innermost first."""
+    for item in outline:
+        if isinstance(item, Transfer) and item.statement == statement:
+            return []
+        if isinstance(item, Repeat | Guard):
+            inner = loops_around(item.body, statement)
+            if inner is not None:
+                return [*inner, item] if isinstance(item, Repeat) else inner
+    return None
+
+
 def size_of(outline: Sequence[Item]) -> int:
     """How many ops it has in the text."""
     return sum(isinstance(item, Compute | Transfer) for item in walk_outline(outline))

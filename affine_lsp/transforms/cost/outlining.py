@@ -13,11 +13,10 @@ from affine_lsp.ir.memory.control import has_constant_bounds, most_trips
 from affine_lsp.ir.memory.domains import Constraint
 from affine_lsp.polyhedral.check import Proven
 from affine_lsp.polyhedral.generation.codegen import Code, Emit, For, If, Switch
-from affine_lsp.polyhedral.schedule import Storage
+from affine_lsp.polyhedral.schedule import Schedule, Storage
 from affine_lsp.polyhedral.scop import (
     Branch,
     Buffer,
-    Loop,
     Operand,
     Reference,
     Result,
@@ -38,6 +37,7 @@ from affine_lsp.transforms.cost.outline import (
     Slopes,
     Transfer,
 )
+from affine_lsp.transforms.cost.sketch import sketch
 from affine_lsp.transforms.work import UNKNOWN_TRIPS
 
 _WRITES = frozenset((Role.STORE, Role.INIT, Role.UPDATE))
@@ -130,9 +130,9 @@ class _Outliner:
     def __init__(self, scop: Scop, storage: Sequence[Storage] = ()) -> None:
         self.scop, self.storage = scop, storage
         self.arrays = [_array(buffer, buffer.shape or ()) for buffer in scop.buffers]
-        for loop in [node for node in scop.nodes if isinstance(node, Loop) and node.carried]:
-            for carried in loop.carried:
-                (reference,) = scop.statement(carried.init).references
+        for node in scop.nodes:
+            if isinstance(node, Statement) and node.role is Role.INIT:
+                (reference,) = node.references
                 outer = [UNKNOWN_TRIPS] * len(reference.cells)
                 array = _array(scop.buffers[reference.buffer], outer)
                 self.arrays[reference.buffer] = replace(array, is_register=True)
@@ -165,7 +165,7 @@ class _Outliner:
         means = [(self._mean(span, frame), span, low) for span, low in spans]
         known = [(mean, span, low) for mean, span, low in means if mean is not None]
         tiles = [each for each in known if not each[1].slopes]
-        trips, is_constant, start = float(UNKNOWN_TRIPS), False, _Linear()
+        trips, is_constant, start = UNKNOWN_TRIPS / step, False, _Linear()
         if known:
             mean, span, low = min(tiles or known, key=lambda each: each[0])
             is_constant = len(spans) == 1 and not span.slopes
@@ -308,9 +308,15 @@ class _Outliner:
         return tuple(items)
 
 
-def outline_of(scop: Scop) -> Outline:
-    """Its loops count by the `Variable` of their node."""
-    return _Outliner(scop).nodes(scop.roots, _Frame({}, {}, {}), ())
+def outline_of(scop: Scop, schedule: Schedule | None = None) -> Outline:
+    """Returns the outline of the scop as it stands, or as a schedule would roughly leave it.
+
+    It needs no isl. The loops of the scop keep their `Variable` for a counter.
+    """
+    outliner, frame = _Outliner(scop), _Frame({}, {}, {})
+    if schedule is None:
+        return outliner.nodes(scop.roots, frame, ())
+    return outliner.code(sketch(scop, schedule), frame)
 
 
 def outline_after(proven: Proven) -> Outline:

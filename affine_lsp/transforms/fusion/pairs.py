@@ -8,8 +8,7 @@ from typing import NamedTuple
 from affine_lsp.ir.memo import Memo
 from affine_lsp.ir.memory.access import Access
 from affine_lsp.ir.memory.accesses import accesses_in
-from affine_lsp.ir.memory.domains import Level, body_domain, domain_of, is_transparent
-from affine_lsp.ir.op_table import Trait, has_trait
+from affine_lsp.ir.memory.domains import Level, body_domain, domain_of
 from affine_lsp.ir.ops import Op
 from affine_lsp.syntax.tree import Unit
 from affine_lsp.transforms.work import trips_between
@@ -18,10 +17,6 @@ from affine_lsp.transforms.work import trips_between
 MAX_FUSED_ACCESSES = 32
 MAX_MERGED_ACCESSES = 128  # where no inner loop is left, and forwarding then removes most
 _MAX_UNROLLED_ACCESSES = 12  # such a nest has been sized to fill the registers by itself
-
-
-def is_fusable_kind(op: Op) -> bool:
-    return has_trait(op, Trait.AFFINE_LOOP) and is_transparent(op) and bool(op.body.arguments)
 
 
 def own_levels(loop: Op) -> tuple[Level, ...]:

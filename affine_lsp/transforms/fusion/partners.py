@@ -9,14 +9,13 @@ from affine_lsp.ir.memo import memoized
 from affine_lsp.ir.memory.access import Access
 from affine_lsp.ir.memory.access_index import access_index_near
 from affine_lsp.ir.memory.accesses import accesses_in
-from affine_lsp.ir.memory.domains import domain_of
+from affine_lsp.ir.memory.domains import domain_of, is_affine_loop
 from affine_lsp.ir.ops import Op
 from affine_lsp.ir.verifier.problems import has_problems
 from affine_lsp.polyhedral.analysis.conflicts import covers, may_precede
 from affine_lsp.polyhedral.budget import PROOF, budget
 from affine_lsp.transforms.fusion.pairs import (
     Pair,
-    is_fusable_kind,
     is_too_large,
     may_merge_completely,
 )
@@ -39,7 +38,7 @@ class Partners:
 
 
 def can_fuse(op: Op) -> bool:
-    return is_fusable_kind(op) and not has_problems(op)
+    return is_affine_loop(op) and not has_problems(op)
 
 
 def _partners_through(own: Access, consumer: Op) -> Iterator[tuple[Op, bool]]:
@@ -67,7 +66,7 @@ def _partners_through(own: Access, consumer: Op) -> Iterator[tuple[Op, bool]]:
 @memoized
 def partners_of(consumer: Op) -> Partners:
     is_first = consumer.offset and not any(
-        map(is_fusable_kind, consumer.block.neighbours(consumer, -1))
+        map(is_affine_loop, consumer.block.neighbours(consumer, -1))
     )
     if is_first or not can_fuse(consumer):
         return Partners()
@@ -108,7 +107,7 @@ def paying_verdict(consumer: Op, explains: bool, only_merging: bool = False) -> 
 
 
 def verdicts_in(document: Document) -> Iterator[Verdict]:
-    loops = (op for top in document.nests() for op in top.walk() if is_fusable_kind(op))
+    loops = (op for top in document.nests() for op in top.walk() if is_affine_loop(op))
     return (verdict for loop in loops for verdict in verdicts_for(loop))
 
 

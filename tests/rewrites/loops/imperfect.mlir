@@ -12,9 +12,9 @@ func.func @kernel(%a: memref<8x8xi32>, %y: memref<8xi32>, %zero: i32) {
   return
 }
 // ===== steps: 3 interchange
-// refused: the nest is not perfect: the %i loop has more than one loop or statement in it; distribute %i first (distribute at line 3); the nest will then be at line 6
+// refused: the nest is not perfect: the %i loop has more than one loop or statement in it; distribute %i first (distribute at line 3); the nest is then @kernel/%i:2
 // ===== line 3: Distribute %i, then interchange
-// refactor.rewrite: Distribute %i, then interchange %i and %j (assumes %a and %y do not alias)
+// refactor.rewrite: Distribute %i, then interchange %i and %j (assumes %y and %a do not alias)
 // A nest that initializes a row and then sums into it.
 func.func @kernel(%a: memref<8x8xi32>, %y: memref<8xi32>, %zero: i32) {
   affine.for %i = 0 to 8 {

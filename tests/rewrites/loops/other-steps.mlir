@@ -60,6 +60,6 @@ func.func @kernel(%a: memref<8xi32>, %b: memref<8xi32>, %s: memref<1xi32>) {
   return
 }
 // ===== steps: 3 fuse=3
-// refused: only two different loops of one block can be fused
+// refused: only different loops of one block can be fused
 // ===== steps: 8 hoist
 // refused: the cell changes from one iteration of the affine.for at line 7 to the next

@@ -16,7 +16,7 @@ func.func @kernel(%y: memref<12xi32>, %x: i32) {
   return
 }
 // ===== optimize: all
-// 7 fuse=4: at depth 1, making %i serial: %cells shrinks from 48 B to 4 B
+// @kernel/%i:2 fuse=%i: at depth 1, making %i serial: %cells shrinks from 48 B to 4 B
 // With the cell in a register, forwarding finds that nothing needs the last nest.
 func.func @kernel(%y: memref<12xi32>, %x: i32) {
   %cells = memref.alloc() : memref<1xi32>

@@ -17,11 +17,11 @@ func.func @kernel(%a: memref<64x64xf32>, %b: memref<64x64xf32>, %c: memref<64x64
   return
 }
 // ===== optimize: all
-// 4 distribute: splits the body of %j, for the next step
-// 7 interchange: puts the loops in the order (%k, %j), for the next step
-// 8 unroll-jam=4: runs 4 iterations of %k side by side, for the next step
-// 3 unroll-jam=4: runs 4 iterations of %i side by side: the innermost loop no longer waits on one chain of results (assumes distinct arguments)
-// fix --only forward: removes redundant loads, dead stores and unused buffers
+// @kernel/%i/%j distribute: splits the body of %j, for the next step
+// @kernel/%i/%j:2 interchange: puts the loops in the order (%k, %j), for the next step
+// @kernel/%i/%k unroll-jam=4: runs 4 iterations of %k side by side, for the next step
+// @kernel/%i unroll-jam=4: runs 4 iterations of %i side by side: the innermost loop no longer waits on one chain of results (assumes distinct arguments)
+// @kernel forward: removes redundant loads, dead stores and unused buffers
 func.func @kernel(%a: memref<64x64xf32>, %b: memref<64x64xf32>, %c: memref<64x64xf32>) {
   %zero = arith.constant 0.0 : f32
   affine.for %i = 0 to 64 step 4 {

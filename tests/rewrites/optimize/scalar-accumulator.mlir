@@ -16,9 +16,9 @@ func.func @kernel(%a: memref<74x64xf32>, %sums: memref<74xf32>) {
   return
 }
 // ===== optimize: all
-// 9 carry: keeps %cell[] in iter_args, for the next step
-// fix --only forward: removes redundant loads, dead stores and unused buffers
-// 4 unroll-jam=8: runs 8 iterations of %i side by side: the innermost loop no longer waits on one chain of results (assumes %a and %sums do not alias)
+// @kernel/%i/%j/%old carry: keeps %cell[] in iter_args, for the next step
+// @kernel forward: removes redundant loads, dead stores and unused buffers
+// @kernel/%i unroll-jam=8: runs 8 iterations of %i side by side: the innermost loop no longer waits on one chain of results (assumes %a and %sums do not alias)
 // The scalar ties the rows together, until it is carried. Two rows are left over.
 func.func @kernel(%a: memref<74x64xf32>, %sums: memref<74xf32>) {
   %zero = arith.constant 0.0 : f32

@@ -12,8 +12,8 @@ func.func @kernel(%a: memref<64x64xf32>) {
   return
 }
 // ===== optimize: all
-// 3 skew=1: skews %j by %i, for the next step
-// 3 tile=8,1: tiles %i and %j_skewed: the innermost loop no longer waits on one chain of results
+// @kernel/%i skew=1: skews %j by %i, for the next step
+// @kernel/%i tile=8,1: tiles %i and %j_skewed: the innermost loop no longer waits on one chain of results
 // Both loops carry a recurrence, so only wavefronts have independent work.
 func.func @kernel(%a: memref<64x64xf32>) {
   affine.for %i_tile = 1 to 64 step 8 {

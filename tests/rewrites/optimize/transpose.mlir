@@ -20,10 +20,10 @@ func.func @kernel(%a: memref<128x128xf32>, %b: memref<128x128xf32>) {
   return
 }
 // ===== optimize: all
-// 12 fuse=6: at depth 2, making %i and %j serial: %t shrinks from 64 KB to 4 B (assumes %a and %b do not alias)
-// fix --only forward: removes redundant loads, dead stores and unused buffers
-// 5 tile=16,16: tiles %i and %j, for the next step
-// 7 unroll-jam=8: runs 8 iterations of %i side by side: fewer cache lines move (assumes %a and %b do not alias)
+// @kernel/%i:2 fuse=%i: at depth 2, making %i and %j serial: %t shrinks from 64 KB to 4 B (assumes %a and %b do not alias)
+// @kernel forward: removes redundant loads, dead stores and unused buffers
+// @kernel/%i tile=16,16: tiles %i and %j, for the next step
+// @kernel/%i_tile/%j_tile/%i unroll-jam=8: runs 8 iterations of %i side by side: fewer cache lines move (assumes %a and %b do not alias)
 // set: machine.cache-l1 = 4
 // set: machine.cache-l2 = 8
 // set: machine.cache-l3 = 16

@@ -21,6 +21,6 @@ func.func private @wait(%d: i32) {
   return
 }
 // ===== steps: 3 interchange
-// refused: could not be proven legal: the runs of the call of @wait at line 6, which may not return, would change their order; distribute %i first (distribute at line 3); the nest will then be at line 9
+// refused: could not be proven legal: the runs of the call of @wait at line 6, which may not return, would change their order; distribute %i first (distribute at line 3); the nest is then @f/%i:2
 // ===== steps: 3 parallelize
 // refused: could not be proven legal: the runs of the call of @wait at line 6, which may not return, would change their order

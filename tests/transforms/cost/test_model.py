@@ -4,7 +4,7 @@ from affine_lsp.ir.document import Document
 from affine_lsp.settings import MachineSettings
 from affine_lsp.transforms.cost.bodies import Limit
 from affine_lsp.transforms.cost.model import cost_of
-from affine_lsp.transforms.loops.attempts import region_of_loop
+from affine_lsp.transforms.steps.attempts import region_of_loop
 
 TYPE = "memref<1024x1024xf32>"
 

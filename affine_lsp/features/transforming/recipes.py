@@ -1,0 +1,140 @@
+"""A recipe is a text with one `LOOP STEP` on each line. This reads recipes and replays them."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from functools import partial
+
+from affine_lsp.editing.checking import EditRefused, try_edit
+from affine_lsp.editing.trust import trust_only_declarations
+from affine_lsp.features.loops.actions import why_unwritable
+from affine_lsp.features.loops.locating import NoSubject, planned_paths
+from affine_lsp.features.loops.titles import move_title
+from affine_lsp.features.transforming.single_step import subject_of, transform_document
+from affine_lsp.features.wording.prose import plain
+from affine_lsp.ir.document import Document
+from affine_lsp.ir.memory.domains import is_affine_loop
+from affine_lsp.polyhedral.check import Proven
+from affine_lsp.polyhedral.extraction import Region
+from affine_lsp.syntax.lexemes import STRING
+from affine_lsp.syntax.lines import LineIndex
+from affine_lsp.transforms.steps.attempts import Attempt, nest_around, region_of_loop
+from affine_lsp.transforms.steps.catalogue import parse_step
+from affine_lsp.transforms.steps.paths import LoopName, parse_loop_name
+from affine_lsp.transforms.steps.plans import PLANNING_ERRORS, Plan, empty_plan
+from affine_lsp.transforms.steps.record import Step
+
+# A quoted name of a function may hold a space or a `#`.
+_LINE = re.compile(rf"\s*((?:{STRING}|[^\s#])*)\s*((?:{STRING}|[^#])*)")
+_LINE_NUMBER = re.compile(r"\bline (\d+)")
+
+
+@dataclass(frozen=True, slots=True)
+class RecipeLine:
+    number: int  # It counts from 1.
+    loop: LoopName
+    step: Step
+
+
+class RecipeError(Exception):
+    """A line of a recipe is malformed, names no loop, or is refused."""
+
+    def __init__(self, line: int, message: str, is_refusal: bool = False) -> None:
+        super().__init__(message)
+        self.line, self.is_refusal = line, is_refusal
+
+
+def parse_recipe(text: str) -> list[RecipeLine]:
+    """Raises `RecipeError`."""
+    lines = []
+    for number, line in enumerate(re.split("\r\n|\r|\n", text.removeprefix("\ufeff")), 1):
+        found = _LINE.match(line)
+        assert found
+        if not found[1]:
+            continue
+        try:
+            if not found[2].strip():
+                raise ValueError("expected a loop and a step, such as `@gemm/%i tile=32,32`")
+            lines.append(
+                RecipeLine(number, parse_loop_name(found[1]), parse_step(found[2].strip()))
+            )
+        except ValueError as error:
+            raise RecipeError(number, str(error)) from None
+    return lines
+
+
+def _plans(region: Region, first: Plan, lines: Sequence[RecipeLine]) -> Iterator[Plan]:
+    """Yields ever longer plans, for as long as the lines name loops of the one nest."""
+    plan = first
+    yield plan
+    with suppress(*PLANNING_ERRORS):
+        for line in lines:
+            numbers = {path: number for number, path in planned_paths(region, plan).items()}
+            if line.loop not in numbers:
+                return
+            plan = plan.then(plan.scop.loop(numbers[line.loop]), line.step)
+            yield plan
+
+
+def _apply_plan(document: Document, lines: Sequence[RecipeLine]) -> list[str]:
+    """Takes as many of the leading lines as make a legal plan, and returns their titles."""
+    if lines[0].step.kind.rewrite is None:
+        return []
+    loop = subject_of(document, lines[0].loop, lines[0].step)
+    with suppress(*PLANNING_ERRORS, EditRefused):
+        if not is_affine_loop(loop):
+            return []
+        region = region_of_loop(nest_around(loop))
+        first = empty_plan(region.scop).then(region.scop.loop(region.numbers[loop]), lines[0].step)
+        for plan in reversed(list(_plans(region, first, lines[1:]))):
+            if isinstance(plan.verdict, Proven) and not why_unwritable(region, plan.verdict):
+                titles = [plain(move_title(region, move)) for move in plan.moves]
+                tried = Attempt(region, plan.moves[-1].step, plan.verdict)
+                try_edit(document, tried.splices(), keep=True)
+                return titles
+    return []
+
+
+def _with_original_lines(message: str, original: str, current: str) -> str:
+    """Nobody sees the text between two steps, so its line numbers become those of the file."""
+    if current == original or not _LINE_NUMBER.search(message):
+        return message
+    old, new = (
+        [index.line_text(k).strip() for k in range(len(index.starts))]
+        for index in map(LineIndex, (original, current))
+    )
+    blocks = SequenceMatcher(None, old, new).get_matching_blocks()
+
+    def replaced(found: re.Match[str]) -> str:
+        line = int(found[1]) - 1
+        for old_start, new_start, size in blocks:
+            if new_start <= line < new_start + size:
+                return f"line {old_start + line - new_start + 1}"
+        return "a line that an earlier step wrote"
+
+    return _LINE_NUMBER.sub(replaced, message)
+
+
+def apply_recipe(document: Document, lines: Sequence[RecipeLine]) -> list[str]:
+    """Edits `document`, and returns what each line did. After a `RecipeError`, throw it away.
+
+    Lines that follow each other in one nest are checked and written together. A line that cannot
+    be is applied alone, as `transform` would, which also gives the reason for a refusal.
+    """
+    trust_only_declarations(document)
+    original, titles = document.text, list[str]()
+    while rest := lines[len(titles) :]:
+        line, current = rest[0], document.text
+        as_seen = partial(_with_original_lines, original=original, current=current)
+        try:
+            planned = _apply_plan(document, rest)
+            titles += planned or [as_seen(transform_document(document, line.loop, line.step))]
+        except NoSubject as error:
+            message = str(error) if isinstance(line.loop, int) else as_seen(str(error))
+            raise RecipeError(line.number, message) from None
+        except EditRefused as refusal:
+            message = f"{line.step} is refused: {as_seen(str(refusal))}"
+            raise RecipeError(line.number, message, is_refusal=True) from None
+    return titles

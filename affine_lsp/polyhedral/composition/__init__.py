@@ -1,0 +1,1 @@
+"""Lets steps build on each other without any text in between."""

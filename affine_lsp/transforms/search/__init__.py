@@ -1,0 +1,1 @@
+"""Searches for steps: those that pay, and those after which a refused one is legal."""

@@ -1,0 +1,160 @@
+"""The optimizer looks at one innermost loop at a time, and follows it through a plan's steps."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from affine_lsp.polyhedral.scop import Loop, Variable
+from affine_lsp.transforms.cost.outline import (
+    Cell,
+    Guard,
+    Outline,
+    Repeat,
+    Transfer,
+    is_innermost,
+    loops_around,
+    size_of,
+    walk_outline,
+)
+from affine_lsp.transforms.cost.outlining import outline_of
+from affine_lsp.transforms.steps.distribute import DISTRIBUTE
+from affine_lsp.transforms.steps.nesting import NotApplicable, can_open, perfect_band
+from affine_lsp.transforms.steps.plans import Plan
+from affine_lsp.transforms.steps.record import Step
+
+_MAX_DISTRIBUTIONS = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Focus:
+    """A plan, and one innermost loop of the nest that it gives.
+
+    The loops around that one are numbered by their *level*: the innermost has level 0.
+    """
+
+    plan: Plan
+    anchor: int  # A statement of the original scop that stands in the loop; a store if it has one.
+
+    @cached_property
+    def statement(self) -> int:
+        """The anchor in the plan's scop. Its first copy is the one in the main loop."""
+        for number in self.plan.copies_of(self.anchor):
+            return number
+        raise NotApplicable("the loop never runs")
+
+    @cached_property
+    def loops(self) -> list[Loop]:
+        """The loops around the anchor, by level."""
+        around = self.plan.scop.ancestors(self.statement)
+        return [node for node in reversed(around) if isinstance(node, Loop)]
+
+    @cached_property
+    def outlines(self) -> list[Repeat]:
+        """The same loops as the cost model sees them."""
+        return loops_around(outline_of(self.plan.scop), self.statement) or []
+
+    @cached_property
+    def transfers(self) -> list[Transfer]:
+        body = self.outlines[0].body if self.outlines else ()
+        return [item for item in walk_outline(body) if isinstance(item, Transfer)]
+
+    @property
+    def stores(self) -> list[Transfer]:
+        return [each for each in self.transfers if each.writes]
+
+    @property
+    def work(self) -> float:
+        """How many ops the innermost loop executes in all."""
+        count = float(size_of(self.outlines[0].body))
+        for loop in self.outlines:
+            count *= loop.trips
+        return count
+
+    def handle(self, level: int) -> Variable:
+        """Returns a name for the loop at a level that later steps on other loops leave valid."""
+        return self.plan.derivation.counter_of(self.loops[level].variable)
+
+    def level_of(self, handle: Variable) -> int:
+        for level in range(len(self.loops)):
+            if self.handle(level) == handle:
+                return level
+        raise NotApplicable("an earlier step has written the loop out")
+
+    def then(self, level: int, step: Step) -> Focus:
+        """Raises one of `PLANNING_ERRORS`."""
+        if level >= len(self.loops) or self.loops[level].continues_parent:
+            raise NotApplicable("no op starts at that level")
+        return Focus(self.plan.then(self.loops[level], step), self.anchor)
+
+    def distributed(self, level: int) -> Focus:
+        """Distributes a loop. That is checked at once, since all further steps build on it."""
+        result = self.then(level, DISTRIBUTE(None))
+        if not result.plan.is_proven:
+            raise NotApplicable("the statements cannot be parted")
+        return result
+
+    def made_perfect(self, depth: int) -> Focus:
+        """Distributes until that many of the innermost loops are a perfect band."""
+        focus = self
+        for _ in range(_MAX_DISTRIBUTIONS):
+            ends = [perfect_band(focus.plan.scop, loop)[-1].loop for loop in focus.loops[:depth]]
+            blocked = [end for end in ends if end is not ends[0]]
+            if not blocked:
+                return focus
+            focus = focus.distributed(max(k for k, end in enumerate(ends) if end is blocked[0]))
+        raise NotApplicable("the nest has too many parts")
+
+    def reorders_reduction(self, order: Sequence[int]) -> bool:
+        """Tells whether an interchange would swap two loops over which one cell is updated.
+
+        `check` would refuse that, and so the search does not spend its few proofs on it.
+        """
+        band = self.outlines[: len(order)][::-1]
+        for store in self.stores:
+            reducing = [k for k in order if band[k].trips > 1 and _ignores(store.cell, band[k])]
+            if reducing != sorted(reducing):
+                return True
+        return False
+
+    def is_worth_jamming(self, level: int) -> bool:
+        """Tells whether the copies would share their inner bounds, and reorder no reduction."""
+        loop = self.outlines[level]
+        inside = list(walk_outline(loop.body))
+        inner_loops = [item for item in inside if isinstance(item, Repeat)]
+        if any(isinstance(item, Guard) and not is_innermost(item) for item in inside):
+            return False
+        if any(loop.counter in inner.bounded_by for inner in inner_loops):
+            return False
+        return not any(
+            _ignores(store.cell, loop) and _ignores(store.cell, inner)
+            for inner in inner_loops
+            if inner.trips > 1
+            for store in walk_outline(inner.body)
+            if isinstance(store, Transfer) and store.writes
+        )
+
+
+def _ignores(cell: Cell, loop: Repeat) -> bool:
+    """Tells whether the cell stays the same while the loop runs."""
+    return all(atom != loop.counter for slopes in cell.slopes for atom, _ in slopes)
+
+
+def _anchors(outline: Outline) -> Iterator[int]:
+    for item in outline:
+        if isinstance(item, Repeat) and is_innermost(item):
+            inside = (each for each in walk_outline(item.body) if isinstance(each, Transfer))
+            in_memory = [each for each in inside if not each.cell.array.is_register]
+            stores = [each for each in in_memory if each.writes]
+            yield from (each.statement for each in (stores or in_memory)[-1:])
+        elif isinstance(item, Repeat):
+            yield from _anchors(item.body)
+
+
+def focuses_of(plan: Plan) -> Iterator[Focus]:
+    """Yields one for each innermost loop that touches memory, and has only affine loops around."""
+    for anchor in _anchors(outline_of(plan.original)):
+        focus = Focus(plan, anchor)
+        if len(focus.loops) > 1 and all(map(can_open, focus.loops)):
+            yield focus

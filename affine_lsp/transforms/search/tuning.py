@@ -1,0 +1,70 @@
+"""Finds the best plans for a nest that are legal, and that still pay once they are laid out."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from affine_lsp.ir.ops import Op
+from affine_lsp.polyhedral.check import Proven
+from affine_lsp.transforms.cost.comparison import Comparison
+from affine_lsp.transforms.cost.model import cost_after, cost_of
+from affine_lsp.transforms.search.candidates import MARGIN, Candidate, candidates_for
+from affine_lsp.transforms.steps.attempts import Attempt, region_of_loop
+from affine_lsp.transforms.steps.plans import PLANNING_ERRORS, Plan
+from affine_lsp.transforms.steps.tile import TILE
+from affine_lsp.transforms.steps.unroll_jam import UNROLL_JAM
+from affine_lsp.transforms.work import run_count
+
+_MAX_TRIES = 6  # The plans for one nest that may turn out illegal, or worse than their outlines.
+
+
+@dataclass(frozen=True, slots=True)
+class Tuning:
+    """A proven plan that is expected to pay."""
+
+    plan: Plan
+    proven: Proven
+    attempt: Attempt
+    speed: Comparison
+
+
+def _shares_refusal(candidate: Candidate, refused: Plan) -> bool:
+    """Tells whether the candidate has the step that made `refused` illegal, or one like it."""
+    move = refused.moves[-1]
+    if move.step.kind is UNROLL_JAM:
+        handle = move.before.derivation.counter_of(move.loop.variable)
+        return any(jam.handle == handle for jam in candidate.jams)
+    return any(
+        (other.before, other.loop) == (move.before, move.loop)
+        and (other.step == move.step or other.step.kind is move.step.kind is TILE)
+        for other in candidate.ordered.plan.moves
+    )
+
+
+def _is_no_better(candidate: Candidate, failed: Candidate) -> bool:
+    is_same_order = candidate.ordered.plan is failed.ordered.plan
+    return is_same_order and len(candidate.jams) <= len(failed.jams)
+
+
+def tunings_of(nest: Op, is_final: bool, least_gain: float) -> Iterator[Tuning]:
+    """Yields them best first. `least_gain` is in cycles, over all the runs of the nest."""
+    machine, region = nest.scope.document.settings.machine, region_of_loop(nest)
+    before = cost_of(region.scop, machine)
+    limit = min(before.cycles / MARGIN, before.cycles - least_gain / run_count(nest))
+    candidates = list(candidates_for(region.scop, machine, is_final)) if limit > 0 else []
+    for _ in range(_MAX_TRIES):
+        if not candidates:
+            return
+        candidate = candidates.pop(0)
+        try:
+            plan = candidate.plan()
+        except PLANNING_ERRORS:
+            continue
+        if not isinstance(plan.verdict, Proven):
+            refused = next(prefix for prefix in plan.prefixes if not prefix.is_proven)
+            candidates = [each for each in candidates if not _shares_refusal(each, refused)]
+            continue
+        after = cost_after(plan.verdict, machine)
+        if after.cycles < limit:
+            attempt = Attempt(region, plan.moves[-1].step, plan.verdict)
+            yield Tuning(plan, plan.verdict, attempt, Comparison(before, after))
+        candidates = [each for each in candidates if not _is_no_better(each, candidate)]
