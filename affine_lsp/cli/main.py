@@ -184,15 +184,16 @@ def deps(path: str, style: str, **flags: Any) -> int:
 
 
 @program.command()
-@click.argument("first", metavar="BEFORE|DUMP")
+@click.argument("first", metavar="BEFORE|DUMP|FOLDER")
 @click.argument("second", metavar="[AFTER]", required=False)
 @_format("text", "json")
 @setting_options
 def verify(first: str, second: str | None, style: str, **flags: Any) -> int:
     """Prove that two versions compute the same, or show where they differ.
 
-    With one file, the output of -mlir-print-ir-after-all, name the first pass that changes a
-    result. Exits 0 if every function is equivalent, 1 if one is different, and otherwise 3.
+    With one file, the output of -mlir-print-ir-after-all, or the folder of -mlir-print-ir-tree-dir,
+    name the first pass that changes a result. Exits 0 if every function is equivalent, 1 if one is
+    different, and otherwise 3.
     """
     from affine_lsp.cli.verify import run_verify
 

@@ -1,9 +1,11 @@
 """`affine-lsp verify`."""
 
+import os
 import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePath
 
 import click
 
@@ -12,10 +14,12 @@ from affine_lsp.cli.files import STDIN, name_of, place_of, read_text
 from affine_lsp.cli.formats import Entry, json_text
 from affine_lsp.cli.options import Flags, more_careful, settings_of
 from affine_lsp.cli.terminal import CannotRun, failure_log, printable
-from affine_lsp.features.verification.dumps import dump_verdicts, unchecked_pass
+from affine_lsp.features.verification.dumps import snapshots_of_dump, unchecked_pass, verdicts_along
 from affine_lsp.features.verification.pairs import verdicts_between
+from affine_lsp.features.verification.passes.snapshots import is_file_of_tree, snapshots_of_tree
 from affine_lsp.features.verification.verdicts import CannotVerify, Verdict
 from affine_lsp.ir.document import Document
+from affine_lsp.settings import FILE_NAME, Settings
 from affine_lsp.syntax.spans import Span
 
 _COLOURS = {"equivalent": "green", "different": "red", "unknown": "yellow"}
@@ -25,14 +29,24 @@ _COLOURS = {"equivalent": "green", "different": "red", "unknown": "yellow"}
 class _File:
     name: str
     document: Document
+    is_one_of_many: bool = False  # If so, a place in JSON names the file too.
 
     def place(self, span: Span | None) -> Entry | None:
         if span is None:
             return None
-        return dict(zip(("line", "column"), place_of(self.document.lines, span.start)))
+        line, column = place_of(self.document.lines, span.start)
+        return {
+            **({"path": self.name} if self.is_one_of_many else {}),
+            "line": line,
+            "column": column,
+        }
 
     def location(self, span: Span | None) -> str:
-        return ":".join([self.name, *map(str, (self.place(span) or {}).values())])
+        place = place_of(self.document.lines, span.start) if span else ()
+        return ":".join([self.name, *map(str, place)])
+
+
+_Placed = tuple[Verdict, _File, _File]  # with the files that its two places are in
 
 
 def _entry(verdict: Verdict, before: _File, after: _File) -> Entry:
@@ -66,35 +80,68 @@ def _summary(verdicts: Sequence[Verdict]) -> str:
     return printable(summary) + "\n"
 
 
-def _verdicts(files: Sequence[_File]) -> Iterator[Verdict]:
+def _read(path: str, settings: Settings) -> _File:
+    return _File(name_of(path), Document(read_text(path), settings))
+
+
+def _read_tree(folder: str, flags: Flags) -> dict[PurePath, _File]:
+    """Reads what `-mlir-print-ir-tree-dir` wrote. Git may well ignore it, so all of it counts."""
+    paths = sorted(filter(is_file_of_tree, Path(folder).rglob("*.mlir")))
+    settings = settings_of(os.path.join(folder, FILE_NAME), flags)
+    files = {path.relative_to(folder): _read(str(path), settings) for path in paths}
+    if not files:
+        raise CannotVerify("this folder holds no files of -mlir-print-ir-tree-dir")
+    return {path: replace(file, is_one_of_many=True) for path, file in files.items()}
+
+
+def _of_dump(path: str, flags: Flags, warnings: list[str]) -> Iterator[_Placed]:
     try:
-        if files[1:]:
-            yield from verdicts_between(files[0].document, files[1].document)
+        if path != STDIN and os.path.isdir(path):
+            tree = _read_tree(path, flags)
+            files = list(tree.values())
+            snapshots = snapshots_of_tree({name: file.document for name, file in tree.items()})
         else:
-            yield from dump_verdicts(files[0].document)
+            files = [_read(path, settings_of(path, flags))]
+            snapshots = snapshots_of_dump(files[0].document)
+        file_of = {file.document: file for file in files}
+        for step in verdicts_along(snapshots):
+            yield step.verdict, file_of[step.before.document], file_of[step.after.document]
     except CannotVerify as error:
-        raise CannotRun(f"{files[0].location(error.span)}: {error}") from None
+        raise CannotRun(f"{name_of(path)}: {error}") from None
+    if name := unchecked_pass(snapshots):
+        hint = "add -mlir-print-ir-before-all"
+        warnings.append(f"{name} is not checked, since the dump lacks its input: {hint}")
+
+
+def _of_pair(first: str, second: str, flags: Flags) -> Iterator[_Placed]:
+    if first == second == STDIN:
+        raise CannotRun("only one of the two files can be standard input")
+    settings = more_careful(settings_of(first, flags), settings_of(second, flags))
+    before, after = _read(first, settings), _read(second, settings)
+    try:
+        for verdict in verdicts_between(before.document, after.document):
+            yield verdict, before, after
+    except CannotVerify as error:
+        raise CannotRun(f"{before.location(error.span)}: {error}") from None
 
 
 def run_verify(paths: Sequence[str], flags: Flags, style: str) -> int:
-    if list(paths) == [STDIN, STDIN]:
-        raise CannotRun("only one of the two files can be standard input")
-    settings = more_careful(settings_of(paths[0], flags), settings_of(paths[-1], flags))
-    files = [_File(name_of(path), Document(read_text(path), settings)) for path in paths]
-    verdicts = []
+    verdicts, entries, warnings = [], [], list[str]()
+    found = (
+        _of_pair(paths[0], paths[1], flags) if paths[1:] else _of_dump(paths[0], flags, warnings)
+    )
     with failure_log() as failures:
-        for verdict in _verdicts(files):
+        for verdict, before, after in found:
             verdicts.append(verdict)
             if style == "text":
-                terminal.output(_text(verdict, files[0], files[-1]))
+                terminal.output(_text(verdict, before, after))
+            else:
+                entries.append(_entry(verdict, before, after))
     if style == "json":
-        terminal.output(json_text([_entry(each, files[0], files[-1]) for each in verdicts]))
+        terminal.output(json_text(entries))
     elif verdicts[1:]:
         terminal.output(_summary(verdicts))
-    for failure in failures:
-        terminal.note(failure, "warning")
-    if not files[1:] and (name := unchecked_pass(files[0].document)):
-        hint = "add -mlir-print-ir-before-all"
-        terminal.note(f"{name} is not checked, since the dump lacks its input: {hint}", "warning")
+    for warning in (*failures, *warnings):
+        terminal.note(warning, "warning")
     answers = {each.verdict for each in verdicts}
     return 1 if "different" in answers else 3 if "unknown" in answers else 0

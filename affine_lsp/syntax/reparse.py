@@ -75,7 +75,7 @@ def _in_parts(body: Body, splice: Splice, text: str) -> Patch | None:
 def _may_move_sections(body: Body, text: str, start: int, end: int) -> bool:
     old = body.tree.text
     start, end = line_start(old, start), line_end(old, end).start
-    both = old[start:end] + text[start : end + len(text) - len(old)]
+    both = old[start:end] + "\n" + text[start : end + len(text) - len(old)]
     last = body.tree.sections[-2:]
     is_at_end_of_dump = body.section in last and any(is_dump(old, each.start) for each in last)
     return is_at_end_of_dump or may_part_sections(both)

@@ -12,6 +12,9 @@ _LIT_SEPARATOR = re.compile(r"// -----[^\r\n]*")
 _DUMP = "// -----// IR Dump "
 _SEVERITY = re.compile(r": (?:error|warning|remark|note): ")
 _is_place = re.compile(r"[^\s%\"].*:\d+|loc\(.*\)").fullmatch
+# No line of printed IR starts as these do: reports of timing and statistics, the listing of a
+# pipeline, and the messages of a crash.
+_REPORT = re.compile(r"^(?:[=\[*]|[A-Z](?!\w*\.\w)|(?!//)[\w./-]{1,300}: )", re.MULTILINE)
 _MAX_PLACE = 2000  # characters
 _RESULT = re.compile(r'\n\r?\n(?=[#!]|module\b|"builtin\.module")')
 
@@ -38,7 +41,9 @@ def is_dump(text: str, section_start: int) -> bool:
 
 
 def _before_log(text: str, span: Span) -> Span:
-    """MLIR prints its diagnostics between the dumps. They belong to no section."""
+    """MLIR prints diagnostics and reports between the dumps. They belong to no section."""
+    if report := _REPORT.search(text, *span):
+        span = Span(span.start, report.start())
     for found in _SEVERITY.finditer(text, *span):
         start = max(line_start(text, found.start()), span.start)
         is_short = found.start() - start < _MAX_PLACE
@@ -49,4 +54,6 @@ def _before_log(text: str, span: Span) -> Span:
 
 def may_part_sections(lines: str) -> bool:
     """Whether these lines may decide where a section ends, other than after the last dump."""
-    return "// ---" in lines or _LIT_FLAG in lines or bool(_SEVERITY.search(lines))
+    if "// ---" in lines or _LIT_FLAG in lines:
+        return True
+    return bool(_SEVERITY.search(lines) or _REPORT.search(lines))

@@ -1,106 +1,37 @@
-"""Follows each function through the output of `-mlir-print-ir-after-all`."""
+"""Verifies the passes of an IR dump: as verdicts for `verify`, and as findings for an editor."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from affine_lsp.equivalence.model.interface import Version
-from affine_lsp.equivalence.model.spelling import Definitions
+from affine_lsp.features.errors import file_errors
 from affine_lsp.features.results import Finding, Related
 from affine_lsp.features.silencing import is_reported
-from affine_lsp.features.verification.functions import Symbol, symbols_in, verify_function
+from affine_lsp.features.verification.passes.blame import PassVerdict, pass_verdicts
+from affine_lsp.features.verification.passes.snapshots import Snapshot, snapshots_in
 from affine_lsp.features.verification.verdicts import CannotVerify, Verdict
 from affine_lsp.ir.document import Document
-from affine_lsp.ir.op_table import is_function_like
-from affine_lsp.ir.ops import Declaration, Op
-from affine_lsp.ir.symbols import resolve_symbol
-from affine_lsp.syntax.dumps import DumpHeader, dump_header
-from affine_lsp.syntax.tree import Body
+from affine_lsp.syntax.dumps import is_dump
+from affine_lsp.syntax.spans import Span
 
 CODE = "pass-changed-result"
-_MARK = "// -----// IR Dump "
 
 
-@dataclass(frozen=True)
-class PassVerdict:
-    header: DumpHeader
-    verdict: Verdict
-    is_first_difference: bool  # of its function
-
-
-def is_dump(text: str) -> bool:
-    return _MARK in text
-
-
-def _printed(document: Document, section: Body) -> tuple[list[Symbol], bool]:
-    """What the pass printed, and whether that is a whole module.
-
-    The program's final output, or its errors, may follow in the same section.
-    """
-    first = next(filter(None, map(document.op, section.units)), None)
-    if first is None:
-        return [], False
-    symbols = [each for each in symbols_in(document, section) if first.contains(each.op)]
-    return symbols, first.name == "builtin.module" and not first.symbol
-
-
-def _name(header: DumpHeader) -> str:
-    return header.argument or header.pass_name
-
-
-def _is_private(function: Op) -> bool:
-    return isinstance(function.data, Declaration) and function.data.is_private
-
-
-def _definitions(latest: dict[str, Op]) -> Definitions:
-    """A function that is printed alone names symbols whose definitions are in earlier sections."""
-
-    def resolve(name: str, user: Op) -> Op | None:
-        return latest.get(name[1:]) or resolve_symbol(name, user)
-
-    return Definitions(resolve)
-
-
-def _step(old: dict[str, Op], printed: list[Symbol], is_whole: bool) -> Iterator[Verdict]:
-    new = {each.name: each.op for each in printed}
-    # What only the new section defines is taken to have been so before, too.
-    known = {name: op for name, op in new.items() if name not in old} | old
-    before, after = _definitions(known), _definitions(old | new)
-    for name, function in old.items():
-        if not is_function_like(function) or not any(function.blocks()):
-            continue
-        if name in new:
-            yield verify_function(name, Version(function, before), Version(new[name], after))
-        elif is_whole and not _is_private(function) and function.parent:
-            has_moved = any(other.rpartition("::")[2] == name.rpartition("::")[2] for other in new)
-            if not has_moved:
-                yield Verdict(name, "different", "the pass has removed it", function.name_span)
-
-
-def pass_verdicts(document: Document) -> Iterator[PassVerdict]:
-    """One for each function and each pass for which the dump shows it before and after."""
-    latest: dict[str, Op] = {}
-    changed = set[str]()
-    for section in document.tree.sections:
-        header = dump_header(section)
-        printed, is_whole = _printed(document, section)
-        if header and header.when == "After":
-            for verdict in _step(latest, printed, is_whole):
-                is_first = verdict.verdict == "different" and verdict.function not in changed
-                changed |= {verdict.function} if is_first else set()
-                named = replace(verdict, pass_name=_name(header))
-                yield PassVerdict(header, named, is_first)
-        latest = ({} if is_whole else latest) | {each.name: each.op for each in printed}
-
-
-def dump_verdicts(document: Document) -> Iterator[Verdict]:
-    """Raises `CannotVerify` unless the text shows some function before and after a pass."""
+def snapshots_of_dump(document: Document) -> list[Snapshot]:
+    """Raises `CannotVerify` if the text is no dump."""
     if not is_dump(document.text):
         raise CannotVerify(
             "this is not the output of -mlir-print-ir-after-all; to compare two files, give both"
         )
+    for error in file_errors(document):
+        raise CannotVerify(error.message)
+    return list(snapshots_in(document))
+
+
+def verdicts_along(snapshots: Sequence[Snapshot]) -> Iterator[PassVerdict]:
+    """Raises `CannotVerify` unless the snapshots show some function before and after a pass."""
     step = None
-    for step in pass_verdicts(document):
-        yield step.verdict
+    for step in filter(None, pass_verdicts(snapshots)):
+        yield step
     if step is None:
         raise CannotVerify(
             "the dump shows no function both before and after a pass: "
@@ -108,29 +39,63 @@ def dump_verdicts(document: Document) -> Iterator[Verdict]:
         )
 
 
-def unchecked_pass(document: Document) -> str | None:
-    """The first pass, if the dump starts with its output."""
-    for section in document.tree.sections:
-        if any(each.has_body for each in _printed(document, section)[0]):
-            header = dump_header(section)
-            return _name(header) if header and header.when == "After" else None
+def dump_verdicts(document: Document) -> Iterator[Verdict]:
+    """Yields a verdict for each function and pass. Raises `CannotVerify` if there is none."""
+    return (step.verdict for step in verdicts_along(snapshots_of_dump(document)))
+
+
+def unchecked_pass(snapshots: Sequence[Snapshot]) -> str | None:
+    """Returns the first pass, if the dump starts with its output."""
+    for snapshot in snapshots:
+        if any(each.has_body for each in snapshot.appearances):
+            return snapshot.pass_name if snapshot.is_after and not snapshot.has_failed else None
     return None
 
 
-def _finding(step: PassVerdict) -> Finding:
+def skipped_verification(document: Document, span: Span, message: str) -> list[Finding]:
+    """Returns the finding for a part of a dump that is not verified, unless it is silenced.
+
+    Editors list no hints among their problems, so it is information unless the settings say else.
+    """
+    finding = Finding("analysis-skipped", span, message).under(document.settings)
+    shown = replace(finding, configured_severity=finding.configured_severity or "information")
+    return [shown] if is_reported(document, finding.code, span) else []
+
+
+def _header_span(step: PassVerdict) -> Span:
+    header = step.after.header or step.before.header
+    return header.span if header else step.after.root.name_span
+
+
+def _difference(document: Document, step: PassVerdict) -> list[Finding]:
     verdict = step.verdict
     places = ((verdict.before, "before the pass"), (verdict.after, "after the pass"))
-    return Finding(
+    finding = Finding(
         CODE,
-        step.header.span,
+        _header_span(step),
         f"`{verdict.pass_name}` changes what `@{verdict.function}` computes: {verdict.message}",
         tuple(Related(span, message) for span, message in places if span),
     )
+    return [finding.under(document.settings)] if is_reported(document, CODE, finding.span) else []
 
 
 def dump_steps(document: Document) -> Iterator[list[Finding]]:
-    """The findings of a dump. It yields after each comparison, so other work can go between."""
-    if document.settings.reports(CODE) and is_dump(document.text):
-        for step in pass_verdicts(document):
-            is_shown = step.is_first_difference and is_reported(document, CODE, step.header.span)
-            yield [_finding(step).under(document.settings)] if is_shown else []
+    """Yields the findings of a dump after each comparison, so that other work can go between.
+
+    Each function gets a warning for the first pass that changes it. Each header gets at most one
+    note that its pass was not decided.
+    """
+    if not (document.settings.reports(CODE) and is_dump(document.text)):
+        return
+    changed, undecided = set[str](), set[Snapshot]()
+    for step in pass_verdicts(list(snapshots_in(document))):
+        if step and step.verdict.verdict == "different" and step.verdict.function not in changed:
+            changed.add(step.verdict.function)
+            yield _difference(document, step)
+        elif step and step.verdict.verdict == "unknown" and step.after not in undecided:
+            undecided.add(step.after)
+            subject = f"`@{step.verdict.function}` after {step.verdict.pass_name}"
+            message = f"{subject} is neither proven right nor shown wrong: {step.verdict.message}"
+            yield skipped_verification(document, _header_span(step), message)
+        else:
+            yield []

@@ -4,9 +4,9 @@ import logging
 from collections.abc import Iterator
 
 from affine_lsp.features.results import Finding
-from affine_lsp.features.silencing import is_reported
-from affine_lsp.features.verification.dumps import dump_steps, is_dump
+from affine_lsp.features.verification.dumps import dump_steps, skipped_verification
 from affine_lsp.ir.document import Document
+from affine_lsp.syntax.dumps import is_dump
 from affine_lsp.syntax.lines import line_end
 from affine_lsp.syntax.spans import Span
 
@@ -37,6 +37,5 @@ class DumpCheck:
     def give_up(self, how: str) -> None:
         self.is_done = True
         first_line = Span(0, line_end(self._document.text, 0).start)
-        skip = Finding("analysis-skipped", first_line, f"the verification of this dump {how}")
-        if is_reported(self._document, skip.code, skip.span):
-            self.findings.append(skip)
+        message = f"the verification of this dump {how}"
+        self.findings += skipped_verification(self._document, first_line, message)
