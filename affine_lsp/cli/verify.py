@@ -10,7 +10,7 @@ from pathlib import Path, PurePath
 import click
 
 from affine_lsp.cli import terminal
-from affine_lsp.cli.files import STDIN, name_of, place_of, read_text
+from affine_lsp.cli.files import STDIN, name_of, place_of, read_abridged
 from affine_lsp.cli.formats import Entry, json_text
 from affine_lsp.cli.options import Flags, more_careful, settings_of
 from affine_lsp.cli.terminal import CannotRun, failure_log, printable
@@ -21,6 +21,7 @@ from affine_lsp.features.verification.verdicts import CannotVerify, Verdict
 from affine_lsp.ir.document import Document
 from affine_lsp.settings import FILE_NAME, Settings
 from affine_lsp.syntax.spans import Span
+from affine_lsp.syntax.weights import Abridged
 
 _COLOURS = {"equivalent": "green", "different": "red", "unknown": "yellow"}
 
@@ -29,6 +30,7 @@ _COLOURS = {"equivalent": "green", "different": "red", "unknown": "yellow"}
 class _File:
     name: str
     document: Document
+    source: Abridged  # The values of large constants can be read for as long as this is kept.
     is_one_of_many: bool = False  # If so, a place in JSON names the file too.
 
     def place(self, span: Span | None) -> Entry | None:
@@ -81,7 +83,8 @@ def _summary(verdicts: Sequence[Verdict]) -> str:
 
 
 def _read(path: str, settings: Settings) -> _File:
-    return _File(name_of(path), Document(read_text(path), settings))
+    source = read_abridged(path)
+    return _File(name_of(path), Document(source.text, settings), source)
 
 
 def _read_tree(folder: str, flags: Flags) -> dict[PurePath, _File]:
