@@ -1,25 +1,19 @@
-"""Decides whether two versions of a function compute the same: proofs and runs, by turns."""
+"""Decides whether two versions of a function compute the same: first by a proof, then by runs."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
-from itertools import combinations, islice, zip_longest
+from itertools import zip_longest
 
 import islpy as isl
 
 from affine_lsp.equivalence.dataflow.flow import Flow
-from affine_lsp.equivalence.dataflow.sets import parameters_of
+from affine_lsp.equivalence.dataflow.sets import nearest_parameters, parameters_of
+from affine_lsp.equivalence.doubts import Doubt, Sample
 from affine_lsp.equivalence.model.interface import Interface, Version
 from affine_lsp.equivalence.model.lowering import program_of
 from affine_lsp.equivalence.model.program import Misuse, Program
 from affine_lsp.equivalence.model.terms import NotModelled, Term, op_of
-from affine_lsp.equivalence.outcomes import (
-    Different,
-    Equivalent,
-    Outcome,
-    Unknown,
-    Unmatched,
-)
+from affine_lsp.equivalence.outcomes import Equivalent, Outcome, Unknown
 from affine_lsp.equivalence.proof.induction import Mismatch, Prover, Side, Strategy
 from affine_lsp.equivalence.proof.safety import (
     Race,
@@ -30,22 +24,20 @@ from affine_lsp.equivalence.proof.safety import (
     violations,
 )
 from affine_lsp.equivalence.proof.traps import unmatched_trap
-from affine_lsp.equivalence.running.refutation import Refuter
+from affine_lsp.equivalence.witnesses.results import Different
+from affine_lsp.equivalence.witnesses.search import find_difference
 from affine_lsp.ir.affine import Atom
 from affine_lsp.ir.memory.domains import Cases
 from affine_lsp.ir.op_table import Effect, effect_of
 from affine_lsp.ir.ops import Op
-from affine_lsp.ir.types import MemRef
 from affine_lsp.polyhedral.budget import OutOfBudget, Question, budget
 from affine_lsp.polyhedral.sets.expressions import PARAM
 from affine_lsp.polyhedral.sets.points import Points
 
 # Budgets, in isl's operations: a base, and what each read of the two programs adds.
 _SAFETY, _PROOF, _RETRY = (1_000_000, 20_000), (3_000_000, 40_000), (400_000, 4_000)
-_SHORT_RUN, _LONG_RUN = (200_000, 4_000), (2_000_000, 2_000)
 _STEP_SCALE = 40
-_MAX_SHARINGS = 6
-_MAX_OPAQUE_OPS = 100  # A run cannot see past them, and pays for each.
+_SAMPLED_SIZES = (0, 5)
 _FIRST = Strategy(widens_at_once=True)
 _LATER = (
     Strategy(widens_at_once=False),
@@ -68,19 +60,19 @@ def _place(term: Term, side: Side) -> Op | None:
     return op_of(term) or (side.write.op if side.write else None) or op_of(side.term)
 
 
-def _unsafe(violation: Violation, modality: str, ending: str = "") -> Unknown:
+def _unsafe(violation: Violation, modality: str, ending: str = "") -> Doubt:
     requirement = violation.requirement
     misuse = f"{_MISUSES[requirement.misuse]} `{requirement.buffer.name}`"
-    return Unknown(f"{modality} {misuse}{ending}", requirement.op)
+    return Doubt(f"{modality} {misuse}{ending}", requirement.op)
 
 
-def _racing(race: Race) -> Unknown:
+def _racing(race: Race) -> Doubt:
     subject = f"`{race.buffer.name}`" if race.buffer.type else race.buffer.name
     fault = "may have a race on" if race.op.regions else "may copy between overlapping parts of"
-    return Unknown(f"{fault} {subject}", race.op)
+    return Doubt(f"{fault} {subject}", race.op)
 
 
-def _changed_opaque_op(versions: Sequence[Version], programs: Sequence[Program]) -> Unknown | None:
+def _changed_opaque_op(versions: Sequence[Version], programs: Sequence[Program]) -> Doubt | None:
     """Ops that may do anything have to match one by one, which is plain to see outside loops.
 
     A lowering to LLVM changes thousands, and a proof would take a minute to fail.
@@ -93,7 +85,7 @@ def _changed_opaque_op(versions: Sequence[Version], programs: Sequence[Program])
     for (old, first), (new, second) in zip_longest(*sides, fillvalue=("", None)):
         if old != new:
             reason = "may do anything, and the other version has no such op in its place"
-            return Unknown(reason, second or first)
+            return Doubt(reason, second or first)
     return None
 
 
@@ -109,7 +101,7 @@ class _Comparison:
         reads = sum(len(program.reads) for program in self.programs)
         return Question(allowance[0] + allowance[1] * reads, _STEP_SCALE)
 
-    def decide(self) -> Outcome:
+    def decide(self) -> Equivalent | Doubt:
         with budget(self._question(_SAFETY)):
             possible = possible_parameters(self.parameters)
             context, cut = defined_parameters(self.flows[0], possible)
@@ -119,15 +111,14 @@ class _Comparison:
                 return _racing(race)
             found, race = list(violations(self.flows[1], context)), race_in(self.flows[1], context)
             bounds = self._bounds(context.gist(possible)) if cut else None
-        refuter = Refuter(self.flows, self.outputs, self.parameters, context)
         if found:
-            return self._fault(refuter, found)
+            return self._sampled(_unsafe(found[0], "may"), found[0].points, context)
         if race:
-            return self._race(refuter, race)
+            return self._sampled(_racing(race), context, context)
         shared = sum(bool(old.buffer and old.buffer.type) for old, _ in self.outputs.values())
         is_assuming = self.interface.are_distinct and (shared > 1 or self.interface.assumes_strides)
         may_overflow = self.parameters.may_overflow
-        return self._prove(refuter) or Equivalent(False, is_assuming, may_overflow, bounds)
+        return self._prove(context) or Equivalent(False, is_assuming, may_overflow, bounds)
 
     def _bounds(self, context: isl.Set) -> Cases:
         """The context over the user's names; one empty case if some parameter has none."""
@@ -138,25 +129,18 @@ class _Comparison:
         everything = isl.Set.universe(points.get_space())
         return Points((), points, names).conditions(Points((), everything, names))
 
-    def _fault(self, refuter: Refuter, found: list[Violation]) -> Outcome:
-        certain = next((each for each in found if each.is_fault), None)
-        fault = refuter.fault(certain, self._question(_SHORT_RUN)) if certain else None
-        return (
-            fault or refuter.difference(None, self._question(_LONG_RUN)) or _unsafe(found[0], "may")
-        )
-
-    def _race(self, refuter: Refuter, race: Race) -> Outcome:
-        if not race.op.regions:
-            return _racing(race)
-        if different := refuter.difference(None, self._question(_SHORT_RUN)):
-            return different
-        flows = self.flows[0], Flow(self.programs[1], is_backwards=True)
-        different = replace(refuter, flows=flows).difference(None, self._question(_LONG_RUN))
-        return replace(different, racing_loop=race.op) if different else _racing(race)
+    def _sampled(self, doubt: Doubt, suspect: isl.Set, context: isl.Set) -> Doubt:
+        """Adds small sizes from the suspect set, for which the first version stays in bounds."""
+        with budget(self._question(_SAFETY)):
+            points = suspect.params() & context
+            sizes = () if points.is_empty() else _SAMPLED_SIZES
+            return replace(
+                doubt, samples=tuple(Sample(nearest_parameters(points, {}, n)) for n in sizes)
+            )
 
     def _attempt(
         self, strategy: Strategy, context: isl.Set, allowance: tuple[int, int]
-    ) -> Mismatch | Unknown | None:
+    ) -> Mismatch | Doubt | None:
         with budget(self._question(allowance)):
             used = self.programs[0].parameters | self.programs[1].parameters
             for k, name in reversed(list(enumerate(parameters_of(context)))):
@@ -168,7 +152,7 @@ class _Comparison:
             if mismatch := prover.prove(self.outputs):
                 return mismatch
             reason = "may trap, and the first version was not shown to run it on equal operands"
-            return Unknown(reason, trap.op) if (trap := unmatched_trap(prover)) else None
+            return Doubt(reason, trap.op) if (trap := unmatched_trap(prover)) else None
 
     def _retry(self, context: isl.Set) -> bool:
         """Whether a slower strategy finds a proof."""
@@ -177,59 +161,46 @@ class _Comparison:
         except OutOfBudget:
             return False
 
-    def _prove(self, refuter: Refuter) -> Outcome | None:
+    def _prove(self, context: isl.Set) -> Doubt | None:
         """None if a proof is found."""
         old, new = self.programs
         if self.changed_op:
-            is_worth_running = len(old.opaque_ops) + len(new.opaque_ops) <= _MAX_OPAQUE_OPS
-            different = is_worth_running and refuter.difference(None, self._question(_SHORT_RUN))
-            return different or self.changed_op
-        failure: Mismatch | Unknown | None = Unknown("other local buffers escape than before")
+            return self._sampled(self.changed_op, context, context)
+        failure: Mismatch | Doubt | None = Doubt("other local buffers escape than before")
         if old.outputs.keys() == new.outputs.keys():
-            failure = self._attempt(_FIRST, refuter.context, _PROOF)
+            failure = self._attempt(_FIRST, context, _PROOF)
         if not isinstance(failure, Mismatch):
-            return failure and (refuter.difference(None, self._question(_LONG_RUN)) or failure)
-        if different := refuter.difference(failure, self._question(_SHORT_RUN)):
-            return different
-        if self._retry(refuter.context):
+            return failure and self._sampled(failure, context, context)
+        if self._retry(context):
             return None
-        if refuter.limit and (different := refuter.difference(failure, self._question(_LONG_RUN))):
-            return different
         calls = (call.op for call in new.calls if effect_of(call.op) is Effect.CALL)
         claim, barriers = failure.claim, [*calls, *new.opaque_ops]
-        places = _place(failure.left, claim.left), _place(failure.right, claim.right)
-        return Unmatched(
-            old.outputs[claim.output].name, *places, refuter.limit, next(iter(barriers), None)
+        doubt = Doubt(
+            "two values were not shown to be equal",
+            before=_place(failure.left, claim.left),
+            after=_place(failure.right, claim.right),
+            output=old.outputs[claim.output].name,
+            barrier=next(iter(barriers), None),
         )
+        return self._sampled(doubt, failure.pairs.wrap(), context)
 
 
-def _with_shared_arguments(before: Version, after: Version) -> Different | None:
-    """Gives two arguments of one type the same memref, for the first few such pairs."""
-    memrefs = [each for each in before.arguments if isinstance(each.type, MemRef)]
-    alike = ((a, b) for a, b in combinations(memrefs, 2) if a.type == b.type)
-    for first, second in islice(alike, _MAX_SHARINGS):
-        interface = replace(Interface.between(before, after, True), shared=(first, second))
-        with suppress(NotModelled, OutOfBudget):
-            outcome = _Comparison(before, after, interface).decide()
-            if isinstance(outcome, Different):
-                names = (after.arguments[each.number].spelling for each in (first, second))
-                return replace(outcome, shared=(next(names), next(names)))
-    return None
-
-
-def compare(before: Version, after: Version, are_distinct: bool) -> Outcome:
-    """For valid functions with bodies. Raises `OtherSignature`."""
+def _proof(before: Version, after: Version, are_distinct: bool) -> Equivalent | Doubt:
     try:
         old, new = (each.definitions.fingerprint(each.function) for each in (before, after))
         if old == new:
             return Equivalent(is_same_text=True)
-        outcome = _Comparison(
-            before, after, Interface.between(before, after, are_distinct)
-        ).decide()
-        if isinstance(outcome, Unmatched) and not are_distinct and not outcome.limit:
-            return _with_shared_arguments(before, after) or outcome
-        return outcome
+        return _Comparison(before, after, Interface.between(before, after, are_distinct)).decide()
     except NotModelled as error:
-        return Unknown(str(error), error.op)
+        return Doubt(str(error), error.op)
     except OutOfBudget as error:
-        return Unknown(f"the proof was given up: {error}")
+        return Doubt(f"the proof was given up: {error}")
+
+
+def compare(before: Version, after: Version, are_distinct: bool) -> Outcome:
+    """For valid functions with bodies. Raises `OtherSignature`."""
+    proof = _proof(before, after, are_distinct)
+    if isinstance(proof, Equivalent):
+        return proof
+    found = find_difference(before, after, proof, are_distinct)
+    return found if isinstance(found, Different) else Unknown(proof, found)

@@ -15,7 +15,7 @@ from tests.test_findings import settings_in
 
 FIXTURES = sorted((Path(__file__).parent / "pairs").glob("*.mlir"))
 SEPARATOR = "// -----\n"
-_EXPECTATION = re.compile(r"^// \^ (\w+).*$", re.MULTILINE)
+_EXPECTATION = re.compile(r"^// \^ (\w+).*(?:\n//   .*)*$", re.MULTILINE)
 
 
 def versions_in(text):
@@ -37,7 +37,7 @@ def test_pairs(path):
     for section, version in versions_in(expected):
         found = affine_lsp.verify(sections[0], version, settings_in(expected))[-1]
         verdicts.append(found.verdict)
-        line = f"// ^ {_EXPECTATION.search(section)[1]}: {found.message}"
+        line = f"// ^ {_EXPECTATION.search(section)[1]}: {found.message}".replace("\n", "\n//   ")
         sections.append(_EXPECTATION.sub(lambda _, line=line: line, section))
     if os.environ.get("UPDATE_FIXTURES"):
         path.write_text(SEPARATOR.join(sections), encoding="utf-8")

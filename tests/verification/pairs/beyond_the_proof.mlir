@@ -11,4 +11,5 @@ func.func @double(%x: i32, %y: i32) -> i32 {
   %result = arith.addi %xx, %yx : i32
   return %result : i32
 }
-// ^ unknown: there is no proof for the result: arith.addi at line 4 may not give what arith.muli at line 4 gave before. No run on small inputs shows a difference
+// ^ unknown: there is no proof for the result: arith.addi at line 4 may not give what arith.muli at line 4 gave before
+//   no run shows a difference

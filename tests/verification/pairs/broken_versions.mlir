@@ -19,3 +19,5 @@ func.func @clear(%out: memref<8xf32>, %x: f32) {
 // -----
 // replace: 0 to 8 => 0 to 9
 // ^ different: affine.store at line 3 for %i = 8 touches %out[8], out of bounds for a memref of 8, where the first version is sound
+//   line 2 is now: affine.for %i = 0 to 9
+//   line 2 was: affine.for %i = 0 to 8

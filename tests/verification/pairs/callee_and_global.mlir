@@ -12,7 +12,9 @@ func.func @main(%by: i32) {
 }
 // -----
 // replace: arith.addi => arith.subi
-// ^ different: @count[] ends as 437, not -437: it is stored at line 6, from arith.subi at line 5; before, it is stored at line 6, from arith.addi at line 5
+// ^ different: with %by = 1, @count[] ends as -1, not 1
+//   line 5 is now: %new = arith.subi %old, %by : i32
+//   line 5 was: %new = arith.addi %old, %by : i32
 // -----
 memref.global "private" @count : memref<i32> = dense<0>
 func.func @main(%by: i32) {

@@ -24,7 +24,11 @@ func.func @sum(%n: index, %in: memref<?xf32>) -> f32 {
 // ^ equivalent: proven for all inputs, assuming that the first version stays in bounds (it does when dim(%in, 0) >= %n)
 // -----
 // replace: addf %x, %old => addf %x, %zero
-// ^ different: with %n = 5, the result is 0.83117, not -0.726534: %old at line 3 reads the value handed on at line 6 for %i = 4; before, %cell[] at line 11 reads the value stored at line 9 for %i = 4
+// ^ different: with %n = 5, the result is 0.158094, not -0.153476
+//   now, arith.addf at line 5 for %i = 4 takes the result of arith.constant at line 2
+//   before, %cell[] at line 7 for %i = 4 reads the value stored at line 9 for %i = 3
 // -----
 // replace: 0.000000e+00 => -0.0
-// ^ different: with %n = 0, the result is -0, not 0: %old at line 3 reads the value handed on at line 3; before, %cell[] at line 11 reads the value stored at line 4
+// ^ different: with %n = 0, the result is -0, not 0
+//   now, %old at line 3 reads the value handed on at line 3
+//   before, %cell[] at line 11 reads the value stored at line 4

@@ -10,10 +10,14 @@ func.func @send(%a: memref<4xi32>, %x: i32, %y: i32) -> i32 {
 // -----
 // replace: port = 1 => port = 2
 // ^ unknown: npu.send at line 2 may do anything, and the other version has no such op in its place
+//   runs cannot settle it: npu.send at line 2 of the first version is not modelled
 // -----
 // replace: "npu.wait"() : () -> () => // gone
 // ^ unknown: before, npu.wait at line 3 may do anything, and the other version has no such op in its place
+//   runs cannot settle it: npu.send at line 2 of the first version is not modelled
 // -----
 // replace: port = 1 => port = 2
 // replace: addi => subi
-// ^ different: the result is -250, not 1670: it comes from arith.subi at line 4; before, it comes from arith.addi at line 4
+// ^ different: the result is 1094, not 246
+//   line 4 is now: %sum = arith.subi %x, %y : i32
+//   line 4 was: %sum = arith.addi %x, %y : i32

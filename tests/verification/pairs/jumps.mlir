@@ -18,13 +18,18 @@ func.func @scale(%a: memref<4xi32>, %x: i32, %y: i32, %if: i1) {
 // ^ equivalent: proven for all inputs
 // -----
 // replace: (%x, %y : => (%y, %x :
-// ^ different: %a[0] ends as 960, not 710: it holds the value stored at line 7 for %i = 0; before, it holds the value stored at line 3 for %i = 0
+// ^ different: with (%x = 5, %y = 2), %a[0] ends as 2, not 5
+//   now, it holds the value stored at line 7 for %i = 0
+//   before, it holds the value stored at line 3 for %i = 0
 // -----
 // replace: cf.br ^done => cf.br ^inlined(%unused, %used : i32, i32)
 // ^ unknown: cf.br at line 9 branches on a condition or in a cycle
+//   a run that could confirm a difference is too long; smaller sizes may decide it
 // -----
 // replace: cf.br ^done => cf.cond_br %if, ^done, ^done
 // ^ unknown: cf.cond_br at line 9 branches on a condition or in a cycle
+//   no run shows a difference
 // -----
 // replace: cf.br ^done => "npu.jump"()[^done] : () -> ()
 // ^ unknown: npu.jump at line 9 branches on a condition or in a cycle
+//   runs cannot settle it: npu.jump at line 9 is not modelled

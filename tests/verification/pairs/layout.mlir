@@ -14,4 +14,6 @@ func.func @fill(%out: memref<4x4xindex>) {
 // ^ equivalent: proven for all inputs
 // -----
 // replace: %i floordiv 4, %i mod 4 => %i mod 4, %i floordiv 4
-// ^ different: %out[0, 1] ends as 4, not 1: it holds the value stored at line 3 for %i = 4; before, it holds the value stored at line 3 for %i = 1
+// ^ different: %out[0, 1] ends as 4, not 1
+//   line 3 is now: affine.store %i, %out[%i mod 4, %i floordiv 4] : memref<4x4xindex>
+//   line 3 was: affine.store %i, %out[%i]

@@ -29,7 +29,9 @@ func.func @blur(%in: memref<65xf32>, %out: memref<64xf32>) {
 // ^ equivalent: proven for all inputs, assuming that memref arguments overlap neither each other nor globals
 // -----
 // replace: subf %right, %left => subf %left, %right
-// ^ different: %out[0] ends as 0.877176, not -0.877176: arith.subf at line 7 for %i = 0 takes the result of arith.mulf at line 5; before, %squares[1] at line 10 for %i = 0 reads the value stored at line 6 for %i = 1
+// ^ different: %out[0] ends as 0.0307873, not -0.0307873
+//   now, arith.subf at line 7 for %i = 0 takes the result of arith.mulf at line 5
+//   before, %squares[1] at line 10 for %i = 0 reads the value stored at line 6 for %i = 1
 // -----
 func.func @blur(%in: memref<65xf32>, %out: memref<64xf32>) {
   %window = memref.alloca() : memref<2xf32>
@@ -48,7 +50,11 @@ func.func @blur(%in: memref<65xf32>, %out: memref<64xf32>) {
 // ^ equivalent: proven for all inputs, assuming that memref arguments overlap neither each other nor globals
 // -----
 // replace: mod 2 => mod 1
-// ^ different: %out[0] ends as 0, not -0.877176: %window[0] at line 8 for %i = 1 reads the value stored at line 6 for %i = 1; before, %squares[0] at line 9 for %i = 0 reads the value stored at line 6 for %i = 0
+// ^ different: %out[0] ends as 0, not -0.0307873
+//   now, %window[0] at line 8 for %i = 1 reads the value stored at line 6 for %i = 1
+//   before, %squares[0] at line 9 for %i = 0 reads the value stored at line 6 for %i = 0
 // -----
 // replace: %window[%i mod 2] => %window[0]
-// ^ different: %out[0] ends as 0, not -0.877176: %window[0] at line 8 for %i = 1 reads the value stored at line 6 for %i = 1; before, %squares[0] at line 9 for %i = 0 reads the value stored at line 6 for %i = 0
+// ^ different: %out[0] ends as 0, not -0.0307873
+//   now, %window[0] at line 8 for %i = 1 reads the value stored at line 6 for %i = 1
+//   before, %squares[0] at line 9 for %i = 0 reads the value stored at line 6 for %i = 0

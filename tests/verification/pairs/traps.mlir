@@ -13,4 +13,4 @@ func.func @divide(%n: index, %a: i32, %b: i32, %out: memref<?xi32>) {
   }
   return
 }
-// ^ different: with (%n = 0, %b = 0), arith.divsi at line 2 divides by zero; before, nothing did at that point
+// ^ different: with (%n = 0, %b = 0), arith.divsi at line 2 divides by zero, where the first version is sound

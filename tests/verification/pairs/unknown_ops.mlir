@@ -9,4 +9,6 @@ func.func @f(%buffer: memref<f32>, %x: f32) -> f32 {
 // ^ equivalent: proven for all inputs
 // -----
 // replace: return %y => return %x
-// ^ unknown: there is no proof for the result: an input may be left where affine.load at line 4 gave a value before. No run on small inputs shows a difference; npu.poke at line 3 may read and write any argument or global
+// ^ unknown: there is no proof for the result: an input may be left where affine.load at line 4 gave a value before
+//   npu.poke at line 3 may read and write any argument or global
+//   runs cannot settle it: npu.poke at line 3 of the first version is not modelled

@@ -1,0 +1,1 @@
+"""Looks for inputs on which two versions differ, and traces a difference to its cause."""

@@ -1,0 +1,199 @@
+"""Runs two versions on one input after another, until one shows a difference."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from affine_lsp.equivalence.doubts import Doubt
+from affine_lsp.equivalence.interpreter.inputs import Inputs, Style
+from affine_lsp.equivalence.interpreter.program import Program
+from affine_lsp.equivalence.interpreter.runs import Run, program_of
+from affine_lsp.equivalence.interpreter.stops import OutOfWork, Stuck, Undefined
+from affine_lsp.equivalence.model.interface import Version
+from affine_lsp.equivalence.witnesses.agreement import agreement_of
+from affine_lsp.equivalence.witnesses.changes import changes_between, likeliest
+from affine_lsp.equivalence.witnesses.instances import Parameters, Sizes, is_assumed, parameters_of
+from affine_lsp.equivalence.witnesses.results import Different, Fault, NoDifference, Obstacle
+from affine_lsp.equivalence.witnesses.trials import (
+    Evidence,
+    Trial,
+    circles_of,
+    is_complete,
+)
+from affine_lsp.ir.memory.domains import Cases
+
+# Work counts the ops that are run. A million take about a second.
+_SHORT_RUN = 150_000
+_ALL_SHORT_RUNS = 600_000
+_SETTING_UP = 200  # Each run is charged this much besides its ops.
+_MAX_GROWTHS = 16
+_MAX_LONG_SIZES = 2
+_NOT_MODELLED = "is not modelled"
+
+# Most differences show on the first two kinds of data, so all sizes get those first. Two orders of
+# a short sum often round alike, so later rounds draw again.
+_ROUNDS = (
+    (Style.WILD, Style.TAME),
+    (Style.BINARY, Style.SPECIAL),
+    (Style.WILD, Style.SPECIAL, Style.TAME, Style.SPECIAL),
+    (Style.WILD, Style.SPECIAL, Style.WILD, Style.TAME) * 12,
+)
+_LATE_ROUNDS = 40_000  # The rounds after the second may take only this much work.
+
+
+@dataclass
+class _Search:
+    versions: tuple[Version, Version]
+    programs: tuple[Program, Program]
+    parameters: Parameters
+    assumptions: Cases
+    work: int = 0
+    outcome: NoDifference = field(default_factory=lambda: NoDifference(has_run=False))
+    has_defined_run: bool = False
+    has_calls: bool = False
+    too_long: list[Sizes] = field(default_factory=list)
+
+    def _run(self, trial: Trial, number: int) -> Run:
+        run = trial.run(number)
+        self.work += trial.work - max(run.machine.work_left, 0) + _SETTING_UP
+        return run
+
+    def note(self, run: Run) -> bool:
+        """Keeps what stood in a run's way, and tells whether nothing did."""
+        stop, machine, outcome = run.stop, run.machine, self.outcome
+        unknown = machine.opaque_op or machine.unknown_op
+        obstacle = Obstacle(unknown, _NOT_MODELLED) if unknown else None
+        if isinstance(stop, Stuck) and stop.op:
+            obstacle = obstacle or Obstacle(stop.op, str(stop))
+        self.outcome = replace(outcome, obstacle=outcome.obstacle or obstacle)
+        if isinstance(stop, Undefined) and machine.mode.is_strict and not outcome.undefined:
+            self.outcome = replace(
+                self.outcome, undefined=Fault(stop.misuse, stop.step, stop.sizes)
+            )
+        self.has_defined_run |= machine.mode.is_strict and not isinstance(stop, Undefined)
+        self.has_calls |= any(machine.events)
+        return is_complete(run) and not obstacle
+
+    def _fitted(self, trial: Trial) -> tuple[Trial, Run]:
+        """Grows the memrefs of dynamic size until the first version stays inside them."""
+        names = [value.spelling for value in self.versions[0].arguments]
+        run = self._run(trial, 0)
+        for turn in range(_MAX_GROWTHS):
+            sizes = dict(trial.inputs.sizes)
+            if not isinstance(run.stop, Undefined) or self.work > _ALL_SHORT_RUNS:
+                break
+            grown = self.parameters.grown(sizes, run.stop, names, turn)
+            if grown is None or not is_assumed(grown, self.assumptions):
+                break
+            trial = replace(trial, inputs=replace(trial.inputs, sizes=grown))
+            run = self._run(trial, 0)
+        return trial, run
+
+    def attempt(self, inputs: Inputs) -> tuple[Sizes, Evidence | None]:
+        """Gives the sizes that were used in the end, and the difference if there is one."""
+        trial, before = self._fitted(Trial(self.programs, inputs, _SHORT_RUN))
+        sizes, is_clear = dict(trial.inputs.sizes), self.note(before)
+        after = self._run(trial, 1) if is_complete(before) else before
+        if isinstance(after.stop, OutOfWork) and sizes not in self.too_long:
+            self.too_long.append(sizes)
+        if after is before:
+            return sizes, None
+        if self.note(after) and is_clear:
+            self.outcome = replace(self.outcome, has_run=True)
+        evidence = trial.evidence(before, after)
+        if evidence is None and after.machine.racing_loop:
+            trial = replace(trial, backwards=after.machine.racing_loop)
+            evidence = trial.evidence(before, self._run(trial, 1))
+        return sizes, evidence
+
+    def _variations(self, inputs: Inputs) -> Iterator[Inputs]:
+        """Yields the inputs under each other circumstance that these versions could be run in."""
+        if self.has_calls:
+            yield replace(inputs, callees_write=True)
+        if self.parameters.has_free_strides:
+            yield replace(inputs, is_padded=True)
+        for pair in self.parameters.sharings:
+            yield replace(inputs, shared=pair)
+
+    def short_runs(self, candidates: list[Sizes], allowance: int) -> Evidence | None:
+        limit, seed = self.work + allowance, 0
+        for number, styles in enumerate(_ROUNDS):
+            fitted: list[Sizes] = []
+            limit = min(limit, self.work + _LATE_ROUNDS) if number > 1 else limit
+            for sizes in candidates:
+                for style in styles:
+                    if sizes in fitted or sizes in self.too_long or self.work > limit:
+                        break
+                    inputs = Inputs(sizes, seed := seed + 1, style)
+                    sizes, evidence = self.attempt(inputs)
+                    is_varied = number == 0 and style is Style.TAME and len(fitted) < 3
+                    for other in (
+                        self._variations(replace(inputs, sizes=sizes)) if is_varied else ()
+                    ):
+                        evidence = evidence or self.attempt(other)[1]
+                    if evidence:
+                        return evidence
+                fitted += [sizes] * (sizes not in fitted)
+            candidates = fitted
+        return None
+
+    def long_runs(self, doubt: Doubt) -> Evidence | None:
+        # numpy takes a while to import, and only long runs need it.
+        from affine_lsp.equivalence.witnesses.long_runs import long_evidence
+
+        for sizes in self.too_long[:_MAX_LONG_SIZES]:
+            evidence, runs = long_evidence(self.programs, sizes, doubt)
+            if evidence:
+                return evidence
+            are_clear = [self.note(run) for run in runs]
+            if len(runs) == 2 and all(are_clear):
+                self.outcome = replace(self.outcome, has_run=True)
+            if not runs or any(isinstance(run.stop, OutOfWork) for run in runs):
+                self.outcome = replace(self.outcome, is_too_long=True)
+                break
+        return None
+
+    def different(self, evidence: Evidence) -> Different:
+        inputs, names = evidence.trial.inputs, self.parameters.names
+        changes = changes_between(*self.versions)
+        shared = [self.versions[1].arguments[k].spelling for k in inputs.shared or ()]
+        return Different(
+            evidence.witness,
+            {name: inputs.sizes[key] for key, name in names.items()},
+            likeliest(changes, circles_of(evidence)),
+            self.parameters.is_negative(dict(inputs.sizes)),
+            evidence.trial.backwards,
+            (shared[0], shared[1]) if shared else None,
+            inputs.callees_write,
+            inputs.is_padded,
+            evidence.elided_global,
+        )
+
+
+def find_difference(
+    before: Version, after: Version, doubt: Doubt, are_distinct: bool, assumptions: Cases = ((),)
+) -> Different | NoDifference:
+    """Tries the doubt's samples first. Only sizes for which the assumptions hold are tried."""
+    agreement = agreement_of(before, after)
+    old, new = (
+        program_of(each.function, each.definitions.resolve, agreement) for each in (before, after)
+    )
+    assumed = {str(atom) for case in assumptions for expr, _ in case for atom in expr.variables()}
+    parameters = parameters_of(before, after, are_distinct, assumed)
+    known = {*parameters.integers, *parameters.extents}
+    samples = [{k: n for k, n in each.values.items() if k in known} for each in doubt.samples]
+    candidates = [each for each in parameters.candidates(samples) if is_assumed(each, assumptions)]
+    natural = [each for each in candidates if not parameters.is_negative(each)]
+    negative = [each for each in candidates if parameters.is_negative(each)]
+    search = _Search((before, after), (old, new), parameters, assumptions)
+    evidence = search.short_runs(natural, _ALL_SHORT_RUNS)
+    # Where small sizes could be run, only a size at which the proof failed is worth a long run.
+    if search.outcome.has_run:
+        search.too_long = [
+            sizes
+            for sizes in search.too_long
+            if any(sample.items() <= sizes.items() for sample in samples)
+        ]
+    evidence = evidence or search.long_runs(doubt) or search.short_runs(negative, _SHORT_RUN)
+    if evidence:
+        return search.different(evidence)
+    return replace(search.outcome, undefined=None) if search.has_defined_run else search.outcome
