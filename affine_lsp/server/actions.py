@@ -31,7 +31,8 @@ def _reference(file: OpenFile, span: Span, offer: Offer) -> Json:
 def _command(session: Session, file: OpenFile, span: Span, offer: Offer) -> Json | None:
     """Returns the action as a command, if the client could apply what it does."""
     if offer.setting:
-        return settings_edits.command(offer.title, file.uri, offer.setting)
+        has_place = session.configuration.file_for(file.uri) is not None
+        return settings_edits.command(offer.title, file.uri, offer.setting) if has_place else None
     if offer.disabled or not session.client.supports("workspace.apply_edit"):
         return None
     return {"title": offer.title, "command": APPLY, "arguments": [_reference(file, span, offer)]}

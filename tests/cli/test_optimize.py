@@ -21,6 +21,7 @@ def repeated(text, report):
 
 @pytest.mark.parametrize("text", [GEMM, MODELS["rms_norm"], MODELS["transposed_sum"]], ids=range(3))
 def test_the_printed_steps_give_the_same_text_and_a_second_run_nothing(folder, run, text):
+    folder("affine-lsp.toml", "assume-distinct-arguments = true")
     path = folder("k.mlir", text)
     folder("affine-lsp.toml", "assume-distinct-arguments = true")
     done = run("optimize", "k.mlir")

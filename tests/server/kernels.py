@@ -17,7 +17,7 @@ FORWARDED = REDUNDANT.replace("    %y = affine.load %a[%i] : memref<8xf32>\n", "
 BROKEN = REDUNDANT.replace("%x, %y", "%x, %nope")
 OUT_OF_BOUNDS = FORWARDED.replace("%b[%i]", "%b[%i + 1]")
 FUSABLE = """\
-func.func @twice(%a: memref<8xf32>, %b: memref<8xf32>) {
+func.func @twice(%a: memref<8xf32> {llvm.noalias}, %b: memref<8xf32> {llvm.noalias}) {
   %t = memref.alloc() : memref<8xf32>
   affine.for %i = 0 to 8 {
     %x = affine.load %a[%i] : memref<8xf32>

@@ -144,3 +144,19 @@ async def test_a_command_says_what_an_error_kept_it_from(rich):
     await rich.workspace_execute_command_async(command)
     assert buffer.text == kernels.FORWARDED + broken
     assert "@broken" in rich.messages[-1].message
+
+
+async def test_an_edit_that_assumes_distinct_arguments_marks_them(rich):
+    unmarked = kernels.FUSABLE.replace(" {llvm.noalias}", "")
+    buffer = rich.open(unmarked)
+    actions = await buffer.actions("affine.for %j")
+    (fix,) = [action for action in actions if action.is_preferred]
+    assert fix.title.endswith("marks both {llvm.noalias})")
+    await buffer.run(fix)
+    assert buffer.text.splitlines()[0] == kernels.FUSABLE.splitlines()[0]
+    assert buffer.text.count("affine.for") == 1
+
+    params = {"textDocument": {"uri": rich.open(unmarked).uri}, "only": ["fuse"]}
+    preview = await rich.protocol.send_request_async("affineLsp/previewFix", params)
+    assert preview.marks == "marks %a and %b of @twice {llvm.noalias}"
+    assert any("llvm.noalias" in edit.newText for edit in preview.edits)

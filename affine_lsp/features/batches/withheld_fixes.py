@@ -19,7 +19,7 @@ from affine_lsp.ir.memory.accesses import accesses_in
 from affine_lsp.ir.memory.buffers import Buffer, Origin, roots_of
 from affine_lsp.ir.memory.declarations import undeclared_rivals
 from affine_lsp.ir.memory.escapes import summary_of
-from affine_lsp.ir.memory.injectivity import has_opaque_symbols
+from affine_lsp.ir.memory.injectivity import depends_on_caller
 from affine_lsp.ir.ops import Op
 from affine_lsp.ir.verifier.problems import has_problems
 
@@ -33,8 +33,7 @@ def _doubtful_buffers(function: Op) -> set[Buffer]:
         if isinstance(target, int):
             target = Buffer(function.body.arguments[target], Origin.ARGUMENT)
         rivals = undeclared_rivals(target, function)
-        layout = target.type.layout_map if target.type else None
-        if rivals or (layout and has_opaque_symbols(layout)):
+        if rivals or (target.type and depends_on_caller(target.type)):
             doubtful.update((target, *rivals))
     return doubtful
 
