@@ -154,7 +154,8 @@ def optimize(
 ) -> int:
     """Pick and apply, in place, the checked steps that make each nest faster.
 
-    The steps and their reasons go to standard error. Results keep the same bits.
+    The steps and their reasons go to standard error. Results keep the same bits, unless
+    `fastmath` flags let the compiler change them.
     """
     from affine_lsp.cli.optimize import run_optimize
 
