@@ -1,1 +1,1 @@
-"""Splicing, moving, renaming and printing in the user's own text."""
+"""Splices, moves, renames and prints in the user's own text, and checks the result."""

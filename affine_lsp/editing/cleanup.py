@@ -19,23 +19,25 @@ def _only_computes(op: Op) -> bool:
 
 
 class Cleanup:
-    """Ops that had no use before the edit are none of its business, and stay."""
+    """Collects the ops that an edit removes or frees. Those that had no use before stay."""
 
     def __init__(
         self, needed: Collection[Value] = (), within: Collection[Op] | None = None
     ) -> None:
         self.removed: set[Op] = set()
-        self._needed = needed  # by text that the edit adds
-        self._within = within  # the ops that may go, if not all may
+        self._needed = needed  # Text that the edit adds uses these.
+        self._within = within  # If it is given, only these ops may go.
         self._released: set[Use] = set()
+        # For each value, the uses that are not yet looked at, and the last one that was left.
         self._unchecked: dict[Value, Iterator[Use]] = {}
-        self._holder: dict[Value, Use] = {}
+        self._known_use: dict[Value, Use] = {}
 
     def remove(self, ops: Iterable[Op]) -> None:
+        """Removes the ops, and all that only they used."""
         self._settle(list(ops))
 
     def release(self, uses: Iterable[Use]) -> None:
-        """The edit rewrites these operands away."""
+        """Notes that the edit rewrites these operands away, and removes what only they used."""
         uses = list(uses)
         self._released.update(uses)
         self._settle([op for use in uses if (op := self._orphan(use.value))])
@@ -53,17 +55,17 @@ class Cleanup:
                 pending.append(parent)
 
     def _is_used(self, value: Value) -> bool:
-        """Each use is looked at once: a constant may have thousands."""
+        """Tells whether a use is left. Each is looked at once, as a constant may have thousands."""
         if value in self._needed:
             return True
         if value not in self._unchecked:
             self._unchecked[value] = _lazy_uses(value)
-        holder = self._holder.get(value) or next(self._unchecked[value], None)
-        while holder and (holder.op in self.removed or holder in self._released):
-            holder = next(self._unchecked[value], None)
-        if holder:
-            self._holder[value] = holder
-        return holder is not None
+        use = self._known_use.get(value) or next(self._unchecked[value], None)
+        while use and (use.op in self.removed or use in self._released):
+            use = next(self._unchecked[value], None)
+        if use:
+            self._known_use[value] = use
+        return use is not None
 
     def _may_go(self, op: Op) -> bool:
         within = self._within
@@ -74,17 +76,19 @@ class Cleanup:
         return not any(map(may_not_return, op.walk()))
 
     def _orphan(self, value: Value) -> Op | None:
+        """Returns the value's op if that has no effect and no use left."""
         op = value.op
         return op if op and _only_computes(op) and self._may_go(op) else None
 
     def _is_emptied(self, op: Op) -> bool:
+        """Tells whether the op is a loop or a branch of which only the yields are left."""
         if not is_transparent(op):
             return False
         inner = (inner for block in op.blocks() for inner in reversed(block.ops))
         return all(o in self.removed or o.name in YIELDS for o in inner) and self._may_go(op)
 
     def _emptied_else(self, block: Block) -> Span | None:
-        """From the end of the first branch to the end of the second."""
+        """Returns the text from the end of the first arm to the end of an emptied second."""
         op = block.parent
         if op is None or not has_trait(op, Trait.OPTIONAL_ELSE) or op.is_generic:
             return None
@@ -95,6 +99,7 @@ class Cleanup:
         return None if comments_in(op.scope.document.text, span) else span
 
     def deletions(self) -> list[Splice]:
+        """Returns the splices that remove the ops and keep their comments."""
         outermost = [op for op in self.removed if op.parent not in self.removed]
         branches = {block: self._emptied_else(block) for block in {op.block for op in outermost}}
         return [Splice(*span, "") for span in branches.values() if span] + [
@@ -103,6 +108,7 @@ class Cleanup:
 
 
 def _lazy_uses(value: Value) -> Iterator[Use]:
+    """Yields the value's uses, and reads no more units than the caller asks for."""
     if value.local_uses is not None:
         return iter(value.local_uses)
     scope = value.scope

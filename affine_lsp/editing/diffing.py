@@ -11,25 +11,31 @@ from affine_lsp.syntax.spans import Splice
 _MAX_COMPARED_LINES = 4000
 
 
+def _common_length(first: Iterable[str], second: Iterable[str]) -> int:
+    return sum(1 for _ in takewhile(bool, map(eq, first, second)))
+
+
 def splices_between(old: str, new: str) -> list[Splice]:
-    """By whole lines."""
+    """Returns the splices that turn `old` into `new`, by whole lines."""
     starts, new_starts = ([*LineIndex(text).starts, len(text)] for text in (old, new))
-    a = [old[start:end] for start, end in pairwise(starts)]
-    b = [new[start:end] for start, end in pairwise(new_starts)]
-    head = sum(1 for _ in takewhile(bool, map(eq, a, b)))
-    tail = sum(1 for _ in takewhile(bool, map(eq, reversed(a[head:]), reversed(b[head:]))))
-    a, b = a[head : len(a) - tail], b[head : len(b) - tail]
-    if max(len(a), len(b)) > _MAX_COMPARED_LINES:
-        return [Splice(starts[head], starts[head + len(a)], "".join(b))]
+    old_lines = [old[start:end] for start, end in pairwise(starts)]
+    new_lines = [new[start:end] for start, end in pairwise(new_starts)]
+    head = _common_length(old_lines, new_lines)
+    tail = _common_length(reversed(old_lines[head:]), reversed(new_lines[head:]))
+    old_lines = old_lines[head : len(old_lines) - tail]
+    new_lines = new_lines[head : len(new_lines) - tail]
+    if max(len(old_lines), len(new_lines)) > _MAX_COMPARED_LINES:
+        return [Splice(starts[head], starts[head + len(old_lines)], "".join(new_lines))]
+    changes = SequenceMatcher(None, old_lines, new_lines).get_opcodes()
     return [
-        Splice(starts[head + i], starts[head + j], "".join(b[k:m]))
-        for tag, i, j, k, m in SequenceMatcher(None, a, b).get_opcodes()
+        Splice(starts[head + first], starts[head + end], "".join(new_lines[new_first:new_end]))
+        for tag, first, end, new_first, new_end in changes
         if tag != "equal"
     ]
 
 
 def narrowed(text: str, splices: Iterable[Splice]) -> list[Splice]:
-    """The same edit, leaving alone each line that it would only write again."""
+    """Returns the same edit without the lines that it would only write again."""
     return [
         Splice(start + part.start, start + part.end, part.text)
         for start, end, new in splices

@@ -1,4 +1,4 @@
-"""How this file spells the ops and maps that an edit has to add."""
+"""Tells which version of MLIR a file is spelled for, so that an edit can add ops in kind."""
 
 import re
 from dataclasses import dataclass
@@ -7,29 +7,32 @@ from affine_lsp.ir.memo import memoized
 from affine_lsp.ir.ops import Op, Scope
 from affine_lsp.syntax.lexemes import COMMENT, STRING
 
-_SAMPLE = 200_000  # characters that are enough to date a file
+_SAMPLE = 200_000  # This many characters are enough to date a file.
 _BARE_MEMORY = re.compile(r"(?<![\w.@%#$-])(?:alloca?\s*\(|(?:dealloc|dim|load|store)\s+%)")
 _BARE_ARITHMETIC = re.compile(r"=\s*(?:constant|addf|addi|mulf|muli|subf|index_cast)\s")
-_STANDARD_OP = re.compile(r'"?\bstd\.(\w+)"?')  # the long spelling of a bare name
+_STANDARD_OP = re.compile(r'"?\bstd\.(\w+)"?')  # It is the long spelling of a bare name.
 _BARE_MAP = re.compile(
     r"(?:(?<![<\w])\(d\d+(?:,\s*d\d+)*\)|#\w+\s*=\s*\([\w\s,]*\))\s*(?:\[[^]]*\]\s*)?(?:->|:)"
 )
 _SINCE_2020 = re.compile(r"affine_(?:map|set)|\b(?:memref|arith|scf|cf|math)\.[a-z]")
 _SINCE_2022 = re.compile(r"\bfunc\.(?:func|call|return)\b")
-_NOT_CODE = re.compile(rf'("[\w.]+"(?=\s*\())|{STRING}|{COMMENT}')  # a generic op's name stays
+_NOT_CODE = re.compile(rf'("[\w.]+"(?=\s*\())|{STRING}|{COMMENT}')  # A generic op's name stays.
 
 
 @dataclass(frozen=True)
 class Era:
-    bare_dialects: frozenset[str]  # those that were still part of `std`
-    bare_maps: bool
+    """The spellings of one period of MLIR."""
+
+    bare_dialects: frozenset[str]  # Their ops were still part of `std`, and had no prefix.
+    bare_maps: bool  # A map had no `affine_map<>` around it.
 
     @property
     def is_before_2020(self) -> bool:
-        """There was no `affine.parallel`, `affine.max` or `iter_args` yet."""
+        """Whether it has no `affine.parallel`, `affine.max` or `iter_args` yet."""
         return self.bare_maps
 
     def spell(self, name: str) -> str:
+        """Returns the name that an op of today had then."""
         dialect, _, word = name.partition(".")
         return word if dialect in self.bare_dialects else name
 

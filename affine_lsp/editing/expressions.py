@@ -11,7 +11,7 @@ Spell = Callable[[Atom], str]
 
 
 def is_symbolic(atom: Atom) -> bool:
-    """Whether an edit may write it as a symbol. What this denies can still be a dim."""
+    """Tells whether an edit may write it as a symbol. What this denies can still be a dim."""
     if isinstance(atom, Value):
         return is_valid_symbol(atom)
     return not isinstance(atom, NewValue) or atom.is_symbol
@@ -46,7 +46,7 @@ def print_expr(expr: Expr, spell: Spell = spelling_of) -> str:
 
 
 def print_subscripts(exprs: Iterable[Expr], spell: Spell = spelling_of) -> str:
-    """What goes between the brackets of an `affine.load`."""
+    """Returns what goes between the brackets of an `affine.load`."""
 
     def operand(atom: Atom) -> str:
         return f"symbol({spell(atom)})" if is_symbolic(atom) else spell(atom)
@@ -63,23 +63,19 @@ def _occurrences(expr: Expr) -> Iterator[Atom]:
 
 
 def is_grouped(atom: Atom) -> bool:
-    """Whether it is spelled like `%r#1`."""
+    """Tells whether it is spelled like `%r#1`."""
     return isinstance(atom, Value) and atom.member is not None
 
 
 def can_be_subscripts(exprs: Iterable[Expr]) -> bool:
-    """In one list of subscripts, MLIR cannot parse a `%r#1` after any other mention of `%r`."""
+    """Tells whether MLIR can parse them: in subscripts, `%r#1` may not follow another `%r`."""
     atoms = (atom for expr in exprs for atom in _occurrences(expr))
     names = [atom.name for atom in atoms if isinstance(atom, Value) and is_grouped(atom)]
     return len(set(names)) == len(names)
 
 
-def fits_in_index(expr: Expr) -> bool:
-    return all(abs(number) < 2**63 for number in (expr.const, *expr.terms.values()))
-
-
 def map_operands(exprs: Iterable[Expr]) -> tuple[list[Atom], list[Atom]]:
-    """The dims and the symbols."""
+    """Returns the dims and the symbols of a map with these results."""
     atoms = dict.fromkeys(atom for expr in exprs for atom in expr.variables())
     return [a for a in atoms if not is_symbolic(a)], [a for a in atoms if is_symbolic(a)]
 
@@ -94,7 +90,7 @@ def print_map(
     equalities: Sequence[bool] | None = None,
     bare: bool = False,
 ) -> str:
-    """With `equalities`, a set. `bare` leaves out the `affine_map<>` that came in 2020."""
+    """Prints a map, or with `equalities` a set. `bare` leaves out `affine_map<>`, as in 2019."""
     dims = {atom: f"d{k}" for k, atom in enumerate(operands[0])}
     symbols = {atom: f"s{k}" for k, atom in enumerate(operands[1])}
     results = [print_expr(expr, (dims | symbols).__getitem__) for expr in exprs]
@@ -111,7 +107,7 @@ def print_applied(
     equalities: Sequence[bool] | None = None,
     bare: bool = False,
 ) -> str:
-    """A map or a set with its operands: `affine_map<(d0) -> (d0 + 1)>(%i)`."""
+    """Prints a map or a set with its operands: `affine_map<(d0) -> (d0 + 1)>(%i)`."""
     dims, symbols = operands = map_operands(exprs)
     applied = _lists(map(spell, dims), [spell(atom) for atom in symbols])
     return print_map(exprs, operands, equalities, bare) + applied
@@ -120,7 +116,7 @@ def print_applied(
 def print_bound(
     exprs: Sequence[Expr], keyword: str, spell: Spell = spelling_of, bare: bool = False
 ) -> str:
-    """A bound of an `affine.for`; `keyword` is `max` or `min`."""
+    """Prints a bound of an `affine.for`. `keyword` is `max` or `min`."""
     if len(exprs) > 1:
         return f"{keyword} {print_applied(exprs, spell, bare=bare)}"
     atom = exprs[0].as_variable

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from affine_lsp.ir.document import Document
 from affine_lsp.syntax.spans import Span, Splice, apply_splices
 
-_MIN_CONSTANT = 20_000  # characters
+_MIN_CONSTANT = 20_000  # Both count characters.
 _MIN_TOTAL = 1_000_000
 _MARK = "large_constant_"
 _OPENING = re.compile(r'dense<["\[]|"0x')
@@ -35,7 +35,7 @@ def edit_without_large_constants(document: Document, edit: Callable[[Document], 
 
 
 def _large_constants(text: str) -> Iterator[Span]:
-    """Those on one line: `dense<"0x...">`, `dense<[...]>`, and the string of a resource."""
+    """Yields each `dense<"0x...">`, `dense<[...]>` and resource string that fills a long line."""
     at = 0
     while opening := _OPENING.search(text, at):
         at, closer = opening.end(), {'"': '">', "[": "]>", "x": '"'}[opening[0][-1]]

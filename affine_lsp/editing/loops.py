@@ -1,4 +1,4 @@
-"""The text of loops and guards: their parts as written, and new ones."""
+"""Finds the parts of the loops that the user wrote, and prints new loops and guards."""
 
 import re
 from collections.abc import Sequence
@@ -12,10 +12,10 @@ from affine_lsp.editing.expressions import (
     print_bound,
     print_subscripts,
 )
-from affine_lsp.editing.whitespace import comments_in, indent_at, indented, starts_line
+from affine_lsp.editing.whitespace import indent_at, indented, starts_line
 from affine_lsp.ir.affine import Expr, spelling_of
 from affine_lsp.ir.memory.domains import Constraint
-from affine_lsp.ir.op_table import YIELDS, Trait, has_trait
+from affine_lsp.ir.op_table import YIELDS
 from affine_lsp.ir.ops import Loop, LoopDim, Op
 from affine_lsp.syntax.forms import Form
 from affine_lsp.syntax.lexemes import COMMENT, STRING
@@ -26,8 +26,8 @@ _COLON_IN_CODE = re.compile(f"{STRING}|{COMMENT}|:")
 
 
 @dataclass(frozen=True, slots=True)
-class Carried:
-    """One of a loop's `iter_args`."""
+class IterArg:
+    """One of a loop's `iter_args`, as its header spells it."""
 
     argument: str
     init: str
@@ -40,6 +40,7 @@ def dims_of(loop: Op) -> tuple[LoopDim, ...]:
 
 
 def form_of(op: Op) -> Form:
+    """Returns the parts of an op that has a rule in the grammar."""
     form = op.scope.document.form_of(op)
     assert form
     return form
@@ -51,54 +52,25 @@ def yield_of(loop: Op) -> Op | None:
 
 
 def body_span(loop: Op) -> Span:
-    """Between the braces, and after the label that the generic form has."""
+    """Returns the text between the loop's braces, after the label that the generic form has."""
     text, region = loop.scope.document.text, loop.scope.document.statement_of(loop).regions[0]
     start = region.start + 1
     if loop.body.label:
         first = loop.body.ops[0].start if loop.body.ops else region.end
         found = _COLON_IN_CODE.finditer(text, loop.body.label_span.end, first)
-        start = max(colon.end() for colon in found if colon[0] == ":")  # locations have others
+        start = max(colon.end() for colon in found if colon[0] == ":")  # A location has others.
     return Span(start, region.end - 1)
 
 
-def shell_comments(loop: Op) -> list[str]:
-    """Those inside the header, or after the body."""
-    text, body = loop.scope.document.text, body_span(loop)
-    return comments_in(text, Span(loop.start, body.start)) + comments_in(
-        text, Span(body.end, loop.end)
-    )
-
-
-def carried_of(loop: Op, spell: Spell = spelling_of) -> list[Carried]:
-    assert isinstance(loop.data, Loop)
-    arguments = loop.body.arguments[len(loop.data.dims) :]
-    return [
-        Carried(spell(argument), spell(init.value), init.type.text if init.type else "")
-        for argument, init in zip(arguments, loop.data.inits)
-    ]
-
-
 def result_names(op: Op) -> str:
-    """What stands before the `=`."""
+    """Returns what stands before the op's `=`, on one line and without comments."""
     written = re.sub(COMMENT, "", op.scope.document.text[op.start : op.name_span.start])
     return " ".join(written.partition("=")[0].split())
 
 
 def assigned(names: Sequence[str], rest: str) -> str:
+    """Returns an op's text with these names for its results."""
     return f"{', '.join(names)} = {rest}" if names else rest
-
-
-def written_bounds(loop: Op) -> tuple[str, str] | None:
-    """An `affine.for`'s lower and upper bound, to be kept where they still hold."""
-    if (
-        loop.is_generic
-        or has_trait(loop, Trait.CONCURRENT)
-        or not has_trait(loop, Trait.AFFINE_LOOP)
-    ):
-        return None
-    form = form_of(loop)
-    lower, upper = (form.text(form.root.one(rule)) for rule in ("lower", "upper"))
-    return None if "//" in lower + upper or "\n" in lower + upper else (lower, upper)
 
 
 def _declared(dim: LoopDim, spell: Spell) -> str:
@@ -109,26 +81,29 @@ def for_header(
     dim: LoopDim,
     spell: Spell,
     bare: bool,
-    carried: Sequence[Carried] = (),
-    bounds: tuple[str | None, str | None] = (None, None),
+    iter_args: Sequence[IterArg],
+    bounds: tuple[str | None, str | None],
 ) -> str:
+    """Returns the first line of an `affine.for`. A bound that is given as text is kept."""
     lower = bounds[0] or print_bound(dim.lower, "max", spell, bare)
     upper = bounds[1] or print_bound(dim.upper, "min", spell, bare)
     header = f"affine.for {_declared(dim, spell)} = {lower} to {upper}"
     if dim.step.const != 1:
         header += f" step {dim.step.const}"
-    if carried:
-        inits = ", ".join(f"{each.argument} = {each.init}" for each in carried)
-        header += f" iter_args({inits}) -> ({', '.join(each.type for each in carried)})"
+    if iter_args:
+        inits = ", ".join(f"{each.argument} = {each.init}" for each in iter_args)
+        header += f" iter_args({inits}) -> ({', '.join(each.type for each in iter_args)})"
     return header + " {"
 
 
 def can_be_parallel_bounds(dims: Sequence[LoopDim]) -> bool:
-    lowers, uppers = (e for d in dims for e in d.lower), (e for d in dims for e in d.upper)
+    """Tells whether MLIR can parse the bounds in the header of an `affine.parallel`."""
+    lowers = (expr for dim in dims for expr in dim.lower)
+    uppers = (expr for dim in dims for expr in dim.upper)
     return can_be_subscripts(lowers) and can_be_subscripts(uppers)
 
 
-def parallel_header(dims: Sequence[LoopDim], spell: Spell, reduction: str = "") -> str:
+def parallel_header(dims: Sequence[LoopDim], spell: Spell) -> str:
     def bound(exprs: tuple[Expr, ...], keyword: str) -> str:
         text = print_subscripts(exprs, spell)
         return f"{keyword}({text})" if len(exprs) > 1 else text
@@ -139,7 +114,7 @@ def parallel_header(dims: Sequence[LoopDim], spell: Spell, reduction: str = "") 
     header = f"affine.parallel ({names}) = ({lowers}) to ({uppers})"
     if any(dim.step.const != 1 for dim in dims):
         header += f" step ({', '.join(str(dim.step.const) for dim in dims)})"
-    return f"{header}{reduction} {{"
+    return f"{header} {{"
 
 
 def yield_line(
@@ -150,41 +125,35 @@ def yield_line(
 
 
 @dataclass(frozen=True, slots=True)
-class Choice:
-    """The results of a guard: its body's `values`, or else the `fallbacks`."""
+class Guard:
+    """A new `affine.if`. If it has results, an else yields the `else_values`."""
 
-    names: Sequence[str]
-    values: Sequence[str]
-    fallbacks: Sequence[str]
+    constraints: Sequence[Constraint]
+    annotations: Annotations
+    results: Sequence[str]
     types: Sequence[str]
+    then_values: Sequence[str]
+    else_values: Sequence[str]
 
 
-def guarded(
-    lines: Sequence[str],
-    constraints: Sequence[Constraint],
-    spell: Spell,
-    step: str,
-    bare: bool,
-    choice: Choice | None = None,
-    annotations: Annotations = _BARE,
-) -> list[str]:
-    if not constraints:
-        return list(lines)
-    exprs, equalities = zip(*constraints)
-    header = f"affine.if {print_applied(exprs, spell, equalities, bare)}"
-    if choice is None or not choice.types:
-        return [f"{header} {{", *indented(lines, step), annotations.closing_line]
+def guarded(lines: Sequence[str], guard: Guard, indent_unit: str, bare: bool) -> list[str]:
+    """Returns the lines inside the guard."""
+    exprs, equalities = zip(*guard.constraints)
+    header = f"affine.if {print_applied(exprs, spelling_of, equalities, bare)}"
+    if not guard.types:
+        return [f"{header} {{", *indented(lines, indent_unit), guard.annotations.closing_line]
     return [
-        assigned(choice.names, f"{header} -> ({', '.join(choice.types)}) {{"),
-        *indented([*lines, yield_line(choice.values, choice.types)], step),
+        assigned(guard.results, f"{header} -> ({', '.join(guard.types)}) {{"),
+        *indented([*lines, yield_line(guard.then_values, guard.types)], indent_unit),
         "} else {",
-        step + yield_line(choice.fallbacks, choice.types),
-        annotations.closing_line,
+        indent_unit + yield_line(guard.else_values, guard.types),
+        guard.annotations.closing_line,
     ]
 
 
-def body_indent(loop: Op, step: str) -> str:
+def body_indent(loop: Op, indent_unit: str) -> str:
+    """Returns the indentation of the ops in the loop."""
     text, first = loop.scope.document.text, next(iter(loop.body.ops), None)
     if first and starts_line(text, first.start):
         return indent_at(text, first.start)
-    return indent_at(text, loop.start) + step
+    return indent_at(text, loop.start) + indent_unit

@@ -55,7 +55,7 @@ class Namer:
 
 
 def derived_name(name: str, suffix: str) -> str:
-    """`%tmp_tile` from `%tmp`; a number cannot take a suffix, so `%0` gives `%tile`."""
+    """Returns `%tmp_tile` for `%tmp`. A number cannot take a suffix, so `%0` gives `%tile`."""
     return f"%{suffix}" if name[1:].isdigit() else f"{name}_{suffix}"
 
 

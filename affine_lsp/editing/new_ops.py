@@ -17,7 +17,7 @@ from affine_lsp.ir.symbols import is_function
 def index_value(
     builder: EditBuilder, before: Op, expr: Expr, wish: str, clamped: bool = False
 ) -> str:
-    """The name of a value for `expr`, or for the greater of it and 0, that `before` can use."""
+    """Returns a name for `expr` that `before` can use. `clamped` makes it at least 0."""
     if (only := expr.as_variable) is not None and not clamped:
         return builder.spell(only)
     expr = folded(expr)
@@ -32,7 +32,7 @@ def index_value(
 
 
 def index_op(builder: EditBuilder, like: Op, expr: Expr, clamped: bool = False) -> str:
-    """The text of an op that computes what `index_value` names, in the form of `like`."""
+    """Returns an op, in the form of `like`, that computes what `index_value` names."""
     if not expr.terms and _can_spell_constants(like):
         literal = f"{expr.const} : index"
         return written(like, "arith.constant", literal, attribute=f"value = {literal}")
@@ -52,14 +52,14 @@ def _has_arith(section: Scope) -> bool:
 
 
 def _can_spell_constants(like: Op) -> bool:
-    """A file from 2021 without arithmetic does not show whether `arith` existed yet."""
+    """Tells whether the name of a constant is known. In 2021 it could have either of two."""
     function = next((op for op in like.ancestors() if is_function(op)), None)
     is_old = function is not None and function.spelling.strip('"') in ("func", "builtin.func")
     return not is_old or _has_arith(like.scope.section) or "arith" in era_of(like).bare_dialects
 
 
 def _can_see(op: Op, value: Value) -> bool:
-    """An unknown op around `op` may be isolated from above."""
+    """Tells whether `op` can use the value. An unknown op around it may be isolated from above."""
     inside = (parent for parent in op.ancestors() if parent.unit is op.unit)
     return all(parent.name in STRUCTURED for parent in inside) and is_available(value, op)
 
@@ -72,7 +72,7 @@ def written(
     attribute: str = "",
     signature: str = "",
 ) -> str:
-    """A new op, in the form and era of `like`. Without `signature`, all its types are `index`."""
+    """Prints an op in the form and era of `like`. With no `signature`, its types are `index`."""
     spelling = era_of(like).spell(name)
     if not like.is_generic:
         return f"{spelling} {custom}"

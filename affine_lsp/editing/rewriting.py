@@ -18,21 +18,20 @@ from affine_lsp.editing.expressions import (
 )
 from affine_lsp.editing.loops import form_of
 from affine_lsp.editing.names import NewValue
+from affine_lsp.editing.namesakes import values_of
 from affine_lsp.editing.whitespace import comments_in, deletion, insertion_before
 from affine_lsp.ir.affine import Atom, Expr, Interval, variable
 from affine_lsp.ir.memory.compose import is_affine
-from affine_lsp.ir.op_table import Effect, Trait, effect_of, has_trait
+from affine_lsp.ir.op_table import Trait, has_trait
 from affine_lsp.ir.ops import Computed, Condition, Indexing, Loop, LoopDim, Op, Use, Value
 from affine_lsp.ir.reading.generic_forms import attribute_spans
 from affine_lsp.syntax.forms import Form
 from affine_lsp.syntax.spans import Span, Splice
 
-_HAS_ONE_MAP = Condition | Computed
-
 
 @dataclass(frozen=True, slots=True)
 class Redirect:
-    """Sends a load or a store to another buffer."""
+    """The buffer and the subscripts that a load or a store gets in place of its own."""
 
     memref: str
     type: str
@@ -41,22 +40,34 @@ class Redirect:
 
 @dataclass
 class Rewriting(EditBuilder):
-    ranges: dict[Atom, Interval] = field(default_factory=dict)
+    """One copy of some ops. Tell it what changes, then call `plan` and `finish`, or `rewrite`."""
+
+    ranges: dict[Atom, Interval] = field(default_factory=dict)  # They simplify new expressions.
     redirects: dict[Op, Redirect] = field(default_factory=dict)
-    dropped: set[Op] = field(default_factory=set)
-    # Those of `values` that some op needs as an operand, and that must therefore be computed.
+    dropped: set[Op] = field(default_factory=set)  # These go, with what only they used.
+    moved: set[Op] = field(default_factory=set)  # The caller cuts these out itself.
+    changed: dict[Op, None] = field(default_factory=dict)  # These get new expressions.
+    # Some op needs each of these `values` as a plain operand, so the caller has to compute it.
     computed: dict[Value, None] = field(default_factory=dict)
-    changed: dict[Op, None] = field(default_factory=dict)  # these get new expressions
+
+    def rename(self, value: Value, name: str) -> None:
+        """Makes the value a plain one with this name."""
+        self.values.pop(value, None)
+        if name == value.name:
+            self.names.pop(value, None)
+        else:
+            self.names[value] = name
 
     def alias(self, value: Value, spelling: str) -> None:
-        """Every use of the value gets this spelling, which may be that of another value."""
+        """Gives every use of the value this spelling, which may be that of another value."""
         self.values[value] = variable(NewValue(spelling, is_symbolic(value)))
 
     def applied(self, exprs: Iterable[Expr]) -> tuple[Expr, ...]:
+        """Returns the expressions with the new `values` in them, simplified."""
         return tuple(e.substitute(self.values.get).simplified(self.ranges) for e in exprs)
 
     def is_renaming(self, use: Use) -> bool:
-        """Whether writing another name is all that the operand needs."""
+        """Tells whether writing another name is all that the operand needs."""
         if use.value not in self.values:
             return True
         same = self.values[use.value].as_variable
@@ -91,14 +102,15 @@ class Rewriting(EditBuilder):
 
         The caller has to leave out those of `tops` that are among them.
         """
-        ops = [op for top in tops for op in top.walk()]
+        ops = [op for top in tops for op in top.walk() if op not in self.moved]
         inside = set(ops)
         needed = {*self._needed(), *used_elsewhere}
         cleanup = Cleanup(needed, inside)
-        # Elsewhere, a subscript or a bound that needs no change keeps even an unused operand.
-        whole = (o for o in self.changed if o in self.redirects or isinstance(o.data, _HAS_ONE_MAP))
-        cleanup.release(use for op in whole for use in op.uses if use.role)
-        cleanup.release(op.uses[effect_of(op) is Effect.STORE] for op in self.redirects)
+        # These ops get all their indices anew. In others, a part that stays keeps its operands.
+        for op in self.changed:
+            if op in self.redirects or isinstance(op.data, Condition | Computed):
+                cleanup.release(use for use in op.uses if use.role)
+        cleanup.release(_memref_of(op) for op in self.redirects)
         results = (value for top in tops for value in top.results if value not in needed)
         cleanup.release(use for value in results for use in value.uses if use.op not in inside)
         cleanup.remove(self.dropped)
@@ -119,31 +131,26 @@ class Rewriting(EditBuilder):
             return False
         passes_dim_as_symbol = any(u.role == "symbol" and not is_symbolic(u.value) for u in op.uses)
         if passes_dim_as_symbol and not all(map(is_affine, _exprs(op))):
-            return False  # printed anew, it could multiply two dims
+            return False  # If it were printed anew, it could multiply two dims.
         if has_trait(op, Trait.APPLIES_MAP) and op.results:
             (expr,) = self.applied(_exprs(op))
-            if expr.as_variable is not None:  # it has become the identity
+            if expr.as_variable is not None:  # It has become the identity.
                 self.values[op.results[0]] = expr
                 self.dropped.add(op)
         return True
 
     def _needed(self) -> set[Value]:
-        exprs = [
-            expr
-            for op in self.changed
-            if op not in self.dropped
-            for expr in (self.redirects[op].subscripts if op in self.redirects else _exprs(op))
-        ]
-        atoms = (
-            atom
-            for expr in (*self.applied(exprs), *self.values.values())
-            for atom in expr.variables()
-        )
-        return {atom for atom in atoms if isinstance(atom, Value)}
+        """Returns the old values that the new expressions still use."""
+        exprs: list[Expr] = []
+        for op in self.changed:
+            if op not in self.dropped:
+                exprs += self.redirects[op].subscripts if op in self.redirects else _exprs(op)
+        new_exprs = (*self.applied(exprs), *self.values.values())
+        return {atom for expr in new_exprs for atom in expr.variables() if isinstance(atom, Value)}
 
     def rewrite_own_text(self, op: Op) -> None:
         """Edits the op, but not those in its regions."""
-        replaced = list(self._parts(op, form_of(op))) if op in self.changed else []
+        replaced = list(self._new_parts(op, form_of(op))) if op in self.changed else []
         text = op.scope.document.text
         for splice in replaced:
             if comments := comments_in(text, Span(splice.start, splice.end)):
@@ -152,10 +159,9 @@ class Rewriting(EditBuilder):
         for use in op.uses:
             if not any(part.start <= use.span.start < part.end for part in replaced):
                 self.splices += self.operand(use)
-        defined = [*op.results, *(value for block in op.blocks() for value in block.arguments)]
         self.splices += [
             Splice(*value.span, self.names[value])
-            for value in defined
+            for value in values_of(op)
             if value in self.names and not value.member
         ]
 
@@ -166,24 +172,26 @@ class Rewriting(EditBuilder):
         return [Splice(*use.span, self.operand_name(use))]
 
     def operand_name(self, use: Use) -> str:
+        """Returns the name for a plain operand, and notes if it has to be computed."""
         if self.is_renaming(use):
             return self.spell(use.value)
         self.computed[use.value] = None
         return self.names.get(use.value, use.value.spelling)
 
     def _is_stale(self, op: Op, span: Span) -> bool:
+        """Tells whether a part of the op has an operand that needs more than another name."""
         return any(
             span.start <= u.span.start < span.end and not self.is_renaming(u) for u in op.uses
         )
 
-    def _parts(self, op: Op, form: Form) -> Iterator[Splice]:
+    def _new_parts(self, op: Op, form: Form) -> Iterator[Splice]:
+        """Yields the op's maps, bounds and subscripts that have to be printed anew."""
         root, data = form.root, op.data
         if op in self.redirects:
             yield from self._redirected(op, form, self.redirects[op])
         elif isinstance(data, Condition):
-            yield self._mapped(
-                op, form, "set", [is_equality for _, is_equality in data.constraints]
-            )
+            equalities = [is_equality for _, is_equality in data.constraints]
+            yield self._mapped(op, form, "set", equalities)
         elif isinstance(data, Computed):
             yield self._mapped(op, form, "map", None)
         elif isinstance(data, Loop) and not has_trait(op, Trait.CONCURRENT):
@@ -196,14 +204,10 @@ class Rewriting(EditBuilder):
                     yield Splice(*span, print_subscripts([expr], self.spell))
 
     def _mapped(self, op: Op, form: Form, rule: str, equalities: Sequence[bool] | None) -> Splice:
-        start, end = (
-            form.span(form.root.one(rule)).start,
-            form.span(form.root.one("map_operands")).end,
-        )
-        exprs = self.applied(_exprs(op))
-        return Splice(
-            start, end, print_applied(exprs, self.spell, equalities, era_of(op).bare_maps)
-        )
+        start = form.span(form.root.one(rule)).start
+        end = form.span(form.root.one("map_operands")).end
+        exprs, bare = self.applied(_exprs(op)), era_of(op).bare_maps
+        return Splice(start, end, print_applied(exprs, self.spell, equalities, bare))
 
     def _bounds(self, op: Op, form: Form, dim: LoopDim) -> Iterator[Splice]:
         for rule, keyword, exprs in (("lower", "max", dim.lower), ("upper", "min", dim.upper)):
@@ -218,7 +222,7 @@ class Rewriting(EditBuilder):
             yield Splice(*form.span(root.one("access")), access)
             yield Splice(*form.span(root.one("type")), redirect.type)
             return
-        stored = op.uses[: effect_of(op) is Effect.STORE]
+        stored = op.uses[: op.uses.index(_memref_of(op))]
         dims, symbols = operands = map_operands(exprs)
         names = [*map(self.operand_name, stored), redirect.memref, *map(self.spell, dims + symbols)]
         types = [use.type.text for use in stored if use.type]
@@ -230,7 +234,13 @@ class Rewriting(EditBuilder):
         yield Splice(*form.span(root.one("inputs")), f"({', '.join(types)})")
 
 
+def _memref_of(access: Op) -> Use:
+    assert isinstance(access.data, Indexing)
+    return access.data.references[0].memref
+
+
 def _exprs(op: Op) -> Sequence[Expr]:
+    """Returns the op's affine expressions in the order of its text."""
     data = op.data
     if isinstance(data, Indexing):
         return [expr for reference in data.references for expr in reference.exprs]

@@ -15,7 +15,7 @@ _find_names = re.compile(rf"{STRING}|{COMMENT}|([#!]{SUFFIX})").findall
 
 
 def alias_removals(section: Body, splices: Sequence[Splice]) -> list[Splice]:
-    """`splices` are those inside the section."""
+    """Returns the splices that remove the aliases whose last use in the section goes."""
     text = section.tree.text
     aliases = {unit.defines[0]: unit for unit in section.units if unit.kind is Kind.ALIAS}
     dropped = [name for start, end, _ in splices for name in _find_names(text, start, end)]
@@ -26,7 +26,7 @@ def alias_removals(section: Body, splices: Sequence[Splice]) -> list[Splice]:
     removed = []
     for name in dropped:
         counts[name] -= 1
-        if counts[name] == 1 and (unit := aliases.pop(name, None)):  # only its definition is left
+        if counts[name] == 1 and (unit := aliases.pop(name, None)):  # Only its definition is left.
             removed.append(deletion(text, Span(unit.start, unit.end)))
             dropped += _find_names(text, unit.start + len(name), unit.end)
     return [_with_gap(text, splice) for splice in _merged(removed)]
@@ -43,7 +43,7 @@ def _merged(splices: list[Splice]) -> list[Splice]:
 
 
 def _with_gap(text: str, splice: Splice) -> Splice:
-    """A paragraph that goes entirely takes the blank line after it along."""
+    """Extends the removal of a whole paragraph over the blank line after it."""
     start, end, rest = splice
     above = line_start(text, max(start - (2 if text.endswith("\r\n", 0, start) else 1), 0))
     below = line_end(text, end)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import dropwhile
 
 from affine_lsp.ir.ops import Op
 from affine_lsp.syntax import lexemes
@@ -15,6 +16,7 @@ _STRING_OR_COMMENT = re.compile(rf"{STRING}|({COMMENT})")
 
 
 def newline_at(text: str, offset: int) -> str:
+    """Returns the line end that the text uses at the offset."""
     start, end = line_end(text, offset)
     if start == end:
         start, end = line_end(text, 0)
@@ -26,13 +28,11 @@ def indent_at(text: str, offset: int) -> str:
     return found[0] if found else ""
 
 
-def indent_step(op: Op) -> str:
-    """What one level of nesting adds, judged inside `op` or else around it."""
+def indent_unit_of(op: Op) -> str:
+    """Returns what one level of nesting adds, judged inside `op` or else around it."""
     text = op.scope.document.text
-    inner = (
-        next((o for block in op.blocks() for o in block.ops), None) if not op.unit.inner else None
-    )
-    for outside, inside in ((op, inner), (op.parent, op)):
+    children = () if op.unit.inner else (child for block in op.blocks() for child in block.ops)
+    for outside, inside in ((op, next(iter(children), None)), (op.parent, op)):
         if outside and inside:
             shallow, deep = indent_at(text, outside.start), indent_at(text, inside.start)
             if len(deep) > len(shallow) and deep.startswith(shallow):
@@ -55,12 +55,17 @@ def comments_in(text: str, span: Span) -> list[str]:
 
 
 def without_comments(lines: Iterable[str]) -> list[str]:
+    """Strips the comments, and drops the lines that held nothing else."""
     bare = ((line, lexemes.without_comments(line)) for line in lines)
     return [code.rstrip() for line, code in bare if code.strip() or not line]
 
 
+def without_leading_blanks(lines: Iterable[str]) -> list[str]:
+    return list(dropwhile(lambda line: not line, lines))
+
+
 def with_comments(text: str, span: Span) -> Span:
-    """A statement with the comment lines right above it and the comment that ends its line."""
+    """Extends a statement over the comment lines right above it and the comment beside it."""
     start, end = span
     if rest_of_line(text, end).startswith("//"):
         end = line_end(text, end).start
@@ -78,14 +83,16 @@ def cut(text: str, span: Span) -> Splice:
     rest = rest_of_line(text, end)
     if starts_line(text, start) and not rest:
         first = line_start(text, start)
-        return Splice(first + text.startswith("\ufeff", first), line_end(text, end).end, "")
+        if text.startswith("\ufeff", first):
+            first += 1
+        return Splice(first, line_end(text, end).end, "")
     if rest:
         return Splice(start, text.index(rest, end), "")
     return Splice(start, end, "")
 
 
 def cut_with_gap(text: str, span: Span) -> Splice:
-    """A statement that blank lines set apart takes one of them along."""
+    """Removes `span` as `cut` does. If blank lines set it apart, one of them goes too."""
     splice = cut(text, span)
     above = text[max(splice.start - 80, 0) : splice.start]
     is_whole_lines = text[splice.end - 1] in "\r\n"
@@ -104,29 +111,32 @@ def deletion(text: str, span: Span) -> Splice:
     return replacement(text, span, comments)
 
 
-def joined(lines: Sequence[str], indent: str, newline: str) -> str:
-    """The first line gets no indentation and the last no line end."""
+def _joined(lines: Sequence[str], indent: str, newline: str) -> str:
+    """Joins lines for a place in mid-line: the first gets no indentation, the last no line end."""
     return newline.join([*lines[:1], *(indent + line if line else "" for line in lines[1:])])
 
 
 def replacement(text: str, span: Span, lines: Sequence[str]) -> Splice:
+    """Puts lines in place of a statement, indented as it is."""
     indent, newline = indent_at(text, span.start), newline_at(text, span.start)
-    return Splice(*span, joined(lines, indent, newline) + indent * (lines[-1] == ""))
+    ending = "" if lines[-1] else indent  # The rest of the old line follows an empty last line.
+    return Splice(*span, _joined(lines, indent, newline) + ending)
 
 
 def insertion_before(text: str, span: Span, lines: Sequence[str]) -> Splice:
-    """New lines above a statement and its comments, indented as it is."""
+    """Puts lines above a statement and its comments, indented as it is."""
     indent, newline = indent_at(text, span.start), newline_at(text, span.start)
     start = with_comments(text, span).start
     if starts_line(text, start) and (first := line_start(text, start)):
-        return Splice(first, first, indent + joined(lines, indent, newline) + newline)
-    return Splice(start, start, joined(lines, indent, newline) + newline + indent)
+        return Splice(first, first, indent + _joined(lines, indent, newline) + newline)
+    return Splice(start, start, _joined(lines, indent, newline) + newline + indent)
 
 
 def insertion_after(text: str, span: Span, lines: Sequence[str]) -> Splice:
+    """Puts lines below a statement and the comment beside it, indented as it is."""
     indent, newline = indent_at(text, span.start), newline_at(text, span.start)
     end = with_comments(text, span).end
-    added = indent + joined(lines, indent, newline) + newline
+    added = indent + _joined(lines, indent, newline) + newline
     if rest_of_line(text, end) or line_end(text, end).start == len(text):
         return Splice(end, end, newline + added + indent)
     following = line_end(text, end).end
@@ -134,7 +144,7 @@ def insertion_after(text: str, span: Span, lines: Sequence[str]) -> Splice:
 
 
 def dedented(code: str, indent: str) -> list[str]:
-    """The lines of `code`, whose first starts at its first word, without `indent`."""
+    """Splits code that starts at its first word into lines, and takes `indent` off each."""
     first, *rest = split_lines(code)
     lines = [
         line.removeprefix(indent) if line.startswith(indent) else line.lstrip() for line in rest
@@ -142,5 +152,5 @@ def dedented(code: str, indent: str) -> list[str]:
     return [first, *(line if line.strip() else "" for line in lines)]
 
 
-def indented(lines: Iterable[str], step: str) -> list[str]:
-    return [step + line if line else "" for line in lines]
+def indented(lines: Iterable[str], indent: str) -> list[str]:
+    return [indent + line if line else "" for line in lines]

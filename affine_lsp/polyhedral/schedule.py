@@ -16,6 +16,16 @@ from affine_lsp.polyhedral.scop import Loop, Variable
 Binding = tuple[tuple[Variable, Expr], ...]
 
 
+class Accumulator(NamedTuple):
+    """A load and a later store of one cell, which a register stands in for while their loop runs.
+
+    Each is run twice. The copy outside the loop touches memory, and the one inside the register.
+    """
+
+    load: int
+    store: int
+
+
 class Run(NamedTuple):
     """Runs nodes of one block as they are, with all that is inside them.
 
@@ -27,6 +37,9 @@ class Run(NamedTuple):
     binding: Binding = ()
     where: tuple[Cases, ...] = ()
     without: frozenset[int] = frozenset()  # statements that this copy leaves out
+    # The run stands outside these innermost loops, and runs once for all their iterations, if any.
+    free: tuple[Variable, ...] = ()
+    accumulators: tuple[Accumulator, ...] = ()  # Those whose load or store is among the nodes.
 
 
 class Header(NamedTuple):

@@ -83,6 +83,8 @@ class Reference(NamedTuple):
     is_exact: bool = True  # or else it touches only some of them
     is_named: bool = True  # the op has the memref for an operand
     can_be_redirected: bool = False  # to another buffer, by writing other subscripts
+    address: int | None = None  # Inexact loads and stores that name the same cells share a number.
+    is_own_scalar: bool = False  # The cell exists, and no other thread can see it.
 
 
 class Role(Enum):

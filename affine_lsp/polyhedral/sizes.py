@@ -92,7 +92,7 @@ class Sizes(NamedTuple):
         if isinstance(item, Band):
             return item._replace(body=self._schedule(item.body), where=where)
         binding = tuple((counter, self.general(value)) for counter, value in item.binding)
-        return Run(item.nodes, binding, where, item.without)
+        return item._replace(binding=binding, where=where)
 
 
 @lru_cache(maxsize=64)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from affine_lsp.transforms.forwarding import invariants
+from affine_lsp.polyhedral.extraction import nodes
 from tests.execution import driver, product
 from tests.execution.annotations import lost_annotation
 from tests.execution.edits import Edit
@@ -145,7 +145,7 @@ def test_hoisting_above_an_exit_is_caught_in_generated_programs(monkeypatch):
         lines = [n for n, line in enumerate(text.split("\n"), 1) if "memref.load" in line]
         return [product.step_edit(text, line, "hoist") for line in lines]
 
-    monkeypatch.setattr(invariants, "may_not_return", lambda _: False)
+    monkeypatch.setattr(nodes, "may_not_return", lambda _: False)
     reports = (
         judge_seeds([seed], hoists, "checked_invariant", verifies=False) for seed in range(20)
     )

@@ -1,1 +1,1 @@
-"""The one writer of loop nests: it turns a proven change into text edits."""
+"""The one writer of loop nests, which turns a proven schedule into an edit of the user's text."""

@@ -1,4 +1,4 @@
-"""The private buffers of a change: their types, allocs and deallocs, and their subscripts."""
+"""Writes the private buffers of a change: their types, allocs and deallocs."""
 
 import re
 from dataclasses import dataclass
@@ -8,7 +8,6 @@ from affine_lsp.editing.annotations import annotations_of
 from affine_lsp.editing.era import era_of
 from affine_lsp.editing.loops import form_of
 from affine_lsp.editing.names import Namer, derived_name
-from affine_lsp.editing.whitespace import deletion
 from affine_lsp.ir.memory.buffers import Buffer, Origin
 from affine_lsp.ir.memory.escapes import alias_set_of
 from affine_lsp.ir.op_table import Effect, Trait, effect_of, has_trait
@@ -28,12 +27,14 @@ from affine_lsp.syntax.tokens import split_commas
 
 @dataclass(frozen=True, slots=True)
 class Private:
+    """A buffer that each iteration of a loop gets in place of a shared one."""
+
     storage: Storage
     buffer: Buffer
     shape: Shape
-    sizes: tuple[Value, ...]  # for each `?` in it
-    replaces: bool  # whether the old buffer loses its last use
-    allocated_in: frozenset[BandPlace]  # parallel loops; with none, it is allocated once
+    sizes: tuple[Value, ...]  # There is one for each `?` of the shape.
+    replaces: bool  # The old buffer loses its last use.
+    allocated_in: frozenset[BandPlace]  # With no such parallel loop, it is allocated once.
 
     @property
     def bytes(self) -> int | None:
@@ -51,18 +52,20 @@ def _runs(proven: Proven) -> list[RunPlace]:
 
 
 def _allocating_loops(proven: Proven, storage: Storage) -> frozenset[BandPlace]:
-    """The innermost parallel ones among the storage's loop and those around it."""
+    """Returns the innermost parallel loops among the storage's loop and those around it."""
     loops = (item.place for item in walk_code(proven.code) if isinstance(item, For))
     parallel = {place.serial: place for place in loops if place.band.is_parallel}
     found = set[BandPlace]()
     for run in _runs(proven):
         if storage.counter in run.counters:
             around = run.bands[: run.counters.index(storage.counter) + 1]
-            found.update([parallel[band.serial] for band in around if band.serial in parallel][-1:])
+            parallel_around = [parallel[band.serial] for band in around if band.serial in parallel]
+            found.update(parallel_around[-1:])
     return frozenset(found)
 
 
 def _is_used_outside(proven: Proven, storage: Storage) -> bool:
+    """Tells whether the old buffer is still touched outside the storage's loop."""
     runs = (run for run in _runs(proven) if storage.counter not in run.counters)
     references = (each for run in runs for node in run.statements for each in node.references)
     return any(reference.buffer == storage.buffer for reference in references)
@@ -86,10 +89,11 @@ def _private(region: Region, proven: Proven, storage: Storage) -> Private:
 
 
 def privates_of(region: Region, proven: Proven) -> list[Private]:
+    """Returns the private buffers of a proven change."""
     return [_private(region, proven, storage) for storage in proven.change.storage]
 
 
-def _space(private: Private, settings: FusionSettings) -> str:
+def _memory_space(private: Private, settings: FusionSettings) -> str:
     size, kind = private.bytes, private.buffer.type
     assert kind
     fits = size is not None and size <= settings.local_buffer_threshold * 1024
@@ -104,8 +108,8 @@ def _space(private: Private, settings: FusionSettings) -> str:
 def _type_of(private: Private, settings: FusionSettings) -> str:
     assert private.buffer.type
     extents = "".join(f"{'?' if extent is None else extent}x" for extent in private.shape)
-    space = _space(private, settings)
-    return f"memref<{extents}{private.buffer.type.element.text}{', ' * bool(space)}{space}>"
+    parts = [extents + private.buffer.type.element.text, _memory_space(private, settings)]
+    return f"memref<{', '.join(filter(None, parts))}>"
 
 
 def _users(private: Private) -> list[Op]:
@@ -118,6 +122,7 @@ def _deallocs(private: Private) -> list[Op]:
 
 
 def _can_shrink_in_place(private: Private, anchor: Op) -> bool:
+    """Tells whether the old alloc can simply be given the private buffer's type."""
     allocation = private.allocation
     if allocation is None or not private.replaces or private.allocated_in:
         return False
@@ -133,23 +138,28 @@ def _can_shrink_in_place(private: Private, anchor: Op) -> bool:
 
 @dataclass(frozen=True, slots=True)
 class NewBuffer:
+    """A private buffer as the new text spells it."""
+
     private: Private
     name: str
     type: str
-    alloc: tuple[str, ...] = ()  # nothing, if the old alloc is given the new type
+    alloc: tuple[str, ...] = ()  # It is empty if the old alloc is given the new type.
     dealloc: tuple[str, ...] = ()
 
 
 class Buffers:
+    """The private buffers of one edit, and what becomes of the buffers that they replace."""
+
     def __init__(self, region: Region, proven: Proven, namer: Namer) -> None:
-        self.edits: dict[Op, list[Splice]] = {}  # of ops outside the scop; with none, the op goes
+        self.removed: dict[Op, None] = {}  # These ops outside the scop go.
+        self.retypings: list[Splice] = []  # They edit the allocs and deallocs that stay.
         self.obsolete_views: set[Op] = set()  # They view a buffer that has been replaced.
         self.survivors: list[Op] = []  # A new alloc or dealloc takes the place of each.
         self._region, self._anchor = region, region.roots[-1]
         self.new = [self._new(private, namer) for private in privates_of(region, proven)]
 
     def allocated_in(self, place: BandPlace | None) -> list[NewBuffer]:
-        """In the body of that loop, or else around the whole scop."""
+        """Returns those that are allocated in the loop's body; for None, around the whole scop."""
         return [each for each in self.new if place in (each.private.allocated_in or [None])]
 
     def _new(self, private: Private, namer: Namer) -> NewBuffer:
@@ -158,7 +168,7 @@ class Buffers:
         if private.replaces:
             views = [op for op in _users(private) if has_trait(op, Trait.VIEW)]
             self.obsolete_views.update(views)
-            self.edits |= {op: [] for op in views if op not in self._region.numbers}
+            self.removed |= dict.fromkeys(op for op in views if op not in self._region.numbers)
         if _can_shrink_in_place(private, self._anchor):
             self._retype(private, kind)
             return NewBuffer(private, name, kind)
@@ -169,20 +179,20 @@ class Buffers:
         assert private.allocation
         for op in (private.allocation, *_deallocs(private)):
             form = form_of(op)
-            self.edits[op] = [Splice(*form.span(form.root.all("type")[-1]), kind)]
+            self.retypings.append(Splice(*form.span(form.root.all("type")[-1]), kind))
             if op is private.allocation and op.uses:
                 sizes = ", ".join(size.spelling for size in private.sizes)
                 start = form.source.index("(", op.name_span.end) + 1
                 symbols = form.root.optional("symbols")
                 end = form.source.index("]" if symbols else ")", op.uses[-1].span.end) + 1
-                self.edits[op].append(Splice(start, end, sizes + ")"))
+                self.retypings.append(Splice(start, end, sizes + ")"))
 
     def _allocate(self, private: Private, name: str, kind: str) -> NewBuffer:
         """Writes a new alloc and dealloc, with the attributes and locations of the old ones."""
         anchor, old_alloc = self._anchor, private.allocation
         old_deallocs = _deallocs(private) if old_alloc else []
         if old_alloc and private.replaces:
-            self.edits |= {op: [] for op in (old_alloc, *old_deallocs)}
+            self.removed |= dict.fromkeys([old_alloc, *old_deallocs])
             self.survivors += [old_alloc, *old_deallocs[:1]]
         was_on_stack = old_alloc is not None and has_trait(old_alloc, Trait.ON_STACK)
         is_beside_old = old_alloc is not None and old_alloc.block is anchor.block
@@ -201,7 +211,3 @@ class Buffers:
             return NewBuffer(private, name, kind, (alloc,))
         dealloc = line(f"{era.spell('memref.dealloc')} {name}", next(iter(old_deallocs), None))
         return NewBuffer(private, name, kind, (alloc,), (dealloc,))
-
-    def splices(self) -> list[Splice]:
-        text = self._anchor.scope.document.text
-        return [s for op, edits in self.edits.items() for s in edits or [deletion(text, op.span)]]

@@ -93,7 +93,7 @@ class _Restorer:
         return tuple(restored)
 
 
-def with_annotated_branches(region: Region, code: Sequence[Code]) -> Sequence[Code]:
+def with_annotated_branches(region: Region, code: tuple[Code, ...]) -> tuple[Code, ...]:
     """Returns the code with a guard for each dissolved `affine.if` that has annotations."""
     scop = region.scop
     for branch in (node for node in scop.nodes if isinstance(node, Branch)):

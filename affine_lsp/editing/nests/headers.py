@@ -1,4 +1,4 @@
-"""The first and last lines of a new loop. What does not change keeps the user's spelling."""
+"""Writes the header of a new loop. What does not change keeps the user's spelling."""
 
 import re
 from collections.abc import Sequence
@@ -22,38 +22,40 @@ from affine_lsp.polyhedral.scop import Loop
 
 
 @dataclass(frozen=True, slots=True)
-class Attributes:
+class MergedAttributes:
+    """The attributes of a loop together with those of the loops that are fused into it."""
+
     entries: dict[str, str]
     is_changed: bool
-    lost: tuple[tuple[str, str], ...]  # an absorbed loop's entry, and the one that wins
+    lost: tuple[tuple[str, str], ...]  # Each is an absorbed loop's entry and the one that wins.
 
 
-AttributeTable = tuple[tuple[int, tuple[tuple[str, str], ...]], ...]  # by loop, then by key
+AttributeTable = tuple[
+    tuple[int, tuple[tuple[str, str], ...]], ...
+]  # It lists them by loop and key.
 
 
 def attribute_table(region: Region) -> AttributeTable:
+    """Returns the attributes of the region's loops as a value that can be hashed."""
     numbers = (node.number for node in region.scop.nodes if isinstance(node, Loop))
     entries = ((number, annotations_of(region.ops[number]).attributes) for number in numbers)
     return tuple((number, tuple(found.items())) for number, found in entries if found)
 
 
-def merged_attributes(bands: Sequence[Band], table: AttributeTable) -> Attributes:
-    """Of the op that has these bands for its variables."""
+def merged_attributes(bands: Sequence[Band], table: AttributeTable) -> MergedAttributes:
+    """Returns the attributes of the op that has these bands for its variables."""
     counter, by_loop = bands[0].counter, dict(table)
     own = {} if counter.counts_tiles else dict(by_loop.get(counter.loop, ()))
     entries, lost = dict(own), []
-    for key, entry in (e for band in bands for n in band.absorbs for e in by_loop.get(n, ())):
-        if entries.setdefault(key, entry) != entry:
-            lost.append((entry, entries[key]))
-    return Attributes(entries, entries != own, tuple(lost))
-
-
-def attributes_for(bands: Sequence[Band], region: Region) -> Attributes:
-    return merged_attributes(bands, attribute_table(region))
+    for absorbed in (number for band in bands for number in band.absorbs):
+        for key, entry in by_loop.get(absorbed, ()):
+            if entries.setdefault(key, entry) != entry:
+                lost.append((entry, entries[key]))
+    return MergedAttributes(entries, entries != own, tuple(lost))
 
 
 def _written_bound(loop: Op, side: str, rewriting: Rewriting) -> str | None:
-    """As the user spelled it, if new names are all that it needs."""
+    """Returns the bound as the user spelled it, if new names are all that it needs."""
     if loop.is_generic or has_trait(loop, Trait.CONCURRENT):
         return None
     text, form = loop.scope.document.text, loops.form_of(loop)
@@ -66,38 +68,44 @@ def _written_bound(loop: Op, side: str, rewriting: Rewriting) -> str | None:
 
 
 def can_compute_bounds(region: Region) -> bool:
-    """Whether the file's MLIR can make a symbol with `affine.max`, where the region needs it."""
+    """Tells whether the file's MLIR can make a symbol with `affine.max` where the region is."""
     anchor = region.roots[-1]
     era, is_nested = era_of(anchor), any(map(anchor.top.defines, region.names.values()))
     return not era.is_before_2020 and not (era.bare_dialects and is_nested)
 
 
-def _stays(loop: For, side: str) -> bool:
+def _keeps_bound(loop: For, side: str) -> bool:
     return loop.own is not None and getattr(loop.own, side) == getattr(loop.range, side)
 
 
 class Headers:
+    """Writes the new headers of one edit."""
+
     def __init__(self) -> None:
-        self.preamble: list[str] = []  # computes the bounds that no header can state
+        self.preamble: list[str] = []  # These ops compute the bounds that no header can state.
         self.preamble_operands: list[Expr] = []
 
     def _bound(self, bound: Bound, name: str, side: str, env: Environment) -> Expr:
         if not isinstance(bound, Loosest):
             return env.written(bound)
         options = [env.written(option) for option in bound.options]
-        new = env.job.naming.pick_unique(derived_name(name, side))
+        new = env.context.naming.pick_unique(derived_name(name, side))
         extreme = "affine.min" if side == "lower" else "affine.max"
-        self.preamble.append(f"{new} = {extreme} {print_applied(options, bare=env.job.bare_maps)}")
+        self.preamble.append(
+            f"{new} = {extreme} {print_applied(options, bare=env.context.bare_maps)}"
+        )
         self.preamble_operands += options
         return variable(NewValue(new, is_symbol=True))
 
     def _dim(self, loop: For, env: Environment, rewriting: Rewriting) -> LoopDim:
         number = loop.place.band.counter.loop
-        value = env.job.region.induction_variable(number)
-        written = next(d for d in loops.dims_of(env.job.region.ops[number]) if d.variable is value)
+        value = env.context.region.induction_variable(number)
+        written = next(
+            d for d in loops.dims_of(env.context.region.ops[number]) if d.variable is value
+        )
 
         def bounds(side: str) -> tuple[Expr, ...]:
-            if _stays(loop, side):
+            if _keeps_bound(loop, side):
                 return rewriting.applied(getattr(written, side))
             return tuple(self._bound(b, value.name, side, env) for b in getattr(loop.range, side))
 
@@ -108,17 +116,17 @@ class Headers:
         chain: Sequence[For],
         env: Environment,
         rewriting: Rewriting,
-        carried: Sequence[loops.Carried],
+        iter_args: Sequence[loops.IterArg],
     ) -> str:
-        """`chain` has one loop for each variable of the new op."""
+        """Returns the header of the op that has one variable for each loop of `chain`."""
         dims = [self._dim(loop, env, rewriting) for loop in chain]
         if chain[0].place.band.is_parallel:
             return loops.parallel_header(dims, rewriting.spell)
-        op = env.job.region.ops[chain[0].place.band.counter.loop]
+        op = env.context.region.ops[chain[0].place.band.counter.loop]
         lower, upper = (
-            _written_bound(op, side, rewriting) if _stays(chain[0], side) else None
+            _written_bound(op, side, rewriting) if _keeps_bound(chain[0], side) else None
             for side in ("lower", "upper")
         )
         return loops.for_header(
-            dims[0], rewriting.spell, env.job.bare_maps, carried, (lower, upper)
+            dims[0], rewriting.spell, env.context.bare_maps, iter_args, (lower, upper)
         )

@@ -1,6 +1,6 @@
 """Keeps the user's names in rewritten code, unless one would clash with another value's."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 
 from affine_lsp.editing.names import Namer, TakenNames
@@ -16,9 +16,9 @@ class Naming:
     `sources` are all the ops whose text goes into the new text.
     """
 
-    def __init__(self, replaced: Collection[Op], sources: Iterable[Op], namer: Namer) -> None:
+    def __init__(self, replaced: Sequence[Op], sources: Iterable[Op], namer: Namer) -> None:
         self._replaced = replaced
-        self._anchor = max(replaced, key=lambda op: op.start)
+        self._anchor = replaced[-1]
         self._namer = namer
         self._freed = {value.name for op in replaced for value in op.results}
         self._text = self._anchor.scope.document.text
@@ -34,25 +34,15 @@ class Naming:
         return self._is_outer[name]
 
     @cached_property
-    def _first_reached(self) -> int:
-        """The first offset at which a name from the anchor's block is in use.
-
-        A block above may use the results of the replaced ops, and then gets their new names.
-        """
-        uses = (use for op in self._replaced for value in op.results for use in value.uses)
-        return min(
-            [self._anchor.end, *(use.op.top.start for use in uses if self._is_above(use.op))]
-        )
-
-    def _is_above(self, op: Op) -> bool:
-        return all(op.start < replaced.start for replaced in self._replaced)
-
-    @cached_property
     def _mentioned_around(self) -> set[str]:
+        """The names in text that would see a new definition, apart from the later units."""
         anchor, parent = self._anchor, self._anchor.parent
-        names = set(find_values(self._text, self._first_reached, anchor.start))
-        if anchor.offset:
-            names.update(find_values(self._text, anchor.end, parent.end if parent else anchor.end))
+        # A block above may use the results of the replaced ops, and then gets their new names.
+        users = (use.op for op in self._replaced for value in op.results for use in value.uses)
+        starts = (user.top.start for user in users if user.start < self._replaced[0].start)
+        names = set(find_values(self._text, min(starts, default=anchor.start), anchor.start))
+        if anchor.offset and parent:
+            names.update(find_values(self._text, anchor.end, parent.end))
         return names
 
     def _is_needed_around(self, name: str) -> bool:

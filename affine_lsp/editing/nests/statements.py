@@ -1,65 +1,49 @@
-"""The lines of a run: the user's own text, with new names, subscripts and buffers."""
+"""Writes a run of statements: the user's own text, with new names, subscripts and buffers."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from affine_lsp.editing import loops
 from affine_lsp.editing.era import era_of
 from affine_lsp.editing.expressions import can_be_subscripts, print_applied
-from affine_lsp.editing.namesakes import defined_in
+from affine_lsp.editing.names import derived_name
+from affine_lsp.editing.namesakes import defined_in, values_of
 from affine_lsp.editing.nests.buffers import NewBuffer
-from affine_lsp.editing.nests.environment import Environment, Register, Render, rename
+from affine_lsp.editing.nests.environment import Environment, Render
+from affine_lsp.editing.nests.registers import RegisterAccess, ops_with_text, register_accesses
 from affine_lsp.editing.rewriting import Redirect, Rewriting
 from affine_lsp.editing.whitespace import comments_in, dedented, indent_at, without_comments
 from affine_lsp.ir.affine import Atom, Expr, constant, variable
 from affine_lsp.ir.ops import Indexing, Op, Use, Value
-from affine_lsp.ir.ops import Loop as LoopData
 from affine_lsp.polyhedral.extraction import is_direct
 from affine_lsp.polyhedral.generation.codegen import Emit
 from affine_lsp.polyhedral.legality.events import Site
-from affine_lsp.polyhedral.legality.places import RunPlace
-from affine_lsp.polyhedral.legality.scoping import Scoping
-from affine_lsp.polyhedral.scop import Loop, Parameter, Role, Statement, Variable
-from affine_lsp.syntax.spans import Span
-
-_CARRIED_ROLES = (Role.INIT, Role.ARGUMENT, Role.UPDATE, Role.RESULT)
+from affine_lsp.polyhedral.scop import Parameter, Role, Variable
+from affine_lsp.syntax.spans import Span, Splice
 
 
-def register_of(place: RunPlace, statement: Statement, scoping: Scoping) -> Register:
-    """For one of the statements of a loop's `iter_args`."""
-    scop = place.scop
-    init = scop.buffers[statement.references[0].buffer].allocation
-    assert init is not None
-    loop = next(node for node in scop.nodes[init:] if isinstance(node, Loop))
-    position = init - loop.carried[0].init
-    return Register(scoping.sources[place].get(init, place), loop.number, position)
-
-
-def registers_in(item: Emit, role: Role, scoping: Scoping) -> list[Register]:
-    nodes = (item.place.scop.nodes[number] for number in item.place.run.nodes)
-    chosen = (node for node in nodes if isinstance(node, Statement) and node.role is role)
-    return [register_of(item.place, node, scoping) for node in chosen]
-
-
-def _subscripts(site: Site, new: NewBuffer, item: Emit, env: Environment) -> tuple[Expr, ...]:
-    region = env.job.region
-    access, cells = region.accesses[site], region.scop.statement(site.statement).references[0].cells
+def _private_subscripts(
+    number: int, new: NewBuffer, item: Emit, env: Environment
+) -> tuple[Expr, ...]:
+    """Returns the subscripts with which a load or a store finds its cell in a private buffer."""
+    region = env.context.region
+    access = region.accesses[Site(number, 0)]
+    cells = region.scop.statement(number).references[0].cells
     assert isinstance(access.op.data, Indexing)
 
-    def source(atom: Atom) -> Expr | None:
+    def in_old_values(atom: Atom) -> Expr | None:
         if isinstance(atom, Parameter):
             return region.names[atom].expr
         return variable(region.atoms[atom]) if isinstance(atom, Variable) else constant(0)
 
-    written: Sequence[Expr | None] = [None] * len(cells)
-    if is_direct(access):
-        written = access.op.data.references[0].exprs
     subscripts = []
-    for own, cell, axis in zip(written, cells, new.private.storage.axes):
+    for position, (cell, axis) in enumerate(zip(cells, new.private.storage.axes)):
         assert cell is not None
         parameters = (atom for atom in cell.variables() if isinstance(atom, Parameter))
-        facts = (region.scop.parameters[atom.number] for atom in parameters)
-        is_composed = own is None or (axis and all(each.is_subscript for each in facts))
-        subscript = cell.substitute(source) if is_composed or own is None else own
+        can_name_cell = all(region.scop.parameters[p.number].is_subscript for p in parameters)
+        if not is_direct(access) or (axis and can_name_cell):
+            subscript = cell.substitute(in_old_values)
+        else:
+            subscript = access.op.data.references[0].exprs[position]
         if axis and axis.start is not None:
             subscript -= env.written(axis.start.substitute(item.fixed.get))
         subscripts.append(constant(0) if axis and axis.size == 1 else subscript)
@@ -68,107 +52,127 @@ def _subscripts(site: Site, new: NewBuffer, item: Emit, env: Environment) -> tup
 
 
 def _redirects(item: Emit, env: Environment) -> Iterator[tuple[Op, Redirect]]:
-    for new in env.job.buffers.new:
+    for new in env.context.buffers.new:
         storage = new.private.storage
-        for statement in item.place.statements if storage.counter in item.place.counters else ():
+        if storage.counter not in item.place.counters:
+            continue
+        for statement in item.place.statements:
             if any(reference.buffer == storage.buffer for reference in statement.references):
-                subscripts = _subscripts(Site(statement.number, 0), new, item, env)
-                yield env.job.region.ops[statement.number], Redirect(new.name, new.type, subscripts)
+                subscripts = _private_subscripts(statement.number, new, item, env)
+                op = env.context.region.ops[statement.number]
+                yield op, Redirect(new.name, new.type, subscripts)
 
 
-def _carried_use(op: Op, role: Role, position: int) -> Use:
-    assert isinstance(op.data, LoopData)
-    return op.data.inits[position] if role is Role.INIT else op.body.ops[-1].uses[position]
-
-
-def _pass_value(statement: Statement, item: Emit, env: Environment, rewriting: Rewriting) -> None:
-    """The statements of `iter_args` have no text: they only say which name holds the value."""
-    register = register_of(item.place, statement, env.job.proven.scoping)
-    op = env.job.region.ops[statement.number]
-    if statement.role in (Role.INIT, Role.UPDATE):
-        use = _carried_use(op, statement.role, register.position)
-        env.registers[register] = rewriting.operand_name(use)
-    else:
-        values = op.results if statement.role is Role.RESULT else op.body.arguments[1:]
-        for value in values[register.position : register.position + 1]:
-            rewriting.alias(value, env.registers[register])
-
-
-def _name_variables(item: Emit, ops: Sequence[Op], env: Environment, rewriting: Rewriting) -> None:
-    """A variable that is now an expression needs a name, if some op takes it as an operand."""
-    region = env.job.region
-    uses = [u for op in ops for u in op.uses if not u.role or op not in rewriting.changed]
-    for statement in region.scop.statements_in(item.place.run.nodes):
-        if statement.role in (Role.INIT, Role.UPDATE) and statement.number in item.place.run.nodes:
-            position = register_of(item.place, statement, env.job.proven.scoping).position
-            uses.append(_carried_use(region.ops[statement.number], statement.role, position))
-    variables = {region.atoms[each] for each in item.place.binding}
-    needed = (
-        use.value for use in uses if use.value in variables and not rewriting.is_renaming(use)
-    )
-    for value in dict.fromkeys(needed):
+def _name_variables(uses: Iterable[Use], item: Emit, env: Environment) -> None:
+    """Names each old loop variable that is now an expression, and that one of the uses needs."""
+    rewriting = env.copies[item.place]
+    variables = {env.context.region.atoms[each] for each in item.place.binding}
+    needed = (use for use in uses if use.value in variables and not rewriting.is_renaming(use))
+    for value in dict.fromkeys(use.value for use in needed):
         assert value.block and value.block.parent
         rewriting.names[value] = env.define(value.name, value.block.parent)
 
 
-def _rename_inside(op: Op, env: Environment, rewriting: Rewriting) -> None:
-    """The values in an op's regions clash only with those that are visible around it."""
-    if not op.regions:
-        return
-    inner, picked = env.nested(()), dict[str, str]()
-    for value in (value for value in defined_in(op) if value.op not in rewriting.dropped):
-        if value.name not in picked:
-            picked[value.name] = inner.define(value.name, op)
-        rename(rewriting, value, picked[value.name])
+def _name_values(op: Op, item: Emit, env: Environment) -> None:
+    """Names the op's results and the values inside it, which clash only with those around it."""
+    rewriting = env.copies[item.place]
+    if op.regions:
+        left_out = rewriting.dropped | rewriting.moved
+        inside = (value for value in defined_in(op) if value.op not in left_out)
+        env.nested().define_all(inside, op, rewriting)
+    # A peeled iteration leaves the names to the loop that follows it.
+    is_peeled_before = bool(item.fixed) and env.context.comments.is_owned_below(op, item)
+    env.define_all(op.results, op, rewriting, as_new=is_peeled_before)
 
 
-def _computed(value: Value, rewriting: Rewriting, env: Environment, op: Op) -> str:
-    (expr,) = rewriting.applied([value.expr])
-    if not expr.terms:
-        return (
-            f"{rewriting.names[value]} = {era_of(op).spell('arith.constant')} {expr.const} : index"
+def _access_register(access: RegisterAccess, env: Environment, rewriting: Rewriting) -> None:
+    """Notes which name holds the register now, or that a value of the user's is that name."""
+    register = access.register
+    if access.source:
+        env.registers[register] = rewriting.operand_name(access.source)
+    elif access.role is Role.INIT:  # It is the hoisted load of an accumulator.
+        name = env.registers[register] = env.define_new(
+            derived_name(register.argument.name, "init")
         )
-    operands = print_applied([expr], rewriting.spell, bare=env.job.bare_maps)
-    return f"{rewriting.names[value]} = affine.apply {operands}"
+        rewriting.rename(register.argument, name)
+    elif value := register.argument if access.role is Role.ARGUMENT else register.result:
+        rewriting.alias(value, env.registers[register])
+
+
+def _definition(value: Value, rewriting: Rewriting, env: Environment) -> str:
+    """Returns the op that computes an old loop variable from the new counters."""
+    name, (expr,) = rewriting.names[value], rewriting.applied([value.expr])
+    if expr.terms:
+        applied = print_applied([expr], rewriting.spell, bare=env.context.bare_maps)
+        return f"{name} = affine.apply {applied}"
+    era = era_of(env.context.region.roots[-1])
+    return f"{name} = {era.spell('arith.constant')} {expr.const} : index"
 
 
 def segment_lines(rewriting: Rewriting, text: str, span: Span, indent: str) -> list[str]:
-    """With the blank lines at its start, but not what is left of the line before."""
+    """Returns the edited lines of a span. They include the blank lines at its start."""
     first, *rest = dedented(rewriting.text_of(text, span).rstrip(), indent)
     return [first.strip(), *rest] if first.strip() else rest
 
 
 def indent_of(op: Op, env: Environment) -> str:
+    """Returns the indentation that the old text has in the op's block."""
     parent = op.parent
-    if op in env.job.region.roots or parent is None or op.block is not parent.body:
-        return indent_at(env.job.text, op.start)
-    return loops.body_indent(parent, env.job.step)
+    if op in env.context.region.roots or parent is None or op.block is not parent.body:
+        return indent_at(env.context.text, op.start)
+    return loops.body_indent(parent, env.context.indent_unit)
+
+
+def _start_copy(item: Emit, tops: Sequence[Op], env: Environment) -> list[Op]:
+    """Tells the run's rewriting what changes and what goes, and returns the ops that are left."""
+    context, place = env.context, item.place
+    rewriting = env.rewriting_for(place, place.binding, item.fixed)
+    left_out = {context.region.ops[number] for number in place.run.without}
+    rewriting.moved = left_out & context.comments.hoisted
+    ops = [op for top in tops for op in top.walk() if op not in rewriting.moved]
+    rewriting.dropped = (left_out | context.buffers.obsolete_views).intersection(ops)
+    rewriting.redirects = dict(_redirects(item, env))
+    rewriting.splices += [Splice(*context.comments.segment(op), "") for op in rewriting.moved]
+    for op in ops:
+        for value in values_of(op):
+            rewriting.rename(value, value.name)
+    rewriting.plan(ops)
+    return ops
+
+
+def _lines_of(
+    op: Op, is_gone: bool, item: Emit, env: Environment, rewriting: Rewriting
+) -> list[str]:
+    context, span = env.context, env.context.comments.segment(op)
+    if is_gone:
+        lines = comments_in(context.text, span)
+    else:
+        lines = segment_lines(rewriting, context.text, span, indent_of(op, env))
+    if context.comments.belong_to(op, item):
+        return lines
+    return list(filter(None, without_comments(lines)))
 
 
 def write_run(item: Emit, env: Environment) -> Render:
-    job, place = env.job, item.place
-    region, scop = job.region, job.region.scop
-    rewriting = env.copies[place] = env.rewriting_for(place, place.binding, item.fixed)
-    rewriting.redirects = dict(_redirects(item, env))
-    nodes = [scop.nodes[number] for number in place.run.nodes]
-    is_carried = [isinstance(node, Statement) and node.role in _CARRIED_ROLES for node in nodes]
-    tops = [region.ops[node.number] for node, carried in zip(nodes, is_carried) if not carried]
-    ops = [op for top in tops for op in top.walk()]
-    rewriting.dropped = {region.ops[number] for number in place.run.without}
-    rewriting.dropped |= job.buffers.obsolete_views.intersection(ops)
-    for value in (value for top in tops for value in (*top.results, *defined_in(top))):
-        rename(rewriting, value, value.name)
-    rewriting.plan(ops)
-    _name_variables(item, ops, env, rewriting)
-    for node, carried in zip(nodes, is_carried):
-        op = region.ops[node.number]
-        if carried:
-            _pass_value(scop.statement(node.number), item, env, rewriting)
+    """Names the values of one copy of the user's statements, and returns what renders it."""
+    context, place, region = env.context, item.place, env.context.region
+    tops = ops_with_text(place, region)
+    ops = _start_copy(item, tops, env)
+    rewriting = env.copies[place]
+    accesses = register_accesses(place, region, context.proven.scoping)
+    operands = [use for op in ops for use in op.uses if not use.role or op not in rewriting.changed]
+    operands += (access.source for access in accesses.values() if access.source)
+    _name_variables(operands, item, env)
+    env.has_hoisted |= bool(place.run.free)
+    stored: list[Splice] = []  # The sunk store of an accumulator stores its register.
+    for number in place.run.nodes:
+        op, access = region.ops[number], accesses.get(number)
+        if access and access.register.is_accumulator and access.role is Role.RESULT:
+            stored.append(Splice(*op.uses[0].span, env.registers[access.register]))
+        elif access:
+            _access_register(access, env, rewriting)
         elif op not in rewriting.dropped:
-            _rename_inside(op, env, rewriting)
-            # A peeled iteration leaves the names to the loop that follows it.
-            is_early = bool(item.fixed) and job.comments.is_owned_below(op, item)
-            env.define_all(op.results, op, rewriting, is_early)
+            _name_values(op, item, env)
 
     def render(below: set[str]) -> list[str]:
         results = (value for top in tops for value in top.results)
@@ -177,17 +181,11 @@ def write_run(item: Emit, env: Environment) -> Render:
             for value in results
             if rewriting.spell(value).partition("#")[0] in below or value.op in region.roots
         ]
-        gone, lines = rewriting.finish(tops, used) if tops else set(), []
-        job.survivors.update(dict.fromkeys(op for op in ops if op not in gone))
-        for op in tops:
-            span = job.comments.segment(op)
-            if op in gone:
-                own = comments_in(job.text, span)
-            else:
-                own = segment_lines(rewriting, job.text, span, indent_of(op, env))
-            is_copy = not job.comments.belong_to(op, item)
-            lines += list(filter(None, without_comments(own))) if is_copy else own
-        anchor = region.roots[-1]
-        return [*(_computed(v, rewriting, env, anchor) for v in rewriting.computed), *lines]
+        gone = rewriting.finish(tops, used) if tops else set()
+        for splice in stored:
+            rewriting.override(splice)
+        context.survivors.update(dict.fromkeys(op for op in ops if op not in gone))
+        lines = [line for op in tops for line in _lines_of(op, op in gone, item, env, rewriting)]
+        return [*(_definition(value, rewriting, env) for value in rewriting.computed), *lines]
 
     return render

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 from affine_lsp.editing.checking import require_annotations
 from affine_lsp.editing.era import era_of
@@ -10,7 +11,7 @@ from affine_lsp.editing.namesakes import defined_in
 from affine_lsp.editing.nests.blocks import BlockWriter
 from affine_lsp.editing.nests.buffers import Buffers
 from affine_lsp.editing.nests.comments import Comments
-from affine_lsp.editing.nests.environment import Environment, Job, rename
+from affine_lsp.editing.nests.environment import Context, Environment
 from affine_lsp.editing.nests.guards import with_annotated_branches
 from affine_lsp.editing.nests.headers import Headers
 from affine_lsp.editing.nests.naming import Naming
@@ -21,146 +22,173 @@ from affine_lsp.editing.whitespace import (
     cut_with_gap,
     deletion,
     indent_at,
-    indent_step,
+    indent_unit_of,
     insertion_after,
     insertion_before,
     replacement,
     with_comments,
+    without_leading_blanks,
 )
 from affine_lsp.ir.ops import Loop, Op, Value
 from affine_lsp.polyhedral.analysis.gathering import Gathering
 from affine_lsp.polyhedral.check import Proven
 from affine_lsp.polyhedral.extraction import Region
-from affine_lsp.polyhedral.generation.codegen import Code
+from affine_lsp.polyhedral.generation.codegen import Code, Emit
 from affine_lsp.polyhedral.schedule import Run
 from affine_lsp.syntax.spans import Span, Splice
 
 _IN_PLACE = Gathering()
 
 
-def _with_lost_comments(lines: list[str], spans: Sequence[Span], text: str) -> list[str]:
-    """The comments of what is no longer written anywhere go on top."""
-    new = "\n".join(lines)
-    old = Counter(comment.rstrip() for span in spans for comment in comments_in(text, span))
-    lost = old - Counter(comment.rstrip() for comment in comments_in(new, Span(0, len(new))))
-    return [*lost.elements(), *lines]
+@dataclass
+class _Lines:
+    """The new text. What is `above` and `below` goes outside the comments around the old nest."""
+
+    above: list[str]
+    nest: list[str]
+    below: list[str]
+
+    def __str__(self) -> str:
+        return "\n".join([*self.above, *self.nest, *self.below])
+
+
+def _arranged(code: Sequence[Code], rendered: Sequence[list[str]]) -> _Lines:
+    """Sets hoisted and sunk ops apart, so that a loop's comments stay next to the loop."""
+    lines = _Lines([], [], [])
+    for item, own in zip(code, rendered):
+        if isinstance(item, Emit) and item.place.run.free:
+            (lines.below if lines.nest else lines.above).extend(without_leading_blanks(own))
+        else:
+            (lines.below if lines.below else lines.nest).extend(own)
+    return lines
+
+
+def _lost_comments(context: Context, replaced: Sequence[Op], new_text: str) -> list[str]:
+    """Returns the comments of the old text that the new one lacks."""
+    spans = map(context.comments.segment, replaced)
+    old = Counter(comment.rstrip() for span in spans for comment in comments_in(context.text, span))
+    new = Counter(comment.rstrip() for comment in comments_in(new_text, Span(0, len(new_text))))
+    return list((old - new).elements())
+
+
+def _survivors(context: Context) -> list[Op]:
+    """Returns the ops that live on in the new text. A branch does so in any op that it held."""
+    around = (parent for op in context.survivors for parent in op.ancestors())
+    branches = [op for op in around if op in context.region.numbers]
+    branches = [op for op in branches if not isinstance(op.data, Loop)]
+    return list(dict.fromkeys([*context.survivors, *branches, *context.buffers.survivors]))
 
 
 def _renamed_uses(env: Environment, replaced: Sequence[Op]) -> Iterator[Splice]:
-    """Of the results that now have other names."""
-    region = env.job.region
-    for number, place in env.job.proven.scoping.exported.items():
+    """Makes the text around the replaced ops use the new names of their results."""
+    region = env.context.region
+    for number, place in env.context.proven.scoping.exported.items():
         op, copy = region.ops[number], env.copies.get(place)
-        carried = [each.result for each in region.scop.loop(region.numbers[op]).carried]
-        values = op.results[carried.index(number) :][:1] if number in carried else op.results
-        for value in values if op in replaced and copy else ():
-            if copy and (spelling := copy.spell(value)) != value.spelling:
-                yield from (Splice(*use.span, spelling) for use in value.uses)
+        if op not in replaced or copy is None:
+            continue
+        values = op.results
+        if isinstance(op.data, Loop):
+            # Each of a loop's `iter_args` is exported by a statement of its own.
+            statements = [each.result for each in region.scop.loop(region.numbers[op]).carried]
+            if number in statements:
+                values = op.results[statements.index(number) :][:1]
+        for value in values:
+            if (spelling := copy.spell(value)) != value.spelling:
+                uses = (u for u in value.uses if not any(r.contains(u.op) for r in replaced))
+                yield from (Splice(*use.span, spelling) for use in uses)
 
 
 def _displaced_lines(op: Op, env: Environment, edits: Sequence[Splice]) -> list[str]:
-    """For an op that moves below the new text, and so comes to see its results."""
-    text, rewriting, inner = env.job.text, Rewriting(), env.nested(())
-    own, picked = {value.name for value in op.results}, dict[str, str]()
-    for value in defined_in(op):
-        if value.name not in picked:
-            is_free = value.name in own  # Its results are defined only after its regions.
-            picked[value.name] = value.name if is_free else inner.define(value.name, op)
-        rename(rewriting, value, picked[value.name])
+    """Returns the lines of an op that moves below the new text, and so comes to see its results."""
+    text, rewriting = env.context.text, Rewriting()
+    own = {value.name for value in op.results}  # These are not in scope in the op's regions.
+    env.nested().define_all((v for v in defined_in(op) if v.name not in own), op, rewriting)
     rewriting.rewrite(op)
     rewriting.splices += edits
     return rewriting.lines_of(text, with_comments(text, op.span), indent_at(text, op.start))
 
 
+def _edit_surroundings(
+    env: Environment, replaced: Sequence[Op], displaced: Sequence[Op]
+) -> tuple[list[Splice], list[str]]:
+    """Returns the edits of the ops around the scop, and the lines of those that move below it."""
+    text, buffers = env.context.text, env.context.buffers
+    edits = [*_renamed_uses(env, replaced), *buffers.retypings]
+    cuts = [deletion(text, op.span) for op in buffers.removed]
+    lines: list[str] = []
+    for op in displaced:
+        if op not in buffers.removed:
+            inside = [splice for splice in edits if op.start <= splice.start < op.end]
+            edits = [splice for splice in edits if splice not in inside]
+            lines += _displaced_lines(op, env, inside)
+            cuts.append(cut(text, with_comments(text, op.span)))
+    return cuts + edits, lines
+
+
 def _preamble_place(headers: Headers, anchor: Op) -> Op:
-    """The op above which loose bounds are computed: older MLIR has symbols only outside nests."""
+    """Returns the op above which new bounds are computed. Older MLIR has no symbols in nests."""
     atoms = (atom for expr in headers.preamble_operands for atom in expr.variables())
     is_inside = any(isinstance(atom, Value) and anchor.top.defines(atom) for atom in atoms)
     return anchor if is_inside else anchor.top
 
 
-def _environment(
-    region: Region, proven: Proven, code: Sequence[Code], stays: Op | None, displaced: Sequence[Op]
-) -> Environment:
-    roots, namer = region.roots, Namer(region.roots[-1].scope)
-    job = Job(
-        region,
-        proven,
-        Naming([op for op in roots if op is not stays], [*roots, *displaced], namer),
-        Comments(region, code, stays),
-        Buffers(region, proven, namer),
-        indent_step(roots[-1]),
-        era_of(roots[-1]).bare_maps,
-    )
-    return Environment(job, {atom: name.expr for atom, name in region.names.items()})
+def _in_place_of_last(ops: Sequence[Op], lines: _Lines) -> list[Splice]:
+    """Puts the new text where the last op is, and cuts the others out."""
+    text, span = ops[-1].scope.document.text, ops[-1].span
+    splices = [cut_with_gap(text, with_comments(text, op.span)) for op in ops[:-1]]
+    if lines.above:
+        splices.append(insertion_before(text, span, lines.above))
+    if lines.below:
+        splices.append(insertion_after(text, span, lines.below))
+    return [*splices, replacement(text, span, lines.nest) if lines.nest else deletion(text, span)]
 
 
-def _outside_edits(
-    env: Environment, replaced: Sequence[Op], displaced: Sequence[Op]
-) -> tuple[list[Splice], list[str]]:
-    """The edits of the ops around the scop, and the lines of those that move below it."""
-    text, buffers = env.job.text, env.job.buffers
-    renamed, cuts, lines = list(_renamed_uses(env, replaced)), [], []
-    for op in displaced:
-        if buffers.edits.get(op) != []:  # or else it goes
-            own = [splice for splice in renamed if op.start <= splice.start < op.end]
-            renamed = [splice for splice in renamed if splice not in own]
-            lines += _displaced_lines(op, env, [*own, *buffers.edits.pop(op, [])])
-            cuts.append(cut(text, with_comments(text, op.span)))
-    return [*cuts, *renamed, *buffers.splices()], lines
-
-
-def _survivors(job: Job) -> list[Op]:
-    """Returns the ops that live on in the new text. A branch does so in any op that it held."""
-    ancestors = (parent for op in job.survivors for parent in op.ancestors())
-    branches = [
-        op for op in ancestors if op in job.region.numbers and not isinstance(op.data, Loop)
-    ]
-    return list(dict.fromkeys([*job.survivors, *branches, *job.buffers.survivors]))
+def _in_place_of_first(ops: Sequence[Op], lines: _Lines) -> list[Splice]:
+    """Puts the new text where the first op is, together with the comments around the last."""
+    text, last = ops[0].scope.document.text, ops[-1]
+    first_span, *later_spans = (with_comments(text, op.span) for op in ops)
+    leading = comments_in(text, Span(later_spans[-1].start, last.start))
+    trailing = text[last.end : later_spans[-1].end]
+    new = [*lines.above, *leading, *lines.nest[:-1], lines.nest[-1] + trailing, *lines.below]
+    return [replacement(text, first_span, new), *(cut(text, span) for span in later_spans)]
 
 
 def write(region: Region, proven: Proven, gathering: Gathering = _IN_PLACE) -> list[Splice]:
-    """`gathering` says how two roots come together, unless the first stays where it is."""
+    """Returns the edit that turns the region's roots into the proven code.
+
+    The code takes the place of the last root, unless `gathering` says otherwise. A first root that
+    the schedule runs unchanged stays where it is. Raises `EditRefused` if an annotation is lost.
+    """
     assert proven.scop == region.scop
-    stays = proven.change.schedule[0] == Run(region.scop.roots[:1])
-    gathering, replaced = _IN_PLACE if stays else gathering, region.roots[stays:]
-    code = with_annotated_branches(region, proven.code[stays:])
-    env = _environment(
-        region, proven, code, region.roots[0] if stays else None, gathering.displaced
+    replaced, code, unchanged = region.roots, proven.code, None
+    if proven.change.schedule[0] == Run(region.scop.roots[:1]):
+        unchanged = region.roots[0]
+        replaced, code, gathering = replaced[1:], code[1:], _IN_PLACE
+    code = with_annotated_branches(region, code)
+    anchor, namer = replaced[-1], Namer(replaced[-1].scope)
+    context = Context(
+        region,
+        proven,
+        Naming(replaced, [*region.roots, *gathering.displaced], namer),
+        Comments(region, code, unchanged),
+        Buffers(region, proven, namer),
+        indent_unit_of(anchor),
+        era_of(anchor).bare_maps,
     )
-    job, blocks = env.job, BlockWriter()
-    lines = blocks.block(code, env)(set())
-    lines = _with_lost_comments(lines, list(map(job.comments.segment, replaced)), job.text)
-    splices, displaced = _outside_edits(env, replaced, gathering.displaced)
-    above = [line for new in job.buffers.allocated_in(None) for line in new.alloc]
-    below = [line for new in job.buffers.allocated_in(None) for line in new.dealloc] + displaced
+    env = Environment(context, {atom: name.expr for atom, name in region.names.items()})
+    blocks = BlockWriter()
+    lines = _arranged(code, blocks.write(code, env))
+    lines.nest[:0] = _lost_comments(context, replaced, str(lines))
+    splices, displaced = _edit_surroundings(env, replaced, gathering.displaced)
+    for buffer in context.buffers.allocated_in(None):
+        lines.above += buffer.alloc
+        lines.below += buffer.dealloc
+    lines.below += displaced
     if preamble := blocks.headers.preamble:
-        if (place := _preamble_place(blocks.headers, replaced[-1])) is replaced[-1]:
-            above = preamble + above
+        if (place := _preamble_place(blocks.headers, anchor)) is anchor:
+            lines.above[:0] = preamble
         else:
-            splices.append(insertion_before(job.text, place.span, preamble))
-    require_annotations(_survivors(job), "\n".join([*above, *lines, *below]))
-    put = _moved_up if gathering.is_at_first else _in_place_of_last
-    return splices + put(replaced, above, lines, below)
-
-
-def _in_place_of_last(
-    ops: Sequence[Op], above: list[str], lines: list[str], below: list[str]
-) -> list[Splice]:
-    text, span = ops[-1].scope.document.text, ops[-1].span
-    splices = [cut_with_gap(text, with_comments(text, op.span)) for op in ops[:-1]]
-    splices += [insertion_before(text, span, above)] if above else []
-    splices += [insertion_after(text, span, below)] if below else []
-    return [*splices, replacement(text, span, lines) if lines else deletion(text, span)]
-
-
-def _moved_up(
-    ops: Sequence[Op], above: list[str], lines: list[str], below: list[str]
-) -> list[Splice]:
-    """The new text goes where the first op is, and takes along the comments around the second."""
-    first, second = ops
-    text = first.scope.document.text
-    span = with_comments(text, second.span)
-    leading = comments_in(text, Span(span.start, second.start))
-    lines = [*above, *leading, *lines[:-1], lines[-1] + text[second.end : span.end], *below]
-    return [replacement(text, with_comments(text, first.span), lines), cut(text, span)]
+            splices.append(insertion_before(context.text, place.span, preamble))
+    require_annotations(_survivors(context), str(lines))
+    put = _in_place_of_first if gathering.is_at_first else _in_place_of_last
+    return splices + put(replaced, lines)

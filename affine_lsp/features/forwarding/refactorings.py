@@ -1,4 +1,4 @@
-"""Hoisting a load and carrying an accumulator, as actions."""
+"""Offers the hoisting of a load and the carrying of an accumulator as actions."""
 
 from collections.abc import Sequence
 
@@ -8,14 +8,7 @@ from affine_lsp.features.results import REFACTORING, Action
 from affine_lsp.features.wording import phrases
 from affine_lsp.features.wording.prose import code, line_link, plain
 from affine_lsp.ir.ops import Op
-from affine_lsp.transforms.forwarding.hoisting import carrying, hoisting
-from affine_lsp.transforms.forwarding.invariants import (
-    Invariant,
-    Obstacle,
-    Refusal,
-    accumulators_at,
-    invariant_load,
-)
+from affine_lsp.transforms.steps.motion import Motion, Obstacle, Refusal, try_carrying, try_hoisting
 
 _REASONS = {
     Obstacle.NO_LOAD: "{op} is not a load with a result",
@@ -27,42 +20,44 @@ _REASONS = {
     Obstacle.MAY_NOT_RUN: "{op} may have no iterations, and then the cell may not exist",
     Obstacle.TRAP_ABOVE_EXIT: "it may trap, and would move above {op}, which may not return",
     Obstacle.STORE_PAST_EXIT: "the store would move below {op}, which may not return",
+    Obstacle.UNPROVEN: "could not be proven legal: {reason}",
 }
 
 
-def _offered(invariant: Invariant) -> Action:
-    loop, cell = invariant.loop, phrases.reference(invariant.load)
+def _offered(motion: Motion) -> Action:
+    loop, cell = motion.loop, phrases.reference(motion.load)
     where = f"the {code(loop.body.arguments[0].name)} loop"
-    if invariant.store:
-        title, write = f"Carry {cell} through {where} in iter_args", carrying
+    if motion.store:
+        title = f"Carry {cell} through {where} in iter_args"
     else:
-        title, write = f"Hoist the load of {cell} out of {where}", hoisting
-    title += ", under a check that it runs" * bool(invariant.guard)
-    action = Action(
-        plain(title), REFACTORING, lambda: checked(loop.scope.document, write(invariant))
-    )
-    return resting_on(action, invariant.assumptions)
+        title = f"Hoist the load of {cell} out of {where}"
+    if motion.is_guarded:
+        title += ", under a check that it runs"
+    document = loop.scope.document
+    action = Action(plain(title), REFACTORING, lambda: checked(document, motion.splices()))
+    return resting_on(action, motion.assumptions)
 
 
-def _action(title: str, verdicts: Sequence[Invariant | Refusal]) -> Action:
-    verdict = next((each for each in verdicts if isinstance(each, Invariant)), verdicts[0])
-    if isinstance(verdict, Invariant):
+def _action(title: str, verdicts: Sequence[Motion | Refusal]) -> Action:
+    verdict = next((each for each in verdicts if isinstance(each, Motion)), verdicts[0])
+    if isinstance(verdict, Motion):
         return _offered(verdict)
     place = f"the {code(phrases.op_name(verdict.op))} at {line_link(verdict.op)}"
-    return Action(title, REFACTORING, disabled=plain(_REASONS[verdict.obstacle].format(op=place)))
+    reason = _REASONS[verdict.obstacle].format(op=place, reason=verdict.reason)
+    return Action(title, REFACTORING, disabled=plain(reason))
 
 
 def hoist_action(op: Op) -> Action:
-    """For any op; where it is impossible, the action is disabled and has the reason."""
-    return _action("Hoist the load", [invariant_load(op)])
+    """Returns the action for any op. Where it is impossible, it is disabled with the reason."""
+    return _action("Hoist the load", [try_hoisting(op)])
 
 
 def carry_action(op: Op) -> Action:
-    """For a loop's first accumulator, or the one of a load or a store; or else disabled."""
-    return _action("Carry the cell in iter_args", accumulators_at(op))
+    """Returns the action for a loop's first accumulator, or for that of a load or a store."""
+    return _action("Carry the cell in iter_args", try_carrying(op))
 
 
 def refactorings_at(op: Op) -> list[Action]:
-    """Only those that are possible: most loads are neither, and the menu should stay short."""
-    verdicts = [*accumulators_at(op), invariant_load(op)]
-    return [_offered(verdict) for verdict in verdicts if isinstance(verdict, Invariant)]
+    """Returns only those that are possible, since for most loads neither is."""
+    verdicts = [*try_carrying(op), try_hoisting(op)]
+    return [_offered(verdict) for verdict in verdicts if isinstance(verdict, Motion)]

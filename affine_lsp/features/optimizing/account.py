@@ -15,12 +15,12 @@ from affine_lsp.features.wording.speed import gain_text
 from affine_lsp.ir.document import Document
 from affine_lsp.ir.op_table import is_function_like
 from affine_lsp.ir.symbols import function_of
-from affine_lsp.transforms.forwarding.invariants import Invariant
 from affine_lsp.transforms.fusion.verdicts import Option
 from affine_lsp.transforms.search.tuning import Tuning
 from affine_lsp.transforms.steps.carry import CARRY
 from affine_lsp.transforms.steps.forward import FORWARD
 from affine_lsp.transforms.steps.fuse import FUSE
+from affine_lsp.transforms.steps.motion import Motion
 from affine_lsp.transforms.steps.paths import LoopPath
 from affine_lsp.transforms.steps.record import Step
 
@@ -70,7 +70,7 @@ class Account:
         step = FUSE((LoopPath((part_of(pair.producer),)),))
         self.entries.append(_entry(path_of(pair.consumer), step, reason))
 
-    def carrying(self, accumulator: Invariant) -> None:
+    def carrying(self, accumulator: Motion) -> None:
         reason = f"keeps {phrases.reference(accumulator.load)} in iter_args, for the next step"
         reason += phrases.assuming(accumulator.assumptions)
         self.entries.append(_entry(path_of(accumulator.load.op), CARRY(None), reason))

@@ -21,7 +21,6 @@ from affine_lsp.ir.ops import Op
 from affine_lsp.ir.symbols import function_of
 from affine_lsp.polyhedral.budget import OutOfBudget
 from affine_lsp.syntax.spans import OffsetMap, Span
-from affine_lsp.transforms.forwarding.hoisting import carrying
 from affine_lsp.transforms.search.scalars import scratch_accumulator
 from affine_lsp.transforms.search.tuning import tunings_of
 
@@ -92,7 +91,7 @@ class _Optimizer:
         current: Op | None = nest
         while current and (accumulator := scratch_accumulator(current)):
             self.account.carrying(accumulator)
-            try_edit(document, carrying(accumulator), keep=True)
+            try_edit(document, accumulator.splices(), keep=True)
             current = self._nest_at(start)
         if current is None:
             return None

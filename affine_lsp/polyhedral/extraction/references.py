@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from itertools import combinations
 
 from affine_lsp.ir.affine import Expr
 from affine_lsp.ir.memory import buffers as memory
 from affine_lsp.ir.memory.access import Access, Doubt, physical_cells
+from affine_lsp.ir.memory.access_index import is_confined
 from affine_lsp.ir.memory.aliasing import NAMED, is_assumed_distinct, may_alias
 from affine_lsp.ir.memory.domains import (
     is_invariant,
@@ -36,12 +37,26 @@ def is_direct(access: Access) -> bool:
     return bool(memref and is_global and memory.view_of(memref).cells is None)
 
 
+def _is_own_scalar(access: Access) -> bool:
+    """Tells whether the access is to a scalar on the stack of the one thread that runs it."""
+    buffer = access.buffer
+    if buffer.type is None or buffer.type.shape != () or access.memref is not buffer.value:
+        return False
+    allocation = buffer.value.op if buffer.value else None
+    if allocation is None or not has_trait(allocation, Trait.ON_STACK):
+        return False
+    between = (op for op in access.op.ancestors() if not op.contains(allocation))
+    is_shared = any(has_trait(op, Trait.CONCURRENT) for op in between)
+    return not is_shared and is_confined(buffer, access.domain.frame)
+
+
 class References:
     def __init__(self, values: Values, domains: Sequence[Domain]) -> None:
         """`domains` are those of the nodes so far."""
         self._values, self._domains = values, domains
         self.buffers: dict[memory.Buffer | Value, int] = {}
         self._allocations: dict[int, int] = {}  # for a buffer, the node that makes it
+        self._addresses: dict[Hashable, int] = {}
 
     def _counters(self, node: int) -> tuple[Expr, ...]:
         return tuple(each.expr for each in self._domains[node].variables)
@@ -67,8 +82,20 @@ class References:
             self._allocations[position] = source.node if isinstance(source, Result) else node
             cells = (*self._counters(self._allocations[position]), *cells)
         is_movable = is_exact and not root and self._can_be_redirected(access)
+        address = None
+        if access.is_transfer and not is_exact:
+            spelled = access.memref, access.subscripts, access.lanes
+            address = self._addresses.setdefault(spelled, len(self._addresses))
         return Reference(
-            position, access.writes, cells, lanes, is_exact, access.memref is not None, is_movable
+            position,
+            access.writes,
+            cells,
+            lanes,
+            is_exact,
+            is_named=access.memref is not None,
+            can_be_redirected=is_movable,
+            address=address,
+            is_own_scalar=_is_own_scalar(access),
         )
 
     def _can_be_redirected(self, access: Access) -> bool:

@@ -61,9 +61,10 @@ class RunPlace(Place):
 
     @cached_property
     def binding(self) -> dict[Atom, Expr]:
-        """Gives each variable of the nodes' domain as an expression in the counters."""
+        """Gives each of the nodes' variables that is not free as an expression in the counters."""
         given = dict(self.run.binding)
-        return {each: given.get(each, each.expr) for each in self.domain.variables}
+        bound = (each for each in self.domain.variables if each not in self.run.free)
+        return {each: given.get(each, each.expr) for each in bound}
 
     @cached_property
     def numbers(self) -> frozenset[int]:
@@ -82,8 +83,22 @@ class RunPlace(Place):
     @cached_property
     def points(self) -> Points:
         """Gives the values of the counters for which it runs."""
-        own = (substituted(cases, self.binding) for cases in self.domain.conditions)
-        return points_where(self.counters, (*self.scop.context, *self.restrictions, *own))
+        free, domain = self.run.free, self.domain
+        if self._is_harmless_in_empty_loop:
+            domain = self.scop.loop(free[0].loop).domain
+            free = ()
+        own = (substituted(cases, self.binding) for cases in domain.conditions)
+        conditions = (*self.scop.context, *self.restrictions, *own)
+        points = points_where((*self.counters, *free), conditions)
+        return points.over(self.counters) if free else points
+
+    @property
+    def _is_harmless_in_empty_loop(self) -> bool:
+        """Tells whether it only loads an accumulator that surely exists, or stores that back."""
+        if not self.run.free or self.bands:
+            return False
+        ends = {number for accumulator in self.run.accumulators for number in accumulator}
+        return ends >= self.numbers and all(s.references[0].is_own_scalar for s in self.statements)
 
     @cached_property
     def is_translation(self) -> bool:

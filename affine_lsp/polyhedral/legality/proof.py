@@ -18,6 +18,12 @@ from affine_lsp.polyhedral.legality.events import (
     may_conflict,
     references_in,
 )
+from affine_lsp.polyhedral.legality.motion import (
+    obstacle_to_motion,
+    share_register,
+    stores_and_exits,
+    traps_first_anyway,
+)
 from affine_lsp.polyhedral.legality.ordering import keeps_order, race, reversal, were_concurrent
 from affine_lsp.polyhedral.legality.places import Enclosing, Place, RunPlace, runs_in
 from affine_lsp.polyhedral.legality.sources import COMPARING_DATAFLOW, changed_reads, lost_write
@@ -62,6 +68,8 @@ class Proof:
             if isinstance(verdict, Refuted):
                 return verdict
             doubt = doubt or verdict
+        if not doubt and (reason := obstacle_to_motion(self.runs)):
+            return Unknown(reason)
         if not doubt and self._parts_waiting_iterations():
             return Unknown(
                 "an op in the parallel loop may wait for its other iterations, as a barrier does, "
@@ -94,7 +102,10 @@ class Proof:
             yield self._changed_values(buffer)
         for first, second in self._reordered_runs:
             for exit_, trap in _exits_and_traps(first, second):
-                yield reversal(exit_, trap, Fault.EARLY_TRAP)
+                if not traps_first_anyway(exit_.old.statement, trap.old.statement, second):
+                    yield reversal(exit_, trap, Fault.EARLY_TRAP)
+            for store, exit_ in stores_and_exits(first, second):
+                yield reversal(store, exit_, Fault.EARLY_TRAP)
         for first, second, depth in self._concurrent_runs:
             for a, b in product(self.copies[first], self.copies[second]):
                 if may_conflict(a.old, b.old) and not self._have_own_buffers(a, b, depth):
@@ -175,6 +186,7 @@ class Proof:
         """Finds iterations in which the statement would not run exactly once."""
         events = events_of(self.scop, Site(statement.number))
         runs = [run for run in self.runs if statement.number in run.numbers - run.run.without]
+        runs = [run for run in runs if not run.run.free]  # A sunk store only repeats the last.
         key = (*runs, statement.domain)
         if key not in self._miscounted:
             self._miscounted[key] = miscounted_events(events, [Copy(run, events) for run in runs])
@@ -185,7 +197,9 @@ class Proof:
         for first, second in self._reordered_runs:
             for source in (copy for copy in self.copies[first] if copy.buffer == buffer):
                 for sink in self.copies[second]:
-                    if may_conflict(source.old, sink.old) and (found := reversal(source, sink)):
+                    if not may_conflict(source.old, sink.old) or share_register(source, sink):
+                        continue
+                    if found := reversal(source, sink):
                         yield found
 
     def _changed_values(self, buffer: int) -> Violation | None:
@@ -219,6 +233,9 @@ class Proof:
 
     def _has_exact_dataflow(self, buffer: int) -> bool:
         """Tells whether it is known exactly which event writes which of the buffer's cells."""
+        in_registers = (each.load for run in self.runs for each in run.run.accumulators)
+        if any(self.scop.statement(load).references[0].buffer == buffer for load in in_registers):
+            return False
         aliases = (other for other in self.sites if (buffer, other) in self.scop.aliases)
         others = [events for other in aliases for events in self.sites[other]]
         writes = [events for events in self.sites[buffer] if events.reference.writes]

@@ -66,7 +66,9 @@ def _is_available(number: int, source: Place, user: Place) -> bool:
     """Tells whether `source` has run the node, for the same iteration, whenever `user` runs."""
     mine, theirs = _binding_of(user), _binding_of(source)
     variables = user.scop.nodes[number].domain.variables
-    if any(mine.get(each, each.expr) != theirs.get(each, each.expr) for each in variables):
+    free = source.run.free if isinstance(source, RunPlace) else ()
+    bound = [each for each in variables if each not in free]
+    if any(mine.get(each, each.expr) != theirs.get(each, each.expr) for each in bound):
         return False
     if not isinstance(source, RunPlace):
         return True
@@ -74,19 +76,31 @@ def _is_available(number: int, source: Place, user: Place) -> bool:
         is_plainly_inside = (
             set(source.restrictions) <= set(run.restrictions)
             and variables == run.domain.variables[: len(variables)]
-            and all(run.binding[each] == theirs[each] for each in variables)
+            and all(run.binding.get(each) == theirs[each] for each in bound)
         )
         if not (is_plainly_inside or run.points <= source.points):
             return False
     return True
 
 
+def _uses_of_run(place: RunPlace) -> Iterator[tuple[int, int]]:
+    run = place.run
+    own = place.numbers - run.without
+    sunk_stores = [each.store for each in run.accumulators if run.free]
+    for node in place.scop.nodes_in(run.nodes):
+        if node.number in sunk_stores:  # It stores the register in place of its first operand.
+            node = node._replace(operands=node.operands[1:])
+        if node.number in own:
+            yield from (pair for pair in definitions_used([node]) if pair[0] not in own)
+    for load, store in run.accumulators:
+        if not run.free or store in own:  # The register starts where the load is hoisted to.
+            yield load, store
+
+
 def _uses(place: Place) -> Iterator[tuple[int, int]]:
     scop = place.scop
     if isinstance(place, RunPlace):
-        nodes = scop.nodes_in(place.run.nodes)
-        used = definitions_used(node for node in nodes if node.number not in place.run.without)
-        return (pair for pair in used if pair[0] not in place.numbers)
+        return _uses_of_run(place)
     if isinstance(place, ArmsPlace):
         return definitions_used([place.branch])
     assert isinstance(place, BandPlace)

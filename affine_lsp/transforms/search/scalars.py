@@ -3,17 +3,17 @@
 from affine_lsp.ir.memory.domains import is_affine_loop
 from affine_lsp.ir.ops import Op
 from affine_lsp.polyhedral.analysis.privatization import privatizable_buffers
-from affine_lsp.transforms.forwarding.invariants import Invariant, accumulators_at
+from affine_lsp.transforms.steps.motion import Motion, try_carrying
 
 
-def scratch_accumulator(nest: Op) -> Invariant | None:
+def scratch_accumulator(nest: Op) -> Motion | None:
     """The first that an inner loop updates in a local cell, which the loop around it resets."""
     for loop in filter(is_affine_loop, nest.walk()):
         outer = loop.parent
         if loop is nest or outer is None or not is_affine_loop(outer):
             continue
-        for found in accumulators_at(loop):
-            if isinstance(found, Invariant) and not found.guard:
+        for found in try_carrying(loop):
+            if isinstance(found, Motion) and not found.is_guarded:
                 scratch = privatizable_buffers(outer)
                 if any(s.buffer == found.load.buffer and not s.is_live_out for s in scratch):
                     return found
