@@ -6,6 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from affine_lsp.settings import Settings
+from affine_lsp.syntax.weights import abridge_text, hidden_length
 
 if TYPE_CHECKING:
     from affine_lsp.ir.document import Document
@@ -55,6 +56,7 @@ class VerifyError(ValueError):
 
 def _position(document: "Document", offset: int) -> Position:
     line, column = document.lines.position(offset)
+    column += hidden_length(document.text, offset - column, offset)
     return Position(line + 1, max(column + 1 - (not line and document.text[:1] == "\ufeff"), 1))
 
 
@@ -71,7 +73,8 @@ def check(text: str, settings: Settings | Mapping[str, Any] | None = None) -> li
     from affine_lsp.features.diagnostics import findings_in
     from affine_lsp.ir.document import Document
 
-    document = Document(text, _settings(settings))
+    source = abridge_text(text)
+    document = Document(source.text, _settings(settings))
     position = partial(_position, document)
     return [
         Diagnostic(
@@ -92,9 +95,10 @@ def fix(text: str, settings: Settings | Mapping[str, Any] | None = None) -> str:
     from affine_lsp.features.fixing import fix_document
     from affine_lsp.ir.document import Document
 
-    document = Document(text, _settings(settings))
+    source = abridge_text(text)
+    document = Document(source.text, _settings(settings))
     fix_document(document)
-    return document.text
+    return source.restored(document.text)
 
 
 def optimize(text: str, settings: Settings | Mapping[str, Any] | None = None) -> str:
@@ -102,9 +106,10 @@ def optimize(text: str, settings: Settings | Mapping[str, Any] | None = None) ->
     from affine_lsp.features.optimizing.rounds import optimize_document
     from affine_lsp.ir.document import Document
 
-    document = Document(text, _settings(settings))
+    source = abridge_text(text)
+    document = Document(source.text, _settings(settings))
     optimize_document(document)
-    return document.text
+    return source.restored(document.text)
 
 
 def verify(
@@ -116,8 +121,9 @@ def verify(
     from affine_lsp.features.verification.verdicts import CannotVerify
     from affine_lsp.ir.document import Document
 
-    old = Document(before, _settings(settings))
-    new = old if after is None else Document(after, old.settings)
+    first, second = abridge_text(before), abridge_text(after or "")
+    old = Document(first.text, _settings(settings))
+    new = old if after is None else Document(second.text, old.settings)
     try:
         verdicts = list(dump_verdicts(old) if after is None else verdicts_between(old, new))
     except CannotVerify as error:
@@ -150,10 +156,11 @@ def transform(
     from affine_lsp.transforms.steps.catalogue import parse_step
     from affine_lsp.transforms.steps.paths import parse_loop_name
 
-    document = Document(text, _settings(settings))
+    source = abridge_text(text)
+    document = Document(source.text, _settings(settings))
     try:
         loop = parse_loop_name(line) if isinstance(line, str) else line
         transform_document(document, loop, parse_step(step))
     except EditRefused as refusal:
         raise StepRefused(str(refusal)) from None
-    return document.text
+    return source.restored(document.text)

@@ -166,6 +166,6 @@ COVERAGE: dict[str, Coverage] = {
     **_rows("memref.expand_shape", "reassociation static_output_shape"),
     **_rows("memref.transpose", "permutation"),
     **_rows("memref.assume_alignment", "alignment"),
-    **_rows("memref.view memref.rank"),
+    **_rows("memref.view memref.rank memref.reshape"),
     **_rows("memref.dim", "index"),
 }

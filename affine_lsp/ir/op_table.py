@@ -9,7 +9,7 @@ from fnmatch import fnmatchcase
 
 from affine_lsp.ir.affine import COMPOUND, Division, Expr
 from affine_lsp.ir.coverage import OVERFLOW
-from affine_lsp.ir.ops import Computed, Indexing, Op, Opacity
+from affine_lsp.ir.ops import Computed, Indexing, Op, Opacity, PointerCast
 from affine_lsp.ir.types import MemRef, may_hold_memory
 from affine_lsp.syntax.op_names import KNOWN_OPS
 
@@ -22,6 +22,7 @@ class Effect(Enum):
     ALLOCATE = auto()
     FREE = auto()
     HINT = auto()  # names a cell without reading or writing it
+    CHECK = auto()  # touches no memory, but may end the program
     OPERANDS = auto()  # may read and write its memref operands, and keeps none of them
     DMA = auto()
     CALL = auto()
@@ -73,6 +74,9 @@ class Trait(Flag):
     FROM_BASE = auto()  # counts from the allocation's start, whatever its operand's layout is
     RETYPES = auto()  # has other elements than its operand, and a base of its own
     AT_BYTE_OFFSET = auto()  # which its second operand gives
+    RESHAPES = (
+        auto()
+    )  # like a view in row-major order, but it reads its sizes from its last operand
     INSPECTS = auto()  # takes a memref only for its shape
     ONLY_READS = auto()
     AFFINE_ACCESS = auto()  # a load or a store whose subscripts are an affine map
@@ -166,7 +170,7 @@ OPS: dict[str, OpFacts] = {
     **_pure(Trait.SELECTS, "arith.select"),
     **_pure(Trait.NAMES_GLOBAL, "memref.get_global"),
     # Control.
-    **_rows(Effect.UNKNOWN, Trait.MAY_NOT_RETURN | Trait.ASSERTS, "cf.assert"),
+    **_rows(Effect.CHECK, _UNLISTED.traits | Trait.ASSERTS, "cf.assert"),
     **_pure(Trait.ISOLATED | Trait.FUNCTION, "func.func"),
     **_pure(Trait.ISOLATED, "builtin.module"),
     **_pure(Trait.HIDES_FLOW, "scf.reduce"),
@@ -198,6 +202,7 @@ OPS: dict[str, OpFacts] = {
     ),
     **_pure(Trait.INSPECTS | Trait.SIZE_OF_AXIS | Trait.NORMALIZABLE, "memref.dim"),
     **_pure(Trait.INSPECTS, "memref.rank"),
+    **_rows(Effect.OPERANDS, Trait.RESHAPES | Trait.ONLY_READS, "memref.reshape"),
     # Memory.
     **_rows(Effect.LOAD, Trait.NORMALIZABLE, "memref.load"),
     **_rows(Effect.LOAD, _AFFINE_ACCESS, "affine.load"),
@@ -329,6 +334,8 @@ def effect_of(op: Op) -> Effect:
     if op.opacity:
         return _opaque_facts(op, op.opacity).effect
     effect = EFFECTS.get(op.name)
+    if effect is None and isinstance(op.data, PointerCast):
+        return Effect.NONE
     if effect is None:
         # A glob such as `gpu.*` must not make a barrier pure.
         pure = matches(op.name, op.scope.document.settings.pure_ops)

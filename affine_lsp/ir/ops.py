@@ -281,6 +281,11 @@ class Permutation:
 
 
 @dataclass(frozen=True, slots=True)
+class PointerCast:
+    """An op that makes a memref of the memory that its one operand points to."""
+
+
+@dataclass(frozen=True, slots=True)
 class IntegerConstant:
     """A scalar other than an `index`, as signed; an `i1` is 0 or 1."""
 
@@ -334,6 +339,7 @@ Data = (
     | StridedView
     | Reassociation
     | Permutation
+    | PointerCast
     | IntegerConstant
     | Comparison
     | FloatComparison

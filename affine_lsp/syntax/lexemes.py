@@ -48,6 +48,11 @@ def _unescaped(found: re.Match[bytes]) -> bytes:
     return bytes.fromhex(found[1].decode()) if found[1] else _ESCAPED.get(found[2], found[2])
 
 
+def _escaped(found: re.Match[str]) -> str:
+    character = found[0]
+    return f"\\{character}" if character in '"\\' else f"\\{ord(character) & 0xFF:02X}"
+
+
 def symbol_name(spelling: str) -> str:
     """One spelling for a name: `@f`, `@"f"`, `"f"` and `@"\\66"` all give `@f`.
 
@@ -57,7 +62,7 @@ def symbol_name(spelling: str) -> str:
     if "\\" in name:
         data = _escapes(_unescaped, name.encode(errors="replace"))
         characters = data.decode(errors="surrogateescape")
-        name = _needs_escape(lambda found: f"\\{ord(found[0]) & 0xFF:02X}", characters)
+        name = _needs_escape(_escaped, characters)
     return f"@{name}"
 
 

@@ -1,11 +1,12 @@
 """A model's weights are set aside while it is analysed, and come back byte for byte."""
 
 import json
+import os
 import subprocess
-import sys
 
 import pytest
 
+import affine_lsp
 from affine_lsp.syntax.weights import MAX_FILE_SIZE, LostWeights, abridge
 
 COUNT = 6000
@@ -32,11 +33,6 @@ def model(name):
     value, resources = VALUES[name]
     function = f"func.func @f() -> i32 {{\n{LOADS}  return %v : i32\n}}\n"
     return f'// é\nmemref.global "private" constant @w : {KIND} = {value}\n{function}{resources}'
-
-
-def run(folder, *arguments, text=""):
-    command = [sys.executable, "-m", "affine_lsp", *arguments]
-    return subprocess.run(command, input=text.encode(), capture_output=True, cwd=folder)
 
 
 @pytest.mark.parametrize("name", VALUES)
@@ -72,35 +68,40 @@ def test_a_damaged_placeholder_is_never_written():
         abridged.restored(abridged.text.replace("\r\n\r\n", "\r\n"))
 
 
-def test_fix_reads_a_value_and_keeps_the_rest(tmp_path):
-    for name in VALUES:
-        (tmp_path / f"{name}.mlir").write_bytes(model(name).encode())
-    assert run(tmp_path, "fix", "--jobs", "2", ".").returncode == 0
-    for name in VALUES:
-        assert (tmp_path / f"{name}.mlir").read_bytes().decode() == model(name).replace(
-            LOADS, FOLDED
-        )
+@pytest.mark.parametrize("name", VALUES)
+def test_the_api_reads_a_value_and_keeps_the_rest(name):
+    assert affine_lsp.fix(model(name)) == model(name).replace(LOADS, FOLDED)
 
 
-def test_a_diff_and_standard_output_have_the_weights(tmp_path):
+def test_files_that_other_processes_fix_keep_their_weights(run, folder):
+    paths = {name: folder(f"{name}.mlir", model(name)) for name in VALUES}
+    assert run("fix", "--jobs", "2", ".").status == 0
+    for name, path in paths.items():
+        assert path.read_bytes().decode() == model(name).replace(LOADS, FOLDED)
+
+
+def test_standard_output_has_the_weights(run):
     text = model("list on many lines")
-    assert run(tmp_path, "fix", "-", text=text).stdout.decode() == text.replace(LOADS, FOLDED)
-    for name in ("hexadecimal", "list on many lines"):
-        (tmp_path / "m.mlir").write_bytes(model(name).encode())
-        patch = run(tmp_path, "fix", "--diff", "m.mlir").stdout
-        subprocess.run(["git", "apply", "-p0"], input=patch, cwd=tmp_path, check=True)
-        assert (tmp_path / "m.mlir").read_bytes().decode() == model(name).replace(LOADS, FOLDED)
+    assert run("fix", "-", stdin=text).out == text.replace(LOADS, FOLDED)
 
 
-def test_a_column_after_the_weights_is_that_of_the_file(tmp_path):
+def test_a_diff_applies_to_the_file_with_its_weights(run, folder):
+    paths = {name: folder(f"{k}.mlir", model(name)) for k, name in enumerate(VALUES)}
+    patch = run("fix", "--diff", "--jobs", "1", ".").out
+    subprocess.run(["git", "apply", "-p0"], input=patch.encode(), check=True)
+    for name, path in paths.items():
+        assert path.read_bytes().decode() == model(name).replace(LOADS, FOLDED)
+
+
+def test_a_column_after_the_weights_is_that_of_the_file(run):
     line = f"memref.global @w : {KIND} = {VALUES['hexadecimal'][0]} {{alignment = oops}}"
-    (finding,) = json.loads(run(tmp_path, "check", "--format", "json", "-", text=line).stdout)
-    assert finding["start"] == {"line": 1, "column": line.index("oops") + 1}
+    (finding,) = json.loads(run("check", "--format", "json", "-", stdin=line).out)
+    assert finding["start"]["column"] == line.index("oops") + 1
+    assert affine_lsp.check(line)[0].start.column == line.index("oops") + 1
 
 
-def test_a_file_past_the_limit_is_refused_unread(tmp_path):
-    with open(tmp_path / "large.mlir", "wb") as sparse:
-        sparse.truncate(MAX_FILE_SIZE + 1)
-    done = run(tmp_path, "check", "large.mlir")
-    assert done.returncode == 2
-    assert b"past the limit of 4,294,967,296 bytes" in done.stderr
+def test_a_file_past_the_limit_is_refused_unread(run, folder):
+    os.truncate(folder("large.mlir", ""), MAX_FILE_SIZE + 1)
+    done = run("check", "large.mlir")
+    assert done.status == 2
+    assert "past the limit of 4,294,967,296 bytes" in done.err

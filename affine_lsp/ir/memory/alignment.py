@@ -27,7 +27,7 @@ def _counts_on_alignment_itself(op: Op) -> bool:
         text = op.scope.document.text
         return any(_mentions_alignment(text, *span) for span in op.header_spans())
     if effect in (Effect.OPERANDS, Effect.CALL, Effect.DMA, Effect.UNKNOWN):
-        return not has_trait(op, Trait.ASSERTS)
+        return True
     return has_trait(op, Trait.ASSUMES_ALIGNMENT) or has_trait(op, Trait.RETYPES)
 
 

@@ -3,26 +3,30 @@
 from dataclasses import dataclass
 from math import prod
 
-from affine_lsp.ir.affine import Atom, Division, Expr, Product, constant, variable
+from affine_lsp.ir.affine import Atom, Division, Expr, Product, constant, divide, variable
+from affine_lsp.ir.constants import folded
 from affine_lsp.ir.memo import memoized
-from affine_lsp.ir.op_table import INDEX_ARITHMETIC, Trait, has_trait
+from affine_lsp.ir.op_table import INDEX_ARITHMETIC, Effect, Trait, effect_of, has_trait
 from affine_lsp.ir.ops import (
     Allocation,
     Computed,
+    Indexing,
     IntegerConstant,
     Op,
     Permutation,
     Reassociation,
     StridedView,
+    Use,
     Value,
 )
-from affine_lsp.ir.types import BOOLEAN, INDEX, INDEX_BITS, MemRef, Shape
+from affine_lsp.ir.types import BOOLEAN, INDEX, INDEX_BITS, MemRef, Scalar, Shape
 
 MAX_INDEX = 2 ** (INDEX_BITS - 1) - 1
 _MAX_TERMS = 48  # A longer expression stays behind its name.
 # No buffer needs larger numbers in a subscript. A hash does, and counts on wrapping around.
 _MAX_FACTOR = 2**40
 _MAX_ADDEND = 2**62
+_SIGNED_DIVISION = "arith.divsi"
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,22 +73,37 @@ def _definition(value: Value) -> Expr | None:
     if value.type != INDEX:
         return None
     if has_trait(op, Trait.CASTS_INDEX):
-        return _cast(op)
+        return _as_index(op.uses[0].value, op)
     if op.name in INDEX_ARITHMETIC:
         return INDEX_ARITHMETIC[op.name](op.uses[0].value.expr, op.uses[1].value.expr)
+    if op.name == _SIGNED_DIVISION:  # It holds only where nothing remains, as `_composed` checks.
+        return divide("floordiv", op.uses[0].value.expr, op.uses[1].value.expr)
     return None
 
 
-def _cast(op: Op) -> Expr | None:
+def _uncast(integer: Value) -> Expr | None:
+    """Returns the index that an integer is known to equal: a constant, or one that was cast."""
+    op, kind = integer.op, integer.type
+    if op and isinstance(op.data, IntegerConstant):
+        return None if kind == BOOLEAN else constant(op.data.value)
+    is_whole = isinstance(kind, Scalar) and kind.bits == INDEX_BITS
+    if op and is_whole and has_trait(op, Trait.CASTS_INDEX):
+        return op.uses[0].value.expr
+    return None
+
+
+def _first_cast(integer: Value, user: Op) -> Expr | None:
     """Two casts of one integer are one parameter: the first that is in sight."""
-    operand = op.uses[0].value
-    if operand.op and isinstance(operand.op.data, IntegerConstant):
-        return None if operand.type == BOOLEAN else constant(operand.op.data.value)
-    for other in (use.op for use in operand.uses):
-        is_in_sight = other.start < op.start and op.ancestor_in(other.block)
-        if is_in_sight and other.name == op.name and other.results and other.is_modelled:
+    for other in (use.op for use in integer.uses):
+        if is_in_sight(other, user) and has_trait(other, Trait.CASTS_INDEX) and other.results:
             return other.results[0].expr
     return None
+
+
+def _as_index(value: Value, user: Op) -> Expr | None:
+    if value.type == INDEX:
+        return value.expr
+    return _uncast(value) or _first_cast(value, user)
 
 
 def _dimension(op: Op) -> Expr | None:
@@ -117,6 +136,29 @@ def kept_axes(window: StridedView, shape: Shape) -> list[int] | None:
     return kept if len(kept) == len(shape) else None
 
 
+def _gives_sizes(use: Use) -> bool:
+    return has_trait(use.op, Trait.RESHAPES) and use is not use.op.uses[0]
+
+
+def _stored_size(reshape: Op, axis: int) -> Expr | None:
+    """Returns a size from a `memref.reshape`'s list of them, if one store alone can have set it."""
+    sizes, stores = reshape.uses[-1].value, []
+    if sizes.op is None or effect_of(sizes.op) is not Effect.ALLOCATE:
+        return None
+    for use in sizes.uses:
+        op, effect = use.op, effect_of(use.op)
+        if effect is Effect.STORE and isinstance(op.data, Indexing) and use is op.uses[1]:
+            cell = [folded(expr).as_constant for expr in op.data.references[0].exprs]
+            if has_trait(op, Trait.MOVES_VECTOR) or None in cell:
+                return None
+            stores += [op] if cell == [axis] else []
+        elif effect not in (Effect.LOAD, Effect.FREE) and not _gives_sizes(use):
+            return None
+    if len(stores) != 1 or not is_in_sight(stores[0], reshape):
+        return None
+    return _as_index(stores[0].uses[0].value, reshape)
+
+
 def _stated_size(op: Op, shape: Shape, axis: int) -> Expr | None:
     """Of a `?` in the op's result, where an operand gives it."""
     data, dynamic = op.data, shape[:axis].count(None)
@@ -126,6 +168,8 @@ def _stated_size(op: Op, shape: Shape, axis: int) -> Expr | None:
         return op.uses[2 + dynamic].value.expr
     if isinstance(data, StridedView) and (kept := kept_axes(data, shape)):
         return data.sizes[kept[axis]]
+    if has_trait(op, Trait.RESHAPES) and op.uses:
+        return _stored_size(op, axis)
     if isinstance(data, Reassociation) and len(data.output_shape) == len(shape):
         return data.output_shape[axis]
     return None
@@ -138,11 +182,30 @@ def _source_axis(op: Op, shape: Shape, axis: int) -> tuple[int, int] | None:
         return axis, 1
     if isinstance(data, Permutation) and axis < len(data.axes):
         return data.axes[axis], 1
-    if isinstance(data, Reassociation) and len(data.groups) == len(shape):
+    if isinstance(data, Reassociation) and len(data.groups) == len(shape) > axis:
         sizes = {k: source[k] for k in data.groups[axis] if k < len(source)}
         dynamic = [k for k, size in sizes.items() if size is None]
         if len(dynamic) == 1:
             return dynamic[0], prod(size for size in sizes.values() if size is not None)
+    return None
+
+
+def _same_product(op: Op, axis: int) -> tuple[Value, int] | None:
+    """For an axis that collapses several `?` sizes, finds an earlier one of the same size.
+
+    That is the axis that was expanded into them, or the axis of an earlier collapse of them.
+    """
+    data, source = op.data, op.uses[0].value
+    if not isinstance(data, Reassociation) or not axis < len(data.groups) < len(shape_of(source)):
+        return None
+    reshapes = [(use.op, use.op.results) for use in source.uses if use.op.name == op.name]
+    if (expansion := source.op) and expansion.name != op.name:
+        earlier = [use.value for use in expansion.uses[:1] if is_earlier(use.value, expansion)]
+        reshapes.insert(0, (expansion, earlier))
+    for other, memrefs in reshapes:
+        groups = other.data.groups if isinstance(other.data, Reassociation) else ()
+        if memrefs and data.groups[axis] in groups and is_in_sight(other, op):
+            return memrefs[0], groups.index(data.groups[axis])
     return None
 
 
@@ -154,10 +217,20 @@ def _extent(memref: Value, axis: int) -> Expr:
             return constant(size * factor)
         if op and axis < len(shape) and (stated := _stated_size(op, shape, axis)):
             return stated * factor
-        step = op and op.uses and is_earlier(op.uses[0].value, op) and _source_axis(op, shape, axis)
-        if not op or not step:
-            return variable(Extent(memref, axis)) * factor
-        memref, axis, factor = op.uses[0].value, step[0], factor * step[1]
+        if op is None or not op.uses or not is_earlier(op.uses[0].value, op):
+            break
+        if step := _source_axis(op, shape, axis):
+            memref, axis, factor = op.uses[0].value, step[0], factor * step[1]
+        elif same := _same_product(op, axis):
+            memref, axis = same
+        else:
+            break
+    return variable(Extent(memref, axis)) * factor
+
+
+def is_in_sight(earlier: Op, later: Op) -> bool:
+    """Whether the first op has run, and its results can be used, wherever the second runs."""
+    return earlier.end <= later.start and later.ancestor_in(earlier.block) is not None
 
 
 def is_earlier(value: Value, op: Op) -> bool:
@@ -177,6 +250,10 @@ def _composed(value: Value) -> Expr:
         return value.expr
     known: dict[Atom, Expr] = {v: _composed(v) for v in _operands(value, definition) if not v.block}
     expr = definition.substitute(known.get)
+    if value.op and value.op.name == _SIGNED_DIVISION:
+        dividend, divisor = (use.value.expr.substitute(known.get) for use in value.op.uses)
+        if divisor.terms or expr * divisor.const != dividend:
+            return value.expr
     return expr if is_affine(expr) and _weight(expr) <= _MAX_TERMS else value.expr
 
 

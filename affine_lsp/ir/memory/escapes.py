@@ -181,6 +181,8 @@ def touched_operands(op: Op) -> list[tuple[Value, bool]]:
         return [(use.value, True) for use in op.uses]
     if effect is not Effect.OPERANDS:
         return []
+    if has_trait(op, Trait.RESHAPES):
+        return [(use.value, False) for use in op.uses[1:]]
     first_output = op.data.first if isinstance(op.data, Outputs) else 0
     outputs = [] if has_trait(op, Trait.ONLY_READS) else op.uses[first_output:]
     touched = [*((use.value, False) for use in op.uses), *((use.value, True) for use in outputs)]

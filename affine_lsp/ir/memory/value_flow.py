@@ -1,8 +1,16 @@
 """How a value becomes another inside a function: by selects, yields, loops and branches."""
 
 from affine_lsp.ir.handover import receivers_of
-from affine_lsp.ir.op_table import CONDITIONALS, RUNS_ONCE, YIELDS, Trait, has_trait
-from affine_lsp.ir.ops import Block, Loop, Op, Use, Value
+from affine_lsp.ir.memory.noalias import marked_positions
+from affine_lsp.ir.op_table import (
+    CONDITIONALS,
+    RUNS_ONCE,
+    YIELDS,
+    Trait,
+    has_trait,
+    is_function_like,
+)
+from affine_lsp.ir.ops import Block, Loop, Op, PointerCast, Use, Value
 
 
 def _passes_yields_on(op: Op) -> bool:
@@ -16,10 +24,27 @@ def _is_followed(op: Op) -> bool:
     return has_trait(op, Trait.SELECTS) or _passes_yields_on(op)
 
 
+def _shares_first_operand(op: Op) -> bool:
+    """Whether its result lies in the memory of its first operand, although it is no plain view.
+
+    Nothing says what an unmarked pointer may point to, so a cast of one leads nowhere.
+    """
+    if not isinstance(op.data, PointerCast):
+        return has_trait(op, Trait.RESHAPES) and bool(op.uses)
+    pointer = op.uses[0].value
+    block = pointer.block
+    function = block.parent if block and block is block.region.blocks[0] else None
+    if function is None or not is_function_like(function):
+        return False
+    return pointer.number in marked_positions(function)
+
+
 def targets_of(use: Use) -> list[Value] | None:
     """The values that an operand may become unchanged; None if the op does not just pass it on."""
     if has_trait(use.op, Trait.SEPARATES):
         return [result for result, own in zip(use.op.results, use.op.uses) if own is use]
+    if use is use.op.uses[0] and _shares_first_operand(use.op):
+        return list(use.op.results)
     receivers = receivers_of(use)
     if receivers is None or not (use.op.successors or all(_is_followed(r.op) for r in receivers)):
         return None
@@ -56,6 +81,8 @@ def sources_of(value: Value) -> list[Use] | None:
         return None
     if has_trait(op, Trait.SEPARATES):
         return op.uses[position : position + 1] or None
+    if _shares_first_operand(op):
+        return op.uses[:1]
     if has_trait(op, Trait.SELECTS):
         return op.uses[1:]
     return _yielded(op, position) if _passes_yields_on(op) else None

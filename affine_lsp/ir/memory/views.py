@@ -3,10 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from affine_lsp.ir.affine import Atom, Expr, Interval, constant, divide, total, variable
-from affine_lsp.ir.memory.compose import compose, extent_of, is_affine, is_earlier, kept_axes
+from affine_lsp.ir.affine import Atom, Expr, Interval, constant, total, variable
+from affine_lsp.ir.memory.compose import (
+    compose,
+    is_affine,
+    is_earlier,
+    is_in_sight,
+    kept_axes,
+)
+from affine_lsp.ir.memory.reshapes import affine_relative, delinearized, linearized
 from affine_lsp.ir.op_table import Trait, has_trait
-from affine_lsp.ir.ops import Op, Permutation, Reassociation, StridedView, Value
+from affine_lsp.ir.ops import Op, Permutation, PointerCast, Reassociation, StridedView, Value
 from affine_lsp.ir.types import MemRef, Scalar, Shape, Type, Vector
 
 _WHOLE_BYTES = {f"{kind}{bits}" for kind in ("i", "si", "ui", "f") for bits in (8, 16, 32, 64)}
@@ -27,22 +34,6 @@ def ranked(kind: Type | None) -> MemRef | None:
 def ranges_in(shape: Shape) -> dict[Atom, Interval]:
     """Of subscripts that are in bounds, by position."""
     return {axis: (0, size - 1) for axis, size in enumerate(shape) if size}
-
-
-def _linearized(memref: Value, axes: Sequence[int]) -> Expr:
-    index = constant(0)
-    for axis in axes:
-        index = index * extent_of(memref, axis) + variable(axis)
-    return index
-
-
-def _delinearized(index: Expr, memref: Value, axes: Sequence[int]) -> list[Expr]:
-    digits = []
-    for axis in reversed(axes[1:]):
-        extent = extent_of(memref, axis)
-        digits.append(divide("mod", index, extent))
-        index = divide("floordiv", index, extent)
-    return [index, *reversed(digits)]
 
 
 def _source_of(op: Op) -> Value | None:
@@ -70,8 +61,8 @@ def _reshape(
     if listed != list(range(max(ranks))) or len(groups) != min(ranks) or not all(groups):
         return None
     if ranks[0] <= ranks[1]:
-        return [_linearized(view, group) for group in groups]
-    parts = (_delinearized(variable(axis), parent, group) for axis, group in enumerate(groups))
+        return [linearized(view, group) for group in groups]
+    parts = (delinearized(variable(axis), parent, group) for axis, group in enumerate(groups))
     return [digit for digits in parts for digit in digits]
 
 
@@ -89,7 +80,7 @@ def _reinterpretation(window: StridedView, parent: Value, result: MemRef) -> Ste
     address = compose(window.offsets[0]) + total(
         variable(axis) * compose(window.strides[axis]) for axis in moving
     )
-    return Step(parent, tuple(_delinearized(address, parent, range(len(base.shape)))))
+    return Step(parent, tuple(delinearized(address, parent, range(len(base.shape)))))
 
 
 def _stored_bytes(element: Type) -> int | None:
@@ -105,7 +96,7 @@ def _byte_view(op: Op, view: Value, source: MemRef, result: MemRef) -> Step | No
     shape, width = result.shape or (), _stored_bytes(result.element)
     if not width or result.layout or source.layout or len(op.uses) != 2 + shape.count(None):
         return None
-    start = compose(op.uses[1].value.expr) + _linearized(view, range(len(shape))) * width
+    start = compose(op.uses[1].value.expr) + linearized(view, range(len(shape))) * width
     return Step(op.uses[0].value, (start,), width)
 
 
@@ -139,17 +130,39 @@ def _step(op: Op, parent: Value, view: Value, result: MemRef) -> Step | None:
     return None if cells is None else Step(parent, tuple(cells))
 
 
-def exact_step(view: Value) -> Step | None:
-    """None unless the value is a view whose cells can be followed."""
-    op, result = view.op, ranked(view.type)
-    if op and result and has_trait(op, Trait.SEPARATES) and view.number < len(op.uses):
-        operand = op.uses[view.number].value
-        return Step(operand, None) if operand.type == result and is_earlier(operand, op) else None
-    parent = _source_of(op) if op else None
-    if op is None or parent is None or result is None:
+def _same_cast(cast: Op) -> Step | None:
+    """Two casts of one pointer to one type give one buffer: that of the first that is in sight."""
+    kind = ranked(cast.result_types[0])
+    if kind is None or kind.cells is None or kind.layout is not None:
         return None
-    step = _step(op, parent, view, result)
+    for other in (use.op for use in cast.uses[0].value.uses):
+        is_alike = isinstance(other.data, PointerCast) and other.result_types[0] == kind
+        if is_alike and other.results and is_in_sight(other, cast):
+            return Step(other.results[0], None)
+    return None
+
+
+def _step_of_view(op: Op, view: Value, result: MemRef) -> Step | None:
+    parent = _source_of(op)
+    step = _step(op, parent, view, result) if parent else None
     is_subview = isinstance(op.data, StridedView) and not has_trait(op, Trait.FROM_BASE)
     # As a buffer of its own, a reshape by sizes that are not known keeps its exact subscripts.
     # A subview's other axes are still worth following.
     return step if step and (is_subview or all(map(is_affine, step.cells or ()))) else None
+
+
+def exact_step(view: Value) -> Step | None:
+    """Returns the memref in which a view's cells are known, or None if they cannot be followed."""
+    op, result = view.op, ranked(view.type)
+    if op is None or result is None:
+        return None
+    if has_trait(op, Trait.SEPARATES) and view.number < len(op.uses):
+        operand = op.uses[view.number].value
+        return Step(operand, None) if operand.type == result and is_earlier(operand, op) else None
+    if isinstance(op.data, PointerCast):
+        return _same_cast(op)
+    step = _step_of_view(op, view, result)
+    is_reshape = isinstance(op.data, Reassociation) or has_trait(op, Trait.RESHAPES)
+    if step is None and is_reshape and (relative := affine_relative(view)):
+        return Step(*relative)
+    return step

@@ -26,6 +26,7 @@ from affine_lsp.ir.ops import (
 )
 from affine_lsp.ir.reading.loose_data import permutation_of, read_groups
 from affine_lsp.ir.reading.misspellings import check_spelling
+from affine_lsp.ir.reading.pointer_casts import POINTER_CASTS, pointer_cast
 from affine_lsp.ir.reading.reader import Invalid, Reader, counted
 from affine_lsp.ir.types import INDEX, MemRef, Signature, differ
 from affine_lsp.syntax.forms import Form
@@ -158,6 +159,8 @@ def read_generic(reader: Reader) -> None:
     _check_counts(generic, rule)
     if read := _READERS.get(rule) or _READERS.get(op.name):
         read(generic)
+    elif op.name in POINTER_CASTS and len(op.uses) == 1 and not generic.entries:
+        op.data = pointer_cast([*signature.inputs, *signature.outputs])
     elif op.name.startswith("linalg."):
         _outputs(generic)
 

@@ -9,6 +9,7 @@ from affine_lsp.ir.ops import Op, Scope, Successor
 from affine_lsp.ir.reading.loose_data import loose_data
 from affine_lsp.ir.reading.loose_shapes import misshapen
 from affine_lsp.ir.reading.misspellings import check_spelling
+from affine_lsp.ir.reading.pointer_casts import POINTER_CASTS, pointer_cast
 from affine_lsp.ir.reading.reader import Invalid, Reader
 from affine_lsp.ir.types import INDEX, Scalar, Type
 from affine_lsp.syntax.lexemes import find_aliases, next_code, symbol_reference
@@ -82,8 +83,20 @@ def read_loosely(reader: Reader) -> None:
         if op.name in KNOWN_OPS or op.name in VIEWS or EFFECTS.get(op.name) is Effect.ALLOCATE:
             _read_types(reader, tokens.kinds, list(map(Span, tokens.starts, tokens.ends)))
         op.data = loose_data(op, resolver.text, tokens)
+        if op.name in POINTER_CASTS:
+            _read_pointer_cast(reader, tokens)
         dictionaries = (Span(start, end) for kind, start, end in zip(*tokens) if kind == "DICT")
         reader.loose_dictionaries = list(dictionaries)
+
+
+def _read_pointer_cast(reader: Reader, tokens: Tokens) -> None:
+    op = reader.op
+    if len(op.uses) == len(op.results) == 1 and "DICT" not in tokens.kinds:
+        with suppress(Invalid):
+            spans = (Span(start, end) for kind, start, end in zip(*tokens) if kind == "TYPE")
+            types = list(map(reader.type_at, spans))
+            if data := pointer_cast(types):
+                op.data, op.uses[0].type, op.result_types = data, types[0], types[1:]
 
 
 def _read_names(reader: Reader, tokens: Tokens) -> None:
