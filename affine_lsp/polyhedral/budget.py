@@ -30,13 +30,13 @@ _context = isl.DEFAULT_CONTEXT
 
 @dataclass(frozen=True, slots=True)
 class Question:
-    """A kind of question, with the work that one of them may take."""
+    """Sets the work that one question of some kind may take."""
 
     operations: int
     step_scale: int = 1  # how many times `MAX_OPERATIONS` one step may take
 
     def at_depth(self, loops: int) -> "Question":
-        """For nests that deep. Tiling doubles the loops, and makes each step many times longer."""
+        """Allows longer steps in a deep nest, such as a tiled one, where each takes far more."""
         return Question(self.operations, 8 * self.step_scale) if loops > MAX_SHALLOW else self
 
 
@@ -48,6 +48,8 @@ GENERATION = Question(5_000_000, step_scale=20)  # isl's scheduler and AST build
 
 @dataclass(slots=True)
 class Account:
+    """Counts what one question has spent, for as long as its `with` block runs."""
+
     question: Question
     step_limit: int
     spent: int = 0
@@ -75,7 +77,7 @@ class OutOfBudget(Exception):
 
 
 def _odd_bits(expr: Expr) -> int:
-    """Of coefficients that are not multiples of the next smaller, as those of an index are."""
+    """Counts the bits of the coefficients that are no multiple of the next smaller one."""
     factors = sorted({abs(factor) for factor in expr.terms.values()})
     own = sum(large.bit_length() for small, large in pairwise(factors) if large % small)
     return own + sum(_odd_bits(atom.left) for atom in expr.terms if isinstance(atom, Division))
@@ -125,12 +127,14 @@ def spend(operations: int) -> None:
 
 
 def next_step() -> None:
-    """Call it between the steps of a question. What came before it can then be trusted."""
+    """Ends one step of a question. What isl computed before it can then be trusted."""
     spend(_STEP_CHARGE)
 
 
 def budget(question: Question = ANALYSIS) -> Account:
-    """isl can run out silently, so whatever the block computed counts only if it ends normally.
+    """Opens the account of a question, for a `with` block.
+
+    isl can run out silently, so whatever the block computed counts only if it ends normally.
 
     A block inside another has an account of its own, since its answer may be remembered and must
     not depend on who asked first.
@@ -139,7 +143,7 @@ def budget(question: Question = ANALYSIS) -> Account:
 
 
 def cached(size: int) -> Callable[[Callable[Arguments, Result]], Callable[Arguments, Result]]:
-    """An `lru_cache` for a small isl object, which costs its asker nothing even on a miss."""
+    """Caches a small isl object, which then costs its asker nothing even on a miss."""
 
     def decorate(build: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
         @lru_cache(maxsize=size)
@@ -158,7 +162,7 @@ def cached(size: int) -> Callable[[Callable[Arguments, Result]], Callable[Argume
 
 
 class Shared(Generic[Result]):
-    """A result that is computed once, and charged in full to every question that uses it."""
+    """Computes a result once, and charges it in full to every question that uses it."""
 
     __slots__ = ("_known",)
 

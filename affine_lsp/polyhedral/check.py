@@ -12,7 +12,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import partial
 
 import islpy as isl
 
@@ -143,5 +142,8 @@ def _general_verdict(scop: Scop, change: Change) -> _LegalForAllSizes | _Counter
 def _undefined(scop: Scop, undefined: Undefined) -> Refuted:
     user = undefined.definition if undefined.user is None else undefined.user
     source, sink = events_of(scop, Site(undefined.definition)), events_of(scop, Site(user))
-    pairs = partial(same_cell, source.relation, sink.relation)
-    return Refuted(Violation(Fault.UNDEFINED, source, sink, pairs))
+
+    def find_pairs() -> isl.Map:  # Either end may be a loop, which has no relation to ask for now.
+        return same_cell(source.relation, sink.relation)
+
+    return Refuted(Violation(Fault.UNDEFINED, source, sink, find_pairs))

@@ -1,4 +1,4 @@
-"""A static control part: loops, statements and buffers as an immutable value.
+"""Defines the scop, or static control part: a nest's loops, statements and buffers as a value.
 
 Everything is named by its position, so two nests of one shape are equal and share their proofs.
 The tree of nodes is the original schedule; `schedule.py` describes new ones.
@@ -21,7 +21,7 @@ from affine_lsp.ir.types import Shape
 
 
 class Variable(NamedTuple):
-    """The induction variable of the loop with this number, or a new one derived from it."""
+    """Names the induction variable of the loop with this number, or one derived from it."""
 
     loop: int
     roles: tuple[str, ...] = ()  # How it was derived, such as ("skewed", "tile").
@@ -45,19 +45,21 @@ _variable_of = lru_cache(maxsize=4096)(Variable)
 
 
 class Parameter(NamedTuple):
-    """A value that is fixed while the scop runs, such as a size or an outer induction variable."""
+    """Names a value that is fixed while the scop runs, such as a size or an outer counter."""
 
     number: int
 
 
 class Result(NamedTuple):
+    """Names a value that a node of the scop defines."""
+
     node: int
     position: int
 
 
 @dataclass(frozen=True, slots=True)
 class Outside:
-    """A value that is defined before the scop."""
+    """Names a value that is defined before the scop."""
 
     number: int
 
@@ -66,7 +68,7 @@ Operand = Result | Outside | Variable
 
 
 class Domain(NamedTuple):
-    """The iterations in which a node runs, or may run."""
+    """Holds the iterations in which a node runs. If it is not exact, the node may skip some."""
 
     variables: tuple[Variable, ...] = ()
     conditions: tuple[Cases, ...] = ()  # all hold
@@ -74,7 +76,7 @@ class Domain(NamedTuple):
 
 
 class Reference(NamedTuple):
-    """The cells of one buffer that a statement reads or writes."""
+    """Says which cells of one buffer a statement reads or writes."""
 
     buffer: int
     writes: bool
@@ -88,6 +90,8 @@ class Reference(NamedTuple):
 
 
 class Role(Enum):
+    """Says what kind of op a statement is, as far as a schedule has to know."""
+
     __hash__ = object.__hash__  # that of `Enum` is written in Python
 
     COMPUTE = auto()  # has no effect and cannot trap, so it may be repeated anywhere
@@ -103,7 +107,7 @@ class Role(Enum):
 
 
 class Statement(NamedTuple):
-    """One op. Its value is `operation` applied to its operands and to what it reads."""
+    """A statement is one op. Its value is `operation` of its operands and of what it reads."""
 
     number: int
     domain: Domain
@@ -117,7 +121,7 @@ class Statement(NamedTuple):
 
 
 class CarriedValue(NamedTuple):
-    """The numbers of the four statements of one of the `iter_args`."""
+    """Holds the numbers of the four statements that stand for one of the `iter_args`."""
 
     init: int
     argument: int
@@ -126,7 +130,7 @@ class CarriedValue(NamedTuple):
 
 
 class Loop(NamedTuple):
-    """One induction variable. An `affine.parallel` with several is a perfect nest of these."""
+    """A loop has one variable. An `affine.parallel` with several is a perfect nest of loops."""
 
     number: int
     domain: Domain
@@ -149,19 +153,19 @@ class Loop(NamedTuple):
 
     @property
     def cases(self) -> Cases:
-        """The values that the variable of an affine loop takes."""
+        """Gives the constraints on the variable of an affine loop."""
         return shared_range_cases(self.variable.expr, self.lower, self.upper, self.step.const)
 
     @property
     def body_domain(self) -> Domain:
-        """For an affine loop."""
+        """Gives the iterations in which the body of an affine loop runs."""
         outer = self.domain
         variables, conditions = (*outer.variables, self.variable), (*outer.conditions, self.cases)
         return Domain(variables, conditions, outer.is_exact)
 
 
 class Branch(NamedTuple):
-    """A conditional, or an op that runs its region once."""
+    """A branch is a conditional, or an op that runs its region once."""
 
     number: int
     domain: Domain
@@ -176,6 +180,8 @@ Node = Statement | Loop | Branch
 
 
 class Buffer(NamedTuple):
+    """Holds what a scop knows of one of its buffers."""
+
     shape: Shape | None = None
     element_bytes: int | None = None
     allocation: int | None = None  # the statement, if each run of one gives a new buffer
@@ -185,7 +191,7 @@ class Buffer(NamedTuple):
 
 
 class ParameterFacts(NamedTuple):
-    """Where new text may name a parameter, and the values that it can have."""
+    """Says where new text may name a parameter, and which values it can have."""
 
     is_dim: bool = False
     is_symbol: bool = False
@@ -195,7 +201,7 @@ class ParameterFacts(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Gap:
-    """What the ops between the two roots of a scop allow."""
+    """Says what the ops between the two roots of a scop allow."""
 
     is_passable: bool = True  # the roots can be brought together
     overwritten: frozenset[int] = frozenset()  # buffers that they write after the first root
@@ -203,6 +209,8 @@ class Gap:
 
 @dataclass(frozen=True)
 class Scop:
+    """Holds the nodes of one or two nests, which refer to each other by their numbers."""
+
     nodes: tuple[Node, ...]  # in the order in which one iteration runs them
     roots: tuple[int, ...]
     buffers: tuple[Buffer, ...]
@@ -231,7 +239,7 @@ class Scop:
         return node
 
     def extent(self, number: int) -> range:
-        """The numbers of a node and of all that belongs to it."""
+        """Returns the numbers of a node and of all that belongs to it."""
         node = self.nodes[number]
         if isinstance(node, Statement):
             return range(number, number + 1)
@@ -245,7 +253,7 @@ class Scop:
         return [node for node in self.nodes_in(numbers) if isinstance(node, Statement)]
 
     def ancestors(self, number: int) -> list[Loop | Branch]:
-        """The loops and branches around a node, outermost first."""
+        """Returns the loops and branches around a node, outermost first."""
         earlier = (node for node in self.nodes[:number] if not isinstance(node, Statement))
         return [node for node in earlier if number < node.end]
 
@@ -261,7 +269,7 @@ class Scop:
 
     @cached_property
     def intervals(self) -> dict[Atom, Interval]:
-        """Bounds of the variables and the parameters, where they have constant ones."""
+        """Bounds the variables and the parameters, where constants do."""
         loops = (node for node in self.nodes if isinstance(node, Loop))
         known: dict[Atom, Interval] = {v.variable: v.interval for v in loops if v.interval}
         facts = enumerate(self.parameters)

@@ -35,7 +35,7 @@ _LINEAR = frozenset((Variable, Parameter))
 
 
 class Sizes(NamedTuple):
-    """Constants that lie close together are one size, with offsets."""
+    """Holds the sizes of a scop. Constants that lie close together are one size, with offsets."""
 
     clusters: tuple[tuple[int, int], ...]  # the least and the greatest of each, in rising order
     margin: int  # the least distance between two clusters, and from zero to the first
@@ -49,7 +49,7 @@ class Sizes(NamedTuple):
         return _apart(tuple([high - low for low, high in self.clusters]), self.margin, self.first)
 
     def general(self, expr: Expr) -> Expr:
-        """With a parameter for a constant that is about a size."""
+        """Puts a size's parameter in place of a constant that is close to that size."""
         if not expr.const:
             return expr
         magnitude, reach = abs(expr.const), self.margin // 2
@@ -72,7 +72,7 @@ class Sizes(NamedTuple):
         return tuple([_general_cases(self, cases) for cases in conditions])
 
     def schedule(self, schedule: Schedule) -> Schedule | None:
-        """None for one that brings in tiles, strides or sums."""
+        """Makes a schedule general, unless it brings in tiles, strides or sums."""
         for item in walk(schedule):
             values = (value for _, value in item.binding) if isinstance(item, Run) else ()
             guards = () if isinstance(item, Arms) else item.where
@@ -133,7 +133,7 @@ def _is_subscript(expr: Expr) -> bool:
 
 
 def _margin(offset: int) -> int:
-    """A chain of accesses and bounds adds up only a few offsets."""
+    """Returns how far apart sizes must be. A chain of accesses adds up only a few offsets."""
     return 4 + 3 * offset
 
 
@@ -152,7 +152,7 @@ def _sizes_of(scop: Scop, domains: Iterable[Domain]) -> Sizes | None:
 
 
 def _clustered(constants: Iterable[int], offset: int, first: int) -> Sizes | None:
-    """A constant that is too small for a size counts as one more offset."""
+    """Groups constants into sizes. One that is too small for a size counts as an offset."""
     margin, clusters = _margin(offset), list[tuple[int, int]]()
     for magnitude in sorted(constants):
         if magnitude < margin:
@@ -184,7 +184,10 @@ def _interned(scop: Scop) -> Scop:
 
 @lru_cache(maxsize=64)
 def generalized(scop: Scop) -> tuple[Scop, Sizes] | None:
-    """Enough to reason about order, but not about cost. None where the sizes have to stay."""
+    """Returns the general scop and the real sizes, or None where the sizes have to stay.
+
+    The general scop is enough to reason about order, but not about cost.
+    """
     own = {id(node.domain): node.domain for node in scop.nodes}  # a block's nodes share one
     sizes = None if scop.is_general else _sizes_of(scop, own.values())
     if sizes is None:
@@ -205,8 +208,10 @@ _general_schedule = lru_cache(maxsize=16)(Sizes.schedule)
 
 
 def generalized_change(scop: Scop, change: Change) -> tuple[Scop, Change, Sizes] | None:
+    """Returns the general scop, the same change of it, and the real sizes, if there are such."""
     found = generalized(scop)
-    schedule = _general_schedule(found[1], change.schedule) if found else None
-    if found is None or schedule is None:
+    if found is None:
         return None
-    return found[0], Change(schedule, change.storage), found[1]
+    general, sizes = found
+    schedule = _general_schedule(sizes, change.schedule)
+    return None if schedule is None else (general, Change(schedule, change.storage), sizes)

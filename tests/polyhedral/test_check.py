@@ -152,6 +152,18 @@ def test_a_value_cannot_be_used_in_another_loop():
     assert fault_of(judged(found, schedule)) is Fault.UNDEFINED
 
 
+def test_a_loop_cannot_be_parted_from_the_value_of_its_bound():
+    found = region(f"""affine.for %i = 0 to 16 {{
+      %end = affine.apply affine_map<(d0) -> (d0 + 1)>(%i)
+      affine.for %j = 0 to affine_map<(d0) -> (d0)>(%end) {{
+        affine.store %x, %a[%j] : {V}
+      }}
+    }}""")
+    (loop,) = roots(found)
+    schedule = band(loop, run(loop.body[:1])) + band(loop, run(loop.body[1:]))
+    assert fault_of(judged(found, schedule)) is Fault.UNDEFINED
+
+
 def test_iter_args_keep_their_order():
     found = region(f"""%r = affine.for %i = 1 to 16 iter_args(%s = %x) -> i32 {{
       %v = affine.load %a[%i] : {V}

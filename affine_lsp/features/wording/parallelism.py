@@ -1,7 +1,8 @@
-"""A loop's parallelism in words."""
+"""Puts a loop's parallelism into words."""
 
 from affine_lsp.features.wording import phrases
 from affine_lsp.features.wording.prose import code, line_link, listed, plain
+from affine_lsp.features.wording.violations import subject
 from affine_lsp.ir.memory.access import Access
 from affine_lsp.ir.memory.accesses import accesses_in
 from affine_lsp.ir.memory.assumptions import Assumptions, assumptions_between
@@ -21,7 +22,7 @@ def once_private(parallelism: Parallelism) -> str:
 
 
 def label_of(parallelism: Parallelism) -> str | None:
-    """For an inlay hint."""
+    """Returns the few words of an inlay hint, or None if nothing is known."""
     nature, dependence = parallelism.nature, parallelism.dependence
     if freed := parallelism.if_private:
         label = label_of(freed)
@@ -31,7 +32,7 @@ def label_of(parallelism: Parallelism) -> str | None:
     if value := parallelism.carried_value:
         return plain(f"carries {code(value.name)}")
     if dependence is None:
-        return None
+        return "may stop early" if parallelism.early_exit else None
     if nature is Nature.UNKNOWN:
         named = next((a for a in (dependence.sink, dependence.source) if a.memref), None)
         return plain(f"may carry {code(named.name) if named else 'side effects'}")
@@ -51,13 +52,13 @@ def _scratch_text(parallelism: Parallelism) -> str:
     text = f"each iteration writes a cell of {'it' if is_one else 'them'} before it reads that cell"
     live = [code(each.accesses[0].name) for each in parallelism.scratch if each.is_live_out]
     if live:
-        subject = "it" if is_one else listed(live)
-        text += f"; what the loop leaves in {subject} may be read later, and would have to be kept"
+        left = "it" if is_one else listed(live)
+        text += f"; what the loop leaves in {left} may be read later, and would have to be kept"
     return text
 
 
 def cause_of(parallelism: Parallelism) -> str:
-    """Why the iterations are not independent; or that they are."""
+    """Says why the iterations are not independent, or that they are."""
     dependence, value = parallelism.dependence, parallelism.carried_value
     if freed := parallelism.if_private:
         rest = "" if freed.nature is Nature.PARALLEL else f"; otherwise, {cause_of(freed)}"
@@ -69,6 +70,11 @@ def cause_of(parallelism: Parallelism) -> str:
         return f"the iterations only accumulate into {totals}"
     if value:
         return f"each iteration hands {code(value.name)} to the next"
+    if op := parallelism.early_exit:
+        return (
+            f"no iteration touches a cell that another writes, but {subject(op)} may not return, "
+            "and so decides whether the later ones run"
+        )
     if dependence is None:
         return parallelism.limit or ""
     with budget():
@@ -77,5 +83,5 @@ def cause_of(parallelism: Parallelism) -> str:
 
 
 def assumption_of(loop: Op) -> Assumptions:
-    """What a verdict other than serial rests on."""
+    """Returns what a verdict other than serial rests on."""
     return assumptions_between(accesses_in(loop), accesses_in(loop))

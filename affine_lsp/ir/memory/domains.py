@@ -97,6 +97,7 @@ class Domain:
 
 
 def is_invariant(value: Value, loop: Op, depth: int = 0) -> bool:
+    """Tells whether the value is the same throughout one run of the loop."""
     if not loop.defines(value):
         return True
     op = value.op
@@ -110,9 +111,9 @@ def is_transparent(op: Op) -> bool:
     if not op.is_modelled or any(len(region.blocks) != 1 for region in op.regions):
         return False
     if isinstance(op.data, Loop):
-        return bool(op.regions) and all(
-            dim.step.terms or dim.step.const > 0 for dim in op.data.dims
-        )
+        # A loop whose step is not positive may never end, and so counts as a single op.
+        steps = (compose(dim.step) for dim in op.data.dims)
+        return bool(op.regions) and all(step.terms or step.const > 0 for step in steps)
     return op.name in CONDITIONALS or op.name in RUNS_ONCE
 
 

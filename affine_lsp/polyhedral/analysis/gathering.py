@@ -24,7 +24,7 @@ MAX_DISPLACED = 64
 
 @dataclass(frozen=True, slots=True)
 class Edge:
-    """Why `second` has to stay after `first`.
+    """Says why `second` has to stay after `first`.
 
     The cause is a value, two accesses, or an op in `first` that may not return.
     """
@@ -36,13 +36,15 @@ class Edge:
 
 @dataclass(frozen=True, slots=True)
 class Gathering:
+    """Says which ops have to move for the two to stand together."""
+
     displaced: tuple[Op, ...] = ()  # these need the first op, and move below the second
     is_at_first: bool = False  # the second op moves up instead
 
 
 @dataclass(frozen=True, slots=True)
 class Pinned:
-    """A chain from the first op to the second: through other ops, or a result."""
+    """Holds a chain of edges that keeps the two ops apart, through other ops or a result."""
 
     edges: tuple[Edge, ...]
 
@@ -52,7 +54,7 @@ def ops_between(first: Op, end: int) -> Iterator[Op]:
 
 
 def _conflicts_after(first: Op, end: int) -> Iterator[tuple[Access, Access]]:
-    """Each access of `first`, with the later ones before `end` that nothing quick keeps from it."""
+    """Pairs each access of `first` with the later ones before `end` that may conflict with it."""
     for access in accesses_in(first):
         others = access_index_near(access, first.start, end).between(access, first.end, end)
         yield from ((access, other) for other in others if access.writes or other.writes)
@@ -89,7 +91,7 @@ def _exit_edges(first: Op, end: int) -> Iterator[Edge]:
 
 
 def _can_rise(second: Op, first: Op) -> bool:
-    """Whether `second` needs nothing that stands between the two."""
+    """Tells whether `second` needs nothing that stands between the two."""
     start, end, outer = first.end, second.start, len(domain_of(first).levels)
     uses = (use for op in second.walk() for use in op.uses)
     if second.results or any(start <= use.value.span.start < end for use in uses):
@@ -102,6 +104,7 @@ def _can_rise(second: Op, first: Op) -> bool:
 
 
 def gather(first: Op, second: Op) -> Gathering | Pinned:
+    """Follows all that depends on `first`, to find how `second` can come to stand beside it."""
     chains: dict[Op, tuple[Edge, ...]] = {first: ()}
     reached = [first]
     for op in reached:
@@ -120,7 +123,7 @@ def gather(first: Op, second: Op) -> Gathering | Pinned:
 
 
 def overwritten_between(first: Op, second: Op) -> set[Buffer]:
-    """The buffers of which an op in between may write a cell that `first` touches."""
+    """Returns the buffers of which an op in between may write a cell that `first` touches."""
     outer, buffers = len(domain_of(first).levels), set[Buffer]()
     for access, other in _conflicts_after(first, second.start):
         if other.writes and access.buffer not in buffers and may_precede(access, other, outer):

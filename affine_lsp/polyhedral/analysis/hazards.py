@@ -1,4 +1,4 @@
-"""What is wrong in a real run: an access out of bounds, a read of nothing, or a race."""
+"""Finds what goes wrong in a real run: an access out of bounds, a read of nothing, or a race."""
 
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -40,6 +40,8 @@ _FEW_EARLIER = 4
 
 @dataclass(frozen=True, slots=True)
 class Overrun:
+    """Shows a run of an access whose subscript on one axis is out of bounds."""
+
     axis: int
     extent: Expr
     instance: Instance
@@ -47,12 +49,14 @@ class Overrun:
 
 @dataclass(frozen=True, slots=True)
 class Race:
+    """Shows two iterations of a parallel loop that conflict."""
+
     dependence: Dependence
     witness: Witness
 
 
 def _unavoidable_instance(access: Access, bad: Points) -> Instance | None:
-    """One of the bad events, if every run of the op has one, and some run is possible."""
+    """Returns one of the bad events, if every run of the op has one, and some run is possible."""
     if not happens_in_every_run(bad.set, event_points(access).set):
         return None
     possible = bad.set.intersect_params(real_runs(bad.params).values)
@@ -60,7 +64,7 @@ def _unavoidable_instance(access: Access, bad: Points) -> Instance | None:
 
 
 def possible_overrun(access: Access) -> Overrun | None:
-    """It happens in every run, unless a condition or a check that is not followed prevents it."""
+    """Finds an overrun that every run has, unless control that is not modelled prevents it."""
     if is_plainly_in_bounds(access):
         return None
     with budget():
@@ -71,12 +75,13 @@ def possible_overrun(access: Access) -> Overrun | None:
 
 
 def overrun_of(access: Access) -> Overrun | None:
+    """Finds an overrun that every run is sure to have."""
     overrun = None if access.domain.opaque_control else possible_overrun(access)
     return overrun if overrun and is_sure_to_run(access) else None
 
 
 def unwritten_read(access: Access) -> Instance | None:
-    """A run of a load from a local buffer before which nothing wrote its cell."""
+    """Finds a run of a load from a local buffer before which nothing wrote its cell."""
     value = access.buffer.value
     if access.writes or not access.is_transfer or access.buffer.origin is not Origin.LOCAL:
         return None
@@ -95,8 +100,8 @@ def unwritten_read(access: Access) -> Instance | None:
     return instance if instance and is_sure_to_run(access) else None
 
 
-def _hangs_on_an_offset(dependence: Dependence) -> bool:
-    """Whether the two meet only for certain values of a symbol in their subscripts."""
+def _depends_on_an_offset(dependence: Dependence) -> bool:
+    """Tells whether the two meet only for certain values of a symbol in their subscripts."""
     source, sink = (end.access for end in dependence.ends)
     counters = {*source.domain.variables, *sink.domain.variables}
     return any(
@@ -108,14 +113,14 @@ def _hangs_on_an_offset(dependence: Dependence) -> bool:
 
 
 def _has_two_iterations(loop: Op) -> isl.Set:
-    """The values of the parameters for which some run of the loop has."""
+    """Returns the values of the parameters for which some run of the loop has two iterations."""
     points, outer = points_of(body_domain(loop)).set, len(domain_of(loop).levels)
     pairs = same_iteration(isl.Map.from_domain_and_range(points, points), outer)
     return pairs.subtract(same_iteration(pairs, pairs.dim(IN))).params()
 
 
 def _may_be_ordered(loop: Op, dependence: Dependence) -> bool:
-    """Whether a barrier, or an op between the two that may be one, could keep them in turn."""
+    """Tells whether a barrier, or an op between the two that may be one, could order them."""
     first, last = sorted((dependence.source.op.start, dependence.sink.op.start))
     return any(
         first < access.op.start < last or has_trait(access.op, Trait.SYNCHRONIZES)
@@ -125,8 +130,9 @@ def _may_be_ordered(loop: Op, dependence: Dependence) -> bool:
 
 
 def _race(loop: Op, dependence: Dependence) -> Race | None:
+    """Returns the dependence as a race, if nothing that is unknown could prevent it."""
     source, sink = dependence.ends
-    if dependence.doubt or _hangs_on_an_offset(dependence):
+    if dependence.doubt or _depends_on_an_offset(dependence):
         return None
     if not is_sure_to_run(source.access) or not is_sure_to_run(sink.access):
         return None
@@ -142,7 +148,7 @@ def _race(loop: Op, dependence: Dependence) -> Race | None:
 
 
 def race_in(loop: Op) -> Race | None:
-    """Two iterations that conflict in a run which is possible, and stays in bounds."""
+    """Finds two iterations that conflict in a run which is possible, and stays in bounds."""
     writes = [access for access in accesses_in(loop) if access.writes and access.memref]
     # In a long body, a store that races with itself is found before the many pairs are.
     early = writes if len(writes) > _LONG_BODY else ()

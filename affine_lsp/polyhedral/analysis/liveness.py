@@ -1,4 +1,4 @@
-"""Whether the rest of a function can see what some ops do to a local buffer."""
+"""Tells whether the rest of a function can see what some ops do to a local buffer."""
 
 from collections.abc import Collection, Iterable, Sequence
 
@@ -17,7 +17,7 @@ from affine_lsp.polyhedral.relations.conflicts import same_iteration
 
 
 def is_only_used_by(buffer: Buffer, accesses: Iterable[Access]) -> bool:
-    """Whether it is a local buffer with no use but these accesses, its deallocs and its views."""
+    """Tells whether a buffer is local, and has no use but these accesses, deallocs and views."""
     value, ops = buffer.value, {access.op for access in accesses if access.buffer == buffer}
     if buffer.origin is not Origin.LOCAL or value is None or is_exposed(buffer):
         return False
@@ -30,7 +30,7 @@ def is_only_used_by(buffer: Buffer, accesses: Iterable[Access]) -> bool:
 
 
 def _is_seen(write: Access, nests: Sequence[Op], outer: int) -> bool:
-    """Apart from `nests` in the same iteration of the `outer` loops around them."""
+    """Tells whether anything but `nests`, in one iteration of `outer` loops, may see the write."""
     read = plain_reader(write)
     if read and not any(nest.contains(read.op) for nest in nests):
         return True
@@ -52,8 +52,10 @@ def _is_seen(write: Access, nests: Sequence[Op], outer: int) -> bool:
 def dead_and_fresh(
     nests: Sequence[Op], buffers: Collection[Buffer]
 ) -> tuple[set[Buffer], set[Buffer]]:
-    """Of the local ones among `buffers`: those that nothing reads after the nests, and those that
-    nothing has written before them."""
+    """Returns the local ones among `buffers` that are dead, and those that are fresh.
+
+    Nothing reads a dead buffer after the nests, and nothing has written a fresh one before them.
+    """
     accesses = [access for nest in nests for access in accesses_in(nest)]
     outer = len(domain_of(nests[0]).levels)
     dead, fresh = set[Buffer](), set[Buffer]()

@@ -1,6 +1,6 @@
-"""Whether a loop is parallel, a reduction or serial."""
+"""Decides whether a loop is parallel, a reduction or serial."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import Enum, auto
@@ -9,13 +9,13 @@ from affine_lsp.ir.memo import memoized
 from affine_lsp.ir.memory.access import Access
 from affine_lsp.ir.memory.buffers import Buffer
 from affine_lsp.ir.memory.domains import is_transparent
-from affine_lsp.ir.op_table import facts_of
+from affine_lsp.ir.op_table import Trait, facts_of, has_trait
 from affine_lsp.ir.ops import Loop, Op, Use, Value
 from affine_lsp.polyhedral.analysis.dependences import (
-    CarriedDependences,
     Dependence,
     carried_by,
 )
+from affine_lsp.polyhedral.analysis.exits import ordering_exit
 from affine_lsp.polyhedral.analysis.privatization import Scratch, privatizable_buffers
 from affine_lsp.polyhedral.budget import OutOfBudget
 
@@ -29,9 +29,12 @@ class Nature(Enum):
 
 @dataclass(frozen=True, slots=True)
 class Parallelism:
+    """Says whether a loop's iterations are independent, and what ties them if they are not."""
+
     nature: Nature  # of the loop as it is written
     dependence: Dependence | None = None  # the one to blame
     carried_value: Value | None = None  # or else one of the `iter_args`
+    early_exit: Op | None = None  # or else an op that may not return
     limit: str | None = None
     accumulators: tuple[Access | Value, ...] = ()  # of a reduction: stores and `iter_args`
     scratch: tuple[Scratch, ...] = ()
@@ -43,7 +46,7 @@ def has_iterations(op: Op) -> bool:
 
 
 def _combiner(start: Value, end: Use) -> str | None:
-    """The one associative op through which a value goes, and nowhere else, to become `end`."""
+    """Returns the associative op that turns a value into `end`, if it has no other use."""
     value, combiners = start, set[str]()
     while len(uses := value.uses) == 1 and uses[0] is not end:
         op = uses[0].op
@@ -58,7 +61,7 @@ def _combiner(start: Value, end: Use) -> str | None:
 
 
 def _accumulating_stores(dependences: Iterable[Dependence]) -> list[Access] | None:
-    """None unless their ends pair up, as the loads and stores of one kind of accumulation."""
+    """Returns the stores, if the dependences are all those of one kind of accumulation."""
     forms = {end.access.op: end.access for found in dependences for end in found.ends}
     if not all(access.is_transfer and not access.doubt for access in forms.values()):
         return None
@@ -75,11 +78,21 @@ def _accumulating_stores(dependences: Iterable[Dependence]) -> list[Access] | No
     return stores if is_paired and len(set(combiners.values())) == 1 else None
 
 
-def _through_memory(carried: CarriedDependences, values: tuple[Value, ...]) -> Parallelism:
-    """`values` are the `iter_args`, which all accumulate."""
+def _without_dependences(loop: Op, values: tuple[Value, ...]) -> Parallelism:
+    if values:
+        return Parallelism(Nature.REDUCTION, carried_value=values[0], accumulators=values)
+    try:
+        early_exit = None if has_trait(loop, Trait.CONCURRENT) else ordering_exit(loop)
+    except OutOfBudget as error:
+        return Parallelism(Nature.UNKNOWN, limit=str(error))
+    return Parallelism(Nature.UNKNOWN if early_exit else Nature.PARALLEL, early_exit=early_exit)
+
+
+def _judged(loop: Op, values: tuple[Value, ...], private: Collection[Buffer] = ()) -> Parallelism:
+    """Judges a loop whose `iter_args`, the `values`, all accumulate."""
+    carried = carried_by(loop, private)
     if carried.is_empty:
-        nature = Nature.REDUCTION if values else Nature.PARALLEL
-        return Parallelism(nature, carried_value=next(iter(values), None), accumulators=values)
+        return _without_dependences(loop, values)
     if not carried.proven:
         return Parallelism(
             Nature.UNKNOWN, next(iter(carried.dependences), None), limit=carried.limit
@@ -100,11 +113,11 @@ def _through_memory(carried: CarriedDependences, values: tuple[Value, ...]) -> P
 
 
 def _without_scratch(loop: Op, written: Parallelism, values: tuple[Value, ...]) -> Parallelism:
-    """A scratch buffer is not to blame, since no value passes through it."""
+    """Judges a loop again without its scratch buffers, through which no value passes."""
     scratch = privatizable_buffers(loop)
     if not scratch:
         return written
-    rest = _through_memory(carried_by(loop, [each.buffer for each in scratch]), values)
+    rest = _judged(loop, values, [each.buffer for each in scratch])
     if rest.nature is Nature.SERIAL:
         return replace(rest, scratch=scratch)
     return replace(written, scratch=scratch, if_private=rest)
@@ -112,14 +125,14 @@ def _without_scratch(loop: Op, written: Parallelism, values: tuple[Value, ...]) 
 
 @memoized
 def parallelism_of(loop: Op) -> Parallelism:
-    """For a loop that `has_iterations`."""
+    """Returns the verdict on a loop that `has_iterations`."""
     assert isinstance(loop.data, Loop)
     values, last = tuple(loop.body.arguments[len(loop.data.dims) :]), loop.body.terminator
     yielded = last.uses if last else []
     for position, value in enumerate(values):
         if position >= len(yielded) or not _combiner(value, yielded[position]):
             return Parallelism(Nature.SERIAL, carried_value=value)
-    written = _through_memory(carried_by(loop), values)
+    written = _judged(loop, values)
     if written.dependence and written.nature is not Nature.REDUCTION:
         with suppress(OutOfBudget):  # the loop is then still what it is as written
             return _without_scratch(loop, written, values)

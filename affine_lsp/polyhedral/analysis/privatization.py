@@ -1,4 +1,4 @@
-"""Scratch buffers: those that hand no value from one iteration of a loop to another."""
+"""Finds scratch buffers, which hand no value from one iteration of a loop to another."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -31,7 +31,7 @@ class Scratch:
 
 
 def _reads_its_own_writes(accesses: Sequence[Access], depth: int) -> bool:
-    """Within one iteration of the `depth` outermost loops."""
+    """Tells whether each iteration of the `depth` outermost loops writes all that it reads."""
     relations = [relation_of(during(access, depth)) for access in accesses]
     writes = [relation for relation in relations if relation.access.writes]
     writes += writes_of_all_arms(writes)
@@ -51,7 +51,7 @@ def _is_live_out(write: Access, loop: Op) -> bool:
 
 
 def _is_candidate(accesses: Sequence[Access], others: Sequence[Buffer]) -> bool:
-    """Whether it is written first, read later, and reached in no way that is not followed."""
+    """Tells whether a buffer is written first, read later, and reached only in known ways."""
     first = accesses[0]
     if not first.writes or all(access.writes for access in accesses):
         return False
@@ -62,16 +62,15 @@ def _is_candidate(accesses: Sequence[Access], others: Sequence[Buffer]) -> bool:
 
 @memoized
 def privatizable_buffers(loop: Op) -> tuple[Scratch, ...]:
-    """For a loop that `has_iterations`. It raises `OutOfBudget`."""
+    """Returns the scratch buffers of a loop that `has_iterations`, or raises `OutOfBudget`."""
     by_buffer: dict[Buffer, list[Access]] = {}
     for access in accesses_in(loop):
         by_buffer.setdefault(access.buffer, []).append(access)
     buffers, depth, found = list(by_buffer), len(body_domain(loop).levels), []
     with budget():
         for buffer, accesses in by_buffer.items():
-            if (buffer.value and loop.defines(buffer.value)) or not _is_candidate(
-                accesses, buffers
-            ):
+            is_born_inside = buffer.value and loop.defines(buffer.value)
+            if is_born_inside or not _is_candidate(accesses, buffers):
                 continue
             is_shared = next(carried_dependences(loop, set(buffers) - {buffer}), None)
             if is_shared and _reads_its_own_writes(accesses, depth):

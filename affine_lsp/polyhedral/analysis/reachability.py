@@ -1,4 +1,4 @@
-"""For which values of the parameters a run is real: one that is possible, and stays in bounds."""
+"""Finds the parameters for which a run is *real*: it is possible, and stays in bounds."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ from affine_lsp.polyhedral.sets.points import Params, Points, universe
 
 @dataclass(frozen=True, slots=True)
 class Excess:
-    """The events of an access whose subscript along one axis is too small, or too large."""
+    """Holds the events of an access whose subscript on one axis is too small, or too large."""
 
     axis: int
     extent: Expr
@@ -30,6 +30,7 @@ class Excess:
 
 
 def excesses_of(access: Access) -> Iterator[Excess]:
+    """Yields one for each end of an axis that no quick proof keeps the access within."""
     memref, domain = access.memref, access.domain
     if not access.is_transfer or memref is None:
         return
@@ -42,12 +43,12 @@ def excesses_of(access: Access) -> Iterator[Excess]:
 
 
 def happens_in_every_run(some: isl.Set, events: isl.Set) -> bool:
-    """Whether one of `some` happens for all values of the parameters that give any of `events`."""
+    """Tells whether one of `some` happens for all parameters that give any of `events`."""
     return not some.is_empty() and events.params().is_subset(some.params())
 
 
 def is_sure_to_run(access: Access) -> bool:
-    """Whether all the events that its domain gives it do happen."""
+    """Tells whether all the events that its domain gives it do happen."""
     domain = access.domain
     may_be_cut = bool(domain.levels) and may_stop_early(domain.levels[0].loop)
     return not domain.opaque_control and not may_be_cut
@@ -55,7 +56,7 @@ def is_sure_to_run(access: Access) -> bool:
 
 @memoized
 def _stray_runs(top: Op) -> list[Points]:
-    """The parameters for which the nest leaves a memref. What always does has its own warning."""
+    """Returns the parameters for which the nest leaves a memref, unless it always does."""
     found: dict[str, Points] = {}
     with budget():
         for access in all_accesses(top):
@@ -82,11 +83,13 @@ def _hidden(points: isl.Set, names: Iterable[str]) -> isl.Set:
 
 @dataclass(frozen=True, slots=True)
 class Runs:
+    """Holds the values that some parameters have in real runs."""
+
     values: isl.Set  # over the parameters that were asked about
     constrained: list[str]  # those of them that may not take all these values
 
     def regardless(self, some: isl.Set, relevant: isl.Set) -> isl.Set:
-        """The part of `some` that holds for any `relevant` values of those parameters."""
+        """Keeps the part of `some` that holds for all `relevant` values of the constrained ones."""
         some = some.intersect(self.values)
         if not self.constrained:
             return some
@@ -95,7 +98,7 @@ class Runs:
 
 
 def real_runs(params: Params, nests: Iterable[Op] = ()) -> Runs:
-    """The values that the parameters can have, and for which `nests` stay in bounds."""
+    """Returns the values that the parameters can have, and for which `nests` stay in bounds."""
     strays = [s for top in nests for s in _stray_runs(top) if params.keys() & set(_names(s.set))]
     known = parameter_facts(params.values())
     possible = Points((), universe(0), dict(params))

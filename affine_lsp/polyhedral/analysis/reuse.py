@@ -1,4 +1,4 @@
-"""The reuse that a loop carries: cells, or cache lines, that a later iteration comes back to."""
+"""Finds the cells, or cache lines, that a later iteration of a loop comes back to."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ _MAX_COMPARED = 8  # accesses to one buffer
 
 @dataclass(frozen=True, slots=True)
 class Reuse:
-    """For one buffer, the strongest kind that it has."""
+    """Describes the strongest kind of reuse that a loop has of one buffer."""
 
     access: Access
     is_invariant: bool = False  # every iteration touches the same cells
@@ -54,7 +54,7 @@ def _reuse_of(accesses: Sequence[Access], outer: int) -> Reuse | None:
 
 
 def _ignores(access: Access, outer: int) -> bool:
-    """Whether neither its cells nor the bounds and guards inside the loop depend on the loop."""
+    """Tells whether neither its cells nor the bounds and guards inside depend on the loop."""
     counter, exprs = access.domain.variables[outer], [cell for cell in access.cells or () if cell]
     domain = access.domain
     while domain.parent and len(domain.parent.levels) > outer:
@@ -65,7 +65,7 @@ def _ignores(access: Access, outer: int) -> bool:
 
 
 def reuse_in(loop: Op) -> Iterator[Reuse]:
-    """For a loop with one variable. Buffers that are born in it, or are not followed, have none."""
+    """Yields the reuse in a loop of one variable, of known cells of the buffers from outside."""
     outer, levels = len(domain_of(loop).levels), body_domain(loop).levels
     if len(levels) != outer + 1 or trip_count(levels[-1].dim) in (0, 1):
         return

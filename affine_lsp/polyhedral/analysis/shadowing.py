@@ -11,14 +11,14 @@ from affine_lsp.polyhedral.relations.access_relation import shared_depth
 
 
 def _twin_key(write: OpRelation) -> Hashable:
-    """Equal for twins. A write that is not exact has none."""
+    """Returns a key that is equal for twins. A write that is not exact has no twin."""
     return write if write.doubt else (write.access.buffer, write.text)
 
 
 def _first_twins(
     writes: Iterable[OpRelation], subject: OpRelation, is_above: bool
 ) -> list[OpRelation]:
-    """The first of each kind on either side. One in the subject's own op `is_above` it, or not."""
+    """Keeps the first twin on each side of `subject`. `is_above` places those in its own op."""
     first: dict[Hashable, OpRelation] = {}
     boundary = subject.access.op.start + is_above
     for write in writes:
@@ -28,13 +28,13 @@ def _first_twins(
 
 
 def unshadowed_writes(read: OpRelation, others: Sequence[OpRelation]) -> list[OpRelation]:
-    """Of accesses in the order of the text, all that decide what the read sees."""
+    """Keeps, of accesses in the order of the text, all that decide what the read sees."""
     writes = (other for other in reversed(others) if other.access.writes)
     return _first_twins(writes, read, is_above=False)[::-1]
 
 
 def unshadowed_sinks(write: OpRelation, others: Sequence[OpRelation]) -> list[OpRelation]:
-    """Of accesses in the order of the text, all that decide what becomes of the write's values."""
+    """Keeps, of accesses in the order of the text, all that may read or kill its values."""
     writes = _first_twins((other for other in others if other.access.writes), write, is_above=True)
     start, key = write.access.op.start, _twin_key(write)
     twins = [each for each in writes if each.access.op.start > start and _twin_key(each) == key]

@@ -55,10 +55,14 @@ _FREE = TERMINATORS | names_with(Trait.CONSTANT) | names_with(Trait.APPLIES_MAP)
 def _role_of(op: Op, traps: bool) -> Role:
     if has_trait(op, Trait.TERMINATOR):
         return Role.TERMINATOR
-    return _ROLES.get(effect_of(op)) or (Role.COMPUTE if is_pure(op) and not traps else Role.OTHER)
+    if role := _ROLES.get(effect_of(op)):
+        return role
+    return Role.COMPUTE if is_pure(op) and not traps else Role.OTHER
 
 
 class _Extractor:
+    """Numbers the nodes in the order in which one iteration runs them."""
+
     def __init__(self, roots: Sequence[Op]) -> None:
         self.nodes: dict[int, Node] = {}
         self.ops: list[Op] = []
@@ -128,7 +132,7 @@ class _Extractor:
     def _carried(
         self, op: Op, role: Role, domain: Domain, operands: Sequence[tuple[Operand, ...]]
     ) -> list[int]:
-        """One statement for each of the loop's `iter_args`."""
+        """Adds one statement of the role for each of the loop's `iter_args`."""
         numbers: list[int] = []
         if not operands:
             return numbers
@@ -149,7 +153,9 @@ class _Extractor:
         if len(domain.variables) >= MAX_LOOP_DEPTH:
             raise OutOfBudget(f"loops are nested deeper than the limit of {MAX_LOOP_DEPTH}")
         dim, inits = levels[0].dim, op.data.inits if _has_iter_args(op) else ()
-        firsts = self._carried(op, Role.INIT, domain, [self.values.used([use]) for use in inits])
+        init_nodes = self._carried(
+            op, Role.INIT, domain, [self.values.used([use]) for use in inits]
+        )
         number = self._reserve(op, domain)
         operands = self.values.used(use for use in op.uses if use not in inits)
         own = self.values.operands[dim.variable] = Variable(number)
@@ -157,14 +163,18 @@ class _Extractor:
         is_exact = domain.is_exact and control.is_exact
         inner = Domain((*domain.variables, own), (*domain.conditions, control.cases), is_exact)
         body: tuple[int, ...]
-        if levels[1:]:
-            body, middles = (self._loop(op, levels[1:], inner),), list[tuple[int, int]]()
+        body_nodes: list[tuple[int, int]] = []
+        if len(levels) > 1:
+            body = (self._loop(op, levels[1:], inner),)
         else:
-            body, middles = self._body(op, op.body, len(inits), inner)
+            body, body_nodes = self._body(op, op.body, len(inits), inner)
         end = len(self.ops)
-        lasts = self._carried(op, Role.RESULT, domain, [()] * len(inits))
+        result_nodes = self._carried(op, Role.RESULT, domain, [()] * len(inits))
         self.values.define(op.results, number)
-        self.values.operands |= {value: Result(last, 0) for value, last in zip(op.results, lasts)}
+        self.values.operands |= {
+            value: Result(last, 0) for value, last in zip(op.results, result_nodes)
+        }
+        carried = zip(init_nodes, body_nodes, result_nodes)
         is_first = dim.variable is op.body.arguments[0]
         self.nodes[number] = Loop(
             number,
@@ -175,7 +185,7 @@ class _Extractor:
             self.values.expr(dim.step) or Expr({}, 1),
             body,
             end,
-            tuple(CarriedValue(a, *b, c) for a, b, c in zip(firsts, middles, lasts)),
+            tuple(CarriedValue(init, *inside, result) for init, inside, result in carried),
             body_domain(op).ranges.get(dim.variable),
             is_parallel=has_trait(op, Trait.CONCURRENT),
             is_affine=control.is_exact and has_trait(op, Trait.AFFINE_LOOP),
@@ -187,7 +197,7 @@ class _Extractor:
     def _body(
         self, op: Op, block: Block, carried: int, domain: Domain
     ) -> tuple[tuple[int, ...], list[tuple[int, int]]]:
-        """Its nodes, and the statements that read and update each of the `iter_args`."""
+        """Returns a body's nodes, and the argument and the update of each of the `iter_args`."""
         if not carried:
             return self.block(block.ops, domain), []
         arguments = self._carried(op, Role.ARGUMENT, domain, [()] * carried)
@@ -201,7 +211,7 @@ class _Extractor:
 
 
 def _has_iter_args(op: Op) -> bool:
-    """Those of a parallel loop are reductions, which stay as they are."""
+    """Tells whether the loop's values become scalars. A parallel loop's reductions do not."""
     assert isinstance(op.data, LoopData)
     last = op.body.terminator
     is_whole = last is not None and len(last.uses) == len(op.data.inits)
@@ -215,7 +225,7 @@ def _interned(scop: Scop) -> Scop:
 
 
 def region_of(roots: Sequence[Op], surroundings: Surroundings | None = None) -> Region:
-    """For valid ops of one block, in their order. Loops around them become parameters."""
+    """Extracts the scop of valid ops of one block. The loops around them become parameters."""
     known, extractor = surroundings or Surroundings(), _Extractor(roots)
     values, references = extractor.values, extractor.references
     numbers = extractor.block(roots, Domain())

@@ -29,7 +29,7 @@ Pairs = frozenset[tuple[int, int]]
 
 
 def is_direct(access: Access) -> bool:
-    """Whether the op names the buffer itself, and not a view of it."""
+    """Tells whether the op names the buffer itself, and not a view of it."""
     memref, buffer = access.memref, access.buffer
     if memref is buffer.source:
         return memref is not None
@@ -51,6 +51,8 @@ def _is_own_scalar(access: Access) -> bool:
 
 
 class References:
+    """Numbers the buffers that the roots touch, as the extraction meets them."""
+
     def __init__(self, values: Values, domains: Sequence[Domain]) -> None:
         """`domains` are those of the nodes so far."""
         self._values, self._domains = values, domains
@@ -62,12 +64,17 @@ class References:
         return tuple(each.expr for each in self._domains[node].variables)
 
     def to_carried(self, argument: Value, node: int, writes: bool) -> tuple[Reference, int]:
-        """To the scalar that stands for one of the `iter_args`; with the node of its init."""
+        """Returns a reference to the scalar for one of the `iter_args`, and its init's node."""
         buffer = self.buffers.setdefault(argument, len(self.buffers))
         init = self._allocations.setdefault(buffer, node)
         return Reference(buffer, writes, self._counters(init)), init
 
     def of(self, access: Access, node: int) -> Reference:
+        """Returns the reference for an access of the statement `node`.
+
+        A buffer that is allocated in a loop is another in each iteration, so its cells start with
+        the counters around the allocation.
+        """
         buffer, value, values = access.buffer, access.buffer.value, self._values
         position = self.buffers.setdefault(buffer, len(self.buffers))
         cells, lanes = tuple(map(values.expr, physical_cells(access))), values.exprs(access.lanes)
@@ -132,7 +139,7 @@ class References:
         )
 
     def overlaps(self) -> tuple[Pairs, Pairs]:
-        """The buffers that may alias, both ways round; and those that are assumed not to."""
+        """Returns the buffers that may alias, both ways round, and those assumed not to."""
         real = [(k, b) for b, k in self.buffers.items() if isinstance(b, memory.Buffer)]
         if all(buffer.origin in NAMED for _, buffer in real):  # then a local one is apart from all
             real = [each for each in real if each[1].origin is not memory.Origin.LOCAL]

@@ -1,4 +1,4 @@
-"""A scop together with the ops, accesses and values that its positions stand for."""
+"""Ties a scop to the ops, accesses and values that its positions stand for."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ from affine_lsp.polyhedral.scop import (
 
 @dataclass(frozen=True, eq=False)
 class Region:
-    """A scop, with the ops that it was read from."""
+    """A region is a scop together with the ops that it was read from."""
 
     scop: Scop
     ops: tuple[Op, ...]  # for each node; the statements of `iter_args` have their loop
@@ -38,7 +38,7 @@ class Region:
 
     @cached_property
     def numbers(self) -> dict[Op, int]:
-        """Each op's node; for a loop, that of its first variable."""
+        """Gives each op its node, which for a loop is that of its first variable."""
         pseudo = (Role.INIT, Role.ARGUMENT, Role.UPDATE, Role.RESULT)
         nodes = (n for n in self.scop.nodes if not (isinstance(n, Statement) and n.role in pseudo))
         return {self.ops[node.number]: node.number for node in reversed(list(nodes))}
@@ -56,7 +56,7 @@ class Region:
 
 @dataclass(frozen=True, slots=True)
 class Surroundings:
-    """What is known of the rest of the function. The defaults assume the worst of it."""
+    """Holds what is known of the rest of the function. The defaults assume the worst of it."""
 
     dead: Collection[memory.Buffer] = ()  # nothing reads what the ops leave in these
     fresh: Collection[memory.Buffer] = ()  # nothing has written these before
@@ -65,7 +65,7 @@ class Surroundings:
 
 
 def assumptions_of(region: Region, distinct: Iterable[tuple[int, int]]) -> Assumptions:
-    """What a proof assumes, given the pairs of buffers that it takes to be distinct."""
+    """Returns what a proof assumes, given the pairs of buffers that it takes to be distinct."""
     by_buffer: dict[memory.Buffer, list[Access]] = {}
     for access in region.accesses.values():
         by_buffer.setdefault(access.buffer, []).append(access)

@@ -10,11 +10,13 @@ from affine_lsp.ir.memory.compose import Extent, compose, is_affine
 from affine_lsp.ir.memory.domains import (
     Cases,
     Constraint,
+    Domain,
     domain_of,
     is_invariant,
 )
 from affine_lsp.ir.ops import Op, Use, Value
 from affine_lsp.ir.verifier.affine_rules import is_valid_dim, is_valid_symbol
+from affine_lsp.polyhedral.budget import budget
 from affine_lsp.polyhedral.scop import (
     Operand,
     Outside,
@@ -23,9 +25,17 @@ from affine_lsp.polyhedral.scop import (
     Result,
     Variable,
 )
+from affine_lsp.polyhedral.sets.points import points_of
+
+
+def _is_empty(domain: Domain) -> bool:
+    with budget():
+        return points_of(domain).is_empty
 
 
 class Values:
+    """Numbers the values that the roots use, as the extraction meets them."""
+
     def __init__(self, roots: Sequence[Op]) -> None:
         self.roots = roots
         self.operands: dict[Value, Operand] = {}
@@ -33,7 +43,7 @@ class Values:
         self.parameters: dict[Atom, Parameter] = {}
 
     def root_of(self, value: Value) -> Op | None:
-        """The root that defines it."""
+        """Returns the root that defines the value, if one does."""
         for root in self.roots:
             if root.defines(value):
                 return root
@@ -58,7 +68,7 @@ class Values:
         return variable(self.parameters.setdefault(atom, Parameter(len(self.parameters))))
 
     def expr(self, expr: Expr | None) -> Expr | None:
-        """Over variables and parameters; None if it is not affine in them."""
+        """Rewrites an expression in the scop's variables, or gives None if it is not affine."""
         if expr is None or not expr.terms:
             return expr
         only = expr.as_variable
@@ -69,7 +79,7 @@ class Values:
         return expr.substitute(self._atom)
 
     def exprs(self, exprs: Iterable[Expr]) -> tuple[Expr, ...]:
-        """Those that are affine."""
+        """Rewrites the expressions that are affine, and leaves out the others."""
         return tuple(filter(None, map(self.expr, exprs)))
 
     def used(self, uses: Iterable[Use]) -> tuple[Operand, ...]:
@@ -90,6 +100,8 @@ class Values:
         domain = domain_of(self.roots[0])
         if domain.opaque_control:
             domain = domain.during(len(domain.levels))
+        if not domain.is_box and _is_empty(domain):
+            return [()]  # The roots never run, so no two of their events conflict.
         pending, context = [], []
         while domain.parent:
             pending.append(domain.cases)
@@ -108,7 +120,7 @@ class Values:
         return any(atom in self.parameters for atom in atoms)
 
     def name_of(self, atom: Atom) -> Value | None:
-        """A value from before the roots that an affine map can take, and that equals the atom."""
+        """Finds a value from before the roots that equals the atom, and that a map can take."""
         if isinstance(atom, Value) and not self.root_of(atom) and is_valid_dim(atom):
             return atom
         same = (value for value in self.outside if compose(value.expr).as_variable == atom)

@@ -1,4 +1,4 @@
-"""When a change would run the iterations of a window, whether or not it is legal."""
+"""Finds when a change would run the iterations of a window, whether or not it is legal."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from functools import reduce
 
 import islpy as isl
 
-from affine_lsp.ir.affine import Atom, Expr, constant
+from affine_lsp.ir.affine import Atom, Expr, constant, variable
 from affine_lsp.ir.memory.domains import Level, domain_of
 from affine_lsp.ir.ops import Op
 from affine_lsp.polyhedral.analysis.dependences import Dependence
@@ -25,6 +25,8 @@ from affine_lsp.polyhedral.sets.points import function_on
 
 @dataclass(frozen=True)
 class NewOrder:
+    """Holds the copies that a change makes of each statement, whose times give its order."""
+
     region: Region
     copies: Mapping[Op, Sequence[Copy]]  # of each statement, in the order of the old text
     length: int  # of the longest time
@@ -63,7 +65,7 @@ def _by_old_iteration(copy: Copy, exprs: Sequence[Expr]) -> isl.Map:
 
 
 def _times(order: NewOrder, op: Op, fixed: Mapping[Atom, int]) -> isl.Map:
-    """From the op's iterations, with the loops around the region, to their new times."""
+    """Maps the op's iterations, with the loops around the region, to their new times."""
     padding = [constant(0)] * order.length
     pieces = (
         _by_old_iteration(copy, [*_time_of(copy), *padding][: order.length])
@@ -80,7 +82,7 @@ def _tile_depths(copy: Copy) -> list[int]:
 
 
 def _representative(order: NewOrder, level: Level) -> Op | None:
-    """The statement whose times stand for the loop's iterations: the first of its deepest."""
+    """Returns the first of a loop's deepest statements, whose times stand for the loop's."""
     inside = (op for op in order.copies if level.loop.contains(op))
     return max(inside, key=lambda op: len(domain_of(op).levels), default=None)
 
@@ -99,7 +101,8 @@ def starts_across_tiles(
     for axis in axes:
         next_step()
         k, step = axis - order.outer_depth, levels[axis].dim.step.const
-        moved = [Expr({atom: 1}, step * (at == k)) for at, atom in enumerate(variables)]
+        moved = [variable(atom) for atom in variables]
+        moved[k] += step
         crossings = tiles.lex_lt_map(tiles).intersect(function_on(moved, variables))
         first, border = least(tiles.domain(), k), least(crossings.range(), k)
         if first is not None and border is not None and border - first >= (SIDE - 1) * step:

@@ -1,4 +1,4 @@
-"""A window: a few iterations of one or two loops, with the dependences among them."""
+"""Picks a *window*: a few iterations of one or two loops, with the dependences among them."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -23,6 +23,8 @@ Point = tuple[int, ...]  # the values of the axes and, where there are siblings,
 
 @dataclass(frozen=True, order=True)
 class Arrow:
+    """Joins two points of a window that a dependence orders."""
+
     source: Point
     sink: Point
     dependence: int  # its place among those that the window was given
@@ -30,7 +32,7 @@ class Arrow:
 
 @dataclass(frozen=True)
 class Window:
-    """A point is an iteration of the last axis, with all that runs inside it.
+    """Holds the points to draw. Each is an iteration of the last axis, with all inside it.
 
     Sibling loops that walk a buffer as the last axis does are drawn along that axis too.
     """
@@ -76,7 +78,7 @@ def _iterations(level: Level) -> Points:
 
 
 def _walk_one_axis(dependence: Dependence, first: Level, second: Level) -> bool:
-    """Whether the source's loop and the sink's move along the same axis of their buffer."""
+    """Tells whether the source's loop and the sink's move along one axis of their buffer."""
     return any(
         mine and theirs and first.variable in mine.variables()
         for mine, theirs in zip(dependence.source.cells or (), dependence.sink.cells or ())
@@ -105,7 +107,7 @@ def window_of(
     dependences: Sequence[Dependence],
     starts: Mapping[int, int] | None = None,
 ) -> Window | None:
-    """Returns None if no iteration runs.
+    """Returns the window that shows the most, or None if no iteration runs.
 
     `axes` are places in `levels`, outer first, of loops with known bounds. Each is shown from its
     first value, or from the one in `starts`.
@@ -168,7 +170,7 @@ def _symbols(points: isl.Set) -> set[str]:
 def _telling_slices(
     space: isl.Set, levels: Sequence[Level], axes: Sequence[int], carried: Sequence[Dependence]
 ) -> isl.Set:
-    """The values of symbols and other loops that fill the window best, and show most in it."""
+    """Returns the values of symbols and other loops that fill the window, and show most in it."""
     size = space.dim(SET)
 
     def slices(pairs: isl.Map) -> isl.Set:

@@ -1,4 +1,4 @@
-"""Affine expressions to isl's and back, structurally: isl's text binds `mod` differently."""
+"""Converts affine expressions to isl's and back, never by text: isl binds `mod` differently."""
 
 from collections.abc import Mapping, Sequence
 
@@ -48,7 +48,7 @@ def to_aff(expr: Expr, columns: Mapping[Atom, isl.Aff], zero: isl.Aff) -> isl.Af
 
 
 def from_aff(aff: isl.Aff, variables: Sequence[Atom], params: Mapping[str, Atom]) -> Expr:
-    """Rounds down, if `aff` is a fraction."""
+    """Converts an expression of isl's, rounding down if it is a fraction."""
     denominator = aff.get_denominator_val()
     whole = aff.scale_val(denominator)
     total = constant(to_int(whole.get_constant_val()))

@@ -1,4 +1,4 @@
-"""Sets of integer points over named variables. Any other atom in them is a parameter."""
+"""Defines sets of integer points over named variables. Any other atom in them is a parameter."""
 
 from __future__ import annotations
 
@@ -46,15 +46,14 @@ def _parameter(atom: Atom, params: Params) -> str:
 
 
 def positional(expr: Expr, positions: Mapping[Atom, int], params: Params) -> Expr:
-    """Over positions and parameter names. Nests of one shape then share their isl objects."""
+    """Rewrites an expression over positions and names, so that nests share their isl objects."""
     terms: dict[Atom, int] = {}
     for atom, factor in expr.terms.items():
         if atom in positions:
             terms[positions[atom]] = factor
         elif isinstance(atom, Division):
-            terms[Division(atom.kind, positional(atom.left, positions, params), atom.right)] = (
-                factor
-            )
+            left = positional(atom.left, positions, params)
+            terms[Division(atom.kind, left, atom.right)] = factor
         else:
             terms[_parameter(atom, params)] = factor
     return Expr(terms, expr.const)
@@ -96,7 +95,7 @@ def _polyhedron(case: tuple[Constraint, ...], size: int) -> isl.Set:
 
 @cached(2048)
 def function_of(exprs: tuple[Expr | None, ...], size: int) -> isl.Map:
-    """From `size` positions to the values of positional `exprs`; None is any value."""
+    """Maps `size` positions to the values of positional `exprs`, of which None is any value."""
     function = isl.Map.from_domain(universe(size))
     for expr in exprs:
         if expr is None:
@@ -133,6 +132,8 @@ def positions_of(variables: Iterable[Atom]) -> dict[Atom, int]:
 
 @dataclass(frozen=True, slots=True)
 class Points:
+    """Wraps an isl set, and knows which atom each of its dimensions and parameters is."""
+
     variables: tuple[Atom, ...]
     set: isl.Set
     params: Params
@@ -146,7 +147,7 @@ class Points:
         return reduce(Points.where, filter(_restricts, conditions), self)
 
     def selection(self, variables: Sequence[Atom]) -> isl.Map:
-        """From each point to its coordinates in `variables`; a new variable is free."""
+        """Maps each point to its coordinates in `variables`, of which a new one is free."""
         positions = positions_of(self.variables)
         exprs = tuple(variable(positions[v]) if v in positions else None for v in variables)
         return function_of(exprs, len(positions)).intersect_domain(self.set)
@@ -199,7 +200,7 @@ class Points:
         return self.over([*variables, *rest])._as_map(len(variables)).is_single_valued()
 
     def extremes(self, highest: bool) -> list[Expr]:
-        """The last variable's least or greatest value given the others, piece by piece."""
+        """Returns the last variable's least or greatest value given the others, piece by piece."""
         next_step()
         function = self._as_map(len(self.variables) - 1)
         affs: list[isl.Aff] = []
@@ -219,13 +220,13 @@ class Points:
         return expr
 
     def range_of(self, expr: Expr) -> Interval | None:
-        """Over all points and all values of the parameters."""
+        """Bounds an expression over all points and all values of the parameters."""
         values = self.set.apply(function_on([expr], self.variables))
         low, high = least(values, 0), greatest(values, 0)
         return None if low is None or high is None else (low, high)
 
     def conditions(self, context: Points) -> Cases:
-        """What has to hold, besides `context`, for a point to be in this set."""
+        """Returns what has to hold, besides `context`, for a point to be in this set."""
         next_step()
         gist = self.set.coalesce().gist(context.over(self.variables).set)
         params, cases = self.params | context.params, []
@@ -238,7 +239,7 @@ class Points:
         return tuple(cases)
 
     def count(self, limit: int) -> int | None:
-        """None if it depends on a parameter, or is not a box and spans more than `limit`."""
+        """Counts the points, unless that takes a parameter or more than `limit` to enumerate."""
         points = self.set.drop_unused_params()
         if points.is_empty():
             return 0
@@ -261,12 +262,12 @@ def all_points(variables: Sequence[Atom]) -> Points:
 
 @cached(512)
 def points_where(variables: tuple[Atom, ...], conditions: tuple[Cases, ...]) -> Points:
-    """For the atoms of a scop, whose statements share a few domains."""
+    """Returns the points that satisfy the conditions. It caches those of a scop's atoms."""
     return all_points(variables).where_all(conditions)
 
 
 def with_values(pairs: _Relation, values: Mapping[Atom, int]) -> _Relation:
-    """Without those parameters of a scop."""
+    """Fixes some parameters of a scop to their values, and drops them."""
     for atom, value in values.items():
         if (position := pairs.find_dim_by_name(PARAM, _parameter(atom, {}))) >= 0:
             pairs = pairs.fix_val(PARAM, position, to_val(value)).project_out(PARAM, position, 1)
@@ -289,7 +290,7 @@ def _tidy(expr: Expr, is_equality: bool) -> Constraint:
 
 
 def points_of(domain: Domain) -> Points:
-    """The iterations for which a block runs, or may run."""
+    """Returns the iterations for which a block runs, or may run."""
     spend(0)
     if domain.points is None:
         with budget():

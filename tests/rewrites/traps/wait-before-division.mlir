@@ -23,4 +23,4 @@ func.func private @wait(%d: i32) {
 // ===== steps: 3 interchange
 // refused: could not be proven legal: the runs of the call of @wait at line 6, which may not return, would change their order; distribute %i first (distribute at line 3); the nest is then @f/%i:2
 // ===== steps: 3 parallelize
-// refused: could not be proven legal: the runs of the call of @wait at line 6, which may not return, would change their order
+// refused: it could not be proven parallel: no iteration touches a cell that another writes, but the call of @wait at line 6 may not return, and so decides whether the later ones run
