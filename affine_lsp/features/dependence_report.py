@@ -1,4 +1,4 @@
-"""Every dependence and loop of a file, as `deps` prints them."""
+"""Lists every dependence and loop of a file, as `deps` prints them."""
 
 from collections.abc import Callable, Iterator
 from itertools import groupby

@@ -1,4 +1,4 @@
-"""The warnings: out of bounds, uninitialized reads and races."""
+"""Warns of accesses out of bounds, uninitialized reads and races."""
 
 from affine_lsp.features.isolation import Survey, survey
 from affine_lsp.features.results import Finding, Related

@@ -16,7 +16,7 @@ from affine_lsp.polyhedral.legality.events import (
     references_in,
 )
 from affine_lsp.polyhedral.legality.places import place_schedule, runs_in
-from affine_lsp.polyhedral.relations.conflicts import outer_pairs, races, same_cell, same_iteration
+from affine_lsp.polyhedral.relations.conflicts import outer_pairs, races, same_cell
 from affine_lsp.polyhedral.relations.footprints import (
     cells_by_iteration,
     is_one_subscript,
@@ -76,8 +76,7 @@ def must_precede(
         if a.may_not_return and (b.may_trap or b.may_not_return)
     ]
     outer = len(loop.domain.variables)
-    found = (conflicts_in_order(a, b) for a, b in events)
-    return any(pairs is not None and not same_iteration(pairs, outer).is_empty() for pairs in found)
+    return any(conflicts_in_order(a, b, outer) is not None for a, b in events)
 
 
 def stays_parallel(scop: Scop, change: Change, counter: Variable) -> bool:

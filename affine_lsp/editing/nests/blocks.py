@@ -18,6 +18,7 @@ from affine_lsp.editing.nests.statements import indent_of, segment_lines, write_
 from affine_lsp.editing.rewriting import Rewriting
 from affine_lsp.editing.whitespace import indented, without_comments, without_leading_blanks
 from affine_lsp.ir.affine import Atom, Expr, Interval, variable
+from affine_lsp.ir.memory.control import counter_interval
 from affine_lsp.polyhedral.composition.derivation import continues_op
 from affine_lsp.polyhedral.generation.codegen import Code, Emit, For, If, Switch, walk_code
 from affine_lsp.polyhedral.scop import Role, Statement
@@ -56,16 +57,10 @@ def _chain(first: For, env: Environment) -> list[For]:
 def _interval(loop: For, env: Environment) -> Interval | None:
     """Returns constant bounds of the loop's counter, if its header shows any."""
 
-    def intervals(bounds: Sequence[object]) -> list[Interval]:
-        exprs = (env.written(bound) for bound in bounds if isinstance(bound, Expr))
-        return [found for expr in exprs if (found := expr.interval(env.ranges))]
+    def written(bounds: Sequence[object]) -> list[Expr]:
+        return [env.written(bound) for bound in bounds if isinstance(bound, Expr)]
 
-    starts, stops = intervals(loop.range.lower), intervals(loop.range.upper)
-    if not starts or not stops:
-        return None
-    least_start = max(low for low, _ in starts)
-    greatest_stop = min(high for _, high in stops)
-    return least_start, max(greatest_stop - 1, least_start)
+    return counter_interval(written(loop.range.lower), written(loop.range.upper), env.ranges)
 
 
 def _ends_in_terminator(code: Sequence[Code]) -> bool:

@@ -1,1 +1,1 @@
-"""What a hover says about an access, a loop and a memref: each a list of marked-up blocks."""
+"""Words the hover on an access, a loop or a memref, as a list of marked-up blocks."""

@@ -1,4 +1,4 @@
-"""The hover on a load, a store, or another op that touches memory."""
+"""Words the hover on a load, a store, or another op that touches memory."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
@@ -98,7 +98,7 @@ def _provenance(load: Access) -> Iterator[str]:
         )
         if when and any(doubt_between(link.first, link.second) for link in links):
             when = f"otherwise, {when}"
-        lines.append(_prefixed(when or "otherwise" * bool(lines), _initial_text(load)))
+        lines.append(_prefixed(when or ("otherwise" if lines else ""), _initial_text(load)))
     yield f"{strong('Its value comes from')}\n{bullets(lines)}"
 
 
@@ -202,9 +202,8 @@ def _dependences(accesses: Sequence[Access]) -> Iterator[str]:
         return
     lines = [*(_dependence_line(*item) for item in found[:SHOWN]), *crossings][:SHOWN]
     if hidden := len(found) + len(crossings) - len(lines):
-        lines.append(
-            f"and {'at least ' * is_cut}{hidden} more; {code('affine-lsp deps')} lists all"
-        )
+        count = f"at least {hidden}" if is_cut else str(hidden)
+        lines.append(f"and {count} more; {code('affine-lsp deps')} lists all")
     yield "\n- ".join([strong("Dependences") + where, *lines])
 
 
@@ -218,7 +217,7 @@ def _crossing_lines(own: Access) -> Iterator[str]:
 
 
 def _has_rivals(function: Op) -> bool:
-    """Whether it has two buffers from outside, which could alias."""
+    """Tells whether the function has two buffers from outside, which could alias."""
     arguments = sum(isinstance(value.type, MemRef) for value in function.body.arguments)
     if arguments != 1:
         return arguments > 1
@@ -269,7 +268,7 @@ def _heading(accesses: Sequence[Access]) -> Iterator[str]:
 
 
 def _bounds(access: Access) -> Iterator[str]:
-    """What is not certain enough for a warning."""
+    """Mentions an overrun that is not certain enough for a warning."""
     if not is_sure_to_run(access) and (overrun := possible_overrun(access)):
         text = phrases.overrun_text(access, overrun)
         yield f"{strong('May be out of bounds')}, unless a check prevents it: {text}."
@@ -287,19 +286,23 @@ def _stride(access: Access) -> Iterator[str]:
     elif stride.elements == 0:
         text = "0, the same cell in every iteration"
     else:
-        text = f"{stride.elements:,} element{'s' * (abs(stride.elements) != 1)}"
+        noun = "element" if abs(stride.elements) == 1 else "elements"
+        text = f"{stride.elements:,} {noun}"
         text += f" ({size_text(abs(stride.bytes))})" if stride.bytes else ""
         text += ", contiguous" if abs(stride.elements) == width else ""
     yield f"{strong('Stride')} in {loop}: {text}."
 
 
 def access_sections(accesses: Sequence[Access]) -> list[Iterator[str]]:
-    """For all the accesses of one op."""
+    """Returns the sections of the hover on one op, given all of its accesses."""
     first, sections = accesses[0], [_heading(accesses)]
     if first.is_transfer:
-        sections += [_bounds(first), *([] if first.writes else [_reuse(first)])]
+        sections.append(_bounds(first))
+        if not first.writes:
+            sections.append(_reuse(first))
     for access in accesses:
         if access.subscripts is not None:
             sections.append(_liveness(access) if access.writes else _provenance(access))
-    sections += [_stride(first)] if first.is_transfer else []
+    if first.is_transfer:
+        sections.append(_stride(first))
     return [*sections, _dependences(accesses), assumption_note(accesses)]

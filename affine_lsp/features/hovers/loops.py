@@ -1,4 +1,4 @@
-"""The hover on a loop."""
+"""Words the hover on a loop."""
 
 from collections.abc import Iterator
 from itertools import combinations, islice
@@ -48,7 +48,8 @@ def _verdict(loop: Op) -> Iterator[str]:
     levels = [level for level in body_domain(loop).levels if level.loop is loop]
     trips = " × ".join(map(_trips, levels)) or "1"
     names = listed([code(level.variable.name) for level in levels])
-    yield f"{strong('Loop')} {names}: {trips} iteration{'s' * (trips != '1')}"
+    noun = "iteration" if trips == "1" else "iterations"
+    yield f"{strong('Loop')} {names}: {trips} {noun}"
     parallelism = parallelism_of(loop)
     nature, freed = _NATURES[parallelism.nature], parallelism.if_private
     if has_trait(loop, Trait.CONCURRENT) and parallelism.dependence:
@@ -70,13 +71,11 @@ def _race_text(loop: Op, parallelism: Parallelism) -> str:
 
 
 def _fusion(loop: Op) -> Iterator[str]:
-    verdicts = [
-        verdict_text(
-            verdict,
-            verdict.pair.consumer if verdict.pair.producer is loop else verdict.pair.producer,
-        )
-        for verdict in likely_verdicts(loop)
-    ]
+    verdicts = []
+    for verdict in likely_verdicts(loop):
+        pair = verdict.pair
+        partner = pair.consumer if pair.producer is loop else pair.producer
+        verdicts.append(verdict_text(verdict, partner))
     if verdicts:
         yield f"{strong('Fusion')}\n{bullets(verdicts)}"
 
@@ -114,15 +113,14 @@ def _footprint_text(accesses: list[Access], footprint: Footprint | None) -> str:
         return text
     if footprint.cells is None:
         return f"{text}: how much is known only at run time"
-    cells = f"{footprint.cells:,} cell{'s' * (footprint.cells != 1)}"
-    size = (
-        f"{size_text(footprint.cells * first.cell_bytes)} ({cells})" if first.cell_bytes else cells
-    )
-    return f"{text}: {'at most ' * (not footprint.is_exact)}{size}"
+    size = "1 cell" if footprint.cells == 1 else f"{footprint.cells:,} cells"
+    if first.cell_bytes:
+        size = f"{size_text(footprint.cells * first.cell_bytes)} ({size})"
+    return f"{text}: {size}" if footprint.is_exact else f"{text}: at most {size}"
 
 
 def _total_text(groups: list[list[Access]], footprints: list[Footprint | None]) -> str:
-    """Empty unless there are several, all of a known size."""
+    """Adds up the footprints, if there are several and all have a known size."""
     views = [group[0].memref for group in groups if group[0].part_size and group[0].memref]
     size, is_exact = 0, all(are_disjoint(*pair) for pair in combinations(views, 2))
     for group, footprint in zip(groups, footprints):
@@ -130,7 +128,9 @@ def _total_text(groups: list[list[Access]], footprints: list[Footprint | None]) 
             return ""
         size += footprint.cells * group[0].cell_bytes
         is_exact &= footprint.is_exact
-    return f": {'at most ' * (not is_exact)}{size_text(size)}" if groups[1:] else ""
+    if len(groups) == 1:
+        return ""
+    return f": {size_text(size)}" if is_exact else f": at most {size_text(size)}"
 
 
 def _memory(loop: Op) -> Iterator[str]:

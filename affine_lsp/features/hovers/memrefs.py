@@ -1,4 +1,4 @@
-"""The hover on a memref value, below its type and size."""
+"""Words the hover on a memref value, below its type and size."""
 
 from collections.abc import Iterator
 
@@ -49,7 +49,8 @@ def _escape(root: Buffer) -> str:
     if op := alias_set.returned_by:
         return f"{escapes} at {line_link(op)}, where {name} is returned."
     lent = listed([f"{code(use.op.symbol)} ({line_link(use.op)})" for use in alias_set.passed_to])
-    return f"{strong('Local')}: {name} never escapes{f'; it is only lent to {lent}' * bool(lent)}."
+    loans = f"; it is only lent to {lent}" if lent else ""
+    return f"{strong('Local')}: {name} never escapes{loans}."
 
 
 def memref_blocks(value: Value) -> Iterator[str]:

@@ -19,7 +19,7 @@ from affine_lsp.polyhedral.budget import HOVER, OutOfBudget, budget, next_step
 
 
 def _collected(blocks: Iterable[str], op: Op) -> list[str]:
-    """As many as can be worked out."""
+    """Returns as many of the blocks as can be worked out within the budget."""
     found: list[str] = []
     with guard("the hover", op):
         try:
@@ -34,7 +34,7 @@ def _collected(blocks: Iterable[str], op: Op) -> list[str]:
 
 
 def _op_sections(op: Op) -> Sequence[Iterable[str]]:
-    """A limit that stops one section leaves the others."""
+    """Returns the sections apart, so that a limit which stops one leaves the others."""
     with guard("the hover", op):
         if has_iterations(op):
             return loop_sections(op)
@@ -44,7 +44,7 @@ def _op_sections(op: Op) -> Sequence[Iterable[str]]:
 
 
 def _is_about(op: Op, value: Value | None, offset: int) -> bool:
-    """Whether the cursor is in the op's header, and not on a scalar that it merely uses."""
+    """Tells whether the cursor is in the op's header, and not on a scalar that it only uses."""
     if op.regions and offset > op.scope.document.statement_of(op).regions[0].start:
         return False
     if value is None or isinstance(value.type, MemRef):
@@ -60,7 +60,7 @@ def _analysis(op: Op) -> list[str]:
 
 
 def hover_at(document: Document, offset: int) -> Hover | None:
-    """On a name, what the name is. On a load, a store or a loop, that op's analysis too."""
+    """Says what the name at the cursor is, and on an access or a loop adds its analysis."""
     described, op = describe_at(document, offset), document.op_at(offset)
     if op is None:
         return described

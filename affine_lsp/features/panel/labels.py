@@ -4,7 +4,7 @@ from affine_lsp.editing.expressions import print_expr
 from affine_lsp.features.panel.nest import deepest_in
 from affine_lsp.features.wording import phrases
 from affine_lsp.ir.memory.accesses import accesses_in
-from affine_lsp.ir.memory.control import trip_count
+from affine_lsp.ir.memory.control import most_trips, trip_count
 from affine_lsp.ir.memory.domains import Level, body_domain, domain_of
 from affine_lsp.ir.ops import Loop, Op
 from affine_lsp.polyhedral.analysis.parallelism import has_iterations
@@ -30,8 +30,8 @@ def _trips(level: Level) -> str:
     step = dim.step.as_constant
     spans = [upper - lower for upper in dim.upper for lower in dim.lower]
     ranges = body_domain(level.loop).ranges
-    if step and (most := [ends[1] for span in spans if (ends := span.interval(ranges))]):
-        return f"≤{max(-(-min(most) // step), 0)}"
+    if step and (most := most_trips(dim.lower, dim.upper, step, ranges)) is not None:
+        return f"≤{most}"
     if step != 1 or len(spans) != 1:
         return "?"
     text = print_expr(spans[0])

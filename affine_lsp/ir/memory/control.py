@@ -66,6 +66,25 @@ def range_cases(counter: Expr, lower: Sequence[Expr], upper: Sequence[Expr], ste
 shared_range_cases = lru_cache(maxsize=256)(range_cases)
 
 
+def negation(constraints: Sequence[Constraint]) -> Cases:
+    """Returns the cases in which one of the constraints fails."""
+    too_low = [((-expr - 1, False),) for expr, _ in constraints]
+    too_high = [((expr - 1, False),) for expr, is_equality in constraints if is_equality]
+    return (*too_low, *too_high)
+
+
+def counter_interval(
+    lower: Iterable[Expr], upper: Iterable[Expr], ranges: Mapping[Atom, Interval]
+) -> Interval | None:
+    """Returns constants that bound a loop's counter on every run, if `ranges` give any."""
+    starts = [ends[0] for bound in lower if (ends := bound.interval(ranges))]
+    stops = [ends[1] for bound in upper if (ends := bound.interval(ranges))]
+    if not starts or not stops:
+        return None
+    first = max(starts)
+    return first, max(min(stops) - 1, first)
+
+
 def loop_control(
     counter: Expr,
     loop: Bounds,
@@ -106,9 +125,7 @@ def _affine_if_control(condition: Condition, translate: Translation) -> BranchCo
     known = _translated(composed, translate)
     if len(known) < len(condition.constraints):
         return BranchControl(((known,), ALWAYS), False)
-    too_low = [((-expr - 1, False),) for expr, _ in known]
-    too_high = [((expr - 1, False),) for expr, is_equality in known if is_equality]
-    return BranchControl(((known,), (*too_low, *too_high)), True)
+    return BranchControl(((known,), negation(known)), True)
 
 
 def _translated(case: Iterable[Constraint], translate: Translation) -> tuple[Constraint, ...]:

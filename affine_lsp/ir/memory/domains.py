@@ -19,6 +19,7 @@ from affine_lsp.ir.memory.conditions import both as both
 from affine_lsp.ir.memory.control import (
     ALWAYS,
     branch_control,
+    counter_interval,
     has_constant_bounds,
     loop_control,
     trip_count,
@@ -147,10 +148,8 @@ def _enter_loop(outer: Domain, loop: Op, data: Loop) -> Domain:
             inner.opaque_control = loop
         inner.cases = both(inner.cases, control.cases)
         inner.is_box &= has_constant_bounds(lower, upper) and bool(trip_count(dim))
-        starts = [ends[0] for bound in control.lower if (ends := bound.interval(inner.ranges))]
-        stops = [ends[1] for bound in control.upper if (ends := bound.interval(inner.ranges))]
-        if starts and stops:
-            inner.ranges[dim.variable] = max(starts), max(min(stops) - 1, *starts)
+        if interval := counter_interval(control.lower, control.upper, inner.ranges):
+            inner.ranges[dim.variable] = interval
     return inner
 
 

@@ -10,7 +10,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from affine_lsp.ir.affine import Atom, Expr, Interval, constant
+from affine_lsp.ir.affine import Atom, Expr, constant
+from affine_lsp.ir.memory.control import counter_interval, negation
 from affine_lsp.ir.memory.domains import Cases
 from affine_lsp.polyhedral.budget import GENERATION, budget
 from affine_lsp.polyhedral.generation.ast_builder import Unwritable
@@ -229,10 +230,8 @@ class _Deriver:
         number = len(self.origins)
         self.origins.append(None)
         holds = tuple((self._printed(expr), is_equality) for expr, is_equality in item.constraints)
-        fails = [((-expr - 1, False),) for expr, _ in holds]
-        fails += [((expr - 1, False),) for expr, is_equality in holds if is_equality]
         body = self.block(item.body, domain._replace(conditions=(*domain.conditions, (holds,))))
-        conditions = ((holds,), tuple(fails))
+        conditions = ((holds,), negation(holds))
         self.nodes[number] = Branch(number, domain, (), (body,), len(self.origins), conditions)
         return number
 
@@ -241,11 +240,6 @@ class _Deriver:
         if len(exprs) < len(bounds):
             raise Unwritable("no step can follow one whose bounds are computed before the loop")
         return exprs
-
-    def _interval(self, lower: Sequence[Expr], upper: Sequence[Expr]) -> Interval | None:
-        starts = [ends[0] for bound in lower if (ends := bound.interval(self._intervals))]
-        stops = [ends[1] for bound in upper if (ends := bound.interval(self._intervals))]
-        return (max(starts), max(min(stops) - 1, *starts)) if starts and stops else None
 
     def _loop(self, item: For, domain: Domain, op: Sequence[For]) -> int:
         """Its `iter_args` stay statements beside it and in it, which is how a schedule has them."""
@@ -263,7 +257,7 @@ class _Deriver:
         operands = tuple(each._replace(node=visible[each.node]) for each in results)
         lower, upper = self._bounds(item.range.lower), self._bounds(item.range.upper)
         loop = Loop(number, domain, operands, lower, upper, constant(item.range.step), (), number)
-        if interval := self._interval(lower, upper):
+        if interval := counter_interval(lower, upper, self._intervals):
             self._intervals[loop.variable] = interval
         self._counters[band.counter] = loop.variable.expr
         body = self.block(item.body, loop.body_domain, [*op, item])

@@ -68,7 +68,8 @@ def assumptions_of(region: Region, distinct: Iterable[tuple[int, int]]) -> Assum
     """Returns what a proof assumes, given the pairs of buffers that it takes to be distinct."""
     by_buffer: dict[memory.Buffer, list[Access]] = {}
     for access in region.accesses.values():
-        by_buffer.setdefault(access.buffer, []).append(access)
+        if access.writes or access.buffer not in by_buffer:  # One access speaks for its buffer.
+            by_buffer[access.buffer] = [access]
     pairs = [(region.memory_buffer(a), region.memory_buffer(b)) for a, b in sorted(distinct)]
     found = (assumptions_between(by_buffer[a], by_buffer[b]) for a, b in pairs)
     layouts = (assumptions_between(own, own) for own in by_buffer.values())

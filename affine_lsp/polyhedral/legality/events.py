@@ -118,9 +118,12 @@ def may_conflict(first: Events, second: Events) -> bool:
 
 
 @cached(2048)
-def conflicts_in_order(first: Events, second: Events) -> isl.Map | None:
-    """Returns the pairs of events that may touch one cell, of which `first`'s runs earlier."""
+def conflicts_in_order(first: Events, second: Events, outer: int = 0, /) -> isl.Map | None:
+    """Returns the pairs of events that may touch one cell, of which `first`'s runs earlier.
+
+    Only pairs within one iteration of the `outer` outermost loops count.
+    """
     if not may_meet(first, second):
         return None
-    conflicts = ordered_conflicts(first.relation, second.relation)
+    conflicts = ordered_conflicts(first.relation, second.relation, outer)
     return conflicts.pairs if conflicts else None

@@ -12,6 +12,7 @@ import islpy as isl
 
 from affine_lsp.ir.affine import Atom, Division, Expr, Interval, variable
 from affine_lsp.ir.memory.compose import Extent
+from affine_lsp.ir.memory.control import ALWAYS, negation
 from affine_lsp.ir.memory.domains import Cases, Constraint, Domain
 from affine_lsp.ir.ops import Value
 from affine_lsp.polyhedral.budget import budget, cached, check_coefficients, next_step, spend
@@ -187,10 +188,8 @@ class Points:
         return self.set.is_empty()
 
     def satisfies(self, constraint: Constraint) -> bool:
-        expr, is_equality = constraint
-        violations = (-expr - 1, expr - 1) if is_equality else (-expr - 1,)
         next_step()
-        return all(self.where((((each, False),),)).is_empty for each in violations)
+        return all(self.where((case,)).is_empty for case in negation([constraint]))
 
     def _as_map(self, inputs: int) -> isl.Map:
         return isl.Map.from_range(self.set).move_dims(IN, 0, OUT, 0, inputs)
@@ -275,7 +274,7 @@ def with_values(pairs: _Relation, values: Mapping[Atom, int]) -> _Relation:
 
 
 def _restricts(cases: Cases) -> bool:
-    return cases != ((),)
+    return cases != ALWAYS
 
 
 def _always(expr: Expr, is_equality: bool) -> bool:
