@@ -30,7 +30,7 @@ def test_the_edit_sees_a_small_valid_text_and_the_constant_comes_back(name):
     assert is_restored
 
 
-@pytest.mark.parametrize("text", [FUNCTION, TEXTS["list"] + "// large_constant_0\n"], ids=len)
+@pytest.mark.parametrize("text", [FUNCTION, TEXTS["list"] + "// __weights_0\n"], ids=len)
 def test_nothing_runs_without_a_gain_or_where_a_placeholder_could_be_mistaken(text):
     runs = []
     edit_without_large_constants(Document(text), runs.append)

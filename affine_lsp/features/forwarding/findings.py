@@ -27,6 +27,7 @@ from affine_lsp.transforms.forwarding.branches import branch_value
 from affine_lsp.transforms.forwarding.constants import constant_load
 from affine_lsp.transforms.forwarding.copied_loads import copied_load, copy_before
 from affine_lsp.transforms.forwarding.copies import coalescing_at
+from affine_lsp.transforms.forwarding.fills import copied_fill
 from affine_lsp.transforms.forwarding.loads import access_of, reuse_of
 from affine_lsp.transforms.forwarding.removal import Redundancy, removal
 from affine_lsp.transforms.forwarding.stores import dead_memref, dead_store, is_in_dead_memref
@@ -52,6 +53,13 @@ def _redundant_load(op: Op) -> Redundancy | None:
     return None
 
 
+def _redundant_copy(op: Op) -> Redundancy | None:
+    if found := coalescing_at(op):
+        return found
+    with budget():
+        return copied_fill(op)
+
+
 def redundancy_at(op: Op) -> Redundancy | None:
     effect, reports = effect_of(op), op.scope.document.settings.reports
     if effect is Effect.LOAD and reports(FORWARDABLE, REDUNDANT_LOAD):
@@ -61,7 +69,7 @@ def redundancy_at(op: Op) -> Redundancy | None:
     code = {Effect.STORE: DEAD_STORE, Effect.COPY: REDUNDANT_COPY}.get(effect)
     if not code or not reports(code) or (reports(DEAD_MEMREF) and is_in_dead_memref(op)):
         return None
-    return dead_store(op) or (coalescing_at(op) if effect is Effect.COPY else None)
+    return dead_store(op) or (_redundant_copy(op) if effect is Effect.COPY else None)
 
 
 Search = Callable[[Op], Survey[Redundancy]]

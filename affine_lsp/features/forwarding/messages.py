@@ -10,6 +10,7 @@ from affine_lsp.transforms.forwarding.branches import BranchValue
 from affine_lsp.transforms.forwarding.constants import ConstantLoad
 from affine_lsp.transforms.forwarding.copied_loads import CopiedLoad
 from affine_lsp.transforms.forwarding.copies import Coalescing
+from affine_lsp.transforms.forwarding.fills import CopiedFill
 from affine_lsp.transforms.forwarding.loads import Reuse
 from affine_lsp.transforms.forwarding.removal import Redundancy
 from affine_lsp.transforms.forwarding.stores import DeadMemref, DeadStore
@@ -17,6 +18,7 @@ from affine_lsp.transforms.forwarding.stores import DeadMemref, DeadStore
 FORWARDABLE, REDUNDANT_LOAD, REDUNDANT_COPY = "forwardable-load", "redundant-load", "redundant-copy"
 DEAD_STORE, DEAD_MEMREF = "dead-store", "dead-memref"
 _MAX_RELATED = 8
+_WRITING = (Effect.STORE, Effect.COPY, Effect.OPERANDS)
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +36,7 @@ def code_of(redundancy: Redundancy) -> str:
             return DEAD_STORE if redundancy.store.is_transfer else REDUNDANT_COPY
         case DeadMemref():
             return DEAD_MEMREF
-        case Coalescing():
+        case Coalescing() | CopiedFill():
             return REDUNDANT_COPY
     return FORWARDABLE
 
@@ -104,6 +106,16 @@ def _coalescing(found: Coalescing) -> Wording:
     )
 
 
+def _copied_fill(found: CopiedFill) -> Wording:
+    source, target = (code(use.value.spelling) for use in found.copy.uses)
+    value = code(found.value if isinstance(found.value, str) else found.value.spelling)
+    return Wording(
+        f"every cell of {source} holds {value}, so this copy only fills {target}",
+        f"Fill {target} with {value} instead of copying",
+        [(found.origin, f"{source} gets that value here")],
+    )
+
+
 def _dead_store(dead: DeadStore) -> Wording:
     cell, killers = phrases.reference(dead.store), dead.overwritten_by
     noun, verb = ("store", "stores") if dead.store.is_transfer else ("copy", "copies")
@@ -119,7 +131,7 @@ def _dead_store(dead: DeadStore) -> Wording:
 
 def _dead_memref(dead: DeadMemref) -> Wording:
     name = code(dead.allocation.results[0].name)
-    stores = [op for op in dead.users if effect_of(op) in (Effect.STORE, Effect.COPY)]
+    stores = [op for op in dead.users if effect_of(op) in _WRITING]
     return Wording(
         f"{name} is written but never read" if stores else f"{name} is never read or written",
         f"Remove the dead buffer {name} and its stores",
@@ -139,6 +151,8 @@ def _unqualified(redundancy: Redundancy) -> Wording:
             return _branch(redundancy)
         case Coalescing():
             return _coalescing(redundancy)
+        case CopiedFill():
+            return _copied_fill(redundancy)
         case DeadStore():
             return _dead_store(redundancy)
     return _dead_memref(redundancy)

@@ -13,12 +13,23 @@ from affine_lsp.transforms.forwarding.branches import BranchValue, result_name, 
 from affine_lsp.transforms.forwarding.constants import ConstantLoad, folding
 from affine_lsp.transforms.forwarding.copied_loads import CopiedLoad
 from affine_lsp.transforms.forwarding.copies import Coalescing
+from affine_lsp.transforms.forwarding.fills import CopiedFill
 from affine_lsp.transforms.forwarding.loads import Reuse
 from affine_lsp.transforms.forwarding.redirecting import coalescing, redirection
+from affine_lsp.transforms.forwarding.refilling import refilling
 from affine_lsp.transforms.forwarding.saving import is_safe_on_save
 from affine_lsp.transforms.forwarding.stores import DeadMemref, DeadStore
 
-Redundancy = Reuse | ConstantLoad | CopiedLoad | BranchValue | Coalescing | DeadStore | DeadMemref
+Redundancy = (
+    Reuse
+    | ConstantLoad
+    | CopiedLoad
+    | BranchValue
+    | Coalescing
+    | CopiedFill
+    | DeadStore
+    | DeadMemref
+)
 Writer = Callable[[Sequence[Redundancy]], list[Splice]]
 _Stretch = TypeVar("_Stretch", BranchValue, Coalescing)
 
@@ -93,6 +104,8 @@ def removal(redundancies: Sequence[Redundancy]) -> list[Splice]:
         return _deleting(simple)
     if copies := [each for each in redundancies if isinstance(each, Coalescing)]:
         return coalescing(_disjoint(copies))
+    if fills := [each for each in redundancies if isinstance(each, CopiedFill)]:
+        return refilling(fills)
     if branches := [each for each in redundancies if isinstance(each, BranchValue)]:
         return _yielding(_disjoint(branches))
     return redirection([each for each in redundancies if isinstance(each, CopiedLoad)])

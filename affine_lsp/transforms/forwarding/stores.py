@@ -14,7 +14,7 @@ from affine_lsp.ir.memory.buffers import Origin
 from affine_lsp.ir.memory.domains import domain_of
 from affine_lsp.ir.memory.escapes import alias_set_of
 from affine_lsp.ir.op_table import Effect, Trait, effect_of, has_trait
-from affine_lsp.ir.ops import Op, Use
+from affine_lsp.ir.ops import Op, Outputs, Use
 from affine_lsp.ir.verifier.problems import has_problems
 from affine_lsp.polyhedral.analysis.branches import writes_of_all_arms
 from affine_lsp.polyhedral.analysis.dataflow import MAX_FOLLOWED, Dataflow, Liveness
@@ -120,6 +120,8 @@ def _only_fills(use: Use) -> bool:
     op, effect = use.op, effect_of(use.op)
     if effect in (Effect.STORE, Effect.COPY):
         return use is op.uses[1]
+    if op.name == "linalg.fill" and op.data == Outputs(1) and not op.results:
+        return len(op.uses) == 2 and use is op.uses[1]
     is_view = has_trait(op, Trait.VIEW) and len(op.results) == 1
     return is_view or effect in (Effect.FREE, Effect.HINT)
 
