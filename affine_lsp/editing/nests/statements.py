@@ -73,6 +73,13 @@ def _name_variables(uses: Iterable[Use], item: Emit, env: Environment) -> None:
         rewriting.names[value] = env.define(value.name, value.block.parent)
 
 
+def _shares_name_in_loop(op: Op) -> bool:
+    """Tells whether another value in the op's loop has the name of one of its results."""
+    assert op.parent
+    names = {value.name for value in op.results}
+    return any(value.name in names and value.op is not op for value in defined_in(op.parent))
+
+
 def _name_values(op: Op, item: Emit, env: Environment) -> None:
     """Names the op's results and the values inside it, which clash only with those around it."""
     rewriting = env.copies[item.place]
@@ -82,7 +89,8 @@ def _name_values(op: Op, item: Emit, env: Environment) -> None:
         env.nested().define_all(inside, op, rewriting)
     # A peeled iteration leaves the names to the loop that follows it.
     is_peeled_before = bool(item.fixed) and env.context.comments.is_owned_below(op, item)
-    env.define_all(op.results, op, rewriting, as_new=is_peeled_before)
+    is_contested = bool(item.place.run.free) and _shares_name_in_loop(op)
+    env.define_all(op.results, op, rewriting, as_new=is_peeled_before or is_contested)
 
 
 def _access_register(access: RegisterAccess, env: Environment, rewriting: Rewriting) -> None:
