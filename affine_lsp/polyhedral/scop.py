@@ -146,6 +146,8 @@ class Loop(NamedTuple):
     is_affine: bool = True  # an affine loop with exact bounds, which a schedule may take apart
     reduces: bool = False  # it combines what its terminator yields
     continues_parent: bool = False  # it is a further variable of the op around it
+    # A root `affine.for` with semi-affine bounds has an iteration if none of these is negative.
+    trip_test: tuple[Expr, ...] = ()
 
     @property
     def variable(self) -> Variable:

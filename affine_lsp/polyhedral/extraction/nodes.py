@@ -176,6 +176,8 @@ class _Extractor:
         }
         carried = zip(init_nodes, body_nodes, result_nodes)
         is_first = dim.variable is op.body.arguments[0]
+        is_affine_for = has_trait(op, Trait.AFFINE_LOOP) and not has_trait(op, Trait.CONCURRENT)
+        has_trip_test = is_affine_for and not is_exact and op in self.values.roots
         self.nodes[number] = Loop(
             number,
             domain,
@@ -191,6 +193,7 @@ class _Extractor:
             is_affine=control.is_exact and has_trait(op, Trait.AFFINE_LOOP),
             reduces=bool(op.result_types) and not inits,
             continues_parent=not is_first,
+            trip_test=self.values.trip_test(dim) if has_trip_test else (),
         )
         return number
 

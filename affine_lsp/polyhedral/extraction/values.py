@@ -14,7 +14,7 @@ from affine_lsp.ir.memory.domains import (
     domain_of,
     is_invariant,
 )
-from affine_lsp.ir.ops import Op, Use, Value
+from affine_lsp.ir.ops import LoopDim, Op, Use, Value
 from affine_lsp.ir.verifier.affine_rules import is_valid_dim, is_valid_symbol
 from affine_lsp.polyhedral.budget import budget
 from affine_lsp.polyhedral.scop import (
@@ -77,6 +77,11 @@ class Values:
         if not is_affine(expr) or not all(map(self._is_modelled, expr.variables())):
             return None
         return expr.substitute(self._atom)
+
+    def trip_test(self, dim: LoopDim) -> tuple[Expr, ...]:
+        """Returns what is at least 0 if a root has an iteration, whether or not that is affine."""
+        margins = (upper - lower - 1 for upper in dim.upper for lower in dim.lower)
+        return tuple(margin.substitute(self._atom) for margin in margins)
 
     def exprs(self, exprs: Iterable[Expr]) -> tuple[Expr, ...]:
         """Rewrites the expressions that are affine, and leaves out the others."""

@@ -23,6 +23,7 @@ from affine_lsp.polyhedral.generation.ast_builder import (
 from affine_lsp.polyhedral.generation.ranges import cases_of, new_ranges, unrolled
 from affine_lsp.polyhedral.legality.places import ArmsPlace, BandPlace, Place, RunPlace
 from affine_lsp.polyhedral.legality.scoping import Scoping
+from affine_lsp.polyhedral.schedule import Band
 from affine_lsp.polyhedral.scop import Loop, Parameter, Role, Scop, Statement
 from affine_lsp.polyhedral.sets.points import Points, all_points
 
@@ -89,6 +90,7 @@ class _Context:
 
     points: Points
     fixed: dict[Atom, Expr] = field(default_factory=dict)
+    entered: Loop | None = None  # A guard has made this loop's `trip_test`.
 
     def under(self, cases: Cases) -> _Context:
         return replace(self, points=self.points.where(cases))
@@ -161,6 +163,12 @@ class _Generator:
         self, place: RunPlace, following: Sequence[Place], context: _Context
     ) -> tuple[list[Code], int]:
         """Returns a run's code, and how many places it covers: a guard takes in the run's users."""
+        left = self.scop.loop(place.run.free[-1].loop) if place.run.free else None
+        needs_test = left is not context.entered and not place.is_harmless_in_empty_loop
+        if left and left.trip_test and needs_test:
+            group = [place, *self._users_of(place, following)]
+            body = self.block(group, replace(context, entered=left))
+            return _guarded([(margin, False) for margin in left.trip_test], body), len(group)
         if context.points <= place.points:
             return [Emit(place, context.fixed)], 1
         if (context.points & place.points).is_empty:
@@ -213,7 +221,7 @@ class _Generator:
 
     def _band(self, place: BandPlace, context: _Context) -> list[Code]:
         band, loop = place.band, self.scop.loop(place.band.counter.loop)
-        if not loop.is_affine:
+        if not loop.is_affine and not (loop.trip_test and _is_unchanged_loop(place, loop)):
             raise Unwritable("a loop is not an affine loop with affine bounds")
         if band.is_parallel and not band.is_unrolled and _carries_values(place):
             raise Unwritable("an affine.parallel cannot have iter_args")
@@ -259,6 +267,18 @@ class _Generator:
             body = _guarded([each for each in guard.constraints if each not in outer], guard.body)
         header = context.range(own) if own and place in self.scoping.sources else None
         return _guarded(outer, [For(place, printed, header, context.fixed, tuple(body))])
+
+
+def _is_unchanged_loop(place: BandPlace, loop: Loop) -> bool:
+    """Tells whether the band only runs nodes of the loop's body, in all the loop's iterations."""
+    if place.bands or place.where or place.band != Band(loop.variable, place.band.body):
+        return False
+    return all(
+        isinstance(inner, RunPlace)
+        and not (inner.run.binding or inner.run.where)
+        and set(inner.run.nodes) <= set(loop.body)
+        for inner in place.body
+    )
 
 
 def _carries_values(place: BandPlace) -> bool:

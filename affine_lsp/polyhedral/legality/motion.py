@@ -81,8 +81,11 @@ def obstacle_to_motion(runs: Sequence[RunPlace]) -> str | None:
             return "an op can only leave the innermost loops around it"
         if not all(_is_invariant(run.scop.nodes[number], run) for number in run.run.nodes):
             return "an op that leaves its loop does not do the same in every iteration"
-        if not run.domain.is_exact:
+        loop = run.scop.loop(run.run.free[-1].loop)
+        if not run.domain.is_exact and not (loop.trip_test and run.run.nodes[0] in loop.body):
             return "it is not known whether the loop has any iteration"
+        if run.points.is_empty:
+            return "the loop has no iteration"
     accumulators = {each for run in runs for each in run.run.accumulators}
     if not all(_is_well_formed(each, runs) for each in accumulators):
         return "a load and a store that are to share a register do not enclose one cell's updates"

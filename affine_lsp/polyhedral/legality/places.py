@@ -84,7 +84,7 @@ class RunPlace(Place):
     def points(self) -> Points:
         """Gives the values of the counters for which it runs."""
         free, domain = self.run.free, self.domain
-        if self._is_harmless_in_empty_loop:
+        if self.is_harmless_in_empty_loop:
             domain = self.scop.loop(free[0].loop).domain
             free = ()
         own = (substituted(cases, self.binding) for cases in domain.conditions)
@@ -93,7 +93,7 @@ class RunPlace(Place):
         return points.over(self.counters) if free else points
 
     @property
-    def _is_harmless_in_empty_loop(self) -> bool:
+    def is_harmless_in_empty_loop(self) -> bool:
         """Tells whether it only loads an accumulator that surely exists, or stores that back."""
         if not self.run.free or self.bands:
             return False

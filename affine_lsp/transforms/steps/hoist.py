@@ -34,7 +34,7 @@ def invariant_run(scop: Scop, loop: Loop, load: int, other_operands: Iterable[Op
 def hoisted(scop: Scop, loop: Loop, load: int) -> Schedule:
     """Returns the schedule in which a load of the loop's own body runs once, before the loop."""
     before = invariant_run(scop, loop, load)
-    if loop.is_affine and not loop.is_parallel:
+    if loop.trip_test or (loop.is_affine and not loop.is_parallel):
         rest = run([number for number in loop.body if number not in before.nodes])
         return with_carried_values(loop, (before, *band(loop, rest)))
     # Another kind of loop keeps its text, and so cannot go under a guard.
