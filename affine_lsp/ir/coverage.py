@@ -9,7 +9,7 @@ the user's, and is ignored. A name among the properties, `<{...}>`, always belon
 """
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from affine_lsp.ir.types import INDEX_BITS, Scalar, Type, Vector
 from affine_lsp.syntax.op_names import ELEMENTWISE_BINARY, ELEMENTWISE_UNARY, RULE_OF
@@ -51,6 +51,7 @@ OVERFLOW = Flag("overflow", ("overflowFlags",), ("overflow<nsw>", "overflow<nsw,
 EXACT = Flag("exact", ("isExact",), ("exact",))
 NON_NEGATIVE = Flag("nneg", ("nonNeg",), ())  # It came after MLIR 22.
 ROUNDING = Flag("rounding", ("roundingmode",), ("to_nearest_even",), ROUNDING_MODES)
+LATER_ROUNDING = replace(ROUNDING, examples=())
 ALIGNMENT = Flag("alignment", ("alignment",), ("{alignment = 64 : i64}",))
 NO_INLINE = Flag("no_inline", ("no_inline",), ("{no_inline}",))
 WEIGHTS = Flag("weights", ("branch_weights",), ())
@@ -85,6 +86,7 @@ COUNTERS = TypeRule(_can_count, ("index", "i32", "i64"), ("i1", "i128"))
 
 SEGMENT_SIZES = ("operandSegmentSizes", "operand_segment_sizes")
 _ON_ACCESSES = (ALIGNMENT, NONTEMPORAL, INVARIANT)
+_ROUNDED = "arith.addf arith.subf arith.mulf arith.divf"
 _WINDOW = "static_offsets static_sizes static_strides"
 _PREFETCH = "isDataCache isWrite localityHint"
 _ELEMENTWISE = (*ELEMENTWISE_BINARY, *ELEMENTWISE_UNARY, "math.fma")
@@ -112,6 +114,8 @@ COVERAGE: dict[str, Coverage] = {
     **_rows(name for name, rule in RULE_OF.items() if rule not in ("FUNC", "MODULE")),
     # Arithmetic.
     **_rows(filter(_is_on_floats, _ELEMENTWISE), flags=(FASTMATH,)),
+    # These take a rounding mode only in versions after MLIR 22.
+    **_rows(_ROUNDED, flags=(FASTMATH,), unmodelled=(LATER_ROUNDING,)),
     **_rows("arith.extf", flags=(FASTMATH,)),
     **_rows("arith.truncf", flags=(FASTMATH, ROUNDING)),
     **_rows("arith.addi arith.subi arith.muli arith.shli arith.trunci", flags=(OVERFLOW,)),

@@ -20,6 +20,7 @@ func.func @f(%m: memref<8xf32>, %bits: memref<8xi1>, %odd: memref<8xi9>, %i: ind
 LOOP = "scf.for {} %k = %i to %i step %i {{\n}} {}"
 TOUCHES_ITS_MEMREF = [
     ("%r = memref.load %m[%i] {alignment = 16 : i64} : memref<8xf32>", "`alignment`"),
+    ("%r = memref.load %m[%i] {alignment = 1 : i64} : memref<8xf32>", "`alignment`"),
     ("memref.store %x, %m[%i] {nontemporal = true} : memref<8xf32>", "`nontemporal`"),
     ("%r = vector.load %m[%i] {alignment = 8 : i64} : memref<8xf32>, vector<4xf32>", "`alignment`"),
     ("%r = memref.load %m[%i] {map = affine_map<(d0) -> (0)>} : memref<8xf32>", "`map`"),
@@ -114,6 +115,9 @@ def test_what_was_never_seen_may_do_anything(line):
         ("%r = memref.load %m[%i] alignment(4) nontemporal(false) : memref<8xf32>", {}, True),
         ("%r = memref.load %m[%i] invariant(true) : memref<8xf32>", {}, False),
         ("vector.store %v, %m[%i] nontemporal = true : memref<8xf32>, vector<4xf32>", {}, False),
+        ("%r = memref.realloc %m alignment = 64 : memref<8xf32> to memref<9xf32>", {}, True),
+        ("%r = affine.load %m[%i] alignment = 16 : memref<8xf32>", {}, False),
+        ("%r = arith.addf %x, %x upward fastmath<nnan> : f32", {"fastmath": "nnan"}, False),
         ("%r = arith.extui %n nneg : i32 to i64", {"nneg": ""}, True),
     ],
 )

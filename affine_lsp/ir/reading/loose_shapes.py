@@ -13,6 +13,7 @@ _MIXED = r"(?:[vn](?:,[vn])*)?"
 _TYPES = r"(?:t(?:,t)*)?"
 _RESULTS = rf"(?:->(?:t|\({_TYPES}\)))"
 _GROUPS = r"(?:\[(?:\[[n,:t]*\](?:,\[[n,:t]*\])*|[w,]*)\]|w)"
+_ALIGNMENT = r"(?: alignment (?:=n|\(n\)))"
 _PARTS = rf"v{_GROUPS}(?: output_shape \[{_MIXED}\])?d?:t into t"
 
 # For each op: a pattern over one letter for each token, and an example.
@@ -21,7 +22,7 @@ _SHAPES = {
     "memref.collapse_shape": (_PARTS, "%m [[0, 1]] : type into type"),
     "memref.view": (rf"v\[v?\]\[{_VALUES}\]d?:t to t", "%m[%offset][%size] : type to type"),
     "memref.reshape": (r"v\(v\)d?:\(t,t\)->t", "%m(%shape) : (type, type) -> type"),
-    "memref.realloc": (r"v(?:\(v\))?d?:t to t", "%m(%size) : type to type"),
+    "memref.realloc": (rf"v(?:\(v\))?{_ALIGNMENT}?d?:t to t", "%m(%size) : type to type"),
     "memref.rank": (r"vd?:t", "%m : type"),
     "memref.assume_alignment": (r"v,nd?:t", "%m, 64 : type"),
     "cf.assert": (r"v,sd?", '%condition, "message"'),

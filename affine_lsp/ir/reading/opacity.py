@@ -140,7 +140,7 @@ def _has_attribute(entry: _Entry) -> str:
 def _decoded(op: Op, flag: Flag, entry: _Entry) -> str | None:
     """The flag's value in one spelling, or None where it is the default."""
     value = without_comments(op.scope.attributes.expand(entry.value)) if entry.value else ""
-    if flag is ROUNDING and entry.is_word:
+    if flag.name == ROUNDING.name and entry.is_word:
         return entry.name
     if flag is WEIGHTS:
         return ""
@@ -148,7 +148,7 @@ def _decoded(op: Op, flag: Flag, entry: _Entry) -> str | None:
         if not (found := _flag_list(value)):
             raise _Undecoded
         return ",".join(sorted(set(found[1].replace(",", " ").split()) - {"none"})) or None
-    if flag in (ALIGNMENT, ROUNDING):
+    if flag.name in (ALIGNMENT.name, ROUNDING.name):
         if not (found := _integer(value)):
             raise _Undecoded
         number = read_integer(found[1])
@@ -163,10 +163,10 @@ def _decoded(op: Op, flag: Flag, entry: _Entry) -> str | None:
 
 
 def _is_natural(op: Op, alignment: int) -> bool:
-    """Whether the access promises no more than one without the attribute does."""
+    """Whether the access promises what one without the attribute does, no more and no less."""
     kind = op.data.references[0].memref.type if isinstance(op.data, Indexing) else None
     element = kind.element if isinstance(kind, MemRef) else None
-    return isinstance(element, Scalar) and alignment <= min(element.bytes or 1, 8)
+    return isinstance(element, Scalar) and alignment == element.bytes and alignment <= 8
 
 
 def _types_of(op: Op) -> list[Type]:
