@@ -1,7 +1,7 @@
 """Applies preferred actions until none is left."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from functools import partial
 from math import inf
@@ -30,6 +30,7 @@ from affine_lsp.polyhedral.budget import OutOfBudget
 from affine_lsp.syntax.spans import OffsetMap, Span
 from affine_lsp.syntax.tree import Unit
 from affine_lsp.transforms.forwarding.removal import Redundancy, Writer, removal, substitution
+from affine_lsp.transforms.fusion.chains import Chain, paying_chain
 from affine_lsp.transforms.fusion.judging import Fusion
 from affine_lsp.transforms.fusion.pairs import Pair, is_too_large
 from affine_lsp.transforms.fusion.partners import partners_of, paying_verdict
@@ -43,8 +44,8 @@ _MERGED_SIZES = (16, 48, inf)
 class Journal(Protocol):
     """Is told of the edits in an order in which `transform` and `fix` could repeat them."""
 
-    def fusing(self, option: Option) -> None:
-        """Before the text changes."""
+    def fusing(self, fusions: Sequence[Option | Chain]) -> AbstractContextManager[None]:
+        """The block makes the edit, and raises if that fails."""
 
     def forwarded(self, document: Document, before: str) -> None:
         """`before` is the text that the document had until then."""
@@ -54,8 +55,7 @@ class Journal(Protocol):
 class _Sweep:
     """One pass of fusion over the file."""
 
-    accepts: Callable[[Fusion], bool]
-    merged_size: float | None = None  # if it only merges bodies: the most accesses in a pair
+    find: Callable[[Op], Option | Chain | None]  # It gives the fusion to make at a loop.
     enters_nests: bool = True
 
 
@@ -131,17 +131,21 @@ class _Fixer:
     def fuse(self, sweep: _Sweep) -> None:
         text, units = self.document.text, _units_in(self.document, self.range)
         nests = (unit for unit in units if text.find("{", unit.start, unit.end) > 0)
-        # A journal's steps name lines, which the other edits of a round would move.
-        lanes = lanes_over(() if self.journal else nests, self.range)
+        lanes = lanes_over(nests, self.range)
         while plans := list(filter(None, (self._next_fusion(lane, sweep) for lane in lanes))):
             lanes = [plan.lane for plan in plans]
             self._fuse_together(list(compatible(plans)), lanes)
 
     def merge(self) -> None:
-        """Short runs of a chain merge first, or each nest would be added to an ever larger one."""
+        """Merges nests into one body: aligned chains at once, and then the other nests by pairs.
+
+        Small pairs go first, or each nest would be added to an ever larger one.
+        """
+        if self.document.settings.fusion.mode != "sibling":
+            self.fuse(_Sweep(paying_chain))
         for size in _MERGED_SIZES:
             self.has_put_off = False
-            self.fuse(_Sweep(lambda fusion: fusion.merges_completely, size))
+            self.fuse(self._pairs(lambda fusion: fusion.merges_completely, size))
             if not self.has_put_off:
                 return
 
@@ -154,9 +158,8 @@ class _Fixer:
                 continue
             lane.cursor = loop.start
             with self.attempt("fusion", loop):
-                option = self._paying(loop, sweep.merged_size)
-                is_accepted = option and sweep.accepts(option.fusion)
-                if option and is_accepted and self.is_fixed(option.context.pair.producer, FUSABLE):
+                option = sweep.find(loop)
+                if option and all(self.is_fixed(each, FUSABLE) for each in option.loops):
                     return Planned(lane, option, option.splices())
         return None
 
@@ -164,11 +167,11 @@ class _Fixer:
         """If the edit fails, the first is tried alone. If that fails too, its lane moves on."""
         first, splices = plans[0], [splice for plan in plans for splice in plan.splices]
         resumes = [max(plan.option.place.head.start, self.start) for plan in plans]
-        with self.attempt("fusion", first.option.context.pair.consumer):
-            if self.journal:
-                self.journal.fusing(first.option)
+        fusions = [plan.option for plan in plans]
+        with self.attempt("fusion", first.option.loops[-1]):
             try:
-                try_edit(self.document, splices, keep=True)
+                with self.journal.fusing(fusions) if self.journal else nullcontext():
+                    try_edit(self.document, splices, keep=True)
             except EditRefused:
                 if len(plans) == 1:
                     raise
@@ -181,6 +184,15 @@ class _Fixer:
             return None
         first.lane.cursor += 1
         return None
+
+    def _pairs(self, accepts: Callable[[Fusion], bool], merged_size: float | None = None) -> _Sweep:
+        """With a `merged_size`, it only merges bodies, of pairs with at most that many accesses."""
+
+        def find(loop: Op) -> Option | None:
+            option = self._paying(loop, merged_size)
+            return option if option and accepts(option.fusion) else None
+
+        return _Sweep(find)
 
     def _paying(self, loop: Op, merged_size: float | None) -> Option | None:
         partners, only_merging = partners_of(loop).wanted(loop), merged_size is not None
@@ -237,11 +249,11 @@ class _Fixer:
         if "forward" in only:
             yield self.forward
         if fuses:
-            moving = _Sweep(lambda fusion: not fusion.keeps_producer)
+            moving = self._pairs(lambda fusion: not fusion.keeps_producer)
             # A chain grows first, or the loops inside it would be tried again for each new link.
             yield partial(self.fuse, replace(moving, enters_nests=False))
             yield partial(self.fuse, moving)
-            yield partial(self.fuse, _Sweep(lambda _: True))
+            yield partial(self.fuse, self._pairs(lambda _: True))
 
 
 def _units_in(document: Document, span: Span) -> Iterator[Unit]:

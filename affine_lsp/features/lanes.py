@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from affine_lsp.syntax.lexemes import find_values
 from affine_lsp.syntax.spans import Span, Splice
 from affine_lsp.syntax.tree import Unit
+from affine_lsp.transforms.fusion.chains import Chain
 from affine_lsp.transforms.fusion.verdicts import Option
 
 LANE_NESTS = 96  # a lane ends after half as many if a function does
@@ -27,14 +28,13 @@ class Lane:
 @dataclass(frozen=True)
 class Planned:
     lane: Lane
-    option: Option
+    option: Option | Chain
     splices: list[Splice]
 
     @property
     def spans(self) -> list[Span]:
         """All that its proof is about, and all that it changes."""
-        pair = self.option.context.pair
-        whole = Span(pair.producer.start, pair.consumer.end)
+        whole = Span(self.option.loops[0].start, self.option.loops[-1].end)
         return [whole, *(Span(splice.start, splice.end) for splice in self.splices)]
 
     @property

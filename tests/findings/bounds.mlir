@@ -11,7 +11,6 @@ func.func @static(%a: memref<8xi32>, %m: memref<4x8xi32>, %x: i32, %n: index) {
   %lanes = affine.vector_load %a[6] : memref<8xi32>, vector<4xi32>
   // ^ out-of-bounds: out of bounds: this reads %a[8], but %a has size 8
   affine.for %i = 0 to %n {
-  // ^ fusable-loops: fuse at depth 1 with the loop at line 2, under a guard: %a is read right after being written, no extra compute (assumes %a and %m do not alias)
     %only_for_large_n = affine.load %a[%i] : memref<8xi32>
   }
   return

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 
 from affine_lsp.editing.nests.buffers import Private, privates_of
 from affine_lsp.features.wording.prose import code, listed, size_text
+from affine_lsp.polyhedral.check import Proven
 from affine_lsp.polyhedral.scop import Loop
-from affine_lsp.transforms.fusion.side_effects import producer_order
+from affine_lsp.transforms.fusion.chains import Chain
+from affine_lsp.transforms.fusion.side_effects import followed_loops, producer_order
 from affine_lsp.transforms.fusion.verdicts import Option
 
 
@@ -49,18 +51,43 @@ def _order_text(option: Option, loops: Sequence[Loop]) -> str:
     return code(f"({', '.join(_names(option, loops))})")
 
 
+def _few_names(option: Option, loops: Sequence[Loop]) -> str:
+    names = [code(name) for name in _names(option, loops)]
+    return listed(names) if len(names) < 3 else f"{len(names)} loops"
+
+
 def serial_text(option: Option, briefly: bool = False) -> str:
-    """Which parallel loops are lost, as a clause with its comma; or else nothing."""
+    """Says which fused loops have lost parallelism, as a clause with its comma, or nothing."""
     serialized = option.fusion.serialized
-    if not serialized.loops:
+    if serialized.were_parallel:
+        text = f", making {_few_names(option, serialized.were_parallel)} serial"
+    elif serialized.were_serial:
+        text = f", running the first nest serially in {_few_names(option, serialized.were_serial)}"
+    else:
         return ""
-    names = [code(name) for name in _names(option, serialized.loops)]
-    text = f", making {listed(names) if len(names) < 3 else f'{len(names)} loops'} serial"
     if serialized.is_by_sharing and not briefly:
         privates = privates_of(option.context.region, option.fusion.proven)
         shared = [code(private.buffer.name) for private in privates]
         return f"{text} unless {listed(shared)} {'are' if shared[1:] else 'is'} privatized"
     return text
+
+
+def _producer_order_text(option: Option, loops: Sequence[Loop]) -> str:
+    """Names the new order only if the loops go by those names in the result too."""
+    proposal = option.fusion.proposal
+    followed, outer_names = followed_loops(proposal), _names(option, proposal.hosts)
+    for loop, name in zip(loops, _names(option, loops)):
+        takes_other_name = loop in followed and _names(option, [followed[loop]]) != [name]
+        if takes_other_name or (loop not in followed and name in outer_names):
+            return "interchanging the loops of the first nest"
+    return f"interchanging the first nest to {_order_text(option, loops)}"
+
+
+def chain_text(chain: Chain) -> str:
+    """Says what merging a chain does, in words that follow "Fuse the loops"."""
+    assert isinstance(chain.verdict, Proven)
+    gains = [_shrinking(private, False) for private in privates_of(chain.region, chain.verdict)]
+    return f"at depth {chain.depth}: {listed(gains) or f'one loop instead of {len(chain.loops)}'}"
 
 
 def manner_text(option: Option, partner: str = "") -> str:
@@ -71,7 +98,7 @@ def manner_text(option: Option, partner: str = "") -> str:
         order = _order_text(option, proposal.interchanged)
         parts.append(f"after interchanging the consumer to {order}")
     if not fusion.keeps_producer and (loops := producer_order(proposal)):
-        parts.append(f"interchanging the first nest to {_order_text(option, loops)}")
+        parts.append(_producer_order_text(option, loops))
     if proposal.shift:
         lead = ", ".join(map(str, proposal.shift))
         parts.append(f"shifted by {lead if len(proposal.shift) == 1 else f'({lead})'}")

@@ -1,10 +1,13 @@
 """Fusion verdicts in words: findings and actions."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from affine_lsp.editing.checking import checked
 from affine_lsp.editing.diffing import narrowed
 from affine_lsp.features.fusion.descriptions import (
+    chain_text,
     compute_text,
     gain_text,
     manner_text,
@@ -18,11 +21,14 @@ from affine_lsp.features.results import QUICK_FIX, REFACTORING, Action, Finding,
 from affine_lsp.features.silencing import is_reported
 from affine_lsp.features.wording import phrases
 from affine_lsp.features.wording.prose import line_link, plain
+from affine_lsp.features.wording.violations import violation_text
 from affine_lsp.ir.memo import memoized
 from affine_lsp.ir.memory.domains import is_affine_loop
 from affine_lsp.ir.ops import Op, Value
 from affine_lsp.polyhedral.analysis.gathering import Pinned
+from affine_lsp.polyhedral.check import Proven
 from affine_lsp.syntax.spans import Splice
+from affine_lsp.transforms.fusion.chains import Chain, chain_of, obstacle_in
 from affine_lsp.transforms.fusion.judging import Drawback
 from affine_lsp.transforms.fusion.partners import likely_verdicts, paying_verdict, verdicts_for
 from affine_lsp.transforms.fusion.verdicts import Option, Verdict, options_for
@@ -111,7 +117,7 @@ def fusion_findings(top: Op) -> list[Finding]:
     ] + found.skips()
 
 
-def _splices(option: Option) -> list[Splice]:
+def _splices(option: Option | Chain) -> list[Splice]:
     document = option.place.scope.document
     return narrowed(document.text, checked(document, option.splices()))
 
@@ -148,6 +154,26 @@ def fusion_actions(verdict: Verdict, at: Op | None) -> list[Action]:
             action = Action(title, REFACTORING, build, preferred=is_best and at is None)
         actions.append(resting_on(action, option.assumptions))
     return actions
+
+
+def chain_action(nests: Sequence[Op]) -> Action:
+    """Merges three or more nests of one block, which are given in the order of the text."""
+    subject = f"Fuse the {len(nests)} loops from {line_link(nests[0])} to {line_link(nests[-1])}"
+    action = Action(plain(subject), REFACTORING)
+    if obstacle := obstacle_in(nests):
+        reason = (
+            "a chain is merged at once only if its nests follow each other, and start with the "
+            f"same affine.for loops; the op at {line_link(obstacle)} does not fit, so fuse by pairs"
+        )
+        return replace(action, disabled=plain(reason))
+    chain = chain_of(nests)
+    if not isinstance(chain.verdict, Proven):
+        reason = f"once fused, {violation_text(chain.region, chain.verdict)}"
+        return replace(action, disabled=plain(reason))
+    title = plain(f"{subject}, {chain_text(chain)}")
+    return resting_on(
+        replace(action, title=title, splices=partial(_splices, chain)), chain.assumptions
+    )
 
 
 def fusion_menu(loop: Op) -> list[Action]:

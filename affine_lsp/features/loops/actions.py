@@ -121,7 +121,7 @@ def _as_edit(action: Action, tried: Attempt) -> Action:
 def step_action(loop: Op, step: Step) -> Action:
     """Takes any step that has a rewrite. A refused one is disabled, and has the reason."""
     tried = attempt(loop, step)
-    title, prompt = title_of(tried.region, step), prompt_of(tried.region, step)
+    title, prompt = title_of(tried), prompt_of(tried.region, step)
     action = Action(plain(title), REFACTORING, step=str(step), prompt=prompt and plain(prompt))
     if not isinstance(tried.verdict, Proven):
         return replace(action, disabled=plain(refusal_text(tried)))

@@ -5,9 +5,12 @@ from functools import partial
 
 from affine_lsp.features.loops.locating import planned_name
 from affine_lsp.features.wording.prose import code, line_link, listed
+from affine_lsp.polyhedral.check import Proven
 from affine_lsp.polyhedral.extraction import Region
-from affine_lsp.polyhedral.scop import Loop
-from affine_lsp.transforms.steps.attempts import root_of
+from affine_lsp.polyhedral.generation.codegen import For, walk_code
+from affine_lsp.polyhedral.scop import Loop, Variable
+from affine_lsp.transforms.steps.attempts import Attempt, root_of
+from affine_lsp.transforms.steps.interchange import INTERCHANGE, SWAP
 from affine_lsp.transforms.steps.nesting import NotApplicable
 from affine_lsp.transforms.steps.plans import Move
 from affine_lsp.transforms.steps.record import Names, Step
@@ -26,8 +29,20 @@ def _names_in(region: Region, loops: Sequence[Loop]) -> str:
     return listed([name_of(region, loop) for loop in loops])
 
 
-def title_of(region: Region, step: Step) -> str:
-    return step.title(region.scop, root_of(region), partial(_names_in, region))
+def _loops_written(proven: Proven) -> set[Variable]:
+    return {item.place.band.counter for item in walk_code(proven.code) if isinstance(item, For)}
+
+
+def title_of(tried: Attempt) -> str:
+    """A new order leaves out the loops that it makes needless, as the result does."""
+    region, step, verdict = tried.region, tried.step, tried.verdict
+
+    def names(loops: Sequence[Loop]) -> str:
+        if isinstance(verdict, Proven) and step.kind is INTERCHANGE and step.argument != SWAP:
+            loops = [loop for loop in loops if loop.variable in _loops_written(verdict)]
+        return _names_in(region, loops)
+
+    return step.title(region.scop, root_of(region), names)
 
 
 def prompt_of(region: Region, step: Step) -> str | None:

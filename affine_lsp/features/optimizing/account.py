@@ -1,11 +1,12 @@
 """Records the steps that `optimize` takes as the lines of a recipe, each with its reason."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from affine_lsp.editing.diffing import splices_between
+from affine_lsp.features.fusion.descriptions import chain_text, manner_text, serial_text
 from affine_lsp.features.fusion.descriptions import gain_text as fusion_gain_text
-from affine_lsp.features.fusion.descriptions import manner_text, serial_text
 from affine_lsp.features.loops.locating import part_of, path_of, planned_paths
 from affine_lsp.features.loops.titles import planned_names
 from affine_lsp.features.results import Finding
@@ -15,6 +16,7 @@ from affine_lsp.features.wording.speed import gain_text
 from affine_lsp.ir.document import Document
 from affine_lsp.ir.op_table import is_function_like
 from affine_lsp.ir.symbols import function_of
+from affine_lsp.transforms.fusion.chains import Chain
 from affine_lsp.transforms.fusion.verdicts import Option
 from affine_lsp.transforms.search.tuning import Tuning
 from affine_lsp.transforms.steps.carry import CARRY
@@ -58,17 +60,29 @@ def entries_of(tuning: Tuning) -> list[Entry]:
     return entries
 
 
+def _fusion_entry(fusion: Option | Chain) -> Entry:
+    if isinstance(fusion, Chain):
+        reason = chain_text(fusion)
+    else:
+        manner = manner_text(fusion) + serial_text(fusion, briefly=True)
+        reason = f"{manner}: {fusion_gain_text(fusion)}"
+    *others, last = fusion.loops
+    step = FUSE(tuple(LoopPath((part_of(loop),)) for loop in others))
+    return _entry(path_of(last), step, reason + phrases.assuming(fusion.assumptions))
+
+
 @dataclass
 class Account:
     entries: list[Entry] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # On what an error or a limit kept it off.
 
-    def fusing(self, option: Option) -> None:
-        pair = option.context.pair
-        manner = manner_text(option) + serial_text(option, briefly=True)
-        reason = f"{manner}: {fusion_gain_text(option)}{phrases.assuming(option.assumptions)}"
-        step = FUSE((LoopPath((part_of(pair.producer),)),))
-        self.entries.append(_entry(path_of(pair.consumer), step, reason))
+    @contextmanager
+    def fusing(self, fusions: Sequence[Option | Chain]) -> Iterator[None]:
+        """They are listed from the bottom up, so that none changes the path of the next."""
+        bottom_up = sorted(fusions, key=lambda fusion: -fusion.place.start)
+        entries = list(map(_fusion_entry, bottom_up))
+        yield
+        self.entries += entries
 
     def carrying(self, accumulator: Motion) -> None:
         reason = f"keeps {phrases.reference(accumulator.load)} in iter_args, for the next step"

@@ -7,7 +7,7 @@ from affine_lsp.editing.trust import trust_only_declarations
 from affine_lsp.features.errors import errors_in, file_errors
 from affine_lsp.features.fixing import fix_document
 from affine_lsp.features.forwarding.refactorings import carry_action, hoist_action
-from affine_lsp.features.fusion.findings import fusion_actions
+from affine_lsp.features.fusion.findings import chain_action, fusion_actions
 from affine_lsp.features.loops.actions import step_action
 from affine_lsp.features.loops.locating import NoSubject, op_at_path, sibling_named
 from affine_lsp.features.loops.parallelizing import parallel_action
@@ -81,6 +81,8 @@ def _fusion(document: Document, loop: Op, step: Step) -> Action:
         return _refused("only different loops of one block can be fused")
     if not all(map(can_fuse, chain)):
         return _refused("only affine loops can be fused")
+    if len(chain) > 2:
+        return chain_action(chain)
     return fusion_actions(verdict_on(chain[0], chain[1]), None)[0]
 
 

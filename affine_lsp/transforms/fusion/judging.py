@@ -89,29 +89,34 @@ def _is_memory_at_stake(fusion: Fusion, problem: Problem) -> bool:
     return fusion.speed.after.memory * problem.runs > NEGLIGIBLE_CYCLES
 
 
-def _crowds_larger_caches(fusion: Fusion, problem: Problem) -> bool:
-    own, speed = problem.machine, fusion.speed
+def _crowds_larger_caches(speed: Comparison, own: MachineSettings, runs: int) -> bool:
     for scale in (2, 4):
         machine = replace(own, cache_l1=own.cache_l1 * scale, cache_l2=own.cache_l2 * scale)
-        felt = speed.after.traffic.cycles(machine) - NEGLIGIBLE_CYCLES / problem.runs
+        felt = speed.after.traffic.cycles(machine) - NEGLIGIBLE_CYCLES / runs
         if felt > 0 and felt > speed.before.traffic.cycles(machine) * _CROWDING:
             return True
     return False
 
 
-def _loss_of_speed(fusion: Fusion, problem: Problem) -> Drawback | None:
-    """The cost model has no say in compute that the settings ask for."""
-    if problem.settings.maximal or fusion.extra_compute > FusionSettings().compute_tolerance:
-        return None
-    speed, reorders = fusion.speed, _reorders(fusion)
-    if speed.risk * problem.runs > (0 if reorders else NEGLIGIBLE_CYCLES):
+def speed_drawback(
+    speed: Comparison, machine: MachineSettings, runs: int, reorders: bool
+) -> Drawback | None:
+    """Tells what the cost model has against a fusion of loops that run that many times."""
+    if speed.risk * runs > (0 if reorders else NEGLIGIBLE_CYCLES):
         return Drawback.SLOWER
-    if not _is_memory_at_stake(fusion, problem):
+    if speed.after.memory * runs <= NEGLIGIBLE_CYCLES:
         return None
     if reorders and speed.speedup < _CLEAR_GAIN:
         return Drawback.REORDERS
-    is_risky = speed.speedup < _SMALL_GAIN and _crowds_larger_caches(fusion, problem)
+    is_risky = speed.speedup < _SMALL_GAIN and _crowds_larger_caches(speed, machine, runs)
     return Drawback.CROWDS if is_risky else None
+
+
+def _loss_of_speed(fusion: Fusion, problem: Problem) -> Drawback | None:
+    """The cost model has no say in extra compute that the settings ask for."""
+    if problem.settings.maximal or fusion.extra_compute > FusionSettings().compute_tolerance:
+        return None
+    return speed_drawback(fusion.speed, problem.machine, problem.runs, _reorders(fusion))
 
 
 def _drawback(fusion: Fusion, problem: Problem) -> Drawback | None:

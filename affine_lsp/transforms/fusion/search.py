@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 from itertools import islice, tee
 
-from affine_lsp.polyhedral.check import Proven, Verdict, check
+from affine_lsp.polyhedral.check import Proven, Verdict
 from affine_lsp.polyhedral.generation.codegen import needs_extremes
 from affine_lsp.polyhedral.legality.verdicts import Fault, Refuted, Unknown
 from affine_lsp.polyhedral.probes import smallest_storage
-from affine_lsp.polyhedral.schedule import Change, Schedule, Storage
+from affine_lsp.polyhedral.schedule import Schedule, Storage
 from affine_lsp.polyhedral.scop import Loop, Role
 from affine_lsp.transforms.cost.bodies import Limit
 from affine_lsp.transforms.cost.comparison import NEGLIGIBLE_CYCLES
@@ -27,6 +27,7 @@ from affine_lsp.transforms.fusion.judging import (
 from affine_lsp.transforms.fusion.nests import Nests
 from affine_lsp.transforms.fusion.proposals import Proposal, interchanges
 from affine_lsp.transforms.fusion.slices import aligned_slices, needed_slices
+from affine_lsp.transforms.fusion.storage import check_with_storage, contracted, contractible
 from affine_lsp.transforms.work import trips
 
 _TIE = 1.1
@@ -108,26 +109,22 @@ class _Search:
         )
         return found
 
-    def _may_be_private(self, buffer: int, host: Loop, keeps: bool) -> bool:
-        nests, facts = self.nests, self.scop.buffers[buffer]
-        produced, consumed = (
-            [events for events in side if events.reference.buffer == buffer]
-            for side in (nests.produced, nests.consumed)
-        )
-        if not all(events.reference.can_be_redirected for events in (*produced, *consumed)):
+    def _may_be_private(self, buffer: int, outer: Loop, keeps: bool) -> bool:
+        consumed = [events for events in self.nests.consumed if events.reference.buffer == buffer]
+        if not all(outer.variable in events.variables for events in consumed):
             return False
-        if not all(host.variable in events.variables for events in consumed):
-            return False
-        if facts.has_contents and not produced[0].reference.writes:
-            return False  # it starts by reading what was there before
-        return not any(e.reference.writes for e in consumed) if keeps else not facts.is_live
+        is_written_again = any(events.reference.writes for events in consumed)
+        is_needed = is_written_again if keeps else self.scop.buffers[buffer].is_live
+        return not is_needed and contractible(self.scop, buffer)
 
     def _storage(self, proposal: Proposal, schedule: Schedule, keeps: bool) -> list[Storage]:
-        host = proposal.hosts[-1]
+        """The copy of a kept producer needs buffers of its own, even if they are as large."""
+        outer = proposal.hosts[-1]
         passed = dict.fromkeys(source.reference.buffer for source, _ in self.nests.flows)
-        private = (buffer for buffer in passed if self._may_be_private(buffer, host, keeps))
-        found = (smallest_storage(self.scop, schedule, b, host.variable) for b in private)
-        return [storage for storage in found if keeps or any(storage.axes)]
+        private = [buffer for buffer in passed if self._may_be_private(buffer, outer, keeps)]
+        if keeps:
+            return [smallest_storage(self.scop, schedule, b, outer.variable) for b in private]
+        return contracted(self.scop, schedule, private, outer.variable)
 
     def _needless_stores(self) -> frozenset[int]:
         """The producer's stores to buffers that the fused nest has no other business with."""
@@ -140,20 +137,12 @@ class _Search:
         """With as many private buffers as are legal."""
         schedule = proposal.schedule(keeps, self._needless_stores() if keeps else frozenset())
         storage = self._storage(proposal, schedule, keeps)
-        while storage or not keeps:
-            verdict = check(self.scop, Change(schedule, tuple(storage)))
-            if isinstance(verdict, Proven):
-                if self.problem.has_extremes or not needs_extremes(verdict.code):
-                    return verdict
-                return Unknown("this file is spelled for an MLIR that cannot compute the bounds")
-            found = verdict.violation
-            rest = [
-                each for each in storage if found and each.buffer != found.source.reference.buffer
-            ]
-            if rest == storage or (found and found.fault is Fault.REVERSED):
-                return verdict
-            storage = rest
-        return Unknown("a copy of the first loop would have no buffer of its own")
+        verdict = check_with_storage(self.scop, schedule, storage, needs_some=keeps)
+        if self.problem.has_extremes or not isinstance(verdict, Proven):
+            return verdict
+        if needs_extremes(verdict.code):
+            return Unknown("this file is spelled for an MLIR that cannot compute the bounds")
+        return verdict
 
     def verdict(self, proposal: Proposal, keeps: bool) -> Verdict:
         if (proposal, keeps) not in self._verdicts:
@@ -280,7 +269,10 @@ def best_fusion(problem: Problem, explains: bool) -> Outcome:
         return Outcome(nests, _fastest(paying))
     if not explains:
         return Outcome(nests)
-    best = best or next(search.fusions(None), None)
+    if best is None and (best := next(search.fusions(None), None)) and not best.drawback:
+        # The search above ruled it out without a proof, and so does that of `fix`.
+        reason = Drawback.REORDERS if best.proposal.interchanged else Drawback.LITTLE_OVERLAP
+        best = replace(best, drawback=reason)
     return Outcome(nests, best) if best else search.refusal()
 
 

@@ -13,10 +13,11 @@ from affine_lsp.transforms.work import trips
 
 @dataclass(frozen=True, slots=True)
 class Serialized:
-    """Parallel loops, of either nest, that become part of a serial one."""
+    """The fused loops that are serial, although a loop that went into each was parallel."""
 
-    loops: tuple[Loop, ...] = ()
-    is_by_sharing: bool = False  # all that ties their iterations is a buffer that has shrunk
+    were_parallel: tuple[Loop, ...] = ()
+    were_serial: tuple[Loop, ...] = ()  # Only the producer's loop was parallel.
+    is_by_sharing: bool = False  # All that ties their iterations is a buffer that has shrunk.
 
 
 @lru_cache(maxsize=16)
@@ -51,19 +52,26 @@ def undoes_tiling(proposal: Proposal) -> bool:
     )
 
 
+def followed_loops(proposal: Proposal) -> dict[Loop, Loop]:
+    """Maps each loop of the producer that goes to the consumer's loop that takes its place."""
+    depths = _new_depths(proposal)
+    return {loop: proposal.hosts[k] for loop, k in depths.items() if k < proposal.depth}
+
+
 def serialized_by(proposal: Proposal, proven: Proven, keeps_producer: bool) -> Serialized:
-    """Call it inside a `budget`."""
-    scop, depths = proposal.nests.scop, {} if keeps_producer else _new_depths(proposal)
-    loops, is_by_sharing = [], True
-    for depth, host in enumerate(proposal.hosts):
-        merged = [host, *(loop for loop, k in depths.items() if k == depth)]
-        if host.is_parallel or trips(scop, host) < 2:
+    """Finds the parallelism that a fusion loses. Call it inside a `budget`."""
+    scop, followed = proposal.nests.scop, {} if keeps_producer else followed_loops(proposal)
+    were_parallel, were_serial, is_by_sharing = list[Loop](), list[Loop](), True
+    for depth, fused in enumerate(proposal.hosts):
+        if fused.is_parallel or trips(scop, fused) < 2:
             continue
-        if lost := next((loop for loop in merged if is_parallel(scop, loop)), None):
-            is_tied = not stays_parallel(scop, proven.change, host.variable)
-            is_shared = proven.change.storage and not any(
-                inner.is_parallel for inner in proposal.hosts[depth:]
-            )
-            loops += [lost] * bool(is_tied or is_shared)
-            is_by_sharing &= not is_tied
-    return Serialized(tuple(loops), is_by_sharing)
+        absorbed = (loop for loop, kept in followed.items() if kept is fused)
+        was_parallel = is_parallel(scop, fused)
+        if not was_parallel and not any(is_parallel(scop, loop) for loop in absorbed):
+            continue
+        is_tied = not stays_parallel(scop, proven.change, fused.variable)
+        has_own_buffers = any(inner.is_parallel for inner in proposal.hosts[depth:])
+        if is_tied or (proven.change.storage and not has_own_buffers):
+            (were_parallel if was_parallel else were_serial).append(fused)
+        is_by_sharing &= not is_tied
+    return Serialized(tuple(were_parallel), tuple(were_serial), is_by_sharing)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
@@ -51,6 +52,10 @@ class Context:
 class Option:
     context: Context
     fusion: Fusion
+
+    @property
+    def loops(self) -> Sequence[Op]:
+        return self.context.pair
 
     @property
     def place(self) -> Op:

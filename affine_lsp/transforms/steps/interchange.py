@@ -50,7 +50,8 @@ def _interchange(scop: Scop, loop: Loop, order: Order) -> Schedule:
 def _title(scop: Scop, loop: Loop, order: Order, names: Names) -> str:
     loops = deepest_path(scop, loop)
     if 2 < len(order) <= len(loops):
-        return f"Interchange the loops to ({', '.join(names([loops[k]]) for k in order)})"
+        in_order = filter(None, (names([loops[k]]) for k in order))
+        return f"Interchange the loops to ({', '.join(in_order)})"
     if len(loops) == 1:
         return f"Interchange {names(loops)} and the inner loop"
     return f"Interchange {names(loops[:2])}"

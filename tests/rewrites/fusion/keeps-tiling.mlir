@@ -20,7 +20,7 @@ func.func @kernel(%a: memref<16x16xi32>, %x: memref<16xi32>, %w: memref<16xi32>)
   return
 }
 // ===== line 16: Fuse with
-// refactor.rewrite: Fuse with the loop at line 4 (undoes the tiling), at depth 1, interchanging the first nest to (%ii, %i, %jj, %j) (assumes distinct arguments)
+// refactor.rewrite: Fuse with the loop at line 4 (undoes the tiling), at depth 1, interchanging the loops of the first nest (assumes distinct arguments)
 #start = affine_map<(d) -> (d)>
 #end = affine_map<(d) -> (d + 4)>
 func.func @kernel(%a: memref<16x16xi32>, %x: memref<16xi32>, %w: memref<16xi32>) {

@@ -15,7 +15,7 @@ func.func @kernel(%a: memref<4x6xi32>, %b: memref<6x4xi32>) {
   return
 }
 // ===== line 9: depth 2
-// quickfix, preferred: Fuse with the loop at line 3, at depth 2, interchanging the first nest to (%j, %i), making %row and %col serial (assumes %a and %b do not alias)
+// quickfix, preferred: Fuse with the loop at line 3, at depth 2, interchanging the loops of the first nest, making %row and %col serial (assumes %a and %b do not alias)
 func.func @kernel(%a: memref<4x6xi32>, %b: memref<6x4xi32>) {
   %t = memref.alloca() : memref<1x1xi32>
   affine.for %row = 0 to 6 {
@@ -29,7 +29,7 @@ func.func @kernel(%a: memref<4x6xi32>, %b: memref<6x4xi32>) {
   return
 }
 // ===== line 9: depth 1
-// refactor.rewrite: Fuse with the loop at line 3, at depth 1, interchanging the first nest to (%j, %i), making %row serial (assumes %a and %b do not alias)
+// refactor.rewrite: Fuse with the loop at line 3, at depth 1, interchanging the loops of the first nest, making %row serial (assumes %a and %b do not alias)
 func.func @kernel(%a: memref<4x6xi32>, %b: memref<6x4xi32>) {
   %t = memref.alloca() : memref<4x1xi32>
   affine.for %row = 0 to 6 {

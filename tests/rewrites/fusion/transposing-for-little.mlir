@@ -18,7 +18,7 @@ func.func @kernel(%a: memref<128x128xf32>, %x: memref<128xf32>) {
   return
 }
 // ===== line 10: Fuse with
-// refactor.rewrite: Fuse with the loop at line 3 (no clear gain), at depth 2, interchanging the first nest to (%j, %i), making %j and %i serial (assumes %a and %x do not alias)
+// refactor.rewrite: Fuse with the loop at line 3 (no clear gain), at depth 2, interchanging the loops of the first nest, running the first nest serially in %r and %c (assumes %a and %x do not alias)
 // set: machine.cache-l1 = 4
 func.func @kernel(%a: memref<128x128xf32>, %x: memref<128xf32>) {
   affine.for %r = 0 to 128 {

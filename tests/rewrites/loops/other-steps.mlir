@@ -46,7 +46,7 @@ func.func @kernel(%a: memref<8xi32>, %b: memref<8xi32>, %s: memref<1xi32>) {
   return
 }
 // ===== steps: 7 fuse=3
-// Fuse the loops at line 3 and line 7, at depth 1, making %i serial: %b is read right after being written (assumes distinct arguments)
+// Fuse the loops at line 3 and line 7, at depth 1, running the first nest serially in %j: %b is read right after being written (assumes distinct arguments)
 // The steps that were there before the others.
 func.func @kernel(%a: memref<8xi32>, %b: memref<8xi32>, %s: memref<1xi32>) {
   affine.for %j = 0 to 8 {

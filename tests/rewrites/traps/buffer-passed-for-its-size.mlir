@@ -19,7 +19,7 @@ func.func @f(%A: memref<16xf32>, %B: memref<16xf32>, %o: memref<1xindex>, %n: in
   return
 }
 // ===== line 14: Fuse with
-// quickfix, preferred: Fuse with the loop at line 10, at depth 1, making %i serial: a private buffer of 4 B stands in for %T (assumes distinct arguments)
+// quickfix, preferred: Fuse with the loop at line 10, at depth 1, running the first nest serially in %i: a private buffer of 4 B stands in for %T (assumes distinct arguments)
 // The callee does not touch %T, but needs its type.
 func.func private @p_note(%T: memref<?xf32>, %o: memref<1xindex>) {
   %c0 = arith.constant 0 : index

@@ -37,7 +37,7 @@ func.func @kernel(%a: memref<4xi32>, %b: memref<4xi32>) {
   return
 }
 // ===== line 8: depth 2
-// refactor.rewrite: Fuse with the loop at line 4 (no longer parallel), at depth 2, recomputing, making %i and %p serial (assumes %a and %b do not alias)
+// refactor.rewrite: Fuse with the loop at line 4 (no longer parallel), at depth 2, recomputing, making %i serial: %t shrinks from 256 B to 8 B (assumes %a and %b do not alias)
 // A slice of %q in terms of %p needs a loop of its own: one affine.parallel cannot have both.
 func.func @kernel(%a: memref<4xi32>, %b: memref<4xi32>) {
   %t = memref.alloca() : memref<1x2xi32>

@@ -20,7 +20,7 @@ func.func private @note(%t: memref<?xi32>, %b: memref<8xi32>) {
   return
 }
 // ===== line 9: Fuse with
-// quickfix, preferred: Fuse with the loop at line 5, at depth 1, making %i serial: a private buffer of 4 B stands in for %t (assumes %a and %b do not alias)
+// quickfix, preferred: Fuse with the loop at line 5, at depth 1, running the first nest serially in %j: a private buffer of 4 B stands in for %t (assumes %a and %b do not alias)
 // A view of the buffer goes to a callee that only measures it.
 func.func @kernel(%a: memref<8xi32>, %b: memref<8xi32>) {
   %t = memref.alloc() : memref<8xi32>
