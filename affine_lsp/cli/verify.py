@@ -68,7 +68,8 @@ def _text(verdict: Verdict, before: _File, after: _File) -> str:
         word = click.style(word, fg=_COLOURS[word], bold=True)
     subject = f"@{verdict.function}" + (f" after {verdict.pass_name}" if verdict.pass_name else "")
     places = (("before:", before, verdict.before), ("after: ", after, verdict.after))
-    rows = [f"{printable(subject)}: {word}: {printable(verdict.message)}"]
+    headline, *details = map(printable, verdict.message.split("\n"))
+    rows = [f"{printable(subject)}: {word}: {headline}", *(f"    {line}" for line in details)]
     rows += [f"  {label} {printable(file.location(span))}" for label, file, span in places if span]
     return "\n".join(rows) + "\n"
 

@@ -15,6 +15,8 @@ from affine_lsp.ir.types import Scalar
 
 Trips = Callable[[Machine], range]
 
+_ENTERING_WORK = 2
+
 
 def trips_of(dim: LoopDim, is_unsigned: bool = False) -> Trips:
     """Gives the values that a counter takes, as unsigned numbers if the loop compares those."""
@@ -79,11 +81,12 @@ def counted_loop(program: Program, op: Op) -> Instruction | None:
 
     def instruction(machine: Machine) -> None:
         numbers: Sequence[int] = trips(machine)
+        machine.charge(_ENTERING_WORK)
         outer, values = machine.iteration, machine.values
         if machine.mode.slice is not None:
             numbers = machine.mode.slice.get((op, outer), ())
         elif loop.is_unsigned:
-            machine.charge(len(numbers[: machine.work_left + 1]))
+            machine.charge(len(numbers[: machine.mode.work + 1]))
             numbers = [wrapped(number, bits) for number in numbers]
         body = program.code_of(op.body)
         if inits:

@@ -10,6 +10,7 @@ from affine_lsp.equivalence.interpreter.inputs import Inputs
 from affine_lsp.equivalence.interpreter.memory import (
     Buffer,
     Cells,
+    Filled,
     Home,
     Subscripts,
     View,
@@ -37,6 +38,7 @@ from affine_lsp.equivalence.interpreter.values import (
     Traced,
     lanes_of,
     slack_of,
+    step_at,
     untraced,
 )
 from affine_lsp.ir.ops import Op, Value
@@ -104,7 +106,7 @@ class RaceWatch:
 class Machine:
     inputs: Inputs
     mode: Mode
-    work_left: int
+    spent: int = 0  # So many ops have been run.
     values: dict[Value, Datum] = field(default_factory=dict)  # of the function that is running
     iteration: Iteration = None
     call_depth: int = 0
@@ -125,10 +127,11 @@ class Machine:
     has_loose_ops: bool = False
     library_calls: set[LibraryCall] = field(default_factory=set)
     elided_global: Op | None = None
+    unwritten_read: Step | None = None  # The first load of a stand-in, in a traced or a bulk run.
 
     def charge(self, work: int) -> None:
-        self.work_left -= work
-        if self.work_left < 0:
+        self.spent += work
+        if self.spent > self.mode.work:
             raise OutOfWork
 
     def promise(self, holds: bool) -> None:
@@ -167,7 +170,7 @@ class Machine:
 
     def unwritten_cells(self, kind: Type) -> Cells:
         datum = self.undefined(lane_type(kind), UNINITIALIZED)
-        return Cells(lambda _: datum)
+        return Cells(Filled(datum, is_stand_in=type(datum) is not Indefinite))
 
     def unknown(self, op: Op) -> Indefinite:
         self.unknown_op = self.unknown_op or op
@@ -198,9 +201,11 @@ class Machine:
                 datum = _from_bytes([datum], view.element)
         else:
             datum = _assembled(view, address)
-        if self.mode.is_traced:
-            return self.moved(datum, Role.LOADED, op, buffer.name, subscripts)
-        return datum
+        if not self.mode.is_traced:
+            return datum
+        if type(datum) is Traced and datum.role is Role.UNDEFINED and not self.unwritten_read:
+            self.unwritten_read = step_at(op, self.iteration, view.cell(subscripts))
+        return self.moved(datum, Role.LOADED, op, buffer.name, subscripts)
 
     def store(self, view: View, subscripts: Subscripts, datum: Datum, op: Op) -> None:
         buffer = view.buffer

@@ -8,6 +8,7 @@ from enum import Enum, auto
 from itertools import product
 from math import prod
 
+from affine_lsp.equivalence.interpreter.inputs import Inputs
 from affine_lsp.equivalence.interpreter.stops import Misuse, Stuck, Undefined
 from affine_lsp.equivalence.interpreter.values import Cell, Datum
 from affine_lsp.ir.affine import AffineMap, Expr, constant, total, variable
@@ -22,6 +23,30 @@ class Home(Enum):
     CONSTANT = auto()
     HEAP = auto()
     STACK = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Filled:
+    """Gives every cell the same contents."""
+
+    datum: Datum
+    is_stand_in: bool = False  # Nothing has written the cells, and this number stands in for that.
+
+    def __call__(self, _address: int) -> Datum:
+        return self.datum
+
+
+@dataclass(frozen=True, slots=True)
+class MadeUp:
+    """Gives each cell of an input a number of its own."""
+
+    inputs: Inputs
+    element: Type
+    salt: int
+    row: int  # The length of a matrix's rows, or 0.
+
+    def __call__(self, address: int) -> Datum:
+        return self.inputs.number(self.element, self.salt, address, self.row)
 
 
 class Cells(dict[int, Datum]):
@@ -40,7 +65,7 @@ class Cells(dict[int, Datum]):
     def forget(self, datum: Datum) -> None:
         """Every cell now holds this."""
         self.clear()
-        self.initial = lambda _: datum
+        self.initial = Filled(datum)
 
 
 @dataclass(slots=True, eq=False)

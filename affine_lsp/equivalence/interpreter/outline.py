@@ -195,9 +195,7 @@ class _Reader:
             operation = operation_of(op)
             if operation is None or not function_of(operation[0]):
                 raise NotStatic
-        if op.name in DIVISIONS and self._static([operands[1].expr])[0].interval({}) is None:
-            raise NotStatic
-        if op.name in DIVISIONS and self.exprs[operands[1]].const <= 0:
+        if op.name in DIVISIONS and (self._static([operands[1].expr])[0].as_constant or 0) <= 0:
             raise NotStatic
         expr = None
         if isinstance(op.data, Computed) and len(op.data.exprs) == 1:

@@ -7,7 +7,9 @@ from affine_lsp.equivalence.interpreter.accesses import end_stack
 from affine_lsp.equivalence.interpreter.machine import Contents, Event, Instruction, Machine
 from affine_lsp.equivalence.interpreter.memory import (
     Cells,
+    Filled,
     Home,
+    MadeUp,
     View,
     lane_count,
     lane_type,
@@ -39,12 +41,10 @@ _ENDING = ("@exit", "@_exit", "@_Exit", "@abort")
 
 def input_cells(machine: Machine, kind: Type, key: str, name: str, row: int = 0) -> Cells:
     """The cells of a buffer that both versions know by `key`, with made-up contents."""
-    salt, inputs, lane = machine.inputs.salt(key), machine.inputs, lane_type(kind)
-
-    def initial(address: int) -> Datum:
-        return machine.traced(inputs.number(lane, salt, address, row), Role.INPUT, name=name)
-
-    return Cells(initial)
+    initial = MadeUp(machine.inputs, lane_type(kind), machine.inputs.salt(key), row)
+    if not machine.mode.is_traced:
+        return Cells(initial)
+    return Cells(lambda address: machine.traced(initial(address), Role.INPUT, name=name))
 
 
 def made_up(machine: Machine, kind: Type, key: str, role: Role, op: Op | None, name: str) -> Datum:
@@ -61,13 +61,13 @@ def _global_cells(program: Program, machine: Machine, definition: Op, kind: MemR
         if is_agreed and is_elided(definition):
             machine.elided_global = machine.elided_global or definition
         return (
-            input_cells(machine, kind.element, name, name)
-            if is_agreed
-            else Cells(lambda _: UNKNOWN)
+            input_cells(machine, kind.element, name, name) if is_agreed else Cells(Filled(UNKNOWN))
         )
     elements = elements_of(definition) if kind.layout is None else None
+    if elements and elements.splat:
+        return Cells(Filled(machine.traced(number_in(elements.splat), Role.INPUT, name=name)))
     # An element of a list can only be found by reading all before it.
-    listed = elements.all() if elements and not (elements.splat or elements.size) else None
+    listed = elements.all() if elements and not elements.size else None
 
     def initial(address: int) -> Datum:
         element = listed[address] if listed else elements.at(address) if elements else None

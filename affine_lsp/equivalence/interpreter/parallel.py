@@ -59,7 +59,7 @@ def _combiner(combiner: str | Block, kind: Type | None, loop: Op) -> Applier | N
 def _points(machine: Machine, op: Op, ranges: Sequence[range]) -> Iterator[tuple[int, ...]]:
     if not all(ranges):
         return iter(())
-    machine.charge(sum(len(each[: machine.work_left + 1]) for each in ranges))
+    machine.charge(sum(len(each[: machine.mode.work + 1]) for each in ranges))
     return product(*(each[::-1] if machine.mode.backwards is op else each for each in ranges))
 
 

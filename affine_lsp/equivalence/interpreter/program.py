@@ -21,6 +21,7 @@ _HANDING_ON = (
     *("linalg.yield", "scf.condition", "scf.reduce", "scf.reduce.return"),
     "memref.atomic_yield",
 )
+_JUMP_WORK = 2
 _IDLE = ("scf.forall.in_parallel",)
 
 
@@ -47,9 +48,10 @@ class Code:
 
     def run(self, machine: Machine, arguments: Sequence[Datum] = ()) -> list[Datum]:
         values = machine.values
-        values.update(zip(self.arguments, arguments))
-        machine.work_left -= len(self.instructions) + 1
-        if machine.work_left < 0:
+        if arguments:
+            values.update(zip(self.arguments, arguments))
+        machine.spent += len(self.instructions) + 1
+        if machine.spent > machine.mode.work:
             raise OutOfWork
         try:
             for instruction in self.instructions:
@@ -136,6 +138,7 @@ class Program:
         while code.jump and code.end:
             try:
                 target, passed = code.jump(machine)
+                machine.charge(_JUMP_WORK)
             except Stop as stop:
                 _locate(stop, code.end, machine)
                 raise

@@ -180,7 +180,7 @@ def arguments_of(machine: Machine, function: Op, other: Op) -> list[Datum]:
 
 def run(program: Program, other: Op, inputs: Inputs, mode: Mode) -> Run:
     """`other` is the function's other version, whose arguments these inputs have to fit too."""
-    machine, function = Machine(inputs, mode, mode.work), program.function
+    machine, function = Machine(inputs, mode), program.function
     arguments: list[Datum] = []
     try:
         arguments = arguments_of(machine, function, other)

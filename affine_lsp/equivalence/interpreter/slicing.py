@@ -48,10 +48,19 @@ def _is_inside_its_buffer(view: View) -> bool:
     return first in view.buffer.addresses and last in view.buffer.addresses
 
 
+class Unfinished(OutOfWork):
+    """The slicer's work has run out while so many cells were still needed."""
+
+    def __init__(self, needed_cells: int) -> None:
+        super().__init__()
+        self.needed_cells = needed_cells
+
+
 @dataclass
 class Slicer:
     work_left: int
     slice: Slice = field(default_factory=dict)
+    _needed_cells: int = 0
     _wanted: set[Value] = field(default_factory=set)  # These SSA values are needed.
     _counters: dict[Value, int] = field(default_factory=dict)
     _buffers: dict[Buffer, NDArray[np.bool_]] = field(default_factory=dict)
@@ -60,7 +69,7 @@ class Slicer:
     def _charge(self, work: int) -> None:
         self.work_left -= work
         if self.work_left < 0:
-            raise OutOfWork
+            raise Unfinished(self._needed_cells)
 
     def needed(self, view: View) -> NDArray[np.bool_]:
         """Tells of each element of the view whether its value is needed."""
@@ -144,8 +153,10 @@ class Slicer:
         needed, subscripts = self._needed_by(access), access.formula(self._counters)
         if not access.is_store:
             self._wanted.remove(access.value)
+            self._needed_cells += not needed[subscripts]
             needed[subscripts] = True
         elif needed[subscripts]:
+            self._needed_cells -= 1
             needed[subscripts] = False
             self._wanted.add(access.value)
             return True

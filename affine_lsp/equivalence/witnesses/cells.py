@@ -9,8 +9,9 @@ from affine_lsp.equivalence.interpreter.memory import Subscripts
 from affine_lsp.equivalence.interpreter.outline import Body, NotStatic, outline_of
 from affine_lsp.equivalence.interpreter.program import Program
 from affine_lsp.equivalence.interpreter.runs import Run
-from affine_lsp.equivalence.interpreter.slicing import Slice, Slicer, some_stores
+from affine_lsp.equivalence.interpreter.slicing import Slice, Slicer, Unfinished, some_stores
 from affine_lsp.equivalence.interpreter.stops import Misuse, OutOfWork, Undefined
+from affine_lsp.equivalence.interpreter.values import Cell
 from affine_lsp.equivalence.witnesses.observations import (
     Finding,
     Output,
@@ -23,11 +24,13 @@ from affine_lsp.equivalence.witnesses.results import Fault
 from affine_lsp.equivalence.witnesses.trials import Evidence, Judge, Trial
 
 _BOUNDS_WORK = 400_000
-_RUN_WORK = 4_000_000
-# Most cells depend on too much, so all get a little work before any gets more.
-_TURNS = ((10_000, 48), (80_000, 12), (600_000, 2))  # The work for a cell, and how many get it.
+_OUTERMOST_WORK = 50_000  # for a run that leaves every loop out
+_RUN_WORK = 2_000_000
+# Most cells depend on too much, so all get a little work before any gets more. Those that then
+# need the fewest other cells go on. Each turn gives the work for a cell, and how many cells get it.
+_TURNS = ((4_000, 96), (40_000, 10), (400_000, 3), (1_200_000, 2))
 _FIRST, _SECOND, _LAST = 0, 1, -1
-_RANDOM_DRAWS = 12
+_MIXED_DRAWS, _FREE_DRAWS = 48, 4
 
 
 @dataclass(frozen=True)
@@ -101,6 +104,12 @@ class Outlines:
                 return evidence
         return None
 
+    def target_of(self, cell: Cell) -> Target | None:
+        if cell.subscripts is None:
+            return Target()
+        names = [output.name for output in self.outputs]
+        return Target(names.index(cell.name), cell.subscripts) if cell.name in names else None
+
     def _stored(self, choices: Sequence[int], random: Random) -> Iterator[Target]:
         for version, body in enumerate(self.bodies):
             for view, subscripts in some_stores(body, choices, random, {}):
@@ -122,8 +131,8 @@ class Outlines:
                 is_named = name in (output.name, *(view.buffer.name for view in output.views))
                 targets += [Target(number, cell)] * (fits and is_named)
         ends = [[_FIRST], [_SECOND], [_LAST]]
-        mixed = [[_FIRST, _SECOND, _LAST]] * _RANDOM_DRAWS
-        anywhere = [[random.randrange(1 << 20) for _ in range(8)]] * (_RANDOM_DRAWS // 3)
+        mixed = [[_FIRST, _SECOND, _LAST]] * _MIXED_DRAWS
+        anywhere = [[random.randrange(1 << 20) for _ in range(8)]] * _FREE_DRAWS
         for choices in (*ends, *mixed, *anywhere):
             targets += self._stored(choices, random)
         return list(dict.fromkeys(targets))
@@ -131,7 +140,7 @@ class Outlines:
 
 def outlines_of(programs: tuple[Program, Program], inputs: Inputs) -> Outlines:
     """Raises `NotStatic` unless both are static, and the first is shown to stay in bounds."""
-    trial = Trial(programs, inputs, _RUN_WORK, slices=({}, {}))
+    trial = Trial(programs, inputs, _OUTERMOST_WORK, slices=({}, {}))
     runs = trial.run(0), trial.run(1)
     if any(run.stop for run in runs):
         raise NotStatic
@@ -141,7 +150,7 @@ def outlines_of(programs: tuple[Program, Program], inputs: Inputs) -> Outlines:
             raise NotStatic
     except OutOfWork:
         raise NotStatic from None
-    return Outlines(trial, (old, new), list(outputs_of(programs, *runs)))
+    return Outlines(replace(trial, work=_RUN_WORK), (old, new), list(outputs_of(programs, *runs)))
 
 
 def evidence_in_cells(
@@ -152,12 +161,12 @@ def evidence_in_cells(
     draws = [replace(inputs, style=style) for style in (Style.WILD, Style.TAME)]
     targets = outlines.targets(hints)
     for work, count in _TURNS:
-        postponed = []
+        postponed: dict[Target, int] = {}
         for target in targets[:count]:
             try:
                 if evidence := outlines.evidence_at(target, work, draws):
                     return evidence
-            except OutOfWork:
-                postponed.append(target)
-        targets = postponed
+            except Unfinished as unfinished:
+                postponed[target] = unfinished.needed_cells
+        targets = [*sorted(postponed, key=postponed.__getitem__), *targets[count:]]
     return None

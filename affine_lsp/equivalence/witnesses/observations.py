@@ -1,6 +1,6 @@
 """Compares two runs by what a caller sees: calls, endings, results, arguments and globals."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice, zip_longest
 
@@ -118,7 +118,7 @@ def _fault(before: Run, after: Run) -> Fault | None:
     stop = after.stop
     if not isinstance(stop, Undefined) or None in (*before.machine.events, *after.machine.events):
         return None
-    return Fault(stop.misuse, stop.step, stop.sizes)
+    return Fault(stop.misuse, stop.step, stop.sizes, after.machine.unwritten_read)
 
 
 def element_at(machine: Machine, view: View, subscripts: Subscripts, op: Op) -> Datum:
@@ -158,7 +158,7 @@ def outputs_of(programs: Sequence[Program], before: Run, after: Run) -> Iterator
             yield Output(name, (first, second))
 
 
-def _touched_elements(output: Output) -> Iterable[Subscripts]:
+def touched_elements(output: Output) -> Iterable[Subscripts]:
     """In the second version's subscripts: all elements that may differ, in order."""
     before, after = output.views
     if output.name[0] not in "%@":
@@ -201,7 +201,12 @@ def other_result(programs: Sequence[Program], before: Run, after: Run) -> Mismat
     return None
 
 
-def _other_output(programs: Sequence[Program], before: Run, after: Run) -> Finding | None:
+def _other_output(
+    programs: Sequence[Program],
+    before: Run,
+    after: Run,
+    suspects: Callable[[Output], Iterable[Subscripts]],
+) -> Finding | None:
     if found := other_result(programs, before, after):
         return found
     for output in outputs_of(programs, before, after):
@@ -209,16 +214,21 @@ def _other_output(programs: Sequence[Program], before: Run, after: Run) -> Findi
             continue
         if problem := unusable(output, after):
             return problem
-        for subscripts in _touched_elements(output):
+        for subscripts in suspects(output):
             if found := mismatch_at(output, subscripts, before, after):
                 return found
     return None
 
 
-def first_difference(programs: Sequence[Program], before: Run, after: Run) -> Finding | None:
+def first_difference(
+    programs: Sequence[Program],
+    before: Run,
+    after: Run,
+    suspects: Callable[[Output], Iterable[Subscripts]] = touched_elements,
+) -> Finding | None:
     """`before` is a strict run that has returned, or has ended at an assertion or an exit."""
     if before.machine.guarding_op:
         return None
     if found := _other_event(before, after) or _fault(before, after):
         return found
-    return None if before.stop or after.stop else _other_output(programs, before, after)
+    return None if before.stop or after.stop else _other_output(programs, before, after, suspects)

@@ -40,11 +40,13 @@ class Parting:
 
 @dataclass(frozen=True)
 class StrayNest:
-    """In a run that is too long to trace: the first nest to leave values that are new."""
+    """For runs that are too long to trace: the first nest of each version that goes its own way.
 
-    nest: Op
-    cell: Cell
-    twin: Op | None  # The nest of the first version that leaves the most similar values.
+    It leaves contents in a buffer that no buffer of the other version ever has.
+    """
+
+    before: Step | None
+    after: Step | None
 
 
 @dataclass(frozen=True)
@@ -80,6 +82,7 @@ class Fault:
     misuse: Misuse
     step: Step
     sizes: tuple[int, ...] = ()
+    unwritten_read: Step | None = None  # Before the fault, this read a cell that held nothing.
 
 
 Witness = OtherValue | OtherSizes | OtherEvent | Fault

@@ -25,6 +25,7 @@ from affine_lsp.ir.memory.domains import Cases
 _SHORT_RUN = 150_000
 _ALL_SHORT_RUNS = 600_000
 _SETTING_UP = 200  # Each run is charged this much besides its ops.
+_MAX_SLOWDOWN = 1000  # A second version that runs so many times as long may never end.
 _MAX_GROWTHS = 16
 _MAX_LONG_SIZES = 2
 _NOT_MODELLED = "is not modelled"
@@ -54,7 +55,7 @@ class _Search:
 
     def _run(self, trial: Trial, number: int) -> Run:
         run = trial.run(number)
-        self.work += trial.work - max(run.machine.work_left, 0) + _SETTING_UP
+        self.work += min(run.machine.spent, trial.work) + _SETTING_UP
         return run
 
     def note(self, run: Run) -> bool:
@@ -93,8 +94,11 @@ class _Search:
         trial, before = self._fitted(Trial(self.programs, inputs, _SHORT_RUN))
         sizes, is_clear = dict(trial.inputs.sizes), self.note(before)
         after = self._run(trial, 1) if is_complete(before) else before
-        if isinstance(after.stop, OutOfWork) and sizes not in self.too_long:
-            self.too_long.append(sizes)
+        if isinstance(after.stop, OutOfWork) and after.stop.op:
+            if after is not before and _MAX_SLOWDOWN * before.machine.spent < _SHORT_RUN:
+                after = replace(after, stop=Stuck("may never end", after.stop.op))
+            elif sizes not in self.too_long:
+                self.too_long.append(sizes)
         if after is before:
             return sizes, None
         if self.note(after) and is_clear:
@@ -138,16 +142,17 @@ class _Search:
 
     def long_runs(self, doubt: Doubt) -> Evidence | None:
         # numpy takes a while to import, and only long runs need it.
-        from affine_lsp.equivalence.witnesses.long_runs import long_evidence
+        from affine_lsp.equivalence.witnesses.long_runs import LongSearch
 
         for sizes in self.too_long[:_MAX_LONG_SIZES]:
-            evidence, runs = long_evidence(self.programs, sizes, doubt)
-            if evidence:
+            search = LongSearch(self.versions, self.programs, sizes)
+            if evidence := search.evidence(doubt):
                 return evidence
+            runs = search.runs
             are_clear = [self.note(run) for run in runs]
             if len(runs) == 2 and all(are_clear):
                 self.outcome = replace(self.outcome, has_run=True)
-            if not runs or any(isinstance(run.stop, OutOfWork) for run in runs):
+            if any(isinstance(run.stop, OutOfWork) for run in runs):
                 self.outcome = replace(self.outcome, is_too_long=True)
                 break
         return None

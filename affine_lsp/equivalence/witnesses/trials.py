@@ -64,21 +64,22 @@ class Trial:
         other = self.programs[1 - number].function
         return run(self.programs[number], other, self.inputs, mode or self.mode(number))
 
-    def traced(self, before: Run, after: Run) -> Finding | None:
-        """Runs again with histories and slack, where a difference in last digits is none."""
-        doubted = doubted_calls(before, after)
-        old, new = (
+    def traced_evidence(self, doubted: frozenset[LibraryCall]) -> Evidence | None:
+        """Runs with histories and slack, where a difference in last digits is none."""
+        before, after = (
             self.run(number, replace(self.mode(number), is_traced=True, doubted_calls=doubted))
             for number in (0, 1)
         )
-        return self.judge(self.programs, old, new) if is_complete(old) else None
-
-    def evidence(self, before: Run, after: Run) -> Evidence | None:
-        """Judges two runs of this trial, of which the first is complete."""
-        finding = self.judge(self.programs, before, after) and self.traced(before, after)
+        finding = self.judge(self.programs, before, after) if is_complete(before) else None
         if finding is None:
             return None
         return Evidence(self, finding, witness_of(finding), before.machine.elided_global)
+
+    def evidence(self, before: Run, after: Run) -> Evidence | None:
+        """Judges two runs of this trial, of which the first is complete."""
+        if self.judge(self.programs, before, after) is None:
+            return None
+        return self.traced_evidence(doubted_calls(before, after))
 
 
 @dataclass(frozen=True)
@@ -115,7 +116,7 @@ def circles_of(evidence: Evidence) -> Iterator[list[Op]]:
         users = [op for each in origins for op in _ops_of(each.user, each.load, each.store)]
         yield from (users, makers) if parting.is_misread else (makers, users)
     elif isinstance(witness, OtherValue) and isinstance(stray := witness.parting, StrayNest):
-        yield [op for nest in (stray.nest, stray.twin) if nest for op in nest.walk()]
+        yield [op for nest in _ops_of(stray.after, stray.before) for op in nest.walk()]
     if isinstance(finding, Mismatch):
         histories = (history_of(each) for each in (finding.after, finding.before))
         yield list({value.op for history in histories for value in history if value.op})

@@ -145,11 +145,13 @@ def _parting(headline: str, parting: Parting) -> Wording:
 
 
 def _stray_nest(headline: str, stray: StrayNest) -> Wording:
-    nest, cell = op_text(stray.nest), cell_text(stray.cell)
-    details = [f"now, {nest} is the first to leave a value that is new, in {cell}"]
-    if stray.twin:
-        details.append(f"before, {op_text(stray.twin)} computed that cell")
-    return Wording(headline, tuple(details), stray.twin, stray.nest)
+    details = tuple(
+        f"{word}, {op_text(step.op)} is the first to leave other values, in {cell_text(step.cell)}"
+        for word, step in (("now", stray.after), ("before", stray.before))
+        if step and step.cell
+    )
+    first, second = (step.op if step else None for step in (stray.before, stray.after))
+    return Wording(headline, details, first, second)
 
 
 def _subject(subject: Cell | Step) -> str:
@@ -209,6 +211,14 @@ def fault_text(fault: Fault) -> str:
         bounds = f"out of bounds for a memref of {_shape(fault.sizes)}"
         return f"{_run(step)} touches {cell_text(cell)}, {bounds}"
     return f"{_run(step)} {_FAULTS[fault.misuse].format(code(cell.name) if cell else '')}"
+
+
+def _fault(fault: Fault) -> Wording:
+    headline = f"{fault_text(fault)}, where the first version is sound"
+    if (read := fault.unwritten_read) and read.cell:
+        detail = f"earlier, {_run(read)} reads {cell_text(read.cell)} where nothing has written it"
+        return Wording(headline, (detail,), after=read.op)
+    return Wording(headline, after=fault.step.op)
 
 
 def _quote(op: Op) -> str:
@@ -273,8 +283,7 @@ def wording_of(outcome: Different) -> Wording:
     elif isinstance(witness, OtherEvent):
         wording = _other_event(witness)
     else:
-        headline = f"{fault_text(witness)}, where the first version is sound"
-        wording = Wording(headline, after=witness.step.op)
+        wording = _fault(witness)
     wording = replace(wording, headline=_circumstances(outcome) + wording.headline)
     if outcome.change is None:
         return wording

@@ -24,7 +24,7 @@ func.func @scale(%a: memref<4xi32>, %x: i32, %y: i32, %if: i1) {
 // -----
 // replace: cf.br ^done => cf.br ^inlined(%unused, %used : i32, i32)
 // ^ unknown: cf.br at line 9 branches on a condition or in a cycle
-//   a run that could confirm a difference is too long; smaller sizes may decide it
+//   runs cannot settle it: func.func at line 1 may never end
 // -----
 // replace: cf.br ^done => cf.cond_br %if, ^done, ^done
 // ^ unknown: cf.cond_br at line 9 branches on a condition or in a cycle
