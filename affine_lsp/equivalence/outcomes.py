@@ -9,10 +9,25 @@ from affine_lsp.ir.memory.domains import Cases
 
 @dataclass(frozen=True)
 class Equivalent:
+    """There is a proof. The fields say what it assumes."""
+
     is_same_text: bool = False
     assumes_distinct_arguments: bool = False
     assumes_no_overflow: bool = False
-    bounds: Cases | None = None  # on the arguments, if only some keep the first version in bounds
+    assumes_elided_unchanged: bool = False
+    # If only some inputs keep the first version defined, these say which, where that is simple.
+    bounds: Cases | None = None
+    is_only_about_bounds: bool = True  # Nothing else makes the first version undefined.
+    conditions: tuple[str, ...] = ()  # The user has given these.
+    signature_changes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class DifferentIfNegative:
+    """Only a negative integer has shown a difference. `otherwise` is the proof for the rest."""
+
+    difference: Different
+    otherwise: Equivalent | None
 
 
 @dataclass(frozen=True)
@@ -23,4 +38,4 @@ class Unknown:
     runs: NoDifference
 
 
-Outcome = Equivalent | Different | Unknown
+Outcome = Equivalent | Different | DifferentIfNegative | Unknown

@@ -6,7 +6,6 @@ from random import Random
 import islpy as isl
 import pytest
 
-from affine_lsp.equivalence.dataflow.compiling import function_from, python_of
 from affine_lsp.equivalence.dataflow.last_writes import Timed, last_writes
 from affine_lsp.equivalence.dataflow.sets import first_points
 from affine_lsp.ir.affine import constant, divide, variable
@@ -32,7 +31,7 @@ def access(random, position):
 
 
 def at(exprs, point):
-    return tuple(function_from([f"return {python_of(e, {})}"], {})(point) for e in exprs)
+    return tuple(e.substitute(lambda k: constant(point[k])).const for e in exprs)
 
 
 def timed(cells, time):

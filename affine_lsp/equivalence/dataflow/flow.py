@@ -1,15 +1,16 @@
 """Exact dataflow: for each read of a program, where its value comes from."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import islpy as isl
 
-from affine_lsp.equivalence.dataflow.compiling import Locator, locator_of
 from affine_lsp.equivalence.dataflow.last_writes import Timed, last_writes
-from affine_lsp.equivalence.dataflow.sets import parameters_of, where
-from affine_lsp.equivalence.model.builder import indices
+from affine_lsp.equivalence.dataflow.sets import in_same_iterations, resized
+from affine_lsp.equivalence.model.integers import Integers
+from affine_lsp.equivalence.model.parameters import Parameters
 from affine_lsp.equivalence.model.program import Program
+from affine_lsp.equivalence.model.relations import function_of, points_of
 from affine_lsp.equivalence.model.terms import (
     Access,
     Apply,
@@ -20,77 +21,62 @@ from affine_lsp.equivalence.model.terms import (
     Read,
     Term,
     Write,
+    indices,
 )
-from affine_lsp.ir.affine import Expr, Interval
+from affine_lsp.ir.affine import Interval, constant
 from affine_lsp.polyhedral.budget import next_step
-from affine_lsp.polyhedral.sets.expressions import SET
-from affine_lsp.polyhedral.sets.points import function_of, universe
+from affine_lsp.polyhedral.sets.expressions import IN
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Source:
     term: Term
     domain: Domain
-    function: isl.Map  # from the iterations of the read to those of the term
-    write: Write | None  # None where the read sees what the buffer held at first
+    function: isl.Map  # It maps the iterations of the read to those of the term.
+    write: Write | None  # This is None where the read sees what the buffer held at first.
 
 
 class Flow:
-    """With `is_backwards`, parallel loops run from their last iteration to their first."""
+    """Works out the sources of a read only once the proof asks for them."""
 
-    def __init__(self, program: Program, is_backwards: bool = False) -> None:
-        self.program = program
-        self._is_backwards = is_backwards
-        self._points: dict[Domain, isl.Set] = {}
+    def __init__(self, program: Program, parameters: Parameters) -> None:
+        self.program, self._parameters = program, parameters
         self._timed: dict[Access, Timed] = {}
-        self._boxes: dict[Access, list[Interval | None]] = {}
+        self._boxes: dict[Access, list[Interval]] = {}
         self._sources: dict[Read, list[Source]] = {}
         self._first_contents: dict[Buffer, tuple[Term, Domain]] = {}
         self._by_shape: dict[object, list[Source]] = {}
-        self._parameters: dict[Read, list[str]] = {}
-        self._locators: dict[object, Locator] = {}
-
-    def points(self, domain: Domain) -> isl.Set:
-        if domain not in self._points:
-            outer = self.points(domain.parent) if domain.parent else universe(0)
-            outer = outer.add_dims(SET, domain.depth - outer.dim(SET))
-            points = where(outer, domain.cases)
-            next_step()
-            self._points[domain] = points
-        return self._points[domain]
-
-    def _time(self, access: Access) -> tuple[Expr, ...]:
-        time = list(access.time)
-        for k, counter in enumerate(access.domain.counters):
-            if self._is_backwards and counter.is_parallel:
-                time[2 * k + 1] *= -1
-        return tuple(time)
 
     def timed(self, access: Access) -> Timed:
         if access not in self._timed:
-            depth = access.domain.depth
-            cells = function_of(access.cells, depth).intersect_domain(self.points(access.domain))
-            timed = Timed(cells, self._time(access))
+            cells = function_of(access.cells, access.domain.depth)
+            timed = Timed(cells.intersect_domain(points_of(access.domain)), access.time)
             next_step()
             self._timed[access] = timed
         return self._timed[access]
 
-    def _box(self, access: Access) -> list[Interval | None]:
+    def _box(self, access: Access) -> list[Interval]:
         if access not in self._boxes:
-            self._boxes[access] = [cell.interval(access.domain.ranges) for cell in access.cells]
+            integers = Integers(self._parameters, access.domain)
+            self._boxes[access] = list(map(integers.interval, access.cells))
         return self._boxes[access]
 
     def may_meet(self, first: Access, second: Access) -> bool:
-        """A quick test of two accesses to one buffer."""
+        """Is a quick test of two accesses to one buffer."""
         boxes = zip(self._box(first), self._box(second))
-        return not any(a and b and (a[1] < b[0] or b[1] < a[0]) for a, b in boxes)
+        return not any(a[1] < b[0] or b[1] < a[0] for a, b in boxes)
+
+    def meetings(self, first: Access, second: Access) -> isl.Map:
+        """Returns the pairs of iterations in which two accesses to one buffer touch one cell."""
+        return self.timed(first).relation.apply_range(self.timed(second).relation.reverse())
 
     def _contents(self, buffer: Buffer) -> tuple[Term, Domain]:
         if buffer not in self._first_contents:
-            domain = Domain().with_cells(buffer.depth + buffer.rank)
+            rank = len(buffer.sizes)
+            domain = Domain().with_cells(buffer.depth + rank)
             term = Apply(Operation(Builtin.UNDEFINED))
             if buffer.contents:
-                term = Apply(buffer.contents, indices(domain.last(buffer.rank)))
+                term = Apply(buffer.contents, indices(domain.last(rank)))
             self._first_contents[buffer] = term, domain
         return self._first_contents[buffer]
 
@@ -108,37 +94,66 @@ class Flow:
         return writes
 
     def _find(self, read: Read, writes: list[Write]) -> list[Source]:
-        sink, timed = self.timed(read), {self.timed(write): write for write in writes}
-        seen, rest = last_writes(sink, list(timed))
-        sources = [Source(w.value, w.domain, seen[t], w) for t, w in timed.items() if t in seen]
+        sink = self.timed(read)
+        if read.buffer.is_value and writes:  # The one write has the cell's subscripts as its own.
+            function = sink.relation.intersect_range(points_of(writes[0].domain))
+            seen, rest = {writes[0]: function}, sink.relation.domain().subtract(function.domain())
+        else:
+            timed = {self.timed(write): write for write in writes}
+            found, rest = last_writes(sink, list(timed))
+            seen = {write: found[each] for each, write in timed.items() if each in found}
+        sources = [Source(w.value, w.domain, function, w) for w, function in seen.items()]
         if not rest.is_empty():
             cells = sink.relation.intersect_domain(rest)
             sources.append(Source(*self._contents(read.buffer), cells, None))
         next_step()
         return sources
 
+    def _refined(self, read: Read, source: Source) -> Iterator[Source]:
+        """Sees through the lanes of a load, and through a guard that the read stands under too."""
+        write, function = source.write, source.function
+        if write and write.buffer.is_value and isinstance(write.value, Read):
+            function = resized(function, function.dim(IN), write.value.domain.depth)
+            for inner in self.sources(write.value):
+                if not (composed := function.apply_range(inner.function)).is_empty():
+                    yield replace(inner, function=composed)
+        elif write and write.value is not write.stored and self._shares_guard(read, write):
+            together = in_same_iterations(function, write.guard[-1].domain.depth)
+            if not together.is_empty():
+                yield replace(source, term=write.stored, function=together)
+            if not (apart := function.subtract(together)).is_empty():
+                yield replace(source, function=apart)
+        else:
+            yield source
+
+    def _shares_guard(self, read: Read, write: Write) -> bool:
+        # Events are matched with their guards, so that equal histories mean equal runs.
+        is_history = read.buffer is self.program.history
+        return not is_history and read.guard[: len(write.guard)] == write.guard
+
     def sources(self, read: Read) -> list[Source]:
         """Each iteration of the read has exactly one."""
         if read not in self._sources:
             writes = self._candidates(read)
             earlier = sum(write.position < read.position for write in writes)
-            shape = read.buffer, read.domain, read.cells, tuple(writes), earlier
+            shape = read.buffer, read.domain, read.guard, read.cells, tuple(writes), earlier
             if shape not in self._by_shape:
-                self._by_shape[shape] = self._find(read, writes)
+                found = self._find(read, writes)
+                found = [refined for each in found for refined in self._refined(read, each)]
+                next_step()
+                self._by_shape[shape] = found
             self._sources[read] = self._by_shape[shape]
         return self._sources[read]
 
-    def locator(self, read: Read, known: Mapping[str, int]) -> Locator:
-        """Runs share it if they agree on the parameters that the read's dataflow depends on."""
-        sources, points = self.sources(read), self.points(read.domain)
-        if read not in self._parameters:
-            sets = (points, *(source.function.wrap() for source in sources))
-            names = {name for each in sets for name in parameters_of(each.drop_unused_params())}
-            self._parameters[read] = sorted(names)
-        key = id(sources), *map(known.get, self._parameters[read])
-        if key not in self._locators:
-            self._locators[key] = locator_of([each.function for each in sources], points, known)
-        return self._locators[key]
+
+def in_order(first: Access, second: Access) -> isl.Map:
+    """Returns the pairs of iterations in which the first access runs no later than the second."""
+    length, clocks = max(len(first.time), len(second.time)), []
+    for access in (first, second):
+        time = (*access.time, *[constant(0)] * (length - len(access.time)))
+        clock = function_of(time, access.domain.depth)
+        clocks.append(clock.intersect_domain(points_of(access.domain)))
+    return clocks[0].lex_le_map(clocks[1])
 
 
 def _covers(write: Write, read: Read) -> bool:

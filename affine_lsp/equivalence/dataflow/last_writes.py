@@ -36,14 +36,13 @@ def _levels(read: Timed, write: Timed) -> Iterator[tuple[int, int]]:
             return
 
 
-def _earlier(pairs: isl.Map, level: int, time: Sequence[Expr]) -> isl.Map:
+def _earlier(pairs: isl.Map, level: int) -> isl.Map:
     """The pairs of a read and a write whose times first differ at this index."""
     depth = level // 2
     pairs = reduce(lambda pairs, k: pairs.equate(IN, k, OUT, k), range(depth), pairs)
     if level % 2 == 0:
         return pairs
-    is_forwards = time[level].terms[depth] > 0
-    return (pairs.order_gt if is_forwards else pairs.order_lt)(IN, depth, OUT, depth)
+    return pairs.order_gt(IN, depth, OUT, depth)
 
 
 def _latest(candidates: dict[Timed, isl.Map], level: int) -> dict[Timed, isl.Map]:
@@ -79,7 +78,7 @@ def last_writes(read: Timed, writes: Sequence[Timed]) -> tuple[dict[Timed, isl.M
                 pairs = read.relation.apply_range(write.relation.reverse())
                 meetings[write] = None if pairs.is_empty() else pairs
             if (meeting := meetings[write]) is not None:
-                pairs = _earlier(meeting, level, read.time).intersect_domain(rest)
+                pairs = _earlier(meeting, level).intersect_domain(rest)
                 if not pairs.is_empty():
                     candidates[write] = pairs
         next_step()

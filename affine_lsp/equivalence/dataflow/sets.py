@@ -1,39 +1,16 @@
-"""Small questions to isl about sets whose atoms are positions and parameter names."""
+"""Picks single points out of isl's sets, and reshapes relations between iterations."""
 
 from collections.abc import Mapping, Sequence
-from functools import reduce
 from math import prod
 
 import islpy as isl
 
-from affine_lsp.ir.affine import Expr
-from affine_lsp.ir.memory.domains import Cases
+from affine_lsp.equivalence.model.relations import parameters_of
 from affine_lsp.polyhedral.budget import next_step
-from affine_lsp.polyhedral.sets.expressions import OUT, PARAM, SET, to_int, to_val
+from affine_lsp.polyhedral.sets.expressions import IN, OUT, PARAM, SET, to_int, to_val
 from affine_lsp.polyhedral.sets.extremes import greatest, least
-from affine_lsp.polyhedral.sets.points import function_of
 
 Point = tuple[int, ...]
-
-
-def _holding(expr: Expr, is_equality: bool, size: int) -> isl.Set:
-    values = function_of((expr,), size)
-    return (values.fix_val if is_equality else values.lower_bound_val)(OUT, 0, to_val(0)).domain()
-
-
-def where(points: isl.Set, cases: Cases) -> isl.Set:
-    size = points.dim(SET)
-    pieces = [
-        reduce(isl.Set.intersect, (_holding(*constraint, size) for constraint in case), points)
-        for case in cases
-    ]
-    if len(pieces) == 1:
-        return pieces[0]
-    return reduce(isl.Set.union, pieces, isl.Set.empty(points.get_space())).coalesce()
-
-
-def parameters_of(points: isl.Set | isl.Map) -> list[str]:
-    return [points.get_dim_name(PARAM, k) or "" for k in range(points.dim(PARAM))]
 
 
 def with_parameters(points: isl.Set, values: Mapping[str, int]) -> isl.Set:
@@ -106,3 +83,24 @@ def few_points(points: isl.Set, limit: int = 256) -> list[Point] | None:
     sides = (_ends(points, k) for k in range(points.dim(SET)))
     is_small = prod(high - low + 1 for low, high in sides) <= limit
     return first_points(points, limit) if is_small else None
+
+
+def resized(pairs: isl.Map, left: int, right: int) -> isl.Map:
+    """Drops the last dimensions of each side, or adds free ones, so that it has this many."""
+    for kind, size in ((IN, left), (OUT, right)):
+        if (extra := pairs.dim(kind) - size) > 0:
+            pairs = pairs.project_out(kind, size, extra)
+        elif extra:
+            pairs = pairs.add_dims(kind, -extra)
+    return pairs
+
+
+def in_same_iterations(pairs: isl.Map, depth: int) -> isl.Map:
+    """Keeps the pairs whose first counters, this many, are equal."""
+    for k in range(depth):
+        pairs = pairs.equate(IN, k, OUT, k)
+    return pairs
+
+
+def hull_of(pairs: isl.Map) -> isl.Map:
+    return isl.Map.from_basic_map(pairs.affine_hull())

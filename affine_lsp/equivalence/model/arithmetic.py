@@ -1,4 +1,7 @@
-"""What scalar operations compute. Integers are signed, and None is a value that is not known."""
+"""Computes scalar operations exactly, for folding constants. None is a value that is not known.
+
+Only operations whose results are the same on every machine are here. Integers are signed.
+"""
 
 import math
 import operator
@@ -7,17 +10,19 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any
 
-from affine_lsp.equivalence.model.terms import Builtin, Operation
-from affine_lsp.ir.op_table import MAXIMA, MINIMA
-from affine_lsp.ir.types import Scalar, Type
+from affine_lsp.equivalence.model.terms import SELECT, Builtin, Operation
+from affine_lsp.ir.op_table import COMMUTATIVE
+from affine_lsp.ir.types import INDEX_BITS, Scalar, Type
 
 Number = int | float
 Function = Callable[..., Any]
 
-SELECT, BITCAST = "arith.select", "arith.bitcast"
 FLOAT_FORMATS = {"f16": "<e", "f32": "<f", "f64": "<d"}
-_INDEX_BITS = 64
-_ROUNDING_MODES = ("to_nearest_away", "downward", "upward", "toward_zero", "rounding")
+_ASSOCIATIVE = frozenset(
+    f"arith.{name}"
+    for name in "addi muli andi ori xori minsi maxsi minui maxui minimumf maximumf".split()
+)
+_SYMMETRIC = ("eq", "ne", "oeq", "one", "ueq", "une", "ord", "uno")
 
 
 def _divided(a: float, b: float) -> float:
@@ -58,8 +63,7 @@ _EXACT: dict[str, Function] = {
     **_arith("extf truncf extsi trunci index_cast", *[_same] * 5),
     **_arith("fptosi sitofp", int, lambda x: float(x) if abs(x) < 2**53 else None),
     **_arith("shli shrsi", operator.lshift, operator.rshift),
-    **dict.fromkeys(MINIMA, min),
-    **dict.fromkeys(MAXIMA, max),
+    **_arith("minsi maxsi", min, max),
     "math.absf": abs,
     "math.absi": abs,
     "math.copysign": math.copysign,
@@ -76,24 +80,13 @@ _ON_UNSIGNED: dict[str, Function] = {
     **_arith("maxui minui extui index_castui", max, min, _same, _same),
     **_arith("ceildivui uitofp", lambda a, b: -(-a // b), _EXACT["arith.sitofp"]),
 }
-# Libraries differ in the last digit of these.
-_APPROXIMATE: dict[str, Function] = {
-    **{
-        f"math.{name}": getattr(math, name)
-        for name in """acos asin atan atan2 cbrt cos cosh erf erfc exp exp2 expm1 log log10 log1p
-        log2 sin sinh tan tanh""".split()
-    },
-    "math.powf": math.pow,
-    "math.rsqrt": lambda x: 1 / math.sqrt(x),
-    "math.fma": lambda a, b, c: a * b + c,
-}
 _ORDERS = {name: getattr(operator, name) for name in ("eq", "ne", "lt", "le", "gt", "ge")}
-_TOTAL = {f"arith.{name}" for name in "addf subf mulf divf addi subi muli cmpi cmpf".split()}
+_MUST_FIT = ("arith.fptosi", "arith.divsi", "arith.floordivsi", "arith.ceildivsi")
 _SHIFTS = ("arith.shli", "arith.shrsi", "arith.shrui")
 
 
 def bits_of(kind: Type | None) -> int:
-    return (kind.bits or _INDEX_BITS) if isinstance(kind, Scalar) else _INDEX_BITS
+    return (kind.bits or INDEX_BITS) if isinstance(kind, Scalar) else INDEX_BITS
 
 
 def wrapped(value: int, bits: int) -> int:
@@ -110,21 +103,25 @@ def rounded(value: float, name: str) -> float:
         return math.copysign(math.inf, value)
 
 
-def is_number(kind: Type | None) -> bool:
-    """Whether values of this type can be computed with here."""
-    if not isinstance(kind, Scalar):
-        return False
-    return kind.name in FLOAT_FORMATS or (kind.name[0] == "i" and kind.bits != 0)
+def is_integer(kind: Type | None) -> bool:
+    """Tells whether it is `index` or a signless integer, on which `arith` computes."""
+    return isinstance(kind, Scalar) and kind.name[0] == "i" and kind.bits != 0
 
 
-def are_same(first: Number, second: Number) -> bool:
+def is_associative(operation: Operation) -> bool:
+    """Tells whether operands can be grouped and ordered in any way, with the same bits."""
+    return operation.name in _ASSOCIATIVE and not operation.flags
+
+
+def is_commutative(operation: Operation) -> bool:
+    if operation.name in ("arith.cmpi", "arith.cmpf"):
+        return operation.attributes[0] in _SYMMETRIC
+    return operation.name in COMMUTATIVE
+
+
+def are_same(first: Number, second: Number | None) -> bool:
     """Two NaNs are the same, and the two zeros are not."""
     return repr(first) == repr(second)
-
-
-def is_loose(operation: Operation) -> bool:
-    """Whether its flags let a compiler round otherwise."""
-    return any("fastmath" in attribute for attribute in operation.attributes)
 
 
 def _comparison(operation: Operation) -> Function | None:
@@ -145,61 +142,50 @@ def _bitcast(source: Type | None, target: Type | None) -> Function | None:
     return lambda x: struct.unpack(new, struct.pack(old, x))[0] if x == x else None
 
 
-def _unrounded(operation: Operation, is_exact: bool) -> Function | None:
+def _unrounded(operation: Operation) -> Function | None:
     name, bits = operation.name, bits_of(operation.operand_type or operation.type)
     if name in ("arith.cmpi", "arith.cmpf"):
         return _comparison(operation)
-    if name == BITCAST:
+    if name == "arith.bitcast":
         return _bitcast(operation.operand_type, operation.type)
     if name in _ON_UNSIGNED:
         return lambda *values: _ON_UNSIGNED[name](*(value % 2**bits for value in values))
-    return _EXACT.get(name) or (None if is_exact else _APPROXIMATE.get(name))
+    return _EXACT.get(name)
 
 
-def _may_give_poison(operation: Operation) -> Callable[[Sequence[Any], Any], bool] | None:
-    """A test of operands and the unrounded result, which may also hold for some sound ones."""
-    bits, flags = bits_of(operation.type), " ".join(operation.attributes)
-    if "nnan" in flags or "ninf" in flags or "<fast>" in flags:
-        return lambda values, result: not all(map(math.isfinite, (*values, result)))
-    if "nuw" in flags or "nneg" in flags:
-        return lambda values, result: min(*values, result) < 0 or result != wrapped(result, bits)
+def _may_be_poison(operation: Operation, values: Sequence[Any], result: Any) -> bool:
+    """Tests the operands and the unrounded result. It may also hold for some sound ones."""
+    flags = dict(operation.flags)
     if "exact" in flags:
-        return lambda values, result: True
-    if "nsw" in flags or operation.name in ("arith.fptosi", "arith.divsi"):
-        return lambda values, result: bool(result != wrapped(result, bits))
-    return None
-
-
-def _narrowed(compute: Function, kind: Scalar) -> Function:
-    """For a function that gives a number for any two."""
-    if kind.is_float:
-        return compute if kind.bits == 64 else lambda a, b: rounded(compute(a, b), kind.name)
-    half = 1 << bits_of(kind) - 1
-    return lambda a, b: (compute(a, b) + half) % (2 * half) - half
+        return True
+    if "fastmath" in flags:
+        return not all(map(math.isfinite, (*values, result)))
+    if ("nneg" in flags or "nuw" in flags.get("overflow", "")) and min(*values, result) < 0:
+        return True
+    must_fit = "overflow" in flags or operation.name in _MUST_FIT
+    return must_fit and bool(result != wrapped(result, bits_of(operation.type)))
 
 
 @lru_cache(maxsize=1024)
-def function_of(operation: Operation, is_exact: bool) -> Callable[..., Number | None] | None:
-    """With `is_exact`, only a function whose result is the same on every machine."""
-    kind, compute = operation.type, _unrounded(operation, is_exact)
-    if compute is None or not isinstance(kind, Scalar) or not is_number(kind):
+def exact_function(operation: Operation) -> Callable[..., Number | None] | None:
+    kind, compute = operation.type, _unrounded(operation)
+    if compute is None or not isinstance(kind, Scalar):
         return None
-    if any(mode in attribute for mode in _ROUNDING_MODES for attribute in operation.attributes):
+    if not is_integer(kind) and kind.name not in FLOAT_FORMATS:
         return None
-    bits, is_float, is_poison = bits_of(kind), kind.is_float, _may_give_poison(operation)
-    is_shift = operation.name in _SHIFTS
-    if operation.name in _TOTAL and not is_poison:  # Long runs spend most of their time in these.
-        return _narrowed(compute, kind)
+    if dict(operation.flags).get("rounding", "to_nearest_even") != "to_nearest_even":
+        return None
+    bits = bits_of(kind)
 
     def function(*values: Number) -> Number | None:
+        if operation.name in _SHIFTS and not 0 <= values[1] < bits:
+            return None
         try:
-            result = None if is_shift and not 0 <= values[1] < bits else compute(*values)
+            result = compute(*values)
         except (ArithmeticError, ValueError, struct.error):
             return None
-        if result is None or (is_poison and is_poison(values, result)):
+        if result is None or result != result or _may_be_poison(operation, values, result):
             return None
-        if is_float:
-            return result if bits == 64 else rounded(result, kind.name)
-        return wrapped(int(result), bits)
+        return rounded(result, kind.name) if kind.is_float else wrapped(int(result), bits)
 
     return function

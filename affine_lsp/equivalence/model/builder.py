@@ -1,279 +1,309 @@
-"""Records the reads and writes of a program, at the place that the lowering has reached."""
+"""Records the terms, reads, writes and preconditions of a program, in the order of its text."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from functools import reduce
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from functools import partial
 from itertools import count
-from typing import NamedTuple
 
-from affine_lsp.equivalence.model.arithmetic import SELECT
-from affine_lsp.equivalence.model.indices import Parameters
-from affine_lsp.equivalence.model.program import (
-    Misuse,
-    Program,
-    Requirement,
-    View,
-    at_subscripts,
+from affine_lsp.equivalence.model.arithmetic import is_integer
+from affine_lsp.equivalence.model.integers import Integers, expr_of
+from affine_lsp.equivalence.model.parameters import LoadedParameters, Parameters
+from affine_lsp.equivalence.model.piecewise import (
+    ALWAYS,
+    Choice,
+    Minimum,
+    at_least_zero,
+    atoms_in,
+    decided,
+    has_counters,
+    is_affine,
+    parts_of,
+    shape_of,
+    truth,
+    where_true,
 )
+from affine_lsp.equivalence.model.program import Misuse, Program, Requirement, inside
+from affine_lsp.equivalence.model.recent import Recent
 from affine_lsp.equivalence.model.terms import (
+    SELECT,
     Apply,
+    Branch,
     Buffer,
     Builtin,
-    Constant,
     Counter,
     Domain,
     Every,
+    Guard,
     Index,
-    NotModelled,
     Operation,
+    Place,
     Read,
     Term,
-    Trap,
     Write,
 )
-from affine_lsp.ir.affine import Atom, Expr, constant, variable
-from affine_lsp.ir.memory.access import Lane
-from affine_lsp.ir.memory.domains import Cases
-from affine_lsp.ir.op_table import Trait, has_trait
+from affine_lsp.ir.affine import Atom, Division, Expr, Product, constant, divide, variable
+from affine_lsp.ir.memory.conditions import Cases
 from affine_lsp.ir.ops import Op
-from affine_lsp.ir.types import BOOLEAN, Type
-from affine_lsp.polyhedral.scop import range_cases
+from affine_lsp.ir.types import BOOLEAN, INDEX, Type
 
-HISTORY = "calls"  # the key of the scalar that each outside call reads and writes
-_NEVER = (constant(-1),)
-
-
-class Header(NamedTuple):
-    """One induction variable, from the greatest of `lower` to below the least of `upper`."""
-
-    loop: Op
-    name: str
-    lower: Sequence[Expr]
-    upper: Sequence[Expr]
-    step: int
-
-
-def indices(exprs: Sequence[Expr]) -> tuple[Term, ...]:
-    return tuple(map(Index, exprs))
-
-
-def select(condition: Term, chosen: Term, other: Term, kind: Type | None) -> Term:
-    return Apply(Operation(SELECT, kind), (condition, chosen, other))
+GAP = 1 << 12  # Positions are this far apart, so that writes can be put between them afterwards.
+TRUE = Index(constant(-1))
 
 
 class Builder:
     def __init__(self, function: Op, parameters: Parameters) -> None:
-        self.program = Program(function)
+        history = Buffer("the calls", None, contents=Operation(Builtin.INITIAL))
+        self.program = Program(function, history)
         self.parameters = parameters
+        self.loaded = LoadedParameters()
+        self.recent = Recent()
         self.domain = Domain()
-        self.guard: Term | None = None  # the conditions on data around this place
-        self.history = Buffer("the calls", None, key=HISTORY, contents=Operation(Builtin.INITIAL))
-        self.overlapping: dict[Buffer, list[Buffer]] = {}  # what may share memory with each
-        self.freed: dict[Buffer, list[tuple[Domain, bool]]] = {}
-        self._positions = count()
+        self.guard: Guard = ()
+        self.has_met_data = False  # A subscript, a bound or a condition was not affine.
+        self._positions = count(GAP, GAP)
 
     def next_position(self) -> int:
         return next(self._positions)
 
+    @property
+    def integers(self) -> Integers:
+        return Integers(self.parameters, self.domain)
+
+    # Places.
+
     @contextmanager
-    def within(self, domain: Domain, guard: Term | None = None) -> Iterator[None]:
+    def _within(self, domain: Domain, guard: Guard, is_loop: bool = False) -> Iterator[None]:
         outer = self.domain, self.guard
-        if guard and self.guard:
-            guard = select(self.guard, guard, Constant(0, BOOLEAN), BOOLEAN)
-        self.domain, self.guard = domain, guard or self.guard
+        self.domain, self.guard = domain, guard
         try:
-            yield
+            with self.recent.scope(is_loop):
+                yield
         finally:
             self.domain, self.guard = outer
 
-    @contextmanager
-    def where(self, cases: Cases) -> Iterator[None]:
-        with self.within(self.domain if cases == ((),) else self.domain.where(cases)):
-            yield
+    def where(self, cases: Cases) -> AbstractContextManager[None]:
+        return self._within(self.domain.where(cases), self.guard)
+
+    def guarded(self, condition: Term, is_taken: bool = True) -> AbstractContextManager[None]:
+        """What is recorded inside runs in any case, but its writes count only under the branch."""
+        branch = Branch(condition, is_taken, self.domain)
+        return self._within(self.domain, (*self.guard, branch))
 
     @contextmanager
-    def every_cell(self, rank: int) -> Iterator[tuple[Expr, ...]]:
-        with self.within(self.domain.with_cells(rank)):
-            yield self.domain.last(rank)
+    def every_cell(self, sizes: Sequence[Expr | None]) -> Iterator[tuple[Expr, ...]]:
+        """Runs what is inside for all subscripts at once. A size of None sets no bounds."""
+        domain = self.domain.with_cells(len(sizes))
+        subscripts = domain.last(len(sizes))
+        domain.cases = at_least_zero(*inside(subscripts, sizes))
+        domain.ranges = dict(domain.ranges)
+        for dimension, size in enumerate(sizes, self.domain.depth):
+            if size is not None:
+                domain.ranges[dimension] = 0, max(self.integers.interval(size)[1] - 1, 0)
+        with self._within(domain, self.guard):
+            yield subscripts
 
     @contextmanager
-    def loops(self, headers: Sequence[Header]) -> Iterator[list[Term]]:
-        """Gives the values of their induction variables."""
-        domain = reduce(self._inside, headers, self.domain)
-        with self.within(domain):
-            yield [Index(each.value) for each in domain.counters[domain.depth - len(headers) :]]
-
-    def _inside(self, outer: Domain, header: Header) -> Domain:
-        """A loop with a step counts its trips, which spares isl the remainders."""
-        loop, name, lower, upper, step = header
-        own = value = variable(outer.depth)
-        starts = [ends[0] for each in lower if (ends := each.interval(outer.ranges))]
-        stops = [ends[1] - 1 for each in upper if (ends := each.interval(outer.ranges))]
-        ends = (max(starts), min(stops)) if starts and stops else None
-        if step > 1 and len(lower) == 1:
-            value = lower[0] + own * step
-            ends = ends and (0, (ends[1] - ends[0]) // step)
-            step = 1
-        return Domain(
+    def loop(
+        self, op: Op, lower: Expr, upper: Expr, step: int = 1, is_parallel: bool = False
+    ) -> Iterator[Expr]:
+        """Runs what is inside from `lower` to below `upper`, and yields the induction variable."""
+        outer, integers = self.domain, self.integers
+        counter = value = variable(outer.depth)
+        first, last = integers.interval(lower)[0], integers.interval(upper)[1] - 1
+        cases = at_least_zero(value - lower, upper - value - 1)
+        if step > 1 and any(isinstance(atom, Minimum | Choice) for atom in atoms_in(lower)):
+            cases = ((*cases[0], (divide("mod", value - lower, constant(step)), True)),)
+        elif step > 1:  # Counting the trips spares isl the remainders.
+            value = lower + counter * step
+            cases = at_least_zero(counter, upper - value - 1)
+            first, last = 0, (last - first) // step
+        domain = Domain(
             outer.depth + 1,
             outer,
-            range_cases(value, lower, upper, step),
-            (*outer.time, constant(self.next_position()), own),
-            (*outer.counters, Counter(loop, name, value, has_trait(loop, Trait.CONCURRENT))),
-            outer.ranges | ({outer.depth: (ends[0], max(ends))} if ends else {}),
+            cases,
+            (*outer.time, constant(self.next_position()), counter),
+            (*outer.counters, Counter(op, value, is_parallel)),
+            outer.ranges | {outer.depth: (first, max(first, last))},
         )
+        with self._within(domain, self.guard, is_loop=True):
+            yield value
 
-    def scalar(self, name: str, kind: Type | None) -> Buffer:
-        """A variable that each iteration of the loops around this place has for itself."""
-        return Buffer(name, kind, depth=self.domain.depth, guard=self.guard)
+    # Terms.
 
-    def read(self, buffer: Buffer, cells: tuple[Expr, ...], op: Op | None) -> Read:
-        leading = map(variable, range(buffer.depth))
-        read = Read(buffer, (*leading, *cells), self.domain, self.next_position(), op)
+    def apply(self, operation: Operation, operands: Sequence[Term], op: Op | None = None) -> Term:
+        """Gives an `Index` where it can, and the same term for a value that was computed before."""
+        make = partial(self._applied, operation, tuple(operands), op)
+        return self.recent.term((operation, *operands), make)
+
+    def _applied(self, operation: Operation, operands: tuple[Term, ...], op: Op | None) -> Term:
+        if operation.name == SELECT and (simpler := self._simpler_select(operation, *operands)):
+            return simpler
+        if not is_integer(operation.type):
+            return Apply(operation, operands, op)
+        exprs = [expr_of(operand) for operand in operands]
+        expr = self.integers.value(operation, exprs, may_wrap=False)
+        if expr is not None and is_affine(expr) and all(isinstance(o, Index) for o in operands):
+            return Index(expr)
+        if expr is None and all(map(is_affine, exprs)) and any(map(has_counters, exprs)):
+            expr = self.integers.value(operation, exprs, may_wrap=True)
+        return Apply(operation, operands, op, expr=expr)
+
+    def _simpler_select(
+        self, operation: Operation, condition: Term, chosen: Term, other: Term
+    ) -> Term | None:
+        if isinstance(condition, Index) and not condition.expr.terms:
+            return chosen if condition.expr.const else other
+        if chosen == other:
+            return chosen
+        if (negated := negated_in(condition)) is not None:
+            return self.apply(operation, (negated, other, chosen))
+        return None
+
+    def select(self, condition: Term | Cases, chosen: Term, other: Term, kind: Type | None) -> Term:
+        if isinstance(condition, tuple):
+            condition = Index(truth(condition, self.integers.range_of))
+        return self.apply(Operation(SELECT, kind), (condition, chosen, other))
+
+    def affine(self, expr: Expr) -> Expr | None:
+        """Returns the expression over counters and parameters alone, if it can be put so."""
+        found = self.parameters.affine(expr, self.loaded.name_of)
+        self.has_met_data |= found is None
+        return found
+
+    def cases_of(self, condition: Term) -> Cases | None:
+        """Returns where an `i1` is true, unless that depends on memory that may be written."""
+        expr = self.parameters.affine(expr_of(condition))
+        self.has_met_data |= expr is None
+        return None if expr is None else decided(where_true(expr), self.integers.range_of)
+
+    def term_of(self, expr: Expr) -> Term:
+        """Is the inverse of `expr_of`, for an index."""
+        if is_affine(expr):
+            return Index(expr)
+        return self.recent.term(expr, partial(self._sum_of, expr))
+
+    def _sum_of(self, expr: Expr) -> Term:
+        plain = {atom: k for atom, k in expr.terms.items() if is_affine(variable(atom))}
+        parts = []
+        for atom, factor in expr.terms.items():
+            if atom not in plain:
+                part = self._term_of_atom(atom)
+                scaled = Apply(Operation("arith.muli", INDEX), (part, Index(constant(factor))))
+                parts.append(part if factor == 1 else scaled)
+        if plain or expr.const:
+            parts.append(Index(Expr(plain, expr.const)))
+        term = parts[0]
+        for part in parts[1:]:
+            term = Apply(Operation("arith.addi", INDEX), (term, part))
+        if isinstance(term, Apply) and term is not expr.as_variable:
+            term.expr = expr
+        return term
+
+    def _term_of_atom(self, atom: Atom) -> Term:
+        if isinstance(atom, Apply | Read):
+            return atom
+        parts = tuple(map(self.term_of, parts_of(atom)))
+        if isinstance(atom, Division):
+            return Apply(Operation(Builtin(atom.kind), INDEX), parts)
+        if isinstance(atom, Choice):
+            condition = self.condition_of(atom.cases)
+            return Apply(Operation(SELECT, INDEX), (condition, *parts[-2:]))
+        term = parts[0]
+        for part in parts[1:]:
+            name = "arith.muli" if isinstance(atom, Product) else "arith.minsi"
+            term = Apply(Operation(name, INDEX), (term, part))
+        return term
+
+    def condition_of(self, cases: Cases) -> Term:
+        """Returns the `i1` that is true where the cases hold, which may depend on data."""
+        if is_affine(expr := truth(cases)):
+            return Index(expr)
+        terms = tuple(self.term_of(each) for case in cases for each, _ in case)
+        return Apply(Operation(Builtin.CONDITION, BOOLEAN, (shape_of(cases),)), terms, expr=expr)
+
+    # Memory.
+
+    def buffer(self, name: str, element: Type | None, sizes: Sequence[Expr | None] = ()) -> Buffer:
+        """Makes a buffer that each iteration of the loops around this place has for itself."""
+        return Buffer(name, element, tuple(sizes), self.domain, self.guard, self.next_position())
+
+    def read(self, buffer: Buffer, cells: Sequence[Expr], op: Op | None) -> Read:
+        cells = (*map(variable, range(buffer.depth)), *cells)
+        read = Read(buffer, cells, self.domain, self.guard, self.next_position(), op)
         self.program.reads.append(read)
         return read
 
-    def write(self, buffer: Buffer, cells: tuple[Expr, ...], value: Term, op: Op | None) -> None:
-        if self.guard and self.guard is not buffer.guard:
-            value = select(self.guard, value, self.read(buffer, cells, op), buffer.element)
-        leading = map(variable, range(buffer.depth))
-        write = Write(buffer, (*leading, *cells), self.domain, self.next_position(), op, value)
+    def write(self, buffer: Buffer, cells: Sequence[Expr], stored: Term, op: Op | None) -> Write:
+        value = stored
+        if branches := [each for each in self.guard if each not in buffer.guard]:
+            old = self.read(buffer, cells, op)
+            for branch in reversed(branches):
+                arms = (value, old) if branch.is_taken else (old, value)
+                value = Apply(Operation(SELECT, buffer.element), (branch.condition, *arms), op)
+        cells = (*map(variable, range(buffer.depth)), *cells)
+        position = self.next_position()
+        write = Write(buffer, cells, self.domain, self.guard, position, op, value, stored)
         self.program.writes.setdefault(buffer, []).append(write)
+        return write
 
     def contents(self, buffer: Buffer, op: Op) -> Every:
-        with self.every_cell(buffer.rank) as cells:
-            return Every(self.read(buffer, cells, op), self.domain, buffer.rank)
+        with self.every_cell(fixed_sizes(buffer)) as cells:
+            return Every(self.read(buffer, cells, op), self.domain, len(cells))
 
-    def clobber(self, buffer: Buffer, causes: Sequence[Term], op: Op) -> None:
-        """Each cell becomes some function of its old value and of the causes."""
-        with self.every_cell(buffer.rank) as cells:
-            operands = (self.read(buffer, cells, op), *causes, *indices(cells))
-            operation = Operation(Builtin.CLOBBER, None, (str(buffer.key),))
-            self.write(buffer, cells, Apply(operation, operands, op), op)
+    # Preconditions.
 
-    def trapping(self, term: Apply) -> Apply:
-        history = self.read(self.history, (), term.op)
-        term.trap = Trap(self.domain, history, self.guard or Constant(-1, BOOLEAN))
-        self.program.traps.append(term)
+    def place(self, op: Op) -> Place:
+        return Place(op, self.domain, self.guard, self.read(self.program.history, (), op))
+
+    def trapping(self, term: Term, op: Op) -> Term:
+        """Notes that the term is undefined for some operands, which cannot be told here.
+
+        The second version may then compute it only where the first does, on equal operands.
+        """
+        if isinstance(term, Apply) and term.trap is None:
+            term.trap = self.place(op)
+            self.program.traps.append(term)
         return term
 
-    def term_of(self, expr: Expr, leaf: Callable[[Atom], Term], op: Op) -> Term:
-        """The value of an affine expression of the op, whose variables `leaf` gives."""
-        term = self.parameters.term_of(expr, leaf, divisions := list[Apply]())
-        for division in divisions:
-            division.op = op
-            self.trapping(division)
-        return term
+    def precondition(self, claim: str, operands: Sequence[Term], op: Op) -> Term:
+        """Notes a precondition that is known only by its claim, which follows "needs"."""
+        operation = Operation(Builtin.PRECONDITION, None, (claim,))
+        return self.trapping(self.apply(operation, operands, op), op)
 
-    def require(
-        self,
-        misuse: Misuse,
-        margins: Sequence[Expr],
-        op: Op,
-        buffer: Buffer,
-        place: tuple[tuple[Expr, ...], tuple[Expr, ...]] = ((), ()),
-    ) -> None:
-        intervals = ((margin, margin.interval(self.domain.ranges)) for margin in margins)
-        if doubtful := tuple(margin for margin, ends in intervals if not ends or ends[0] < 0):
-            self.program.requirements.append(
-                Requirement(misuse, doubtful, self.domain, op, not self.guard, buffer, *place)
-            )
+    def forbid(self, misuse: Misuse, cases: Cases, op: Op, subject: str = "") -> None:
+        """Notes that the op is undefined where the cases hold."""
+        if cases := decided(cases, self.integers.range_of):
+            requirement = Requirement(misuse, cases, self.place(op), subject)
+            self.program.requirements.append(requirement)
 
-    def require_alive(self, buffer: Buffer, op: Op) -> None:
-        for domain, is_certain in self.freed.get(buffer, ()):
-            conditions = []
-            while domain.parent and domain.depth == buffer.depth:
-                conditions.append(domain.cases)
-                domain = domain.parent
-            both = self.domain
-            for cases in conditions:
-                both = both.where(cases)
-            self.program.requirements.append(
-                Requirement(
-                    Misuse.AFTER_FREE, _NEVER, both, op, is_certain and not self.guard, buffer
-                )
-            )
+    def require(self, misuse: Misuse, margins: Sequence[Expr], op: Op, subject: str = "") -> None:
+        """Notes that the op is undefined unless all the margins are at least 0."""
+        for margin in dict.fromkeys(margins):
+            if self.integers.interval(margin)[0] >= 0 or self._is_bound(margin):
+                continue
+            if (affine := self.affine(margin)) is None:
+                self.precondition(f"not to {misuse.value}".format("it"), [self.term_of(margin)], op)
+            else:
+                self.forbid(misuse, at_least_zero(-affine - 1), op, subject)
 
-    def free(self, buffer: Buffer, op: Op) -> None:
-        if self.domain.depth != buffer.depth:
-            raise NotModelled(op, "frees in a loop what was allocated outside it")
-        self.require_alive(buffer, op)
-        self.freed.setdefault(buffer, []).append((self.domain, not self.guard))
-
-    def _cells(self, view: View, subscripts: tuple[Expr, ...], op: Op) -> tuple[Expr, ...]:
-        buffer, cells = view.buffer, view.locate(subscripts)
-        for place in dict.fromkeys([(subscripts, view.sizes), (cells, buffer.sizes)]):
-            margins = [e for index, size in zip(*place) for e in (index, size - index - 1)]
-            self.require(Misuse.OUT_OF_BOUNDS, margins, op, buffer, place)
-        return cells if buffer.layout is None else at_subscripts(buffer.layout, cells)
-
-    def _computed_cells(self, view: View, subscripts: Sequence[Term], op: Op) -> tuple[Term, ...]:
-        """For subscripts that are not affine: the cell, then the sizes that it must stay under."""
-
-        def leaf(atom: Atom) -> Term:
-            return subscripts[atom.axis] if isinstance(atom, Lane) else Index(variable(atom))
-
-        if view.buffer.layout is not None:
-            raise NotModelled(op, "has a subscript that is not affine, into a changed layout")
-        cells = (self.term_of(cell, leaf, op) for cell in view.cells)
-        return (*cells, *indices(view.buffer.sizes))
-
-    def load(self, view: View, subscripts: Sequence[Term], op: Op) -> Term:
-        buffer = view.buffer
-        self.require_alive(buffer, op)
-        if (exprs := self.parameters.exprs_of(subscripts)) is None:
-            operands = (self.contents(buffer, op), *self._computed_cells(view, subscripts, op))
-            return self.trapping(Apply(Operation(Builtin.LOOKUP, buffer.element), operands, op))
-        cells = self._cells(view, exprs, op)
-        is_untouched = not self.domain.depth and buffer not in self.program.writes
-        if is_untouched and buffer.contents:  # so a size that is read from memory is a parameter
-            return Apply(buffer.contents, indices(cells), op)
-        return self.read(buffer, cells, op)
-
-    def store(self, view: View, subscripts: Sequence[Term], value: Term, op: Op) -> None:
-        buffer = view.buffer
-        self.require_alive(buffer, op)
-        if (exprs := self.parameters.exprs_of(subscripts)) is not None:
-            cells = self._cells(view, exprs, op)
-            self.write(buffer, cells, value, op)
-            place = indices(cells)
-        else:
-            place = self._computed_cells(view, subscripts, op)
-            trap = self.trapping(Apply(Operation(Builtin.TUPLE), place, op))
-            with self.every_cell(buffer.rank) as cells:
-                operands = (self.read(buffer, cells, op), value, trap, *indices(cells))
-                update = Apply(Operation(Builtin.UPDATE, buffer.element), operands, op)
-                self.write(buffer, cells, update, op)
-        cause = Apply(Operation(Builtin.TUPLE, None, (str(buffer.key),)), (value, *place), op)
-        for other in self.overlapping.get(buffer, ()):
-            self.clobber(other, [cause], op)
-
-    def copy(self, source: View, target: View, op: Op) -> None:
-        if self.overlapping.get(target.buffer) and self.overlapping.get(source.buffer):
-            raise NotModelled(op, "copies between memrefs that may overlap")
-        differences = [a - b for a, b in zip(source.sizes, target.sizes)]
-        margins = [*differences, *(-each for each in differences)]
-        self.require(Misuse.OUT_OF_BOUNDS, margins, op, target.buffer, (source.sizes, target.sizes))
-        if self.overlapping.get(target.buffer):
-            whole = [self.contents(source.buffer, op), *indices(source.sizes)]
-            cause = Apply(Operation(Builtin.TUPLE), (self.shape(source), self.shape(target)), op)
-            for other in self.overlapping[target.buffer]:
-                self.clobber(other, [Apply(Operation(str(target.buffer.key))), cause, *whole], op)
-        with self.every_cell(len(source.sizes)) as cells, self.where(inside(cells, source.sizes)):
-            value = self.load(source, indices(cells), op)
-            self.require_alive(target.buffer, op)
-            self.write(target.buffer, self._cells(target, cells, op), value, op)
-            if source.buffer is target.buffer and isinstance(value, Read):
-                self.program.overlaps.append((value, self.program.writes[target.buffer][-1]))
-
-    def shape(self, view: View) -> Term:
-        """Which cells of its buffer the view shows."""
-        with self.every_cell(len(view.sizes)) as subscripts:
-            cell = Apply(Operation(Builtin.TUPLE), indices(view.locate(subscripts)))
-            cells = Every(cell, self.domain, len(subscripts))
-        return Apply(Operation(Builtin.TUPLE), (cells, *indices(view.sizes)))
+    def _is_bound(self, margin: Expr) -> bool:
+        """Tells whether a loop or a condition around this place says so itself."""
+        return any(
+            expr.terms == margin.terms and expr.const <= margin.const
+            for domain in self.domain.lineage()
+            if len(domain.cases) == 1 and domain.cases != ALWAYS
+            for expr, _ in domain.cases[0]
+        )
 
 
-def inside(subscripts: Sequence[Expr], sizes: Sequence[Expr]) -> Cases:
-    pairs = zip(subscripts, sizes)
-    return (tuple((e, False) for index, size in pairs for e in (index, size - index - 1)),)
+def fixed_sizes(buffer: Buffer) -> list[Expr | None]:
+    """Leaves the other axes without bounds, which spares isl their parameters."""
+    return [None if size is None or size.terms else size for size in buffer.sizes]
+
+
+def negated_in(condition: Term) -> Term | None:
+    """Returns `x` for `x xor true`."""
+    if isinstance(condition, Apply) and condition.operation == Operation("arith.xori", BOOLEAN):
+        first, second = condition.operands
+        return first if second == TRUE else second if first == TRUE else None
+    return None

@@ -2,140 +2,167 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from enum import Enum, auto
+from enum import Enum
 from functools import cached_property
 
+from affine_lsp.equivalence.model.piecewise import substitute, variables_in
 from affine_lsp.equivalence.model.terms import (
     Access,
     Apply,
     Buffer,
     Domain,
-    Every,
     Index,
+    Operation,
+    Place,
     Read,
     Term,
     Write,
     subterms,
 )
-from affine_lsp.ir.affine import Atom, Expr, variable
+from affine_lsp.ir.affine import Atom, Expr, constant, variable
+from affine_lsp.ir.attributes.elements import Elements
 from affine_lsp.ir.memory.access import Lane
+from affine_lsp.ir.memory.conditions import Cases
 from affine_lsp.ir.ops import Op
-from affine_lsp.ir.types import MemRef
+from affine_lsp.ir.types import MemRef, Type, Vector
 
 
 @dataclass(frozen=True, slots=True)
 class View:
-    """A memref value."""
+    """A memref value. A vector's lanes are subscripts that follow those of its element."""
 
     buffer: Buffer
-    cells: tuple[Expr, ...]  # the buffer's subscripts, in which `Lane(k)` is the view's k-th
+    cells: tuple[Expr, ...]  # These are the buffer's subscripts; `Lane(k)` is the view's k-th.
     sizes: tuple[Expr, ...]
     type: MemRef
+    strides: tuple[Expr | None, ...]  # Like the offset, they count elements, if they are known.
+    offset: Expr | None
 
-    @staticmethod
-    def of(buffer: Buffer, kind: MemRef) -> View:
-        return View(buffer, axes(len(buffer.sizes)), buffer.sizes, kind)
+    @property
+    def lanes(self) -> tuple[int, ...]:
+        return lanes_of(self.type.element)
+
+    @property
+    def extents(self) -> tuple[Expr, ...]:
+        return (*self.sizes, *map(constant, self.lanes))
 
     @property
     def is_whole(self) -> bool:
-        return self.sizes == self.buffer.sizes and self.cells == axes(len(self.sizes))
+        return self.extents == self.buffer.sizes and self.cells == axes(len(self.cells))
 
-    def locate(self, subscripts: tuple[Expr, ...]) -> tuple[Expr, ...]:
+    def locate(self, subscripts: Sequence[Expr]) -> tuple[Expr, ...]:
         return at_subscripts(self.cells, subscripts)
+
+
+def lanes_of(kind: Type | None) -> tuple[int, ...]:
+    return kind.shape if isinstance(kind, Vector) else ()
+
+
+def scalar_in(kind: Type | None) -> Type | None:
+    return kind.element if isinstance(kind, Vector) else kind
 
 
 def axes(rank: int) -> tuple[Expr, ...]:
     return tuple(variable(Lane(k)) for k in range(rank))
 
 
-def at_subscripts(exprs: tuple[Expr, ...], subscripts: tuple[Expr, ...]) -> tuple[Expr, ...]:
+def at_subscripts(exprs: Sequence[Expr], subscripts: Sequence[Expr]) -> tuple[Expr, ...]:
     by_axis: dict[Atom, Expr] = {Lane(k): each for k, each in enumerate(subscripts)}
-    return tuple(expr.substitute(by_axis.get) for expr in exprs)
+    return tuple(substitute(expr, by_axis.get) for expr in exprs)
+
+
+def inside(subscripts: Sequence[Expr], sizes: Sequence[Expr | None]) -> tuple[Expr, ...]:
+    """Returns the margins that are at least 0 where the subscripts are in bounds."""
+    bounded = ((index, size) for index, size in zip(subscripts, sizes) if size is not None)
+    return tuple(margin for index, size in bounded for margin in (index, size - index - 1))
 
 
 class Misuse(Enum):
-    OUT_OF_BOUNDS = auto()
-    AFTER_FREE = auto()
-    NEGATIVE_SIZE = auto()
-    ZERO_DIVISOR = auto()
+    """A way in which an op can be undefined. Its value follows "may", and names the subject."""
+
+    OUT_OF_BOUNDS = "leave the bounds of `{}`"
+    AFTER_FREE = "come after the end of `{}`"
+    NEGATIVE_SIZE = "give a negative size to `{}`"
+    OTHER_SHAPE = "claim a size, a stride or an offset that `{}` does not have"
+    WRITES_CONSTANT = "write to the constant `{}`"
+    BROKEN_PROMISE = "get an index that breaks its promise of `disjoint`"
+    # MLIR's lowerings run the next three, so the first version is not taken to be free of them.
+    PAST_BASIS = "get an index that is past the end of its basis"
+    VIEW_OUT_OF_BOUNDS = "be a view past the bounds of `{}`"
+    STEP_NOT_POSITIVE = "have a step that is not positive"
+    # This is not undefined, but nothing runs after it.
+    FAILED_ASSERTION = "fail"
+
+    @property
+    def is_assumed_absent(self) -> bool:
+        return self not in (Misuse.PAST_BASIS, Misuse.VIEW_OUT_OF_BOUNDS, Misuse.STEP_NOT_POSITIVE)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Requirement:
-    """The program is undefined unless all `margins` are at least 0 throughout the domain."""
+    """A precondition of an op, which is broken in those of its iterations where the cases hold."""
 
     misuse: Misuse
-    margins: tuple[Expr, ...]
-    domain: Domain
-    op: Op
-    is_certain: bool  # no condition on data stands around the op
-    buffer: Buffer
-    subscripts: tuple[Expr, ...] = ()
-    sizes: tuple[Expr, ...] = ()
+    broken: Cases
+    place: Place
+    subject: str
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Passed:
-    """The contents of a memref that a call is given."""
+class Transfer:
+    """A DMA, whose accesses may take place at any time up to the wait that reads its tag."""
 
-    contents: Every
-    sizes: tuple[Expr, ...]
-
-
-@dataclass(frozen=True, slots=True, eq=False)
-class Call:
-    """Of a function whose body is elsewhere; or an assertion, whose argument is its condition."""
-
-    op: Op
-    domain: Domain
-    position: int
-    guard: Term | None
-    arguments: tuple[Term | Passed, ...]
+    tag: Write
+    accesses: tuple[Access, ...]
+    count: Expr
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Output:
-    """A result, or the final contents of a buffer, whose cells are then the domain."""
+    """A value that both versions have to agree on. For memory, the domain is that of its cells."""
 
     name: str
     term: Term
     domain: Domain
-    buffer: Buffer | None = None
 
 
 @dataclass(eq=False)
 class Program:
     function: Op
+    history: Buffer  # Each event, such as an outside call, reads and writes this scalar.
     writes: dict[Buffer, list[Write]] = field(default_factory=dict)
     reads: list[Read] = field(default_factory=list)
     requirements: list[Requirement] = field(default_factory=list)
     traps: list[Apply] = field(default_factory=list)
-    calls: list[Call] = field(default_factory=list)
-    overlaps: list[tuple[Read, Write]] = field(default_factory=list)  # copies within one buffer
+    copies: list[tuple[Read, Write]] = field(default_factory=list)  # These stay in one buffer.
+    transfers: list[Transfer] = field(default_factory=list)
+    waits: dict[Read, Expr] = field(default_factory=dict)  # Each read of a tag has its count.
+    frees: list[Access] = field(default_factory=list)
+    events: list[tuple[Op, Operation, Place]] = field(default_factory=list)
     opaque_ops: list[Op] = field(default_factory=list)
-    outputs: dict[str, Output] = field(default_factory=dict)  # by a key that both versions share
+    tables: dict[Operation, tuple[Elements, tuple[int, ...]]] = field(default_factory=dict)
+    # Both are by keys that the versions share. The outputs count only if the function returns.
+    outputs: dict[str, Output] = field(default_factory=dict)
+    observed: dict[str, Output] = field(default_factory=dict)
+    unchanged: set[str] = field(default_factory=set)  # Nothing writes these arguments and globals.
 
     @property
     def accesses(self) -> list[Access]:
         return [*(write for own in self.writes.values() for write in own), *self.reads]
-
-    @property
-    def terms(self) -> Iterator[Term]:
-        stored = (write.value for own in self.writes.values() for write in own)
-        return subterms([*stored, *self.traps, *(each.term for each in self.outputs.values())])
 
     def _exprs(self) -> Iterator[Expr]:
         accesses = self.accesses
         for domain in {outer for each in accesses for outer in each.domain.lineage()}:
             yield from (expr for case in domain.cases for expr, _ in case)
         yield from (expr for each in accesses for expr in each.cells)
-        yield from (term.expr for term in self.terms if isinstance(term, Index))
+        stored = (write.value for own in self.writes.values() for write in own)
+        terms = subterms([*stored, *self.traps, *(each.term for each in self.outputs.values())])
+        yield from (term.expr for term in terms if isinstance(term, Index))
 
     @cached_property
-    def parameters(self) -> set[Atom]:
+    def parameters(self) -> set[str]:
         """Those that its loops, conditions, subscripts and values name, once it is complete."""
-        return {
-            atom for expr in self._exprs() for atom in expr.variables() if isinstance(atom, str)
-        }
+        atoms = (atom for expr in set(self._exprs()) for atom in variables_in(expr))
+        return {atom for atom in atoms if isinstance(atom, str)}

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 from affine_lsp.equivalence.model.terms import NotModelled, digest
 from affine_lsp.ir.attributes.literals import BadAttribute
@@ -14,6 +15,7 @@ Resolver = Callable[[str, Op], Op | None]  # from a symbol and its user to its d
 _TOKEN = re.compile(
     rf"{COMMENT}|({STRING}|{VALUE}(?:#[0-9]+)?|{SYMBOL}|[#!^]{SUFFIX}|[\w$.]+|->|[^\s\ufeff])"
 )
+_VALUE = re.compile(rf"{VALUE}(?:#[0-9]+)?")
 _RESOURCES = re.compile(r"\{-#.*?#-\}", re.DOTALL)
 _SYNONYMS = {"func.return": "return", "func.call": "call"}
 _MAX_ALIAS_DEPTH = 16
@@ -63,18 +65,22 @@ class Spelling:
     operands: tuple[Value, ...]  # all that it uses from outside itself
     symbols: tuple[str, ...]
 
+    @property
+    def has_elided_values(self) -> bool:
+        """Tells whether the text lacks some data, so that it may stand for different ops."""
+        return "__elided__" in self.text or "opaque <" in self.text
 
-def spelling_of(op: Op) -> Spelling:
+
+def spelling_of(op: Op, with_regions: bool = True) -> Spelling:
     """Each value is named by the place of its first mention, so shadowing cannot mislead."""
-    source, inside = op.scope.document.text, op.walk()
+    source, inside = op.scope.document.text, op.walk() if with_regions else [op]
     used = {use.span.start: use.value for each in inside for use in each.uses}
     values = [value for each in inside for value in each.results]
     values += [value for each in inside for block in each.blocks() for value in block.arguments]
     defined = {value.span.start: value for value in values}
-    start = op.name_span.start
     numbers: dict[int, int] = {}
 
-    def renamed(found: re.Match[str]) -> str:
+    def renamed(found: re.Match[str], start: int) -> str:
         value = used.get(start + found.start()) or defined.get(start + found.start())
         if value is None:
             return found[0]
@@ -82,7 +88,11 @@ def spelling_of(op: Op) -> Spelling:
         number = numbers.setdefault(value.span.start, len(numbers))
         return f"%v{number}{mark}{member} {value.member}"
 
-    words = words_of(re.sub(rf"{VALUE}(?:#[0-9]+)?", renamed, source[start : op.end]), op)
+    pieces = []
+    for start, end in [op.span] if with_regions else op.header_spans():
+        start = max(start, op.name_span.start)
+        pieces.append(_VALUE.sub(partial(renamed, start=start), source[start:end]))
+    words = words_of(" {} ".join(pieces), op)
     if "dense_resource" in words:
         words += map(digest, _RESOURCES.findall(source))
     outside = (value for _, value in sorted(used.items()) if not op.defines(value))
@@ -115,3 +125,9 @@ class Definitions:
     def fingerprint(self, op: Op) -> str:
         """Equal for ops that are spelled alike, as is all that they name."""
         return digest("\n".join(self.spelling(each).text for each in self.reached_from(op)))
+
+    def header_fingerprint(self, op: Op) -> str:
+        """Is like `fingerprint`, but for what stands in the op's regions."""
+        header = spelling_of(op, with_regions=False)
+        named = filter(None, (self.resolve(name, op) for name in header.symbols))
+        return digest("\n".join([header.text, *map(self.fingerprint, named)]))

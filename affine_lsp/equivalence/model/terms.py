@@ -1,7 +1,8 @@
 """The values of a function as terms over what it reads.
 
-In their affine expressions, the atom k is the counter of the k-th loop around the term, and a
-string is a parameter. A term stands for one value in each iteration.
+A term stands for one value in each iteration of the loops around it. In the expressions inside
+terms, the atom k is the counter of the k-th of those loops, and a string is a parameter: an integer
+that is fixed while the function runs. Integers are signed, so a true `i1` is -1.
 """
 
 from __future__ import annotations
@@ -11,14 +12,19 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from hashlib import blake2b
 
-from affine_lsp.ir.affine import Atom, Division, Expr, Interval, constant, variable
-from affine_lsp.ir.memory.domains import Cases
+import islpy as isl
+
+from affine_lsp.equivalence.model.piecewise import ALWAYS, has_counters, spelled
+from affine_lsp.ir.affine import Atom, Expr, Interval, constant, variable
+from affine_lsp.ir.memory.conditions import Cases
 from affine_lsp.ir.ops import Op
-from affine_lsp.ir.types import MemRef, Scalar, Type
+from affine_lsp.ir.types import Scalar, Type
+
+SELECT = "arith.select"
 
 
 class NotModelled(Exception):
-    """The op has a meaning that terms cannot express. The message completes "it ..."."""
+    """The op has a meaning that terms cannot express. The message follows the op's name."""
 
     def __init__(self, op: Op, reason: str) -> None:
         super().__init__(reason)
@@ -26,20 +32,22 @@ class NotModelled(Exception):
 
 
 class Builtin(StrEnum):
-    """The operations that no single op stands for."""
+    """The operations that no single op stands for. The comments list their operands."""
 
     ARGUMENT = "argument"
-    INITIAL = "initial contents"  # of the cell that its operands name
+    INITIAL = "initial contents"  # the subscripts of a cell
     UNDEFINED = "undefined"
     TUPLE = "tuple"
-    VECTOR = "vector"  # of its operands
-    LANE = "lane"
-    LOOKUP = "lookup"  # (all cells, subscripts..., sizes...)
-    UPDATE = "update"  # (old value, new value, (subscripts..., sizes...), the cell...)
-    CALL = "call"  # of a function whose body is elsewhere
-    OPAQUE = "opaque op"
-    OUTCOME = "outcome"  # (a call or an opaque op, the cell...): a result, or what it wrote
-    CLOBBER = "clobber"  # (old value, cause...): the old value, unless memory is shared
+    VECTOR = "vector"  # all lanes
+    LANE = "lane"  # a vector, and the lane's subscripts
+    LOOKUP = "lookup"  # all cells, and subscripts that depend on data
+    UPDATE = "update"  # the old value, the new one, where that goes, and this cell's subscripts
+    OPAQUE = "opaque op"  # all that the op can see
+    OUTCOME = "outcome"  # an opaque op, and the subscripts of what it gave or wrote
+    CLOBBER = "clobber"  # the old value, what was written to memory that may be the same, the cell
+    UNORDERED = "unordered"  # the start or the result of a reduction whose order is not fixed
+    CONDITION = "condition"  # the expressions of its constraints
+    PRECONDITION = "precondition"  # all that decides whether it holds
     # Unlike those of `arith`, affine divisions are undefined for a divisor below 0.
     MOD = "mod"
     FLOORDIV = "floordiv"
@@ -48,106 +56,151 @@ class Builtin(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Operation:
-    """Equal operations give equal results for equal operands."""
+    """What a term applies to its operands. Equal operations give equal results for equal ones."""
 
     name: str
     type: Type | None = None
-    attributes: tuple[str, ...] = ()
-    operand_type: Type | None = None  # of the first, where the result's does not tell
+    attributes: tuple[str, ...] = ()  # For a comparison, this is its predicate.
+    operand_type: Type | None = None  # This is given for a comparison or a cast.
+    flags: tuple[tuple[str, str], ...] = ()  # These are the op's `flags`, such as `overflow`.
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Counter:
+    """One dimension of a domain that counts the iterations of a loop."""
+
     loop: Op
-    name: str
     value: Expr  # of the induction variable
     is_parallel: bool
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Domain:
-    """A set of iterations. Dimensions past those of its loops count the cells of a memref."""
+    """A set of iterations. Dimensions past those of its loops count cells or lanes."""
 
     depth: int = 0
     parent: Domain | None = None
-    cases: Cases = ((),)  # on top of the parent's
-    time: tuple[Expr, ...] = ()  # positions in the text and counters, by turns
+    cases: Cases = ALWAYS  # These hold on top of the parent's.
+    time: tuple[Expr, ...] = ()  # It has positions in the text and counters, by turns.
     counters: tuple[Counter, ...] = ()
-    ranges: dict[Atom, Interval] = field(default_factory=dict)
+    ranges: dict[Atom, Interval] = field(default_factory=dict)  # for each dimension
+    points: isl.Set | None = None  # `points_of` fills this in.
 
     def where(self, cases: Cases) -> Domain:
+        if cases == ALWAYS:
+            return self
         return Domain(self.depth, self, cases, self.time, self.counters, self.ranges)
 
     def with_cells(self, rank: int) -> Domain:
-        return Domain(self.depth + rank, self, ((),), self.time, self.counters, self.ranges)
+        """Adds dimensions without bounds, all of whose points run at the same time."""
+        return Domain(self.depth + rank, self, ALWAYS, self.time, self.counters, self.ranges)
 
     def lineage(self) -> Iterator[Domain]:
-        """Itself and those around it, from the inside out."""
+        """Yields this domain and those around it, from the inside out."""
         domain: Domain | None = self
         while domain:
             yield domain
             domain = domain.parent
 
     def last(self, count: int) -> tuple[Expr, ...]:
-        """Its last dimensions."""
+        """Returns the variables of its last dimensions."""
         return tuple(map(variable, range(self.depth - count, self.depth)))
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Branch:
+    """A condition on data that stands around an op, and the outcome under which the op runs."""
+
+    condition: Term
+    is_taken: bool
+    domain: Domain  # The condition is tested once in each of these iterations.
+
+
+Guard = tuple[Branch, ...]  # from the outermost in
 
 
 @dataclass(eq=False)
 class Buffer:
-    """A memref's memory, or a scalar that stands for one of the `iter_args` or an op's result."""
+    """A memref's memory, or a variable that stands for one of the `iter_args` or a result.
+
+    The lanes of an element that is a vector are further axes of the buffer.
+    """
 
     name: str
     element: Type | None
-    sizes: tuple[Expr, ...] = ()
-    type: MemRef | None = None
-    depth: int = 0  # each iteration of this many loops has its own, so their counters lead a cell
-    layout: tuple[Expr, ...] | None = None  # where cells are compared by address
-    key: str | None = None  # by which the other version knows it, if others can see it
-    contents: Operation | None = None  # gives what it holds at first; None if that is undefined
+    sizes: tuple[Expr | None, ...] = ()  # A size is None for addresses, which have no bounds.
+    # Each iteration of this domain has a buffer of its own, so its counters lead a cell.
+    home: Domain = field(default_factory=Domain)
+    guard: Guard = ()  # The buffer exists only under this.
+    born: int = 0  # This is the position at which it comes to exist.
+    # For a memref's memory, this is all that decides where its cells lie among those of others.
+    identity: Term | None = None
+    key: str | None = None  # The other version knows it by this, once other code can see it.
+    contents: Operation | None = None  # This gives what it holds at first, unless undefined.
     definition: Op | None = None
-    initializer: tuple[int | float, ...] | None = None  # of a global; see `initializer_of`
-    guard: Term | None = None  # under which it is allocated
+    base: Buffer | None = None  # This owns the memory, if the buffer is only another shape of it.
+    is_foreign: bool = False  # It came from unknown code, so it may be any memory that has a key.
+    is_constant: bool = False
+    alignment: int = 1  # Its start is certain to be a multiple of this many bytes.
+    is_dense: bool = False  # Its cells lie row by row from the start of its allocation.
+    has_own_cells: bool = True  # Different subscripts are certain to name different cells.
+    is_pooled: bool = False  # It has all bytes of its base, as elements of its own type.
+    is_value: bool = False  # It holds the lanes of one SSA value, and so has only one write.
     is_reduction: bool = False
 
     @property
-    def rank(self) -> int:
-        return len(self.sizes if self.layout is None else self.layout)
+    def depth(self) -> int:
+        return self.home.depth
+
+    @property
+    def root(self) -> Buffer:
+        return self.base or self
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Constant:
-    value: int | float  # an integer is signed
+    """A float that is not a NaN."""
+
+    value: float
     type: Scalar
     op: Op | None = None
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, slots=True)
 class Index:
+    """An integer of any width that is a piecewise affine function of counters and parameters."""
+
     expr: Expr
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Trap:
-    """Where an op that may trap runs. The other version has to run it at the same point."""
+class Place:
+    """Where an op runs that may be undefined."""
 
+    op: Op
     domain: Domain
-    history: Read  # the calls before it
-    guard: Term  # the conditions on data around it
+    guard: Guard
+    history: Read  # This sees the last event before the op, after which the run may have ended.
 
 
 @dataclass(slots=True, eq=False)
 class Apply:
+    """The result of an operation."""
+
     operation: Operation
     operands: tuple[Term, ...] = ()
     op: Op | None = None
-    trap: Trap | None = None
+    trap: Place | None = None  # This is set if the operation is undefined for some operands.
+    expr: Expr | None = None  # This is an integer's value, in which other terms may be atoms.
     digest: str | None = field(init=False)
+    is_fixed: bool = field(init=False)
 
     def __post_init__(self) -> None:
         parts = [digest_of(operand) for operand in self.operands]
-        is_fixed = None not in parts and self.operation.name != Builtin.UNDEFINED
-        self.digest = digest(repr((self.operation, parts))) if is_fixed else None
+        is_defined = self.operation.name != Builtin.UNDEFINED
+        is_known = is_defined and None not in parts
+        self.digest = digest(repr((self.operation, parts))) if is_known else None
+        self.is_fixed = is_known or (is_defined and all(map(is_fixed, self.operands)))
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -155,7 +208,8 @@ class Access:
     buffer: Buffer
     cells: tuple[Expr, ...]
     domain: Domain
-    position: int  # in the order in which one iteration runs
+    guard: Guard
+    position: int  # This orders the accesses of one iteration.
     op: Op | None
 
     @property
@@ -170,7 +224,10 @@ class Read(Access):
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Write(Access):
-    value: Term
+    """It runs whatever its guard says, and leaves the old value where that does not hold."""
+
+    value: Term  # This is what the cell holds afterwards.
+    stored: Term  # This is what it holds where the guard holds.
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -185,33 +242,46 @@ class Every:
 Term = Constant | Index | Apply | Read | Every
 
 
+def indices(exprs: Iterable[Expr]) -> tuple[Term, ...]:
+    return tuple(map(Index, exprs))
+
+
+def tuple_of(operands: Iterable[Term], *labels: str) -> Apply:
+    return Apply(Operation(Builtin.TUPLE, None, labels), tuple(operands))
+
+
 def digest(text: str) -> str:
     return blake2b(text.encode(errors="surrogatepass"), digest_size=16).hexdigest()
 
 
-def spelled(expr: Expr) -> str:
-    """The same text for equal expressions."""
-    terms = (
-        f"{factor}*({spelled(atom.left)} {atom.kind} {spelled(atom.right)})"
-        if isinstance(atom, Division)
-        else f"{factor}*{atom!r}"
-        for atom, factor in expr.terms.items()
-    )
-    return "+".join([*sorted(terms), str(expr.const)])
-
-
 def digest_of(term: Term) -> str | None:
-    """Equal only for equal values, in either version. None unless the inputs alone decide it."""
+    """Names a value that the inputs alone decide. Equal names mean equal values, in any version."""
     if isinstance(term, Constant):
         return f"{term.value!r}:{term.type.name}"
     if isinstance(term, Index):
-        is_fixed = all(isinstance(atom, str) for atom in term.expr.variables())
-        return spelled(term.expr) if is_fixed else None
+        return None if has_counters(term.expr) else spelled(term.expr)
     return term.digest if isinstance(term, Apply) else None
 
 
+def is_fixed(term: Term) -> bool:
+    """Tells whether the term has only one value during a run."""
+    if isinstance(term, Apply):
+        return term.is_fixed
+    if isinstance(term, Index):
+        return not has_counters(term.expr)
+    if isinstance(term, Every):
+        return term.domain.depth == term.rank
+    return isinstance(term, Constant) or term.domain.depth == 0
+
+
+def type_of(term: Term) -> Type | None:
+    if isinstance(term, Apply):
+        return term.operation.type
+    return term.buffer.element if isinstance(term, Read) else None
+
+
 def subterms(roots: Iterable[Term]) -> Iterator[Term]:
-    """The roots and their operands at any depth, once each. It stops at reads."""
+    """Yields the roots and their operands at any depth, once each. It stops at reads."""
     pending, seen = list(roots), set[Term]()
     while pending:
         if (term := pending.pop()) not in seen:

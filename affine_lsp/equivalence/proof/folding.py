@@ -5,10 +5,19 @@ from itertools import product
 import islpy as isl
 
 from affine_lsp.equivalence.dataflow.flow import Flow
-from affine_lsp.equivalence.model import arithmetic
-from affine_lsp.equivalence.model.arithmetic import SELECT, Number, are_same
-from affine_lsp.equivalence.model.operations import constant_term
-from affine_lsp.equivalence.model.terms import Apply, Constant, Index, Read, Term
+from affine_lsp.equivalence.lowering.constants import term_of_number
+from affine_lsp.equivalence.model.arithmetic import Number, are_same, exact_function
+from affine_lsp.equivalence.model.terms import (
+    SELECT,
+    Apply,
+    Builtin,
+    Constant,
+    Index,
+    Read,
+    Term,
+    subterms,
+    type_of,
+)
 from affine_lsp.ir.op_table import COMMUTATIVE
 from affine_lsp.ir.types import Scalar
 from affine_lsp.polyhedral.budget import next_step
@@ -25,11 +34,49 @@ _NEUTRAL: dict[str, Number] = {
 _ABSORBING: dict[str, Number] = {"arith.muli": 0, "arith.andi": 0, "arith.ori": -1}
 _CANCELLING = ("arith.subi", "arith.xori")
 _IDEMPOTENT = ("arith.andi", "arith.ori", "arith.maxsi", "arith.minsi")
+_INVERSES = {
+    "arith.negf": "arith.negf",
+    "arith.truncf": "arith.extf",
+    "arith.bitcast": "arith.bitcast",
+}
+_MAY_GIVE_POISON = (
+    Builtin.UNDEFINED,
+    "arith.shli",
+    "arith.shrsi",
+    "arith.shrui",
+    "arith.fptosi",
+    "arith.fptoui",
+)
+
+
+def may_be_poison(term: Term) -> bool:
+    """Looks at the term's own operations, and not at what it reads."""
+    operations = (each.operation for each in subterms([term]) if isinstance(each, Apply))
+    return any(each.flags or each.name in _MAY_GIVE_POISON for each in operations)
+
+
+def _undone(term: Apply) -> Term | None:
+    """Returns the value that the term only converts there and back."""
+    inner = term.operands[0] if len(term.operands) == 1 else None
+    original = term.expr.as_variable if term.expr else None
+    is_plain = isinstance(inner, Apply) and not (inner.operation.flags or term.operation.flags)
+    if (
+        isinstance(inner, Apply)
+        and is_plain
+        and inner.operation.name == _INVERSES.get(term.operation.name)
+    ):
+        kind = inner.operation.operand_type or inner.operation.type
+        return inner.operands[0] if kind == term.operation.type else None
+    if isinstance(original, Apply | Read) and original is not term:
+        return original if type_of(original) == term.operation.type else None
+    return None
 
 
 class Folding:
-    def __init__(self, flow: Flow) -> None:
-        self._flow = flow
+    """In the second version, an operand that may be poison must not be folded away."""
+
+    def __init__(self, flow: Flow, is_second: bool) -> None:
+        self._flow, self._is_second = flow, is_second
         self._constants: dict[tuple[Term, int], list[tuple[isl.Set, Number]]] = {}
         self._depth = 0
 
@@ -63,12 +110,12 @@ class Folding:
         return [(points, value) for points, value in found if not points.is_empty()]
 
     def _computed(self, term: Apply, depth: int) -> list[tuple[isl.Set, Number]]:
-        function, found = arithmetic.function_of(term.operation, True), []
-        if function is None or term.trap:
+        function, found = exact_function(term.operation), []
+        if function is None:
             return []
         for cases in product(*(self.constants(operand, depth) for operand in term.operands)):
             value = function(*(number for _, number in cases))
-            if value is not None and value == value:
+            if value is not None:
                 points = universe(depth)
                 for own, _ in cases:
                     points &= own
@@ -78,23 +125,25 @@ class Folding:
     def _reduced(self, term: Apply, depth: int) -> list[tuple[isl.Set, Term]]:
         """By the identities that MLIR's folders use."""
         name, operands, kind = term.operation.name, term.operands, term.operation.type
-        if term.trap:
-            return []
+        if (inner := _undone(term)) is not None:
+            return [(universe(depth), inner)]
         if name == SELECT:
             cases = self.constants(operands[0], depth)
             return [(points, operands[1 if value else 2]) for points, value in cases]
         if len(operands) != 2 or not isinstance(kind, Scalar):
             return []
-        if operands[0] is operands[1] and name in (*_CANCELLING, *_IDEMPOTENT):
-            return [
-                (universe(depth), operands[0] if name in _IDEMPOTENT else constant_term(0, kind))
-            ]
+        is_safe = not (self._is_second and term.operation.flags)
+        may_drop = not (self._is_second and may_be_poison(term))
+        if operands[0] is operands[1] and name in _IDEMPOTENT:
+            return [(universe(depth), operands[0])]
+        if operands[0] is operands[1] and name in _CANCELLING and may_drop:
+            return [(universe(depth), term_of_number(0, kind))]
         found = []
         for k in (1, 0) if name in COMMUTATIVE else (1,):
             for points, value in self.constants(operands[k], depth):
-                if name in _NEUTRAL and are_same(value, _NEUTRAL[name]):
+                if name in _NEUTRAL and are_same(value, _NEUTRAL[name]) and is_safe:
                     found.append((points, operands[1 - k]))
-                elif name in _ABSORBING and value == _ABSORBING[name]:
+                elif name in _ABSORBING and value == _ABSORBING[name] and may_drop:
                     found.append((points, operands[k]))
         return found
 
@@ -103,5 +152,5 @@ class Folding:
         if not isinstance(term, Apply) or not isinstance(kind := term.operation.type, Scalar):
             return []
         cases = self.constants(term, depth)
-        folded = [(points, constant_term(value, kind, term.op)) for points, value in cases]
+        folded = [(points, term_of_number(value, kind, term.op)) for points, value in cases]
         return folded + self._reduced(term, depth)

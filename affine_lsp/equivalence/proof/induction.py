@@ -13,100 +13,77 @@ can lose a proof, and never gives a wrong one.
 from __future__ import annotations
 
 import heapq
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property, reduce
-from itertools import count, product
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import count
 
 import islpy as isl
 
-from affine_lsp.equivalence.dataflow.compiling import UnknownParameter
-from affine_lsp.equivalence.dataflow.evaluation import Evaluator
 from affine_lsp.equivalence.dataflow.flow import Flow
-from affine_lsp.equivalence.dataflow.inputs import Instance
-from affine_lsp.equivalence.dataflow.sets import few_points, where
-from affine_lsp.equivalence.model.arithmetic import are_same
-from affine_lsp.equivalence.model.indices import Parameters
-from affine_lsp.equivalence.model.program import Output
+from affine_lsp.equivalence.dataflow.sets import resized
+from affine_lsp.equivalence.model.arithmetic import are_same, is_commutative, is_integer
+from affine_lsp.equivalence.model.integers import expr_of
+from affine_lsp.equivalence.model.parameters import Parameters
+from affine_lsp.equivalence.model.piecewise import is_affine, where_true
+from affine_lsp.equivalence.model.relations import points_of, where
 from affine_lsp.equivalence.model.terms import (
+    SELECT,
     Apply,
+    Builtin,
     Constant,
-    Domain,
     Every,
     Index,
+    Operation,
     Read,
     Term,
     Write,
-    subterms,
+    digest_of,
+    type_of,
 )
+from affine_lsp.equivalence.proof.claims import Claim, Key, Mismatch, Side, Widening, key_of
 from affine_lsp.equivalence.proof.folding import Folding
-from affine_lsp.equivalence.proof.pairing import Sampler, looks_swapped
-from affine_lsp.ir.affine import Division, Expr, variable
-from affine_lsp.ir.op_table import COMMUTATIVE
+from affine_lsp.equivalence.proof.pairing import Outlines, Sampler
+from affine_lsp.equivalence.proof.polynomials import Algebra, is_regroupable
+from affine_lsp.equivalence.proof.premises import Premises
+from affine_lsp.equivalence.proof.sums import summands_to_match
+from affine_lsp.equivalence.proof.values import Formulas, Numbers, are_equal_numbers, unequal
 from affine_lsp.polyhedral.budget import next_step
 from affine_lsp.polyhedral.sets.expressions import IN, OUT
-from affine_lsp.polyhedral.sets.points import function_of
+from affine_lsp.polyhedral.sets.points import universe
 
 _LAST = 2**60
-_MAX_LIFTED = 4
+_Goal = tuple[Term, Term, isl.Map]
 
 
 @dataclass(frozen=True)
 class Strategy:
-    widens_at_once: bool  # or else only a claim that has led to itself
-    samples: bool = False  # to pair the operands of commutative ops
+    widens_at_once: bool = True  # Otherwise it widens only a claim that has led to itself.
+    prunes: bool = False  # It drops each claim that matters only where the first is undefined.
+    samples: bool = False  # It follows the operands of commutative ops back, to pair them.
     folds: bool = False
+    regroups: bool = False  # It multiplies out integer terms.
+    reorders: bool = False  # It takes integer reductions in any order.
 
 
-class Side(NamedTuple):
-    term: Term
-    domain: Domain
-    write: Write | None = None  # that stores the term
-    read: Read | None = None  # that led to it
+@dataclass
+class Established:
+    """What has been shown, or will have been once no claim is pending."""
+
+    claims: dict[Key, isl.Map] = field(default_factory=dict)
+    # Each term of the second version that may trap, or is a condition, has those that it equals.
+    twins: dict[Term, tuple[tuple[Term, isl.Map], ...]] = field(default_factory=dict)
+    events: dict[Write, tuple[Write, ...]] = field(default_factory=dict)  # likewise, with a claim
+    assumes_return: bool = False  # Some of it holds only if the first version returns.
+
+    def copy(self) -> Established:
+        return replace(
+            self, claims=dict(self.claims), twins=dict(self.twins), events=dict(self.events)
+        )
 
 
-@dataclass(frozen=True, eq=False)
-class Claim:
-    left: Side
-    right: Side
-    pairs: isl.Map
-    parent: Claim | None
-    output: str
-
-    @property
-    def key(self) -> tuple[object, ...]:
-        return (*self.left[:2], *self.right[:2])
-
-
-@dataclass(frozen=True)
-class Mismatch:
-    """Two terms inside those of a claim, which could not be shown equal in these pairs."""
-
-    claim: Claim
-    left: Term
-    right: Term
-    pairs: isl.Map
-
-
-class _Lost(Exception):
-    def __init__(self, mismatch: Mismatch) -> None:
-        self.mismatch = mismatch
-
-
-def _outer(pairs: isl.Map, left: int, right: int) -> isl.Map:
-    """Keeps this many of each side's counters."""
-    for kind, depth in ((IN, left), (OUT, right)):
-        if extra := pairs.dim(kind) - depth:
-            pairs = pairs.project_out(kind, depth, extra)
-    return pairs
-
-
-def _identity(side: Side) -> isl.Map:
-    return function_of(side.domain.last(side.domain.depth), side.domain.depth)
-
-
-def _with_cells(pairs: isl.Map, rank: int) -> isl.Map:
+def with_cells(pairs: isl.Map, rank: int) -> isl.Map:
+    """Adds dimensions that are equal on both sides."""
     left, right = pairs.dim(IN), pairs.dim(OUT)
     pairs = pairs.add_dims(IN, rank).add_dims(OUT, rank)
     for k in range(rank):
@@ -116,115 +93,95 @@ def _with_cells(pairs: isl.Map, rank: int) -> isl.Map:
 
 class Prover:
     def __init__(
-        self, flows: tuple[Flow, Flow], parameters: Parameters, context: isl.Set, strategy: Strategy
+        self,
+        flows: tuple[Flow, Flow],
+        parameters: Parameters,
+        premises: Premises,
+        strategy: Strategy,
     ) -> None:
-        self.flows, self._parameters = flows, parameters
-        self.context, self._strategy = context, strategy
-        self._claimed: dict[tuple[object, ...], isl.Map] = {}
+        self.flows, self.premises = flows, premises
+        self._parameters, self._strategy = parameters, strategy
+        self.context = premises.context(flows[0].program.parameters | flows[1].program.parameters)
+        self.established = Established()
+        self.met: set[Operation] = set()  # These tell which other strategies are worth trying.
+        self._may_assume_return = False
         self._pending: list[tuple[int, int, Claim]] = []
-        self._liftings: dict[tuple[Term, Domain], isl.Map | None] = {}
         self._serials = count()
-        self.matched_traps: dict[Apply, list[isl.Set]] = {}  # where the right ones have a match
+        self._widening, self._outlines = Widening(), Outlines()
+        self._sampler = Sampler(flows, parameters)
 
     @cached_property
     def _foldings(self) -> tuple[Folding, Folding]:
-        return Folding(self.flows[0]), Folding(self.flows[1])
+        return Folding(self.flows[0], is_second=False), Folding(self.flows[1], is_second=True)
 
     @cached_property
-    def _sampler(self) -> Sampler:
-        return Sampler(self.flows, self._parameters)
+    def _numbers(self) -> tuple[Numbers, Numbers]:
+        return Numbers(self.flows[0]), Numbers(self.flows[1])
 
-    def anew(self) -> Prover:
-        return Prover(self.flows, self._parameters, self.context, self._strategy)
-
-    def prove(self, outputs: dict[str, tuple[Output, Output]]) -> Mismatch | None:
-        nothing = isl.Map.from_domain_and_range(*[isl.Set.from_params(self.context)] * 2)
-        claims = []
-        for name, (old, new) in outputs.items():
-            sides = Side(old.term, old.domain), Side(new.term, new.domain)
-            claims.append(Claim(*sides, _with_cells(nothing, old.domain.depth), None, name))
-        return self._settle(claims)
-
-    def same_sources(self, left: Read, right: Read) -> isl.Map | None:
-        """The pairs of iterations in which two reads of a scalar have been shown to agree."""
-        found = []
-        for first, second in product(self.flows[0].sources(left), self.flows[1].sources(right)):
-            pairs = self._claimed.get((first.term, first.domain, second.term, second.domain))
-            if first.write is second.write is None:
-                found.append(first.function.apply_range(second.function.reverse()))
-            elif pairs is not None:
-                found.append(
-                    first.function.apply_range(pairs).apply_range(second.function.reverse())
-                )
-            next_step()
-        return reduce(isl.Map.union, found).intersect_params(self.context) if found else None
-
-    def proves_equal(self, left: Apply, right: Apply, pairs: isl.Map) -> bool:
-        """For two ops that may trap."""
-        assert left.trap and right.trap
-        sides = Side(left, left.trap.domain), Side(right, right.trap.domain)
-        return self._settle([Claim(*sides, pairs, None, "")]) is None
-
-    def _settle(self, claims: list[Claim]) -> Mismatch | None:
+    def settle(self, claims: Sequence[Claim], has_returned: bool = False) -> None:
+        """Proves the claims, or raises `Mismatch` and leaves what was established as it was."""
+        earlier, self._may_assume_return = self.established.copy(), has_returned
         try:
             for claim in claims:
                 self._check(claim)
             while self._pending:
                 claim = heapq.heappop(self._pending)[2]
-                if not self._strategy.widens_at_once or self._claimed[claim.key] is claim.pairs:
+                is_latest = self.established.claims[claim.key] is claim.pairs
+                if is_latest or not self._strategy.widens_at_once:
                     self._check(claim)
-        except _Lost as lost:
-            return lost.mismatch
-        return None
+        except Mismatch:
+            self.established, self._pending = earlier, []
+            raise
 
-    def _lifting(self, side: Side) -> isl.Map | None:
-        """Adds a dimension for each of the side's indices that has a division, if there are any.
-
-        A remainder loop starts at `n - n mod 4`, so its pairs are affine only in such indices.
-        """
-        if (key := side[:2]) not in self._liftings:
-            exprs = [counter.value for counter in side.domain.counters]
-            for term in subterms([side.term]):
-                exprs += term.cells if isinstance(term, Read) else ()
-                exprs += [term.expr] if isinstance(term, Index) else ()
-            atoms = (atom for expr in exprs for atom in expr.terms if isinstance(atom, Division))
-            extra = tuple(map(variable, dict.fromkeys(atoms)))[:_MAX_LIFTED]
-            depth = side.domain.depth
-            lifting = function_of((*side.domain.last(depth), *extra), depth) if extra else None
-            self._liftings[key] = lifting
-        return self._liftings[key]
-
-    def _hull(self, pairs: isl.Map, left: Side, right: Side) -> isl.Map:
-        first, second = (self._lifting(side) for side in (left, right))
-        if first is None and second is None:
-            hull = isl.Map.from_basic_map(pairs.affine_hull())
-        else:
-            first, second = first or _identity(left), second or _identity(right)
-            lifted = pairs.apply_domain(first).apply_range(second).affine_hull()
-            hull = first.apply_range(lifted).apply_range(second.reverse())
-        hull = hull.intersect_domain(self.flows[0].points(left.domain))
-        hull = hull.intersect_range(self.flows[1].points(right.domain))
-        return hull.intersect_params(self.context)
+    def _needs_no_proof(self, pairs: isl.Map) -> bool:
+        """Tells whether the pairs arise only for parameters that the premises rule out."""
+        values = self.premises.remainder(pairs.params())
+        if values.is_empty():
+            return True
+        if not self._may_assume_return or not self.premises.late:
+            return False
+        is_excused = self.premises.remainder(values, has_returned=True).is_empty()
+        self.established.assumes_return |= is_excused
+        return is_excused
 
     def _require(self, left: Side, right: Side, pairs: isl.Map, parent: Claim) -> None:
-        key = (*left[:2], *right[:2])
-        if not _reads(left.term) and not _reads(right.term):
+        key, established = key_of(left, right), self.established
+        if not _leads_on(left.term) and not _leads_on(right.term):
             return self._check(Claim(left, right, pairs, parent, parent.output))
-        known = self._claimed.get(key)
+        known = established.claims.get(key)
         if known is not None and pairs.is_subset(known):
             return None
         next_step()
+        is_suspect = self._strategy.prunes or _clash(left.term, right.term)
+        if (
+            is_suspect
+            and (self.premises.early or self.premises.late)
+            and self._needs_no_proof(pairs)
+        ):
+            return None
         if self._strategy.widens_at_once:
-            pairs = self._claimed[key] = self._hull(pairs | known if known else pairs, left, right)
+            pairs = self._widened(pairs if known is None else pairs | known, left, right)
+            established.claims[key] = pairs
         else:
             earlier: Claim | None = parent
             while earlier and earlier.key != key:
                 earlier = earlier.parent
-            pairs = self._hull(pairs | earlier.pairs, left, right) if earlier else pairs.coalesce()
-            self._claimed[key] = (pairs | known).coalesce() if known else pairs
+            pairs = (
+                self._widened(pairs | earlier.pairs, left, right) if earlier else pairs.coalesce()
+            )
+            established.claims[key] = pairs if known is None else (pairs | known).coalesce()
+        if known is None and left.write and right.write:
+            self._note_events(left.write, right.write)
         lateness = sum(side.write.position if side.write else _LAST for side in (left, right))
         claim = Claim(left, right, pairs, parent, parent.output)
         return heapq.heappush(self._pending, (-lateness, next(self._serials), claim))
+
+    def _note_events(self, left: Write, right: Write) -> None:
+        if right.buffer is self.flows[1].program.history:
+            self.established.events[right] = (*self.established.events.get(right, ()), left)
+
+    def _widened(self, pairs: isl.Map, left: Side, right: Side) -> isl.Map:
+        return self._widening.widened(pairs, left, right).intersect_params(self.context)
 
     def _sources(self, term: Term, side: Side, k: int) -> Iterator[tuple[Side, isl.Map | None]]:
         if not isinstance(term, Read):
@@ -234,11 +191,10 @@ class Prover:
             yield Side(source.term, source.domain, source.write, term), source.function
 
     def _follow(self, claim: Claim, left: Term, right: Term, pairs: isl.Map) -> None:
-        depths = (
-            (term if isinstance(term, Read) else side).domain.depth
-            for term, side in ((left, claim.left), (right, claim.right))
-        )
-        pairs, rights = _outer(pairs, *depths), list(self._sources(right, claim.right, 1))
+        first_domain = left.domain if isinstance(left, Read) else claim.left.domain
+        second_domain = right.domain if isinstance(right, Read) else claim.right.domain
+        pairs = resized(pairs, first_domain.depth, second_domain.depth)
+        rights = list(self._sources(right, claim.right, 1))
         for first, backwards in self._sources(left, claim.left, 0):
             half = pairs if backwards is None else pairs.apply_domain(backwards)
             for second, function in () if half.is_empty() else rights:
@@ -248,23 +204,66 @@ class Prover:
             next_step()
 
     def _check(self, claim: Claim) -> None:
-        pending, seen = [(claim.left.term, claim.right.term, claim.pairs)], set()
+        pending: list[_Goal] = [(claim.left.term, claim.right.term, claim.pairs)]
+        seen: dict[tuple[Term, Term, int], isl.Map] = {}
         while pending:
             left, right, pairs = pending.pop()
-            if pairs is claim.pairs:
-                if (left, right) in seen:
-                    continue
-                seen.add((left, right))
-            if isinstance(left, Read) or isinstance(right, Read):
-                self._follow(claim, left, right, pairs)
-            elif self._strategy.folds and (parts := self._folded(left, right, pairs)):
-                pending += parts
-            elif (operands := self._operands(claim, left, right, pairs)) is not None:
-                pending += ((a, b, pairs) for a, b in operands)
-            else:
-                self._compare_leaves(claim, left, right, pairs)
+            if (left, right, id(pairs)) not in seen:
+                seen[left, right, id(pairs)] = pairs
+                pending += self._subgoals(claim, left, right, pairs)
 
-    def _folded(self, left: Term, right: Term, pairs: isl.Map) -> list[tuple[Term, Term, isl.Map]]:
+    def _subgoals(self, claim: Claim, left: Term, right: Term, pairs: isl.Map) -> list[_Goal]:
+        """Returns what else has to hold within the claim for two of its terms to be equal."""
+        strategy = self._strategy
+        if (label := digest_of(left)) and label == digest_of(right):
+            return []
+        if (goals := self._by_cases(left, right, pairs)) is not None:
+            return goals
+        if isinstance(left, Read) or isinstance(right, Read):
+            self._follow(claim, left, right, pairs)
+            return []
+        if _is_applied(left, Builtin.UNORDERED) and not _is_applied(right, Builtin.UNORDERED):
+            assert isinstance(left, Apply)
+            return [(left.operands[0], right, pairs)]  # The second version picks one of the orders.
+        if _has_formula(left) and _has_formula(right):
+            differing = unequal(pairs, expr_of(left), expr_of(right))
+            next_step()
+            if not differing.is_empty() and not self._needs_no_proof(differing):
+                raise Mismatch(claim, left, right, differing)
+            return []
+        self.met.update(each.operation for each in (left, right) if isinstance(each, Apply))
+        if strategy.folds and (goals := self._folded(left, right, pairs)):
+            return goals
+        if (goals := self._by_algebra(claim, left, right, pairs)) is not None:
+            return goals
+        if (operands := self._operands(left, right, pairs)) is not None:
+            return [(a, b, pairs) for a, b in operands]
+        self._compare_leaves(claim, left, right, pairs)
+        return []
+
+    def _by_cases(self, left: Term, right: Term, pairs: isl.Map) -> list[_Goal] | None:
+        """Splits the pairs at a `select` whose condition is affine."""
+        for kind, term, other in ((IN, left, right), (OUT, right, left)):
+            if not isinstance(term, Apply) or term.operation.name != SELECT:
+                continue
+            condition, *arms = term.operands
+            if not isinstance(condition, Index) and _has_data_condition(other):
+                continue
+            if (expr := self._parameters.affine(expr_of(condition))) is None:
+                continue
+            points = where(universe(pairs.dim(kind)), where_true(expr))
+            taken = pairs.intersect_domain(points) if kind == IN else pairs.intersect_range(points)
+            parts = [taken, pairs.subtract(taken)]
+            outcomes = [(arm, part) for arm, part in zip(arms, parts) if not part.is_empty()]
+            next_step()
+            if len(outcomes) == 1:
+                outcomes = [(outcomes[0][0], pairs)]
+            return [
+                (arm, right, part) if kind == IN else (left, arm, part) for arm, part in outcomes
+            ]
+        return None
+
+    def _folded(self, left: Term, right: Term, pairs: isl.Map) -> list[_Goal]:
         """Splits off the pairs in which one side is simpler, if there are any."""
         for k, term in enumerate((left, right)):
             for points, simpler in self._foldings[k].simpler(term, pairs.dim((IN, OUT)[k])):
@@ -276,81 +275,117 @@ class Prover:
                     return [own] if rest.is_empty() else [own, (left, right, rest)]
         return []
 
-    def _operands(
+    def _by_algebra(
         self, claim: Claim, left: Term, right: Term, pairs: isl.Map
-    ) -> list[tuple[Term, Term]] | None:
-        """What has to be equal for two applications to be; None if they are not alike."""
+    ) -> list[_Goal] | None:
+        if not is_regroupable(left) and not is_regroupable(right):
+            return None
+        if self._strategy.reorders:
+            nodes = (left, claim.left.domain), (right, claim.right.domain)
+            if (summands := summands_to_match(self.flows, *nodes, pairs)) is not None:
+                for first, second, own in summands:
+                    self._require(first, second, own, claim)
+                return []
+        if not self._strategy.regroups or pairs.is_empty():
+            return None
+        leaves = Algebra(self._sampler, self._parameters).leaves_to_match(left, right, pairs)
+        return None if leaves is None else [(a, b, pairs) for a, b in leaves]
+
+    def _operands(self, left: Term, right: Term, pairs: isl.Map) -> list[tuple[Term, Term]] | None:
+        """Returns the operands that have to be equal, or None if the terms are not alike."""
         if not isinstance(left, Apply) or not isinstance(right, Apply):
             return None
-        if left.operation != right.operation or len(left.operands) != len(right.operands):
+        if not _refines(left.operation, right.operation) or len(left.operands) != len(
+            right.operands
+        ):
             return None
         operands = right.operands
-        if len(operands) == 2 and left.operation.name in COMMUTATIVE:
-            if self._strategy.samples:
+        if len(operands) == 2 and is_commutative(left.operation):
+            if self._strategy.samples and not pairs.is_empty():
                 is_swapped = self._sampler.looks_swapped(left, right, pairs)
             else:
-                is_swapped = looks_swapped(left, right)
+                is_swapped = self._outlines.looks_swapped(left, right)
             operands = operands[::-1] if is_swapped else operands
-        needed = list(zip(left.operands, operands))
         if left.trap and right.trap:
-            matched = _outer(pairs, 0, right.trap.domain.depth).range()
-            self.matched_traps.setdefault(right, []).append(matched)
-            needed += [(left.trap.history, right.trap.history), (left.trap.guard, right.trap.guard)]
-        return needed
+            self._note_twins(left, right, pairs)
+        elif left.operation.name == SELECT:
+            self._note_twins(left.operands[0], operands[0], pairs)
+        return list(zip(left.operands, operands))
+
+    def _note_twins(self, left: Term, right: Term, pairs: isl.Map) -> None:
+        twins = self.established.twins
+        twins[right] = (*twins.get(right, ()), (left, pairs))
 
     def _compare_leaves(self, claim: Claim, left: Term, right: Term, pairs: isl.Map) -> None:
         if isinstance(left, Every) and isinstance(right, Every) and left.rank == right.rank:
-            depths = (every.domain.depth - every.rank for every in (left, right))
+            outer = resized(pairs, *(every.domain.depth - every.rank for every in (left, right)))
+            cells = with_cells(outer, left.rank).intersect_domain(points_of(left.domain))
             sides = Side(left.body, left.domain), Side(right.body, right.domain)
-            cells = _with_cells(_outer(pairs, *depths), left.rank)
             return self._check(Claim(*sides, cells, claim, claim.output))
         if isinstance(left, Constant) and isinstance(right, Constant):
             if left.type == right.type and are_same(left.value, right.value):
                 return None
-        elif (exprs := self._as_indices(left, right)) is not None:
-            pairs = _unequal(pairs, *exprs)
-        elif self._is_computed(left, right, pairs):
-            return None
+        elif isinstance(left, Index | Apply) and isinstance(right, Index | Apply):
+            pairs = self._unequal_integers(left, right, pairs)
         next_step()
-        if not pairs.is_empty():
-            raise _Lost(Mismatch(claim, left, right, pairs))
+        if pairs.is_empty() or self._needs_no_proof(pairs):
+            return None
+        if not are_equal_numbers(self._numbers, left, right, pairs):
+            raise Mismatch(claim, left, right, pairs)
         return None
 
-    def _as_indices(self, left: Term, right: Term) -> tuple[Expr, ...] | None:
-        is_index = isinstance(left, Index) or isinstance(right, Index)
-        return self._parameters.exprs_of([left, right]) if is_index else None
-
-    def _is_computed(self, left: Term, right: Term, pairs: isl.Map) -> bool:
-        """Whether a constant is what the other side computes from constants, in few iterations."""
-        k = int(isinstance(left, Constant | Index))
-        known, term = (left, right) if k else (right, left)
-        if not isinstance(known, Constant | Index) or not isinstance(term, Apply):
-            return False
-        value = known.value if isinstance(known, Constant) else known.expr.as_constant
-        points = few_points(pairs.range() if k else pairs.domain())
-        if value is None or points is None:
-            return False
-        evaluator = Evaluator(self.flows[k], Instance())
-        try:
-            results = [evaluator.value(term, point) for point in points]
-        except UnknownParameter:
-            return False
-        return all(each is not None and each == each and are_same(each, value) for each in results)
+    def _unequal_integers(self, left: Term, right: Term, pairs: isl.Map) -> isl.Map:
+        """Removes the pairs in which both are integers with one known value."""
+        if not all(isinstance(each, Index) or is_integer(type_of(each)) for each in (left, right)):
+            return pairs
+        first = Formulas(self.flows[0], self._parameters).function(left, pairs.domain())
+        if first is None:
+            return pairs
+        second = Formulas(self.flows[1], self._parameters).function(right, pairs.range())
+        return pairs if second is None else pairs.subtract(first.apply_range(second.reverse()))
 
 
-def _unequal(pairs: isl.Map, left: Expr, right: Expr) -> isl.Map:
-    """The pairs in which the two indices differ."""
-    size = pairs.dim(IN)
-    shifted = right.substitute(lambda a: variable(a + size) if isinstance(a, int) else None)
-    difference = left - shifted
-    points = where(
-        pairs.wrap().flatten(), (((difference - 1, False),), ((-difference - 1, False),))
+def _is_applied(term: Term, name: str) -> bool:
+    return isinstance(term, Apply) and term.operation.name == name
+
+
+def _has_data_condition(term: Term) -> bool:
+    return (
+        isinstance(term, Apply)
+        and _is_applied(term, SELECT)
+        and not isinstance(term.operands[0], Index)
     )
-    return isl.Map.from_range(points).move_dims(IN, 0, OUT, 0, size)
 
 
-def _reads(term: Term) -> bool:
-    """False only for some terms that lead to no further claim."""
+def _has_formula(term: Term) -> bool:
+    return isinstance(term, Index | Apply) and is_affine(expr_of(term))
+
+
+def _refines(first: Operation, second: Operation) -> bool:
+    """Tells whether the second gives what the first does, wherever that is not poison."""
+    if first == second or first.name == second.name == SELECT:
+        return True
+    promises = [
+        {(name, word) for name, words in each.flags for word in words.split(",")}
+        for each in (first, second)
+    ]
+    dropped = {name for name, _ in promises[0] - promises[1]}
+    is_weaker = promises[1] <= promises[0] and dropped <= {"overflow", "exact", "nneg"}
+    return is_weaker and replace(first, flags=()) == replace(second, flags=())
+
+
+def _clash(left: Term, right: Term) -> bool:
+    """Tells whether the terms are plainly unlike."""
+    if isinstance(left, Read) or isinstance(right, Read):
+        return False
+    if isinstance(left, Apply) and isinstance(right, Apply):
+        return left.operation != right.operation
+    return type(left) is not type(right)
+
+
+def _leads_on(term: Term) -> bool:
+    """Returns False only for some terms that lead to no further claim."""
     if isinstance(term, Apply):
-        return not all(isinstance(operand, Constant | Index) for operand in term.operands)
+        is_event = term.operation.name == Builtin.OPAQUE
+        return is_event or not all(isinstance(each, Constant | Index) for each in term.operands)
     return isinstance(term, Read | Every)

@@ -3,9 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from affine_lsp.equivalence.assumptions import Condition
 from affine_lsp.features.errors import file_errors
 from affine_lsp.features.results import Finding, Related
 from affine_lsp.features.silencing import is_reported
+from affine_lsp.features.verification.functions import check_conditions
 from affine_lsp.features.verification.passes.blame import PassVerdict, pass_verdicts
 from affine_lsp.features.verification.passes.snapshots import Snapshot, snapshots_in
 from affine_lsp.features.verification.verdicts import CannotVerify, Verdict
@@ -27,10 +29,13 @@ def snapshots_of_dump(document: Document) -> list[Snapshot]:
     return list(snapshots_in(document))
 
 
-def verdicts_along(snapshots: Sequence[Snapshot]) -> Iterator[PassVerdict]:
+def verdicts_along(
+    snapshots: Sequence[Snapshot], conditions: Sequence[Condition] = ()
+) -> Iterator[PassVerdict]:
     """Raises `CannotVerify` unless the snapshots show some function before and after a pass."""
-    step = None
-    for step in filter(None, pass_verdicts(snapshots)):
+    step, appearances = None, (each for snapshot in snapshots for each in snapshot.appearances)
+    check_conditions(conditions, [each.op for each in appearances if each.has_body])
+    for step in filter(None, pass_verdicts(snapshots, conditions)):
         yield step
     if step is None:
         raise CannotVerify(
@@ -39,9 +44,9 @@ def verdicts_along(snapshots: Sequence[Snapshot]) -> Iterator[PassVerdict]:
         )
 
 
-def dump_verdicts(document: Document) -> Iterator[Verdict]:
+def dump_verdicts(document: Document, conditions: Sequence[Condition] = ()) -> Iterator[Verdict]:
     """Yields a verdict for each function and pass. Raises `CannotVerify` if there is none."""
-    return (step.verdict for step in verdicts_along(snapshots_of_dump(document)))
+    return (step.verdict for step in verdicts_along(snapshots_of_dump(document), conditions))
 
 
 def unchecked_pass(snapshots: Sequence[Snapshot]) -> str | None:

@@ -1,21 +1,23 @@
 """Finds the functions of a section, and compares one with its other version."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from affine_lsp.equivalence.assumptions import Condition
 from affine_lsp.equivalence.comparison import compare
 from affine_lsp.equivalence.model.interface import OtherSignature, Version
 from affine_lsp.equivalence.model.terms import NotModelled
 from affine_lsp.features.errors import errors_in
 from affine_lsp.features.results import Finding
 from affine_lsp.features.verification.messages import verdict_of
-from affine_lsp.features.verification.verdicts import Verdict
+from affine_lsp.features.verification.verdicts import CannotVerify, Verdict
 from affine_lsp.ir.document import Document, editable
 from affine_lsp.ir.memory.aliasing import has_distinct_arguments
+from affine_lsp.ir.memory.declarations import has_c_interface
 from affine_lsp.ir.op_table import is_function_like
 from affine_lsp.ir.ops import Op
-from affine_lsp.ir.symbols import defines_symbol
+from affine_lsp.ir.symbols import defines_symbol, is_private
 from affine_lsp.syntax.tree import Body, Unit
 
 _log = logging.getLogger("affine_lsp")
@@ -69,7 +71,23 @@ def invalid(name: str, problem: Finding, document: Document, before: Op) -> Verd
     return Verdict(name, "different", message, place, problem.span)
 
 
-def _compare(name: str, before: Version, after: Version) -> Verdict:
+def check_conditions(conditions: Sequence[Condition], functions: Sequence[Op]) -> None:
+    """Raises `CannotVerify` for a condition that applies to none of the functions."""
+    for condition in conditions:
+        if all(condition.for_function(each) is None for each in functions):
+            raise CannotVerify(
+                f"no function has the integer arguments and the axes that `{condition.text}` names"
+            )
+
+
+def is_internal(function: Op) -> bool:
+    """Tells whether only its own file can call it."""
+    return is_private(function) and not has_c_interface(function)
+
+
+def _compare(
+    name: str, before: Version, after: Version, conditions: Sequence[Condition]
+) -> Verdict:
     old, new = before.function, after.function
     for version in (after, before):
         for op in version.definitions.reached_from(version.function):
@@ -80,14 +98,21 @@ def _compare(name: str, before: Version, after: Version) -> Verdict:
     if not any(new.blocks()):
         return Verdict(name, "different", "it has lost its body", old.name_span, new.name_span)
     are_distinct = has_distinct_arguments(old) and has_distinct_arguments(new)
-    return verdict_of(name, compare(before, after, are_distinct), old, new)
+    return verdict_of(name, compare(before, after, are_distinct, conditions), old, new)
 
 
-def verify_function(name: str, before: Version, after: Version) -> Verdict:
+def verify_function(
+    name: str, before: Version, after: Version, conditions: Sequence[Condition] = ()
+) -> Verdict:
     places = before.function.name_span, after.function.name_span
     try:
-        return _compare(name, before, after)
+        return _compare(name, before, after, conditions)
     except OtherSignature as error:
+        if is_internal(before.function) and is_internal(after.function):
+            message = (
+                f"only its callers are compared, since its private signature has changed: {error}"
+            )
+            return Verdict(name, "unknown", message, *places, is_about_signature=True)
         message = f"its signature has changed, and no layout explains it: {error}"
         return Verdict(name, "different", message, *places, is_about_signature=True)
     except NotModelled as error:

@@ -1,8 +1,10 @@
 """Words the outcome of a comparison."""
 
+from dataclasses import replace
+
 from affine_lsp.equivalence.doubts import Doubt
 from affine_lsp.equivalence.interpreter.values import Cell
-from affine_lsp.equivalence.outcomes import Equivalent, Outcome, Unknown
+from affine_lsp.equivalence.outcomes import DifferentIfNegative, Equivalent, Outcome, Unknown
 from affine_lsp.equivalence.witnesses.results import NoDifference
 from affine_lsp.features.verification.differences import (
     Wording,
@@ -13,26 +15,51 @@ from affine_lsp.features.verification.differences import (
 )
 from affine_lsp.features.verification.verdicts import Verdict
 from affine_lsp.features.wording.phrases import condition_text
-from affine_lsp.features.wording.prose import plain
+from affine_lsp.features.wording.prose import code, plain
 from affine_lsp.ir.ops import Op
 
 _MAX_CONDITION = 80
 
 
+def _definedness(outcome: Equivalent) -> str:
+    condition = condition_text(outcome.bounds or (), ())
+    is_readable = condition.startswith("when") and len(condition) <= _MAX_CONDITION
+    is_readable &= "floordiv" not in condition
+    if outcome.is_only_about_bounds:
+        return "the first version stays in bounds" + (
+            f" (it does {condition})" if is_readable else ""
+        )
+    return "the first version is defined" + (f" (it is {condition})" if is_readable else "")
+
+
 def _equivalent(outcome: Equivalent) -> str:
     if outcome.is_same_text:
         return "the same ops, apart from names and spacing"
-    assumed = ["memref arguments overlap neither each other nor globals"]
-    assumed *= outcome.assumes_distinct_arguments
-    assumed += ["arithmetic on indices does not overflow"] * outcome.assumes_no_overflow
+    assumed = []
+    if outcome.assumes_distinct_arguments:
+        assumed.append("memref arguments overlap neither each other nor globals")
+    if outcome.assumes_no_overflow:
+        assumed.append("arithmetic on indices does not overflow")
+    if outcome.assumes_elided_unchanged:
+        assumed.append("elided constants are unchanged")
     if outcome.bounds is not None:
-        condition = condition_text(outcome.bounds, ())
-        is_readable = condition.startswith("when") and len(condition) <= _MAX_CONDITION
-        detail = f" (it does {condition})" if is_readable else ""
-        assumed.append(f"the first version stays in bounds{detail}")
-    return "proven for all inputs" + f", assuming that {', and that '.join(assumed)}" * bool(
-        assumed
-    )
+        assumed.append(_definedness(outcome))
+    message = "proven for all inputs"
+    if outcome.conditions:
+        message += f" with {' and '.join(map(code, outcome.conditions))}"
+    if assumed:
+        message += f", assuming that {', and that '.join(assumed)}"
+    changes = (f"its signature has changed: {each}" for each in outcome.signature_changes)
+    return "\n".join((message, *changes))
+
+
+def _if_negative(outcome: DifferentIfNegative) -> Wording:
+    wording, proof = wording_of(outcome.difference), outcome.otherwise
+    if proof:
+        detail = f"they differ only at negative sizes: the rest is {_equivalent(proof)}"
+    else:
+        detail = "only negative sizes have shown a difference, but there is no proof for the others"
+    return replace(wording, details=(*wording.details, detail))
 
 
 def _about(op: Op, reason: str, after: Op) -> Wording:
@@ -94,7 +121,9 @@ def verdict_of(name: str, outcome: Outcome, before: Op, after: Op) -> Verdict:
         wording = _unknown(outcome, after)
         first, second = wording.spans
         return Verdict(name, "unknown", _message(wording), first, second)
-    wording = wording_of(outcome)
+    wording = (
+        _if_negative(outcome) if isinstance(outcome, DifferentIfNegative) else wording_of(outcome)
+    )
     first, second = wording.spans
     places = first or before.name_span, second or after.name_span
     return Verdict(name, "different", _message(wording), *places)

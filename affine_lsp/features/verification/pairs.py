@@ -1,13 +1,20 @@
 """Compares each function of one file with that of the same name in another."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from affine_lsp.equivalence.assumptions import Condition
 from affine_lsp.equivalence.model.interface import Version
 from affine_lsp.equivalence.model.spelling import Definitions
 from affine_lsp.features.errors import errors_in, file_errors
 from affine_lsp.features.results import Finding
-from affine_lsp.features.verification.functions import invalid, symbols_in, verify_function
+from affine_lsp.features.verification.functions import (
+    check_conditions,
+    invalid,
+    is_internal,
+    symbols_in,
+    verify_function,
+)
 from affine_lsp.features.verification.verdicts import CannotVerify, Verdict
 from affine_lsp.ir.document import Document
 from affine_lsp.ir.op_table import is_function_like
@@ -43,7 +50,9 @@ def _functions(document: Document) -> dict[str, list[Op]]:
     return found
 
 
-def verdicts_between(before: Document, after: Document) -> Iterator[Verdict]:
+def verdicts_between(
+    before: Document, after: Document, conditions: Sequence[Condition] = ()
+) -> Iterator[Verdict]:
     """One for each function that has a body in `before`, in the order of that text."""
     for error in (*file_errors(before), *_errors(before)):
         raise CannotVerify(error.message, error.span)
@@ -58,20 +67,23 @@ def verdicts_between(before: Document, after: Document) -> Iterator[Verdict]:
     if not olds:
         raise CannotVerify("there is no function with a body to compare")
     news, definitions = _functions(after), Definitions(resolve_symbol)
+    named = [op for op, _, _ in olds] + [
+        op for ops in news.values() for op in ops if any(op.blocks())
+    ]
+    check_conditions(conditions, named)
     strays = {section: _stray_error(after, section) for section in after.tree.sections}
     for old, name, k in sorted(olds, key=lambda entry: entry[0].start):
         new = next(iter(news[name][k:]), None)
         twins = (op for op in news[name] if new and op is not new and op.block is new.block)
         if stray := strays[new.scope.section.body] if new else next(_errors(after), None):
             yield invalid(name, stray, after, old)
+        elif new is None and is_internal(old):
+            yield Verdict(name, "equivalent", "it was private, and is no longer needed")
         elif new is None:
             yield Verdict(name, "different", "it is missing from the second version", old.name_span)
         elif twin := next(twins, None):
             yield Verdict(name, "different", "it is defined twice", old.name_span, twin.name_span)
         else:
-            yield verify_function(name, Version(old, definitions), Version(new, definitions))
-
-
-def verify_documents(before: Document, after: Document) -> list[Verdict]:
-    """Raises `CannotVerify` if `before` is invalid or has no function."""
-    return list(verdicts_between(before, after))
+            yield verify_function(
+                name, Version(old, definitions), Version(new, definitions), conditions
+            )

@@ -9,11 +9,11 @@ func.func @send(%a: memref<4xi32>, %x: i32, %y: i32) -> i32 {
 // ^ equivalent: proven for all inputs
 // -----
 // replace: port = 1 => port = 2
-// ^ unknown: npu.send at line 2 may do anything, and the other version has no such op in its place
+// ^ unknown: npu.send at line 2 is not modelled, and the other version has no such op in its place
 //   runs cannot settle it: npu.send at line 2 of the first version is not modelled
 // -----
 // replace: "npu.wait"() : () -> () => // gone
-// ^ unknown: before, npu.wait at line 3 may do anything, and the other version has no such op in its place
+// ^ unknown: before, npu.wait at line 3 is not modelled, and the other version has no such op in its place
 //   runs cannot settle it: npu.send at line 2 of the first version is not modelled
 // -----
 // replace: port = 1 => port = 2

@@ -12,6 +12,7 @@ func.func @fill(%out: memref<4x4xindex>) {
   return
 }
 // ^ equivalent: proven for all inputs
+//   its signature has changed: argument 1 is `memref<4x4xindex>`; before, `memref<16xindex, affine_map<(d) -> (d floordiv 4, d mod 4)>>`
 // -----
 // replace: %i floordiv 4, %i mod 4 => %i mod 4, %i floordiv 4
 // ^ different: %out[0, 1] ends as 4, not 1

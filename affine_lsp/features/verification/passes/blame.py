@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from affine_lsp.equivalence.assumptions import Condition
 from affine_lsp.equivalence.model.spelling import Definitions
 from affine_lsp.features.verification.functions import problem_in
 from affine_lsp.features.verification.passes.comparing import compare_appearances
@@ -46,9 +47,11 @@ class _Outcome:
         return self.result.verdict.verdict if self.result else None
 
 
-def pass_verdicts(snapshots: Sequence[Snapshot]) -> Iterator[PassVerdict | None]:
+def pass_verdicts(
+    snapshots: Sequence[Snapshot], conditions: Sequence[Condition] = ()
+) -> Iterator[PassVerdict | None]:
     """Yields the verdicts in order. It also yields None, so that other work can go between."""
-    judge = _Judge(snapshots)
+    judge = _Judge(snapshots, conditions)
     for snapshot in judge.evidence.snapshots:
         yield from judge.read(snapshot)
 
@@ -65,8 +68,8 @@ def _name_of_gap(old: Appearance) -> str:
 
 
 class _Judge:
-    def __init__(self, snapshots: Sequence[Snapshot]) -> None:
-        self.evidence = evidence_in(snapshots)
+    def __init__(self, snapshots: Sequence[Snapshot], conditions: Sequence[Condition]) -> None:
+        self.evidence, self._conditions = evidence_in(snapshots), conditions
         self._tracks = Tracks()
         self._omits_passes = self.evidence.omits_passes
         self._last_of_anchor: dict[tuple[str, str], Snapshot] = {}
@@ -132,7 +135,9 @@ class _Judge:
         """Finds a version that is equivalent. "Different" means different from every one."""
         verdicts: list[tuple[Track, Verdict]] = []
         for track, old in list(olds.items())[:_MAX_CANDIDATES]:
-            verdict = compare_appearances(self._name(new, track), old, new, self._tracks)
+            verdict = compare_appearances(
+                self._name(new, track), old, new, self._tracks, self._conditions
+            )
             if verdict.verdict == "equivalent":
                 return track, verdict
             verdicts.append((track, verdict))

@@ -1,9 +1,10 @@
 """Compares two appearances of a function. It says "different" only where the dump shows enough."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from affine_lsp.equivalence.assumptions import Condition
 from affine_lsp.equivalence.model.interface import Version
 from affine_lsp.equivalence.model.spelling import text_of
 from affine_lsp.features.results import Finding
@@ -49,9 +50,11 @@ def _missing_global(version: Version, reached: list[Op]) -> str | None:
     return next((op.symbol for op in uses if not version.definitions.resolve(op.symbol, op)), None)
 
 
-def compare_appearances(name: str, old: Appearance, new: Appearance, tracks: Tracks) -> Verdict:
+def compare_appearances(
+    name: str, old: Appearance, new: Appearance, tracks: Tracks, conditions: Sequence[Condition]
+) -> Verdict:
     before, after = map(Version, (old.op, new.op), tracks.definitions(old, new))
-    verdict = verify_function(name, before, after)
+    verdict = verify_function(name, before, after, conditions)
     if verdict.verdict == "equivalent":
         return verdict
     olds, news = (each.definitions.reached_from(each.function) for each in (before, after))

@@ -1,0 +1,212 @@
+"""Loads and stores through views, and the lifetimes of buffers."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+from affine_lsp.equivalence.lowering.constants import term_of_element
+from affine_lsp.equivalence.model.builder import Builder, fixed_sizes
+from affine_lsp.equivalence.model.overlaps import Overlaps
+from affine_lsp.equivalence.model.piecewise import ALWAYS, conjunction, is_affine
+from affine_lsp.equivalence.model.program import Misuse, View, inside
+from affine_lsp.equivalence.model.terms import (
+    Access,
+    Apply,
+    Buffer,
+    Builtin,
+    Every,
+    NotModelled,
+    Operation,
+    Term,
+    Write,
+    indices,
+    tuple_of,
+)
+from affine_lsp.ir.affine import Expr, constant
+from affine_lsp.ir.ops import Op
+
+
+@dataclass
+class Memory:
+    builder: Builder
+    overlaps: Overlaps
+    unwritten: frozenset[str]  # An earlier reading found that nothing changes these buffers.
+    written: set[Buffer] = field(default_factory=set)
+    # While a region of an unknown op is read, the cells that it writes are marked in these.
+    footprints: list[dict[Buffer, Buffer]] = field(default_factory=list)
+    _frees: dict[Buffer, list[Access]] = field(default_factory=lambda: defaultdict(list))
+
+    def add(self, buffer: Buffer) -> Buffer:
+        self.overlaps.buffers.append(buffer)
+        return buffer
+
+    def is_changed(self, buffer: Buffer) -> bool:
+        """Tells whether it may have been written so far."""
+        return buffer in self.written or any(
+            self.overlaps.may_overlap(buffer, other) for other in self.written
+        )
+
+    # Lifetimes.
+
+    def require_alive(self, buffer: Buffer, op: Op) -> None:
+        builder, root = self.builder, buffer.root
+        for end in self._frees.get(root, ()):
+            cases = ALWAYS
+            for domain in end.domain.lineage():
+                if domain is root.home:
+                    break
+                cases = conjunction(cases, domain.cases)
+            outer = builder.guard
+            builder.guard += tuple(branch for branch in end.guard if branch not in outer)
+            builder.forbid(Misuse.AFTER_FREE, cases, op, root.name)
+            builder.guard = outer
+
+    def end(self, buffer: Buffer, op: Op) -> None:
+        """Notes that the buffer is freed, or that its stack frame ends."""
+        builder, root = self.builder, buffer.root
+        if builder.domain.depth != root.depth:
+            raise NotModelled(op, "frees in a loop what was allocated outside it")
+        end = Access(root, (), builder.domain, builder.guard, builder.next_position(), op)
+        self._frees[root].append(end)
+        builder.program.frees.append(end)
+
+    # Accesses.
+
+    def check(self, view: View, subscripts: Sequence[Expr], op: Op) -> tuple[Expr, ...]:
+        """Returns the cell, and requires it to be in bounds as far as it is affine."""
+        builder, buffer = self.builder, view.buffer
+        self.require_alive(buffer, op)
+        subscripts = [builder.affine(each) or each for each in subscripts]
+        cells = tuple(builder.affine(each) or each for each in view.locate(subscripts))
+        margins = (*inside(subscripts, view.extents), *inside(cells, buffer.sizes))
+        builder.require(Misuse.OUT_OF_BOUNDS, list(filter(is_affine, margins)), op, buffer.name)
+        return cells
+
+    def _computed_axes(self, buffer: Buffer, cells: Sequence[Expr]) -> list[int]:
+        """Returns the axes along which the cell is not known, or its bounds are not."""
+        return [
+            axis
+            for axis, (cell, size) in enumerate(zip(cells, buffer.sizes))
+            if not buffer.has_own_cells or not all(map(is_affine, filter(None, (cell, size))))
+        ]
+
+    def _place(self, buffer: Buffer, cells: Sequence[Expr], computed: list[int], op: Op) -> Term:
+        """Returns the subscripts along the computed axes, which have to be in bounds."""
+        sizes = filter(None, (buffer.sizes[axis] for axis in computed))
+        terms = list(map(self.builder.term_of, (*(cells[axis] for axis in computed), *sizes)))
+        if buffer.identity and not buffer.has_own_cells:
+            terms.append(buffer.identity)
+        return self.builder.precondition("its subscripts to be in bounds", terms, op)
+
+    def load(self, view: View, subscripts: Sequence[Expr], op: Op) -> Term:
+        builder, buffer = self.builder, view.buffer
+        cells = self.check(view, subscripts, op)
+        if known := builder.recent.held(buffer, cells):
+            return known
+        if computed := self._computed_axes(buffer, cells):
+            place = self._place(buffer, cells, computed, op)
+            sizes = fixed_sizes(buffer)
+            with builder.every_cell([sizes[axis] for axis in computed]) as free:
+                value = self._read(buffer, _replaced(cells, computed, free), op)
+                candidates = Every(value, builder.domain, len(free))
+            term: Term = Apply(Operation(Builtin.LOOKUP, buffer.element), (candidates, place), op)
+        else:
+            term = self._read(buffer, cells, op)
+        builder.recent.hold(buffer, cells, term)
+        return term
+
+    def _read(self, buffer: Buffer, cells: tuple[Expr, ...], op: Op) -> Term:
+        """Names what the buffer held at first, where it still does, so that can be a parameter."""
+        builder = self.builder
+        is_untouched = not builder.domain.counters and not self.is_changed(buffer)
+        is_unwritten = buffer.is_constant or buffer.key in self.unwritten
+        if buffer.contents is None or not (is_untouched or is_unwritten):
+            return builder.read(buffer, cells, op)
+        if table := builder.program.tables.get(buffer.contents):
+            elements, shape = table
+            position = constant(0)
+            for cell, size in zip(cells, shape):
+                position = position * size + cell
+            element = elements.splat or (not position.terms and elements.at(position.const))
+            if element:
+                return term_of_element(element, op)
+        return builder.apply(buffer.contents, indices(cells), op)
+
+    def store(self, view: View, subscripts: Sequence[Expr], value: Term, op: Op) -> None:
+        builder, buffer = self.builder, view.buffer
+        cells = self.check(view, subscripts, op)
+        if buffer.root.is_constant:
+            builder.forbid(Misuse.WRITES_CONSTANT, ALWAYS, op, buffer.name)
+        if not (computed := self._computed_axes(buffer, cells)):
+            self.write(buffer, cells, value, op)
+        elif builder.domain.depth > len(builder.domain.counters):
+            raise NotModelled(op, "writes several cells whose subscripts depend on data")
+        else:
+            place = self._place(buffer, cells, computed, op)
+            sizes = fixed_sizes(buffer)
+            with builder.every_cell([sizes[axis] for axis in computed]) as free:
+                each = _replaced(cells, computed, free)
+                operands = (builder.read(buffer, each, op), value, place, *indices(free))
+                update = Apply(Operation(Builtin.UPDATE, buffer.element), operands, op)
+                self.write(buffer, each, update, op)
+        builder.recent.hold(buffer, cells, value)
+
+    def is_exact(self, view: View, subscripts: Sequence[Expr]) -> bool:
+        """Tells whether it is known which cell the subscripts name."""
+        cells = [self.builder.affine(each) or each for each in view.locate(subscripts)]
+        return not self._computed_axes(view.buffer, cells)
+
+    def write(self, buffer: Buffer, cells: Sequence[Expr], value: Term, op: Op) -> Write:
+        builder = self.builder
+        self.written.add(buffer)
+        # Where several cells are written at once, they have no subscripts to be told apart by.
+        is_single = builder.domain.depth == len(builder.domain.counters)
+        cell = tuple(cells) if is_single else ()
+        builder.recent.forget(buffer, cell, partial(self.overlaps.may_overlap, buffer))
+        for marks in self.footprints:
+            if buffer in marks:
+                builder.write(marks[buffer], cells, tuple_of([], "written"), op)
+        return builder.write(buffer, cells, value, op)
+
+    # Views as wholes.
+
+    def shape(self, view: View) -> Term:
+        """Returns which cells of its buffer the view shows."""
+        builder = self.builder
+        sizes = list(map(builder.term_of, view.sizes))
+        if view.is_whole:
+            return tuple_of(sizes)
+        with builder.every_cell([None] * len(view.extents)) as subscripts:
+            cell = tuple_of(map(builder.term_of, view.locate(subscripts)))
+            cells = Every(cell, builder.domain, len(subscripts))
+        return tuple_of((cells, *sizes))
+
+    def reference(self, view: View) -> Term:
+        """Returns all that decides the addresses of the view's elements."""
+        assert view.buffer.identity
+        return tuple_of((view.buffer.identity, self.shape(view)), repr(view.buffer.element))
+
+    def seen_through(self, view: View, op: Op) -> Term:
+        """Returns the sizes and the elements of a view whose cells are exact."""
+        builder = self.builder
+        with builder.every_cell(view.extents) as subscripts:
+            read = builder.read(view.buffer, view.locate(subscripts), op)
+            elements = Every(read, builder.domain, len(subscripts))
+        return tuple_of((elements, *indices(view.sizes)))
+
+    def require_distinct(self, views: Sequence[View], op: Op) -> None:
+        """Notes the promise that the views share no memory."""
+        buffers = [view.buffer for view in views]
+        if len(set(buffers)) < len(buffers) or any(
+            self.overlaps.may_overlap(first, second) for first in buffers for second in buffers
+        ):
+            references = list(map(self.reference, views))
+            self.builder.precondition("its memrefs not to overlap", references, op)
+
+
+def _replaced(
+    cells: Sequence[Expr], axes: Sequence[int], others: Sequence[Expr]
+) -> tuple[Expr, ...]:
+    by_axis = dict(zip(axes, others))
+    return tuple(by_axis.get(axis, cell) for axis, cell in enumerate(cells))
