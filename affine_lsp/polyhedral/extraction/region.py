@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
+from operator import itemgetter
 
 from affine_lsp.ir.affine import Atom
 from affine_lsp.ir.memory import buffers as memory
@@ -66,15 +68,17 @@ class Surroundings:
 
 def assumptions_of(region: Region, distinct: Iterable[tuple[int, int]]) -> Assumptions:
     """Returns what a proof assumes, given the pairs of buffers that it takes to be distinct."""
-    by_buffer: dict[memory.Buffer, list[Access]] = {}
+    # One access speaks for each buffer, and it is a write if there is any.
+    accesses: dict[memory.Buffer, Access] = {}
     for access in region.accesses.values():
-        if access.writes or access.buffer not in by_buffer:  # One access speaks for its buffer.
-            by_buffer[access.buffer] = [access]
-    pairs = [(region.memory_buffer(a), region.memory_buffer(b)) for a, b in sorted(distinct)]
-    found = (assumptions_between(by_buffer[a], by_buffer[b]) for a, b in pairs)
-    layouts = (assumptions_between(own, own) for own in by_buffer.values())
-    parts = (*found, *layouts)
-    # Joining them one by one would remove duplicates again for each part, in quadratic time.
-    pairs_assumed = tuple(pair for part in parts for pair in part.distinct)
+        if access.writes or access.buffer not in accesses:
+            accesses[access.buffer] = access
+    parts = []
+    for first, pairs in groupby(sorted(distinct), itemgetter(0)):
+        others = [accesses[region.memory_buffer(second)] for _, second in pairs]
+        parts.append(assumptions_between([accesses[region.memory_buffer(first)]], others))
+    parts += [assumptions_between([own], [own]) for own in accesses.values()]
+    # Joining the parts one by one would remove duplicates again for each, in quadratic time.
+    buffer_pairs = tuple(pair for part in parts for pair in part.distinct)
     injective = tuple(buffer for part in parts for buffer in part.injective)
-    return NO_ASSUMPTIONS | Assumptions(pairs_assumed, injective)
+    return NO_ASSUMPTIONS | Assumptions(buffer_pairs, injective)
