@@ -27,6 +27,7 @@ CODES = (
     "dead-memref",
     "redundant-copy",
     "strided-access",
+    "raisable-loop",
     "pass-changed-result",
     "analysis-skipped",
     "unknown-ignore-code",

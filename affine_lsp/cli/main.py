@@ -126,7 +126,7 @@ def transform(
 
     \b
     STEP is one of: interchange, interchange=2,0,1, tile=32,32, distribute, skew=1, unroll=4,
-    unroll=full, unroll-jam=4, peel, parallelize, fuse=LOOP, hoist, carry, forward.
+    unroll=full, unroll-jam=4, peel, parallelize, fuse=LOOP, hoist, carry, forward, raise.
     """
     from affine_lsp.cli.transform import run_recipe, run_step
 

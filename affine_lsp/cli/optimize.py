@@ -14,6 +14,7 @@ from affine_lsp.cli.terminal import CannotRun
 from affine_lsp.features.batches.withheld_optimizations import withheld_optimizations
 from affine_lsp.features.optimizing.account import recipe_lines
 from affine_lsp.features.optimizing.rounds import optimize_document
+from affine_lsp.features.optimizing.untried import untried_code, why_nothing_changed
 from affine_lsp.features.overlap.hint import OPTIMIZATIONS
 from affine_lsp.ir.document import Document
 
@@ -40,8 +41,11 @@ def _optimize(
     report = []
     if lines:
         report = [f"{name_of(path)}:", *(f"  {line}" for line in lines)]
-    elif not account.notes and not withheld:
-        report = [f"{name_of(path)}: no legal step is expected to pay"]
+    if lines or account.notes or withheld:
+        remarks = untried_code(document, is_edited=bool(lines))
+    else:
+        remarks = [why_nothing_changed(document, None, "no legal step is expected to pay")]
+    report += [f"{name_of(path)}: {remark}" for remark in remarks]
     if recipe is not None:
         report.append(_save(recipe, lines))
     return Rewritten(old, document.text, account.notes, report, withheld)

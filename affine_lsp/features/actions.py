@@ -22,6 +22,8 @@ from affine_lsp.features.loops.findings import STRIDED, strided_fixes
 from affine_lsp.features.loops.parallelizing import parallel_action
 from affine_lsp.features.overlap.marking import declaring_actions, resting_on
 from affine_lsp.features.places import op_on_line, ops_in
+from affine_lsp.features.raising.findings import RAISABLE
+from affine_lsp.features.raising.menu import raising_actions
 from affine_lsp.features.results import FIX_ALL, QUICK_FIX, REFACTORING, Action, Batch
 from affine_lsp.features.silencing import is_reported
 from affine_lsp.ir.document import Document, editable
@@ -35,6 +37,7 @@ from affine_lsp.syntax.lexemes import next_code
 from affine_lsp.transforms.forwarding.assumed import assumed_in_function
 from affine_lsp.transforms.fusion.partners import can_fuse
 from affine_lsp.transforms.fusion.verdicts import verdict_on
+from affine_lsp.transforms.raising.planning import SCF_LOOPS
 
 _MAX_SELECTED = 400  # ops of a selection that are looked at
 _WHOLE_FUNCTION = {
@@ -75,12 +78,14 @@ def _at_cursor(op: Op) -> Iterator[Action]:
     yield from strided_fixes(op)
     if can_fuse(op):
         yield from fusion_menu(op)
+    if can_fuse(op) or op.name in SCF_LOOPS:
         yield from optimize_actions(op)
     if _is_serial_loop(op):
         yield parallel_action(op)
     yield from refactorings_at(op)
     if can_fuse(op):
         yield from loop_actions(op)
+    yield from raising_actions(op)
 
 
 def _in_selection(op: Op) -> Iterator[Action]:
@@ -98,7 +103,11 @@ def _for_function(function: Op, actions: list[Action]) -> Iterator[Action]:
     document = editable(function.scope.document)
     codes = {action.code for action in actions if action.code}
     for kind, title in _WHOLE_FUNCTION.items():
-        if codes - {"fusable-loops", STRIDED} if kind == "forward" else "fusable-loops" in codes:
+        if (
+            codes - {"fusable-loops", STRIDED, RAISABLE}
+            if kind == "forward"
+            else "fusable-loops" in codes
+        ):
             # Which edits it comes to is known only once they are made.
             action = _fixing(title, REFACTORING, document, Batch((kind,), function.span))
             yield resting_on(action, assumed_in_function(function))

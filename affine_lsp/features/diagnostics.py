@@ -11,6 +11,7 @@ from affine_lsp.features.hazards import hazard_findings
 from affine_lsp.features.isolation import isolated
 from affine_lsp.features.layouts import layout_findings
 from affine_lsp.features.loops.findings import strided_findings
+from affine_lsp.features.raising.findings import raisable_findings
 from affine_lsp.features.results import Finding
 from affine_lsp.features.silencing import is_reported
 from affine_lsp.ir.document import Document
@@ -39,6 +40,7 @@ _OF_NESTS: tuple[_Analysis, ...] = (
     *_OF_ACCESSES,
     ("fusion", ("fusable-loops", "fusion-blocked"), fusion_findings),
     ("the search for strided accesses", ("strided-access",), strided_findings),
+    ("the search for nests worth raising", ("raisable-loop",), raisable_findings),
 )
 
 

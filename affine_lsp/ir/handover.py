@@ -28,7 +28,7 @@ def only_hands_on(op: Op) -> bool:
     if op.opacity:
         return False
     if op.name in CONCURRENT:
-        return isinstance(op.data, Loop)  # a reduction of a memref can only assign it
+        return has_trait(op, Trait.AFFINE_LOOP)  # Its reduction of a memref can only assign it.
     return op.name in STRUCTURED or has_trait(op, Trait.SELECTS)
 
 

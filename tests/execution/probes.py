@@ -3,9 +3,9 @@
 import re
 from itertools import combinations
 
-_LOOPS = ("affine.for", "affine.parallel")
+_LOOPS = ("affine.for", "affine.parallel", "scf.for", "scf.parallel")
 _TOKEN = re.compile(
-    r"//.*|[{}]|\b(?:affine\.(?:for|parallel)|(?:affine|memref)\.(?:vector_)?(?:load|store)"
+    r"//.*|[{}]|\b(?:(?:affine|scf)\.(?:for|parallel)|scf\.if|(?:affine|memref)\.(?:vector_)?(?:load|store)"
     r"|memref\.(?:alloca?|global|copy)|func\.func)\b"
 )
 

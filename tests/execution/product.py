@@ -11,19 +11,26 @@ from dataclasses import replace
 from functools import lru_cache, partial
 
 import affine_lsp
+from affine_lsp.editing.checking import EditRefused
 from affine_lsp.features.actions import actions_in
+from affine_lsp.features.loops.locating import path_of
+from affine_lsp.features.optimizing.account import recipe_lines
+from affine_lsp.features.optimizing.rounds import optimize_document
+from affine_lsp.features.places import loop_on_line
+from affine_lsp.features.transforming.recipes import RecipeError, apply_recipe, parse_recipe
 from affine_lsp.features.verification.pairs import verdicts_between
 from affine_lsp.ir.document import Document
 from affine_lsp.syntax.spans import apply_splices
+from affine_lsp.transforms.steps.catalogue import parse_step
 from tests.execution.edits import Edit
 from tests.execution.probes import probes
-from tests.execution.sequences import draw_step
+from tests.execution.sequences import draw_step, scf_loop_lines
 
 KINDS = ("fix", "actions", "steps", "optimize")
 # With these, even the generator's buffers are worth tiling. Half of the programs get them.
 SMALL_MACHINE = {"vector-bytes": 16, "cache-l1": 1, "cache-l2": 2, "cache-l3": 4}
 # The actions that optimize search only once they are chosen, and may then find nothing.
-NOTHING_PAYS = "no legal step is expected to make this code faster"
+NOTHING_PAYS = "nothing pays"
 PLACES_PER_ACTION = 3  # at which actions are listed, for each action of a sample
 STEPS_PER_SEQUENCE = 4  # that are applied
 TRIES_PER_SEQUENCE = 10
@@ -100,7 +107,7 @@ def _attempt(title: str, rewrite: Callable[[], str], **traits) -> Edit:
             return Edit(title, None, str(refusal), **traits)
         return Edit(title, None, refusal=str(refusal), **traits)
     except Exception as error:  # EditRefused included: an action on offer has to work.
-        if str(error) == NOTHING_PAYS:
+        if isinstance(error, EditRefused) and title.startswith("Optimize"):
             return Edit(title, None, refusal=NOTHING_PAYS, **traits)
         return Edit(title, None, traceback.format_exc(), **traits)
 
@@ -168,11 +175,63 @@ def step_edit(text: str, line: int, step: str, *, distinct: bool | None = True) 
     )
 
 
+def raising_edits(text: str) -> list[Edit]:
+    """Raises each `scf` loop that earlier steps have left, from the first to the last."""
+    edits, refused = [], 0
+    while left := scf_loop_lines(text)[refused:]:
+        edits.append(step_edit(text, left[0], "raise", distinct=None))
+        refused += edits[-1].after is None
+        text = edits[-1].after or text
+    return edits
+
+
+def _replayed(text: str, recipe: str, settings: affine_lsp.Settings) -> str:
+    document = Document(text, settings)
+    try:
+        apply_recipe(document, parse_recipe(recipe))
+    except RecipeError as error:
+        if error.is_refusal:
+            raise affine_lsp.StepRefused(str(error)) from None
+        raise
+    return document.text
+
+
+def _recipe_edit(text: str, lines: list[str], distinct: bool | None) -> Edit:
+    """The steps of a recipe are composed, and are checked and written as a whole."""
+    replay = partial(_replayed, text, "\n".join(lines), _settings(distinct))
+    title = f"recipe: {'; '.join(lines)}"
+    return _attempt(title, replay, distinct=distinct, step="recipe", before=text)
+
+
+def _recipe_line(text: str, line: int, step: str, distinct: bool | None) -> str | None:
+    """The step with the path of its loop, if it is one that a plan can hold."""
+    loop = loop_on_line(_document(text, distinct), line)
+    return f"{path_of(loop)} {step}" if loop and parse_step(step).kind.rewrite else None
+
+
+def _recipe_edits(steps: list[tuple[Edit, int, str]], distinct: bool | None) -> list[Edit]:
+    """The longest run of applied steps as one recipe, and one run with the refusal that follows."""
+    runs, with_refusal, start, lines = [], [], None, []
+    for edit, line, step in steps:
+        spelled = _recipe_line(edit.before, line, step, distinct)
+        if edit.after is None:
+            with_refusal += [(start, [*lines, spelled])] if lines and spelled else []
+        elif spelled:
+            start, lines = start if lines else edit.before, [*lines, spelled]
+            runs += [(start, lines)] if len(lines) > 1 else []
+        else:
+            lines = []
+    longest = sorted(runs, key=lambda run: len(run[1]))[-1:]
+    return [_recipe_edit(*run, distinct) for run in longest + with_refusal[:1]]
+
+
 def sequence_edits(text: str, *, distinct: bool | None = True, variant: int = 0) -> list[Edit]:
-    """Random steps, each on the result of the last that was applied, and titled with them all."""
+    """Random steps, each on the result of the last that was applied, and recipes made of them."""
     dice, edits, applied, current, line = random.Random(f"{variant}{text}"), [], [], text, None
+    steps = []
     while len(edits) < TRIES_PER_SEQUENCE and (drawn := draw_step(current, dice, line)):
         edit = step_edit(current, *drawn, distinct=distinct)
+        steps.append((edit, *drawn))
         edits.append(replace(edit, title=", ".join([*applied, edit.title])))
         if edit.after is not None:
             applied, current, line = [*applied, edit.title], edit.after, drawn[0]
@@ -181,25 +240,40 @@ def sequence_edits(text: str, *, distinct: bool | None = True, variant: int = 0)
             or current.count("\n") > text.count("\n") + MAX_GROWTH
         ):
             break
-    return edits
+    return edits + _recipe_edits(steps, distinct)
 
 
 def optimize_edits(text: str, *, distinct: bool | None = True) -> list[Edit]:
-    """A second run that changes the text again is a fault."""
+    """It is a fault if a second run changes the text again, or if its recipe gives another."""
     settings = _settings(distinct)
     if random.Random(f"machine{text}").random() < 0.5:
         settings = settings.updated({"machine": SMALL_MACHINE})
 
-    def run(title: str, before: str) -> Edit:
-        rewrite = partial(affine_lsp.optimize, before, settings)
-        return _attempt(title, rewrite, distinct=distinct, before=before)
+    recipe = []
 
-    first = replace(run("optimize", text), step="optimize")
+    def optimized(before: str) -> str:
+        document = Document(before, settings)
+        recipe.extend(recipe_lines(optimize_document(document).entries))
+        return document.text
+
+    attempt = partial(_attempt, distinct=distinct)
+    first = attempt("optimize", partial(optimized, text), before=text, step="optimize")
     if first.after == text:
         return [replace(first, after=None, refusal=NOTHING_PAYS)]
-    if first.after is None or (second := run("optimize again", first.after)).after == first.after:
+    if first.after is None:
         return [first]
-    return [first, replace(second, after=None, failure=second.failure or "it changes the text")]
+    replay = partial(_replayed, text, "\n".join(recipe), settings)
+    repetitions = [
+        attempt("the recipe of optimize", replay, before=text),
+        attempt("optimize again", partial(optimized, first.after), before=first.after),
+    ]
+    return [first] + [
+        replace(
+            each, after=None, refusal="", failure=each.failure or each.refusal or "another text"
+        )
+        for each in repetitions
+        if each.after != first.after
+    ]
 
 
 def sampled_edits(text: str, kinds: Collection[str], actions: int, sequences: int) -> list[Edit]:

@@ -4,9 +4,10 @@ import random
 import re
 from itertools import pairwise
 
-_LOOP = re.compile(r"\baffine\.(?:for|parallel)\b")
+_LOOP = re.compile(r"\b(?:affine|scf)\.(?:for|parallel)\b")
+_SCF_LOOP = re.compile(r"\bscf\.(?:for|parallel)\b")
 _LOAD = re.compile(r"\b(?:affine|memref)\.(?:vector_)?load\b")
-_VARIABLE = re.compile(r"affine\.for (%\w+)")
+_VARIABLE = re.compile(r"\.for (%\w+)")
 # Those that are most often refused are tried most often.
 STEP_WEIGHTS = {
     "interchange": 5,
@@ -20,6 +21,7 @@ STEP_WEIGHTS = {
     "fuse": 3,
     "hoist": 2,
     "carry": 2,
+    "raise": 1,
 }
 _NEED_AN_INNER_LOOP = ("interchange", "skew", "unroll-jam")
 
@@ -28,6 +30,10 @@ def _margins(text: str, op: re.Pattern[str]) -> dict[int, int]:
     """The indentation of each line that has the op, by the line's number."""
     lines = enumerate((line.partition("//")[0] for line in text.split("\n")), 1)
     return {number: len(line) - len(line.lstrip()) for number, line in lines if op.search(line)}
+
+
+def scf_loop_lines(text: str) -> list[int]:
+    return list(_margins(text, _SCF_LOOP))
 
 
 def _invariant_loads(text: str, loops: dict[int, int]) -> list[int]:
@@ -67,7 +73,9 @@ def draw_step(text: str, dice: random.Random, near: int | None) -> tuple[int, st
     if not loops:
         return None
     (name,) = dice.choices(list(STEP_WEIGHTS), list(STEP_WEIGHTS.values()))
-    lines = list(loops)
+    lines, scf_lines = list(loops), scf_loop_lines(text)
+    if scf_lines and near is None and dice.random() < 0.4:
+        return dice.choice(scf_lines), "raise"
     if name in _NEED_AN_INNER_LOOP or (name == "tile" and dice.random() < 0.7):
         lines = [a for a, b in pairwise(lines) if loops[a] < loops[b]] or lines
     elif name in ("hoist", "carry"):

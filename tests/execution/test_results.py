@@ -47,8 +47,14 @@ def test_edits_hold_for_overlapping_arguments_that_nothing_rules_out(distinct, s
 def test_sequences_of_steps_keep_results_and_try_every_step():
     report = judge_seeds(range(500, 518), product.sequence_edits, "free_nest")
     assert_no_faults(report)
-    assert set(report.applied | report.refused) == set(STEP_WEIGHTS)
+    assert set(report.applied | report.refused) >= {*STEP_WEIGHTS, "recipe"} - {"raise"}
     assert set(report.applied) >= {"interchange", "tile", "distribute", "skew", "unroll", "peel"}
+
+
+def test_raising_keeps_results_and_leaves_few_scf_loops():
+    report = judge_seeds(range(700, 716), product.raising_edits, "scf_nest")
+    assert_no_faults(report)
+    assert report.applied["raise"] > 3 * report.refused["raise"]
 
 
 def test_optimize_keeps_results_and_settles():

@@ -11,6 +11,7 @@ from affine_lsp.ir.memory import accesses, buffers, locating
 from affine_lsp.polyhedral import check
 from affine_lsp.polyhedral.legality import proof
 from affine_lsp.transforms.fusion import verdicts
+from affine_lsp.transforms.raising.ranges import Ranges
 from affine_lsp.transforms.steps import plans
 from tests.execution import product
 from tests.execution.judge import FALSE_VERDICT, judge_seeds
@@ -73,3 +74,9 @@ def test_trusting_undeclared_arguments_by_default_is_caught(monkeypatch):
     edits = partial(product.fix_edits, distinct=None)
     reports = (judge_seeds(range(s, s + 8), edits, "siblings", verifies=False) for s in (0, 8, 16))
     assert any(fault.reason.startswith("different") for each in reports for fault in each.faults)
+
+
+def test_raising_a_division_of_a_negative_number_is_caught(monkeypatch):
+    monkeypatch.setattr(Ranges, "is_nonnegative", lambda *_: True)
+    report = judge_seeds(range(8), product.raising_edits, "signed_subscripts", verifies=False)
+    assert any(fault.reason.startswith(("different", "leaves")) for fault in report.faults)

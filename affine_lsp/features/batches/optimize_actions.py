@@ -5,6 +5,7 @@ from functools import partial
 from affine_lsp.editing.checking import EditRefused
 from affine_lsp.editing.noalias import MARK
 from affine_lsp.features.batches.running import batch_splices
+from affine_lsp.features.optimizing.untried import why_nothing_changed
 from affine_lsp.features.overlap.marking import resting_on
 from affine_lsp.features.overlap.undeclared import functions_in, unmarked_arguments
 from affine_lsp.features.results import OPTIMIZE, REFACTORING, Action, Batch
@@ -13,6 +14,7 @@ from affine_lsp.ir.document import Document, editable
 from affine_lsp.ir.memory.domains import is_affine_loop
 from affine_lsp.ir.ops import Op
 from affine_lsp.syntax.spans import Span, Splice
+from affine_lsp.transforms.raising.planning import SCF_LOOPS
 
 NOTHING_PAYS = "no legal step is expected to make this code faster"
 
@@ -20,7 +22,7 @@ NOTHING_PAYS = "no legal step is expected to make this code faster"
 def _splices(document: Document, within: Span | None) -> list[Splice]:
     if splices := batch_splices(document, Batch((OPTIMIZE,), within)):
         return splices
-    raise EditRefused(NOTHING_PAYS)
+    raise EditRefused(why_nothing_changed(document, within, NOTHING_PAYS))
 
 
 def _action(title: str, document: Document, within: Span | None) -> Action:
@@ -37,10 +39,14 @@ def optimize_file_action(document: Document) -> Action:
     return _action(title, document, None)
 
 
+def _is_loop(op: Op) -> bool:
+    return is_affine_loop(op) or op.name in SCF_LOOPS
+
+
 def optimize_actions(loop: Op) -> list[Action]:
     """For any loop of a nest. The search is left until an action is chosen."""
-    nest = [loop, *filter(is_affine_loop, loop.ancestors())][-1]
-    if not any(is_affine_loop(op) for op in nest.walk() if op is not nest):
+    nest = [loop, *filter(_is_loop, loop.ancestors())][-1]
+    if not any(_is_loop(op) for op in nest.walk() if op is not nest):
         return []
     document = editable(loop.scope.document)
     action = resting_on(_action("Optimize this nest", document, nest.span), assumption_of(nest))

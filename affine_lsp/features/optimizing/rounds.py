@@ -13,8 +13,9 @@ from affine_lsp.features.errors import file_errors
 from affine_lsp.features.fixing import fix_document
 from affine_lsp.features.isolation import guard, skipped
 from affine_lsp.features.loops.actions import why_unwritable
+from affine_lsp.features.loops.nests import function_name, least_gains, nests_in
 from affine_lsp.features.optimizing.account import Account, entries_of
-from affine_lsp.features.optimizing.nests import function_name, least_gains, nests_in
+from affine_lsp.features.optimizing.raising import raise_where_it_pays
 from affine_lsp.features.quarantine import quarantines_in
 from affine_lsp.ir.document import Document
 from affine_lsp.ir.ops import Op
@@ -141,8 +142,16 @@ def optimize_document(
         account.notes.append(f"left untouched: {refusals[0].message}")
         return account
 
+    def optimize_affine(subject: Document, span: Span | None, steps: Account) -> None:
+        _Optimizer(subject, steps, span, progress).run()
+
     def run(subject: Document) -> None:
-        _Optimizer(subject, account, within, progress).run()
+        text = subject.text
+        optimize_affine(subject, within, account)
+        for _ in range(_MAX_ROUNDS):
+            span = within and _moved(within, text, subject.text)
+            if not raise_where_it_pays(subject, span, account, optimize_affine):
+                return
 
     if within is None:
         edit_without_large_constants(document, run)

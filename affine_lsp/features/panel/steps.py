@@ -18,6 +18,7 @@ from affine_lsp.ir.verifier.problems import has_problems
 from affine_lsp.polyhedral.analysis.parallelism import has_iterations
 from affine_lsp.polyhedral.budget import OutOfBudget
 from affine_lsp.syntax.spans import Splice
+from affine_lsp.transforms.raising.planning import SCF_LOOPS
 from affine_lsp.transforms.steps.attempts import region_of_loop, root_of
 from affine_lsp.transforms.steps.catalogue import MalformedStep, parse_step, suggested_steps
 from affine_lsp.transforms.steps.parallelize import PARALLELIZE
@@ -37,6 +38,8 @@ def _loop_at(document: Document, offset: int) -> Op:
     around = (op, *op.ancestors()) if op else ()
     loops = (at for at in around if has_trait(at, Trait.AFFINE_LOOP) and has_iterations(at))
     if (loop := next((at for at in loops if at.body.arguments), None)) is None:
+        if any(at.name in SCF_LOOPS for at in around):
+            raise EditRefused('this is an scf loop; take the action "Raise to affine ops" first')
         raise EditRefused("put the cursor in an affine loop first")
     if has_problems(loop):
         raise EditRefused("this nest has errors; fix them first")

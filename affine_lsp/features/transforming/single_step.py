@@ -11,8 +11,10 @@ from affine_lsp.features.fusion.findings import chain_action, fusion_actions
 from affine_lsp.features.loops.actions import step_action
 from affine_lsp.features.loops.locating import NoSubject, op_at_path, sibling_named
 from affine_lsp.features.loops.parallelizing import parallel_action
+from affine_lsp.features.optimizing.untried import LOWER_LINALG, is_linalg_op
 from affine_lsp.features.overlap.hint import FLAG, condition_and_remedy
 from affine_lsp.features.places import loop_on_line, ops_starting_on
+from affine_lsp.features.raising.actions import has_scf_loop, raise_action, raised_copy
 from affine_lsp.features.results import REFACTORING, Action
 from affine_lsp.ir.document import Document
 from affine_lsp.ir.memory.domains import is_affine_loop
@@ -21,12 +23,14 @@ from affine_lsp.ir.ops import Op
 from affine_lsp.polyhedral.budget import OutOfBudget
 from affine_lsp.transforms.fusion.partners import can_fuse
 from affine_lsp.transforms.fusion.verdicts import verdict_on
+from affine_lsp.transforms.raising.planning import SCF_LOOPS
 from affine_lsp.transforms.steps.carry import CARRY
 from affine_lsp.transforms.steps.forward import FORWARD
 from affine_lsp.transforms.steps.fuse import FUSE
 from affine_lsp.transforms.steps.hoist import HOIST
 from affine_lsp.transforms.steps.parallelize import PARALLELIZE
 from affine_lsp.transforms.steps.paths import LoopName, LoopPath
+from affine_lsp.transforms.steps.raising import RAISE
 from affine_lsp.transforms.steps.record import Step
 
 _NOTHING_TO_DO = "nothing to do: the step leaves this loop as it is"
@@ -47,9 +51,14 @@ def _op_on_line(document: Document, line: int, takes_loads: bool) -> Op:
     for op in ops_starting_on(document, line) if takes_loads else ():
         if effect_of(op) in (Effect.LOAD, Effect.STORE):
             return op
-    if (loop := loop_on_line(document, line)) is None:
-        raise NoSubject(f"no {'load or ' * takes_loads}loop starts on line {line}")
-    return loop
+    if loop := loop_on_line(document, line):
+        return loop
+    for op in ops_starting_on(document, line):
+        if op.name in (*SCF_LOOPS, "scf.if"):  # An opaque one gets a refusal that says why.
+            return op
+        if is_linalg_op(op):
+            raise NoSubject(f"the {op.name} on line {line} is not a loop yet; {LOWER_LINALG}")
+    raise NoSubject(f"no {'load or ' * takes_loads}loop starts on line {line}")
 
 
 def subject_of(document: Document, name: LoopName, step: Step) -> Op:
@@ -70,15 +79,24 @@ def _refused(reason: str) -> Action:
     return Action("", REFACTORING, disabled=reason)
 
 
-def _fusion(document: Document, loop: Op, step: Step) -> Action:
+def _subjects(document: Document, name: LoopName, step: Step) -> list[Op]:
+    """Returns the op that the step is for, and after it the others that a fusion names."""
+    op = subject_of(document, name, step)
+
     def other_loop(name: LoopName) -> Op:
         if isinstance(name, LoopPath) and len(name.parts) == 1 and name.parts[0].name[0] == "%":
-            return sibling_named(loop, name.parts[0])
+            return sibling_named(op, name.parts[0])
         return subject_of(document, name, step)
 
-    chain: Sequence[Op] = sorted([loop, *map(other_loop, step.argument)], key=lambda op: op.start)
-    if len(set(chain)) < len(chain) or any(op.block is not loop.block for op in chain):
-        return _refused("only different loops of one block can be fused")
+    return [op, *map(other_loop, step.argument if step.kind is FUSE else ())]
+
+
+def _are_siblings(loops: Sequence[Op]) -> bool:
+    return len(set(loops)) == len(loops) and all(op.block is loops[0].block for op in loops)
+
+
+def _fusion(loops: Sequence[Op]) -> Action:
+    chain = sorted(loops, key=lambda op: op.start)
     if not all(map(can_fuse, chain)):
         return _refused("only affine loops can be fused")
     if len(chain) > 2:
@@ -94,16 +112,15 @@ def _hoisting(op: Op) -> Action:
     return next((action for action in actions if not action.disabled), actions[0])
 
 
-def action_for(document: Document, name: LoopName, step: Step) -> Action:
-    """Raises `NoSubject`. A refused step is a disabled action."""
-    op = subject_of(document, name, step)
+def _action_as_written(subjects: Sequence[Op], step: Step) -> Action:
+    op = subjects[0]
     try:
         if step.kind is HOIST:
             return _hoisting(op)
         if step.kind is CARRY:
             return carry_action(op)
         if step.kind is FUSE:
-            return _fusion(document, op, step)
+            return _fusion(subjects)
         if not is_affine_loop(op):
             return _refused(f"{op.name} is not an affine loop with an induction variable")
         if step.kind is PARALLELIZE and not has_trait(op, Trait.CONCURRENT):
@@ -111,6 +128,33 @@ def action_for(document: Document, name: LoopName, step: Step) -> Action:
         return step_action(op, step)
     except OutOfBudget as error:
         return _refused(f"could not be proven legal: {error}")
+
+
+def _action_once_raised(subjects: Sequence[Op], step: Step) -> Action:
+    try:
+        copy = raised_copy(subjects)
+    except EditRefused as refusal:
+        return _refused(str(refusal))
+    twins = list(filter(None, map(copy.twin_of, subjects)))
+    if len(twins) < len(subjects):
+        return _refused("raising would move this loop; take the step `raise` first")
+    return copy.raising_first(_action_as_written(twins, step))
+
+
+def action_for(document: Document, name: LoopName, step: Step) -> Action:
+    """Raises `NoSubject`. A refused step is a disabled action.
+
+    A step that is refused where there are `scf` loops is tried again with those raised.
+    """
+    subjects = _subjects(document, name, step)
+    if step.kind is RAISE:
+        return raise_action(subjects[0])
+    if not _are_siblings(subjects):
+        return _refused("only different loops of one block can be fused")
+    action = _action_as_written(subjects, step)
+    if action.disabled is None or not any(map(has_scf_loop, subjects)):
+        return action
+    return _action_once_raised(subjects, step)
 
 
 def _refusal_if_distinct(document: Document, name: LoopName, step: Step) -> str | None:

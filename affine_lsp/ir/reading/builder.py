@@ -10,6 +10,7 @@ from affine_lsp.ir.op_table import is_isolated, is_known
 from affine_lsp.ir.ops import Block, Lowered, Op, Region, Scope, Value
 from affine_lsp.ir.reading.custom_forms import read_custom, type_arguments
 from affine_lsp.ir.reading.generic_forms import read_generic
+from affine_lsp.ir.reading.loose_data import parallel_loop_of
 from affine_lsp.ir.reading.loose_forms import (
     check_alias,
     check_no_alias_for_syntax,
@@ -160,6 +161,8 @@ class Lowering(Resolver):
             ]
         if reader.finish and not op.is_broken and not self._guarded(statement, reader.finish):
             op.is_broken, op.data = True, None
+        if op.name == "scf.parallel" and not op.is_broken:
+            op.data = parallel_loop_of(op)
         if not op.is_broken and not self._guarded(statement, check_coverage, reader):
             op.is_broken, op.data = True, None
         return op

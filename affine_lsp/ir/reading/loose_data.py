@@ -10,7 +10,7 @@ from itertools import accumulate, dropwhile
 from affine_lsp.ir.affine import AffineMap, Expr, constant
 from affine_lsp.ir.attributes.expressions import read_integer, read_map
 from affine_lsp.ir.attributes.literals import BadAttribute
-from affine_lsp.ir.ops import Data, Op, Outputs, Permutation, Reassociation, Switch
+from affine_lsp.ir.ops import Data, Loop, LoopDim, Op, Outputs, Permutation, Reassociation, Switch
 from affine_lsp.syntax.lexemes import without_comments
 from affine_lsp.syntax.tokens import Tokens
 
@@ -29,6 +29,19 @@ def loose_data(op: Op, text: str, tokens: Tokens) -> Data | None:
         return read(op, text, tokens._replace(kinds=kinds))
     except BadAttribute:
         return None
+
+
+def parallel_loop_of(op: Op) -> Loop | None:
+    """Reads an `scf.parallel` in either form, once its body has been read.
+
+    Its last operands start its reductions. No iteration sees them, so they are no `inits`.
+    """
+    counters = [value for block in op.blocks() for value in block.arguments]
+    rank, exprs = len(counters), [use.value.expr for use in op.uses]
+    if not rank or len(list(op.blocks())) != 1 or len(exprs) != 3 * rank + len(op.result_types):
+        return None
+    columns = zip(counters, exprs, exprs[rank:], exprs[2 * rank :])
+    return Loop(tuple(LoopDim(value, (low,), (high,), step) for value, low, high, step in columns))
 
 
 def read_groups(text: str) -> tuple[tuple[int, ...], ...] | None:

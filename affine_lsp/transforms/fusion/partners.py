@@ -111,8 +111,8 @@ def verdicts_in(document: Document) -> Iterator[Verdict]:
     return (verdict for loop in loops for verdict in verdicts_for(loop))
 
 
-def _takers(producer: Op) -> list[Op]:
-    """The next loops that touch what this one does."""
+def takers_of(producer: Op) -> list[Op]:
+    """Returns the next loops that touch what this one does."""
     block, found = producer.block, set[Op]()
     end = block.parent.end if block.parent else len(producer.scope.document.text)
     for access in accesses_in(producer)[:MAX_PAIR_ACCESSES]:
@@ -128,7 +128,7 @@ def likely_verdicts(loop: Op) -> list[Verdict]:
         return []
     partners = partners_of(loop)
     pairs = [(other, loop) for other in (*partners.producers, *partners.siblings)]
-    for taker in _takers(loop):
+    for taker in takers_of(loop):
         theirs = partners_of(taker)
         pairs += [(loop, taker)] * (loop in (*theirs.producers, *theirs.siblings))
     for step in (-1, 1):

@@ -17,6 +17,7 @@ from affine_lsp.transforms.steps.hoist import HOIST
 from affine_lsp.transforms.steps.interchange import INTERCHANGE
 from affine_lsp.transforms.steps.parallelize import PARALLELIZE
 from affine_lsp.transforms.steps.peel import PEEL
+from affine_lsp.transforms.steps.raising import RAISE
 from affine_lsp.transforms.steps.record import Step, StepKind
 from affine_lsp.transforms.steps.skew import SKEW
 from affine_lsp.transforms.steps.tile import TILE
@@ -36,6 +37,7 @@ STEP_KINDS: tuple[StepKind[Any], ...] = (
     HOIST,
     CARRY,
     FORWARD,
+    RAISE,
 )
 _BY_NAME = {kind.name: kind for kind in STEP_KINDS}
 

@@ -6,6 +6,7 @@ from tests.execution.generator import (
     dynamic_views,
     endings,
     free_nests,
+    index_arithmetic,
     indexing,
     listed_ops,
     lowered,
@@ -104,6 +105,7 @@ AFFINE_WEIGHTS = {
 }
 STEP_WEIGHTS = AFFINE_WEIGHTS | {
     scf_nest: 14,
+    index_arithmetic.signed_subscripts: 5,
     several_blocks: 7,
     dynamic_views.through_dynamic_view: 5,
     listed_ops.listed_ops: 12,

@@ -1,7 +1,7 @@
 """Loops, conditions and subscripts without the affine dialect.
 
 An expression is written either as `-lower-affine` writes it or as a front end would. The choice
-is cosmetic, since both compute the same.
+is cosmetic, since both compute the same where no dividend is negative.
 """
 
 import ast
@@ -26,9 +26,12 @@ def _is_lowered(out: Function) -> bool:
 
 
 def _remainder(out: Function, left: str, right: str) -> str:
-    """Every expression of the generator divides a number that is not negative."""
     if not _is_lowered(out):
         return _arith(out, out.file.cosmetics.choice(("remsi", "remui")), left, right)
+    return lowered_remainder(out, left, right)
+
+
+def lowered_remainder(out: Function, left: str, right: str) -> str:
     remainder = _arith(out, "remsi", left, right)
     is_negative = _arith(out, "cmpi slt", remainder, out.constant(0, "index"))
     return _arith(out, "select", is_negative, _arith(out, "addi", remainder, right), remainder)
@@ -37,6 +40,10 @@ def _remainder(out: Function, left: str, right: str) -> str:
 def _floor_quotient(out: Function, left: str, right: str) -> str:
     if not _is_lowered(out):
         return _arith(out, out.file.cosmetics.choice(("floordivsi", "divsi", "divui")), left, right)
+    return lowered_floor_quotient(out, left, right)
+
+
+def lowered_floor_quotient(out: Function, left: str, right: str) -> str:
     zero, minus_one = out.constant(0, "index"), out.constant(-1, "index", "minus")
     is_negative = _arith(out, "cmpi slt", left, zero)
     dividend = _arith(out, "select", is_negative, _arith(out, "subi", minus_one, left), left)
@@ -47,6 +54,10 @@ def _floor_quotient(out: Function, left: str, right: str) -> str:
 def _ceiling_quotient(out: Function, left: str, right: str) -> str:
     if not _is_lowered(out):
         return _arith(out, "ceildivsi", left, right)
+    return lowered_ceiling_quotient(out, left, right)
+
+
+def lowered_ceiling_quotient(out: Function, left: str, right: str) -> str:
     zero, one = out.constant(0, "index"), out.constant(1, "index")
     is_small = _arith(out, "cmpi sle", left, zero)
     negated, lessened = _arith(out, "subi", zero, left), _arith(out, "subi", left, one)

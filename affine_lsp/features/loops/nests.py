@@ -42,13 +42,20 @@ def _nests_under(document: Document, op: Op, span: Span) -> Iterator[Op]:
         yield from _nests_under(document, inner, span)
 
 
-def nests_in(document: Document, span: Span, quarantines: Mapping[int, Quarantine]) -> Iterator[Op]:
-    """Yields those that have no error, depend on none, and have no `ignore[strided-access]`."""
+def statements_in(document: Document, span: Span) -> Iterator[Op]:
+    """Yields the ops that stand directly in functions or modules, and reach into the span."""
     offset = span.start
     while (unit := unit_from(document, offset)) and unit.start < span.end:
-        top, offset = document.op(unit), unit.end
-        is_sound = top and top.regions and not has_problems(top)
-        if top and is_sound and not is_held(document, quarantines, top.start):
+        offset = unit.end
+        if top := document.op(unit):
+            yield top
+
+
+def nests_in(document: Document, span: Span, quarantines: Mapping[int, Quarantine]) -> Iterator[Op]:
+    """Yields those that have no error, depend on none, and have no `ignore[strided-access]`."""
+    for top in statements_in(document, span):
+        is_sound = top.regions and not has_problems(top)
+        if is_sound and not is_held(document, quarantines, top.start):
             yield from _nests_under(document, top, span)
 
 
