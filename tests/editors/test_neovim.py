@@ -63,6 +63,7 @@ def test_fusion(tmp_path):
     seen, saved = fix_in_neovim(tmp_path, kernel("fuse.mlir"), "fusable-loops")
     assert seen["marked"] == "affine.for"
     assert saved.count("affine.for") == 1
+    assert saved.count("{llvm.noalias}") == 2
     assert TYPED in saved
     assert "// ×2 🙂\n" in saved
 

@@ -83,6 +83,7 @@ test(
   bench.step(async () => {
     const text = await quickFix("fuse.mlir", "affine.for %j", /fuse/i);
     assert.equal(count(text, "affine.for"), 1);
+    assert.equal(count(text, "{llvm.noalias}"), 2);
     assert.match(text, /arith\.addf %x, %x : f32 \/\/ ×2 🙂\n[^}]*arith\.addf %t, %one/);
   }),
 );
@@ -115,7 +116,7 @@ test(
     await bench.command("Affine: Fuse Loops in File");
     await diff.locator(".line-delete").first().waitFor();
     await bench.screenshot("preview");
-    await bench.answer("Apply these changes", "Discard");
+    await bench.answer("The edit marks %in and %out of @scale_shift", "Discard");
     await diff.waitFor({ state: "hidden" });
     assert.equal(await page.locator(".tab.dirty").count(), 0);
 
