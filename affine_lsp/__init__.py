@@ -2,23 +2,28 @@
 
 from affine_lsp.api import (
     Diagnostic,
+    Measurement,
     Position,
     RelatedLocation,
     StepRefused,
     Verdict,
     VerifyError,
+    bench,
     check,
     fix,
     optimize,
     transform,
     verify,
 )
+from affine_lsp.measure.errors import BenchError
 from affine_lsp.settings import FusionSettings, MachineSettings, Settings, SettingsError
 
 __all__ = [
+    "BenchError",
     "Diagnostic",
     "FusionSettings",
     "MachineSettings",
+    "Measurement",
     "Position",
     "RelatedLocation",
     "Settings",
@@ -26,6 +31,7 @@ __all__ = [
     "StepRefused",
     "Verdict",
     "VerifyError",
+    "bench",
     "check",
     "fix",
     "optimize",

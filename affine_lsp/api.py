@@ -1,14 +1,17 @@
 """The Python API. Analyses are imported on first use, so that every command starts quickly."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from affine_lsp.measure.errors import BenchError
 from affine_lsp.settings import Settings
 from affine_lsp.syntax.weights import abridge_text, hidden_length
 
 if TYPE_CHECKING:
+    from os import PathLike
+
     from affine_lsp.ir.document import Document
 
 
@@ -48,6 +51,17 @@ class Verdict:
     before: Position | None = None
     after: Position | None = None
     pass_name: str | None = None
+
+
+@dataclass(frozen=True)
+class Measurement:
+    """What `bench` found for one version."""
+
+    function: str
+    seconds: float  # the least time of one call
+    spread: float  # by what fraction the median round was slower
+    speedup: float  # over the first version
+    same_results: bool | None  # None if the first version's own results vary between runs
 
 
 class VerifyError(ValueError):
@@ -164,3 +178,42 @@ def transform(
     except EditRefused as refusal:
         raise StepRefused(str(refusal)) from None
     return source.restored(document.text)
+
+
+def bench(
+    *versions: str,
+    function: str | None = None,
+    sizes: Sequence[int] = (),
+    scalars: Sequence[int] = (),
+    threads: int = 1,
+    noalias: bool = False,
+    llvm_bin: "str | PathLike[str] | None" = None,
+    time_limit: float | None = None,
+    memory_limit: int | None = None,
+) -> list[Measurement]:
+    """Builds each text with the installed LLVM, runs it, and compares it with the first.
+
+    The options are the flags of `affine-lsp bench`. Raises `BenchError` if the tools are missing,
+    or if a version cannot be built or run.
+    """
+    from affine_lsp.measure.building import Options
+    from affine_lsp.measure.comparing import Request, compare_versions
+    from affine_lsp.measure.processes import limits_of
+    from affine_lsp.measure.toolchain import find_toolchain
+
+    if not versions or not all(isinstance(each, str) for each in versions):
+        raise TypeError("bench takes one or more texts, each as an argument of its own")
+    if threads < 1 or min(time_limit or 0, memory_limit or 0) < 0:
+        raise ValueError("`threads` and the limits have to be positive")
+    options = Options(noalias, threads, limits_of(time_limit, memory_limit))
+    request = Request(function, tuple(sizes), tuple(scalars))
+    found = compare_versions(versions, request, find_toolchain(llvm_bin), options)
+    measurements = []
+    for number, timing in enumerate((found.first, *found.others), 1):
+        if isinstance(timing, BenchError):
+            raise BenchError(f"version {number}: {timing}")
+        speedup, is_same = found.first.seconds / timing.seconds, found.same_results(timing)
+        measurements.append(
+            Measurement(found.kernel.name, timing.seconds, timing.spread, speedup, is_same)
+        )
+    return measurements

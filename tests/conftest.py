@@ -8,6 +8,7 @@ import shutil
 import pytest
 
 MLIR_TOOLS = ("mlir-opt-22", "mlir-runner-22", "mlir-opt-13")
+BUILD_TOOLS = ("mlir-opt-22", "mlir-translate-22", "clang-22")
 # Hundreds of tests start the program, which would compile all its modules each time.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
@@ -15,6 +16,8 @@ os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 def pytest_runtest_setup(item):
     if item.get_closest_marker("mlir") and not all(map(shutil.which, MLIR_TOOLS)):
         pytest.skip("needs Debian's mlir-22-tools and mlir-13-tools")
+    if item.get_closest_marker("clang") and not all(map(shutil.which, BUILD_TOOLS)):
+        pytest.skip("needs Debian's mlir-22-tools, clang-22 and libomp-22-dev")
 
 
 @pytest.hookimpl(wrapper=True)

@@ -8,6 +8,7 @@ from typing import Any, NoReturn
 import click
 
 from affine_lsp.cli import terminal
+from affine_lsp.cli.build_options import BuildFlags, build_options
 from affine_lsp.cli.options import CommaSeparated, setting_options
 from affine_lsp.cli.protection import Protection
 from affine_lsp.cli.terminal import CannotRun
@@ -141,6 +142,8 @@ def transform(
 @_paths
 @click.option("--diff", is_flag=True, help="Print the changes and write nothing.")
 @click.option("--save-recipe", metavar="FILE", help="Write the steps to FILE, for `transform`.")
+@click.option("--measure", is_flag=True, help="Build and time the best plans, with your LLVM.")
+@build_options
 @_skip_lit_tests
 @_jobs
 @setting_options
@@ -148,6 +151,7 @@ def optimize(
     paths: tuple[str, ...],
     diff: bool,
     save_recipe: str | None,
+    measure: bool,
     skip_lit_tests: bool,
     jobs: int | None,
     **flags: Any,
@@ -160,7 +164,36 @@ def optimize(
     from affine_lsp.cli.optimize import run_optimize
 
     protection = _protection(paths, skip_lit_tests)
-    return run_optimize(paths, flags, diff, jobs, protection, save_recipe)
+    build = BuildFlags.taken_from(flags)
+    if not measure and (flag := build.first_given):
+        raise CannotRun(f"{flag} says how kernels are timed, so it needs --measure")
+    return run_optimize(
+        paths, flags, diff, jobs, protection, save_recipe, build if measure else None
+    )
+
+
+@program.command()
+@click.argument("paths", nargs=-1, required=True, metavar="PATH [OTHER...]")
+@click.option("--function", metavar="NAME", help="What to time.  [default: the last public one]")
+@click.option(
+    "--threads",
+    type=click.IntRange(1, 4096),
+    default=1,
+    metavar="N",
+    help="With more than one, run parallel loops through OpenMP and count wall time.",
+)
+@_format("text", "json")
+@build_options
+def bench(
+    paths: tuple[str, ...], function: str | None, threads: int, style: str, **flags: Any
+) -> int:
+    """Build versions of a kernel with your LLVM, time them, and compare their results.
+
+    It runs the files' code. Exits 1 if a version's results differ from those of the first.
+    """
+    from affine_lsp.cli.bench import run_bench
+
+    return run_bench(paths, function, threads, style, BuildFlags.taken_from(flags))
 
 
 @program.command()

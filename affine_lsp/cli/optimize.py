@@ -5,18 +5,21 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
+from affine_lsp.cli import terminal
 from affine_lsp.cli.batch import Progress
+from affine_lsp.cli.build_options import BuildFlags, cleaning_up_on_signals
 from affine_lsp.cli.files import name_of
 from affine_lsp.cli.options import Flags
 from affine_lsp.cli.protection import Protection
 from affine_lsp.cli.rewriting import Rewritten, rewrite_files
 from affine_lsp.cli.terminal import CannotRun
 from affine_lsp.features.batches.withheld_optimizations import withheld_optimizations
-from affine_lsp.features.optimizing.account import recipe_lines
+from affine_lsp.features.optimizing.account import Account, recipe_lines
 from affine_lsp.features.optimizing.rounds import optimize_document
 from affine_lsp.features.optimizing.untried import untried_code, why_nothing_changed
 from affine_lsp.features.overlap.hint import OPTIMIZATIONS
 from affine_lsp.ir.document import Document
+from affine_lsp.measure.errors import BenchError
 
 _HEADING = "# Replay these steps with `affine-lsp transform PATH --recipe FILE`."
 
@@ -32,20 +35,43 @@ def _save(recipe: str, lines: Sequence[str]) -> str:
     return f"Saved the steps in {recipe}"
 
 
+def _measured(build: BuildFlags, path: str, document: Document) -> tuple[Account, list[str]]:
+    """Returns the steps, and the lines that say what they gain."""
+    from affine_lsp.measure.comparing import Request
+    from affine_lsp.measure.tuning.functions import optimize_measured
+
+    request = Request(None, build.sizes or (), build.scalars or ())
+    try:
+        with cleaning_up_on_signals():
+            tools = build.toolchain(), build.options(threads=1)
+            result = optimize_measured(document, request, *tools, terminal.note)
+    except BenchError as error:
+        raise CannotRun(f"{name_of(path)}: {error}") from None
+    return result.account, list(result.findings)
+
+
 def _optimize(
-    recipe: str | None, path: str, document: Document, progress: Progress | None
+    build: BuildFlags | None,
+    recipe: str | None,
+    path: str,
+    document: Document,
+    progress: Progress | None,
 ) -> Rewritten:
     old = document.text
-    account = optimize_document(document, progress=progress)
+    if build:
+        account, gains = _measured(build, path, document)
+    else:
+        account, gains = optimize_document(document, progress=progress), []
     withheld, lines = withheld_optimizations(document), recipe_lines(account.entries)
     report = []
     if lines:
         report = [f"{name_of(path)}:", *(f"  {line}" for line in lines)]
-    if lines or account.notes or withheld:
+    if lines or account.notes or withheld or gains:
         remarks = untried_code(document, is_edited=bool(lines))
     else:
-        remarks = [why_nothing_changed(document, None, "no legal step is expected to pay")]
-    report += [f"{name_of(path)}: {remark}" for remark in remarks]
+        default = f"no legal step is {'measured' if build else 'expected'} to pay"
+        remarks = [why_nothing_changed(document, None, default)]
+    report += [f"{name_of(path)}: {remark}" for remark in (*gains, *remarks)]
     if recipe is not None:
         report.append(_save(recipe, lines))
     return Rewritten(old, document.text, account.notes, report, withheld)
@@ -58,12 +84,17 @@ def run_optimize(
     jobs: int | None,
     protection: Protection,
     recipe: str | None,
+    build: BuildFlags | None,
 ) -> int:
+    """With `build`, the plans are chosen by timing them."""
     if recipe is not None and (len(paths) > 1 or os.path.isdir(paths[0])):
         raise CannotRun("--save-recipe takes the steps of one file, not of several or of a folder")
     if recipe is not None and (
         recipe.endswith(".mlir") or Path(recipe).resolve() == Path(paths[0]).resolve()
     ):
         raise CannotRun(f"{recipe}: --save-recipe would write a recipe over an MLIR file")
-    job, verbs = partial(_optimize, recipe), ("Optimizing", "Optimized")
+    if build:
+        build.toolchain()  # Missing tools stop the command before any work.
+        jobs = 1  # Files that are timed at once would disturb each other.
+    job, verbs = partial(_optimize, build, recipe), ("Optimizing", "Optimized")
     return rewrite_files(paths, flags, job, verbs, diff, jobs, protection, OPTIMIZATIONS)

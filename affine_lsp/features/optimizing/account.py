@@ -51,7 +51,8 @@ def recipe_lines(entries: Sequence[Entry]) -> list[str]:
 def entries_of(tuning: Tuning) -> list[Entry]:
     """Call it before the text changes."""
     region, entries = tuning.attempt.region, []
-    gain = gain_text(tuning.speed) + phrases.assuming(tuning.attempt.assumptions)
+    gain = "; ".join(filter(None, [gain_text(tuning.speed), tuning.remark]))
+    gain += phrases.assuming(tuning.attempt.assumptions)
     for move in tuning.plan.moves:
         effect = move.step.effect(move.before.scop, move.loop, planned_names(region, move))
         why = f": {gain}" if move is tuning.plan.last else ", for the next step"

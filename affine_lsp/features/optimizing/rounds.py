@@ -23,7 +23,7 @@ from affine_lsp.ir.symbols import function_of
 from affine_lsp.polyhedral.budget import OutOfBudget
 from affine_lsp.syntax.spans import OffsetMap, Span
 from affine_lsp.transforms.search.scalars import scratch_accumulator
-from affine_lsp.transforms.search.tuning import tunings_of
+from affine_lsp.transforms.search.tuning import Chooser, tunings_of
 
 _MAX_ROUNDS = 8
 _MAX_PLANS = 16  # For one nest in one pass.
@@ -38,8 +38,14 @@ def _moved(span: Span, old: str, new: str) -> Span:
 
 class _Optimizer:
     def __init__(
-        self, document: Document, account: Account, within: Span | None, progress: Progress | None
+        self,
+        document: Document,
+        account: Account,
+        within: Span | None,
+        progress: Progress | None,
+        choose: Chooser,
     ) -> None:
+        self._choose = choose
         self.document, self.account, self.progress = document, account, progress
         self.quarantines = {} if within else quarantines_in(document)
         self._within, self._text = within, document.text
@@ -70,7 +76,7 @@ class _Optimizer:
                 offset = start
 
     def _tune(self, is_final: bool, nest: Op, least_gain: float) -> bool:
-        for tuning in tunings_of(nest, is_final, least_gain):
+        for tuning in self._choose(nest, is_final, least_gain):
             entries, region = entries_of(tuning), tuning.attempt.region
             with suppress(EditRefused):
                 if not why_unwritable(region, tuning.proven):
@@ -133,7 +139,10 @@ class _Optimizer:
 
 
 def optimize_document(
-    document: Document, within: Span | None = None, progress: Progress | None = None
+    document: Document,
+    within: Span | None = None,
+    progress: Progress | None = None,
+    choose: Chooser = tunings_of,
 ) -> Account:
     """Edits `document`, or just the loops in the range."""
     trust_only_declarations(document)
@@ -143,7 +152,7 @@ def optimize_document(
         return account
 
     def optimize_affine(subject: Document, span: Span | None, steps: Account) -> None:
-        _Optimizer(subject, steps, span, progress).run()
+        _Optimizer(subject, steps, span, progress, choose).run()
 
     def run(subject: Document) -> None:
         text = subject.text

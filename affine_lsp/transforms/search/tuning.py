@@ -1,6 +1,6 @@
 """Finds the best plans for a nest that are legal, and that still pay once they are laid out."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from affine_lsp.ir.ops import Op
@@ -25,6 +25,11 @@ class Tuning:
     proven: Proven
     attempt: Attempt
     speed: Comparison
+    remark: str = ""  # What timing the plan has shown, for the user.
+
+
+# Anything that can stand in for `tunings_of`, such as a chooser that times the plans.
+Chooser = Callable[[Op, bool, float], Iterator[Tuning]]
 
 
 def _shares_refusal(candidate: Candidate, refused: Plan) -> bool:

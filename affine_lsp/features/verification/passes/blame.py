@@ -187,8 +187,8 @@ class _Judge:
         elif not is_adjacent or self._may_omit_passes(old, new, tracks):
             doubt, advice = "passes may have gone unprinted there", _ADD_ALL
         else:
-            basis = f"the input is taken to be the last dump of it; {_ADD_BEFORE} to be sure"
-            return replace(verdict, message=f"{verdict.message} ({basis})")
+            basis = f"The pass's input is taken to be the last dump; {_ADD_BEFORE} to be sure."
+            return replace(verdict, message=f"{verdict.message}\n{basis}")
         message = f"{between}, but {doubt}, so no pass is blamed ({advice}): {verdict.message}"
         return replace(verdict, verdict="unknown", message=message)
 

@@ -137,7 +137,7 @@ class Appearance:
 
 
 def _label(op: Op) -> tuple[str, str]:
-    return op.name, op.symbol[1:].strip('"')
+    return op.name, op.symbol[1:]
 
 
 def _module(op: Op) -> Module:

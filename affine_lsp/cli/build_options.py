@@ -1,0 +1,115 @@
+"""The flags of `bench` and `optimize --measure` that say how kernels are built and run."""
+
+import signal
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, fields
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from affine_lsp.cli.terminal import CannotRun
+from affine_lsp.measure.errors import BenchError
+
+if TYPE_CHECKING:
+    from affine_lsp.measure.building import Options
+    from affine_lsp.measure.toolchain import Toolchain
+
+
+class _Numbers(click.ParamType[tuple[int, ...]]):
+    name = "numbers"
+
+    def convert(self, value: str, param: Any, ctx: Any) -> tuple[int, ...]:
+        from affine_lsp.measure.workloads import parse_numbers
+
+        try:
+            return parse_numbers(value)
+        except BenchError as error:
+            self.fail(str(error), param, ctx)
+
+
+_OPTIONS = [
+    click.option(
+        "--sizes",
+        type=_Numbers(),
+        metavar="N,N,...",
+        help="Each ? of the arguments in turn; the last repeats.  [default: from `// sizes:`]",
+    ),
+    click.option(
+        "--scalars",
+        type=_Numbers(),
+        metavar="N,N,...",
+        help="Each integer argument in turn; the last repeats.  [default: from `// scalars:`]",
+    ),
+    click.option("--noalias", is_flag=True, help="Tell the compiler that arguments are distinct."),
+    click.option(
+        "--llvm-bin",
+        metavar="FOLDER",
+        help="Where mlir-opt, mlir-translate and clang are.  [default: $AFFINE_LSP_LLVM_BIN, PATH]",
+    ),
+    click.option(
+        "--time-limit",
+        type=click.FloatRange(0.001, 10**6),
+        metavar="SECONDS",
+        help="How long one call of a kernel may take.  [default: 60]",
+    ),
+    click.option(
+        "--memory-limit",
+        type=click.IntRange(1, 2**40),
+        metavar="MIB",
+        help="How much memory a kernel or a compiler may use.  [default: half of the machine's]",
+    ),
+]
+
+
+def build_options(command: Callable[..., int]) -> Callable[..., int]:
+    for option in reversed(_OPTIONS):
+        command = option(command)
+    return command
+
+
+@dataclass(frozen=True)
+class BuildFlags:
+    sizes: tuple[int, ...] | None
+    scalars: tuple[int, ...] | None
+    noalias: bool
+    llvm_bin: str | None
+    time_limit: float | None
+    memory_limit: int | None
+
+    @classmethod
+    def taken_from(cls, flags: dict[str, Any]) -> "BuildFlags":
+        """Removes these flags from those of a command."""
+        return cls(*(flags.pop(each.name) for each in fields(cls)))
+
+    @property
+    def first_given(self) -> str | None:
+        given = (each.name for each in fields(self) if getattr(self, each.name))
+        return next((f"--{name.replace('_', '-')}" for name in given), None)
+
+    def toolchain(self) -> "Toolchain":
+        from affine_lsp.measure.toolchain import find_toolchain
+
+        try:
+            return find_toolchain(self.llvm_bin)
+        except BenchError as error:
+            raise CannotRun(str(error)) from None
+
+    def options(self, threads: int) -> "Options":
+        from affine_lsp.measure.building import Options
+        from affine_lsp.measure.processes import limits_of
+
+        return Options(self.noalias, threads, limits_of(self.time_limit, self.memory_limit))
+
+
+@contextmanager
+def cleaning_up_on_signals() -> Iterator[None]:
+    """Makes every request to end act as Ctrl-C does, so that files and processes are removed."""
+    numbers = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+    heeded = [each for each in numbers if signal.getsignal(each) is not signal.SIG_IGN]
+    earlier = {each: signal.signal(each, signal.default_int_handler) for each in heeded}
+    try:
+        yield
+    finally:
+        for number, handler in earlier.items():
+            signal.signal(number, handler)
