@@ -20,7 +20,7 @@ PROPERTIES = {
 SERVER_SETTINGS = {
     key: schema
     for name, schema in PROPERTIES.items()
-    if (key := name.removeprefix("affineLsp.")) not in ("path", "python", "trace.server")
+    if (key := name.removeprefix("affineLsp.")) not in ("path", "python", "llvmBin", "trace.server")
 }
 
 

@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { Measurer } from "./measure";
 import { DependencePanel } from "./panel";
 import { Previews } from "./preview";
 import type { Step, Stretch } from "./protocol";
@@ -19,6 +20,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const panel = new DependencePanel(context.extensionUri, server);
   const steps = new Steps(server, panel);
   const verifier = new Verifier(server);
+  const measurer = new Measurer(server, previews, log);
   const commands: Record<string, (argument: never) => unknown> = {
     showDependences: () => {
       panel.show();
@@ -27,6 +29,8 @@ export function activate(context: vscode.ExtensionContext): void {
     askForNumbers: (step: Step) => steps.ask(step),
     verifyAgainst: () => verifier.verify(),
     optimizeFile: () => previews.show("optimize"),
+    optimizeFileMeasured: () => measurer.optimize(),
+    benchmarkAgainst: () => measurer.benchmark(),
     previewOptimization: (stretch: Stretch) => previews.show("optimize", stretch),
     fuseFile: () => previews.show("fuse"),
     forwardFile: () => previews.show("forward"),
@@ -52,6 +56,7 @@ export function activate(context: vscode.ExtensionContext): void {
     reportVisibleRanges(server),
     previews.register(),
     verifier.register(),
+    measurer,
     createStatusItem(server),
     ...Object.entries(commands).map(([name, run]) =>
       vscode.commands.registerCommand(`${SECTION}.${name}`, run),

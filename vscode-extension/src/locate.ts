@@ -15,6 +15,11 @@ export interface Launch {
 
 const SERVE = ["serve", "--stdio"];
 
+/** The arguments that run another command of the same program. */
+export function argumentsFor({ args }: Launch, command: string[]): string[] {
+  return [...args.slice(0, -SERVE.length), ...command];
+}
+
 function asModule(python: string, origin: string): Launch {
   return { command: python, args: ["-m", "affine_lsp", ...SERVE], origin };
 }

@@ -28,13 +28,15 @@ const WORDS: Record<Rewrite, { working: string; result: string; nothing: string 
   },
 };
 
-interface Preview {
+export interface Preview {
   document: vscode.TextDocument;
   version: number;
   edits: vscode.TextEdit[];
   text: string;
   steps: TakenStep[];
   marks?: string | null;
+  /** What timing the result has shown. */
+  gains?: string;
 }
 
 export class Previews implements vscode.TextDocumentContentProvider {
@@ -75,6 +77,13 @@ export class Previews implements vscode.TextDocumentContentProvider {
       void vscode.window.showInformationMessage(unlinked(`${nothing} in ${place}.`));
       return;
     }
+    await this.present(preview, result);
+  }
+
+  /** Opens the diff, whose right side is titled `result`, and asks whether to apply it. */
+  async present(preview: Preview, result: string): Promise<void> {
+    const { document } = preview;
+    const name = posix.basename(document.uri.path);
     const path = `/${++this.count}/${posix.basename(name, ".mlir")}.mlir`;
     const uri = vscode.Uri.from({ scheme: SCHEME, path });
     this.open.set(uri.toString(), preview);
@@ -82,7 +91,7 @@ export class Previews implements vscode.TextDocumentContentProvider {
     await vscode.commands.executeCommand("vscode.diff", document.uri, uri, title, {
       preview: false,
     });
-    void this.ask(uri, name, preview.steps, preview.marks);
+    void this.ask(uri, name, preview.steps, preview.marks, preview.gains);
   }
 
   private async ask(
@@ -90,10 +99,11 @@ export class Previews implements vscode.TextDocumentContentProvider {
     name: string,
     steps: TakenStep[],
     marks: Preview["marks"],
+    gains?: string,
   ): Promise<void> {
     const promise = marks ? `The edit ${marks}: it is right only if they never overlap. ` : "";
     const question = unlinked(
-      `Apply these changes to ${name}? ${promise}${summaryOf(steps)}`.trim(),
+      `Apply these changes to ${name}? ${promise}${gains ? `${gains}. ` : ""}${summaryOf(steps)}`.trim(),
     );
     const choices = ["Apply", "Discard", ...(steps.length > 0 ? ["Show Reasons"] : [])];
     const choice = await vscode.window.showInformationMessage(question, ...choices);
@@ -102,7 +112,7 @@ export class Previews implements vscode.TextDocumentContentProvider {
     else if (choice) {
       this.log.info([`The steps for ${name}:`, ...steps.map(explained)].join("\n"));
       this.log.show(true);
-      await this.ask(uri, name, [], marks);
+      await this.ask(uri, name, [], marks, gains);
     }
   }
 

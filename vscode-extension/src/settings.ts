@@ -5,7 +5,8 @@ import manifest from "../package.json";
 import { type ProgramSetting, SetupError } from "./process";
 
 export const SECTION = "affineLsp";
-const CLIENT_KEYS = ["path", "python", "trace.server"];
+const CLIENT_KEYS = ["path", "python", "llvmBin", "trace.server"];
+const KEYS_WITHOUT_FLAGS = ["severity", "inlayHints", "maxDiagnostics"];
 const SERVER_KEYS = manifest.contributes.configuration
   .flatMap((group) => Object.keys(group.properties))
   .map((name) => name.slice(SECTION.length + 1))
@@ -21,6 +22,16 @@ export function chosenSettings(uri: vscode.Uri | undefined): Record<string, unkn
   return Object.fromEntries(
     SERVER_KEYS.filter(isChosen).map((key) => [key, configuration.get(key)]),
   );
+}
+
+/** The same settings as flags of the command line. */
+export function chosenFlags(uri: vscode.Uri): string[] {
+  return Object.entries(chosenSettings(uri)).flatMap(([key, value]) => {
+    if (KEYS_WITHOUT_FLAGS.includes(key) || value === null) return [];
+    const name = key.replace(/[A-Z]/g, "-$&").replace(".", "-").toLowerCase();
+    if (typeof value === "boolean") return [value ? `--${name}` : `--no-${name}`];
+    return [`--${name}=${[value].flat().map(String).join(",")}`];
+  });
 }
 
 /** An absolute path, or a bare name to look for on PATH. */

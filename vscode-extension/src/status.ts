@@ -93,6 +93,8 @@ function entriesFor({ health }: Server): Entry[] {
         entry("$(symbol-structure) Transform Loop…", "transformLoop"),
         entry("$(verified) Verify Against…", "verifyAgainst"),
         entry("$(rocket) Optimize File…", "optimizeFile"),
+        entry("$(dashboard) Optimize File (Measured)…", "optimizeFileMeasured"),
+        entry("$(watch) Benchmark Against…", "benchmarkAgainst"),
         entry("$(merge) Fuse Loops in File…", "fuseFile"),
         entry("$(arrow-right) Forward Stores in File…", "forwardFile"),
         entry("$(symbol-array) Normalize Memrefs in File…", "normalizeFile"),

@@ -1,25 +1,16 @@
 /** "Verify Against…": whether the file in the editor computes what an earlier version does. */
 
-import { realpath } from "node:fs/promises";
-import { basename, dirname } from "node:path";
+import { basename } from "node:path";
 import * as vscode from "vscode";
 import type { Range } from "vscode-languageclient";
+import { type Baseline, pickBaseline } from "./baselines";
 import { activeEditor } from "./documents";
 import { NOT_RUNNING, unlinked } from "./notifications";
-import { findProgram, messageOf, run } from "./process";
+import { messageOf } from "./process";
 import { type Verdict, verifyRequest } from "./protocol";
 import type { Server } from "./server";
 
 const SCHEME = "affine-lsp-earlier";
-const MAX_LISTED_FILES = 200;
-
-/** The version to compare with. One that is in no file is shown from memory. */
-interface Baseline {
-  name: string;
-  text: string;
-  uri?: vscode.Uri;
-}
-type Choice = vscode.QuickPickItem & { load: () => Promise<Baseline | undefined> };
 
 export class Verifier {
   private readonly texts = new Map<string, string>();
@@ -39,10 +30,8 @@ export class Verifier {
   async verify(): Promise<void> {
     const editor = activeEditor();
     if (!editor) return;
-    const title = "Verify Against";
-    const choice = await vscode.window.showQuickPick(choicesFor(editor.document), { title });
     try {
-      const baseline = await choice?.load();
+      const baseline = await pickBaseline(editor.document, "Verify");
       const verdicts = baseline && (await this.request(editor.document, baseline));
       if (verdicts) await this.report(editor, baseline, verdicts);
     } catch (error) {
@@ -102,46 +91,6 @@ export class Verifier {
     this.texts.set(uri.toString(), text);
     return uri;
   }
-}
-
-async function choicesFor(document: vscode.TextDocument): Promise<Choice[]> {
-  const { uri } = document;
-  const fromFile = async (other: vscode.Uri): Promise<Baseline> => {
-    const text = (await vscode.workspace.openTextDocument(other)).getText();
-    return { name: basename(other.path), text, uri: other };
-  };
-  const saved = async (): Promise<Baseline> => {
-    const text = new TextDecoder().decode(await vscode.workspace.fs.readFile(uri));
-    return { name: "the saved file", text };
-  };
-  const browse = async (): Promise<Baseline | undefined> => {
-    const [other] = (await vscode.window.showOpenDialog({ openLabel: "Verify" })) ?? [];
-    return other && fromFile(other);
-  };
-  const own = [
-    { label: "$(save) The saved file", load: saved },
-    { label: "$(git-commit) Git's HEAD", load: () => committed(uri.fsPath) },
-  ];
-  const others = (await vscode.workspace.findFiles("**/*.mlir", undefined, MAX_LISTED_FILES))
-    .filter((other) => other.toString() !== uri.toString())
-    .map((other) => ({
-      label: vscode.workspace.asRelativePath(other).replaceAll("$(", "\\$("),
-      load: () => fromFile(other),
-    }))
-    .sort((a, b) => a.label.localeCompare(b.label));
-  const another = { label: "$(folder-opened) Another file…", load: browse };
-  return [...(uri.scheme === "file" ? own : []), another, ...others];
-}
-
-async function committed(path: string): Promise<Baseline> {
-  // A repository's own configuration can make git run programs.
-  if (!vscode.workspace.isTrusted) throw new Error("git is not run in Restricted Mode.");
-  const git = await findProgram("git");
-  if (!git) throw new Error("git is not on PATH.");
-  const real = await realpath(path);
-  const args = ["-C", dirname(real), "cat-file", "blob", `HEAD:./${basename(real)}`];
-  const text = await run(git, args, { maxBuffer: Infinity });
-  return { name: "HEAD", text: text.replace(/^\uFEFF/, "") };
 }
 
 async function reveal(

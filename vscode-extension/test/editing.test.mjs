@@ -27,6 +27,7 @@ const TYPING = `func.func @first(%a: memref<?xf32>) {
 }
 `;
 const COLUMNS = kernel("columns.mlir");
+const TIMED = COLUMNS.slice(0, COLUMNS.indexOf("func.func @second"));
 const WINDOWS_TEXT = `\uFEFF${kernel("fuse.mlir").replaceAll("\n", "\r\n")}`;
 
 before(() =>
@@ -41,6 +42,7 @@ before(() =>
       "long.mlir": chain(300),
       "downstream.mlir": kernel("downstream.mlir"),
       "edited.mlir": kernel("fuse.mlir"),
+      "timed.mlir": TIMED,
       "typing.mlir": TYPING,
       "columns.mlir": COLUMNS,
       "settings.mlir": kernel("forward.mlir"),
@@ -172,14 +174,14 @@ test(
     assert.ok(!once.startsWith(first) && once.endsWith(second));
 
     await bench.clearNotifications();
-    await bench.command("Affine: Optimize File");
+    await bench.command("Affine: Optimize File…");
     await diff.locator(".line-insert").first().waitFor();
     await bench.answer("Apply these changes", "Apply");
     await diff.waitFor({ state: "hidden" });
     const expected = execFileSync("affine-lsp", ["optimize", "-"], { input: once, stdio: "pipe" });
     assert.equal(await bench.save("columns.mlir"), String(expected));
     await bench.clearNotifications();
-    await bench.command("Affine: Optimize File");
+    await bench.command("Affine: Optimize File…");
     await bench.notification("No legal step is expected to pay in columns.mlir").waitFor();
     await page.keyboard.press("Control+j");
   }),
@@ -296,6 +298,24 @@ test(
     await verifyAgainst("Git's HEAD");
     await bench.notification("@scale_shift differs from HEAD").waitFor();
     await bench.command("View: Close Editors in Other Groups");
+    await bench.open("settings.mlir");
+  }),
+);
+
+test(
+  "plans are timed before they are offered, and the result is benchmarked",
+  bench.step(async () => {
+    const patiently = { timeout: 120_000 };
+    await bench.clearNotifications();
+    await bench.open("timed.mlir");
+    await bench.command("Affine: Optimize File (Measured)");
+    await bench.notification(/Apply these changes.*@first goes from/).waitFor(patiently);
+    await bench.answer("Apply these changes", "Apply");
+    await bench.page.locator(".monaco-diff-editor").waitFor({ state: "hidden" });
+    await bench.command("Affine: Benchmark Against");
+    await bench.page.locator(".quick-input-list").getByText("The saved file").click();
+    await bench.notification(/as fast as the saved file.*have the same bits/).waitFor(patiently);
+    assert.notEqual(await bench.save("timed.mlir"), TIMED);
     await bench.open("settings.mlir");
   }),
 );

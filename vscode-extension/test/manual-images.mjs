@@ -56,7 +56,7 @@ try {
   await page.setViewportSize({ width: 1290, height: 700 });
   await bench.pick("gemm.mlir", "gemm.mlir");
   await page.locator('.monaco-editor.focused[data-uri$="/gemm.mlir"]').waitFor();
-  await bench.command("Affine: Optimize File");
+  await bench.command("Affine: Optimize File…");
   await page.locator(".monaco-diff-editor .line-insert").first().waitFor();
   await bench.notification("Steps:").waitFor();
   await page.waitForTimeout(1000); // for the notification to slide in

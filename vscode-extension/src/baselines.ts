@@ -1,0 +1,65 @@
+/** Lets the user pick the version that the file in the editor is compared with. */
+
+import { realpath } from "node:fs/promises";
+import { basename, dirname } from "node:path";
+import * as vscode from "vscode";
+import { findProgram, run } from "./process";
+
+const MAX_LISTED_FILES = 200;
+
+/** The version to compare with. One that is in no file is shown from memory. */
+export interface Baseline {
+  name: string;
+  text: string;
+  uri?: vscode.Uri;
+}
+type Choice = vscode.QuickPickItem & { load: () => Promise<Baseline | undefined> };
+
+/** `verb` is what is done with it, such as "Verify". Returns undefined if the user cancels. */
+export async function pickBaseline(
+  document: vscode.TextDocument,
+  verb: string,
+): Promise<Baseline | undefined> {
+  const title = `${verb} Against`;
+  return (await vscode.window.showQuickPick(choicesFor(document, verb), { title }))?.load();
+}
+
+async function choicesFor(document: vscode.TextDocument, verb: string): Promise<Choice[]> {
+  const { uri } = document;
+  const fromFile = async (other: vscode.Uri): Promise<Baseline> => {
+    const text = (await vscode.workspace.openTextDocument(other)).getText();
+    return { name: basename(other.path), text, uri: other };
+  };
+  const saved = async (): Promise<Baseline> => {
+    const text = new TextDecoder().decode(await vscode.workspace.fs.readFile(uri));
+    return { name: "the saved file", text };
+  };
+  const browse = async (): Promise<Baseline | undefined> => {
+    const [other] = (await vscode.window.showOpenDialog({ openLabel: verb })) ?? [];
+    return other && fromFile(other);
+  };
+  const own = [
+    { label: "$(save) The saved file", load: saved },
+    { label: "$(git-commit) Git's HEAD", load: () => committed(uri.fsPath) },
+  ];
+  const others = (await vscode.workspace.findFiles("**/*.mlir", undefined, MAX_LISTED_FILES))
+    .filter((other) => other.toString() !== uri.toString())
+    .map((other) => ({
+      label: vscode.workspace.asRelativePath(other).replaceAll("$(", "\\$("),
+      load: () => fromFile(other),
+    }))
+    .sort((a, b) => a.label.localeCompare(b.label));
+  const another = { label: "$(folder-opened) Another file…", load: browse };
+  return [...(uri.scheme === "file" ? own : []), another, ...others];
+}
+
+async function committed(path: string): Promise<Baseline> {
+  // A repository's own configuration can make git run programs.
+  if (!vscode.workspace.isTrusted) throw new Error("git is not run in Restricted Mode.");
+  const git = await findProgram("git");
+  if (!git) throw new Error("git is not on PATH.");
+  const real = await realpath(path);
+  const args = ["-C", dirname(real), "cat-file", "blob", `HEAD:./${basename(real)}`];
+  const text = await run(git, args, { maxBuffer: Infinity });
+  return { name: "HEAD", text: text.replace(/^\uFEFF/, "") };
+}
