@@ -19,6 +19,7 @@ from affine_lsp.features.isolation import guard
 from affine_lsp.features.layouts import layout_actions
 from affine_lsp.features.loops.actions import loop_actions
 from affine_lsp.features.loops.findings import STRIDED, strided_fixes
+from affine_lsp.features.loops.own_edits import own_edit_actions
 from affine_lsp.features.loops.parallelizing import parallel_action
 from affine_lsp.features.overlap.marking import declaring_actions, resting_on
 from affine_lsp.features.places import op_on_line, ops_in
@@ -85,6 +86,7 @@ def _at_cursor(op: Op) -> Iterator[Action]:
     yield from refactorings_at(op)
     if can_fuse(op):
         yield from loop_actions(op)
+        yield from own_edit_actions(op)
     yield from raising_actions(op)
 
 

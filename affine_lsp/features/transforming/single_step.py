@@ -10,6 +10,7 @@ from affine_lsp.features.forwarding.refactorings import carry_action, hoist_acti
 from affine_lsp.features.fusion.findings import chain_action, fusion_actions
 from affine_lsp.features.loops.actions import step_action
 from affine_lsp.features.loops.locating import NoSubject, op_at_path, sibling_named
+from affine_lsp.features.loops.own_edits import OWN_EDITS, own_edit_action
 from affine_lsp.features.loops.parallelizing import parallel_action
 from affine_lsp.features.optimizing.untried import LOWER_LINALG, is_linalg_op
 from affine_lsp.features.overlap.hint import FLAG, condition_and_remedy
@@ -123,6 +124,8 @@ def _action_as_written(subjects: Sequence[Op], step: Step) -> Action:
             return _fusion(subjects)
         if not is_affine_loop(op):
             return _refused(f"{op.name} is not an affine loop with an induction variable")
+        if step.kind in OWN_EDITS:
+            return own_edit_action(op, step)
         if step.kind is PARALLELIZE and not has_trait(op, Trait.CONCURRENT):
             return parallel_action(op)
         return step_action(op, step)

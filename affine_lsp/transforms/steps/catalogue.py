@@ -23,6 +23,7 @@ from affine_lsp.transforms.steps.skew import SKEW
 from affine_lsp.transforms.steps.tile import TILE
 from affine_lsp.transforms.steps.unroll import UNROLL
 from affine_lsp.transforms.steps.unroll_jam import UNROLL_JAM
+from affine_lsp.transforms.steps.vectorize import VECTORIZE
 
 STEP_KINDS: tuple[StepKind[Any], ...] = (
     INTERCHANGE,
@@ -33,6 +34,7 @@ STEP_KINDS: tuple[StepKind[Any], ...] = (
     UNROLL_JAM,
     PEEL,
     PARALLELIZE,
+    VECTORIZE,
     FUSE,
     HOIST,
     CARRY,
