@@ -36,8 +36,8 @@ def test_only_what_every_iteration_repeats_can_be_hoisted(number):
 
 
 def test_an_accumulator_is_one_cell_with_both_its_ends():
-    before, loop, after = carried(SCOP, LOOP, Accumulator(FIXED, SAME_CELL))
+    before, loop, after = carried(SCOP, LOOP, [Accumulator(FIXED, SAME_CELL)])
     assert is_proven((before, loop, after))
     assert not is_proven((before, loop))
     assert not is_proven((before, after, loop))
-    assert not is_proven(carried(SCOP, LOOP, Accumulator(FIXED, OTHER_CELL)))
+    assert not is_proven(carried(SCOP, LOOP, [Accumulator(FIXED, OTHER_CELL)]))

@@ -8,7 +8,7 @@ from affine_lsp.features.results import REFACTORING, Action
 from affine_lsp.features.wording import phrases
 from affine_lsp.features.wording.prose import code, line_link, plain
 from affine_lsp.ir.ops import Op
-from affine_lsp.transforms.steps.motion import Motion, Obstacle, Refusal, try_carrying, try_hoisting
+from affine_lsp.transforms.steps.motion import Motion, Obstacle, Refusal, try_carrying, try_carrying_all, try_hoisting
 
 _REASONS = {
     Obstacle.NO_LOAD: "{op} is not a load with a result",
@@ -27,7 +27,9 @@ _REASONS = {
 def _offered(motion: Motion) -> Action:
     loop, cell = motion.loop, phrases.reference(motion.load)
     where = f"the {code(loop.body.arguments[0].name)} loop"
-    if motion.store:
+    if len(motion.moved) > 2:
+        title = f"Carry {len(motion.moved) // 2} cells through {where} in iter_args"
+    elif len(motion.moved) == 2:
         title = f"Carry {cell} through {where} in iter_args"
     else:
         title = f"Hoist the load of {cell} out of {where}"
@@ -52,12 +54,16 @@ def hoist_action(op: Op) -> Action:
     return _action("Hoist the load", [try_hoisting(op)])
 
 
+def _carrying(op: Op) -> list[Motion | Refusal]:
+    return [try_carrying_all(op)] if op.regions else try_carrying(op)
+
+
 def carry_action(op: Op) -> Action:
-    """Returns the action for a loop's first accumulator, or for that of a load or a store."""
-    return _action("Carry the cell in iter_args", try_carrying(op))
+    """Returns the action for all accumulators of a loop, or for that of a load or a store."""
+    return _action("Carry the cell in iter_args", _carrying(op))
 
 
 def refactorings_at(op: Op) -> list[Action]:
     """Returns only those that are possible, since for most loads neither is."""
-    verdicts = [*try_carrying(op), try_hoisting(op)]
+    verdicts = [*_carrying(op), try_hoisting(op)]
     return [_offered(verdict) for verdict in verdicts if isinstance(verdict, Motion)]

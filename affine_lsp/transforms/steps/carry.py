@@ -1,6 +1,6 @@
-"""`carry` keeps a cell that a loop updates in one of its `iter_args`."""
+"""`carry` keeps the cells that a loop updates in its `iter_args`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 from affine_lsp.polyhedral.legality.motion import move_one_cell
@@ -25,21 +25,25 @@ def _cell_variables(access: Statement) -> set[object]:
     return {atom for cell in cells for atom in cell.variables()}
 
 
-def carried(scop: Scop, loop: Loop, accumulator: Accumulator) -> Schedule:
-    """Returns the schedule that loads the cell before the loop, and stores it after."""
-    load, store = accumulator
-    _, *address = scop.nodes[store].operands
-    before = invariant_run(scop, loop, load, address)._replace(accumulators=(accumulator,))
-    rest = tuple(number for number in loop.body if number == load or number not in before.nodes)
-    body = Run(rest, accumulators=(accumulator,))
-    after = before._replace(nodes=(store,))
+def carried(scop: Scop, loop: Loop, accumulators: Sequence[Accumulator]) -> Schedule:
+    """Returns the schedule that loads the cells before the loop, and stores them after."""
+    loads, stores = map(sorted, zip(*accumulators))
+    runs = [
+        invariant_run(scop, loop, load, scop.nodes[store].operands[1:])
+        for load, store in accumulators
+    ]
+    hoisted = sorted({number for each in runs for number in each.nodes})
+    before = runs[0]._replace(nodes=tuple(hoisted), accumulators=tuple(accumulators))
+    rest = tuple(number for number in loop.body if number in loads or number not in hoisted)
+    body = Run(rest, accumulators=before.accumulators)
+    after = before._replace(nodes=tuple(stores))
     return with_carried_values(loop, (before, *band(loop, (body,)), after))
 
 
 CARRY = StepKind(
     name="carry",
     summary="[Carries an accumulator](forwarding.md) in `iter_args`. Name its load, or the loop "
-    "for its first accumulator.",
+    "for all its accumulators.",
     takes=NO_VALUE,
     example=Example(
         "carry",

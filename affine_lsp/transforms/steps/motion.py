@@ -1,5 +1,6 @@
 """Tries `hoist` and `carry` on the ops of a file, and tells what stands in their way."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -26,12 +27,15 @@ from affine_lsp.transforms.steps.nesting import NotApplicable
 
 @dataclass(frozen=True, slots=True)
 class Motion:
-    """A load, and for an accumulator its store, that are proven able to leave their loop."""
+    """Some accesses that are proven able to leave their loop."""
 
     region: Region
     proven: Proven
-    load: Access
-    store: Access | None
+    moved: tuple[Access, ...]  # This is one load, or the load and the store of each accumulator.
+
+    @property
+    def load(self) -> Access:
+        return self.moved[0]
 
     @property
     def loop(self) -> Op:
@@ -44,10 +48,10 @@ class Motion:
 
     @property
     def assumptions(self) -> Assumptions:
-        """What keeps the loop's other accesses apart from the two that move."""
-        own = [self.load, self.store] if self.store else [self.load]
-        others = (access for access in self.region.accesses.values() if access not in own)
-        return assumptions_between(own, others)
+        """What keeps each cell that moves apart from the loop's other accesses."""
+        first = self.moved[:2]  # Those of any further accumulator count as others for these.
+        others = (access for access in self.region.accesses.values() if access not in first)
+        return assumptions_between(self.moved, others)
 
     def splices(self) -> list[Splice]:
         return write(self.region, self.proven)
@@ -90,12 +94,11 @@ def _refusal(region: Region, violation: Violation, own: tuple[int, ...]) -> Refu
 
 
 def _judged(region: Region, schedule: Schedule, own: tuple[int, ...]) -> Motion | Refusal:
-    """Has the schedule checked. `own` are the numbers of the load and of any store."""
+    """Has the schedule checked. `own` are the numbers of the accesses that move."""
     with budget(PROOF):
         verdict = check(region.scop, Change(schedule))
     if isinstance(verdict, Proven):
-        load, *stores = (region.accesses[Site(number, 0)] for number in own)
-        return Motion(region, verdict, load, stores[0] if stores else None)
+        return Motion(region, verdict, tuple(region.accesses[Site(number, 0)] for number in own))
     if verdict.violation:
         return _refusal(region, verdict.violation, own)
     if not region.scop.statement(own[0]).domain.is_exact:
@@ -125,30 +128,60 @@ def try_hoisting(op: Op) -> Motion | Refusal:
     return _judged(region, schedule, (load,))
 
 
-def _try_accumulator(region: Region, accumulator: Accumulator) -> Motion | Refusal:
+def _try_accumulators(region: Region, accumulators: Sequence[Accumulator]) -> Motion | Refusal:
     try:
-        schedule = carried(region.scop, root_of(region), accumulator)
+        schedule = carried(region.scop, root_of(region), accumulators)
     except NotApplicable:
         return Refusal(Obstacle.VARIES, region.roots[0])
-    return _judged(region, schedule, accumulator)
+    return _judged(region, schedule, tuple(number for pair in accumulators for number in pair))
+
+
+def _candidates(op: Op) -> tuple[Region, list[Accumulator]] | Refusal:
+    """Finds the accumulators of a loop, or those that a load or a store belongs to."""
+    loop = op if op.regions else op.parent
+    if loop is None or not _is_counted_loop(loop):
+        return Refusal(Obstacle.NO_LOOP, op)
+    if not is_affine_loop(loop) or has_trait(loop, Trait.CONCURRENT) or era_of(loop).is_before_2020:
+        return Refusal(Obstacle.NO_ITER_ARGS, loop)
+    if not {Effect.LOAD, Effect.STORE} <= set(map(effect_of, loop.body.ops)):
+        return Refusal(Obstacle.NO_ACCUMULATOR, loop)
+    region, found = region_of_loop(loop), []
+    for accumulator in accumulators_of(region.scop, root_of(region)):
+        load, store = (region.accesses[Site(number, 0)] for number in accumulator)
+        has_one_type = load.op.results and load.moved_type == store.moved_type
+        if has_one_type and op in (loop, load.op, store.op):
+            found.append(accumulator)
+    return (region, found) if found else Refusal(Obstacle.NO_ACCUMULATOR, loop)
 
 
 def try_carrying(op: Op) -> list[Motion | Refusal]:
-    """Tries each accumulator of a loop, or each that a load or a store belongs to.
+    """Tries, one by one, each accumulator of a loop or each that a load or a store belongs to.
 
     The list is never empty. Raises `OutOfBudget`.
     """
-    loop = op if op.regions else op.parent
-    if loop is None or not _is_counted_loop(loop):
-        return [Refusal(Obstacle.NO_LOOP, op)]
-    if not is_affine_loop(loop) or has_trait(loop, Trait.CONCURRENT) or era_of(loop).is_before_2020:
-        return [Refusal(Obstacle.NO_ITER_ARGS, loop)]
-    outcomes = []
-    if {Effect.LOAD, Effect.STORE} <= set(map(effect_of, loop.body.ops)):
-        region = region_of_loop(loop)
-        for accumulator in accumulators_of(region.scop, root_of(region)):
-            load, store = (region.accesses[Site(number, 0)] for number in accumulator)
-            has_one_type = load.op.results and load.moved_type == store.moved_type
-            if has_one_type and op in (loop, load.op, store.op):
-                outcomes.append(_try_accumulator(region, accumulator))
-    return outcomes or [Refusal(Obstacle.NO_ACCUMULATOR, loop)]
+    if isinstance(candidates := _candidates(op), Refusal):
+        return [candidates]
+    region, accumulators = candidates
+    return [_try_accumulators(region, [accumulator]) for accumulator in accumulators]
+
+
+def _are_disjoint(accumulators: Sequence[Accumulator]) -> bool:
+    return len({number for pair in accumulators for number in pair}) == 2 * len(accumulators)
+
+
+def try_carrying_all(loop: Op) -> Motion | Refusal:
+    """Carries all the accumulators of a loop that can be, in one edit. Raises `OutOfBudget`."""
+    if isinstance(candidates := _candidates(loop), Refusal):
+        return candidates
+    region, accumulators = candidates
+    if _are_disjoint(accumulators):  # Usually all can go, and one proof is enough.
+        outcome = _try_accumulators(region, accumulators)
+        if isinstance(outcome, Motion) or len(accumulators) == 1:
+            return outcome
+    outcomes = {each: _try_accumulators(region, [each]) for each in accumulators}
+    legal = [each for each in accumulators if isinstance(outcomes[each], Motion)]
+    if len(legal) > 1 and _are_disjoint(legal):
+        outcome = _try_accumulators(region, legal)
+        if isinstance(outcome, Motion):
+            return outcome
+    return outcomes[(legal or accumulators)[0]]
