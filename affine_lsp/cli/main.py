@@ -127,7 +127,8 @@ def transform(
 
     \b
     STEP is one of: interchange, interchange=2,0,1, tile=32,32, distribute, skew=1, unroll=4,
-    unroll=full, unroll-jam=4, peel, parallelize, fuse=LOOP, hoist, carry, forward, raise.
+    unroll=full, unroll-jam=4, peel, parallelize, fuse=LOOP, hoist, carry, forward, raise,
+    vectorize=8.
     """
     from affine_lsp.cli.transform import run_recipe, run_step
 

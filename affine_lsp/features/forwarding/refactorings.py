@@ -8,7 +8,14 @@ from affine_lsp.features.results import REFACTORING, Action
 from affine_lsp.features.wording import phrases
 from affine_lsp.features.wording.prose import code, line_link, plain
 from affine_lsp.ir.ops import Op
-from affine_lsp.transforms.steps.motion import Motion, Obstacle, Refusal, try_carrying, try_carrying_all, try_hoisting
+from affine_lsp.transforms.steps.motion import (
+    Motion,
+    Obstacle,
+    Refusal,
+    try_carrying,
+    try_carrying_all,
+    try_hoisting,
+)
 
 _REASONS = {
     Obstacle.NO_LOAD: "{op} is not a load with a result",

@@ -25,8 +25,15 @@ from affine_lsp.syntax.op_names import ELEMENTWISE_BINARY, ELEMENTWISE_UNARY, SC
 from affine_lsp.transforms.steps.outcomes import Objection
 
 _ELEMENTWISE = frozenset(
-    [*ELEMENTWISE_BINARY, *ELEMENTWISE_UNARY, *SCALAR_CASTS]
-    + ["arith.cmpi", "arith.cmpf", "arith.select", "math.fma"]
+    [
+        *ELEMENTWISE_BINARY,
+        *ELEMENTWISE_UNARY,
+        *SCALAR_CASTS,
+        "arith.cmpi",
+        "arith.cmpf",
+        "arith.select",
+        "math.fma",
+    ]
 )
 _CONTROL = ("affine.for", "affine.parallel", "affine.if", "scf.for", "scf.if")
 _LANE_BITS = (8, 16, 32, 64)
