@@ -153,6 +153,7 @@ def _definitions_under(ops: Sequence[Op]) -> Iterator[Op]:
             yield from _definitions_under([inner for block in op.blocks() for inner in block.ops])
 
 
+@memoized
 def definitions_in(section: Scope) -> dict[SymbolPath, list[Op]]:
     """All functions and globals. Modules without names can give several of them one path."""
     found: dict[SymbolPath, list[Op]] = {}

@@ -2,7 +2,8 @@
 
 A change is legal when every value is defined where it is used, every read that is left sees the
 same write, live cells end with the same last write, no parallel loop carries a conflict, and no op
-that may trap rises above one that may not return.
+that may trap rises above one that may not return. The terms of an integer reduction may change
+places, as that keeps every bit.
 
 A change is tried for all sizes first, so that nests of one shape share the work: see `sizes`.
 """

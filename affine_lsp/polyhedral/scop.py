@@ -28,7 +28,7 @@ class Variable(NamedTuple):
     generation: int = 0  # Tells apart variables that different steps derived in the same way.
 
     def derived(self, role: str) -> Variable:
-        """Returns a new variable for the same loop: "tile", "skewed" or "unrolled"."""
+        """Returns a new variable for the same loop: "tile", "skewed", "shifted" or "unrolled"."""
         return self._replace(roles=(*self.roles, role))
 
     @property
@@ -118,6 +118,9 @@ class Statement(NamedTuple):
     may_trap: bool = False
     may_not_return: bool = False
     is_free: bool = False  # it costs nothing at run time
+    # For a store, the loads that one associative integer operator alone folds into its value. Each
+    # is given by how many nodes it stands above the store, and by that operator.
+    accumulates: tuple[tuple[int, str], ...] = ()
 
 
 class CarriedValue(NamedTuple):

@@ -17,13 +17,16 @@ STEP_WEIGHTS = {
     "unroll": 2,
     "unroll-jam": 3,
     "peel": 2,
+    "split": 1,
+    "shift": 1,
+    "sink": 2,
     "parallelize": 2,
     "fuse": 3,
     "hoist": 2,
     "carry": 2,
     "raise": 1,
 }
-_NEED_AN_INNER_LOOP = ("interchange", "skew", "unroll-jam")
+_NEED_AN_INNER_LOOP = ("interchange", "skew", "unroll-jam", "sink")
 
 
 def _margins(text: str, op: re.Pattern[str]) -> dict[int, int]:
@@ -47,7 +50,7 @@ def _invariant_loads(text: str, loops: dict[int, int]) -> list[int]:
     return found
 
 
-def _value(name: str, line: int, loops: dict[int, int], dice: random.Random) -> str:
+def _value(name: str, text: str, line: int, loops: dict[int, int], dice: random.Random) -> str:
     match name:
         case "interchange" if dice.random() < 0.25:
             return dice.choice(("2,0,1", "1,2,0", "2,1,0", "0,2,1"))
@@ -59,7 +62,14 @@ def _value(name: str, line: int, loops: dict[int, int], dice: random.Random) -> 
         case "unroll":
             return dice.choice(("2", "3", "4", "full"))
         case "unroll-jam":
-            return dice.choice(("2", "2", "3"))
+            return dice.choice(("2", "2", "3", "4", "6"))
+        case "peel":
+            return dice.choice(("", "", "first", "last"))
+        case "shift":
+            return dice.choice(("1", "2", "-1"))
+        case "split":
+            above = _VARIABLE.findall("\n".join(text.split("\n")[: line - 1]))[-2:]
+            return dice.choice(("2", "5", *above, *(f"{name} + 1" for name in above)))
         case "fuse":
             siblings = [other for other in loops if other != line and loops[other] == loops[line]]
             nearest = sorted(siblings, key=lambda other: abs(other - line))[:3]
@@ -83,5 +93,5 @@ def draw_step(text: str, dice: random.Random, near: int | None) -> tuple[int, st
     if near and dice.random() < 0.7:
         lines = sorted(lines, key=lambda line: abs(line - near))[:3]
     line = dice.choice(lines)
-    value = _value(name, line, loops, dice)
+    value = _value(name, text, line, loops, dice)
     return line, f"{name}={value}" if value else name

@@ -8,7 +8,7 @@ from affine_lsp.ir.document import editable
 from affine_lsp.ir.op_table import Effect, effect_of, is_function_like
 from affine_lsp.ir.ops import Loop as LoopData
 from affine_lsp.ir.ops import Op, Source
-from affine_lsp.ir.symbols import function_of, units_mentioning_symbol
+from affine_lsp.ir.symbols import definitions_in, function_of
 from affine_lsp.polyhedral.extraction import Region
 from affine_lsp.polyhedral.scop import Branch, Loop, Scop
 from affine_lsp.syntax.lexemes import spelled_symbol, symbol_name
@@ -59,15 +59,12 @@ def _members(document: Source, parent: Op | None) -> list[Op]:
     return [*_loops_below(document, parent), *loads]
 
 
-def _functions_named(document: Source, name: str) -> list[Op]:
+def _functions_named(document: Source, name: str | None) -> list[Op]:
     """Several modules, or sections of a file, may each have one."""
-    found = []
-    for section in document.tree.sections:
-        for unit in units_mentioning_symbol(document.scope(section), name):
-            top = document.op(unit)
-            ops = [] if top is None else [top] if unit.inner else top.walk()
-            found += [op for op in ops if op.symbol == name and op.regions and is_function_like(op)]
-    return sorted(found, key=lambda op: op.start)
+    sections = (definitions_in(document.scope(each)) for each in document.tree.sections)
+    found = (op for section in sections for ops in section.values() for op in ops)
+    named = (op for op in found if op.symbol == name and op.regions and is_function_like(op))
+    return sorted(named, key=lambda op: op.start)
 
 
 def _parent_in_path(op: Op) -> Op | None:
@@ -78,7 +75,8 @@ def part_of(op: Op) -> Part:
     """Returns the last part of the op's path."""
     document = op.scope.document
     if is_function_like(op):
-        return Part(spelled_symbol(op.symbol), _functions_named(document, op.symbol).index(op) + 1)
+        earlier = [each for each in _functions_named(document, op.symbol) if each.start < op.start]
+        return Part(spelled_symbol(op.symbol), len(earlier) + 1)
     name, members = _name_of(op), _members(document, _parent_in_path(op))
     return Part(name, [each for each in members if _name_of(each) == name].index(op) + 1)
 

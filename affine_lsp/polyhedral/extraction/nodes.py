@@ -8,6 +8,8 @@ from functools import lru_cache
 from affine_lsp.ir.affine import Atom, Expr
 from affine_lsp.ir.memory.access import Access
 from affine_lsp.ir.memory.accesses import accesses_during
+from affine_lsp.ir.memory.accumulations import accumulated_loads
+from affine_lsp.ir.memory.compose import compose
 from affine_lsp.ir.memory.control import branch_control, loop_control, shared_range_cases
 from affine_lsp.ir.memory.domains import (
     MAX_LOOP_DEPTH,
@@ -106,11 +108,19 @@ class _Extractor:
             references.append(self.references.of(access, number))
         traps, hangs = any(map(may_trap, inside)), any(map(may_not_return, inside))
         role, is_free = _role_of(op, traps), op.name in _FREE and not op.is_broken
-        self.nodes[number] = Statement(
+        statement = Statement(
             number, domain, operands, role, op.name, tuple(references), traps, hangs, is_free
         )
+        if role is Role.STORE and (loads := self._accumulated(op, number)):
+            statement = statement._replace(accumulates=loads)
+        self.nodes[number] = statement
         self.values.define(op.results, number)
         return number
+
+    def _accumulated(self, store: Op, number: int) -> tuple[tuple[int, str], ...]:
+        loads = accumulated_loads(store)
+        sources = ((self.values.operands.get(load.results[0]), name) for load, name in loads)
+        return tuple((number - each.node, name) for each, name in sources if type(each) is Result)
 
     def _branch(self, op: Op, domain: Domain) -> int:
         number, operands = self._reserve(op, domain), self.values.used(op.uses)
@@ -232,6 +242,8 @@ def region_of(roots: Sequence[Op], surroundings: Surroundings | None = None) -> 
     known, extractor = surroundings or Surroundings(), _Extractor(roots)
     values, references = extractor.values, extractor.references
     numbers = extractor.block(roots, Domain())
+    mentioned = tuple(values.expr(compose(value.expr)) for value in known.mentioned)
+    values.outside += [value for value in known.mentioned if value not in values.operands]
     context = tuple(values.context())
     names = {atom: values.name_of(atom) for atom in values.parameters}
     overwritten = (k for buffer, k in references.buffers.items() if buffer in known.overwritten)
@@ -254,4 +266,5 @@ def region_of(roots: Sequence[Op], surroundings: Surroundings | None = None) -> 
         atoms,
         {values.parameters[atom]: name for atom, name in names.items() if name},
         tuple(values.outside),
+        mentioned,
     )

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import groupby
 from operator import itemgetter
 
-from affine_lsp.ir.affine import Atom
+from affine_lsp.ir.affine import Atom, Expr
 from affine_lsp.ir.memory import buffers as memory
 from affine_lsp.ir.memory.access import Access
 from affine_lsp.ir.memory.assumptions import NO_ASSUMPTIONS, Assumptions, assumptions_between
@@ -33,6 +33,7 @@ class Region:
     atoms: dict[Atom, Atom]  # what each variable and parameter stands for
     names: dict[Atom, Value]  # the values by which new text can name the parameters
     outside: tuple[Value, ...]
+    mentioned: tuple[Expr | None, ...] = ()  # The values of `Surroundings.mentioned`, in the scop.
 
     @property
     def roots(self) -> list[Op]:
@@ -64,6 +65,7 @@ class Surroundings:
     fresh: Collection[memory.Buffer] = ()  # nothing has written these before
     is_passable: bool = True  # see `Gap`
     overwritten: Collection[memory.Buffer] = ()
+    mentioned: tuple[Value, ...] = ()  # A step names these indices, whether or not the ops do.
 
 
 def assumptions_of(region: Region, distinct: Iterable[tuple[int, int]]) -> Assumptions:

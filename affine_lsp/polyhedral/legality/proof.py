@@ -25,7 +25,15 @@ from affine_lsp.polyhedral.legality.motion import (
     traps_first_anyway,
 )
 from affine_lsp.polyhedral.legality.ordering import keeps_order, race, reversal, were_concurrent
-from affine_lsp.polyhedral.legality.places import Enclosing, Place, RunPlace, runs_in
+from affine_lsp.polyhedral.legality.places import (
+    Enclosing,
+    Place,
+    RunPlace,
+    place_schedule,
+    runs_in,
+)
+from affine_lsp.polyhedral.legality.regrouping import commute, updates_in
+from affine_lsp.polyhedral.legality.rolling import rolled
 from affine_lsp.polyhedral.legality.sources import COMPARING_DATAFLOW, changed_reads, lost_write
 from affine_lsp.polyhedral.legality.storage import outside_storage
 from affine_lsp.polyhedral.legality.verdicts import (
@@ -49,7 +57,12 @@ class Proof:
     def __init__(self, scop: Scop, change: Change, places: Sequence[Place]) -> None:
         self.scop, self.change = scop, change
         self.statements = scop.statements_in(scop.roots)
+        # An op that may wait for other iterations is judged by the number of its copies.
+        may_wait = any(statement.may_not_return for statement in self.statements)
+        if not may_wait and (shorter := rolled(change.schedule)) != change.schedule:
+            places = place_schedule(scop, shorter)
         self.runs = runs_in(places)
+        self.updates = updates_in(scop, self.runs)
         self.copies = {run: copies_in(run) for run in self.runs}
         self.storage = {storage.buffer: storage for storage in change.storage}
         self.sites: dict[int, list[Events]] = {}  # by their buffer
@@ -198,6 +211,9 @@ class Proof:
             for source in (copy for copy in self.copies[first] if copy.buffer == buffer):
                 for sink in self.copies[second]:
                     if not may_conflict(source.old, sink.old) or share_register(source, sink):
+                        continue
+                    ends = source.old.site.statement, sink.old.site.statement
+                    if sink.buffer == buffer and commute(self.updates, *ends):
                         continue
                     if found := reversal(source, sink):
                         yield found

@@ -3,13 +3,18 @@
 from dataclasses import dataclass
 
 from affine_lsp.editing.nests.writer import write
+from affine_lsp.ir.affine import Atom, Expr
+from affine_lsp.ir.dominance import value_named
 from affine_lsp.ir.memo import memoized
 from affine_lsp.ir.memory.assumptions import Assumptions
+from affine_lsp.ir.memory.compose import compose, is_affine
 from affine_lsp.ir.memory.domains import is_affine_loop
-from affine_lsp.ir.ops import Op
+from affine_lsp.ir.ops import Op, Value
+from affine_lsp.ir.types import INDEX
+from affine_lsp.ir.verifier.affine_rules import is_valid_dim
 from affine_lsp.polyhedral.budget import OutOfBudget
 from affine_lsp.polyhedral.check import Proven, Verdict
-from affine_lsp.polyhedral.extraction import Region, assumptions_of, region_of
+from affine_lsp.polyhedral.extraction import Region, Surroundings, assumptions_of, region_of
 from affine_lsp.polyhedral.legality.verdicts import Unknown
 from affine_lsp.polyhedral.scop import Loop
 from affine_lsp.syntax.spans import Splice
@@ -66,10 +71,36 @@ def nest_around(loop: Op) -> Op:
     return nest if all(map(can_open, path)) else loop
 
 
+def _index_named(name: str, loop: Op) -> Value:
+    value = value_named(name, loop)
+    if value is None:
+        raise NotApplicable(f"`{name}` is not defined above the loop")
+    if value.type != INDEX or not is_valid_dim(value) or not is_affine(compose(value.expr)):
+        raise NotApplicable(f"`{name}` is neither an outer loop's variable nor an affine symbol")
+    return value
+
+
+def _bound(loop: Op, step: Step) -> tuple[Region, Step]:
+    """Extracts the loop with a parameter for each value that the step's argument names."""
+    assert step.kind.bind
+    values: dict[Atom, Value] = {}
+
+    def collect(expr: Expr) -> Expr:
+        values.update((name, _index_named(str(name), loop)) for name in expr.variables())
+        return expr
+
+    step.kind.bind(step.argument, collect)
+    region = region_of([loop], Surroundings(mentioned=tuple(values.values())))
+    meanings = dict(zip(values, region.mentioned))
+    return region, step.kind(step.kind.bind(step.argument, lambda e: e.substitute(meanings.get)))
+
+
 def attempt(loop: Op, step: Step) -> Attempt:
     """Tries one step, in the scop of that loop alone."""
     region = region_of_loop(loop)
     try:
+        if step.kind.bind:
+            region, step = _bound(loop, step)
         return Attempt(region, step, empty_plan(region.scop).then(root_of(region), step).verdict)
     except NotApplicable as refusal:
         return Attempt(region, step, refusal.with_traceback(None))

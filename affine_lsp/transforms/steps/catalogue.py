@@ -19,7 +19,10 @@ from affine_lsp.transforms.steps.parallelize import PARALLELIZE
 from affine_lsp.transforms.steps.peel import PEEL
 from affine_lsp.transforms.steps.raising import RAISE
 from affine_lsp.transforms.steps.record import Step, StepKind
+from affine_lsp.transforms.steps.shift import SHIFT
+from affine_lsp.transforms.steps.sink import SINK
 from affine_lsp.transforms.steps.skew import SKEW
+from affine_lsp.transforms.steps.split import SPLIT
 from affine_lsp.transforms.steps.tile import TILE
 from affine_lsp.transforms.steps.unroll import UNROLL
 from affine_lsp.transforms.steps.unroll_jam import UNROLL_JAM
@@ -33,6 +36,9 @@ STEP_KINDS: tuple[StepKind[Any], ...] = (
     UNROLL,
     UNROLL_JAM,
     PEEL,
+    SPLIT,
+    SHIFT,
+    SINK,
     PARALLELIZE,
     VECTORIZE,
     FUSE,

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from affine_lsp.ir.affine import Expr
+from affine_lsp.ir.affine import Expr, divide
 from affine_lsp.ir.memory.control import trip_count
 from affine_lsp.ir.memory.domains import Cases
 from affine_lsp.polyhedral.legality.scoping import definitions_used
@@ -172,3 +172,22 @@ def deciding_bounds(bounds: Sequence[Expr], sign: int) -> Iterator[tuple[Expr, C
         beats_earlier = [((bound - other) * sign - 1, False) for other in bounds[:position]]
         matches_later = [((bound - other) * sign, False) for other in bounds[position + 1 :]]
         yield bound, ((*beats_earlier, *matches_later),)
+
+
+def first_iteration(loop: Loop) -> Cases:
+    """Returns the condition that the variable has the value at which the loop starts."""
+    starts = deciding_bounds(loop.lower, 1)
+    return tuple((*is_start, (loop.variable.expr - lower, True)) for lower, (is_start,) in starts)
+
+
+def last_iteration(loop: Loop) -> Cases:
+    """Returns the condition that the variable has the last value of the loop's steps."""
+    cases = []
+    for upper, (is_end,) in deciding_bounds(loop.upper, -1):
+        if loop.step.const == 1:
+            cases.append((*is_end, (loop.variable.expr - upper + 1, True)))
+            continue
+        for lower, (is_start,) in deciding_bounds(loop.lower, 1):
+            last = lower + divide("floordiv", upper - lower - 1, loop.step) * loop.step
+            cases.append((*is_end, *is_start, (loop.variable.expr - last, True)))
+    return tuple(cases)

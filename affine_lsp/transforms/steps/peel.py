@@ -9,12 +9,13 @@ from affine_lsp.polyhedral.schedule import Band, Schedule, band, run, with_carri
 from affine_lsp.polyhedral.scop import Branch, Loop, Node, Scop
 from affine_lsp.transforms.steps.nesting import (
     can_open,
-    deciding_bounds,
+    first_iteration,
     has_one_trip,
     is_fixed_during,
+    last_iteration,
     runs_of,
 )
-from affine_lsp.transforms.steps.record import NO_VALUE, Example, StepKind, Suggestion
+from affine_lsp.transforms.steps.record import ArgumentType, Example, Names, StepKind, Suggestion
 
 
 def _is_decided_by(expr: Expr, loop: Loop) -> bool:
@@ -81,13 +82,34 @@ def _in_three_parts(main: Band, conditions: Sequence[Constraint]) -> Schedule:
 
 def _first_and_rest(loop: Loop) -> Schedule:
     counter, schedule = loop.variable.expr, Schedule()
-    for lower, is_start in deciding_bounds(loop.lower, 1):
-        schedule += band(loop, run(loop.body), [is_start, (((counter - lower, True),),)])
+    for is_first in first_iteration(loop):
+        schedule += band(loop, run(loop.body), [(is_first,)])
     later = tuple((counter - lower - loop.step, False) for lower in loop.lower)
     return schedule + band(loop, run(loop.body), [(later,)])
 
 
-def _peel(scop: Scop, loop: Loop, _: None) -> Schedule:
+def _rest_and_last(loop: Loop) -> Schedule:
+    earlier = tuple((upper - loop.variable.expr - loop.step - 1, False) for upper in loop.upper)
+    schedule = band(loop, run(loop.body), [(earlier,)])
+    for is_last in last_iteration(loop):
+        schedule += band(loop, run(loop.body), [(is_last,)])
+    return schedule
+
+
+def _parse_end(text: str | None) -> str | None:
+    if text not in (None, "first", "last"):
+        raise ValueError
+    return text
+
+
+def _title(scop: Scop, loop: Loop, end: str | None, names: Names) -> str:
+    return f"Peel the {end} iteration of {names([loop])}" if end else f"Peel {names([loop])}"
+
+
+def _peel(scop: Scop, loop: Loop, end: str | None) -> Schedule:
+    if end:
+        split_off = _first_and_rest if end == "first" else _rest_and_last
+        return with_carried_values(loop, split_off(loop))
     inside, main = list(scop.nodes_in(loop.body)), Band(loop.variable, (), (), loop.is_parallel)
     if any(_is_guard_on(node, loop) for node in inside):
         body = _opened(scop, loop.body, lambda node: _is_guard_on(node, loop))
@@ -108,13 +130,15 @@ def _suggest(scop: Scop, loop: Loop) -> Iterator[Suggestion]:
         yield Suggestion(40)
     elif trip_count(loop) != 0:
         yield Suggestion(90)
+        yield Suggestion(91, "last")
 
 
-PEEL = StepKind(
+PEEL = StepKind[str | None](
     name="peel",
     summary="Splits the range wherever a guard in the loop changes. With no such guard it splits "
-    "off partial tiles, and with none of those the first iteration.",
-    takes=NO_VALUE,
+    "off partial tiles, and with none of those the first iteration. `peel=first` and `peel=last` "
+    "split off that iteration.",
+    takes=ArgumentType("no value, `first` or `last`", _parse_end, lambda end: end or ""),
     example=Example(
         "peel",
         """
@@ -134,5 +158,6 @@ PEEL = StepKind(
         }""",
     ),
     rewrite=_peel,
+    title=_title,
     suggest=_suggest,
 )

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, NamedTuple, TypeVar
 
+from affine_lsp.ir.affine import Expr
 from affine_lsp.polyhedral.schedule import Schedule
 from affine_lsp.polyhedral.scop import Loop, Scop
 
@@ -54,6 +55,8 @@ class StepKind(Generic[Argument]):
     # Returns the schedule that takes the loop's place, or raises `NotApplicable`. It proves and
     # prints nothing. A step that needs more than the scop of one nest has none.
     rewrite: Callable[[Scop, Loop, Argument], Schedule] | None = None
+    # Returns the argument with its expressions over value names turned into those of the scop.
+    bind: Callable[[Argument, Callable[[Expr], Expr]], Argument] | None = None
     title: Callable[[Scop, Loop, Argument, Names], str] | None = None
     # Returns what the step does, in a clause such as "splits the body of %i".
     effect: Callable[[Scop, Loop, Argument, Names], str] | None = None

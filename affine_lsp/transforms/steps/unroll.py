@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterator
 
 from affine_lsp.ir.affine import divide
-from affine_lsp.ir.memory.control import range_cases, trip_count
+from affine_lsp.ir.memory.control import most_trips, range_cases, trip_count
 from affine_lsp.ir.memory.domains import Cases
+from affine_lsp.polyhedral.probes import points_of_domain
 from affine_lsp.polyhedral.schedule import Band, Schedule, band, run, with_carried_values
 from affine_lsp.polyhedral.scop import Loop, Scop, Variable
 from affine_lsp.transforms.steps.nesting import NotApplicable, deciding_bounds
@@ -18,6 +19,7 @@ from affine_lsp.transforms.steps.record import (
 )
 
 DEFAULT_FACTOR = 4
+MAX_UNROLLED_OPS = 10_000
 FULL = None  # The argument that stands for all iterations.
 _MAX_FULL_BY_DEFAULT = 8  # iterations
 _FACTOR = one_number("a factor of 2 or more", lambda factor: factor >= 2)
@@ -41,12 +43,34 @@ def in_groups(loop: Loop, factor: int, group: Callable[[Variable], Schedule]) ->
     return with_carried_values(loop, schedule)
 
 
+def require_room(scop: Scop, loop: Loop, copies: int) -> None:
+    """Raises `NotApplicable` if that many copies of the body would be too much text."""
+    size = copies * len(scop.statements_in(loop.body))
+    if size > MAX_UNROLLED_OPS:
+        excess = f"{size:,} ops, past the limit of {MAX_UNROLLED_OPS:,}"
+        raise NotApplicable(f"{copies:,} copies of the body of {{}} are {excess}", loop)
+
+
+def _proven_trips(scop: Scop, loop: Loop) -> int | None:
+    """Also counts the iterations where only the loops and guards around it make them constant."""
+    most = most_trips(loop.lower, loop.upper, loop.step.const, scop.intervals)
+    if not most or trip_count(loop) is not None:
+        return trip_count(loop)
+    reach = loop.step * (most - 1)
+    is_shorter = tuple(((low + reach - high, False),) for low in loop.lower for high in loop.upper)
+    return most if points_of_domain(scop, loop.domain).where(is_shorter).is_empty else None
+
+
 def _unroll(scop: Scop, loop: Loop, factor: int | None) -> Schedule:
-    trips = trip_count(loop)
+    trips = _proven_trips(scop, loop) if factor is FULL else trip_count(loop)
     if trips is not None and (factor is FULL or trips <= factor):
-        return with_carried_values(loop, (Band(loop.variable, run(loop.body), is_unrolled=True),))
+        require_room(scop, loop, trips)
+        is_plain = trip_count(loop) is not None
+        whole = Band(loop.variable, run(loop.body), keeps_header=is_plain, is_unrolled=True)
+        return with_carried_values(loop, (whole,))
     if factor is None:
         raise NotApplicable("the number of iterations of {} is not a constant", loop)
+    require_room(scop, loop, factor)
 
     def group(counter: Variable) -> Schedule:
         last = counter.expr + loop.step * (factor - 1)

@@ -10,7 +10,12 @@ from affine_lsp.polyhedral.schedule import Schedule, band, run
 from affine_lsp.polyhedral.scop import Loop, Node, Role, Scop, Statement, Variable
 from affine_lsp.transforms.steps.nesting import NotApplicable, can_open, inner_loops
 from affine_lsp.transforms.steps.record import Example, Names, StepKind, Suggestion, one_number
-from affine_lsp.transforms.steps.unroll import DEFAULT_FACTOR, factor_prompt, in_groups
+from affine_lsp.transforms.steps.unroll import (
+    DEFAULT_FACTOR,
+    factor_prompt,
+    in_groups,
+    require_room,
+)
 
 MAX_JAMMED = 32
 
@@ -53,6 +58,7 @@ def _unroll_and_jam(scop: Scop, loop: Loop, factor: int) -> Schedule:
         raise NotApplicable(f"{{}} has fewer than {factor} iterations", loop)
     if factor > MAX_JAMMED:
         raise NotApplicable(f"{factor} copies are past the limit of {MAX_JAMMED}")
+    require_room(scop, loop, factor)
 
     def group(counter: Variable) -> Schedule:
         copies = [{loop.variable: counter.expr + loop.step * k} for k in range(factor)]
