@@ -8,13 +8,15 @@ from functools import partial
 
 from affine_lsp.cli import formats, terminal
 from affine_lsp.cli.batch import Batch, Progress
-from affine_lsp.cli.files import name_of, real_name_of
+from affine_lsp.cli.files import name_of, place_of, real_name_of
+from affine_lsp.cli.highlights import Headline, headline_of, highlights
 from affine_lsp.cli.options import Flags
 from affine_lsp.cli.processes import forked_map
 from affine_lsp.cli.protection import Protection
 from affine_lsp.cli.snippets import finding_text
 from affine_lsp.features.diagnostics import findings_in
 from affine_lsp.features.overlap.hint import FIXES, withheld_line
+from affine_lsp.features.ranking.shares import for_report
 from affine_lsp.features.results import Undeclared
 from affine_lsp.ir.document import Document
 from affine_lsp.ir.reading.reader import counted
@@ -29,6 +31,7 @@ class _Report:
     text: str  # for the formats that are printed file by file
     entries: list[formats.Entry]  # for those that are one JSON value
     withheld: list[Undeclared]  # what each fix that `fix` would not make waits for
+    headlines: list[Headline]
 
 
 def _check(
@@ -43,6 +46,8 @@ def _check(
     findings = findings_in(document, progress, partial(forked_map, processes))
     if protection.reason_to_leave(path, document.text):
         findings = [replace(finding, fixable=False, withheld=None) for finding in findings]
+    withheld = [finding.withheld for finding in findings if finding.withheld]
+    findings = for_report(document, findings)
     name = real_name_of(path) if style in ("sarif", "github") else name_of(path)
     lines = document.lines
     text, entries = "", []
@@ -54,8 +59,8 @@ def _check(
         entries = [formats.entry(name, lines, finding) for finding in findings]
     severities = Counter[str](finding.severity for finding in findings)
     fixable = sum(finding.fixable for finding in findings)
-    withheld = [finding.withheld for finding in findings if finding.withheld]
-    return _Report(severities, fixable, text, entries, withheld)
+    headlines = [headline_of(name, place_of(lines, each.span.start), each) for each in findings]
+    return _Report(severities, fixable, text, entries, withheld, headlines)
 
 
 def _summary(severities: Counter[str], fixable: int, files: int) -> str:
@@ -81,12 +86,14 @@ def run_check(
     colour, protection = terminal.has_colour(sys.stdout), Protection.unless_named(paths)
     job = partial(_check, style, colour, batch.processes_per_file, protection)
     withheld: list[Undeclared] = []
+    headlines: list[Headline] = []
     for path, report in batch.run(job, "Checking", abridges=True):
         terminal.output(report.text)
         severities += report.severities
         fixable += report.fixable
         files += 1
         entries += report.entries
+        headlines += report.headlines
         name = name_of(path) if batch.paths[1:] else ""
         withheld += (replace(each, path=name) for each in report.withheld)
     if style == "json":
@@ -94,6 +101,7 @@ def run_check(
     elif style == "sarif":
         terminal.output(formats.sarif_text(entries, is_complete=not batch.has_failed))
     elif style == "text" and files:
+        terminal.output(highlights(headlines))
         terminal.output(_summary(severities, fixable, files))
         if withheld:
             terminal.output(terminal.printable(withheld_line(withheld, FIXES)) + "\n")

@@ -1,5 +1,6 @@
 """`affine-lsp fix`."""
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 
@@ -12,15 +13,16 @@ from affine_lsp.cli.terminal import CannotRun
 from affine_lsp.features.batches.withheld_fixes import withheld_fixes
 from affine_lsp.features.fixing import FIX_KINDS, fix_document
 from affine_lsp.features.layouts.actions import kept_signatures
+from affine_lsp.features.ranking.gains import summary_text
 from affine_lsp.ir.document import Document
 
 
 def _fix(
     only: Sequence[str], path: str, document: Document, progress: Progress | None
 ) -> Rewritten:
-    old = document.text
-    notes = fix_document(document, only, progress=progress)
-    report = []
+    old, tally = document.text, Counter[str]()
+    notes = fix_document(document, only, progress=progress, tally=tally)
+    report = [f"{name_of(path)}: {summary_text(tally, 'edit', old, document)}"] if tally else []
     if "normalize" in only and (change := kept_signatures(document)):
         remedy = "If nothing else relies on that, pass --no-keep-public-signatures."
         report.append(f"{name_of(path)}: not normalized, since it {change}. {remedy}")

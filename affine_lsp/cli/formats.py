@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import quote
 
 from affine_lsp.cli.files import place_of
-from affine_lsp.features.results import Finding, severity_of
+from affine_lsp.features.results import Finding, Share, severity_of
 from affine_lsp.settings import CODES
 from affine_lsp.syntax.lines import LineIndex
 from affine_lsp.syntax.spans import Span
@@ -29,6 +29,12 @@ def _ends(lines: LineIndex, span: Span) -> Entry:
     }
 
 
+def _share(share: Share | None) -> Entry:
+    if share is None:
+        return {}
+    return {"share": {"spent": round(share.spent, 4), "saved": round(share.saved, 4)}}
+
+
 def entry(path: str, lines: LineIndex, finding: Finding) -> Entry:
     return {
         "path": path,
@@ -36,6 +42,7 @@ def entry(path: str, lines: LineIndex, finding: Finding) -> Entry:
         "severity": finding.severity,
         "message": finding.message,
         "fixable": finding.fixable,
+        **_share(finding.share),
         **_ends(lines, finding.span),
         "related": [{"message": r.message, **_ends(lines, r.span)} for r in finding.related],
     }

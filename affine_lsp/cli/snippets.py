@@ -6,6 +6,7 @@ import click
 
 from affine_lsp.cli.files import BOM, place_of
 from affine_lsp.cli.terminal import printable
+from affine_lsp.features.ranking.shares import share_text
 from affine_lsp.features.results import Finding
 from affine_lsp.syntax.lines import LineIndex
 from affine_lsp.syntax.spans import Span
@@ -69,6 +70,8 @@ def finding_text(path: str, lines: LineIndex, finding: Finding, colour: bool) ->
             rows.append(f"{paint(f'{number:>{len(margin)}} |')} {source}".rstrip())
         previous = number, source
         rows.append(f"{bar} {' ' * indent}{paint(f'{sign * width} {label}'.rstrip(), mark_shade)}")
+    if finding.share:
+        rows.append(f"{margin} {paint('=')} {printable(share_text(finding.share))}")
     if finding.fixable:
         rows.append(f"{margin} {paint('=')} fixable with `affine-lsp fix`")
     return "\n".join(rows) + "\n\n"

@@ -1,5 +1,6 @@
 """Reads the attributes and the location that an op carries, so that an edit can keep them."""
 
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -15,6 +16,7 @@ _STRUCTURAL_KEYS = frozenset(
     operand_segment_sizes lowerBoundsMap upperBoundsMap lowerBoundsGroups upperBoundsGroups steps
     reductions condition map""".split()
 )
+_find_location = re.compile(r"loc\s*\(").search
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +57,7 @@ def header_tokens(op: Op) -> list[tuple[str, Span]]:
 def _is_plainly_bare(op: Op) -> bool:
     """Tells without tokens that the op has no location, and no braces but those of regions."""
     text = op.scope.document.text
-    if op.unit.inner or text.find("loc", *op.span) >= 0:
+    if op.unit.inner or _find_location(text, *op.span):
         return False
     return text.count("{", *op.span) == sum(len(inner.regions) for inner in op.walk())
 

@@ -1,5 +1,6 @@
 """Applies preferred actions until none is left."""
 
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
@@ -29,7 +30,13 @@ from affine_lsp.ir.verifier.problems import has_problems
 from affine_lsp.polyhedral.budget import OutOfBudget
 from affine_lsp.syntax.spans import OffsetMap, Span
 from affine_lsp.syntax.tree import Unit
-from affine_lsp.transforms.forwarding.removal import Redundancy, Writer, removal, substitution
+from affine_lsp.transforms.forwarding.removal import (
+    Redundancy,
+    Writer,
+    next_round,
+    removal,
+    substitution,
+)
 from affine_lsp.transforms.fusion.chains import Chain, paying_chain
 from affine_lsp.transforms.fusion.judging import Fusion
 from affine_lsp.transforms.fusion.pairs import Pair, is_too_large
@@ -68,6 +75,7 @@ class _Fixer:
     progress: Progress | None
     has_ignores: bool
     journal: Journal | None
+    tally: Counter[str]
     has_put_off: bool = False  # a merge, for its size
     # What limits have stopped since the last edit. The last pass makes none, and so meets them all.
     stops: dict[Finding, None] = field(default_factory=dict)
@@ -126,7 +134,8 @@ class _Fixer:
                 self.stops.clear()
 
     def normalize(self) -> None:
-        normalize_all(self.document, partial(self.is_wanted, edits_callers=True))
+        if count := normalize_all(self.document, partial(self.is_wanted, edits_callers=True)):
+            self.tally["normalizable-memref"] += count
 
     def fuse(self, sweep: _Sweep) -> None:
         text, units = self.document.text, _units_in(self.document, self.range)
@@ -176,6 +185,7 @@ class _Fixer:
                 if len(plans) == 1:
                     raise
                 return self._fuse_together([first], lanes)
+            self.tally[FUSABLE] += sum(len(fusion.loops) - 1 for fusion in fusions)
             for plan, resume in zip(plans, resumes):
                 plan.lane.cursor = resume
             offsets = OffsetMap(splices)
@@ -227,8 +237,11 @@ class _Fixer:
         """If the edit fails, it is halved until one that works is found. Says whether one did."""
         with self.attempt("forwarding", facts[0][0]):
             try:
-                if splices := write([redundancy for _, redundancy in facts]):
+                redundancies = [redundancy for _, redundancy in facts]
+                codes = list(map(code_of, next_round(redundancies)))
+                if splices := write(redundancies):
                     try_edit(self.document, splices, keep=True)
+                    self.tally.update(codes)
                 return bool(splices)
             except EditRefused:
                 if len(facts) == 1:
@@ -285,11 +298,19 @@ def _settled(
     within: Span | None,
     progress: Progress | None,
     journal: Journal | None,
+    tally: Counter[str],
 ) -> _Fixer:
     text, quarantines = document.text, {} if within else quarantines_in(document)
     start, end = within or (0, len(text))
     fixer = _Fixer(
-        document, quarantines, start, len(text) - end, progress, "affine-lsp:" in text, journal
+        document,
+        quarantines,
+        start,
+        len(text) - end,
+        progress,
+        "affine-lsp:" in text,
+        journal,
+        tally,
     )
     fixer.settle(list(fixer.steps(only)))
     return fixer
@@ -301,19 +322,21 @@ def fix_document(
     within: Span | None = None,
     progress: Progress | None = None,
     journal: Journal | None = None,
+    tally: Counter[str] | None = None,
 ) -> list[str]:
     """Edits `document`, and returns a note on each place that an error or a limit kept it off.
 
     `within` is a function that the user picked. There, as with single quick fixes, an error holds
-    back only its own nest.
+    back only its own nest. `tally` gets the number of edits, by the code of their finding.
     """
     trust_only_declarations(document)
     if refusals := file_errors(document):
         return [f"left untouched: {refusals[0].message}"]
     text, passes = document.text, list[_Fixer]()
+    counts = Counter[str]() if tally is None else tally
 
     def run(subject: Document) -> None:
-        passes.append(_settled(subject, only, within, progress, journal))
+        passes.append(_settled(subject, only, within, progress, journal, counts))
 
     if within is None:
         edit_without_large_constants(document, run)

@@ -43,6 +43,15 @@ class Undeclared:
 
 
 @dataclass(frozen=True, slots=True)
+class Share:
+    """Fractions of the time that the cost model expects the loops of a function to take."""
+
+    function: str
+    spent: float  # in the nests that a finding is about
+    saved: float  # by the change that it recommends; 0 if that has no estimate
+
+
+@dataclass(frozen=True, slots=True)
 class Finding:
     """Its messages are plain text and name lines, so it holds for one version of the text."""
 
@@ -54,6 +63,9 @@ class Finding:
     is_dead_code: bool = False  # editors fade it
     configured_severity: Severity | None = None
     withheld: Undeclared | None = None  # It would be fixable if this were declared.
+    saved_cycles: float = field(default=0, compare=False)  # by its change, in one call
+    share: Share | None = None
+    parts: tuple["Finding", ...] = ()  # the fusions, if it stands for a chain of them
 
     @property
     def severity(self) -> Severity:

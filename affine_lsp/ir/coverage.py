@@ -51,7 +51,7 @@ OVERFLOW = Flag("overflow", ("overflowFlags",), ("overflow<nsw>", "overflow<nsw,
 EXACT = Flag("exact", ("isExact",), ("exact",))
 NON_NEGATIVE = Flag("nneg", ("nonNeg",), ())  # It came after MLIR 22.
 ROUNDING = Flag("rounding", ("roundingmode",), ("to_nearest_even",), ROUNDING_MODES)
-LATER_ROUNDING = replace(ROUNDING, examples=())
+LATER_ROUNDING = replace(ROUNDING, name="arithmetic_rounding", examples=())
 ALIGNMENT = Flag("alignment", ("alignment",), ("{alignment = 64 : i64}",))
 NO_INLINE = Flag("no_inline", ("no_inline",), ("{no_inline}",))
 WEIGHTS = Flag("weights", ("branch_weights",), ())

@@ -24,12 +24,16 @@ def trips(scop: Scop, loop: Loop) -> int:
     return trips_between(loop.lower, loop.upper, loop.step, scop.intervals)
 
 
-def run_count(op: Op) -> int:
-    """Estimates how often the loops around the op run it, rounded down to a power of ten."""
+def runs_of(op: Op) -> int:
+    """Estimates how often the loops around the op run it."""
     domain = domain_of(op)
     dims = (level.dim for level in domain.levels)
-    count = prod(trips_between(dim.lower, dim.upper, dim.step, domain.ranges) for dim in dims)
-    return int(10 ** (len(str(count)) - 1))
+    return prod(trips_between(dim.lower, dim.upper, dim.step, domain.ranges) for dim in dims)
+
+
+def run_count(op: Op) -> int:
+    """Returns `runs_of`, rounded down to a power of ten, so that like nests share their proofs."""
+    return int(10 ** (len(str(runs_of(op))) - 1))
 
 
 def work(scop: Scop, nodes: Sequence[int], skipped: Collection[int] = ()) -> int:

@@ -18,7 +18,8 @@ def test_a_file_keeps_its_mode_line_ends_and_links(folder, run):
     real.chmod(0o640)
     Path("link.mlir").symlink_to(real)
     result = run("fix", "link.mlir")
-    assert (result.status, result.out, result.err) == (0, "", "Fixed link.mlir\n")
+    summary = "link.mlir: 1 edit: 1 redundant-load. No gain in speed is expected.\n"
+    assert (result.status, result.out, result.err) == (0, "", summary + "Fixed link.mlir\n")
     assert real.read_bytes().decode() == as_saved_on_windows(kernels.FORWARDED)
     assert (real.stat().st_mode & 0o777, os.listdir("real")) == (0o640, ["k.mlir"])
     assert Path("link.mlir").is_symlink()

@@ -12,7 +12,8 @@ def test_check_and_fix_give_the_same_hint_and_the_flag_allows_it(folder, run):
     done = run("fix", "k.mlir")
     assert (done.status, path.read_text()) == (0, reload())
     assert done.err.endswith(ONE_FIX)
-    assert run("fix", "--assume-distinct-arguments", "k.mlir").err == "Fixed k.mlir\n"
+    fixed = run("fix", "--assume-distinct-arguments", "k.mlir")
+    assert fixed.err == "k.mlir: 1 edit: 1 forwardable-load.\nFixed k.mlir\n"
     assert "return %x" in path.read_text()
 
 

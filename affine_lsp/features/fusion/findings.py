@@ -32,6 +32,7 @@ from affine_lsp.transforms.fusion.chains import Chain, chain_of, obstacle_in
 from affine_lsp.transforms.fusion.judging import Drawback
 from affine_lsp.transforms.fusion.partners import likely_verdicts, paying_verdict, verdicts_for
 from affine_lsp.transforms.fusion.verdicts import Option, Verdict, options_for
+from affine_lsp.transforms.work import runs_of
 
 FUSABLE, BLOCKED = "fusable-loops", "fusion-blocked"
 _MAX_LISTED, _MAX_REFUSALS = 5, 3
@@ -105,7 +106,15 @@ def _finding(verdict: Verdict) -> Finding:
     if not verdict.preferred:
         return Finding(BLOCKED, consumer.name_span, message, related)
     withheld = undeclared_in(verdict.preferred.assumptions)
-    return Finding(FUSABLE, consumer.name_span, message, related, not withheld, withheld=withheld)
+    return Finding(
+        FUSABLE,
+        consumer.name_span,
+        message,
+        related,
+        fixable=not withheld,
+        withheld=withheld,
+        saved_cycles=verdict.preferred.fusion.speed.saved_cycles * runs_of(consumer),
+    )
 
 
 def fusion_findings(top: Op) -> list[Finding]:

@@ -105,11 +105,16 @@ def _for_buffer(document: Document, slot: Slot, verdict: Verdict) -> Action:
     )
 
 
-def normalize_all(document: Document, is_wanted: Callable[[int], bool]) -> None:
-    """`is_wanted` is asked about offsets in the text as it is at that moment."""
+def normalize_all(document: Document, is_wanted: Callable[[int], bool]) -> int:
+    """Returns how many groups of buffers it normalized.
+
+    `is_wanted` is asked about offsets in the text as it is at that moment.
+    """
+    count = 0
     # A `memref.dim` that became a constant can make another buffer's layout static.
-    while _apply(document, _wanted(document, is_wanted)):
-        continue
+    while applied := _apply(document, _wanted(document, is_wanted)):
+        count += applied
+    return count
 
 
 def _wanted(document: Document, is_wanted: Callable[[int], bool]) -> list[Verdict]:
@@ -131,10 +136,11 @@ def kept_signatures(document: Document) -> str | None:
     return change and plain(change)
 
 
-def _apply(document: Document, verdicts: list[Verdict]) -> bool:
+def _apply(document: Document, verdicts: list[Verdict]) -> int:
     if _attempt(document, verdicts, keep=True):
-        return True
-    return _attempt(document, _accepted(document, verdicts), keep=True)
+        return len(verdicts)
+    accepted = _accepted(document, verdicts)
+    return len(accepted) if _attempt(document, accepted, keep=True) else 0
 
 
 def _attempt(document: Document, verdicts: list[Verdict], keep: bool) -> bool:

@@ -43,7 +43,9 @@ def _finding(loop: Op, found: Strided) -> Finding:
         f"{phrases.assuming(found.interchange.assumptions)}"
     )
     related = (Related(access.op.name_span, "this walks across rows"),)
-    return Finding(STRIDED, loop.name_span, plain(message), related)
+    return Finding(
+        STRIDED, loop.name_span, plain(message), related, saved_cycles=found.saved_cycles
+    )
 
 
 def strided_findings(top: Op) -> list[Finding]:

@@ -21,6 +21,7 @@ from affine_lsp.transforms.fusion.partners import can_fuse, paying_verdict, take
 from affine_lsp.transforms.raising.planning import nest_to_raise, outermost_scf_loops, plan_raising
 from affine_lsp.transforms.raising.writing import raising_splices
 from affine_lsp.transforms.search.tuning import tunings_of
+from affine_lsp.transforms.work import runs_of
 
 RAISABLE = "raisable-loop"
 
@@ -29,6 +30,7 @@ RAISABLE = "raisable-loop"
 class _Gain:
     change: str
     why: str
+    saved_cycles: float
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,7 @@ def _gains_from_steps(raised: _RaisedSection, loop: Op) -> Iterator[_Gain]:
             for tuning in tunings_of(nest, is_final, least_gain):
                 names = dict.fromkeys(code(move.step.kind.name) for move in tuning.plan.moves)
                 why = gain_text(tuning.speed) + phrases.assuming(tuning.attempt.assumptions)
-                yield _Gain(listed(list(names)), why)
+                yield _Gain(listed(list(names)), why, tuning.speed.saved_cycles * runs_of(nest))
 
 
 def _gains_from_fusion(loop: Op) -> Iterator[_Gain]:
@@ -75,12 +77,13 @@ def _gains_from_fusion(loop: Op) -> Iterator[_Gain]:
         if verdict is None or verdict.preferred is None:
             continue
         why = fusion_gain_text(verdict.preferred) + phrases.assuming(verdict.preferred.assumptions)
+        saved = verdict.preferred.fusion.speed.saved_cycles * runs_of(consumer)
         if consumer is loop:
-            yield _Gain("fusion with an earlier loop", why)
+            yield _Gain("fusion with an earlier loop", why, saved)
         elif verdict.pair.producer is loop:
-            yield _Gain("fusion with a later loop", why)
+            yield _Gain("fusion with a later loop", why, saved)
         elif loop.contains(consumer):
-            yield _Gain("fusion of its inner loops", why)
+            yield _Gain("fusion of its inner loops", why, saved)
 
 
 @memoized
@@ -100,7 +103,8 @@ def raisable_findings(top: Op) -> list[Finding]:
             message = (
                 f"once raised to affine ops, this nest would gain from {gain.change}: {gain.why}"
             )
-            findings.append(Finding(RAISABLE, loop.name_span, plain(message)))
+            saved = gain.saved_cycles
+            findings.append(Finding(RAISABLE, loop.name_span, plain(message), saved_cycles=saved))
     return findings
 
 

@@ -140,7 +140,7 @@ def _has_attribute(entry: _Entry) -> str:
 def _decoded(op: Op, flag: Flag, entry: _Entry) -> str | None:
     """The flag's value in one spelling, or None where it is the default."""
     value = without_comments(op.scope.attributes.expand(entry.value)) if entry.value else ""
-    if flag.name == ROUNDING.name and entry.is_word:
+    if flag.keys == ROUNDING.keys and entry.is_word:
         return entry.name
     if flag is WEIGHTS:
         return ""
@@ -148,7 +148,7 @@ def _decoded(op: Op, flag: Flag, entry: _Entry) -> str | None:
         if not (found := _flag_list(value)):
             raise _Undecoded
         return ",".join(sorted(set(found[1].replace(",", " ").split()) - {"none"})) or None
-    if flag.name in (ALIGNMENT.name, ROUNDING.name):
+    if flag.keys in (ALIGNMENT.keys, ROUNDING.keys):
         if not (found := _integer(value)):
             raise _Undecoded
         number = read_integer(found[1])

@@ -20,6 +20,10 @@ class Comparison:
         return max(self.before.cycles, 1) / max(self.after.cycles, 1)
 
     @property
+    def saved_cycles(self) -> float:
+        return max(self.before.cycles - self.after.cycles, 0)
+
+    @property
     def _losses(self) -> tuple[float, float]:
         before, after = self.before, self.after
         return max(after.compute - before.compute, 0), max(after.memory - before.memory, 0)

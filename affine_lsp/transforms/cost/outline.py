@@ -32,7 +32,7 @@ class Cell(NamedTuple):
     array: Array
     slopes: tuple[Slopes, ...]
     offsets: tuple[float, ...]
-    widths: tuple[int, ...]  # above 1 where the op touches many cells, or one that is not known
+    widths: tuple[int, ...]  # above 1 where the op touches many cells
     irregular: frozenset[Atom] = frozenset()  # counters that it follows, but not at a fixed stride
 
     def stride(self, counter: Atom) -> float:

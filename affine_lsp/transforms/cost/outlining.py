@@ -43,6 +43,7 @@ from affine_lsp.transforms.work import UNKNOWN_TRIPS
 _WRITES = frozenset((Role.STORE, Role.INIT, Role.UPDATE))
 _TRANSFERS = _WRITES | {Role.LOAD, Role.ARGUMENT, Role.RESULT}
 _USUAL_ELEMENT_BYTES = 4
+_JUMP = 16  # cells, which is usually to another cache line
 _REGULAR: frozenset[Atom] = frozenset()
 
 
@@ -216,12 +217,17 @@ class _Outliner:
     def _wide_cell(
         self, reference: Reference, array: Array, values: list[_Linear | None], frame: _Frame
     ) -> Cell:
-        """For a vector or a copy, and where a subscript is not known."""
+        """Returns the cells of a vector, or of an access with a subscript that is not known.
+
+        Such a subscript is taken to jump with each loop that the others do not follow.
+        """
         slopes, widths, irregular = [], [], frozenset[Atom]()
+        followed = {counter for value in values if value for counter in value.counters}
+        jumps = tuple((counter, _JUMP) for counter in frame.trips if counter not in followed)
         for value, extent in zip(values, array.extents):
-            own = value.slopes if value else ()
+            own = value.slopes if value else jumps
             lanes = [reference.lanes[atom.axis] for atom, _ in own if isinstance(atom, Lane)]
-            width = prod(lane.as_constant or extent for lane in lanes) if value else extent
+            width = prod(lane.as_constant or extent for lane in lanes)
             widths.append(min(width, extent))
             slopes.append(tuple(each for each in own if not isinstance(each[0], Lane)))
             irregular |= value.irregular if value else frozenset(frame.trips)

@@ -238,8 +238,14 @@ def _may_end_early(first: Op, last: Op) -> bool:
     return any(may_not_return(inner) for op in (first, *following) for inner in op.walk())
 
 
-def _lifts_past_check(found: Coalescing) -> bool:
-    """A view or an allocation may be valid only once an assertion above it has passed."""
+def _precedes_its_check(found: Coalescing) -> bool:
+    """Whether an op that may end the program would come after what it may be there to check.
+
+    That is the equality of the two buffers' sizes, or a view or an allocation that has to move up.
+    """
+    is_sized_alike = found.reshape or _have_same_sizes(found.temporary, found.home)
+    if not is_sized_alike and _may_end_early(found.first, found.copies[0]):
+        return True
     partial = [op for op in found.lifted if not is_speculatable(op)]
     return bool(partial) and _may_end_early(found.first, partial[-1])
 
@@ -263,14 +269,11 @@ def _coalescing(side: Access, home: Access) -> Coalescing | None:
     own = [access for access in accesses if not access.is_dealloc]
     if not _is_fresh(found, own, copy.block) or not is_as_quick(kind, home_kind, own, outer):
         return None
-    is_sized_alike = found.reshape or _have_same_sizes(found.temporary, found.home)
-    if not is_sized_alike and _may_end_early(found.first, found.copies[0]):
-        return None
-    if _lifts_past_check(found):
-        return None
     first, last = (access.op.ancestor_in(copy.block) or copy for access in (own[0], own[-1]))
     span = Span(first.start, last.end)
     if not _can_share(found.copies, own, list(_home_accesses(home, span))):
+        return None
+    if _precedes_its_check(found):
         return None
     found = replace(found, assumptions=assumed_in(home, frame, span, writes=True))
     if not any(access.writes and access.op not in found.copies for access in own):

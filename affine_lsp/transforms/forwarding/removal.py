@@ -98,17 +98,31 @@ def _yielding(found: Sequence[BranchValue]) -> list[Splice]:
     return splices
 
 
-def removal(redundancies: Sequence[Redundancy]) -> list[Splice]:
-    """One round: as many as can safely go in one edit, and at least one."""
+def next_round(redundancies: Sequence[Redundancy]) -> Sequence[Redundancy]:
+    """Picks as many as can safely go in one edit, and at least one."""
     if simple := [r for r in redundancies if _removed_ops(r) or isinstance(r, ConstantLoad)]:
-        return _deleting(simple)
+        return simple
     if copies := [each for each in redundancies if isinstance(each, Coalescing)]:
-        return coalescing(_disjoint(copies))
+        return _disjoint(copies)
     if fills := [each for each in redundancies if isinstance(each, CopiedFill)]:
-        return refilling(fills)
+        return fills
     if branches := [each for each in redundancies if isinstance(each, BranchValue)]:
-        return _yielding(_disjoint(branches))
-    return redirection([each for each in redundancies if isinstance(each, CopiedLoad)])
+        return _disjoint(branches)
+    return redundancies
+
+
+def removal(redundancies: Sequence[Redundancy]) -> list[Splice]:
+    """Returns the edit for those that `next_round` picks."""
+    chosen = next_round(redundancies)
+    if copies := [each for each in chosen if isinstance(each, Coalescing)]:
+        return coalescing(copies)
+    if fills := [each for each in chosen if isinstance(each, CopiedFill)]:
+        return refilling(fills)
+    if branches := [each for each in chosen if isinstance(each, BranchValue)]:
+        return _yielding(branches)
+    if loads := [each for each in chosen if isinstance(each, CopiedLoad)]:
+        return redirection(loads)
+    return _deleting(chosen)
 
 
 def substitution(redundancies: Sequence[Redundancy]) -> list[Splice]:

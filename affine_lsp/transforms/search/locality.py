@@ -14,7 +14,7 @@ from affine_lsp.polyhedral.check import Proven
 from affine_lsp.transforms.cost.model import cost_after, cost_of
 from affine_lsp.transforms.steps.attempts import Attempt, attempt
 from affine_lsp.transforms.steps.interchange import INTERCHANGE
-from affine_lsp.transforms.work import trips_between
+from affine_lsp.transforms.work import runs_of, trips_between
 
 _MIN_TRIPS = 8  # a shorter loop is over before its order matters, and is a poor innermost one
 _MAX_BAND = 6
@@ -26,6 +26,7 @@ class Strided:
     access: Access  # one that gets a new cache line in each iteration
     better: Level  # the loop that should be innermost
     interchange: Attempt
+    saved_cycles: float  # in all the runs of the nest
 
 
 def _lines_per_iteration(access: Access, level: Level) -> float:
@@ -48,8 +49,8 @@ def _innermost_accesses(loop: Op) -> list[Access]:
     return list({(each.buffer, each.cells): each for each in found if each.is_transfer}.values())
 
 
-def _sinking(levels: Sequence[Level], depth: int) -> Attempt | None:
-    """The interchange that makes the loop at `depth` the innermost, if it is legal and pays."""
+def _sinking(levels: Sequence[Level], depth: int) -> tuple[Attempt, float] | None:
+    """Returns the interchange that makes a loop the innermost, and the cycles that it saves."""
     loop = levels[depth].loop
     if not _is_long(levels[depth]) or not has_trait(loop, Trait.AFFINE_LOOP):
         return None
@@ -60,7 +61,8 @@ def _sinking(levels: Sequence[Level], depth: int) -> Attempt | None:
         return None
     machine = loop.scope.document.settings.machine
     before, after = cost_of(tried.region.scop, machine), cost_after(tried.verdict, machine)
-    return tried if after.cycles < before.cycles else None
+    saved = before.cycles - after.cycles
+    return (tried, saved * runs_of(loop)) if saved > 0 else None
 
 
 def strided_in(loop: Op) -> Strided | None:
@@ -77,6 +79,6 @@ def strided_in(loop: Op) -> Strided | None:
         helped = next((a for a in jumping if along[depth][a] < 1), None)
         if not helped or lines[depth] * _MIN_GAIN > lines[-1]:
             return None
-        if tried := _sinking(levels, depth):
-            return Strided(helped, levels[depth], tried)
+        if sinking := _sinking(levels, depth):
+            return Strided(helped, levels[depth], *sinking)
     return None

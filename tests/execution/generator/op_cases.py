@@ -26,7 +26,7 @@ _REASONS = {
 # Why mlir-runner cannot run an op.
 NOT_RUN = {op: reason for reason, ops in _REASONS.items() for op in ops.split()}
 # Why an attribute is never written, by its name in the coverage table.
-FLAGS_NOT_RUN = {"nneg": "it came after MLIR 22"}
+FLAGS_NOT_RUN = dict.fromkeys(("nneg", "arithmetic_rounding"), "it came after MLIR 22")
 _ON_INTEGERS = ("math.absi", "math.ctlz", "math.ctpop", "math.cttz", "math.ipowi")
 
 

@@ -1,0 +1,46 @@
+"""Words what `fix` or `optimize` has done to a file: its edits by kind, and the expected gain."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from affine_lsp.features.ranking.times import Timer, function_name
+from affine_lsp.ir.document import Document
+from affine_lsp.ir.reading.reader import counted
+
+_NOTICEABLE = 1.02  # The cost model cannot tell a smaller ratio from none.
+
+
+def _speedups(old_text: str, edited: Document) -> Iterator[tuple[float, str]]:
+    """Yields one for each function that has changed and has loops or copies, with its name."""
+    before = Document(old_text, edited.settings)
+    old_timer, new_timer = Timer(before), Timer(edited)
+    olds, news = ([b for b in each.tree.bodies() if b.is_function] for each in (before, edited))
+    for old, new in zip(olds, news):
+        if old_text[old.start : old.end] != edited.text[new.start : new.end]:
+            old_cycles, new_cycles = old_timer.cycles_in(old), new_timer.cycles_in(new)
+            if old_cycles and new_cycles:
+                yield old_cycles / new_cycles, function_name(edited, new)
+
+
+def _ratio_text(ratio: float) -> str:
+    digits = 2 if ratio < 2 else 1 if ratio < 10 else 0
+    return f"{ratio:.{digits}f}"
+
+
+def _gain_text(old_text: str, edited: Document) -> str | None:
+    speedups = sorted(_speedups(old_text, edited))
+    gains = [(ratio, name) for ratio, name in speedups if ratio >= _NOTICEABLE]
+    if not gains:
+        return "No gain in speed is expected." if speedups else None
+    least, most = _ratio_text(gains[0][0]), _ratio_text(gains[-1][0])
+    functions = gains[0][1] if len(gains) == 1 else f"{len(gains)} functions"
+    ratio = most if least == most else f"{least} to {most}"
+    return f"The loops of {functions} are expected to run {ratio} times as fast."
+
+
+def summary_text(kinds: Counter[str], noun: str, old_text: str, edited: Document) -> str:
+    """Returns a line such as "4 steps: 3 fuse, 1 tile. The loops of @f are expected to ..."."""
+    counts = ", ".join(f"{count} {kind}" for kind, count in kinds.most_common())
+    return " ".join(
+        filter(None, [f"{counted(kinds.total(), noun)}: {counts}.", _gain_text(old_text, edited)])
+    )
