@@ -21,16 +21,16 @@ from affine_lsp.polyhedral.generation.ast_builder import Unwritable
 from affine_lsp.polyhedral.generation.codegen import Code, generate_code
 from affine_lsp.polyhedral.generation.operands import require_operands
 from affine_lsp.polyhedral.generation.resizing import is_resizable, resized
-from affine_lsp.polyhedral.legality.events import Site, events_of
 from affine_lsp.polyhedral.legality.places import Place, place_schedule
 from affine_lsp.polyhedral.legality.proof import Proof
 from affine_lsp.polyhedral.legality.scoping import Scoping, Undefined, resolve_values
 from affine_lsp.polyhedral.legality.verdicts import Fault, Refuted, Unknown, Violation
+from affine_lsp.polyhedral.model.events import Site, events_of
+from affine_lsp.polyhedral.model.sizes import Sizes, generalized_change
 from affine_lsp.polyhedral.relations.conflicts import same_cell
 from affine_lsp.polyhedral.schedule import Change
 from affine_lsp.polyhedral.scop import Scop
 from affine_lsp.polyhedral.sets.points import with_values
-from affine_lsp.polyhedral.sizes import Sizes, generalized_change
 
 _SEAL = object()
 _WITH_EXACT_PAIRS = (Fault.REVERSED, Fault.LOST_VALUE, Fault.LOST_WRITE, Fault.OTHER_VALUE)

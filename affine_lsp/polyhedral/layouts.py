@@ -34,7 +34,7 @@ def find_point(facts: Sequence[Expr], nonzero: Sequence[Expr] = ()) -> dict[Atom
         return None
 
 
-def greatest(expr: Expr, facts: Sequence[Expr]) -> int:
+def greatest_value(expr: Expr, facts: Sequence[Expr]) -> int:
     """Returns the greatest value of `expr`. The facts must bound it, and hold somewhere."""
     with budget():
         points = _where(facts, [expr])

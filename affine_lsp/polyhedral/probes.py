@@ -5,7 +5,8 @@ from itertools import product
 
 from affine_lsp.polyhedral.budget import cached, next_step
 from affine_lsp.polyhedral.legality.copies import Copy, copies_in
-from affine_lsp.polyhedral.legality.events import (
+from affine_lsp.polyhedral.legality.places import place_schedule, runs_in
+from affine_lsp.polyhedral.model.events import (
     Events,
     Site,
     conflicts_in_order,
@@ -15,7 +16,7 @@ from affine_lsp.polyhedral.legality.events import (
     points_in,
     references_in,
 )
-from affine_lsp.polyhedral.legality.places import place_schedule, runs_in
+from affine_lsp.polyhedral.model.sizes import generalized, generalized_change
 from affine_lsp.polyhedral.relations.conflicts import outer_pairs, races, same_cell
 from affine_lsp.polyhedral.relations.footprints import (
     cells_by_iteration,
@@ -24,13 +25,12 @@ from affine_lsp.polyhedral.relations.footprints import (
     subscripts_along,
 )
 from affine_lsp.polyhedral.schedule import Axis, Change, Schedule, Storage
-from affine_lsp.polyhedral.scop import Domain, Loop, Scop, Statement, Variable
+from affine_lsp.polyhedral.scop import IterationDomain, Loop, Scop, Statement, Variable
 from affine_lsp.polyhedral.sets.expressions import IN, OUT
 from affine_lsp.polyhedral.sets.points import Points, all_points, points_where, with_values
-from affine_lsp.polyhedral.sizes import generalized, generalized_change
 
 
-def points_of_domain(scop: Scop, domain: Domain) -> Points:
+def points_of_domain(scop: Scop, domain: IterationDomain) -> Points:
     return points_where(domain.variables, (*scop.context, *domain.conditions))
 
 

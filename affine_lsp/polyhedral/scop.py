@@ -14,7 +14,6 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from affine_lsp.ir.affine import Atom, Expr, Interval, variable
-from affine_lsp.ir.memory.control import range_cases as range_cases
 from affine_lsp.ir.memory.control import shared_range_cases
 from affine_lsp.ir.memory.domains import Cases
 from affine_lsp.ir.types import Shape
@@ -67,7 +66,7 @@ class Outside:
 Operand = Result | Outside | Variable
 
 
-class Domain(NamedTuple):
+class IterationDomain(NamedTuple):
     """Holds the iterations in which a node runs. If it is not exact, the node may skip some."""
 
     variables: tuple[Variable, ...] = ()
@@ -110,7 +109,7 @@ class Statement(NamedTuple):
     """A statement is one op. Its value is `operation` of its operands and of what it reads."""
 
     number: int
-    domain: Domain
+    domain: IterationDomain
     operands: tuple[Operand, ...]
     role: Role
     operation: str = ""
@@ -136,7 +135,7 @@ class Loop(NamedTuple):
     """A loop has one variable. An `affine.parallel` with several is a perfect nest of loops."""
 
     number: int
-    domain: Domain
+    domain: IterationDomain
     operands: tuple[Operand, ...]  # of its bounds
     lower: tuple[Expr, ...]
     upper: tuple[Expr, ...]  # excluded
@@ -162,18 +161,18 @@ class Loop(NamedTuple):
         return shared_range_cases(self.variable.expr, self.lower, self.upper, self.step.const)
 
     @property
-    def body_domain(self) -> Domain:
+    def body_domain(self) -> IterationDomain:
         """Gives the iterations in which the body of an affine loop runs."""
         outer = self.domain
         variables, conditions = (*outer.variables, self.variable), (*outer.conditions, self.cases)
-        return Domain(variables, conditions, outer.is_exact)
+        return IterationDomain(variables, conditions, outer.is_exact)
 
 
 class Branch(NamedTuple):
     """A branch is a conditional, or an op that runs its region once."""
 
     number: int
-    domain: Domain
+    domain: IterationDomain
     operands: tuple[Operand, ...]
     arms: tuple[tuple[int, ...], ...]
     end: int
@@ -184,7 +183,7 @@ class Branch(NamedTuple):
 Node = Statement | Loop | Branch
 
 
-class Buffer(NamedTuple):
+class BufferFacts(NamedTuple):
     """Holds what a scop knows of one of its buffers."""
 
     shape: Shape | None = None
@@ -218,7 +217,7 @@ class Scop:
 
     nodes: tuple[Node, ...]  # in the order in which one iteration runs them
     roots: tuple[int, ...]
-    buffers: tuple[Buffer, ...]
+    buffers: tuple[BufferFacts, ...]
     parameters: tuple[ParameterFacts, ...] = ()
     context: tuple[Cases, ...] = ()  # what holds of the parameters
     aliases: frozenset[tuple[int, int]] = frozenset()  # buffers that may overlap, both ways round

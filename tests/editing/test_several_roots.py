@@ -5,10 +5,10 @@ import pytest
 from affine_lsp.editing.checking import try_edit
 from affine_lsp.editing.nests.writer import write
 from affine_lsp.ir.document import Document
-from affine_lsp.polyhedral.analysis.gathering import Gathering
 from affine_lsp.polyhedral.budget import budget
 from affine_lsp.polyhedral.check import check
-from affine_lsp.polyhedral.extraction import region_of
+from affine_lsp.polyhedral.function.gathering import Gathering
+from affine_lsp.polyhedral.model.extraction import region_of
 from affine_lsp.polyhedral.schedule import Change, band, run
 
 NEST = """  // Nest {0}.

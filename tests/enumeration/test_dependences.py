@@ -8,7 +8,7 @@ from affine_lsp.features.dependence_report import dependence_report
 from affine_lsp.ir.document import Document
 from affine_lsp.ir.memory.accesses import all_accesses
 from affine_lsp.polyhedral.analysis.dependences import dependences_between, possible_sinks
-from affine_lsp.polyhedral.examples import witness_in
+from affine_lsp.polyhedral.analysis.examples import witness_in
 from affine_lsp.polyhedral.legality.verdicts import Fault, Refuted
 from affine_lsp.transforms.fusion.partners import verdicts_in
 from tests.enumeration import brute_force, views

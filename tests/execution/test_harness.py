@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from affine_lsp.polyhedral.extraction import nodes
+from affine_lsp.polyhedral.model.extraction import nodes
 from tests.execution import driver, product
 from tests.execution.annotations import lost_annotation
 from tests.execution.edits import Edit

@@ -10,7 +10,7 @@ from affine_lsp.features.diagnostics import findings_in
 from affine_lsp.features.fixing import fix_document
 from affine_lsp.features.hovers.subject import hover_at
 from affine_lsp.ir.document import Document
-from affine_lsp.polyhedral.analysis import dataflow
+from affine_lsp.polyhedral.function import flows
 from affine_lsp.syntax import tree
 from affine_lsp.syntax.spans import Splice
 from benchmarks.model import model_text
@@ -55,7 +55,7 @@ def is_split(text):
 def test_splitting_and_thinning_change_no_result(seed, request, monkeypatch):
     text = program(Random(seed))
     with monkeypatch.context() as patch:
-        patch.setattr(dataflow, "_MIN_THINNED", dataflow.MAX_FOLLOWED)
+        patch.setattr(flows, "_MIN_THINNED", flows.MAX_FOLLOWED)
         assert not is_split(text)
         whole = results(text)
     request.getfixturevalue("splits_short_loops")

@@ -8,8 +8,8 @@ from affine_lsp.ir.document import Document
 from affine_lsp.ir.memory import boxes
 from affine_lsp.ir.memory.accesses import accesses_in
 from affine_lsp.ir.memory.domains import domain_of
-from affine_lsp.polyhedral.analysis.dataflow import Liveness
-from affine_lsp.polyhedral.analysis.relations import relation_of
+from affine_lsp.polyhedral.function.flows import Liveness
+from affine_lsp.polyhedral.model.op_relations import relation_of
 from affine_lsp.polyhedral.relations.conflicts import ordered_conflicts, same_iteration
 from tests.enumeration.kernels import kernel_from_seed
 

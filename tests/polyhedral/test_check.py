@@ -6,13 +6,13 @@ import pytest
 
 from affine_lsp.ir.affine import constant
 from affine_lsp.ir.document import Document
-from affine_lsp.polyhedral.analysis.liveness import dead_and_fresh
+from affine_lsp.polyhedral.analysis.examples import witness_in
 from affine_lsp.polyhedral.budget import budget
 from affine_lsp.polyhedral.check import Proven, check
-from affine_lsp.polyhedral.examples import witness_in
-from affine_lsp.polyhedral.extraction import Surroundings, region_of
+from affine_lsp.polyhedral.function.liveness import dead_and_fresh
 from affine_lsp.polyhedral.generation.codegen import For, If, walk_code
 from affine_lsp.polyhedral.legality.verdicts import Fault, Refuted, Unknown
+from affine_lsp.polyhedral.model.extraction import Surroundings, region_of
 from affine_lsp.polyhedral.schedule import (
     Axis,
     Band,

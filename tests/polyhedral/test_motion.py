@@ -5,7 +5,7 @@ import pytest
 from affine_lsp.ir.document import Document
 from affine_lsp.polyhedral.budget import budget
 from affine_lsp.polyhedral.check import Proven, check
-from affine_lsp.polyhedral.extraction import region_of
+from affine_lsp.polyhedral.model.extraction import region_of
 from affine_lsp.polyhedral.schedule import Accumulator, Change, Run, band
 from affine_lsp.transforms.steps.carry import carried
 

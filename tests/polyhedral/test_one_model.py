@@ -10,8 +10,8 @@ from affine_lsp.features.wording.prose import plain
 from affine_lsp.ir.document import Document
 from affine_lsp.polyhedral.budget import HOVER, PROOF, budget
 from affine_lsp.polyhedral.check import Proven, check
-from affine_lsp.polyhedral.extraction import region_of
 from affine_lsp.polyhedral.legality.verdicts import Refuted
+from affine_lsp.polyhedral.model.extraction import region_of
 from affine_lsp.polyhedral.schedule import Band, Change, run
 from tests.enumeration.kernels import kernel_from_seed
 from tests.execution.generator.programs import program_from_seed

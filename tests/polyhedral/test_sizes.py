@@ -7,8 +7,8 @@ import pytest
 from affine_lsp.features.diagnostics import findings_in
 from affine_lsp.features.fixing import fix_document
 from affine_lsp.ir.document import Document
-from affine_lsp.polyhedral import sizes
-from affine_lsp.polyhedral.extraction import region_of
+from affine_lsp.polyhedral.model import sizes
+from affine_lsp.polyhedral.model.extraction import region_of
 from affine_lsp.transforms.fusion import verdicts
 from affine_lsp.transforms.steps import plans
 

@@ -13,11 +13,11 @@ from affine_lsp.ir.memory.escapes import alias_set_of
 from affine_lsp.ir.op_table import Effect, Trait, effect_of, has_trait
 from affine_lsp.ir.ops import Allocation, Op, Value
 from affine_lsp.ir.types import Shape
-from affine_lsp.polyhedral.analysis.liveness import is_only_used_by
 from affine_lsp.polyhedral.check import Proven
-from affine_lsp.polyhedral.extraction import Region
+from affine_lsp.polyhedral.function.liveness import is_only_used_by
 from affine_lsp.polyhedral.generation.codegen import Emit, For, walk_code
 from affine_lsp.polyhedral.legality.places import BandPlace, RunPlace
+from affine_lsp.polyhedral.model.extraction import Region
 from affine_lsp.polyhedral.schedule import Storage
 from affine_lsp.settings import FusionSettings
 from affine_lsp.syntax.lexemes import VALUE

@@ -8,8 +8,8 @@ from affine_lsp.editing.nests.registers import ops_with_text
 from affine_lsp.editing.whitespace import comments_in, rest_of_line, with_comments
 from affine_lsp.ir.op_table import Trait, has_trait
 from affine_lsp.ir.ops import Block, Loop, Op
-from affine_lsp.polyhedral.extraction import Region
 from affine_lsp.polyhedral.generation.codegen import Code, Emit, For, If, Switch, walk_code
+from affine_lsp.polyhedral.model.extraction import Region
 from affine_lsp.syntax.lines import line_end
 from affine_lsp.syntax.spans import Span
 

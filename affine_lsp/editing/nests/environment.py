@@ -14,9 +14,9 @@ from affine_lsp.editing.rewriting import Rewriting
 from affine_lsp.ir.affine import Atom, Expr, Interval
 from affine_lsp.ir.ops import Op, Value
 from affine_lsp.polyhedral.check import Proven
-from affine_lsp.polyhedral.extraction import Region
 from affine_lsp.polyhedral.generation.codegen import Emit
 from affine_lsp.polyhedral.legality.places import Place
+from affine_lsp.polyhedral.model.extraction import Region
 from affine_lsp.polyhedral.scop import Role
 
 # Names flow down the text, and uses flow up. So each piece is named first, and then rendered from

@@ -13,8 +13,8 @@ from affine_lsp.editing.annotations import Annotations, annotations_of
 from affine_lsp.ir.affine import Atom
 from affine_lsp.ir.memory.domains import Constraint
 from affine_lsp.ir.ops import Condition
-from affine_lsp.polyhedral.extraction import Region
 from affine_lsp.polyhedral.generation.codegen import Code, Emit, For, If, Switch, walk_code
+from affine_lsp.polyhedral.model.extraction import Region
 from affine_lsp.polyhedral.scop import Branch
 
 _Constraints = tuple[Constraint, ...]

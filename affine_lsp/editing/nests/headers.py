@@ -14,9 +14,9 @@ from affine_lsp.editing.rewriting import Rewriting
 from affine_lsp.ir.affine import Expr, constant, variable
 from affine_lsp.ir.op_table import Trait, has_trait
 from affine_lsp.ir.ops import LoopDim, Op
-from affine_lsp.polyhedral.extraction import Region
-from affine_lsp.polyhedral.generation.ast_builder import Bound, Loosest
+from affine_lsp.polyhedral.generation.ast_builder import Bound, HullBound
 from affine_lsp.polyhedral.generation.codegen import For
+from affine_lsp.polyhedral.model.extraction import Region
 from affine_lsp.polyhedral.schedule import Band
 from affine_lsp.polyhedral.scop import Loop
 
@@ -86,7 +86,7 @@ class Headers:
         self.preamble_operands: list[Expr] = []
 
     def _bound(self, bound: Bound, name: str, side: str, env: Environment) -> Expr:
-        if not isinstance(bound, Loosest):
+        if not isinstance(bound, HullBound):
             return env.written(bound)
         options = [env.written(option) for option in bound.options]
         new = env.context.naming.pick_unique(derived_name(name, side))

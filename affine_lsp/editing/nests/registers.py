@@ -10,9 +10,9 @@ from dataclasses import dataclass
 
 from affine_lsp.ir.ops import Loop as LoopData
 from affine_lsp.ir.ops import Op, Use, Value
-from affine_lsp.polyhedral.extraction import Region
 from affine_lsp.polyhedral.legality.places import Place, RunPlace
 from affine_lsp.polyhedral.legality.scoping import Scoping
+from affine_lsp.polyhedral.model.extraction import Region
 from affine_lsp.polyhedral.schedule import Accumulator
 from affine_lsp.polyhedral.scop import Role, Statement
 

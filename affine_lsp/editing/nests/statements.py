@@ -14,9 +14,9 @@ from affine_lsp.editing.rewriting import Redirect, Rewriting
 from affine_lsp.editing.whitespace import comments_in, dedented, indent_at, without_comments
 from affine_lsp.ir.affine import Atom, Expr, constant, variable
 from affine_lsp.ir.ops import Indexing, Op, Use, Value
-from affine_lsp.polyhedral.extraction import is_direct
 from affine_lsp.polyhedral.generation.codegen import Emit
-from affine_lsp.polyhedral.legality.events import Site
+from affine_lsp.polyhedral.model.events import Site
+from affine_lsp.polyhedral.model.extraction import is_direct
 from affine_lsp.polyhedral.scop import Parameter, Role, Variable
 from affine_lsp.syntax.spans import Span, Splice
 

@@ -30,10 +30,10 @@ from affine_lsp.editing.whitespace import (
     without_leading_blanks,
 )
 from affine_lsp.ir.ops import Loop, Op, Value
-from affine_lsp.polyhedral.analysis.gathering import Gathering
 from affine_lsp.polyhedral.check import Proven
-from affine_lsp.polyhedral.extraction import Region
+from affine_lsp.polyhedral.function.gathering import Gathering
 from affine_lsp.polyhedral.generation.codegen import Code, Emit
+from affine_lsp.polyhedral.model.extraction import Region
 from affine_lsp.polyhedral.schedule import Run
 from affine_lsp.syntax.spans import Span, Splice
 

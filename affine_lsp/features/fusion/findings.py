@@ -25,8 +25,8 @@ from affine_lsp.features.wording.violations import violation_text
 from affine_lsp.ir.memo import memoized
 from affine_lsp.ir.memory.domains import is_affine_loop
 from affine_lsp.ir.ops import Op, Value
-from affine_lsp.polyhedral.analysis.gathering import Pinned
 from affine_lsp.polyhedral.check import Proven
+from affine_lsp.polyhedral.function.gathering import Pinned
 from affine_lsp.syntax.spans import Splice
 from affine_lsp.transforms.fusion.chains import Chain, chain_of, obstacle_in
 from affine_lsp.transforms.fusion.judging import Drawback

@@ -8,9 +8,9 @@ from affine_lsp.ir.memory.access import Access
 from affine_lsp.ir.memory.buffers import Origin
 from affine_lsp.ir.op_table import Effect, effect_of
 from affine_lsp.ir.ops import Op, Value
-from affine_lsp.polyhedral.analysis.gathering import Edge, Gathering, Pinned
+from affine_lsp.polyhedral.analysis.examples import witness_in
 from affine_lsp.polyhedral.analysis.witnesses import Instance
-from affine_lsp.polyhedral.examples import witness_in
+from affine_lsp.polyhedral.function.gathering import Edge, Gathering, Pinned
 from affine_lsp.polyhedral.legality.verdicts import Fault, Refuted, Unknown, Violation
 from affine_lsp.transforms.fusion.judging import Drawback
 from affine_lsp.transforms.fusion.pairs import Pair, own_levels

@@ -21,7 +21,6 @@ from affine_lsp.ir.ops import Op
 from affine_lsp.ir.scope import LazyBlock
 from affine_lsp.ir.symbols import function_of
 from affine_lsp.ir.types import MemRef
-from affine_lsp.polyhedral.analysis.dataflow import EventPairs, Liveness, ReachingWrites
 from affine_lsp.polyhedral.analysis.dependences import (
     Dependence,
     dependences_between,
@@ -30,8 +29,9 @@ from affine_lsp.polyhedral.analysis.dependences import (
 )
 from affine_lsp.polyhedral.analysis.hazards import possible_overrun
 from affine_lsp.polyhedral.analysis.reachability import is_sure_to_run
-from affine_lsp.polyhedral.analysis.relations import doubt_between
 from affine_lsp.polyhedral.analysis.summaries import conditions_of, pieces_of
+from affine_lsp.polyhedral.function.flows import EventPairs, Liveness, ReachingWrites
+from affine_lsp.polyhedral.model.op_relations import doubt_between
 from affine_lsp.transforms.forwarding.loads import blocking_dependence, nearest_reuse, reuse_of
 
 SHOWN = 6

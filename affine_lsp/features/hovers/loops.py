@@ -20,7 +20,7 @@ from affine_lsp.ir.op_table import Trait, has_trait
 from affine_lsp.ir.ops import Op, Value
 from affine_lsp.polyhedral.analysis.hazards import race_in
 from affine_lsp.polyhedral.analysis.parallelism import Nature, Parallelism, parallelism_of
-from affine_lsp.polyhedral.analysis.reuse import CACHE_LINE, Reuse, reuse_in
+from affine_lsp.polyhedral.analysis.reuse import CACHE_LINE, CarriedReuse, reuse_in
 from affine_lsp.polyhedral.analysis.summaries import Footprint, footprint_of
 from affine_lsp.transforms.fusion.partners import likely_verdicts
 
@@ -80,7 +80,7 @@ def _fusion(loop: Op) -> Iterator[str]:
         yield f"{strong('Fusion')}\n{bullets(verdicts)}"
 
 
-def _reuse_text(reuse: Reuse) -> str:
+def _reuse_text(reuse: CarriedReuse) -> str:
     if reuse.is_invariant:
         return "the same cells in every iteration"
     if reuse.distance == 1:

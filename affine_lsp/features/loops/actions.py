@@ -22,9 +22,9 @@ from affine_lsp.features.wording.prose import code, line_link, plain
 from affine_lsp.features.wording.violations import violation_text
 from affine_lsp.ir.ops import Op
 from affine_lsp.polyhedral.check import Proven
-from affine_lsp.polyhedral.extraction import Region
 from affine_lsp.polyhedral.generation.codegen import needs_extremes
 from affine_lsp.polyhedral.legality.verdicts import Refuted
+from affine_lsp.polyhedral.model.extraction import Region
 from affine_lsp.polyhedral.schedule import Band, walk
 from affine_lsp.syntax.spans import Splice
 from affine_lsp.transforms.search.remedies import remedy_for

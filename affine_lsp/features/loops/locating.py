@@ -9,7 +9,7 @@ from affine_lsp.ir.op_table import Effect, effect_of, is_function_like
 from affine_lsp.ir.ops import Loop as LoopData
 from affine_lsp.ir.ops import Op, Source
 from affine_lsp.ir.symbols import definitions_in, function_of
-from affine_lsp.polyhedral.extraction import Region
+from affine_lsp.polyhedral.model.extraction import Region
 from affine_lsp.polyhedral.scop import Branch, Loop, Scop
 from affine_lsp.syntax.lexemes import spelled_symbol, symbol_name
 from affine_lsp.transforms.steps.paths import LoopPath, Part

@@ -10,11 +10,11 @@ from affine_lsp.features.wording import phrases
 from affine_lsp.features.wording.parallelism import assumption_of, cause_of, scratch_names
 from affine_lsp.features.wording.prose import plain
 from affine_lsp.ir.ops import Op
-from affine_lsp.polyhedral.analysis.liveness import dead_and_fresh
 from affine_lsp.polyhedral.analysis.parallelism import Nature, Parallelism, parallelism_of
 from affine_lsp.polyhedral.budget import PROOF, budget
 from affine_lsp.polyhedral.check import Proven, check
-from affine_lsp.polyhedral.extraction import Surroundings, region_of
+from affine_lsp.polyhedral.function.liveness import dead_and_fresh
+from affine_lsp.polyhedral.model.extraction import Surroundings, region_of
 from affine_lsp.polyhedral.probes import smallest_storage
 from affine_lsp.polyhedral.schedule import Change
 from affine_lsp.transforms.steps.attempts import Attempt, attempt, root_of

@@ -6,8 +6,8 @@ from functools import partial
 from affine_lsp.features.loops.locating import planned_name
 from affine_lsp.features.wording.prose import code, line_link, listed
 from affine_lsp.polyhedral.check import Proven
-from affine_lsp.polyhedral.extraction import Region
 from affine_lsp.polyhedral.generation.codegen import For, walk_code
+from affine_lsp.polyhedral.model.extraction import Region
 from affine_lsp.polyhedral.scop import Loop, Variable
 from affine_lsp.transforms.steps.attempts import Attempt, root_of
 from affine_lsp.transforms.steps.interchange import INTERCHANGE, SWAP

@@ -8,7 +8,7 @@ from affine_lsp.ir.memory.domains import Level, body_domain
 from affine_lsp.ir.ops import Op
 from affine_lsp.polyhedral.analysis.dependences import Dependence
 from affine_lsp.polyhedral.budget import budget
-from affine_lsp.polyhedral.extraction import Region
+from affine_lsp.polyhedral.model.extraction import Region
 from affine_lsp.polyhedral.pictures.new_order import (
     NewOrder,
     flipped_pairs,

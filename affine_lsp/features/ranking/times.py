@@ -11,7 +11,7 @@ from affine_lsp.features.isolation import guard
 from affine_lsp.ir.document import Document
 from affine_lsp.ir.verifier.problems import has_problems
 from affine_lsp.polyhedral.budget import budget
-from affine_lsp.polyhedral.extraction import region_of
+from affine_lsp.polyhedral.model.extraction import region_of
 from affine_lsp.syntax.lexemes import VALUE
 from affine_lsp.syntax.tree import Body, Unit
 from affine_lsp.transforms.cost.model import cost_of

@@ -17,7 +17,7 @@ from affine_lsp.features.wording.prose import plain
 from affine_lsp.ir.document import Document
 from affine_lsp.ir.memory.domains import is_affine_loop
 from affine_lsp.polyhedral.check import Proven
-from affine_lsp.polyhedral.extraction import Region
+from affine_lsp.polyhedral.model.extraction import Region
 from affine_lsp.syntax.lexemes import STRING
 from affine_lsp.syntax.lines import LineIndex
 from affine_lsp.transforms.steps.attempts import Attempt, nest_around, region_of_loop

@@ -11,7 +11,7 @@ from affine_lsp.ir.memory.buffers import Origin
 from affine_lsp.ir.memory.domains import Cases, Constraint
 from affine_lsp.ir.op_table import Effect, Trait, effect_of, has_trait
 from affine_lsp.ir.ops import Condition, Indexing, Op
-from affine_lsp.polyhedral.analysis.dependences import Dependence, Range
+from affine_lsp.polyhedral.analysis.dependences import Dependence, DistanceRange
 from affine_lsp.polyhedral.analysis.hazards import Overrun
 from affine_lsp.polyhedral.analysis.witnesses import Instance, Witness
 
@@ -155,14 +155,14 @@ def why_uncertain(first: Access, second: Access) -> str:
     return next(filter(None, map(doubt_text, ordered)), "the two may meet")
 
 
-def _range_text(ends: Range) -> str:
+def _range_text(ends: DistanceRange) -> str:
     low, high = ends
     if low is not None and high is not None:
         return str(low) if low == high else f"{low}..{high}"
     return f">= {low}" if low is not None else f"<= {high}" if high is not None else "any"
 
 
-def _direction(ends: Range) -> str:
+def _direction(ends: DistanceRange) -> str:
     low, high = ends
     sign = "<" if low is not None and low >= 0 else ">" if high is not None and high <= 0 else "*"
     return "=" if ends == (0, 0) else sign + "=" * (0 in ends and sign != "*")

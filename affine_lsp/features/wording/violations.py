@@ -4,11 +4,11 @@ from affine_lsp.features.wording import phrases
 from affine_lsp.features.wording.prose import code, line_link
 from affine_lsp.ir.op_table import Effect, Trait, effect_of, has_trait
 from affine_lsp.ir.ops import Op, Value
+from affine_lsp.polyhedral.analysis.examples import witness_in
 from affine_lsp.polyhedral.analysis.witnesses import Instance
-from affine_lsp.polyhedral.examples import witness_in
-from affine_lsp.polyhedral.extraction import Region
-from affine_lsp.polyhedral.legality.events import Events
 from affine_lsp.polyhedral.legality.verdicts import Fault, Refuted, Unknown, Violation
+from affine_lsp.polyhedral.model.events import Events
+from affine_lsp.polyhedral.model.extraction import Region
 from affine_lsp.polyhedral.scop import Role, Statement
 
 

@@ -24,7 +24,7 @@ _MIN_KEPT_BITS = 32  # An integer this wide holds any index that a small example
 
 
 @dataclass(slots=True)
-class ParameterFacts:
+class KnownParameters:
     facts: list[Cases] = field(default_factory=list)  # all hold; they may name further values
     constrained: set[Atom] = field(default_factory=set)  # those that are not known to be free
 
@@ -137,8 +137,8 @@ def _variables(cases: Cases) -> Iterator[Atom]:
     return (atom for case in cases for expr, _ in case for atom in expr.variables())
 
 
-def parameter_facts(parameters: Iterable[Atom]) -> ParameterFacts:
-    found, reached = ParameterFacts(), list(dict.fromkeys(parameters))
+def parameter_facts(parameters: Iterable[Atom]) -> KnownParameters:
+    found, reached = KnownParameters(), list(dict.fromkeys(parameters))
     for count, atom in enumerate(reached):
         cases, is_all = _facts_of(atom) if count < _MAX_FOLLOWED else (None, False)
         value = atom.memref if isinstance(atom, Extent) else atom

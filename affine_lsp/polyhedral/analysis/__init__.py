@@ -1,1 +1,1 @@
-"""What the accesses of a function do as they stand: conflicts, dataflow and hazards."""
+"""Tells what loops do as they stand: their dependences, parallelism, hazards and reuse."""

@@ -18,14 +18,14 @@ from affine_lsp.ir.memory.domains import body_domain, domain_of
 from affine_lsp.ir.memory.locating import during
 from affine_lsp.ir.ops import Op
 from affine_lsp.polyhedral.analysis.reachability import real_runs
-from affine_lsp.polyhedral.analysis.relations import (
+from affine_lsp.polyhedral.analysis.witnesses import Witness, witness_of
+from affine_lsp.polyhedral.budget import OutOfBudget, Shared, budget, next_step, spend
+from affine_lsp.polyhedral.model.op_relations import (
     OpRelation,
     doubt_between,
     params_in,
     relation_of,
 )
-from affine_lsp.polyhedral.analysis.witnesses import Witness, witness_of
-from affine_lsp.polyhedral.budget import OutOfBudget, Shared, budget, next_step, spend
 from affine_lsp.polyhedral.relations.access_relation import shared_depth, shared_length
 from affine_lsp.polyhedral.relations.conflicts import (
     conflicts_at,
@@ -36,7 +36,9 @@ from affine_lsp.polyhedral.relations.conflicts import (
 from affine_lsp.polyhedral.sets.extremes import greatest, least
 
 Kind = Literal["flow", "anti", "output"]
-Range = tuple[int | None, int | None]  # the least and the greatest distance; None for no bound
+DistanceRange = tuple[
+    int | None, int | None
+]  # the least and the greatest distance; None for no bound
 
 _MAX_COLLECTED = 64  # dependences of one loop, once one of them is free of doubt
 
@@ -58,7 +60,9 @@ class Dependence:
     ends: tuple[OpRelation, OpRelation]  # of the two, as they are at that depth
     during: Op | None = None  # the loop, if the question was about one run of a loop
     _real_pairs: Shared[isl.Map] = field(default_factory=Shared, init=False, compare=False)
-    _distance: Shared[tuple[Range, ...]] = field(default_factory=Shared, init=False, compare=False)
+    _distance: Shared[tuple[DistanceRange, ...]] = field(
+        default_factory=Shared, init=False, compare=False
+    )
 
     @property
     def kind(self) -> Kind:
@@ -111,11 +115,11 @@ class Dependence:
         return not self.doubt and not self.real_pairs.is_empty()
 
     @property
-    def distance(self) -> tuple[Range, ...]:
+    def distance(self) -> tuple[DistanceRange, ...]:
         """Bounds the sink's counter minus the source's, for each loop around both."""
         return self._distance.get(self._find_distance)
 
-    def _find_distance(self) -> tuple[Range, ...]:
+    def _find_distance(self) -> tuple[DistanceRange, ...]:
         deltas = outer_pairs(self.pairs, self.shared).deltas()
         return tuple((least(deltas, k), greatest(deltas, k)) for k in range(self.shared))
 

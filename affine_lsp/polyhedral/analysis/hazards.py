@@ -15,7 +15,6 @@ from affine_lsp.ir.memory.domains import body_domain, domain_of
 from affine_lsp.ir.memory.escapes import sharer_of
 from affine_lsp.ir.op_table import Trait, has_trait
 from affine_lsp.ir.ops import Op, Value
-from affine_lsp.polyhedral.analysis.dataflow import never_written
 from affine_lsp.polyhedral.analysis.dependences import (
     Dependence,
     carried_between,
@@ -27,9 +26,10 @@ from affine_lsp.polyhedral.analysis.reachability import (
     is_sure_to_run,
     real_runs,
 )
-from affine_lsp.polyhedral.analysis.relations import event_points, relation_of
 from affine_lsp.polyhedral.analysis.witnesses import Instance, Witness, instance_of, witness_of
 from affine_lsp.polyhedral.budget import budget, next_step
+from affine_lsp.polyhedral.function.flows import never_written
+from affine_lsp.polyhedral.model.op_relations import event_points, relation_of
 from affine_lsp.polyhedral.relations.conflicts import same_iteration
 from affine_lsp.polyhedral.sets.expressions import IN
 from affine_lsp.polyhedral.sets.points import Points, points_of

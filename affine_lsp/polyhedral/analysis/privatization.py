@@ -12,11 +12,11 @@ from affine_lsp.ir.memory.buffers import Buffer
 from affine_lsp.ir.memory.domains import body_domain
 from affine_lsp.ir.memory.locating import during
 from affine_lsp.ir.ops import Op
-from affine_lsp.polyhedral.analysis.branches import writes_of_all_arms
-from affine_lsp.polyhedral.analysis.dataflow import Liveness
 from affine_lsp.polyhedral.analysis.dependences import carried_dependences
-from affine_lsp.polyhedral.analysis.relations import relation_of
 from affine_lsp.polyhedral.budget import budget
+from affine_lsp.polyhedral.function.branches import writes_of_all_arms
+from affine_lsp.polyhedral.function.flows import Liveness
+from affine_lsp.polyhedral.model.op_relations import relation_of
 from affine_lsp.polyhedral.relations.dataflow import Dataflow
 
 

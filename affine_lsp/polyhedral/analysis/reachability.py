@@ -14,8 +14,8 @@ from affine_lsp.ir.memory.inequalities import is_nonnegative
 from affine_lsp.ir.memory.parameters import parameter_facts
 from affine_lsp.ir.memory.termination import may_stop_early
 from affine_lsp.ir.ops import Op
-from affine_lsp.polyhedral.analysis.relations import event_points
 from affine_lsp.polyhedral.budget import budget, next_step
+from affine_lsp.polyhedral.model.op_relations import event_points
 from affine_lsp.polyhedral.sets.expressions import PARAM
 from affine_lsp.polyhedral.sets.points import Params, Points, universe
 

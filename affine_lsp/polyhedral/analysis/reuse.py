@@ -11,7 +11,7 @@ from affine_lsp.ir.memory.control import trip_count
 from affine_lsp.ir.memory.domains import body_domain, domain_of
 from affine_lsp.ir.memory.strides import stride_along
 from affine_lsp.ir.ops import Op, Value
-from affine_lsp.polyhedral.analysis.relations import relation_of
+from affine_lsp.polyhedral.model.op_relations import relation_of
 from affine_lsp.polyhedral.relations.conflicts import outer_pairs, races
 from affine_lsp.polyhedral.sets.extremes import least
 
@@ -20,7 +20,7 @@ _MAX_COMPARED = 8  # accesses to one buffer
 
 
 @dataclass(frozen=True, slots=True)
-class Reuse:
+class CarriedReuse:
     """Describes the strongest kind of reuse that a loop has of one buffer."""
 
     access: Access
@@ -39,18 +39,18 @@ def _least_distance(accesses: Sequence[Access], outer: int, step: int) -> int | 
     return min((-(-distance // step) for distance in distances if distance), default=None)
 
 
-def _reuse_of(accesses: Sequence[Access], outer: int) -> Reuse | None:
+def _reuse_of(accesses: Sequence[Access], outer: int) -> CarriedReuse | None:
     first = accesses[0]
     level = first.domain.levels[outer]
     strides = [stride_along(access, level) for access in accesses]
     if all(_ignores(access, outer) for access in accesses):
-        return Reuse(first, is_invariant=True)
+        return CarriedReuse(first, is_invariant=True)
     step = level.dim.step.as_constant
     if step and (distance := _least_distance(accesses[:_MAX_COMPARED], outer, step)):
-        return Reuse(first, distance=distance)
+        return CarriedReuse(first, distance=distance)
     sizes = [abs(stride.bytes) if stride and stride.bytes else CACHE_LINE for stride in strides]
     per_line = CACHE_LINE // max(sizes)
-    return Reuse(first, per_line=per_line) if per_line > 1 else None
+    return CarriedReuse(first, per_line=per_line) if per_line > 1 else None
 
 
 def _ignores(access: Access, outer: int) -> bool:
@@ -64,7 +64,7 @@ def _ignores(access: Access, outer: int) -> bool:
     return is_unconditional and not any(counter in expr.variables() for expr in exprs)
 
 
-def reuse_in(loop: Op) -> Iterator[Reuse]:
+def reuse_in(loop: Op) -> Iterator[CarriedReuse]:
     """Yields the reuse in a loop of one variable, of known cells of the buffers from outside."""
     outer, levels = len(domain_of(loop).levels), body_domain(loop).levels
     if len(levels) != outer + 1 or trip_count(levels[-1].dim) in (0, 1):

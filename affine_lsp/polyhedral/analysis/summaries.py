@@ -8,8 +8,8 @@ import islpy as isl
 from affine_lsp.ir.affine import Expr
 from affine_lsp.ir.memory.access import Access
 from affine_lsp.ir.memory.domains import Cases
-from affine_lsp.polyhedral.analysis.dataflow import EventPairs
-from affine_lsp.polyhedral.analysis.relations import OpRelation, params_in, relation_of
+from affine_lsp.polyhedral.function.flows import EventPairs
+from affine_lsp.polyhedral.model.op_relations import OpRelation, params_in, relation_of
 from affine_lsp.polyhedral.relations.footprints import (
     cells_by_iteration,
     smallest_axis,

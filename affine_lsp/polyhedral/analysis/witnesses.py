@@ -7,7 +7,7 @@ import islpy as isl
 
 from affine_lsp.ir.affine import Atom, Expr, constant, spelling_of
 from affine_lsp.ir.memory.access import Access
-from affine_lsp.polyhedral.analysis.relations import OpRelation
+from affine_lsp.polyhedral.model.op_relations import OpRelation
 from affine_lsp.polyhedral.sets.extremes import small_point
 from affine_lsp.polyhedral.sets.points import Params
 

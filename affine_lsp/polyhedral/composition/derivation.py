@@ -22,7 +22,7 @@ from affine_lsp.polyhedral.schedule import Binding, Schedule
 from affine_lsp.polyhedral.scop import (
     Branch,
     CarriedValue,
-    Domain,
+    IterationDomain,
     Loop,
     Node,
     Operand,
@@ -81,11 +81,15 @@ class _Copier:
     """Copies the nodes of one run to their new numbers, with new values for their variables."""
 
     def __init__(
-        self, numbers: Mapping[int, int], values: dict[Atom, Expr], old: Domain, new: Domain
+        self,
+        numbers: Mapping[int, int],
+        values: dict[Atom, Expr],
+        old: IterationDomain,
+        new: IterationDomain,
     ) -> None:
         """`old` and `new` are the domains of the run's outermost nodes."""
         self._numbers, self._values, self._old, self._new = numbers, values, old, new
-        self._domains: dict[int, Domain] = {}  # By the identity of the old one.
+        self._domains: dict[int, IterationDomain] = {}  # By the identity of the old one.
 
     def expr(self, expr: Expr) -> Expr:
         return expr.substitute(self._values.get)
@@ -99,11 +103,11 @@ class _Copier:
     def _renumbered(self, numbers: Sequence[int]) -> tuple[int, ...]:
         return tuple(self._numbers[number] for number in numbers)
 
-    def _domain(self, domain: Domain) -> Domain:
+    def _domain(self, domain: IterationDomain) -> IterationDomain:
         if id(domain) not in self._domains:
             loops = (each.loop for each in domain.variables[len(self._old.variables) :])
             conditions = self._conditions(domain.conditions[len(self._old.conditions) :])
-            self._domains[id(domain)] = Domain(
+            self._domains[id(domain)] = IterationDomain(
                 (*self._new.variables, *(Variable(self._numbers[loop]) for loop in loops)),
                 (*self._new.conditions, *conditions),
                 domain.is_exact,
@@ -193,7 +197,7 @@ class _Deriver:
         return {number: self._copies[source][number] for number, source in sources.items()}
 
     def block(
-        self, code: Sequence[Code], domain: Domain, op: Sequence[For] = ()
+        self, code: Sequence[Code], domain: IterationDomain, op: Sequence[For] = ()
     ) -> tuple[int, ...]:
         """`op` has the variables of the loop whose body this is."""
         numbers: list[int] = []
@@ -209,7 +213,7 @@ class _Deriver:
                 raise Unwritable("no step can follow one that gives a branch new arms")
         return tuple(numbers)
 
-    def _run(self, item: Emit, domain: Domain) -> list[int]:
+    def _run(self, item: Emit, domain: IterationDomain) -> list[int]:
         place, nodes = item.place, list(self.before.scop.nodes_in(item.place.run.nodes))
         own = {node.number: len(self.origins) + k for k, node in enumerate(nodes)}
         self._copies[place] = own
@@ -226,7 +230,7 @@ class _Deriver:
             self.origins.append(origin)
         return [own[number] for number in place.run.nodes]
 
-    def _guard(self, item: If, domain: Domain) -> int:
+    def _guard(self, item: If, domain: IterationDomain) -> int:
         number = len(self.origins)
         self.origins.append(None)
         holds = tuple((self._printed(expr), is_equality) for expr, is_equality in item.constraints)
@@ -241,7 +245,7 @@ class _Deriver:
             raise Unwritable("no step can follow one whose bounds are computed before the loop")
         return exprs
 
-    def _loop(self, item: For, domain: Domain, op: Sequence[For]) -> int:
+    def _loop(self, item: For, domain: IterationDomain, op: Sequence[For]) -> int:
         """Its `iter_args` stay statements beside it and in it, which is how a schedule has them."""
         number, band = len(self.origins), item.place.band
         old, old_origin = (
@@ -280,7 +284,7 @@ def derive(before: Derivation, schedule: Schedule) -> Derivation:
             raise Unwritable("a value would be used where it is not defined")
         code = generate_code(before.scop, places, scoping)
     deriver = _Deriver(before, scoping)
-    roots = deriver.block(code, Domain())
+    roots = deriver.block(code, IterationDomain())
     buffers = tuple(
         each
         if each.allocation is None

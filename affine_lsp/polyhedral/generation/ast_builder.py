@@ -33,7 +33,7 @@ class Unwritable(Exception):
 
 
 @dataclass(frozen=True, slots=True)
-class Loosest:
+class HullBound:
     """Bounds the hull of several ranges: the least lower bound, or the greatest upper one.
 
     A loop's header takes the opposite extremes, so this one has to be computed before the loop.
@@ -42,7 +42,7 @@ class Loosest:
     options: tuple[Expr, ...]
 
 
-Bound = Expr | Loosest
+Bound = Expr | HullBound
 
 
 class Range(NamedTuple):
@@ -106,7 +106,7 @@ def _bounds(expr: isl.AstExpr, is_upper: bool, shift: int, names: Params) -> lis
     if _operator(expr) == tightest:
         return [b for each in _arguments(expr) for b in _bounds(each, is_upper, shift, names)]
     options = tuple(dict.fromkeys(option + shift for option in _options(expr, widest, names)))
-    return [Loosest(options) if len(options) > 1 else options[0]]
+    return [HullBound(options) if len(options) > 1 else options[0]]
 
 
 def _constraints(expr: isl.AstExpr, names: Params) -> list[Constraint]:

@@ -15,7 +15,7 @@ from affine_lsp.ir.affine import Atom, Expr
 from affine_lsp.ir.memory.domains import Cases, Constraint
 from affine_lsp.polyhedral.generation.ast_builder import (
     Bound,
-    Loosest,
+    HullBound,
     Range,
     Unwritable,
     guard_for,
@@ -80,7 +80,7 @@ def needs_extremes(code: Iterable[Code]) -> bool:
     """Tells whether some bound needs an `affine.min` or `affine.max` before its loop."""
     ranges = (item.range for item in walk_code(code) if isinstance(item, For))
     return any(
-        isinstance(bound, Loosest) for each in ranges for bound in (*each.lower, *each.upper)
+        isinstance(bound, HullBound) for each in ranges for bound in (*each.lower, *each.upper)
     )
 
 
@@ -103,8 +103,8 @@ class _Context:
 
     def range(self, found: Range) -> Range:
         def printed(bound: Bound) -> Bound:
-            if isinstance(bound, Loosest):
-                return Loosest(tuple(map(self.printed, bound.options)))
+            if isinstance(bound, HullBound):
+                return HullBound(tuple(map(self.printed, bound.options)))
             return self.printed(bound)
 
         lower, upper = (tuple(map(printed, side)) for side in (found.lower, found.upper))

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal
 
 from affine_lsp.ir.affine import Expr
-from affine_lsp.polyhedral.generation.ast_builder import Bound, Loosest, Unwritable
+from affine_lsp.polyhedral.generation.ast_builder import Bound, HullBound, Unwritable
 from affine_lsp.polyhedral.generation.codegen import Code, Emit, For, If, walk_code
 from affine_lsp.polyhedral.legality.places import Place, runs_in
 from affine_lsp.polyhedral.schedule import Change
@@ -50,7 +50,7 @@ def _require_names(scop: Scop, code: Sequence[Code]) -> None:
             # The bounds of an `affine.parallel` are written in the way of subscripts.
             is_parallel = band.is_parallel or scop.loop(band.counter.loop).is_parallel
             for bound in _new_bounds(item):
-                if isinstance(bound, Loosest):
+                if isinstance(bound, HullBound):
                     _require(scop, bound.options, "is_symbol")
                 else:
                     _require(scop, [bound], "is_subscript" if is_parallel else "is_dim")

@@ -13,7 +13,7 @@ from affine_lsp.ir.memory.domains import Cases, both
 from affine_lsp.polyhedral.budget import next_step
 from affine_lsp.polyhedral.generation.ast_builder import (
     Bound,
-    Loosest,
+    HullBound,
     Range,
     Unwritable,
     ranges_for,
@@ -30,12 +30,12 @@ def cases_of(counter: Expr, found: Range) -> Cases:
     lower, upper = ([b for b in side if isinstance(b, Expr)] for side in (found.lower, found.upper))
     cases = range_cases(counter, lower, upper, found.step)
     for bound in found.lower:
-        if isinstance(bound, Loosest):
+        if isinstance(bound, HullBound):
             if found.step != 1:
                 raise Unwritable("a loop with a step would start at the least of two values")
             cases = both(cases, tuple(((counter - each, False),) for each in bound.options))
     for bound in found.upper:
-        if isinstance(bound, Loosest):
+        if isinstance(bound, HullBound):
             cases = both(cases, tuple(((each - counter - 1, False),) for each in bound.options))
     return cases
 
@@ -61,7 +61,7 @@ def _with_own_bounds(own: Range | None, found: Range, counter: Expr, inside: Poi
 
 
 def _depends_on_counter(bound: Bound) -> bool:
-    exprs = bound.options if isinstance(bound, Loosest) else (bound,)
+    exprs = bound.options if isinstance(bound, HullBound) else (bound,)
     return any(not isinstance(atom, Parameter) for expr in exprs for atom in expr.variables())
 
 

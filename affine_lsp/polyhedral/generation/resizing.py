@@ -11,7 +11,7 @@ from affine_lsp.polyhedral.generation.ast_builder import Range
 from affine_lsp.polyhedral.generation.codegen import Code, Emit, For, If, Switch, walk_code
 from affine_lsp.polyhedral.legality.places import Place
 from affine_lsp.polyhedral.legality.scoping import Scoping, Sources
-from affine_lsp.polyhedral.sizes import Sizes
+from affine_lsp.polyhedral.model.sizes import Sizes
 
 _Place = TypeVar("_Place", bound=Place)
 

@@ -14,8 +14,8 @@ import islpy as isl
 
 from affine_lsp.ir.affine import Atom, variable
 from affine_lsp.polyhedral.budget import next_step
-from affine_lsp.polyhedral.legality.events import Events, points_in, references_in
 from affine_lsp.polyhedral.legality.places import RunPlace
+from affine_lsp.polyhedral.model.events import Events, points_in, references_in
 from affine_lsp.polyhedral.relations.access_relation import AccessRelation
 from affine_lsp.polyhedral.scop import Variable
 from affine_lsp.polyhedral.sets.points import function_on, points_where

@@ -10,8 +10,8 @@ from collections.abc import Iterator, Sequence
 
 from affine_lsp.ir.op_table import EFFECTS, STRUCTURED, Effect
 from affine_lsp.polyhedral.legality.copies import Copy
-from affine_lsp.polyhedral.legality.events import Site, events_of
 from affine_lsp.polyhedral.legality.places import RunPlace
+from affine_lsp.polyhedral.model.events import Site, events_of
 from affine_lsp.polyhedral.schedule import Accumulator
 from affine_lsp.polyhedral.scop import Node, Role, Statement
 

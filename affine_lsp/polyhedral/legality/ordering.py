@@ -9,9 +9,9 @@ import islpy as isl
 
 from affine_lsp.polyhedral.budget import next_step
 from affine_lsp.polyhedral.legality.copies import Copy, in_new_terms, in_old_terms
-from affine_lsp.polyhedral.legality.events import conflicts_in_order
 from affine_lsp.polyhedral.legality.places import RunPlace, follows_counters
 from affine_lsp.polyhedral.legality.verdicts import Fault, Violation
+from affine_lsp.polyhedral.model.events import conflicts_in_order
 from affine_lsp.polyhedral.relations.access_relation import shared_depth, shared_length
 from affine_lsp.polyhedral.relations.conflicts import (
     PairsByDepth,

@@ -10,7 +10,7 @@ from itertools import count
 from affine_lsp.ir.affine import Atom, Expr
 from affine_lsp.ir.memory.domains import Cases
 from affine_lsp.polyhedral.schedule import Band, Run, Schedule
-from affine_lsp.polyhedral.scop import Branch, Domain, Loop, Scop, Statement, Variable
+from affine_lsp.polyhedral.scop import Branch, IterationDomain, Loop, Scop, Statement, Variable
 from affine_lsp.polyhedral.sets.points import Points, points_where
 
 
@@ -56,7 +56,7 @@ class RunPlace(Place):
         yield self
 
     @property
-    def domain(self) -> Domain:
+    def domain(self) -> IterationDomain:
         return self.scop.nodes[self.run.nodes[0]].domain
 
     @cached_property

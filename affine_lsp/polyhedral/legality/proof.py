@@ -11,13 +11,6 @@ import islpy as isl
 
 from affine_lsp.polyhedral.budget import budget, spend
 from affine_lsp.polyhedral.legality.copies import Copy, copies_in, miscounted_events
-from affine_lsp.polyhedral.legality.events import (
-    Events,
-    Site,
-    events_of,
-    may_conflict,
-    references_in,
-)
 from affine_lsp.polyhedral.legality.motion import (
     obstacle_to_motion,
     share_register,
@@ -43,6 +36,13 @@ from affine_lsp.polyhedral.legality.verdicts import (
     Violation,
     at_one_site,
     verdict_of,
+)
+from affine_lsp.polyhedral.model.events import (
+    Events,
+    Site,
+    events_of,
+    may_conflict,
+    references_in,
 )
 from affine_lsp.polyhedral.relations.access_relation import shared_length
 from affine_lsp.polyhedral.relations.conflicts import same_cell

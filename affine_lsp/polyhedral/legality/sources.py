@@ -12,8 +12,8 @@ import islpy as isl
 
 from affine_lsp.polyhedral.budget import MAX_SHALLOW, Question, budget, cached, next_step
 from affine_lsp.polyhedral.legality.copies import Copy
-from affine_lsp.polyhedral.legality.events import Events
 from affine_lsp.polyhedral.legality.verdicts import Fault, Violation, at_one_site
+from affine_lsp.polyhedral.model.events import Events
 from affine_lsp.polyhedral.relations.access_relation import AccessRelation
 from affine_lsp.polyhedral.relations.dataflow import Dataflow
 from affine_lsp.polyhedral.sets.expressions import OUT, to_val

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from affine_lsp.polyhedral.budget import next_step
 from affine_lsp.polyhedral.legality.copies import Copy
-from affine_lsp.polyhedral.legality.events import points_in
 from affine_lsp.polyhedral.legality.verdicts import Fault, Violation, at_one_site
+from affine_lsp.polyhedral.model.events import points_in
 from affine_lsp.polyhedral.relations.footprints import (
     cells_by_iteration,
     is_one_subscript,

@@ -10,7 +10,7 @@ from functools import cached_property
 import islpy as isl
 
 from affine_lsp.ir.affine import Atom
-from affine_lsp.polyhedral.legality.events import Events
+from affine_lsp.polyhedral.model.events import Events
 from affine_lsp.polyhedral.scop import Parameter
 from affine_lsp.polyhedral.sets.extremes import small_point
 

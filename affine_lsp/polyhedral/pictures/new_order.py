@@ -11,11 +11,11 @@ from affine_lsp.ir.memory.domains import Level, domain_of
 from affine_lsp.ir.ops import Op
 from affine_lsp.polyhedral.analysis.dependences import Dependence
 from affine_lsp.polyhedral.budget import next_step
-from affine_lsp.polyhedral.extraction import Region
 from affine_lsp.polyhedral.legality.copies import Copy
-from affine_lsp.polyhedral.legality.events import Site, events_of
 from affine_lsp.polyhedral.legality.places import place_schedule, runs_in
-from affine_lsp.polyhedral.pictures.windows import SIDE, Point, Window, at_values, listed
+from affine_lsp.polyhedral.model.events import Site, events_of
+from affine_lsp.polyhedral.model.extraction import Region
+from affine_lsp.polyhedral.pictures.windows import SIDE, Point, Window, at_values, enumerated
 from affine_lsp.polyhedral.schedule import Change
 from affine_lsp.polyhedral.scop import Parameter
 from affine_lsp.polyhedral.sets.expressions import IN, OUT, PARAM, to_val
@@ -117,12 +117,12 @@ def ranks_and_tiles(order: NewOrder, window: Window) -> dict[Point, tuple[int, P
         if op := _representative(order, level):
             times, depths = _times(order, op, window.fixed), _tile_depths(order.copies[op][0])
             times = times.project_out(IN, size, times.dim(IN) - size)
-            for iteration in listed(iterations):
+            for iteration in enumerated(iterations):
                 next_step()
                 own = times
                 for k, value in enumerate(iteration):
                     own = own.fix_val(IN, k, to_val(value))
-                for time in listed(own.range().lexmin()):
+                for time in enumerated(own.range().lexmin()):
                     tile = tuple(time[2 * depth + 1] for depth in depths)
                     found.append((time, window.point(level, iteration), tile))
     return {point: (rank, tile) for rank, (_, point, tile) in enumerate(sorted(found))}

@@ -9,8 +9,8 @@ from affine_lsp.ir.affine import Atom
 from affine_lsp.ir.memory.access import Access
 from affine_lsp.ir.memory.domains import Level, body_domain
 from affine_lsp.polyhedral.analysis.dependences import Dependence
-from affine_lsp.polyhedral.analysis.relations import relation_of
 from affine_lsp.polyhedral.budget import next_step
+from affine_lsp.polyhedral.model.op_relations import relation_of
 from affine_lsp.polyhedral.relations.conflicts import outer_pairs
 from affine_lsp.polyhedral.sets.expressions import IN, OUT, PARAM, SET, to_int, to_val
 from affine_lsp.polyhedral.sets.extremes import least, small_point
@@ -62,7 +62,7 @@ class Window:
         return sorted(
             self.point(level, iteration)
             for level, iterations in self.siblings.items()
-            for iteration in listed(iterations)
+            for iteration in enumerated(iterations)
         )
 
 
@@ -224,7 +224,7 @@ def _first_values(points: isl.Set, axis: int, count: int) -> isl.Set:
     return slab.upper_bound_val(SET, axis, to_val(values[-1]))
 
 
-def listed(points: isl.Set) -> list[Point]:
+def enumerated(points: isl.Set) -> list[Point]:
     """Enumerates a small set, a step for each piece of it."""
     found: set[Point] = set()
     dims = range(points.dim(SET))
@@ -290,5 +290,5 @@ def arrows_of(window: Window, number: int, dependence: Dependence, pairs: isl.Ma
     size = len(window.levels)
     return [
         Arrow(window.point(first, ends[:size]), window.point(second, ends[size:]), number)
-        for ends in listed(outer_pairs(pairs, size).wrap().flatten())
+        for ends in enumerated(outer_pairs(pairs, size).wrap().flatten())
     ]

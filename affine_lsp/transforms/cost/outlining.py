@@ -16,7 +16,7 @@ from affine_lsp.polyhedral.generation.codegen import Code, Emit, For, If, Switch
 from affine_lsp.polyhedral.schedule import Schedule, Storage
 from affine_lsp.polyhedral.scop import (
     Branch,
-    Buffer,
+    BufferFacts,
     Operand,
     Reference,
     Result,
@@ -109,7 +109,7 @@ def _without_remainders(bound: Expr) -> Expr:
     return bound
 
 
-def _array(buffer: Buffer, shape: Sequence[int | None], is_private: bool = False) -> Array:
+def _array(buffer: BufferFacts, shape: Sequence[int | None], is_private: bool = False) -> Array:
     extents = tuple([extent or UNKNOWN_TRIPS for extent in shape])
     strides = tuple([prod(extents[axis + 1 :]) for axis in range(len(extents))])
     is_temporary = is_private or not buffer.has_contents

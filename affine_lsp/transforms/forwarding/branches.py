@@ -19,8 +19,8 @@ from affine_lsp.ir.memory.domains import domain_of, is_transparent
 from affine_lsp.ir.op_table import Trait, has_trait
 from affine_lsp.ir.ops import Block, Condition, Op, Switch, Value
 from affine_lsp.ir.verifier.problems import has_problems
-from affine_lsp.polyhedral.analysis.conflicts import may_precede
-from affine_lsp.polyhedral.analysis.dataflow import MAX_FOLLOWED
+from affine_lsp.polyhedral.function.flows import MAX_FOLLOWED
+from affine_lsp.polyhedral.function.precedence import may_precede
 from affine_lsp.syntax.lexemes import COMMENT
 from affine_lsp.syntax.spans import Span, Splice
 from affine_lsp.syntax.tree import names_in

@@ -14,8 +14,8 @@ from affine_lsp.ir.op_table import Effect, effect_of
 from affine_lsp.ir.ops import Op, Value
 from affine_lsp.ir.types import MemRef
 from affine_lsp.ir.verifier.problems import has_problems
-from affine_lsp.polyhedral.analysis.conflicts import may_precede
-from affine_lsp.polyhedral.analysis.dataflow import MAX_FOLLOWED
+from affine_lsp.polyhedral.function.flows import MAX_FOLLOWED
+from affine_lsp.polyhedral.function.precedence import may_precede
 from affine_lsp.syntax.spans import Span
 from affine_lsp.transforms.forwarding.assumed import assumed_in
 from affine_lsp.transforms.forwarding.copies import (

@@ -20,8 +20,8 @@ from affine_lsp.ir.op_table import Effect, Trait, effect_of, has_trait, is_specu
 from affine_lsp.ir.ops import Block, Op, Reassociation, Use, Value
 from affine_lsp.ir.types import MemRef, Strided
 from affine_lsp.ir.verifier.problems import has_problems
-from affine_lsp.polyhedral.analysis.conflicts import may_precede
 from affine_lsp.polyhedral.budget import budget
+from affine_lsp.polyhedral.function.precedence import may_precede
 from affine_lsp.syntax.spans import Span
 from affine_lsp.transforms.forwarding.assumed import assumed_in
 

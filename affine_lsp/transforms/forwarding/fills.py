@@ -20,8 +20,8 @@ from affine_lsp.ir.symbols import direct_target
 from affine_lsp.ir.types import MemRef, Scalar, Strided
 from affine_lsp.ir.verifier.affine_rules import is_valid_symbol
 from affine_lsp.ir.verifier.problems import has_problems
-from affine_lsp.polyhedral.analysis.conflicts import may_precede
-from affine_lsp.polyhedral.analysis.dataflow import MAX_FOLLOWED
+from affine_lsp.polyhedral.function.flows import MAX_FOLLOWED
+from affine_lsp.polyhedral.function.precedence import may_precede
 from affine_lsp.transforms.forwarding.copies import sides_of
 from affine_lsp.transforms.forwarding.loads import assumed_since, write_since
 

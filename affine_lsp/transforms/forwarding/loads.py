@@ -20,9 +20,9 @@ from affine_lsp.ir.memory.buffers import Buffer
 from affine_lsp.ir.memory.domains import domain_of
 from affine_lsp.ir.op_table import Effect, Trait, effect_of, has_trait
 from affine_lsp.ir.ops import Block, Indexing, Loop, Op, Value
-from affine_lsp.polyhedral.analysis.dataflow import MAX_FOLLOWED
 from affine_lsp.polyhedral.analysis.dependences import Dependence, dependences_between
 from affine_lsp.polyhedral.budget import budget
+from affine_lsp.polyhedral.function.flows import MAX_FOLLOWED
 from affine_lsp.polyhedral.sets.points import points_of
 from affine_lsp.syntax.spans import Span
 from affine_lsp.transforms.forwarding.assumed import assumed_in

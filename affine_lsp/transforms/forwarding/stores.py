@@ -16,10 +16,11 @@ from affine_lsp.ir.memory.escapes import alias_set_of
 from affine_lsp.ir.op_table import Effect, Trait, effect_of, has_trait
 from affine_lsp.ir.ops import Op, Outputs, Use
 from affine_lsp.ir.verifier.problems import has_problems
-from affine_lsp.polyhedral.analysis.branches import writes_of_all_arms
-from affine_lsp.polyhedral.analysis.dataflow import MAX_FOLLOWED, Dataflow, Liveness
-from affine_lsp.polyhedral.analysis.relations import relation_of
 from affine_lsp.polyhedral.budget import ANALYSIS, budget
+from affine_lsp.polyhedral.function.branches import writes_of_all_arms
+from affine_lsp.polyhedral.function.flows import MAX_FOLLOWED, Liveness
+from affine_lsp.polyhedral.model.op_relations import relation_of
+from affine_lsp.polyhedral.relations.dataflow import Dataflow
 from affine_lsp.syntax.spans import Span
 from affine_lsp.transforms.forwarding.assumed import assumed_in
 from affine_lsp.transforms.forwarding.loads import moves_same_cells

@@ -23,12 +23,12 @@ from affine_lsp.ir.memory.domains import Level, body_domain, domain_of
 from affine_lsp.ir.memory.termination import may_not_return
 from affine_lsp.ir.op_table import Effect, Trait, effect_of, has_trait
 from affine_lsp.ir.ops import Op
-from affine_lsp.polyhedral.analysis.gathering import Gathering, ops_between
-from affine_lsp.polyhedral.analysis.liveness import dead_and_fresh
 from affine_lsp.polyhedral.budget import PROOF, OutOfBudget, budget
 from affine_lsp.polyhedral.check import Proven, Verdict
-from affine_lsp.polyhedral.extraction import Region, Surroundings, assumptions_of, region_of
+from affine_lsp.polyhedral.function.gathering import Gathering, ops_between
+from affine_lsp.polyhedral.function.liveness import dead_and_fresh
 from affine_lsp.polyhedral.legality.verdicts import Unknown
+from affine_lsp.polyhedral.model.extraction import Region, Surroundings, assumptions_of, region_of
 from affine_lsp.polyhedral.schedule import Band, Schedule, run
 from affine_lsp.polyhedral.scop import Loop, Scop
 from affine_lsp.settings import MachineSettings

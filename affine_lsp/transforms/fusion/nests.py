@@ -8,16 +8,16 @@ from functools import cached_property, lru_cache, reduce
 from operator import attrgetter, or_
 
 from affine_lsp.polyhedral.budget import PROOF, budget
-from affine_lsp.polyhedral.legality.events import (
+from affine_lsp.polyhedral.model.events import (
     Events,
     conflicts_in_order,
     events_of,
     references_in,
 )
+from affine_lsp.polyhedral.model.sizes import Sizes, generalized
 from affine_lsp.polyhedral.probes import meeting_iterations, points_of_domain
 from affine_lsp.polyhedral.scop import Branch, Loop, Node, Role, Scop, Statement
 from affine_lsp.polyhedral.sets.points import Points
-from affine_lsp.polyhedral.sizes import Sizes, generalized
 
 EventsPair = tuple[Events, Events]  # in the producer, and in the consumer
 

@@ -12,8 +12,8 @@ from affine_lsp.ir.memory.accesses import accesses_in
 from affine_lsp.ir.memory.domains import domain_of, is_affine_loop
 from affine_lsp.ir.ops import Op
 from affine_lsp.ir.verifier.problems import has_problems
-from affine_lsp.polyhedral.analysis.conflicts import covers, may_precede
 from affine_lsp.polyhedral.budget import PROOF, budget
+from affine_lsp.polyhedral.function.precedence import covers, may_precede
 from affine_lsp.transforms.fusion.pairs import (
     Pair,
     is_too_large,

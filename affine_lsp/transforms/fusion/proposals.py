@@ -7,11 +7,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, wraps
 
 from affine_lsp.ir.affine import Atom, Expr
+from affine_lsp.ir.memory.control import range_cases
 from affine_lsp.ir.memory.domains import Cases
 from affine_lsp.polyhedral.budget import PROOF, budget
 from affine_lsp.polyhedral.legality.places import substituted
 from affine_lsp.polyhedral.schedule import Arms, Band, Run, Schedule, run, with_carried_values
-from affine_lsp.polyhedral.scop import Branch, Loop, Parameter, Variable, range_cases
+from affine_lsp.polyhedral.scop import Branch, Loop, Parameter, Variable
 from affine_lsp.polyhedral.sets.points import Points, all_points
 from affine_lsp.transforms.fusion.nests import Nests
 from affine_lsp.transforms.fusion.slices import Slice

@@ -14,18 +14,18 @@ from affine_lsp.ir.memory.access import Access
 from affine_lsp.ir.memory.accesses import accesses_in
 from affine_lsp.ir.memory.assumptions import Assumptions, assumptions_between
 from affine_lsp.ir.ops import Op
-from affine_lsp.polyhedral.analysis.gathering import (
+from affine_lsp.polyhedral.budget import PROOF, OutOfBudget, Question, budget
+from affine_lsp.polyhedral.function.gathering import (
     Gathering,
     Pinned,
     gather,
     ops_between,
     overwritten_between,
 )
-from affine_lsp.polyhedral.analysis.liveness import dead_and_fresh
-from affine_lsp.polyhedral.budget import PROOF, OutOfBudget, Question, budget
-from affine_lsp.polyhedral.extraction import Region, Surroundings, assumptions_of, region_of
-from affine_lsp.polyhedral.legality.events import Events
+from affine_lsp.polyhedral.function.liveness import dead_and_fresh
 from affine_lsp.polyhedral.legality.verdicts import Refuted, Unknown
+from affine_lsp.polyhedral.model.events import Events
+from affine_lsp.polyhedral.model.extraction import Region, Surroundings, assumptions_of, region_of
 from affine_lsp.syntax.spans import Splice
 from affine_lsp.transforms.fusion.judging import Fusion, Problem
 from affine_lsp.transforms.fusion.pairs import Pair, is_too_large

@@ -9,7 +9,7 @@ from typing import TypeGuard
 from affine_lsp.ir.affine import AffineMap, Atom, Division, Expr, constant, divide, variable
 from affine_lsp.ir.types import MemRef, Shape, Type
 from affine_lsp.polyhedral.budget import OutOfBudget
-from affine_lsp.polyhedral.layouts import find_point, greatest
+from affine_lsp.polyhedral.layouts import find_point, greatest_value
 from affine_lsp.polyhedral.sets.expressions import NotAffine
 
 
@@ -144,7 +144,7 @@ def _extent(result: Expr, shape: Shape) -> Expr:
         return constant(0)
     if None not in sizes:
         box = inside([variable(axis) for axis in range(len(shape))], shape)
-        return constant(greatest(result, box) + 1)
+        return constant(greatest_value(result, box) + 1)
     return _as_tile_count(_bound(result, shape, upper=True) + 1)
 
 

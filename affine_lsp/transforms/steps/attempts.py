@@ -14,8 +14,8 @@ from affine_lsp.ir.types import INDEX
 from affine_lsp.ir.verifier.affine_rules import is_valid_dim
 from affine_lsp.polyhedral.budget import OutOfBudget
 from affine_lsp.polyhedral.check import Proven, Verdict
-from affine_lsp.polyhedral.extraction import Region, Surroundings, assumptions_of, region_of
 from affine_lsp.polyhedral.legality.verdicts import Unknown
+from affine_lsp.polyhedral.model.extraction import Region, Surroundings, assumptions_of, region_of
 from affine_lsp.polyhedral.scop import Loop
 from affine_lsp.syntax.spans import Splice
 from affine_lsp.transforms.steps.nesting import NotApplicable, can_open

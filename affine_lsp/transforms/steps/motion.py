@@ -13,10 +13,10 @@ from affine_lsp.ir.op_table import Effect, Trait, effect_of, has_trait
 from affine_lsp.ir.ops import Loop, Op
 from affine_lsp.polyhedral.budget import PROOF, budget
 from affine_lsp.polyhedral.check import Proven, check
-from affine_lsp.polyhedral.extraction import Region
 from affine_lsp.polyhedral.generation.codegen import If
-from affine_lsp.polyhedral.legality.events import Site
 from affine_lsp.polyhedral.legality.verdicts import Fault, Unknown, Violation
+from affine_lsp.polyhedral.model.events import Site
+from affine_lsp.polyhedral.model.extraction import Region
 from affine_lsp.polyhedral.schedule import Accumulator, Change, Schedule
 from affine_lsp.syntax.spans import Splice
 from affine_lsp.transforms.steps.attempts import region_of_loop, root_of

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from affine_lsp.ir.memory.assumptions import Assumptions
 from affine_lsp.ir.ops import Op
-from affine_lsp.polyhedral.extraction import Region
 from affine_lsp.polyhedral.legality.verdicts import Refuted, Unknown
+from affine_lsp.polyhedral.model.extraction import Region
 from affine_lsp.syntax.spans import Splice
 
 

@@ -17,7 +17,7 @@ from affine_lsp.ir.memory.domains import Cases
 from affine_lsp.ir.op_table import Effect, effect_of
 from affine_lsp.ir.ops import LoopDim, Op
 from affine_lsp.polyhedral.budget import PROOF, budget
-from affine_lsp.polyhedral.extraction import Region, assumptions_of
+from affine_lsp.polyhedral.model.extraction import Region, assumptions_of
 from affine_lsp.polyhedral.order import check_order
 from affine_lsp.polyhedral.probes import points_of_domain
 from affine_lsp.polyhedral.schedule import Band, Header, Schedule, run

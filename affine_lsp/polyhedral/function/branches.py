@@ -10,8 +10,8 @@ from affine_lsp.ir.memory.buffers import Buffer
 from affine_lsp.ir.memory.domains import domain_of
 from affine_lsp.ir.op_table import Trait, has_trait
 from affine_lsp.ir.ops import Op
-from affine_lsp.polyhedral.analysis.relations import OpRelation, params_in
 from affine_lsp.polyhedral.budget import next_step
+from affine_lsp.polyhedral.model.op_relations import OpRelation, params_in
 from affine_lsp.polyhedral.relations.footprints import cells_by_iteration
 from affine_lsp.polyhedral.sets.expressions import OUT
 

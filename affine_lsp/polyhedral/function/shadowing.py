@@ -6,7 +6,7 @@ an access, and in as many loops with it, the nearer comes between it and every e
 
 from collections.abc import Hashable, Iterable, Sequence
 
-from affine_lsp.polyhedral.analysis.relations import OpRelation
+from affine_lsp.polyhedral.model.op_relations import OpRelation
 from affine_lsp.polyhedral.relations.access_relation import shared_depth
 
 

@@ -11,12 +11,12 @@ import islpy as isl
 from affine_lsp.ir.memory.access import Access
 from affine_lsp.ir.memory.access_index import access_index_near, access_index_of
 from affine_lsp.ir.ops import Op
-from affine_lsp.polyhedral.analysis.branches import writes_of_all_arms
-from affine_lsp.polyhedral.analysis.relations import OpRelation, params_in, relation_of
-from affine_lsp.polyhedral.analysis.shadowing import unshadowed_sinks, unshadowed_writes
 from affine_lsp.polyhedral.budget import OutOfBudget, next_step
+from affine_lsp.polyhedral.function.branches import writes_of_all_arms
+from affine_lsp.polyhedral.function.shadowing import unshadowed_sinks, unshadowed_writes
+from affine_lsp.polyhedral.model.op_relations import OpRelation, params_in, relation_of
 from affine_lsp.polyhedral.relations.conflicts import ordered_conflicts
-from affine_lsp.polyhedral.relations.dataflow import Dataflow as Dataflow
+from affine_lsp.polyhedral.relations.dataflow import Dataflow
 from affine_lsp.polyhedral.sets.points import Params, Points
 
 MAX_FOLLOWED = 400  # accesses that one value is followed through

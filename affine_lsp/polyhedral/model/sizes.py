@@ -20,7 +20,7 @@ from affine_lsp.ir.memory.domains import Cases
 from affine_lsp.polyhedral.schedule import Arms, Band, Change, Run, Schedule, walk
 from affine_lsp.polyhedral.scop import (
     Branch,
-    Domain,
+    IterationDomain,
     Loop,
     Node,
     Parameter,
@@ -137,7 +137,7 @@ def _margin(offset: int) -> int:
     return 4 + 3 * offset
 
 
-def _sizes_of(scop: Scop, domains: Iterable[Domain]) -> Sizes | None:
+def _sizes_of(scop: Scop, domains: Iterable[IterationDomain]) -> Sizes | None:
     references = [r for node in scop.nodes if isinstance(node, Statement) for r in node.references]
     starts = [bound for node in scop.nodes if isinstance(node, Loop) for bound in node.lower]
     offsets = {*starts, *(cell for each in references for cell in each.cells if cell)}
@@ -165,7 +165,7 @@ def _clustered(constants: Iterable[int], offset: int, first: int) -> Sizes | Non
     return Sizes(tuple(clusters), margin, first) if is_few else None
 
 
-def _general_node(node: Node, domain: Domain, sizes: Sizes) -> Node:
+def _general_node(node: Node, domain: IterationDomain, sizes: Sizes) -> Node:
     if isinstance(node, Loop):
         upper = _general_ends(sizes, node.upper)
         is_fixed = not any(bound.terms for bound in (*node.lower, *upper))

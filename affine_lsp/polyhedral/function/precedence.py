@@ -6,7 +6,7 @@ Each question tries the quick proofs of `boxes` before it asks isl.
 from affine_lsp.ir.memory.access import Access, are_apart
 from affine_lsp.ir.memory.boxes import plainly_covers, plainly_precedes
 from affine_lsp.ir.memory.locating import during
-from affine_lsp.polyhedral.analysis.relations import relation_of
+from affine_lsp.polyhedral.model.op_relations import relation_of
 from affine_lsp.polyhedral.relations.access_relation import shared_length
 from affine_lsp.polyhedral.relations.conflicts import ordered_conflicts
 

@@ -12,8 +12,10 @@ import islpy as isl
 from affine_lsp.ir.affine import Atom, Expr, Interval, variable
 from affine_lsp.ir.memory.access import Lane
 from affine_lsp.polyhedral.budget import budget, cached
-from affine_lsp.polyhedral.relations.access_relation import AccessRelation, lane_bounds
-from affine_lsp.polyhedral.relations.access_relation import shared_length as shared_length
+from affine_lsp.polyhedral.relations.access_relation import (
+    AccessRelation,
+    lane_bounds,
+)
 from affine_lsp.polyhedral.relations.conflicts import ordered_conflicts
 from affine_lsp.polyhedral.scop import Parameter, Reference, Scop, Statement
 from affine_lsp.polyhedral.sets.points import Params, Points, function_on, points_where

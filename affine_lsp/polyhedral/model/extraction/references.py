@@ -16,11 +16,11 @@ from affine_lsp.ir.memory.domains import (
 from affine_lsp.ir.memory.injectivity import has_own_cells
 from affine_lsp.ir.op_table import Trait, has_trait
 from affine_lsp.ir.ops import Allocation, Value
-from affine_lsp.polyhedral.extraction.region import Surroundings
-from affine_lsp.polyhedral.extraction.values import Values
+from affine_lsp.polyhedral.model.extraction.region import Surroundings
+from affine_lsp.polyhedral.model.extraction.values import Values
 from affine_lsp.polyhedral.scop import (
-    Buffer,
-    Domain,
+    BufferFacts,
+    IterationDomain,
     Reference,
     Result,
 )
@@ -53,7 +53,7 @@ def _is_own_scalar(access: Access) -> bool:
 class References:
     """Numbers the buffers that the roots touch, as the extraction meets them."""
 
-    def __init__(self, values: Values, domains: Sequence[Domain]) -> None:
+    def __init__(self, values: Values, domains: Sequence[IterationDomain]) -> None:
         """`domains` are those of the nodes so far."""
         self._values, self._domains = values, domains
         self.buffers: dict[memory.Buffer | Value, int] = {}
@@ -123,13 +123,13 @@ class References:
         names = (self._values.name_of(atom) for atom in atoms if atom in self._values.parameters)
         return all(name and name.member is None for name in names)
 
-    def facts(self, buffer: memory.Buffer | Value, known: Surroundings) -> Buffer:
+    def facts(self, buffer: memory.Buffer | Value, known: Surroundings) -> BufferFacts:
         allocation = self._allocations.get(self.buffers[buffer])
         if isinstance(buffer, Value):
-            return Buffer((), None, allocation, is_live=False, has_contents=False)
+            return BufferFacts((), None, allocation, is_live=False, has_contents=False)
         kind, value = buffer.type, buffer.value
         op = value.op if value else None
-        return Buffer(
+        return BufferFacts(
             kind.shape if kind else None,
             kind.element.bytes if kind else None,
             allocation,

@@ -12,7 +12,7 @@ from affine_lsp.ir.memory.domains import domain_of
 from affine_lsp.ir.memory.escapes import alias_set_of
 from affine_lsp.ir.op_table import Effect, Trait, effect_of, has_trait
 from affine_lsp.ir.ops import Op
-from affine_lsp.polyhedral.analysis.dataflow import Liveness
+from affine_lsp.polyhedral.function.flows import Liveness
 from affine_lsp.polyhedral.relations.conflicts import same_iteration
 
 

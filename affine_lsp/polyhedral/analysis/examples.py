@@ -5,9 +5,9 @@ from affine_lsp.ir.memory.access import Lane
 from affine_lsp.ir.memory.domains import domain_of
 from affine_lsp.polyhedral.analysis.witnesses import Instance, Witness, instance_at
 from affine_lsp.polyhedral.budget import budget
-from affine_lsp.polyhedral.extraction import Region
-from affine_lsp.polyhedral.legality.events import Events
 from affine_lsp.polyhedral.legality.verdicts import Violation
+from affine_lsp.polyhedral.model.events import Events
+from affine_lsp.polyhedral.model.extraction import Region
 from affine_lsp.polyhedral.sets.extremes import small_point
 from affine_lsp.polyhedral.sets.points import points_of
 

@@ -31,15 +31,15 @@ from affine_lsp.ir.op_table import (
 from affine_lsp.ir.ops import Block, Condition, Op
 from affine_lsp.ir.ops import Loop as LoopData
 from affine_lsp.polyhedral.budget import OutOfBudget
-from affine_lsp.polyhedral.extraction.references import References
-from affine_lsp.polyhedral.extraction.region import Region, Surroundings
-from affine_lsp.polyhedral.extraction.values import Values
-from affine_lsp.polyhedral.legality.events import Site
+from affine_lsp.polyhedral.model.events import Site
+from affine_lsp.polyhedral.model.extraction.references import References
+from affine_lsp.polyhedral.model.extraction.region import Region, Surroundings
+from affine_lsp.polyhedral.model.extraction.values import Values
 from affine_lsp.polyhedral.scop import (
     Branch,
     CarriedValue,
-    Domain,
     Gap,
+    IterationDomain,
     Loop,
     Node,
     Operand,
@@ -68,7 +68,7 @@ class _Extractor:
     def __init__(self, roots: Sequence[Op]) -> None:
         self.nodes: dict[int, Node] = {}
         self.ops: list[Op] = []
-        self.domains: list[Domain] = []
+        self.domains: list[IterationDomain] = []
         self.values = Values(roots)
         self.references = References(self.values, self.domains)
         self.accesses: dict[Site, Access] = {}
@@ -76,12 +76,12 @@ class _Extractor:
         for access in (access for root in roots for access in accesses_during(root)):
             self.by_op.setdefault(access.op, []).append(access)
 
-    def _reserve(self, op: Op, domain: Domain) -> int:
+    def _reserve(self, op: Op, domain: IterationDomain) -> int:
         self.ops.append(op)
         self.domains.append(domain)
         return len(self.ops) - 1
 
-    def block(self, ops: Iterable[Op], domain: Domain) -> tuple[int, ...]:
+    def block(self, ops: Iterable[Op], domain: IterationDomain) -> tuple[int, ...]:
         numbers = []
         for op in ops:
             if has_trait(op, Trait.YIELD) and not op.uses:
@@ -97,7 +97,7 @@ class _Extractor:
                 )
         return tuple(numbers)
 
-    def _statement(self, op: Op, domain: Domain) -> int:
+    def _statement(self, op: Op, domain: IterationDomain) -> int:
         number, inside, uses = self._reserve(op, domain), [op], op.uses
         if op.regions:
             inside = op.walk()
@@ -122,13 +122,13 @@ class _Extractor:
         sources = ((self.values.operands.get(load.results[0]), name) for load, name in loads)
         return tuple((number - each.node, name) for each, name in sources if type(each) is Result)
 
-    def _branch(self, op: Op, domain: Domain) -> int:
+    def _branch(self, op: Op, domain: IterationDomain) -> int:
         number, operands = self._reserve(op, domain), self.values.used(op.uses)
         control = branch_control(op, domain_of(op).ranges, self.values.expr)
         arms = []
         for block, cases in zip(op.blocks(), control.arms):
             is_exact = domain.is_exact and control.is_exact
-            inner = Domain(domain.variables, (*domain.conditions, cases), is_exact)
+            inner = IterationDomain(domain.variables, (*domain.conditions, cases), is_exact)
             arms.append(self.block(block.ops, inner))
         # The condition of an `scf.if` is a value, which a schedule cannot state anew.
         is_affine = isinstance(op.data, Condition) or has_trait(op, Trait.RUNS_ONCE)
@@ -140,7 +140,7 @@ class _Extractor:
         return number
 
     def _carried(
-        self, op: Op, role: Role, domain: Domain, operands: Sequence[tuple[Operand, ...]]
+        self, op: Op, role: Role, domain: IterationDomain, operands: Sequence[tuple[Operand, ...]]
     ) -> list[int]:
         """Adds one statement of the role for each of the loop's `iter_args`."""
         numbers: list[int] = []
@@ -158,7 +158,7 @@ class _Extractor:
             numbers.append(number)
         return numbers
 
-    def _loop(self, op: Op, levels: Sequence[Level], domain: Domain) -> int:
+    def _loop(self, op: Op, levels: Sequence[Level], domain: IterationDomain) -> int:
         assert isinstance(op.data, LoopData)
         if len(domain.variables) >= MAX_LOOP_DEPTH:
             raise OutOfBudget(f"loops are nested deeper than the limit of {MAX_LOOP_DEPTH}")
@@ -171,7 +171,9 @@ class _Extractor:
         own = self.values.operands[dim.variable] = Variable(number)
         control = loop_control(own.expr, dim, self.values.expr, shared_range_cases)
         is_exact = domain.is_exact and control.is_exact
-        inner = Domain((*domain.variables, own), (*domain.conditions, control.cases), is_exact)
+        inner = IterationDomain(
+            (*domain.variables, own), (*domain.conditions, control.cases), is_exact
+        )
         body: tuple[int, ...]
         body_nodes: list[tuple[int, int]] = []
         if len(levels) > 1:
@@ -208,7 +210,7 @@ class _Extractor:
         return number
 
     def _body(
-        self, op: Op, block: Block, carried: int, domain: Domain
+        self, op: Op, block: Block, carried: int, domain: IterationDomain
     ) -> tuple[tuple[int, ...], list[tuple[int, int]]]:
         """Returns a body's nodes, and the argument and the update of each of the `iter_args`."""
         if not carried:
@@ -241,7 +243,7 @@ def region_of(roots: Sequence[Op], surroundings: Surroundings | None = None) -> 
     """Extracts the scop of valid ops of one block. The loops around them become parameters."""
     known, extractor = surroundings or Surroundings(), _Extractor(roots)
     values, references = extractor.values, extractor.references
-    numbers = extractor.block(roots, Domain())
+    numbers = extractor.block(roots, IterationDomain())
     mentioned = tuple(values.expr(compose(value.expr)) for value in known.mentioned)
     values.outside += [value for value in known.mentioned if value not in values.operands]
     context = tuple(values.context())

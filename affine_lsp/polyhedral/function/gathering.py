@@ -16,8 +16,8 @@ from affine_lsp.ir.memory.domains import domain_of
 from affine_lsp.ir.memory.termination import may_not_return, may_trap
 from affine_lsp.ir.ops import Op, Value
 from affine_lsp.ir.verifier.problems import has_problems
-from affine_lsp.polyhedral.analysis.conflicts import may_precede
 from affine_lsp.polyhedral.budget import OutOfBudget
+from affine_lsp.polyhedral.function.precedence import may_precede
 
 MAX_DISPLACED = 64
 

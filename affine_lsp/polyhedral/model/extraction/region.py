@@ -13,7 +13,7 @@ from affine_lsp.ir.memory import buffers as memory
 from affine_lsp.ir.memory.access import Access
 from affine_lsp.ir.memory.assumptions import NO_ASSUMPTIONS, Assumptions, assumptions_between
 from affine_lsp.ir.ops import Op, Value
-from affine_lsp.polyhedral.legality.events import Site
+from affine_lsp.polyhedral.model.events import Site
 from affine_lsp.polyhedral.scop import (
     Role,
     Scop,

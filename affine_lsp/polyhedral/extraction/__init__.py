@@ -1,7 +1,0 @@
-"""Reads ops into a `Scop`, and remembers which op, access and value each position stands for."""
-
-from affine_lsp.polyhedral.extraction.nodes import region_of
-from affine_lsp.polyhedral.extraction.references import is_direct
-from affine_lsp.polyhedral.extraction.region import Region, Surroundings, assumptions_of
-
-__all__ = ["Region", "Surroundings", "assumptions_of", "is_direct", "region_of"]
