@@ -1,0 +1,90 @@
+"""Finds loops that visit a set of iterations exactly, and a box that has a cell for each."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from affine_lsp.ir.affine import Expr, constant, divide
+from affine_lsp.ir.memory.control import range_cases
+from affine_lsp.ir.memory.domains import Constraint
+from affine_lsp.polyhedral.probes import points_of_domain
+from affine_lsp.polyhedral.schedule import Header
+from affine_lsp.polyhedral.scop import Domain, Loop, Scop, Variable
+from affine_lsp.polyhedral.sets.points import Points
+
+
+@dataclass(frozen=True, slots=True)
+class ScannedAxis:
+    """One loop of a scan, with the axis of the box that it walks along."""
+
+    variable: Variable
+    header: Header
+    subscript: Expr
+    size: Expr  # It has only parameters, and may be negative where the set is empty.
+
+
+@dataclass(frozen=True, slots=True)
+class Scan:
+    """The loops, outermost first, and what else has to hold for a point to be in the set."""
+
+    axes: tuple[ScannedAxis, ...]
+    guard: tuple[Constraint, ...]
+
+
+def _bounds(points: Points, own: Sequence[Expr], is_upper: bool) -> tuple[Expr, ...]:
+    """Returns bounds of the last variable: the loop's own, unless they use one that is gone."""
+    last = points.variables[-1]
+    assert isinstance(last, Variable)
+
+    def is_known(bound: Expr) -> bool:
+        used = (atom for atom in bound.variables() if isinstance(atom, Variable))
+        return all(atom in points.variables for atom in used)
+
+    def holds(bound: Expr) -> bool:
+        return points.satisfies((bound - last.expr - 1 if is_upper else last.expr - bound, False))
+
+    kept = list(filter(is_known, own))
+    if len(kept) < len(own):
+        extremes = (each + 1 if is_upper else each for each in points.extremes(is_upper))
+        kept += filter(holds, extremes)
+    return tuple(dict.fromkeys(kept))
+
+
+def _axis(points: Points, loop: Loop) -> ScannedAxis | None:
+    """Takes the points over the loop's variable and the kept ones around it."""
+    counter, alone = loop.variable.expr, points.over([loop.variable])
+    lower, upper = _bounds(points, loop.lower, False), _bounds(points, loop.upper, True)
+    if not lower or not upper:
+        return None
+    header = Header(lower, upper, loop.step.const if lower == loop.lower else 1)
+    step, least = constant(header.step), _bounds(alone, loop.lower, False)
+    spans = {origin: points.range_of(counter - origin) for origin in (*least, *lower)}
+    sizes = {origin: span[1] // header.step + 1 for origin, span in spans.items() if span}
+    if sizes:
+        origin = min(sizes, key=sizes.__getitem__)
+        size = constant(sizes[origin])
+    elif least and (greatest := _bounds(alone, loop.upper, True)):
+        origin = least[0]
+        size = divide("ceildiv", greatest[0] - origin, step)
+    else:
+        return None
+    return ScannedAxis(loop.variable, header, divide("floordiv", counter - origin, step), size)
+
+
+def scan(scop: Scop, domain: Domain, kept: Sequence[Loop]) -> Scan | None:
+    """Visits each value that some affine loops' variables take together in an exact domain.
+
+    It returns None if that needs more than affine bounds and one conjunction. Call it in a budget.
+    """
+    variables = [loop.variable for loop in kept]
+    points = points_of_domain(scop, domain).over(variables)
+    visited, axes = points_of_domain(scop, Domain(tuple(variables))), []
+    for depth, loop in enumerate(kept, 1):
+        if (axis := _axis(points.over(variables[:depth]), loop)) is None:
+            return None
+        axes.append(axis)
+        visited = visited.where(range_cases(loop.variable.expr, *axis.header))
+    cases = ((),) if visited <= points else points.conditions(visited)
+    if len(cases) != 1:
+        return None
+    visited = visited.where(cases)
+    return Scan(tuple(axes), cases[0]) if visited <= points <= visited else None
