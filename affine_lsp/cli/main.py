@@ -127,8 +127,8 @@ def transform(
 
     \b
     STEP is one of: interchange, interchange=2,0,1, tile=32,32, distribute, skew=1, unroll=4,
-    unroll=full, unroll-jam=4, peel, parallelize, fuse=LOOP, hoist, carry, forward, raise,
-    vectorize=8.
+    unroll=full, unroll-jam=4, peel, peel=first, peel=last, split=%k+1, shift=1, sink,
+    parallelize, vectorize=8, pack=%B, fuse=LOOP, hoist, carry, spill, forward, raise.
     """
     from affine_lsp.cli.transform import run_recipe, run_step
 

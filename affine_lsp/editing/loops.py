@@ -136,10 +136,12 @@ class Guard:
     else_values: Sequence[str]
 
 
-def guarded(lines: Sequence[str], guard: Guard, indent_unit: str, bare: bool) -> list[str]:
+def guarded(
+    lines: Sequence[str], guard: Guard, indent_unit: str, bare: bool, spell: Spell = spelling_of
+) -> list[str]:
     """Returns the lines inside the guard."""
     exprs, equalities = zip(*guard.constraints)
-    header = f"affine.if {print_applied(exprs, spelling_of, equalities, bare)}"
+    header = f"affine.if {print_applied(exprs, spell, equalities, bare)}"
     if not guard.types:
         return [f"{header} {{", *indented(lines, indent_unit), guard.annotations.closing_line]
     return [

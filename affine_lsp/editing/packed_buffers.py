@@ -1,4 +1,4 @@
-"""Writes a packed buffer: its alloc, the loops that fill it, and the loads that now read it."""
+"""Writes a packed buffer: its alloc, the loops that copy to and from it, and its accesses."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,8 +19,8 @@ from affine_lsp.editing.whitespace import (
 )
 from affine_lsp.ir.affine import Atom, Expr, spelling_of
 from affine_lsp.ir.memory.compose import Extent, compose
-from affine_lsp.ir.memory.domains import Constraint, is_affine_loop
-from affine_lsp.ir.op_table import Trait, has_trait
+from affine_lsp.ir.memory.domains import Constraint
+from affine_lsp.ir.op_table import Effect, effect_of
 from affine_lsp.ir.ops import LoopDim, Op, Value
 from affine_lsp.ir.types import MemRef
 from affine_lsp.syntax.spans import Span, Splice
@@ -30,9 +30,9 @@ _ALIGNMENT = 64  # This is a cache line, and the widest vector register.
 
 @dataclass(frozen=True, slots=True)
 class Packing:
-    """One packed buffer. Its expressions are over the variables of the loops around its loads."""
+    """One packed buffer. Its expressions use the variables of the loops around its accesses."""
 
-    loads: Sequence[Op]
+    accesses: Sequence[Op]
     source: Value
     source_subscripts: tuple[Expr, ...]
     dims: Sequence[LoopDim]  # These are the loops of the copy.
@@ -42,7 +42,7 @@ class Packing:
 
     @property
     def source_type(self) -> MemRef:
-        kind = self.loads[0].uses[0].type
+        kind = self.source.type
         assert isinstance(kind, MemRef)
         return kind
 
@@ -50,17 +50,6 @@ class Packing:
     def type(self) -> str:
         extents = "".join(f"{'?' if size.terms else size.const}x" for size in self.sizes)
         return f"memref<{extents}{self.source_type.element.text}>"
-
-
-def _owner_of(packing: Packing, loop: Op) -> Op:
-    """Returns the outermost loop whose iterations can all use one buffer, one after the other."""
-    atoms = (atom for size in packing.sizes for atom in size.variables())
-    operands = [atom for atom in atoms if isinstance(atom, Value)]
-    while (parent := loop.parent) and is_affine_loop(parent):
-        if has_trait(parent, Trait.CONCURRENT) or any(map(parent.defines, operands)):
-            break
-        loop = parent
-    return loop
 
 
 def _allocation(packing: Packing, name: str, loop: Op, namer: Namer) -> list[str]:
@@ -84,22 +73,23 @@ def _guarded(
     return loops.guarded(lines, guard, indent_unit_of(loop), False, spell)
 
 
-def _copy(packing: Packing, name: str, loop: Op, namer: Namer) -> list[str]:
-    """Returns the loops that fill the buffer. Each condition stands as far out as it can."""
+def _copy(packing: Packing, name: str, loop: Op, namer: Namer, role: str) -> list[str]:
+    """Returns the loops that "pack" or "unpack". Each condition stands as far out as it can."""
     names: dict[Atom, str] = {
-        dim.variable: namer.fresh(counter_name(dim.variable.name, ["pack"])) for dim in packing.dims
+        dim.variable: namer.fresh(counter_name(dim.variable.name, [role])) for dim in packing.dims
     }
 
     def spell(atom: Atom) -> str:
         return names.get(atom) or spelling_of(atom)
 
     element = namer.fresh(derived_name(packing.source.name, "element"))
-    source = f"{packing.source.spelling}[{print_subscripts(packing.source_subscripts, spell)}]"
-    target = f"{name}[{print_subscripts(packing.subscripts, spell)}]"
-    lines = [
-        f"{element} = affine.load {source} : {packing.source_type.text}",
-        f"affine.store {element}, {target} : {packing.type}",
-    ]
+    subscripts = print_subscripts(packing.source_subscripts, spell)
+    original = f"{packing.source.spelling}[{subscripts}] : {packing.source_type.text}"
+    packed = f"{name}[{print_subscripts(packing.subscripts, spell)}] : {packing.type}"
+    if role == "pack":
+        lines = [f"{element} = affine.load {original}", f"affine.store {element}, {packed}"]
+    else:
+        lines = [f"{element} = affine.load {packed}", f"affine.store {element}, {original}"]
     pending = list(packing.guard)
     for dim in reversed(packing.dims):
         own = [each for each in pending if dim.variable in each[0].variables()]
@@ -109,30 +99,35 @@ def _copy(packing: Packing, name: str, loop: Op, namer: Namer) -> list[str]:
     return _guarded(lines, pending, loop, spell)
 
 
-def _redirect(builder: EditBuilder, load: Op, packing: Packing, name: str) -> None:
-    annotations = annotations_of(load)
+def _is_store(op: Op) -> bool:
+    return effect_of(op) is Effect.STORE
+
+
+def _redirect(builder: EditBuilder, access: Op, packing: Packing, name: str) -> None:
+    annotations = annotations_of(access)
+    head = f"affine.store {access.uses[0].value.spelling}," if _is_store(access) else "affine.load"
     cell = f"{name}[{print_subscripts(packing.subscripts)}]{annotations.dictionary_suffix}"
-    new = f"affine.load {cell} : {packing.type}{annotations.location_suffix}"
-    builder.replace(load, Span(load.name_span.start, load.end), new)
+    new = f"{head} {cell} : {packing.type}{annotations.location_suffix}"
+    builder.replace(access, Span(access.name_span.start, access.end), new)
 
 
 def write_packings(loop: Op, packings: Sequence[Packing]) -> list[Splice]:
-    """Returns the edit that fills each buffer just before the loop, and has its loads read it."""
+    """Returns the edit that has the loop use the buffers, which live for just one run of it.
+
+    So each iteration of the loops around it has its own, and those can still be made parallel.
+    """
     text, namer, builder = loop.scope.document.text, Namer(loop.scope), EditBuilder()
-    above, below = dict[Op, list[str]](), dict[Op, list[str]]()
-    cleanup = Cleanup(within=set(loop.walk()))
+    above, below, cleanup = list[str](), list[str](), Cleanup(within=set(loop.walk()))
     for packing in packings:
         name = namer.fresh(derived_name(packing.source.name, "packed"))
-        owner, dealloc = _owner_of(packing, loop), era_of(loop).spell("memref.dealloc")
-        above.setdefault(owner, []).extend(_allocation(packing, name, loop, namer))
-        above.setdefault(loop, []).extend(_copy(packing, name, loop, namer))
-        below.setdefault(owner, []).append(f"{dealloc} {name} : {packing.type}")
-        for load in packing.loads:
-            _redirect(builder, load, packing, name)
-            cleanup.release(load.uses)
-    return [
-        *(insertion_before(text, op.span, lines) for op, lines in above.items()),
-        *(insertion_after(text, op.span, lines) for op, lines in below.items()),
-        *builder.splices,
-        *cleanup.deletions(),
-    ]
+        above += _allocation(packing, name, loop, namer)
+        if not all(map(_is_store, packing.accesses)):
+            above += _copy(packing, name, loop, namer, "pack")
+        if any(map(_is_store, packing.accesses)):
+            below += _copy(packing, name, loop, namer, "unpack")
+        below.append(f"{era_of(loop).spell('memref.dealloc')} {name} : {packing.type}")
+        for access in packing.accesses:
+            _redirect(builder, access, packing, name)
+            cleanup.release(access.uses[1:] if _is_store(access) else access.uses)
+    around = [insertion_before(text, loop.span, above), insertion_after(text, loop.span, below)]
+    return [*around, *builder.splices, *cleanup.deletions()]

@@ -8,6 +8,8 @@ from affine_lsp.editing import loops
 from affine_lsp.editing.builder import EditBuilder
 from affine_lsp.editing.loop_headers import replace_header
 from affine_lsp.editing.names import Namer, derived_name
+from affine_lsp.editing.rewriting import Rewriting
+from affine_lsp.editing.unwrapping import can_unwrap, start_unwrapping, unwrapped
 from affine_lsp.editing.whitespace import (
     indent_at,
     insertion_after,
@@ -70,11 +72,11 @@ def _place_for(use: Use, loop: Op) -> Op:
 class _Widener:
     """Collects the edits that turn the ops of one loop into vector ops."""
 
-    def __init__(self, loop: Op, widening: Widening, width: int) -> None:
+    def __init__(self, loop: Op, widening: Widening, width: int, builder: EditBuilder) -> None:
         self._loop, self._widening, self._width = loop, widening, width
-        self._namer = Namer(loop.scope)
+        self.namer = Namer(loop.scope)
         self._vector_names: dict[Value, str] = {}
-        self.builder = EditBuilder()
+        self.builder = builder
         self.lines_above: dict[Op, list[str]] = {}
 
     def _vector_type(self, kind: Type | None) -> str:
@@ -82,7 +84,7 @@ class _Widener:
         return f"vector<{self._width}x{kind.name}>"
 
     def _define(self, place: Op, wish: str, computation: str) -> str:
-        name = self._namer.fresh(wish)
+        name = self.namer.fresh(wish)
         self.lines_above.setdefault(place, []).append(f"{name} = {computation}")
         return name
 
@@ -90,7 +92,7 @@ class _Widener:
         """Defines a vector with the value that a scalar operand has in each lane."""
         value, kind, place = use.value, _type_of(use), _place_for(use, self._loop)
         vector, wish = self._vector_type(kind), derived_name(value.name, "vec")
-        broadcast = f"vector.broadcast {value.spelling} : {kind.text} to {vector}"
+        broadcast = f"vector.broadcast {self.builder.spell(value)} : {kind.text} to {vector}"
         if not (slope := self._widening.slopes.get(value)):
             return self._define(place, wish, broadcast)
         numbers = ", ".join(str(slope * lane) for lane in range(self._width))
@@ -102,7 +104,7 @@ class _Widener:
         if use.value not in self._widening.vectors:
             if use.value not in self._vector_names:
                 self._vector_names[use.value] = self._spread(use)
-            self.builder.replace(use.op, use.span, self._vector_names[use.value])
+            self.builder.override(Splice(*use.span, self._vector_names[use.value]))
 
     def _widen_generic(self, op: Op, results: Sequence[int]) -> None:
         form = loops.form_of(op)
@@ -168,8 +170,13 @@ def _scalar_loops(loop: Op, dims: Sequence[LoopDim]) -> list[str]:
 
 def write_vector_loop(loop: Op, widening: Widening, ranges: Ranges) -> list[Splice]:
     """Returns the edit that makes it a vector loop, with scalar loops for what that leaves."""
-    text, widener = loop.scope.document.text, _Widener(loop, widening, ranges.vector.step.const)
-    replace_header(widener.builder, loop, ranges.vector)
+    text, builder = loop.scope.document.text, Rewriting()
+    widener = _Widener(loop, widening, ranges.vector.step.const, builder)
+    is_unwrapped = not ranges.heads and not ranges.tails and can_unwrap(loop, ranges.vector)
+    if is_unwrapped:
+        start_unwrapping(builder, loop, ranges.vector, widener.namer)
+    else:
+        replace_header(builder, loop, ranges.vector)
     for use in sorted(widening.operands, key=lambda use: use.span):
         widener.widen_operand(use)
     for op, results in widening.ops.items():
@@ -179,4 +186,7 @@ def write_vector_loop(loop: Op, widening: Widening, ranges: Ranges) -> list[Spli
     splices = [insertion_before(text, op.span, lines) for op, lines in above.items() if lines]
     if tails := _scalar_loops(loop, ranges.tails):
         splices.append(insertion_after(text, loop.span, tails))
-    return splices + widener.builder.splices
+    if not is_unwrapped:
+        return splices + builder.splices
+    builder.splices += [each for each in splices if each.start > loop.start]
+    return [*(each for each in splices if each.start <= loop.start), unwrapped(builder, loop)]

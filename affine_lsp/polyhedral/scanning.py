@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from affine_lsp.ir.affine import Expr, constant, divide
+from affine_lsp.ir.affine import Expr, constant, divide, variable
+from affine_lsp.ir.memory.access import Lane
 from affine_lsp.ir.memory.control import range_cases
 from affine_lsp.ir.memory.domains import Constraint
 from affine_lsp.polyhedral.probes import points_of_domain
 from affine_lsp.polyhedral.schedule import Header
-from affine_lsp.polyhedral.scop import Domain, Loop, Scop, Variable
+from affine_lsp.polyhedral.scop import Domain, Loop, Scop, Statement, Variable
 from affine_lsp.polyhedral.sets.points import Points
 
 
@@ -16,7 +17,7 @@ from affine_lsp.polyhedral.sets.points import Points
 class ScannedAxis:
     """One loop of a scan, with the axis of the box that it walks along."""
 
-    variable: Variable
+    loop: int
     header: Header
     subscript: Expr
     size: Expr  # It has only parameters, and may be negative where the set is empty.
@@ -67,7 +68,7 @@ def _axis(points: Points, loop: Loop) -> ScannedAxis | None:
         size = divide("ceildiv", greatest[0] - origin, step)
     else:
         return None
-    return ScannedAxis(loop.variable, header, divide("floordiv", counter - origin, step), size)
+    return ScannedAxis(loop.number, header, divide("floordiv", counter - origin, step), size)
 
 
 def scan(scop: Scop, domain: Domain, kept: Sequence[Loop]) -> Scan | None:
@@ -88,3 +89,13 @@ def scan(scop: Scop, domain: Domain, kept: Sequence[Loop]) -> Scan | None:
         return None
     visited = visited.where(cases)
     return Scan(tuple(axes), cases[0]) if visited <= points <= visited else None
+
+
+def names_each_cell_once(scop: Scop, access: Statement, variables: Sequence[Variable]) -> bool:
+    """Tells whether a load or a store touches another cell for each value of the variables."""
+    (reference,) = access.references
+    cells = {Lane(axis): cell for axis, cell in enumerate(reference.cells) if cell}
+    equations = tuple((variable(lane) - cell, True) for lane, cell in cells.items())
+    points = points_of_domain(scop, access.domain).over([*access.domain.variables, *cells])
+    points = points.where((equations,)).over([*variables, *cells])
+    return reference.is_exact and points.is_determined_by(list(cells))

@@ -1,4 +1,4 @@
-"""Offers the steps that write their own edits as actions, such as `vectorize`."""
+"""Offers the steps that write their own edits as actions: `vectorize`, `pack` and `spill`."""
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -14,13 +14,17 @@ from affine_lsp.ir.memory.domains import is_affine_loop
 from affine_lsp.ir.ops import Op
 from affine_lsp.polyhedral.legality.verdicts import Refuted
 from affine_lsp.transforms.steps.outcomes import REFUSALS, Objection, ProvenEdit, Unproven
+from affine_lsp.transforms.steps.pack import PACK, Packed, buffers_worth_packing, try_packing
 from affine_lsp.transforms.steps.record import Step, StepKind
+from affine_lsp.transforms.steps.spill import SPILL, try_spilling
 from affine_lsp.transforms.steps.vectorize import VECTORIZE, try_vectorizing, vector_ops_of
 from affine_lsp.transforms.steps.widening import widest_element
 
 # Each takes an affine loop and the step's argument.
 OWN_EDITS: dict[StepKind[Any], Callable[[Op, Any], ProvenEdit]] = {
     VECTORIZE: try_vectorizing,
+    PACK: try_packing,
+    SPILL: try_spilling,
 }
 
 
@@ -54,6 +58,8 @@ def _suggested(loop: Op) -> Iterator[Step]:
     with suppress(Objection):
         register = loop.scope.document.settings.machine.vector_bytes
         yield VECTORIZE(max(register // widest_element(vector_ops_of(loop)), 2))
+    yield from (PACK(Packed(buffer)) for buffer in buffers_worth_packing(loop))
+    yield SPILL(None)
 
 
 def own_edit_actions(loop: Op) -> list[Action]:

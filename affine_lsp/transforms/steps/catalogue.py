@@ -15,6 +15,7 @@ from affine_lsp.transforms.steps.forward import FORWARD
 from affine_lsp.transforms.steps.fuse import FUSE
 from affine_lsp.transforms.steps.hoist import HOIST
 from affine_lsp.transforms.steps.interchange import INTERCHANGE
+from affine_lsp.transforms.steps.pack import PACK
 from affine_lsp.transforms.steps.parallelize import PARALLELIZE
 from affine_lsp.transforms.steps.peel import PEEL
 from affine_lsp.transforms.steps.raising import RAISE
@@ -22,6 +23,7 @@ from affine_lsp.transforms.steps.record import Step, StepKind
 from affine_lsp.transforms.steps.shift import SHIFT
 from affine_lsp.transforms.steps.sink import SINK
 from affine_lsp.transforms.steps.skew import SKEW
+from affine_lsp.transforms.steps.spill import SPILL
 from affine_lsp.transforms.steps.split import SPLIT
 from affine_lsp.transforms.steps.tile import TILE
 from affine_lsp.transforms.steps.unroll import UNROLL
@@ -41,9 +43,11 @@ STEP_KINDS: tuple[StepKind[Any], ...] = (
     SINK,
     PARALLELIZE,
     VECTORIZE,
+    PACK,
     FUSE,
     HOIST,
     CARRY,
+    SPILL,
     FORWARD,
     RAISE,
 )

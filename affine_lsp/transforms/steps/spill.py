@@ -26,7 +26,7 @@ from affine_lsp.transforms.steps.record import NO_VALUE, Example, StepKind
 
 
 def _stores_of(result: Value, loop: Op) -> Iterator[Op]:
-    """Yields the stores, in the loop's block, of the result and then of what is computed from it."""
+    """Yields the stores beside the loop of its result, and then of what is computed from that."""
     reached = [result]
     for value in reached:
         for use in (use for use in value.uses if use.op.block is loop.block):
@@ -52,7 +52,9 @@ def _subscripts_before(store: Op, loop: Op) -> tuple[Expr, ...]:
         are_usable = all(is_usable(atom) for expr in exprs for atom in expr.variables())
         if are_usable and is_available(cell.memref.value, loop) and can_be_subscripts(exprs):
             return exprs
-    raise Objection("the cell of {op} has no affine subscripts that are known before the loop", store)
+    raise Objection(
+        "the cell of {op} has no affine subscripts that are known before the loop", store
+    )
 
 
 def _ops_from(first: Op, last: Op) -> list[Op]:
@@ -69,7 +71,7 @@ def _ops_from(first: Op, last: Op) -> list[Op]:
 
 
 def _require_sole_access(first: Op, store: Op) -> Assumptions:
-    """Proves that no op from `first` on touches the cell before the store does, or never returns."""
+    """Proves that all ops from `first` up to the store return, and leave its cell alone."""
     region = region_of(_ops_from(first, store))
     scop, site = region.scop, Site(region.numbers[store], 0)
     own, earlier = events_of(scop, site), scop.statements_in(scop.roots[:-1])

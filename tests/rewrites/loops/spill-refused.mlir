@@ -34,9 +34,16 @@ func.func @f(%C: memref<4xf32>, %H: memref<4xf16>, %I: memref<4xindex>, %x: f32,
   return %f : f32
 }
 // ===== steps: %none spill
+// refused: the affine.for at line 2 gives no value of iter_args
 // ===== steps: %read spill
+// refused: the affine.load at line 6 may touch the cell while it holds the carried value
 // ===== steps: %added spill
+// refused: the affine.load at line 13 may touch the cell while it holds the carried value
 // ===== steps: %narrowed spill
+// refused: the cell of the affine.store at line 20 has another type than %s
 // ===== steps: %late spill
+// refused: the cell of the memref.store at line 25 has no affine subscripts that are known before the loop
 // ===== steps: %exit spill
+// refused: the cell would be written before the cf.assert at line 29, which may not return
 // ===== steps: %returned spill
+// refused: no store after the affine.for at line 31 takes what it gives
