@@ -8,6 +8,8 @@ _LOOP = re.compile(r"\b(?:affine|scf)\.(?:for|parallel)\b")
 _SCF_LOOP = re.compile(r"\bscf\.(?:for|parallel)\b")
 _LOAD = re.compile(r"\b(?:affine|memref)\.(?:vector_)?load\b")
 _VARIABLE = re.compile(r"\.for (%\w+)")
+_ACCESSED = re.compile(r"(%\w+)\[")
+_CARRYING = re.compile(r"\.for .*iter_args")
 # Those that are most often refused are tried most often.
 STEP_WEIGHTS = {
     "interchange": 5,
@@ -24,6 +26,9 @@ STEP_WEIGHTS = {
     "fuse": 3,
     "hoist": 2,
     "carry": 2,
+    "vectorize": 4,
+    "pack": 3,
+    "spill": 2,
     "raise": 1,
 }
 _NEED_AN_INNER_LOOP = ("interchange", "skew", "unroll-jam", "sink")
@@ -65,6 +70,13 @@ def _value(name: str, text: str, line: int, loops: dict[int, int], dice: random.
             return dice.choice(("2", "2", "3", "4", "6"))
         case "peel":
             return dice.choice(("", "", "first", "last"))
+        case "vectorize":
+            return dice.choice(("2", "2", "3", "4"))
+        case "pack":
+            below = "\n".join(text.split("\n")[line - 1 : line + 8])
+            buffer = dice.choice(_ACCESSED.findall(below) or ["%none"])
+            along = dice.choice(_VARIABLE.findall(below) or ["%none"])
+            return buffer if dice.random() < 0.7 else f"{buffer},{along}"
         case "shift":
             return dice.choice(("1", "2", "-1"))
         case "split":
@@ -90,6 +102,8 @@ def draw_step(text: str, dice: random.Random, near: int | None) -> tuple[int, st
         lines = [a for a, b in pairwise(lines) if loops[a] < loops[b]] or lines
     elif name in ("hoist", "carry"):
         lines = _invariant_loads(text, loops) or lines
+    elif name == "spill":
+        lines = list(_margins(text, _CARRYING)) or lines
     if near and dice.random() < 0.7:
         lines = sorted(lines, key=lambda line: abs(line - near))[:3]
     line = dice.choice(lines)

@@ -42,18 +42,18 @@ func.func @kernel(%In: memref<2x5xf32>, %W: memref<8x2x3xf32>, %Out: memref<8x3x
       }
     }
     affine.for %x = 0 to 3 {
-      %old_init_init = affine.vector_load %Out_packed[%x, %tile - %tile] : memref<3x4xf32>, vector<4xf32>
+      %old_init_init = affine.vector_load %Out_packed[%x, 0] : memref<3x4xf32>, vector<4xf32>
       %old_init_final = affine.for %c = 0 to 2 iter_args(%old_init = %old_init_init) -> (vector<4xf32>) {
         %old_final = affine.for %dx = 0 to 3 iter_args(%old = %old_init) -> (vector<4xf32>) {
           %in = affine.load %In[%c, %x + %dx] : memref<2x5xf32>
-          %w = affine.vector_load %W_packed[%c, %dx, %tile - %tile] : memref<2x3x4xf32>, vector<4xf32>
+          %w = affine.vector_load %W_packed[%c, %dx, 0] : memref<2x3x4xf32>, vector<4xf32>
           %in_vec = vector.broadcast %in : f32 to vector<4xf32>
           %new = math.fma %in_vec, %w, %old : vector<4xf32> // One more tap.
           affine.yield %new : vector<4xf32>
         }
         affine.yield %old_final : vector<4xf32>
       }
-      affine.vector_store %old_init_final, %Out_packed[%x, %tile - %tile] : memref<3x4xf32>, vector<4xf32>
+      affine.vector_store %old_init_final, %Out_packed[%x, 0] : memref<3x4xf32>, vector<4xf32>
     }
     affine.for %f_unpack = affine_map<(d0) -> (d0)>(%tile) to affine_map<(d0) -> (d0 + 4)>(%tile) {
       affine.for %x_unpack = 0 to 3 {
