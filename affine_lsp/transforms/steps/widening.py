@@ -172,5 +172,5 @@ def widening_of(loop: Op) -> Widening:
 
 def widest_element(widening: Widening) -> int:
     """Returns the bytes of the widest number that the vector ops give or store."""
-    kinds = [each.type for each in (*widening.vectors, *widening.operands)]
+    kinds = [value.type for value in widening.vectors] + [use.type for use in widening.operands]
     return max((kind.bytes or 1 for kind in kinds if kind and kind != INDEX), default=8)
