@@ -9,7 +9,7 @@ from affine_lsp.ir.memory.control import range_cases
 from affine_lsp.ir.memory.domains import Constraint
 from affine_lsp.polyhedral.probes import points_of_domain
 from affine_lsp.polyhedral.schedule import Header
-from affine_lsp.polyhedral.scop import Domain, Loop, Scop, Statement, Variable
+from affine_lsp.polyhedral.scop import IterationDomain, Loop, Scop, Statement, Variable
 from affine_lsp.polyhedral.sets.points import Points
 
 
@@ -71,14 +71,14 @@ def _axis(points: Points, loop: Loop) -> ScannedAxis | None:
     return ScannedAxis(loop.number, header, divide("floordiv", counter - origin, step), size)
 
 
-def scan(scop: Scop, domain: Domain, kept: Sequence[Loop]) -> Scan | None:
+def scan(scop: Scop, domain: IterationDomain, kept: Sequence[Loop]) -> Scan | None:
     """Visits each value that some affine loops' variables take together in an exact domain.
 
     It returns None if that needs more than affine bounds and one conjunction. Call it in a budget.
     """
     variables = [loop.variable for loop in kept]
     points = points_of_domain(scop, domain).over(variables)
-    visited, axes = points_of_domain(scop, Domain(tuple(variables))), []
+    visited, axes = points_of_domain(scop, IterationDomain(tuple(variables))), []
     for depth, loop in enumerate(kept, 1):
         if (axis := _axis(points.over(variables[:depth]), loop)) is None:
             return None

@@ -21,8 +21,8 @@ from affine_lsp.ir.op_table import Effect, Trait, effect_of, has_trait, is_gpu_o
 from affine_lsp.ir.ops import Op, Value
 from affine_lsp.ir.types import MemRef, may_hold_memory
 from affine_lsp.polyhedral.budget import PROOF, budget
-from affine_lsp.polyhedral.extraction import Region
-from affine_lsp.polyhedral.legality.events import conflicts_in_order, references_in
+from affine_lsp.polyhedral.model.events import conflicts_in_order, references_in
+from affine_lsp.polyhedral.model.extraction import Region
 from affine_lsp.syntax.lexemes import VALUE
 from affine_lsp.transforms.steps.attempts import region_of_loop
 from affine_lsp.transforms.steps.outcomes import Objection, ProvenEdit

@@ -11,7 +11,7 @@ from affine_lsp.ir.memory.access import Access
 from affine_lsp.ir.memory.domains import Level
 from affine_lsp.ir.ops import LoopDim, Op, Value
 from affine_lsp.ir.verifier.affine_rules import is_valid_dim
-from affine_lsp.polyhedral.extraction import Region
+from affine_lsp.polyhedral.model.extraction import Region
 from affine_lsp.polyhedral.probes import points_of_domain
 from affine_lsp.polyhedral.scanning import names_each_cell_once, scan
 from affine_lsp.polyhedral.scop import Statement, Variable

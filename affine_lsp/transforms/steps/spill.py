@@ -17,8 +17,8 @@ from affine_lsp.ir.op_table import Effect, Trait, effect_of, has_trait, is_pure
 from affine_lsp.ir.ops import Indexing, Loop, Op, Subscripted, Value
 from affine_lsp.ir.verifier.affine_rules import is_valid_dim
 from affine_lsp.polyhedral.budget import PROOF, OutOfBudget, budget, next_step
-from affine_lsp.polyhedral.extraction import region_of
-from affine_lsp.polyhedral.legality.events import Site, events_of, may_meet, references_in
+from affine_lsp.polyhedral.model.events import Site, events_of, may_meet, references_in
+from affine_lsp.polyhedral.model.extraction import region_of
 from affine_lsp.polyhedral.relations.conflicts import same_cell
 from affine_lsp.transforms.steps.attempts import MAX_NODES
 from affine_lsp.transforms.steps.outcomes import Objection, ProvenEdit
