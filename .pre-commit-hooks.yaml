@@ -14,3 +14,11 @@
   language: python
   files: \.mlir$
   require_serial: true
+
+- id: affine-lsp-format
+  name: affine-lsp format
+  description: Indent and space MLIR files. Names and comments stay.
+  entry: affine-lsp format
+  language: python
+  files: \.mlir$
+  require_serial: true

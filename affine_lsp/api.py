@@ -115,6 +115,15 @@ def fix(text: str, settings: Settings | Mapping[str, Any] | None = None) -> str:
     return source.restored(document.text)
 
 
+def format(text: str) -> str:
+    """Returns the text indented and spaced as MLIR prints it. Only white space changes."""
+    from affine_lsp.features.formatting import formatted
+    from affine_lsp.ir.document import Document
+
+    source = abridge_text(text)
+    return source.restored(formatted(Document(source.text)))
+
+
 def optimize(text: str, settings: Settings | Mapping[str, Any] | None = None) -> str:
     """The text after the steps, fusions and forwarding that are expected to make it fastest."""
     from affine_lsp.features.optimizing.rounds import optimize_document

@@ -101,7 +101,7 @@ def source_of(path: str, old: str) -> Abridged:
 
 
 def _changed(path: str) -> CannotRun:
-    return CannotRun(f"{path}: the file changed while `fix` ran, and was left as it is")
+    return CannotRun(f"{path}: the file changed while the command ran, and was left as it is")
 
 
 def print_text(path: str, old: str, new: str) -> None:
@@ -122,7 +122,7 @@ def replace_text(path: str, old: str, new: str) -> None:
     target = Path(os.path.realpath(path))
     try:
         if not target.is_file():
-            raise CannotRun(f"{path}: not a regular file; use `fix -` or `--diff`")
+            raise CannotRun(f"{path}: not a regular file; use `--diff`, or `-` for standard input")
         # The system lets root write any file, so the mode is read too.
         if not (target.stat().st_mode & stat.S_IWUSR and os.access(target, os.W_OK)):
             raise CannotRun(f"{path}: the file is read-only, and was left as it is")

@@ -197,6 +197,21 @@ def bench(
     return run_bench(paths, function, threads, style, BuildFlags.taken_from(flags))
 
 
+@program.command("format")
+@_paths
+@click.option("--check", is_flag=True, help="Write nothing, and exit 1 if a file would change.")
+@click.option("--diff", is_flag=True, help="Print the changes and write nothing.")
+@_jobs
+def format_files(paths: tuple[str, ...], check: bool, diff: bool, jobs: int | None) -> int:
+    """Indent and space files as MLIR prints them, in place.
+
+    Only white space changes, so names and comments stay.
+    """
+    from affine_lsp.cli.format import run_format
+
+    return run_format(paths, check, diff, jobs)
+
+
 @program.command()
 @click.argument("subject", metavar="FILE:LINE[:COLUMN] | CODE")
 @setting_options

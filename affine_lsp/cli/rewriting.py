@@ -1,4 +1,4 @@
-"""How `fix` and `optimize` write what they make of each file."""
+"""Writes what `fix`, `optimize` and `format` make of each file."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -38,6 +38,24 @@ def _unless_protected(
     return job(path, document, progress)
 
 
+def write_result(path: str, result: Rewritten, diff: bool, verb: str) -> None:
+    """Prints the patch or the new text, or replaces the file and says so with `verb`."""
+    if diff:
+        print_diff(path, result.old, result.new)
+    elif path == STDIN:
+        print_text(path, result.old, result.new)
+    elif result.new != result.old:
+        replace_text(path, result.old, result.new)
+        terminal.note(f"{verb} {path}")
+
+
+def note_totals(paths: Sequence[str], changed: int, unchanged: int, is_trial: bool) -> None:
+    """Counts the files, unless there is only one and its result has been shown."""
+    if paths != [STDIN] and (unchanged or changed > 1):
+        verb = "would change" if is_trial else "changed"
+        terminal.note(f"{counted(changed, 'file')} {verb}, {unchanged} left unchanged.")
+
+
 def rewrite_files(
     paths: Sequence[str],
     flags: Flags,
@@ -63,22 +81,14 @@ def rewrite_files(
             terminal.note(line)
         name = name_of(path) if batch.paths[1:] else ""
         withheld += (replace(each, path=name) for each in result.withheld)
-        if diff:
-            print_diff(path, result.old, result.new)
-        elif path == STDIN:
-            print_text(path, result.old, result.new)
-        elif result.new != result.old:
-            try:
-                replace_text(path, result.old, result.new)
-            except CannotRun as error:
-                batch.fail(str(error))
-                continue
-            terminal.note(f"{verbs[1]} {path}")
+        try:
+            write_result(path, result, diff, verbs[1])
+        except CannotRun as error:
+            batch.fail(str(error))
+            continue
         changed += result.new != result.old
         unchanged += result.new == result.old
-    if batch.paths != [STDIN] and (unchanged or changed > 1):
-        verb = "would change" if diff else "changed"
-        terminal.note(f"{counted(changed, 'file')} {verb}, {unchanged} left unchanged.")
+    note_totals(batch.paths, changed, unchanged, is_trial=diff)
     if withheld:
         terminal.note(withheld_line(withheld, nouns))
     return 2 if batch.has_failed else 0

@@ -11,9 +11,10 @@ from lsprotocol import types
 from pygls.io_ import StdoutWriter
 from pygls.lsp.server import LanguageServer
 
+from affine_lsp.features.formatting import TRIGGERS
 from affine_lsp.features.navigation.highlighting import TOKEN_MODIFIERS, TOKEN_TYPES
 from affine_lsp.features.results import FIX_ALL, QUICK_FIX, REFACTORING
-from affine_lsp.server import actions, analysis, navigation, steps
+from affine_lsp.server import actions, analysis, formatting, navigation, steps
 from affine_lsp.server.client import Client
 from affine_lsp.server.process import WorkerProcess
 from affine_lsp.server.session import Session
@@ -26,6 +27,9 @@ _OPTIONS = {
         [QUICK_FIX, REFACTORING, FIX_ALL], resolve_provider=True
     ),
     types.TEXT_DOCUMENT_COMPLETION: types.CompletionOptions(trigger_characters=list("%@#!^.:")),
+    types.TEXT_DOCUMENT_ON_TYPE_FORMATTING: types.DocumentOnTypeFormattingOptions(
+        TRIGGERS[0], TRIGGERS[1:]
+    ),
     types.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL: _LEGEND,
     types.TEXT_DOCUMENT_SEMANTIC_TOKENS_RANGE: _LEGEND,
 }
@@ -56,6 +60,9 @@ _HANDLERS: dict[str, Handler] = {
     types.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL: navigation.semantic_tokens,
     types.TEXT_DOCUMENT_SEMANTIC_TOKENS_RANGE: navigation.semantic_tokens,
     types.TEXT_DOCUMENT_COMPLETION: navigation.completion,
+    types.TEXT_DOCUMENT_FORMATTING: formatting.whole_file,
+    types.TEXT_DOCUMENT_RANGE_FORMATTING: formatting.in_range,
+    types.TEXT_DOCUMENT_ON_TYPE_FORMATTING: formatting.on_type,
 }
 # In place of pygls's own: its buffers split lines at form feeds, and its commands cannot be
 # cancelled.

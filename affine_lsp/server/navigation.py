@@ -39,7 +39,7 @@ _COMPLETION_KINDS = {
 }
 
 
-async def _sliced(file: OpenFile, items: Iterable[Item]) -> AsyncIterator[Item]:
+async def sliced(file: OpenFile, items: Iterable[Item]) -> AsyncIterator[Item]:
     """Lets other messages in now and then, and gives up if one of them changed the text."""
     stamp, pause = file.stamp, time.monotonic() + SLICE_SECONDS
     for item in items:
@@ -95,7 +95,7 @@ def rename(session: Session, params: types.RenameParams) -> Json:
 async def _read_skeletons(file: OpenFile) -> None:
     """The outline and the folds come in one piece, but most of their cost can come in slices."""
     document = file.document
-    async for unit in _sliced(file, document.units()):
+    async for unit in sliced(file, document.units()):
         skeleton_of(document, unit)
 
 
@@ -114,7 +114,7 @@ async def symbols(session: Session, params: types.DocumentSymbolParams) -> list[
     )
     roots: list[Json] = []
     entries: dict[int, Json] = {}
-    async for symbol, parent in _sliced(file, _flattened(outline(file.document), None)):
+    async for symbol, parent in sliced(file, _flattened(outline(file.document), None)):
         entry: Json = {"name": symbol.name, "kind": _SYMBOL_KINDS[symbol.kind]}
         entries[id(symbol)], container = entry, entries.get(parent)
         if is_nested:
@@ -135,7 +135,7 @@ async def folding_ranges(session: Session, params: types.FoldingRangeParams) -> 
     file = session.file(params.text_document.uri)
     await _read_skeletons(file)
     lines, ranges = file.converter.lines, []
-    async for span, is_comment in _sliced(file, folds(file.document)):
+    async for span, is_comment in sliced(file, folds(file.document)):
         first, last = map(lines.line_of, span)
         last -= lines.text[span.start] == "{"  # the closing brace stays, and an `else` with it
         if last > first:
@@ -169,7 +169,7 @@ async def semantic_tokens(
         span = converter.span(params.range)
     data: list[int] = []
     line = previous = 0
-    async for (start, end), kind, modifiers in _sliced(file, tokens_in(file.document, *span)):
+    async for (start, end), kind, modifiers in sliced(file, tokens_in(file.document, *span)):
         down = converter.lines.line_of(start) - line
         line += down
         across = converter.width(text[converter.lines.starts[line] if down else previous : start])

@@ -91,6 +91,6 @@ def test_an_interrupted_write_leaves_the_old_file_and_nothing_else(folder, monke
 
 def test_a_file_that_was_saved_meanwhile_is_not_overwritten(folder):
     path = folder("k.mlir", "newer")
-    with pytest.raises(CannotRun, match="changed while `fix` ran"):
+    with pytest.raises(CannotRun, match="changed while the command ran"):
         replace_text("k.mlir", "old", "new")
     assert path.read_text() == "newer"
