@@ -35,6 +35,7 @@ FIXTURES = sorted((Path(__file__).parent / "rewrites").rglob("*.mlir"))
 _REQUEST = re.compile(
     r"^(// ===== (?:fix|optimize|steps|lines? (\d+)(?:-(\d+))?): (.*)\n)", re.MULTILINE
 )
+_HEADING = re.compile(r"\A(?://.*\n|\n)*")
 each_fixture = pytest.mark.parametrize("path", FIXTURES, ids=lambda p: f"{p.parent.name}/{p.stem}")
 
 
@@ -80,16 +81,20 @@ def outcome(text, first, last, words):
 
 
 def requests(path):
+    """Returns the program, and for each request its line, its parts and the recorded outcome."""
     before, *rest = _REQUEST.split(path.read_text(encoding="utf-8"))
     assert rest
-    return before, [rest[at : at + 4] for at in range(0, len(rest), 5)]
+    return before, [
+        (rest[at], rest[at + 1 : at + 4], rest[at + 4]) for at in range(0, len(rest), 5)
+    ]
 
 
 @each_fixture
 def test_text(path):
-    expected, (actual, asked) = path.read_text(encoding="utf-8"), requests(path)
-    before = actual
-    for line, *request in asked:
+    """This ties the product to the recorded outcomes, so the other tests only read those."""
+    expected, (before, asked) = path.read_text(encoding="utf-8"), requests(path)
+    actual = before
+    for line, request, _ in asked:
         heading, after = outcome(before, *request)
         actual += line + heading + (after or "")
     if os.environ.get("UPDATE_FIXTURES"):
@@ -97,16 +102,17 @@ def test_text(path):
     assert actual == expected
 
 
+def restyled(text):
+    tabbed = re.sub(r"(?m)^(  )+", lambda found: "\t" * (len(found[0]) // 2), text)
+    return tabbed.replace("\n", "\r\n")
+
+
 @each_fixture
 def test_crlf_and_tabs_give_the_same_edit(path):
-    def restyled(text):
-        tabbed = re.sub(r"(?m)^(  )+", lambda found: "\t" * (len(found[0]) // 2), text)
-        return tabbed.replace("\n", "\r\n")
-
     before, asked = requests(path)
-    for _, *request in asked:
-        heading, after = outcome(before, *request)
-        assert outcome(restyled(before), *request) == (heading, after and restyled(after))
+    for _, request, recorded in asked:
+        heading, after = outcome(restyled(before), *request)
+        assert restyled(heading) + (after or "") == restyled(recorded)
 
 
 @pytest.mark.mlir
@@ -114,7 +120,8 @@ def test_crlf_and_tabs_give_the_same_edit(path):
 def test_results(path):
     """A program without a `@kernel` cannot be run, and is only verified."""
     before, asked = requests(path)
-    afters = list(filter(None, (outcome(before, *request)[1] for _, *request in asked)))
+    code = (_HEADING.sub("", recorded) for _, _, recorded in asked)
+    afters = list(dict.fromkeys(filter(None, code)))
     if "// legacy" in before:
         for text in (before, *afters):
             assert run_tool(["mlir-opt-13"], text.encode(), 60)
