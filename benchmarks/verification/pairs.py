@@ -8,7 +8,7 @@ from random import Random
 import affine_lsp
 from benchmarks.verification.execution import final_bits
 from tests.execution.mlir_tools import ToolFailed, mlir_opt
-from tests.execution.mutations import mutants_of
+from tests.verification.mutations import mutants_of
 from tests.execution.runner import difference, run_programs
 
 PIPELINES = {
@@ -68,10 +68,11 @@ def mutations_of(pairs: Iterable[Pair], random: Random) -> Iterator[Pair]:
             by_kernel.setdefault(pair.kernel, []).append(pair)
     for pair in map(random.choice, by_kernel.values()):
         printed = mlir_opt(pair.after, ["--mlir-print-local-scope"]).decode()
-        for kind, mutant in mutants_of(printed, random):
+        for mutant in mutants_of(printed, random):
             with suppress(ToolFailed):
-                mlir_opt(mutant, [])
-                yield Pair(pair.kernel, f"{pair.pipeline}, another {kind}", pair.before, mutant)
+                mlir_opt(mutant.text, [])
+                pipeline = f"{pair.pipeline}, another {mutant.kind}"
+                yield Pair(pair.kernel, pipeline, pair.before, mutant.text)
 
 
 def judged_by_harness(pairs: Sequence[Pair]) -> list[Pair]:

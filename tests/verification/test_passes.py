@@ -1,11 +1,9 @@
-"""`verify` on what real passes write, and on faults put into that, judged by running both."""
-
-from random import Random
+"""`verify` on what real passes write, judged by running both."""
 
 import pytest
 
 import affine_lsp
-from benchmarks.verification.pairs import judged_by_harness, mutations_of, outputs_of
+from benchmarks.verification.pairs import judged_by_harness, outputs_of
 from tests.execution.generator.programs import program_from_seed
 
 pytestmark = pytest.mark.mlir
@@ -25,10 +23,3 @@ def test_right_outputs_are_proven_and_wrong_ones_never(outputs):
     proven = [pair for pair in outputs if is_proven(pair)]
     assert [pair for pair in proven if not pair.is_right] == []
     assert len(proven) >= 0.9 * sum(pair.is_right for pair in outputs) > 20
-
-
-def test_a_mutation_that_changes_the_results_is_never_proven(outputs):
-    mutants = judged_by_harness(list(mutations_of(outputs, Random(0))))
-    wrong = [pair for pair in mutants if not pair.is_right]
-    assert len(wrong) > 8
-    assert list(filter(is_proven, wrong)) == []

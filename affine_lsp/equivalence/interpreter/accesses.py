@@ -108,17 +108,16 @@ def _vector_access(op: Op, reference: Subscripted, kind: Vector) -> Instruction 
     return giving(op, load) if op.name.endswith("load") else store
 
 
-def load_or_store(op: Op) -> Instruction | None:
-    if not isinstance(op.data, Indexing):
-        return None
-    reference, is_load = op.data.references[0], op.name.endswith("load")
+def _plain_access(op: Op, reference: Subscripted) -> Instruction | None:
+    is_load = op.name.endswith("load")
     memref, kind = reference.memref.value, reference.memref.type
     moved = op.result_types[0] if is_load else op.uses[0].type
     if not isinstance(kind, MemRef):
         return None
+    if isinstance(moved, Vector) and moved.element == kind.element:
+        return _vector_access(op, reference, moved)
     if moved != kind.element:
-        is_of_its_lanes = isinstance(moved, Vector) and moved.element == kind.element
-        return _vector_access(op, reference, moved) if is_of_its_lanes else None  # type: ignore[arg-type]
+        return None
     subscripts = indices_of(reference.exprs)
     if is_load and not op.results:
         return giving(
@@ -133,6 +132,26 @@ def load_or_store(op: Op) -> Instruction | None:
         machine.store(machine.view(memref), subscripts(machine), machine.values[value], op)
 
     return load if is_load else store
+
+
+def load_or_store(op: Op) -> Instruction | None:
+    """An alignment is a promise, and `nontemporal` only a hint."""
+    data, flags = op.written_data, op.opacity.flags if op.opacity else {}
+    is_understood = op.is_modelled or (flags and flags.keys() <= {"alignment", "nontemporal"})
+    if not isinstance(data, Indexing) or not is_understood:
+        return None
+    access, locate = _plain_access(op, data.references[0]), _locator(data.references[0])
+    if access is None or "alignment" not in flags:
+        return access
+    alignment = int(flags["alignment"])
+
+    def aligned(machine: Machine) -> None:
+        access(machine)
+        view, subscripts = locate(machine)
+        width = view.buffer.element.bytes or 1
+        machine.promise(view.address(subscripts) * width % alignment == 0)
+
+    return aligned
 
 
 def copy(op: Op) -> Instruction:

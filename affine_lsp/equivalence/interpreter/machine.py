@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -45,7 +46,6 @@ from affine_lsp.ir.ops import Op, Value
 from affine_lsp.ir.types import Scalar, Type, Vector
 
 Instruction = Callable[["Machine"], None]
-LibraryCall = tuple[Operation, tuple[Number, ...]]
 Slice = Mapping[tuple[Op, Iteration], Sequence[int]]  # It lists the iterations of loops to run.
 
 _SEVERAL = -1  # More than one iteration has read the cell.
@@ -64,7 +64,7 @@ class Mode:
     work: int  # It may run so many ops.
     is_traced: bool = False  # Every number is a `Traced`.
     backwards: Op | None = None  # This parallel loop runs from its last iteration to its first.
-    doubted_calls: frozenset[LibraryCall] = frozenset()  # In a traced run, these get slack.
+    doubted: frozenset[Operation] = frozenset()  # A traced run gives these library calls slack.
     slice: Slice | None = None
 
 
@@ -125,9 +125,9 @@ class Machine:
     unknown_op: Op | None = None  # The first op that gave a value that is not modelled.
     has_lost_globals: bool = False
     has_loose_ops: bool = False
-    library_calls: set[LibraryCall] = field(default_factory=set)
+    library_calls: Counter[Operation] = field(default_factory=Counter)
     elided_global: Op | None = None
-    unwritten_read: Step | None = None  # The first load of a stand-in, in a traced or a bulk run.
+    unwritten_read: Step | None = None  # The first load of a stand-in, in a run in bulk.
 
     def charge(self, work: int) -> None:
         self.spent += work
@@ -201,11 +201,9 @@ class Machine:
                 datum = _from_bytes([datum], view.element)
         else:
             datum = _assembled(view, address)
-        if not self.mode.is_traced:
-            return datum
-        if type(datum) is Traced and datum.role is Role.UNDEFINED and not self.unwritten_read:
-            self.unwritten_read = step_at(op, self.iteration, view.cell(subscripts))
-        return self.moved(datum, Role.LOADED, op, buffer.name, subscripts)
+        if self.mode.is_traced:
+            return self.moved(datum, Role.LOADED, op, buffer.name, subscripts)
+        return datum
 
     def store(self, view: View, subscripts: Subscripts, datum: Datum, op: Op) -> None:
         buffer = view.buffer

@@ -56,9 +56,14 @@ def _slack(
     slack = inherited_slack(operation, function, numbers, slacks) if any(slacks) else 0.0
     if operation.is_loose and operation.name == "arith.cmpf":
         return slack
-    if operation.is_loose or (operation, numbers) in machine.mode.doubted_calls:
+    if operation.is_loose or operation in machine.mode.doubted:
         slack += own_slack(operation, numbers, function(*numbers))
     return slack
+
+
+def is_used(op: Op) -> bool:
+    """An op of linalg has no results, but stores what it computes."""
+    return not op.results or any(result.uses for result in op.results)
 
 
 def applier_of(operation: Operation, op: Op) -> Applier | None:
@@ -66,7 +71,7 @@ def applier_of(operation: Operation, op: Op) -> Applier | None:
     function = function_of(operation)
     if function is None:
         return None
-    is_loose, is_library_call = operation.is_loose, operation.is_library_call
+    is_loose, is_library_call = operation.is_loose, operation.is_library_call and is_used(op)
     is_division, poison = operation.name in DIVISIONS, Indefinite(Cause.POISON, op)
 
     def apply(machine: Machine, operands: Sequence[Datum]) -> Datum:
@@ -77,12 +82,12 @@ def applier_of(operation: Operation, op: Op) -> Applier | None:
             return _vaguest(numbers)
         machine.has_loose_ops |= is_loose
         if is_library_call:
-            machine.library_calls.add((operation, numbers))
+            machine.library_calls[operation] += 1
         try:
             number = function(*numbers)
             if not machine.mode.is_traced:
                 return number
-            is_exact = not (machine.has_loose_ops or machine.mode.doubted_calls)
+            is_exact = not (machine.has_loose_ops or machine.mode.doubted)
             slack = 0.0 if is_exact else _slack(machine, operation, function, operands)
         except Poison as error:
             return machine.undefined(operation.type, poison, error.usual)

@@ -1,5 +1,6 @@
 """Instructions for calls, assertions, globals, and the ops that are not modelled."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
@@ -17,7 +18,7 @@ from affine_lsp.equivalence.interpreter.memory import (
     placement_of,
 )
 from affine_lsp.equivalence.interpreter.operations import number_in
-from affine_lsp.equivalence.interpreter.program import Program, entry_of, giving
+from affine_lsp.equivalence.interpreter.program import Program, entry_of, giving, has_body
 from affine_lsp.equivalence.interpreter.stops import Ended, Stuck
 from affine_lsp.equivalence.interpreter.values import (
     UNKNOWN,
@@ -36,6 +37,7 @@ from affine_lsp.ir.types import MemRef, Type, Vector
 
 MAX_CALL_DEPTH = 32
 MAX_PASSED_ELEMENTS = 4096  # An outside function sees, and may write, so many of each memref.
+_names_an_exit = re.compile("trap|abort|exit|panic|fail|unreachable|halt|throw").search
 _ENDING = ("@exit", "@_exit", "@_Exit", "@abort")
 
 
@@ -178,7 +180,7 @@ def _outside_call(program: Program, op: Op) -> Instruction:
 
 def call(program: Program, op: Op) -> Instruction | None:
     callee = program.resolve(op.symbol, op)
-    if callee is None or not any(callee.blocks()):
+    if callee is None or not has_body(callee):
         return _outside_call(program, op) if op.symbol in program.agreement.callees else None
     entry_of(callee)
 
@@ -218,6 +220,10 @@ def opaque(op: Op) -> Instruction:
     )
     may_stop = Trait.MAY_TRAP | Trait.DIVIDES | Trait.MAY_NOT_RETURN
     is_harmless = not has_effects and not any(facts_of(each).traits & may_stop for each in inside)
+    # Code that follows such an op may be dead, and then a pass is free to change it.
+    is_conditional = any(has_trait(each, Trait.CONDITIONAL) for each in op.ancestors())
+    is_conditional |= op.block is not op.block.region.blocks[0]
+    may_be_an_exit = reaches_all and (is_conditional or bool(_names_an_exit(op.name + op.symbol)))
 
     def instruction(machine: Machine) -> None:
         data = [machine.values[each] for each in operands]
@@ -229,7 +235,7 @@ def opaque(op: Op) -> Instruction:
             return
         machine.opaque_op = machine.opaque_op or op
         machine.events.append(None)
-        if any(map(_may_constrain, data, (each.type for each in operands))):
+        if may_be_an_exit or any(map(_may_constrain, data, (each.type for each in operands))):
             machine.guarding_op = machine.guarding_op or op
         if reaches_all or any(type(each) is Indefinite for each in data):
             machine.has_lost_globals = True

@@ -67,11 +67,20 @@ def _locate(stop: Stop, op: Op, machine: Machine) -> None:
         stop.op, stop.iteration = op, machine.iteration
 
 
+def _labelled(block: Block) -> Block:
+    """A function's block gets its label and its arguments only once that label is read."""
+    if block.label_offset == 0 and block.unit and block.parent:
+        block.parent.scope.document.op(block.unit)
+    return block
+
+
 def entry_of(function: Op) -> Block:
-    entry = function.body
-    if entry.label_offset == 0 and entry.unit:
-        function.scope.document.op(entry.unit)  # A label declares its arguments once it is read.
-    return entry
+    return _labelled(function.body)
+
+
+def has_body(function: Op) -> bool:
+    """The generic form gives a declaration a region too, though an empty one."""
+    return any(block.ops for block in function.blocks())
 
 
 def _hands_on(op: Op) -> bool:
@@ -79,7 +88,7 @@ def _hands_on(op: Op) -> bool:
 
 
 def _jump_of(op: Op) -> _Jump:
-    blocks = {block.label: block for block in op.block.region.blocks}
+    blocks = {block.label: block for block in map(_labelled, op.block.region.blocks)}
     targets = [blocks.get(each.label) for each in op.successors]
     passed = [each.uses for each in op.successors]
     cases: Sequence[int | None] = [None] if op.name == "cf.br" else [None, 0]

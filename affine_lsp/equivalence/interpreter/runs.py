@@ -25,7 +25,7 @@ from affine_lsp.equivalence.interpreter.memory import (
     placement_of,
     row_major,
 )
-from affine_lsp.equivalence.interpreter.numbers import bits_of, is_number, wrapped
+from affine_lsp.equivalence.interpreter.numbers import bits_of, wrapped
 from affine_lsp.equivalence.interpreter.program import Agreement, Program, Resolver, entry_of
 from affine_lsp.equivalence.interpreter.stops import Stop, Stuck
 from affine_lsp.equivalence.interpreter.values import UNKNOWN, Datum, Role
@@ -53,9 +53,6 @@ _COVERED: dict[str, _Builder] = {
     **_each("ub.poison llvm.mlir.undef llvm.mlir.poison", operations.undefined),
     **_each("memref.alloc memref.alloca", accesses.allocate),
     **_each("memref.dealloc", accesses.free),
-    **_each("affine.load affine.store memref.load memref.store", accesses.load_or_store),
-    **_each("affine.vector_load affine.vector_store", accesses.load_or_store),
-    **_each("vector.load vector.store", accesses.load_or_store),
     **_each("memref.copy", accesses.copy),
     **_each("affine.dma_start memref.dma_start", accesses.dma_start),
     **_each("affine.dma_wait memref.dma_wait", accesses.dma_wait),
@@ -79,6 +76,9 @@ _COVERED: dict[str, _Builder] = {
 # The readers of these know attributes that the op table does not, and refuse all others.
 _READ_IN_FULL: dict[str, _Builder] = {
     "scf.for": control.counted_loop,
+    **_each("affine.load affine.store memref.load memref.store", accesses.load_or_store),
+    **_each("affine.vector_load affine.vector_store", accesses.load_or_store),
+    **_each("vector.load vector.store", accesses.load_or_store),
     **_each("affine.linearize_index affine.delinearize_index", operations.digits),
 }
 
@@ -162,7 +162,7 @@ def _argument(machine: Machine, value: Value, other: Type | None) -> Datum:
     kind, key = value.type, f"a{value.number}"
     if isinstance(kind, MemRef):
         return _memref_argument(machine, value, kind, other)
-    if isinstance(kind, Scalar) and is_number(kind) and key in machine.inputs.sizes:
+    if isinstance(kind, Scalar) and not kind.is_float and key in machine.inputs.sizes:
         number = wrapped(machine.inputs.sizes[key], bits_of(kind))
         return machine.traced(number, Role.ARGUMENT, name=value.spelling)
     if kind is None:

@@ -95,6 +95,17 @@ def step_at(op: Op, iteration: Iteration, cell: Cell | None = None) -> Step:
     return Step(op, {counter.spelling: n for counter, n in counters_in(iteration)}, cell)
 
 
+def history_of(datum: Datum) -> Iterator[Traced]:
+    """Yields every value that has gone into this one."""
+    pending, seen = [datum], set[Traced]()
+    while pending:
+        value = pending.pop()
+        if type(value) is Traced and value not in seen:
+            seen.add(value)
+            pending += value.operands
+            yield value
+
+
 def untraced(datum: Datum) -> Datum:
     return datum.number if type(datum) is Traced else datum
 

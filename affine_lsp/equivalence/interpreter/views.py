@@ -20,7 +20,7 @@ from affine_lsp.equivalence.interpreter.stops import Misuse, Stuck, Undefined
 from affine_lsp.equivalence.interpreter.values import Cell, Role
 from affine_lsp.ir.memory.compose import kept_axes
 from affine_lsp.ir.ops import Computed, Op, Permutation, Reassociation, StridedView
-from affine_lsp.ir.types import MemRef, Scalar, Type
+from affine_lsp.ir.types import MemRef, Scalar, Strided, Type
 
 _Viewer = Callable[[Machine, View], View]
 
@@ -110,13 +110,13 @@ def _expansion(op: Op, kind: MemRef) -> _Viewer | None:
     if not isinstance(op.data, Reassociation) or kind.shape is None:
         return None
     groups, shape = op.data.groups, kind.shape
-    spelled = indices_of(op.data.output_shape)
+    spelled, is_spelled = indices_of(op.data.output_shape), bool(op.data.output_shape)
 
     def expand(machine: Machine, source: View) -> View:
         sizes, strides = list(spelled(machine) or [size or 1 for size in shape]), [1] * len(shape)
         for group, size, stride in zip(groups, source.sizes, _strided(source).strides):
             for axis in group:  # Until 2024 the one dynamic size of a group was not spelled.
-                if shape[axis] is None and not op.data.output_shape:  # type: ignore[union-attr]
+                if shape[axis] is None and not is_spelled:
                     sizes[axis] = size // prod(sizes[each] for each in group)
             for axis, inner in zip(group, row_major([sizes[each] for each in group])):
                 strides[axis] = stride * inner
@@ -217,14 +217,17 @@ def view(op: Op) -> Instruction | None:
         result = viewer(machine, machine.view(op.uses[0].value))
         if not fits(result, kind):  # Compiled code would go by the type.
             raise Stuck("gives a memref that does not have the sizes or strides of its type")
+        if isinstance(kind.layout, Strided):  # Along an axis of one element, any stride fits.
+            pairs = zip(kind.layout.strides, result.strides)
+            result = replace(result, strides=tuple(b if a is None else a for a, b in pairs))
         return result
 
     return giving(op, compute)
 
 
 def dimension(op: Op) -> Instruction:
-    is_spelled = isinstance(op.data, Computed)
-    axis_of = indices_of(op.data.exprs if is_spelled else [op.uses[-1].value.expr])  # type: ignore[union-attr]
+    axes = op.data.exprs if isinstance(op.data, Computed) else (op.uses[-1].value.expr,)
+    axis_of = indices_of(axes)
 
     def compute(machine: Machine) -> object:
         sizes, (axis,) = machine.view(op.uses[0].value).sizes, axis_of(machine)

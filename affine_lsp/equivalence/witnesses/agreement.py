@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 
-from affine_lsp.equivalence.interpreter.program import Agreement
+from affine_lsp.equivalence.interpreter.program import Agreement, has_body
 from affine_lsp.equivalence.model.interface import Version
 from affine_lsp.ir.constants import has_initializer, is_elided
 from affine_lsp.ir.ops import Declaration, Op
@@ -33,7 +33,7 @@ def _is_plain_outside_function(op: Op | None) -> bool:
     if op is None:
         return True
     text = op.scope.document.text[op.name_span.end : op.end].partition(op.symbol)[2]
-    return not any(op.blocks()) and not any(word in text for word in _PROMISES)
+    return not has_body(op) and not any(word in text for word in _PROMISES)
 
 
 def _is_common_callee(name: str, old: Op | None, new: Op | None, is_called_after: bool) -> bool:

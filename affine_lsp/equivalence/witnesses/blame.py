@@ -1,6 +1,5 @@
 """Follows two different values back through their histories, to where they part."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from affine_lsp.equivalence.interpreter.values import (
@@ -10,6 +9,7 @@ from affine_lsp.equivalence.interpreter.values import (
     Role,
     Step,
     Traced,
+    history_of,
     untraced,
 )
 from affine_lsp.equivalence.witnesses.observations import Mismatch, differ
@@ -110,17 +110,6 @@ def _differing_operands(first: _Source, second: _Source) -> list[tuple[_Source, 
         for order in orders
     )
     return min(choices, key=lambda pairs: (len(pairs), sum(not _are_alike(*p) for p in pairs)))
-
-
-def history_of(datum: Datum) -> Iterator[Traced]:
-    """Every value that has gone into this one."""
-    pending, seen = [datum], set[Traced]()
-    while pending:
-        value = pending.pop()
-        if type(value) is Traced and value not in seen:
-            seen.add(value)
-            pending += value.operands
-            yield value
 
 
 def _are_twins(first: Traced | None, second: Traced | None) -> bool:

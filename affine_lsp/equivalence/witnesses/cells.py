@@ -78,7 +78,7 @@ class Outlines:
             return evidence
         raise NotStatic
 
-    def _slices(self, target: Target, work: int) -> tuple[Slice, Slice] | None:
+    def slices_of(self, target: Target, work: int) -> tuple[Slice, Slice] | None:
         """None for an element that the first version does not have."""
         slicers = Slicer(work), Slicer(work)
         if target.output is not None:
@@ -96,7 +96,7 @@ class Outlines:
 
     def evidence_at(self, target: Target, work: int, draws: Sequence[Inputs]) -> Evidence | None:
         """Raises `OutOfWork` if the target depends on more iterations than this work can find."""
-        if (slices := self._slices(target, work)) is None:
+        if (slices := self.slices_of(target, work)) is None:
             return None
         for inputs in draws:
             trial = replace(self.trial, inputs=inputs, slices=slices, judge=_judge_of(target))

@@ -16,7 +16,7 @@ from affine_lsp.ir.memory.buffers import Buffer, Origin
 from affine_lsp.ir.memory.domains import Cases
 from affine_lsp.ir.op_table import Effect, effect_of
 from affine_lsp.ir.ops import Condition, Loop, Value
-from affine_lsp.ir.types import BOOLEAN, INDEX, MemRef, Scalar
+from affine_lsp.ir.types import BOOLEAN, INDEX, INDEX_BITS, MemRef, Scalar
 
 Sizes = dict[str, int]
 
@@ -144,7 +144,9 @@ def parameters_of(
                 integers.append(key)
                 flags += [key] * (kind == BOOLEAN)
                 half = 1 << bits_of(kind) - 1
-                extremes += [] if kind in (BOOLEAN, INDEX) else [(key, half - 1), (key, -half)]
+                extremes += (
+                    [] if not 1 < bits_of(kind) < INDEX_BITS else [(key, half - 1), (key, -half)]
+                )
                 names |= {key: old.spelling} if uses else {}
         elif isinstance(kind, MemRef):
             # Where a layout was normalized, the sizes are those of the version that has it.

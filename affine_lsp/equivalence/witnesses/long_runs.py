@@ -23,6 +23,7 @@ from affine_lsp.equivalence.witnesses.results import OtherValue
 from affine_lsp.equivalence.witnesses.trials import Evidence, Trial, is_complete, witness_of
 from affine_lsp.equivalence.witnesses.whole_runs import (
     WholeRun,
+    calls_a_library,
     stray_nest,
     use_one_library,
     whole_difference,
@@ -66,10 +67,10 @@ class LongSearch:
             return None
         machines = before.run.machine, after.run.machine
         is_exact = use_one_library(*self.versions) and not any(m.has_loose_ops for m in machines)
-        if is_exact and max(before.plain_work, after.plain_work) <= _TRACED_RUN:
-            return trial.traced_evidence(frozenset())
         if max(before.plain_work, after.plain_work) <= _TRACED_RUN:
-            return trial.evidence(trial.run(0), trial.run(1))
+            if any(map(calls_a_library, self.versions)):  # Only a plain run counts the calls.
+                return trial.evidence(trial.run(0), trial.run(1))
+            return trial.traced_evidence(frozenset())
         cell = finding.subject if isinstance(finding, Mismatch) else None
         if isinstance(cell, Cell) and (evidence := self._traced_cell(trial, cell)):
             return evidence

@@ -14,7 +14,10 @@ from affine_lsp.equivalence.interpreter.stops import Ended, Undefined
 from affine_lsp.equivalence.interpreter.values import (
     Cell,
     Datum,
+    Role,
     Step,
+    Traced,
+    history_of,
     lanes_of,
     slack_of,
     untraced,
@@ -113,12 +116,24 @@ def _other_event(before: Run, after: Run) -> Finding | None:
     return None
 
 
+def _unwritten_read(op: Op, machine: Machine) -> Step | None:
+    """Finds a load of a cell that nothing has written, from which the op's operands come."""
+    if not machine.mode.is_traced:
+        return machine.unwritten_read if op.name == "memref.load" else None
+    for use in op.uses[op.name.endswith("store") :]:
+        for value in history_of(machine.values.get(use.value)):
+            source = value.operands[0] if value.role is Role.LOADED else None
+            if type(source) is Traced and source.role is Role.UNDEFINED:
+                return value.step
+    return None
+
+
 def _fault(before: Run, after: Run) -> Fault | None:
     """An op that is not modelled might have ended either version before the fault."""
     stop = after.stop
     if not isinstance(stop, Undefined) or None in (*before.machine.events, *after.machine.events):
         return None
-    return Fault(stop.misuse, stop.step, stop.sizes, after.machine.unwritten_read)
+    return Fault(stop.misuse, stop.step, stop.sizes, _unwritten_read(stop.step.op, after.machine))
 
 
 def element_at(machine: Machine, view: View, subscripts: Subscripts, op: Op) -> Datum:
@@ -185,6 +200,8 @@ def mismatch_at(output: Output, subscripts: Subscripts, before: Run, after: Run)
 def unusable(output: Output, after: Run) -> Finding | None:
     """Finds what is wrong with a memref as a whole."""
     old, new = output.views
+    if old.buffer.ending:
+        return None
     if new.buffer.ending and after.end:
         return Fault(new.buffer.ending, Step(after.end, cell=Cell(new.buffer.name)))
     if output.types[0] == output.types[1] and old.sizes != new.sizes:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
+from affine_lsp.equivalence.interpreter.inputs import Inputs
 from affine_lsp.equivalence.interpreter.stops import Misuse
 from affine_lsp.equivalence.interpreter.values import Cell, Number, Step
 from affine_lsp.ir.ops import Op
@@ -102,13 +103,12 @@ class Change:
 @dataclass(frozen=True)
 class Different:
     witness: Witness
+    inputs: Inputs
     arguments: dict[str, int] = field(default_factory=dict)  # The sizes that matter, by name.
     change: Change | None = None  # One of few changes, and the likeliest cause.
     has_negative_size: bool = False  # No run with sizes of 0 and up has shown a difference.
     racing_loop: Op | None = None  # It was run backwards.
     shared: tuple[str, str] | None = None  # These two arguments were given one memref.
-    callees_write: bool = False  # Outside functions overwrote what they could see.
-    is_padded: bool = False  # Strides and offsets that are `?` left gaps.
     elided_global: Op | None = None  # Values were made up for it, and for any like it.
 
 

@@ -19,7 +19,12 @@ from affine_lsp.equivalence.witnesses.trials import (
     circles_of,
     is_complete,
 )
+from affine_lsp.ir.callers import callers_of
 from affine_lsp.ir.memory.domains import Cases
+from affine_lsp.ir.op_table import Effect, effect_of
+from affine_lsp.ir.ops import Value
+from affine_lsp.ir.symbols import is_private
+from affine_lsp.ir.types import MemRef
 
 # Work counts the ops that are run. A million take about a second.
 _SHORT_RUN = 150_000
@@ -93,7 +98,8 @@ class _Search:
         """Gives the sizes that were used in the end, and the difference if there is one."""
         trial, before = self._fitted(Trial(self.programs, inputs, _SHORT_RUN))
         sizes, is_clear = dict(trial.inputs.sizes), self.note(before)
-        after = self._run(trial, 1) if is_complete(before) else before
+        is_usable = is_complete(before) and not before.machine.guarding_op
+        after = self._run(trial, 1) if is_usable else before
         if isinstance(after.stop, OutOfWork) and after.stop.op:
             if after is not before and _MAX_SLOWDOWN * before.machine.spent < _SHORT_RUN:
                 after = replace(after, stop=Stuck("may never end", after.stop.op))
@@ -163,21 +169,36 @@ class _Search:
         shared = [self.versions[1].arguments[k].spelling for k in inputs.shared or ()]
         return Different(
             evidence.witness,
+            inputs,
             {name: inputs.sizes[key] for key, name in names.items()},
             likeliest(changes, circles_of(evidence)),
             self.parameters.is_negative(dict(inputs.sizes)),
             evidence.trial.backwards,
             (shared[0], shared[1]) if shared else None,
-            inputs.callees_write,
-            inputs.is_padded,
             evidence.elided_global,
         )
+
+
+def _dropped_scalar(before: Version, after: Version) -> Value | None:
+    """A pass may put what all callers pass in the place of a private function's argument."""
+    for old, new in zip(before.arguments, after.arguments):
+        if old.uses and not new.uses and not isinstance(old.type, MemRef):
+            calls = callers_of(before.function).calls
+            makers = (call.arguments[old.number].op for call in calls)
+            if calls and all(
+                maker is None or effect_of(maker) is not Effect.LOAD for maker in makers
+            ):
+                return old
+    return None
 
 
 def find_difference(
     before: Version, after: Version, doubt: Doubt, are_distinct: bool, assumptions: Cases = ((),)
 ) -> Different | NoDifference:
     """Tries the doubt's samples first. Only sizes for which the assumptions hold are tried."""
+    if is_private(before.function) and (argument := _dropped_scalar(before, after)):
+        reason = f"is private, so its callers may pass only one value for {argument.spelling}"
+        return NoDifference(has_run=False, obstacle=Obstacle(after.function, reason))
     agreement = agreement_of(before, after)
     old, new = (
         program_of(each.function, each.definitions.resolve, agreement) for each in (before, after)

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from affine_lsp.equivalence.interpreter.arithmetic import Operation
 from affine_lsp.equivalence.interpreter.inputs import Inputs
-from affine_lsp.equivalence.interpreter.machine import LibraryCall, Mode, Slice
+from affine_lsp.equivalence.interpreter.machine import Mode, Slice
 from affine_lsp.equivalence.interpreter.memory import lane_type
 from affine_lsp.equivalence.interpreter.program import Program
 from affine_lsp.equivalence.interpreter.runs import Run, run
 from affine_lsp.equivalence.interpreter.stops import Ended
-from affine_lsp.equivalence.interpreter.values import Step, untraced
-from affine_lsp.equivalence.witnesses.blame import history_of, parting_of
+from affine_lsp.equivalence.interpreter.values import Step, history_of, untraced
+from affine_lsp.equivalence.witnesses.blame import parting_of
 from affine_lsp.equivalence.witnesses.observations import Finding, Mismatch, first_difference
 from affine_lsp.equivalence.witnesses.results import (
     Fault,
@@ -33,15 +33,14 @@ def is_complete(run: Run) -> bool:
     return run.stop is None or isinstance(run.stop, Ended)
 
 
-def doubted_calls(before: Run, after: Run) -> frozenset[LibraryCall]:
-    """Finds the library calls that one version may have replaced by other arithmetic.
+def doubted_functions(before: Run, after: Run) -> frozenset[Operation]:
+    """Finds the library functions that one version may have replaced by other arithmetic.
 
-    Any library gives one number for one operand. So calls that both versions make are exact, and
-    so are all those of a function that both call for equally many operands.
+    Any library gives one number for one operand. So a function that both versions call equally
+    often counts as exact.
     """
     old, new = before.machine.library_calls, after.machine.library_calls
-    counts = [Counter(operation for operation, _ in calls) for calls in (old, new)]
-    return frozenset(call for call in old ^ new if counts[0][call[0]] != counts[1][call[0]])
+    return frozenset(operation for operation in old | new if old[operation] != new[operation])
 
 
 @dataclass(frozen=True)
@@ -64,10 +63,10 @@ class Trial:
         other = self.programs[1 - number].function
         return run(self.programs[number], other, self.inputs, mode or self.mode(number))
 
-    def traced_evidence(self, doubted: frozenset[LibraryCall]) -> Evidence | None:
+    def traced_evidence(self, doubted: frozenset[Operation]) -> Evidence | None:
         """Runs with histories and slack, where a difference in last digits is none."""
         before, after = (
-            self.run(number, replace(self.mode(number), is_traced=True, doubted_calls=doubted))
+            self.run(number, replace(self.mode(number), is_traced=True, doubted=doubted))
             for number in (0, 1)
         )
         finding = self.judge(self.programs, before, after) if is_complete(before) else None
@@ -79,7 +78,7 @@ class Trial:
         """Judges two runs of this trial, of which the first is complete."""
         if self.judge(self.programs, before, after) is None:
             return None
-        return self.traced_evidence(doubted_calls(before, after))
+        return self.traced_evidence(doubted_functions(before, after))
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from affine_lsp.equivalence.interpreter.arithmetic import Operation
 from affine_lsp.equivalence.interpreter.bulk.arrays import ArrayCells, NotInBulk, array_cells
 from affine_lsp.equivalence.interpreter.bulk.instructions import BulkLog, Footprint
 from affine_lsp.equivalence.interpreter.memory import Buffer, Subscripts, View
-from affine_lsp.equivalence.interpreter.operations import operation_of
+from affine_lsp.equivalence.interpreter.operations import is_used, operation_of
 from affine_lsp.equivalence.interpreter.program import Program
 from affine_lsp.equivalence.interpreter.runs import Run, run
 from affine_lsp.equivalence.interpreter.values import Cell, Step
@@ -50,7 +50,7 @@ def whole_run(trial: Trial, number: int) -> WholeRun:
 def _library_uses(version: Version) -> Iterator[object]:
     """Yields each library function with the constants among its operands."""
     for op in reached_ops(version):
-        if (found := operation_of(op)) and found[0].is_library_call:
+        if (found := operation_of(op)) and found[0].is_library_call and is_used(op):
             makers = (use.value.op for use in op.uses)
             yield found[0], tuple(maker and scalar_of(maker) for maker in makers)
         elif (meaning := structured_op_of(op)) and isinstance(meaning.body, ImplicitBody):
@@ -58,6 +58,10 @@ def _library_uses(version: Version) -> Iterator[object]:
                 operation = Operation(each.name, each.type, each.operand_type)
                 if operation.is_library_call:
                     yield operation, (None,) * len(each.operands)
+
+
+def calls_a_library(version: Version) -> bool:
+    return any(True for _ in _library_uses(version))
 
 
 def use_one_library(before: Version, after: Version) -> bool:

@@ -263,9 +263,9 @@ def _circumstances(outcome: Different) -> str:
     parts = [f"with {assignments(outcome.arguments)}"] if outcome.arguments else []
     if outcome.shared:
         parts.append(f"if {' and '.join(map(code, outcome.shared))} are one memref")
-    if outcome.is_padded:
+    if outcome.inputs.is_padded:
         parts.append(f"if the offsets and strides that are {code('?')} leave gaps")
-    if outcome.callees_write:
+    if outcome.inputs.callees_write:
         parts.append("if outside functions write the memory that they can reach")
     if outcome.racing_loop:
         parts.append(f"if the parallel loop at {line_link(outcome.racing_loop)} runs backwards")

@@ -17,8 +17,8 @@ from affine_lsp.ir.op_table import is_function_like
 from affine_lsp.ir.ops import Op
 from affine_lsp.ir.structure.linalg import structured_op_of
 
-_LEAST_GAIN = 2  # A nest runs in bulk if that is so many times less work.
-_LEAST_PLAIN_WORK = 64
+LEAST_GAIN = 2  # A nest runs in bulk if that is so many times less work.
+LEAST_PLAIN_WORK = 64
 _MAX_REFUSALS = 8  # A nest that has been refused so often in a row is not tried again.
 
 
@@ -51,7 +51,7 @@ class BulkLog:
     def _run(self, machine: Machine, op: Op, reader: Reader, nodes: list[Node]) -> None:
         plain_work, nodes = _plain_work(nodes), planned(nodes)
         work = work_of(nodes)
-        if plain_work < max(_LEAST_GAIN * work, _LEAST_PLAIN_WORK):
+        if plain_work < max(LEAST_GAIN * work, LEAST_PLAIN_WORK):
             raise NotInBulk
         runner = Runner(machine, nodes, reader.constants)
         machine.charge(work)

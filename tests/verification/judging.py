@@ -1,0 +1,171 @@
+"""Judges verdicts of `verify` by execution, in both directions.
+
+"Equivalent" is false if mlir-runner computes other results on any input that is tried. "Different"
+is confirmed if it does so on the witness's own inputs.
+"""
+
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import product
+from unittest.mock import patch
+
+import affine_lsp
+from affine_lsp.equivalence.interpreter.inputs import Inputs, Style
+from affine_lsp.equivalence.interpreter.stops import Ended, Misuse
+from affine_lsp.equivalence.witnesses.results import Different, Fault, Making, Parting
+from affine_lsp.features.verification import messages
+from affine_lsp.features.verification.verdicts import Verdict
+from affine_lsp.ir.symbols import signature_of
+from affine_lsp.ir.types import MemRef
+from tests.verification.replay import (
+    CannotReplay,
+    Job,
+    Stopped,
+    disagreement,
+    functions_in,
+    interpreted,
+    replayed,
+    replays_differ,
+    seen_in,
+)
+
+_INTEGERS, _EXTENTS = (5, 2), (5, 13, 64)
+_CHECKED_FAULTS = (Misuse.OUT_OF_BOUNDS, Misuse.WRONG_CAST, Misuse.OTHER_SIZES, Misuse.ZERO_DIVISOR)
+
+
+@dataclass(frozen=True)
+class Pair:
+    name: str
+    before: str
+    after: str
+    symbol: str  # of the function that is compared
+    line: int | None = None  # A mutation has changed this line.
+
+
+@dataclass(frozen=True)
+class Judgement:
+    pair: Pair
+    verdict: Verdict
+    seconds: float  # `verify` took so much processor time.
+    difference: Different | None
+    differs: bool | None = None  # None if the two were not run.
+    faults: tuple[str, ...] = field(default=())  # The interpreter and mlir-runner disagree so.
+    is_witness_run: bool = False
+
+    @property
+    def is_beyond_execution(self) -> bool:
+        """Whether the difference is of a kind that compiled code shows only by chance."""
+        if (found := self.difference) is None:
+            return False
+        witness = found.witness
+        if isinstance(witness, Fault):
+            is_scalar = "vector" not in witness.step.op.name
+            return (
+                witness.misuse not in _CHECKED_FAULTS
+                or not is_scalar
+                or bool(witness.unwritten_read)
+            )
+        parting = getattr(witness, "parting", None)
+        is_undefined = isinstance(parting, Parting) and parting.after.making is Making.UNDEFINED
+        return bool(is_undefined or found.racing_loop or found.inputs.callees_write)
+
+    @property
+    def is_false(self) -> bool:
+        if self.verdict.verdict == "equivalent":
+            return self.differs is True
+        return self.is_witness_run and self.differs is False and not self.is_beyond_execution
+
+
+def _verified(pair: Pair) -> Judgement:
+    began = time.process_time()
+    with patch.object(messages, "wording_of", wraps=messages.wording_of) as wording:
+        verdicts = affine_lsp.verify(pair.before, pair.after)
+    seconds = time.process_time() - began
+    verdict = [each for each in verdicts if f"@{each.function.split('::')[-1]}" == pair.symbol][-1]
+    found = (call.args[0] for call in wording.call_args_list)
+    own = [
+        each
+        for each in found
+        if messages.plain(messages.wording_of(each).headline) in verdict.message
+    ]
+    return Judgement(pair, verdict, seconds, own[-1] if own else None)
+
+
+def _sound_inputs(function) -> Iterator[Inputs]:
+    """Yields a few inputs on which the function returns."""
+    kinds = signature_of(function).inputs
+    axes = [
+        f"a{k}_{axis}"
+        for k, kind in enumerate(kinds)
+        for axis in range(len(getattr(kind, "shape", None) or ()))
+    ]
+    scalars = [f"a{k}" for k, kind in enumerate(kinds) if not isinstance(kind, MemRef)]
+    for seed, number in enumerate(_INTEGERS, 100):
+        for style, extent in product(
+            (Style.WILD, Style.BINARY) if seed % 2 else (Style.TAME,), _EXTENTS if axes else (0,)
+        ):
+            inputs = Inputs(
+                dict.fromkeys(axes, extent) | dict.fromkeys(scalars, number), seed, style
+            )
+            run = interpreted(function, inputs)
+            if not run.stop and None not in run.machine.events:
+                yield inputs
+                break
+
+
+def _replayed_apart(jobs: Sequence[Job], will_stop: Sequence[bool]) -> list:
+    """A job that stops takes its whole batch with it, so those that are expected to run alone."""
+    together = iter(replayed([job for job, stops in zip(jobs, will_stop) if not stops], True))
+    return [
+        replayed([job], True)[0] if stops else next(together) for job, stops in zip(jobs, will_stop)
+    ]
+
+
+def _with_run(judgement: Judgement, function, inputs: Inputs, old, new) -> Judgement:
+    run = interpreted(function, inputs)
+    is_ended = isinstance(run.stop, Ended)
+    if isinstance(old, CannotReplay) or isinstance(new, CannotReplay) or None in run.machine.events:
+        return judgement
+    if is_ended and isinstance(new, Stopped):
+        return judgement  # What they printed before they ended is lost.
+    if is_ended or isinstance(old, Stopped):
+        fault = None if is_ended == isinstance(old, Stopped) else f"it ends otherwise: {old}"
+    else:
+        fault = disagreement(seen_in(function, run), old)
+    if fault:
+        return replace(judgement, faults=(*judgement.faults, f"{fault}, on {inputs}"))
+    differs = (
+        is_ended or isinstance(new, Stopped) or replays_differ(seen_in(function, run), old, new)
+    )
+    is_witness = judgement.difference is not None and inputs is judgement.difference.inputs
+    return replace(
+        judgement,
+        differs=differs or bool(judgement.differs),
+        is_witness_run=is_witness or judgement.is_witness_run,
+    )
+
+
+def judged(pairs: Sequence[Pair]) -> list[Judgement]:
+    judgements = list(map(_verified, pairs))
+    functions = {text: functions_in(text) for pair in pairs for text in (pair.before, pair.after)}
+    sound = {
+        key: list(_sound_inputs(functions[key[0]][key[1]]))
+        for key in {(p.before, p.symbol) for p in pairs}
+    }
+    runs, jobs = [], {}
+    for number, (pair, each) in enumerate(zip(pairs, judgements)):
+        witnessed = [each.difference.inputs] if each.difference else []
+        if pair.symbol in functions[pair.after] and not (witnessed and witnessed[0].callees_write):
+            for inputs in witnessed or sound[pair.before, pair.symbol]:
+                own = [Job(text, pair.symbol, inputs) for text in (pair.before, pair.after)]
+                runs.append((number, inputs, [jobs.setdefault(repr(job), job) for job in own]))
+    listed = list(jobs.values())
+    stops = [bool(interpreted(functions[j.text][j.symbol], j.inputs, False).stop) for j in listed]
+    printed = dict(zip(map(id, listed), _replayed_apart(listed, stops)))
+    for number, inputs, (old, new) in runs:
+        function = functions[old.text][old.symbol]
+        judgements[number] = _with_run(
+            judgements[number], function, inputs, printed[id(old)], printed[id(new)]
+        )
+    return judgements
