@@ -8,8 +8,8 @@ from random import Random
 import affine_lsp
 from benchmarks.verification.execution import final_bits
 from tests.execution.mlir_tools import ToolFailed, mlir_opt
-from tests.verification.mutations import mutants_of
 from tests.execution.runner import difference, run_programs
+from tests.verification.mutations import mutants_of
 
 PIPELINES = {
     "fusion": "affine-loop-fusion",

@@ -39,7 +39,6 @@ from affine_lsp.equivalence.interpreter.values import (
     Traced,
     lanes_of,
     slack_of,
-    step_at,
     untraced,
 )
 from affine_lsp.ir.ops import Op, Value

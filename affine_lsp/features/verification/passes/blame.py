@@ -216,7 +216,7 @@ class _Judge:
         """A pass on a module may fit a private function to its callers, as `sccp` does."""
         new, result = own.appearance, own.result
         is_exposed = new.snapshot.is_of_function_pass or not is_private(new.op)
-        if not result or own.answer != "different" or is_exposed or problem_in(new.op):
+        if not result or own.answer == "equivalent" or is_exposed or problem_in(new.op):
             return result
         definitions = Definitions(resolve_symbol)
         answers = {
@@ -225,12 +225,12 @@ class _Judge:
             if each.appearance.has_body and not is_private(each.appearance.op)
             if new.op in definitions.reached_from(each.appearance.op)
         }
-        if "different" in answers:
-            return result
         if answers == {"equivalent"}:
             message = "it is private, and the public functions that call it compute the same"
             verdict = replace(result.verdict, verdict="equivalent", message=message)
             return replace(result, verdict=replace(verdict, before=None, after=None))
+        if "different" in answers or own.answer == "unknown":
+            return result
         message = "it is private, so the pass may have fitted it to its callers; by itself, "
         verdict = replace(result.verdict, message=message + result.verdict.message)
         return replace(result, verdict=replace(verdict, verdict="unknown"))
