@@ -16,8 +16,8 @@ from affine_lsp.editing.whitespace import (
     replacement,
 )
 from affine_lsp.ir.affine import Expr
-from affine_lsp.ir.op_table import Trait, has_trait
 from affine_lsp.ir.ops import Loop, Op, Use
+from affine_lsp.ir.types import MemRef
 from affine_lsp.syntax.spans import Span, Splice
 
 _BARE = Annotations()
@@ -34,7 +34,8 @@ class Spill:
 
     def _access(self, verb: str, operand: str, annotations: Annotations) -> str:
         stored, memref = self.store.uses[:2]
-        is_vector = has_trait(self.store, Trait.MOVES_VECTOR)
+        assert isinstance(memref.type, MemRef)
+        is_vector = stored.type != memref.type.element
         name = f"affine.vector_{verb}" if is_vector else f"affine.{verb}"
         kinds = (memref.type, stored.type) if is_vector else (memref.type,)
         types = ", ".join(kind.text for kind in kinds if kind)

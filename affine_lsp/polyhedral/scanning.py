@@ -12,6 +12,8 @@ from affine_lsp.polyhedral.schedule import Header
 from affine_lsp.polyhedral.scop import IterationDomain, Loop, Scop, Statement, Variable
 from affine_lsp.polyhedral.sets.points import Points
 
+_MAX_GAP = 4096
+
 
 @dataclass(frozen=True, slots=True)
 class ScannedAxis:
@@ -50,6 +52,16 @@ def _bounds(points: Points, own: Sequence[Expr], is_upper: bool) -> tuple[Expr, 
     return tuple(dict.fromkeys(kept))
 
 
+def _comes_close(points: Points, gap: Expr) -> bool:
+    """Tells whether, in any run that has points, the gap to a bound is small for one of them.
+
+    A box may only be sized by such a bound. Another, such as the `%limit` of `min(%limit, %n)`, may
+    be so far off that no memory could hold the box.
+    """
+    close = points.where((((constant(_MAX_GAP) - gap, False),),))
+    return points.over(()) <= close.over(())
+
+
 def _axis(points: Points, loop: Loop) -> ScannedAxis | None:
     """Takes the points over the loop's variable and the kept ones around it."""
     counter, alone = loop.variable.expr, points.over([loop.variable])
@@ -63,11 +75,14 @@ def _axis(points: Points, loop: Loop) -> ScannedAxis | None:
     if sizes:
         origin = min(sizes, key=sizes.__getitem__)
         size = constant(sizes[origin])
-    elif least and (greatest := _bounds(alone, loop.upper, True)):
-        origin = least[0]
-        size = divide("ceildiv", greatest[0] - origin, step)
     else:
-        return None
+        starts = [bound for bound in least if _comes_close(alone, counter - bound)]
+        greatest = _bounds(alone, loop.upper, True)
+        ends = [bound for bound in greatest if _comes_close(alone, bound - counter)]
+        if not starts or not ends:
+            return None
+        origin = starts[0]
+        size = divide("ceildiv", ends[0] - origin, step)
     return ScannedAxis(loop.number, header, divide("floordiv", counter - origin, step), size)
 
 

@@ -45,13 +45,14 @@ def _combination(op: Op) -> tuple[str, list[Value]] | None:
 def accumulated_loads(store: Op) -> list[tuple[Op, str]]:
     """Returns each load whose value goes nowhere but into the store, with the one operator between.
 
-    It is an accumulation if such a load reads the cell that the store writes.
+    It is an accumulation if such a load reads the cell that the store writes. The operator comes
+    with its type, as in `addi i32`, since two views of the same bytes may add them differently.
     """
     if not store.uses:
         return []
     stored = store.uses[0].value
     last = _combination(stored.op) if stored.op and stored.op.block is store.block else None
-    if last is None or len(stored.uses) != 1:
+    if last is None or len(stored.uses) != 1 or stored.type is None:
         return []
     operator, pending, loads = last[0], list(last[1]), []
     while pending:
@@ -59,7 +60,7 @@ def accumulated_loads(store: Op) -> list[tuple[Op, str]]:
         if op is None or op.block is not store.block:
             continue
         if effect_of(op) is Effect.LOAD:
-            loads.append((op, operator))
+            loads.append((op, f"{operator} {stored.type.text}"))
         elif (inner := _combination(op)) and inner[0] == operator:
             pending += inner[1]
     return loads

@@ -146,6 +146,8 @@ def _check_subscripts(op: Op, data: Indexing) -> Iterator[str]:
             moved = op.result_types[0] if op.result_types else op.uses[0].type
             if "vector" in op.name and isinstance(moved, Scalar | MemRef):
                 yield f"`{op.spelling}` moves a vector, not `{moved.text}`"
+            elif op.name.startswith("affine.vector") and isinstance(kind.element, Vector):
+                yield f"`{op.spelling}` cannot take a memref of vectors"
             elif "vector" in op.name and isinstance(kind.element, Scalar):
                 moved = _element(moved)
             if moved and differ(moved, kind.element):

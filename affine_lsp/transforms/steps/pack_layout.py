@@ -124,7 +124,8 @@ def packing_for(accesses: Sequence[Access], region: Region, along: str | None) -
     )
     found = scan(scop, leader.domain, kept) if all(each.is_affine for each in kept) else None
     if found is None:
-        raise Objection("no affine loops visit exactly the cells that {op} touches", first.op)
+        reason = "no affine loops with tight bounds visit exactly the cells that {op} touches"
+        raise Objection(reason, first.op)
     written = partial(_written, region=region, access=first.op)
     dims = [
         LoopDim(value, written(lower), written(upper), constant(step))

@@ -97,7 +97,8 @@ def _op_by_op(scop: Scop, numbers: Sequence[int], lanes: Band) -> Iterator[Band]
         for node in (scop.nodes[number] for number in group):
             if isinstance(node, Loop):
                 yield from in_lanes([each.init for each in node.carried])
-                yield Band(node.variable, tuple(_op_by_op(scop, node.body, lanes)))
+                body = tuple(_op_by_op(scop, node.body, lanes))
+                yield Band(node.variable, body, is_parallel=node.is_parallel)
                 yield from in_lanes([each.result for each in node.carried])
             elif isinstance(node, Branch):  # Its condition is part of its statements' domains.
                 for arm in node.arms:

@@ -85,7 +85,7 @@ func.func @f(%A: memref<8x8xf32>, %B: memref<8x8xf32>, %D: memref<?xf32>, %G: me
 // ===== steps: %empty pack=%A
 // refused: the affine.load at line 33 never runs
 // ===== steps: %hole pack=%A
-// refused: no affine loops visit exactly the cells that the affine.load at line 38 touches
+// refused: no affine loops with tight bounds visit exactly the cells that the affine.load at line 38 touches
 // ===== steps: %huge pack=%A
 // refused: the packed buffer for the affine.load at line 42 is past the limit of 256 MB; pack it in a loop further in
 // ===== steps: %space pack=%G
