@@ -13,7 +13,9 @@ from affine_lsp.cli.files import STDIN, name_of, read_abridged, read_text
 from affine_lsp.cli.folders import find_files
 from affine_lsp.cli.options import Flags, settings_of, with_flags
 from affine_lsp.cli.processes import core_count, pool_of
-from affine_lsp.cli.terminal import CannotRun, ProgressLine, failure_log
+from affine_lsp.cli.progress import ProgressBar
+from affine_lsp.cli.terminal import CannotRun, failure_log
+from affine_lsp.features.progress import over_passes
 from affine_lsp.ir.document import Document
 from affine_lsp.settings import Settings
 from affine_lsp.syntax.weights import Abridged
@@ -86,6 +88,15 @@ def _spread(
             yield alone[0] if alone else _death(paths[done - 1])
 
 
+def _share_of(bar: ProgressBar, number: int, count: int, in_passes: bool) -> Progress:
+    """Returns the progress of one of `count` files, which moves the bar through its share."""
+
+    def advance(fraction: float) -> None:
+        bar.advance((number + fraction) / count)
+
+    return over_passes(advance) if in_passes else lambda done, total: advance(done / max(total, 1))
+
+
 class Batch:
     def __init__(self, paths: Sequence[str], flags: Flags, jobs: int | None = None) -> None:
         with_flags(Settings(), flags)  # a bad flag stops the command before any work
@@ -106,21 +117,24 @@ class Batch:
             terminal.complain(message)
 
     def run(
-        self, job: Job[Result], verb: str, abridges: bool = False
+        self, job: Job[Result], verb: str, abridges: bool = False, in_passes: bool = False
     ) -> Iterator[tuple[str, Result]]:
         """Yields the results of the files that worked, in the order of the paths.
 
         With `abridges`, the job's document has its weights set aside. Its text may then be written
         only by `replace_text`, `print_text` or `print_diff`, which put them back.
+        With `in_passes`, the job goes through its file any number of times.
         """
-        line = ProgressLine(verb)
+        bar, count = ProgressBar(verb), len(self.paths)
         attempt = partial(_attempt, job, self._flags, abridges)
         if self._processes > 1:
             outcomes = _spread(attempt, self.paths, self._processes)
         else:
-            progress = line.show if len(self.paths) == 1 else None
-            outcomes = (_killable(partial(attempt, path, progress)) for path in self.paths)
-        try:
+            outcomes = (
+                _killable(partial(attempt, path, _share_of(bar, number, count, in_passes)))
+                for number, path in enumerate(self.paths)
+            )
+        with bar:
             for done, outcome in enumerate(outcomes):
                 for warning in outcome.warnings:
                     terminal.note(warning, "warning")
@@ -128,7 +142,4 @@ class Batch:
                     self.fail(outcome.failure)
                 elif outcome.result is not None:
                     yield self.paths[done], outcome.result
-                if done + 1 < len(self.paths):
-                    line.show(done + 1, len(self.paths), "files")
-        finally:
-            line.erase()
+                bar.count(done + 1, count)

@@ -7,7 +7,8 @@ from affine_lsp.cli import terminal
 from affine_lsp.cli.build_options import BuildFlags, cleaning_up_on_signals
 from affine_lsp.cli.files import STDIN, name_of, read_abridged
 from affine_lsp.cli.formats import Entry, json_text
-from affine_lsp.cli.terminal import CannotRun, ProgressLine, printable
+from affine_lsp.cli.progress import ProgressBar
+from affine_lsp.cli.terminal import CannotRun, printable
 from affine_lsp.measure.comparing import Comparison, Request, compare_versions
 from affine_lsp.measure.errors import BenchError
 from affine_lsp.measure.timing import Timing, duration_text
@@ -76,18 +77,13 @@ def run_bench(
     if folder := next((path for path in paths if os.path.isdir(path)), None):
         raise CannotRun(f"{folder}: bench takes files that hold versions of a kernel, not a folder")
     toolchain, sources = build.toolchain(), [read_abridged(path) for path in paths]
-    request, line = (
-        Request(function, build.sizes or (), build.scalars or ()),
-        ProgressLine("Timing"),
-    )
+    request = Request(function, build.sizes or (), build.scalars or ())
     try:
-        with cleaning_up_on_signals():
+        with cleaning_up_on_signals(), ProgressBar("Timing") as bar:
             options = build.options(threads)
-            comparison = compare_versions(sources, request, toolchain, options, line.show)
+            comparison = compare_versions(sources, request, toolchain, options, bar.count)
     except BenchError as error:
         raise CannotRun(f"{name_of(paths[0])}: {error}") from None
-    finally:
-        line.erase()
     outcomes = list(zip(paths, (comparison.first, *comparison.others)))
     entries = [_entry(path, outcome, comparison) for path, outcome in outcomes]
     if style == "json":

@@ -35,7 +35,9 @@ def _save(recipe: str, lines: Sequence[str]) -> str:
     return f"Saved the steps in {recipe}"
 
 
-def _measured(build: BuildFlags, path: str, document: Document) -> tuple[Account, list[str]]:
+def _measured(
+    build: BuildFlags, path: str, document: Document, progress: Progress | None
+) -> tuple[Account, list[str]]:
     """Returns the steps, and the lines that say what they gain."""
     from affine_lsp.measure.comparing import Request
     from affine_lsp.measure.tuning.functions import optimize_measured
@@ -44,7 +46,7 @@ def _measured(build: BuildFlags, path: str, document: Document) -> tuple[Account
     try:
         with cleaning_up_on_signals():
             tools = build.toolchain(), build.options(threads=1)
-            result = optimize_measured(document, request, *tools, terminal.note)
+            result = optimize_measured(document, request, *tools, terminal.note, progress)
     except BenchError as error:
         raise CannotRun(f"{name_of(path)}: {error}") from None
     return result.account, list(result.findings)
@@ -59,7 +61,7 @@ def _optimize(
 ) -> Rewritten:
     old = document.text
     if build:
-        account, gains = _measured(build, path, document)
+        account, gains = _measured(build, path, document, progress)
     else:
         account, gains = optimize_document(document, progress=progress), []
     withheld, lines = withheld_optimizations(document), recipe_lines(account.entries)

@@ -74,7 +74,7 @@ def rewrite_files(
     changed = unchanged = 0
     withheld: list[Undeclared] = []
     guarded = partial(_unless_protected, job, protection)
-    for path, result in batch.run(guarded, verbs[0], abridges=True):
+    for path, result in batch.run(guarded, verbs[0], abridges=True, in_passes=True):
         for reason in result.left_alone:
             terminal.note(f"{name_of(path)}: {reason}", "warning")
         for line in result.report:

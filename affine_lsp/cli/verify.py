@@ -13,6 +13,7 @@ from affine_lsp.cli import terminal
 from affine_lsp.cli.files import STDIN, name_of, place_of, read_abridged
 from affine_lsp.cli.formats import Entry, json_text
 from affine_lsp.cli.options import Flags, more_careful, settings_of
+from affine_lsp.cli.progress import ProgressBar
 from affine_lsp.cli.terminal import CannotRun, failure_log, printable
 from affine_lsp.features.verification.dumps import snapshots_of_dump, unchecked_pass, verdicts_along
 from affine_lsp.features.verification.pairs import verdicts_between
@@ -98,7 +99,7 @@ def _read_tree(folder: str, flags: Flags) -> dict[PurePath, _File]:
     return {path: replace(file, is_one_of_many=True) for path, file in files.items()}
 
 
-def _of_dump(path: str, flags: Flags, warnings: list[str]) -> Iterator[_Placed]:
+def _of_dump(path: str, flags: Flags, warnings: list[str], bar: ProgressBar) -> Iterator[_Placed]:
     try:
         if path != STDIN and os.path.isdir(path):
             tree = _read_tree(path, flags)
@@ -108,7 +109,9 @@ def _of_dump(path: str, flags: Flags, warnings: list[str]) -> Iterator[_Placed]:
             files = [_read(path, settings_of(path, flags))]
             snapshots = snapshots_of_dump(files[0].document)
         file_of = {file.document: file for file in files}
+        numbers = {snapshot: number for number, snapshot in enumerate(snapshots)}
         for step in verdicts_along(snapshots):
+            bar.count(numbers.get(step.after, 0), len(snapshots))
             yield step.verdict, file_of[step.before.document], file_of[step.after.document]
     except CannotVerify as error:
         raise CannotRun(f"{name_of(path)}: {error}") from None
@@ -117,13 +120,15 @@ def _of_dump(path: str, flags: Flags, warnings: list[str]) -> Iterator[_Placed]:
         warnings.append(f"{name} is not checked, since the dump lacks its input: {hint}")
 
 
-def _of_pair(first: str, second: str, flags: Flags) -> Iterator[_Placed]:
+def _of_pair(first: str, second: str, flags: Flags, bar: ProgressBar) -> Iterator[_Placed]:
     if first == second == STDIN:
         raise CannotRun("only one of the two files can be standard input")
     settings = more_careful(settings_of(first, flags), settings_of(second, flags))
     before, after = _read(first, settings), _read(second, settings)
     try:
         for verdict in verdicts_between(before.document, after.document):
+            if verdict.before:
+                bar.count(verdict.before.start, len(before.document.text))
             yield verdict, before, after
     except CannotVerify as error:
         raise CannotRun(f"{before.location(error.span)}: {error}") from None
@@ -131,10 +136,13 @@ def _of_pair(first: str, second: str, flags: Flags) -> Iterator[_Placed]:
 
 def run_verify(paths: Sequence[str], flags: Flags, style: str) -> int:
     verdicts, entries, warnings = [], [], list[str]()
+    bar = ProgressBar("Verifying")
     found = (
-        _of_pair(paths[0], paths[1], flags) if paths[1:] else _of_dump(paths[0], flags, warnings)
+        _of_pair(paths[0], paths[1], flags, bar)
+        if paths[1:]
+        else _of_dump(paths[0], flags, warnings, bar)
     )
-    with failure_log() as failures:
+    with failure_log() as failures, bar:
         for verdict, before, after in found:
             verdicts.append(verdict)
             if style == "text":

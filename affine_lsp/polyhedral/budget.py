@@ -70,6 +70,7 @@ class Account:
 
 
 _accounts: list[Account] = []  # the innermost block's is last
+_interjection: Callable[[], None] | None = None
 
 
 class OutOfBudget(Exception):
@@ -123,6 +124,25 @@ def spend(operations: int) -> None:
         account.spent += operations
         if account.spent > (limit := account.question.operations):
             raise OutOfBudget(f"its budget of {limit:,} operations ran out")
+        _start_step()
+    if _interjection:
+        _interject(_interjection)
+
+
+def between_steps(interjection: Callable[[], None] | None) -> None:
+    """Has a function called after every step. What it computes is charged to no open question."""
+    global _interjection
+    _interjection = interjection
+
+
+def _interject(interjection: Callable[[], None]) -> None:
+    waiting = _accounts.copy()
+    _accounts.clear()
+    _start_step()
+    try:
+        interjection()
+    finally:
+        _accounts.extend(waiting)
         _start_step()
 
 

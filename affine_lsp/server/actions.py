@@ -10,7 +10,8 @@ from affine_lsp.server import settings_edits, steps
 from affine_lsp.server.conversion import Json
 from affine_lsp.server.messages import ActionsIn, EditOf, Fixed, Offer, RunBatch
 from affine_lsp.server.open_file import OpenFile
-from affine_lsp.server.parameters import member, offset_member
+from affine_lsp.server.parameters import member, offset_member, progress_token
+from affine_lsp.server.progress import Token
 from affine_lsp.server.session import Session
 from affine_lsp.server.supervisor import RequestFailed
 from affine_lsp.syntax.spans import Span
@@ -122,9 +123,11 @@ async def resolve_action(session: Session, action: types.CodeAction) -> object:
     return session.client.to_json(action) | {"edit": await _edit_of(session, action.data)}
 
 
-async def _fix(session: Session, file: OpenFile, batch: Batch, title: str) -> Fixed:
+async def _fix(
+    session: Session, file: OpenFile, batch: Batch, title: str, token: Token | None = None
+) -> Fixed:
     """Tells the user of what was left as it is."""
-    fixed: Fixed = await file.ask_with_progress(RunBatch(batch), title)
+    fixed: Fixed = await file.ask_with_progress(RunBatch(batch), title, token)
     if fixed.notes:
         more = len(fixed.notes) - _MAX_NOTES
         command = OPTIMIZE if batch.optimizes else "fix"
@@ -140,7 +143,8 @@ async def preview_fix(session: Session, params: Any) -> Json:
         raise JsonRpcInvalidParams(f"`only` takes {', '.join(_FIX_KINDS)}, or {OPTIMIZE} alone")
     ends = (offset_member(params, file.converter, "range", end) for end in ("start", "end"))
     within = None if params.get("range") is None else Span(*sorted(ends))
-    fixed = await _fix(session, file, Batch(tuple(only), within), "Preparing the changes")
+    batch, token = Batch(tuple(only), within), progress_token(params)
+    fixed = await _fix(session, file, batch, "Preparing the changes", token)
     steps = [{"loop": loop, "step": step, "reason": reason} for loop, step, reason in fixed.steps]
     edits = file.converter.edits(fixed.splices)
     return {"version": file.version, "edits": edits, "steps": steps, "marks": fixed.marks}

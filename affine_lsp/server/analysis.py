@@ -9,7 +9,7 @@ from affine_lsp.features.verification.verdicts import Verdict
 from affine_lsp.features.wording import prose
 from affine_lsp.server.conversion import Converter, Json
 from affine_lsp.server.messages import HintsIn, HoverAt, PanelAt, VerifyAgainst
-from affine_lsp.server.parameters import member, offset_member
+from affine_lsp.server.parameters import member, offset_member, progress_token
 from affine_lsp.server.session import Session
 from affine_lsp.syntax.lines import LineIndex
 from affine_lsp.syntax.spans import Span
@@ -35,7 +35,7 @@ async def inlay_hints(session: Session, params: types.InlayHintParams) -> list[J
     span = file.converter.span(params.range)
     lines = params.range.end.line - params.range.start.line
     if lines <= _MAX_VISIBLE_LINES and not session.client.is_our_extension:
-        file.scroll_to(span)  # many editors ask for the hints of what they show
+        file.scroll_to([span])  # many editors ask for the hints of what they show
     hints: list[Hint] = await file.ask(HintsIn(span)) or []
     return [
         {
@@ -59,7 +59,8 @@ async def verify(session: Session, params: object) -> list[Json]:
     file = session.file(member(params, str, "textDocument", "uri"))
     text = member(params, str, "before")
     earlier = Converter("", LineIndex(text), file.converter.encoding)
-    verdicts: list[Verdict] = await file.ask(VerifyAgainst(text))
+    question, token = VerifyAgainst(text), progress_token(params)
+    verdicts: list[Verdict] = await file.ask_with_progress(question, "Verifying", token)
     return [
         {
             "function": found.function,
@@ -72,7 +73,16 @@ async def verify(session: Session, params: object) -> list[Json]:
     ]
 
 
-def visible_range(session: Session, params: object) -> None:
+def visible_range(session: Session, params: Any) -> None:
     if file := session.files.get(member(params, str, "textDocument", "uri")):
-        ends = (offset_member(params, file.converter, "range", end) for end in ("start", "end"))
-        file.scroll_to(Span(*sorted(ends)))
+        others = member(params, list, "otherPanes") if params.get("otherPanes") else []
+        panes = [member(params, dict, "range"), *others]
+        file.scroll_to([_span_of(pane, file.converter) for pane in panes])
+
+
+def _span_of(pane: object, converter: Converter) -> Span:
+    return Span(*sorted(offset_member(pane, converter, end) for end in ("start", "end")))
+
+
+def ping(session: Session, params: object) -> None:
+    """Lets the extension tell a server that is idle from one that is frozen."""

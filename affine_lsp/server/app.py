@@ -47,6 +47,7 @@ _HANDLERS: dict[str, Handler] = {
     "affineLsp/previewFix": actions.preview_fix,
     "affineLsp/steps": steps.list_steps,
     "affineLsp/previewStep": steps.preview_step,
+    "affineLsp/ping": analysis.ping,
     "affineLsp/verify": analysis.verify,
     "affineLsp/visibleRange": analysis.visible_range,
     types.TEXT_DOCUMENT_DEFINITION: navigation.definition,

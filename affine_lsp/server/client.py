@@ -1,19 +1,12 @@
 """The editor: what it can do, and what the server says to it unasked."""
 
-import asyncio
-import time
-from collections.abc import Callable
-from concurrent.futures import Future
 from functools import reduce
 from typing import Any
-from uuid import uuid4
 
 from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 
 from affine_lsp.server.conversion import Json
-
-_QUIET_SECONDS = 0.7
 
 
 class Client:
@@ -75,49 +68,3 @@ class Client:
             return {"changes": {uri: edits}}
         document = {"uri": uri, "version": version}
         return {"documentChanges": [{"textDocument": document, "edits": edits}]}
-
-
-class ProgressBar:
-    """Appears only once the work has taken a while."""
-
-    def __init__(
-        self, client: Client, title: str, on_cancel: Callable[[], object] | None = None
-    ) -> None:
-        self._client, self._title, self._on_cancel = client, title, on_cancel
-        self._shown_from = time.monotonic() + _QUIET_SECONDS
-        self._creation: asyncio.Future[Any] | None = None
-        self._token = str(uuid4())
-        self._percent: int | None = None
-        self._has_begun = self._has_ended = False
-
-    def _send(self, **value: Any) -> None:
-        self._client.notify(types.PROGRESS, {"token": self._token, "value": value})
-
-    def report(self, percent: int | None = None) -> None:
-        if percent is not None and (self._percent is None or percent > self._percent):
-            self._percent = percent
-            if self._has_begun:
-                self._send(kind="report", percentage=percent)
-        is_due = not self._creation and time.monotonic() > self._shown_from
-        if is_due and self._client.supports("window.work_done_progress"):
-            method = types.WINDOW_WORK_DONE_PROGRESS_CREATE
-            self._creation = self._client.request(method, {"token": self._token})
-            self._creation.add_done_callback(self._begin)
-
-    def _begin(self, creation: "asyncio.Future[Any]") -> None:
-        if creation.cancelled() or creation.exception():
-            return
-        self._has_begun = True
-        if on_cancel := self._on_cancel:
-            cancellation = self._client.protocol.progress.tokens[self._token] = Future[None]()
-            cancellation.add_done_callback(lambda _: on_cancel())
-        amount = {} if self._percent is None else {"percentage": self._percent}
-        self._send(kind="begin", title=self._title, cancellable=bool(on_cancel), **amount)
-        if self._has_ended:
-            self.end()
-
-    def end(self) -> None:
-        self._has_ended = True
-        if self._has_begun:
-            self._client.protocol.progress.tokens.pop(self._token, None)
-            self._send(kind="end")

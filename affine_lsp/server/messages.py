@@ -34,7 +34,7 @@ class Edit:
 @dataclass(frozen=True)
 class Scroll:
     file: int
-    visible: Span
+    visible: Sequence[Span]  # one for each pane that shows the file
 
 
 @dataclass(frozen=True)
@@ -155,9 +155,10 @@ class Answer:
 
 @dataclass(frozen=True)
 class Working:
-    """A long request goes on. A fix makes any number of passes, so there is no percentage."""
+    """Says how far a long request has come."""
 
     request: int
+    percent: int
 
 
 def is_warning(finding: Finding) -> bool:

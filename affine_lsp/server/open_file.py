@@ -14,7 +14,7 @@ from affine_lsp.features.results import Finding
 from affine_lsp.ir.document import Document
 from affine_lsp.server.backlog import WARM_UNITS, Backlog
 from affine_lsp.server.changes import apply_changes
-from affine_lsp.server.client import Client, ProgressBar
+from affine_lsp.server.client import Client
 from affine_lsp.server.conversion import Converter, Json
 from affine_lsp.server.heap import HEAP
 from affine_lsp.server.messages import (
@@ -26,6 +26,7 @@ from affine_lsp.server.messages import (
     Scroll,
     Unprompted,
 )
+from affine_lsp.server.progress import ProgressBar, Token
 from affine_lsp.server.publisher import Publisher, count_errors
 from affine_lsp.server.supervisor import RequestFailed, Supervisor
 from affine_lsp.settings import Settings
@@ -57,7 +58,7 @@ class OpenFile:
         self._revision = 0  # of the text and the settings
         self._backlog: Backlog | None = None
         self._last_edit = 0
-        self._visible: Span | None = None
+        self._visible: Sequence[Span] = ()
         self._skipped: dict[int, str] = {}
         self._losses = Counter[bool]()  # by whether a nest was to blame
         self._given_up: str | None = None
@@ -126,7 +127,7 @@ class OpenFile:
         self._worker.send(message)
         self.scroll_to(self._visible)
 
-    def scroll_to(self, visible: Span | None) -> None:
+    def scroll_to(self, visible: Sequence[Span]) -> None:
         self._visible = visible
         if visible and not self._given_up:
             self._worker.send(Scroll(self.serial, visible))
@@ -190,7 +191,7 @@ class OpenFile:
         if stamp != self.stamp:
             raise JsonRpcContentModified
 
-    async def ask(self, question: Question, progress: Callable[[], None] | None = None) -> Any:
+    async def ask(self, question: Question, progress: Callable[[int], None] | None = None) -> Any:
         """The worker's answer for the current text; if the text changes first, an error."""
         stamp = self.stamp
         await self._await_settings()
@@ -203,10 +204,12 @@ class OpenFile:
         self.require(stamp)
         return answer
 
-    async def ask_with_progress(self, question: Question, title: str) -> Any:
-        """Shows a progress bar that can cancel the request."""
+    async def ask_with_progress(
+        self, question: Question, title: str, token: Token | None = None
+    ) -> Any:
+        """Shows a progress bar that can cancel the request, or moves the client's own."""
         request = asyncio.current_task()
-        bar = ProgressBar(self._client, title, request.cancel if request else None)
+        bar = ProgressBar(self._client, title, request.cancel if request else None, token)
         try:
             return await self.ask(question, bar.report)
         finally:

@@ -23,3 +23,9 @@ def offset_member(params: Any, converter: Converter, *path: str | int) -> int:
     """Returns the position at `path`, as an offset in the text."""
     line, character = (max(member(params, int, *path, key), 0) for key in ("line", "character"))
     return converter.lines.offset(line, character, converter.encoding)
+
+
+def progress_token(params: Any) -> int | str | None:
+    """Returns the token of the bar that the client shows for this request, if it has one."""
+    token = params.get("workDoneToken")
+    return token if isinstance(token, int | str) else None

@@ -10,6 +10,18 @@ import tempfile
 from typing import NamedTuple
 
 _LAYOUT = struct.Struct("4q")
+_STALL_SECONDS = 30
+_CHARACTERS_A_SECOND = 500_000
+WHOLE_FILE_FACTOR = 6  # for a step that may go through all of a file
+
+
+def patience_for(characters: int) -> float:
+    """Returns the seconds that one step may take in a file of this size.
+
+    Budgets count work, and end an analysis long before this. It is the last resort.
+    """
+    seconds = float(os.environ.get("AFFINE_LSP_PATIENCE", _STALL_SECONDS))
+    return seconds + characters / _CHARACTERS_A_SECOND
 
 
 class Activity(NamedTuple):

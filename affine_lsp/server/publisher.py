@@ -17,9 +17,10 @@ from affine_lsp.features.results import Finding, Related
 from affine_lsp.features.silencing import is_reported
 from affine_lsp.ir.document import Document
 from affine_lsp.server.backlog import SMALL_CHARACTERS, Backlog
-from affine_lsp.server.client import Client, ProgressBar
+from affine_lsp.server.client import Client
 from affine_lsp.server.conversion import Converter, Json
 from affine_lsp.server.messages import Advice, is_warning
+from affine_lsp.server.progress import ProgressBar
 from affine_lsp.server.working_set import Count
 from affine_lsp.syntax.spans import OffsetMap, Span, Splice
 from affine_lsp.syntax.tree import Unit
@@ -198,6 +199,7 @@ class Publisher:
         if not self._progress:
             name = PurePosixPath(unquote(self._converter.uri)).name
             self._progress = ProgressBar(self._client, f"Analysing {name}")
+            self._progress.report(0)
             self._send_status()
 
     def _send_status(self) -> None:

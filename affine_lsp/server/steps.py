@@ -22,11 +22,13 @@ def prompting_command(file: OpenFile, offset: int, offer: Offer) -> Json:
 async def list_steps(session: Session, params: object) -> list[Json]:
     file = session.file(member(params, str, "textDocument", "uri"))
     offset = offset_member(params, file.converter, "position")
-    return [_target(file, offset) | step for step in await file.ask(StepsAt(Span(offset, offset)))]
+    steps = await file.ask_with_progress(StepsAt(Span(offset, offset)), "Trying the steps")
+    return [_target(file, offset) | step for step in steps]
 
 
 async def preview_step(session: Session, params: object) -> Json:
     file = session.file(member(params, str, "textDocument", "uri"))
     offset, step = offset_member(params, file.converter, "position"), member(params, str, "step")
-    picture, splices = await file.ask(TryStep(Span(offset, offset), step, file.converter.encoding))
+    question = TryStep(Span(offset, offset), step, file.converter.encoding)
+    picture, splices = await file.ask_with_progress(question, "Trying the step")
     return {"preview": picture, "version": file.version, "edits": file.converter.edits(splices)}

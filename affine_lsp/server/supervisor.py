@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import os
 import queue
 import threading
 from collections.abc import Callable
@@ -26,16 +25,11 @@ from affine_lsp.server.messages import (
     ToWorker,
     Working,
 )
-from affine_lsp.server.process import Activity, WorkerProcess
+from affine_lsp.server.process import WorkerProcess, patience_for
 from affine_lsp.server.renewal import MemoryGrowth
 
 TICK_SECONDS = 0.25
 _PAUSE_SECONDS = 10
-# Budgets count work, and end an analysis long before this. It is the last resort for one step, and
-# grows by a second for each so many characters.
-_STALL_SECONDS = 30
-_CHARACTERS_A_SECOND = 500_000
-_WHOLE_FILE_FACTOR = 6
 _START_UP_SECONDS = 60
 _MAX_FAILED_STARTS = 4
 _logger = logging.getLogger("affine_lsp")
@@ -60,7 +54,7 @@ class Owner(Protocol):
 class _Pending:
     ask: Ask
     future: "asyncio.Future[Any]"
-    progress: Callable[[], None] | None
+    progress: Callable[[int], None] | None
 
 
 class _Channel:
@@ -104,7 +98,6 @@ class Supervisor:
         self._requests = count(1)
         self._failed_starts = 0
         self._beats, self._stalled, self._idle = 0, 0.0, 0.0
-        self._stall_limit = float(os.environ.get("AFFINE_LSP_PATIENCE", _STALL_SECONDS))
 
     @property
     def is_running(self) -> bool:
@@ -116,7 +109,7 @@ class Supervisor:
             self._channel.growth.edits += isinstance(message, Edit)
 
     async def ask(
-        self, file: int, question: Question, progress: Callable[[], None] | None = None
+        self, file: int, question: Question, progress: Callable[[int], None] | None = None
     ) -> Any:
         ask = Ask(next(self._requests), file, question)
         future = asyncio.get_running_loop().create_future()
@@ -151,7 +144,7 @@ class Supervisor:
                 self._owner.take_advice(message)
             case Working():
                 if (pending := self._pending.get(message.request)) and pending.progress:
-                    pending.progress()
+                    pending.progress(message.percent)
             case Answer():
                 refusal = RequestFailed(message.refusal) if message.refusal else None
                 self._settle(message.request, message.value, refusal)
@@ -167,19 +160,15 @@ class Supervisor:
         elif self._pending or self._owner.awaits_advice():
             self._stalled += channel.process.own_share_of(TICK_SECONDS)
             self._idle = 0
-            limit = self._limit_for(activity) if channel.is_ready else _START_UP_SECONDS
+            patience = patience_for(self._owner.largest_file())
+            limit = patience if channel.is_ready else _START_UP_SECONDS
             if self._stalled > limit:
                 self._replace(channel, f"took more than {limit:.0f} s")
         else:
-            pause = min(_PAUSE_SECONDS, self._stall_limit)
+            pause = min(_PAUSE_SECONDS, patience_for(0))
             self._stalled, self._idle = 0, self._idle + TICK_SECONDS
             if pause < self._idle <= pause + TICK_SECONDS:
                 self._renew_if_grown(channel)
-
-    def _limit_for(self, activity: Activity) -> float:
-        limit = self._stall_limit + self._owner.largest_file() / _CHARACTERS_A_SECOND
-        is_whole_file = activity.request and not activity.nest  # as some steps of a fix are
-        return limit * _WHOLE_FILE_FACTOR if is_whole_file else limit
 
     def _renew_if_grown(self, channel: _Channel) -> None:
         if channel.is_ready and self._owner.largest_file():

@@ -12,7 +12,6 @@ from signal import SIGINT, SIGKILL
 import psutil
 import pytest
 
-from affine_lsp.cli import terminal
 from affine_lsp.cli.batch import Batch
 from tests.cli.conftest import COMMAND
 from tests.server import kernels
@@ -94,11 +93,3 @@ def test_a_terminal_gets_colour(folder):
     assert os.read(ours, 4096).startswith(b"\x1b[31m\x1b[1merror[invalid-ir]")
     os.close(ours)
     os.close(theirs)
-
-
-@pytest.mark.parametrize("is_terminal", [True, False])
-def test_progress_shows_on_a_terminal_only(monkeypatch, capsys, is_terminal):
-    monkeypatch.setattr(terminal, "_QUIET_SECONDS", 0)
-    monkeypatch.setattr(terminal, "_is_terminal", lambda _: is_terminal)
-    terminal.ProgressLine("Checking").show(1, 4)
-    assert capsys.readouterr().err.endswith("Checking: 25%") == is_terminal

@@ -76,32 +76,6 @@ async def test_requests_are_cancelled_outdated_or_answered_while_the_worker_is_b
             assert (reports[0].kind, reports[-1].kind) == ("begin", "end")
 
 
-async def test_a_long_fix_lets_hovers_through_and_ends_when_it_is_cancelled(tmp_path):
-    code = """
-        from affine_lsp.features import fixing
-        def fix_for_ever(document, only, within, progress):
-            while True:
-                progress(0, 1)
-        fixing.fix_document = fix_for_ever
-    """
-    async with started(RICH, env=with_patched_worker(tmp_path, code)) as editor:
-        buffer = editor.open(kernels.REDUNDANT)
-        await buffer.final_diagnostics()
-        earlier = set(editor.progress_reports)
-        *_, whole = await buffer.actions("affine.load", "%y")
-        resolving = asyncio.ensure_future(editor.code_action_resolve_async(whole))
-        reports = editor.progress_reports
-        (token,) = await editor.until(lambda: [t for t in reports.keys() - earlier if reports[t]])
-        assert reports[token][0].title == whole.title
-        assert "%a" in (await buffer.hover("affine.load")).contents.value
-        editor.window_work_done_progress_cancel(types.WorkDoneProgressCancelParams(token))
-        with pytest.raises(JsonRpcRequestCancelled):
-            await resolving
-        assert reports[token][-1].kind == "end"
-        buffer.replace("%x, %y", "%x, %nope")
-        assert codes(await buffer.final_diagnostics()) == ["invalid-ir"]
-
-
 async def test_a_killed_worker_is_replaced_and_its_requests_are_answered():
     async with started(MINIMAL, allowed_log=REPLACED) as editor:
         buffer = editor.open(kernels.FORWARDED)

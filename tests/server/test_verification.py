@@ -6,7 +6,7 @@ from pygls.exceptions import JsonRpcException
 
 from tests.server import kernels
 from tests.server.editor import RICH, codes, started
-from tests.server.patches import REPLACED, with_patched_worker
+from tests.server.patches import with_patched_worker
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 WRONG = kernels.FORWARDED.replace("%a[%i]", "%a[7 - %i]")
@@ -45,22 +45,22 @@ async def test_the_pass_that_changed_a_result_is_marked_until_it_is_mended(rich)
     assert codes(await buffer.final_diagnostics()) == ["redundant-load"]
 
 
-async def test_hovers_get_through_while_a_dump_is_verified_and_a_stall_is_reported(tmp_path):
+async def test_hovers_get_through_while_a_dump_is_verified_and_a_crash_is_reported(tmp_path):
     code = f"""
         from affine_lsp.features.verification import dumps
         def dump_steps(document):
             while not os.path.exists({str(tmp_path / "stall")!r}):
                 time.sleep(0.01)
                 yield []
-            time.sleep(999)
+            os._exit(1)
         dumps.dump_steps = dump_steps
     """
-    env = with_patched_worker(tmp_path, code) | {"AFFINE_LSP_PATIENCE": "2"}
-    async with started(RICH, env=env, allowed_log=REPLACED) as editor:
+    env = with_patched_worker(tmp_path, code)
+    async with started(RICH, env=env) as editor:
         buffer = editor.open(DUMP)
         await buffer.shows(lambda found: codes(found) == ["redundant-load"])
         assert "%a" in (await buffer.hover("affine.load")).contents.value
         assert editor.states[buffer.uri] == "analysing"
         (tmp_path / "stall").touch()
         skip, _ = await buffer.final_diagnostics()
-        assert "verification of this dump took more than" in skip.message
+        assert "verification of this dump crashed" in skip.message

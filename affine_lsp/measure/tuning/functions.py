@@ -16,7 +16,7 @@ from affine_lsp.measure.building import Options
 from affine_lsp.measure.comparing import Request, requested_workload
 from affine_lsp.measure.errors import BenchError
 from affine_lsp.measure.kernels import functions_in, kernel_of
-from affine_lsp.measure.timing import Effort, Timing, Workbench, duration_text, workbench
+from affine_lsp.measure.timing import Effort, Progress, Timing, Workbench, duration_text, workbench
 from affine_lsp.measure.toolchain import Toolchain
 from affine_lsp.measure.tuning.nests import Tuner
 from affine_lsp.measure.tuning.probing import Probe
@@ -39,12 +39,14 @@ class _Version:
     account: Account
 
 
-def _optimized(document: Document, index: int, choose: Chooser) -> _Version:
+def _optimized(
+    document: Document, index: int, choose: Chooser, progress: Progress | None
+) -> _Version:
     """Returns a copy in which the function at that position is optimized."""
     copy = Document(document.text, document.settings)
     functions = functions_in(copy)
     within = functions[index].span if functions[1:] else None
-    return _Version(copy, optimize_document(copy, within, choose=choose))
+    return _Version(copy, optimize_document(copy, within, progress, choose=choose))
 
 
 def _time_whole(
@@ -95,6 +97,7 @@ def optimize_measured(
     toolchain: Toolchain,
     options: Options,
     say: Callable[[str], None],
+    progress: Progress | None = None,
 ) -> Measured:
     """Edits the document, once all is measured. `say` gets a line of progress now and then.
 
@@ -108,9 +111,11 @@ def optimize_measured(
     with workbench(toolchain, options) as bench:
         tuner = Tuner(bench, time.monotonic() + _seconds_for(functions), say)
         for index, function in enumerate(functions):
-            measured = _optimized(current, index, partial(tuner.tunings, Probe(bench, request)))
+            measured = _optimized(
+                current, index, partial(tuner.tunings, Probe(bench, request)), progress
+            )
             # The cost model's own result competes too, since plans and fusions affect each other.
-            modelled = _optimized(current, index, tunings_of)
+            modelled = _optimized(current, index, tunings_of, progress)
             distinct: dict[str, _Version] = {}
             for version in (_Version(current, Account()), measured, modelled):
                 distinct.setdefault(version.document.text, version)

@@ -4,7 +4,7 @@ import heapq
 import logging
 import time
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from math import inf
 
 from affine_lsp.features.diagnostics import advice_in, advice_on_accesses
@@ -53,7 +53,7 @@ class Adviser:
         self.backlog = Backlog(document, self._count, opened.last_edit, warm_units)
         self._dump = DumpCheck(document)
         self._cursor = opened.last_edit
-        self._visible: int | None = None  # the middle of what the editor shows
+        self._visible: list[int] = []  # the middle of each pane that shows the file
         self._published = [Span(0, len(opened.text))]  # where the last report left nothing out
         self._report_by: float | None = time.monotonic() + _FIRST_REPORT_SECONDS
         self.is_awaited = True  # the editor has not yet heard about its last change
@@ -80,17 +80,24 @@ class Adviser:
     def edit(self, edit: Edit) -> None:
         self.revision = edit.revision
         self.backlog.note(edit.splices)
+        self._dump.stop()
         self.is_awaited = self._is_behind = True
         for splice in edit.splices[-1:]:
             self._typed = Span(splice.start, splice.start + len(splice.text))
+
+    def close(self) -> None:
+        self._dump.stop()
+        self.backlog.working_set.release()
 
     def look_at(self, offset: int) -> None:
         self._cursor = offset
         self._turn_to(Span(offset, offset))
 
-    def scroll_to(self, visible: Span) -> None:
-        self._visible = (visible.start + visible.end) // 2
-        self._turn_to(visible)
+    def scroll_to(self, panes: Sequence[Span]) -> None:
+        """The first pane is the one that the user is in."""
+        self._visible = [(start + end) // 2 for start, end in panes]
+        for pane in reversed(panes):
+            self._turn_to(pane)
 
     def _turn_to(self, place: Span) -> None:
         """The user is here, so analyse here next, and show what was left out here."""
@@ -139,7 +146,7 @@ class Adviser:
         had_urgent = backlog.has_urgent
         if backlog:
             backlog.examine(backlog.take())
-        elif not self._dump.is_done and self._report_by == inf and not self._verify_dump():
+        elif not self._dump.is_done and self._report_by == inf and not self._dump.step():
             return None
         is_edit_done = (had_urgent or self.is_awaited) and not backlog.has_urgent
         if backlog and not is_edit_done and time.monotonic() < (self._report_by or 0):
@@ -172,15 +179,6 @@ class Adviser:
         new = [each.under(document.settings) for each in found if each.span.touches(*typed)]
         nothing_settled, percent = Span(-1, -1), min(self.backlog.percent, 99)
         return Advice(self.file, self.revision, new, 0, nothing_settled, percent) if new else None
-
-    def _verify_dump(self) -> bool:
-        """Takes one step, and returns whether there is news."""
-        fingerprint = _fingerprint(self.document.text)
-        if how := self._skipped.get(fingerprint):
-            self._dump.give_up(f"{how}; edit it to retry")
-            return True
-        self._heartbeat.beat(self.file, fingerprint)
-        return self._dump.step()
 
     def _nearest(
         self, among: UnitSet, places: set[int], limit: float, count: Callable[[Count], int]
@@ -217,7 +215,7 @@ class Adviser:
 
     def _report(self, limit: int) -> Advice:
         backlog, size = self.backlog, len(self.document.text)
-        places = {at for at in (backlog.last_edit, self._cursor, self._visible) if at is not None}
+        places = {backlog.last_edit, self._cursor, *self._visible}
 
         def away(found: Finding) -> int:
             return min(distance(found.span, at) for at in places)

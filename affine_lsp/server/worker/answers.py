@@ -1,9 +1,9 @@
 """How the worker answers each question."""
 
+import logging
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import Protocol
 
 from affine_lsp.editing.checking import EditRefused
 from affine_lsp.editing.diffing import splices_between
@@ -15,12 +15,15 @@ from affine_lsp.features.hovers.subject import hover_at
 from affine_lsp.features.panel.picture import panel_at
 from affine_lsp.features.panel.steps import steps_at, try_step
 from affine_lsp.features.places import unit_from
+from affine_lsp.features.progress import over_passes
 from affine_lsp.features.results import FIX_ALL, QUICK_FIX, REFACTORING, Action, Batch, Hint, Hover
 from affine_lsp.features.verification.pairs import verdicts_between
 from affine_lsp.features.verification.verdicts import CannotVerify, Verdict
 from affine_lsp.ir.document import Document
 from affine_lsp.server.messages import (
     ActionsIn,
+    Answer,
+    Ask,
     EditOf,
     Fixed,
     HintsIn,
@@ -37,34 +40,24 @@ from affine_lsp.server.worker.adviser import Adviser
 from affine_lsp.syntax.spans import Span
 
 _MAX_EAGER_CHARACTERS = 20_000  # of a file in which a whole function is fixed just to offer it
+_logger = logging.getLogger("affine_lsp")
+
+Checkpoint = Callable[[int], None]  # It is told the fingerprint of the nest that comes next.
+Advance = Callable[[float], None]  # It is told the fraction of the work that is done.
 
 
-class Checkpoint(Protocol):
-    """Work calls it often, with the fingerprint of the nest that comes next."""
-
-    def __call__(self, nest: int = 0) -> None: ...
-
-
-def length_of(question: Question) -> int:
-    """A rank from 0: at its checkpoints, a question gives way to shorter ones."""
-    if isinstance(question, ActionsIn):
-        return 2 if question.with_edits and _asks_for_fix_all(question) else 0
-    return {EditOf: 1, RunBatch: 2, VerifyAgainst: 2, HintsIn: 3}.get(type(question), 0)
-
-
-def _run(batch: Batch, document: Document, checkpoint: Checkpoint) -> Fixed:
-    """Works on a copy, with checkpoints all the way."""
-    result = run_batch(document, batch, lambda *_: checkpoint())
+def _run(batch: Batch, document: Document, advance: Advance) -> Fixed:
+    result = run_batch(document, batch, over_passes(advance))
     steps = [(entry.loop, entry.step, entry.reason) for entry in result.steps]
     remark = next(iter(result.notes), NOTHING_PAYS) if batch.optimizes and not steps else None
     splices = splices_between(document.text, result.text)
     return Fixed(splices, result.notes, steps, remark, result.marks)
 
 
-def _edit_of(action: Action, document: Document, checkpoint: Checkpoint) -> Fixed:
+def _edit_of(action: Action, document: Document, advance: Advance) -> Fixed:
     if action.disabled:
         raise EditRefused(action.disabled)
-    return _run(action.batch, document, checkpoint) if action.batch else Fixed(action.splices())
+    return _run(action.batch, document, advance) if action.batch else Fixed(action.splices())
 
 
 def _is_quick(action: Action, document: Document) -> bool:
@@ -94,26 +87,26 @@ def _offer(action: Action, occurrence: int) -> Offer:
     return Offer(action.title, action.kind, occurrence, *facts, *step, action.batch)
 
 
-def _with_edit(offer: Offer, action: Action, document: Document, checkpoint: Checkpoint) -> Offer:
+def _with_edit(offer: Offer, action: Action, document: Document, advance: Advance) -> Offer:
     try:
-        return replace(offer, splices=_edit_of(action, document, checkpoint).splices)
+        return replace(offer, splices=_edit_of(action, document, advance).splices)
     except EditRefused as refusal:
         return replace(offer, disabled=str(refusal), preferred=False)
 
 
 def _offers(
-    document: Document, question: ActionsIn, is_skipped: bool, checkpoint: Checkpoint
+    document: Document, question: ActionsIn, is_skipped: bool, advance: Advance
 ) -> Iterator[Offer]:
     if not is_skipped and any(_is_wanted(kind, question.only) for kind in (QUICK_FIX, REFACTORING)):
         for action, number in _numbered(actions_in(document, *question.span)):
             if _is_wanted(action.kind, question.only):
                 offer = _offer(action, number)
                 is_eager = question.with_edits and _is_quick(action, document)
-                yield _with_edit(offer, action, document, checkpoint) if is_eager else offer
+                yield _with_edit(offer, action, document, advance) if is_eager else offer
     if _asks_for_fix_all(question):
         action = fix_all_action(document)
         offer = _offer(action, 0)
-        offer = _with_edit(offer, action, document, checkpoint) if question.with_edits else offer
+        offer = _with_edit(offer, action, document, advance) if question.with_edits else offer
         if offer.splices != []:
             yield offer
 
@@ -142,12 +135,14 @@ def _hints(adviser: Adviser, span: Span, checkpoint: Checkpoint) -> list[Hint]:
     return sorted(hints, key=lambda hint: hint.offset)
 
 
-def _verdicts(document: Document, text: str, checkpoint: Checkpoint) -> list[Verdict]:
+def _verdicts(document: Document, text: str, advance: Advance) -> list[Verdict]:
+    advance(0)
     before, verdicts = Document(text, document.settings), []
     try:
         for verdict in verdicts_between(before, document):
             verdicts.append(verdict)
-            checkpoint()
+            if verdict.before:
+                advance(verdict.before.start / len(text))
     except CannotVerify as error:
         line = error.span and before.lines.line_of(error.span.start) + 1
         place = f"line {line} of the earlier version: " if line else ""
@@ -155,22 +150,35 @@ def _verdicts(document: Document, text: str, checkpoint: Checkpoint) -> list[Ver
     return verdicts
 
 
-def answer(adviser: Adviser, question: Question, checkpoint: Checkpoint) -> object:
+def _unit_at(adviser: Adviser, offset: int) -> tuple[int, str | None]:
+    """Returns the fingerprint of the unit there, and why it is skipped, if it is."""
+    unit = adviser.document.tree.part_at(offset)
+    return (adviser.fingerprint(unit), adviser.why_skipped(unit)) if unit else (0, None)
+
+
+def quick_answer(adviser: Adviser, question: Question, checkpoint: Checkpoint) -> object:
+    """Answers a hover or a request for hints, which the worker does itself."""
     document = adviser.document
-    if isinstance(question, RunBatch):
-        return _run(question.batch, document, checkpoint)
-    if isinstance(question, VerifyAgainst):
-        return _verdicts(document, question.before, checkpoint)
     if isinstance(question, HintsIn):
         return _hints(adviser, question.span, checkpoint) if document.settings.inlay_hints else []
-    offset, skipped = question.span.start, None
-    if unit := document.tree.part_at(offset):
-        skipped = adviser.why_skipped(unit)
-        checkpoint(adviser.fingerprint(unit))
+    assert isinstance(question, HoverAt)
+    offset = question.span.start
+    fingerprint, skipped = _unit_at(adviser, offset)
+    checkpoint(fingerprint)
+    adviser.look_at(offset)
+    return Hover(question.span, skipped) if skipped else hover_at(document, offset)
+
+
+def long_answer(adviser: Adviser, question: Question, advance: Advance) -> object:
+    """Answers any other question, in a helper."""
+    document = adviser.document
+    if isinstance(question, RunBatch):
+        return _run(question.batch, document, advance)
+    if isinstance(question, VerifyAgainst):
+        return _verdicts(document, question.before, advance)
+    offset = question.span.start
+    _, skipped = _unit_at(adviser, offset)
     match question:
-        case HoverAt():
-            adviser.look_at(offset)
-            return Hover(question.span, skipped) if skipped else hover_at(document, offset)
         case PanelAt() | StepsAt() | TryStep() if skipped:
             raise EditRefused(skipped)
         case StepsAt():
@@ -181,10 +189,18 @@ def answer(adviser: Adviser, question: Question, checkpoint: Checkpoint) -> obje
         case PanelAt():
             return panel_at(document, offset, question.encoding, question.centre)
         case ActionsIn():
-            if not question.only:  # editors ask this way wherever the cursor comes to rest
-                adviser.look_at(offset)
-            return list(_offers(document, question, bool(skipped), checkpoint))
-        case EditOf():
-            if skipped and question.kind != FIX_ALL:
-                raise EditRefused(skipped)
-            return _edit_of(_find(document, question), document, checkpoint)
+            return list(_offers(document, question, bool(skipped), advance))
+    assert isinstance(question, EditOf)
+    if skipped and question.kind != FIX_ALL:
+        raise EditRefused(skipped)
+    return _edit_of(_find(document, question), document, advance)
+
+
+def reply_to(ask: Ask, answer: Callable[[], object]) -> Answer:
+    try:
+        return Answer(ask.request, answer())
+    except EditRefused as refusal:
+        return Answer(ask.request, refusal=str(refusal))
+    except Exception:
+        _logger.exception("%s failed", ask.question)
+        return Answer(ask.request, refusal="internal error; the server's log says more")

@@ -1,16 +1,38 @@
-"""The verification of an IR dump's passes, which the worker does when all else is done."""
+"""The verification of an IR dump's passes, which a helper does once all else is done."""
 
 import logging
-from collections.abc import Iterator
+from functools import partial
 
 from affine_lsp.features.results import Finding
 from affine_lsp.features.verification.dumps import dump_steps, skipped_verification
 from affine_lsp.ir.document import Document
+from affine_lsp.server.worker.helper import Helper, HelperLost
 from affine_lsp.syntax.dumps import is_dump
 from affine_lsp.syntax.lines import line_end
 from affine_lsp.syntax.spans import Span
 
+_WAIT_SECONDS = 0.01
 _logger = logging.getLogger("affine_lsp")
+
+
+def _given_up(document: Document, how: str) -> list[Finding]:
+    first_line = Span(0, line_end(document.text, 0).start)
+    return skipped_verification(document, first_line, f"the verification of this dump {how}")
+
+
+def _verify(document: Document, helper: Helper) -> None:
+    """Sends the findings as they come, and at last `None`."""
+    helper.renew_patience()
+    try:
+        for found in dump_steps(document):
+            helper.renew_patience()
+            if found:
+                helper.connection.send(found)
+    except Exception:
+        _logger.exception("the verification of a dump failed")
+        how = "met an internal error; the server's log says more"
+        helper.connection.send(_given_up(document, how))
+    helper.connection.send(None)
 
 
 class DumpCheck:
@@ -18,24 +40,28 @@ class DumpCheck:
 
     def __init__(self, document: Document) -> None:
         self._document = document
-        self._steps: Iterator[list[Finding]] = dump_steps(document)
+        self._helper: Helper | None = None
         self.findings: list[Finding] = []
         self.is_done = not is_dump(document.text)
 
     def step(self) -> bool:
-        """Compares one function across one pass, and returns whether there is news."""
+        """Waits a moment for findings, and returns whether there is news."""
+        document = self._document
+        self._helper = self._helper or Helper(partial(_verify, document), len(document.text))
+        if not self._helper.connection.poll(_WAIT_SECONDS):
+            return False
         try:
-            found = next(self._steps, None)
-        except Exception:
-            _logger.exception("the verification of a dump failed")
-            self.give_up("met an internal error; the server's log says more")
-            return True
-        self.findings += found or ()
-        self.is_done = found is None
-        return found != []
+            found = self._helper.receive()
+        except HelperLost as how:
+            self.findings += _given_up(document, f"{how}; edit it to retry")
+            found = None
+        if isinstance(found, list):
+            self.findings += found
+        else:
+            self.stop()
+        return True
 
-    def give_up(self, how: str) -> None:
+    def stop(self) -> None:
         self.is_done = True
-        first_line = Span(0, line_end(self._document.text, 0).start)
-        message = f"the verification of this dump {how}"
-        self.findings += skipped_verification(self._document, first_line, message)
+        if self._helper:
+            self._helper.stop()
