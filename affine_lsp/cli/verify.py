@@ -16,7 +16,7 @@ from affine_lsp.cli.options import Flags, more_careful, settings_of
 from affine_lsp.cli.progress import ProgressBar
 from affine_lsp.cli.terminal import CannotRun, failure_log, printable
 from affine_lsp.features.verification.dumps import snapshots_of_dump, unchecked_pass, verdicts_along
-from affine_lsp.features.verification.pairs import verdicts_between
+from affine_lsp.features.verification.pairs import added_functions, verdicts_between
 from affine_lsp.features.verification.passes.snapshots import is_file_of_tree, snapshots_of_tree
 from affine_lsp.features.verification.verdicts import CannotVerify, Verdict
 from affine_lsp.ir.document import Document
@@ -120,25 +120,27 @@ def _of_dump(path: str, flags: Flags, warnings: list[str], bar: ProgressBar) -> 
         warnings.append(f"{name} is not checked, since the dump lacks its input: {hint}")
 
 
-def _of_pair(first: str, second: str, flags: Flags, bar: ProgressBar) -> Iterator[_Placed]:
+def _of_pair(
+    first: str, second: str, flags: Flags, warnings: list[str], bar: ProgressBar
+) -> Iterator[_Placed]:
     if first == second == STDIN:
         raise CannotRun("only one of the two files can be standard input")
     settings = more_careful(settings_of(first, flags), settings_of(second, flags))
     before, after = _read(first, settings), _read(second, settings)
     try:
-        for verdict in verdicts_between(before.document, after.document):
-            if verdict.before:
-                bar.count(verdict.before.start, len(before.document.text))
+        for verdict in verdicts_between(before.document, after.document, progress=bar.count):
             yield verdict, before, after
     except CannotVerify as error:
         raise CannotRun(f"{before.location(error.span)}: {error}") from None
+    for name, _ in added_functions(before.document, after.document):
+        warnings.append(f"@{name} is not checked, since only {after.name} has it")
 
 
 def run_verify(paths: Sequence[str], flags: Flags, style: str) -> int:
     verdicts, entries, warnings = [], [], list[str]()
     bar = ProgressBar("Verifying")
     found = (
-        _of_pair(paths[0], paths[1], flags, bar)
+        _of_pair(paths[0], paths[1], flags, warnings, bar)
         if paths[1:]
         else _of_dump(paths[0], flags, warnings, bar)
     )

@@ -37,6 +37,16 @@ def test_the_status_tells_the_verdict(folder, run, after, status, verdict):
     assert done.out.startswith(f"@sweep: {verdict}: ")
 
 
+def test_a_function_that_only_the_second_file_has_is_named(folder, run):
+    folder("a.mlir", SWEEP)
+    folder("b.mlir", SWEEP + "func.func @new() { return }\nfunc.func private @own() { return }\n")
+    done = run("verify", "a.mlir", "b.mlir")
+    assert (done.status, done.err) == (
+        0,
+        "warning: @new is not checked, since only b.mlir has it\n",
+    )
+
+
 def test_json_has_both_places_in_files_as_users_save_them(folder, run):
     folder("a.mlir", SWEEP)
     folder("b.mlir", "\ufeff// größe\r\n" + WRONG.replace("\n", "\r\n").rstrip())

@@ -35,6 +35,13 @@ async def test_a_hand_edit_is_verified_against_an_earlier_text(rich):
         await verdicts(buffer, kernels.BROKEN)
 
 
+async def test_a_function_that_the_earlier_version_lacks_is_unknown(rich):
+    buffer = rich.open(kernels.REDUNDANT + kernels.DEAD_STORE)
+    _, added = await verdicts(buffer, kernels.REDUNDANT)
+    assert (added["function"], added["verdict"], added["before"]) == ("overwrite", "unknown", None)
+    assert added["after"]["start"] == {"line": 9, "character": 0}
+
+
 async def test_the_pass_that_changed_a_result_is_marked_until_it_is_mended(rich):
     buffer = rich.open(DUMP)
     found = await buffer.final_diagnostics()

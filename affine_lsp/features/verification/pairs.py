@@ -1,7 +1,7 @@
 """Compares each function of one file with that of the same name in another."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from affine_lsp.equivalence.assumptions import Condition
 from affine_lsp.equivalence.model.interface import Version
@@ -50,8 +50,24 @@ def _functions(document: Document) -> dict[str, list[Op]]:
     return found
 
 
+def added_functions(before: Document, after: Document) -> Iterator[tuple[str, Op]]:
+    """Yields the functions with a body that only `after` has, and that get no verdict.
+
+    An internal one is left out, since the verdicts on its callers cover it.
+    """
+    olds = _functions(before)
+    for name, ops in _functions(after).items():
+        for k, op in enumerate(ops):
+            is_compared = any(any(old.blocks()) for old in olds[name][k : k + 1])
+            if any(op.blocks()) and not is_compared and not is_internal(op):
+                yield name, op
+
+
 def verdicts_between(
-    before: Document, after: Document, conditions: Sequence[Condition] = ()
+    before: Document,
+    after: Document,
+    conditions: Sequence[Condition] = (),
+    progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Iterator[Verdict]:
     """One for each function that has a body in `before`, in the order of that text."""
     for error in (*file_errors(before), *_errors(before)):
@@ -73,6 +89,7 @@ def verdicts_between(
     check_conditions(conditions, named)
     strays = {section: _stray_error(after, section) for section in after.tree.sections}
     for old, name, k in sorted(olds, key=lambda entry: entry[0].start):
+        progress(old.start, len(before.text))
         new = next(iter(news[name][k:]), None)
         twins = (op for op in news[name] if new and op is not new and op.block is new.block)
         if stray := strays[new.scope.section.body] if new else next(_errors(after), None):

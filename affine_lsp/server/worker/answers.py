@@ -17,7 +17,7 @@ from affine_lsp.features.panel.steps import steps_at, try_step
 from affine_lsp.features.places import unit_from
 from affine_lsp.features.progress import over_passes
 from affine_lsp.features.results import FIX_ALL, QUICK_FIX, REFACTORING, Action, Batch, Hint, Hover
-from affine_lsp.features.verification.pairs import verdicts_between
+from affine_lsp.features.verification.pairs import added_functions, verdicts_between
 from affine_lsp.features.verification.verdicts import CannotVerify, Verdict
 from affine_lsp.ir.document import Document
 from affine_lsp.server.messages import (
@@ -137,17 +137,16 @@ def _hints(adviser: Adviser, span: Span, checkpoint: Checkpoint) -> list[Hint]:
 
 def _verdicts(document: Document, text: str, advance: Advance) -> list[Verdict]:
     advance(0)
-    before, verdicts = Document(text, document.settings), []
+    before = Document(text, document.settings)
     try:
-        for verdict in verdicts_between(before, document):
-            verdicts.append(verdict)
-            if verdict.before:
-                advance(verdict.before.start / len(text))
+        verdicts = [*verdicts_between(before, document, (), lambda at, end: advance(at / end))]
     except CannotVerify as error:
         line = error.span and before.lines.line_of(error.span.start) + 1
         place = f"line {line} of the earlier version: " if line else ""
         raise EditRefused(f"{place}{error}") from None
-    return verdicts
+    message = "the earlier version has no function of this name"
+    added = added_functions(before, document)
+    return verdicts + [Verdict(name, "unknown", message, after=op.name_span) for name, op in added]
 
 
 def _unit_at(adviser: Adviser, offset: int) -> tuple[int, str | None]:
