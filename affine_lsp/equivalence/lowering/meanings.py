@@ -6,13 +6,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from affine_lsp.equivalence.model.builder import Builder
-from affine_lsp.equivalence.model.piecewise import ALWAYS
+from affine_lsp.equivalence.model.piecewise import ALWAYS, conjunction, negation, where_true
 from affine_lsp.equivalence.model.program import View, lanes_of, scalar_in
 from affine_lsp.equivalence.model.terms import (
+    SELECT,
     Apply,
     Buffer,
     Builtin,
     Every,
+    Index,
     Operation,
     Term,
     indices,
@@ -24,6 +26,7 @@ from affine_lsp.ir.types import Type, Vector
 
 Position = tuple[Expr, ...]
 _MAX_HEIGHT = 24
+_MAX_NESTED_ARMS = 6
 
 
 @dataclass(frozen=True)
@@ -145,21 +148,55 @@ def selected(
 class Variable:
     """Holds a scalar or a vector that one iteration of a loop hands to the next."""
 
-    def __init__(self, builder: Builder, name: str, kind: Type | None, first: Operand, op: Op):
+    def __init__(
+        self, builder: Builder, name: str, kind: Type | None, first: Operand, op: Op
+    ) -> None:
         self._builder = builder
         self.type = first.type if isinstance(first, Lanes) else kind
         self.buffer = builder.buffer(name, scalar_in(self.type), sizes_of(self.type))
+        self._held: Operand | None = None  # `get` has given this since the last `set`.
         self.set(first, op)
-
-    def set(self, operand: Operand, op: Op) -> None:
-        builder = self._builder
-        if not isinstance(self.type, Vector):
-            builder.write(self.buffer, (), packed(builder, operand), op)
-            return
-        lanes = operand if isinstance(operand, Lanes) else unpacked(operand, self.type)
-        with builder.every_cell(sizes_of(self.type)) as position:
-            builder.write(self.buffer, position, lane_of(builder, lanes, position), op)
 
     def get(self, op: Op) -> Operand:
         builder = self._builder
-        return kept(builder, self.type, lambda lane: builder.read(self.buffer, lane, op), op)
+        self._held = kept(builder, self.type, lambda lane: builder.read(self.buffer, lane, op), op)
+        return self._held
+
+    def set(self, operand: Operand, op: Op) -> None:
+        builder = self._builder
+        if isinstance(self.type, Vector):
+            lanes = operand if isinstance(operand, Lanes) else unpacked(operand, self.type)
+            with builder.every_cell(sizes_of(self.type)) as position:
+                self._set_lane(position, lane_of(builder, lanes, position), op)
+        else:
+            self._set_lane((), packed(builder, operand), op)
+        self._held = None
+
+    def _set_lane(self, position: Position, term: Term, op: Op) -> None:
+        """Writes nothing where the value stays, so that dataflow finds where it was last set."""
+        builder = self._builder
+        old = self._held and lane_of(builder, self._held, position)
+        pending = [(ALWAYS, term)]
+        while pending:
+            cases, term = pending.pop()
+            if (arms := _affine_arms(term)) and _may_keep(term, old, _MAX_NESTED_ARMS):
+                pending += [(conjunction(cases, own), arm) for own, arm in arms]
+            elif term is not old:
+                with builder.where(cases):
+                    builder.write(self.buffer, position, term, op)
+
+
+def _affine_arms(term: Term) -> list[tuple[Cases, Term]]:
+    """Returns the arms of a `select` whose condition is affine, each with its cases."""
+    if not isinstance(term, Apply) or term.operation.name != SELECT:
+        return []
+    condition, chosen, other = term.operands
+    if not isinstance(condition, Index):
+        return []
+    cases = where_true(condition.expr)
+    return [(cases, chosen), (negation(cases), other)]
+
+
+def _may_keep(term: Term, old: Term | None, depth: int) -> bool:
+    arms = _affine_arms(term) if depth else []
+    return term is old or any(_may_keep(arm, old, depth - 1) for _, arm in arms)
