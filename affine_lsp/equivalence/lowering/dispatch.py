@@ -108,7 +108,8 @@ def _without_regions(state: Lowering, op: Op) -> _Results:
 
 
 def _modelled(state: Lowering, op: Op) -> _Results:
-    if state.approach.is_cautious and op.regions and state.approach.is_unchanged(op):
+    approach, is_nest = state.approach, op.regions and not state.builder.domain.depth
+    if (approach.is_cautious and is_nest and approach.is_unchanged(op)) or approach.may_race(op):
         return None
     if op.name in STRUCTURED_OPS:
         structured = structured_op_of(op)

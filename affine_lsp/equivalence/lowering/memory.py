@@ -94,9 +94,12 @@ class Memory:
     def _place(self, buffer: Buffer, cells: Sequence[Expr], computed: list[int], op: Op) -> Term:
         """Returns the subscripts along the computed axes, which have to be in bounds."""
         sizes = filter(None, (buffer.sizes[axis] for axis in computed))
-        terms = list(map(self.builder.term_of, (*(cells[axis] for axis in computed), *sizes)))
+        exprs = [*(cells[axis] for axis in computed), *sizes]
+        terms = list(map(self.builder.term_of, exprs))
         if buffer.identity and not buffer.has_own_cells:
             terms.append(buffer.identity)
+        if all(map(is_affine, exprs)):
+            return tuple_of(terms)
         return self.builder.precondition("its subscripts to be in bounds", terms, op)
 
     def load(self, view: View, subscripts: Sequence[Expr], op: Op) -> Term:

@@ -35,8 +35,9 @@ class Approach:
     is_proven: Callable[[Op], bool]
     # Tells whether an op with regions stands in both versions, word for word.
     is_unchanged: Callable[[Op], bool]
-    # Unchanged nests, parallel loops and DMA are then left opaque.
-    is_cautious: bool = False
+    # Tells whether a loop is left opaque, since it or its counterpart may have a race.
+    may_race: Callable[[Op], bool]
+    is_cautious: bool  # Unchanged nests and DMA are then left opaque too.
 
 
 @dataclass(frozen=True)

@@ -181,7 +181,7 @@ def lower_structured(state: Lowering, op: Op) -> _Results:
         return None
     if has_trait(op, Trait.CONCURRENT) or op.name == "scf.while":
         control = control_of(op)
-        if isinstance(control, ParallelLoop) and not state.approach.is_cautious:
+        if isinstance(control, ParallelLoop):
             return _parallel(state, op, control)
         return _while(state, op, control) if isinstance(control, WhileLoop) else None
     if isinstance(data, Loop):

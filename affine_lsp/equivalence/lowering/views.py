@@ -24,17 +24,21 @@ from affine_lsp.equivalence.model.program import Misuse, View, axes, lanes_of, s
 from affine_lsp.equivalence.model.terms import Buffer, Builtin, Index, Operation, tuple_of
 from affine_lsp.ir.affine import Expr, constant, divide, total
 from affine_lsp.ir.memory.compose import kept_axes
-from affine_lsp.ir.op_table import Trait, has_trait
+from affine_lsp.ir.op_table import Effect, Trait, effect_of, has_trait
 from affine_lsp.ir.ops import Allocation, Computed, Op, Permutation, StridedView
 from affine_lsp.ir.structure.headers import Header, read_with
 from affine_lsp.ir.types import MemRef, Scalar
 
-_PRIVATE_SPACES = ("", "0", "1", "2", "4", "5")  # On a GPU, the space 3 is a workgroup's.
+_WORKGROUP_SPACE = "3"
 _PLAIN_WIDTHS = (None, 8, 16, 32, 64)
 
 
-def _is_shared_by_threads(kind: MemRef) -> bool:
-    return kind.space not in _PRIVATE_SPACES and "private" not in kind.space
+def _is_shared_by_threads(op: Op, kind: MemRef) -> bool:
+    """Tells whether one thread may read what another has stored, after a barrier."""
+    is_named = bool(kind.space) and not kind.space.isdigit() and "private" not in kind.space
+    users = (use.op for result in op.results for use in result.uses)
+    is_read = not all(effect_of(user) in (Effect.STORE, Effect.FREE) for user in users)
+    return (kind.space == _WORKGROUP_SPACE or is_named) and is_read
 
 
 def _sizes(kind: MemRef, dynamic: Sequence[Expr]) -> tuple[Expr, ...] | None:
@@ -59,9 +63,9 @@ def lower_allocation(state: Lowering, op: Op, data: Allocation) -> list[Meaning]
     buffer.identity = tuple_of((*map(builder.term_of, sizes), *symbols), *labels)
     if has_trait(op, Trait.ON_STACK):
         state.frames[-1].append(buffer)
-    if _is_shared_by_threads(kind):
+    if _is_shared_by_threads(op, kind):
         state.effects.scratch.add(buffer)
-    if _is_shared_by_threads(kind) or op in state.hindsight.escaping:
+    if _is_shared_by_threads(op, kind) or op in state.hindsight.escaping:
         state.effects.expose(buffer)
     return [Memref.of(view)]
 

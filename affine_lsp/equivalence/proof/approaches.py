@@ -11,7 +11,7 @@ from affine_lsp.equivalence.doubts import Doubt
 from affine_lsp.equivalence.lowering.state import Approach
 from affine_lsp.equivalence.model.interface import Interface, OtherSignature, Version
 from affine_lsp.equivalence.model.piecewise import ALWAYS
-from affine_lsp.equivalence.model.spelling import Definitions
+from affine_lsp.equivalence.model.spelling import Definitions, spelling_of
 from affine_lsp.equivalence.model.terms import NotModelled
 from affine_lsp.equivalence.outcomes import Equivalent
 from affine_lsp.equivalence.proof.attempt import Attempt
@@ -35,6 +35,10 @@ class _Pair:
     ) -> None:
         self.versions, self.are_distinct, self.assumptions = versions, are_distinct, assumptions
         self.callers = callers  # The proofs of these functions are waiting for this one.
+        self._racing: set[str] = set()  # These are the headers of ops that may have a race.
+
+    def _header(self, op: Op) -> str:
+        return spelling_of(op, with_regions=False).text
 
     @cached_property
     def _ops(self) -> list[list[Op]]:
@@ -95,10 +99,16 @@ class _Pair:
         def is_proven(callee: Op) -> bool:
             return callee.symbol in callees
 
-        approach = Approach(is_proven, lambda op: op in self._unchanged, is_cautious)
+        def may_race(op: Op) -> bool:
+            return is_cautious and has_trait(op, Trait.CONCURRENT) and self._header(op) in racing
+
+        racing = frozenset(self._racing)
+        approach = Approach(is_proven, lambda op: op in self._unchanged, may_race, is_cautious)
         try:
             interface = Interface.between(*self.versions, self.are_distinct)
-            proof = Attempt(interface, approach, self.assumptions.cases).run(is_brief)
+            attempt = Attempt(interface, approach, self.assumptions.cases)
+            proof = attempt.run(is_brief)
+            self._racing.update(map(self._header, attempt.racing_loops))
         except NotModelled as error:
             return Doubt(str(error), error.op)
         except OutOfBudget as error:
@@ -111,9 +121,8 @@ class _Pair:
 
     def _is_worth_caution(self) -> bool:
         """Tells whether the cautious reading differs from the usual one."""
-        return bool(self._unchanged) or any(
-            has_trait(op, Trait.CONCURRENT) or effect_of(op) is Effect.DMA for op in self._ops[1]
-        )
+        has_dma = any(effect_of(op) is Effect.DMA for op in self._ops[1])
+        return bool(self._unchanged or self._racing) or has_dma
 
     def attempts(self) -> Iterator[Equivalent | Doubt | None]:
         """Yields a doubt only for the usual reading, and None where another fails."""

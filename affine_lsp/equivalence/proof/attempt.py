@@ -1,6 +1,6 @@
 """Looks for a proof in one reading of the two versions, with one strategy after another."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import replace
 
 import islpy as isl
@@ -12,18 +12,20 @@ from affine_lsp.equivalence.lowering.state import Approach
 from affine_lsp.equivalence.model.arithmetic import is_associative, is_commutative, is_integer
 from affine_lsp.equivalence.model.interface import Interface
 from affine_lsp.equivalence.model.piecewise import ALWAYS
-from affine_lsp.equivalence.model.program import Misuse, Output
+from affine_lsp.equivalence.model.program import Misuse, Output, Requirement
 from affine_lsp.equivalence.model.relations import parameters_of, points_of
-from affine_lsp.equivalence.model.terms import Operation
+from affine_lsp.equivalence.model.terms import Apply, Operation
 from affine_lsp.equivalence.outcomes import Equivalent
 from affine_lsp.equivalence.proof.claims import Claim, Mismatch, Side
 from affine_lsp.equivalence.proof.failures import Failures
 from affine_lsp.equivalence.proof.hazards import Hazards
 from affine_lsp.equivalence.proof.induction import Prover, Strategy, with_cells
+from affine_lsp.equivalence.proof.numbering import Numbering
 from affine_lsp.equivalence.proof.premises import Premises, is_undefined
 from affine_lsp.equivalence.proof.races import races_in
 from affine_lsp.ir.affine import Atom
 from affine_lsp.ir.memory.conditions import Cases
+from affine_lsp.ir.ops import Op
 from affine_lsp.polyhedral.budget import OutOfBudget, Question, budget
 from affine_lsp.polyhedral.sets.points import Points, universe
 
@@ -61,15 +63,34 @@ class Attempt:
             self._programs = [program_of(each, interface, approach) for each in interface.versions]
         old, new = (Flow(program, self._parameters) for program in self._programs)
         self._flows, self._met = (old, new), set[Operation]()
+        self._numbering = Numbering(self._programs)
+        self.racing_loops: list[Op] = []  # `run` finds these in the second version.
         with budget(self._question(_SAFETY)):
             self._premises = Premises(old, self._parameters, assumptions)
             self._violations = [
                 violation
-                for violation in self._premises.violations_in(new)
-                if violation.requirement.misuse is not Misuse.FAILED_ASSERTION
-                and not self._premises.remainder(violation.points.params()).is_empty()
+                for violation in self._premises.violations_of(self._new_requirements())
+                if not self._premises.remainder(violation.points.params()).is_empty()
             ]
         self._failures = Failures(interface, self._flows, self._premises)
+
+    def _new_requirements(self) -> list[Requirement]:
+        """Returns those of the second version that the first does not plainly have too."""
+
+        def key(each: Requirement) -> Hashable:
+            return each.misuse, each.broken, self._numbering.of_place(each.place)
+
+        old, new = self._programs
+        known = set(map(key, old.requirements))
+        undefined = (r for r in new.requirements if r.misuse is not Misuse.FAILED_ASSERTION)
+        return [each for each in undefined if key(each) not in known]
+
+    def _new_traps(self) -> list[Apply]:
+        def key(term: Apply) -> Hashable:
+            return self._numbering.of(term), term.trap and self._numbering.of_place(term.trap)
+
+        known = set(map(key, self._programs[0].traps))
+        return [each for each in self._programs[1].traps if key(each) not in known]
 
     def _question(self, allowance: tuple[int, int]) -> Question:
         reads = sum(len(program.reads) for program in self._programs)
@@ -86,9 +107,10 @@ class Attempt:
                 return failures.always_undefined(exclusion.requirement)
         if self._violations and not premises.has_excuses():
             return failures.violated(self._violations[0].requirement, self._violations[0].points)
-        for race in races_in(self._flows[1]):
-            if not premises.remainder(race.points.params()).is_empty():
-                return failures.at(race.op, race.reason, race.points)
+        races = races_in(self._flows[1], lambda values: not premises.remainder(values).is_empty())
+        if races:
+            self.racing_loops = [race.op for race in races]
+            return failures.at(races[0].op, races[0].reason, races[0].points)
         return failures.other_events() or failures.other_outputs()
 
     def _claims(
@@ -100,7 +122,7 @@ class Attempt:
 
     def _prove(self, strategy: Strategy) -> Doubt | None:
         (old, new), failures = self._programs, self._failures
-        prover = Prover(self._flows, self._parameters, self._premises, strategy)
+        prover = Prover(self._flows, self._premises, self._numbering, strategy)
         try:
             prover.settle(self._claims(prover, old.observed, new.observed))
             unconditional = prover.established.copy()
@@ -115,7 +137,7 @@ class Attempt:
         for violation in self._violations:
             if not (points := hazards.unexcused(violation)).is_empty():
                 return failures.violated(violation.requirement, points)
-        for term in self._programs[1].traps:
+        for term in self._new_traps():
             if not (points := hazards.unmatched(term)).is_empty():
                 return failures.trapping(term, points)
         return None

@@ -12,9 +12,9 @@ from functools import reduce
 import islpy as isl
 
 from affine_lsp.equivalence.dataflow.flow import in_order
-from affine_lsp.equivalence.dataflow.sets import resized
+from affine_lsp.equivalence.dataflow.sets import in_same_iterations, resized
 from affine_lsp.equivalence.model.relations import function_of, points_of
-from affine_lsp.equivalence.model.terms import Apply, Branch, Domain, Place, digest_of
+from affine_lsp.equivalence.model.terms import Apply, Branch, Domain, Place, Write, digest_of
 from affine_lsp.equivalence.proof.claims import Claim, Mismatch, Side
 from affine_lsp.equivalence.proof.induction import Prover
 from affine_lsp.equivalence.proof.premises import Violation, before_any_event
@@ -39,23 +39,33 @@ class Hazards:
 
     def __init__(self, prover: Prover) -> None:
         self._prover, self._premises = prover, prover.premises
+        first = prover.flows[0].program
+        events = first.writes.get(first.history, ())
+        self._events_by_number = {prover.numbering.of_write(each): each for each in events}
         self._conditions: dict[tuple[Branch, Branch], isl.Map] = {}
+
+    def _equal_events(self, event: Write) -> Iterator[tuple[Write, isl.Map]]:
+        """Yields the events of the first version that end an equal history, with their pairs."""
+        established, numbering = self._prover.established, self._prover.numbering
+        for twin in established.events.get(event, ()):
+            key = twin.value, twin.domain, event.value, event.domain
+            if key in established.claims:
+                yield twin, established.claims[key]
+        if twin_by_number := self._events_by_number.get(numbering.of_write(event)):
+            yield twin_by_number, points_of(event.domain).identity()
 
     def _no_later(self, first: Place, second: Place, exactly: bool = False) -> isl.Map:
         """Returns the pairs of iterations in which the first has no more events behind it."""
-        flows, established = self._prover.flows, self._prover.established
+        flows = self._prover.flows
         at_once = before_any_event(flows[0], first)
         pairs = isl.Map.from_domain_and_range(at_once, points_of(second.domain))
         if not flows[0].program.events:
             return pairs
         earlier = [each for each in flows[0].sources(first.history) if each.write]
         for source in flows[1].sources(second.history):
-            for twin in established.events.get(source.write, ()) if source.write else ():
-                equal = established.claims.get(
-                    (twin.value, twin.domain, source.term, source.domain)
-                )
-                for own in earlier if equal is not None else ():
-                    assert own.write and equal is not None
+            for twin, equal in self._equal_events(source.write) if source.write else ():
+                for own in earlier:
+                    assert own.write
                     if exactly and own.write is not twin:
                         continue
                     events = equal if exactly else in_order(own.write, twin).apply_range(equal)
@@ -90,7 +100,11 @@ class Hazards:
         known = (
             resized(p, left.domain.depth, right.domain.depth) for t, p in twins if t is left.term
         )
-        return reduce(isl.Map.union, known, isl.Map.empty(everything.get_space())) & everything
+        pairs = reduce(isl.Map.union, known, isl.Map.empty(everything.get_space()))
+        numbers = {self._prover.numbering.of(side.term) for side in (left, right)}
+        if len(numbers) == 1 and left.domain.depth == right.domain.depth:
+            pairs |= in_same_iterations(everything, left.domain.depth)
+        return pairs & everything
 
     def _equal_conditions(self, first: Branch, second: Branch) -> isl.Map:
         if (first, second) not in self._conditions:
@@ -148,11 +162,11 @@ class Hazards:
 
     def _twins(self, term: Apply, place: Place) -> Iterator[tuple[Place, isl.Map]]:
         """Yields runs of an op of the first version on equal operands: known ones, then guesses."""
-        own = Side(term, place.domain)
+        own, numbering = Side(term, place.domain), self._prover.numbering
         alike = [t for t in self._prover.flows[0].program.traps if t.operation == term.operation]
         matched = {twin for twin, _ in self._prover.established.twins.get(term, ())}
         for twin in alike:
-            if twin.trap and (twin in matched or (twin.digest and twin.digest == term.digest)):
+            if twin.trap and (twin in matched or numbering.of(twin) == numbering.of(term)):
                 yield twin.trap, self._known_equal(Side(twin, twin.trap.domain), own)
         others = [t for t in self._prover.flows[1].program.traps if t.operation == term.operation]
         rank = others.index(term)

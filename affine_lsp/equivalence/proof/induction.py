@@ -24,7 +24,6 @@ from affine_lsp.equivalence.dataflow.flow import Flow
 from affine_lsp.equivalence.dataflow.sets import resized
 from affine_lsp.equivalence.model.arithmetic import are_same, is_commutative, is_integer
 from affine_lsp.equivalence.model.integers import expr_of
-from affine_lsp.equivalence.model.parameters import Parameters
 from affine_lsp.equivalence.model.piecewise import is_affine, where_true
 from affine_lsp.equivalence.model.relations import points_of, where
 from affine_lsp.equivalence.model.terms import (
@@ -43,6 +42,7 @@ from affine_lsp.equivalence.model.terms import (
 )
 from affine_lsp.equivalence.proof.claims import Claim, Key, Mismatch, Side, Widening, key_of
 from affine_lsp.equivalence.proof.folding import Folding
+from affine_lsp.equivalence.proof.numbering import Numbering
 from affine_lsp.equivalence.proof.pairing import Outlines, Sampler
 from affine_lsp.equivalence.proof.polynomials import Algebra, is_regroupable
 from affine_lsp.equivalence.proof.premises import Premises
@@ -93,14 +93,10 @@ def with_cells(pairs: isl.Map, rank: int) -> isl.Map:
 
 class Prover:
     def __init__(
-        self,
-        flows: tuple[Flow, Flow],
-        parameters: Parameters,
-        premises: Premises,
-        strategy: Strategy,
+        self, flows: tuple[Flow, Flow], premises: Premises, numbering: Numbering, strategy: Strategy
     ) -> None:
-        self.flows, self.premises = flows, premises
-        self._parameters, self._strategy = parameters, strategy
+        self.flows, self.premises, self.numbering = flows, premises, numbering
+        self._parameters, self._strategy = premises.parameters, strategy
         self.context = premises.context(flows[0].program.parameters | flows[1].program.parameters)
         self.established = Established()
         self.met: set[Operation] = set()  # These tell which other strategies are worth trying.
@@ -108,7 +104,7 @@ class Prover:
         self._pending: list[tuple[int, int, Claim]] = []
         self._serials = count()
         self._widening, self._outlines = Widening(), Outlines()
-        self._sampler = Sampler(flows, parameters)
+        self._sampler = Sampler(flows, premises.parameters)
 
     @cached_property
     def _foldings(self) -> tuple[Folding, Folding]:
@@ -216,6 +212,8 @@ class Prover:
         """Returns what else has to hold within the claim for two of its terms to be equal."""
         strategy = self._strategy
         if (label := digest_of(left)) and label == digest_of(right):
+            return []
+        if self.numbering.of(left) == self.numbering.of(right) and _are_same_iterations(pairs):
             return []
         if (goals := self._by_cases(left, right, pairs)) is not None:
             return goals
@@ -343,6 +341,10 @@ class Prover:
             return pairs
         second = Formulas(self.flows[1], self._parameters).function(right, pairs.range())
         return pairs if second is None else pairs.subtract(first.apply_range(second.reverse()))
+
+
+def _are_same_iterations(pairs: isl.Map) -> bool:
+    return pairs.dim(IN) == pairs.dim(OUT) and pairs.is_identity()
 
 
 def _is_applied(term: Term, name: str) -> bool:

@@ -61,9 +61,9 @@ def before_any_event(flow: Flow, place: Place) -> isl.Set:
 
 class Premises:
     def __init__(self, first: Flow, parameters: Parameters, assumptions: Cases) -> None:
-        self._parameters = parameters
+        self.parameters = parameters
         self._assumed = where(universe(0), assumptions).params()
-        self.violations = list(self.violations_in(first))
+        self.violations = list(self.violations_of(first.program.requirements))
         self.early: list[Exclusion] = []
         self.late: list[Exclusion] = []
         for violation in self.violations:
@@ -93,12 +93,12 @@ class Premises:
     def possible(self, points: isl.Set) -> isl.Set:
         """Keeps the points whose parameters are within their types, and as the user assumes."""
         points = points.intersect_params(self._assumed)
-        bounds = where(universe(0), self._parameters.bounds(parameters_of(points)))
+        bounds = where(universe(0), self.parameters.bounds(parameters_of(points)))
         return points.intersect_params(bounds.params())
 
-    def violations_in(self, flow: Flow) -> Iterator[Violation]:
+    def violations_of(self, requirements: Iterable[Requirement]) -> Iterator[Violation]:
         seen = set()
-        for requirement in flow.program.requirements:
+        for requirement in requirements:
             place = requirement.place
             if (key := (requirement.misuse, requirement.broken, place.domain, place.guard)) in seen:
                 continue
@@ -113,7 +113,7 @@ class Premises:
         """Returns what holds of these parameters, as far as one convex set can say it."""
         names, margins = set(names), []
         for name in sorted(names):
-            low, high = self._parameters.ranges[name]
+            low, high = self.parameters.ranges[name]
             margins += [variable(name) - low] if abs(low) <= _SMALL else []
             margins += [-variable(name) + high] if abs(high) <= _SMALL else []
         context = where(universe(0), at_least_zero(*margins)).params() & self._assumed
@@ -128,7 +128,7 @@ class Premises:
 
     def _definition(self, name: str) -> Cases | None:
         """Says what a parameter is that an operation on others computes."""
-        parameters = self._parameters
+        parameters = self.parameters
         if (term := parameters.terms.get(name)) is None:
             return None
         operands = [parameters.affine(expr_of(operand)) for operand in term.operands]
@@ -146,7 +146,7 @@ class Premises:
         names, defined = _names_in(values), set[str]()
         while not values.is_empty():
             related = [each for each in unused if not each.names or each.names & names]
-            undefined = sorted(names.intersection(self._parameters.terms) - defined)
+            undefined = sorted(names.intersection(self.parameters.terms) - defined)
             if not related and (not undefined or len(defined) >= _MAX_DEFINITIONS):
                 break
             unused = [each for each in unused if each not in related]

@@ -5,7 +5,7 @@ allowed orders. The second has to give the same in any order, so it must have no
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import islpy as isl
@@ -113,10 +113,16 @@ def _in_transfers(flow: Flow) -> Iterator[Race]:
         yield Race(tag.op or program.function, "may start a copy that nothing waits for", points)
 
 
-def races_in(flow: Flow) -> Iterator[Race]:
+def races_in(flow: Flow, matters: Callable[[isl.Set], bool]) -> list[Race]:
+    """Returns one for each op that has any, for values of the parameters that matter."""
+    races: dict[Op, Race] = {}
     for find in (_in_copies, _in_parallel_loops, _in_transfers):
         for race in find(flow):
-            is_empty = race.points.is_empty()
+            if (
+                race.op not in races
+                and not race.points.is_empty()
+                and matters(race.points.params())
+            ):
+                races[race.op] = race
             next_step()
-            if not is_empty:
-                yield race
+    return list(races.values())
