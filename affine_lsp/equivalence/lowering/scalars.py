@@ -22,6 +22,8 @@ from affine_lsp.ir.constants import elements_of, scalar_of
 from affine_lsp.ir.op_table import OPS, Trait, has_trait
 from affine_lsp.ir.ops import Comparison, Computed, FloatComparison, Op
 from affine_lsp.ir.structure.control import Digits, control_of
+from affine_lsp.ir.structure.elementwise import elementwise_of
+from affine_lsp.ir.structure.headers import Header, read_with
 from affine_lsp.ir.types import BOOLEAN, INDEX, Scalar, Type, Vector
 from affine_lsp.syntax.op_names import RULE_OF, SCALAR_CASTS
 
@@ -75,6 +77,21 @@ def _elementwise(state: Lowering, op: Op) -> Operand | None:
     flags = tuple(sorted(op.flags.items()))
     operation = Operation(op.name, scalar_in(kind), predicate, source, flags)
     return lanewise(state, operation, operands, kind, op)
+
+
+def _integer_power(state: Lowering, op: Op) -> Operand | None:
+    """MLIR lowers it in another way for each type of exponent, so that type is part of it."""
+    power, kinds = elementwise_of(op), read_with(_listed_types, op)
+    if power is None or kinds is None or len(kinds) != 2:
+        return None
+    operands = [state.operand(use.value, op, kind) for use, kind in zip(op.uses, kinds)]
+    flags = (("fastmath", ",".join(power.flags)),) if power.flags else ()
+    operation = Operation(op.name, power.type, (), scalar_in(kinds[1]), flags)
+    return lanewise(state, operation, operands, kinds[0], op)
+
+
+def _listed_types(header: Header) -> tuple[Type, ...]:
+    return tuple(header.types)
 
 
 def _constant(state: Lowering, op: Op) -> Operand | None:
@@ -132,6 +149,8 @@ def lower_scalar(state: Lowering, op: Op) -> Sequence[Meaning] | None:
     data = op.written_data
     if op.opacity and op.opacity.flags.keys() == {"disjoint"} and isinstance(data, Computed):
         return _affine(state, op, data)
+    if op.name == "math.fpowi" and (power := _integer_power(state, op)):
+        return [power]
     if not op.is_modelled or len(op.result_types) < 1:
         return None
     result: Operand | None = None

@@ -367,6 +367,9 @@ def _refines(first: Operation, second: Operation) -> bool:
     """Tells whether the second gives what the first does, wherever that is not poison."""
     if first == second or first.name == second.name == SELECT:
         return True
+    if first.name in (Builtin.OPAQUE, Builtin.OUTCOME) and None in (first.type, second.type):
+        # The type of an unknown op's result is known only where one of its users spells it.
+        return replace(first, type=None) == replace(second, type=None)
     promises = [
         {(name, word) for name, words in each.flags for word in words.split(",")}
         for each in (first, second)
