@@ -8,6 +8,7 @@ from affine_lsp.features.results import Finding
 from affine_lsp.ir.document import Document
 from affine_lsp.syntax.braces import match_braces
 from affine_lsp.syntax.dumps import is_dump
+from affine_lsp.syntax.formatting.directives import column_check_in
 from affine_lsp.syntax.formatting.layout import Layout
 from affine_lsp.syntax.lines import line_end, line_start
 from affine_lsp.syntax.spans import Span, Splice, apply_splices
@@ -17,40 +18,47 @@ TRIGGERS = ("\n", "}")
 _NOTHING = Splice(0, 0, "")
 
 
+def _why_kept_whole(document: Document) -> str | None:
+    if refusals := file_errors(document):
+        return f"left untouched: {refusals[0].message}"
+    if is_dump(document.text):
+        return "it is an IR dump, and was left as it is"
+    if (check := column_check_in(document.text)) is not None:
+        line = document.lines.line_of(check) + 1
+        return f"it is a lit test that checks a column on line {line}, and was left as it is"
+    return None
+
+
 def _syntax_errors(document: Document, section: Body, within: Span) -> Iterator[list[Finding]]:
-    """Yields those of each unit that touches the range."""
+    """Yields the syntax errors of each unit that touches the range, a unit at a time."""
     for body in section.walk():
-        for unit in (unit for unit in body.units if within.touches(unit.start, unit.end)):
-            yield [each for each in errors_in(document, unit) if each.code == "syntax-error"]
+        for unit in body.units:
+            if within.touches(unit.start, unit.end):
+                yield [each for each in errors_in(document, unit) if each.code == "syntax-error"]
 
 
 def _final_line_end(text: str) -> Splice:
+    """Returns the edit that ends the last line as the first one is ended."""
     if not text[line_start(text, len(text)) :].strip(" \t\ufeff"):
         return _NOTHING
     first = re.search(r"\r\n?|\n", text)
     return Splice(len(text), len(text), first[0] if first else "\n")
 
 
+def _end_of_line_before(text: str, line: int) -> int:
+    """Returns where the line break starts that comes just before the offset `line`."""
+    return line - 2 if text.endswith("\r\n", 0, line) else line - 1
+
+
 def _whole_lines(text: str, span: Span) -> Span:
-    """A selection that ends at the start of a line does not include that line."""
-    ends_a_line = span.start < span.end == line_start(text, span.end)
-    end = (
-        span.end - (2 if text.startswith("\r\n", span.end - 2) else 1) if ends_a_line else span.end
-    )
+    """Widens a selection to whole lines. One that ends at the start of a line leaves that out."""
+    end = span.end
+    if span.start < end == line_start(text, end):
+        end = _end_of_line_before(text, end)
     return Span(line_start(text, span.start), line_end(text, end).start)
 
 
-def formatting_steps(
-    document: Document, within: Span | None = None, cursor: int | None = None
-) -> Iterator[Splice]:
-    """Yields the edits, with many that change nothing, so that other work can go between.
-
-    A dump is a record of what MLIR printed, and stays as it is.
-    """
-    text = document.text
-    if file_errors(document) or is_dump(text):
-        return
-    lines = _whole_lines(text, within) if within else Span(0, len(text))
+def _steps(document: Document, lines: Span, cursor: int | None) -> Iterator[Splice]:
     for section in document.tree.sections:
         if not (section.is_balanced and lines.touches(section.start, section.end)):
             continue
@@ -58,30 +66,42 @@ def formatting_steps(
         for found in _syntax_errors(document, section, lines):
             errors += (each.span.start for each in found)
             yield _NOTHING
-        layout = Layout(text, Span(section.start, section.end), sorted(errors), lines, cursor)
-        for edit in layout.splices():
+        span = Span(section.start, section.end)
+        for edit in Layout(document.text, span, sorted(errors), lines, cursor).splices():
             yield edit if lines.start <= edit.start and edit.end <= lines.end else _NOTHING
-    if within is None and document.tree.sections[-1].is_balanced:
+
+
+def formatting_steps(document: Document, selection: Span | None = None) -> Iterator[Splice]:
+    """Yields the edits, with many that change nothing, so that other work can go between."""
+    text = document.text
+    if _why_kept_whole(document):
+        return
+    if selection:
+        yield from _steps(document, _whole_lines(text, selection), None)
+        return
+    yield from _steps(document, Span(0, len(text)), None)
+    if document.tree.sections[-1].is_balanced:
         yield _final_line_end(text)
-
-
-def changes_among(text: str, steps: Iterable[Splice]) -> list[Splice]:
-    return sorted({each for each in steps if text[each.start : each.end] != each.text})
 
 
 def typing_steps(document: Document, cursor: int, typed: str) -> Iterator[Splice]:
     """After a line break, formats the two lines. After a `}`, formats all that it closes."""
     text = document.text
+    if _why_kept_whole(document):
+        return
     start = line_start(text, cursor)
     if typed == "}":
         section = document.tree.body_at(cursor).section
         ends = match_braces(text, section.start, section.end).ends
         start = next((opening for opening, end in ends.items() if end == cursor), start)
     elif start:
-        start = line_start(text, start - (2 if text.startswith("\r\n", start - 2) else 1))
-    # The range reaches past the start of the cursor's line, so that this line is part of it.
-    end = max(line_end(text, cursor).start, min(line_start(text, cursor) + 1, len(text)))
-    return formatting_steps(document, Span(start, end), cursor)
+        start = _end_of_line_before(text, start)
+    yield from _steps(document, Span(line_start(text, start), line_end(text, cursor).start), cursor)
+
+
+def changes_among(text: str, steps: Iterable[Splice]) -> list[Splice]:
+    """Returns the steps that change the text, in its order."""
+    return sorted({each for each in steps if text[each.start : each.end] != each.text})
 
 
 def formatted(document: Document) -> str:
@@ -89,11 +109,11 @@ def formatted(document: Document) -> str:
 
 
 def why_left_alone(document: Document) -> list[str]:
-    """Says which parts of the file the formatter does not touch because it cannot read them."""
-    if refusals := file_errors(document):
-        return [f"left untouched: {refusals[0].message}"]
+    """Says which parts of the file the formatter does not touch, and why."""
+    if reason := _why_kept_whole(document):
+        return [reason]
     notes, whole = [], Span(0, len(document.text))
-    for section in () if is_dump(document.text) else document.tree.sections:
+    for section in document.tree.sections:
         errors = (each for found in _syntax_errors(document, section, whole) for each in found)
         if error := next(errors, None):
             line = document.lines.line_of(error.span.start) + 1

@@ -3,39 +3,55 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from dataclasses import dataclass
+from itertools import groupby
 
 from affine_lsp.syntax.braces import match_braces
+from affine_lsp.syntax.formatting.directives import is_directive
 from affine_lsp.syntax.formatting.spacing import has_grammar, spaces_in
-from affine_lsp.syntax.formatting.words import long_bodies
+from affine_lsp.syntax.formatting.words import long_bodies, parts_outside
 from affine_lsp.syntax.lexemes import comment_in
 from affine_lsp.syntax.lines import has_line_break, line_end, line_start
 from affine_lsp.syntax.spans import Span, Splice
 from affine_lsp.syntax.statements import Kind, Statement, scan_statements
 from affine_lsp.syntax.tree import MAX_NESTING
 
-INDENT, CONTINUATION = 2, 4
+_INDENT = 2
+_CONTINUATION = 4
 _TAB = 4  # columns, where the old indentation of two lines is compared
 _LINE_BREAK = re.compile(r"\r\n?|\n")
 _INDENTATION = re.compile(r"[ \t]*")
-# Lines for lit and FileCheck, such as `// CHECK-NEXT:`, are often aligned on purpose.
-_is_directive = re.compile(r"//[ \t]*(?!TODO|FIXME|NOTE)[A-Z][A-Z0-9_-]+(?:\{\w+\})?:").match
 _STARTS_UNINDENTED = (")", "]", "}", "{", "else")
+
+
+@dataclass(frozen=True)
+class _Gap:
+    """The blank lines and comments between two statements, or at either end of a region."""
+
+    span: Span
+    indent: int  # that of the region's ops
+    next_indent: int | None  # that of what follows the gap, or None if it stays where it is
+    before: Statement | None  # These two are None where there is none, or where it has an error.
+    after: Statement | None
 
 
 class Layout:
     """Lays out one section whose braces pair up. `errors` are the sorted offsets of its errors.
 
-    A blank line is emptied, unless the cursor is on it: then it is indented for typing.
+    Statements that do not touch `within` are skipped. A blank line is emptied, unless the cursor
+    is on it: then it is indented for typing. A line is known by the offset at which it starts.
     """
 
     def __init__(
         self, text: str, section: Span, errors: Sequence[int], within: Span, cursor: int | None
     ) -> None:
+        self._text = text
+        self._section = section
+        self._errors = errors
+        self._within = within
         self._cursor_line = None if cursor is None else line_start(text, cursor)
-        self._text, self._section, self._errors, self._within = text, section, errors, within
         self._braces = match_braces(text, *section)
-        self._new_indents: dict[int, int] = {}  # by the start of the line
+        self._new_indents: dict[int, int] = {}
 
     def splices(self) -> Iterator[Splice]:
         """Yields edits in no order. Some change nothing, and some lie outside the range."""
@@ -54,21 +70,21 @@ class Layout:
         statements = list(scan_statements(self._text, *span, self._braces))
         if depth > MAX_NESTING or (depth and any(map(self._has_own_error, statements))):
             return
-        at, keeps_space = span.start, False
+        at, previous = span.start, None
         for statement in statements:
             own = outer if statement.kind is Kind.LABEL else indent
-            is_kept = self._has_own_error(statement)
+            sound = None if self._has_own_error(statement) else statement
             if self._within.touches(at, statement.end):
-                gap = Span(at, statement.start)
-                yield from self._gap(gap, indent, None if is_kept else own, keeps_space)
-                if not is_kept and statement.kind is not Kind.METADATA:
+                between = Span(at, statement.start)
+                yield from self._gap(_Gap(between, indent, own if sound else None, previous, sound))
+                if sound and statement.kind is not Kind.METADATA:
                     yield from self._statement(statement, own, depth)
-            at, keeps_space = statement.end, not has_grammar(statement)
-        yield from self._gap(Span(at, span.end), indent, outer, keeps_space)
+            at, previous = statement.end, sound
+        yield from self._gap(_Gap(Span(at, span.end), indent, outer, previous, None))
 
     def _line_start(self, offset: int) -> int:
         start = line_start(self._text, offset)
-        return start + (start == 0 and self._text.startswith("\ufeff"))
+        return 1 if start == 0 and self._text.startswith("\ufeff") else start
 
     def _indentation(self, line: int) -> Span:
         found = _INDENTATION.match(self._text, line)
@@ -76,7 +92,7 @@ class Layout:
         return Span(*found.span())
 
     def _old_indent(self, line: int) -> int:
-        return len(self._text[slice(*self._indentation(line))].expandtabs(_TAB))
+        return len(self._text[line : self._indentation(line).end].expandtabs(_TAB))
 
     def _new_indent(self, line: int) -> int:
         return self._new_indents.get(line, self._old_indent(line))
@@ -85,75 +101,100 @@ class Layout:
         self._new_indents[line] = width
         return Splice(*self._indentation(line), " " * width)
 
-    def _trimmed(self, end: int, keeps_space: bool) -> Iterator[Splice]:
+    def _is_blank(self, line: int) -> bool:
+        return self._indentation(line).end == line_end(self._text, line).start
+
+    def _trimmed(self, end: int, follows_unknown_op: bool) -> Iterator[Splice]:
         """Trims a line that has code or a comment. MLIR ends some ops with a space or two."""
         line = self._text[self._line_start(end) : end]
         blank = line[len(line.rstrip(" \t")) :]
-        if blank and blank != line:
-            comment = comment_in(line)
-            if not (_is_directive(comment) if comment else keeps_space and blank in (" ", "  ")):
-                yield Splice(end - len(blank), end, "")
+        if not blank or blank == line:
+            return
+        if comment := comment_in(line):
+            is_kept = bool(is_directive(comment))
+        else:
+            is_kept = follows_unknown_op and blank in (" ", "  ")
+        if not is_kept:
+            yield Splice(end - len(blank), end, "")
 
-    def _trimmed_lines(self, span: Span, keeps_space: bool) -> tuple[list[Splice], list[int]]:
-        """Returns the edits to the line ends in the span, and the lines that start in it."""
-        breaks = list(_LINE_BREAK.finditer(self._text, *span))
-        edits = [edit for each in breaks for edit in self._trimmed(each.start(), keeps_space)]
-        return edits, [each.end() for each in breaks]
-
-    def _gap(self, gap: Span, indent: int, last: int | None, keeps_space: bool) -> Iterator[Splice]:
-        """Lays out blank lines and comments, and indents what follows them by `last`."""
-        text = self._text
-        edits, lines = self._trimmed_lines(gap, keeps_space)
-        yield from edits
-        if gap.start == self._section.start and gap.start <= (first := self._line_start(gap.start)):
+    def _gap(self, gap: _Gap) -> Iterator[Splice]:
+        """Lays out blank lines and comments, and indents what follows them."""
+        text, (start, end) = self._text, gap.span
+        follows_unknown_op = gap.before is not None and not has_grammar(gap.before)
+        breaks = list(_LINE_BREAK.finditer(text, start, end))
+        for each in breaks:
+            yield from self._trimmed(each.start(), follows_unknown_op)
+        if end == len(text):
+            yield from self._trimmed(end, follows_unknown_op)
+        lines = [each.end() for each in breaks]
+        if start == self._section.start and start <= (first := self._line_start(start)):
             lines.insert(0, first)
-        if gap.end == len(text):
-            yield from self._trimmed(gap.end, keeps_space)
-        for line in lines:
+
+        def is_comment(line: int) -> bool:
             code = self._indentation(line).end
-            if code == line_end(text, line).start:
-                yield self._indented(line, indent if line == self._cursor_line else 0)
-            elif code < gap.end and text.startswith("//", code) and not _is_directive(text, code):
-                yield self._indented(line, indent)
-            elif code == gap.end and last is not None:
-                yield self._indented(line, last)
+            return code < end and text.startswith("//", code)
+
+        for are_comments, run in groupby(lines, is_comment):
+            if are_comments:
+                yield from self._comments(list(run), gap)
+                continue
+            for line in run:
+                if self._is_blank(line):
+                    yield self._indented(line, gap.indent if line == self._cursor_line else 0)
+                elif self._indentation(line).end == end and gap.next_indent is not None:
+                    yield self._indented(line, gap.next_indent)
+
+    def _comments(self, lines: list[int], gap: _Gap) -> Iterator[Splice]:
+        """Indents a run of comment lines like the code.
+
+        Directives for FileCheck are often aligned on purpose, among themselves or at the margin.
+        So a run that has one moves only if it stood level with an op beside it.
+        """
+        if any(is_directive(self._text, self._indentation(line).end) for line in lines):
+            old, *others = {self._old_indent(line) for line in lines}
+            neighbours = (each for each in (gap.before, gap.after) if each)
+            if others or not old or not any(self._starts_at(each, old) for each in neighbours):
+                return
+        for line in lines:
+            yield self._indented(line, gap.indent)
+
+    def _starts_at(self, statement: Statement, column: int) -> bool:
+        """Tells whether an op is the first thing on its line, and was indented by that much."""
+        line = self._line_start(statement.start)
+        is_first = self._indentation(line).end == statement.start
+        return statement.kind is Kind.OP and is_first and self._old_indent(line) == column
 
     def _statement(self, statement: Statement, indent: int, depth: int) -> Iterator[Splice]:
-        cuts = [
-            statement.start,
-            *(at for region in statement.regions for at in region),
-            statement.end,
-        ]
-        for start, end in list(pairwise(cuts))[::2]:
-            yield from self._continuations(statement, Span(start, end))
-            region = next((each for each in statement.regions if each.start == end), None)
-            if region and self._within.touches(*region):
+        parts = parts_outside(Span(statement.start, statement.end), statement.regions)
+        yield from self._continuations(statement, parts[0])
+        for region, following in zip(statement.regions, parts[1:]):
+            if self._within.touches(*region):
                 outer = self._indent_around(statement, region, indent)
                 inside = Span(region.start + 1, region.end - 1)
-                yield from self._statements(inside, outer + INDENT, outer, depth + 1)
+                yield from self._statements(inside, outer + _INDENT, outer, depth + 1)
+            yield from self._continuations(statement, following)
         yield from spaces_in(self._text, statement)
 
     def _continuations(self, statement: Statement, part: Span) -> Iterator[Splice]:
         """Moves an op's further lines along with its first, so that their alignment stays."""
-        if not has_line_break(self._text, *part):
+        text = self._text
+        if not has_line_break(text, *part):
             return
         first, is_known = self._line_start(statement.start), has_grammar(statement)
-        bodies = list(long_bodies(self._text, part))
-        cuts = [part.start, *(at for body in bodies for at in body), part.end]
-        for start, end in list(pairwise(cuts))[::2]:
-            edits, lines = self._trimmed_lines(Span(start, end), not is_known)
-            yield from edits
-            for line in lines:
-                code, offset = (
-                    self._indentation(line).end,
-                    self._old_indent(line) - self._old_indent(first),
-                )
+        for piece in parts_outside(part, long_bodies(text, part)):
+            for line_break in _LINE_BREAK.finditer(text, *piece):
+                yield from self._trimmed(line_break.start(), follows_unknown_op=not is_known)
+                line = line_break.end()
+                code = self._indentation(line).end
+                offset = self._old_indent(line) - self._old_indent(first)
                 if offset <= 0:
-                    hangs = is_known and not self._text.startswith(_STARTS_UNINDENTED, code)
-                    offset = CONTINUATION if hangs else 0
-                if code == line_end(self._text, line).start:
-                    yield self._indented(line, 0)
-                elif not _is_directive(self._text, code):
+                    hangs = is_known and not text.startswith(_STARTS_UNINDENTED, code)
+                    offset = _CONTINUATION if hangs else 0
+                if self._is_blank(line):
+                    is_typed_on = line == self._cursor_line
+                    width = self._new_indent(first) + offset if is_typed_on else 0
+                    yield self._indented(line, width)
+                elif not is_directive(text, code):
                     yield self._indented(line, self._new_indent(first) + offset)
 
     def _indent_around(self, statement: Statement, region: Span, indent: int) -> int:

@@ -1,7 +1,7 @@
 """Splits an op's text into the words between which the formatter may change the spacing."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -79,3 +79,9 @@ def long_bodies(text: str, span: Span) -> Iterator[Span]:
         at = _body_end(text, found.start(1), span.end) if found[1] else found.end()
         if has_line_break(text, found.end(), at):
             yield Span(found.start(), at)
+
+
+def parts_outside(whole: Span, holes: Iterable[Span]) -> list[Span]:
+    """Returns the parts of a span that lie before, between and after the sorted holes."""
+    cuts = [whole.start, *(at for hole in holes for at in hole), whole.end]
+    return list(map(Span, cuts[::2], cuts[1::2]))

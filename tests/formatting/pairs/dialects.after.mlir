@@ -3,6 +3,8 @@ func.func @f(%a: !npu.tile< 4 ,  4 >,
     %b: f32) {
 //      CHECK: npu.launch
 // CHECK-NEXT:   npu.copy
+// A remark on the checks stays with them.
+
   // TODO: fuse.
   %x = npu.launch  (%a ,%b)
     with "two  spaces,//" {
@@ -10,6 +12,8 @@ func.func @f(%a: !npu.tile< 4 ,  4 >,
    rows = 1,
  columns = 2>}
   }
+  // CHECK: linalg.reduce
+  // CHECK:   linalg.yield
   %sum = linalg.reduce ins(%a : tensor<4xf32>) outs(%b : tensor<f32>) dimensions = [0]
     (%in: f32, %init: f32) {
       linalg.yield %in : f32
