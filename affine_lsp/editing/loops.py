@@ -16,7 +16,7 @@ from affine_lsp.editing.whitespace import indent_at, indented, starts_line
 from affine_lsp.ir.affine import Expr, spelling_of
 from affine_lsp.ir.memory.domains import Constraint
 from affine_lsp.ir.op_table import YIELDS
-from affine_lsp.ir.ops import Loop, LoopDim, Op
+from affine_lsp.ir.ops import LoopData, LoopDim, Op
 from affine_lsp.syntax.forms import Form
 from affine_lsp.syntax.lexemes import COMMENT, STRING
 from affine_lsp.syntax.spans import Span
@@ -35,7 +35,7 @@ class IterArg:
 
 
 def dims_of(loop: Op) -> tuple[LoopDim, ...]:
-    assert isinstance(loop.data, Loop)
+    assert isinstance(loop.data, LoopData)
     return loop.data.dims
 
 

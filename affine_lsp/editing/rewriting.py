@@ -23,7 +23,7 @@ from affine_lsp.editing.whitespace import comments_in, deletion, insertion_befor
 from affine_lsp.ir.affine import Atom, Expr, Interval, variable
 from affine_lsp.ir.memory.compose import is_affine
 from affine_lsp.ir.op_table import Trait, has_trait
-from affine_lsp.ir.ops import Computed, Condition, Indexing, Loop, LoopDim, Op, Use, Value
+from affine_lsp.ir.ops import Computed, Condition, Indexing, LoopData, LoopDim, Op, Use, Value
 from affine_lsp.ir.reading.generic_forms import attribute_spans
 from affine_lsp.syntax.forms import Form
 from affine_lsp.syntax.spans import Span, Splice
@@ -194,7 +194,7 @@ class Rewriting(EditBuilder):
             yield self._mapped(op, form, "set", equalities)
         elif isinstance(data, Computed):
             yield self._mapped(op, form, "map", None)
-        elif isinstance(data, Loop) and not has_trait(op, Trait.CONCURRENT):
+        elif isinstance(data, LoopData) and not has_trait(op, Trait.CONCURRENT):
             yield from self._bounds(op, form, data.dims[0])
         else:
             lists = root.all("subscripts" if isinstance(data, Indexing) else "extreme")
@@ -246,7 +246,7 @@ def _exprs(op: Op) -> Sequence[Expr]:
         return [expr for reference in data.references for expr in reference.exprs]
     if isinstance(data, Condition):
         return [expr for expr, _ in data.constraints]
-    if isinstance(data, Loop):
+    if isinstance(data, LoopData):
         lowers = [expr for dim in data.dims for expr in dim.lower]
         return lowers + [expr for dim in data.dims for expr in dim.upper]
     return data.exprs if isinstance(data, Computed) else ()

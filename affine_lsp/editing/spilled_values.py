@@ -16,7 +16,7 @@ from affine_lsp.editing.whitespace import (
     replacement,
 )
 from affine_lsp.ir.affine import Expr
-from affine_lsp.ir.ops import Loop, Op, Use
+from affine_lsp.ir.ops import LoopData, Op, Use
 from affine_lsp.ir.types import MemRef
 from affine_lsp.syntax.spans import Span, Splice
 
@@ -71,7 +71,7 @@ def _new_yield(old: Op, kept: Sequence[int], types: Sequence[str]) -> list[str]:
 
 def write_spills(loop: Op, spills: Sequence[Spill]) -> list[Splice]:
     """Returns the edit that has the loop's body load each value first, and store it last."""
-    assert isinstance(loop.data, Loop)
+    assert isinstance(loop.data, LoopData)
     text, builder, inits = loop.scope.document.text, EditBuilder(), loop.data.inits
     arguments, last = loop.body.arguments[1:], loop.body.ops[-1]
     # A store that is all that uses a result moves into the loop, and so does such a first load.

@@ -44,7 +44,7 @@ class Widening:
 
 
 @dataclass(frozen=True, slots=True)
-class Ranges:
+class VectorRanges:
     """The range of the vector loop, and those of the scalar loops before and after it."""
 
     heads: Sequence[LoopDim]
@@ -168,7 +168,7 @@ def _scalar_loops(loop: Op, dims: Sequence[LoopDim]) -> list[str]:
     return lines
 
 
-def write_vector_loop(loop: Op, widening: Widening, ranges: Ranges) -> list[Splice]:
+def write_vector_loop(loop: Op, widening: Widening, ranges: VectorRanges) -> list[Splice]:
     """Returns the edit that makes it a vector loop, with scalar loops for what that leaves."""
     text, builder = loop.scope.document.text, Rewriting()
     widener = _Widener(loop, widening, ranges.vector.step.const, builder)

@@ -7,7 +7,7 @@ from affine_lsp.equivalence.doubts import Doubt
 from affine_lsp.equivalence.model.arithmetic import is_integer
 from affine_lsp.equivalence.model.interface import Version, key_of
 from affine_lsp.equivalence.model.piecewise import at_least_zero
-from affine_lsp.equivalence.outcomes import DifferentIfNegative, Equivalent, Outcome, Unknown
+from affine_lsp.equivalence.outcomes import DifferentIfNegative, Equivalent, Outcome, Undecided
 from affine_lsp.equivalence.proof.approaches import prove
 from affine_lsp.equivalence.witnesses.results import Different
 from affine_lsp.equivalence.witnesses.search import find_difference
@@ -46,7 +46,7 @@ def compare(
         return proof
     found = find_difference(before, after, proof, are_distinct, assumptions.cases)
     if not isinstance(found, Different):
-        return Unknown(proof, found)
+        return Undecided(proof, found)
     if not found.has_negative_size:
         return found
     choices = _without_negatives(before, after, found, assumptions)

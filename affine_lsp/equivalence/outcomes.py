@@ -31,11 +31,11 @@ class DifferentIfNegative:
 
 
 @dataclass(frozen=True)
-class Unknown:
+class Undecided:
     """There is no proof, and the runs have shown no difference."""
 
     doubt: Doubt
     runs: NoDifference
 
 
-Outcome = Equivalent | Different | DifferentIfNegative | Unknown
+Outcome = Equivalent | Different | DifferentIfNegative | Undecided

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from affine_lsp.ir.document import Document, editable
-from affine_lsp.ir.ops import Loop, Op, Source
+from affine_lsp.ir.ops import LoopData, Op, Source
 from affine_lsp.syntax.lines import line_end, line_start
 from affine_lsp.syntax.tree import Unit
 
@@ -43,7 +43,9 @@ def ops_starting_on(document: Source, line: int) -> list[Op]:
 
 
 def loop_on_line(document: Source, line: int) -> Op | None:
-    return next((op for op in ops_starting_on(document, line) if isinstance(op.data, Loop)), None)
+    return next(
+        (op for op in ops_starting_on(document, line) if isinstance(op.data, LoopData)), None
+    )
 
 
 def op_on_line(document: Document, offset: int) -> Op | None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from affine_lsp.ir.dominance import block_labelled
 from affine_lsp.ir.op_table import CONCURRENT, STRUCTURED, YIELDS, Trait, has_trait
-from affine_lsp.ir.ops import Block, Loop, Op, Use, Value
+from affine_lsp.ir.ops import Block, LoopData, Op, Use, Value
 
 WHILE, _CONDITION = "scf.while", "scf.condition"
 
@@ -41,7 +41,7 @@ def receivers_of(use: Use) -> list[Receiver] | None:
         return _in_successor(use)
     if has_trait(op, Trait.SELECTS):
         return None if use is op.uses[0] else [Receiver(op, 0)]
-    if isinstance(op.data, Loop):
+    if isinstance(op.data, LoopData):
         return _carried(op, op.data.inits.index(use)) if use in op.data.inits else None
     if op.name == WHILE:
         return _argument(op, 0, op.uses.index(use))
@@ -58,7 +58,7 @@ def _from_terminator(op: Op, parent: Op, index: int) -> list[Receiver] | None:
         return None
     if parent.name == WHILE:
         return _argument(parent, 0, index)
-    if isinstance(parent.data, Loop) and parent.name not in CONCURRENT:
+    if isinstance(parent.data, LoopData) and parent.name not in CONCURRENT:
         return _carried(parent, index)
     return [Receiver(parent, index)]
 
@@ -78,5 +78,5 @@ def _argument(op: Op, region: int, index: int) -> list[Receiver]:
 
 
 def _carried(loop: Op, index: int) -> list[Receiver]:
-    assert isinstance(loop.data, Loop)
+    assert isinstance(loop.data, LoopData)
     return [*_argument(loop, 0, len(loop.data.dims) + index), Receiver(loop, index)]

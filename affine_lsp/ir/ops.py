@@ -233,7 +233,7 @@ class LoopDim:
 
 
 @dataclass(frozen=True, slots=True)
-class Loop:
+class LoopData:
     dims: tuple[LoopDim, ...]
     inits: tuple[Use, ...] = ()
 
@@ -332,7 +332,7 @@ class Successor:
 
 Data = (
     Indexing
-    | Loop
+    | LoopData
     | Condition
     | Computed
     | Allocation

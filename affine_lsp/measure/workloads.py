@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import chain, repeat
 
 from affine_lsp.ir.constants import folded
-from affine_lsp.ir.ops import Indexing, Loop, LoopDim, Op, Value
+from affine_lsp.ir.ops import Indexing, LoopData, LoopDim, Op, Value
 from affine_lsp.ir.symbols import is_function
 from affine_lsp.ir.types import INDEX, MemRef, Scalar, Type, Vector
 from affine_lsp.measure.errors import BenchError
@@ -64,7 +64,7 @@ def _in_turn(numbers: Sequence[int]) -> Iterator[int]:
 
 
 def _loop_dims(function: Op) -> Iterator[LoopDim]:
-    return (dim for op in function.walk() if isinstance(op.data, Loop) for dim in op.data.dims)
+    return (dim for op in function.walk() if isinstance(op.data, LoopData) for dim in op.data.dims)
 
 
 def _default_size(function: Op) -> int:

@@ -1,6 +1,6 @@
 """Finds points and maxima, for normalization, where some expressions are not negative.
 
-Both functions raise `NotAffine` or `OutOfBudget`.
+Both functions raise `Inexpressible` or `OutOfBudget`.
 """
 
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from affine_lsp.ir.affine import Atom, Expr
 from affine_lsp.ir.memory.compose import is_affine
 from affine_lsp.polyhedral.budget import budget
 from affine_lsp.polyhedral.sets import extremes
-from affine_lsp.polyhedral.sets.expressions import NotAffine
+from affine_lsp.polyhedral.sets.expressions import Inexpressible
 from affine_lsp.polyhedral.sets.points import Points, all_points, function_on
 
 
@@ -17,7 +17,7 @@ def _where(facts: Sequence[Expr], others: Sequence[Expr]) -> Points:
     """Returns the points that satisfy the facts, over the variables of `others` too."""
     exprs = (*facts, *others)
     if not all(map(is_affine, exprs)):
-        raise NotAffine
+        raise Inexpressible
     atoms = tuple(dict.fromkeys(atom for expr in exprs for atom in expr.variables()))
     return all_points(atoms).where((tuple((f, False) for f in facts),))
 

@@ -17,7 +17,7 @@ from affine_lsp.polyhedral.check import Proven
 from affine_lsp.polyhedral.function.liveness import is_only_used_by
 from affine_lsp.polyhedral.generation.codegen import Emit, For, walk_code
 from affine_lsp.polyhedral.legality.places import BandPlace, RunPlace
-from affine_lsp.polyhedral.model.extraction import Region
+from affine_lsp.polyhedral.model.extraction import ScopRegion
 from affine_lsp.polyhedral.schedule import Storage
 from affine_lsp.settings import FusionSettings
 from affine_lsp.syntax.lexemes import VALUE
@@ -71,7 +71,7 @@ def _is_used_outside(proven: Proven, storage: Storage) -> bool:
     return any(reference.buffer == storage.buffer for reference in references)
 
 
-def _private(region: Region, proven: Proven, storage: Storage) -> Private:
+def _private(region: ScopRegion, proven: Proven, storage: Storage) -> Private:
     buffer = region.memory_buffer(storage.buffer)
     kind, value = buffer.type, buffer.value
     assert kind and kind.shape is not None
@@ -88,7 +88,7 @@ def _private(region: Region, proven: Proven, storage: Storage) -> Private:
     )
 
 
-def privates_of(region: Region, proven: Proven) -> list[Private]:
+def privates_of(region: ScopRegion, proven: Proven) -> list[Private]:
     """Returns the private buffers of a proven change."""
     return [_private(region, proven, storage) for storage in proven.change.storage]
 
@@ -150,7 +150,7 @@ class NewBuffer:
 class Buffers:
     """The private buffers of one edit, and what becomes of the buffers that they replace."""
 
-    def __init__(self, region: Region, proven: Proven, namer: Namer) -> None:
+    def __init__(self, region: ScopRegion, proven: Proven, namer: Namer) -> None:
         self.removed: dict[Op, None] = {}  # These ops outside the scop go.
         self.retypings: list[Splice] = []  # They edit the allocs and deallocs that stay.
         self.obsolete_views: set[Op] = set()  # They view a buffer that has been replaced.

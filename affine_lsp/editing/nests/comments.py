@@ -7,9 +7,9 @@ from affine_lsp.editing import loops
 from affine_lsp.editing.nests.registers import ops_with_text
 from affine_lsp.editing.whitespace import comments_in, rest_of_line, with_comments
 from affine_lsp.ir.op_table import Trait, has_trait
-from affine_lsp.ir.ops import Block, Loop, Op
+from affine_lsp.ir.ops import Block, LoopData, Op
 from affine_lsp.polyhedral.generation.codegen import Code, Emit, For, If, Switch, walk_code
-from affine_lsp.polyhedral.model.extraction import Region
+from affine_lsp.polyhedral.model.extraction import ScopRegion
 from affine_lsp.syntax.lines import line_end
 from affine_lsp.syntax.spans import Span
 
@@ -43,7 +43,9 @@ class Segments:
 def _is_closing(op: Op) -> bool:
     """Tells whether it is a yield that is empty or updates `iter_args`, and so is no statement."""
     parent = op.parent
-    is_carried = parent is not None and isinstance(parent.data, Loop) and bool(parent.data.inits)
+    is_carried = (
+        parent is not None and isinstance(parent.data, LoopData) and bool(parent.data.inits)
+    )
     return has_trait(op, Trait.YIELD) and (not op.uses or is_carried)
 
 
@@ -65,7 +67,7 @@ def node_of(item: For | Switch) -> int:
 class Comments:
     """Decides where each comment is written: with the copy of its op that is in the most loops."""
 
-    def __init__(self, region: Region, code: Sequence[Code], unchanged: Op | None) -> None:
+    def __init__(self, region: ScopRegion, code: Sequence[Code], unchanged: Op | None) -> None:
         self._region, self._text = region, region.ops[0].scope.document.text
         self._segments: dict[Block, Segments] = {}
         self._positions = {item: position for position, item in enumerate(walk_code(code))}

@@ -16,7 +16,7 @@ from affine_lsp.ir.ops import Op, Value
 from affine_lsp.polyhedral.check import Proven
 from affine_lsp.polyhedral.generation.codegen import Emit
 from affine_lsp.polyhedral.legality.places import Place
-from affine_lsp.polyhedral.model.extraction import Region
+from affine_lsp.polyhedral.model.extraction import ScopRegion
 from affine_lsp.polyhedral.scop import Role
 
 # Names flow down the text, and uses flow up. So each piece is named first, and then rendered from
@@ -25,10 +25,10 @@ Render = Callable[[set[str]], list[str]]
 
 
 @dataclass(frozen=True)
-class Context:
+class WriterContext:
     """What all parts of the writer share during one edit."""
 
-    region: Region
+    region: ScopRegion
     proven: Proven
     naming: Naming
     comments: Comments
@@ -55,7 +55,7 @@ class Context:
 class Environment:
     """What the new text has defined so far, as one of its blocks sees it."""
 
-    context: Context
+    context: WriterContext
     atoms: dict[Atom, Expr]  # This says how each counter and parameter is written.
     visible: TakenNames = field(default_factory=TakenNames)
     ranges: dict[Atom, Interval] = field(default_factory=dict)  # These bound the new counters.

@@ -16,14 +16,13 @@ from affine_lsp.editing.nests.registers import Register
 from affine_lsp.editing.nests.statements import indent_of, segment_lines
 from affine_lsp.editing.rewriting import Rewriting
 from affine_lsp.editing.whitespace import comments_in, indent_at, without_comments
-from affine_lsp.ir.ops import Loop as LoopData
-from affine_lsp.ir.ops import Op
+from affine_lsp.ir.ops import LoopData, Op
 from affine_lsp.polyhedral.generation.codegen import For
 from affine_lsp.syntax.spans import Span, Splice
 
 
 @dataclass(frozen=True, slots=True)
-class Frame:
+class LoopFrame:
     """The lines around the statements of a loop."""
 
     header: list[str]  # It starts with the comments above the loop.
@@ -62,7 +61,7 @@ def can_keep_frame(chain: Sequence[For], registers: Sequence[Register], env: Env
     return True
 
 
-def _with_comments_once(frame: Frame, chain: Sequence[For], env: Environment) -> Frame:
+def _with_comments_once(frame: LoopFrame, chain: Sequence[For], env: Environment) -> LoopFrame:
     """Strips the comments, unless this is the one copy of the loop that has them."""
     if any(env.context.comments.belong_to(_op_of(chain, env), loop) for loop in chain):
         return frame
@@ -86,7 +85,7 @@ def _new_footer(chain: Sequence[For], env: Environment) -> list[str]:
 
 def kept_frame(
     chain: Sequence[For], env: Environment, inits: Sequence[str], yields: Sequence[str]
-) -> Frame:
+) -> LoopFrame:
     """Returns the user's own frame, with new names for what it passes to its `iter_args`."""
     context, op, rewriting = env.context, _op_of(chain, env), env.copies[chain[0].place]
     assert isinstance(op.data, LoopData)
@@ -108,11 +107,13 @@ def kept_frame(
     header = segment_lines(rewriting, text, Span(whole.start, segments.opening.end), indent)
     closing = segment_lines(rewriting, text, segments.closing, body_indent)
     return _with_comments_once(
-        Frame(header, closing, footer, indent_unit, is_kept=True), chain, env
+        LoopFrame(header, closing, footer, indent_unit, is_kept=True), chain, env
     )
 
 
-def new_frame(chain: Sequence[For], env: Environment, header: str, new_yield: str | None) -> Frame:
+def new_frame(
+    chain: Sequence[For], env: Environment, header: str, new_yield: str | None
+) -> LoopFrame:
     """Returns a frame with this header and this terminator, and with the old loop's comments."""
     context, op = env.context, _op_of(chain, env)
     text, whole = context.text, context.comments.segment(op)
@@ -129,5 +130,5 @@ def new_frame(chain: Sequence[For], env: Environment, header: str, new_yield: st
         body_indent = loops.body_indent(op, context.indent_unit)
         closing = segment_lines(Rewriting(), text, segments.closing, body_indent)
     lines, footer = [*above, *in_header, header + beside], _new_footer(chain, env)
-    frame = Frame(lines, closing, footer, context.indent_unit, is_kept=False)
+    frame = LoopFrame(lines, closing, footer, context.indent_unit, is_kept=False)
     return _with_comments_once(frame, chain, env)

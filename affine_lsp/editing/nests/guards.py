@@ -14,7 +14,7 @@ from affine_lsp.ir.affine import Atom
 from affine_lsp.ir.memory.domains import Constraint
 from affine_lsp.ir.ops import Condition
 from affine_lsp.polyhedral.generation.codegen import Code, Emit, For, If, Switch, walk_code
-from affine_lsp.polyhedral.model.extraction import Region
+from affine_lsp.polyhedral.model.extraction import ScopRegion
 from affine_lsp.polyhedral.scop import Branch
 
 _Constraints = tuple[Constraint, ...]
@@ -93,7 +93,7 @@ class _Restorer:
         return tuple(restored)
 
 
-def with_annotated_branches(region: Region, code: tuple[Code, ...]) -> tuple[Code, ...]:
+def with_annotated_branches(region: ScopRegion, code: tuple[Code, ...]) -> tuple[Code, ...]:
     """Returns the code with a guard for each dissolved `affine.if` that has annotations."""
     scop = region.scop
     for branch in (node for node in scop.nodes if isinstance(node, Branch)):

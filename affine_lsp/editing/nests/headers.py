@@ -16,7 +16,7 @@ from affine_lsp.ir.op_table import Trait, has_trait
 from affine_lsp.ir.ops import LoopDim, Op
 from affine_lsp.polyhedral.generation.ast_builder import Bound, HullBound
 from affine_lsp.polyhedral.generation.codegen import For
-from affine_lsp.polyhedral.model.extraction import Region
+from affine_lsp.polyhedral.model.extraction import ScopRegion
 from affine_lsp.polyhedral.schedule import Band
 from affine_lsp.polyhedral.scop import Loop
 
@@ -35,7 +35,7 @@ AttributeTable = tuple[
 ]  # It lists them by loop and key.
 
 
-def attribute_table(region: Region) -> AttributeTable:
+def attribute_table(region: ScopRegion) -> AttributeTable:
     """Returns the attributes of the region's loops as a value that can be hashed."""
     numbers = (node.number for node in region.scop.nodes if isinstance(node, Loop))
     entries = ((number, annotations_of(region.ops[number]).attributes) for number in numbers)
@@ -67,7 +67,7 @@ def _written_bound(loop: Op, side: str, rewriting: Rewriting) -> str | None:
     return renamed.text_of(text, span)
 
 
-def can_compute_bounds(region: Region) -> bool:
+def can_compute_bounds(region: ScopRegion) -> bool:
     """Tells whether the file's MLIR can make a symbol with `affine.max` where the region is."""
     anchor = region.roots[-1]
     era, is_nested = era_of(anchor), any(map(anchor.top.defines, region.names.values()))

@@ -8,11 +8,10 @@ only tracks which name holds the register, and gives `iter_args` to each loop th
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from affine_lsp.ir.ops import Loop as LoopData
-from affine_lsp.ir.ops import Op, Use, Value
+from affine_lsp.ir.ops import LoopData, Op, Use, Value
 from affine_lsp.polyhedral.legality.places import Place, RunPlace
 from affine_lsp.polyhedral.legality.scoping import Scoping
-from affine_lsp.polyhedral.model.extraction import Region
+from affine_lsp.polyhedral.model.extraction import ScopRegion
 from affine_lsp.polyhedral.schedule import Accumulator
 from affine_lsp.polyhedral.scop import Role, Statement
 
@@ -44,7 +43,7 @@ class RegisterAccess:
 
 
 def _of_iter_args(
-    statement: Statement, place: RunPlace, region: Region, scoping: Scoping
+    statement: Statement, place: RunPlace, region: ScopRegion, scoping: Scoping
 ) -> RegisterAccess:
     loop = region.ops[statement.number]
     init = region.scop.buffers[statement.references[0].buffer].allocation
@@ -63,7 +62,7 @@ def _of_iter_args(
 
 
 def _of_accumulator(
-    accumulator: Accumulator, place: RunPlace, region: Region
+    accumulator: Accumulator, place: RunPlace, region: ScopRegion
 ) -> Iterator[tuple[int, RegisterAccess]]:
     load, store = region.ops[accumulator.load], region.ops[accumulator.store]
     kind = load.result_types[0]
@@ -78,7 +77,7 @@ def _of_accumulator(
 
 
 def register_accesses(
-    place: RunPlace, region: Region, scoping: Scoping
+    place: RunPlace, region: ScopRegion, scoping: Scoping
 ) -> dict[int, RegisterAccess]:
     """Returns, by their numbers, those of the run's own nodes that touch a register."""
     found = {}
@@ -92,7 +91,7 @@ def register_accesses(
     return found
 
 
-def ops_with_text(place: RunPlace, region: Region) -> list[Op]:
+def ops_with_text(place: RunPlace, region: ScopRegion) -> list[Op]:
     """Returns the ops that the run writes out. Inside its loop, a register needs no text."""
     in_registers = () if place.run.free else [n for pair in place.run.accumulators for n in pair]
     numbers = (number for number in place.run.nodes if number not in in_registers)

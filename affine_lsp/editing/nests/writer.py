@@ -11,7 +11,7 @@ from affine_lsp.editing.namesakes import defined_in
 from affine_lsp.editing.nests.blocks import BlockWriter
 from affine_lsp.editing.nests.buffers import Buffers
 from affine_lsp.editing.nests.comments import Comments
-from affine_lsp.editing.nests.environment import Context, Environment
+from affine_lsp.editing.nests.environment import Environment, WriterContext
 from affine_lsp.editing.nests.guards import with_annotated_branches
 from affine_lsp.editing.nests.headers import Headers
 from affine_lsp.editing.nests.naming import Naming
@@ -29,11 +29,11 @@ from affine_lsp.editing.whitespace import (
     with_comments,
     without_leading_blanks,
 )
-from affine_lsp.ir.ops import Loop, Op, Value
+from affine_lsp.ir.ops import LoopData, Op, Value
 from affine_lsp.polyhedral.check import Proven
 from affine_lsp.polyhedral.function.gathering import Gathering
 from affine_lsp.polyhedral.generation.codegen import Code, Emit
-from affine_lsp.polyhedral.model.extraction import Region
+from affine_lsp.polyhedral.model.extraction import ScopRegion
 from affine_lsp.polyhedral.schedule import Run
 from affine_lsp.syntax.spans import Span, Splice
 
@@ -63,7 +63,7 @@ def _arranged(code: Sequence[Code], rendered: Sequence[list[str]]) -> _Lines:
     return lines
 
 
-def _lost_comments(context: Context, replaced: Sequence[Op], new_text: str) -> list[str]:
+def _lost_comments(context: WriterContext, replaced: Sequence[Op], new_text: str) -> list[str]:
     """Returns the comments of the old text that the new one lacks."""
     spans = map(context.comments.segment, replaced)
     old = Counter(comment.rstrip() for span in spans for comment in comments_in(context.text, span))
@@ -71,11 +71,11 @@ def _lost_comments(context: Context, replaced: Sequence[Op], new_text: str) -> l
     return list((old - new).elements())
 
 
-def _survivors(context: Context) -> list[Op]:
+def _survivors(context: WriterContext) -> list[Op]:
     """Returns the ops that live on in the new text. A branch does so in any op that it held."""
     around = (parent for op in context.survivors for parent in op.ancestors())
     branches = [op for op in around if op in context.region.numbers]
-    branches = [op for op in branches if not isinstance(op.data, Loop)]
+    branches = [op for op in branches if not isinstance(op.data, LoopData)]
     return list(dict.fromkeys([*context.survivors, *branches, *context.buffers.survivors]))
 
 
@@ -87,7 +87,7 @@ def _renamed_uses(env: Environment, replaced: Sequence[Op]) -> Iterator[Splice]:
         if op not in replaced or copy is None:
             continue
         values = op.results
-        if isinstance(op.data, Loop):
+        if isinstance(op.data, LoopData):
             # Each of a loop's `iter_args` is exported by a statement of its own.
             statements = [each.result for each in region.scop.loop(region.numbers[op]).carried]
             if number in statements:
@@ -153,7 +153,7 @@ def _in_place_of_first(ops: Sequence[Op], lines: _Lines) -> list[Splice]:
     return [replacement(text, first_span, new), *(cut(text, span) for span in later_spans)]
 
 
-def write(region: Region, proven: Proven, gathering: Gathering = _IN_PLACE) -> list[Splice]:
+def write(region: ScopRegion, proven: Proven, gathering: Gathering = _IN_PLACE) -> list[Splice]:
     """Returns the edit that turns the region's roots into the proven code.
 
     The code takes the place of the last root, unless `gathering` says otherwise. A first root that
@@ -166,7 +166,7 @@ def write(region: Region, proven: Proven, gathering: Gathering = _IN_PLACE) -> l
         replaced, code, gathering = replaced[1:], code[1:], _IN_PLACE
     code = with_annotated_branches(region, code)
     anchor, namer = replaced[-1], Namer(replaced[-1].scope)
-    context = Context(
+    context = WriterContext(
         region,
         proven,
         Naming(replaced, [*region.roots, *gathering.displaced], namer),

@@ -9,7 +9,7 @@ from affine_lsp.equivalence.interpreter.numbers import bits_of, wrapped
 from affine_lsp.equivalence.interpreter.program import Code, Program
 from affine_lsp.equivalence.interpreter.stops import Misuse, Stuck, Undefined
 from affine_lsp.equivalence.interpreter.values import Datum, Role
-from affine_lsp.ir.ops import Condition, Loop, LoopDim, Op, Switch, Value
+from affine_lsp.ir.ops import Condition, LoopData, LoopDim, Op, Switch, Value
 from affine_lsp.ir.structure.control import CountedLoop, WhileLoop, control_of
 from affine_lsp.ir.types import Scalar
 
@@ -43,7 +43,7 @@ def trips_of(dim: LoopDim, is_unsigned: bool = False) -> Trips:
 def counted_loop_of(op: Op) -> CountedLoop | None:
     if op.name == "affine.for":
         data = op.data
-        return CountedLoop(data.dims[0], data.inits, False) if isinstance(data, Loop) else None
+        return CountedLoop(data.dims[0], data.inits, False) if isinstance(data, LoopData) else None
     meaning = control_of(op)
     return meaning if isinstance(meaning, CountedLoop) else None
 

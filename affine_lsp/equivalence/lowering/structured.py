@@ -19,7 +19,7 @@ from affine_lsp.equivalence.model.integers import related
 from affine_lsp.equivalence.model.piecewise import maximum, minimum
 from affine_lsp.equivalence.model.terms import Apply, Builtin, NotModelled, Operation, Term
 from affine_lsp.ir.op_table import Trait, has_trait
-from affine_lsp.ir.ops import Block, Condition, Loop, LoopDim, Op, Switch, Value
+from affine_lsp.ir.ops import Block, Condition, LoopData, LoopDim, Op, Switch, Value
 from affine_lsp.ir.structure.control import ParallelLoop, WhileLoop, control_of
 from affine_lsp.ir.types import BOOLEAN, MemRef, Scalar, Type
 
@@ -41,7 +41,7 @@ def _nexts(arguments: Sequence[Value], body: Block) -> dict[Value, Value]:
     return dict(zip(arguments, (use.value for use in body.ops[-1].uses))) if arguments else {}
 
 
-def _sequential(state: Lowering, op: Op, data: Loop, is_unsigned: bool) -> _Results:
+def _sequential(state: Lowering, op: Op, data: LoopData, is_unsigned: bool) -> _Results:
     builder, (variable, *arguments) = state.builder, op.body.arguments
     nexts = _nexts(arguments, op.body)
     if any(isinstance(own.type, MemRef) and own is not new for own, new in nexts.items()):
@@ -184,7 +184,7 @@ def lower_structured(state: Lowering, op: Op) -> _Results:
         if isinstance(control, ParallelLoop):
             return _parallel(state, op, control)
         return _while(state, op, control) if isinstance(control, WhileLoop) else None
-    if isinstance(data, Loop):
+    if isinstance(data, LoopData):
         return _sequential(state, op, data, is_unsigned)
     if op.name == "memref.alloca_scope":
         with state.frame(op):

@@ -23,11 +23,11 @@ from affine_lsp.ir.affine import Expr, constant
 from affine_lsp.ir.ops import Op, Use
 from affine_lsp.ir.structure.vectors import (
     DynamicPosition,
-    Lane,
     LaneNumbers,
     Mask,
     Rearrangement,
     Reduction,
+    SourceLane,
 )
 from affine_lsp.ir.types import BOOLEAN, Scalar, Type, Vector
 
@@ -37,7 +37,7 @@ def poison(op: Op) -> Term:
 
 
 def _rearranged(
-    state: Lowering, op: Op, kind: Type, lanes: Sequence[Lane | None]
+    state: Lowering, op: Op, kind: Type, lanes: Sequence[SourceLane | None]
 ) -> Operand | None:
     """Returns the value whose lanes are these lanes of the operands."""
     builder, shape = state.builder, lanes_of(kind)

@@ -15,7 +15,7 @@ from affine_lsp.ir.memory.aliasing import may_alias
 from affine_lsp.ir.memory.buffers import Buffer, Origin
 from affine_lsp.ir.memory.domains import Cases
 from affine_lsp.ir.op_table import Effect, effect_of
-from affine_lsp.ir.ops import Condition, Loop, Value
+from affine_lsp.ir.ops import Condition, LoopData, Value
 from affine_lsp.ir.types import BOOLEAN, INDEX, INDEX_BITS, MemRef, Scalar
 
 Sizes = dict[str, int]
@@ -48,7 +48,7 @@ def _thresholds(version: Version) -> set[int]:
     """The constants near which its loops and branches may change their behaviour."""
     found = set[int]()
     for op in reached_ops(version):
-        if isinstance(op.data, Loop):
+        if isinstance(op.data, LoopData):
             found.update(
                 e.const for dim in op.data.dims for e in (*dim.lower, *dim.upper, dim.step)
             )

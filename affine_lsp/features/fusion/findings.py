@@ -31,7 +31,7 @@ from affine_lsp.syntax.spans import Splice
 from affine_lsp.transforms.fusion.chains import Chain, chain_of, obstacle_in
 from affine_lsp.transforms.fusion.judging import Drawback
 from affine_lsp.transforms.fusion.partners import likely_verdicts, paying_verdict, verdicts_for
-from affine_lsp.transforms.fusion.verdicts import Option, Verdict, options_for
+from affine_lsp.transforms.fusion.verdicts import FusionVerdict, Option, options_for
 from affine_lsp.transforms.work import runs_of
 
 FUSABLE, BLOCKED = "fusable-loops", "fusion-blocked"
@@ -39,7 +39,7 @@ _MAX_LISTED, _MAX_REFUSALS = 5, 3
 _MAX_TITLE = 160  # characters
 
 
-def verdict_text(verdict: Verdict, other: Op) -> str:
+def verdict_text(verdict: FusionVerdict, other: Op) -> str:
     """About the pair, for someone who looks at the loop that is not `other`."""
     partner = f"the loop at {line_link(other)}"
     if option := verdict.preferred:
@@ -57,15 +57,15 @@ def verdict_text(verdict: Verdict, other: Op) -> str:
     return f"fusion with {partner} could not be proven legal: {blocked_text(verdict)}"
 
 
-def _uses_result(verdict: Verdict) -> bool:
+def _uses_result(verdict: FusionVerdict) -> bool:
     """Nobody expects a reduction to fuse with its user. The hover and the action still say why."""
     edges = verdict.blocker.edges if isinstance(verdict.blocker, Pinned) else ()
     return len(edges) == 1 and isinstance(edges[0].cause, Value)
 
 
-def _telling_verdicts(loop: Op) -> list[Verdict] | None:
+def _telling_verdicts(loop: Op) -> list[FusionVerdict] | None:
     """The first that pays, and the first blocked producer unless another producer fuses."""
-    blocked: list[Verdict] = []
+    blocked: list[FusionVerdict] = []
     for verdict in verdicts_for(loop):
         if verdict.preferred:
             return [verdict] if verdict.is_producer else [verdict, *blocked[:1]]
@@ -77,23 +77,23 @@ def _telling_verdicts(loop: Op) -> list[Verdict] | None:
 
 
 @memoized
-def _verdicts(top: Op) -> Survey[list[Verdict]]:
+def _verdicts(top: Op) -> Survey[list[FusionVerdict]]:
     return survey("fusion", filter(is_affine_loop, top.walk_unit()), _telling_verdicts)
 
 
-def preferred_fusion(loop: Op) -> Verdict | None:
+def preferred_fusion(loop: Op) -> FusionVerdict | None:
     """The one that the loop's diagnostic and its quick fix stand for."""
     verdict = paying_verdict(loop, explains=True)
     is_wanted = verdict and is_reported(loop.scope.document, FUSABLE, loop.name_span)
     return verdict if is_wanted else None
 
 
-def _is_recommended(verdict: Verdict) -> bool:
+def _is_recommended(verdict: FusionVerdict) -> bool:
     preferred = preferred_fusion(verdict.pair.consumer)
     return preferred is not None and preferred.pair == verdict.pair
 
 
-def _finding(verdict: Verdict) -> Finding:
+def _finding(verdict: FusionVerdict) -> Finding:
     producer, consumer = verdict.pair.producer, verdict.pair.consumer
     if verdict.limit:
         return skipped(
@@ -142,7 +142,7 @@ def _title(subject: str, option: Option) -> str:
     return plain(title + gain if fits else title)
 
 
-def fusion_actions(verdict: Verdict, at: Op | None) -> list[Action]:
+def fusion_actions(verdict: FusionVerdict, at: Op | None) -> list[Action]:
     """The best first. `at` is the loop under the cursor; None if the selection has both."""
     pair = verdict.pair
     other = pair.producer if at is pair.consumer else pair.consumer

@@ -14,14 +14,14 @@ from affine_lsp.polyhedral.function.gathering import Edge, Gathering, Pinned
 from affine_lsp.polyhedral.legality.verdicts import Fault, Refuted, Unknown, Violation
 from affine_lsp.transforms.fusion.judging import Drawback
 from affine_lsp.transforms.fusion.pairs import Pair, own_levels
-from affine_lsp.transforms.fusion.search import Obstacle
-from affine_lsp.transforms.fusion.verdicts import Context, Option, Verdict
+from affine_lsp.transforms.fusion.search import FusionObstacle
+from affine_lsp.transforms.fusion.verdicts import FusionVerdict, Option, PairContext
 
 _OBSTACLES = {
-    Obstacle.BOUNDS: "the bounds of a loop change with data; make them affine",
-    Obstacle.REDUCTION: "the results of the first loop can be carried only from one "
+    FusionObstacle.BOUNDS: "the bounds of a loop change with data; make them affine",
+    FusionObstacle.REDUCTION: "the results of the first loop can be carried only from one "
     "affine.for into another",
-    Obstacle.SHAPE: "no affine bounds and guards were found that line the two loops up",
+    FusionObstacle.SHAPE: "no affine bounds and guards were found that line the two loops up",
 }
 _DRAWBACKS = {
     Drawback.NO_REUSE: ("no reuse", "no fused iteration would reuse data"),
@@ -37,7 +37,7 @@ _DRAWBACKS = {
 }
 
 
-def _iteration(access: Access, instance: Instance, verdict: Verdict) -> str:
+def _iteration(access: Access, instance: Instance, verdict: FusionVerdict) -> str:
     is_first = verdict.pair.producer.contains(access.op)
     levels = own_levels(verdict.pair.producer if is_first else verdict.pair.consumer)
     values = {level.variable.name: instance.iteration[level.variable.name] for level in levels}
@@ -62,7 +62,9 @@ def _remedy(source: Access, sink: Access) -> str:
     return ""
 
 
-def _reversal_text(source: Access, sink: Access, violation: Violation, verdict: Verdict) -> str:
+def _reversal_text(
+    source: Access, sink: Access, violation: Violation, verdict: FusionVerdict
+) -> str:
     assert verdict.context
     if not verdict.is_certain:
         order = f"{phrases.located(sink)} might run before {phrases.located(source)}"
@@ -121,14 +123,14 @@ def _pinned_text(pinned: Pinned, pair: Pair) -> str:
     )
 
 
-def _bystander_text(context: Context) -> str:
+def _bystander_text(context: PairContext) -> str:
     """An op in between that would be the next thing in the way."""
     displaced = context.gathering.displaced if isinstance(context.gathering, Gathering) else ()
     op = next((op for op in displaced if effect_of(op) is not Effect.FREE), None)
     return f"; {subject(op)}, in between, also needs the first loop to have ended" if op else ""
 
 
-def _conflict_of(verdict: Verdict) -> tuple[Access, Access, Violation] | None:
+def _conflict_of(verdict: FusionVerdict) -> tuple[Access, Access, Violation] | None:
     """The blocker, if it is about two accesses to memory."""
     blocker, context = verdict.blocker, verdict.context
     if not (context and isinstance(blocker, Refuted | Unknown) and blocker.violation):
@@ -137,12 +139,12 @@ def _conflict_of(verdict: Verdict) -> tuple[Access, Access, Violation] | None:
     return (source, sink, blocker.violation) if source and sink else None
 
 
-def blocked_text(verdict: Verdict) -> str:
+def blocked_text(verdict: FusionVerdict) -> str:
     blocker, context = verdict.blocker, verdict.context
     if isinstance(blocker, Pinned):
         return _pinned_text(blocker, verdict.pair)
     if not isinstance(blocker, Refuted | Unknown) or context is None:
-        return _OBSTACLES[blocker if isinstance(blocker, Obstacle) else Obstacle.SHAPE]
+        return _OBSTACLES[blocker if isinstance(blocker, FusionObstacle) else FusionObstacle.SHAPE]
     if (conflict := _conflict_of(verdict)) is None:
         return f"once fused, {violation_text(context.region, blocker)}"
     source, sink, violation = conflict
@@ -156,7 +158,7 @@ def blocked_text(verdict: Verdict) -> str:
     )
 
 
-def places_of(verdict: Verdict) -> list[tuple[Op, str]]:
+def places_of(verdict: FusionVerdict) -> list[tuple[Op, str]]:
     if isinstance(blocker := verdict.blocker, Pinned):
         between = (e.second for e in blocker.edges if e.second is not verdict.pair.consumer)
         return [(op, "this has to stay between the two loops") for op in between]

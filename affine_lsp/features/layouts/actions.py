@@ -32,29 +32,29 @@ from affine_lsp.syntax.spans import Splice
 from affine_lsp.transforms.normalization.rewrite import normalizing
 from affine_lsp.transforms.normalization.selection import ops_on_lines, slots_in_range
 from affine_lsp.transforms.normalization.slots import Slot
-from affine_lsp.transforms.normalization.verdicts import Verdict, verdict_of, verdicts_in
+from affine_lsp.transforms.normalization.verdicts import LayoutVerdict, verdict_of, verdicts_in
 
 _MAX_BUFFERS = 8  # offered for one selection
 
 
-def _splices(document: Document, verdicts: Sequence[Verdict]) -> list[Splice]:
+def _splices(document: Document, verdicts: Sequence[LayoutVerdict]) -> list[Splice]:
     return normalizing(document, (verdict.group for verdict in verdicts))
 
 
-def _title(title: str, verdicts: Sequence[Verdict]) -> str:
+def _title(title: str, verdicts: Sequence[LayoutVerdict]) -> str:
     change = interface_change(list(dict.fromkeys(op for v in verdicts for op in v.interfaces)))
     notes = [*assumptions(verdicts), *filter(None, [change])]
     return plain(f"{title} ({'; '.join(notes)})" if notes else title)
 
 
-def _is_offered(document: Document, verdict: Verdict) -> bool:
+def _is_offered(document: Document, verdict: LayoutVerdict) -> bool:
     spans = map(span_of, verdict.group.heads)
     return verdict.group.is_normalizable and all(
         is_reported(document, NORMALIZABLE, span) for span in spans
     )
 
 
-def _distinct(slots: Iterator[Slot]) -> Iterator[tuple[Slot, Verdict]]:
+def _distinct(slots: Iterator[Slot]) -> Iterator[tuple[Slot, LayoutVerdict]]:
     seen = set()
     for slot in slots:
         if (verdict := verdict_of(slot)) and verdict not in seen:
@@ -91,7 +91,7 @@ def _for_blocking_op(op: Op) -> list[Action]:
     return [*actions, quick_fix(f"Ignore {NON_NORMALIZABLE} here", splices=lambda: comment)]
 
 
-def _for_buffer(document: Document, slot: Slot, verdict: Verdict) -> Action:
+def _for_buffer(document: Document, slot: Slot, verdict: LayoutVerdict) -> Action:
     title = f"Normalize {name_of(slot)}"
     if not verdict.group.is_normalizable:
         return Action(plain(title), REFACTORING, disabled=plain(obstacle(verdict, slot)))
@@ -117,7 +117,7 @@ def normalize_all(document: Document, is_wanted: Callable[[int], bool]) -> int:
     return count
 
 
-def _wanted(document: Document, is_wanted: Callable[[int], bool]) -> list[Verdict]:
+def _wanted(document: Document, is_wanted: Callable[[int], bool]) -> list[LayoutVerdict]:
     return [
         verdict
         for section in document.tree.sections
@@ -136,14 +136,14 @@ def kept_signatures(document: Document) -> str | None:
     return change and plain(change)
 
 
-def _apply(document: Document, verdicts: list[Verdict]) -> int:
+def _apply(document: Document, verdicts: list[LayoutVerdict]) -> int:
     if _attempt(document, verdicts, keep=True):
         return len(verdicts)
     accepted = _accepted(document, verdicts)
     return len(accepted) if _attempt(document, accepted, keep=True) else 0
 
 
-def _attempt(document: Document, verdicts: list[Verdict], keep: bool) -> bool:
+def _attempt(document: Document, verdicts: list[LayoutVerdict], keep: bool) -> bool:
     try:
         if splices := _splices(document, verdicts):
             try_edit(document, splices, keep)
@@ -152,7 +152,7 @@ def _attempt(document: Document, verdicts: list[Verdict], keep: bool) -> bool:
     return bool(splices)
 
 
-def _accepted(document: Document, refused: list[Verdict]) -> list[Verdict]:
+def _accepted(document: Document, refused: list[LayoutVerdict]) -> list[LayoutVerdict]:
     """Halves a batch until the groups that spoil it are left out."""
     if len(refused) < 2:
         return []

@@ -6,7 +6,7 @@ from affine_lsp.syntax.op_names import UPSTREAM_DIALECTS
 from affine_lsp.transforms.normalization.downstream import can_be_listed, is_listed
 from affine_lsp.transforms.normalization.group import Blocker, Reason
 from affine_lsp.transforms.normalization.slots import Slot
-from affine_lsp.transforms.normalization.verdicts import Verdict, report_on
+from affine_lsp.transforms.normalization.verdicts import LayoutVerdict, report_on
 
 NON_NORMALIZABLE = "non-normalizable-op"
 OPAQUE = (Reason.UNKNOWN_USER, Reason.UNKNOWN_MAKER, Reason.NAMES_SYMBOL)
@@ -19,7 +19,7 @@ def listing_would_help(blocker: Blocker) -> bool:
     return blocker.reason in OPAQUE and is_downstream and can_be_listed(op) and not is_listed(op)
 
 
-def reported_blockers(op: Op) -> list[tuple[Blocker, Verdict]]:
+def reported_blockers(op: Op) -> list[tuple[Blocker, LayoutVerdict]]:
     """Those of the op's blockers that no earlier op of its name stands for."""
     return [
         (blocker, verdict)
@@ -28,7 +28,7 @@ def reported_blockers(op: Op) -> list[tuple[Blocker, Verdict]]:
     ]
 
 
-def is_told_at_the_op(verdict: Verdict, head: Slot) -> bool:
+def is_told_at_the_op(verdict: LayoutVerdict, head: Slot) -> bool:
     """A finding on a downstream op nearby says all that one on the buffer would."""
     if not head.op.scope.document.settings.reports(NON_NORMALIZABLE):
         return False

@@ -17,8 +17,8 @@ from affine_lsp.transforms.normalization.bindings import layout_of
 from affine_lsp.transforms.normalization.group import Group
 from affine_lsp.transforms.normalization.shapes import is_linear, symbols_in
 from affine_lsp.transforms.normalization.slots import Side, Slot, is_external
-from affine_lsp.transforms.normalization.type_spelling import Header, normalized_type
-from affine_lsp.transforms.normalization.verdicts import Verdict
+from affine_lsp.transforms.normalization.type_spelling import FunctionHeader, normalized_type
+from affine_lsp.transforms.normalization.verdicts import LayoutVerdict
 
 _INDICES = "ijklmn"
 _MAX_NAMED = 3
@@ -39,7 +39,7 @@ def span_of(slot: Slot) -> Span:
     if value := slot.value:
         return value.span
     if slot.side in (Side.INPUT, Side.OUTPUT):
-        header = Header(slot.op)
+        header = FunctionHeader(slot.op)
         with suppress(EditRefused):
             return header.signature_alias or header.of_slot(slot)[0]
     return slot.op.name_span
@@ -86,7 +86,7 @@ def padding(group: Group, slot: Slot) -> str | None:
     return f"{added:,} of its {cells:,} elements{size} {'is' if added == 1 else 'are'} padding"
 
 
-def assumptions(verdicts: Sequence[Verdict]) -> list[str]:
+def assumptions(verdicts: Sequence[LayoutVerdict]) -> list[str]:
     """All that normalizing these groups assumes, whichever of their buffers is asked about."""
     made = []
     symbols = (value for verdict in verdicts for value in _doubtful_symbols(verdict.group))
@@ -136,6 +136,6 @@ def interface_change(symbols: Sequence[Op]) -> str | None:
     return f"changes {listed(parts)}" if parts else None
 
 
-def is_left_to_the_editor(verdict: Verdict) -> bool:
+def is_left_to_the_editor(verdict: LayoutVerdict) -> bool:
     """Whether `keep-public-signatures` keeps `fix` off the group. An action may still do it."""
     return any(op.scope.document.settings.keep_public_signatures for op in verdict.interfaces)

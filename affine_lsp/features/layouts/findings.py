@@ -17,7 +17,7 @@ from affine_lsp.ir.reading.reader import counted
 from affine_lsp.transforms.normalization.group import Blocker
 from affine_lsp.transforms.normalization.shapes import Defect
 from affine_lsp.transforms.normalization.slots import Slot
-from affine_lsp.transforms.normalization.verdicts import Verdict, report_on
+from affine_lsp.transforms.normalization.verdicts import LayoutVerdict, report_on
 
 NORMALIZABLE = "normalizable-memref"
 _MAX_RELATED = 8
@@ -32,7 +32,7 @@ def layout_findings(top: Op) -> list[Finding]:
     return findings
 
 
-def _at_head(verdict: Verdict, head: Slot) -> list[Finding]:
+def _at_head(verdict: LayoutVerdict, head: Slot) -> list[Finding]:
     group = verdict.group
     if group.is_normalizable:
         return [_normalizable(verdict, head)]
@@ -44,7 +44,7 @@ def _at_head(verdict: Verdict, head: Slot) -> list[Finding]:
     return [_blocked(verdict, head)]
 
 
-def _normalizable(verdict: Verdict, head: Slot) -> Finding:
+def _normalizable(verdict: LayoutVerdict, head: Slot) -> Finding:
     group = verdict.group
     parts = [
         buffers.mapping(group, head),
@@ -64,7 +64,7 @@ def _normalizable(verdict: Verdict, head: Slot) -> Finding:
     return Finding(NORMALIZABLE, span_of(head), plain(message), related, is_fixable)
 
 
-def _blocked(verdict: Verdict, head: Slot) -> Finding:
+def _blocked(verdict: LayoutVerdict, head: Slot) -> Finding:
     related = []
     if not verdict.group.fault:
         steps, nearest, _ = chain(verdict, head)
@@ -77,7 +77,7 @@ def _blocked(verdict: Verdict, head: Slot) -> Finding:
     return Finding("normalization-blocked", span_of(head), plain(message), tuple(related))
 
 
-def _blocking(op: Op, blockers: list[tuple[Blocker, Verdict]]) -> Finding:
+def _blocking(op: Op, blockers: list[tuple[Blocker, LayoutVerdict]]) -> Finding:
     first, verdict = blockers[0]
     names = list(dict.fromkeys(name_of(blocker.slot) for blocker, _ in blockers))
     heads = dict.fromkeys(verdict.head_near(blocker.slot) for blocker, verdict in blockers)

@@ -8,11 +8,11 @@ from affine_lsp.ir.ops import Op
 from affine_lsp.ir.types import MemRef
 from affine_lsp.settings import FILE_NAME
 from affine_lsp.transforms.normalization.downstream import is_listed
-from affine_lsp.transforms.normalization.group import Blocker, Edge, Group, Reason
+from affine_lsp.transforms.normalization.group import Blocker, Group, GroupEdge, Reason
 from affine_lsp.transforms.normalization.initializers import MAX_ELEMENTS
 from affine_lsp.transforms.normalization.shapes import Defect, LayoutFault, is_linear
 from affine_lsp.transforms.normalization.slots import CASTS, Side, Slot
-from affine_lsp.transforms.normalization.verdicts import Verdict
+from affine_lsp.transforms.normalization.verdicts import LayoutVerdict
 
 _MAX_STEPS = 6
 _CANNOT_FOLLOW = "it depends on the shape, and cannot be rewritten for the new one"
@@ -97,7 +97,7 @@ def _is_strided(kind: MemRef) -> bool:
     return kind.layout_map is not None and is_linear(kind.layout_map)
 
 
-def _step(source: Slot, edge: Edge) -> str:
+def _step(source: Slot, edge: GroupEdge) -> str:
     op, target = edge.op, edge.target
     if effect_of(op) is Effect.CALL:
         if target.side is Side.INPUT or source.side is Side.INPUT:
@@ -117,7 +117,7 @@ def _step(source: Slot, edge: Edge) -> str:
     return f"becomes {name_of(target)}"
 
 
-def chain(verdict: Verdict, slot: Slot) -> tuple[list[tuple[Op, str, str]], Blocker, bool]:
+def chain(verdict: LayoutVerdict, slot: Slot) -> tuple[list[tuple[Op, str, str]], Blocker, bool]:
     """The steps to the nearest blocker, each an op, a subject and a verb; and whether it is cut."""
     routes, steps = verdict.to_blocker, list[tuple[Op, str, str]]()
     if slot not in routes:
@@ -129,7 +129,7 @@ def chain(verdict: Verdict, slot: Slot) -> tuple[list[tuple[Op, str, str]], Bloc
     return steps, blocker, edge is not None
 
 
-def obstacle(verdict: Verdict, slot: Slot) -> str:
+def obstacle(verdict: LayoutVerdict, slot: Slot) -> str:
     """`it is passed to @pack (line 12), where zlow.stick uses it (line 40)`."""
     if verdict.group.fault:
         return fault_text(verdict.group.fault)

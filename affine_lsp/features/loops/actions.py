@@ -24,7 +24,7 @@ from affine_lsp.ir.ops import Op
 from affine_lsp.polyhedral.check import Proven
 from affine_lsp.polyhedral.generation.codegen import needs_extremes
 from affine_lsp.polyhedral.legality.verdicts import Refuted
-from affine_lsp.polyhedral.model.extraction import Region
+from affine_lsp.polyhedral.model.extraction import ScopRegion
 from affine_lsp.polyhedral.schedule import Band, walk
 from affine_lsp.syntax.spans import Splice
 from affine_lsp.transforms.search.remedies import remedy_for
@@ -47,7 +47,7 @@ def written(tried: Attempt) -> list[Splice]:
     return narrowed(document.text, checked(document, tried.splices()))
 
 
-def why_unwritable(region: Region, proven: Proven) -> str | None:
+def why_unwritable(region: ScopRegion, proven: Proven) -> str | None:
     """Says why the MLIR that the file is spelled for could not read a legal change, if so."""
     if not can_compute_bounds(region) and needs_extremes(proven.code):
         return "this file is spelled for an MLIR that cannot compute the bounds"
@@ -62,7 +62,7 @@ def why_unwritable(region: Region, proven: Proven) -> str | None:
     return None
 
 
-def _preparation(region: Region, move: Move) -> str:
+def _preparation(region: ScopRegion, move: Move) -> str:
     """Returns what a remedy's step works on, such as "%j by 1"."""
     names = planned_names(region, move)
     if move.step.kind is SKEW:
@@ -70,14 +70,14 @@ def _preparation(region: Region, move: Move) -> str:
     return names([move.loop])
 
 
-def _command(region: Region, move: Move) -> str:
+def _command(region: ScopRegion, move: Move) -> str:
     """Only the first step's loop has a line that the user can see, so later ones get paths."""
     if move.before.last is None:
         return f"({code(move.step)} at {line_link(region.ops[move.loop.number])})"
     return f"({code(move.step)} at {code(planned_paths(region, move.before)[move.loop.number])})"
 
 
-def _remedy_text(region: Region, remedy: Plan) -> str:
+def _remedy_text(region: ScopRegion, remedy: Plan) -> str:
     *preparations, last = remedy.moves
     steps = [f"{_preparation(region, move)} {_command(region, move)}" for move in preparations]
     if preparations[0].step.kind is SKEW:
@@ -128,7 +128,7 @@ def step_action(loop: Op, step: Step) -> Action:
     return _as_edit(action, tried)
 
 
-def _remedy_action(region: Region, remedy: Plan) -> Action:
+def _remedy_action(region: ScopRegion, remedy: Plan) -> Action:
     *preparations, last = remedy.moves
     first = " and ".join(f"{m.step.kind.name} {_preparation(region, m)}" for m in preparations)
     then = move_title(region, last)

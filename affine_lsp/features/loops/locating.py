@@ -6,10 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from affine_lsp.editing.names import counter_name
 from affine_lsp.ir.document import editable
 from affine_lsp.ir.op_table import Effect, effect_of, is_function_like
-from affine_lsp.ir.ops import Loop as LoopData
-from affine_lsp.ir.ops import Op, Source
+from affine_lsp.ir.ops import LoopData, Op, Source
 from affine_lsp.ir.symbols import definitions_in, function_of
-from affine_lsp.polyhedral.model.extraction import Region
+from affine_lsp.polyhedral.model.extraction import ScopRegion
 from affine_lsp.polyhedral.scop import Branch, Loop, Scop
 from affine_lsp.syntax.lexemes import spelled_symbol, symbol_name
 from affine_lsp.transforms.steps.paths import LoopPath, Part
@@ -144,7 +143,7 @@ def sibling_named(loop: Op, part: Part) -> Op:
     return _member_named(loop.scope.document, _parent_in_path(loop), part)
 
 
-def planned_name(region: Region, plan: Plan, loop: Loop) -> str:
+def planned_name(region: ScopRegion, plan: Plan, loop: Loop) -> str:
     """Returns the name that a loop of the plan's scop will have in the text."""
     counter = plan.derivation.counter_of(loop.variable)
     return counter_name(region.induction_variable(counter.loop).name, counter.roles)
@@ -159,7 +158,7 @@ def _planned_loops(scop: Scop, numbers: Sequence[int]) -> Iterator[Loop]:
             yield from _planned_loops(scop, node.body) if node.continues_parent else [node]
 
 
-def planned_paths(region: Region, plan: Plan) -> dict[int, LoopPath]:
+def planned_paths(region: ScopRegion, plan: Plan) -> dict[int, LoopPath]:
     """Returns the path that each loop of the plan's scop will have once the plan is written."""
     (nest,), paths = region.roots, dict[int, LoopPath]()
 

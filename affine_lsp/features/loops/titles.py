@@ -7,7 +7,7 @@ from affine_lsp.features.loops.locating import planned_name
 from affine_lsp.features.wording.prose import code, line_link, listed
 from affine_lsp.polyhedral.check import Proven
 from affine_lsp.polyhedral.generation.codegen import For, walk_code
-from affine_lsp.polyhedral.model.extraction import Region
+from affine_lsp.polyhedral.model.extraction import ScopRegion
 from affine_lsp.polyhedral.scop import Loop, Variable
 from affine_lsp.transforms.steps.attempts import Attempt, root_of
 from affine_lsp.transforms.steps.interchange import INTERCHANGE, SWAP
@@ -16,7 +16,7 @@ from affine_lsp.transforms.steps.plans import Move
 from affine_lsp.transforms.steps.record import Names, Step
 
 
-def name_of(region: Region, loop: Loop) -> str:
+def name_of(region: ScopRegion, loop: Loop) -> str:
     """Returns the loop's name, with its line if another loop of the region has that name too."""
     name = region.induction_variable(loop.number).name
     others = (node for node in region.scop.nodes if isinstance(node, Loop) and node is not loop)
@@ -25,7 +25,7 @@ def name_of(region: Region, loop: Loop) -> str:
     return code(name)
 
 
-def _names_in(region: Region, loops: Sequence[Loop]) -> str:
+def _names_in(region: ScopRegion, loops: Sequence[Loop]) -> str:
     return listed([name_of(region, loop) for loop in loops])
 
 
@@ -45,23 +45,23 @@ def title_of(tried: Attempt) -> str:
     return step.title(region.scop, root_of(region), names)
 
 
-def prompt_of(region: Region, step: Step) -> str | None:
+def prompt_of(region: ScopRegion, step: Step) -> str | None:
     return step.prompt(region.scop, root_of(region), partial(_names_in, region))
 
 
-def planned_names(region: Region, move: Move) -> Names:
+def planned_names(region: ScopRegion, move: Move) -> Names:
     """Names the loops as a step of a plan finds them. They have no lines that anyone could see."""
     return lambda loops: listed([code(planned_name(region, move.before, each)) for each in loops])
 
 
-def move_title(region: Region, move: Move) -> str:
+def move_title(region: ScopRegion, move: Move) -> str:
     return move.step.title(move.before.scop, move.loop, planned_names(region, move))
 
 
-def inapplicable_text(region: Region, refusal: NotApplicable) -> str:
+def inapplicable_text(region: ScopRegion, refusal: NotApplicable) -> str:
     return refusal.reason.format(*(_as_noun(region, loop) for loop in refusal.loops))
 
 
-def _as_noun(region: Region, loop: Loop) -> str:
+def _as_noun(region: ScopRegion, loop: Loop) -> str:
     name, space, line = name_of(region, loop).partition(" ")
     return f"the {name} loop{space}{line}"

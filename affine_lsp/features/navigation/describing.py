@@ -1,7 +1,7 @@
 """The hover of a name: a value's type, an alias's expansion, a symbol's signature."""
 
 from affine_lsp.features.navigation.names import name_at
-from affine_lsp.features.navigation.roles import Role, role_of
+from affine_lsp.features.navigation.roles import NameRole, role_of
 from affine_lsp.features.navigation.targets import target_of
 from affine_lsp.features.results import Hover
 from affine_lsp.features.wording.prose import code, line_link, size_text
@@ -48,7 +48,7 @@ def _value(value: Value) -> str:
     kind = value.type
     if (number := index_constant(value)) is not None:
         sentences.append(f"Its value is {number}.")
-    if role_of(value) is Role.SYMBOL:
+    if role_of(value) is NameRole.SYMBOL:
         sentences.append("Affine ops may use it as a symbol.")
     if isinstance(kind, MemRef) and kind.cells is not None and kind.cells < 2**64:
         size = f" ({size_text(kind.bytes)})" if kind.cells and kind.bytes else ""
@@ -65,7 +65,7 @@ def _origin(value: Value) -> str:
         return f"Argument {value.number + 1} of {code(block.label)}"
     if is_function_like(owner):
         return f"Argument {value.number + 1} of {code(owner.symbol)}"
-    if role_of(value) is Role.INDUCTION_VARIABLE:
+    if role_of(value) is NameRole.INDUCTION_VARIABLE:
         return f"Induction variable of {code(owner.name)}"
     return f"Bound by {code(owner.name)}"
 

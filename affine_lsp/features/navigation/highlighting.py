@@ -5,7 +5,7 @@ from functools import cache
 from typing import NamedTuple
 
 from affine_lsp.features.navigation.names import names_between
-from affine_lsp.features.navigation.roles import Role, role_of
+from affine_lsp.features.navigation.roles import NameRole, role_of
 from affine_lsp.ir.document import Document
 from affine_lsp.ir.ops import Op, Value
 from affine_lsp.syntax.spans import Span
@@ -28,10 +28,10 @@ def _style(kind: str, *modifiers: str) -> tuple[int, int]:
 
 # The roles differ in a standard type or modifier too, so that any theme tells them apart.
 _ROLES = {
-    Role.INDUCTION_VARIABLE: _style("parameter", "induction"),
-    Role.SYMBOL: _style("variable", "readonly", "symbol"),
-    Role.MEMREF: _style("property", "memref"),
-    Role.OTHER: _style("variable"),
+    NameRole.INDUCTION_VARIABLE: _style("parameter", "induction"),
+    NameRole.SYMBOL: _style("variable", "readonly", "symbol"),
+    NameRole.MEMREF: _style("property", "memref"),
+    NameRole.OTHER: _style("variable"),
 }
 _SIGILS = {"@": _style("function"), "#": _style("macro"), "!": _style("type"), "^": _style("label")}
 _OP_NAME = _style("keyword")
@@ -70,7 +70,7 @@ def _tokens(document: Document, unit: Unit, within: Span) -> list[Token]:
     top = document.op(unit)
     ops = ([top] if unit.inner else top.walk()) if top else []
     values = _values_by_place(document, unit, ops)
-    style_of = cache(lambda value: _ROLES[role_of(value) if value else Role.OTHER])
+    style_of = cache(lambda value: _ROLES[role_of(value) if value else NameRole.OTHER])
     tokens = [
         Token(op.name_span, *_OP_NAME)
         for op in ops

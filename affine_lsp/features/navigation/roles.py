@@ -7,17 +7,17 @@ from affine_lsp.ir.types import INDEX, MemRef
 from affine_lsp.ir.verifier.affine_rules import is_induction_variable, is_valid_symbol
 
 
-class Role(Enum):
+class NameRole(Enum):
     INDUCTION_VARIABLE = "induction variable"
     SYMBOL = "symbol"
     MEMREF = "memref"
     OTHER = "value"
 
 
-def role_of(value: Value) -> Role:
+def role_of(value: Value) -> NameRole:
     kind = value.type
     if isinstance(kind, MemRef):
-        return Role.MEMREF
+        return NameRole.MEMREF
     if is_induction_variable(value):
-        return Role.INDUCTION_VARIABLE
-    return Role.SYMBOL if kind == INDEX and is_valid_symbol(value) else Role.OTHER
+        return NameRole.INDUCTION_VARIABLE
+    return NameRole.SYMBOL if kind == INDEX and is_valid_symbol(value) else NameRole.OTHER

@@ -11,7 +11,7 @@ from affine_lsp.features.wording.prose import code, line_link, plain
 from affine_lsp.ir.document import Document
 from affine_lsp.ir.memory.accesses import accesses_in
 from affine_lsp.ir.memory.buffers import Buffer
-from affine_lsp.ir.ops import Loop, Op
+from affine_lsp.ir.ops import LoopData, Op
 from affine_lsp.ir.symbols import function_of
 from affine_lsp.transforms.fusion.partners import can_fuse, verdicts_for
 
@@ -73,7 +73,7 @@ def graph_with(nests: Iterable[Op], pairings: list[Pairing]) -> Graph:
 
 
 def nest_label(op: Op) -> str:
-    names = [dim.variable.name for dim in op.data.dims] if isinstance(op.data, Loop) else []
+    names = [dim.variable.name for dim in op.data.dims] if isinstance(op.data, LoopData) else []
     return plain(code(" ".join([phrases.op_name(op), *names])))
 
 

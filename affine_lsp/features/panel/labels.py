@@ -6,7 +6,7 @@ from affine_lsp.features.wording import phrases
 from affine_lsp.ir.memory.accesses import accesses_in
 from affine_lsp.ir.memory.control import most_trips, trip_count
 from affine_lsp.ir.memory.domains import Level, body_domain, domain_of
-from affine_lsp.ir.ops import Loop, Op
+from affine_lsp.ir.ops import LoopData, Op
 from affine_lsp.polyhedral.analysis.parallelism import has_iterations
 
 _MAX_WRITTEN = 2
@@ -14,10 +14,10 @@ _MAX_WRITTEN = 2
 
 def header_label(op: Op) -> str:
     """Returns `for %i, %j`, with the loops that are all that it holds; for another op, its name."""
-    if not isinstance(op.data, Loop):
+    if not isinstance(op.data, LoopData):
         return phrases.op_name(op)
     names, inner = [], [op]
-    while len(inner) == 1 and isinstance(data := inner[0].data, Loop):
+    while len(inner) == 1 and isinstance(data := inner[0].data, LoopData):
         names += [dim.variable.name for dim in data.dims]
         inner = [child for block in inner[0].blocks() for child in block.ops if child.regions]
     return f"{op.name.rpartition('.')[2]} {', '.join(names)}"

@@ -18,7 +18,7 @@ from affine_lsp.ir.memory.accesses import accesses_in
 from affine_lsp.ir.memory.buffers import Buffer, Origin
 from affine_lsp.ir.memory.domains import body_domain, domain_of
 from affine_lsp.ir.op_table import Trait, has_trait, is_function_like
-from affine_lsp.ir.ops import Loop, Op
+from affine_lsp.ir.ops import LoopData, Op
 from affine_lsp.ir.symbols import function_of
 from affine_lsp.ir.types import MemRef
 from affine_lsp.ir.verifier.problems import has_problems
@@ -72,7 +72,7 @@ class Places:
 
 
 def _loop_count(op: Op) -> int:
-    return 0 if op.unit.inner else sum(isinstance(inner.data, Loop) for inner in op.walk())
+    return 0 if op.unit.inner else sum(isinstance(inner.data, LoopData) for inner in op.walk())
 
 
 def _op_near(document: Document, offset: int) -> Op | None:

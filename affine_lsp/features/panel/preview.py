@@ -8,7 +8,7 @@ from affine_lsp.ir.memory.domains import Level, body_domain
 from affine_lsp.ir.ops import Op
 from affine_lsp.polyhedral.analysis.dependences import Dependence
 from affine_lsp.polyhedral.budget import budget
-from affine_lsp.polyhedral.model.extraction import Region
+from affine_lsp.polyhedral.model.extraction import ScopRegion
 from affine_lsp.polyhedral.pictures.new_order import (
     NewOrder,
     flipped_pairs,
@@ -67,7 +67,7 @@ def _merit(preview: Preview, loop: Op) -> tuple[int, ...]:
     )
 
 
-def previews_of(loop: Op, region: Region, change: Change) -> list[Preview]:
+def previews_of(loop: Op, region: ScopRegion, change: Change) -> list[Preview]:
     """Returns one for each choice of axes in `loop`, first that in which the change shows best."""
     nest, previews = nest_around(deepest_in(loop)), list[Preview]()
     order = new_order_of(region, change)

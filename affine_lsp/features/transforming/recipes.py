@@ -17,7 +17,7 @@ from affine_lsp.features.wording.prose import plain
 from affine_lsp.ir.document import Document
 from affine_lsp.ir.memory.domains import is_affine_loop
 from affine_lsp.polyhedral.check import Proven
-from affine_lsp.polyhedral.model.extraction import Region
+from affine_lsp.polyhedral.model.extraction import ScopRegion
 from affine_lsp.syntax.lexemes import STRING
 from affine_lsp.syntax.lines import LineIndex
 from affine_lsp.transforms.steps.attempts import Attempt, nest_around, region_of_loop
@@ -65,7 +65,7 @@ def parse_recipe(text: str) -> list[RecipeLine]:
     return lines
 
 
-def _plans(region: Region, first: Plan, lines: Sequence[RecipeLine]) -> Iterator[Plan]:
+def _plans(region: ScopRegion, first: Plan, lines: Sequence[RecipeLine]) -> Iterator[Plan]:
     """Yields ever longer plans, for as long as the lines name loops of the one nest."""
     plan = first
     yield plan

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from affine_lsp.equivalence.doubts import Doubt
 from affine_lsp.equivalence.interpreter.values import Cell
-from affine_lsp.equivalence.outcomes import DifferentIfNegative, Equivalent, Outcome, Unknown
+from affine_lsp.equivalence.outcomes import DifferentIfNegative, Equivalent, Outcome, Undecided
 from affine_lsp.equivalence.witnesses.results import NoDifference
 from affine_lsp.features.verification.differences import (
     Wording,
@@ -102,7 +102,7 @@ def _runs(runs: NoDifference, after: Op) -> str:
     return "no input was found on which both versions could be run"
 
 
-def _unknown(outcome: Unknown, after: Op) -> Wording:
+def _unknown(outcome: Undecided, after: Op) -> Wording:
     wording, barrier = _doubt(outcome.doubt, after), outcome.doubt.barrier
     details = [f"{op_text(barrier)} may read and write any argument or global"] if barrier else []
     details.append(_runs(outcome.runs, after))
@@ -117,7 +117,7 @@ def verdict_of(name: str, outcome: Outcome, before: Op, after: Op) -> Verdict:
     """Where a difference has no place in one version, that is the function's name."""
     if isinstance(outcome, Equivalent):
         return Verdict(name, "equivalent", plain(_equivalent(outcome)))
-    if isinstance(outcome, Unknown):
+    if isinstance(outcome, Undecided):
         wording = _unknown(outcome, after)
         first, second = wording.spans
         return Verdict(name, "unknown", _message(wording), first, second)

@@ -8,7 +8,7 @@ from affine_lsp.polyhedral.analysis.examples import witness_in
 from affine_lsp.polyhedral.analysis.witnesses import Instance
 from affine_lsp.polyhedral.legality.verdicts import Fault, Refuted, Unknown, Violation
 from affine_lsp.polyhedral.model.events import Events
-from affine_lsp.polyhedral.model.extraction import Region
+from affine_lsp.polyhedral.model.extraction import ScopRegion
 from affine_lsp.polyhedral.scop import Role, Statement
 
 
@@ -20,11 +20,11 @@ def subject(op: Op) -> str:
     return f"{code(phrases.op_name(op))} at {line_link(op)}"
 
 
-def _op(region: Region, events: Events) -> Op:
+def _op(region: ScopRegion, events: Events) -> Op:
     return region.ops[events.site.statement]
 
 
-def _carried_value(region: Region, statement: Statement) -> Value | None:
+def _carried_value(region: ScopRegion, statement: Statement) -> Value | None:
     """The one of the `iter_args` that the statement reads or writes."""
     buffers = (region.buffers[reference.buffer] for reference in statement.references)
     return next((buffer for buffer in buffers if isinstance(buffer, Value)), None)
@@ -36,19 +36,19 @@ def _iteration(instance: Instance) -> str:
     return f"iteration {phrases.assignments(instance.iteration)}"
 
 
-def _cell(region: Region, events: Events, instance: Instance) -> str:
+def _cell(region: ScopRegion, events: Events, instance: Instance) -> str:
     if access := region.accesses.get(events.site):
         return f"{phrases.cell_text(access, instance)} ({line_link(access.op)})"
     value = _carried_value(region, events.statement)
     return f"the carried value {code(value.name if value else '')}"
 
 
-def _place(region: Region, events: Events) -> str:
+def _place(region: ScopRegion, events: Events) -> str:
     access = region.accesses.get(events.site)
     return f" ({line_link(access.op)})" if access else ""
 
 
-def _conflict_text(region: Region, violation: Violation) -> str:
+def _conflict_text(region: ScopRegion, violation: Violation) -> str:
     source, sink, witness = violation.source, violation.sink, witness_in(region, violation)
     first, second = _iteration(witness.source), _iteration(witness.sink)
     cell, earlier = _cell(region, sink, witness.sink), _place(region, source)
@@ -65,7 +65,7 @@ def _conflict_text(region: Region, violation: Violation) -> str:
     return text + phrases.with_symbols(witness.sink)
 
 
-def _single_site_text(region: Region, violation: Violation) -> str:
+def _single_site_text(region: ScopRegion, violation: Violation) -> str:
     instance = witness_in(region, violation).sink
     who, cell = _iteration(instance), _cell(region, violation.sink, instance)
     return {
@@ -75,7 +75,7 @@ def _single_site_text(region: Region, violation: Violation) -> str:
     }[violation.fault] + phrases.with_symbols(instance)
 
 
-def _undefined_text(region: Region, violation: Violation) -> str:
+def _undefined_text(region: ScopRegion, violation: Violation) -> str:
     node = region.scop.nodes[violation.source.site.statement]
     source, sink = _op(region, violation.source), _op(region, violation.sink)
     if isinstance(node, Statement) and node.role in (Role.INIT, Role.ARGUMENT, Role.RESULT):
@@ -88,7 +88,7 @@ def _undefined_text(region: Region, violation: Violation) -> str:
     return f"{name}, from {subject(source)}, would not be at hand for {subject(sink)}"
 
 
-def _doubt_text(region: Region, violation: Violation) -> str:
+def _doubt_text(region: ScopRegion, violation: Violation) -> str:
     source, sink = (region.accesses.get(e.site) for e in (violation.source, violation.sink))
     if source is None or sink is None:
         return f"it is not known in which iterations {subject(_op(region, violation.sink))} runs"
@@ -101,7 +101,7 @@ def _doubt_text(region: Region, violation: Violation) -> str:
     return f"what {phrases.located(source)} leaves in memory cannot be followed, as {why}"
 
 
-def violation_text(region: Region, verdict: Refuted | Unknown) -> str:
+def violation_text(region: ScopRegion, verdict: Refuted | Unknown) -> str:
     violation = verdict.violation
     if violation is None:
         assert isinstance(verdict, Unknown)

@@ -10,7 +10,7 @@ from affine_lsp.ir.affine import Atom, Expr, Interval, variable
 from affine_lsp.ir.memo import memoized
 from affine_lsp.ir.memory.compose import shape_of
 from affine_lsp.ir.memory.value_flow import sources_of
-from affine_lsp.ir.memory.views import Step, exact_step, ranges_in, ranked
+from affine_lsp.ir.memory.views import ViewStep, exact_step, ranges_in, ranked
 from affine_lsp.ir.op_table import VIEWS, Effect, Trait, effect_of, has_trait, is_function_like
 from affine_lsp.ir.ops import Declaration, Op, Value
 from affine_lsp.ir.symbols import resolve_symbol
@@ -89,7 +89,7 @@ def _buffer(value: Value) -> Buffer:
     return Buffer(value, Origin.UNKNOWN if parents_of(value) is None else Origin.DERIVED)
 
 
-def _through(step: Step, parent: View, shape: Shape) -> View | None:
+def _through(step: ViewStep, parent: View, shape: Shape) -> View | None:
     if step.cells is None:
         return parent
     pool = parent.buffer.type
@@ -102,7 +102,7 @@ def _through(step: Step, parent: View, shape: Shape) -> View | None:
 
 @memoized
 def view_of(value: Value) -> View:
-    chain: list[tuple[Value, Step]] = []
+    chain: list[tuple[Value, ViewStep]] = []
     while step := exact_step(value):
         chain.append((value, step))
         value = step.parent

@@ -25,7 +25,7 @@ from affine_lsp.ir.memory.control import (
     trip_count,
 )
 from affine_lsp.ir.op_table import CONDITIONALS, RUNS_ONCE, Trait, has_trait, is_pure
-from affine_lsp.ir.ops import Block, Loop, LoopDim, Op, Value
+from affine_lsp.ir.ops import Block, LoopData, LoopDim, Op, Value
 from affine_lsp.ir.scope import PartsBlock
 
 MAX_LOOP_DEPTH = 24
@@ -111,7 +111,7 @@ def is_transparent(op: Op) -> bool:
     """Tells whether the op's regions belong to the frame around it."""
     if not op.is_modelled or any(len(region.blocks) != 1 for region in op.regions):
         return False
-    if isinstance(op.data, Loop):
+    if isinstance(op.data, LoopData):
         # A loop whose step is not positive may never end, and so counts as a single op.
         steps = (compose(dim.step) for dim in op.data.dims)
         return bool(op.regions) and all(step.terms or step.const > 0 for step in steps)
@@ -136,7 +136,7 @@ def _inside(outer: Domain, block: Block, ranges: dict[Atom, Interval]) -> Domain
     )
 
 
-def _enter_loop(outer: Domain, loop: Op, data: Loop) -> Domain:
+def _enter_loop(outer: Domain, loop: Op, data: LoopData) -> Domain:
     inner = _inside(outer, loop.body, dict(outer.ranges))
     for written in data.dims:
         lower = compose_bound(written.lower, Trait.MAXIMUM)
@@ -166,7 +166,7 @@ def _enter_branch(outer: Domain, op: Op, block: Block) -> Domain:
 def _enter(outer: Domain, block: Block) -> Domain:
     op = block.parent
     assert op is not None
-    if isinstance(op.data, Loop):
+    if isinstance(op.data, LoopData):
         return _enter_loop(outer, op, op.data)
     return _enter_branch(outer, op, block)
 

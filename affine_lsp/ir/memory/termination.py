@@ -26,7 +26,7 @@ from affine_lsp.ir.op_table import (
     is_speculatable,
     may_divide_by_zero,
 )
-from affine_lsp.ir.ops import Computed, Condition, Indexing, Loop, Op, Region
+from affine_lsp.ir.ops import Computed, Condition, Indexing, LoopData, Op, Region
 
 
 def _exprs_of(op: Op) -> Iterator[Expr]:
@@ -37,7 +37,7 @@ def _exprs_of(op: Op) -> Iterator[Expr]:
         yield from (expr for expr, _ in data.constraints)
     elif isinstance(data, Indexing):
         yield from (expr for reference in data.references for expr in reference.exprs)
-    elif isinstance(data, Loop):
+    elif isinstance(data, LoopData):
         yield from (expr for dim in data.dims for expr in (*dim.lower, *dim.upper))
 
 
@@ -99,7 +99,7 @@ def _may_hang_itself(op: Op) -> bool:
     if has_trait(op, Trait.MAY_NOT_RETURN) or any(map(_has_cycle, op.regions)):
         return True
     # A step that is not positive never reaches the bound.
-    steps = (compose(dim.step) for dim in op.data.dims) if isinstance(op.data, Loop) else ()
+    steps = (compose(dim.step) for dim in op.data.dims) if isinstance(op.data, LoopData) else ()
     return any(not step.terms and step.const <= 0 for step in steps)
 
 

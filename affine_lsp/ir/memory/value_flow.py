@@ -10,11 +10,11 @@ from affine_lsp.ir.op_table import (
     has_trait,
     is_function_like,
 )
-from affine_lsp.ir.ops import Block, Loop, Op, PointerCast, Use, Value
+from affine_lsp.ir.ops import Block, LoopData, Op, PointerCast, Use, Value
 
 
 def _passes_yields_on(op: Op) -> bool:
-    if isinstance(op.data, Loop):
+    if isinstance(op.data, LoopData):
         return not has_trait(op, Trait.CONCURRENT)  # its results are reductions
     return op.is_modelled and (op.name in CONDITIONALS or op.name in RUNS_ONCE)
 
@@ -73,7 +73,7 @@ def sources_of(value: Value) -> list[Use] | None:
         return None
     if block and block is not block.region.blocks[0]:
         return _passed_by_branches(block, position)
-    if isinstance(op.data, Loop) and _passes_yields_on(op):
+    if isinstance(op.data, LoopData) and _passes_yields_on(op):
         position -= len(op.data.dims) if block else 0
         inits = op.data.inits[position : position + 1] if position >= 0 else ()
         return [*inits, *_yielded(op, position)] if inits else None

@@ -21,7 +21,7 @@ _SIZED = _WHOLE_BYTES | {"bf16", "index", "i1"}
 
 
 @dataclass(frozen=True, slots=True)
-class Step:
+class ViewStep:
     parent: Value
     cells: tuple[Expr, ...] | None  # over the positions of the subscripts; None if the same
     width: int = 1  # how many of the parent's cells an element covers, from that one on
@@ -66,7 +66,7 @@ def _reshape(
     return [digit for digits in parts for digit in digits]
 
 
-def _reinterpretation(window: StridedView, parent: Value, result: MemRef) -> Step | None:
+def _reinterpretation(window: StridedView, parent: Value, result: MemRef) -> ViewStep | None:
     """It ignores the views in between, so it is a view of the memref that they start from."""
     while (op := parent.op) and not has_trait(op, Trait.RETYPES) and (source := _source_of(op)):
         parent = source
@@ -80,7 +80,7 @@ def _reinterpretation(window: StridedView, parent: Value, result: MemRef) -> Ste
     address = compose(window.offsets[0]) + total(
         variable(axis) * compose(window.strides[axis]) for axis in moving
     )
-    return Step(parent, tuple(delinearized(address, parent, range(len(base.shape)))))
+    return ViewStep(parent, tuple(delinearized(address, parent, range(len(base.shape)))))
 
 
 def _stored_bytes(element: Type) -> int | None:
@@ -92,25 +92,25 @@ def _stored_bytes(element: Type) -> int | None:
     return element.bytes if isinstance(element, Scalar) and element.name in _SIZED else None
 
 
-def _byte_view(op: Op, view: Value, source: MemRef, result: MemRef) -> Step | None:
+def _byte_view(op: Op, view: Value, source: MemRef, result: MemRef) -> ViewStep | None:
     shape, width = result.shape or (), _stored_bytes(result.element)
     if not width or result.layout or source.layout or len(op.uses) != 2 + shape.count(None):
         return None
     start = compose(op.uses[1].value.expr) + linearized(view, range(len(shape))) * width
-    return Step(op.uses[0].value, (start,), width)
+    return ViewStep(op.uses[0].value, (start,), width)
 
 
-def _renaming(parent: Value, result: MemRef) -> Step | None:
+def _renaming(parent: Value, result: MemRef) -> ViewStep | None:
     while not ranked(parent.type) and parent.op and has_trait(parent.op, Trait.RENAMING_VIEW):
         if (unranked_from := _source_of(parent.op)) is None:
             return None
         parent = unranked_from
     source = ranked(parent.type)
     is_alike = source and len(source.shape or ()) == len(result.shape or ())
-    return Step(parent, None) if is_alike else None
+    return ViewStep(parent, None) if is_alike else None
 
 
-def _step(op: Op, parent: Value, view: Value, result: MemRef) -> Step | None:
+def _step(op: Op, parent: Value, view: Value, result: MemRef) -> ViewStep | None:
     data, source = op.data, ranked(parent.type)
     if has_trait(op, Trait.RENAMING_VIEW):
         return _renaming(parent, result)
@@ -127,10 +127,10 @@ def _step(op: Op, parent: Value, view: Value, result: MemRef) -> Step | None:
         cells = _reshape(data.groups, parent, view, (len(before), len(after)))
     elif isinstance(data, Permutation) and sorted(data.axes) == list(range(len(before))):
         cells = [variable(data.axes.index(axis)) for axis in range(len(before))]
-    return None if cells is None else Step(parent, tuple(cells))
+    return None if cells is None else ViewStep(parent, tuple(cells))
 
 
-def _same_cast(cast: Op) -> Step | None:
+def _same_cast(cast: Op) -> ViewStep | None:
     """Two casts of one pointer to one type give one buffer: that of the first that is in sight."""
     kind = ranked(cast.result_types[0])
     if kind is None or kind.cells is None or kind.layout is not None:
@@ -138,11 +138,11 @@ def _same_cast(cast: Op) -> Step | None:
     for other in (use.op for use in cast.uses[0].value.uses):
         is_alike = isinstance(other.data, PointerCast) and other.result_types[0] == kind
         if is_alike and other.results and is_in_sight(other, cast):
-            return Step(other.results[0], None)
+            return ViewStep(other.results[0], None)
     return None
 
 
-def _step_of_view(op: Op, view: Value, result: MemRef) -> Step | None:
+def _step_of_view(op: Op, view: Value, result: MemRef) -> ViewStep | None:
     parent = _source_of(op)
     step = _step(op, parent, view, result) if parent else None
     is_subview = isinstance(op.data, StridedView) and not has_trait(op, Trait.FROM_BASE)
@@ -151,18 +151,20 @@ def _step_of_view(op: Op, view: Value, result: MemRef) -> Step | None:
     return step if step and (is_subview or all(map(is_affine, step.cells or ()))) else None
 
 
-def exact_step(view: Value) -> Step | None:
+def exact_step(view: Value) -> ViewStep | None:
     """Returns the memref in which a view's cells are known, or None if they cannot be followed."""
     op, result = view.op, ranked(view.type)
     if op is None or result is None:
         return None
     if has_trait(op, Trait.SEPARATES) and view.number < len(op.uses):
         operand = op.uses[view.number].value
-        return Step(operand, None) if operand.type == result and is_earlier(operand, op) else None
+        return (
+            ViewStep(operand, None) if operand.type == result and is_earlier(operand, op) else None
+        )
     if isinstance(op.data, PointerCast):
         return _same_cast(op)
     step = _step_of_view(op, view, result)
     is_reshape = isinstance(op.data, Reassociation) or has_trait(op, Trait.RESHAPES)
     if step is None and is_reshape and (relative := affine_relative(view)):
-        return Step(*relative)
+        return ViewStep(*relative)
     return step

@@ -10,7 +10,7 @@ from affine_lsp.ir.ops import (
     Computed,
     Condition,
     Indexing,
-    Loop,
+    LoopData,
     LoopDim,
     Subscripted,
     Use,
@@ -175,7 +175,7 @@ def _for(reader: Reader, root: Node) -> None:
         _bound(reader, root.one("lower"), "max"),
         _bound(reader, root.one("upper"), "min"),
     )
-    reader.op.data = Loop(
+    reader.op.data = LoopData(
         (LoopDim(variable, lower, upper, constant(step)),), _carried(reader, root)
     )
 
@@ -203,7 +203,7 @@ def _parallel(reader: Reader, root: Node) -> None:
         name = reader.form.text(node)
         if isinstance(kind, Scalar) and name != '"assign"' and kind.is_float != (name[-2] == "f"):
             raise Invalid(reader.form.span(node), f"`{name}` does not reduce `{kind.text}`")
-    reader.op.data = Loop(tuple(map(LoopDim, variables, lowers, uppers, steps)))
+    reader.op.data = LoopData(tuple(map(LoopDim, variables, lowers, uppers, steps)))
     reader.yields(*types)
 
 
@@ -217,7 +217,9 @@ def _scf_for(reader: Reader, root: Node) -> None:
     word = root.optional("unsigned")
     if word and (found := reader.form.text(word)) != "unsigned":
         raise ParseError(reader.form.span(word), f"expected a value, found `{found}`")
-    reader.op.data = Loop((LoopDim(variable, (lower,), (upper,), step),), _carried(reader, root))
+    reader.op.data = LoopData(
+        (LoopDim(variable, (lower,), (upper,), step),), _carried(reader, root)
+    )
 
 
 def _if(reader: Reader, root: Node) -> None:

@@ -14,7 +14,7 @@ from affine_lsp.ir.ops import (
     Condition,
     Declaration,
     Indexing,
-    Loop,
+    LoopData,
     LoopDim,
     Outputs,
     Reassociation,
@@ -218,7 +218,9 @@ def _loop(
 
     def finish() -> None:
         variables = generic.counters(len(steps), len(inits))
-        generic.reader.op.data = Loop(tuple(map(LoopDim, variables, lowers, uppers, steps)), inits)
+        generic.reader.op.data = LoopData(
+            tuple(map(LoopDim, variables, lowers, uppers, steps)), inits
+        )
 
     generic.reader.finish = finish
 

@@ -10,7 +10,16 @@ from itertools import accumulate, dropwhile
 from affine_lsp.ir.affine import AffineMap, Expr, constant
 from affine_lsp.ir.attributes.expressions import read_integer, read_map
 from affine_lsp.ir.attributes.literals import BadAttribute
-from affine_lsp.ir.ops import Data, Loop, LoopDim, Op, Outputs, Permutation, Reassociation, Switch
+from affine_lsp.ir.ops import (
+    Data,
+    LoopData,
+    LoopDim,
+    Op,
+    Outputs,
+    Permutation,
+    Reassociation,
+    Switch,
+)
 from affine_lsp.syntax.lexemes import without_comments
 from affine_lsp.syntax.tokens import Tokens
 
@@ -31,7 +40,7 @@ def loose_data(op: Op, text: str, tokens: Tokens) -> Data | None:
         return None
 
 
-def parallel_loop_of(op: Op) -> Loop | None:
+def parallel_loop_of(op: Op) -> LoopData | None:
     """Reads an `scf.parallel` in either form, once its body has been read.
 
     Its last operands start its reductions. No iteration sees them, so they are no `inits`.
@@ -41,7 +50,9 @@ def parallel_loop_of(op: Op) -> Loop | None:
     if not rank or len(list(op.blocks())) != 1 or len(exprs) != 3 * rank + len(op.result_types):
         return None
     columns = zip(counters, exprs, exprs[rank:], exprs[2 * rank :])
-    return Loop(tuple(LoopDim(value, (low,), (high,), step) for value, low, high, step in columns))
+    return LoopData(
+        tuple(LoopDim(value, (low,), (high,), step) for value, low, high, step in columns)
+    )
 
 
 def read_groups(text: str) -> tuple[tuple[int, ...], ...] | None:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from affine_lsp.ir.affine import Expr, constant
-from affine_lsp.ir.ops import Block, Indexing, Loop, LoopDim, Op, Subscripted, Use
+from affine_lsp.ir.ops import Block, Indexing, LoopData, LoopDim, Op, Subscripted, Use
 from affine_lsp.ir.structure.headers import Header, NotCovered, mixed_items, read_with, require
 
 # The combiners of `affine.parallel` and `memref.atomic_rmw`, as MLIR 22 numbers them.
@@ -124,7 +124,7 @@ def _dims(op: Op, *bounds: tuple[Expr, ...]) -> tuple[LoopDim, ...]:
 
 def _affine_parallel(header: Header) -> ParallelLoop:
     data = header.op.data
-    if not isinstance(data, Loop):
+    if not isinstance(data, LoopData):
         raise NotCovered
     if header.op.is_generic:
         kinds = [_KINDS[number] for number in header.integers("reductions")]

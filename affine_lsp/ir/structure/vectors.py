@@ -18,7 +18,7 @@ from affine_lsp.ir.types import MemRef, Scalar, Type, Vector
 MAX_LANES = 1 << 16
 
 Position = tuple[int, ...]
-Lane = tuple[Use, int]  # It names one lane of an operand.
+SourceLane = tuple[Use, int]  # It names one lane of an operand.
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,7 +26,7 @@ class Rearrangement:
     """Each lane of each result is a lane of an operand, or poison where it is None."""
 
     types: tuple[Type, ...]
-    results: tuple[tuple[Lane | None, ...], ...]
+    results: tuple[tuple[SourceLane | None, ...], ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,7 +71,7 @@ class Reduction:
 
     type: Type
     combiner: str  # such as `arith.addf`
-    terms: tuple[tuple[tuple[Lane, ...], ...], ...]
+    terms: tuple[tuple[tuple[SourceLane, ...], ...], ...]
     accumulator: Use | None
     is_exact: bool  # False if floats may be reordered, or a product may be fused with its sum.
     starts_at_zero: bool = False
@@ -141,11 +141,11 @@ def _shaped(shape: Sequence[int], element: Type) -> Vector:
     return Vector(text, tuple(shape), element)
 
 
-def _all_lanes(use: Use, kind: Type) -> list[Lane]:
+def _all_lanes(use: Use, kind: Type) -> list[SourceLane]:
     return [(use, lane) for lane in range(prod(shape_of(kind)))]
 
 
-def _giving(kind: Type, lanes: Iterable[Lane | None]) -> Rearrangement:
+def _giving(kind: Type, lanes: Iterable[SourceLane | None]) -> Rearrangement:
     result = tuple(lanes)
     require(len(result) == prod(shape_of(kind)))
     return Rearrangement((kind,), (result,))
@@ -369,7 +369,7 @@ def _multi_reduction(header: Header) -> Reduction:
     source, accumulator = header.op.uses
     shape, kind = shape_of(header.types[0]), header.types[-1]
     reduced = header.constants("reduction_dims")
-    terms: list[list[tuple[Lane, ...]]] = [[] for _ in positions_in(shape_of(kind))]
+    terms: list[list[tuple[SourceLane, ...]]] = [[] for _ in positions_in(shape_of(kind))]
     for lane, position in enumerate(positions_in(shape)):
         kept = [index for axis, index in enumerate(position) if axis not in reduced]
         terms[lane_at(kept, shape_of(kind))].append(((source, lane),))
@@ -392,7 +392,7 @@ def _contract(header: Header) -> Reduction:
     shapes, axes = list(map(shape_of, kinds)), list(map(_axes_of, header.maps("indexing_maps")))
     sizes = {axis: size for own, shape in zip(axes, shapes) for axis, size in zip(own, shape)}
     require(prod(sizes.values()) <= MAX_LANES)
-    terms: list[list[tuple[Lane, ...]]] = [[] for _ in positions_in(shapes[2])]
+    terms: list[list[tuple[SourceLane, ...]]] = [[] for _ in positions_in(shapes[2])]
     for point in positions_in([sizes[axis] for axis in range(len(sizes))]):
         a, b, c = [lane_at([point[k] for k in own], shape) for own, shape in zip(axes, shapes)]
         terms[c].append(((left, a), (right, b)))

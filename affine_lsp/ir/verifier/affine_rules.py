@@ -16,7 +16,7 @@ from affine_lsp.ir.op_table import (
     is_function_like,
     is_known,
 )
-from affine_lsp.ir.ops import Allocation, Computed, Loop, Op, Use, Value
+from affine_lsp.ir.ops import Allocation, Computed, LoopData, Op, Use, Value
 from affine_lsp.ir.types import INDEX, MemRef
 
 Answer = bool | None
@@ -56,7 +56,7 @@ def cannot_be_dim(value: Value, user: Op) -> bool:
 def is_induction_variable(value: Value) -> bool:
     owner = value.block.parent if value.block else None
     data = owner.written_data if owner else None
-    return isinstance(data, Loop) and value.number < len(data.dims)
+    return isinstance(data, LoopData) and value.number < len(data.dims)
 
 
 def _all(answers: Iterable[Answer]) -> Answer:

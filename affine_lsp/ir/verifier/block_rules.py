@@ -5,11 +5,11 @@ from itertools import pairwise
 
 from affine_lsp.ir.dominance import block_labelled
 from affine_lsp.ir.op_table import AFFINE_LOOPS, EFFECTS, TERMINATORS, is_known
-from affine_lsp.ir.ops import Block, Loop, Op
+from affine_lsp.ir.ops import Block, LoopData, Op
 from affine_lsp.ir.scope import LazyBlock
 from affine_lsp.ir.symbols import signature_of
 from affine_lsp.ir.types import INDEX
-from affine_lsp.ir.verifier.op_rules import Fault, compare_types
+from affine_lsp.ir.verifier.op_rules import OpFault, compare_types
 from affine_lsp.syntax.spans import Span
 from affine_lsp.syntax.statements import Kind
 
@@ -21,7 +21,7 @@ YIELD_OF = {
 _YIELD_THEIR_RESULTS = ("scf.execute_region", "scf.index_switch")
 
 
-def check_terminator(op: Op) -> Iterator[Fault]:
+def check_terminator(op: Op) -> Iterator[OpFault]:
     for successor in op.successors:
         start = op.unit.start + successor.offset
         at = Span(start, start + len(successor.label))
@@ -68,7 +68,7 @@ def _misplaced_terminators(op: Op) -> dict[Block, Op]:
     return {inner.block: inner for inner in reversed(early) if inner}
 
 
-def check_blocks(op: Op) -> Iterator[Fault]:
+def check_blocks(op: Op) -> Iterator[OpFault]:
     """For the ops of `YIELD_OF`."""
     if op.result_types and op.name in ("affine.if", "scf.if") and not _has_else(op):
         yield op.name_span, "an `if` with results needs an `else`", None
@@ -82,7 +82,7 @@ def check_blocks(op: Op) -> Iterator[Fault]:
             yield from _check_ending(op, block, misplaced.get(block))
 
 
-def _check_ending(op: Op, block: Block, misplaced: Op | None) -> Iterator[Fault]:
+def _check_ending(op: Op, block: Block, misplaced: Op | None) -> Iterator[OpFault]:
     last, is_function = block.terminator, op.name == "func.func"
     is_absent = last is None and op.is_generic and not block.label  # a body, or an `else`
     if is_absent or (last and last.is_broken):
@@ -105,7 +105,7 @@ def _may_terminate(last: Op | None) -> bool:
     return last.name in TERMINATORS or not (last.name in EFFECTS and is_known(last.name))
 
 
-def _check_label(op: Op, block: Block) -> Iterator[Fault]:
+def _check_label(op: Op, block: Block) -> Iterator[OpFault]:
     region = block.region
     block_labelled(region, "")  # a function's labels are known once they are lowered
     if block_labelled(region, block.label) is not block:
@@ -114,7 +114,7 @@ def _check_label(op: Op, block: Block) -> Iterator[Fault]:
         yield block.label_span, f"a region of `{op.name}` has only one block", None
 
 
-def _check_entry(op: Op) -> Iterator[Fault]:
+def _check_entry(op: Op) -> Iterator[OpFault]:
     """In the generic form the types of the first block's arguments are spelled out."""
     entry = op.body
     if entry.terminator is None:
@@ -124,7 +124,7 @@ def _check_entry(op: Op) -> Iterator[Fault]:
     found = [argument.type for argument in entry.arguments]
     if signature := signature_of(op):
         yield from compare_types(op.name_span, "argument", found, signature.inputs, "its type has")
-    elif isinstance(op.written_data, Loop):
+    elif isinstance(op.written_data, LoopData):
         counter = INDEX if op.name in AFFINE_LOOPS else op.uses[0].type
         inits = [use.type for use in op.written_data.inits]
         wanted = [counter] * len(op.written_data.dims) + inits

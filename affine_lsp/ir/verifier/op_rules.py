@@ -12,7 +12,7 @@ from affine_lsp.ir.types import INDEX, MemRef, Scalar, Strided, Type, Vector, di
 from affine_lsp.syntax.op_names import ELEMENTWISE_BINARY, ELEMENTWISE_UNARY, SCALAR_CASTS
 from affine_lsp.syntax.spans import Span
 
-Fault = tuple[Span, str, Value | None]
+OpFault = tuple[Span, str, Value | None]
 
 _ON_INTEGERS = ("math.absi", "math.ctlz", "math.ctpop", "math.cttz", "math.ipowi")
 # Whether the operands, and then the result, are floats.
@@ -34,13 +34,13 @@ _FLOATS = {
 _SAME_TYPES = frozenset((*ELEMENTWISE_BINARY, *ELEMENTWISE_UNARY, "math.fma"))
 
 
-def check_op(op: Op) -> Iterator[Fault]:
+def check_op(op: Op) -> Iterator[OpFault]:
     return ((op.name_span, message, None) for message in _messages(op))
 
 
 def compare_types(
     at: Span, subject: str, found: Sequence[Type | None], wanted: Sequence[Type | None], owner: str
-) -> Iterator[Fault]:
+) -> Iterator[OpFault]:
     if len(found) != len(wanted):
         yield at, f"this has {counted(len(found), subject)}, but {owner} {len(wanted)}", None
         return

@@ -11,7 +11,7 @@ from affine_lsp.ir.symbols import is_dumped_without_module, resolve_symbol, sign
 from affine_lsp.ir.types import differ
 from affine_lsp.ir.verifier.affine_rules import TAKE_ANY_INDEX, cannot_be_dim, cannot_be_symbol
 from affine_lsp.ir.verifier.block_rules import YIELD_OF, check_blocks, check_terminator
-from affine_lsp.ir.verifier.op_rules import Fault, check_op, compare_types
+from affine_lsp.ir.verifier.op_rules import OpFault, check_op, compare_types
 from affine_lsp.syntax.tree import Unit
 
 _ORDERED = STRUCTURED | {"func.func"}  # elsewhere a region may be a graph
@@ -57,7 +57,7 @@ def _has_faulty_header(body: PartsBlock) -> bool:
 
 @memoized
 def _verify(top: Op) -> list[Problem]:
-    faults: list[Fault] = []
+    faults: list[OpFault] = []
     for op in top.walk_unit():
         if op.is_broken:
             continue
@@ -75,7 +75,7 @@ def _verify(top: Op) -> list[Problem]:
     ]
 
 
-def _check_use(use: Use) -> Fault | None:
+def _check_use(use: Use) -> OpFault | None:
     value, op = use.value, use.op
     block = value.block
     definer = None if block else value.op
@@ -93,7 +93,7 @@ def _check_use(use: Use) -> Fault | None:
     return _check_role(use) if use.role and op.name not in TAKE_ANY_INDEX else None
 
 
-def _check_role(use: Use) -> Fault | None:
+def _check_role(use: Use) -> OpFault | None:
     value, op = use.value, use.op
     if use.role == "symbol" and cannot_be_symbol(value, op):
         reason = _why_no_symbol(value)
@@ -116,7 +116,7 @@ def _why_no_symbol(value: Value) -> str:
     return "it changes inside a loop"
 
 
-def _check_dominance(use: Use, home: Block) -> Fault | None:
+def _check_dominance(use: Use, home: Block) -> OpFault | None:
     value, op = use.value, use.op
     if home.parent is None or home.parent.name not in _ORDERED or is_available(value, op):
         return None
@@ -127,7 +127,7 @@ def _check_dominance(use: Use, home: Block) -> Fault | None:
     )
 
 
-def _check_symbol(op: Op) -> Iterator[Fault]:
+def _check_symbol(op: Op) -> Iterator[OpFault]:
     at, name = op.name_span, op.symbol
     if isinstance(op.data, Declaration):
         target = resolve_symbol(name, op)

@@ -7,13 +7,13 @@ from affine_lsp.polyhedral.analysis.witnesses import Instance, Witness, instance
 from affine_lsp.polyhedral.budget import budget
 from affine_lsp.polyhedral.legality.verdicts import Violation
 from affine_lsp.polyhedral.model.events import Events
-from affine_lsp.polyhedral.model.extraction import Region
+from affine_lsp.polyhedral.model.extraction import ScopRegion
 from affine_lsp.polyhedral.sets.extremes import small_point
 from affine_lsp.polyhedral.sets.points import points_of
 
 
 def _outer_iteration(
-    region: Region, known: dict[Atom, int]
+    region: ScopRegion, known: dict[Atom, int]
 ) -> tuple[dict[Atom, int], dict[Atom, int]]:
     """Returns an iteration of the loops around the scop, and symbols, that agree with `known`."""
     points = points_of(domain_of(region.roots[0]))
@@ -27,7 +27,7 @@ def _outer_iteration(
 
 
 def _instance(
-    region: Region,
+    region: ScopRegion,
     events: Events,
     event: dict[Atom, int],
     outer: dict[Atom, int],
@@ -39,7 +39,7 @@ def _instance(
     return instance_at(region.accesses.get(events.site), counters, counters | lanes, symbols)
 
 
-def witness_in(region: Region, violation: Violation) -> Witness:
+def witness_in(region: ScopRegion, violation: Violation) -> Witness:
     """Returns the first two events that show the violation."""
     with budget():
         example = violation.example

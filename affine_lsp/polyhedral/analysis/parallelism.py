@@ -10,7 +10,7 @@ from affine_lsp.ir.memory.access import Access
 from affine_lsp.ir.memory.buffers import Buffer
 from affine_lsp.ir.memory.domains import is_transparent
 from affine_lsp.ir.op_table import Trait, facts_of, has_trait
-from affine_lsp.ir.ops import Loop, Op, Use, Value
+from affine_lsp.ir.ops import LoopData, Op, Use, Value
 from affine_lsp.polyhedral.analysis.dependences import (
     Dependence,
     carried_by,
@@ -42,7 +42,7 @@ class Parallelism:
 
 
 def has_iterations(op: Op) -> bool:
-    return isinstance(op.data, Loop) and is_transparent(op)
+    return isinstance(op.data, LoopData) and is_transparent(op)
 
 
 def _combiner(start: Value, end: Use) -> str | None:
@@ -126,7 +126,7 @@ def _without_scratch(loop: Op, written: Parallelism, values: tuple[Value, ...]) 
 @memoized
 def parallelism_of(loop: Op) -> Parallelism:
     """Returns the verdict on a loop that `has_iterations`."""
-    assert isinstance(loop.data, Loop)
+    assert isinstance(loop.data, LoopData)
     values, last = tuple(loop.body.arguments[len(loop.data.dims) :]), loop.body.terminator
     yielded = last.uses if last else []
     for position, value in enumerate(values):

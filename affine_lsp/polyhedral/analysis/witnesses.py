@@ -11,7 +11,7 @@ from affine_lsp.polyhedral.model.op_relations import OpRelation
 from affine_lsp.polyhedral.sets.extremes import small_point
 from affine_lsp.polyhedral.sets.points import Params
 
-Cell = tuple[int | None, ...] | None  # None where it is not known
+NamedCell = tuple[int | None, ...] | None  # None where it is not known
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,7 +19,7 @@ class Instance:
     """Describes one run of an op. The cell is in the terms of the memref that the op names."""
 
     iteration: dict[str, int]
-    cell: Cell
+    cell: NamedCell
     symbols: dict[str, int]
 
 

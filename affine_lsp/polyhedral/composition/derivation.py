@@ -50,7 +50,7 @@ class RebuiltLoop(NamedTuple):
     has_own_header: bool  # Its bounds are still those that the user wrote.
 
 
-Origin = CopiedNode | RebuiltLoop | None  # None stands for a guard that a step has made.
+NodeOrigin = CopiedNode | RebuiltLoop | None  # None stands for a guard that a step has made.
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +58,7 @@ class Derivation:
     """A scop as some steps would leave it, with the origin of each of its nodes."""
 
     scop: Scop
-    origins: tuple[Origin, ...]
+    origins: tuple[NodeOrigin, ...]
     generation: int = 0  # How many steps lie behind it.
 
     def counter_of(self, variable: Variable) -> Variable:
@@ -180,7 +180,7 @@ class _Deriver:
     def __init__(self, before: Derivation, scoping: Scoping) -> None:
         self.before, self.scoping = before, scoping
         self.nodes: dict[int, Node] = {}
-        self.origins: list[Origin] = []
+        self.origins: list[NodeOrigin] = []
         self.first_copies: dict[int, int] = {}
         self._copies: dict[Place, dict[int, int]] = {}  # For each run, its nodes' new numbers.
         self._counters: dict[Atom, Expr] = {}  # Those of the loops that are open.

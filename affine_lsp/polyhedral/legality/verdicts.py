@@ -30,7 +30,7 @@ class Fault(Enum):
 
 
 @dataclass(frozen=True, slots=True)
-class Example:
+class Counterexample:
     """Holds one event of the source, one of the sink, and the values of the parameters."""
 
     source: dict[Atom, int]
@@ -48,10 +48,10 @@ class Violation:
     find_pairs: Callable[[], isl.Map] = field(compare=False)  # of old events; costly, so deferred
 
     @cached_property
-    def example(self) -> Example:
+    def example(self) -> Counterexample:
         names, values = small_point(self.find_pairs().wrap().flatten())
         size = len(self.source.variables)
-        return Example(
+        return Counterexample(
             dict(zip(self.source.variables, values[:size])),
             dict(zip(self.sink.variables, values[size:])),
             {Parameter(int(name[1:])): value for name, value in names.items()},

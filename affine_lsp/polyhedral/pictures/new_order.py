@@ -14,7 +14,7 @@ from affine_lsp.polyhedral.budget import next_step
 from affine_lsp.polyhedral.legality.copies import Copy
 from affine_lsp.polyhedral.legality.places import place_schedule, runs_in
 from affine_lsp.polyhedral.model.events import Site, events_of
-from affine_lsp.polyhedral.model.extraction import Region
+from affine_lsp.polyhedral.model.extraction import ScopRegion
 from affine_lsp.polyhedral.pictures.windows import SIDE, Point, Window, at_values, enumerated
 from affine_lsp.polyhedral.schedule import Change
 from affine_lsp.polyhedral.scop import Parameter
@@ -27,7 +27,7 @@ from affine_lsp.polyhedral.sets.points import function_on
 class NewOrder:
     """Holds the copies that a change makes of each statement, whose times give its order."""
 
-    region: Region
+    region: ScopRegion
     copies: Mapping[Op, Sequence[Copy]]  # of each statement, in the order of the old text
     length: int  # of the longest time
 
@@ -47,7 +47,7 @@ def _time_of(copy: Copy) -> list[Expr]:
     return [*time, constant(copy.old.site.statement)]
 
 
-def new_order_of(region: Region, change: Change) -> NewOrder:
+def new_order_of(region: ScopRegion, change: Change) -> NewOrder:
     copies: dict[Op, list[Copy]] = {}
     for run in runs_in(place_schedule(region.scop, change.schedule)):
         for statement in run.statements:

@@ -15,7 +15,7 @@ PARAM, IN, OUT, SET, DIV = (
 )
 
 
-class NotAffine(Exception):
+class Inexpressible(Exception):
     """The expression has a product of variables, a variable divisor or an unknown variable."""
 
 
@@ -42,7 +42,7 @@ def to_aff(expr: Expr, columns: Mapping[Atom, isl.Aff], zero: isl.Aff) -> isl.Af
         elif atom in columns:
             term = columns[atom]
         else:
-            raise NotAffine
+            raise Inexpressible
         total = total.add(term if factor == 1 else term.scale_val(to_val(factor)))
     return total
 

@@ -35,21 +35,21 @@ _FIRST_LABEL = re.compile(rf"(?:\s|{COMMENT})*(?:case\b[^{{]*|default\b[^{{]*)\Z
 
 
 @dataclass(frozen=True, slots=True)
-class Arms:
+class StoringArms:
     """A branch, with what last writes the cell in each of its arms."""
 
     branch: Op
-    sources: tuple[Access | Arms, ...]
+    sources: tuple[Access | StoringArms, ...]
 
     def stores(self) -> Iterator[Access]:
         for source in self.sources:
-            yield from source.stores() if isinstance(source, Arms) else [source]
+            yield from source.stores() if isinstance(source, StoringArms) else [source]
 
 
 @dataclass(frozen=True, slots=True)
 class BranchValue:
     load: Access
-    arms: Arms
+    arms: StoringArms
     assumptions: Assumptions
 
     @property
@@ -71,11 +71,11 @@ def _can_yield(branch: Op) -> bool:
     )
 
 
-def _arms(branch: Op, load: Access, writes: Sequence[Access]) -> Arms | None:
+def _arms(branch: Op, load: Access, writes: Sequence[Access]) -> StoringArms | None:
     """`writes` are all in the branch that may reach the load's cell, in the order of the text."""
     if not _can_yield(branch):
         return None
-    sources: list[Access | Arms] = []
+    sources: list[Access | StoringArms] = []
     for block in branch.blocks():
         own = [write for write in writes if write.op.ancestor_in(block)]
         last = own[-1].op.ancestor_in(block) if own else None
@@ -85,7 +85,7 @@ def _arms(branch: Op, load: Access, writes: Sequence[Access]) -> Arms | None:
             sources.append(inner)
         else:
             return None
-    return Arms(branch, tuple(sources))
+    return StoringArms(branch, tuple(sources))
 
 
 def _nearest_branch(load: Access) -> Op | None:
@@ -168,12 +168,12 @@ def result_name(found: BranchValue, namer: Namer) -> str:
 
 
 def yielding(
-    arms: Arms, name: str, kind: str, namer: Namer, renamed: Mapping[Value, str]
+    arms: StoringArms, name: str, kind: str, namer: Namer, renamed: Mapping[Value, str]
 ) -> Iterator[Splice]:
     """Gives the branch one more result: the value that each arm stores."""
     yield from _header_splices(arms.branch, name, kind)
     for block, source in zip(arms.branch.blocks(), arms.sources):
-        if isinstance(source, Arms):
+        if isinstance(source, StoringArms):
             value = namer.fresh(name)
             yield from yielding(source, value, kind, namer, renamed)
         else:

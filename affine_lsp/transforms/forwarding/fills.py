@@ -15,7 +15,7 @@ from affine_lsp.ir.memory.compose import compose, extent_of, is_earlier, shape_o
 from affine_lsp.ir.memory.control import trip_count
 from affine_lsp.ir.memory.domains import Level
 from affine_lsp.ir.op_table import Effect, Trait, effect_of, has_trait, is_function_like
-from affine_lsp.ir.ops import Declaration, Loop, Op, Outputs, Permutation, Reassociation, Value
+from affine_lsp.ir.ops import Declaration, LoopData, Op, Outputs, Permutation, Reassociation, Value
 from affine_lsp.ir.symbols import direct_target
 from affine_lsp.ir.types import MemRef, Scalar, Strided
 from affine_lsp.ir.verifier.affine_rules import is_valid_symbol
@@ -91,7 +91,7 @@ def _writes_every_cell(store: Access, nest: Op) -> bool:
     memref, around = store.memref, takewhile(nest.contains, store.op.ancestors())
     if memref is None or store.subscripts is None or store.lanes:
         return False
-    if not all(isinstance(op.data, Loop) for op in around):
+    if not all(isinstance(op.data, LoopData) for op in around):
         return False
     unused = {level.variable: level for level in store.domain.levels if nest.contains(level.loop)}
     for axis, (subscript, size) in enumerate(zip(store.subscripts, shape_of(memref))):

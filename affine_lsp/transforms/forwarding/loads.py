@@ -19,7 +19,7 @@ from affine_lsp.ir.memory.boxes import plainly_precedes
 from affine_lsp.ir.memory.buffers import Buffer
 from affine_lsp.ir.memory.domains import domain_of
 from affine_lsp.ir.op_table import Effect, Trait, effect_of, has_trait
-from affine_lsp.ir.ops import Block, Indexing, Loop, Op, Value
+from affine_lsp.ir.ops import Block, Indexing, LoopData, Op, Value
 from affine_lsp.polyhedral.analysis.dependences import Dependence, dependences_between
 from affine_lsp.polyhedral.budget import budget
 from affine_lsp.polyhedral.function.flows import MAX_FOLLOWED
@@ -124,7 +124,9 @@ def _holders(top: Op) -> set[tuple[Block, Buffer]]:
     """Each block with the buffers that it touches outside its loops: itself, or in a branch."""
     holders = set[tuple[Block, Buffer]]()
     heads = (
-        [op for op in top.body.ops if not isinstance(op.data, Loop)] if top.unit.parts else [top]
+        [op for op in top.body.ops if not isinstance(op.data, LoopData)]
+        if top.unit.parts
+        else [top]
     )
     for access in (access for head in heads for access in all_accesses(head)):
         branches = takewhile(lambda op: has_trait(op, Trait.CONDITIONAL), access.op.ancestors())

@@ -28,7 +28,12 @@ from affine_lsp.polyhedral.check import Proven, Verdict
 from affine_lsp.polyhedral.function.gathering import Gathering, ops_between
 from affine_lsp.polyhedral.function.liveness import dead_and_fresh
 from affine_lsp.polyhedral.legality.verdicts import Unknown
-from affine_lsp.polyhedral.model.extraction import Region, Surroundings, assumptions_of, region_of
+from affine_lsp.polyhedral.model.extraction import (
+    ScopRegion,
+    Surroundings,
+    assumptions_of,
+    region_of,
+)
 from affine_lsp.polyhedral.schedule import Band, Schedule, run
 from affine_lsp.polyhedral.scop import Loop, Scop
 from affine_lsp.settings import MachineSettings
@@ -48,7 +53,7 @@ _MIN_LENGTH = 3  # A pair has a search of its own, which knows more ways to fuse
 class Chain:
     """Nests of one block, and the verdict on merging their outer loops index for index."""
 
-    region: Region
+    region: ScopRegion
     depth: int
     verdict: Verdict
 

@@ -45,7 +45,7 @@ class Drawback(Enum):
 
 
 @dataclass(frozen=True, slots=True)
-class Problem:
+class FusionProblem:
     """All that decides a search, so that equal problems can share one."""
 
     scop: Scop
@@ -85,7 +85,7 @@ def _reorders(fusion: Fusion) -> bool:
     return bool(fusion.proposal.interchanged or producer_order(fusion.proposal))
 
 
-def _is_memory_at_stake(fusion: Fusion, problem: Problem) -> bool:
+def _is_memory_at_stake(fusion: Fusion, problem: FusionProblem) -> bool:
     return fusion.speed.after.memory * problem.runs > NEGLIGIBLE_CYCLES
 
 
@@ -112,14 +112,14 @@ def speed_drawback(
     return Drawback.CROWDS if is_risky else None
 
 
-def _loss_of_speed(fusion: Fusion, problem: Problem) -> Drawback | None:
+def _loss_of_speed(fusion: Fusion, problem: FusionProblem) -> Drawback | None:
     """The cost model has no say in extra compute that the settings ask for."""
     if problem.settings.maximal or fusion.extra_compute > FusionSettings().compute_tolerance:
         return None
     return speed_drawback(fusion.speed, problem.machine, problem.runs, _reorders(fusion))
 
 
-def _drawback(fusion: Fusion, problem: Problem) -> Drawback | None:
+def _drawback(fusion: Fusion, problem: FusionProblem) -> Drawback | None:
     proposal, settings = fusion.proposal, problem.settings
     if fusion.extra_compute > settings.compute_tolerance and not settings.maximal:
         return Drawback.EXTRA_COMPUTE
@@ -137,7 +137,7 @@ def _drawback(fusion: Fusion, problem: Problem) -> Drawback | None:
 
 
 def judged(
-    problem: Problem, proposal: Proposal, proven: Proven, keeps: bool, extra: float
+    problem: FusionProblem, proposal: Proposal, proven: Proven, keeps: bool, extra: float
 ) -> Fusion:
     machine = problem.machine
     speed = Comparison(cost_of(problem.scop, machine), cost_after(proven, machine))
@@ -147,7 +147,7 @@ def judged(
     return replace(fusion, drawback=_drawback(fusion, problem))
 
 
-def may_pay_in_order(nests: Nests, order: Sequence[Loop], problem: Problem) -> bool:
+def may_pay_in_order(nests: Nests, order: Sequence[Loop], problem: FusionProblem) -> bool:
     """Whether an interchange of the consumer could gain enough. It spares most proofs."""
     before = cost_of(problem.scop, problem.machine)
     if problem.settings.maximal or before.memory * problem.runs <= NEGLIGIBLE_CYCLES:
@@ -157,7 +157,7 @@ def may_pay_in_order(nests: Nests, order: Sequence[Loop], problem: Problem) -> b
     return new < old or (new == old and before.cycles > before.compute * _CLEAR_GAIN)
 
 
-def invites_interchange(fusion: Fusion, problem: Problem) -> bool:
+def invites_interchange(fusion: Fusion, problem: FusionProblem) -> bool:
     """Whether it costs too much, or joins two readers of one buffer and still waits for memory."""
     if fusion.drawback:
         return fusion.drawback in (Drawback.EXTRA_COMPUTE, Drawback.SLOWER, Drawback.REORDERS)

@@ -19,7 +19,7 @@ from affine_lsp.transforms.fusion.pairs import (
     is_too_large,
     may_merge_completely,
 )
-from affine_lsp.transforms.fusion.verdicts import MAX_PAIR_ACCESSES, Verdict, verdict_on
+from affine_lsp.transforms.fusion.verdicts import MAX_PAIR_ACCESSES, FusionVerdict, verdict_on
 
 _MAX_NESTS_BACK = 12
 _MAX_PARTNERS = 4
@@ -83,7 +83,7 @@ def partners_of(consumer: Op) -> Partners:
     return Partners(nearest(producers), nearest(siblings - producers))
 
 
-def verdicts_for(consumer: Op) -> Iterator[Verdict]:
+def verdicts_for(consumer: Op) -> Iterator[FusionVerdict]:
     """On the pairs that the fusion mode is after, producers first."""
     partners = partners_of(consumer)
     for partner in partners.wanted(consumer):
@@ -92,7 +92,9 @@ def verdicts_for(consumer: Op) -> Iterator[Verdict]:
             yield verdict
 
 
-def paying_verdict(consumer: Op, explains: bool, only_merging: bool = False) -> Verdict | None:
+def paying_verdict(
+    consumer: Op, explains: bool, only_merging: bool = False
+) -> FusionVerdict | None:
     """The first of `verdicts_for` that is preferred; pairs that cannot be are not examined."""
     partners = partners_of(consumer)
     for partner in partners.wanted(consumer):
@@ -106,7 +108,7 @@ def paying_verdict(consumer: Op, explains: bool, only_merging: bool = False) -> 
     return None
 
 
-def verdicts_in(document: Document) -> Iterator[Verdict]:
+def verdicts_in(document: Document) -> Iterator[FusionVerdict]:
     loops = (op for top in document.nests() for op in top.walk() if is_affine_loop(op))
     return (verdict for loop in loops for verdict in verdicts_for(loop))
 
@@ -122,7 +124,7 @@ def takers_of(producer: Op) -> list[Op]:
     return sorted(found, key=lambda op: op.start)[:_MAX_PARTNERS]
 
 
-def likely_verdicts(loop: Op) -> list[Verdict]:
+def likely_verdicts(loop: Op) -> list[FusionVerdict]:
     """With its partners on either side, and with the loops right beside it; in any mode."""
     if not can_fuse(loop):
         return []

@@ -19,7 +19,7 @@ from affine_lsp.transforms.fusion import cost
 from affine_lsp.transforms.fusion.judging import (
     Drawback,
     Fusion,
-    Problem,
+    FusionProblem,
     invites_interchange,
     judged,
     may_pay_in_order,
@@ -33,7 +33,7 @@ from affine_lsp.transforms.work import trips
 _TIE = 1.1
 
 
-class Obstacle(Enum):
+class FusionObstacle(Enum):
     BOUNDS = auto()  # a loop's range is not affine
     REDUCTION = auto()  # the producer has results that the consumer cannot carry
     SHAPE = auto()  # no schedule that can be written keeps the values
@@ -43,14 +43,14 @@ class Obstacle(Enum):
 class Outcome:
     nests: Nests
     best: Fusion | None = None
-    blocker: Refuted | Unknown | Obstacle | None = None
+    blocker: Refuted | Unknown | FusionObstacle | None = None
     is_index_for_index: bool = True  # how the loops were lined up to find the blocker
 
 
 class _Search:
     """Remembers the proposals at each depth, and the verdict on each."""
 
-    def __init__(self, problem: Problem, nests: Nests) -> None:
+    def __init__(self, problem: FusionProblem, nests: Nests) -> None:
         self.problem, self.nests, self.scop = problem, nests, problem.scop
         self._proposals: dict[tuple[object, ...], Iterator[Proposal]] = {}
         self._verdicts: dict[tuple[Proposal, bool], Verdict] = {}
@@ -225,18 +225,18 @@ class _Search:
             if proposal.is_whole and not proposal.repeats
         ]
         if not reordered:
-            return Outcome(nests, blocker=Obstacle.SHAPE)
+            return Outcome(nests, blocker=FusionObstacle.SHAPE)
         proposal, verdict, _ = max(reordered, key=lambda each: each[2])
         first = proposal.slice.values.get(nests.producer.variable)
         return Outcome(nests, None, verdict, first == proposal.hosts[0].variable.expr)
 
 
-def _obstacle(nests: Nests) -> Obstacle | None:
+def _obstacle(nests: Nests) -> FusionObstacle | None:
     producer = nests.producer
     if not nests.producer_band or not nests.hosts:
-        return Obstacle.BOUNDS
+        return FusionObstacle.BOUNDS
     is_stuck = producer.reduces or (producer.carried and nests.consumer.is_parallel)
-    return Obstacle.REDUCTION if is_stuck else None
+    return FusionObstacle.REDUCTION if is_stuck else None
 
 
 def _fastest(fusions: Sequence[Fusion]) -> Fusion:
@@ -246,7 +246,7 @@ def _fastest(fusions: Sequence[Fusion]) -> Fusion:
     return min(tied, key=lambda fusion: fusion.proposal.is_peeled)
 
 
-def best_fusion(problem: Problem, explains: bool) -> Outcome:
+def best_fusion(problem: FusionProblem, explains: bool) -> Outcome:
     """The one that pays best. If none does, and it `explains`, the next best or the blocker.
 
     The first that pays ends the search, unless it trades compute for memory or the other way round.
@@ -276,5 +276,5 @@ def best_fusion(problem: Problem, explains: bool) -> Outcome:
     return Outcome(nests, best) if best else search.refusal()
 
 
-def all_fusions(problem: Problem) -> list[Fusion]:
+def all_fusions(problem: FusionProblem) -> list[Fusion]:
     return list(_Search(problem, Nests(problem.scop)).fusions(None))

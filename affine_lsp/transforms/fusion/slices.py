@@ -17,7 +17,7 @@ MAX_SHIFT = 4
 
 
 @dataclass(frozen=True, slots=True)
-class Extent:
+class SliceExtent:
     """From the greatest of `lower` to below the least of `upper`."""
 
     lower: tuple[Expr, ...]
@@ -29,7 +29,7 @@ class Slice:
     """A variable of the producer's band has one value, a narrower extent, or all of its own."""
 
     values: dict[Variable, Expr]
-    extents: dict[Variable, Extent]
+    extents: dict[Variable, SliceExtent]
     runs_beside: bool = False  # it also runs where the consumer has no iteration
 
     def __hash__(self) -> int:
@@ -37,7 +37,7 @@ class Slice:
 
     def mapped(self, convert: Callable[[Expr], Expr]) -> "Slice":
         extents = {
-            variable: Extent(tuple(map(convert, each.lower)), tuple(map(convert, each.upper)))
+            variable: SliceExtent(tuple(map(convert, each.lower)), tuple(map(convert, each.upper)))
             for variable, each in self.extents.items()
         }
         values = {variable: convert(value) for variable, value in self.values.items()}
@@ -144,7 +144,9 @@ def _needed_slice(nests: Nests, hosts: Sequence[Loop], needed: Points) -> tuple[
             found.values[loop.variable] = _in_terms_of(only, found.values)
         elif not _needs_all(loop, points):
             uppers = tuple(high + 1 for high in highs)
-            found.extents[loop.variable] = Extent(tuple(lows) or loop.lower, uppers or loop.upper)
+            found.extents[loop.variable] = SliceExtent(
+                tuple(lows) or loop.lower, uppers or loop.upper
+            )
         else:
             continue
         if any(atom in moving for expr in (*lows, *highs) for atom in expr.variables()):
@@ -178,7 +180,7 @@ def _block_slices(nests: Nests, hosts: Sequence[Loop], needed: Points) -> Iterat
     if len(lows) == len(highs) == 1:
         width = lows[0].terms.get(host.variable, 0) * host.step.const
         for start in (lows[0], highs[0] - width + 1) if width > 1 else ():
-            yield Slice({}, {loop.variable: Extent((start,), (start + width,))})
+            yield Slice({}, {loop.variable: SliceExtent((start,), (start + width,))})
 
 
 @_shared_by_shape

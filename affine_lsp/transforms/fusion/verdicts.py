@@ -25,24 +25,29 @@ from affine_lsp.polyhedral.function.gathering import (
 from affine_lsp.polyhedral.function.liveness import dead_and_fresh
 from affine_lsp.polyhedral.legality.verdicts import Refuted, Unknown
 from affine_lsp.polyhedral.model.events import Events
-from affine_lsp.polyhedral.model.extraction import Region, Surroundings, assumptions_of, region_of
+from affine_lsp.polyhedral.model.extraction import (
+    ScopRegion,
+    Surroundings,
+    assumptions_of,
+    region_of,
+)
 from affine_lsp.syntax.spans import Splice
-from affine_lsp.transforms.fusion.judging import Fusion, Problem
+from affine_lsp.transforms.fusion.judging import Fusion, FusionProblem
 from affine_lsp.transforms.fusion.pairs import Pair, is_too_large
-from affine_lsp.transforms.fusion.search import Obstacle, Outcome, all_fusions, best_fusion
+from affine_lsp.transforms.fusion.search import FusionObstacle, Outcome, all_fusions, best_fusion
 from affine_lsp.transforms.work import run_count, trips
 
 MAX_PAIR_ACCESSES = 400
 
 
 @dataclass(frozen=True, slots=True)
-class Context:
+class PairContext:
     """A pair as its search sees it."""
 
     pair: Pair
-    region: Region
+    region: ScopRegion
     gathering: Gathering | Pinned
-    problem: Problem
+    problem: FusionProblem
 
     def access(self, events: Events) -> Access | None:
         return self.region.accesses.get(events.site)
@@ -50,7 +55,7 @@ class Context:
 
 @dataclass(frozen=True, slots=True)
 class Option:
-    context: Context
+    context: PairContext
     fusion: Fusion
 
     @property
@@ -85,13 +90,13 @@ class Option:
 
 
 @dataclass(frozen=True, slots=True)
-class Verdict:
+class FusionVerdict:
     """Proven (`best`), refuted or unproven (`blocker`), or given up (`limit`)."""
 
     pair: Pair
-    context: Context | None = None
+    context: PairContext | None = None
     best: Option | None = None
-    blocker: Refuted | Unknown | Pinned | Obstacle | None = None
+    blocker: Refuted | Unknown | Pinned | FusionObstacle | None = None
     limit: str | None = None
     is_producer: bool = False
     is_index_for_index: bool = True  # how the loops were lined up to find the blocker
@@ -112,7 +117,7 @@ class Verdict:
 
 
 @memoized
-def _context(pair: Pair) -> Context:
+def _context(pair: Pair) -> PairContext:
     producer, consumer = pair.producer, pair.consumer
     if pair.size > MAX_PAIR_ACCESSES:
         raise OutOfBudget(f"the two loops have more than {MAX_PAIR_ACCESSES} accesses")
@@ -125,7 +130,7 @@ def _context(pair: Pair) -> Context:
     region = region_of([producer, consumer], surroundings)
     has_extremes = can_compute_bounds(region)
     settings = consumer.scope.document.settings
-    problem = Problem(
+    problem = FusionProblem(
         region.scop,
         settings.fusion,
         attribute_table(region),
@@ -134,15 +139,15 @@ def _context(pair: Pair) -> Context:
         settings.machine,
         run_count(consumer),
     )
-    return Context(pair, region, gathering, problem)
+    return PairContext(pair, region, gathering, problem)
 
 
-def _search_budget(problem: Problem) -> Question:
+def _search_budget(problem: FusionProblem) -> Question:
     return PROOF.at_depth(max(len(node.domain.variables) for node in problem.scop.nodes))
 
 
 @lru_cache(maxsize=256)
-def _outcome(problem: Problem, explains: bool) -> tuple[Outcome, bool] | str:
+def _outcome(problem: FusionProblem, explains: bool) -> tuple[Outcome, bool] | str:
     """With whether the first nest produces for the second; or else the limit that was met."""
     try:
         with budget(_search_budget(problem)):
@@ -152,25 +157,27 @@ def _outcome(problem: Problem, explains: bool) -> tuple[Outcome, bool] | str:
         return str(error)
 
 
-def verdict_on(producer: Op, consumer: Op, explains: bool = True) -> Verdict:
+def verdict_on(producer: Op, consumer: Op, explains: bool = True) -> FusionVerdict:
     """Unless it `explains`, only a fusion that pays is of interest."""
     pair = Pair(producer, consumer)
     try:
         context = _context(pair)
     except OutOfBudget as error:
-        return Verdict(pair, limit=str(error))
+        return FusionVerdict(pair, limit=str(error))
     if isinstance(found := _outcome(context.problem, explains), str):
-        return Verdict(pair, limit=found)
+        return FusionVerdict(pair, limit=found)
     outcome, is_producer = found
-    blocker: Refuted | Unknown | Pinned | Obstacle | None = outcome.blocker
-    if blocker is Obstacle.SHAPE and isinstance(context.gathering, Pinned):
+    blocker: Refuted | Unknown | Pinned | FusionObstacle | None = outcome.blocker
+    if blocker is FusionObstacle.SHAPE and isinstance(context.gathering, Pinned):
         blocker = context.gathering
     best = Option(context, outcome.best) if outcome.best else None
-    return Verdict(pair, context, best, blocker, None, is_producer, outcome.is_index_for_index)
+    return FusionVerdict(
+        pair, context, best, blocker, None, is_producer, outcome.is_index_for_index
+    )
 
 
 @lru_cache(maxsize=64)
-def _alternatives(problem: Problem) -> list[Fusion]:
+def _alternatives(problem: FusionProblem) -> list[Fusion]:
     with suppress(OutOfBudget), budget(_search_budget(problem)):
         return all_fusions(problem)
     return []

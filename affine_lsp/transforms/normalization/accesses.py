@@ -18,7 +18,7 @@ from affine_lsp.ir.memory.domains import domain_of
 from affine_lsp.ir.ops import Indexing, Op, Subscripted, Use, Value
 from affine_lsp.syntax.spans import Span
 from affine_lsp.transforms.normalization.shapes import Reshaping
-from affine_lsp.transforms.normalization.type_spelling import Header
+from affine_lsp.transforms.normalization.type_spelling import FunctionHeader
 
 _MAP_NAMES = {
     "affine.dma_start": ("src_map", "dst_map", "tag_map"),
@@ -45,7 +45,7 @@ def lacks_map(reference: Subscripted) -> bool:
     """Old versions let the generic form of an affine access leave out an identity map."""
     op = reference.memref.op
     is_mapped = op.is_generic and is_affine_access(op)
-    return is_mapped and _map_name(reference) not in Header(op).attributes
+    return is_mapped and _map_name(reference) not in FunctionHeader(op).attributes
 
 
 def rewrite_access(
@@ -67,7 +67,7 @@ def rewrite_access(
     if op.is_generic:
         _replace_operands_after(builder, use, len(reference.exprs), subscripts)
     else:
-        form = Header(op).form
+        form = FunctionHeader(op).form
         brackets = form.span(form.root.all("access")[position].one("subscripts"))
         builder.replace(op, brackets, f"[{', '.join(subscripts)}]")
 
@@ -82,7 +82,7 @@ def _affine_subscripts(
     builder: EditBuilder, reference: Subscripted, position: int, exprs: Sequence[Expr]
 ) -> list[str]:
     op = reference.memref.op
-    form = Header(op).form
+    form = FunctionHeader(op).form
     nodes = form.root.all("access")[position].one("subscripts").direct("expr")
     kept = {
         expr: form.text(node)
@@ -108,7 +108,7 @@ def _affine_subscripts(
 
 def _rewrite_map(builder: EditBuilder, memref: Use, name: str, exprs: Sequence[Expr]) -> None:
     op = memref.op
-    span = Header(op).attributes[name]
+    span = FunctionHeader(op).attributes[name]
     old = op.scope.attributes.map(op.scope.document.text[span.start : span.end])
     first = op.uses.index(memref) + 1
     uses = op.uses[first : first + old.dims + old.symbols]
@@ -124,7 +124,7 @@ def _replace_operands_after(
     builder: EditBuilder, memref: Use, count: int, names: Sequence[str]
 ) -> None:
     op = memref.op
-    first, types = op.uses.index(memref), Header(op).types
+    first, types = op.uses.index(memref), FunctionHeader(op).types
     operands = Span(memref.span.end, op.uses[first + count].span.end)
     builder.replace(op, operands, "".join(f", {name}" for name in names))
     if len(names) != count:

@@ -57,7 +57,7 @@ def _is_open(slot: Slot) -> bool:
     return slot.side is Side.INPUT and is_public(slot.op) and not is_external(slot.op)
 
 
-class Bindings:
+class SymbolBindings:
     """Positions count the sizes first, then the symbols."""
 
     def __init__(self, group: Group) -> None:

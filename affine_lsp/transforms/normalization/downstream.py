@@ -7,7 +7,7 @@ from affine_lsp.ir.op_table import NORMALIZABLE, is_function_like, is_known, mat
 from affine_lsp.ir.ops import Op, Use, Value
 from affine_lsp.ir.types import MemRef, Type
 from affine_lsp.transforms.normalization.shapes import has_layout
-from affine_lsp.transforms.normalization.type_spelling import Header, may_spell_layout
+from affine_lsp.transforms.normalization.type_spelling import FunctionHeader, may_spell_layout
 
 _opens_subscripts = re.compile(r"\s*\[").match
 
@@ -35,7 +35,7 @@ def shares_types_inside(op: Op) -> bool:
 
 
 def _layouts_spelled_by(op: Op) -> list[MemRef]:
-    header = Header(op)
+    header = FunctionHeader(op)
     return [kind for span in header.types if has_layout(kind := header.type_at(span))]
 
 

@@ -46,7 +46,7 @@ class Blocker:
 
 
 @dataclass(frozen=True)
-class Edge:
+class GroupEdge:
     """`op` makes `target` the same buffer as the slot that has this edge."""
 
     target: Slot
@@ -59,13 +59,13 @@ class Route:
     """The nearest of some slots, and the first step towards it."""
 
     end: Slot
-    step: Edge | None
+    step: GroupEdge | None
 
 
 @dataclass(eq=False)
 class Group:
     kinds: dict[Slot, MemRef] = field(default_factory=dict)
-    edges: dict[Slot, list[Edge]] = field(default_factory=dict)
+    edges: dict[Slot, list[GroupEdge]] = field(default_factory=dict)
     uses: dict[Use, Slot] = field(default_factory=dict)
     # Where its buffers come from, in the order of the text. Diagnostics mark these.
     heads: dict[Slot, None] = field(default_factory=dict)
@@ -87,7 +87,7 @@ class Group:
         for slot in queue:
             for edge in self.edges[slot]:
                 if edge.target not in routes:
-                    back = Edge(slot, edge.op, not edge.is_forward)
+                    back = GroupEdge(slot, edge.op, not edge.is_forward)
                     routes[edge.target] = Route(routes[slot].end, back)
                     queue.append(edge.target)
         return routes

@@ -12,13 +12,13 @@ from affine_lsp.ir.reading.generic_forms import value_span
 from affine_lsp.ir.types import MemRef
 from affine_lsp.syntax.spans import Span
 from affine_lsp.transforms.normalization.shapes import Reshaping, evaluated, is_linear
-from affine_lsp.transforms.normalization.type_spelling import Header, shape_text
+from affine_lsp.transforms.normalization.type_spelling import FunctionHeader, shape_text
 
 MAX_ELEMENTS = 65_536
 _DENSE = re.compile(r"dense\s*<\s*([^<>/]*?)\s*>(\s*:\s*tensor<)?(?(2)(?:\d+x)*(.*))", re.DOTALL)
 
 
-def initializer_of(header: Header) -> tuple[Span, str] | None:
+def initializer_of(header: FunctionHeader) -> tuple[Span, str] | None:
     """Its place, and its text with an alias written out; None if there are no values."""
     span = value_span(header.form) if has_initializer(header.op) else None
     if span is None:
@@ -32,7 +32,7 @@ def _is_splat(data: str, elements: Elements | None) -> bool:
 
 def can_rearrange(table: Op, kind: MemRef, reshaping: Reshaping) -> bool:
     """Whether the global has no values, or they can be moved."""
-    if (initializer := initializer_of(Header(table))) is None:
+    if (initializer := initializer_of(FunctionHeader(table))) is None:
         return True
     found, elements = _DENSE.fullmatch(initializer[1]), elements_of(table)
     if not found or None in reshaping.shape:

@@ -24,10 +24,10 @@ from affine_lsp.ir.types import MemRef, Strided
 from affine_lsp.ir.verifier.affine_rules import is_valid_dim
 from affine_lsp.ir.verifier.problems import has_problems
 from affine_lsp.polyhedral.budget import OutOfBudget
-from affine_lsp.polyhedral.sets.expressions import NotAffine
+from affine_lsp.polyhedral.sets.expressions import Inexpressible
 from affine_lsp.syntax.tree import Unit
 from affine_lsp.transforms.normalization.accesses import is_affine_access, lacks_map
-from affine_lsp.transforms.normalization.bindings import Bindings, layout_of
+from affine_lsp.transforms.normalization.bindings import SymbolBindings, layout_of
 from affine_lsp.transforms.normalization.downstream import (
     is_listed,
     is_subscripted,
@@ -129,7 +129,7 @@ def judge(group: Group) -> None:
 class _Judge:
     def __init__(self, group: Group) -> None:
         self.group = group
-        self.bindings = Bindings(group)
+        self.bindings = SymbolBindings(group)
         self.are_allocated = all(isinstance(head.op.data, Allocation) for head in group.heads)
 
     def _block(
@@ -257,7 +257,7 @@ class _Judge:
         try:
             if lanes and (cells := stray_lane(access)):
                 self._block(op, slot, Reason.LANES_PART, cells)
-        except (NotAffine, OutOfBudget):
+        except (Inexpressible, OutOfBudget):
             self._block(op, slot, Reason.LANES_UNKNOWN)
 
     def _check_dim(self, op: Op, slot: Slot) -> None:

@@ -29,7 +29,7 @@ from affine_lsp.transforms.normalization.sizes import (
 from affine_lsp.transforms.normalization.slots import CASTS, Side, Slot
 from affine_lsp.transforms.normalization.tracing import changes_layout
 from affine_lsp.transforms.normalization.type_spelling import (
-    Header,
+    FunctionHeader,
     normalized_type,
     signature_spans,
 )
@@ -56,7 +56,7 @@ def _rewrite(builder: EditBuilder, groups: Sequence[Group]) -> list[Splice]:
     removed = {op for op, sizes in dims if remove_if_known(builder, op, sizes)}
     places: list[tuple[Slot | Use, Group]] = [(slot, g) for g in groups for slot in g.kinds]
     places += [(use, group) for group in groups for use in group.uses]
-    header_of = cache(Header)  # a function or a call may have thousands of places
+    header_of = cache(FunctionHeader)  # a function or a call may have thousands of places
     for place, group in sorted(places, key=lambda item: item[0].op.start):
         if isinstance(place, Slot):
             _rewrite_slot(builder, header_of(place.op), place, group)
@@ -70,7 +70,7 @@ def _hides_positions(op: Op) -> bool:
 
 
 def _retype(
-    builder: EditBuilder, header: Header, spans: Iterable[Span], kind: MemRef, group: Group
+    builder: EditBuilder, header: FunctionHeader, spans: Iterable[Span], kind: MemRef, group: Group
 ) -> None:
     op = header.op
     for span in spans:
@@ -81,7 +81,7 @@ def _retype(
         builder.replace(op, span, normalized_type(op.scope.attributes, spelling, shape))
 
 
-def _rewrite_slot(builder: EditBuilder, header: Header, slot: Slot, group: Group) -> None:
+def _rewrite_slot(builder: EditBuilder, header: FunctionHeader, slot: Slot, group: Group) -> None:
     op, kind = slot.op, group.kinds[slot]
     reshaping = group.reshapings[kind]
     is_hidden = _hides_positions(op) and slot.side is Side.RESULT
@@ -107,7 +107,7 @@ def _write_out_signature(builder: EditBuilder, slot: Slot, alias: Span, group: G
     builder.override(Splice(*alias, old[:start] + new + old[end:]), alias)
 
 
-def _rewrite_use(builder: EditBuilder, header: Header, use: Use, group: Group) -> None:
+def _rewrite_use(builder: EditBuilder, header: FunctionHeader, use: Use, group: Group) -> None:
     op, kind = use.op, group.kinds[group.uses[use]]
     reshaping = group.reshapings[kind]
     if has_trait(op, Trait.INSPECTS) and not has_trait(op, Trait.SIZE_OF_AXIS):

@@ -10,7 +10,7 @@ from affine_lsp.ir.affine import AffineMap, Atom, Division, Expr, constant, divi
 from affine_lsp.ir.types import MemRef, Shape, Type
 from affine_lsp.polyhedral.budget import OutOfBudget
 from affine_lsp.polyhedral.layouts import find_point, greatest_value
-from affine_lsp.polyhedral.sets.expressions import NotAffine
+from affine_lsp.polyhedral.sets.expressions import Inexpressible
 
 
 class Defect(Enum):
@@ -103,7 +103,7 @@ def reshape(shape: Shape, layout: AffineMap) -> Reshaping | LayoutFault:
         sizes = [variable(Size(axis)) for axis in range(layout.dims)]
         clamped = [k for k, e in enumerate(extents) if _can_be_negative(e, sizes + symbols)]
         trusts = bool(symbols) and _negative(layout, box) is not None
-    except NotAffine:
+    except Inexpressible:
         return LayoutFault(Defect.NOT_AFFINE)
     except OutOfBudget:
         return LayoutFault(Defect.TOO_HARD)

@@ -17,7 +17,7 @@ from affine_lsp.transforms.normalization.bindings import NewExtent, given_at
 from affine_lsp.transforms.normalization.judging import axis_of
 from affine_lsp.transforms.normalization.shapes import Reshaping
 from affine_lsp.transforms.normalization.slots import Slot
-from affine_lsp.transforms.normalization.type_spelling import Header, normalized_type
+from affine_lsp.transforms.normalization.type_spelling import FunctionHeader, normalized_type
 
 
 def _wish(op: Op, suffix: str) -> str:
@@ -28,7 +28,7 @@ def set_integers(
     builder: EditBuilder, op: Op, names: Sequence[str], numbers: Sequence[int]
 ) -> None:
     """In the style that the attribute has: `array<i32: 1>`, `dense<[1]> : vector<1xi32>`, `[1]`."""
-    attributes, items = Header(op).attributes, ", ".join(map(str, numbers))
+    attributes, items = FunctionHeader(op).attributes, ", ".join(map(str, numbers))
     for span in (attributes[name] for name in names if name in attributes):
         old = op.scope.attributes.expand(op.scope.document.text[span.start : span.end])
         if array := re.match(r"array\s*<\s*\w+", old):
@@ -53,7 +53,7 @@ def rewrite_allocation(
         for axis, extent in enumerate(reshaping.extents_for(sizes, symbols))
         if reshaping.shape[axis] is None
     ]
-    form = Header(op).form
+    form = FunctionHeader(op).form
     if op.is_generic:
         builder.replace(op, form.span(form.root.one("operands")), f"({', '.join(names)})")
         types = f"({', '.join(['index'] * len(names))})"
@@ -92,7 +92,7 @@ def _takes_any_name(use: Use) -> bool:
 
 def redefine(builder: EditBuilder, op: Op, computation: str) -> None:
     """The name of the result and the location stay."""
-    header = Header(op)
+    header = FunctionHeader(op)
     end = header.types[-1].end
     if op.is_generic:
         end = header.form.span(header.form.root.direct("signature")[0]).end
@@ -130,7 +130,7 @@ def rewrite_dim(
 
 def _set_axis(builder: EditBuilder, op: Op, axis: int) -> None:
     if isinstance(op.data, Computed):
-        form = Header(op).form
+        form = FunctionHeader(op).form
         builder.replace(op, form.span(form.root.one("integer")), str(axis))
     else:
         builder.replace(op, op.uses[1].span, index_value(builder, op, constant(axis), ""))

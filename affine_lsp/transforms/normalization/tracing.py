@@ -3,7 +3,7 @@
 from affine_lsp.ir.ops import Op, Use
 from affine_lsp.ir.types import MemRef, Type
 from affine_lsp.transforms.normalization.downstream import inferred_type, is_listed
-from affine_lsp.transforms.normalization.group import Blocker, Edge, Group, Reason
+from affine_lsp.transforms.normalization.group import Blocker, Group, GroupEdge, Reason
 from affine_lsp.transforms.normalization.shapes import has_layout
 from affine_lsp.transforms.normalization.slots import (
     CASTS,
@@ -65,7 +65,7 @@ class _Tracer:
             self.group.edges[slot] = []
             self.queue.append(slot)
 
-    def _edge(self, slot: Slot, edge: Edge, is_flow: bool = True) -> None:
+    def _edge(self, slot: Slot, edge: GroupEdge, is_flow: bool = True) -> None:
         kind, other = self.group.kinds[slot], edge.target.type
         if edge.op.name in CASTS and changes_layout(edge.op):
             return
@@ -82,13 +82,13 @@ class _Tracer:
     def visit(self, slot: Slot) -> None:
         for use in feeding(slot):
             if source := slot_of(use.value):
-                self._edge(slot, Edge(source, use.op, False))
+                self._edge(slot, GroupEdge(source, use.op, False))
             else:
                 self.group.blockers.append(Blocker(use.op, slot, Reason.ERROR))
         if declared := declaration_of(slot):
-            self._edge(slot, Edge(declared, slot.op, False))
+            self._edge(slot, GroupEdge(declared, slot.op, False))
         for copy in copies_of(slot):
-            self._edge(slot, Edge(copy, copy.op, True))
+            self._edge(slot, GroupEdge(copy, copy.op, True))
         if slot.side is Side.RESULT:
             self._tie(slot, slot.op)
         for use in value.uses if (value := slot.value) else ():
@@ -97,7 +97,7 @@ class _Tracer:
     def _follow(self, slot: Slot, use: Use) -> None:
         self.group.uses[use] = slot
         for target in handed_to(use) or ():
-            self._edge(slot, Edge(target, use.op, True))
+            self._edge(slot, GroupEdge(target, use.op, True))
         self._tie(slot, use.op)
 
     def _tie(self, slot: Slot, op: Op) -> None:
@@ -106,4 +106,4 @@ class _Tracer:
             return
         for other in [*(slot_of(use.value) for use in op.uses), *slots_in_header(op)]:
             if other and other != slot and _may_have_type(other, self.group.kinds[slot]):
-                self._edge(slot, Edge(other, op, True), is_flow=False)
+                self._edge(slot, GroupEdge(other, op, True), is_flow=False)

@@ -64,7 +64,7 @@ def _typed_operands(op: Op) -> list[Use]:
     return op.uses[:1] if op.name in _TYPE_FIRST_OPERAND else []
 
 
-class Header:
+class FunctionHeader:
     """The parts of one op's text. It holds for one version of the document."""
 
     def __init__(self, op: Op) -> None:

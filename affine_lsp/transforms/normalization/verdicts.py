@@ -36,7 +36,7 @@ from affine_lsp.transforms.normalization.type_spelling import may_spell_layout
 
 
 @dataclass(frozen=True, eq=False)
-class Verdict:
+class LayoutVerdict:
     """A group, with what is asked of it once for each of its buffers and blockers."""
 
     group: Group
@@ -115,16 +115,16 @@ class Verdict:
 
 
 @memoized
-def _judged(slot: Slot) -> Verdict | None:
+def _judged(slot: Slot) -> LayoutVerdict | None:
     kind = type_of(slot)
     if not has_layout(kind):
         return None
     group = trace(slot, kind)
     judge(group)
-    return Verdict(group)
+    return LayoutVerdict(group)
 
 
-def verdict_of(slot: Slot) -> Verdict | None:
+def verdict_of(slot: Slot) -> LayoutVerdict | None:
     """None if the slot has no layout. A group is traced once, whichever of its slots asks."""
     is_new = not slot.memo.knows(_judged, slot)
     verdict = _judged(slot)
@@ -135,8 +135,8 @@ def verdict_of(slot: Slot) -> Verdict | None:
 
 @dataclass(frozen=True)
 class Report:
-    heads: list[tuple[Slot, Verdict]]
-    blockers: dict[Op, list[tuple[Blocker, Verdict]]]
+    heads: list[tuple[Slot, LayoutVerdict]]
+    blockers: dict[Op, list[tuple[Blocker, LayoutVerdict]]]
 
 
 def slots_defined_by(op: Op) -> list[Slot]:
@@ -179,13 +179,13 @@ def report_on(top: Op) -> Report:
     return report
 
 
-def _if_layout(slot: Slot) -> Verdict | None:
+def _if_layout(slot: Slot) -> LayoutVerdict | None:
     return verdict_of(slot) if has_layout(type_of(slot)) else None
 
 
-def verdicts_in(document: Document, section: Body) -> list[Verdict]:
+def verdicts_in(document: Document, section: Body) -> list[LayoutVerdict]:
     """Every group of a section, once."""
-    found: dict[Verdict, None] = {}
+    found: dict[LayoutVerdict, None] = {}
     if may_spell_layout(document.text, section.start, section.end):
         for unit in (unit for body in section.walk() for unit in body.units):
             if may_spell_layout(document.text, unit.start, unit.end) and (top := document.op(unit)):

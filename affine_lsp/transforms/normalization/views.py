@@ -10,12 +10,12 @@ from affine_lsp.ir.types import MemRef, Strided
 from affine_lsp.syntax.spans import Span
 from affine_lsp.transforms.normalization.shapes import Reshaping
 from affine_lsp.transforms.normalization.sizes import redefine, set_integers
-from affine_lsp.transforms.normalization.type_spelling import Header, normalized_type
+from affine_lsp.transforms.normalization.type_spelling import FunctionHeader, normalized_type
 
 
 def rewrite_strided_view(builder: EditBuilder, op: Op, reshaping: Reshaping) -> None:
     """A `reinterpret_cast` counts from the start of the allocation, as the new subscripts do."""
-    form = Header(op).form
+    form = FunctionHeader(op).form
     for name, number in (("offsets", 0), ("sizes", reshaping.extents[0].const), ("strides", 1)):
         if op.is_generic:
             set_integers(builder, op, [f"static_{name}"], [number])
@@ -51,7 +51,9 @@ def rewrite_as_view(builder: EditBuilder, cast: Op, kind: MemRef, reshaping: Res
     placement = f" to offset: [{offset}], sizes: [{sizes}], strides: [{strides}]"
     source = cast.uses[0]
     if cast.is_generic:  # its attributes have had several spellings; the custom form, one
-        old, new = (cast.scope.document.text[start:end] for start, end in Header(cast).types)
+        old, new = (
+            cast.scope.document.text[start:end] for start, end in FunctionHeader(cast).types
+        )
         flat = normalized_type(cast.scope.attributes, old, reshaping.shape)
         operand = source.value.spelling
         redefine(builder, cast, f"memref.reinterpret_cast {operand}{placement} : {flat} to {new}")

@@ -12,7 +12,7 @@ from affine_lsp.ir.affine import Expr
 from affine_lsp.ir.memory.conditions import Constraint
 from affine_lsp.ir.memory.termination import may_not_return
 from affine_lsp.ir.op_table import AFFINE_LOOPS, STRUCTURED, Trait, has_trait, is_function_like
-from affine_lsp.ir.ops import Condition, Indexing, Loop, LoopDim, Op, Use, Value
+from affine_lsp.ir.ops import Condition, Indexing, LoopData, LoopDim, Op, Use, Value
 from affine_lsp.ir.structure.control import CountedLoop, ParallelLoop, control_of
 from affine_lsp.ir.types import MemRef, Vector
 from affine_lsp.ir.verifier.affine_rules import is_induction_variable, is_valid_dim
@@ -26,7 +26,7 @@ from affine_lsp.transforms.raising.arithmetic import (
 )
 from affine_lsp.transforms.raising.conditions import constraints_of
 from affine_lsp.transforms.raising.ranges import last_values
-from affine_lsp.transforms.raising.reductions import Reduction, reduction_of
+from affine_lsp.transforms.raising.reductions import ParallelReduction, reduction_of
 
 SCF_LOOPS = ("scf.for", "scf.parallel")
 AFFINE_ACCESSES = {
@@ -45,7 +45,7 @@ _RESERVED_KEYS = frozenset(
 @dataclass(frozen=True, slots=True)
 class RaisedLoop:
     dims: tuple[LoopDim, ...]
-    reductions: tuple[Reduction, ...] = ()
+    reductions: tuple[ParallelReduction, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -158,7 +158,7 @@ class _Planner:
             for dim in raised.dims:
                 self._new_dims.add(dim.variable)
                 ranges.add_counter(dim)
-        elif op.name in AFFINE_LOOPS and isinstance(op.data, Loop):
+        elif op.name in AFFINE_LOOPS and isinstance(op.data, LoopData):
             for dim in op.data.dims:
                 lower, upper = (self._arithmetic.read_all(op, e) for e in (dim.lower, dim.upper))
                 if lower and upper:
@@ -285,7 +285,7 @@ def _role_of(value: Value) -> str:
     owner = value.block.parent if value.block else None
     if owner and is_induction_variable(value):
         return f"is the counter of an `{owner.name}` that is not affine"
-    if owner and isinstance(owner.written_data, Loop):
+    if owner and isinstance(owner.written_data, LoopData):
         return "is carried from one iteration to the next"
     return origin_of(value)
 

@@ -23,7 +23,7 @@ _IDENTITIES = {
 
 
 @dataclass(frozen=True, slots=True)
-class Reduction:
+class ParallelReduction:
     combiner: str  # The name of an arith op.
     type: Scalar
     init: Use
@@ -50,7 +50,7 @@ def _is_identity(init: Value, combiner: str) -> bool:
     return identity in (element.number, None if element.kind.is_float else element.signed)
 
 
-def reduction_of(block: Block, init: Use, result: Value) -> Reduction:
+def reduction_of(block: Block, init: Use, result: Value) -> ParallelReduction:
     """Raises `NotAffine` about the result if no `affine.parallel` gives the same bits."""
     op = _only_combiner(block)
     if op is None:
@@ -65,4 +65,4 @@ def reduction_of(block: Block, init: Use, result: Value) -> Reduction:
     if kind.is_float and not starts_at_identity:
         start = f"starts from `{init.value}` and not from {_IDENTITIES[op.name]}"
         raise NotAffine(result, f"{start}, so `affine.parallel` could give other bits")
-    return Reduction(op.name, kind, init, starts_at_identity)
+    return ParallelReduction(op.name, kind, init, starts_at_identity)

@@ -22,7 +22,7 @@ from affine_lsp.editing.whitespace import (
 from affine_lsp.ir.affine import Atom, Expr, spelling_of, variable
 from affine_lsp.ir.dominance import is_available
 from affine_lsp.ir.op_table import Trait, has_trait
-from affine_lsp.ir.ops import Indexing, Loop, Op, Use, Value
+from affine_lsp.ir.ops import Indexing, LoopData, Op, Use, Value
 from affine_lsp.ir.types import INDEX, Type
 from affine_lsp.ir.verifier.affine_rules import is_valid_symbol
 from affine_lsp.syntax.spans import Span, Splice
@@ -51,7 +51,7 @@ def _absorbed_uses(op: Op, raised: Raised) -> list[Use]:
     if not isinstance(raised, RaisedLoop):
         return op.uses
     kept = [each.init for each in raised.reductions if not each.starts_at_identity]
-    kept += op.data.inits if isinstance(op.data, Loop) else ()
+    kept += op.data.inits if isinstance(op.data, LoopData) else ()
     return [use for use in op.uses if use not in kept]
 
 
@@ -216,7 +216,7 @@ class _Writer:
             for dim in raised.dims
         ]
         if op.name == "scf.for":
-            assert isinstance(op.data, Loop)
+            assert isinstance(op.data, LoopData)
             iter_args = [
                 loops.IterArg(argument.spelling, self._operand(init), _type_list([init.type]))
                 for argument, init in zip(op.body.arguments[1:], op.data.inits)

@@ -15,7 +15,12 @@ from affine_lsp.ir.verifier.affine_rules import is_valid_dim
 from affine_lsp.polyhedral.budget import OutOfBudget
 from affine_lsp.polyhedral.check import Proven, Verdict
 from affine_lsp.polyhedral.legality.verdicts import Unknown
-from affine_lsp.polyhedral.model.extraction import Region, Surroundings, assumptions_of, region_of
+from affine_lsp.polyhedral.model.extraction import (
+    ScopRegion,
+    Surroundings,
+    assumptions_of,
+    region_of,
+)
 from affine_lsp.polyhedral.scop import Loop
 from affine_lsp.syntax.spans import Splice
 from affine_lsp.transforms.steps.nesting import NotApplicable, can_open
@@ -30,7 +35,7 @@ MAX_PARTS = 8  # With more loops in its body, a loop is a time loop, and each of
 class Attempt:
     """The verdict on a step, or on the plan that ends with it."""
 
-    region: Region
+    region: ScopRegion
     step: Step
     verdict: Verdict | NotApplicable
 
@@ -49,13 +54,13 @@ def is_time_loop(loop: Op) -> bool:
 
 
 @memoized
-def region_of_loop(loop: Op) -> Region:
+def region_of_loop(loop: Op) -> ScopRegion:
     if len(loop.walk()) > MAX_NODES:
         raise OutOfBudget(f"the loop holds more than {MAX_NODES:,} ops")
     return region_of([loop])
 
 
-def root_of(region: Region) -> Loop:
+def root_of(region: ScopRegion) -> Loop:
     return region.scop.loop(region.scop.roots[0])
 
 
@@ -80,7 +85,7 @@ def _index_named(name: str, loop: Op) -> Value:
     return value
 
 
-def _bound(loop: Op, step: Step) -> tuple[Region, Step]:
+def _bound(loop: Op, step: Step) -> tuple[ScopRegion, Step]:
     """Extracts the loop with a parameter for each value that the step's argument names."""
     assert step.kind.bind
     values: dict[Atom, Value] = {}

@@ -10,13 +10,13 @@ from affine_lsp.ir.memory.access import Access
 from affine_lsp.ir.memory.assumptions import Assumptions, assumptions_between
 from affine_lsp.ir.memory.domains import is_affine_loop, is_transparent
 from affine_lsp.ir.op_table import Effect, Trait, effect_of, has_trait
-from affine_lsp.ir.ops import Loop, Op
+from affine_lsp.ir.ops import LoopData, Op
 from affine_lsp.polyhedral.budget import PROOF, budget
 from affine_lsp.polyhedral.check import Proven, check
 from affine_lsp.polyhedral.generation.codegen import If
 from affine_lsp.polyhedral.legality.verdicts import Fault, Unknown, Violation
 from affine_lsp.polyhedral.model.events import Site
-from affine_lsp.polyhedral.model.extraction import Region
+from affine_lsp.polyhedral.model.extraction import ScopRegion
 from affine_lsp.polyhedral.schedule import Accumulator, Change, Schedule
 from affine_lsp.syntax.spans import Splice
 from affine_lsp.transforms.steps.attempts import region_of_loop, root_of
@@ -29,7 +29,7 @@ from affine_lsp.transforms.steps.nesting import NotApplicable
 class Motion:
     """Some accesses that are proven able to leave their loop."""
 
-    region: Region
+    region: ScopRegion
     proven: Proven
     moved: tuple[Access, ...]  # This is one load, or the load and the store of each accumulator.
 
@@ -81,7 +81,7 @@ class Refusal:
     reason: str = ""  # It is what `check` says, where it could not decide.
 
 
-def _refusal(region: Region, violation: Violation, own: tuple[int, ...]) -> Refusal:
+def _refusal(region: ScopRegion, violation: Violation, own: tuple[int, ...]) -> Refusal:
     source, sink = violation.source, violation.sink
     if violation.fault is Fault.UNDEFINED:  # The loop would not be inside the load's guard.
         return Refusal(Obstacle.MAY_NOT_RUN, region.roots[0])
@@ -93,7 +93,7 @@ def _refusal(region: Region, violation: Violation, own: tuple[int, ...]) -> Refu
     return Refusal(Obstacle.CONFLICT, region.ops[other.site.statement])
 
 
-def _judged(region: Region, schedule: Schedule, own: tuple[int, ...]) -> Motion | Refusal:
+def _judged(region: ScopRegion, schedule: Schedule, own: tuple[int, ...]) -> Motion | Refusal:
     """Has the schedule checked. `own` are the numbers of the accesses that move."""
     with budget(PROOF):
         verdict = check(region.scop, Change(schedule))
@@ -108,7 +108,7 @@ def _judged(region: Region, schedule: Schedule, own: tuple[int, ...]) -> Motion 
 
 
 def _is_counted_loop(op: Op | None) -> bool:
-    if op is None or not isinstance(op.data, Loop) or not is_transparent(op):
+    if op is None or not isinstance(op.data, LoopData) or not is_transparent(op):
         return False
     return bool(op.body.arguments) and len(op.results) == len(op.result_types)
 
@@ -128,7 +128,7 @@ def try_hoisting(op: Op) -> Motion | Refusal:
     return _judged(region, schedule, (load,))
 
 
-def _try_accumulators(region: Region, accumulators: Sequence[Accumulator]) -> Motion | Refusal:
+def _try_accumulators(region: ScopRegion, accumulators: Sequence[Accumulator]) -> Motion | Refusal:
     try:
         schedule = carried(region.scop, root_of(region), accumulators)
     except NotApplicable:
@@ -136,7 +136,7 @@ def _try_accumulators(region: Region, accumulators: Sequence[Accumulator]) -> Mo
     return _judged(region, schedule, tuple(number for pair in accumulators for number in pair))
 
 
-def _candidates(op: Op) -> tuple[Region, list[Accumulator]] | Refusal:
+def _candidates(op: Op) -> tuple[ScopRegion, list[Accumulator]] | Refusal:
     """Finds the accumulators of a loop, or those that a load or a store belongs to."""
     loop = op if op.regions else op.parent
     if loop is None or not _is_counted_loop(loop):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from affine_lsp.ir.memory.assumptions import Assumptions
 from affine_lsp.ir.ops import Op
 from affine_lsp.polyhedral.legality.verdicts import Refuted, Unknown
-from affine_lsp.polyhedral.model.extraction import Region
+from affine_lsp.polyhedral.model.extraction import ScopRegion
 from affine_lsp.syntax.spans import Splice
 
 
@@ -30,7 +30,7 @@ class Objection(Exception):
 class Unproven(Exception):
     """The order of the accesses that the step needs is refuted, or could not be proven."""
 
-    def __init__(self, region: Region, verdict: Refuted | Unknown) -> None:
+    def __init__(self, region: ScopRegion, verdict: Refuted | Unknown) -> None:
         super().__init__()
         self.region, self.verdict = region, verdict
 

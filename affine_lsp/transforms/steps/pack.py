@@ -22,7 +22,7 @@ from affine_lsp.ir.ops import Op, Value
 from affine_lsp.ir.types import MemRef, may_hold_memory
 from affine_lsp.polyhedral.budget import PROOF, budget
 from affine_lsp.polyhedral.model.events import conflicts_in_order, references_in
-from affine_lsp.polyhedral.model.extraction import Region
+from affine_lsp.polyhedral.model.extraction import ScopRegion
 from affine_lsp.syntax.lexemes import VALUE
 from affine_lsp.transforms.steps.attempts import region_of_loop
 from affine_lsp.transforms.steps.outcomes import Objection, ProvenEdit
@@ -114,7 +114,7 @@ def _groups(loop: Op, packed: Packed) -> list[list[Access]]:
     return [[access for access in accesses if key(access) == each] for each in keys]
 
 
-def _require_plain(access: Access, region: Region) -> None:
+def _require_plain(access: Access, region: ScopRegion) -> None:
     op, kind = access.op, access.memref.type if access.memref else None
     if has_trait(op, Trait.MOVES_VECTOR):
         raise Objection("{op} moves a vector; pack the buffer before vectorizing", op)
@@ -125,7 +125,7 @@ def _require_plain(access: Access, region: Region) -> None:
         raise Objection("it is not known when {op} runs, and so which cells are safe to copy", op)
 
 
-def _require_undisturbed(group: Sequence[Access], region: Region) -> None:
+def _require_undisturbed(group: Sequence[Access], region: ScopRegion) -> None:
     """Proves that other accesses neither outdate the copy nor miss what is stored to it."""
     scop, numbers = region.scop, {region.numbers[access.op] for access in group}
     statements = scop.statements_in(scop.roots)

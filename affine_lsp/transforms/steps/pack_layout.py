@@ -11,7 +11,7 @@ from affine_lsp.ir.memory.access import Access
 from affine_lsp.ir.memory.domains import Level
 from affine_lsp.ir.ops import LoopDim, Op, Value
 from affine_lsp.ir.verifier.affine_rules import is_valid_dim
-from affine_lsp.polyhedral.model.extraction import Region
+from affine_lsp.polyhedral.model.extraction import ScopRegion
 from affine_lsp.polyhedral.probes import points_of_domain
 from affine_lsp.polyhedral.scanning import names_each_cell_once, scan
 from affine_lsp.polyhedral.scop import Statement, Variable
@@ -43,7 +43,7 @@ def moving_levels(access: Access, loop: Op) -> list[Level]:
     return moving
 
 
-def _written(exprs: Iterable[Expr], region: Region, access: Op) -> tuple[Expr, ...]:
+def _written(exprs: Iterable[Expr], region: ScopRegion, access: Op) -> tuple[Expr, ...]:
     """Returns expressions of the scop, or composed ones, over values that the copy can name."""
     (loop,), positions = region.roots, {atom: own for own, atom in region.atoms.items()}
 
@@ -93,7 +93,9 @@ def _along_rows(dims: Sequence[LoopDim], subscripts: Sequence[Expr]) -> Sequence
     return ordered
 
 
-def _leader(accesses: Sequence[Access], region: Region, variables: Sequence[Variable]) -> Statement:
+def _leader(
+    accesses: Sequence[Access], region: ScopRegion, variables: Sequence[Variable]
+) -> Statement:
     """Returns an access that touches all the cells of the others. It is a store if any is."""
     scop = region.scop
     statements = [scop.statement(region.numbers[access.op]) for access in accesses]
@@ -112,7 +114,7 @@ def _leader(accesses: Sequence[Access], region: Region, variables: Sequence[Vari
     )
 
 
-def packing_for(accesses: Sequence[Access], region: Region, along: str | None) -> Packing:
+def packing_for(accesses: Sequence[Access], region: ScopRegion, along: str | None) -> Packing:
     """Lays out one buffer for accesses with the same subscripts. Call it inside a `budget`."""
     (loop,), scop, first = region.roots, region.scop, accesses[0]
     moving, domain = moving_levels(first, loop), scop.statement(region.numbers[first.op]).domain

@@ -14,7 +14,7 @@ from affine_lsp.ir.dominance import is_available
 from affine_lsp.ir.memory.assumptions import NO_ASSUMPTIONS, Assumptions, assumptions_between
 from affine_lsp.ir.memory.compose import compose
 from affine_lsp.ir.op_table import Effect, Trait, effect_of, has_trait, is_pure
-from affine_lsp.ir.ops import Indexing, Loop, Op, Subscripted, Value
+from affine_lsp.ir.ops import Indexing, LoopData, Op, Subscripted, Value
 from affine_lsp.ir.verifier.affine_rules import is_valid_dim
 from affine_lsp.polyhedral.budget import PROOF, OutOfBudget, budget, next_step
 from affine_lsp.polyhedral.model.events import Site, events_of, may_meet, references_in
@@ -101,7 +101,7 @@ def _first_load(init: Value, store: Op, loop: Op) -> Op | None:
 
 def _spill(loop: Op, position: int) -> tuple[Spill, Assumptions]:
     """Takes the first store whose cell can hold the value. Raises the first `Objection`."""
-    assert isinstance(loop.data, Loop)
+    assert isinstance(loop.data, LoopData)
     result, objections = loop.results[position], []
     for store in _stores_of(result, loop):
         try:

@@ -10,14 +10,14 @@ from itertools import groupby
 
 from affine_lsp.editing import loops
 from affine_lsp.editing.era import era_of
-from affine_lsp.editing.vector_loops import Ranges, Widening, write_vector_loop
+from affine_lsp.editing.vector_loops import VectorRanges, Widening, write_vector_loop
 from affine_lsp.ir.affine import Expr, constant, divide
 from affine_lsp.ir.memory.control import most_trips, range_cases
 from affine_lsp.ir.memory.domains import Cases
 from affine_lsp.ir.op_table import Effect, effect_of
 from affine_lsp.ir.ops import LoopDim, Op
 from affine_lsp.polyhedral.budget import PROOF, budget
-from affine_lsp.polyhedral.model.extraction import Region, assumptions_of
+from affine_lsp.polyhedral.model.extraction import ScopRegion, assumptions_of
 from affine_lsp.polyhedral.order import check_order
 from affine_lsp.polyhedral.probes import points_of_domain
 from affine_lsp.polyhedral.schedule import Band, Header, Schedule, run
@@ -121,7 +121,7 @@ def _schedule(scop: Scop, loop: Loop, headers: _Headers) -> Schedule:
     return (*map(scalar, heads), groups, *map(scalar, tails))
 
 
-def _ranges(region: Region, headers: _Headers) -> Ranges:
+def _ranges(region: ScopRegion, headers: _Headers) -> VectorRanges:
     """Returns the headers over the file's own values. A side that stays is the user's."""
     (op,), root = region.roots, root_of(region)
     (old,) = loops.dims_of(op)
@@ -141,7 +141,7 @@ def _ranges(region: Region, headers: _Headers) -> Ranges:
         return dim
 
     heads, vector, tails = headers
-    return Ranges(list(map(dim_of, heads)), dim_of(vector), list(map(dim_of, tails)))
+    return VectorRanges(list(map(dim_of, heads)), dim_of(vector), list(map(dim_of, tails)))
 
 
 def _require_plain_header(loop: Op) -> None:

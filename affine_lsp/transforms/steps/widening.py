@@ -19,7 +19,7 @@ from affine_lsp.ir.op_table import (
     has_trait,
     is_pure,
 )
-from affine_lsp.ir.ops import Computed, Indexing, Loop, Op, Use, Value
+from affine_lsp.ir.ops import Computed, Indexing, LoopData, Op, Use, Value
 from affine_lsp.ir.types import INDEX, MemRef, Scalar, Strided, Type
 from affine_lsp.syntax.op_names import ELEMENTWISE_BINARY, ELEMENTWISE_UNARY, SCALAR_CASTS
 from affine_lsp.transforms.steps.outcomes import Objection
@@ -118,9 +118,9 @@ class _Survey:
             self._widen(op, op.uses[1:] if has_one_choice else op.uses, [0])
 
     def _visit_control(self, op: Op) -> None:
-        inits = op.data.inits if isinstance(op.data, Loop) else ()
+        inits = op.data.inits if isinstance(op.data, LoopData) else ()
         if any(self._varies(use.value) for use in op.uses if use not in inits):
-            what = "bounds" if isinstance(op.data, Loop) else "condition"
+            what = "bounds" if isinstance(op.data, LoopData) else "condition"
             raise Objection(f"the {what} of {{op}} would differ from lane to lane", op)
         merged = self._merged.setdefault(op, set())
         merged.update(k for k, use in enumerate(inits) if self._varies(use.value))

@@ -2,7 +2,7 @@ import pytest
 
 from affine_lsp.features.loops.locating import NoSubject, op_at_path, path_of
 from affine_lsp.ir.document import Document
-from affine_lsp.ir.ops import Loop
+from affine_lsp.ir.ops import LoopData
 from affine_lsp.transforms.steps.paths import parse_loop_name
 
 TEXT = """\
@@ -64,7 +64,7 @@ def line_at(path, text=TEXT):
 
 def test_each_loop_has_the_path_that_finds_it():
     ops = (op for top in Document(TEXT).nests() for op in top.walk())
-    assert [str(path_of(op)) for op in ops if isinstance(op.data, Loop)] == list(PATHS)
+    assert [str(path_of(op)) for op in ops if isinstance(op.data, LoopData)] == list(PATHS)
     assert {path: line_at(path) for path in PATHS} == PATHS
 
 

@@ -2,6 +2,6 @@
 
 from affine_lsp.polyhedral.model.extraction.nodes import region_of
 from affine_lsp.polyhedral.model.extraction.references import is_direct
-from affine_lsp.polyhedral.model.extraction.region import Region, Surroundings, assumptions_of
+from affine_lsp.polyhedral.model.extraction.region import ScopRegion, Surroundings, assumptions_of
 
-__all__ = ["Region", "Surroundings", "assumptions_of", "is_direct", "region_of"]
+__all__ = ["ScopRegion", "Surroundings", "assumptions_of", "is_direct", "region_of"]

@@ -28,12 +28,11 @@ from affine_lsp.ir.op_table import (
     is_pure,
     names_with,
 )
-from affine_lsp.ir.ops import Block, Condition, Op
-from affine_lsp.ir.ops import Loop as LoopData
+from affine_lsp.ir.ops import Block, Condition, LoopData, Op
 from affine_lsp.polyhedral.budget import OutOfBudget
 from affine_lsp.polyhedral.model.events import Site
 from affine_lsp.polyhedral.model.extraction.references import References
-from affine_lsp.polyhedral.model.extraction.region import Region, Surroundings
+from affine_lsp.polyhedral.model.extraction.region import ScopRegion, Surroundings
 from affine_lsp.polyhedral.model.extraction.values import Values
 from affine_lsp.polyhedral.scop import (
     Branch,
@@ -239,7 +238,7 @@ def _interned(scop: Scop) -> Scop:
     return scop
 
 
-def region_of(roots: Sequence[Op], surroundings: Surroundings | None = None) -> Region:
+def region_of(roots: Sequence[Op], surroundings: Surroundings | None = None) -> ScopRegion:
     """Extracts the scop of valid ops of one block. The loops around them become parameters."""
     known, extractor = surroundings or Surroundings(), _Extractor(roots)
     values, references = extractor.values, extractor.references
@@ -260,7 +259,7 @@ def region_of(roots: Sequence[Op], surroundings: Surroundings | None = None) -> 
     )
     atoms: dict[Atom, Atom] = {each: atom for atom, each in values.parameters.items()}
     atoms |= {each: v for v, each in values.operands.items() if isinstance(each, Variable)}
-    return Region(
+    return ScopRegion(
         _interned(scop),
         tuple(extractor.ops),
         extractor.accesses,

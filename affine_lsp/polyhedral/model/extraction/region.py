@@ -23,7 +23,7 @@ from affine_lsp.polyhedral.scop import (
 
 
 @dataclass(frozen=True, eq=False)
-class Region:
+class ScopRegion:
     """A region is a scop together with the ops that it was read from."""
 
     scop: Scop
@@ -68,7 +68,7 @@ class Surroundings:
     mentioned: tuple[Value, ...] = ()  # A step names these indices, whether or not the ops do.
 
 
-def assumptions_of(region: Region, distinct: Iterable[tuple[int, int]]) -> Assumptions:
+def assumptions_of(region: ScopRegion, distinct: Iterable[tuple[int, int]]) -> Assumptions:
     """Returns what a proof assumes, given the pairs of buffers that it takes to be distinct."""
     # One access speaks for each buffer, and it is a write if there is any.
     accesses: dict[memory.Buffer, Access] = {}
