@@ -136,9 +136,17 @@ def optimize(text: str, settings: Settings | Mapping[str, Any] | None = None) ->
 
 
 def verify(
-    before: str, after: str | None = None, settings: Settings | Mapping[str, Any] | None = None
+    before: str,
+    after: str | None = None,
+    settings: Settings | Mapping[str, Any] | None = None,
+    *,
+    assume: str | Sequence[str] = (),
 ) -> list[Verdict]:
-    """A verdict for each function of `before`. Alone, `before` is an IR dump."""
+    """Returns a verdict for each function of `before`. Alone, `before` is an IR dump.
+
+    `assume` limits the inputs by conditions such as `%n >= 0`.
+    """
+    from affine_lsp.equivalence.assumptions import BadCondition, read_condition
     from affine_lsp.features.verification.dumps import dump_verdicts
     from affine_lsp.features.verification.pairs import verdicts_between
     from affine_lsp.features.verification.verdicts import CannotVerify
@@ -148,7 +156,13 @@ def verify(
     old = Document(first.text, _settings(settings))
     new = old if after is None else Document(second.text, old.settings)
     try:
-        verdicts = list(dump_verdicts(old) if after is None else verdicts_between(old, new))
+        conditions = list(map(read_condition, [assume] if isinstance(assume, str) else assume))
+        if after is None:
+            verdicts = list(dump_verdicts(old, conditions))
+        else:
+            verdicts = list(verdicts_between(old, new, conditions))
+    except BadCondition as error:
+        raise VerifyError(str(error)) from None
     except CannotVerify as error:
         place = f"line {_position(old, error.span.start).line}: " if error.span else ""
         raise VerifyError(f"{place}{error}") from None

@@ -236,9 +236,17 @@ def deps(path: str, style: str, **flags: Any) -> int:
 @program.command()
 @click.argument("first", metavar="BEFORE|DUMP|FOLDER")
 @click.argument("second", metavar="[AFTER]", required=False)
+@click.option(
+    "--assume",
+    metavar="CONDITION",
+    multiple=True,
+    help="Compare only inputs for which this holds, such as '%n >= 0' or 'dim(%A, 0) mod 4 == 0'.",
+)
 @_format("text", "json")
 @setting_options
-def verify(first: str, second: str | None, style: str, **flags: Any) -> int:
+def verify(
+    first: str, second: str | None, assume: tuple[str, ...], style: str, **flags: Any
+) -> int:
     """Prove that two versions compute the same, or show where they differ.
 
     With one file, the output of -mlir-print-ir-after-all, or the folder of -mlir-print-ir-tree-dir,
@@ -247,7 +255,7 @@ def verify(first: str, second: str | None, style: str, **flags: Any) -> int:
     """
     from affine_lsp.cli.verify import run_verify
 
-    return run_verify([first] if second is None else [first, second], flags, style)
+    return run_verify([first] if second is None else [first, second], flags, style, assume)
 
 
 def _run() -> int:

@@ -15,6 +15,7 @@ from affine_lsp.cli.formats import Entry, json_text
 from affine_lsp.cli.options import Flags, more_careful, settings_of
 from affine_lsp.cli.progress import ProgressBar
 from affine_lsp.cli.terminal import CannotRun, failure_log, printable
+from affine_lsp.equivalence.assumptions import BadCondition, Condition, read_condition
 from affine_lsp.features.verification.dumps import snapshots_of_dump, unchecked_pass, verdicts_along
 from affine_lsp.features.verification.pairs import added_functions, verdicts_between
 from affine_lsp.features.verification.passes.snapshots import is_file_of_tree, snapshots_of_tree
@@ -99,7 +100,9 @@ def _read_tree(folder: str, flags: Flags) -> dict[PurePath, _File]:
     return {path: replace(file, is_one_of_many=True) for path, file in files.items()}
 
 
-def _of_dump(path: str, flags: Flags, warnings: list[str], bar: ProgressBar) -> Iterator[_Placed]:
+def _of_dump(
+    path: str, flags: Flags, conditions: Sequence[Condition], warnings: list[str], bar: ProgressBar
+) -> Iterator[_Placed]:
     try:
         if path != STDIN and os.path.isdir(path):
             tree = _read_tree(path, flags)
@@ -110,7 +113,7 @@ def _of_dump(path: str, flags: Flags, warnings: list[str], bar: ProgressBar) -> 
             snapshots = snapshots_of_dump(files[0].document)
         file_of = {file.document: file for file in files}
         numbers = {snapshot: number for number, snapshot in enumerate(snapshots)}
-        for step in verdicts_along(snapshots):
+        for step in verdicts_along(snapshots, conditions):
             bar.count(numbers.get(step.after, 0), len(snapshots))
             yield step.verdict, file_of[step.before.document], file_of[step.after.document]
     except CannotVerify as error:
@@ -121,14 +124,19 @@ def _of_dump(path: str, flags: Flags, warnings: list[str], bar: ProgressBar) -> 
 
 
 def _of_pair(
-    first: str, second: str, flags: Flags, warnings: list[str], bar: ProgressBar
+    first: str,
+    second: str,
+    flags: Flags,
+    conditions: Sequence[Condition],
+    warnings: list[str],
+    bar: ProgressBar,
 ) -> Iterator[_Placed]:
     if first == second == STDIN:
         raise CannotRun("only one of the two files can be standard input")
     settings = more_careful(settings_of(first, flags), settings_of(second, flags))
     before, after = _read(first, settings), _read(second, settings)
     try:
-        for verdict in verdicts_between(before.document, after.document, progress=bar.count):
+        for verdict in verdicts_between(before.document, after.document, conditions, bar.count):
             yield verdict, before, after
     except CannotVerify as error:
         raise CannotRun(f"{before.location(error.span)}: {error}") from None
@@ -136,13 +144,17 @@ def _of_pair(
         warnings.append(f"@{name} is not checked, since only {after.name} has it")
 
 
-def run_verify(paths: Sequence[str], flags: Flags, style: str) -> int:
+def run_verify(paths: Sequence[str], flags: Flags, style: str, assumed: Sequence[str] = ()) -> int:
+    try:
+        conditions = [read_condition(text) for text in assumed]
+    except BadCondition as error:
+        raise CannotRun(f"--assume: {error}") from None
     verdicts, entries, warnings = [], [], list[str]()
     bar = ProgressBar("Verifying")
     found = (
-        _of_pair(paths[0], paths[1], flags, warnings, bar)
+        _of_pair(paths[0], paths[1], flags, conditions, warnings, bar)
         if paths[1:]
-        else _of_dump(paths[0], flags, warnings, bar)
+        else _of_dump(paths[0], flags, conditions, warnings, bar)
     )
     with failure_log() as failures, bar:
         for verdict, before, after in found:
