@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from tests.execution import driver
 from tests.execution.driver import CHANNELS, INPUTS, Input, Signature
-from tests.execution.instrument import TRAPPED, with_checks, without_map_layouts
+from tests.execution.instrument import ASSERTED, TRAPPED, with_checks, without_map_layouts
 from tests.execution.interface import ENTRY, EXIT, SHARED_GLOBAL, TYPED_SYMBOLS
 from tests.execution.mlir_tools import RUNNER, ToolFailed, mlir_opt, run_tool, runner_library
 
@@ -216,14 +216,21 @@ def problem_with(outputs: Outputs | Failure, *, aliased: bool = True) -> str | N
     return None
 
 
+def _observable(printed: tuple[int, ...]) -> dict[str, int]:
+    """A failed assertion aborts the process, and then nobody sees what its memory held."""
+    channels = dict(zip(CHANNELS, printed, strict=True))
+    if channels["endings"] == ASSERTED:
+        del channels["arguments"], channels["globals"]
+    return channels
+
+
 def difference(before: Outputs, after: Outputs | Failure, *, aliased: bool) -> str | None:
     """How an edited program's behaviour differs. `aliased` includes overlapping arguments."""
     if problem := problem_with(after, aliased=aliased):
         return problem
     for each, expected, actual in zip(INPUTS, before, after, strict=False):
-        if expected != actual and all(_counts(each, one, aliased) for one in (expected, actual)):
-            channels = zip(CHANNELS, expected, actual, strict=True)
-            return (
-                f"different {' and '.join(c for c, old, new in channels if old != new)} on {each}"
-            )
+        old, new = _observable(expected), _observable(actual)
+        changed = [channel for channel in old if channel in new and old[channel] != new[channel]]
+        if changed and all(_counts(each, one, aliased) for one in (expected, actual)):
+            return f"different {' and '.join(changed)} on {each}"
     return None

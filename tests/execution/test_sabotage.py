@@ -59,7 +59,7 @@ def test_a_broken_safeguard_is_caught(sabotage, rewriter, focus, monkeypatch, lo
 
 
 def test_a_verify_that_compares_texts_is_caught(monkeypatch):
-    def by_text(name, before, after):
+    def by_text(name, before, after, conditions):
         old, new = (each.function.scope.document.text for each in (before, after))
         return Verdict(name, "equivalent" if old == new else "different", "the texts differ")
 

@@ -3,6 +3,7 @@
 from tests.execution.generator import (
     blocks,
     branches,
+    contractions,
     dynamic_views,
     endings,
     free_nests,
@@ -55,6 +56,7 @@ _SCF_WEIGHTS = {
     steps.forwarding: 1,
     steps.vectors: 1,
     free_nests.large_nest: 2,
+    contractions.contraction: 1,
     branches.stored_in_arms: 1,
     endings.checked_division: 1,
     dynamic_views.through_dynamic_view: 1,
@@ -105,6 +107,7 @@ AFFINE_WEIGHTS = {
 }
 STEP_WEIGHTS = AFFINE_WEIGHTS | {
     scf_nest: 14,
+    contractions.contraction: 5,
     index_arithmetic.signed_subscripts: 5,
     several_blocks: 7,
     dynamic_views.through_dynamic_view: 5,
