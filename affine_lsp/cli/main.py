@@ -139,7 +139,7 @@ def transform(
     return run_step(path, loop, step, flags, diff)
 
 
-@program.command()
+@program.command(short_help="Pick and apply the checked steps that make the code faster.")
 @_paths
 @click.option("--diff", is_flag=True, help="Print the changes and write nothing.")
 @click.option("--save-recipe", metavar="FILE", help="Write the steps to FILE, for `transform`.")
@@ -173,7 +173,7 @@ def optimize(
     )
 
 
-@program.command()
+@program.command(short_help="Build and time versions of a kernel, with your LLVM.")
 @click.argument("paths", nargs=-1, required=True, metavar="PATH [OTHER...]")
 @click.option("--function", metavar="NAME", help="What to time.  [default: the last public one]")
 @click.option(
@@ -233,7 +233,7 @@ def deps(path: str, style: str, **flags: Any) -> int:
     return run_deps(path, flags, style)
 
 
-@program.command()
+@program.command(short_help="Prove that two versions compute the same, or find a bad pass.")
 @click.argument("first", metavar="BEFORE|DUMP|FOLDER")
 @click.argument("second", metavar="[AFTER]", required=False)
 @click.option(

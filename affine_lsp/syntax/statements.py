@@ -286,13 +286,20 @@ def _opens_region(statement: Statement, text: str, at: int, close: int) -> bool:
     if statement.kind is Kind.ALIAS or before.endswith(("<", "attributes")):
         return False
     if statement.spelling.startswith('"'):
-        return before.endswith(("(", ","))
+        return before.endswith(("(", ",")) and not _is_inside_angles(statement, text)
     name = statement.name
+    if name in RULE_OF and _is_part_of_type(statement, text, close):
+        return False
     if name in ("func.func", "builtin.module"):
         return not _inside_signature(text, statement, at)
     if name in ("affine.for", "affine.parallel", "scf.for", "affine.if", "scf.if"):
         return not statement.regions or before.endswith("else")
     return name not in RULE_OF and _holds_ops(statement, text, at, close)
+
+
+def _is_part_of_type(statement: Statement, text: str, close: int) -> bool:
+    """Whether the braces that end at `close` belong to a type, as in `tensor<4xf32, {k = 1}>`."""
+    return text.startswith((">", ",", " >"), close) and _is_inside_angles(statement, text)
 
 
 def _holds_ops(statement: Statement, text: str, at: int, close: int) -> bool:

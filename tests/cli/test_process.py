@@ -53,7 +53,7 @@ def test_a_signal_ends_every_process_and_leaves_files_whole(folder, how, jobs):
     fix = [*COMMAND, "fix", "--jobs", str(jobs), "a.mlir", "stuck.mlir"]
     listen = partial(signal.signal, SIGINT, signal.SIG_DFL)  # a background job ignores Ctrl-C
     with subprocess.Popen(fix, preexec_fn=listen, **PIPES) as command:
-        assert command.stderr.readline() == b"Fixed a.mlir\n"
+        assert b"Fixed a.mlir\n" in iter(command.stderr.readline, b"")
         assert len(psutil.Process(command.pid).children()) >= 2 * (jobs - 1)
         command.send_signal(how)
         _, rest = command.communicate(timeout=60)  # the pipes close with the last process

@@ -12,7 +12,7 @@ from affine_lsp.features.formatting import changes_among, formatting_steps, typi
 from affine_lsp.ir.document import Document
 from affine_lsp.syntax.spans import Span, apply_splices
 from tests.cli.conftest import folder, run  # noqa: F401
-from tests.execution.mlir_tools import OPT
+from tests.execution.mlir_tools import OPT, mlir_opt_each
 
 TESTS = Path(__file__).parents[1]
 PAIRS = sorted(Path(__file__).with_name("pairs").glob("*.before.mlir"))
@@ -88,6 +88,23 @@ def test_what_mlir_prints_stays_and_its_indentation_is_found_again(flags):
     printed = subprocess.run(command, input=source, text=True, capture_output=True, check=True)
     assert affine_lsp.format(printed.stdout) == printed.stdout
     assert affine_lsp.format(re.sub("(?m)^ +", "", printed.stdout)) == printed.stdout
+
+
+@pytest.mark.mlir
+def test_mlir_reads_the_same_ir_before_and_after():
+    random = Random(0)
+
+    def respaced(found):
+        gaps = ["", " ", "   ", "\t"]
+        return found[0] if found[1] is None else random.choice(gaps).join(["", found[1], ""])
+
+    punctuation = re.compile(r'"[^"\n]*"|//.*|[<>=]=|::| ?([,:=()\[\]*+]) ?')
+    texts = [punctuation.sub(respaced, path.read_text()) for path in KERNELS]
+    texts.append(Path(__file__).with_name("opaque.mlir").read_text())
+    results = [affine_lsp.format(text) for text in texts]
+    assert all(result != text for result, text in zip(results, texts))
+    flags = ["--allow-unregistered-dialect", "--mlir-print-op-generic"]
+    assert mlir_opt_each(results, flags) == mlir_opt_each(texts, flags)
 
 
 def edited(text, steps_of):

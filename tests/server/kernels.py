@@ -71,7 +71,7 @@ def many_nests(count):
 
 
 def too_hard_for_isl():
-    """Whether the last load is redundant hangs on sums of remainders, twelve loops deep."""
+    """Whether the store is dead hangs on sums of remainders, twelve loops deep."""
 
     def subscript(first):
         return " + ".join(f"(%i{k} + %i{k + 1}) mod {2 + k % 2}" for k in range(first, first + 10))
@@ -80,8 +80,8 @@ def too_hard_for_isl():
     return f"""\
 func.func @hard(%m: memref<?xf32>) {{
 {loops}%v = affine.load %m[{subscript(0)}] : memref<?xf32>
-affine.store %v, %m[{subscript(1)}] : memref<?xf32>
-%w = affine.load %m[{subscript(0)}] : memref<?xf32>
+affine.store %v, %m[7 + {subscript(1)}] : memref<?xf32>
+%w = affine.load %m[1 + {subscript(0)}] : memref<?xf32>
 {"}" * 12}
 return
 }}

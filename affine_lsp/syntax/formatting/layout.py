@@ -79,8 +79,15 @@ class Layout:
                 yield from self._gap(_Gap(between, indent, own if sound else None, previous, sound))
                 if sound and statement.kind is not Kind.METADATA:
                     yield from self._statement(statement, own, depth)
+                    if not self._may_continue(previous, between):
+                        yield from spaces_in(self._text, statement)
             at, previous = statement.end, sound
         yield from self._gap(_Gap(Span(at, span.end), indent, outer, previous, None))
+
+    def _may_continue(self, previous: Statement | None, gap: Span) -> bool:
+        """Tells whether the text after a gap may really be the rest of an unknown op's line."""
+        is_unknown = previous is not None and not has_grammar(previous)
+        return is_unknown and not has_line_break(self._text, *gap)
 
     def _line_start(self, offset: int) -> int:
         start = line_start(self._text, offset)
@@ -173,7 +180,6 @@ class Layout:
                 inside = Span(region.start + 1, region.end - 1)
                 yield from self._statements(inside, outer + _INDENT, outer, depth + 1)
             yield from self._continuations(statement, following)
-        yield from spaces_in(self._text, statement)
 
     def _continuations(self, statement: Statement, part: Span) -> Iterator[Splice]:
         """Moves an op's further lines along with its first, so that their alignment stays."""

@@ -11,6 +11,7 @@ func.func @f(%a: !npu.tile< 4 ,  4 >,
     npu.copy %a->%b {config = #npu.config<
    rows = 1,
  columns = 2>}
+      apply_constraint "fits"(%a : !npu.tile) loc("a.cc":1:2)
   }
   // CHECK: linalg.reduce
   // CHECK:   linalg.yield

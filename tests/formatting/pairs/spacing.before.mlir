@@ -14,6 +14,7 @@ affine.parallel(%j)=(0)to(min (4,%n)){
           // On its own.  
 affine.yield %v,%y:f32,f32
 }
+%l=affine.linearize_index[%n,%n]by(2,4):index
 %t=memref.alloc (%n):memref<?xf32>
 %s=memref.subview %t[1][2][1]:memref<?xf32>to memref<2xf32,strided<[1],offset:1>>
 %e=memref.expand_shape %t [[0,1]]   output_shape [%n,2]:memref<?xf32> into memref<?x2xf32>
