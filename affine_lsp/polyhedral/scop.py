@@ -117,6 +117,10 @@ class Statement(NamedTuple):
     may_trap: bool = False
     may_not_return: bool = False
     is_free: bool = False  # it costs nothing at run time
+    # The cost model needs the rest: what the op gives or stores, and whether `fastmath` frees it.
+    element_bytes: int | None = None
+    lanes: int = 1
+    may_reassociate: bool = False
     # For a store, the loads that one associative integer operator alone folds into its value. Each
     # is given by how many nodes it stands above the store, and by that operator.
     accumulates: tuple[tuple[int, str], ...] = ()

@@ -12,20 +12,21 @@ from affine_lsp.features.loops.titles import planned_names
 from affine_lsp.features.results import Finding
 from affine_lsp.features.wording import phrases
 from affine_lsp.features.wording.prose import plain
-from affine_lsp.features.wording.speed import gain_text
 from affine_lsp.ir.document import Document
 from affine_lsp.ir.op_table import is_function_like
 from affine_lsp.ir.symbols import function_of
+from affine_lsp.polyhedral.model.extraction import Region
 from affine_lsp.transforms.fusion.chains import Chain
 from affine_lsp.transforms.fusion.verdicts import Option
-from affine_lsp.transforms.search.tuning import Tuning
 from affine_lsp.transforms.steps.carry import CARRY
 from affine_lsp.transforms.steps.forward import FORWARD
 from affine_lsp.transforms.steps.fuse import FUSE
 from affine_lsp.transforms.steps.motion import Motion
 from affine_lsp.transforms.steps.paths import LoopPath
+from affine_lsp.transforms.steps.plans import Plan
 from affine_lsp.transforms.steps.record import Step
 
+FOR_NEXT_STEP = ", for the next step"
 _MAX_ALIGNED = 60  # A longer step does not push the comments of the others to the right.
 
 
@@ -48,16 +49,13 @@ def recipe_lines(entries: Sequence[Entry]) -> list[str]:
     return [f"{step:{width}}  # {entry.reason}" for step, entry in zip(steps, entries)]
 
 
-def entries_of(tuning: Tuning) -> list[Entry]:
+def entries_of(region: Region, plan: Plan) -> list[Entry]:
     """Call it before the text changes."""
-    region, entries = tuning.attempt.region, []
-    gain = "; ".join(filter(None, [gain_text(tuning.speed), tuning.remark]))
-    gain += phrases.assuming(tuning.attempt.assumptions)
-    for move in tuning.plan.moves:
+    entries = []
+    for move in plan.moves:
         effect = move.step.effect(move.before.scop, move.loop, planned_names(region, move))
-        why = f": {gain}" if move is tuning.plan.last else ", for the next step"
         path = planned_paths(region, move.before)[move.loop.number]
-        entries.append(_entry(path, move.step, effect + why))
+        entries.append(_entry(path, move.step, effect + FOR_NEXT_STEP))
     return entries
 
 

@@ -1,10 +1,9 @@
 """Tunes nests, fuses and forwards, until nothing more pays."""
 
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from functools import partial
 
-from affine_lsp.editing.checking import EditRefused, try_edit
+from affine_lsp.editing.checking import try_edit
 from affine_lsp.editing.diffing import splices_between
 from affine_lsp.editing.large_constants import edit_without_large_constants
 from affine_lsp.editing.trust import trust_only_declarations
@@ -12,28 +11,32 @@ from affine_lsp.features.diagnostics import Progress
 from affine_lsp.features.errors import file_errors
 from affine_lsp.features.fixing import fix_document
 from affine_lsp.features.isolation import guard, skipped
-from affine_lsp.features.loops.actions import why_unwritable
 from affine_lsp.features.loops.nests import function_name, least_gains, nests_in
-from affine_lsp.features.optimizing.account import Account, entries_of
+from affine_lsp.features.optimizing.account import Account
 from affine_lsp.features.optimizing.raising import raise_where_it_pays
+from affine_lsp.features.optimizing.registers import carry_crowded_accumulators, write_register_tile
+from affine_lsp.features.optimizing.trials import moved_span, trial_on
 from affine_lsp.features.quarantine import quarantines_in
+from affine_lsp.features.wording import phrases
+from affine_lsp.features.wording.speed import gain_text
 from affine_lsp.ir.document import Document
 from affine_lsp.ir.ops import Op
 from affine_lsp.ir.symbols import function_of
 from affine_lsp.polyhedral.budget import OutOfBudget
-from affine_lsp.syntax.spans import OffsetMap, Span
+from affine_lsp.syntax.spans import Span
+from affine_lsp.transforms.cost.model import cost_of
+from affine_lsp.transforms.search.register_tiles import register_tiles_for
 from affine_lsp.transforms.search.scalars import scratch_accumulator
-from affine_lsp.transforms.search.tuning import Chooser, tunings_of
+from affine_lsp.transforms.search.tuning import Chooser, cycles_to_beat, tunings_of
+from affine_lsp.transforms.steps.attempts import region_of_loop
+from affine_lsp.transforms.work import run_count
 
 _MAX_ROUNDS = 8
 _MAX_PLANS = 16  # For one nest in one pass.
 
 
 def _moved(span: Span, old: str, new: str) -> Span:
-    """Follows a span through the edits between two texts, which may also lie around it."""
-    splices = splices_between(old, new)
-    growth = sum(len(text) - (end - start) for start, end, text in splices if start < span.end)
-    return Span(OffsetMap(splices).moved(span.start), span.end + growth)
+    return moved_span(span, splices_between(old, new))
 
 
 class _Optimizer:
@@ -77,16 +80,43 @@ class _Optimizer:
 
     def _tune(self, is_final: bool, nest: Op, least_gain: float) -> bool:
         for tuning in self._choose(nest, is_final, least_gain):
-            entries, region = entries_of(tuning), tuning.attempt.region
-            with suppress(EditRefused):
-                if not why_unwritable(region, tuning.proven):
-                    try_edit(self.document, tuning.attempt.splices(), keep=True)
-                    self.account.entries += entries
-                    return True
+            gain = "; ".join(filter(None, [gain_text(tuning.speed), tuning.remark]))
+            gain += phrases.assuming(tuning.attempt.assumptions)
+            with trial_on(nest, self.account) as trial:
+                trial.follow(nest, tuning.plan)
+                return trial.keep(gain)
+        return False
+
+    def _tile_registers(self, nest: Op, least_gain: float) -> bool:
+        scop, machine = region_of_loop(nest).scop, self.document.settings.machine
+        before = cost_of(scop, machine)
+        limit = cycles_to_beat(nest, before, least_gain)
+        start = nest.start
+        for tile in register_tiles_for(scop, machine) if limit > 0 else ():
+            current = self._nest_at(start)
+            assert current
+            with trial_on(current, self.account) as trial:
+                write_register_tile(trial, current, tile)
+                if trial.cost().cycles < limit:
+                    return trial.keep("the sums of a whole tile stay in vector registers")
+        return False
+
+    def _carry(self, nest: Op, least_gain: float) -> bool:
+        cost = cost_of(region_of_loop(nest).scop, self.document.settings.machine)
+        if cost.compute * run_count(nest) > least_gain:
+            with trial_on(nest, self.account) as trial:
+                carry_crowded_accumulators(trial)
+                return trial.keep("no other store can then seem to overwrite them")
         return False
 
     def _reorder(self, nest: Op, least_gain: float) -> bool:
-        return not scratch_accumulator(nest) and self._tune(False, nest, least_gain)
+        start = nest.start
+        if scratch_accumulator(nest):
+            return False
+        if self._tile_registers(nest, least_gain):
+            return True
+        current = self._nest_at(start)
+        return current is not None and self._tune(False, current, least_gain)
 
     def _nest_at(self, offset: int) -> Op | None:
         """None once forwarding has found the last nest to be dead."""
@@ -134,6 +164,8 @@ class _Optimizer:
             self.account.notes += self._fuse_and_forward()
             self._each_nest(self._tune_in_registers)
             self._each_nest(partial(self._tune, True))
+            if self.document.text == text:  # Values in `iter_args` hinder all other steps.
+                self._each_nest(self._carry)
             if self.document.text == text:
                 return
 

@@ -113,7 +113,7 @@ def _hoisting(op: Op) -> Action:
     return next((action for action in actions if not action.disabled), actions[0])
 
 
-def _action_as_written(subjects: Sequence[Op], step: Step) -> Action:
+def action_as_written(subjects: Sequence[Op], step: Step) -> Action:
     op = subjects[0]
     try:
         if step.kind is HOIST:
@@ -141,7 +141,7 @@ def _action_once_raised(subjects: Sequence[Op], step: Step) -> Action:
     twins = list(filter(None, map(copy.twin_of, subjects)))
     if len(twins) < len(subjects):
         return _refused("raising would move this loop; take the step `raise` first")
-    return copy.raising_first(_action_as_written(twins, step))
+    return copy.raising_first(action_as_written(twins, step))
 
 
 def action_for(document: Document, name: LoopName, step: Step) -> Action:
@@ -154,7 +154,7 @@ def action_for(document: Document, name: LoopName, step: Step) -> Action:
         return raise_action(subjects[0])
     if not _are_siblings(subjects):
         return _refused("only different loops of one block can be fused")
-    action = _action_as_written(subjects, step)
+    action = action_as_written(subjects, step)
     if action.disabled is None or not any(map(has_scf_loop, subjects)):
         return action
     return _action_once_raised(subjects, step)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -57,6 +57,14 @@ class Cost:
         return sum(each.cycles for each in self.inner_loops if each.limit is limit)
 
 
+def total_cost(parts: Sequence[Cost]) -> Cost:
+    """Returns the cost of some nests that run one after the other, and share nothing in a cache."""
+    inner_loops = tuple(each for part in parts for each in part.inner_loops)
+    return Cost(
+        sum(each.compute for each in parts), sum(each.memory for each in parts), inner_loops
+    )
+
+
 def _unrolled(outline: Outline) -> Outline | None:
     """Without its loops, if they are all short."""
     items: list[Item] = []
@@ -91,7 +99,11 @@ def _innermost(loop: Repeat, runs: float, vector_bytes: int) -> tuple[float, lis
     guards = [item for item in walk_outline(loop.body) if isinstance(item, Guard)]
     changing = sum(loop.counter in guard.counters for guard in guards)
     pace = pace_of(loop, list(_usual_ops(loop.body)), changing, vector_bytes)
-    rare = (g.share * straight_cycles(list(_usual_ops(g.body))) for g in guards if g.share < _RARE)
+    rare = (
+        g.share * straight_cycles(_usual_ops(g.body), vector_bytes)
+        for g in guards
+        if g.share < _RARE
+    )
     cycles = runs * (pace.cycles + loop.trips * sum(rare))
     return cycles, [InnerLoop(loop, cycles, pace.limit)]
 
@@ -108,7 +120,9 @@ def _loop(loop: Repeat, runs: float, vector_bytes: int) -> tuple[float, list[Inn
 
 
 def _block(outline: Outline, runs: float, vector_bytes: int) -> tuple[float, list[InnerLoop]]:
-    total = runs * straight_cycles([op for op in outline if isinstance(op, Compute | Transfer)])
+    total = runs * straight_cycles(
+        (op for op in outline if isinstance(op, Compute | Transfer)), vector_bytes
+    )
     found: list[InnerLoop] = []
     for item in outline:
         if isinstance(item, Repeat):

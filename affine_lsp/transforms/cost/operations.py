@@ -25,6 +25,7 @@ _BY_NAME = {
         (_FLOAT, "addf subf mulf negf cmpf extf truncf sitofp uitofp fptosi fptoui"),
         (_FLOAT, "absf copysign fma floor ceil round roundeven trunc"),
         (_FLOAT_EXTREME, "maximumf minimumf maxnumf minnumf maxf minf"),
+        (FREE, "broadcast splat"),  # It is part of the load that it follows.
         (_DIVISION, "divf sqrt rsqrt"),
         (_INTEGER_DIVISION, "divsi divui remsi remui ceildivsi ceildivui floordivsi"),
         (_LIBRARY_CALL, "remf exp exp2 expm1 log log2 log10 log1p powf tanh erf sin cos tan atan"),

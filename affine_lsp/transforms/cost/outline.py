@@ -44,6 +44,10 @@ class Cell(NamedTuple):
                     total += slope * stride
         return total
 
+    def follows(self, counter: Atom) -> bool:
+        """Tells whether the cell moves while that loop runs."""
+        return any(atom == counter for slopes in self.slopes for atom, _ in slopes)
+
     @property
     def address(self) -> float:
         return sum(offset * stride for offset, stride in zip(self.offsets, self.array.strides))
@@ -65,6 +69,7 @@ class Compute(NamedTuple):
     operands: tuple[Hashable, ...]  # results, counters, and values from outside
     operation: str
     price: Price
+    bytes: int  # Those of its result, with all the lanes of a vector.
 
 
 class Transfer(NamedTuple):
@@ -74,6 +79,7 @@ class Transfer(NamedTuple):
     cell: Cell
     writes: bool
     statement: int
+    lanes: int = 1
 
 
 class Repeat(NamedTuple):
@@ -136,12 +142,12 @@ def copied(outline: Outline, counter: Atom, copy: int, terms: Mapping[Atom, int]
         if isinstance(item, Compute):
             defined.add(item.result)
             operands = tuple(map(renamed, item.operands))
-            return Compute(renamed(item.result), operands, item.operation, item.price)
+            return item._replace(result=renamed(item.result), operands=operands)
         if isinstance(item, Transfer):
             if not item.writes:
                 defined.add(item.value)
             cell = item.cell.moved(counter, copy, terms)
-            return Transfer(renamed(item.value), cell, item.writes, item.statement)
+            return item._replace(value=renamed(item.value), cell=cell)
         return item._replace(body=tuple(map(visit, item.body)))
 
     return tuple(map(visit, outline))

@@ -238,15 +238,18 @@ class _Outliner:
         number, role = statement.number, statement.role
         if role in _TRANSFERS:
             stored = self._operands(statement.operands[:1], frame) if role in _WRITES else ()
+            value, lanes = stored[0] if stored else number, statement.lanes
             return [
-                Transfer(stored[0] if stored else number, self._cell(r, frame), r.writes, number)
+                Transfer(value, self._cell(r, frame), r.writes, number, lanes)
                 for r in statement.references
             ]
         if role is Role.TERMINATOR:
             return []
         price = FREE if statement.is_free else price_of(statement.operation, role is Role.COMPUTE)
         operands = self._operands(statement.operands, frame)
-        return [Compute(number, operands, statement.operation, price)]
+        price = price._replace(is_associative=price.is_associative or statement.may_reassociate)
+        size = statement.lanes * (statement.element_bytes or _USUAL_ELEMENT_BYTES)
+        return [Compute(number, operands, statement.operation, price, size)]
 
     def _operands(self, own: Sequence[Operand], frame: _Frame) -> tuple[Hashable, ...]:
         operands: list[Hashable] = []

@@ -15,9 +15,9 @@ from affine_lsp.transforms.cost.bodies import Limit
 from affine_lsp.transforms.cost.model import Cost, cost_of, estimate
 from affine_lsp.transforms.cost.outline import Repeat, loops_around, size_of, walk_outline
 from affine_lsp.transforms.cost.outlining import outline_of
-from affine_lsp.transforms.search.focus import Focus, focuses_of
+from affine_lsp.transforms.search.focus import Focus, costly_focuses
 from affine_lsp.transforms.steps.interchange import INTERCHANGE, SWAP
-from affine_lsp.transforms.steps.plans import PLANNING_ERRORS, Plan, empty_plan
+from affine_lsp.transforms.steps.plans import PLANNING_ERRORS, Plan
 from affine_lsp.transforms.steps.skew import SKEW
 from affine_lsp.transforms.steps.tile import TILE
 from affine_lsp.transforms.steps.unroll_jam import UNROLL_JAM
@@ -26,9 +26,7 @@ MARGIN = 1.2  # The least speed-up that is trusted to hold on another machine.
 MAX_BODY = 132  # The ops in an innermost loop that a person can still be asked to read.
 _STEP_PENALTY = 1.04  # Each further step has to earn this much,
 _OP_PENALTY = 1.0008  # and so has each further op in the text.
-_MAX_BAND = 6
-_MAX_FOCUSES = 6
-_LEAST_SHARE = 0.04  # The share of a nest's work that an innermost loop needs to get plans.
+_MAX_BAND = 10
 _ORDERS_REFINED = 3
 _JAM_FACTORS = (
     (4, 5, 3),
@@ -236,11 +234,9 @@ def candidates_for(scop: Scop, machine: MachineSettings, is_final: bool) -> tupl
 
     Tiles and jams hinder fusion, so until the search `is_final` only contractions get them.
     """
-    focuses = sorted(focuses_of(empty_plan(scop)), key=lambda focus: -focus.work)
-    least_work = _LEAST_SHARE * sum(focus.work for focus in focuses)
     found: list[Candidate] = []
-    for focus in focuses[:_MAX_FOCUSES]:
-        if focus.work > least_work and not _is_jammed(focus):
+    for focus in costly_focuses(scop):
+        if not _is_jammed(focus):
             found += _Search(machine).candidates(focus, is_final)
     limit = cost_of(scop, machine).cycles / MARGIN
     return tuple(each for each in sorted(found) if each.cost.cycles < limit)

@@ -6,9 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from affine_lsp.polyhedral.scop import Loop, Variable
+from affine_lsp.polyhedral.scop import Loop, Scop, Variable
 from affine_lsp.transforms.cost.outline import (
-    Cell,
     Guard,
     Outline,
     Repeat,
@@ -21,10 +20,12 @@ from affine_lsp.transforms.cost.outline import (
 from affine_lsp.transforms.cost.outlining import outline_of
 from affine_lsp.transforms.steps.distribute import DISTRIBUTE
 from affine_lsp.transforms.steps.nesting import NotApplicable, can_open, perfect_band
-from affine_lsp.transforms.steps.plans import Plan
+from affine_lsp.transforms.steps.plans import Plan, empty_plan
 from affine_lsp.transforms.steps.record import Step
 
 _MAX_DISTRIBUTIONS = 8
+_MAX_FOCUSES = 6
+_LEAST_SHARE = 0.04  # The share of a nest's work that an innermost loop needs to get plans.
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +64,10 @@ class Focus:
     @property
     def stores(self) -> list[Transfer]:
         return [each for each in self.transfers if each.writes]
+
+    @property
+    def is_vectorized(self) -> bool:
+        return any(each.lanes > 1 for each in self.transfers)
 
     @property
     def work(self) -> float:
@@ -113,7 +118,9 @@ class Focus:
         """
         band = self.outlines[: len(order)][::-1]
         for store in self.stores:
-            reducing = [k for k in order if band[k].trips > 1 and _ignores(store.cell, band[k])]
+            reducing = [
+                k for k in order if band[k].trips > 1 and not store.cell.follows(band[k].counter)
+            ]
             if reducing != sorted(reducing):
                 return True
         return False
@@ -128,17 +135,12 @@ class Focus:
         if any(loop.counter in inner.bounded_by for inner in inner_loops):
             return False
         return not any(
-            _ignores(store.cell, loop) and _ignores(store.cell, inner)
+            not store.cell.follows(loop.counter) and not store.cell.follows(inner.counter)
             for inner in inner_loops
             if inner.trips > 1
             for store in walk_outline(inner.body)
             if isinstance(store, Transfer) and store.writes
         )
-
-
-def _ignores(cell: Cell, loop: Repeat) -> bool:
-    """Tells whether the cell stays the same while the loop runs."""
-    return all(atom != loop.counter for slopes in cell.slopes for atom, _ in slopes)
 
 
 def _anchors(outline: Outline) -> Iterator[int]:
@@ -152,9 +154,10 @@ def _anchors(outline: Outline) -> Iterator[int]:
             yield from _anchors(item.body)
 
 
-def focuses_of(plan: Plan) -> Iterator[Focus]:
-    """Yields one for each innermost loop that touches memory, and has only affine loops around."""
-    for anchor in _anchors(outline_of(plan.original)):
-        focus = Focus(plan, anchor)
-        if len(focus.loops) > 1 and all(map(can_open, focus.loops)):
-            yield focus
+def costly_focuses(scop: Scop) -> list[Focus]:
+    """Returns the scalar innermost loops that matter, in affine nests, the costliest first."""
+    found = [Focus(empty_plan(scop), anchor) for anchor in _anchors(outline_of(scop))]
+    found = [each for each in found if len(each.loops) > 1 and all(map(can_open, each.loops))]
+    least_work = _LEAST_SHARE * sum(focus.work for focus in found)
+    costliest = sorted(found, key=lambda focus: -focus.work)[:_MAX_FOCUSES]
+    return [each for each in costliest if each.work > least_work and not each.is_vectorized]

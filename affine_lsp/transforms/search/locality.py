@@ -17,7 +17,7 @@ from affine_lsp.transforms.steps.interchange import INTERCHANGE
 from affine_lsp.transforms.work import runs_of, trips_between
 
 _MIN_TRIPS = 8  # a shorter loop is over before its order matters, and is a poor innermost one
-_MAX_BAND = 6
+_MAX_BAND = 10
 _MIN_GAIN = 2  # how many times fewer cache lines the nest has to move
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from affine_lsp.ir.ops import Op
 from affine_lsp.polyhedral.check import Proven
 from affine_lsp.transforms.cost.comparison import Comparison
-from affine_lsp.transforms.cost.model import cost_after, cost_of
+from affine_lsp.transforms.cost.model import Cost, cost_after, cost_of
 from affine_lsp.transforms.search.candidates import MARGIN, Candidate, candidates_for
 from affine_lsp.transforms.steps.attempts import Attempt, region_of_loop
 from affine_lsp.transforms.steps.plans import PLANNING_ERRORS, Plan
@@ -50,11 +50,16 @@ def _is_no_better(candidate: Candidate, failed: Candidate) -> bool:
     return is_same_order and len(candidate.jams) <= len(failed.jams)
 
 
+def cycles_to_beat(nest: Op, before: Cost, least_gain: float) -> float:
+    """Returns what a new version of the nest may cost at most, to be worth the longer text."""
+    return min(before.cycles / MARGIN, before.cycles - least_gain / run_count(nest))
+
+
 def tunings_of(nest: Op, is_final: bool, least_gain: float) -> Iterator[Tuning]:
     """Yields them best first. `least_gain` is in cycles, over all the runs of the nest."""
     machine, region = nest.scope.document.settings.machine, region_of_loop(nest)
     before = cost_of(region.scop, machine)
-    limit = min(before.cycles / MARGIN, before.cycles - least_gain / run_count(nest))
+    limit = cycles_to_beat(nest, before, least_gain)
     candidates = list(candidates_for(region.scop, machine, is_final)) if limit > 0 else []
     for _ in range(_MAX_TRIES):
         if not candidates:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from math import prod
 
 from affine_lsp.ir.affine import Atom, Expr
 from affine_lsp.ir.memory.access import Access
@@ -29,6 +30,7 @@ from affine_lsp.ir.op_table import (
     names_with,
 )
 from affine_lsp.ir.ops import Block, Condition, LoopData, Op
+from affine_lsp.ir.types import Scalar, Vector
 from affine_lsp.polyhedral.budget import OutOfBudget
 from affine_lsp.polyhedral.model.events import Site
 from affine_lsp.polyhedral.model.extraction.references import References
@@ -50,6 +52,7 @@ from affine_lsp.polyhedral.scop import (
 )
 
 _ROLES = {Effect.LOAD: Role.LOAD, Effect.STORE: Role.STORE}
+_REASSOCIATING = ("fast", "reassoc")
 _FREE = TERMINATORS | names_with(Trait.CONSTANT) | names_with(Trait.APPLIES_MAP)
 
 
@@ -59,6 +62,15 @@ def _role_of(op: Op, traps: bool) -> Role:
     if role := _ROLES.get(effect_of(op)):
         return role
     return Role.COMPUTE if is_pure(op) and not traps else Role.OTHER
+
+
+def _element_and_lanes(op: Op, role: Role) -> tuple[int | None, int]:
+    """Returns the size of the numbers that the op gives or stores, and how many they are."""
+    kinds = [use.value.type for use in op.uses[:1]] if role is Role.STORE else op.result_types
+    kind = kinds[0] if kinds else None
+    if isinstance(kind, Vector):
+        return kind.element.bytes, prod(kind.shape)
+    return kind.bytes if isinstance(kind, Scalar) else None, 1
 
 
 class _Extractor:
@@ -107,11 +119,22 @@ class _Extractor:
             references.append(self.references.of(access, number))
         traps, hangs = any(map(may_trap, inside)), any(map(may_not_return, inside))
         role, is_free = _role_of(op, traps), op.name in _FREE and not op.is_broken
+        element_bytes, lanes = _element_and_lanes(op, role)
         statement = Statement(
-            number, domain, operands, role, op.name, tuple(references), traps, hangs, is_free
+            number,
+            domain,
+            operands,
+            role,
+            op.name,
+            tuple(references),
+            may_trap=traps,
+            may_not_return=hangs,
+            is_free=is_free,
+            element_bytes=element_bytes,
+            lanes=lanes,
+            may_reassociate=any(name in op.flags.get("fastmath", "") for name in _REASSOCIATING),
+            accumulates=self._accumulated(op, number) if role is Role.STORE else (),
         )
-        if role is Role.STORE and (loads := self._accumulated(op, number)):
-            statement = statement._replace(accumulates=loads)
         self.nodes[number] = statement
         self.values.define(op.results, number)
         return number
