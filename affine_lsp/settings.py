@@ -59,6 +59,7 @@ class MachineSettings:
     cache_l1: int = 32  # KiB
     cache_l2: int = 512
     cache_l3: int = 8192
+    threads: int = 1  # The cores that `optimize` may use.
 
     def __post_init__(self) -> None:
         _validate(self, "machine.")
@@ -234,6 +235,7 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "fusion.fast-memory-space": _count,
     "fusion.local-buffer-threshold": _amount,
     "machine.vector-bytes": _size,
+    "machine.threads": _size,
     "machine.cache-l1": _size,
     "machine.cache-l2": _size,
     "machine.cache-l3": _size,

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from functools import partial
 
+from affine_lsp.editing.expressions import print_expr
 from affine_lsp.features.loops.locating import planned_name
 from affine_lsp.features.wording.prose import code, line_link, listed
+from affine_lsp.ir.affine import Atom
 from affine_lsp.polyhedral.check import Proven
 from affine_lsp.polyhedral.generation.codegen import For, walk_code
 from affine_lsp.polyhedral.model.extraction import ScopRegion
@@ -14,6 +16,7 @@ from affine_lsp.transforms.steps.interchange import INTERCHANGE, SWAP
 from affine_lsp.transforms.steps.nesting import NotApplicable
 from affine_lsp.transforms.steps.plans import Move
 from affine_lsp.transforms.steps.record import Names, Step
+from affine_lsp.transforms.steps.split import SPLIT
 
 
 def name_of(region: ScopRegion, loop: Loop) -> str:
@@ -54,8 +57,24 @@ def planned_names(region: ScopRegion, move: Move) -> Names:
     return lambda loops: listed([code(planned_name(region, move.before, each)) for each in loops])
 
 
+def spelled_step(region: ScopRegion, move: Move) -> Step:
+    """Returns the move's step as a user would type it, with the names that the text will have."""
+    if move.step.kind is not SPLIT or move.step.argument.text:
+        return move.step
+
+    def name(atom: Atom) -> str:
+        if isinstance(atom, Variable):
+            return planned_name(region, move.before, move.before.scop.loop(atom.loop))
+        return region.names[atom].spelling
+
+    point = move.step.argument
+    return SPLIT(point._replace(text=print_expr(point.expr, name)))
+
+
 def move_title(region: ScopRegion, move: Move) -> str:
-    return move.step.title(move.before.scop, move.loop, planned_names(region, move))
+    return spelled_step(region, move).title(
+        move.before.scop, move.loop, planned_names(region, move)
+    )
 
 
 def inapplicable_text(region: ScopRegion, refusal: NotApplicable) -> str:

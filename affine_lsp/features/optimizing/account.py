@@ -8,14 +8,14 @@ from affine_lsp.editing.diffing import splices_between
 from affine_lsp.features.fusion.descriptions import chain_text, manner_text, serial_text
 from affine_lsp.features.fusion.descriptions import gain_text as fusion_gain_text
 from affine_lsp.features.loops.locating import part_of, path_of, planned_paths
-from affine_lsp.features.loops.titles import planned_names
+from affine_lsp.features.loops.titles import planned_names, spelled_step
 from affine_lsp.features.results import Finding
 from affine_lsp.features.wording import phrases
 from affine_lsp.features.wording.prose import plain
 from affine_lsp.ir.document import Document
 from affine_lsp.ir.op_table import is_function_like
 from affine_lsp.ir.symbols import function_of
-from affine_lsp.polyhedral.model.extraction import Region
+from affine_lsp.polyhedral.model.extraction import ScopRegion
 from affine_lsp.transforms.fusion.chains import Chain
 from affine_lsp.transforms.fusion.verdicts import Option
 from affine_lsp.transforms.steps.carry import CARRY
@@ -49,13 +49,14 @@ def recipe_lines(entries: Sequence[Entry]) -> list[str]:
     return [f"{step:{width}}  # {entry.reason}" for step, entry in zip(steps, entries)]
 
 
-def entries_of(region: Region, plan: Plan) -> list[Entry]:
+def entries_of(region: ScopRegion, plan: Plan) -> list[Entry]:
     """Call it before the text changes."""
     entries = []
     for move in plan.moves:
-        effect = move.step.effect(move.before.scop, move.loop, planned_names(region, move))
+        step = spelled_step(region, move)
+        effect = step.effect(move.before.scop, move.loop, planned_names(region, move))
         path = planned_paths(region, move.before)[move.loop.number]
-        entries.append(_entry(path, move.step, effect + FOR_NEXT_STEP))
+        entries.append(_entry(path, step, effect + FOR_NEXT_STEP))
     return entries
 
 

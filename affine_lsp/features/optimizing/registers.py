@@ -1,16 +1,16 @@
 """Takes the steps that put the sums of a nest in registers, where a compiler may not dare to."""
 
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import nullcontext, suppress
 
 from affine_lsp.editing.checking import EditRefused
-from affine_lsp.features.optimizing.trials import Trial
+from affine_lsp.features.optimizing.trials import Trial, bottom_up, name_of
 from affine_lsp.ir.memory.control import trip_count
 from affine_lsp.ir.memory.domains import is_affine_loop
-from affine_lsp.ir.op_table import Effect, Trait, effect_of, has_trait
+from affine_lsp.ir.op_table import Effect, effect_of
 from affine_lsp.ir.ops import Op
-from affine_lsp.polyhedral.model.extraction import Region
-from affine_lsp.transforms.search.register_tiles import VECTORS_IN_A_ROW, RegisterTile
+from affine_lsp.polyhedral.model.extraction import ScopRegion
+from affine_lsp.transforms.search.register_tiles import MAX_WIDTHS, RegisterTile, widest_vector
 from affine_lsp.transforms.steps.attempts import region_of_loop, root_of
 from affine_lsp.transforms.steps.carry import CARRY, accumulators_of
 from affine_lsp.transforms.steps.pack import PACK, Packed
@@ -18,9 +18,7 @@ from affine_lsp.transforms.steps.peel import PEEL
 from affine_lsp.transforms.steps.unroll_jam import UNROLL_JAM
 from affine_lsp.transforms.steps.vectorize import VECTORIZE
 
-
-def _name_of(loop: Op) -> str:
-    return loop.body.arguments[0].name
+_NARROWING = 4
 
 
 def _trips(loop: Op) -> int | None:
@@ -31,19 +29,13 @@ def _is_innermost(loop: Op) -> bool:
     return not any(map(is_affine_loop, loop.walk()[1:]))
 
 
-def _bottom_up(find: Callable[[], list[Op]]) -> Iterator[Op]:
-    """Finds the ops anew after each edit. An edit of one must leave those above it alone."""
-    for position in reversed(range(len(find()))):
-        yield from find()[position : position + 1]
-
-
 def _has_accumulator(loop: Op) -> bool:
     region = region_of_loop(loop)
     return any(accumulators_of(region.scop, root_of(region)))
 
 
 def _carry(trial: Trial, loop: Op) -> None:
-    trial.take(loop, CARRY(None), f"keeps the sums of {_name_of(loop)} in iter_args")
+    trial.take(loop, CARRY(None), f"keeps the sums of {name_of(loop)} in iter_args")
 
 
 def carry_crowded_accumulators(trial: Trial) -> None:
@@ -57,7 +49,7 @@ def carry_crowded_accumulators(trial: Trial) -> None:
         stores = sum(effect_of(op) is Effect.STORE for op in loop.walk())
         return stores > 1 and _is_innermost(loop) and _has_accumulator(loop)
 
-    for loop in _bottom_up(lambda: list(filter(is_crowded, trial.loops()))):
+    for loop in bottom_up(lambda: list(filter(is_crowded, trial.loops()))):
         with suppress(EditRefused):
             _carry(trial, loop)
 
@@ -65,7 +57,7 @@ def carry_crowded_accumulators(trial: Trial) -> None:
 class _Tiler:
     """Finishes a register tile. Its loops go by their names, which the steps leave as they are."""
 
-    def __init__(self, trial: Trial, region: Region, tile: RegisterTile) -> None:
+    def __init__(self, trial: Trial, region: ScopRegion, tile: RegisterTile) -> None:
         def name_at(level: int) -> str:
             return region.induction_variable(tile.focus.loops[level].number).name
 
@@ -82,21 +74,17 @@ class _Tiler:
         self.needed, self.optional = buffers_of(shape.needs_packing), buffers_of(shape.may_pack)
 
     def _holds_contraction(self, loop: Op) -> bool:
-        """The loops that copy a packed buffer have the same names, but compute nothing."""
-        for op in loop.walk():
-            computes = not op.regions and op.results and effect_of(op) is not Effect.LOAD
-            if computes and not has_trait(op, Trait.APPLIES_MAP):
-                around = {_name_of(each) for each in op.ancestors() if is_affine_loop(each)}
-                if around >= {self.row, *self.reductions}:
-                    return True
-        return False
+        """The loops that were split off the nest have the same names, but sum nothing."""
+        inside = filter(is_affine_loop, loop.walk())
+        named = (op for op in inside if name_of(op) == self.reductions[0])
+        return any(op.results or _has_accumulator(op) for op in named)
 
     def _each_loop(self, name: str) -> Iterator[Op]:
         def find() -> list[Op]:
-            named = (loop for loop in self.trial.loops() if _name_of(loop) == name)
+            named = (loop for loop in self.trial.loops() if name_of(loop) == name)
             return list(filter(self._holds_contraction, named))
 
-        return _bottom_up(find)
+        return bottom_up(find)
 
     def _pack(self, buffer: str) -> None:
         for panel in self._each_loop(self.panel):
@@ -125,15 +113,21 @@ class _Tiler:
         self._vectorize()
 
     def _vectorize(self) -> None:
-        """Whole tiles get all the lanes. What may be left of them gets a single vector."""
-        for loop in self._each_loop(self.lane):
-            trips = _trips(loop)
-            if trips != 1 and not self._follows_row(loop):
-                self._widen(loop, trips or self.shape.lanes)
-        for loop in self._each_loop(self.lane):
-            if _trips(loop) is None and root_of(region_of_loop(loop)).step.const == 1:
-                with suppress(EditRefused):
-                    self._widen(loop, max(self.shape.lanes // VECTORS_IN_A_ROW, 2))
+        """Whole tiles get all the lanes, and what is left of them gets narrower vectors."""
+        for turn in range(MAX_WIDTHS):
+            for loop in self._each_loop(self.lane):
+                if (lanes := self._lanes_for(loop, turn)) > 1:
+                    with suppress(EditRefused) if turn else nullcontext():
+                        self._widen(loop, lanes)
+
+    def _lanes_for(self, loop: Op, turn: int) -> int:
+        """A loop of unknown length gets whole vectors first, and then one narrower width."""
+        root, most = root_of(region_of_loop(loop)), self.shape.lanes
+        if root.step.const != 1 or (not turn and self._follows_row(loop)):
+            return 1
+        if (trips := trip_count(root)) is not None:
+            return min(widest_vector(trips), most)
+        return (most, most // _NARROWING, 1)[turn]
 
     def _widen(self, loop: Op, lanes: int) -> None:
         self.trial.take(loop, VECTORIZE(lanes), f"runs {self.lane} in {lanes} lanes")
@@ -143,7 +137,7 @@ class _Tiler:
         return any(use.value.name == self.row for use in lane_loop.uses)
 
     def _is_triangular(self, row_loop: Op) -> bool:
-        inner = (op for op in row_loop.walk() if is_affine_loop(op) and _name_of(op) == self.lane)
+        inner = (op for op in row_loop.walk() if is_affine_loop(op) and name_of(op) == self.lane)
         return any(map(self._follows_row, inner))
 
 

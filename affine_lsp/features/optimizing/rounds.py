@@ -25,7 +25,7 @@ from affine_lsp.ir.symbols import function_of
 from affine_lsp.polyhedral.budget import OutOfBudget
 from affine_lsp.syntax.spans import Span
 from affine_lsp.transforms.cost.model import cost_of
-from affine_lsp.transforms.search.register_tiles import register_tiles_for
+from affine_lsp.transforms.search.register_tiles import TileSize, register_tiles_for
 from affine_lsp.transforms.search.scalars import scratch_accumulator
 from affine_lsp.transforms.search.tuning import Chooser, cycles_to_beat, tunings_of
 from affine_lsp.transforms.steps.attempts import region_of_loop
@@ -92,7 +92,7 @@ class _Optimizer:
         before = cost_of(scop, machine)
         limit = cycles_to_beat(nest, before, least_gain)
         start = nest.start
-        for tile in register_tiles_for(scop, machine) if limit > 0 else ():
+        for tile in register_tiles_for(scop, TileSize(), machine) if limit > 0 else ():
             current = self._nest_at(start)
             assert current
             with trial_on(current, self.account) as trial:

@@ -3,7 +3,7 @@
 Steps such as `vectorize` and `carry` are no schedules, so they cannot be part of one plan.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -40,6 +40,16 @@ def _with_white_space(text: str, span: Span) -> Span:
     while end < len(text) and text[end].isspace():
         end += 1
     return Span(start, min(end + 1, len(text)))
+
+
+def name_of(loop: Op) -> str:
+    return loop.body.arguments[0].name
+
+
+def bottom_up(find: Callable[[], list[Op]]) -> Iterator[Op]:
+    """Finds the ops anew after each edit. An edit of one must leave those above it alone."""
+    for position in reversed(range(len(find()))):
+        yield from find()[position : position + 1]
 
 
 class Trial:

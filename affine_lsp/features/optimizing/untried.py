@@ -9,6 +9,7 @@ from affine_lsp.features.loops.nests import statements_in
 from affine_lsp.features.optimizing.raising import is_left_in_scf
 from affine_lsp.features.quarantine import is_held, quarantines_in
 from affine_lsp.features.silencing import is_ignored
+from affine_lsp.features.wording.linalg import LOWER_LINALG, is_linalg_op
 from affine_lsp.features.wording.prose import code, line_link, plain
 from affine_lsp.features.wording.raising import obstacle_text
 from affine_lsp.ir.document import Document
@@ -19,10 +20,8 @@ from affine_lsp.ir.verifier.problems import has_problems
 from affine_lsp.syntax.spans import Span
 from affine_lsp.transforms.raising.planning import SCF_LOOPS, nest_to_raise, plan_raising
 
-LOWER_LINALG = "lower linalg with `mlir-opt -convert-linalg-to-affine-loops` first"
 _LINE = re.compile(r"\bline \d+")
 _OTHER_LOOPS = ("scf.while", "scf.forall")
-_INSIDE_LINALG = ("linalg.yield", "linalg.index")
 
 
 @dataclass
@@ -31,10 +30,6 @@ class _Survey:
     has_errors: bool = False
     linalg: list[Op] = field(default_factory=list)
     obstacles: list[str] = field(default_factory=list)  # Each says why one loop was not tried.
-
-
-def is_linalg_op(op: Op) -> bool:
-    return op.name.startswith("linalg.") and op.name not in _INSIDE_LINALG
 
 
 def _is_kept_by_comment(loop: Op) -> bool:

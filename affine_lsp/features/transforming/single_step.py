@@ -12,11 +12,11 @@ from affine_lsp.features.loops.actions import step_action
 from affine_lsp.features.loops.locating import NoSubject, op_at_path, sibling_named
 from affine_lsp.features.loops.own_edits import OWN_EDITS, own_edit_action
 from affine_lsp.features.loops.parallelizing import parallel_action
-from affine_lsp.features.optimizing.untried import LOWER_LINALG, is_linalg_op
 from affine_lsp.features.overlap.hint import FLAG, condition_and_remedy
 from affine_lsp.features.places import loop_on_line, ops_starting_on
 from affine_lsp.features.raising.actions import has_scf_loop, raise_action, raised_copy
 from affine_lsp.features.results import REFACTORING, Action
+from affine_lsp.features.wording.linalg import LOWER_LINALG, is_linalg_op
 from affine_lsp.ir.document import Document
 from affine_lsp.ir.memory.domains import is_affine_loop
 from affine_lsp.ir.op_table import Effect, Trait, effect_of, has_trait, is_function_like

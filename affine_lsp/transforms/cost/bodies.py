@@ -24,6 +24,7 @@ _REGISTERS = 16
 _FAR = 64  # A value that is carried over more iterations than this delays nothing.
 _MAX_INTERLEAVED = 4  # A longer stride, in elements, makes a vector access a gather.
 _FEW_TRIPS = 16
+_PACKED_SUMS = 4  # LLVM leaves fewer neighbouring sums as scalars.
 
 
 class Limit(Enum):
@@ -196,6 +197,10 @@ class _Body:
         """Counts the loads that LLVM gathers, when it packs neighbouring sums into one vector."""
         sums = {_place(cell): v for cell, v in self.stores.items() if not self.moves(cell)}
         gathered: set[Cell] = set()
+        if not any(
+            all(_place(cell, k) in sums for k in range(_PACKED_SUMS)) for cell in self.stores
+        ):
+            return 0
         for cell, value in self.stores.items():
             if not self.moves(cell) and (following := sums.get(_place(cell, 1))):
                 differing = value.sources ^ following.sources

@@ -13,9 +13,16 @@ from affine_lsp.polyhedral.scop import Scop, Variable
 from affine_lsp.settings import MachineSettings
 from affine_lsp.transforms.cost.bodies import Limit
 from affine_lsp.transforms.cost.model import Cost, cost_of, estimate
-from affine_lsp.transforms.cost.outline import Repeat, loops_around, size_of, walk_outline
+from affine_lsp.transforms.cost.outline import Repeat, Transfer, loops_around, size_of, walk_outline
 from affine_lsp.transforms.cost.outlining import outline_of
 from affine_lsp.transforms.search.focus import Focus, costly_focuses
+from affine_lsp.transforms.search.time_tiles import tiled_in_time, time_tilings_of
+from affine_lsp.transforms.search.triangles import (
+    blockings_of,
+    can_gain_by_sinking,
+    with_rectangular_blocks,
+    with_reduction_outside,
+)
 from affine_lsp.transforms.steps.interchange import INTERCHANGE, SWAP
 from affine_lsp.transforms.steps.plans import PLANNING_ERRORS, Plan
 from affine_lsp.transforms.steps.skew import SKEW
@@ -28,10 +35,12 @@ _STEP_PENALTY = 1.04  # Each further step has to earn this much,
 _OP_PENALTY = 1.0008  # and so has each further op in the text.
 _MAX_BAND = 10
 _ORDERS_REFINED = 3
-_JAM_FACTORS = (
-    (4, 5, 3),
-    (8, 6, 7),
-)  # The first of each that divides the trips, or else the first.
+# Of each group, the first factor that divides the trips is tried, or else the first.
+_JAM_FACTORS = ((4, 5, 3), (8, 6, 7))
+_FEW_SUMS = 3  # LLVM packs four or more neighbouring sums into a vector, and gathers their terms.
+_MEMORY_BOUND = (
+    0.25  # The share of its time that a nest has to wait for memory, to be tiled in time.
+)
 _TILES = ((16, 16), (32, 32), (32, 128, 256))
 _WAVEFRONT_ROWS = 8  # Enough to hide a latency, and few enough to prefetch.
 _SHORT = 32  # A loop of fewer trips is jammed only by a factor that leaves no remainder.
@@ -73,7 +82,7 @@ def _orders(focus: Focus) -> Iterator[tuple[int, ...]]:
         order = [top - level for level in new_levels]
         while order and order[0] == 0:  # The outermost loop stays, so the step starts further in.
             order = [position - 1 for position in order[1:]]
-        if order and not focus.reorders_reduction(order):
+        if order and not focus.reorders_reduction(order) and not focus.buries_parallel_loop(order):
             yield tuple(order)
 
 
@@ -83,6 +92,9 @@ def _jam_factors(loop: Repeat, is_first_jam: bool) -> list[int]:
     for choices in _JAM_FACTORS:
         dividing = [each for each in choices if loop.is_constant and not loop.trips % each]
         factors += dividing[:1] if dividing or loop.trips < _SHORT else choices[:1]
+    sums = (each for each in walk_outline(loop.body) if isinstance(each, Transfer) and each.writes)
+    if loop.trips >= _SHORT and any(each.cell.stride(loop.counter) == 1 for each in sums):
+        factors = list(dict.fromkeys([*factors, _FEW_SUMS]))
     factors = [factor for factor in factors if size * factor <= MAX_BODY]
     if not factors and is_first_jam and size * 2 <= MAX_BODY and loop.trips >= _SHORT:
         return [2]
@@ -150,11 +162,9 @@ class _Search:
 
     def _is_sweep(self, focus: Focus) -> bool:
         """Tells whether both inner loops carry a recurrence, so that no order avoids one."""
-        if (
-            len(focus.outlines) < 2
-            or focus.outlines[0].bounded_by
-            or focus.reorders_reduction(SWAP)
-        ):
+        if len(focus.outlines) < 2 or focus.outlines[0].bounded_by:
+            return False
+        if focus.reorders_reduction(SWAP) or focus.buries_parallel_loop(SWAP):
             return False
         inner, outer = focus.outlines[:2]
         if not all(store.cell.stride(inner.counter) for store in focus.stores):
@@ -183,6 +193,22 @@ class _Search:
             is_plain = not has_step and not any(loop.bounded_by for loop in band)
             if len(band) == len(sizes) and is_long and is_plain:
                 yield from self._if_possible(partial(_tiled, focus, sizes), start.choices + 1)
+
+    def _time_tilings(self, start: Candidate) -> Iterator[Candidate]:
+        """Threads would have to wait for each other's tiles, so they get plain sweeps."""
+        if self.machine.threads == 1 and start.cost.memory >= _MEMORY_BOUND * start.cost.cycles:
+            for level, steps in time_tilings_of(start.ordered):
+                yield from self._if_possible(partial(tiled_in_time, start.ordered, level, steps), 2)
+
+    def _waits_on_results(self, focus: Focus) -> bool:
+        return bool(estimate((focus.outlines[0],), self.machine).cycles_under(Limit.RECURRENCE))
+
+    def _jams_in_blocks(self, focus: Focus) -> Iterator[Candidate]:
+        for level, size in blockings_of(focus) if self._waits_on_results(focus) else ():
+            with suppress(*PLANNING_ERRORS):
+                blocks = with_rectangular_blocks(focus, level, size)
+                jam = Jam(level, size, blocks.handle(level))
+                yield self._candidate(_with_jams(blocks, [jam]), blocks, 3, (jam,))
 
     def _with_one_more_jam(self, start: Candidate) -> Iterator[Candidate]:
         """A loop that takes steps was tiled or jammed before, and is left as it is."""
@@ -219,6 +245,10 @@ class _Search:
                     orders += self._interchanges(start)
                     wavefronts += self._wavefronts(start)
         found = [*orders, *wavefronts]
+        if can_gain_by_sinking(focus) and min(orders) is unchanged:
+            found += self._if_possible(partial(with_reduction_outside, focus), 2)
+        if is_final:
+            found += (*self._jams_in_blocks(focus), *self._time_tilings(unchanged))
         if is_final or _is_contraction(focus):
             best, tilings = sorted(orders)[:_ORDERS_REFINED], list[Candidate]()
             with suppress(*PLANNING_ERRORS):

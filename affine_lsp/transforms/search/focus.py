@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import combinations
+from math import prod
 
 from affine_lsp.polyhedral.scop import Loop, Scop, Variable
 from affine_lsp.transforms.cost.outline import (
@@ -40,10 +42,18 @@ class Focus:
 
     @cached_property
     def statement(self) -> int:
-        """The anchor in the plan's scop. Its first copy is the one in the main loop."""
-        for number in self.plan.copies_of(self.anchor):
-            return number
-        raise NotApplicable("the loop never runs")
+        """The anchor in the plan's scop. Of several copies, it is the first that runs the most."""
+        copies = list(self.plan.copies_of(self.anchor))
+        if not copies:
+            raise NotApplicable("the loop never runs")
+        return max(copies, key=self._runs_of) if copies[1:] else copies[0]
+
+    def _runs_of(self, statement: int) -> float:
+        return prod(loop.trips for loop in loops_around(self._outline, statement) or ())
+
+    @cached_property
+    def _outline(self) -> Outline:
+        return outline_of(self.plan.scop)
 
     @cached_property
     def loops(self) -> list[Loop]:
@@ -54,7 +64,7 @@ class Focus:
     @cached_property
     def outlines(self) -> list[Repeat]:
         """The same loops as the cost model sees them."""
-        return loops_around(outline_of(self.plan.scop), self.statement) or []
+        return loops_around(self._outline, self.statement) or []
 
     @cached_property
     def transfers(self) -> list[Transfer]:
@@ -110,6 +120,14 @@ class Focus:
                 return focus
             focus = focus.distributed(max(k for k, end in enumerate(ends) if end is blocked[0]))
         raise NotApplicable("the nest has too many parts")
+
+    def buries_parallel_loop(self, order: Sequence[int]) -> bool:
+        """Tells whether an interchange would put a serial loop around an `affine.parallel`."""
+        band = self.loops[: len(order)][::-1]
+        return any(
+            band[inner].is_parallel and not band[outer].is_parallel and inner < outer
+            for outer, inner in combinations(order, 2)
+        )
 
     def reorders_reduction(self, order: Sequence[int]) -> bool:
         """Tells whether an interchange would swap two loops over which one cell is updated.

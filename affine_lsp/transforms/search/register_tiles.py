@@ -12,6 +12,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from math import ceil, prod
+from typing import NamedTuple
 
 from affine_lsp.ir.memory.control import trip_count
 from affine_lsp.polyhedral.scop import Scop
@@ -23,13 +24,20 @@ from affine_lsp.transforms.steps.peel import PEEL
 from affine_lsp.transforms.steps.plans import PLANNING_ERRORS, Plan
 from affine_lsp.transforms.steps.tile import TILE
 
-VECTORS_IN_A_ROW = 4  # Four rows of these fill the registers of the smallest common machines.
-_ROWS = (4, 5, 6, 7, 3)  # The first that divides the trips is taken, or else the first.
+MAX_WIDTHS = 3  # Whole tiles have one width, and what is left of them gets up to two more.
 _MAX_BODY = 16  # The ops of one row.
 _MIN_TERMS = 8  # A shorter reduction does not repay loading and storing the tile.
 _MIN_REUSE = 8  # A packed cell has to be read this many times.
+_LONG_DOT_PRODUCT = 128
 _ADD_LATENCY = 4
 _PACKING_CYCLES = 1.5  # For each cell that is copied against the grain.
+
+
+class TileSize(NamedTuple):
+    """The usual size hides the latency of the sums, and leaves half of 16 registers free."""
+
+    vectors: int = 2  # Those in one row.
+    rows: int = 4  # A number near it is taken instead, if only that divides the trips.
 
 
 @dataclass(frozen=True, order=True)
@@ -62,21 +70,44 @@ class RegisterTile:
     plan: Plan
 
 
-def _lanes_for(loop: Repeat, element_bytes: int, machine: MachineSettings) -> int:
-    """Prefers a number that leaves no partial tile."""
-    per_vector = max(machine.vector_bytes // element_bytes, 1)
-    usual = per_vector * VECTORS_IN_A_ROW
+def widest_vector(iterations: float) -> int:
+    """Returns the greatest power of two that fits. LLVM handles other widths very badly."""
+    return 1 << max(int(iterations).bit_length() - 1, 0)
+
+
+def _rows_for(loop: Repeat, size: TileSize) -> int:
+    choices = (size.rows, *(size.rows + more for more in (1, 2, 3, -1)))
+    dividing = (rows for rows in choices if loop.is_constant and rows > 1 and not loop.trips % rows)
+    return next(dividing, min(size.rows, int(loop.trips)))
+
+
+def _widths(loop: Repeat, lanes: int) -> list[tuple[int, float]]:
+    """Returns each width of vector in which the loop will run, and how many times it does."""
     if not loop.is_constant:
-        return usual
-    if loop.trips <= usual * 1.5:
-        return int(loop.trips)
-    near = (usual + per_vector * k for k in (0, 2, 1, -1))
-    return next((lanes for lanes in near if not loop.trips % lanes), usual)
+        return [(lanes, loop.trips / lanes)]
+    widths, left = list[tuple[int, float]](), int(loop.trips)
+    for _ in range(MAX_WIDTHS):
+        width = min(widest_vector(left), lanes)
+        widths.append((width, left // width))
+        left %= width
+    return [*widths, (1, left)]
 
 
-def _rows_for(loop: Repeat) -> int:
-    dividing = (rows for rows in _ROWS if loop.is_constant and not loop.trips % rows)
-    return next(dividing, min(_ROWS[0], int(loop.trips)))
+def _is_narrow_dot_product(focus: Focus, store: Transfer) -> bool:
+    """Tells whether the innermost loop sums products of bytes or words that lie side by side.
+
+    A compiler vectorizes that along the sum, with instructions that take several terms at once.
+    """
+    loop = focus.outlines[0]
+    operands = [each.cell for each in focus.transfers if each.cell != store.cell]
+    ops = [op for op in loop.body if isinstance(op, Compute) and op.price.throughput]
+    return (
+        loop.trips >= _LONG_DOT_PRODUCT
+        and not store.cell.follows(loop.counter)
+        and all(cell.stride(loop.counter) == 1 for cell in operands)
+        and all(cell.array.element_bytes <= 2 for cell in operands)
+        and all(op.price.is_associative for op in ops)
+    )
 
 
 def _accumulator(focus: Focus) -> Transfer | None:
@@ -93,7 +124,7 @@ def _accumulator(focus: Focus) -> Transfer | None:
     (store,) = focus.stores
     same_array = [each for each in focus.transfers if each.cell.array is store.cell.array]
     is_updated = len(same_array) > 1 and all(each.cell == store.cell for each in same_array)
-    return store if is_updated else None
+    return store if is_updated and not _is_narrow_dot_product(focus, store) else None
 
 
 def _band(focus: Focus, store: Transfer, top: int) -> list[int]:
@@ -112,9 +143,10 @@ def _cells_of(transfer: Transfer, loops: Sequence[Repeat]) -> float:
 
 
 def _shape(
-    focus: Focus, store: Transfer, lane_level: int, row_level: int, machine: MachineSettings
+    focus: Focus, levels: tuple[int, int], size: TileSize, machine: MachineSettings
 ) -> Shape | None:
-    loops = focus.outlines
+    """Returns the tile with the loops at these levels for its lanes and its rows, if it suits."""
+    loops, (store,), (lane_level, row_level) = focus.outlines, focus.stores, levels
     lane_loop, row_loop = loops[lane_level], loops[row_level]
     moving = [each for each in focus.transfers if each.cell.follows(lane_loop.counter)]
     operands = [each for each in moving if each.cell != store.cell]
@@ -138,17 +170,21 @@ def _shape(
 
     ops = [op for op in loops[0].body if isinstance(op, Compute)]
     element_bytes = max(op.bytes for op in ops if op.price.throughput)
-    lanes, rows = _lanes_for(lane_loop, element_bytes, machine), _rows_for(row_loop)
-    if lanes * element_bytes < machine.vector_bytes or lanes > lane_loop.trips:
+    per_vector = max(machine.vector_bytes // element_bytes, 1)
+    lanes = widest_vector(min(size.vectors * per_vector, lane_loop.trips))
+    rows = _rows_for(row_loop, size)
+    if lanes < max(per_vector // 2, 2) or rows < 2:
         return None
-    # A partial vector costs as much as a whole one, on machines with twice the width too.
-    vectors = 2 * ceil(lanes * element_bytes / machine.vector_bytes / 2)
-    per_term = max(rows * vectors * sum(op.price.throughput for op in ops), _ADD_LATENCY)
-    cycles = prod(loop.trips for loop in loops) / (lanes * rows) * per_term
+    per_row = sum(op.price.throughput for op in ops)
+    per_term = sum(
+        count * max(rows * ceil(width / per_vector) * per_row, _ADD_LATENCY)
+        for width, count in _widths(lane_loop, lanes)
+    )
+    cycles = prod(loop.trips for loop in loops) / (lane_loop.trips * rows) * per_term
     inside = [loops[k] for k in (lane_level, *inner, row_level, *reductions)]
     panels = prod(loop.trips for loop in loops) / prod(loop.trips for loop in inside)
     cycles += panels * sum(_cells_of(each, inside) for each in strided) * _PACKING_CYCLES
-    is_spread = lanes < lane_loop.trips and reuse >= _MIN_REUSE * rows
+    is_spread = 2 * lanes <= lane_loop.trips and reuse >= _MIN_REUSE * rows
     is_large = terms * lane_loop.trips * element_bytes > 1024 * machine.cache_l1
     scattered = [each for each in operands if each not in strided and is_spread and is_large]
     return Shape(
@@ -165,21 +201,21 @@ def _shape(
     )
 
 
-def _shapes(focus: Focus, machine: MachineSettings) -> list[Shape]:
+def _shapes(focus: Focus, size: TileSize, machine: MachineSettings) -> list[Shape]:
     store = _accumulator(focus)
     if store is None or any(loop.step.const != 1 for loop in focus.loops):
         return []
     levels = [k for k, loop in enumerate(focus.outlines) if store.cell.follows(loop.counter)]
     levels = [k for k in levels if focus.outlines[k].trips > 1]
     pairs = ((lane, row) for lane in levels for row in levels if lane != row)
-    return sorted(filter(None, (_shape(focus, store, *pair, machine) for pair in pairs)))
+    return sorted(filter(None, (_shape(focus, pair, size, machine) for pair in pairs)))
 
 
 def _plan(focus: Focus, shape: Shape) -> Plan:
     """Raises one of `PLANNING_ERRORS`."""
     lane_loop, order = focus.outlines[shape.lane_level], shape.order
     lane_handle, top = focus.handle(shape.lane_level), max(order)
-    is_one_tile = lane_loop.is_constant and lane_loop.trips == shape.lanes
+    is_one_tile = lane_loop.is_constant and lane_loop.trips < 2 * shape.lanes
     if is_one_tile:
         order = (*shape.outer, *shape.inner, shape.row_level, shape.lane_level, *shape.reductions)
     depths = [top - level for level in order]
@@ -198,8 +234,8 @@ def _plan(focus: Focus, shape: Shape) -> Plan:
     return result.plan
 
 
-def _proven_tiles(focus: Focus, machine: MachineSettings) -> Iterator[RegisterTile]:
-    for shape in _shapes(focus, machine)[:2]:
+def _proven_tiles(focus: Focus, size: TileSize, machine: MachineSettings) -> Iterator[RegisterTile]:
+    for shape in _shapes(focus, size, machine)[:2]:
         with suppress(*PLANNING_ERRORS):
             plan = _plan(focus, shape)
             if plan.last is None or plan.is_proven:
@@ -208,7 +244,9 @@ def _proven_tiles(focus: Focus, machine: MachineSettings) -> Iterator[RegisterTi
 
 
 @lru_cache(maxsize=64)
-def register_tiles_for(scop: Scop, machine: MachineSettings) -> tuple[RegisterTile, ...]:
+def register_tiles_for(
+    scop: Scop, size: TileSize, machine: MachineSettings
+) -> tuple[RegisterTile, ...]:
     """Returns the best proven plan for each costly contraction in the nest, the costliest first."""
     focuses = (focus for focus in costly_focuses(scop) if len(focus.loops) > 2)
-    return tuple(tile for focus in focuses for tile in _proven_tiles(focus, machine))
+    return tuple(tile for focus in focuses for tile in _proven_tiles(focus, size, machine))

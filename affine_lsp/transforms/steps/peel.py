@@ -159,5 +159,6 @@ PEEL = StepKind[str | None](
     ),
     rewrite=_peel,
     title=_title,
+    effect=lambda scop, loop, _, names: f"splits off the iterations of {names([loop])} that differ",
     suggest=_suggest,
 )

@@ -18,7 +18,7 @@ from affine_lsp.transforms.steps.nesting import (
     runs_of,
     with_operands,
 )
-from affine_lsp.transforms.steps.record import NO_VALUE, Example, Names, StepKind, Suggestion
+from affine_lsp.transforms.steps.record import ArgumentType, Example, Names, StepKind, Suggestion
 
 
 def _receiving_loop(scop: Scop, loop: Loop) -> Loop:
@@ -59,23 +59,30 @@ def _guarded(scop: Scop, loop: Loop, numbers: Sequence[int], moment: Cases) -> S
     return tuple(each._replace(where=(moment,)) for each in runs if isinstance(each, Run))
 
 
-def _sink(scop: Scop, loop: Loop, _: None) -> Schedule:
+def _parse_end(text: str | None) -> str | None:
+    if text not in (None, "last"):
+        raise ValueError
+    return text
+
+
+def _sink(scop: Scop, loop: Loop, end: str | None) -> Schedule:
     inner = _receiving_loop(scop, loop)
     beside = effects_in(scop, [scop.nodes[number] for number in loop.body])
-    above = [number for number in beside if number < inner.number]
-    below = [number for number in beside if number > inner.number]
+    above = [number for number in beside if number < inner.number and end != "last"]
+    below = [number for number in beside if number != inner.number and number not in above]
     if not above and not below:
         raise NotApplicable("no op with an effect stands beside {}", inner)
-    start, end = _moments(scop, inner, bool(above and below))
+    first, last = _moments(scop, inner, bool(above and below))
     # The loads and pure ops that the inner loop needs stay above it, where a band may have them.
     needed = [n for n in with_operands(scop, loop, [inner.number]) if n != inner.number]
-    body = _guarded(scop, loop, above, start) + runs_of(scop, inner.body)
-    body += _guarded(scop, loop, below, end)
+    body = _guarded(scop, loop, above, first) + runs_of(scop, inner.body)
+    body += _guarded(scop, loop, below, last)
     return band(loop, runs_of(scop, needed) + band(inner, body))
 
 
-def _title(scop: Scop, loop: Loop, _: None, names: Names) -> str:
-    return f"Sink the body of {names([loop])} into its inner loop"
+def _title(scop: Scop, loop: Loop, end: str | None, names: Names) -> str:
+    place = "the last iteration of its inner loop" if end else "its inner loop"
+    return f"Sink the body of {names([loop])} into {place}"
 
 
 def _suggest(scop: Scop, loop: Loop) -> Iterator[Suggestion]:
@@ -86,11 +93,12 @@ def _suggest(scop: Scop, loop: Loop) -> Iterator[Suggestion]:
         yield Suggestion(85)
 
 
-SINK = StepKind(
+SINK = StepKind[str | None](
     name="sink",
     summary="Moves the ops beside the inner loop into its first or last iteration, so that the "
-    "nest is perfect. If that loop may be empty, it gets an iteration more for them.",
-    takes=NO_VALUE,
+    "nest is perfect. If that loop may be empty, it gets an iteration more for them. "
+    "`sink=last` moves them all into the last iteration.",
+    takes=ArgumentType("no value, or `last`", _parse_end, lambda end: end or ""),
     example=Example(
         "sink",
         """

@@ -20,7 +20,7 @@ _NAME = re.compile(r"%[\w$.]+", re.ASCII)
 class SplitPoint(NamedTuple):
     """The first value of the second part. Until the step is bound, the atoms are value names."""
 
-    text: str
+    text: str  # It is empty in a step that a search has made, since a scop has no names.
     expr: Expr
 
 
@@ -82,4 +82,5 @@ SPLIT = StepKind(
     rewrite=_split,
     bind=_bind,
     title=_title,
+    effect=lambda scop, loop, point, names: f"splits the range of {names([loop])} in two",
 )
