@@ -8,6 +8,8 @@ from affine_lsp.features.optimizing.trials import Trial, bottom_up, name_of
 from affine_lsp.ir.memory.control import trip_count
 from affine_lsp.ir.memory.domains import is_affine_loop
 from affine_lsp.ir.op_table import Effect, effect_of
+from affine_lsp.features.optimizing.threads import is_parallel
+from affine_lsp.transforms.steps.parallelize import PARALLELIZE
 from affine_lsp.ir.ops import Op
 from affine_lsp.polyhedral.model.extraction import ScopRegion
 from affine_lsp.transforms.search.register_tiles import MAX_WIDTHS, RegisterTile, widest_vector
@@ -143,6 +145,20 @@ class _Tiler:
 
 def write_register_tile(trial: Trial, nest: Op, tile: RegisterTile) -> None:
     """Raises `EditRefused`."""
-    tiler = _Tiler(trial, region_of_loop(nest), tile)
+    tiler, was_parallel = _Tiler(trial, region_of_loop(nest), tile), is_parallel(nest)
     trial.follow(nest, tile.plan)
     tiler.finish()
+    if was_parallel:
+        _parallelize_around(trial)
+
+
+def _parallelize_around(trial: Trial) -> None:
+    """Where the tiles have moved a parallel loop inwards, the new outermost loop takes over."""
+
+    def is_in_the_way(loop: Op) -> bool:
+        is_outermost = not any(each in trial.loops() for each in loop.ancestors())
+        return is_outermost and not is_parallel(loop) and any(map(is_parallel, loop.walk()))
+
+    for loop in bottom_up(lambda: list(filter(is_in_the_way, trial.loops()))):
+        effect = f"makes {name_of(loop)} parallel, since it now stands around a parallel loop"
+        trial.take(loop, PARALLELIZE(None), effect)

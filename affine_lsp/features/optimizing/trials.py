@@ -11,12 +11,14 @@ from affine_lsp.editing.checking import EditRefused, try_edit
 from affine_lsp.editing.diffing import splices_between
 from affine_lsp.features.loops.actions import why_unwritable
 from affine_lsp.features.loops.locating import path_of
-from affine_lsp.features.loops.nests import nests_in, statements_in
+from affine_lsp.features.loops.nests import statements_in
 from affine_lsp.features.optimizing.account import FOR_NEXT_STEP, Account, Entry, entries_of
 from affine_lsp.features.transforming.single_step import action_as_written
 from affine_lsp.features.wording.prose import plain
 from affine_lsp.ir.document import Document, editable
 from affine_lsp.ir.memory.domains import is_affine_loop
+from affine_lsp.features.wording import phrases
+from affine_lsp.ir.memory.assumptions import NO_ASSUMPTIONS
 from affine_lsp.ir.ops import Op
 from affine_lsp.polyhedral.check import Proven
 from affine_lsp.syntax.spans import OffsetMap, Span, Splice
@@ -59,6 +61,7 @@ class Trial:
         self.document: Document = editable(nest.scope.document)
         self.span = _with_white_space(self.document.text, nest.span)
         self.entries: list[Entry] = []
+        self.assumptions = NO_ASSUMPTIONS
         self.is_kept = False
 
     def loops(self) -> list[Op]:
@@ -70,9 +73,6 @@ class Trial:
             for op in ops
             if op.regions and is_affine_loop(op) and start <= op.start < op.end <= end
         ]
-
-    def nests(self) -> list[Op]:
-        return list(nests_in(self.document, self.span, {}))
 
     def cost(self) -> Cost:
         machine, loops = self.document.settings.machine, self.loops()
@@ -92,7 +92,9 @@ class Trial:
             assert isinstance(proven, Proven)
             if obstacle := why_unwritable(region, proven):
                 raise EditRefused(obstacle)
-            self.apply(Attempt(region, plan.last.step, proven).splices(), entries_of(region, plan))
+            tried = Attempt(region, plan.last.step, proven)
+            self.assumptions |= tried.assumptions
+            self.apply(tried.splices(), entries_of(region, plan))
 
     def take(self, op: Op, step: Step, effect: str) -> None:
         """Takes one step, as `transform` would. Raises `EditRefused`."""
@@ -107,7 +109,8 @@ class Trial:
         """Lets the steps stay, if there are any, and gives the last one the reason for them all."""
         for last in self.entries[-1:]:
             effect = last.reason.removesuffix(FOR_NEXT_STEP)
-            self.entries[-1] = replace(last, reason=f"{effect}: {plain(gain)}")
+            reason = plain(gain + phrases.assuming(self.assumptions))
+            self.entries[-1] = replace(last, reason=f"{effect}: {reason}")
             self.is_kept = True
         return self.is_kept
 

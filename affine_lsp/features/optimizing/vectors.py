@@ -35,7 +35,7 @@ def _subscripts(loop: Op, effect: Effect) -> Iterator[tuple[object, list[Expr]]]
 
 
 def _meeting_points(loop: Op) -> list[Expr]:
-    """Returns each value of the loop's variable at which it would store to a fixed cell it reads."""
+    """Returns the iterations in which the loop would store to a fixed cell that it reads."""
     counter = loop.body.arguments[0]
     return [
         read[-1] - (written[-1] - counter.expr)

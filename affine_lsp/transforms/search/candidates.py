@@ -39,7 +39,7 @@ _ORDERS_REFINED = 3
 _JAM_FACTORS = ((4, 5, 3), (8, 6, 7))
 _FEW_SUMS = 3  # LLVM packs four or more neighbouring sums into a vector, and gathers their terms.
 _MEMORY_BOUND = (
-    0.25  # The share of its time that a nest has to wait for memory, to be tiled in time.
+    0.25  # A nest that waits for memory less of its time is not tiled in time.
 )
 _TILES = ((16, 16), (32, 32), (32, 128, 256))
 _WAVEFRONT_ROWS = 8  # Enough to hide a latency, and few enough to prefetch.

@@ -1,0 +1,65 @@
+"""Makes the outermost loops that pay `affine.parallel`, for a machine with several threads."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from affine_lsp.editing.checking import EditRefused
+from affine_lsp.features.optimizing.trials import Trial, name_of
+from affine_lsp.ir.memory.domains import is_affine_loop
+from affine_lsp.ir.op_table import Trait, has_trait, is_gpu_op
+from affine_lsp.ir.ops import Op
+from affine_lsp.transforms.cost.model import cost_of
+from affine_lsp.transforms.cost.outline import Repeat
+from affine_lsp.transforms.cost.outlining import outline_of
+from affine_lsp.transforms.search.wavefronts import wavefront_plan
+from affine_lsp.transforms.steps.attempts import region_of_loop
+from affine_lsp.transforms.steps.parallelize import PARALLELIZE
+
+# One run of a loop has to take this long, to repay waking the threads and moving its data to them.
+_LEAST_CYCLES = 100_000
+_LEAST_BALANCE = 0.8  # The share of the threads' time in which they have an iteration to run.
+
+
+def is_parallel(op: Op) -> bool:
+    return has_trait(op, Trait.CONCURRENT) or is_gpu_op(op)
+
+
+def _is_serial(loop: Op) -> bool:
+    """Tells whether no loop around it or in it runs on several threads already."""
+    return not any(map(is_parallel, (*loop.ancestors(), *loop.walk())))
+
+
+def _is_long(loop: Op) -> bool:
+    machine = loop.scope.document.settings.machine
+    return cost_of(region_of_loop(loop).scop, machine).cycles >= _LEAST_CYCLES
+
+
+def _keeps_threads_busy(loop: Op) -> bool:
+    threads, outline = loop.scope.document.settings.machine.threads, _outline(loop)
+    rounds = -(-outline.trips // threads) if outline else 0
+    return bool(outline and rounds and outline.trips / (rounds * threads) >= _LEAST_BALANCE)
+
+
+def _outline(loop: Op) -> Repeat | None:
+    items = outline_of(region_of_loop(loop).scop)
+    return next((item for item in items if isinstance(item, Repeat)), None)
+
+
+def _positions(trial: Trial) -> Iterator[Op]:
+    """Yields the loops from the outside in. Making one parallel leaves their number as it is."""
+    for position in range(len(trial.loops())):
+        yield from trial.loops()[position : position + 1]
+
+
+def parallelize_outermost(trial: Trial) -> None:
+    """Takes each loop that is long enough and parallel, unless one around it has been taken."""
+    for loop in _positions(trial):
+        if _is_serial(loop) and _is_long(loop) and _keeps_threads_busy(loop):
+            with suppress(EditRefused):
+                trial.take(loop, PARALLELIZE(None), f"shares {name_of(loop)} among the threads")
+
+
+def parallelize_by_wavefronts(trial: Trial, nest: Op) -> None:
+    """Raises `EditRefused`."""
+    if _is_serial(nest) and _is_long(nest) and (plan := wavefront_plan(region_of_loop(nest).scop)):
+        trial.follow(nest, plan)
