@@ -127,7 +127,7 @@ def transform(
 
     \b
     STEP is one of: interchange, interchange=2,0,1, tile=32,32, distribute, skew=1, unroll=4,
-    unroll=full, unroll-jam=4, peel, peel=first, peel=last, split=%k+1, shift=1, sink,
+    unroll=full, unroll-jam=4, peel, peel=first, peel=last, split=%k+1, shift=1, sink, sink=last,
     parallelize, vectorize=8, pack=%B, fuse=LOOP, hoist, carry, spill, forward, raise.
     """
     from affine_lsp.cli.transform import run_recipe, run_step
@@ -144,6 +144,13 @@ def transform(
 @click.option("--diff", is_flag=True, help="Print the changes and write nothing.")
 @click.option("--save-recipe", metavar="FILE", help="Write the steps to FILE, for `transform`.")
 @click.option("--measure", is_flag=True, help="Build and time the best plans, with your LLVM.")
+@click.option(
+    "--threads",
+    "machine_threads",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Make loops parallel, for that many cores.  [default: 1]",
+)
 @build_options
 @_skip_lit_tests
 @_jobs

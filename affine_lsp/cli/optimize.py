@@ -45,7 +45,7 @@ def _measured(
     request = Request(None, build.sizes or (), build.scalars or ())
     try:
         with cleaning_up_on_signals():
-            tools = build.toolchain(), build.options(threads=1)
+            tools = build.toolchain(), build.options(document.settings.machine.threads)
             result = optimize_measured(document, request, *tools, terminal.note, progress)
     except BenchError as error:
         raise CannotRun(f"{name_of(path)}: {error}") from None

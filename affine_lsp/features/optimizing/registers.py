@@ -1,21 +1,21 @@
-"""Takes the steps that put the sums of a nest in registers, where a compiler may not dare to."""
+"""Writes a register tile: it packs the operands, jams the rows, and carries vectors of sums."""
 
 from collections.abc import Iterator
 from contextlib import nullcontext, suppress
 
 from affine_lsp.editing.checking import EditRefused
+from affine_lsp.features.optimizing.accumulators import carry_accumulators, has_accumulator
+from affine_lsp.features.optimizing.threads import is_parallel
 from affine_lsp.features.optimizing.trials import Trial, bottom_up, name_of
 from affine_lsp.ir.memory.control import trip_count
 from affine_lsp.ir.memory.domains import is_affine_loop
 from affine_lsp.ir.op_table import Effect, effect_of
-from affine_lsp.features.optimizing.threads import is_parallel
-from affine_lsp.transforms.steps.parallelize import PARALLELIZE
 from affine_lsp.ir.ops import Op
 from affine_lsp.polyhedral.model.extraction import ScopRegion
 from affine_lsp.transforms.search.register_tiles import MAX_WIDTHS, RegisterTile, widest_vector
 from affine_lsp.transforms.steps.attempts import region_of_loop, root_of
-from affine_lsp.transforms.steps.carry import CARRY, accumulators_of
 from affine_lsp.transforms.steps.pack import PACK, Packed
+from affine_lsp.transforms.steps.parallelize import PARALLELIZE
 from affine_lsp.transforms.steps.peel import PEEL
 from affine_lsp.transforms.steps.unroll_jam import UNROLL_JAM
 from affine_lsp.transforms.steps.vectorize import VECTORIZE
@@ -25,35 +25,6 @@ _NARROWING = 4
 
 def _trips(loop: Op) -> int | None:
     return trip_count(root_of(region_of_loop(loop)))
-
-
-def _is_innermost(loop: Op) -> bool:
-    return not any(map(is_affine_loop, loop.walk()[1:]))
-
-
-def _has_accumulator(loop: Op) -> bool:
-    region = region_of_loop(loop)
-    return any(accumulators_of(region.scop, root_of(region)))
-
-
-def _carry(trial: Trial, loop: Op) -> None:
-    trial.take(loop, CARRY(None), f"keeps the sums of {name_of(loop)} in iter_args")
-
-
-def carry_crowded_accumulators(trial: Trial) -> None:
-    """Carries the accumulators of each innermost loop that has several stores.
-
-    Unless the pointers are marked for LLVM, each store may overwrite the other's cell. It then
-    keeps the sums in memory, and neither vectorizes the loop nor hides its latency.
-    """
-
-    def is_crowded(loop: Op) -> bool:
-        stores = sum(effect_of(op) is Effect.STORE for op in loop.walk())
-        return stores > 1 and _is_innermost(loop) and _has_accumulator(loop)
-
-    for loop in bottom_up(lambda: list(filter(is_crowded, trial.loops()))):
-        with suppress(EditRefused):
-            _carry(trial, loop)
 
 
 class _Tiler:
@@ -79,7 +50,7 @@ class _Tiler:
         """The loops that were split off the nest have the same names, but sum nothing."""
         inside = filter(is_affine_loop, loop.walk())
         named = (op for op in inside if name_of(op) == self.reductions[0])
-        return any(op.results or _has_accumulator(op) for op in named)
+        return any(op.results or has_accumulator(op) for op in named)
 
     def _each_loop(self, name: str) -> Iterator[Op]:
         def find() -> list[Op]:
@@ -110,8 +81,8 @@ class _Tiler:
                 trial.take(loop, UNROLL_JAM(rows), effect)
         for name in self.reductions:
             for loop in self._each_loop(name):
-                if _has_accumulator(loop):
-                    _carry(trial, loop)
+                if has_accumulator(loop):
+                    carry_accumulators(trial, loop)
         self._vectorize()
 
     def _vectorize(self) -> None:

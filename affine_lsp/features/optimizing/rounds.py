@@ -13,11 +13,17 @@ from affine_lsp.features.fixing import fix_document
 from affine_lsp.features.isolation import guard, skipped
 from affine_lsp.features.loops.nests import function_name, least_gains, nests_in
 from affine_lsp.features.optimizing.account import Account
+from affine_lsp.features.optimizing.accumulators import (
+    carried_sums,
+    carry_crowded_accumulators,
+    spill_carried_sums,
+)
 from affine_lsp.features.optimizing.raising import raise_where_it_pays
-from affine_lsp.features.optimizing.registers import carry_crowded_accumulators, write_register_tile
-from affine_lsp.features.optimizing.trials import moved_span, trial_on
+from affine_lsp.features.optimizing.registers import write_register_tile
+from affine_lsp.features.optimizing.threads import parallelize_by_wavefronts, parallelize_outermost
+from affine_lsp.features.optimizing.trials import Trial, moved_span, trial_on
+from affine_lsp.features.optimizing.vectors import vectorize_within_rows
 from affine_lsp.features.quarantine import quarantines_in
-from affine_lsp.features.wording import phrases
 from affine_lsp.features.wording.speed import gain_text
 from affine_lsp.ir.document import Document
 from affine_lsp.ir.ops import Op
@@ -25,14 +31,17 @@ from affine_lsp.ir.symbols import function_of
 from affine_lsp.polyhedral.budget import OutOfBudget
 from affine_lsp.syntax.spans import Span
 from affine_lsp.transforms.cost.model import cost_of
-from affine_lsp.transforms.search.register_tiles import TileSize, register_tiles_for
 from affine_lsp.transforms.search.scalars import scratch_accumulator
-from affine_lsp.transforms.search.tuning import Chooser, cycles_to_beat, tunings_of
+from affine_lsp.transforms.search.tuning import BY_MODEL, Chooser, cycles_to_beat
 from affine_lsp.transforms.steps.attempts import region_of_loop
 from affine_lsp.transforms.work import run_count
 
 _MAX_ROUNDS = 8
 _MAX_PLANS = 16  # For one nest in one pass.
+_IN_REGISTERS = "the sums of a whole tile stay in vector registers"
+
+# Improves a nest if that saves more than so many cycles, and tells whether it has.
+_Pass = Callable[[Op, float], bool]
 
 
 def _moved(span: Span, old: str, new: str) -> Span:
@@ -46,9 +55,9 @@ class _Optimizer:
         account: Account,
         within: Span | None,
         progress: Progress | None,
-        choose: Chooser,
+        chooser: Chooser,
     ) -> None:
-        self._choose = choose
+        self._chooser = chooser
         self.document, self.account, self.progress = document, account, progress
         self.quarantines = {} if within else quarantines_in(document)
         self._within, self._text = within, document.text
@@ -62,7 +71,7 @@ class _Optimizer:
         start, end = self.span
         return nests_in(self.document, Span(max(start, offset), end), self.quarantines)
 
-    def _each_nest(self, improve: Callable[[Op, float], bool]) -> None:
+    def _each_nest(self, improve: _Pass) -> None:
         """A nest that has changed is looked at again, since its other loops may now matter."""
         gains, offset, changes = least_gains(self._nests()), 0, 0
         while nest := next(self._nests(offset), None):
@@ -79,44 +88,79 @@ class _Optimizer:
                 offset = start
 
     def _tune(self, is_final: bool, nest: Op, least_gain: float) -> bool:
-        for tuning in self._choose(nest, is_final, least_gain):
-            gain = "; ".join(filter(None, [gain_text(tuning.speed), tuning.remark]))
-            gain += phrases.assuming(tuning.attempt.assumptions)
+        for tuning in self._chooser.tunings(nest, is_final, least_gain):
             with trial_on(nest, self.account) as trial:
                 trial.follow(nest, tuning.plan)
-                return trial.keep(gain)
+                return trial.keep("; ".join(filter(None, [gain_text(tuning.speed), tuning.remark])))
         return False
 
     def _tile_registers(self, nest: Op, least_gain: float) -> bool:
         scop, machine = region_of_loop(nest).scop, self.document.settings.machine
-        before = cost_of(scop, machine)
-        limit = cycles_to_beat(nest, before, least_gain)
-        start = nest.start
-        for tile in register_tiles_for(scop, TileSize(), machine) if limit > 0 else ():
+        limit, start = cycles_to_beat(nest, cost_of(scop, machine), least_gain), nest.start
+        for tiling in self._chooser.tilings(nest) if limit > 0 else ():
             current = self._nest_at(start)
             assert current
             with trial_on(current, self.account) as trial:
-                write_register_tile(trial, current, tile)
-                if trial.cost().cycles < limit:
-                    return trial.keep("the sums of a whole tile stay in vector registers")
+                write_register_tile(trial, current, tiling.tile)
+                if tiling.remark or trial.cost().cycles < limit:
+                    return trial.keep("; ".join(filter(None, [_IN_REGISTERS, tiling.remark])))
         return False
 
-    def _carry(self, nest: Op, least_gain: float) -> bool:
+    def _is_costly(self, nest: Op, least_gain: float) -> bool:
         cost = cost_of(region_of_loop(nest).scop, self.document.settings.machine)
-        if cost.compute * run_count(nest) > least_gain:
+        return cost.cycles * run_count(nest) > least_gain
+
+    def _finish(
+        self, take_steps: Callable[[Trial], None], gain: str, nest: Op, least_gain: float
+    ) -> bool:
+        """Keeps steps that make up for what the compiler cannot know, which the model ignores."""
+        if self._is_costly(nest, least_gain):
             with trial_on(nest, self.account) as trial:
-                carry_crowded_accumulators(trial)
-                return trial.keep("no other store can then seem to overwrite them")
+                take_steps(trial)
+                return trial.keep(gain)
         return False
+
+    def _vectorize(self, nest: Op, least_gain: float) -> bool:
+        steps = partial(vectorize_within_rows, least_gain=least_gain)
+        return self._finish(steps, "the compiler cannot rule out a dependence", nest, least_gain)
+
+    def _carry(self, nest: Op, least_gain: float) -> bool:
+        gain = "no other store can then seem to overwrite them"
+        return self._finish(carry_crowded_accumulators, gain, nest, least_gain)
+
+    def _parallelize(self, nest: Op, _: float) -> bool:
+        """Even a nest with a small share counts, since the threads make all the others shorter."""
+        gain, start = "it is the outermost loop that is parallel and long enough", nest.start
+        if self._finish(parallelize_outermost, gain, nest, 0):
+            return True
+        if (current := self._nest_at(start)) is None:
+            return False
+        gain = "the tiles on one diagonal need nothing of each other"
+        return self._finish(partial(parallelize_by_wavefronts, nest=current), gain, current, 0)
+
+    def _put_in_order(self, nest: Op, least_gain: float) -> bool:
+        start = nest.start
+        if self._tile_registers(nest, least_gain):
+            return True
+        current = self._nest_at(start)
+        return current is not None and self._tune(False, current, least_gain)
 
     def _reorder(self, nest: Op, least_gain: float) -> bool:
         start = nest.start
         if scratch_accumulator(nest):
             return False
-        if self._tile_registers(nest, least_gain):
+        may_spill = carried_sums(nest) and self._is_costly(nest, least_gain)
+        if may_spill and self._once_prepared(self._spill, self._put_in_order, nest, least_gain):
             return True
         current = self._nest_at(start)
-        return current is not None and self._tune(False, current, least_gain)
+        return current is not None and self._put_in_order(current, least_gain)
+
+    def _spill(self, nest: Op) -> Op | None:
+        start = nest.start
+        with trial_on(nest, self.account) as trial:
+            spill_carried_sums(trial)
+            trial.keep()
+        return self._nest_at(start) if trial.is_kept else None
 
     def _nest_at(self, offset: int) -> Op | None:
         """None once forwarding has found the last nest to be dead."""
@@ -137,19 +181,25 @@ class _Optimizer:
         fix_document(document, ["forward"], within, self.progress, self.account)
         return self._nest_at(_moved(span, carried, document.text).start)
 
-    def _tune_in_registers(self, nest: Op, least_gain: float) -> bool:
-        """Carrying a scalar gains nothing by itself, so it is taken back unless tuning follows."""
-        if not scratch_accumulator(nest):
-            return False
-        text, entries, is_tuned = self.document.text, len(self.account.entries), False
+    def _once_prepared(
+        self, prepare: Callable[[Op], Op | None], improve: _Pass, nest: Op, least_gain: float
+    ) -> bool:
+        """Takes steps that gain nothing by themselves, and takes them back unless others follow."""
+        text, entries, is_improved = self.document.text, len(self.account.entries), False
         try:
-            carried = self._carry_and_forward(nest)
-            is_tuned = carried is not None and self._tune(True, carried, least_gain)
+            prepared = prepare(nest)
+            is_improved = prepared is not None and improve(prepared, least_gain)
         finally:
-            if not is_tuned:
+            if not is_improved:
                 self.document.apply(splices_between(self.document.text, text))
                 del self.account.entries[entries:]
-        return is_tuned
+        return is_improved
+
+    def _tune_in_registers(self, nest: Op, least_gain: float) -> bool:
+        if not scratch_accumulator(nest):
+            return False
+        tune = partial(self._tune, True)
+        return self._once_prepared(self._carry_and_forward, tune, nest, least_gain)
 
     def _fuse_and_forward(self) -> list[str]:
         within = self._within and self.span
@@ -164,8 +214,11 @@ class _Optimizer:
             self.account.notes += self._fuse_and_forward()
             self._each_nest(self._tune_in_registers)
             self._each_nest(partial(self._tune, True))
-            if self.document.text == text:  # Values in `iter_args` hinder all other steps.
+            if self.document.text == text:  # Vectors, `iter_args` and threads hinder other steps.
+                self._each_nest(self._vectorize)
                 self._each_nest(self._carry)
+                if self.document.settings.machine.threads > 1:
+                    self._each_nest(self._parallelize)
             if self.document.text == text:
                 return
 
@@ -174,7 +227,7 @@ def optimize_document(
     document: Document,
     within: Span | None = None,
     progress: Progress | None = None,
-    choose: Chooser = tunings_of,
+    chooser: Chooser = BY_MODEL,
 ) -> Account:
     """Edits `document`, or just the loops in the range."""
     trust_only_declarations(document)
@@ -184,7 +237,7 @@ def optimize_document(
         return account
 
     def optimize_affine(subject: Document, span: Span | None, steps: Account) -> None:
-        _Optimizer(subject, steps, span, progress, choose).run()
+        _Optimizer(subject, steps, span, progress, chooser).run()
 
     def run(subject: Document) -> None:
         text = subject.text

@@ -5,7 +5,6 @@ from contextlib import suppress
 
 from affine_lsp.editing.checking import EditRefused
 from affine_lsp.features.optimizing.trials import Trial, name_of
-from affine_lsp.ir.memory.domains import is_affine_loop
 from affine_lsp.ir.op_table import Trait, has_trait, is_gpu_op
 from affine_lsp.ir.ops import Op
 from affine_lsp.transforms.cost.model import cost_of

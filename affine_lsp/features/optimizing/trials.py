@@ -14,11 +14,11 @@ from affine_lsp.features.loops.locating import path_of
 from affine_lsp.features.loops.nests import statements_in
 from affine_lsp.features.optimizing.account import FOR_NEXT_STEP, Account, Entry, entries_of
 from affine_lsp.features.transforming.single_step import action_as_written
+from affine_lsp.features.wording import phrases
 from affine_lsp.features.wording.prose import plain
 from affine_lsp.ir.document import Document, editable
-from affine_lsp.ir.memory.domains import is_affine_loop
-from affine_lsp.features.wording import phrases
 from affine_lsp.ir.memory.assumptions import NO_ASSUMPTIONS
+from affine_lsp.ir.memory.domains import is_affine_loop
 from affine_lsp.ir.ops import Op
 from affine_lsp.polyhedral.check import Proven
 from affine_lsp.syntax.spans import OffsetMap, Span, Splice
@@ -105,13 +105,14 @@ class Trial:
         if splices := action.splices():
             self.apply(splices, [entry])
 
-    def keep(self, gain: str) -> bool:
+    def keep(self, gain: str | None = None) -> bool:
         """Lets the steps stay, if there are any, and gives the last one the reason for them all."""
-        for last in self.entries[-1:]:
+        self.is_kept = bool(self.entries)
+        if self.entries and gain is not None:
+            last = self.entries[-1]
             effect = last.reason.removesuffix(FOR_NEXT_STEP)
             reason = plain(gain + phrases.assuming(self.assumptions))
             self.entries[-1] = replace(last, reason=f"{effect}: {reason}")
-            self.is_kept = True
         return self.is_kept
 
 

@@ -20,7 +20,8 @@ from affine_lsp.measure.timing import Effort, Progress, Timing, Workbench, durat
 from affine_lsp.measure.toolchain import Toolchain
 from affine_lsp.measure.tuning.nests import Tuner
 from affine_lsp.measure.tuning.probing import Probe
-from affine_lsp.transforms.search.tuning import Chooser, tunings_of
+from affine_lsp.measure.tuning.tiles import TileTuner
+from affine_lsp.transforms.search.tuning import BY_MODEL, Chooser
 
 # Timing nests stops after this many seconds for each loop in the file, within these bounds.
 _SECONDS_PER_LOOP, _LEAST_SECONDS, _MOST_SECONDS = 0.25, 35, 240
@@ -40,13 +41,13 @@ class _Version:
 
 
 def _optimized(
-    document: Document, index: int, choose: Chooser, progress: Progress | None
+    document: Document, index: int, chooser: Chooser, progress: Progress | None
 ) -> _Version:
     """Returns a copy in which the function at that position is optimized."""
     copy = Document(document.text, document.settings)
     functions = functions_in(copy)
     within = functions[index].span if functions[1:] else None
-    return _Version(copy, optimize_document(copy, within, progress, choose=choose))
+    return _Version(copy, optimize_document(copy, within, progress, chooser=chooser))
 
 
 def _time_whole(
@@ -109,13 +110,14 @@ def optimize_measured(
     functions, current = functions_in(document), document
     account, findings = Account(), []
     with workbench(toolchain, options) as bench:
-        tuner = Tuner(bench, time.monotonic() + _seconds_for(functions), say)
+        deadline = time.monotonic() + _seconds_for(functions)
+        tuner, tile_tuner = Tuner(bench, deadline, say), TileTuner(bench, deadline, say)
         for index, function in enumerate(functions):
-            measured = _optimized(
-                current, index, partial(tuner.tunings, Probe(bench, request)), progress
-            )
+            probe = Probe(bench, request)
+            by_timing = Chooser(partial(tuner.tunings, probe), partial(tile_tuner.tilings, probe))
+            measured = _optimized(current, index, by_timing, progress)
             # The cost model's own result competes too, since plans and fusions affect each other.
-            modelled = _optimized(current, index, tunings_of, progress)
+            modelled = _optimized(current, index, BY_MODEL, progress)
             distinct: dict[str, _Version] = {}
             for version in (_Version(current, Account()), measured, modelled):
                 distinct.setdefault(version.document.text, version)

@@ -119,6 +119,14 @@ def _loss_of_speed(fusion: Fusion, problem: FusionProblem) -> Drawback | None:
     return speed_drawback(fusion.speed, problem.machine, problem.runs, _reorders(fusion))
 
 
+def _idles_threads(fusion: Fusion, problem: FusionProblem) -> bool:
+    """Tells whether the machine has threads that the outermost loop could no longer use."""
+    if problem.machine.threads == 1 or fusion.serialized.is_by_sharing:
+        return False
+    lost = (*fusion.serialized.were_parallel, *fusion.serialized.were_serial)
+    return fusion.proposal.hosts[0] in lost
+
+
 def _drawback(fusion: Fusion, problem: FusionProblem) -> Drawback | None:
     proposal, settings = fusion.proposal, problem.settings
     if fusion.extra_compute > settings.compute_tolerance and not settings.maximal:
@@ -129,7 +137,7 @@ def _drawback(fusion: Fusion, problem: FusionProblem) -> Drawback | None:
         return Drawback.LITTLE_OVERLAP
     if fusion.lost_attribute:
         return Drawback.ATTRIBUTES
-    if cost.loses_parallelism(proposal, fusion.keeps_producer):
+    if cost.loses_parallelism(proposal, fusion.keeps_producer) or _idles_threads(fusion, problem):
         return Drawback.SERIALIZES
     if not fusion.keeps_producer and undoes_tiling(proposal):
         return Drawback.UNTILES

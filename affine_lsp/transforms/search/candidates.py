@@ -24,6 +24,7 @@ from affine_lsp.transforms.search.triangles import (
     with_reduction_outside,
 )
 from affine_lsp.transforms.steps.interchange import INTERCHANGE, SWAP
+from affine_lsp.transforms.steps.peel import PEEL
 from affine_lsp.transforms.steps.plans import PLANNING_ERRORS, Plan
 from affine_lsp.transforms.steps.skew import SKEW
 from affine_lsp.transforms.steps.tile import TILE
@@ -38,9 +39,7 @@ _ORDERS_REFINED = 3
 # Of each group, the first factor that divides the trips is tried, or else the first.
 _JAM_FACTORS = ((4, 5, 3), (8, 6, 7))
 _FEW_SUMS = 3  # LLVM packs four or more neighbouring sums into a vector, and gathers their terms.
-_MEMORY_BOUND = (
-    0.25  # A nest that waits for memory less of its time is not tiled in time.
-)
+_MEMORY_BOUND = 0.25  # A nest that waits for memory less of its time is not tiled in time.
 _TILES = ((16, 16), (32, 32), (32, 128, 256))
 _WAVEFRONT_ROWS = 8  # Enough to hide a latency, and few enough to prefetch.
 _SHORT = 32  # A loop of fewer trips is jammed only by a factor that leaves no remainder.
@@ -135,11 +134,12 @@ class _Search:
         self, result: Focus, ordered: Focus, choices: int, jams: tuple[Jam, ...] = ()
     ) -> Candidate:
         """Costs the last step's schedule, so that only plans that get more steps are laid out."""
-        if move := result.plan.last:
+        move = result.plan.last
+        if move and move.step.kind is not PEEL:  # A sketch would not show what `peel` splits.
             outline = outline_of(move.before.scop, move.schedule)
             statement = Focus(move.before, result.anchor).statement
         else:
-            outline, statement = outline_of(result.plan.scop), result.anchor
+            outline, statement = outline_of(result.plan.scop), result.statement
         cost, loops = estimate(outline, self.machine), loops_around(outline, statement)
         size = size_of(loops[0].body) if loops else 0
         penalty = _STEP_PENALTY**choices * _OP_PENALTY**size

@@ -168,7 +168,7 @@ def _anchors(outline: Outline) -> Iterator[int]:
             in_memory = [each for each in inside if not each.cell.array.is_register]
             stores = [each for each in in_memory if each.writes]
             yield from (each.statement for each in (stores or in_memory)[-1:])
-        elif isinstance(item, Repeat):
+        elif isinstance(item, Repeat | Guard):
             yield from _anchors(item.body)
 
 

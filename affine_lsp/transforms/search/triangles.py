@@ -78,12 +78,14 @@ def _shared_end(ragged: Loop, block: Loop, start: Expr, size: int) -> Expr:
     ((bound, is_upper),) = moving
     grows = bound.terms[block.variable] > 0
     tightest = start if grows == is_upper else start + (size - 1)
-    return bound.substitute({block.variable: tightest}.get)
+    return bound + (tightest - block.variable.expr) * bound.terms[block.variable]
 
 
 def with_rectangular_blocks(focus: Focus, level: int, size: int) -> Focus:
     """Cuts a loop into blocks, and gives what a block's iterations have in common its own nest."""
     tiled = focus.then(level, TILE((size,)))
+    if trip_count(tiled.loops[level]) != size:
+        tiled = tiled.then(level + 1, PEEL(None))
     (inner,) = _ragged_loops(focus, level)
     block, tiles = tiled.loops[level : level + 2]
     point = _shared_end(tiled.loops[inner], block, tiles.variable.expr, size)

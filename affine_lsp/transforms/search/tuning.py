@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from affine_lsp.ir.ops import Op
 from affine_lsp.polyhedral.check import Proven
 from affine_lsp.transforms.cost.comparison import Comparison
 from affine_lsp.transforms.cost.model import Cost, cost_after, cost_of
 from affine_lsp.transforms.search.candidates import MARGIN, Candidate, candidates_for
+from affine_lsp.transforms.search.register_tiles import RegisterTile, TileSize, register_tiles_for
 from affine_lsp.transforms.steps.attempts import Attempt, region_of_loop
 from affine_lsp.transforms.steps.plans import PLANNING_ERRORS, Plan
 from affine_lsp.transforms.steps.tile import TILE
@@ -28,8 +30,19 @@ class Tuning:
     remark: str = ""  # What timing the plan has shown, for the user.
 
 
-# Anything that can stand in for `tunings_of`, such as a chooser that times the plans.
-Chooser = Callable[[Op, bool, float], Iterator[Tuning]]
+@dataclass(frozen=True, slots=True)
+class Tiling:
+    """A register tile to try. The cost model judges its text, unless timing has shown a gain."""
+
+    tile: RegisterTile
+    remark: str = ""  # What timing the tile has shown, for the user.
+
+
+class Chooser(NamedTuple):
+    """Says what to do with a nest, by the cost model or by timing. Both yield the best first."""
+
+    tunings: Callable[[Op, bool, float], Iterator[Tuning]]
+    tilings: Callable[[Op], Iterator[Tiling]]
 
 
 def _shares_refusal(candidate: Candidate, refused: Plan) -> bool:
@@ -78,3 +91,11 @@ def tunings_of(nest: Op, is_final: bool, least_gain: float) -> Iterator[Tuning]:
             attempt = Attempt(region, plan.moves[-1].step, plan.verdict)
             yield Tuning(plan, plan.verdict, attempt, Comparison(before, after))
         candidates = [each for each in candidates if not _is_no_better(each, candidate)]
+
+
+def tilings_of(nest: Op) -> Iterator[Tiling]:
+    machine = nest.scope.document.settings.machine
+    return map(Tiling, register_tiles_for(region_of_loop(nest).scop, TileSize(), machine))
+
+
+BY_MODEL = Chooser(tunings_of, tilings_of)
