@@ -77,9 +77,11 @@ def test_each_nest_in_a_long_time_loop_is_tuned():
 
 def test_a_flag_describes_the_machine(folder, run):
     folder("k.mlir", GEMM)
-    small = ["--machine-cache-l1=4", "--machine-cache-l2=8", "--machine-cache-l3=16"]
-    assert " tile=" in run("optimize", "--diff", *small, "k.mlir").err
-    assert " tile=" not in run("optimize", "--diff", "k.mlir").err
+    assert " vectorize=32" in run("optimize", "--diff", "--machine-vector-bytes=64", "k.mlir").err
+    usual = run("optimize", "--diff", "k.mlir")
+    assert " vectorize=16" in usual.err
+    assert "affine.parallel" not in usual.out
+    assert "+  affine.parallel (%j_tile)" in run("optimize", "--diff", "--threads=2", "k.mlir").out
     assert run("optimize", "--machine-cache-l2", "0", "k.mlir").status == 2
 
 

@@ -12,9 +12,9 @@ _LOSSES = {
     Limit.LENGTH: "the inner loop is too short to vectorize",
 }
 _GAINS = {
-    Limit.GUARD: "the innermost loop has no guard, and vectorizes",
+    Limit.GUARD: "the innermost loop vectorizes, free of any guard",
     Limit.RECURRENCE: "the innermost loop no longer waits on one chain of results",
-    Limit.OVERLAP: "the innermost loop carries no dependence, and vectorizes",
+    Limit.OVERLAP: "the innermost loop vectorizes, free of any dependence",
     Limit.STRIDE: "the innermost loop walks along rows",
     Limit.LENGTH: "the innermost loop is long enough to vectorize",
 }
@@ -32,6 +32,8 @@ def gain_text(speed: Comparison) -> str:
     notable = _NOTABLE * (before.cycles - after.cycles)
     if before.compute - after.compute > notable:
         eased = speed.eased_limit
+        if eased is not Limit.RECURRENCE and after.cycles_under(eased) > after.compute / 2:
+            eased = None  # The loop is faster, but is still held back in the same way.
         reasons.append(
             (eased and _GAINS.get(eased)) or "values stay in registers between their uses"
         )

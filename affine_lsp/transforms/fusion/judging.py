@@ -127,6 +127,12 @@ def _idles_threads(fusion: Fusion, problem: FusionProblem) -> bool:
     return fusion.proposal.hosts[0] in lost
 
 
+def _feeds_vectors(proposal: Proposal) -> bool:
+    """Tells whether the consumer is vectorized. Its operands were then laid out for it."""
+    statements = proposal.nests.scop.statements_in([proposal.hosts[0].number])
+    return any(statement.lanes > 1 for statement in statements)
+
+
 def _drawback(fusion: Fusion, problem: FusionProblem) -> Drawback | None:
     proposal, settings = fusion.proposal, problem.settings
     if fusion.extra_compute > settings.compute_tolerance and not settings.maximal:
@@ -139,7 +145,7 @@ def _drawback(fusion: Fusion, problem: FusionProblem) -> Drawback | None:
         return Drawback.ATTRIBUTES
     if cost.loses_parallelism(proposal, fusion.keeps_producer) or _idles_threads(fusion, problem):
         return Drawback.SERIALIZES
-    if not fusion.keeps_producer and undoes_tiling(proposal):
+    if _feeds_vectors(proposal) if fusion.keeps_producer else undoes_tiling(proposal):
         return Drawback.UNTILES
     return _loss_of_speed(fusion, problem) or (Drawback.TOO_LARGE if problem.is_too_large else None)
 

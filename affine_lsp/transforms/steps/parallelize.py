@@ -29,4 +29,5 @@ PARALLELIZE = StepKind(
         }""",
     ),
     rewrite=_parallelize,
+    effect=lambda scop, loop, _, names: f"shares {names([loop])} among the threads",
 )
