@@ -33,7 +33,7 @@ _DRAWBACKS = {
         "may be slower",
         "it gains little, and the nests would compete for a cache",
     ),
-    Drawback.UNTILES: ("undoes the tiling", "it would undo the first nest's tiling"),
+    Drawback.UNTILES: ("undoes the tiling", "it would undo a nest's tiling"),
 }
 
 
