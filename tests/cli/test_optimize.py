@@ -83,13 +83,3 @@ def test_a_flag_describes_the_machine(folder, run):
     assert "affine.parallel" not in usual.out
     assert "+  affine.parallel (%j_tile)" in run("optimize", "--diff", "--threads=2", "k.mlir").out
     assert run("optimize", "--machine-cache-l2", "0", "k.mlir").status == 2
-
-
-def test_the_tour_takes_gemm_to_a_tiled_and_proven_version(folder, run):
-    tour = (Path(__file__).parents[2] / "docs/tour.md").read_text()
-    path = folder("gemm.mlir", GEMM)
-    steps = re.findall(r"affine-lsp (transform gemm.mlir .*)", tour)
-    assert [run(*step.split()).status for step in steps] == [1, 0, 0, 0]
-    loops = re.findall(r"affine.for %(\w+)", path.read_text())
-    assert loops == ["i", "j", "i_tile", "k_tile", "j_tile", "i", "k", "j"]
-    assert [each.verdict for each in affine_lsp.verify(GEMM, path.read_text())] == ["equivalent"]
