@@ -1,6 +1,8 @@
 """Lines up the ops of two versions, and picks the change that a difference comes from."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from difflib import SequenceMatcher
 from itertools import takewhile, zip_longest
 
@@ -8,7 +10,7 @@ from affine_lsp.equivalence.model.interface import Version
 from affine_lsp.equivalence.model.spelling import words_of
 from affine_lsp.equivalence.witnesses.agreement import reached_ops
 from affine_lsp.equivalence.witnesses.results import Change
-from affine_lsp.ir.op_table import Trait, has_trait, is_function_like, is_pure
+from affine_lsp.ir.op_table import COMMUTATIVE, Trait, has_trait, is_function_like, is_pure
 from affine_lsp.ir.ops import Op, Value
 from affine_lsp.syntax.lexemes import find_aliases
 
@@ -41,16 +43,20 @@ def _nameless(words: Sequence[str]) -> tuple[str, ...]:
     return tuple(word[0] if word[0] in "%^" else word for word in words)
 
 
-def _common_length(first: Iterable[object], second: Iterable[object]) -> int:
+def common_length(first: Iterable[object], second: Iterable[object]) -> int:
     return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], zip(first, second)))
 
 
 def _aligned(olds: Sequence[Op], news: Sequence[Op]) -> list[tuple[_Pair, bool]] | None:
     """Pairs up the ops, and tells of each pair whether the two read alike apart from names."""
     first, second = ([(_words(op), *map(repr, op.results)) for op in ops] for ops in (olds, news))
-    start = _common_length(first, second)
-    end = _common_length(reversed(first[start:]), reversed(second[start:]))
+    start = common_length(first, second)
+    end = common_length(reversed(first[start:]), reversed(second[start:]))
     keys = [[_nameless(each[0]) for each in own[start : len(own) - end]] for own in (first, second)]
+    if max(map(len, keys)) > _MAX_ALIGNED:  # A printer may have renamed all values.
+        more = common_length(*keys)
+        last = common_length(*(reversed(own[more:]) for own in keys))
+        start, end, keys = start + more, end + last, [own[more : len(own) - last] for own in keys]
     if max(map(len, keys)) > _MAX_ALIGNED:
         return None
     pairs: list[tuple[_Pair, bool]] = [(pair, True) for pair in zip(olds[:start], news[:start])]
@@ -69,6 +75,11 @@ def _is_written(op: Op) -> bool:
     return bool(op.uses) or not has_trait(op, Trait.YIELD)
 
 
+def _has_same_operands(old: Op, new: Op, twins: dict[Value, Value]) -> bool:
+    first, second = [twins.get(use.value) for use in old.uses], [use.value for use in new.uses]
+    return first == second or (old.name in COMMUTATIVE and first == second[::-1])
+
+
 def changes_between(before: Version, after: Version) -> list[Change]:
     """In the order of the text. There are none if there would be many."""
     olds, news = (list(filter(_is_written, reached_ops(each))) for each in (before, after))
@@ -84,9 +95,7 @@ def changes_between(before: Version, after: Version) -> list[Change]:
             changes.append(Change(*following, is_new=old is None, is_gone=new is None))
         elif is_function_like(old):
             continue
-        elif not reads_alike or [twins.get(u.value) for u in old.uses] != [
-            u.value for u in new.uses
-        ]:
+        elif not reads_alike or not _has_same_operands(old, new, twins):
             changes.append(Change(old, new, alias=_changed_alias(old, new)))
     count = len({change.alias or change for change in changes})
     is_few = count <= _FEW_CHANGES or count <= min(_MAX_CHANGES, _MAX_SHARE * len(news))
@@ -94,10 +103,10 @@ def changes_between(before: Version, after: Version) -> list[Change]:
 
 
 def _deciding(ops: Iterable[Op]) -> Iterator[Op]:
-    """The ops, the loops and branches around them, and what their operands are computed by."""
-    pending, seen = list(ops), set[Op]()
+    """Yields the ops, and then ever further those around them and those that they compute from."""
+    pending, seen = deque(ops), set[Op]()
     while pending:
-        if (op := pending.pop()) in seen or is_function_like(op):
+        if (op := pending.popleft()) in seen or is_function_like(op):
             continue
         seen.add(op)
         yield op
@@ -109,12 +118,8 @@ def _deciding(ops: Iterable[Op]) -> Iterator[Op]:
 def likeliest(changes: Sequence[Change], circles: Iterable[Iterable[Op]]) -> Change | None:
     """`circles` are ever wider sets of ops that have had a part in the difference."""
     if len({change.alias or change for change in changes}) <= 1:
-        return changes[0] if changes else None
-    for circle in circles:
-        ops = set(circle)
-        for involved in (ops, set(_deciding(ops))):
-            for change in changes:
-                is_old_involved = change.before in involved and not change.is_new
-                if is_old_involved or (change.after in involved and not change.is_gone):
-                    return change
-    return None
+        return replace(changes[0], is_only=True) if changes else None
+    of_op = {change.before: change for change in changes if not change.is_new}
+    of_op |= {change.after: change for change in changes if not change.is_gone}
+    involved = (op for circle in circles for op in _deciding(circle))
+    return next((of_op[op] for op in involved if op in of_op), None)

@@ -98,6 +98,7 @@ class Change:
     is_new: bool = False
     is_gone: bool = False
     alias: str | None = None  # The op reads as before, but this alias that it names does not.
+    is_only: bool = False  # Nothing else has changed.
 
 
 @dataclass(frozen=True)

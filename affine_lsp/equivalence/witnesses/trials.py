@@ -118,4 +118,4 @@ def circles_of(evidence: Evidence) -> Iterator[list[Op]]:
         yield [op for nest in _ops_of(stray.after, stray.before) for op in nest.walk()]
     if isinstance(finding, Mismatch):
         histories = (history_of(each) for each in (finding.after, finding.before))
-        yield list({value.op for history in histories for value in history if value.op})
+        yield list(dict.fromkeys(value.op for each in histories for value in each if value.op))

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from affine_lsp.equivalence.interpreter.stops import Misuse
 from affine_lsp.equivalence.interpreter.values import Cell, Number, Step
+from affine_lsp.equivalence.witnesses.changes import common_length
 from affine_lsp.equivalence.witnesses.results import (
     Change,
     Different,
@@ -24,6 +25,7 @@ from affine_lsp.syntax.lexemes import without_comments
 from affine_lsp.syntax.spans import Span
 
 _MAX_QUOTE = 72
+_AFTER_CHANGE = 12  # A quote shows at least so many characters from the first that differs.
 _FAULTS = {
     Misuse.AFTER_FREE: "uses {} after it is freed",
     Misuse.AFTER_RETURN: "uses {} after the function or scope that had it on its stack has ended",
@@ -221,12 +223,18 @@ def _fault(fault: Fault) -> Wording:
     return Wording(headline, after=fault.step.op)
 
 
-def _quote(op: Op) -> str:
-    """The op's first line, without the types at its end."""
-    document = op.scope.document
-    text = without_comments(document.text[slice(*op.header_spans()[0])]).strip()
-    text = " ".join(text.split())
-    return text if len(text) <= _MAX_QUOTE else text.rpartition(" : ")[0] or text
+def _header(op: Op) -> str:
+    """Returns the op's text up to its first region, on one line."""
+    return " ".join(without_comments(op.scope.document.text[slice(*op.header_spans()[0])]).split())
+
+
+def _excerpts(old: str, new: str) -> list[str]:
+    """Shortens two texts to the part in which they first differ."""
+    common = 0 if old == new else common_length(old, new)
+    is_hidden = max(len(old), len(new)) > _MAX_QUOTE and common > _MAX_QUOTE - _AFTER_CHANGE
+    start = common - _MAX_QUOTE // 2 if is_hidden else 0
+    texts = [("…" if start else "") + text[start:] for text in (old, new)]
+    return [text if len(text) <= _MAX_QUOTE else text[: _MAX_QUOTE - 1] + "…" for text in texts]
 
 
 def _alias_definition(op: Op, alias: str) -> Span:
@@ -238,15 +246,19 @@ def _changed_alias(change: Change, alias: str) -> Wording:
     first, second = (_alias_definition(op, alias) for op in (change.before, change.after))
     old, new = change.before.scope.document, change.after.scope.document
     line = new.lines.line_of(second.start) + 1
-    definition = code(new.text[slice(*second)])
-    headline = f"line {line}, which {line_link(change.after)} uses, is now: {definition}"
-    return Wording(headline, (f"it was: {code(old.text[slice(*first)])}",), first, second)
+    was, now = _excerpts(old.text[slice(*first)], new.text[slice(*second)])
+    headline = f"line {line}, which {line_link(change.after)} uses, is now: {code(now)}"
+    return Wording(headline, (f"it was: {code(was)}",), first, second)
 
 
 def _change(change: Change) -> Wording:
     if change.alias:
         return _changed_alias(change, change.alias)
-    old, new, details = _quote(change.before), _quote(change.after), []
+    old, new, details = _header(change.before), _header(change.after), []
+    if change.is_new or change.is_gone:
+        old, new = _excerpts(old, old)[0], _excerpts(new, new)[0]
+    else:
+        old, new = _excerpts(old, new)
     if change.is_new:
         headline = f"{line_link(change.after)} is new: {code(new)}"
     elif change.is_gone:
@@ -288,10 +300,11 @@ def wording_of(outcome: Different) -> Wording:
     if outcome.change is None:
         return wording
     change = _change(outcome.change)
-    # Where the changed op itself computes the other value, its text says it all.
+    # The text says it all of the only change, and of one that itself computes the other value.
     is_evident = (wording.before, wording.after) == (change.before, change.after)
     parting = witness.parting if isinstance(witness, OtherValue) else None
     is_computed = isinstance(parting, Parting) and not parting.is_misread
-    traced = () if is_evident and is_computed else wording.details
+    is_plain = (is_evident and is_computed) or (outcome.change.is_only and parting is not None)
+    traced = () if is_plain else wording.details
     details = (change.headline, *change.details, *traced)
     return Wording(wording.headline, details, change.before, change.after)

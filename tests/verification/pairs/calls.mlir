@@ -17,8 +17,6 @@ func.func @report(%in: memref<4xf32>) {
 // ^ different: @log at line 6 for %i = 0 is passed 0.49244, not 0.250172
 //   line 5 is now: %x = affine.load %in[3 - %i] : memref<4xf32>
 //   line 5 was: %x = affine.load %in[%i] : memref<4xf32>
-//   now, %in[3] at line 5 for %i = 0 reads what it held on entry
-//   before, %in[0] at line 5 for %i = 0 reads what it held on entry
 // -----
 // replace: 0 to 4 => 0 to 3
 // ^ different: outside call number 4 is to @flush at line 8

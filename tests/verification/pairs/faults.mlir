@@ -31,7 +31,7 @@ func.func @f(%out: memref<?xi32>, %n: index) {
 // -----
 // replace: "private" @table => "private" constant @table
 // ^ different: with %n = 1, affine.store at line 12 for %i = 0 writes to the constant @table, where the first version is sound
-//   line 1 is now: memref.global "private" constant @table
+//   line 1 is now: memref.global "private" constant @table : memref<4xi32> = dense<[1, 2, …
 //   line 1 was: memref.global "private" @table : memref<4xi32> = dense<[1, 2, 3, 4]>
 // -----
 // replace: memref.alloc() => memref.alloca()

@@ -22,10 +22,8 @@ func.func @model(%tokens: memref<64xi64>, %out: memref<64x256xf32>) {
 // -----
 // replace: linalg.add => linalg.sub
 // ^ different: with the same made-up values for elided globals, %out[0, 0] ends as 1.51835, not 12.1332
-//   line 18 is now: linalg.sub ins(%rows, %squashed : memref<64x256xf32>, memref<64x256xf32>) outs(%rows
-//   line 18 was: linalg.add ins(%rows, %squashed : memref<64x256xf32>, memref<64x256xf32>) outs(%rows
-//   now, linalg.sub at line 18 is the first to leave other values, in %rows
-//   before, linalg.add at line 18 is the first to leave other values, in %rows
+//   line 18 is now: linalg.sub ins(%rows, %squashed : memref<64x256xf32>, memref<64x256xf32…
+//   line 18 was: linalg.add ins(%rows, %squashed : memref<64x256xf32>, memref<64x256xf32…
 // -----
 // replace: %token = affine.load %tokens[%i] => %token = affine.load %unwritten[%i]
 // replace: %squashed = memref.alloc() => %unwritten = memref.alloc() : memref<64xi64> %squashed = memref.alloc()

@@ -19,8 +19,6 @@ func.func @layer(%A: memref<96x300xf32>, %B: memref<300x200xf32>, %C: memref<96x
 // ^ different: %C[0, 199] ends as -0.741592, not 4.74982
 //   line 3 is now: affine.for %j = 0 to 199
 //   line 3 was: affine.for %j = 0 to 200
-//   now, nothing stores to it
-//   before, it is stored at line 10 for (%i = 0, %j = 199, %k = 299), from arith.addf at line 9
 // -----
 // replace: %A[%i, %k] => %A[%i + %j floordiv 199, %k]
 // ^ different: affine.load at line 5 for (%i = 95, %j = 199, %k = 0) touches %A[96, 0], out of bounds for a memref of 96x300, where the first version is sound

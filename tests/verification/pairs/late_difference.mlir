@@ -10,12 +10,8 @@ func.func @fill(%n: index, %x: f32, %out: memref<?xf32>) {
 // ^ different: with %n = 1001, %out[1000] ends as 0.676366, not -0.792152
 //   line 3 is now: affine.for %i = 0 to min affine_map<()[n] -> (n, 1000)>()[%n]
 //   line 3 was: affine.for %i = 0 to %n
-//   now, nothing stores to it
-//   before, it holds the value stored at line 4 for %i = 1000
 // -----
 // replace: to %n => to affine_map<()[n] -> (n floordiv 4 * 4)>()[%n]
 // ^ different: with %n = 1, %out[0] ends as 0.946858, not -0.792152
 //   line 3 is now: affine.for %i = 0 to affine_map<()[n] -> (n floordiv 4 * 4)>()[%n]
 //   line 3 was: affine.for %i = 0 to %n
-//   now, nothing stores to it
-//   before, it holds the value stored at line 4 for %i = 0

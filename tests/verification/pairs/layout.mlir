@@ -17,4 +17,4 @@ func.func @fill(%out: memref<4x4xindex>) {
 // replace: %i floordiv 4, %i mod 4 => %i mod 4, %i floordiv 4
 // ^ different: %out[0, 1] ends as 4, not 1
 //   line 3 is now: affine.store %i, %out[%i mod 4, %i floordiv 4] : memref<4x4xindex>
-//   line 3 was: affine.store %i, %out[%i]
+//   line 3 was: affine.store %i, %out[%i] : memref<16xindex, affine_map<(d) -> (d floor…

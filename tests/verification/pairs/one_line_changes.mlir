@@ -29,21 +29,15 @@ func.func @pool(%in: memref<16xf32>, %out: memref<8xf32>) {
 // ^ different: %out[0] ends as 0.250172, not 0.428494
 //   line 12 is now: affine.for %k = 0 to 1
 //   line 12 was: affine.for %k = 0 to 2
-//   now, %out[0] at line 15 for (%i = 0, %k = 0) reads the value stored at line 11 for %i = 0
-//   before, %relu[1] at line 14 for (%i = 0, %k = 1) reads the value stored at line 8 for %i = 1
 // -----
 // Of two changes, the one that does no harm is not named.
 // replace: %k = 0 to 2 => %k = 0 to 1
 // replace: maximumf %x, %zero => maximumf %zero, %x
 // ^ different: %out[0] ends as 0.250172, not 0.428494
-//   line 7 is now: %y = arith.maximumf %zero, %x : f32
-//   line 7 was: %y = arith.maximumf %x, %zero : f32
-//   now, %out[0] at line 15 for (%i = 0, %k = 0) reads the value stored at line 11 for %i = 0
-//   before, %relu[1] at line 14 for (%i = 0, %k = 1) reads the value stored at line 8 for %i = 1
+//   line 12 is now: affine.for %k = 0 to 1
+//   line 12 was: affine.for %k = 0 to 2
 // -----
 // replace: 2 * i + k => i + k
 // ^ different: %out[1] ends as 0.46474, not 0.778858
 //   line 1, which line 13 uses, is now: #window = affine_map<(i, k) -> (i + k)>
 //   it was: #window = affine_map<(i, k) -> (2 * i + k)>
-//   now, arith.addf at line 16 for (%i = 1, %k = 1) takes 0.178322 from arith.addf at line 16
-//   before, arith.addf at line 16 for (%i = 1, %k = 1) takes 0.49244 from arith.maximumf at line 7
