@@ -33,6 +33,9 @@ SymbolPath = tuple[str, ...]
 DEFINER_OF = {"func.call": "func.func", "memref.get_global": "memref.global"}
 _SYMBOL = re.compile(SYMBOL)
 _REFERENCE = re.compile(rf"({SYMBOL_PATH})|{VALUE}(?:#[0-9]+)?|([#!]{SUFFIX})|{STRING}|{COMMENT}")
+_weak_linkage = re.compile(
+    r'llvm\.linkage"?\s*=(?!\s*#llvm\.linkage<"?(?:private|internal|external|\w+_odr)\b)'
+).search
 _REFERRING = re.compile("call|launch|invoke|include|instance")
 
 
@@ -57,6 +60,12 @@ def signature_of(function: Op | None) -> Signature | None:
 def is_private(definition: Op) -> bool:
     """Whether nothing outside its own symbol table may name the function or the global."""
     return isinstance(definition.data, Declaration) and definition.data.is_private
+
+
+def is_interposable(function: Op) -> bool:
+    """Tells whether the linker may put another body in its place, as it does for a weak symbol."""
+    text = function.scope.document.text
+    return any(_weak_linkage(text, *span) for span in function.header_spans())
 
 
 def is_dumped_without_module(op: Op) -> bool:

@@ -294,6 +294,10 @@ def _opens_region(statement: Statement, text: str, at: int, close: int) -> bool:
         return not _inside_signature(text, statement, at)
     if name in ("affine.for", "affine.parallel", "scf.for", "affine.if", "scf.if"):
         return not statement.regions or before.endswith("else")
+    if name in ("linalg.map", "linalg.reduce") and statement.end == statement.name_start + len(
+        name
+    ):
+        return False  # These braces hold only the name of an op, and its attributes.
     return name not in RULE_OF and _holds_ops(statement, text, at, close)
 
 

@@ -17,13 +17,14 @@ from affine_lsp.ir.symbols import resolve_symbol
 from tests.verification.replay import functions_in
 from tests.verification.test_pairs import SEPARATOR, versions_in
 
-FILES = sorted((Path(__file__).parent / "not_different").glob("*.mlir"))
-PAIRS = [
-    pytest.param(case.split(SEPARATOR)[0], after, id=f"{path.stem}-{number}")
-    for path in FILES
-    for number, case in enumerate(path.read_text(encoding="utf-8").split("// =====\n"))
-    for _, after in versions_in(case)
-]
+
+def pairs_in(folder):
+    return [
+        pytest.param(case.split(SEPARATOR)[0], after, id=f"{path.stem}-{number}")
+        for path in sorted((Path(__file__).parent / folder).glob("*.mlir"))
+        for number, case in enumerate(path.read_text(encoding="utf-8").split("// =====\n"))
+        for _, after in versions_in(case)
+    ]
 
 
 def searched(before, after):
@@ -37,7 +38,7 @@ def searched(before, after):
     ]
 
 
-@pytest.mark.parametrize(("before", "after"), PAIRS)
+@pytest.mark.parametrize(("before", "after"), pairs_in("not_different"))
 def test_no_run_shows_a_difference(before, after):
     assert [
         each.message for each in affine_lsp.verify(before, after) if each.verdict == "different"

@@ -19,7 +19,7 @@ from affine_lsp.equivalence.interpreter.numbers import (
 )
 from affine_lsp.equivalence.interpreter.stops import Misuse, Stuck, Undefined
 from affine_lsp.equivalence.interpreter.values import Number
-from affine_lsp.ir.types import INDEX, Scalar
+from affine_lsp.ir.types import Scalar
 
 Function = Callable[..., Number]
 
@@ -175,7 +175,6 @@ _ON_UNSIGNED: dict[str, Callable[..., int]] = {
 DIVISIONS = frozenset(
     f"arith.{name}" for name in "divsi remsi floordivsi ceildivsi divui remui ceildivui".split()
 )
-_MAX_INDEX = 1 << 48  # Passes take it that indices do not overflow, which a larger one would.
 _SHIFTS = ("arith.shli", "arith.shrsi", "arith.shrui")
 _ORDERS = {name: getattr(operator, name) for name in ("eq", "ne", "lt", "le", "gt", "ge")}
 
@@ -244,7 +243,6 @@ def _on_integers(operation: Operation) -> Function:
     name, bits, flags = operation.name, bits_of(operation.type), operation.flags
     compute = _ON_SIGNED.get(name) or _ON_UNSIGNED[name]
     half, size = 1 << bits - 1, 1 << bits_of(operation.operand_type)
-    makes_index = operation.type == INDEX != operation.operand_type
     if name in ("arith.addi", "arith.subi", "arith.muli") and not flags:  # These run most often.
         return lambda a, b: (compute(a, b) + half) % size - half
 
@@ -260,8 +258,6 @@ def _on_integers(operation: Operation) -> Function:
                 raise Undefined(Misuse.DIVISION_OVERFLOW)
             raise Stuck("divides the least integer by -1")
         exact = compute(*numbers)
-        if makes_index and abs(exact) > _MAX_INDEX:
-            raise Unspecified
         if flags:
             _check_integer_flags(operation, numbers, exact)
         return wrapped(exact, bits)

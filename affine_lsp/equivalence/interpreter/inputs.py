@@ -12,6 +12,7 @@ from affine_lsp.equivalence.interpreter.values import UNKNOWN, Datum
 from affine_lsp.ir.types import INDEX, Scalar, Type
 
 DIAGONAL = 64  # A tame matrix has this much more on its diagonal, so it can be factorized.
+_STRAY_SUBSCRIPTS = (-1, 1000) * 3  # Only some draws have these, since few functions allow them.
 _MASK = 0xFFFFFFFF
 _SPECIAL_FLOATS = (0.0, -0.0, math.nan, math.inf, -math.inf, 1.0, -1.0, 0.5)
 
@@ -21,6 +22,10 @@ class Style(Enum):
     TAME = auto()  # Floats are positive, and integers from 0 to 3.
     BINARY = auto()  # Integers are 0 or 1, so that they are subscripts of any table.
     SPECIAL = auto()  # Many numbers are zeros, NaNs, infinities or the ends of their range.
+    HUGE = auto()  # So are indices, on which arithmetic then wraps around.
+
+
+WITH_ENDS = (Style.SPECIAL, Style.HUGE)
 
 
 def noise(salt: int, address: Any) -> Any:
@@ -51,6 +56,7 @@ class Inputs:
     shared: tuple[int, int] | None = None  # These two arguments are one memref.
     is_padded: bool = False  # Strides and offsets that are `?` leave gaps.
     callees_write: bool = False  # An outside function overwrites all that it can see.
+    may_overflow: bool = False  # An integer of any size may become an index.
 
     def salt(self, name: str) -> int:
         return crc32(f"{self.seed} {name}".encode(errors="replace"))
@@ -60,10 +66,12 @@ class Inputs:
         if not isinstance(kind, Scalar) or not is_number(kind):
             return UNKNOWN
         hashed = noise(salt, address)
-        special = hashed >> 8 & 15 if self.style is Style.SPECIAL else len(_SPECIAL_FLOATS)
+        special = hashed >> 8 & 15 if self.style in WITH_ENDS else len(_SPECIAL_FLOATS)
         if not kind.is_float:
             half = 1 << bits_of(kind) - 1
-            ends = (0, 1, -1, half - 1, half, half + 1) if kind != INDEX else ()
+            ends: tuple[int, ...] = (0, 1, -1, half - 1, half, half + 1)
+            if kind == INDEX and self.style is not Style.HUGE:
+                ends = _STRAY_SUBSCRIPTS if salt % 2 else ()
             number = (
                 ends[special] if special < len(ends) else integer_from(hashed, self.style, kind)
             )

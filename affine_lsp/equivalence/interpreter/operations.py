@@ -43,6 +43,8 @@ from affine_lsp.ir.types import INDEX, INDEX_BITS, Scalar, Vector
 
 Applier = Callable[[Machine, Sequence[Datum]], Datum]  # It applies one scalar op to its operands.
 
+_MAX_INDEX = 1 << 48  # Passes take it that indices do not overflow, which a larger one would.
+
 
 def _vaguest(operands: Sequence[Datum]) -> Indefinite | None:
     indefinite = [each for each in operands if type(each) is Indefinite]
@@ -73,6 +75,7 @@ def applier_of(operation: Operation, op: Op) -> Applier | None:
         return None
     is_loose, is_library_call = operation.is_loose, operation.is_library_call and is_used(op)
     is_division, poison = operation.name in DIVISIONS, Indefinite(Cause.POISON, op)
+    makes_index = operation.type == INDEX != operation.operand_type
 
     def apply(machine: Machine, operands: Sequence[Datum]) -> Datum:
         numbers = tuple([each.number if type(each) is Traced else each for each in operands])
@@ -85,6 +88,8 @@ def applier_of(operation: Operation, op: Op) -> Applier | None:
             machine.library_calls[operation] += 1
         try:
             number = function(*numbers)
+            if makes_index and abs(number) > _MAX_INDEX and not machine.inputs.may_overflow:
+                return UNKNOWN
             if not machine.mode.is_traced:
                 return number
             is_exact = not (machine.has_loose_ops or machine.mode.doubted)

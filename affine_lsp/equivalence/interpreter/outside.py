@@ -115,6 +115,8 @@ def assertion(op: Op) -> Instruction:
 def _record(machine: Machine, event: Event) -> None:
     is_unordered = machine.watches and machine.mode.is_strict
     machine.events.append(None if is_unordered else event)
+    if machine.watches and not is_unordered:
+        machine.racing_loop = machine.racing_loop or machine.watches[-1].loop
 
 
 def _passed_elements(view: View) -> Iterator[tuple[int, ...]]:

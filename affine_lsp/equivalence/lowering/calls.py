@@ -13,7 +13,7 @@ from affine_lsp.equivalence.model.terms import Term
 from affine_lsp.ir.memory.access import Lane
 from affine_lsp.ir.memory.noalias import marked_positions
 from affine_lsp.ir.ops import Op, Value
-from affine_lsp.ir.symbols import signature_of
+from affine_lsp.ir.symbols import is_interposable, signature_of
 
 MAX_CALL_DEPTH = 16
 
@@ -79,7 +79,7 @@ def lower_call(state: Lowering, op: Op) -> Sequence[Meaning] | None:
         return None
     if state.approach.is_proven(callee) and _are_apart(state, values, op):
         return as_event(state, op, ("proven", *labels), values)
-    if callee in state.callers or len(state.callers) > MAX_CALL_DEPTH:
+    if callee in state.callers or len(state.callers) > MAX_CALL_DEPTH or is_interposable(callee):
         return None
     _require_marks(state, callee, values, op)
     state.callers.append(callee)

@@ -17,7 +17,15 @@ from affine_lsp.equivalence.model.terms import (
     tuple_of,
 )
 from affine_lsp.ir.memory.termination import may_trap
-from affine_lsp.ir.op_table import Effect, Trait, effect_of, has_trait, is_pure, reaches_any_memory
+from affine_lsp.ir.op_table import (
+    Effect,
+    Trait,
+    effect_of,
+    has_trait,
+    is_gpu_op,
+    is_pure,
+    reaches_any_memory,
+)
 from affine_lsp.ir.ops import Block, Op, Value
 from affine_lsp.ir.symbols import function_of
 from affine_lsp.ir.types import BOOLEAN, MemRef, may_hold_memory
@@ -114,6 +122,8 @@ def _touches_only_operands(state: Lowering, op: Op, values: Sequence[Value]) -> 
 def _as_function(state: Lowering, op: Op, values: Sequence[Value]) -> list[Meaning]:
     builder, results = state.builder, list[Meaning]()
     operands, labels = [state.term(value, op) for value in values], _labels(state, op)
+    if is_gpu_op(op) or op.name == "linalg.index":  # Its value is that of the op around it.
+        labels += (f"inside {len(state.memory.footprints)} regions",)
     for result in op.results:
         kind = type_in_uses(result)
         term = builder.apply(
@@ -183,7 +193,9 @@ def by_regions(state: Lowering, op: Op) -> list[Meaning]:
         runs = Apply(Operation(Builtin.OUTCOME, BOOLEAN, ("runs",)), (start,), op)
         with builder.guarded(runs), state.frame(op):
             marks, position = _footprints(state), builder.next_position()
+            outer, state.loop_numbers = state.loop_numbers, ()
             handed = _run_region(state, op, region.blocks[0], start)
+            state.loop_numbers = outer
             if any(end.buffer.born < position < end.position for end in builder.program.frees):
                 raise NotModelled(op, "frees in a region what was allocated outside it")
             memory.footprints.pop()

@@ -53,6 +53,13 @@ def words_of(text: str, op: Op, depth: int = 0) -> list[str]:
     return words
 
 
+def header_words(op: Op) -> list[str]:
+    """Returns the tokens of the op's text outside its regions, from its name on."""
+    text = op.scope.document.text
+    pieces = (text[max(start, op.name_span.start) : end] for start, end in op.header_spans())
+    return words_of(" ".join(pieces), op)
+
+
 def text_of(op: Op) -> str:
     return op.scope.document.text[op.start : op.end]
 

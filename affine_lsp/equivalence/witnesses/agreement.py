@@ -16,7 +16,15 @@ _LIBM = frozenset(
     for suffix in ("", "f")
 )
 # With one of these attributes a function is no longer just any function.
-_PROMISES = ("readnone", "readonly", "memory", "noreturn", "pure")
+_PROMISES = (
+    "readnone",
+    "readonly",
+    "writeonly",
+    "bufferization.access",
+    "memory",
+    "noreturn",
+    "pure",
+)
 
 
 def reached_ops(version: Version) -> Iterator[Op]:

@@ -95,6 +95,7 @@ class Parameters:
         for size in _NEGATIVE_SIZES:
             for key in self.integers[:4]:
                 yield self.completed({key: size}, _SIZES[0])
+            yield self.completed(dict.fromkeys(self.integers, size), _SIZES[0])
         for key, number in self.extremes[:8]:
             yield self.completed({key: number}, _SIZES[0])
 

@@ -5,9 +5,11 @@ from dataclasses import dataclass, field, replace
 
 from affine_lsp.equivalence.doubts import Doubt
 from affine_lsp.equivalence.interpreter.inputs import Inputs, Style
+from affine_lsp.equivalence.interpreter.numbers import wrapped
 from affine_lsp.equivalence.interpreter.program import Program
 from affine_lsp.equivalence.interpreter.runs import Run, program_of
 from affine_lsp.equivalence.interpreter.stops import OutOfWork, Stuck, Undefined
+from affine_lsp.equivalence.linkage import llvm_attributes
 from affine_lsp.equivalence.model.interface import Version
 from affine_lsp.equivalence.witnesses.agreement import agreement_of
 from affine_lsp.equivalence.witnesses.changes import changes_between, likeliest
@@ -19,16 +21,17 @@ from affine_lsp.equivalence.witnesses.trials import (
     circles_of,
     is_complete,
 )
+from affine_lsp.equivalence.witnesses.wrapping import has_wrapping_data, wrapping_inputs
 from affine_lsp.ir.callers import callers_of
 from affine_lsp.ir.memory.domains import Cases
 from affine_lsp.ir.op_table import Effect, effect_of
 from affine_lsp.ir.ops import Value
-from affine_lsp.ir.symbols import is_private
-from affine_lsp.ir.types import MemRef
+from affine_lsp.ir.symbols import is_function, is_private
+from affine_lsp.ir.types import INDEX_BITS, MemRef
 
 # Work counts the ops that are run. A million take about a second.
-_SHORT_RUN = 150_000
-_ALL_SHORT_RUNS = 600_000
+_TINY_RUN, _ALL_TINY_RUNS = 12_000, 250_000
+_SHORT_RUN, _ALL_SHORT_RUNS = 150_000, 450_000
 _SETTING_UP = 200  # Each run is charged this much besides its ops.
 _MAX_SLOWDOWN = 1000  # A second version that runs so many times as long may never end.
 _MAX_GROWTHS = 16
@@ -53,6 +56,8 @@ class _Search:
     parameters: Parameters
     assumptions: Cases
     work: int = 0
+    run_work: int = _TINY_RUN  # One run may take this much,
+    limit: int = _ALL_TINY_RUNS  # and none is started once `work` is past this.
     outcome: NoDifference = field(default_factory=lambda: NoDifference(has_run=False))
     has_defined_run: bool = False
     has_calls: bool = False
@@ -85,7 +90,7 @@ class _Search:
         run = self._run(trial, 0)
         for turn in range(_MAX_GROWTHS):
             sizes = dict(trial.inputs.sizes)
-            if not isinstance(run.stop, Undefined) or self.work > _ALL_SHORT_RUNS:
+            if not isinstance(run.stop, Undefined) or self.work > self.limit:
                 break
             grown = self.parameters.grown(sizes, run.stop, names, turn)
             if grown is None or not is_assumed(grown, self.assumptions):
@@ -96,12 +101,12 @@ class _Search:
 
     def attempt(self, inputs: Inputs) -> tuple[Sizes, Evidence | None]:
         """Gives the sizes that were used in the end, and the difference if there is one."""
-        trial, before = self._fitted(Trial(self.programs, inputs, _SHORT_RUN))
+        trial, before = self._fitted(Trial(self.programs, inputs, self.run_work))
         sizes, is_clear = dict(trial.inputs.sizes), self.note(before)
         is_usable = is_complete(before) and not before.machine.guarding_op
         after = self._run(trial, 1) if is_usable else before
         if isinstance(after.stop, OutOfWork) and after.stop.op:
-            if after is not before and _MAX_SLOWDOWN * before.machine.spent < _SHORT_RUN:
+            if after is not before and _MAX_SLOWDOWN * before.machine.spent < self.run_work:
                 after = replace(after, stop=Stuck("may never end", after.stop.op))
             elif sizes not in self.too_long:
                 self.too_long.append(sizes)
@@ -124,14 +129,23 @@ class _Search:
         for pair in self.parameters.sharings:
             yield replace(inputs, shared=pair)
 
-    def short_runs(self, candidates: list[Sizes], allowance: int) -> Evidence | None:
-        limit, seed = self.work + allowance, 0
+    def short_runs(self, candidates: list[Sizes]) -> Evidence | None:
+        """Gives all sizes a little work first, so that a run that hangs starves no other."""
+        self.too_long = []
+        if evidence := self._rounds(candidates, _TINY_RUN, _ALL_TINY_RUNS):
+            return evidence
+        longer, self.too_long = self.too_long, []
+        return self._rounds(longer, _SHORT_RUN, _ALL_SHORT_RUNS)
+
+    def _rounds(self, candidates: list[Sizes], run_work: int, allowance: int) -> Evidence | None:
+        self.run_work, self.limit, seed = run_work, self.work + allowance, 0
         for number, styles in enumerate(_ROUNDS):
             fitted: list[Sizes] = []
-            limit = min(limit, self.work + _LATE_ROUNDS) if number > 1 else limit
+            if number > 1:
+                self.limit = min(self.limit, self.work + _LATE_ROUNDS)
             for sizes in candidates:
                 for style in styles:
-                    if sizes in fitted or sizes in self.too_long or self.work > limit:
+                    if sizes in fitted or sizes in self.too_long or self.work > self.limit:
                         break
                     inputs = Inputs(sizes, seed := seed + 1, style)
                     sizes, evidence = self.attempt(inputs)
@@ -144,6 +158,13 @@ class _Search:
                         return evidence
                 fitted += [sizes] * (sizes not in fitted)
             candidates = fitted
+        return None
+
+    def wrapping_runs(self) -> Evidence | None:
+        for inputs in wrapping_inputs(*self.versions, self.parameters):
+            is_wanted = self.work < self.limit and is_assumed(dict(inputs.sizes), self.assumptions)
+            if is_wanted and (evidence := self.attempt(inputs)[1]):
+                return evidence
         return None
 
     def long_runs(self, doubt: Doubt) -> Evidence | None:
@@ -192,26 +213,53 @@ def _dropped_scalar(before: Version, after: Version) -> Value | None:
     return None
 
 
-def find_difference(
-    before: Version, after: Version, doubt: Doubt, are_distinct: bool, assumptions: Cases = ((),)
-) -> Different | NoDifference:
-    """Tries the doubt's samples first. Only sizes for which the assumptions hold are tried."""
+def _hidden_precondition(before: Version, after: Version) -> Obstacle | None:
+    """Finds a reason for which made-up inputs may be ones that the function is never given."""
     if is_private(before.function) and (argument := _dropped_scalar(before, after)):
         reason = f"is private, so its callers may pass only one value for {argument.spelling}"
-        return NoDifference(has_run=False, obstacle=Obstacle(after.function, reason))
+        return Obstacle(after.function, reason)
+    for op in filter(is_function, before.definitions.reached_from(before.function)):
+        if any(name == "llvm.range" for name, _ in llvm_attributes(op)):
+            return Obstacle(op, "has the attribute `llvm.range`, which is not modelled")
+    return None
+
+
+def _search_of(before: Version, after: Version, are_distinct: bool, assumptions: Cases) -> _Search:
     agreement = agreement_of(before, after)
     old, new = (
         program_of(each.function, each.definitions.resolve, agreement) for each in (before, after)
     )
     assumed = {str(atom) for case in assumptions for expr, _ in case for atom in expr.variables()}
     parameters = parameters_of(before, after, are_distinct, assumed)
+    return _Search((before, after), (old, new), parameters, assumptions)
+
+
+def find_overflow(before: Version, after: Version, assumptions: Cases) -> Different | None:
+    """Looks for a difference that shows only where arithmetic on indices wraps around."""
+    if not has_wrapping_data(before, after) or _hidden_precondition(before, after):
+        return None
+    search = _search_of(before, after, True, assumptions)
+    evidence = search.wrapping_runs()
+    return replace(search.different(evidence), has_negative_size=False) if evidence else None
+
+
+def find_difference(
+    before: Version, after: Version, doubt: Doubt, are_distinct: bool, assumptions: Cases = ((),)
+) -> Different | NoDifference:
+    """Tries the doubt's samples first. Only sizes for which the assumptions hold are tried."""
+    if obstacle := _hidden_precondition(before, after):
+        return NoDifference(has_run=False, obstacle=obstacle)
+    search = _search_of(before, after, are_distinct, assumptions)
+    parameters = search.parameters
     known = {*parameters.integers, *parameters.extents}
-    samples = [{k: n for k, n in each.values.items() if k in known} for each in doubt.samples]
+    samples = [
+        {key: n for key, n in each.values.items() if key in known and n == wrapped(n, INDEX_BITS)}
+        for each in doubt.samples
+    ]
     candidates = [each for each in parameters.candidates(samples) if is_assumed(each, assumptions)]
     natural = [each for each in candidates if not parameters.is_negative(each)]
     negative = [each for each in candidates if parameters.is_negative(each)]
-    search = _Search((before, after), (old, new), parameters, assumptions)
-    evidence = search.short_runs(natural, _ALL_SHORT_RUNS)
+    evidence = search.short_runs(natural)
     # Where small sizes could be run, only a size at which the proof failed is worth a long run.
     if search.outcome.has_run:
         search.too_long = [
@@ -219,7 +267,9 @@ def find_difference(
             for sizes in search.too_long
             if any(sample.items() <= sizes.items() for sample in samples)
         ]
-    evidence = evidence or search.long_runs(doubt) or search.short_runs(negative, _SHORT_RUN)
+    evidence = evidence or search.long_runs(doubt) or search.short_runs(negative)
     if evidence:
         return search.different(evidence)
+    if overflow := find_overflow(before, after, assumptions):
+        return overflow
     return replace(search.outcome, undefined=None) if search.has_defined_run else search.outcome

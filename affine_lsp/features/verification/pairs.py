@@ -15,6 +15,7 @@ from affine_lsp.features.verification.functions import (
     symbols_in,
     verify_function,
 )
+from affine_lsp.features.verification.globals import changed_globals
 from affine_lsp.features.verification.verdicts import CannotVerify, Verdict
 from affine_lsp.ir.document import Document
 from affine_lsp.ir.op_table import is_function_like
@@ -104,3 +105,4 @@ def verdicts_between(
             yield verify_function(
                 name, Version(old, definitions), Version(new, definitions), conditions
             )
+    yield from changed_globals(before, after)

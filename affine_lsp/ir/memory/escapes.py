@@ -21,7 +21,7 @@ from affine_lsp.ir.op_table import (
     reaches_any_memory,
 )
 from affine_lsp.ir.ops import Indexing, Op, Outputs, Use, Value
-from affine_lsp.ir.symbols import function_of, resolve_symbol
+from affine_lsp.ir.symbols import function_of, is_interposable, resolve_symbol
 from affine_lsp.ir.types import MemRef
 
 _WORKGROUP_SPACES = ("#gpu.address_space<workgroup>", "#spirv.storage_class<Workgroup>")
@@ -51,10 +51,12 @@ class Summary:
 
 
 def callee_of(call: Op) -> Op | None:
-    """The function that is called, if its body is in this file."""
+    """The function that is called, if the body that runs is in this file."""
     is_call = call.symbol and effect_of(call) is Effect.CALL
     callee = resolve_symbol(call.symbol, call) if is_call else None
     if callee is None or not has_trait(callee, Trait.FUNCTION) or not callee.regions:
+        return None
+    if is_interposable(callee):
         return None
     entry = callee.body
     if entry.label_offset == 0 and entry.unit:

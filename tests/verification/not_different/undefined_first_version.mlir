@@ -230,3 +230,11 @@ func.func @f(%A: memref<?x?xf32>, %B: memref<?x?xf32>, %C: memref<?x?xf32>) {
   }
   return
 }
+// =====
+// `llvm.range` promises that the argument is small.
+func.func @f(%x: i32 {llvm.range = #llvm.constant_range<i32, 0, 10>}) -> i32 {
+  %y = math.absi %x : i32
+  return %y : i32
+}
+// -----
+// replace: return %y => return %x

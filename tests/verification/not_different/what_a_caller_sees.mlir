@@ -241,3 +241,23 @@ func.func @f() -> memref<6xindex, affine_map<(i) -> (i mod 2, i floordiv 2)>> {
 // -----
 // replace: 6xindex, affine_map<(i) -> (i mod 2, i floordiv 2)> => 2x3xindex
 // replace: %t[%i] => %t[%i mod 2, %i floordiv 2]
+// =====
+// The callee promises not to read what was stored for it.
+func.func private @fill(memref<f32> {llvm.writeonly})
+func.func @f(%x: f32) {
+  %t = memref.alloca() : memref<f32>
+  %zero = arith.constant 0.0 : f32
+  affine.store %x, %t[] : memref<f32>
+  func.call @fill(%t) : (memref<f32>) -> ()
+  return
+}
+// -----
+// replace: store %x => store %zero
+// =====
+// The body of a `linalg.map` is an op with attributes.
+func.func @f(%A: memref<2xf32>, %B: memref<2xf32>) {
+  linalg.map { arith.addf } ins(%A, %A : memref<2xf32>, memref<2xf32>) outs(%B : memref<2xf32>)
+  return
+}
+// -----
+// replace: { arith.addf } => { arith.addf {fastmath = #arith.fastmath<none>} }

@@ -16,6 +16,7 @@ from affine_lsp.equivalence.interpreter.arithmetic import (
 )
 from affine_lsp.equivalence.interpreter.inputs import (
     DIAGONAL,
+    WITH_ENDS,
     Style,
     float_from,
     integer_from,
@@ -106,7 +107,7 @@ def array_cells(buffer: Buffer, charge: Callable[[int], None]) -> ArrayCells:
     if not isinstance(kind, Scalar) or buffer.addresses.start or size > MAX_CELLS:
         raise NotInBulk
     charge(len(old) + size // ELEMENTS_PER_WORK)
-    if isinstance(old.initial, MadeUp) and old.initial.inputs.style is not Style.SPECIAL:
+    if isinstance(old.initial, MadeUp) and old.initial.inputs.style not in WITH_ENDS:
         charge(32 * size // ELEMENTS_PER_WORK)
         cells = ArrayCells(_made_up(old.initial, kind, size), None)
     elif isinstance(old.initial, Filled):

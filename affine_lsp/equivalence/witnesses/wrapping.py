@@ -1,0 +1,79 @@
+"""Chooses inputs on which arithmetic on indices wraps around.
+
+A proof may assume that indices do not overflow, which is fair for sizes and subscripts. But an
+index can also be plain data, as in a hash or in a check for overflow, and then it may be anything.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from affine_lsp.equivalence.interpreter.inputs import Inputs, Style
+from affine_lsp.equivalence.model.interface import Version, key_of
+from affine_lsp.equivalence.witnesses.instances import Parameters
+from affine_lsp.ir.op_table import Effect, Trait, effect_of, has_trait
+from affine_lsp.ir.ops import Value
+from affine_lsp.ir.structure.elementwise import elementwise_of
+from affine_lsp.ir.types import INDEX, INDEX_BITS, Scalar
+
+_ENDS = (2 ** (INDEX_BITS - 1) - 1, -(2 ** (INDEX_BITS - 1)), 2 ** (INDEX_BITS - 2) + 1)
+_WRAPPING = ("arith.addi", "arith.subi", "arith.muli", "arith.shli")
+_OTHER_SIZES = (3, 0)
+_MAX_ARGUMENTS = 4
+_DRAWS = 4
+
+
+@dataclass(frozen=True)
+class _Uses:
+    """What becomes of some values, through all that is computed from them."""
+
+    addresses: bool  # One may become a subscript, a size or a bound.
+    wraps: bool  # One is an operand of arithmetic on indices.
+
+
+def _uses_of(values: list[Value]) -> _Uses:
+    pending, seen, addresses, wraps = list(values), set(values), False, False
+    while pending:
+        for use in pending.pop().uses:
+            op = use.op
+            if elementwise_of(op) or has_trait(op, Trait.SELECTS):
+                wraps |= op.name in _WRAPPING and use.type == INDEX
+                pending += set(op.results) - seen
+                seen.update(op.results)
+            elif effect_of(op) is Effect.STORE:
+                addresses |= use is not op.uses[0]
+            else:
+                addresses |= op.name not in ("func.return", "cf.assert", "scf.if")
+    return _Uses(addresses, wraps)
+
+
+def _is_wrapping_data(values: list[Value]) -> bool:
+    wide = [v for v in values if isinstance(v.type, Scalar) and v.type.name in ("index", "i64")]
+    uses = _uses_of(wide)
+    return uses.wraps and not uses.addresses
+
+
+def _argument_keys(before: Version, after: Version) -> list[str]:
+    pairs = zip(before.arguments, after.arguments)
+    return [key_of(old) for old, new in pairs if _is_wrapping_data([old, new])]
+
+
+def _loads_wrapping_data(before: Version, after: Version) -> bool:
+    loads = (op for each in (before, after) for op in each.ops() if effect_of(op) is Effect.LOAD)
+    return _is_wrapping_data([result for op in loads for result in op.results])
+
+
+def has_wrapping_data(before: Version, after: Version) -> bool:
+    """The usual kernel has none, since all of its indices address memory or bound loops."""
+    return bool(_argument_keys(before, after)) or _loads_wrapping_data(before, after)
+
+
+def wrapping_inputs(before: Version, after: Version, parameters: Parameters) -> Iterator[Inputs]:
+    keys = _argument_keys(before, after)[:_MAX_ARGUMENTS]
+    for end in _ENDS if keys else ():
+        for size in _OTHER_SIZES:
+            for chosen in dict.fromkeys([tuple(keys), *((key,) for key in keys)]):
+                yield Inputs(
+                    parameters.completed(dict.fromkeys(chosen, end), size), may_overflow=True
+                )
+    for seed in range(_DRAWS) if _loads_wrapping_data(before, after) else ():
+        yield Inputs(parameters.completed({}, _OTHER_SIZES[0]), seed, Style.HUGE, may_overflow=True)

@@ -1,0 +1,50 @@
+"""Pairs that look equivalent and are not. `not_equivalent/` has the form of `not_different/`."""
+
+import pytest
+
+import affine_lsp
+from tests.verification.test_not_different import pairs_in
+
+TABLE = "memref.global constant @table : memref<2xi32> = dense<[1, 1]>\nfunc.func @f() { return }\n"
+
+
+@pytest.mark.parametrize(("before", "after"), pairs_in("not_equivalent"))
+def test_there_is_no_proof(before, after):
+    verdict = affine_lsp.verify(before, after)[-1]
+    assert verdict.verdict != "equivalent"
+    assert "invalid" not in verdict.message
+    assert "internal error" not in verdict.message
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("[1, 1]", "1", []),
+        ("[1, 1]", "[1, 2]", ["different"]),
+        ("global", 'global "private"', ["different"]),
+        ("constant", "", ["unknown"]),
+    ],
+)
+def test_a_public_global_that_no_function_uses_is_compared_too(old, new, expected):
+    verdicts = affine_lsp.verify(TABLE, TABLE.replace(old, new))
+    assert [each.verdict for each in verdicts if each.function == "table"] == expected
+
+
+def test_a_function_that_has_become_private_is_named():
+    (verdict,) = affine_lsp.verify(TABLE, TABLE.replace("func.func", "func.func private"))
+    assert verdict.message.endswith("its signature has changed: it is now private")
+
+
+@pytest.mark.parametrize(("linkage", "is_forwarded"), [("weak", False), ("linkonce_odr", True)])
+def test_no_edit_relies_on_the_body_of_a_weak_function(linkage, is_forwarded):
+    text = f"""func.func @hook(%A: memref<f32>)
+        attributes {{llvm.linkage = #llvm.linkage<{linkage}>}} {{
+      return
+    }}
+    func.func @f(%A: memref<f32>, %x: f32) -> f32 {{
+      affine.store %x, %A[] : memref<f32>
+      func.call @hook(%A) : (memref<f32>) -> ()
+      %y = affine.load %A[] : memref<f32>
+      return %y : f32
+    }}"""
+    assert ("return %x" in affine_lsp.fix(text)) == is_forwarded
