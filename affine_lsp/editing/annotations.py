@@ -31,17 +31,17 @@ class Annotations:
 
     @property
     def dictionary_suffix(self) -> str:
-        """The attributes in braces after a space, or nothing if there are none."""
+        """Gives the attributes in braces after a space, or nothing if there are none."""
         return f" {{{', '.join(self.attributes.values())}}}" if self.attributes else ""
 
     @property
     def location_suffix(self) -> str:
-        """The location after a space, or nothing if there is none."""
+        """Gives the location after a space, or nothing if there is none."""
         return f" {self.location}" if self.location else ""
 
     @property
     def closing_line(self) -> str:
-        """The last line of a loop or an `affine.if` that has these annotations."""
+        """Gives the last line of a loop or an `affine.if` that has these annotations."""
         return "}" + self.dictionary_suffix + self.location_suffix
 
 
@@ -73,7 +73,7 @@ def _entries(text: str, dictionary: Span) -> dict[str, str]:
 
 
 def annotations_of(op: Op | None) -> Annotations:
-    """Returns those of the op itself, and not of the ops in its regions."""
+    """Returns the op's own attributes and location, without those of the ops in its regions."""
     if op is None or _is_plainly_bare(op):
         return Annotations()
     text, tokens = op.scope.document.text, header_tokens(op)

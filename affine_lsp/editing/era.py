@@ -28,7 +28,7 @@ class Era:
 
     @property
     def is_before_2020(self) -> bool:
-        """Whether it has no `affine.parallel`, `affine.max` or `iter_args` yet."""
+        """Tells whether MLIR had no `affine.parallel`, `affine.max` or `iter_args` yet."""
         return self.bare_maps
 
     def spell(self, name: str) -> str:
@@ -43,6 +43,7 @@ def era_of(op: Op) -> Era:
 
 @memoized
 def _era(section: Scope) -> Era:
+    """Dates a section of the file by the spellings that its first part uses."""
     body = section.body
     sample = body.tree.text[body.start : min(body.end, body.start + _SAMPLE)]
     if _SINCE_2022.search(code := _NOT_CODE.sub(r"\1", sample)):

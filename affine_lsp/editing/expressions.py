@@ -35,6 +35,7 @@ def _term(atom: Atom, factor: int, spell: Spell) -> str:
 
 
 def print_expr(expr: Expr, spell: Spell = spelling_of) -> str:
+    """Prints the terms that are added before those that are subtracted, as in `7 - %i`."""
     terms = sorted(expr.terms.items(), key=lambda term: term[1] < 0)
     leads_with_constant = not terms or (terms[0][1] < 0 and expr.const > 0)
     text = str(expr.const) if leads_with_constant else _term(*terms.pop(0), spell)

@@ -53,6 +53,7 @@ class Packing:
 
 
 def _allocation(packing: Packing, name: str, loop: Op, namer: Namer) -> list[str]:
+    """Returns the lines that allocate the buffer, after any that compute its sizes."""
     lines, operands = list[str](), list[str]()
     for size in (size for size in packing.sizes if size.terms):
         if size.as_variable is not None and isinstance(compose(size).as_variable, Extent):
@@ -104,6 +105,7 @@ def _is_store(op: Op) -> bool:
 
 
 def _redirect(builder: EditBuilder, access: Op, packing: Packing, name: str) -> None:
+    """Makes a load or a store use the packed buffer."""
     annotations = annotations_of(access)
     head = f"affine.store {access.uses[0].value.spelling}," if _is_store(access) else "affine.load"
     cell = f"{name}[{print_subscripts(packing.subscripts)}]{annotations.dictionary_suffix}"

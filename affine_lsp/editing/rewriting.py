@@ -75,6 +75,7 @@ class Rewriting(EditBuilder):
         return same is not None and (not needs_symbol or is_symbolic(same))
 
     def rewrite(self, op: Op) -> None:
+        """Edits one op and all inside it, and keeps its results."""
         self.plan(op.walk())
         self.finish([op], op.results)
 
@@ -166,6 +167,7 @@ class Rewriting(EditBuilder):
         ]
 
     def operand(self, use: Use) -> list[Splice]:
+        """Returns the splice that gives an operand its new name, if it gets one."""
         value = use.value
         if value not in self.names and value not in self.values:
             return []
@@ -204,6 +206,7 @@ class Rewriting(EditBuilder):
                     yield Splice(*span, print_subscripts([expr], self.spell))
 
     def _mapped(self, op: Op, form: Form, rule: str, equalities: Sequence[bool] | None) -> Splice:
+        """Prints the op's map or integer set anew, together with its operands."""
         start = form.span(form.root.one(rule)).start
         end = form.span(form.root.one("map_operands")).end
         exprs, bare = self.applied(_exprs(op)), era_of(op).bare_maps
@@ -216,6 +219,7 @@ class Rewriting(EditBuilder):
                 yield Splice(*span, print_bound(self.applied(exprs), keyword, self.spell, bare))
 
     def _redirected(self, op: Op, form: Form, redirect: Redirect) -> Iterator[Splice]:
+        """Yields the splices that send a load or a store to another buffer."""
         root, exprs = form.root, self.applied(redirect.subscripts)
         if not op.is_generic:
             access = f"{redirect.memref}[{print_subscripts(exprs, self.spell)}]"

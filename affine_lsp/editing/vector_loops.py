@@ -101,12 +101,14 @@ class _Widener:
         return self._define(place, wish, f"arith.addi {first}, {offsets} : {vector}")
 
     def widen_operand(self, use: Use) -> None:
+        """Makes an operand a vector. A scalar is broadcast once, for all its uses."""
         if use.value not in self._widening.vectors:
             if use.value not in self._vector_names:
                 self._vector_names[use.value] = self._spread(use)
             self.builder.override(Splice(*use.span, self._vector_names[use.value]))
 
     def _widen_generic(self, op: Op, results: Sequence[int]) -> None:
+        """Widens the types that an op in the generic form spells, also in its block's label."""
         form = loops.form_of(op)
         for use, node in zip(op.uses, form.root.one("inputs").all("type")):
             if use in self._widening.operands:
@@ -144,6 +146,7 @@ class _Widener:
         return [operand, result][: len(written)]  # Only a cast spells the type of its result.
 
     def widen(self, op: Op, results: Sequence[int]) -> None:
+        """Gives an op the name and the types of its vector form."""
         if name := _VECTOR_ACCESSES.get(op.name):
             self.builder.replace(op, op.name_span, f'"{name}"' if op.is_generic else name)
         if op.is_generic:

@@ -85,14 +85,20 @@ def _odd_bits(expr: Expr) -> int:
 
 
 def check_coefficients(expr: Expr) -> None:
-    """isl counts operations, not digits; on many large unrelated numbers each can take seconds."""
+    """Raises `OutOfBudget` for an expression that has many large, unrelated coefficients.
+
+    isl counts operations and not digits, and on such numbers one operation can take seconds.
+    """
     if _odd_bits(expr) > MAX_ODD_BITS:
         limit = f"the limit of {MAX_ODD_BITS} bits"
         raise OutOfBudget(f"the unrelated coefficients of an expression are past {limit}")
 
 
 def _has_taken(operations: int) -> bool:
-    """isl does not tell its count, but refuses to allocate once that has reached the limit."""
+    """Tells whether the current step has taken at least so many operations.
+
+    isl does not tell its count, but refuses to allocate once that has reached the limit.
+    """
     _context.set_max_operations(operations)
     try:
         isl.Val.zero(_context)

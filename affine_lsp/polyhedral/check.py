@@ -66,6 +66,7 @@ def check(scop: Scop, change: Change) -> Verdict:
 
 
 def _verdict(scop: Scop, change: Change) -> Verdict:
+    """Proves the change for all sizes at once if it can, and otherwise for the real ones."""
     general, sizes = None, None
     if found := generalized_change(scop, change):
         general_scop, general_change, sizes = found
@@ -94,6 +95,8 @@ def _verdict(scop: Scop, change: Change) -> Verdict:
 
 @dataclass(frozen=True, slots=True)
 class _LegalForAllSizes:
+    """Says that a change of a general scop is legal, and so is legal at any sizes."""
+
     assumptions: frozenset[tuple[int, int]]
     generated: tuple[tuple[Code, ...], Scoping] | None  # None where its form depends on the sizes
 
@@ -116,6 +119,7 @@ class _Counterexamples:
 
 
 def _general_code(scop: Scop, places: Sequence[Place]) -> tuple[tuple[Code, ...], Scoping] | None:
+    """Generates code into which any sizes can be put, or returns None if there is none."""
     with suppress(Unwritable), budget(GENERATION):
         scoping = resolve_values(scop, places)
         if not scoping.undefined and is_resizable(code := generate_code(scop, places, scoping)):
@@ -141,6 +145,7 @@ def _general_verdict(scop: Scop, change: Change) -> _LegalForAllSizes | _Counter
 
 
 def _undefined(scop: Scop, undefined: Undefined) -> Refuted:
+    """Returns the refutation for a value that would be used where it is not defined."""
     user = undefined.definition if undefined.user is None else undefined.user
     source, sink = events_of(scop, Site(undefined.definition)), events_of(scop, Site(user))
 

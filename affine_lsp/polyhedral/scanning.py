@@ -63,7 +63,7 @@ def _comes_close(points: Points, gap: Expr) -> bool:
 
 
 def _axis(points: Points, loop: Loop) -> ScannedAxis | None:
-    """Takes the points over the loop's variable and the kept ones around it."""
+    """Finds the loop and the axis for the last variable of the points, which is `loop`'s."""
     counter, alone = loop.variable.expr, points.over([loop.variable])
     lower, upper = _bounds(points, loop.lower, False), _bounds(points, loop.upper, True)
     if not lower or not upper:

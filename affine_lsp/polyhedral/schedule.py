@@ -1,4 +1,4 @@
-"""A change of order or storage, as a value. Proposers build these, and prove and print nothing.
+"""Defines a change of order or storage as a value. Building one proves and prints nothing.
 
 A schedule is a tree of new loops with the user's own statements at its leaves. It says which
 iteration of a statement runs when; bounds and guards follow from that.
@@ -75,7 +75,7 @@ Schedule = tuple[Run | Band | Arms, ...]
 
 
 class Axis(NamedTuple):
-    """Of a private buffer: `size` cells from `start`. An axis of one cell needs no start."""
+    """An axis of a private buffer has `size` cells from `start`. One cell needs no start."""
 
     size: int
     start: Expr | None = None
@@ -90,6 +90,8 @@ class Storage(NamedTuple):
 
 
 class Change(NamedTuple):
+    """A change is a new schedule, with any private buffers that it needs."""
+
     schedule: Schedule
     storage: tuple[Storage, ...] = ()
 
@@ -99,24 +101,25 @@ def run(
     binding: Mapping[Variable, Expr] | None = None,
     where: Sequence[Cases] = (),
 ) -> Schedule:
-    """A `Run` of the nodes, or nothing if there are none."""
+    """Returns a schedule that runs the nodes, which is empty if there are none."""
     return (Run(tuple(nodes), tuple((binding or {}).items()), tuple(where)),) if nodes else ()
 
 
 def band(loop: Loop, body: Schedule, where: Sequence[Cases] = ()) -> Schedule:
-    """The loop with a new body."""
+    """Returns a schedule of the loop with a new body."""
     return (Band(loop.variable, body, tuple(where), loop.is_parallel),)
 
 
 def with_carried_values(
     loop: Loop, loops: Schedule, binding: Mapping[Variable, Expr] | None = None
 ) -> Schedule:
-    """What takes the place of `loop`, between the inits and the results of its `iter_args`."""
+    """Puts the statements that start and end a loop's `iter_args` around its new loops."""
     inits = run([each.init for each in loop.carried], binding)
     return inits + loops + run([each.result for each in loop.carried], binding)
 
 
 def walk(schedule: Schedule) -> Iterator[Run | Band | Arms]:
+    """Yields each item of a schedule, and then all that is inside it."""
     for item in schedule:
         yield item
         if isinstance(item, Band):

@@ -6,12 +6,14 @@ import re
 import traceback
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import replace
 from functools import lru_cache, partial
+from unittest.mock import patch
 
 import affine_lsp
 from affine_lsp.editing.checking import EditRefused
+from affine_lsp.equivalence.proof import attempt as proving
 from affine_lsp.features.actions import actions_in
 from affine_lsp.features.loops.locating import path_of
 from affine_lsp.features.optimizing.account import recipe_lines
@@ -37,6 +39,8 @@ TRIES_PER_SEQUENCE = 10
 MAX_GROWTH = 150  # lines; a sequence ends once it has added more
 # The values of `assume-distinct-arguments`, of which each program draws one. None is unset.
 MODES = (True, True, None, None, False)
+WHOLE_PROOFS = 0.1  # the share of edits for which `verify` gets its usual budget
+SHORT_PROOF = (100_000, 2_000)  # isl's operations: a base, and what each read adds
 _WORST_FIRST = ("different", "unknown", "equivalent")
 
 
@@ -79,11 +83,24 @@ def _document(text: str, distinct: bool | None) -> Document:
     return Document(text, _settings(distinct))
 
 
+def _proof_budget(after: str) -> AbstractContextManager:
+    """Cuts most long proofs short, since they would take two thirds of a run.
+
+    The edit is known to be right, so the only false verdict is "different". That comes from the
+    runs which `verify` makes once its proof has failed, and so a shorter proof leads to more.
+    """
+    if random.Random(after).random() < WHOLE_PROOFS:
+        return nullcontext()
+    return patch.multiple(proving, _PROOF=SHORT_PROOF, _RETRY=SHORT_PROOF, _MAX_EXHAUSTED=1)
+
+
 @_unguarded()
 def verdict_on(before: str, after: str, distinct: bool | None) -> tuple[str, str]:
     """The worst verdict of `verify` on any function, with its message. A crash is "failed"."""
     try:
-        verdicts = list(verdicts_between(_document(before, distinct), _document(after, distinct)))
+        with _proof_budget(after):
+            documents = _document(before, distinct), _document(after, distinct)
+            verdicts = list(verdicts_between(*documents))
     except Exception:
         return "failed", traceback.format_exc()
     worst = min(verdicts, key=lambda each: _WORST_FIRST.index(each.verdict))

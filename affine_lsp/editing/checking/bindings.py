@@ -21,6 +21,7 @@ from affine_lsp.syntax.tree import Body, Unit
 
 
 def _touched_in(body: Body, start: int, end: int) -> Iterator[Unit]:
+    """Yields the units of a body whose own text lies between two offsets."""
     for index in range(max(body.index_at(start), 0), body.index_at(end) + 1):
         unit = body.units[index]
         if unit.end < start:
@@ -84,6 +85,7 @@ class Bindings:
         return self._backward.character(_start(item))
 
     def _keeps_meaning(self, use: Use) -> bool:
+        """Tells whether a use in the edited text resolves to the definition that it should."""
         start, definition = self._old_start(use), self._old_start(use.value)
         if start is None:
             if definition is None or self._backward.character(use.op.name_span.start) is not None:
@@ -97,12 +99,14 @@ class Bindings:
         return definition is None and self._forward.character(old_definition) is None
 
     def _hides_value_below(self, value: Value, op: Op) -> bool:
+        """Tells whether a new definition would capture a use of a value further down."""
         others = [other for other in namesakes_below(value.name, op) if other.span != value.span]
         if others and (op.scope.body.start, value.name) in self._used_ahead:
             return True
         return any(_start(use) < _start(value) for other in others for use in other.uses)
 
     def _contested_names(self, op: Op) -> Iterator[str]:
+        """Yields the op's new or newly bound names that could mean two values."""
         for use in op.uses:
             is_new = self._old_start(use) is None or self._old_start(use.value) is None
             if is_new and is_ambiguous(use.value, op):

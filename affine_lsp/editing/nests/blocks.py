@@ -139,6 +139,7 @@ class BlockWriter:
         return _rendered(self._block(code, env))
 
     def _block(self, code: Sequence[Code], env: Environment) -> list[_Piece]:
+        """Names the values of each item of a block, from the first to the last."""
         comments, pieces = env.context.comments, []
         for position, item in enumerate(code):
             above = comments.above(item)
@@ -202,6 +203,7 @@ class BlockWriter:
         return render
 
     def _loop(self, chain: Sequence[For], following: Sequence[Code], env: Environment) -> Render:
+        """Writes one loop op. It keeps the user's header if that still says the right thing."""
         context, first, scop = env.context, chain[0], env.context.region.scop
         op = context.region.ops[node_of(first)]
         outer_binding = first.place.outer_binding if first.own else {}

@@ -94,6 +94,7 @@ def privates_of(region: ScopRegion, proven: Proven) -> list[Private]:
 
 
 def _memory_space(private: Private, settings: FusionSettings) -> str:
+    """Returns the fast memory space if the buffer fits there, and otherwise the old one."""
     size, kind = private.bytes, private.buffer.type
     assert kind
     fits = size is not None and size <= settings.local_buffer_threshold * 1024
@@ -163,6 +164,7 @@ class Buffers:
         return [each for each in self.new if place in (each.private.allocated_in or [None])]
 
     def _new(self, private: Private, namer: Namer) -> NewBuffer:
+        """Plans one private buffer. It shrinks the old alloc in place where that is possible."""
         kind = _type_of(private, self._anchor.scope.document.settings.fusion)
         name = private.buffer.name.replace("@", "%").replace('"', "")
         if private.replaces:
@@ -176,6 +178,7 @@ class Buffers:
         return self._allocate(private, namer.fresh(derived_name(stem, "private")), kind)
 
     def _retype(self, private: Private, kind: str) -> None:
+        """Gives the old alloc and its deallocs the smaller type."""
         assert private.allocation
         for op in (private.allocation, *_deallocs(private)):
             form = form_of(op)

@@ -1,4 +1,4 @@
-"""What the writer knows: of the whole edit, and of the point that the new text has reached."""
+"""Holds what the writer knows of the whole edit, and of the point that it has reached."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ Render = Callable[[set[str]], list[str]]
 
 @dataclass(frozen=True)
 class WriterContext:
-    """What all parts of the writer share during one edit."""
+    """Holds what all parts of the writer share during one edit."""
 
     region: ScopRegion
     proven: Proven
@@ -53,7 +53,7 @@ class WriterContext:
 
 @dataclass
 class Environment:
-    """What the new text has defined so far, as one of its blocks sees it."""
+    """Holds what the new text has defined so far, as one of its blocks sees it."""
 
     context: WriterContext
     atoms: dict[Atom, Expr]  # This says how each counter and parameter is written.

@@ -59,12 +59,14 @@ class _Restorer:
         return found.pop() if len(found) == 1 else None
 
     def _tests_condition(self, item: Code) -> bool:
+        """Tells whether the item is a new guard that does the work of the branch."""
         condition = self._condition(item)
         if type(item) is not If or condition is None:
             return False
         return not _atoms(item.constraints).isdisjoint(_atoms(condition))
 
     def _condition_to_add(self, item: Code, known: set[Atom]) -> _Constraints | None:
+        """Returns the branch's condition if a guard for it has to be put around the item."""
         condition = self._condition(item)
         if condition is None or any(map(self._tests_condition, walk_code([item]))):
             return None

@@ -75,6 +75,7 @@ def can_compute_bounds(region: ScopRegion) -> bool:
 
 
 def _keeps_bound(loop: For, side: str) -> bool:
+    """Tells whether the "lower" or the "upper" side of a range is still what the user wrote."""
     return loop.own is not None and getattr(loop.own, side) == getattr(loop.range, side)
 
 
@@ -86,6 +87,7 @@ class Headers:
         self.preamble_operands: list[Expr] = []
 
     def _bound(self, bound: Bound, name: str, side: str, env: Environment) -> Expr:
+        """Returns a bound as an expression. One that no header can state is computed above."""
         if not isinstance(bound, HullBound):
             return env.written(bound)
         options = [env.written(option) for option in bound.options]
@@ -98,6 +100,7 @@ class Headers:
         return variable(NewValue(new, is_symbol=True))
 
     def _dim(self, loop: For, env: Environment, rewriting: Rewriting) -> LoopDim:
+        """Returns the range of one generated loop, over the values of the new text."""
         number = loop.place.band.counter.loop
         value = env.context.region.induction_variable(number)
         written = next(

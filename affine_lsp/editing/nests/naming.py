@@ -35,7 +35,7 @@ class Naming:
 
     @cached_property
     def _mentioned_around(self) -> set[str]:
-        """The names in text that would see a new definition, apart from the later units."""
+        """Lists the names in nearby text, which a new definition here could capture."""
         anchor, parent = self._anchor, self._anchor.parent
         # A block above may use the results of the replaced ops, and then gets their new names.
         users = (use.op for op in self._replaced for value in op.results for use in value.uses)

@@ -35,7 +35,7 @@ class Register:
 
 @dataclass(frozen=True, slots=True)
 class RegisterAccess:
-    """What one statement does to a register."""
+    """Says what one statement does to a register."""
 
     register: Register
     role: Role
@@ -45,6 +45,7 @@ class RegisterAccess:
 def _of_iter_args(
     statement: Statement, place: RunPlace, region: ScopRegion, scoping: Scoping
 ) -> RegisterAccess:
+    """Describes a statement that stands for an access to one of a loop's `iter_args`."""
     loop = region.ops[statement.number]
     init = region.scop.buffers[statement.references[0].buffer].allocation
     assert init is not None and isinstance(loop.data, LoopData)
@@ -64,6 +65,7 @@ def _of_iter_args(
 def _of_accumulator(
     accumulator: Accumulator, place: RunPlace, region: ScopRegion
 ) -> Iterator[tuple[int, RegisterAccess]]:
+    """Describes a carried cell's load and store, whose roles differ in and outside the loop."""
     load, store = region.ops[accumulator.load], region.ops[accumulator.store]
     kind = load.result_types[0]
     assert load.parent and kind

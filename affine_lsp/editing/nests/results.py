@@ -51,6 +51,7 @@ def _add_results_of(loop: Op, results: Results, env: Environment) -> None:
 
 
 def _single_name(register: Register, is_final: bool, suffix: str, env: Environment) -> str:
+    """Picks the name of a result that does not belong to one of the user's `%r:2` groups."""
     result = register.result
     if is_final and result and result.member is None:
         return env.define(result.name, register.loop)

@@ -52,6 +52,7 @@ def _private_subscripts(
 
 
 def _redirects(item: Emit, env: Environment) -> Iterator[tuple[Op, Redirect]]:
+    """Yields each access of the run that goes to a private buffer, with its new subscripts."""
     for new in env.context.buffers.new:
         storage = new.private.storage
         if storage.counter not in item.place.counters:
@@ -151,6 +152,7 @@ def _start_copy(item: Emit, tops: Sequence[Op], env: Environment) -> list[Op]:
 def _lines_of(
     op: Op, is_gone: bool, item: Emit, env: Environment, rewriting: Rewriting
 ) -> list[str]:
+    """Returns an op's edited lines. Only one of its copies gets its comments."""
     context, span = env.context, env.context.comments.segment(op)
     if is_gone:
         lines = comments_in(context.text, span)

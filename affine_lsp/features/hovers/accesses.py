@@ -40,6 +40,7 @@ _EXAMINED = 40  # other accesses, nearest first
 
 
 def bullets(items: Iterable[str], more: str = "more") -> str:
+    """Returns a list in Markdown, and counts the items that it leaves out."""
     items = list(items)
     shown = (
         items if len(items) <= SHOWN + 1 else [*items[:SHOWN], f"and {len(items) - SHOWN} {more}"]
@@ -85,6 +86,7 @@ def _initial_text(load: Access) -> str:
 
 
 def _provenance(load: Access) -> Iterator[str]:
+    """Yields the section that says which writes a load gets its value from."""
     provenance = ReachingWrites(load)
     if provenance.is_covered:
         yield "This op never runs."
@@ -116,6 +118,7 @@ def _link_text(link: EventPairs) -> str:
 
 
 def _liveness(store: Access) -> Iterator[str]:
+    """Yields the sections that say who reads a store's value, and who overwrites it."""
     liveness = Liveness(store)
     if liveness.is_overwritten:
         yield "This op never runs."
@@ -167,6 +170,7 @@ def _dependence_line(dependence: Dependence, own: Access) -> str:
 
 
 def _importance(dependence: Dependence) -> tuple[object, ...]:
+    """Returns the key by which the dependences that tell most come first."""
     gap = abs(dependence.source.op.start - dependence.sink.op.start)
     is_far = not dependence.shared
     return (
@@ -226,6 +230,7 @@ def _has_rivals(function: Op) -> bool:
 
 
 def assumption_note(accesses: Sequence[Access]) -> Iterator[str]:
+    """Yields a sentence on what the hover assumes about overlapping arguments, if anything."""
     buffers = dict.fromkeys(access.buffer for access in accesses)
     roots = dict.fromkeys(
         root

@@ -54,6 +54,7 @@ def _escape(root: Buffer) -> str:
 
 
 def memref_blocks(value: Value) -> Iterator[str]:
+    """Yields the sections on a memref's layout, its aliases, and whether it escapes."""
     kind = value.type
     if isinstance(kind, MemRef) and kind.layout is None and kind.shape is not None:
         yield f"{strong('Layout')}: identity (row-major)."

@@ -1,1 +1,1 @@
-"""Loop transformations as actions, and their refusals in words."""
+"""Offers the steps on a loop as actions, and puts their refusals into words."""

@@ -43,6 +43,7 @@ _SHOWN_WHEN_ILLEGAL = (INTERCHANGE, TILE, DISTRIBUTE, UNROLL_JAM)
 
 
 def written(tried: Attempt) -> list[Splice]:
+    """Returns the edit for a proven attempt, checked and narrowed to the lines that change."""
     document = tried.region.roots[0].scope.document
     return narrowed(document.text, checked(document, tried.splices()))
 
@@ -71,13 +72,17 @@ def _preparation(region: ScopRegion, move: Move) -> str:
 
 
 def _command(region: ScopRegion, move: Move) -> str:
-    """Only the first step's loop has a line that the user can see, so later ones get paths."""
+    """Says how to ask for one step of a remedy, as in "(`skew=1` at line 4)".
+
+    Only the first step's loop has a line that the user can see, so later ones get paths.
+    """
     if move.before.last is None:
         return f"({code(move.step)} at {line_link(region.ops[move.loop.number])})"
     return f"({code(move.step)} at {code(planned_paths(region, move.before)[move.loop.number])})"
 
 
 def _remedy_text(region: ScopRegion, remedy: Plan) -> str:
+    """Returns a clause that says which steps would make a refused one legal."""
     *preparations, last = remedy.moves
     steps = [f"{_preparation(region, move)} {_command(region, move)}" for move in preparations]
     if preparations[0].step.kind is SKEW:
@@ -90,6 +95,7 @@ def _remedy_text(region: ScopRegion, remedy: Plan) -> str:
 
 
 def refusal_text(tried: Attempt) -> str:
+    """Says why an attempt was refused, and how to get past the refusal if a way is known."""
     verdict, region = tried.verdict, tried.region
     assert not isinstance(verdict, Proven)
     if isinstance(verdict, NotApplicable):
@@ -112,6 +118,7 @@ def refusal_text(tried: Attempt) -> str:
 
 
 def _as_edit(action: Action, tried: Attempt) -> Action:
+    """Gives the action the attempt's edit, or disables it if that cannot be written."""
     assert isinstance(tried.verdict, Proven)
     if obstacle := why_unwritable(tried.region, tried.verdict):
         return replace(action, disabled=obstacle)
@@ -119,7 +126,7 @@ def _as_edit(action: Action, tried: Attempt) -> Action:
 
 
 def step_action(loop: Op, step: Step) -> Action:
-    """Takes any step that has a rewrite. A refused one is disabled, and has the reason."""
+    """Returns the action for a step that has a rewrite. A refused one is disabled."""
     tried = attempt(loop, step)
     title, prompt = title_of(tried), prompt_of(tried.region, step)
     action = Action(plain(title), REFACTORING, step=str(step), prompt=prompt and plain(prompt))
@@ -129,6 +136,7 @@ def step_action(loop: Op, step: Step) -> Action:
 
 
 def _remedy_action(region: ScopRegion, remedy: Plan) -> Action:
+    """Returns one action that takes a remedy's steps, and then the step that was refused."""
     *preparations, last = remedy.moves
     first = " and ".join(f"{m.step.kind.name} {_preparation(region, m)}" for m in preparations)
     then = move_title(region, last)

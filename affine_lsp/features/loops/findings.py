@@ -1,4 +1,4 @@
-"""What a loop's order costs and allows: `strided-access` with its fix, and the band on hover."""
+"""Reports `strided-access` with its fix, and tells a hover which loops can be permuted."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -49,6 +49,7 @@ def _finding(loop: Op, found: Strided) -> Finding:
 
 
 def strided_findings(top: Op) -> list[Finding]:
+    """Returns a finding for each innermost loop of the nest that walks across rows."""
     if not top.regions:
         return []
     found = _strided(top)
@@ -56,7 +57,10 @@ def strided_findings(top: Op) -> list[Finding]:
 
 
 def strided_fixes(loop: Op) -> Iterator[Action]:
-    """It is not preferred, so `fix` leaves the order of loops to `optimize`."""
+    """Yields the interchange that mends the loop's `strided-access`, if it has one.
+
+    The action is not preferred, so `fix` leaves the order of loops to `optimize`.
+    """
     found = strided_in(loop) if is_reported(loop.scope.document, STRIDED, loop.name_span) else None
     if found and not (action := step_action(found.better.loop, found.interchange.step)).disabled:
         yield replace(
@@ -65,7 +69,7 @@ def strided_fixes(loop: Op) -> Iterator[Action]:
 
 
 def band_lines(loop: Op) -> Iterator[str]:
-    """The loops from this one inwards that can be put in any order."""
+    """Yields a hover's line on the loops, from this one inwards, that can be put in any order."""
     if not has_trait(loop, Trait.AFFINE_LOOP) or not loop.body.arguments:
         return
     region = region_of_loop(loop)

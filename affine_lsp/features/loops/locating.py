@@ -35,7 +35,7 @@ def _ops_in(parent: Op) -> Iterator[Op]:
 
 
 def _outermost_loops(ops: Iterable[Op]) -> Iterator[Op]:
-    """Looks through conditionals and other regions, but not into functions."""
+    """Yields the loops that no other loop encloses, in any region but that of a function."""
     for op in ops:
         if op.regions and _is_loop(op):
             yield op
@@ -44,7 +44,7 @@ def _outermost_loops(ops: Iterable[Op]) -> Iterator[Op]:
 
 
 def _loops_below(document: Source, parent: Op | None) -> Iterator[Op]:
-    """With no parent, these are the loops that stand in no function."""
+    """Yields the outermost loops in `parent`. With None, it yields those in no function."""
     if parent:
         return _outermost_loops(_ops_in(parent))
     units = (unit for section in document.tree.sections for unit in section.units)
@@ -59,7 +59,7 @@ def _members(document: Source, parent: Op | None) -> list[Op]:
 
 
 def _functions_named(document: Source, name: str | None) -> list[Op]:
-    """Several modules, or sections of a file, may each have one."""
+    """Returns the functions of that name. Each module or section of a file may have one."""
     sections = (definitions_in(document.scope(each)) for each in document.tree.sections)
     found = (op for section in sections for ops in section.values() for op in ops)
     named = (op for op in found if op.symbol == name and op.regions and is_function_like(op))
@@ -81,7 +81,7 @@ def part_of(op: Op) -> Part:
 
 
 def path_of(op: Op | None) -> LoopPath:
-    """Takes a function, a loop, or a load in a loop's body. None stands for the whole file."""
+    """Returns the path of a function, a loop, or a load. None stands for the whole file."""
     if op is None:
         return LoopPath(())
     outer = () if is_function_like(op) else path_of(_parent_in_path(op)).parts
@@ -89,6 +89,7 @@ def path_of(op: Op | None) -> LoopPath:
 
 
 def _missing(document: Source, parent: Op | None, part: Part) -> NoSubject:
+    """Returns the error for a part that names nothing, with the names that would do."""
     counts, parts = Counter[str](), list[str]()
     for loop in _loops_below(document, parent):
         counts[_name_of(loop)] += 1
@@ -99,7 +100,10 @@ def _missing(document: Source, parent: Op | None, part: Part) -> NoSubject:
 
 
 def _member_named(document: Source, parent: Op | None, part: Part) -> Op:
-    """A part may skip some levels, as long as only one loop further in has its name."""
+    """Finds the loop or the load that one part of a path names.
+
+    A part may skip some levels, as long as only one loop further in has its name.
+    """
     named = [op for op in _members(document, parent) if _name_of(op) == part.name]
     if not named:
         inside = (op for loop in _loops_below(document, parent) for op in loop.walk())
@@ -122,7 +126,7 @@ def _only_function(document: Source) -> Op | None:
 
 
 def op_at_path(document: Source, path: LoopPath) -> Op | None:
-    """Returns None for the whole file. Raises `NoSubject`."""
+    """Returns the op that a path names, or None for the whole file. Raises `NoSubject`."""
     parts = list(path.parts)
     if not parts:
         return None
@@ -150,7 +154,7 @@ def planned_name(region: ScopRegion, plan: Plan, loop: Loop) -> str:
 
 
 def _planned_loops(scop: Scop, numbers: Sequence[int]) -> Iterator[Loop]:
-    """Like `_outermost_loops`. The further variables of an `affine.parallel` are no loops."""
+    """Yields the outermost loops among some nodes. An `affine.parallel` counts as one."""
     for node in (scop.nodes[number] for number in numbers):
         if isinstance(node, Branch):
             yield from _planned_loops(scop, [number for arm in node.arms for number in arm])

@@ -52,7 +52,7 @@ def statements_in(document: Document, span: Span) -> Iterator[Op]:
 
 
 def nests_in(document: Document, span: Span, quarantines: Mapping[int, Quarantine]) -> Iterator[Op]:
-    """Yields those that have no error, depend on none, and have no `ignore[strided-access]`."""
+    """Yields the nests that have no error, depend on none, and are not marked as ignored."""
     for top in statements_in(document, span):
         is_sound = top.regions and not has_problems(top)
         if is_sound and not is_held(document, quarantines, top.start):

@@ -37,7 +37,7 @@ def _reason(refusal: Objection | Unproven) -> str:
 
 
 def own_edit_action(loop: Op, step: Step) -> Action:
-    """Takes an affine loop and one of `OWN_EDITS`. A refused step is a disabled action."""
+    """Returns the action for one of `OWN_EDITS` on an affine loop. A refused one is disabled."""
     try:
         edit = OWN_EDITS[step.kind](loop, step.argument)
     except REFUSALS as refusal:
@@ -63,7 +63,7 @@ def _suggested(loop: Op) -> Iterator[Step]:
 
 
 def own_edit_actions(loop: Op) -> list[Action]:
-    """Returns only the legal ones, since most loops allow none."""
+    """Returns the legal ones of these steps. Most loops allow none, so no refusal is shown."""
     steps = _suggested(loop) if is_affine_loop(loop) else ()
     actions = (own_edit_action(loop, step) for step in steps)
     return [action for action in actions if not action.disabled]

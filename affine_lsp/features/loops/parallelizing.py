@@ -1,4 +1,4 @@
-"""The action that converts a loop to `affine.parallel`, with private scratch buffers if need be."""
+"""Offers to convert a loop to `affine.parallel`, with private scratch buffers if need be."""
 
 from dataclasses import replace
 from functools import partial
@@ -26,7 +26,7 @@ _TITLE = "Convert to affine.parallel"
 
 
 def _with_private_scratch(loop: Op, parallelism: Parallelism) -> Attempt:
-    """Gives each iteration its own copy of the scratch buffers."""
+    """Tries the conversion with a copy of each scratch buffer for each iteration."""
     buffers = [scratch.buffer for scratch in parallelism.scratch]
     with budget(PROOF):
         region = region_of([loop], Surroundings(*dead_and_fresh([loop], buffers)))
@@ -38,7 +38,7 @@ def _with_private_scratch(loop: Op, parallelism: Parallelism) -> Attempt:
 
 
 def _reason(tried: Attempt, parallelism: Parallelism) -> str:
-    """The loop's own verdict says it best, where that is not "parallel"."""
+    """Says why the loop cannot be converted, in the words of its hover where those apply."""
     freed = parallelism.if_private
     is_only_scratch = freed and freed.nature is Nature.PARALLEL
     is_kept = any(scratch.is_live_out for scratch in parallelism.scratch)
@@ -56,7 +56,7 @@ def _reason(tried: Attempt, parallelism: Parallelism) -> str:
 
 
 def parallel_action(loop: Op) -> Action:
-    """For an `affine.for`."""
+    """Returns the action that converts an `affine.for`. It is disabled if that is illegal."""
     action, tried = Action(_TITLE, REFACTORING, step=str(_STEP)), attempt(loop, _STEP)
     title = _TITLE
     if not isinstance(tried.verdict, Proven):

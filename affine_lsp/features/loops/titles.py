@@ -37,7 +37,11 @@ def _loops_written(proven: Proven) -> set[Variable]:
 
 
 def title_of(tried: Attempt) -> str:
-    """A new order leaves out the loops that it makes needless, as the result does."""
+    """Returns a step's title, which describes its result.
+
+    A new order may leave a loop with a single iteration. The result has no such loop, so neither
+    does the title.
+    """
     region, step, verdict = tried.region, tried.step, tried.verdict
 
     def names(loops: Sequence[Loop]) -> str:
@@ -78,6 +82,7 @@ def move_title(region: ScopRegion, move: Move) -> str:
 
 
 def inapplicable_text(region: ScopRegion, refusal: NotApplicable) -> str:
+    """Says why a step means nothing for a loop, with the loops' names filled in."""
     return refusal.reason.format(*(_as_noun(region, loop) for loop in refusal.loops))
 
 

@@ -1,4 +1,4 @@
-"""The action that raises a nest, and the actions that raise one in order to change it."""
+"""Offers the action that raises a nest, and those that raise one in order to change it."""
 
 import re
 from collections.abc import Sequence
@@ -98,7 +98,7 @@ class RaisedCopy:
         return twin_in(self.document, self._forward, op)
 
     def with_original_lines(self, message: str) -> str:
-        """Nobody sees the copy, so the numbers of its lines become those of the original."""
+        """Turns the copy's line numbers in a message into those that the user can see."""
 
         def original_line(found: re.Match[str]) -> str:
             lines, line = self.document.lines, int(found[1]) - 1

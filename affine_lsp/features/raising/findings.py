@@ -1,4 +1,4 @@
-"""`raisable-loop` marks an `scf` nest that would gain from a step or a fusion once it is raised."""
+"""Reports `raisable-loop` on an `scf` nest that would gain from a step once it is raised."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -97,6 +97,7 @@ def _gain(loop: Op) -> _Gain | None:
 
 
 def raisable_findings(top: Op) -> list[Finding]:
+    """Returns a finding for each `scf` nest in the op that would gain from being raised."""
     findings = []
     for loop in () if top.unit.whole else outermost_scf_loops(top):
         if gain := _gain(loop):

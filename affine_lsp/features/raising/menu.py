@@ -1,4 +1,4 @@
-"""The actions at a cursor on a loop or a branch whose nest is not yet affine."""
+"""Lists the actions for a loop or a branch whose nest is not yet affine."""
 
 from collections.abc import Iterator
 from contextlib import suppress

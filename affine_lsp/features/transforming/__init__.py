@@ -1,1 +1,1 @@
-"""`transform`: one step that the user names, or a whole recipe of them."""
+"""Carries out `transform`: one step that the user names, or a whole recipe of them."""

@@ -1,4 +1,4 @@
-"""A recipe is a text with one `LOOP STEP` on each line. This reads recipes and replays them."""
+"""Reads and replays recipes, which are texts with one `LOOP STEP` on each line."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -47,7 +47,7 @@ class RecipeError(Exception):
 
 
 def parse_recipe(text: str) -> list[RecipeLine]:
-    """Raises `RecipeError`."""
+    """Returns the lines of a recipe that hold a step. Raises `RecipeError`."""
     lines = []
     for number, line in enumerate(re.split("\r\n|\r|\n", text.removeprefix("\ufeff")), 1):
         found = _LINE.match(line)
@@ -98,7 +98,7 @@ def _apply_plan(document: Document, lines: Sequence[RecipeLine]) -> list[str]:
 
 
 def _with_original_lines(message: str, original: str, current: str) -> str:
-    """Nobody sees the text between two steps, so its line numbers become those of the file."""
+    """Turns a message's line numbers, of the text between two steps, into those of the file."""
     if current == original or not _LINE_NUMBER.search(message):
         return message
     old, new = (

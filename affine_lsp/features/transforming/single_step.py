@@ -106,7 +106,7 @@ def _fusion(loops: Sequence[Op]) -> Action:
 
 
 def _hoisting(op: Op) -> Action:
-    """On a loop, it hoists the first of its loads that can go."""
+    """Returns the action that hoists a load, or the first load of a loop that can go."""
     inside = op.body.ops if op.regions else []
     loads = [inner for inner in inside if effect_of(inner) is Effect.LOAD]
     actions = [hoist_action(load) for load in loads or [op]]
@@ -114,6 +114,7 @@ def _hoisting(op: Op) -> Action:
 
 
 def action_as_written(subjects: Sequence[Op], step: Step) -> Action:
+    """Returns the step's action for the ops as they stand, without raising any."""
     op = subjects[0]
     try:
         if step.kind is HOIST:
@@ -134,6 +135,7 @@ def action_as_written(subjects: Sequence[Op], step: Step) -> Action:
 
 
 def _action_once_raised(subjects: Sequence[Op], step: Step) -> Action:
+    """Returns the action that raises the ops' nests, and then takes the step."""
     try:
         copy = raised_copy(subjects)
     except EditRefused as refusal:
@@ -145,7 +147,7 @@ def _action_once_raised(subjects: Sequence[Op], step: Step) -> Action:
 
 
 def action_for(document: Document, name: LoopName, step: Step) -> Action:
-    """Raises `NoSubject`. A refused step is a disabled action.
+    """Returns the action for a step, which is disabled if it is refused. Raises `NoSubject`.
 
     A step that is refused where there are `scf` loops is tried again with those raised.
     """

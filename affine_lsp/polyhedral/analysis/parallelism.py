@@ -79,6 +79,7 @@ def _accumulating_stores(dependences: Iterable[Dependence]) -> list[Access] | No
 
 
 def _without_dependences(loop: Op, values: tuple[Value, ...]) -> Parallelism:
+    """Judges a loop that carries nothing through memory. `values` are its `iter_args`."""
     if values:
         return Parallelism(Nature.REDUCTION, carried_value=values[0], accumulators=values)
     try:

@@ -123,6 +123,7 @@ class _Copier:
         return operand
 
     def node(self, node: Node) -> Node:
+        """Returns the copy of one node, with its new number, domain, operands and subscripts."""
         number = self._numbers[node.number]
         operands = tuple(map(self.operand, node.operands))
         node = node._replace(domain=self._domain(node.domain), operands=operands)
@@ -199,7 +200,10 @@ class _Deriver:
     def block(
         self, code: Sequence[Code], domain: IterationDomain, op: Sequence[For] = ()
     ) -> tuple[int, ...]:
-        """`op` has the variables of the loop whose body this is."""
+        """Derives the nodes of a block, and returns their numbers.
+
+        `op` has the variables of the loop whose body this is.
+        """
         numbers: list[int] = []
         for item in code:
             if isinstance(item, Emit):
@@ -214,6 +218,7 @@ class _Deriver:
         return tuple(numbers)
 
     def _run(self, item: Emit, domain: IterationDomain) -> list[int]:
+        """Copies the nodes of a run, and returns the new numbers of its outermost ones."""
         place, nodes = item.place, list(self.before.scop.nodes_in(item.place.run.nodes))
         own = {node.number: len(self.origins) + k for k, node in enumerate(nodes)}
         self._copies[place] = own
@@ -231,6 +236,7 @@ class _Deriver:
         return [own[number] for number in place.run.nodes]
 
     def _guard(self, item: If, domain: IterationDomain) -> int:
+        """Derives a branch for a new guard, and returns its number."""
         number = len(self.origins)
         self.origins.append(None)
         holds = tuple((self._printed(expr), is_equality) for expr, is_equality in item.constraints)
@@ -246,7 +252,10 @@ class _Deriver:
         return exprs
 
     def _loop(self, item: For, domain: IterationDomain, op: Sequence[For]) -> int:
-        """Its `iter_args` stay statements beside it and in it, which is how a schedule has them."""
+        """Derives the node for a generated loop, and returns its number.
+
+        Its `iter_args` stay statements beside it and in it, which is how a schedule has them.
+        """
         number, band = len(self.origins), item.place.band
         old, old_origin = (
             self.before.scop.loop(band.counter.loop),

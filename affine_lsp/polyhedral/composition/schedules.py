@@ -67,7 +67,7 @@ class _Reader:
         return is_alike and last < following and block_of(last) == block_of(following)
 
     def block(self, numbers: Sequence[int], guards: tuple[Cases, ...]) -> Schedule:
-        """`guards` are the conditions of the new guards around the nodes."""
+        """Returns the schedule of some derived nodes, which stand under the new `guards`."""
         items = list(Schedule())
         for number in numbers:
             node, origin = self._derived.scop.nodes[number], self._derived.origins[number]

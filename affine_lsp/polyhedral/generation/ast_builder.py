@@ -46,7 +46,7 @@ Bound = Expr | HullBound
 
 
 class Range(NamedTuple):
-    """It goes from the greatest of `lower` to below the least of `upper`, if `guard` holds."""
+    """A range goes from the greatest of `lower` to below the least of `upper`, if `guard` holds."""
 
     lower: tuple[Bound, ...]
     upper: tuple[Bound, ...]
@@ -69,6 +69,7 @@ def _operator(expr: isl.AstExpr) -> str | None:
 
 
 def _value(expr: isl.AstExpr, names: Params) -> Expr:
+    """Converts an expression of isl's AST, or raises `Unwritable` if it is not affine."""
     operator = _operator(expr)
     if operator is None:
         if _name(expr.get_type()) == "int":
@@ -102,6 +103,7 @@ def _options(expr: isl.AstExpr, widest: str, names: Params) -> list[Expr]:
 
 
 def _bounds(expr: isl.AstExpr, is_upper: bool, shift: int, names: Params) -> list[Bound]:
+    """Converts one side of a loop of isl's AST, and adds `shift` to each bound."""
     tightest, widest = ("min", "max") if is_upper else ("max", "min")
     if _operator(expr) == tightest:
         return [b for each in _arguments(expr) for b in _bounds(each, is_upper, shift, names)]
@@ -110,6 +112,7 @@ def _bounds(expr: isl.AstExpr, is_upper: bool, shift: int, names: Params) -> lis
 
 
 def _constraints(expr: isl.AstExpr, names: Params) -> list[Constraint]:
+    """Converts a condition of isl's AST into constraints that all have to hold."""
     operator = _operator(expr)
     if operator is None:
         return [] if _value(expr, names).const else [(constant(-1), False)]
@@ -135,6 +138,7 @@ def _as_parameters(points: Points, count: int) -> isl.Set:
 
 
 def _builder(context: Points, others: Sequence[Points]) -> tuple[isl.AstBuild, Params]:
+    """Returns an AST builder that knows the context, and the atom behind each of its names."""
     names: dict[str, Atom] = {f"outer{k}": atom for k, atom in enumerate(context.variables)}
     known = _as_parameters(context, len(context.variables)).params()
     for points in (context, *others):

@@ -68,6 +68,7 @@ Code = Emit | For | If | Switch
 
 
 def walk_code(code: Iterable[Code]) -> Iterator[Code]:
+    """Yields each item, and then all that is inside it."""
     for item in code:
         yield item
         if isinstance(item, Switch):
@@ -112,6 +113,7 @@ class _Context:
 
 
 def _guarded(constraints: Sequence[Constraint], body: Sequence[Code]) -> list[Code]:
+    """Puts the body under a guard, which merges with a guard that is all of the body."""
     if not constraints or not body:
         return list(body)
     if len(body) == 1 and isinstance(inner := body[0], If):
@@ -137,6 +139,8 @@ def _has_terminator(place: Place) -> bool:
 
 
 class _Generator:
+    """Generates the code for each place, given what the code around it makes sure of."""
+
     def __init__(self, scop: Scop, scoping: Scoping) -> None:
         self.scop, self.scoping = scop, scoping
 
@@ -194,6 +198,7 @@ class _Generator:
         return following[:end]
 
     def _sources_in(self, place: Place) -> Iterator[Place]:
+        """Yields the places whose values this place, or one inside it, uses."""
         yield from self.scoping.sources.get(place, {}).values()
         for inner in (inner for block in place.blocks for inner in block):
             yield from self._sources_in(inner)
@@ -220,6 +225,7 @@ class _Generator:
         return not has_sunk or (header & needed.over(place.counters)) <= needed
 
     def _band(self, place: BandPlace, context: _Context) -> list[Code]:
+        """Generates the loops of a band. The user's own header stays wherever it fits."""
         band, loop = place.band, self.scop.loop(place.band.counter.loop)
         if not loop.is_affine and not (loop.trip_test and _is_unchanged_loop(place, loop)):
             raise Unwritable("a loop is not an affine loop with affine bounds")
@@ -250,6 +256,7 @@ class _Generator:
     def _loop(
         self, place: BandPlace, found: Range, own: Range | None, context: _Context
     ) -> list[Code]:
+        """Generates the loop over one range, or only its body if the range has one value."""
         counter, printed = place.band.counter, context.range(found)
         points = context.points.over((*place.counters, counter)).where(
             cases_of(counter.expr, found)

@@ -80,6 +80,7 @@ def _as_box(
 
 
 def _taken(found: Range, counter: Expr, needed: Points) -> Points:
+    """Returns those of the needed points that a range visits."""
     return needed.where(both(cases_of(counter, found), (found.guard,)))
 
 

@@ -92,6 +92,7 @@ def miscounted_events(old: Events, copies: Sequence[Copy]) -> isl.Set | None:
 
 
 def _repeat_any(copies: Sequence[Copy]) -> bool:
+    """Tells whether the copies of a site perform some event more than once."""
     next_step()
     if not all(copy.place.is_translation or copy.origin.is_injective() for copy in copies):
         return True

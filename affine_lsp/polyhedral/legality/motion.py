@@ -1,4 +1,4 @@
-"""The rules for statements that leave their loop: hoisted ones, and the two of an accumulator.
+"""Checks the statements that leave their loop: hoisted ones, and the two of an accumulator.
 
 The proof treats a run with `free` variables as if it still ran once for each iteration, in a loop
 of its own. The rules here make sure that all those runs do the same, so that one of them is enough.

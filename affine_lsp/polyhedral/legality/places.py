@@ -50,6 +50,8 @@ class Place:
 
 @dataclass(eq=False)
 class RunPlace(Place):
+    """Is the place of a `Run`, which knows for which values of the counters it runs."""
+
     run: Run
 
     def runs(self) -> Iterator[RunPlace]:
@@ -109,6 +111,8 @@ class RunPlace(Place):
 
 @dataclass(eq=False)
 class BandPlace(Place):
+    """Is the place of a `Band`, with the places of its body."""
+
     band: Band
     body: list[Place]
 
@@ -126,6 +130,8 @@ class BandPlace(Place):
 
 @dataclass(eq=False)
 class ArmsPlace(Place):
+    """Is the place of an `Arms`, with the places in each arm."""
+
     branch: Branch
     arms: list[list[Place]]
 
@@ -145,6 +151,7 @@ def follows_counters(place: RunPlace, depth: int) -> bool:
 
 
 def substituted(cases: Cases, values: dict[Atom, Expr]) -> Cases:
+    """Returns the cases with expressions in place of some of their variables."""
     return tuple(
         tuple((expr.substitute(values.get), is_equality) for expr, is_equality in case)
         for case in cases
@@ -152,7 +159,7 @@ def substituted(cases: Cases, values: dict[Atom, Expr]) -> Cases:
 
 
 def _writable(scop: Scop, item: Run) -> Run | Band:
-    """A further variable of an `affine.parallel` has no text of its own, and so needs a band."""
+    """Turns a run of an `affine.parallel`'s further variable, which has no text, into a band."""
     loop = scop.nodes[item.nodes[0]]
     if not isinstance(loop, Loop) or not loop.continues_parent:
         return item

@@ -167,6 +167,7 @@ class Proof:
         return None
 
     def _is_within_one_root(self, buffer: int) -> bool:
+        """Tells whether only one of the scop's nests touches the buffer."""
         first_root = self.scop.extent(self.scop.roots[0])
         return len({events.site.statement in first_root for events in self.sites[buffer]}) == 1
 
@@ -191,7 +192,11 @@ class Proof:
         return self._private_depth(first) > depth or self._is_confined_to_runs(first.buffer)
 
     def _must_run_once(self, statement: Statement) -> bool:
-        """A second run of an alloc would give a buffer that the relations know nothing of."""
+        """Tells whether a statement may be neither repeated nor left out.
+
+        That holds for one that may not return. It also holds for an alloc, since a second run of it
+        would give a buffer that the relations know nothing of.
+        """
         allocated = (b for b in self.sites if self.scop.buffers[b].allocation == statement.number)
         return statement.may_not_return or not all(map(self._is_confined_to_runs, allocated))
 
@@ -207,6 +212,7 @@ class Proof:
         return None if wrong is None else at_one_site(Fault.MISCOUNTED, events, wrong)
 
     def _reversals(self, buffer: int) -> Iterator[Violation]:
+        """Yields each conflict with an access to the buffer that the new order would reverse."""
         for first, second in self._reordered_runs:
             for source in (copy for copy in self.copies[first] if copy.buffer == buffer):
                 for sink in self.copies[second]:
@@ -261,6 +267,10 @@ class Proof:
     def _changed_dataflow(
         self, buffer: int, old_writes: tuple[Events, ...], is_in_order: bool
     ) -> Violation | None:
+        """Finds a read of the buffer that would get another source, or a last write that is lost.
+
+        `is_in_order` says that each write runs once and that no conflict is reversed.
+        """
         # The copies are grouped by the band whose private buffer they use, if there is one.
         groups: dict[Enclosing | None, list[Copy]] = {}
         for copy in chain.from_iterable(self.copies.values()):
@@ -282,6 +292,7 @@ class Proof:
 
 
 def _has_one_iteration_per_cell(copies: Sequence[Copy], depth: int) -> bool:
+    """Tells whether no two iterations of the `depth` outermost bands touch the same cell."""
     return cells_by_iteration((copy.relation for copy in copies), depth).is_injective()
 
 

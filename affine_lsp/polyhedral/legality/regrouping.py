@@ -40,6 +40,7 @@ def updates_in(scop: Scop, runs: Sequence[RunPlace] = ()) -> dict[int, str]:
 
 
 def _runs_both(place: RunPlace, ends: set[int]) -> bool:
+    """Tells whether the run does the load and the store of an update in one go, in memory."""
     run = place.run
     return ends <= place.numbers - run.without and not (run.free or run.accumulators)
 

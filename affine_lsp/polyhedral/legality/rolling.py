@@ -37,6 +37,7 @@ def _grid(offsets: Sequence[Offsets]) -> list[tuple[int, Offsets]] | None:
 
 
 def _as_bands(copies: Sequence[Run]) -> Schedule:
+    """Returns loops that run the copies in their order, if their offsets make a grid."""
     grid = _grid([tuple(value.const for _, value in each.binding) for each in copies])
     if grid is None:
         return tuple(copies)

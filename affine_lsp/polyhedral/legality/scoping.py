@@ -14,7 +14,7 @@ Sources = dict[int, Place]  # for each defining node, the place whose copy of it
 
 @dataclass(frozen=True, slots=True)
 class Undefined:
-    """`user` would not see `definition`. With no user, it is the text after the scop."""
+    """Says that `user` would not see `definition`. None stands for the text after the scop."""
 
     definition: int
     user: int | None
@@ -84,6 +84,7 @@ def _is_available(number: int, source: Place, user: Place) -> bool:
 
 
 def _uses_of_run(place: RunPlace) -> Iterator[tuple[int, int]]:
+    """Yields each definition that a run needs from another place, with the node that uses it."""
     run = place.run
     own = place.numbers - run.without
     sunk_stores = [each.store for each in run.accumulators if run.free]
@@ -108,6 +109,7 @@ def _uses(place: Place) -> Iterator[tuple[int, int]]:
 
 
 def _resolve(block: Sequence[Place], visible: dict[int, list[Place]], scoping: Scoping) -> None:
+    """Finds the nearest available definition for each use in a block, and in those inside it."""
     for place in block:
         sources: Sources = {}
         for number, user in _uses(place):

@@ -51,6 +51,7 @@ def _changed_read(
     flow: Dataflow,
     cell: OneCell,
 ) -> Violation | None:
+    """Finds events of one read that would get their value from elsewhere than they do now."""
     sink = _narrowed(read.relation, cell)
     written = []
     for old_write, old_pairs in _old_sources(read.old, old_writes, cell):
@@ -78,7 +79,10 @@ def _changed_read(
 
 
 def _cells_to_try(reads: Sequence[Copy]) -> Iterator[OneCell]:
-    """In deep nests, such as tiled ones, one cell shows most faults at a fraction of the cost."""
+    """Yields the cells to compare the dataflow for, and last the empty tuple for all of them.
+
+    In deep nests, such as tiled ones, one cell shows most faults at a fraction of the cost.
+    """
     if any(len(read.old.variables) > MAX_SHALLOW for read in reads):
         next_step()
         if not (cells := reads[0].relation.map.range()).is_empty():

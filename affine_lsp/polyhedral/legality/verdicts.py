@@ -74,11 +74,12 @@ class Unknown:
 
 
 def at_one_site(fault: Fault, events: Events, bad: isl.Set) -> Violation:
+    """Returns a violation in which the `bad` events of one site are at fault by themselves."""
     return Violation(fault, events, events, bad.identity)
 
 
 def verdict_of(violation: Violation) -> Refuted | Unknown:
-    """A violation refutes a change only if both of its events are sure to happen."""
+    """Returns a refutation if both events of a violation are sure to happen, or else a doubt."""
     source, sink = violation.source, violation.sink
     if source.reference.buffer != sink.reference.buffer:
         return Unknown("two buffers may alias", violation)

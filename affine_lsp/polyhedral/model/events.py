@@ -53,7 +53,7 @@ class Events:
 
     @cached_property
     def reference(self) -> Reference:
-        """A statement by itself counts as a write to a cell that all such sites share."""
+        """Gives the site's reference. All statements by themselves write one made-up cell."""
         position = self.site.reference
         return Reference(-1, True) if position is None else self.statement.references[position]
 
@@ -85,6 +85,7 @@ class Events:
 
     @cached_property
     def relation(self) -> AccessRelation:
+        """Gives the access relation, which maps each event to the cell that it touches."""
         with budget():  # An answer that is kept must not be charged to whoever asks first.
             cells = function_on(self.cells, self.variables).intersect_domain(self.points.set)
         loops = self.statement.domain.variables

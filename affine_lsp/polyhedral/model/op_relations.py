@@ -22,7 +22,7 @@ from affine_lsp.polyhedral.sets.points import Params, Points, function_on, point
 
 @dataclass(frozen=True, slots=True, eq=False)
 class OpRelation(AccessRelation):
-    """Is the access relation of an op, of which the cells or the runs may be in doubt.
+    """An op's access relation also knows whether its cells or its runs are in doubt.
 
     It has no `position`, which an edit above would change. The op knows where it stands.
     """
@@ -113,6 +113,7 @@ def _relation(access: Access) -> OpRelation:
 
 
 def relation_of(access: Access) -> OpRelation:
+    """Returns an access's relation, which is built once and kept with the access."""
     spend(0)
     if access.relation is None:
         with budget():

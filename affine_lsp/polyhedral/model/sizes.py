@@ -97,6 +97,7 @@ class Sizes(NamedTuple):
 
 @lru_cache(maxsize=64)
 def _apart(widths: tuple[int, ...], margin: int, first: int) -> Cases:
+    """Returns the constraints that keep each size `margin` above the one before it."""
     sizes = [variable(Parameter(first + k)) for k in range(len(widths))]
     tops = [size + width for size, width in zip(sizes, widths)]
     gaps = (size - top for size, top in zip(sizes, [constant(0), *tops]))
@@ -124,11 +125,13 @@ def _has_differences(cases: Cases) -> bool:
 
 
 def _is_difference(expr: Expr) -> bool:
+    """Tells whether the expression is `x - y + c`, with or without `x` and `y`."""
     is_linear = _LINEAR.issuperset(map(type, expr.terms))
     return is_linear and tuple(expr.terms.values()) in ((1,), (-1,), (), (1, -1), (-1, 1))
 
 
 def _is_subscript(expr: Expr) -> bool:
+    """Tells whether the expression is `x + c`, or just `c`."""
     return _is_difference(expr) and -1 not in expr.terms.values()
 
 
@@ -138,6 +141,7 @@ def _margin(offset: int) -> int:
 
 
 def _sizes_of(scop: Scop, domains: Iterable[IterationDomain]) -> Sizes | None:
+    """Finds the sizes of a scop, or returns None if it has more than differences."""
     references = [r for node in scop.nodes if isinstance(node, Statement) for r in node.references]
     starts = [bound for node in scop.nodes if isinstance(node, Loop) for bound in node.lower]
     offsets = {*starts, *(cell for each in references for cell in each.cells if cell)}

@@ -35,6 +35,7 @@ def outer_pairs(pairs: isl.Map, depth: int) -> isl.Map:
 
 
 def _meeting(first: isl.Map, second: isl.Map, comparable_depth: int | None) -> isl.Map:
+    """Pairs the events that touch one cell, or whose cells cannot be compared."""
     if comparable_depth == 0:
         return first.apply_range(second.reverse())
     every = isl.Map.from_domain_and_range(first.domain(), second.domain())

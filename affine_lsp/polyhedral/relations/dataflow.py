@@ -40,6 +40,7 @@ class Dataflow:
     def _certain(
         self, first: AccessRelation, second: AccessRelation, depth: int | None
     ) -> isl.Map | None:
+        """Returns the ordered conflicts that surely happen, given their `certain_depth`."""
         if depth is None or not _have_comparable_cells(first, second):
             return None
         pairs = self._ordered(first, second)

@@ -30,6 +30,7 @@ def to_int(value: isl.Val) -> int:
 
 
 def to_aff(expr: Expr, columns: Mapping[Atom, isl.Aff], zero: isl.Aff) -> isl.Aff:
+    """Converts an expression to isl's, in which `columns` stand for its variables."""
     total = zero.set_constant_val(to_val(expr.const)) if expr.const else zero
     for atom, factor in expr.terms.items():
         if isinstance(atom, Division) and atom.divisor:
@@ -65,7 +66,7 @@ def from_aff(aff: isl.Aff, variables: Sequence[Atom], params: Mapping[str, Atom]
 
 
 def with_remainders(expr: Expr) -> Expr:
-    """`x - (x floordiv 4) * 4` reads better as `x mod 4`."""
+    """Rewrites `x - (x floordiv 4) * 4` as `x mod 4`, which reads better."""
     for atom, factor in expr.terms.items():
         if isinstance(atom, Division) and atom.kind == "floordiv" and (divisor := atom.divisor):
             times, rest = divmod(-factor, divisor)

@@ -118,6 +118,7 @@ def function_on(
 def restricted(
     points: isl.Set, cases: Cases, positions: Mapping[Atom, int], params: Params
 ) -> isl.Set:
+    """Keeps the points that satisfy any of the cases, and adds new parameters to `params`."""
     size, pieces = len(positions), []
     for case in cases:
         own = tuple([(positional(expr, positions, params), is_eq) for expr, is_eq in case])
@@ -140,6 +141,7 @@ class Points:
     params: Params
 
     def where(self, cases: Cases) -> Points:
+        """Keeps the points that satisfy any of the cases."""
         params = dict(self.params)
         points = restricted(self.set, cases, positions_of(self.variables), params)
         return Points(self.variables, points, params)
@@ -188,6 +190,7 @@ class Points:
         return self.set.is_empty()
 
     def satisfies(self, constraint: Constraint) -> bool:
+        """Tells whether the constraint holds at every point, for all values of the parameters."""
         next_step()
         return all(self.where((case,)).is_empty for case in negation([constraint]))
 
@@ -195,6 +198,7 @@ class Points:
         return isl.Map.from_range(self.set).move_dims(IN, 0, OUT, 0, inputs)
 
     def is_determined_by(self, variables: Sequence[Atom]) -> bool:
+        """Tells whether no two points agree in these variables."""
         rest = [atom for atom in self.variables if atom not in variables]
         return self.over([*variables, *rest])._as_map(len(variables)).is_single_valued()
 
@@ -210,7 +214,7 @@ class Points:
         return list(dict.fromkeys(map(self._without_rounding, exprs)))
 
     def _without_rounding(self, expr: Expr) -> Expr:
-        """isl writes `(i floordiv 2) * 2` for an `i` that is always even."""
+        """Rewrites isl's `(i floordiv 2) * 2` as `i`, where `i` is always even."""
         for atom, factor in expr.terms.items():
             if isinstance(atom, Division) and atom.kind == "floordiv" and (divisor := atom.divisor):
                 rounding = atom.left - variable(atom) * divisor

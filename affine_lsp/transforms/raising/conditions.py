@@ -20,7 +20,7 @@ _TWO_CASES = "holds in separate cases, while an `affine.if` has only one"
 
 
 def _unequal(arithmetic: Arithmetic, op: Op, difference: Expr) -> list[Constraint]:
-    """Two numbers differ in just one way where it is known which is the greater."""
+    """Reads `a != b` as one inequality, which needs to know which of the two is the greater."""
     for signed in (difference, -difference):
         if arithmetic.ranges.is_nonnegative(signed, op):
             return [(signed - 1, False)]
@@ -56,7 +56,10 @@ def _comparison(arithmetic: Arithmetic, op: Op, predicate: str, outcome: bool) -
 
 
 def _require_safe_difference(arithmetic: Arithmetic, op: Op, difference: Expr) -> None:
-    """An `affine.if` subtracts what the op only compares, and an `i64` may be any number."""
+    """Raises `NotAffine` if the subtraction in an `affine.if` could overflow.
+
+    The op only compares its operands, and an `i64` may be any number.
+    """
     require_moderate(difference, op.results[0])
     is_wide = integer_bits(op.uses[0].type) == INDEX_BITS
     if is_wide and not arithmetic.ranges.fits(difference, INDEX_BITS, op):

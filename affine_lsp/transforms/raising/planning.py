@@ -64,7 +64,7 @@ Raised = RaisedLoop | RaisedBranch | RaisedAccess
 
 @dataclass
 class Raising:
-    """What becomes of the ops of some nests. Both tables are in the order of the text."""
+    """Says what becomes of the ops of some nests. Both tables are in the order of the text."""
 
     raised: dict[Op, Raised] = field(default_factory=dict)
     obstacles: dict[Op, str] = field(default_factory=dict)  # Each is a clause that says why.
@@ -173,7 +173,7 @@ class _Planner:
                     ranges.add_facts(block, [expr for expr, _ in constraints])
 
     def _can_be_operand(self, value: Value) -> bool:
-        """An integer can be one if it can be cast to an index above the nest."""
+        """Tells whether an affine op can take the value, or its cast to an index above the nest."""
         if value in self._new_dims:
             return True
         if kind := self._arithmetic.integer_types.get(value):
@@ -231,7 +231,7 @@ class _Planner:
         return RaisedLoop(dims, tuple(reductions))
 
     def _require_no_wrapping(self, op: Op, dim: LoopDim) -> None:
-        """After its last value, a narrow counter may wrap to a negative one, and go on."""
+        """Refuses a narrow counter that may wrap to a negative number after its last value."""
         kind, ranges = op.uses[0].type, self._arithmetic.ranges
         bits = integer_bits(kind)
         if kind is None or bits is None or dim.step.const == 1:

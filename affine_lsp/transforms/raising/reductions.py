@@ -51,7 +51,7 @@ def _is_identity(init: Value, combiner: str) -> bool:
 
 
 def reduction_of(block: Block, init: Use, result: Value) -> ParallelReduction:
-    """Raises `NotAffine` about the result if no `affine.parallel` gives the same bits."""
+    """Reads a region of an `scf.reduce`. Raises `NotAffine` unless the bits stay the same."""
     op = _only_combiner(block)
     if op is None:
         raise NotAffine(result, "is reduced by more than one op, or by an unknown one")

@@ -153,7 +153,7 @@ class _Writer:
         return variable(NewValue(name, is_symbol=True))
 
     def _serve_integer_counter(self, loop: Op, counter: Value, cleanup: Cleanup) -> None:
-        """The counter is now an index. Its casts to one go, and other users get a cast back."""
+        """Removes the casts of a counter that is now an index, and gives its other users a cast."""
         kind = counter.type
         if kind is None or kind == INDEX:
             return
@@ -174,7 +174,7 @@ class _Writer:
                 self._rename(use, name)
 
     def _combine_inits(self, loop: Op, raised: RaisedLoop, cleanup: Cleanup) -> None:
-        """An `affine.parallel` takes no init, so one that matters is combined after the loop."""
+        """Combines each init that matters after the loop, since an `affine.parallel` takes none."""
         lines = []
         for reduction, result in zip(raised.reductions, loop.results):
             if not reduction.starts_at_identity:
@@ -244,7 +244,7 @@ class _Writer:
                 self._edit.splices.append(deletion(self._text, last.span))
 
     def _write_end(self, op: Op) -> None:
-        """What follows the regions stays as it is, unless it is in the generic form."""
+        """Rewrites what follows the regions of an op in the generic form."""
         if op.is_generic:
             last = _region_spans(op)[-1]
             self._replace(op, last.end - 1, op.end, _annotations(op).closing_line)

@@ -93,6 +93,7 @@ class _Extractor:
         return len(self.ops) - 1
 
     def block(self, ops: Iterable[Op], domain: IterationDomain) -> tuple[int, ...]:
+        """Adds the nodes of a block's ops, and returns their numbers."""
         numbers = []
         for op in ops:
             if has_trait(op, Trait.YIELD) and not op.uses:
@@ -109,6 +110,7 @@ class _Extractor:
         return tuple(numbers)
 
     def _statement(self, op: Op, domain: IterationDomain) -> int:
+        """Adds an op as one statement, also if it has regions whose control is not modelled."""
         number, inside, uses = self._reserve(op, domain), [op], op.uses
         if op.regions:
             inside = op.walk()
@@ -145,6 +147,7 @@ class _Extractor:
         return tuple((number - each.node, name) for each, name in sources if type(each) is Result)
 
     def _branch(self, op: Op, domain: IterationDomain) -> int:
+        """Adds a conditional, or an op that runs its region once, with the nodes of its arms."""
         number, operands = self._reserve(op, domain), self.values.used(op.uses)
         control = branch_control(op, domain_of(op).ranges, self.values.expr)
         arms = []
@@ -181,6 +184,7 @@ class _Extractor:
         return numbers
 
     def _loop(self, op: Op, levels: Sequence[Level], domain: IterationDomain) -> int:
+        """Adds a loop for the first of an op's induction variables, and the others inside it."""
         assert isinstance(op.data, LoopData)
         if len(domain.variables) >= MAX_LOOP_DEPTH:
             raise OutOfBudget(f"loops are nested deeper than the limit of {MAX_LOOP_DEPTH}")
@@ -257,7 +261,7 @@ def _has_iter_args(op: Op) -> bool:
 
 @lru_cache(maxsize=256)
 def _interned(scop: Scop) -> Scop:
-    """Equal scops become one object, which later look-ups compare at once."""
+    """Returns one object for all equal scops, which later look-ups then compare at once."""
     return scop
 
 

@@ -106,6 +106,7 @@ class References:
         )
 
     def _can_be_redirected(self, access: Access) -> bool:
+        """Tells whether the op's text can be rewritten to use another buffer."""
         op, kind = access.op, access.buffer.type
         if not access.is_transfer or access.doubt or not has_trait(op, Trait.AFFINE_ACCESS):
             return False
@@ -118,12 +119,13 @@ class References:
         )
 
     def _can_name_cells(self, access: Access) -> bool:
-        """The new subscripts of an access to a view are written from its cells."""
+        """Tells whether new subscripts can be written from the cells of an access to a view."""
         atoms = (atom for cell in access.cells or () if cell for atom in cell.variables())
         names = (self._values.name_of(atom) for atom in atoms if atom in self._values.parameters)
         return all(name and name.member is None for name in names)
 
     def facts(self, buffer: memory.Buffer | Value, known: Surroundings) -> BufferFacts:
+        """Returns what the scop has to know of one buffer."""
         allocation = self._allocations.get(self.buffers[buffer])
         if isinstance(buffer, Value):
             return BufferFacts((), None, allocation, is_live=False, has_contents=False)

@@ -50,6 +50,7 @@ class Values:
         return None
 
     def _is_modelled(self, atom: Atom) -> bool:
+        """Tells whether the atom is a counter of the scop, or stays fixed while the scop runs."""
         if atom in self.parameters or isinstance(atom, Lane):
             return True
         value = atom.memref if isinstance(atom, Extent) else atom
@@ -88,6 +89,7 @@ class Values:
         return tuple(filter(None, map(self.expr, exprs)))
 
     def used(self, uses: Iterable[Use]) -> tuple[Operand, ...]:
+        """Returns the operand for each use. A value from before the scop gets the next number."""
         found = []
         for use in uses:
             if (operand := self.operands.get(use.value)) is None:
