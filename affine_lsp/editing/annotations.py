@@ -49,7 +49,8 @@ def header_tokens(op: Op) -> list[tuple[str, Span]]:
     """Returns the kind and the place of each token after the op's name. A region is one token."""
     document = op.scope.document
     regions = document.statement_of(op).regions
-    span, braces = Span(op.name_span.end, op.end), braces_of(op.unit, op.span)
+    span = Span(op.name_span.end, op.end)
+    braces = braces_of(op.unit, op.span)
     tokens = tokenize(document.text, span, frozenset(), regions, braces, loose=True)
     return [(kind, Span(start, end)) for kind, start, end in zip(*tokens)]
 
@@ -89,7 +90,8 @@ def annotations_of(op: Op | None) -> Annotations:
 
 def counter_location_suffix(counter: Value) -> str:
     """Returns the ` loc(...)` that follows an induction variable in its loop's header, if any."""
-    text, loop = counter.scope.document.text, counter.block.parent if counter.block else None
+    text = counter.scope.document.text
+    loop = counter.block.parent if counter.block else None
     if loop is None or not text[counter.span.end : counter.span.end + 9].lstrip().startswith("loc"):
         return ""
     start, end = next(span for _, span in header_tokens(loop) if span.start >= counter.span.end)

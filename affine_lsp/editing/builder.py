@@ -78,7 +78,8 @@ class EditBuilder:
 
     def _fresh(self, before: Op, wish: str) -> str:
         """Picks a name. Each nest starts again from the plain names, which end with it."""
-        scope, nest = before.scope, before.top.unit if before.is_nested else None
+        scope = before.scope
+        nest = before.top.unit if before.is_nested else None
         if (scope, nest) not in self._namers:
             outer = self._namers.get((scope, None))
             self._namers[scope, nest] = Namer(scope, outer.taken.copy() if outer else None)

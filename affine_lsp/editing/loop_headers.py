@@ -18,7 +18,8 @@ def replace_header(
 
     A bound that stays keeps its spelling. A loop in the generic form gets the custom one.
     """
-    (old,), body = loops.dims_of(loop), loops.body_span(loop)
+    (old,) = loops.dims_of(loop)
+    body = loops.body_span(loop)
     if has_trait(loop, Trait.CONCURRENT):
         header = loops.parallel_header([dim], spelling_of)
     else:

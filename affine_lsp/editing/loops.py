@@ -105,6 +105,7 @@ def can_be_parallel_bounds(dims: Sequence[LoopDim]) -> bool:
 
 def parallel_header(dims: Sequence[LoopDim], spell: Spell) -> str:
     """Returns the first line of an `affine.parallel` that has no reduction."""
+
     def bound(exprs: tuple[Expr, ...], keyword: str) -> str:
         text = print_subscripts(exprs, spell)
         return f"{keyword}({text})" if len(exprs) > 1 else text

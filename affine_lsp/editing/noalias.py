@@ -28,7 +28,9 @@ def _into_dictionary(text: str, dictionary: Span) -> Splice:
 
 
 def _after_types(function: Op, positions: Collection[int]) -> list[Splice]:
-    text, places, splices = function.scope.document.text, attribute_places(function), []
+    text = function.scope.document.text
+    places = attribute_places(function)
+    splices = []
     for position in positions:
         if (place := places.get(position)) is None:
             raise EditRefused(f"the header of {function.symbol} has no place for {MARK}")

@@ -118,8 +118,12 @@ def write_packings(loop: Op, packings: Sequence[Packing]) -> list[Splice]:
 
     So each iteration of the loops around it has its own, and those can still be made parallel.
     """
-    text, namer, builder = loop.scope.document.text, Namer(loop.scope), EditBuilder()
-    above, below, cleanup = list[str](), list[str](), Cleanup(within=set(loop.walk()))
+    text = loop.scope.document.text
+    namer = Namer(loop.scope)
+    builder = EditBuilder()
+    above = list[str]()
+    below = list[str]()
+    cleanup = Cleanup(within=set(loop.walk()))
     for packing in packings:
         name = namer.fresh(derived_name(packing.source.name, "packed"))
         above += _allocation(packing, name, loop, namer)

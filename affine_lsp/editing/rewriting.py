@@ -23,7 +23,17 @@ from affine_lsp.editing.whitespace import comments_in, deletion, insertion_befor
 from affine_lsp.ir.affine import Atom, Expr, Interval, variable
 from affine_lsp.ir.memory.compose import is_affine
 from affine_lsp.ir.op_table import Trait, has_trait
-from affine_lsp.ir.ops import Computed, Condition, Indexing, LoopData, LoopDim, Op, Use, Value
+from affine_lsp.ir.ops import (
+    Computed,
+    Condition,
+    Indexing,
+    LoopData,
+    LoopDim,
+    Op,
+    Use,
+    Value,
+    affine_exprs,
+)
 from affine_lsp.ir.reading.generic_forms import attribute_spans
 from affine_lsp.syntax.forms import Form
 from affine_lsp.syntax.spans import Span, Splice
@@ -93,7 +103,7 @@ class Rewriting(EditBuilder):
             return False
         if any(block.ops for block in list(op.blocks())[1:]):
             return False
-        for expr, (_, is_equality) in zip(self.applied(_exprs(op)), op.data.constraints):
+        for expr, (_, is_equality) in zip(self.applied(affine_exprs(op)), op.data.constraints):
             if not expr.terms and (expr.const != 0 if is_equality else expr.const < 0):
                 return True
         return False
@@ -131,10 +141,10 @@ class Rewriting(EditBuilder):
         if all(self.is_renaming(use) for use in op.uses if use.role):
             return False
         passes_dim_as_symbol = any(u.role == "symbol" and not is_symbolic(u.value) for u in op.uses)
-        if passes_dim_as_symbol and not all(map(is_affine, _exprs(op))):
+        if passes_dim_as_symbol and not all(map(is_affine, affine_exprs(op))):
             return False  # If it were printed anew, it could multiply two dims.
         if has_trait(op, Trait.APPLIES_MAP) and op.results:
-            (expr,) = self.applied(_exprs(op))
+            (expr,) = self.applied(affine_exprs(op))
             if expr.as_variable is not None:  # It has become the identity.
                 self.values[op.results[0]] = expr
                 self.dropped.add(op)
@@ -145,7 +155,7 @@ class Rewriting(EditBuilder):
         exprs: list[Expr] = []
         for op in self.changed:
             if op not in self.dropped:
-                exprs += self.redirects[op].subscripts if op in self.redirects else _exprs(op)
+                exprs += self.redirects[op].subscripts if op in self.redirects else affine_exprs(op)
         new_exprs = (*self.applied(exprs), *self.values.values())
         return {atom for expr in new_exprs for atom in expr.variables() if isinstance(atom, Value)}
 
@@ -201,7 +211,7 @@ class Rewriting(EditBuilder):
         else:
             lists = root.all("subscripts" if isinstance(data, Indexing) else "extreme")
             spans = (form.span(part) for node in lists for part in node.direct("expr"))
-            for span, expr in zip(spans, self.applied(_exprs(op))):
+            for span, expr in zip(spans, self.applied(affine_exprs(op))):
                 if self._is_stale(op, span):
                     yield Splice(*span, print_subscripts([expr], self.spell))
 
@@ -209,7 +219,8 @@ class Rewriting(EditBuilder):
         """Prints the op's map or integer set anew, together with its operands."""
         start = form.span(form.root.one(rule)).start
         end = form.span(form.root.one("map_operands")).end
-        exprs, bare = self.applied(_exprs(op)), era_of(op).bare_maps
+        exprs = self.applied(affine_exprs(op))
+        bare = era_of(op).bare_maps
         return Splice(start, end, print_applied(exprs, self.spell, equalities, bare))
 
     def _bounds(self, op: Op, form: Form, dim: LoopDim) -> Iterator[Splice]:
@@ -241,16 +252,3 @@ class Rewriting(EditBuilder):
 def _memref_of(access: Op) -> Use:
     assert isinstance(access.data, Indexing)
     return access.data.references[0].memref
-
-
-def _exprs(op: Op) -> Sequence[Expr]:
-    """Returns the op's affine expressions in the order of its text."""
-    data = op.data
-    if isinstance(data, Indexing):
-        return [expr for reference in data.references for expr in reference.exprs]
-    if isinstance(data, Condition):
-        return [expr for expr, _ in data.constraints]
-    if isinstance(data, LoopData):
-        lowers = [expr for dim in data.dims for expr in dim.lower]
-        return lowers + [expr for dim in data.dims for expr in dim.upper]
-    return data.exprs if isinstance(data, Computed) else ()

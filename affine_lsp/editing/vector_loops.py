@@ -90,8 +90,11 @@ class _Widener:
 
     def _spread(self, use: Use) -> str:
         """Defines a vector with the value that a scalar operand has in each lane."""
-        value, kind, place = use.value, _type_of(use), _place_for(use, self._loop)
-        vector, wish = self._vector_type(kind), derived_name(value.name, "vec")
+        value = use.value
+        kind = _type_of(use)
+        place = _place_for(use, self._loop)
+        vector = self._vector_type(kind)
+        wish = derived_name(value.name, "vec")
         broadcast = f"vector.broadcast {self.builder.spell(value)} : {kind.text} to {vector}"
         if not (slope := self._widening.slopes.get(value)):
             return self._define(place, wish, broadcast)

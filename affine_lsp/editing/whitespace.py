@@ -118,14 +118,16 @@ def _joined(lines: Sequence[str], indent: str, newline: str) -> str:
 
 def replacement(text: str, span: Span, lines: Sequence[str]) -> Splice:
     """Puts lines in place of a statement, indented as it is."""
-    indent, newline = indent_at(text, span.start), newline_at(text, span.start)
+    indent = indent_at(text, span.start)
+    newline = newline_at(text, span.start)
     ending = "" if lines[-1] else indent  # The rest of the old line follows an empty last line.
     return Splice(*span, _joined(lines, indent, newline) + ending)
 
 
 def insertion_before(text: str, span: Span, lines: Sequence[str]) -> Splice:
     """Puts lines above a statement and its comments, indented as it is."""
-    indent, newline = indent_at(text, span.start), newline_at(text, span.start)
+    indent = indent_at(text, span.start)
+    newline = newline_at(text, span.start)
     start = with_comments(text, span).start
     if starts_line(text, start) and (first := line_start(text, start)):
         return Splice(first, first, indent + _joined(lines, indent, newline) + newline)
@@ -134,7 +136,8 @@ def insertion_before(text: str, span: Span, lines: Sequence[str]) -> Splice:
 
 def insertion_after(text: str, span: Span, lines: Sequence[str]) -> Splice:
     """Puts lines below a statement and the comment beside it, indented as it is."""
-    indent, newline = indent_at(text, span.start), newline_at(text, span.start)
+    indent = indent_at(text, span.start)
+    newline = newline_at(text, span.start)
     end = with_comments(text, span).end
     added = indent + _joined(lines, indent, newline) + newline
     if rest_of_line(text, end) or line_end(text, end).start == len(text):

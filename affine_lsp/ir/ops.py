@@ -522,3 +522,16 @@ class Lowered:
     op: Op | None
     problems: list[Problem]
     outer_uses: list[Use]  # of values from the top of the scope
+
+
+def affine_exprs(op: Op) -> Sequence[Expr]:
+    """Returns the op's affine expressions in the order of its text."""
+    data = op.data
+    if isinstance(data, Indexing):
+        return [expr for reference in data.references for expr in reference.exprs]
+    if isinstance(data, Condition):
+        return [expr for expr, _ in data.constraints]
+    if isinstance(data, LoopData):
+        lowers = [expr for dim in data.dims for expr in dim.lower]
+        return lowers + [expr for dim in data.dims for expr in dim.upper]
+    return data.exprs if isinstance(data, Computed) else ()

@@ -8,9 +8,8 @@ from affine_lsp.polyhedral.legality.copies import Copy, copies_in
 from affine_lsp.polyhedral.legality.places import place_schedule, runs_in
 from affine_lsp.polyhedral.model.events import (
     Events,
-    Site,
     conflicts_in_order,
-    events_of,
+    exits_and_traps,
     may_conflict,
     params_of,
     points_in,
@@ -49,7 +48,8 @@ def meeting_iterations(first: Events, second: Events, depths: tuple[int, int]) -
 
 def distances_in(scop: Scop, loops: Sequence[Loop]) -> Points:
     """Returns the distances of all dependences in a perfect band that starts at the root."""
-    variables, depth = [loop.variable for loop in loops], len(loops)
+    variables = [loop.variable for loop in loops]
+    depth = len(loops)
     inside = [
         e
         for e in references_in(scop, scop.statements_in(scop.roots))
@@ -70,11 +70,7 @@ def must_precede(
     """Tells whether, in one run of the loop, one of `first` has to run before one of `second`."""
     references = product(references_in(scop, first), references_in(scop, second))
     events = [(a, b) for a, b in references if may_conflict(a, b)]
-    events += [
-        (events_of(scop, Site(a.number)), events_of(scop, Site(b.number)))
-        for a, b in product(first, second)
-        if a.may_not_return and (b.may_trap or b.may_not_return)
-    ]
+    events += exits_and_traps(scop, first, second)
     outer = len(loop.domain.variables)
     return any(conflicts_in_order(a, b, outer) is not None for a, b in events)
 

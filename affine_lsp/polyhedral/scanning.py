@@ -69,7 +69,8 @@ def _axis(points: Points, loop: Loop) -> ScannedAxis | None:
     if not lower or not upper:
         return None
     header = Header(lower, upper, loop.step.const if lower == loop.lower else 1)
-    step, least = constant(header.step), _bounds(alone, loop.lower, False)
+    step = constant(header.step)
+    least = _bounds(alone, loop.lower, False)
     spans = {origin: points.range_of(counter - origin) for origin in (*least, *lower)}
     sizes = {origin: span[1] // header.step + 1 for origin, span in spans.items() if span}
     if sizes:

@@ -66,10 +66,6 @@ class Abridged:
         return "".join(str(piece, "utf-8", _SURROGATES) for piece in self.pieces_of(edited))
 
     @property
-    def has_weights(self) -> bool:
-        return bool(self._data)
-
-    @property
     def hides_lines(self) -> bool:
         return any(data.line_breaks for data in self._data.values())
 

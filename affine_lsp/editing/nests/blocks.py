@@ -157,7 +157,8 @@ class BlockWriter:
 
     def _guard(self, item: If, following: Sequence[Code], env: Environment) -> Render:
         """Writes a new `affine.if`. Where it fails, the registers pass on unchanged."""
-        registers, inner = updated_by(item, env), env.nested(_names_of_last_root(item.body, env))
+        registers = updated_by(item, env)
+        inner = env.nested(_names_of_last_root(item.body, env))
         body = self._block(item.body, inner)
         unchanged = [env.registers[register] for register in registers]
         guard = loops.Guard(
@@ -189,7 +190,9 @@ class BlockWriter:
         def render(_: set[str]) -> list[str]:
             rewriting.plan([op])
             rewriting.rewrite_own_text(op)
-            text, indent, unit = context.text, indent_of(op, env), context.indent_unit
+            text = context.text
+            indent = indent_of(op, env)
+            unit = context.indent_unit
             start, end = context.comments.segment(op)
             lines: list[str] = []
             for block, arm in zip(op.blocks(), arms):

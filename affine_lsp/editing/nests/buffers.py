@@ -207,7 +207,8 @@ class Buffers:
             annotations = annotations_of(old)
             return f"{head}{annotations.dictionary_suffix} : {kind}{annotations.location_suffix}"
 
-        era, sizes = era_of(anchor), ", ".join(size.spelling for size in private.sizes)
+        era = era_of(anchor)
+        sizes = ", ".join(size.spelling for size in private.sizes)
         allocator = era.spell("memref.alloca" if is_on_stack else "memref.alloc")
         alloc = line(f"{name} = {allocator}({sizes})", old_alloc)
         if is_on_stack:

@@ -44,7 +44,8 @@ def _attributes(chain: Sequence[For], env: Environment) -> MergedAttributes:
 def can_keep_frame(chain: Sequence[For], registers: Sequence[Register], env: Environment) -> bool:
     """Tells whether the op's own header says all that the new one has to."""
     region, op = env.context.region, _op_of(chain, env)
-    old, dims = region.scop.loop(node_of(chain[0])), loops.dims_of(op)
+    old = region.scop.loop(node_of(chain[0]))
+    dims = loops.dims_of(op)
     variables = [region.induction_variable(node_of(loop)) for loop in chain]
     if variables != [dim.variable for dim in dims]:
         return False
@@ -87,7 +88,9 @@ def kept_frame(
     chain: Sequence[For], env: Environment, inits: Sequence[str], yields: Sequence[str]
 ) -> LoopFrame:
     """Returns the user's own frame, with new names for what it passes to its `iter_args`."""
-    context, op, rewriting = env.context, _op_of(chain, env), env.copies[chain[0].place]
+    context = env.context
+    op = _op_of(chain, env)
+    rewriting = env.copies[chain[0].place]
     assert isinstance(op.data, LoopData)
     rewriting.plan([op])
     rewriting.rewrite_own_text(op)
@@ -96,7 +99,8 @@ def kept_frame(
             rewriting.override(Splice(*use.span, name))
     text, whole = context.text, context.comments.segment(op)
     segments = context.comments.segments(op.body)
-    indent, body_indent = indent_of(op, env), loops.body_indent(op, context.indent_unit)
+    indent = indent_of(op, env)
+    body_indent = loops.body_indent(op, context.indent_unit)
     if _attributes(chain, env).is_changed and not op.is_generic:
         footer = _new_footer(chain, env)
     else:

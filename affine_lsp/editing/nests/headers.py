@@ -30,9 +30,8 @@ class MergedAttributes:
     lost: tuple[tuple[str, str], ...]  # Each is an absorbed loop's entry and the one that wins.
 
 
-AttributeTable = tuple[
-    tuple[int, tuple[tuple[str, str], ...]], ...
-]  # It lists them by loop and key.
+# For the number of each loop that has attributes, this lists their keys and their texts.
+AttributeTable = tuple[tuple[int, tuple[tuple[str, str], ...]], ...]
 
 
 def attribute_table(region: ScopRegion) -> AttributeTable:
@@ -70,7 +69,8 @@ def _written_bound(loop: Op, side: str, rewriting: Rewriting) -> str | None:
 def can_compute_bounds(region: ScopRegion) -> bool:
     """Tells whether the file's MLIR can make a symbol with `affine.max` where the region is."""
     anchor = region.roots[-1]
-    era, is_nested = era_of(anchor), any(map(anchor.top.defines, region.names.values()))
+    era = era_of(anchor)
+    is_nested = any(map(anchor.top.defines, region.names.values()))
     return not era.is_before_2020 and not (era.bare_dialects and is_nested)
 
 

@@ -44,7 +44,8 @@ def _is_final(register: Register, following: Sequence[Code], env: Environment) -
 def _add_results_of(loop: Op, results: Results, env: Environment) -> None:
     """Adds the loop's own results, in the groups in which the user declared them."""
     for name, group in groupby(loop.results, lambda value: value.name):
-        values, picked = list(group), env.define(name, loop)
+        values = list(group)
+        picked = env.define(name, loop)
         is_grouped = values[0].member is not None
         results.declared.append(f"{picked}:{len(values)}" if is_grouped else picked)
         results.spellings.extend(picked + value.spelling.removeprefix(name) for value in values)

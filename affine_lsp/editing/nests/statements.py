@@ -110,7 +110,8 @@ def _access_register(access: RegisterAccess, env: Environment, rewriting: Rewrit
 
 def _definition(value: Value, rewriting: Rewriting, env: Environment) -> str:
     """Returns the op that computes an old loop variable from the new counters."""
-    name, (expr,) = rewriting.names[value], rewriting.applied([value.expr])
+    name = rewriting.names[value]
+    (expr,) = rewriting.applied([value.expr])
     if expr.terms:
         applied = print_applied([expr], rewriting.spell, bare=env.context.bare_maps)
         return f"{name} = affine.apply {applied}"

@@ -73,7 +73,8 @@ def _is_shared(buffer: Buffer) -> bool:
 
 
 def _initial_text(load: Access) -> str:
-    frame, origins = load.domain.frame, {root.origin for root in roots_of(load.buffer)}
+    frame = load.domain.frame
+    origins = {root.origin for root in roots_of(load.buffer)}
     if _is_shared(load.buffer):
         return "another thread"
     if not isinstance(frame, LazyBlock) or frame is not frame.region.blocks[0]:
@@ -282,7 +283,8 @@ def _bounds(access: Access) -> Iterator[str]:
 def _stride(access: Access) -> Iterator[str]:
     if not access.domain.levels:
         return
-    stride, loop = innermost_stride(access), code(access.domain.levels[-1].variable.name)
+    stride = innermost_stride(access)
+    loop = code(access.domain.levels[-1].variable.name)
     width = access.axis_lanes[-1].const if access.axis_lanes else 1
     if stride is None:
         text = "irregular" if access.cells is not None else "not known"

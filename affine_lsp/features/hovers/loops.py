@@ -122,7 +122,8 @@ def _footprint_text(accesses: list[Access], footprint: Footprint | None) -> str:
 def _total_text(groups: list[list[Access]], footprints: list[Footprint | None]) -> str:
     """Adds up the footprints, if there are several and all have a known size."""
     views = [group[0].memref for group in groups if group[0].part_size and group[0].memref]
-    size, is_exact = 0, all(are_disjoint(*pair) for pair in combinations(views, 2))
+    size = 0
+    is_exact = all(are_disjoint(*pair) for pair in combinations(views, 2))
     for group, footprint in zip(groups, footprints):
         if footprint is None or footprint.cells is None or not group[0].cell_bytes:
             return ""
@@ -138,7 +139,8 @@ def _memory(loop: Op) -> Iterator[str]:
     for access in sorted(accesses_during(loop), key=lambda access: not access.writes):
         if not access.is_dealloc:
             by_buffer.setdefault(access.holder, []).append(access)
-    outer, groups = len(domain_of(loop).levels), list(by_buffer.values())
+    outer = len(domain_of(loop).levels)
+    groups = list(by_buffer.values())
     footprints = [
         footprint_of(group, outer) if group[0].buffer.type and count < _MAX_BUFFERS else None
         for count, group in enumerate(groups)

@@ -61,10 +61,12 @@ def _analysis(op: Op) -> list[str]:
 
 def hover_at(document: Document, offset: int) -> Hover | None:
     """Says what the name at the cursor is, and on an access or a loop adds its analysis."""
-    described, op = describe_at(document, offset), document.op_at(offset)
+    described = describe_at(document, offset)
+    op = document.op_at(offset)
     if op is None:
         return described
-    value, description = document.value_at(offset), [described.text] if described else []
+    value = document.value_at(offset)
+    description = [described.text] if described else []
     analysis = _analysis(op) if _is_about(op, value, offset) else []
     if value and isinstance(value.type, MemRef):
         blocks = [*description, *_collected(memref_blocks(value), op), *analysis]

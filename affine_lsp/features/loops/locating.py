@@ -76,7 +76,8 @@ def part_of(op: Op) -> Part:
     if is_function_like(op):
         earlier = [each for each in _functions_named(document, op.symbol) if each.start < op.start]
         return Part(spelled_symbol(op.symbol), len(earlier) + 1)
-    name, members = _name_of(op), _members(document, _parent_in_path(op))
+    name = _name_of(op)
+    members = _members(document, _parent_in_path(op))
     return Part(name, [each for each in members if _name_of(each) == name].index(op) + 1)
 
 
@@ -94,9 +95,11 @@ def _missing(document: Source, parent: Op | None, part: Part) -> NoSubject:
     for loop in _loops_below(document, parent):
         counts[_name_of(loop)] += 1
         parts.append(str(Part(_name_of(loop), counts[_name_of(loop)])))
-    choices = ", ".join(parts[:_MAX_LISTED]) + ", …" * (len(parts) > _MAX_LISTED)
+    if len(parts) > _MAX_LISTED:
+        parts[_MAX_LISTED:] = ["…"]
+    choices = f"; it has {', '.join(parts)}" if parts else ""
     place = str(path_of(parent)) if parent else "the file"
-    return NoSubject(f"{place} has no loop {part}" + f"; it has {choices}" * bool(parts))
+    return NoSubject(f"{place} has no loop {part}{choices}")
 
 
 def _member_named(document: Source, parent: Op | None, part: Part) -> Op:
@@ -164,7 +167,8 @@ def _planned_loops(scop: Scop, numbers: Sequence[int]) -> Iterator[Loop]:
 
 def planned_paths(region: ScopRegion, plan: Plan) -> dict[int, LoopPath]:
     """Returns the path that each loop of the plan's scop will have once the plan is written."""
-    (nest,), paths = region.roots, dict[int, LoopPath]()
+    (nest,) = region.roots
+    paths = dict[int, LoopPath]()
 
     def visit(numbers: Sequence[int], outer: tuple[Part, ...], seen: Counter[str]) -> None:
         for loop in _planned_loops(plan.scop, numbers):

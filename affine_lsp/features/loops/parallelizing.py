@@ -37,31 +37,41 @@ def _with_private_scratch(loop: Op, parallelism: Parallelism) -> Attempt:
         return Attempt(region, _STEP, check(scop, Change(schedule, storage)))
 
 
-def _reason(tried: Attempt, parallelism: Parallelism) -> str:
-    """Says why the loop cannot be converted, in the words of its hover where those apply."""
-    freed = parallelism.if_private
-    is_only_scratch = freed and freed.nature is Nature.PARALLEL
-    is_kept = any(scratch.is_live_out for scratch in parallelism.scratch)
-    if parallelism.nature is Nature.PARALLEL or (is_only_scratch and not is_kept):
-        return refusal_text(tried)
-    reason = cause_of(parallelism)
-    if freed:
-        return f"the iterations share {scratch_names(parallelism)}: {reason}"
+def _is_parallel_once_private(parallelism: Parallelism) -> bool:
+    """Tells whether nothing but scratch buffers ties the iterations together."""
+    return parallelism.if_private is not None and parallelism.if_private.nature is Nature.PARALLEL
+
+
+def _dependence_text(parallelism: Parallelism) -> str:
+    """Says what ties the iterations together, in the words of the loop's hover."""
+    cause = cause_of(parallelism)
+    if parallelism.if_private:
+        return f"the iterations share {scratch_names(parallelism)}: {cause}"
     if parallelism.nature is Nature.UNKNOWN:
-        return f"it could not be proven parallel: {reason}"
-    if parallelism.nature is not Nature.REDUCTION:
-        return reason
-    example = f": {phrases.example(parallelism.dependence)}" if parallelism.dependence else ""
-    return f"it is a reduction, whose order would change; {reason}{example}"
+        return f"it could not be proven parallel: {cause}"
+    if parallelism.nature is Nature.REDUCTION:
+        example = f": {phrases.example(parallelism.dependence)}" if parallelism.dependence else ""
+        return f"it is a reduction, whose order would change; {cause}{example}"
+    return cause
+
+
+def _reason(tried: Attempt, parallelism: Parallelism) -> str:
+    """Says why the conversion was refused. Where no dependence is to blame, only `check` knows."""
+    is_scratch_read_later = any(scratch.is_live_out for scratch in parallelism.scratch)
+    could_be_private = _is_parallel_once_private(parallelism) and not is_scratch_read_later
+    if parallelism.nature is Nature.PARALLEL or could_be_private:
+        return refusal_text(tried)
+    return _dependence_text(parallelism)
 
 
 def parallel_action(loop: Op) -> Action:
     """Returns the action that converts an `affine.for`. It is disabled if that is illegal."""
-    action, tried = Action(_TITLE, REFACTORING, step=str(_STEP)), attempt(loop, _STEP)
+    action = Action(_TITLE, REFACTORING, step=str(_STEP))
+    tried = attempt(loop, _STEP)
     title = _TITLE
     if not isinstance(tried.verdict, Proven):
         parallelism = parallelism_of(loop)
-        if parallelism.if_private and parallelism.if_private.nature is Nature.PARALLEL:
+        if _is_parallel_once_private(parallelism):
             tried = _with_private_scratch(loop, parallelism)
             title = f"Privatize {scratch_names(parallelism)} and convert to affine.parallel"
         if not isinstance(tried.verdict, Proven):

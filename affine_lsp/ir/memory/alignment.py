@@ -6,7 +6,7 @@ from collections.abc import Callable
 from affine_lsp.ir.coverage import ALIGNMENT
 from affine_lsp.ir.memo import memoized
 from affine_lsp.ir.memory.call_graph import fixed_point
-from affine_lsp.ir.memory.escapes import callee_of
+from affine_lsp.ir.memory.escapes import callee_of, callees_of
 from affine_lsp.ir.op_table import Effect, Trait, effect_of, has_trait
 from affine_lsp.ir.ops import Op, Value
 
@@ -32,20 +32,15 @@ def _counts_on_alignment_itself(op: Op) -> bool:
 
 
 @memoized
-def _callees(function: Op) -> list[Op]:
-    return list(dict.fromkeys(filter(None, map(callee_of, function.walk()))))
-
-
-@memoized
 def _has_op_that_counts(function: Op) -> bool:
     return any(not callee_of(op) and _counts_on_alignment_itself(op) for op in function.walk())
 
 
 def _with_callees(function: Op, counts: Callable[[Op], bool]) -> bool:
-    return _has_op_that_counts(function) or any(map(counts, _callees(function)))
+    return _has_op_that_counts(function) or any(map(counts, callees_of(function)))
 
 
-_function_counts = fixed_point(_callees, False, _with_callees)
+_function_counts = fixed_point(callees_of, False, _with_callees)
 
 
 def may_count_on_alignment(op: Op) -> bool:

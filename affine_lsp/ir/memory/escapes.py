@@ -64,6 +64,12 @@ def callee_of(call: Op) -> Op | None:
     return callee if len(entry.arguments) == len(call.uses) and entry.terminator else None
 
 
+@memoized
+def callees_of(function: Op) -> list[Op]:
+    """Returns the functions of this file that the function calls, each once."""
+    return list(dict.fromkeys(filter(None, map(callee_of, function.walk()))))
+
+
 def _foreign_region_around(use: Use) -> Op | None:
     """An unknown op may run its region at any time, and so keeps what the region uses."""
     for parent in use.op.ancestors():

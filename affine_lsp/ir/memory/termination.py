@@ -5,10 +5,10 @@ its regions. An op that may trap must not move above one that may not return, wh
 guard.
 """
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection
 from itertools import takewhile
 
-from affine_lsp.ir.affine import Division, Expr, constant
+from affine_lsp.ir.affine import Division, constant
 from affine_lsp.ir.dominance import successors
 from affine_lsp.ir.memo import memoized
 from affine_lsp.ir.memory.access import Access, at_last_lanes, is_in_bounds
@@ -16,7 +16,7 @@ from affine_lsp.ir.memory.accesses import accesses_in
 from affine_lsp.ir.memory.buffers import Origin
 from affine_lsp.ir.memory.call_graph import fixed_point
 from affine_lsp.ir.memory.compose import compose, extent_of, integer_of
-from affine_lsp.ir.memory.escapes import callee_of
+from affine_lsp.ir.memory.escapes import callee_of, callees_of
 from affine_lsp.ir.memory.inequalities import is_nonnegative
 from affine_lsp.ir.op_table import (
     Effect,
@@ -26,19 +26,7 @@ from affine_lsp.ir.op_table import (
     is_speculatable,
     may_divide_by_zero,
 )
-from affine_lsp.ir.ops import Computed, Condition, Indexing, LoopData, Op, Region
-
-
-def _exprs_of(op: Op) -> Iterator[Expr]:
-    data = op.data
-    if isinstance(data, Computed):
-        yield from data.exprs
-    elif isinstance(data, Condition):
-        yield from (expr for expr, _ in data.constraints)
-    elif isinstance(data, Indexing):
-        yield from (expr for reference in data.references for expr in reference.exprs)
-    elif isinstance(data, LoopData):
-        yield from (expr for dim in data.dims for expr in (*dim.lower, *dim.upper))
+from affine_lsp.ir.ops import LoopData, Op, Region, affine_exprs
 
 
 def _has_safe_divisor(op: Op) -> bool:
@@ -76,7 +64,7 @@ def _may_trap_itself(op: Op) -> bool:
         return True
     if has_trait(op, Trait.DIVIDES):
         return not _has_safe_divisor(op)
-    if op.data and any(may_divide_by_zero(compose(expr)) for expr in _exprs_of(op)):
+    if op.data and any(may_divide_by_zero(compose(expr)) for expr in affine_exprs(op)):
         return True
     if effect in (Effect.LOAD, Effect.STORE, Effect.COPY):
         return not all(map(_stays_in_buffer, accesses_in(op)))
@@ -103,11 +91,6 @@ def _may_hang_itself(op: Op) -> bool:
     return any(not step.terms and step.const <= 0 for step in steps)
 
 
-@memoized
-def _callees(owner: Op) -> list[Op]:
-    return list(dict.fromkeys(filter(None, map(callee_of, owner.walk()))))
-
-
 def _in_any_callee(test: Callable[[Op, Op], bool], if_recursive: bool) -> Callable[[Op], bool]:
     """Whether `test(op, owner)` holds for an op of a function, or of one that it calls."""
 
@@ -116,9 +99,9 @@ def _in_any_callee(test: Callable[[Op, Op], bool], if_recursive: bool) -> Callab
         return any(test(op, function) for op in function.walk())
 
     def update(function: Op, holds_for: Callable[[Op], bool]) -> bool:
-        return holds_in_body(function) or any(map(holds_for, _callees(function)))
+        return holds_in_body(function) or any(map(holds_for, callees_of(function)))
 
-    return fixed_point(_callees, if_recursive, update)
+    return fixed_point(callees_of, if_recursive, update)
 
 
 _call_may_trap = _in_any_callee(lambda op, _: not callee_of(op) and _may_trap_itself(op), False)

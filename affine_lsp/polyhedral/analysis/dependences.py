@@ -36,9 +36,7 @@ from affine_lsp.polyhedral.relations.conflicts import (
 from affine_lsp.polyhedral.sets.extremes import greatest, least
 
 Kind = Literal["flow", "anti", "output"]
-DistanceRange = tuple[
-    int | None, int | None
-]  # the least and the greatest distance; None for no bound
+DistanceRange = tuple[int | None, int | None]  # The least and the greatest; None is no bound.
 
 _MAX_COLLECTED = 64  # dependences of one loop, once one of them is free of doubt
 
@@ -140,7 +138,8 @@ def dependences_between(source: Access, sink: Access, outer: int = 0) -> Iterato
     shared = shared_length(source.domain.variables, sink.domain.variables)
     depths = range(min(outer, shared), shared + 1)
     for forms, group in groupby(depths, lambda k: (during(source, k), during(sink, k))):
-        ends, alike = (relation_of(forms[0]), relation_of(forms[1])), list(group)
+        ends = (relation_of(forms[0]), relation_of(forms[1]))
+        alike = list(group)
         end = min(alike[-1] + 1, depths_in_order(*ends).stop)
         if conflicts := conflicts_at(*ends, range(alike[0], end)):
             for depth, pairs in conflicts.by_depth:

@@ -114,7 +114,8 @@ def _depends_on_an_offset(dependence: Dependence) -> bool:
 
 def _has_two_iterations(loop: Op) -> isl.Set:
     """Returns the values of the parameters for which some run of the loop has two iterations."""
-    points, outer = points_of(body_domain(loop)).set, len(domain_of(loop).levels)
+    points = points_of(body_domain(loop)).set
+    outer = len(domain_of(loop).levels)
     pairs = same_iteration(isl.Map.from_domain_and_range(points, points), outer)
     return pairs.subtract(same_iteration(pairs, pairs.dim(IN))).params()
 

@@ -66,7 +66,9 @@ def privatizable_buffers(loop: Op) -> tuple[Scratch, ...]:
     by_buffer: dict[Buffer, list[Access]] = {}
     for access in accesses_in(loop):
         by_buffer.setdefault(access.buffer, []).append(access)
-    buffers, depth, found = list(by_buffer), len(body_domain(loop).levels), []
+    buffers = list(by_buffer)
+    depth = len(body_domain(loop).levels)
+    found = []
     with budget():
         for buffer, accesses in by_buffer.items():
             is_born_inside = buffer.value and loop.defines(buffer.value)

@@ -55,7 +55,8 @@ def _reuse_of(accesses: Sequence[Access], outer: int) -> CarriedReuse | None:
 
 def _ignores(access: Access, outer: int) -> bool:
     """Tells whether neither its cells nor the bounds and guards inside depend on the loop."""
-    counter, exprs = access.domain.variables[outer], [cell for cell in access.cells or () if cell]
+    counter = access.domain.variables[outer]
+    exprs = [cell for cell in access.cells or () if cell]
     domain = access.domain
     while domain.parent and len(domain.parent.levels) > outer:
         exprs += (expr for case in domain.cases for expr, _ in case)
@@ -66,7 +67,8 @@ def _ignores(access: Access, outer: int) -> bool:
 
 def reuse_in(loop: Op) -> Iterator[CarriedReuse]:
     """Yields the reuse in a loop of one variable, of known cells of the buffers from outside."""
-    outer, levels = len(domain_of(loop).levels), body_domain(loop).levels
+    outer = len(domain_of(loop).levels)
+    levels = body_domain(loop).levels
     if len(levels) != outer + 1 or trip_count(levels[-1].dim) in (0, 1):
         return
     by_buffer: dict[Buffer | Value | None, list[Access]] = {}

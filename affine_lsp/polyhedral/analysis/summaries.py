@@ -16,7 +16,7 @@ from affine_lsp.polyhedral.relations.footprints import (
     subscripts_along,
 )
 from affine_lsp.polyhedral.sets.expressions import OUT, SET, from_aff, to_val
-from affine_lsp.polyhedral.sets.extremes import small_point
+from affine_lsp.polyhedral.sets.extremes import small_point, solved
 from affine_lsp.polyhedral.sets.points import Params, Points
 
 _MAX_COUNTED = 20_000  # cells of a footprint that is no box
@@ -45,8 +45,10 @@ def pieces_of(link: EventPairs) -> list[FlowPiece]:
     whole = [FlowPiece(conditions_of(read, function.domain(), params), None)]
     if write.doubt or not read.has_known_cells or not function.is_single_valued():
         return whole
+    if (formulas := solved(function)) is None:
+        return whole
     parts: list[tuple[isl.Set, isl.MultiAff]] = []
-    function.lexmin_pw_multi_aff().coalesce().foreach_piece(lambda s, f: parts.append((s, f)))
+    formulas.coalesce().foreach_piece(lambda s, f: parts.append((s, f)))
     if len(parts) > _MAX_PIECES:
         return whole
     pieces = []
@@ -89,7 +91,9 @@ def footprint_of(accesses: Sequence[Access], outer: int) -> Footprint:
     is_sure = not any(relation.doubt for relation in relations)
     if count is not None and not outer:
         return Footprint(count, is_sure)
-    bound, counters, params = 1, first.variables[:outer], params_in(relations)
+    bound = 1
+    counters = first.variables[:outer]
+    params = params_in(relations)
     for position in range(cells.dim(OUT)):
         axis = smallest_axis(subscripts_along(cells, position, counters, params))
         if axis is None:

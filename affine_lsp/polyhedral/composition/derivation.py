@@ -257,10 +257,8 @@ class _Deriver:
         Its `iter_args` stay statements beside it and in it, which is how a schedule has them.
         """
         number, band = len(self.origins), item.place.band
-        old, old_origin = (
-            self.before.scop.loop(band.counter.loop),
-            self.before.origins[band.counter.loop],
-        )
+        old = self.before.scop.loop(band.counter.loop)
+        old_origin = self.before.origins[band.counter.loop]
         keeps_header = item.range == item.own and not band.counter.roles
         had_own_header = not isinstance(old_origin, RebuiltLoop) or old_origin.has_own_header
         counter = self.before.counter_of(band.counter)

@@ -79,7 +79,8 @@ class _Reader:
                 guard = substituted(node.conditions[0], self._counters)
                 items += self.block(node.arms[0], (*guards, guard))
             else:
-                item, last = self._run(origin, guards), items[-1] if items else None
+                item = self._run(origin, guards)
+                last = items[-1] if items else None
                 if isinstance(last, Run) and self._can_join(last, item):
                     items[-1] = last._replace(nodes=last.nodes + item.nodes)
                 else:

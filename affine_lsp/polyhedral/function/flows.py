@@ -57,7 +57,8 @@ def _by_nest(access: Access, forwards: bool) -> Iterator[list[OpRelation]]:
     if own is None or len(own) > MAX_FOLLOWED:
         raise OutOfBudget(too_many)
     yield own
-    followed, index = len(own), access_index_of(access)
+    followed = len(own)
+    index = access_index_of(access)
     others = index.after(access, nest.end) if forwards else index.before(access, nest.start)
     for _, group in groupby(others, lambda other: other.op.ancestor_in(frame)):
         members = list(group)

@@ -92,7 +92,9 @@ def _exit_edges(first: Op, end: int) -> Iterator[Edge]:
 
 def _can_rise(second: Op, first: Op) -> bool:
     """Tells whether `second` needs nothing that stands between the two."""
-    start, end, outer = first.end, second.start, len(domain_of(first).levels)
+    start = first.end
+    end = second.start
+    outer = len(domain_of(first).levels)
     uses = (use for op in second.walk() for use in op.uses)
     if second.results or any(start <= use.value.span.start < end for use in uses):
         return False

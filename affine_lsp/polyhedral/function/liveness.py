@@ -18,7 +18,8 @@ from affine_lsp.polyhedral.relations.conflicts import same_iteration
 
 def is_only_used_by(buffer: Buffer, accesses: Iterable[Access]) -> bool:
     """Tells whether a buffer is local, and has no use but these accesses, deallocs and views."""
-    value, ops = buffer.value, {access.op for access in accesses if access.buffer == buffer}
+    value = buffer.value
+    ops = {access.op for access in accesses if access.buffer == buffer}
     if buffer.origin is not Origin.LOCAL or value is None or is_exposed(buffer):
         return False
     return all(

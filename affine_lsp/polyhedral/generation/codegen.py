@@ -234,7 +234,8 @@ class _Generator:
         inside = context.points.over((*place.counters, band.counter))
         parts = [inside & run.points for run in _deciding_runs(place)]
         needed = reduce(or_, parts, inside.where(()))
-        own, earlier = self._own_range(place, loop), Range(*band.header) if band.header else None
+        own = self._own_range(place, loop)
+        earlier = Range(*band.header) if band.header else None
         if own and self._fits(own, place, needed, inside):
             ranges = [own]
         elif needed.is_empty:

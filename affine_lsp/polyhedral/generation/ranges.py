@@ -114,7 +114,8 @@ def new_ranges(
 
 def unrolled(found: Range) -> list[Range]:
     """Returns a range of one value for each iteration."""
-    (lower, *others), upper = found.lower, found.upper
+    (lower, *others) = found.lower
+    upper = found.upper
     spans = [each - lower for each in upper if isinstance(each, Expr) and isinstance(lower, Expr)]
     if others or len(spans) != len(upper) or any(span.terms for span in spans):
         raise Unwritable("the number of iterations is not a constant")

@@ -41,7 +41,8 @@ def move_one_cell(load: Statement, store: Statement) -> bool:
     """Tells whether the two are a load and a later store of the same cell in every iteration."""
     if (load.role, store.role) != (Role.LOAD, Role.STORE) or load.domain != store.domain:
         return False
-    (read,), (written,) = load.references, store.references
+    (read,) = load.references
+    (written,) = store.references
     if load.number > store.number or read.buffer != written.buffer:
         return False
     if read.is_exact and written.is_exact:

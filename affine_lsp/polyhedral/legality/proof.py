@@ -41,6 +41,7 @@ from affine_lsp.polyhedral.model.events import (
     Events,
     Site,
     events_of,
+    exits_and_traps,
     may_conflict,
     references_in,
 )
@@ -298,10 +299,8 @@ def _has_one_iteration_per_cell(copies: Sequence[Copy], depth: int) -> bool:
 
 def _exits_and_traps(first: RunPlace, second: RunPlace) -> Iterator[tuple[Copy, Copy]]:
     """Pairs each op of `first` that may not return with each of `second` that may fail too."""
-    for exit_ in (each for each in first.statements if each.may_not_return):
-        source = Copy(first, events_of(first.scop, Site(exit_.number)))
-        for trap in (each for each in second.statements if each.may_trap or each.may_not_return):
-            yield source, Copy(second, events_of(second.scop, Site(trap.number)))
+    for exit_, trap in exits_and_traps(first.scop, first.statements, second.statements):
+        yield Copy(first, exit_), Copy(second, trap)
 
 
 def _is_certain(violation: Violation) -> bool:

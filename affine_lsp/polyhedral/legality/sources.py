@@ -115,7 +115,8 @@ def _old_last_events(write: Events, writes: tuple[Events, ...]) -> isl.Set:
 
 def lost_write(writes: Sequence[Copy], old_writes: tuple[Events, ...]) -> Violation | None:
     """Finds a write that is the last to its cell now, and would not be."""
-    flow, killers = Dataflow(), [write.relation for write in writes]
+    flow = Dataflow()
+    killers = [write.relation for write in writes]
     for old_write in old_writes:
         lost = _old_last_events(old_write, old_writes)
         if lost.is_empty():

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import NamedTuple
@@ -106,6 +106,18 @@ def references_in(scop: Scop, statements: Sequence[Statement]) -> list[Events]:
     """Returns the events of each reference of the statements."""
     sites = (Site(each.number, k) for each in statements for k in range(len(each.references)))
     return [events_of(scop, site) for site in sites]
+
+
+def exits_and_traps(
+    scop: Scop, first: Sequence[Statement], second: Sequence[Statement]
+) -> Iterator[tuple[Events, Events]]:
+    """Pairs each of `first` that may not return with each of `second` that may fail too.
+
+    The former may be what guards the latter, so the two have to keep their order.
+    """
+    for exit_ in (each for each in first if each.may_not_return):
+        for trap in (each for each in second if each.may_trap or each.may_not_return):
+            yield events_of(scop, Site(exit_.number)), events_of(scop, Site(trap.number))
 
 
 def may_meet(first: Events, second: Events) -> bool:

@@ -140,7 +140,8 @@ def conflicts_at(
         return None
     next_step()
     texts, maps = (first.text, second.text), (first.map, second.map)
-    comparable_depth, shared = first.comparable_depth(second), shared_depth(first, second)
+    comparable_depth = first.comparable_depth(second)
+    shared = shared_depth(first, second)
     conflicts = _interned(OrderedConflicts(texts, comparable_depth, shared, depths, maps))
     return conflicts if conflicts.by_depth else None
 

@@ -34,7 +34,8 @@ def to_aff(expr: Expr, columns: Mapping[Atom, isl.Aff], zero: isl.Aff) -> isl.Af
     total = zero.set_constant_val(to_val(expr.const)) if expr.const else zero
     for atom, factor in expr.terms.items():
         if isinstance(atom, Division) and atom.divisor:
-            left, divisor = to_aff(atom.left, columns, zero), to_val(atom.divisor)
+            left = to_aff(atom.left, columns, zero)
+            divisor = to_val(atom.divisor)
             if atom.kind == "mod":
                 term = left.mod_val(divisor)
             else:

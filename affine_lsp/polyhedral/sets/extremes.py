@@ -32,7 +32,8 @@ def _unshared(relation: isl.Map) -> isl.Map:
 
 
 def _is_solved_rightly(piece: isl.Map) -> bool:
-    last, at_most = _unshared(piece).lexmax(), isl.Map.lex_ge(piece.get_space().range())
+    last = _unshared(piece).lexmax()
+    at_most = isl.Map.lex_ge(piece.get_space().range())
     return last.is_subset(piece) and piece.is_subset(last.apply_range(at_most))
 
 

@@ -225,7 +225,8 @@ class Points:
     def range_of(self, expr: Expr) -> Interval | None:
         """Bounds an expression over all points and all values of the parameters."""
         values = self.set.apply(function_on([expr], self.variables))
-        low, high = least(values, 0), greatest(values, 0)
+        low = least(values, 0)
+        high = greatest(values, 0)
         return None if low is None or high is None else (low, high)
 
     def conditions(self, context: Points) -> Cases:
@@ -250,7 +251,8 @@ class Points:
             return None
         box, size = universe(len(self.variables)), 1
         for k in range(len(self.variables)):
-            low, high = least(points, k), greatest(points, k)
+            low = least(points, k)
+            high = greatest(points, k)
             assert low is not None and high is not None
             box = box.lower_bound_val(SET, k, to_val(low)).upper_bound_val(SET, k, to_val(high))
             size *= high - low + 1

@@ -73,7 +73,8 @@ def require_moderate(expr: Expr, value: Value) -> None:
 
 def origin_of(value: Value) -> str:
     """Says where a value comes from, as a phrase that follows its name."""
-    op, owner = value.op, value.block.parent if value.block else None
+    op = value.op
+    owner = value.block.parent if value.block else None
     if op is None:
         return f"is an argument of a block of `{owner.name}`" if owner else "is not defined"
     if effect_of(op) is Effect.LOAD:
@@ -94,7 +95,8 @@ class Arithmetic:
 
     def read(self, use: Use) -> Expr:
         """Returns the expression of an operand that is an index or an integer."""
-        value, kind = use.value, use.type or use.value.type or INDEX
+        value = use.value
+        kind = use.type or use.value.type or INDEX
         if value not in self._exprs:
             self._exprs[value] = value.expr  # In a file with errors, a value may depend on itself.
             if kind != INDEX:
@@ -207,7 +209,8 @@ class Arithmetic:
         return expr
 
     def _division(self, value: Value, op: Op) -> Expr:
-        (kind, needs_sign), (dividend, divisor) = _DIVISIONS[op.name], op.uses
+        (kind, needs_sign) = _DIVISIONS[op.name]
+        (dividend, divisor) = op.uses
         if (self.read(divisor).as_constant or 0) <= 0:
             raise NotAffine(value, f"divides by `{divisor.value}` and not by a positive constant")
         left = self._require_nonnegative(value, op, dividend) if needs_sign else self.read(dividend)
@@ -270,7 +273,8 @@ class Arithmetic:
         op = result.op if isinstance(result, Value) else None
         if op is None or not op.is_modelled or op.name not in ("arith.remsi", "arith.divsi"):
             return None
-        truncated, (dividend, divisor) = op.results[0].expr, map(self.read, op.uses)
+        truncated = op.results[0].expr
+        (dividend, divisor) = map(self.read, op.uses)
         if (divisor.as_constant or 0) <= 0:
             return None
         if op.name == "arith.remsi":

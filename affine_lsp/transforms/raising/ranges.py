@@ -73,7 +73,8 @@ class Ranges:
             return self._intervals.get(atom, (-inf, inf))
         if atom.kind == "mod":
             return 0, atom.divisor - 1
-        least, greatest = self.least(atom.left), self.greatest(atom.left)
+        least = self.least(atom.left)
+        greatest = self.greatest(atom.left)
         return _divided(atom.kind, least, atom.divisor), _divided(atom.kind, greatest, atom.divisor)
 
 

@@ -107,7 +107,7 @@ AFFINE_WEIGHTS = {
 }
 STEP_WEIGHTS = AFFINE_WEIGHTS | {
     scf_nest: 14,
-    contractions.contraction: 5,
+    contractions.contraction: 3,
     index_arithmetic.signed_subscripts: 5,
     several_blocks: 7,
     dynamic_views.through_dynamic_view: 5,

@@ -77,7 +77,8 @@ class References:
         """
         buffer, value, values = access.buffer, access.buffer.value, self._values
         position = self.buffers.setdefault(buffer, len(self.buffers))
-        cells, lanes = tuple(map(values.expr, physical_cells(access))), values.exprs(access.lanes)
+        cells = tuple(map(values.expr, physical_cells(access)))
+        lanes = values.exprs(access.lanes)
         is_exact = access.doubt in (None, Doubt.ALIAS) and all(cells)
         root = values.root_of(value) if value else None
         is_local = buffer.origin is memory.Origin.LOCAL
