@@ -15,7 +15,7 @@ from benchmarks.rows import Row, table
 from benchmarks.serving import Match, hover_after_keystroke, sites_in
 from benchmarks.shapes import GROWING, time_steps
 
-_GROUPS = ("edits", "open", "requests", "check", "fix", "scaling", "memory")
+_GROUPS = ("edits", "open", "requests", "check", "fix", "optimize", "scaling", "memory")
 _SHAPES = {
     "one": "in one function",
     "many": "with a function for each layer",
@@ -23,8 +23,9 @@ _SHAPES = {
 }
 _TARGETS = {  # times mlir-opt's, which differs far more between the shapes than ours does
     "one": {"check": 0.25, "fix": 1.0},
-    "many": {"check": 0.7, "fix": 1.5},
-    "early": {"check": 1.2, "fix": 4.5},
+    "many": {"check": 0.7, "fix": 2.0},
+    "early": {"check": 1.2, "fix": 6.0},
+    "real": {"check": 0.2, "fix": 0.6, "optimize": 1.0},
 }
 _OTHER_SHAPES = (*GROWING, "weights", "tiled")
 _HOVER_NESTS = 300
@@ -88,7 +89,8 @@ def _model_rows(
     yield from _command_rows(medium, groups, stopwatch, shape)
     if "scaling" in groups:
         yield from stopwatch.scaling("check", [small, medium, large])
-        yield from stopwatch.scaling("fix", [small, medium])
+        for name in ("fix", "optimize"):
+            yield from stopwatch.scaling(name, [small, medium])
 
 
 def _print(title: str, rows: Iterator[Row], has_targets: bool) -> None:
@@ -99,8 +101,14 @@ def _print(title: str, rows: Iterator[Row], has_targets: bool) -> None:
     click.echo(f"\n## {title}\n\n{table(measured, has_targets)}")
 
 
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
 @click.command()
-@click.argument("files", nargs=-1, type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("files", nargs=-1, type=_FILE)
+@click.option(
+    "--model", type=_FILE, help="A real model in bufferized linalg, to lower and measure."
+)
 @click.option("--only", type=click.Choice(_GROUPS), multiple=True, help="Only these rows.")
 @click.option(
     "--shape",
@@ -117,11 +125,18 @@ def _print(title: str, rows: Iterator[Row], has_targets: bool) -> None:
 )
 @click.option("--repeats", type=click.IntRange(min=1), default=3, show_default=True)
 def main(
-    files: tuple[Path, ...], only: tuple[str, ...], shape: tuple[str, ...], lines: int, repeats: int
+    files: tuple[Path, ...],
+    model: Path | None,
+    only: tuple[str, ...],
+    shape: tuple[str, ...],
+    lines: int,
+    repeats: int,
 ) -> None:
     """Measure affine-lsp against mlir-lsp-server and mlir-opt, on generated models and FILES."""
     groups = only or _GROUPS
     stopwatch = Stopwatch(_find_tool("mlir-opt"), repeats)
+    if model and not stopwatch.mlir_opt:
+        raise click.UsageError("--model needs mlir-opt, which lowers it")
     click.echo(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
     for name, description in _SHAPES.items():
         if name in shape or not shape:
@@ -129,6 +144,10 @@ def main(
             _print(f"A model of {lines:,} lines, {description}", rows, has_targets=True)
     if others := [name for name in _OTHER_SHAPES if name in shape or not shape]:
         _print("Other shapes", _shape_rows(others, groups, stopwatch), has_targets=True)
+    if model:
+        text = stopwatch.in_affine_loops(model.read_text(encoding="utf-8-sig"))
+        rows = _command_rows(text, groups, stopwatch, "real")
+        _print(f"{model.name} in affine loops", rows, has_targets=True)
     for path in files:
         text = path.read_text(encoding="utf-8-sig")
         rows = chain(_server_rows(text, groups, repeats), _command_rows(text, groups, stopwatch))

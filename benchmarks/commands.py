@@ -1,4 +1,4 @@
-"""`check` and `fix` against mlir-opt's three passes and against themselves, start-up included."""
+"""The commands against mlir-opt's three passes and against themselves, start-up included."""
 
 import subprocess
 import sys
@@ -14,35 +14,51 @@ from benchmarks.rows import Row
 from benchmarks.shapes import Growing, tiled_layer, weights
 
 _OURS = (sys.executable, "-m", "affine_lsp")
+_DISTINCT = "--assume-distinct-arguments"
 COMMANDS = {
     "check": (*_OURS, "check", "--fail-on", "never", "-"),
-    "fix": (*_OURS, "fix", "--assume-distinct-arguments", "-"),
+    "fix": (*_OURS, "fix", _DISTINCT, "-"),
+    "optimize": (*_OURS, "optimize", _DISTINCT, "-"),
 }
+_DEPS = (*_OURS, "deps", "-")
+_OPTIMIZED = "optimized.mlir"
+_VERIFY = (*_OURS, "verify", _DISTINCT, "-", _OPTIMIZED)
+_UNDECIDED = 3  # The status of `verify`.
 _LAUNCHER = Path(__file__).with_name("launcher.py")
 _PASSES = ("-affine-loop-fusion", "-affine-scalrep", "-normalize-memrefs")
 _MAX_SECONDS = 600
-_LONG_SECONDS = 10  # a longer run averages out the noise by itself
-_MAX_GROWTH = 12  # for ten times the input
+_LONG_SECONDS = 10  # A longer run averages out the noise by itself.
+_MAX_GROWTH = 12  # For ten times the input.
 _WEIGHTS_MEGABYTES = 40
 
 
 class Usage(NamedTuple):
     seconds: float
-    processor_seconds: float  # of all its processes
+    processor_seconds: float  # Of all its processes.
     megabytes: float
-    skips: float  # how often it says that a limit stopped it
+    skips: int  # How often it says that a limit stopped it.
+    is_undecided: bool
+    output: str
 
 
-def _usage(command: Sequence[str], text: str) -> Usage:
+def _usage(command: Sequence[str], text: str, optimized: str) -> Usage:
     with TemporaryDirectory() as folder:
         source, report = Path(folder, "input.mlir"), Path(folder, "usage")
         source.write_text(text, encoding="utf-8")
-        launch = (sys.executable, _LAUNCHER, report, str(_MAX_SECONDS), *command)
+        other = Path(folder, _OPTIMIZED)
+        other.write_text(optimized, encoding="utf-8")
+        words = [str(other) if word == _OPTIMIZED else word for word in command]
+        launch = (sys.executable, str(_LAUNCHER), str(report), str(_MAX_SECONDS), *words)
         with source.open("rb") as stdin:
-            done = subprocess.run(launch, stdin=stdin, capture_output=True, check=True)
+            done = subprocess.run(
+                launch, stdin=stdin, capture_output=True, encoding="utf-8", check=False
+            )
+        if done.returncode != _UNDECIDED:
+            done.check_returncode()
         seconds, processor_seconds, megabytes = map(float, report.read_text("ascii").split())
-    skips = (done.stdout + done.stderr).count(b" was skipped here")
-    return Usage(seconds, processor_seconds, megabytes, skips)
+    skips = (done.stdout + done.stderr).count(" was skipped here")
+    is_undecided = done.returncode == _UNDECIDED
+    return Usage(seconds, processor_seconds, megabytes, skips, is_undecided, done.stdout)
 
 
 @dataclass
@@ -51,16 +67,28 @@ class Stopwatch:
     repeats: int
     _medians: dict[tuple[Sequence[str], str], Usage] = field(default_factory=dict)
 
-    def _median(self, command: Sequence[str], text: str) -> Usage:
+    def _median(self, command: Sequence[str], text: str, optimized: str = "") -> Usage:
         if (command, text) not in self._medians:
-            runs = [_usage(command, text)]
+            runs = [_usage(command, text, optimized)]
             if runs[0].processor_seconds < _LONG_SECONDS:
-                runs += [_usage(command, text) for _ in range(self.repeats - 1)]
-            self._medians[command, text] = Usage(*map(median, zip(*runs)))
+                runs += [_usage(command, text, optimized) for _ in range(self.repeats - 1)]
+            self._medians[command, text] = runs[0]._replace(
+                seconds=median(run.seconds for run in runs),
+                processor_seconds=median(run.processor_seconds for run in runs),
+                megabytes=median(run.megabytes for run in runs),
+            )
         return self._medians[command, text]
 
     def _alone(self, name: str, text: str) -> Usage:
-        return self._median((*COMMANDS[name], "--jobs", "1"), text)
+        """Runs a command with one job. `verify` compares the text with what `optimize` makes."""
+        if name == "verify":
+            return self._median(_VERIFY, text, self._alone("optimize", text).output)
+        return self._median(_DEPS if name == "deps" else (*COMMANDS[name], "--jobs", "1"), text)
+
+    def in_affine_loops(self, text: str) -> str:
+        """Lowers the linalg ops of a bufferized model."""
+        assert self.mlir_opt is not None
+        return _usage((self.mlir_opt, "-convert-linalg-to-affine-loops"), text, "").output
 
     def against_passes(self, name: str, text: str, target: float | None = None) -> Row:
         measure, ours = f"{name}, {_size(text)}", self._median(COMMANDS[name], text)
@@ -79,13 +107,14 @@ class Stopwatch:
         """In processor time, with one job. Each text is ten times the one before."""
         for (small, fewer), (large, more) in pairwise(zip(texts, labels or map(_size, texts))):
             before, after = self._alone(name, small), self._alone(name, large)
-            note = f"against {fewer}" + f"; {after.skips:.0f} skipped" * bool(after.skips)
+            note = f"against {fewer}" + f"; {after.skips} skipped" * bool(after.skips)
+            note += "; undecided" * after.is_undecided
             seconds = after.processor_seconds, before.processor_seconds
             yield Row(f"{name}, {more}", "s", *seconds, _MAX_GROWTH, note=note)
 
     def growth(self, shape: Growing) -> Iterator[Row]:
         texts = [shape.generate(shape.small), shape.generate(10 * shape.small)]
-        for name in COMMANDS:
+        for name in (*COMMANDS, "deps", "verify"):
             labels = [str(shape.small), f"{10 * shape.small:,} {shape.description}"]
             yield from self.scaling(name, texts, labels)
 
@@ -96,8 +125,8 @@ class Stopwatch:
             measure = f"{name}, below {_WEIGHTS_MEGABYTES} MB of weights"
             seconds = heavy.processor_seconds, bare.processor_seconds
             yield Row(measure, "s", *seconds, 3, note="against none")
-            more = heavy.megabytes - bare.megabytes
-            yield Row(f"{measure}: more memory", "MB", more, max_amount=250)
+            more, most = heavy.megabytes - bare.megabytes, 3 * _WEIGHTS_MEGABYTES
+            yield Row(f"{measure}: more memory", "MB", more, max_amount=most)
 
     def tiling(self) -> Iterator[Row]:
         for name in COMMANDS:

@@ -109,6 +109,59 @@ def unrolled_race(copies: int) -> str:
     return _function("race", ["%data"], kind, [loop])
 
 
+def scalar_sums(functions: int) -> str:
+    """Small products that each sum in a buffer of one cell, as C front ends write them."""
+    kind, cell = "memref<4x4xf32>", "%total[] : memref<f32>\n"
+    term = f"""\
+%left = affine.load %A[%row, %k] : {kind}
+%right = affine.load %B[%k, %column] : {kind}
+%sum = affine.load {cell}\
+%term = arith.mulf %left, %right : f32
+%next = arith.addf %sum, %term : f32
+affine.store %next, {cell}"""
+    entry = f"""\
+affine.store %factor, {cell}\
+{_block("affine.for %k = 0 to 4", [term])}\
+%entry = affine.load {cell}\
+affine.store %entry, %C[%row, %column] : {kind}
+"""
+    nest = _nested(["affine.for %row = 0 to 4", "affine.for %column = 0 to 4"], entry)
+    body = ["%total = memref.alloca() : memref<f32>\n", nest]
+    return "".join(
+        _function(f"product{k}", ["%A", "%B", "%C"], kind, body) for k in range(functions)
+    )
+
+
+def _column_step(k: int) -> str:
+    """Scales one field into the next, at a place that a nest reaches column by column."""
+    return f"""\
+%old{k} = affine.load %field{k}[%x, %y] : {_FIELD}
+%new{k} = arith.mulf %old{k}, %factor : f32
+affine.store %new{k}, %field{k + 1}[%x, %y] : {_FIELD}
+"""
+
+
+def _pipeline(name: str, stages: int) -> str:
+    body = "".join(map(_column_step, range(stages)))
+    nest = _nested(["affine.for %y = 0 to 64", "affine.for %x = 0 to 64"], body)
+    return _function(name, (f"%field{k}" for k in range(stages + 1)), _FIELD, [nest])
+
+
+def many_arguments(statements: int) -> str:
+    return _pipeline("pipeline", statements)
+
+
+def call_tree(levels: int) -> str:
+    """Each function calls the one before it twice, so the last runs 2^levels nests."""
+    signature = f"({_FIELD}, {_FIELD}, f32) -> ()"
+    calls = (f"func.call @level{k}(%from, %to, %factor) : {signature}\n" for k in range(levels))
+    callers = (
+        _function(f"level{k}", ["%from", "%to"], _FIELD, [call, call])
+        for k, call in enumerate(calls, 1)
+    )
+    return "".join([_pipeline("level0", 1), *callers])
+
+
 def weights(megabytes: int) -> str:
     """A hundred small functions below one constant of that many megabytes of text."""
     count = megabytes * 10**6 // 8 + 1
@@ -172,6 +225,9 @@ GROWING = {
     "unrolled": Growing(straight_product, 12, "rows of an unrolled product"),
     "calls": Growing(call_chain, 100, "calls in a chain, with a layout"),
     "race": Growing(unrolled_race, 30, "copies in a parallel loop that races"),
+    "scalar-sums": Growing(scalar_sums, 16, "functions that sum in a scalar"),
+    "arguments": Growing(many_arguments, 15, "arguments in one nest"),
+    "call-tree": Growing(call_tree, 4, "levels of calls"),
 }
 _GENERATORS: dict[str, Callable[[int], str]] = {
     **{name: shape.generate for name, shape in GROWING.items()},
