@@ -6,13 +6,13 @@ from concurrent.futures import BrokenExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from affine_lsp.cli import terminal
 from affine_lsp.cli.files import STDIN, name_of, read_abridged, read_text
 from affine_lsp.cli.folders import find_files
 from affine_lsp.cli.options import Flags, settings_of, with_flags
-from affine_lsp.cli.processes import core_count, pool_of
+from affine_lsp.cli.processes import core_count, forked_map, pool_of
 from affine_lsp.cli.progress import ProgressBar
 from affine_lsp.cli.terminal import CannotRun, failure_log
 from affine_lsp.features.progress import over_passes
@@ -106,6 +106,11 @@ class Batch:
         self._processes = min(jobs, len(self.paths))
         self.processes_per_file = jobs if len(self.paths) == 1 else 1
         self._failures: set[str] = set()
+
+    @property
+    def spread(self) -> Callable[..., Iterator[Any]]:
+        """It maps over the excerpts of one file, on the cores that no other file needs."""
+        return partial(forked_map, self.processes_per_file, min_run=1)
 
     @property
     def has_failed(self) -> bool:

@@ -4,13 +4,14 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 
-from affine_lsp.cli.batch import Progress
+from affine_lsp.cli.batch import Batch, Progress
 from affine_lsp.cli.files import name_of
 from affine_lsp.cli.options import Flags
 from affine_lsp.cli.protection import Protection
 from affine_lsp.cli.rewriting import Rewritten, rewrite_files
 from affine_lsp.cli.terminal import CannotRun
 from affine_lsp.features.batches.withheld_fixes import withheld_fixes
+from affine_lsp.features.excerpts.editing import Spread
 from affine_lsp.features.fixing import FIX_KINDS, fix_document
 from affine_lsp.features.layouts.actions import kept_signatures
 from affine_lsp.features.ranking.gains import summary_text
@@ -18,10 +19,10 @@ from affine_lsp.ir.document import Document
 
 
 def _fix(
-    only: Sequence[str], path: str, document: Document, progress: Progress | None
+    only: Sequence[str], spread: Spread, path: str, document: Document, progress: Progress | None
 ) -> Rewritten:
     old, tally = document.text, Counter[str]()
-    notes = fix_document(document, only, progress=progress, tally=tally)
+    notes = fix_document(document, only, progress=progress, tally=tally, spread=spread)
     report = [f"{name_of(path)}: {summary_text(tally, 'edit', old, document)}"] if tally else []
     if "normalize" in only and (change := kept_signatures(document)):
         remedy = "If nothing else relies on that, pass --no-keep-public-signatures."
@@ -40,5 +41,6 @@ def run_fix(
     for kind in only:
         if kind not in FIX_KINDS:
             raise CannotRun(f"--only takes {', '.join(FIX_KINDS)}; not `{kind}`")
-    job = partial(_fix, tuple(only) or FIX_KINDS)
-    return rewrite_files(paths, flags, job, ("Fixing", "Fixed"), diff, jobs, protection)
+    batch = Batch(paths, flags, jobs)
+    job = partial(_fix, tuple(only) or FIX_KINDS, batch.spread)
+    return rewrite_files(batch, job, ("Fixing", "Fixed"), diff, protection)

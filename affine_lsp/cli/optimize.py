@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from affine_lsp.cli import terminal
-from affine_lsp.cli.batch import Progress
+from affine_lsp.cli.batch import Batch, Progress
 from affine_lsp.cli.build_options import BuildFlags, cleaning_up_on_signals
 from affine_lsp.cli.files import name_of
 from affine_lsp.cli.options import Flags
@@ -99,4 +99,4 @@ def run_optimize(
         build.toolchain()  # Missing tools stop the command before any work.
         jobs = 1  # Files that are timed at once would disturb each other.
     job, verbs = partial(_optimize, build, recipe), ("Optimizing", "Optimized")
-    return rewrite_files(paths, flags, job, verbs, diff, jobs, protection, OPTIMIZATIONS)
+    return rewrite_files(Batch(paths, flags, jobs), job, verbs, diff, protection, OPTIMIZATIONS)

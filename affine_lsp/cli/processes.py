@@ -48,10 +48,13 @@ def _run_inherited(run: slice) -> tuple[list[Any], list[str]]:
 
 
 def forked_map(
-    processes: int, work: Callable[[Item], Result], items: Sequence[Item]
+    processes: int,
+    work: Callable[[Item], Result],
+    items: Sequence[Item],
+    min_run: int = _MIN_RUN,
 ) -> Iterator[Result]:
-    """`map`, with runs of neighbouring items given to forks where there are enough of them."""
-    length = max(_MIN_RUN, len(items) // (processes * _RUNS_PER_PROCESS))
+    """Works like `map`, but gives runs of neighbouring items to forks if there are enough."""
+    length = max(min_run, len(items) // (processes * _RUNS_PER_PROCESS))
     processes = min(processes, len(items) // length)
     if processes < 2 or not _FORKS:
         yield from map(work, items)

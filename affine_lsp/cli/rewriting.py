@@ -8,7 +8,6 @@ from affine_lsp.cli import terminal
 from affine_lsp.cli.batch import Batch, Job, Progress
 from affine_lsp.cli.diffs import print_diff
 from affine_lsp.cli.files import STDIN, name_of, print_text, replace_text
-from affine_lsp.cli.options import Flags
 from affine_lsp.cli.protection import Protection
 from affine_lsp.cli.terminal import CannotRun
 from affine_lsp.features.overlap.hint import FIXES, withheld_line
@@ -57,12 +56,10 @@ def note_totals(paths: Sequence[str], changed: int, unchanged: int, is_trial: bo
 
 
 def rewrite_files(
-    paths: Sequence[str],
-    flags: Flags,
+    batch: Batch,
     job: Job[Rewritten],
     verbs: tuple[str, str],
     diff: bool,
-    jobs: int | None,
     protection: Protection,
     nouns: tuple[str, str] = FIXES,
 ) -> int:
@@ -70,7 +67,6 @@ def rewrite_files(
 
     `nouns` are for one edit that is withheld, and for several.
     """
-    batch = Batch(paths, flags, jobs)
     changed = unchanged = 0
     withheld: list[Undeclared] = []
     guarded = partial(_unless_protected, job, protection)

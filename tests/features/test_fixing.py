@@ -144,11 +144,11 @@ def test_a_limit_is_named_with_its_line_in_the_result():
     ("target", "note"),
     [
         ("forwarding.findings.reuse_of", "line 4: the search for redundant loads was skipped"),
-        ("fixing.paying_verdict", "line 3: fusion was skipped"),
+        ("fixing.fusing.paying_verdict", "line 3: fusion was skipped"),
     ],
 )
 def test_a_budget_that_runs_out_is_named_once(monkeypatch, target, note):
-    def run_out(*_):
+    def run_out(*_, **__):
         raise OutOfBudget("the budget ran out")
 
     monkeypatch.setattr(f"affine_lsp.features.{target}", run_out)

@@ -5,9 +5,8 @@ from random import Random
 
 import pytest
 
-from affine_lsp.features import lanes
 from affine_lsp.features.diagnostics import findings_in
-from affine_lsp.features.fixing import fix_document
+from affine_lsp.features.fixing import fix_document, segments
 from affine_lsp.features.hovers.subject import hover_at
 from affine_lsp.ir.document import Document
 from affine_lsp.polyhedral.function import flows
@@ -103,10 +102,10 @@ def test_an_error_in_one_nest_of_a_time_loop_costs_only_that_nest():
 
 
 @pytest.mark.parametrize("text", [model_text(130, many_functions=True), fan_out(8)])
-def test_fusing_in_many_lanes_leaves_nothing_to_fix(text, monkeypatch):
+def test_fusing_in_many_segments_leaves_nothing_to_fix(text, monkeypatch):
     alone = Document(text, PERMISSIVE)
     fix_document(alone)
-    monkeypatch.setattr(lanes, "LANE_NESTS", 4)
+    monkeypatch.setattr(segments, "SEGMENT_NESTS", 4)
     document = Document(text, PERMISSIVE)
     assert fix_document(document) == []
     assert not any(found.fixable for found in findings_in(Document(document.text)))

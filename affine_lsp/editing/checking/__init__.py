@@ -55,6 +55,17 @@ def try_edit(document: Document, splices: Sequence[Splice], keep: bool) -> Chang
     return trial.change
 
 
+def replace_checked_parts(document: Document, splices: Sequence[Splice]) -> None:
+    """Puts in code whose edits `try_edit` has accepted in another document.
+
+    If that gives a new error here, it raises `EditRefused` and leaves the document as it was.
+    """
+    old_text = document.text
+    with document.trial(splices) as trial:
+        _require_no_new_error(document, trial.change, old_text)
+        trial.keep = True
+
+
 def checked(document: Source, splices: Sequence[Splice]) -> list[Splice]:
     """Returns the splices in order once `try_edit` has accepted them, and edits nothing."""
     try_edit(editable(document), splices, keep=False)

@@ -88,6 +88,7 @@ def _search(subject: str, *effects: Effect) -> Search:
 
 needless_values = _search("the search for redundant loads", Effect.LOAD, Effect.ALLOCATE)
 needless_stores = _search("the search for dead stores", Effect.STORE, Effect.COPY)
+needless_copies = _search("the search for redundant copies", Effect.COPY)
 SEARCHES: tuple[Search, ...] = (needless_values, needless_stores)
 
 

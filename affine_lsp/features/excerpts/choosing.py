@@ -1,0 +1,60 @@
+"""Chooses the excerpts of a file."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+from affine_lsp.features.excerpts import cutting
+from affine_lsp.features.excerpts.excerpt import Excerpt
+from affine_lsp.features.excerpts.functions import function_excerpt
+from affine_lsp.features.excerpts.stretches import stretch_excerpts
+from affine_lsp.features.quarantine import Quarantine, is_held
+from affine_lsp.ir.document import Document
+from affine_lsp.ir.ops import Op
+from affine_lsp.syntax.dumps import is_dump
+
+MIN_LENGTH = 12_000  # A file of fewer characters is soon edited in one piece.
+
+
+def _functions(document: Document, quarantines: Mapping[int, Quarantine]) -> list[Op]:
+    """Returns those that have no error, and a name that nothing else in the file has."""
+    if len(document.text) < MIN_LENGTH or is_dump(document.text):
+        return []
+    bodies = (body for body in document.tree.bodies() if body.is_function)
+    functions = list(filter(None, (document.scope(body).owner for body in bodies)))
+    names = Counter(function.symbol for function in functions)
+    return [
+        function
+        for function in functions
+        if names[function.symbol] == 1 and not is_held(document, quarantines, function.start)
+        if document.text.startswith("func.func", function.start)  # An excerpt has today's spelling.
+    ]
+
+
+def _nest_count(function: Op) -> int:
+    return sum(bool(op.regions) for block in function.blocks() for op in block.ops)
+
+
+def long_functions(document: Document, quarantines: Mapping[int, Quarantine]) -> list[Op]:
+    """Returns the functions that are worth cutting into stretches."""
+    if document.settings.assume_distinct_arguments is False:
+        return []  # The marks in an excerpt's header would count for nothing.
+    functions = _functions(document, quarantines)
+    return [function for function in functions if _nest_count(function) > cutting.MAX_NESTS]
+
+
+def function_excerpts(document: Document, quarantines: Mapping[int, Quarantine]) -> list[Excerpt]:
+    """Returns one for each function that can have one, if the file has several with loops."""
+    functions = [
+        function for function in _functions(document, quarantines) if _nest_count(function)
+    ]
+    return list(filter(None, map(function_excerpt, functions))) if len(functions) > 1 else []
+
+
+def excerpts_of(document: Document, quarantines: Mapping[int, Quarantine]) -> list[Excerpt]:
+    """Returns the stretches of the long functions, and the other functions whole."""
+    cut = {each: stretch_excerpts(each) for each in long_functions(document, quarantines)}
+    whole = (
+        each for each in function_excerpts(document, quarantines) if not cut.get(each.function)
+    )
+    stretches = (each for excerpts in cut.values() for each in excerpts)
+    return sorted([*whole, *stretches], key=lambda excerpt: excerpt.span)

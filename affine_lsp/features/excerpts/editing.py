@@ -1,0 +1,121 @@
+"""Runs a job on the excerpts of a file, and puts the results back with one edit."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Generic
+
+from affine_lsp.editing.checking import EditRefused, replace_checked_parts
+from affine_lsp.editing.cleanup import Cleanup
+from affine_lsp.editing.names import Namer
+from affine_lsp.editing.whitespace import deletion
+from affine_lsp.features.diagnostics import Progress
+from affine_lsp.features.excerpts.excerpt import Excerpt
+from affine_lsp.features.excerpts.renaming import pattern_of, translator
+from affine_lsp.features.excerpts.results import Job, Report, Result, result_of
+from affine_lsp.ir.document import Document
+from affine_lsp.ir.op_table import is_pure
+from affine_lsp.syntax.spans import OffsetMap, Splice
+
+# It is like `map`, but may do the work in other processes.
+Spread = Callable[[Callable[[Excerpt], Any], Sequence[Excerpt]], Iterable[Any]]
+_PASSES = 30  # The work on all excerpts is reported as this many passes over the file.
+
+
+@dataclass(frozen=True)
+class Edited(Generic[Report]):
+    """An excerpt whose result is now in the file."""
+
+    symbol: str  # This is the name of its function.
+    is_stretch: bool
+    report: Report
+    translate: Callable[[str], str]  # The report may be in the names of another excerpt.
+
+
+def _is_allowed(excerpt: Excerpt, result: Result[Report]) -> bool:
+    """Other code needs most context ops. A pure one may go from the excerpt, and stay in the file."""
+    for place, text in result.context.items():
+        op = (excerpt.context or ())[place]
+        if not op.is_exclusive and (text or not op.original or not is_pure(op.original)):
+            return False
+    return True
+
+
+def _splices(
+    excerpt: Excerpt, result: Result[Report], translate: Callable[[str], str]
+) -> Iterator[Splice]:
+    text = excerpt.function.scope.document.text
+    if (code := translate(result.code)) != text[excerpt.span.start : excerpt.span.end]:
+        yield Splice(*excerpt.span, code)
+    for place, new in result.context.items():
+        op = (excerpt.context or ())[place]
+        if op.original and op.is_exclusive:
+            span = op.original.span
+            yield Splice(*span, translate(new)) if new else deletion(text, span)
+
+
+def _released(excerpt: Excerpt, result: Result[Report]) -> Iterator[str]:
+    """Yields the pure values from above that the stretch no longer uses."""
+    for place in result.context:
+        op = (excerpt.context or ())[place]
+        if op.original and not op.is_exclusive:
+            yield op.original.results[0].name
+
+
+def _remove_unused(document: Document, released: Iterable[tuple[int, str]]) -> None:
+    """Removes those values if nothing uses them now. Each comes after an offset in its function."""
+    scopes = ((document.scope(document.tree.body_at(offset)), name) for offset, name in released)
+    unused = (value for scope, name in scopes for value in scope.lookup(name) if not value.uses)
+    cleanup = Cleanup()
+    cleanup.remove(value.op for value in unused if value.op and is_pure(value.op))
+    if splices := cleanup.deletions():
+        document.apply(splices)
+
+
+def _results(
+    excerpts: Sequence[Excerpt], job: Job[Report], spread: Spread, progress: Progress | None
+) -> dict[Excerpt, Result[Report] | None]:
+    results: dict[Excerpt, Result[Report] | None] = {}
+
+    def report_progress(*_: int) -> None:
+        """The job calls this too, since a report is the caller's chance to cancel."""
+        if progress:
+            progress(_PASSES * len(results), len(excerpts))
+
+    work = partial(result_of, job, progress=report_progress)
+    for excerpt, result in zip(excerpts, spread(work, excerpts), strict=True):
+        results[excerpt] = result
+        report_progress()
+    return results
+
+
+def edit_excerpts(
+    document: Document,
+    excerpts: Sequence[Excerpt],
+    job: Job[Report],
+    spread: Spread = map,
+    progress: Progress | None = None,
+) -> list[Edited[Report]]:
+    """Edits `document`, and returns the excerpts that the job has dealt with, in their order."""
+    firsts: dict[str, Excerpt] = {}
+    models = {excerpt: firsts.setdefault(pattern_of(excerpt), excerpt) for excerpt in excerpts}
+    results = _results(list(firsts.values()), job, spread, progress)
+    namers = {each.function: Namer(each.function.body.ops[0].scope) for each in excerpts}
+    edited, splices, released = list[Edited[Report]](), list[Splice](), list[tuple[int, str]]()
+    for excerpt, model in models.items():
+        if (result := results[model]) and _is_allowed(excerpt, result):
+            translate = translator(model, excerpt, namers[excerpt.function])
+            splices += _splices(excerpt, result, translate)
+            released += ((excerpt.span.start, name) for name in _released(excerpt, result))
+            symbol = excerpt.function.symbol
+            edited.append(Edited(symbol, excerpt.is_stretch, result.report, translate))
+    try:
+        if any(each.is_stretch for each in edited):
+            replace_checked_parts(document, splices)
+        elif splices:
+            document.apply(splices)
+    except EditRefused:
+        return []
+    offsets = OffsetMap(splices)
+    _remove_unused(document, ((offsets.moved(offset), name) for offset, name in released))
+    return edited
