@@ -24,6 +24,14 @@ def test_the_findings_do_not_depend_on_the_jobs(run, many_functions):
     assert one == two
 
 
+@pytest.mark.parametrize("many_functions", [False, True])
+def test_the_result_of_fix_does_not_depend_on_the_jobs(run, many_functions):
+    text = model_text(700, many_functions)
+    one, two = (run("fix", "-", "--jobs", jobs, stdin=text) for jobs in ("1", "2"))
+    assert one.out.count("affine.for") < text.count("affine.for") * 0.6
+    assert one == two
+
+
 @pytest.mark.parametrize(("count", "is_forked"), [(199, False), (200, True), (1234, True)])
 def test_only_enough_items_are_worth_a_fork(count, is_forked):
     results = list(forked_map(2, lambda item: (item, os.getpid()), range(count)))

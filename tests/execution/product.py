@@ -15,6 +15,7 @@ import affine_lsp
 from affine_lsp.editing.checking import EditRefused
 from affine_lsp.equivalence.proof import attempt as proving
 from affine_lsp.features.actions import actions_in
+from affine_lsp.features.excerpts import choosing, cutting
 from affine_lsp.features.loops.locating import path_of
 from affine_lsp.features.optimizing.account import recipe_lines
 from affine_lsp.features.optimizing.rounds import optimize_document
@@ -28,7 +29,7 @@ from tests.execution.edits import Edit
 from tests.execution.probes import probes
 from tests.execution.sequences import draw_step, scf_loop_lines
 
-KINDS = ("fix", "actions", "steps", "optimize")
+KINDS = ("fix", "excerpts", "actions", "steps", "optimize")
 # With these, even the generator's buffers are worth tiling. Half of the programs get them.
 SMALL_MACHINE = {"vector-bytes": 16, "cache-l1": 1, "cache-l2": 2, "cache-l3": 4}
 # The actions that optimize search only once they are chosen, and may then find nothing.
@@ -138,6 +139,24 @@ def fix_edits(text: str, *, distinct: bool | None = True) -> list[Edit]:
         before=text,
     )
     return [] if edit.after == text else [edit]
+
+
+@contextmanager
+def short_stretches(nests: int):
+    """Cuts even a small function into stretches, of at most that many nests."""
+    with (
+        patch.object(choosing, "MIN_LENGTH", 0),
+        patch.multiple(cutting, MIN_NESTS=1, MAX_NESTS=nests),
+    ):
+        yield
+
+
+def excerpt_edits(text: str, *, distinct: bool | None = True) -> list[Edit]:
+    """The edits of `fix` when it works on a program as it does on a large model."""
+    with short_stretches(random.Random(f"stretches{text}").choice((1, 2, 2, 3))):
+        return [
+            replace(each, title="fix in excerpts") for each in fix_edits(text, distinct=distinct)
+        ]
 
 
 def _offered(document: Document, places: list[tuple[int, int]]) -> Iterator[tuple[str, object]]:
@@ -299,6 +318,8 @@ def sampled_edits(text: str, kinds: Collection[str], actions: int, sequences: in
     edits = []
     if "fix" in kinds:
         edits += fix_edits(text, distinct=distinct)
+    if "excerpts" in kinds:
+        edits += excerpt_edits(text, distinct=distinct)
     if "actions" in kinds:
         edits += action_edits(text, distinct=distinct, limit=actions or None)
     for variant in range(sequences if "steps" in kinds else 0):

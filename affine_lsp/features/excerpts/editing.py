@@ -33,7 +33,7 @@ class Edited(Generic[Report]):
 
 
 def _is_allowed(excerpt: Excerpt, result: Result[Report]) -> bool:
-    """Other code needs most context ops. A pure one may go from the excerpt, and stay in the file."""
+    """Other code needs most context ops. A pure one may leave the excerpt and stay in the file."""
     for place, text in result.context.items():
         op = (excerpt.context or ())[place]
         if not op.is_exclusive and (text or not op.original or not is_pure(op.original)):

@@ -68,7 +68,7 @@ class _Stretch:
         return self.ops[-1].end <= op.start
 
     def operands(self) -> tuple[list[Op], list[Value]]:
-        """Returns the earlier ops that the excerpt copies, and the values that it takes as given."""
+        """Returns the earlier ops that the excerpt copies, and the values that it takes."""
         used = (use.value for op in self.ops for use in outer_uses(op))
         pending = [(value, 0) for value in used if not (value.op and self.holds(value.op))]
         copied, given, seen = list[Op](), list[Value](), set[Value]()

@@ -1,0 +1,169 @@
+"""A large file is edited in excerpts, with the result that it would have as a whole."""
+
+import re
+
+import pytest
+
+import affine_lsp
+from affine_lsp.features import fixing
+from affine_lsp.features.excerpts import choosing, cutting, editing
+from affine_lsp.features.excerpts.choosing import excerpts_of
+from affine_lsp.ir.document import Document
+from benchmarks.model import model_text
+
+ROW = "memref<64xf32>"
+ARGUMENTS = f"%in: {ROW} {{llvm.noalias}}, %out: {ROW} {{llvm.noalias}}, %k: f32"
+
+
+@pytest.fixture(autouse=True)
+def short_stretches(monkeypatch):
+    monkeypatch.setattr(choosing, "MIN_LENGTH", 0)
+    monkeypatch.setattr(cutting, "MIN_NESTS", 2)
+    monkeypatch.setattr(cutting, "MAX_NESTS", 2)
+
+
+@pytest.fixture
+def edited(monkeypatch):
+    """Lists the excerpts whose results went into the file."""
+    found = []
+
+    def recording(*arguments):
+        found.extend(results := editing.edit_excerpts(*arguments))
+        return results
+
+    monkeypatch.setattr(fixing, "edit_excerpts", recording)
+    return found
+
+
+def nest(source, target, index="%i"):
+    return f"""\
+  affine.for %i = 0 to 64 {{
+    %v = affine.load {source}[{index}] : {ROW}
+    %w = arith.mulf %v, %k : f32
+    affine.store %w, {target}[%i] : {ROW}
+  }}
+"""
+
+
+def alloc(*names):
+    return "".join(f"  {name} = memref.alloc() : {ROW}\n" for name in names)
+
+
+def dealloc(*names):
+    return "".join(f"  memref.dealloc {name} : {ROW}\n" for name in names)
+
+
+def function(body, name="f"):
+    return f"func.func @{name}({ARGUMENTS}) {{\n{body}  return\n}}\n"
+
+
+def layer(number, source, target):
+    return nest(source, f"%t{number}") + nest(f"%t{number}", target)
+
+
+def layers(count, hoisted=False):
+    temporaries = [f"%t{k}" for k in range(count)]
+    parts = (alloc(f"%t{k}") * (not hoisted) + layer(k, "%in", "%out") for k in range(count))
+    return function(alloc(*temporaries) * hoisted + "".join(parts) + dealloc(*temporaries))
+
+
+def excerpts(text, **settings):
+    return excerpts_of(Document(text, affine_lsp.Settings(**settings).for_edits()), {})
+
+
+def whole(text, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(choosing, "MIN_LENGTH", len(text) + 1)
+        return affine_lsp.fix(text)
+
+
+def is_settled(text):
+    return not any(each.fixable or each.severity == "error" for each in affine_lsp.check(text))
+
+
+@pytest.mark.parametrize("hoisted", [False, True])
+def test_a_buffer_of_one_stretch_goes_with_its_alloc_and_its_dealloc(hoisted, edited):
+    fixed = affine_lsp.fix(layers(4, hoisted))
+    assert [each.report[0]["dead-memref"] for each in edited] == [1] * 4
+    assert "alloc" not in fixed
+    assert is_settled(fixed)
+
+
+def test_stretches_that_differ_only_in_names_are_edited_once(monkeypatch, edited):
+    texts, result_of = [], editing.result_of
+
+    def recording(job, excerpt, progress):
+        texts.append(excerpt.text)
+        return result_of(job, excerpt, progress)
+
+    monkeypatch.setattr(editing, "result_of", recording)
+    affine_lsp.fix(layers(6, hoisted=True))
+    assert (len(texts), len(edited)) == (1, 6)
+
+
+def test_a_store_that_a_later_stretch_reads_stays():
+    body = alloc("%a", "%b") + nest("%in", "%a") + nest("%a", "%b")
+    body += nest("%in", "%out") + nest("%a", "%out", "63 - %i")
+    first, second = excerpts(function(body))
+    assert re.findall(r"@__use\d\((%\w+)\)", first.text) == ["%a"]
+    assert second.text.index("@__use0(%a)") < second.text.index("call @__border")
+    assert is_settled(affine_lsp.fix(function(body)))
+
+
+def test_only_arguments_that_are_declared_distinct_are_marked():
+    text = layers(2).replace(" {llvm.noalias}", "")
+    assert [each.text.count("noalias") for each in excerpts(text)] == [0, 0]
+    assert [each.text.count("noalias") for each in excerpts(layers(2))] == [2, 2]
+
+
+CALLER = function(f"  func.call @f(%in, %in, %k) : ({ROW}, {ROW}, f32) -> ()\n", "main")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        layers(2) + CALLER,
+        layers(2).replace("  return", '  "some.barrier"() : () -> ()\n  return'),
+        layers(2).replace("  return", "  cf.br ^end\n^end:\n  return"),
+        layers(2) + "// -----\n" + layers(2),
+    ],
+    ids=["overlapping call", "unknown op", "two blocks", "one name twice"],
+)
+def test_a_function_that_cannot_be_understood_in_parts_is_not_cut(text):
+    assert excerpts(text, assume_distinct_arguments=True) == []
+
+
+def test_a_buffer_that_other_code_may_hold_is_in_no_stretch():
+    keep = f"  func.call @keep(%t0) : ({ROW}) -> ()\n"
+    text = layers(3).replace(alloc("%t0"), alloc("%t0") + keep)
+    found = excerpts(f"func.func private @keep({ROW})\n{text}")
+    assert ["%t0" in each.text for each in found] == [False, False]
+
+
+def test_a_constant_that_every_stretch_has_dropped_goes():
+    table = f'memref.global "private" constant @w : {ROW} = dense<2.0>\n'
+    body = f"  %w0 = memref.get_global @w : {ROW}\n" + nest("%w0", "%out") + nest("%out", "%in")
+    fixed = affine_lsp.fix(table + function(body + nest("%in", "%out") + nest("%w0", "%in")))
+    assert "get_global" not in fixed
+    assert is_settled(fixed)
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_comments_and_line_ends_survive(newline, edited):
+    text = layers(4)
+    for k in range(4):
+        text = text.replace(alloc(f"%t{k}"), f"  // é, %t{k}\n" + alloc(f"%t{k}"))
+        text = text.replace(dealloc(f"%t{k}"), dealloc(f"%t{k}")[:-1] + f" // free {k}\n")
+    fixed = affine_lsp.fix(text.replace("\n", newline).removesuffix(newline))
+    assert len(edited) == 4
+    assert sorted(re.findall(r"//[^\r\n]*", fixed)) == sorted(re.findall(r"//.*", text))
+    assert set(re.findall(r"\r?\n", fixed)) == {newline}
+
+
+@pytest.mark.parametrize("visibility", ["", "private "])
+def test_whole_functions_come_out_as_they_do_without_excerpts(visibility, monkeypatch, edited):
+    monkeypatch.setattr(cutting, "MAX_NESTS", 48)
+    text = model_text(130, many_functions=True).replace("func @layer", f"func {visibility}@layer")
+    text = text.replace("%input: memref<8x16xf32>", "%input: memref<8x16xf32> {llvm.noalias}")
+    assert affine_lsp.fix(text) == whole(text, monkeypatch) != text
+    assert [each.symbol for each in edited] == ["@layer0", "@layer1", "@layer2"]
