@@ -4,9 +4,11 @@
 is confirmed if it does so on the witness's own inputs.
 """
 
+import re
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 from itertools import product
 from unittest.mock import patch
 
@@ -30,7 +32,7 @@ from tests.verification.replay import (
     seen_in,
 )
 
-_INTEGERS, _EXTENTS = (5, 2), (5, 13, 64)
+_INTEGERS, _EXTENTS = (9, 2), (10, 13, 64)
 _CHECKED_FAULTS = (Misuse.OUT_OF_BOUNDS, Misuse.WRONG_CAST, Misuse.OTHER_SIZES, Misuse.ZERO_DIVISOR)
 
 
@@ -39,8 +41,8 @@ class Pair:
     name: str
     before: str
     after: str
-    symbol: str  # of the function that is compared
-    line: int | None = None  # A mutation has changed this line.
+    symbol: str | None = None  # Only this function is compared.
+    lines: tuple[int, ...] = ()  # A mutation has changed these lines.
 
 
 @dataclass(frozen=True)
@@ -71,25 +73,35 @@ class Judgement:
         return bool(is_undefined or found.racing_loop or found.inputs.callees_write)
 
     @property
+    def names_line(self) -> bool:
+        """Whether the message and one of the verdict's places name a line of the mutation."""
+        places = {each.line for each in (self.verdict.before, self.verdict.after) if each}
+        named = set(map(int, re.findall(r"line (\d+)", self.verdict.message)))
+        return bool(places & named & set(self.pair.lines))
+
+    @property
     def is_false(self) -> bool:
         if self.verdict.verdict == "equivalent":
             return self.differs is True
         return self.is_witness_run and self.differs is False and not self.is_beyond_execution
 
 
-def _verified(pair: Pair) -> Judgement:
+def _verified(pair: Pair) -> Iterator[Judgement]:
+    """Yields one for the pair's function, or else for each that has changed."""
     began = time.process_time()
     with patch.object(messages, "wording_of", wraps=messages.wording_of) as wording:
         verdicts = affine_lsp.verify(pair.before, pair.after)
     seconds = time.process_time() - began
-    verdict = [each for each in verdicts if f"@{each.function.split('::')[-1]}" == pair.symbol][-1]
-    found = (call.args[0] for call in wording.call_args_list)
-    own = [
-        each
-        for each in found
-        if messages.plain(messages.wording_of(each).headline) in verdict.message
-    ]
-    return Judgement(pair, verdict, seconds, own[-1] if own else None)
+    found = [call.args[0] for call in wording.call_args_list]
+    by_symbol = {f"@{each.function.split('::')[-1]}": each for each in verdicts}
+    changed = [symbol for symbol, each in by_symbol.items() if "the same ops" not in each.message]
+    for symbol in [pair.symbol] if pair.symbol else changed or list(by_symbol)[-1:]:
+        verdict = by_symbol[symbol]
+        own = [
+            d for d in found if messages.plain(messages.wording_of(d).headline) in verdict.message
+        ]
+        yield Judgement(replace(pair, symbol=symbol), verdict, seconds, own[-1] if own else None)
+        seconds = 0.0
 
 
 def _sound_inputs(function) -> Iterator[Inputs]:
@@ -147,17 +159,16 @@ def _with_run(judgement: Judgement, function, inputs: Inputs, old, new) -> Judge
 
 
 def judged(pairs: Sequence[Pair]) -> list[Judgement]:
-    judgements = list(map(_verified, pairs))
-    functions = {text: functions_in(text) for pair in pairs for text in (pair.before, pair.after)}
-    sound = {
-        key: list(_sound_inputs(functions[key[0]][key[1]]))
-        for key in {(p.before, p.symbol) for p in pairs}
-    }
+    judgements = [each for pair in pairs for each in _verified(pair)]
+    texts = {text for pair in pairs for text in (pair.before, pair.after)}
+    functions = {text: functions_in(text) for text in texts}
+    sound = cache(lambda function: list(_sound_inputs(function)))
     runs, jobs = [], {}
-    for number, (pair, each) in enumerate(zip(pairs, judgements)):
-        witnessed = [each.difference.inputs] if each.difference else []
-        if pair.symbol in functions[pair.after] and not (witnessed and witnessed[0].callees_write):
-            for inputs in witnessed or sound[pair.before, pair.symbol]:
+    for number, each in enumerate(judgements):
+        pair, witnessed = each.pair, [each.difference.inputs] if each.difference else []
+        is_in_both = all(pair.symbol in functions[text] for text in (pair.before, pair.after))
+        if is_in_both and not (witnessed and witnessed[0].callees_write):
+            for inputs in witnessed or sound(functions[pair.before][pair.symbol]):
                 own = [Job(text, pair.symbol, inputs) for text in (pair.before, pair.after)]
                 runs.append((number, inputs, [jobs.setdefault(repr(job), job) for job in own]))
     listed = list(jobs.values())

@@ -73,7 +73,8 @@ def mutated(programs: Iterable[Program], random: Random) -> Iterator[Pair]:
             with suppress(ToolFailed):
                 mlir_opt(mutant.text, [])
                 title = f"{name}, another {mutant.kind} at line {mutant.line}"
-                yield Pair(title, text, mutant.text, symbol, mutant.line)
+                lines = (mutant.line, mutant.line + 1)[: 1 + (mutant.kind == "swap")]
+                yield Pair(title, text, mutant.text, symbol, lines)
 
 
 def judged_in_batches(programs: Iterable[Program], random: Random) -> Iterator[Judgement]:
