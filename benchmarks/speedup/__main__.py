@@ -1,8 +1,5 @@
-"""`python -m benchmarks.speedup [FOLDER]...`."""
+"""`python -m benchmarks.speedup [PATH]...` shows how much faster each optimizer makes kernels."""
 
-import platform
-import resource
-import subprocess
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -11,153 +8,120 @@ from statistics import geometric_mean
 
 import click
 
-from affine_lsp.measure.building import Options, Program
-from affine_lsp.measure.comparing import Request, requested_workload
-from affine_lsp.measure.errors import BenchError
-from affine_lsp.measure.kernels import read_kernel
-from affine_lsp.measure.timing import Effort, Timing, workbench
-from affine_lsp.measure.toolchain import find_toolchain
-from benchmarks.speedup.models import models
+from affine_lsp.measure.building import Options
+from benchmarks.speedup.suites import (
+    only_option,
+    paths_argument,
+    suites_of,
+    table_heading,
+    table_row,
+)
+from benchmarks.speedup.timing import Version, our_version, peer_versions, timings_of
 
-_OURS = ("fix", "optimize")
-_PIPELINES = {
-    "mlir-opt fusion and scalrep": ("--affine-loop-fusion", "--affine-scalrep"),
-    "mlir-opt tiling": ("--affine-loop-tile=tile-size=32",),
-}
-_POLLY = ("-mllvm", "-polly")
+_BUILDS = {"ordinary": (False,), "noalias": (True,), "both": (False, True)}
 
 
 @dataclass(frozen=True)
 class Plan:
     rounds: int
+    builds: tuple[bool, ...]  # For each build, whether clang is told that arguments are distinct.
     with_peers: bool
-    noalias: bool
-
-
-@dataclass(frozen=True)
-class Version:
-    text: str
-    clang_flags: tuple[str, ...] = ()
+    with_measuring: bool
+    threads: int
 
 
 @dataclass(frozen=True)
 class Result:
-    kernel: str
-    seconds: float  # of the original
-    speedups: Mapping[str, float | None]  # None where it fails, or leaves other bits
-    optimizing: float  # the processor seconds of the command
+    seconds: float  # Those of the original, in the first build.
+    ours: Mapping[str, float | None]  # A speed-up is None if the version fails, or has other bits.
+    peers: Mapping[str, float | None]
+    optimizing: float  # The processor seconds of the slowest of our commands.
 
 
-def _seconds_of_children() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
+def _gain_from_threads(text: str, serial: Version, plan: Plan) -> float | None:
+    """Both versions are built for OpenMP, and timed by the clock."""
+    threaded, _ = our_version(text, "optimize", f"--threads={plan.threads}")
+    timings = timings_of([serial, threaded], Options(threads=plan.threads), plan.rounds)
+    return timings[serial].seconds / timings[threaded].seconds if threaded in timings else None
 
 
-def _output_of(*command: str, text: str) -> str:
-    return subprocess.run(command, input=text, capture_output=True, text=True, check=True).stdout
-
-
-def _ours(command: str, text: str) -> Version:
-    arguments = (command, "--assume-distinct-arguments", "-")
-    return Version(_output_of(sys.executable, "-m", "affine_lsp", *arguments, text=text))
-
-
-def _peers(text: str) -> Iterator[tuple[str, Version | None]]:
-    for name, flags in _PIPELINES.items():
-        try:
-            yield name, Version(_output_of(str(find_toolchain().mlir_opt), *flags, text=text))
-        except subprocess.CalledProcessError:
-            yield name, None
-    yield "Polly", Version(text, _POLLY)
-
-
-def _timings(versions: Sequence[Version], plan: Plan) -> dict[Version, Timing]:
-    """Times the versions in turns, and leaves out those that fail. The first one may not."""
-    with workbench(find_toolchain(), Options(noalias=plan.noalias)) as bench:
-        written = read_kernel(versions[0].text)
-        workload = requested_workload(written, bench.prepare(written), Request())
-        programs: list[Program | BenchError] = []
-        for version in versions:
-            kernel = bench.prepare(read_kernel(version.text, written.name))
-            programs += bench.build([kernel], workload, version.clang_flags)
-        outcomes = bench.time(programs, Effort(plan.rounds))
-    if isinstance(outcomes[0], BenchError):
-        raise outcomes[0]
-    return {key: each for key, each in zip(versions, outcomes) if isinstance(each, Timing)}
-
-
-def _measure(kernel: str, text: str, plan: Plan) -> Result:
-    original, fixed, start = Version(text), _ours("fix", text), _seconds_of_children()
-    versions: dict[str, Version | None] = {"fix": fixed, "optimize": _ours("optimize", text)}
-    optimizing = _seconds_of_children() - start
-    versions |= dict(_peers(text)) if plan.with_peers else {}
-    timings = _timings(list(dict.fromkeys([original, *filter(None, versions.values())])), plan)
-    base = timings[original]
-    right = {version: own for version, own in timings.items() if own.has_results_of(base)}
-    speedups = {
-        name: base.seconds / right[version].seconds if version in right else None
-        for name, version in versions.items()
-    }
-    return Result(kernel, base.seconds, speedups, optimizing)
-
-
-def _row(*cells: str) -> str:
-    return f"| {' | '.join(cells)} |"
+def _measure(text: str, plan: Plan) -> Result:
+    commands = {name: our_version(text, name) for name in ("fix", "optimize")}
+    original, seconds, slowest = Version(text), list[float](), 0.0
+    ours, peers = dict[str, float | None](), dict[str, float | None]()
+    for noalias in plan.builds:
+        if plan.with_measuring:
+            flags = ["--measure", *["--noalias"] * noalias]
+            commands["optimize --measure"] = our_version(text, "optimize", *flags)
+        slowest = max(slowest, *(took for _, took in commands.values()))
+        own: dict[str, Version | None] = {name: each for name, (each, _) in commands.items()}
+        others = dict(peer_versions(text)) if plan.with_peers and not seconds else {}
+        versions = [original, *filter(None, (own | others).values())]
+        timings = timings_of(versions, Options(noalias=noalias), plan.rounds)
+        seconds.append(timings[original].seconds)
+        for speedups, named in ((ours, own), (peers, others)):
+            for name, version in named.items():
+                timing = version and timings.get(version)
+                speedups[name + ", noalias" * noalias] = timing and seconds[-1] / timing.seconds
+    if plan.threads > 1:
+        gain = _gain_from_threads(text, commands["optimize"][0], plan)
+        ours[f"{plan.threads} threads against 1"] = gain
+    return Result(seconds[0], ours, peers, slowest)
 
 
 def _summary(results: Sequence[Result]) -> Iterator[str]:
-    """Every column is taken over the same kernels: those that no peer gets wrong."""
-    fair = [result for result in results if all(result.speedups.values())]
-    columns = [[result.speedups[name] or 0 for result in fair] for name in results[0].speedups]
-    if fair:
-        means = (f"{geometric_mean(column):.2f}" for column in columns)
-        yield _row(f"geometric mean of {len(fair)}", "", *means, "")
-    own = ([result.speedups[name] or 0 for result in results] for name in results[0].speedups)
-    least = (f"{min(column):.2f}" if all(column) else "wrong" for column in own)
-    yield _row("worst", "", *least, f"{max(result.optimizing for result in results):.1f} s")
+    """A mean leaves out the kernels that its optimizer gets wrong, and the last row counts them."""
+    rows = [[*each.ours.values(), *each.peers.values()] for each in results]
+    columns = [list(filter(None, column)) or [0.0] for column in zip(*rows)]
+    means = (f"{geometric_mean(column):.2f}" if all(column) else "" for column in columns)
+    slowest = f"{max(each.optimizing for each in results):.1f} s"
+    yield table_row("geometric mean", "", *means, "")
+    yield table_row("worst", "", *(f"{min(column):.2f}" for column in columns), slowest)
+    yield table_row("wrong", "", *(str(column.count(None)) for column in zip(*rows)), "")
 
 
 def _report(title: str, kernels: Mapping[str, str], plan: Plan) -> bool:
-    """Prints a table, and says whether all of our own results were right."""
-    names = [*_OURS, *([*_PIPELINES, "Polly"] if plan.with_peers else [])]
-    click.echo(f"\n## {title}\n\n{_row('Kernel', 'Original', *names, 'Time to optimize')}")
-    click.echo("|---" * (len(names) + 3) + "|")
-    results = []
+    """Prints a table, and tells whether all of our own results were right."""
+    results: list[Result] = []
     for kernel, text in kernels.items():
-        results.append(result := _measure(kernel, text, plan))
-        cells = (f"{each:.2f}" if each else "wrong" for each in result.speedups.values())
-        click.echo(
-            _row(kernel, f"{result.seconds * 1e3:.1f} ms", *cells, f"{result.optimizing:.1f} s")
-        )
+        result = _measure(text, plan)
+        speedups = {**result.ours, **result.peers}
+        if not results:
+            click.echo(f"\n## {title}\n")
+            click.echo(table_heading("Kernel", "Original", *speedups, "Time to optimize"))
+        results.append(result)
+        cells = (f"{each:.2f}" if each else "wrong" for each in speedups.values())
+        took = f"{result.seconds * 1e3:.1f} ms"
+        click.echo(table_row(kernel, took, *cells, f"{result.optimizing:.1f} s"))
     click.echo("\n".join(_summary(results)))
-    return all(result.speedups[name] for result in results for name in _OURS)
+    return all(all(result.ours.values()) for result in results)
 
 
 @click.command()
-@click.argument("folders", nargs=-1, type=click.Path(exists=True, file_okay=False, path_type=Path))
+@paths_argument
+@only_option
 @click.option("--rounds", type=click.IntRange(min=1), default=3, show_default=True)
+@click.option("--build", type=click.Choice(list(_BUILDS)), default="ordinary", show_default=True)
 @click.option("--peers/--no-peers", default=True, help="Also time mlir-opt's passes and Polly.")
-@click.option("--noalias", is_flag=True, help="Tell clang that the arguments are distinct.")
-@click.option("--only", multiple=True, metavar="KERNEL", help="Only these kernels.")
+@click.option("--measure", is_flag=True, help="Also time what `optimize --measure` gives.")
+@click.option("--threads", type=click.IntRange(min=1), default=1, help="Also try so many threads.")
 def main(
-    folders: tuple[Path, ...], rounds: int, peers: bool, noalias: bool, only: tuple[str, ...]
+    paths: tuple[Path, ...],
+    only: tuple[str, ...],
+    rounds: int,
+    build: str,
+    peers: bool,
+    measure: bool,
+    threads: int,
 ) -> None:
-    """Time the kernels in each of FOLDERS, and ten generated models, after each optimizer.
+    """Time the kernels in each file or folder, or else our own, after each optimizer.
 
     Needs Debian's mlir-22-tools, clang-22 and libpolly-22-dev. Exits 1 if we get one wrong.
     """
-    groups = {
-        folder.name: {
-            path.stem: path.read_text("utf-8-sig") for path in sorted(folder.glob("*.mlir"))
-        }
-        for folder in folders
-    }
-    click.echo(f"{platform.machine()}, speed-ups over the original compiled with clang -O3")
-    is_right = True
-    for title, kernels in (groups | {"Generated models": models()}).items():
-        if chosen := {name: text for name, text in kernels.items() if name in only or not only}:
-            is_right &= _report(title, chosen, Plan(rounds, peers, noalias))
-    sys.exit(not is_right)
+    click.echo("Speed-ups over the original, with all versions compiled by clang -O3")
+    plan = Plan(rounds, _BUILDS[build], peers, measure, threads)
+    are_right = [_report(title, texts, plan) for title, texts in suites_of(paths, only).items()]
+    sys.exit(not all(are_right))
 
 
 if __name__ == "__main__":

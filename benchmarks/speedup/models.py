@@ -56,7 +56,7 @@ class Model:
             self.lines.append(f"{tensor.name} = memref.alloc() : {tensor.type}")
         return tensor[", ".join(loops)]
 
-    def _nest(self, loops: str, target: Read, terms: tuple[Read | float | str, ...]) -> None:
+    def nest(self, loops: str, target: Read, terms: tuple[Read | float | str, ...]) -> None:
         """`terms` is an expression in postfix."""
         body, stack = list[str](), list[str]()
         for term in terms:
@@ -79,7 +79,7 @@ class Model:
 
     def map(self, loops: str, *terms: Read | float | str, is_result: bool = False) -> Read:
         target = self._target(loops, is_result)
-        self._nest(loops, target, terms)
+        self.nest(loops, target, terms)
         return target
 
     def reduce(
@@ -87,7 +87,7 @@ class Model:
     ) -> Read:
         """`over` lists all the loops, in their order."""
         target = self.map(kept, 0.0, is_result=is_result)
-        self._nest(over, target, (target, *terms, by))
+        self.nest(over, target, (target, *terms, by))
         return target
 
     def text(self) -> str:

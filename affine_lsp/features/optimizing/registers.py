@@ -40,7 +40,8 @@ class _Tiler:
             return list(dict.fromkeys(memref.spelling for memref in memrefs))
 
         shape = self.shape = tile.shape
-        self.trial = trial
+        self.trial, self.leaves_rows = trial, tile.leaves_rows
+        self.tail = 0  # The loops in this many characters at the end of the file are left alone.
         self.lane, self.row = name_at(shape.lane_level), name_at(shape.row_level)
         self.panel = name_at((*shape.inner, shape.row_level)[0])
         self.reductions = [name_at(level) for level in reversed(shape.reductions)]
@@ -55,9 +56,16 @@ class _Tiler:
     def _each_loop(self, name: str) -> Iterator[Op]:
         def find() -> list[Op]:
             named = (loop for loop in self.trial.loops() if name_of(loop) == name)
-            return list(filter(self._holds_contraction, named))
+            end = len(self.trial.document.text) - self.tail
+            return [loop for loop in named if loop.start < end and self._holds_contraction(loop)]
 
         return bottom_up(find)
+
+    def _set_last_rows_aside(self) -> None:
+        """Their nest follows the tiles, so its distance from the end of the file never changes."""
+        tiles = list(self._each_loop(self.row))[-1:]
+        later = [op.start for op in self.trial.loops() for each in tiles if op.start > each.end]
+        self.tail = len(self.trial.document.text) - later[0] if later else 0
 
     def _pack(self, buffer: str) -> None:
         for panel in self._each_loop(self.panel):
@@ -67,6 +75,8 @@ class _Tiler:
     def finish(self) -> None:
         """Raises `EditRefused`."""
         trial, rows = self.trial, self.shape.rows
+        if self.leaves_rows:
+            self._set_last_rows_aside()
         for buffer in self.needed:
             self._pack(buffer)
         for buffer in (each for each in self.optional if each not in self.needed):

@@ -14,14 +14,16 @@ from functools import lru_cache
 from math import ceil, prod
 from typing import NamedTuple
 
+from affine_lsp.ir.affine import constant, divide
 from affine_lsp.ir.memory.control import trip_count
-from affine_lsp.polyhedral.scop import Scop
+from affine_lsp.polyhedral.scop import Loop, Scop
 from affine_lsp.settings import MachineSettings
 from affine_lsp.transforms.cost.outline import Compute, Guard, Repeat, Transfer, size_of
 from affine_lsp.transforms.search.focus import Focus, costly_focuses
 from affine_lsp.transforms.steps.interchange import INTERCHANGE
 from affine_lsp.transforms.steps.peel import PEEL
 from affine_lsp.transforms.steps.plans import PLANNING_ERRORS, Plan
+from affine_lsp.transforms.steps.split import SPLIT, SplitPoint
 from affine_lsp.transforms.steps.tile import TILE
 
 MAX_WIDTHS = 3  # Whole tiles have one width, and what is left of them gets up to two more.
@@ -68,6 +70,7 @@ class RegisterTile:
     focus: Focus  # It is of the original nest.
     shape: Shape
     plan: Plan
+    leaves_rows: bool  # The rows past the last whole tile have a nest of their own, which stays.
 
 
 def widest_vector(iterations: float) -> int:
@@ -173,7 +176,8 @@ def _shape(
     per_vector = max(machine.vector_bytes // element_bytes, 1)
     lanes = widest_vector(min(size.vectors * per_vector, lane_loop.trips))
     rows = _rows_for(row_loop, size)
-    if lanes < max(per_vector // 2, 2) or rows < 2:
+    has_few_rows = rows < 2 or (not row_loop.is_constant and row_loop.trips < 2 * size.rows)
+    if lanes < max(per_vector // 2, 2) or has_few_rows:
         return None
     per_row = sum(op.price.throughput for op in ops)
     per_term = sum(
@@ -211,6 +215,37 @@ def _shapes(focus: Focus, size: TileSize, machine: MachineSettings) -> list[Shap
     return sorted(filter(None, (_shape(focus, pair, size, machine) for pair in pairs)))
 
 
+def _leaves_rows(focus: Focus, shape: Shape) -> bool:
+    """Tells whether there may be too few rows to repay the tiles, as in a product with a vector.
+
+    Even one row does where the loops as written can be vectorized in no order.
+    """
+    loop, outline = focus.loops[shape.row_level], focus.outlines[shape.row_level]
+    lane_loop = focus.outlines[shape.lane_level]
+    moves = any(each.counter in outline.bounded_by for each in focus.outlines)
+    is_triangle = moves or outline.counter in lane_loop.bounded_by
+    has_plain_bounds = len(loop.lower) == len(loop.upper) == 1
+    ops = (op for op in focus.outlines[0].body if isinstance(op, Compute))
+    is_slow = shape.needs_packing and not all(op.price.is_associative for op in ops)
+    return has_plain_bounds and not (outline.is_constant or is_triangle or is_slow)
+
+
+def _with_whole_rows(focus: Focus, shape: Shape) -> Focus:
+    """Splits off the other rows, and lets them walk along the lanes if the operands do."""
+    loop = focus.loops[shape.row_level]
+    (lower,), (upper,) = loop.lower, loop.upper
+    end = upper - divide("mod", upper - lower, constant(shape.rows))
+    result = focus.then(shape.row_level, SPLIT(SplitPoint("", end)))
+    if shape.needs_packing or not 0 < shape.lane_level < shape.row_level:
+        return result
+    scop, depth = result.plan.scop, shape.row_level - shape.lane_level
+    order = (*(k for k in range(shape.row_level + 1) if k != depth), depth)
+    rest = scop.nodes[result.loops[shape.row_level].end :]
+    if not rest or not isinstance(rest[0], Loop):
+        return result
+    return Focus(result.plan.then(rest[0], INTERCHANGE(order)), result.anchor)
+
+
 def _plan(focus: Focus, shape: Shape) -> Plan:
     """Raises one of `PLANNING_ERRORS`."""
     lane_loop, order = focus.outlines[shape.lane_level], shape.order
@@ -222,6 +257,8 @@ def _plan(focus: Focus, shape: Shape) -> Plan:
     while depths and depths[0] == 0:  # The outermost loop stays, so the step starts further in.
         depths = [depth - 1 for depth in depths[1:]]
     result = focus.made_perfect(top + 1)
+    if _leaves_rows(focus, shape):
+        result = _with_whole_rows(result, shape).made_perfect(top + 1)
     if depths:
         result = result.then(len(depths) - 1, INTERCHANGE(tuple(depths)))
     if is_one_tile:
@@ -239,7 +276,7 @@ def _proven_tiles(focus: Focus, size: TileSize, machine: MachineSettings) -> Ite
         with suppress(*PLANNING_ERRORS):
             plan = _plan(focus, shape)
             if plan.last is None or plan.is_proven:
-                yield RegisterTile(focus, shape, plan)
+                yield RegisterTile(focus, shape, plan, _leaves_rows(focus, shape))
                 return
 
 

@@ -1,0 +1,16 @@
+// Few rows times a large matrix, in a good order.
+func.func @thin_product(%A: memref<2x2048xf32>, %B: memref<2048x2048xf32>, %C: memref<2x2048xf32>) {
+  affine.for %i = 0 to 2 {
+    affine.for %k = 0 to 2048 {
+      affine.for %j = 0 to 2048 {
+        %x = affine.load %A[%i, %k] : memref<2x2048xf32>
+        %y = affine.load %B[%k, %j] : memref<2048x2048xf32>
+        %old = affine.load %C[%i, %j] : memref<2x2048xf32>
+        %p = arith.mulf %x, %y : f32
+        %new = arith.addf %old, %p : f32
+        affine.store %new, %C[%i, %j] : memref<2x2048xf32>
+      }
+    }
+  }
+  return
+}
