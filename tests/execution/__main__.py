@@ -123,6 +123,7 @@ def _summary(name: str, report: Report, seconds: float) -> str:
         f"verify: {_listed(report.verdicts) or 'not run'}",
         f"arguments: {_listed(report.modes)}",
         _listed(report.kinds),
+        f"runs of optimize with each step: {_listed(report.planned)}",
     ]
     lines += [
         f"{step}: {report.applied[step]} applied, {report.refused[step]} refused"

@@ -19,6 +19,7 @@ class Edit:
     # neither a result nor a failure.
     step: str = ""
     refusal: str = ""
+    plan: frozenset[str] = frozenset()  # The names of the steps that `optimize` took.
     # The text that was edited, where that is the result of an earlier edit.
     before: str | None = None
 

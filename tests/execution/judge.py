@@ -46,6 +46,7 @@ class Report:
     kinds: Counter[str] = field(default_factory=Counter)  # of the edits that were run
     applied: Counter[str] = field(default_factory=Counter)  # steps, by name
     refused: Counter[str] = field(default_factory=Counter)
+    planned: Counter[str] = field(default_factory=Counter)  # the steps that `optimize` took
     modes: Counter[str] = field(default_factory=Counter)  # of the edits that were run
     verdicts: Counter[str] = field(default_factory=Counter)  # of `verify`, on the right edits
 
@@ -100,6 +101,7 @@ def _report_on(
         kinds=Counter(edit.kind for edit in ran),
         applied=Counter(edit.step for edit in offered if edit.step and edit.after),
         refused=Counter(edit.step for edit in offered if edit.step and edit.refusal),
+        planned=Counter(step for edit in offered for step in edit.plan),
         modes=Counter(MODE_NAMES[edit.distinct] for edit in ran),
         verdicts=verdicts,
     )

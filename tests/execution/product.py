@@ -17,6 +17,7 @@ from affine_lsp.equivalence.proof import attempt as proving
 from affine_lsp.features.actions import actions_in
 from affine_lsp.features.excerpts import choosing, cutting
 from affine_lsp.features.loops.locating import path_of
+from affine_lsp.features.optimizing import threads
 from affine_lsp.features.optimizing.account import recipe_lines
 from affine_lsp.features.optimizing.rounds import optimize_document
 from affine_lsp.features.places import loop_on_line
@@ -24,6 +25,7 @@ from affine_lsp.features.transforming.recipes import RecipeError, apply_recipe, 
 from affine_lsp.features.verification.pairs import verdicts_between
 from affine_lsp.ir.document import Document
 from affine_lsp.syntax.spans import apply_splices
+from affine_lsp.transforms.search import wavefronts
 from affine_lsp.transforms.steps.catalogue import parse_step
 from tests.execution.edits import Edit
 from tests.execution.probes import probes
@@ -32,6 +34,7 @@ from tests.execution.sequences import draw_step, scf_loop_lines
 KINDS = ("fix", "excerpts", "actions", "steps", "optimize")
 # With these, even the generator's buffers are worth tiling. Half of the programs get them.
 SMALL_MACHINE = {"vector-bytes": 16, "cache-l1": 1, "cache-l2": 2, "cache-l3": 4}
+THREADS = (1, 1, 2)
 # The actions that optimize search only once they are chosen, and may then find nothing.
 NOTHING_PAYS = "nothing pays"
 PLACES_PER_ACTION = 3  # at which actions are listed, for each action of a sample
@@ -279,11 +282,13 @@ def sequence_edits(text: str, *, distinct: bool | None = True, variant: int = 0)
     return edits + _recipe_edits(steps, distinct)
 
 
+@patch.multiple(threads, _LEAST_CYCLES=2000)  # Even the generator's loops are worth sharing.
+@patch.multiple(wavefronts, _TILE_SIDE=4)
 def optimize_edits(text: str, *, distinct: bool | None = True) -> list[Edit]:
     """It is a fault if a second run changes the text again, or if its recipe gives another."""
-    settings = _settings(distinct)
-    if random.Random(f"machine{text}").random() < 0.5:
-        settings = settings.updated({"machine": SMALL_MACHINE})
+    dice = random.Random(f"machine{text}")
+    machine = (SMALL_MACHINE if dice.random() < 0.5 else {}) | {"threads": dice.choice(THREADS)}
+    settings = _settings(distinct).updated({"machine": machine})
 
     recipe = []
 
@@ -298,6 +303,9 @@ def optimize_edits(text: str, *, distinct: bool | None = True) -> list[Edit]:
         return [replace(first, after=None, refusal=NOTHING_PAYS)]
     if first.after is None:
         return [first]
+    first = replace(
+        first, plan=frozenset(each.step.kind.name for each in parse_recipe("\n".join(recipe)))
+    )
     replay = partial(_replayed, text, "\n".join(recipe), settings)
     repetitions = [
         attempt("the recipe of optimize", replay, before=text),

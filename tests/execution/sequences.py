@@ -70,6 +70,8 @@ def _value(name: str, text: str, line: int, loops: dict[int, int], dice: random.
             return dice.choice(("2", "2", "3", "4", "6"))
         case "peel":
             return dice.choice(("", "", "first", "last"))
+        case "sink":
+            return dice.choice(("", "", "last"))
         case "vectorize":
             return dice.choice(("2", "2", "3", "4"))
         case "pack":

@@ -19,6 +19,8 @@ RAISABLE = (FINDINGS / "raisable.mlir").read_text()
 PARALLEL = (FINDINGS / "scf-parallel.mlir").read_text()
 FILL = "linalg.fill ins(%x : f32) outs(%a : memref<8xf32>)"
 LOOP = "affine.for %i = 0 to 8 { affine.store %x, %a[%i] : memref<8xf32> }"
+SQUARE = "affine_map<()[s0] -> (s0 * s0)>()[%n]"
+TOTAL = '%s = affine.parallel (%i) = (0) to (8) reduce ("addf") -> f32 { affine.yield %x : f32 }'
 STRIDING = "scf.for %i = %n to %n step %n { memref.store %x, %a[%i] : memref<8xf32> }"
 
 
@@ -64,6 +66,9 @@ def test_a_finding_follows_an_edit_of_the_other_nest_of_its_fusion():
             "the affine.for at line 2 has a",
             False,
         ),
+        (["affine.for %t = 0 to 8 {", STRIDING, "}"], "the scf.for at line 3 cannot be", False),
+        ([LOOP.replace("8 {", f"{SQUARE} {{")], "the affine.for at line 2 has a bound that", False),
+        ([TOTAL], "the affine.parallel at line 2 is a parallel reduction", False),
         ([LOOP.replace("%x", "%y")], "some code has errors", False),
     ],
 )

@@ -13,12 +13,20 @@ from affine_lsp.features.wording.linalg import LOWER_LINALG, is_linalg_op
 from affine_lsp.features.wording.prose import code, line_link, plain
 from affine_lsp.features.wording.raising import obstacle_text
 from affine_lsp.ir.document import Document
-from affine_lsp.ir.memory.domains import is_affine_loop
+from affine_lsp.ir.memory.domains import body_domain, is_affine_loop
+from affine_lsp.ir.op_table import Trait, has_trait
 from affine_lsp.ir.ops import Op
 from affine_lsp.ir.reading.reader import counted
 from affine_lsp.ir.verifier.problems import has_problems
 from affine_lsp.syntax.spans import Span
-from affine_lsp.transforms.raising.planning import SCF_LOOPS, nest_to_raise, plan_raising
+from affine_lsp.transforms.raising.planning import (
+    SCF_LOOPS,
+    Raising,
+    nest_to_raise,
+    outermost_scf_loops,
+    plan_raising,
+)
+from affine_lsp.transforms.steps.attempts import MAX_NODES, is_time_loop
 
 _LINE = re.compile(r"\bline \d+")
 _OTHER_LOOPS = ("scf.while", "scf.forall")
@@ -37,22 +45,43 @@ def _is_kept_by_comment(loop: Op) -> bool:
     return any(is_ignored(loop.scope.document, STRIDED, op.name_span) for op in inside)
 
 
-def _obstacle(loop: Op) -> str | None:
-    subject = f"the {code(loop.name)} at {line_link(loop)}"
+def _is_loop(op: Op) -> bool:
+    return is_affine_loop(op) or op.name in (*SCF_LOOPS, *_OTHER_LOOPS)
+
+
+def _about(loop: Op, predicate: str) -> str:
+    return f"the {code(loop.name)} at {line_link(loop)} {predicate}"
+
+
+def _loop_obstacle(loop: Op, raising: Raising) -> str | None:
+    """Says why no step can take this one loop apart, if none can."""
     if loop.name in _OTHER_LOOPS:
-        return f"{subject} is a kind of loop that no step changes"
-    if _is_kept_by_comment(loop) or is_left_in_scf(loop):
-        return f"{subject} has a comment that says to ignore it"
+        return _about(loop, "is a kind of loop that no step changes")
     if loop.name in SCF_LOOPS:
-        reason = plan_raising([nest_to_raise(loop)]).obstacles.get(loop)
+        reason = raising.obstacles.get(loop)
         return reason and obstacle_text(loop, reason)
+    if body_domain(loop).opaque_control is loop:
+        return _about(loop, "has a bound that is not affine")
+    if has_trait(loop, Trait.CONCURRENT) and loop.result_types:
+        return _about(loop, "is a parallel reduction, whose header cannot change")
+    if not is_time_loop(loop) and len(loop.walk()) > MAX_NODES:
+        return _about(loop, "is too large for any step")
     return None
+
+
+def _obstacle(nest: Op) -> str | None:
+    """Says why a nest, or a part of it, was not tried."""
+    if _is_kept_by_comment(nest) or is_left_in_scf(nest):
+        return _about(nest, "has a comment that says to ignore it")
+    raising = plan_raising([nest_to_raise(nest)] if outermost_scf_loops(nest) else [])
+    obstacles = (_loop_obstacle(op, raising) for op in nest.walk() if _is_loop(op))
+    return next(filter(None, obstacles), None)
 
 
 def _visit(op: Op, survey: _Survey) -> None:
     if is_linalg_op(op):
         survey.linalg.append(op)
-    elif is_affine_loop(op) or op.name in (*SCF_LOOPS, *_OTHER_LOOPS):
+    elif _is_loop(op):
         obstacle = _obstacle(op)
         survey.obstacles += filter(None, [obstacle])
         survey.tried += obstacle is None
@@ -105,4 +134,4 @@ def why_nothing_changed(document: Document, within: Span | None, nothing_pays: s
         sentences.insert(0, "some code has errors or cannot be read; `affine-lsp check` says where")
     if survey.tried:
         sentences.append(f"elsewhere, {nothing_pays}" if sentences else nothing_pays)
-    return "; ".join(sentences) or "there is no loop to optimize"
+    return "; ".join(sentences) or "there is no loop of the affine or scf dialect to optimize"

@@ -3,7 +3,6 @@
 from tests.execution.generator import (
     blocks,
     branches,
-    contractions,
     dynamic_views,
     endings,
     free_nests,
@@ -11,6 +10,7 @@ from tests.execution.generator import (
     indexing,
     listed_ops,
     lowered,
+    numerical,
     odd_widths,
     outside,
     statements,
@@ -56,7 +56,7 @@ _SCF_WEIGHTS = {
     steps.forwarding: 1,
     steps.vectors: 1,
     free_nests.large_nest: 2,
-    contractions.contraction: 1,
+    numerical.contraction: 1,
     branches.stored_in_arms: 1,
     endings.checked_division: 1,
     dynamic_views.through_dynamic_view: 1,
@@ -107,7 +107,9 @@ AFFINE_WEIGHTS = {
 }
 STEP_WEIGHTS = AFFINE_WEIGHTS | {
     scf_nest: 14,
-    contractions.contraction: 3,
+    numerical.contraction: 3,
+    numerical.stencil_in_time: 1,
+    numerical.factorization: 1,
     index_arithmetic.signed_subscripts: 5,
     several_blocks: 7,
     dynamic_views.through_dynamic_view: 5,

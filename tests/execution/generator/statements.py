@@ -76,8 +76,11 @@ def parallel_header(out: Function, outer: Point, loops: Space) -> tuple[str, Poi
 
 
 @contextmanager
-def loops(out: Function, space: Space, *, parallel: bool = False) -> Iterator[Point]:
-    point = Point()
+def loops(
+    out: Function, space: Space, *, parallel: bool = False, inside: Point | None = None
+) -> Iterator[Point]:
+    point = inside or Point()
+    outer = len(point.names)
     with ExitStack() as stack:
         if space:
             stack.enter_context(out.scope())
@@ -85,7 +88,7 @@ def loops(out: Function, space: Space, *, parallel: bool = False) -> Iterator[Po
             rectangular = not any("{" in "".join(loop.lower + loop.upper) for loop in space)
             header, point = parallel_header(out, point, space if rectangular else space[:1])
             stack.enter_context(out.region(header))
-        for loop in space[len(point.names) :]:
+        for loop in space[len(point.names) - outer :]:
             header, point = for_header(out, point, loop)
             stack.enter_context(out.region(header))
         yield point

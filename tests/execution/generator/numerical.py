@@ -1,4 +1,4 @@
-"""Matrix products and convolutions that are just large enough for `optimize` to tile in registers.
+"""Products, stencils and factorizations that are just large enough for `optimize`'s own plans.
 
 Few of the sizes are multiples of a vector or of a tile, so most loops leave a remainder.
 """
@@ -32,6 +32,12 @@ def _table(out: Function, dice: Dice, shape: tuple[int, ...], source: str) -> Bu
             value = out.value("t", f"arith.mulf {value}, {rounding} : f32")
         write.store(out, dice, point, Cell(table, identity(len(shape))), value)
     return table
+
+
+def _record_all(out: Function, dice: Dice, table: Buffer) -> None:
+    """Makes every bit of every cell count."""
+    with write.loops(out, box(table.shape)) as point:
+        write.record(out, write.load(out, dice, point, Cell(table, identity(len(table.shape)))))
 
 
 def _operand(out: Function, dice: Dice, axes: dict[str, int], source: str) -> Cell:
@@ -89,5 +95,57 @@ def contraction(out: Function, dice: Dice) -> None:
         space[1] = replace(space[1], lower=(ROW,))
     target = _operand(out, dice, {ROW: rows, COLUMN: columns}, "%B")
     write_sum(out, dice, space, [target, left, right])
-    with write.loops(out, box(target.buffer.shape)) as point:  # Every bit of every cell counts.
-        write.record(out, write.load(out, dice, point, Cell(target.buffer, identity(2))))
+    _record_all(out, dice, target.buffer)
+
+
+def _update(out: Function, dice: Dice, point: Point, target: Cell, sources: list[Cell]) -> None:
+    values = [write.load(out, dice, point, source) for source in sources]
+    write.store(out, dice, point, target, write.combine(out, dice, values))
+
+
+def _sweep(out: Function, dice: Dice, time: Point, source: Buffer, target: Buffer) -> None:
+    """Gives each inner cell of the target a value from the source's cell and its neighbours."""
+    middle = identity(len(source.shape) + 1)[1:]
+    neighbours = [
+        Cell(source, (*middle[:axis], middle[axis] + shift, *middle[axis + 1 :]))
+        for axis in range(len(middle))
+        for shift in (" - 1", " + 1")
+    ]
+    space = tuple(span(1, extent - 1) for extent in source.shape)
+    with write.loops(out, space, inside=time) as point:
+        _update(out, dice, point, Cell(target, middle), [Cell(source, middle), *neighbours])
+
+
+def stencil_in_time(out: Function, dice: Dice) -> None:
+    """Each time step sweeps one buffer in place, or sweeps from one to another and back."""
+    shape = dice.pick(((41, 27), (26, 38), (30, 30), (1100,)))
+    first = _table(out, dice, shape, "%A")
+    second = _table(out, dice, shape, "%B") if dice.chance(0.6) else first
+    with write.loops(out, (span(0, dice.pick((8, 9, 11))),)) as time:
+        _sweep(out, dice, time, first, second)
+        if second is not first:
+            _sweep(out, dice, time, second, first)
+    _record_all(out, dice, first)
+
+
+def factorization(out: Function, dice: Dice) -> None:
+    """A cell takes terms from its row and its column, as in an LU or in shortest paths."""
+    side = dice.pick((25, 26, 33))
+    table = _table(out, dice, (side, side), "%A")
+    whole = span(0, side)
+    if dice.chance(0.3):  # The loop over the terms is the outermost.
+        subscripts = (COLUMN, TERM), (COLUMN, ROW), (ROW, TERM)
+        with write.loops(out, (whole,) * 3) as point:
+            cells = [Cell(table, each) for each in subscripts]
+            _update(out, dice, point, cells[0], cells)
+    else:
+        left, right = replace(whole, upper=(ROW,)), replace(whole, lower=(ROW,))
+        columns, end = dice.pick(((left, COLUMN), (right, ROW), (whole, ROW)))
+        partner = dice.pick(((TERM, COLUMN), (TERM, COLUMN), (COLUMN, TERM)))
+        cells = [Cell(table, each) for each in ((ROW, COLUMN), (ROW, TERM), partner)]
+        with write.loops(out, (whole, columns)) as outer:
+            with write.loops(out, (replace(whole, upper=(end,)),), inside=outer) as point:
+                _update(out, dice, point, cells[0], cells)
+            if dice.chance(0.6):
+                _update(out, dice, outer, cells[0], [cells[0], Cell(table, (COLUMN, COLUMN))])
+    _record_all(out, dice, table)
