@@ -18,6 +18,7 @@ from affine_lsp.polyhedral.scop import Statement, Variable
 from affine_lsp.transforms.steps.outcomes import Objection
 
 MAX_MEGABYTES = 256
+_NARROW = 32
 
 
 def _counts_tiles(outer: Level, inner: Level) -> bool:
@@ -76,7 +77,9 @@ def _require_modest_size(packing: Packing, moving: Sequence[Level], sizes: Seque
         free_axes.remove(axis)
 
 
-def _along_rows(dims: Sequence[LoopDim], subscripts: Sequence[Expr]) -> Sequence[LoopDim]:
+def _along_rows(
+    dims: Sequence[LoopDim], subscripts: Sequence[Expr], innermost: Atom | None
+) -> Sequence[LoopDim]:
     """Orders the copy's loops as the source's axes are, if their bounds allow that."""
 
     def last_axis(dim: LoopDim) -> int:
@@ -85,7 +88,7 @@ def _along_rows(dims: Sequence[LoopDim], subscripts: Sequence[Expr]) -> Sequence
         )
         return max(axes, default=-1)
 
-    ordered = sorted(dims, key=last_axis)
+    ordered = sorted(dims, key=lambda dim: (dim.variable is innermost, last_axis(dim)))
     for depth, dim in enumerate(ordered):
         used = {atom for bound in (*dim.lower, *dim.upper) for atom in bound.variables()}
         if any(inner.variable in used for inner in ordered[depth:]):
@@ -134,12 +137,15 @@ def packing_for(accesses: Sequence[Access], region: ScopRegion, along: str | Non
         for value, (lower, upper, step) in zip(values, (axis.header for axis in found.axes))
     ]
     layout = sorted(found.axes, key=lambda axis: region.induction_variable(axis.loop).name == along)
+    # A panel with short rows is filled row by row, from as many streams of the source.
+    is_narrow = 1 < (layout[-1].size.as_constant or 0) <= _NARROW
+    innermost = region.induction_variable(layout[-1].loop) if is_narrow and along else None
     assert first.memref and first.subscripts
     packing = Packing(
         [access.op for access in accesses],
         first.memref,
         source_subscripts := written(first.subscripts),
-        _along_rows(dims, source_subscripts),
+        _along_rows(dims, source_subscripts, innermost),
         [(written([expr])[0], is_equality) for expr, is_equality in found.guard],
         written(axis.subscript for axis in layout),
         written(axis.size for axis in layout),

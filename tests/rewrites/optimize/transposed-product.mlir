@@ -33,26 +33,34 @@ func.func @kernel(%A: memref<37x24xf32>, %B: memref<44x24xf32>, %C: memref<37x44
 // @kernel/%j:2 vectorize=4: runs %j in 4 lanes, for the next step
 // @kernel/%i/%j:2 vectorize=4: runs %j in 4 lanes: the sums of a whole tile stay in vector registers (assumes distinct arguments)
 // @kernel forward: removes redundant loads, dead stores and unused buffers
-// @kernel/%j:2 fuse=%j: at depth 1: one pass over %A instead of two (assumes %C and %A do not alias)
-// @kernel/%j fuse=%j_pack: at depth 1: %B_packed is read right after being written (assumes distinct arguments)
-// @kernel/%j/%k:2 fuse=%k: at depth 1: one pass over %A instead of two (assumes %A and %C do not alias)
+// @kernel/%j fuse=%k_pack: at depth 2, running the first nest serially in %k: %B_packed is read right after being written (assumes distinct arguments)
+// @kernel/%j:2 fuse=%j: at depth 1: %B_packed is read right after being written (assumes distinct arguments)
+// @kernel/%j/%k:2 fuse=%k: at depth 1: %B_packed is read right after being written (assumes distinct arguments)
 // @kernel forward: removes redundant loads, dead stores and unused buffers
+// @kernel/%j_tile/%k fuse=%k_pack_1: at depth 1, running the first nest serially in %k: %B_packed_1 is read right after being written (assumes distinct arguments)
 // B is walked down its columns, so it is packed. Rows and columns are left over.
 func.func @kernel(%A: memref<37x24xf32>, %B: memref<44x24xf32>, %C: memref<37x44xf32>) {
   affine.for %j_tile = 0 to 29 step 16 {
     %B_packed_1 = memref.alloc() {alignment = 64 : i64} : memref<24x16xf32>
-    affine.for %j_pack_1 = affine_map<(d0) -> (d0)>(%j_tile) to affine_map<(d0) -> (d0 + 16)>(%j_tile) {
-      affine.for %k_pack_1 = 0 to 24 {
-        %B_element_1 = affine.load %B[%j_pack_1, %k_pack_1] : memref<44x24xf32>
-        affine.store %B_element_1, %B_packed_1[%k_pack_1, %j_pack_1 - %j_tile] : memref<24x16xf32>
+    %old_init = affine.vector_load %C[36, %j_tile] : memref<37x44xf32>, vector<16xf32>
+    %old_final = affine.for %k = 0 to 24 iter_args(%old = %old_init) -> (vector<16xf32>) {
+      affine.for %j_pack_1 = affine_map<(d0) -> (d0)>(%j_tile) to affine_map<(d0) -> (d0 + 16)>(%j_tile) {
+        %B_element_1 = affine.load %B[%j_pack_1, %k] : memref<44x24xf32>
+        affine.store %B_element_1, %B_packed_1[%k, %j_pack_1 - %j_tile] : memref<24x16xf32>
       }
+      %x = affine.load %A[36, %k] : memref<37x24xf32>
+      %y = affine.vector_load %B_packed_1[%k, 0] : memref<24x16xf32>, vector<16xf32>
+      %x_vec_2 = vector.broadcast %x : f32 to vector<16xf32>
+      %p = arith.mulf %x_vec_2, %y : vector<16xf32>
+      %new = arith.addf %old, %p : vector<16xf32>
+      affine.yield %new : vector<16xf32>
     }
     affine.for %i = 0 to 34 step 4 {
-      %old_init = affine.vector_load %C[%i, %j_tile] : memref<37x44xf32>, vector<16xf32>
+      %old_init_1 = affine.vector_load %C[%i, %j_tile] : memref<37x44xf32>, vector<16xf32>
       %old_1_init = affine.vector_load %C[%i + 1, %j_tile] : memref<37x44xf32>, vector<16xf32>
       %old_2_init = affine.vector_load %C[%i + 2, %j_tile] : memref<37x44xf32>, vector<16xf32>
       %old_3_init = affine.vector_load %C[%i + 3, %j_tile] : memref<37x44xf32>, vector<16xf32>
-      %old_final, %old_1_final, %old_2_final, %old_3_final = affine.for %k = 0 to 24 iter_args(%old = %old_init, %old_1 = %old_1_init, %old_2 = %old_2_init, %old_3 = %old_3_init) -> (vector<16xf32>, vector<16xf32>, vector<16xf32>, vector<16xf32>) {
+      %old_final_1, %old_1_final, %old_2_final, %old_3_final = affine.for %k = 0 to 24 iter_args(%old = %old_init_1, %old_1 = %old_1_init, %old_2 = %old_2_init, %old_3 = %old_3_init) -> (vector<16xf32>, vector<16xf32>, vector<16xf32>, vector<16xf32>) {
         %x = affine.load %A[%i, %k] : memref<37x24xf32>
         %y = affine.vector_load %B_packed_1[%k, 0] : memref<24x16xf32>, vector<16xf32>
         %x_vec_3 = vector.broadcast %x : f32 to vector<16xf32>
@@ -72,34 +80,23 @@ func.func @kernel(%A: memref<37x24xf32>, %B: memref<44x24xf32>, %C: memref<37x44
         %new_3 = arith.addf %old_3, %p_3 : vector<16xf32>
         affine.yield %new, %new_1, %new_2, %new_3 : vector<16xf32>, vector<16xf32>, vector<16xf32>, vector<16xf32>
       }
-      affine.vector_store %old_final, %C[%i, %j_tile] : memref<37x44xf32>, vector<16xf32>
+      affine.vector_store %old_final_1, %C[%i, %j_tile] : memref<37x44xf32>, vector<16xf32>
       affine.vector_store %old_1_final, %C[%i + 1, %j_tile] : memref<37x44xf32>, vector<16xf32>
       affine.vector_store %old_2_final, %C[%i + 2, %j_tile] : memref<37x44xf32>, vector<16xf32>
       affine.vector_store %old_3_final, %C[%i + 3, %j_tile] : memref<37x44xf32>, vector<16xf32>
-    }
-    %old_init = affine.vector_load %C[36, %j_tile] : memref<37x44xf32>, vector<16xf32>
-    %old_final = affine.for %k = 0 to 24 iter_args(%old = %old_init) -> (vector<16xf32>) {
-      %x = affine.load %A[36, %k] : memref<37x24xf32>
-      %y = affine.vector_load %B_packed_1[%k, 0] : memref<24x16xf32>, vector<16xf32>
-      %x_vec_2 = vector.broadcast %x : f32 to vector<16xf32>
-      %p = arith.mulf %x_vec_2, %y : vector<16xf32>
-      %new = arith.addf %old, %p : vector<16xf32>
-      affine.yield %new : vector<16xf32>
     }
     affine.vector_store %old_final, %C[36, %j_tile] : memref<37x44xf32>, vector<16xf32>
     memref.dealloc %B_packed_1 : memref<24x16xf32>
   }
   %B_packed = memref.alloc() {alignment = 64 : i64} : memref<24x12xf32>
   affine.for %j = 40 to 44 step 4 {
-    affine.for %j_pack = 32 to 44 {
-      affine.for %k_pack = 0 to 24 {
-        %B_element = affine.load %B[%j_pack, %k_pack] : memref<44x24xf32>
-        affine.store %B_element, %B_packed[%k_pack, %j_pack - 32] : memref<24x12xf32>
-      }
-    }
     %old_init_1 = affine.vector_load %C[36, 32] : memref<37x44xf32>, vector<8xf32>
     %old_init = affine.vector_load %C[36, %j] : memref<37x44xf32>, vector<4xf32>
     %old_final_1, %old_final = affine.for %k = 0 to 24 iter_args(%old_1 = %old_init_1, %old = %old_init) -> (vector<8xf32>, vector<4xf32>) {
+      affine.for %j_pack = 32 to 44 {
+        %B_element = affine.load %B[%j_pack, %k] : memref<44x24xf32>
+        affine.store %B_element, %B_packed[%k, %j_pack - 32] : memref<24x12xf32>
+      }
       %x_1 = affine.load %A[36, %k] : memref<37x24xf32>
       %y_1 = affine.vector_load %B_packed[%k, 0] : memref<24x12xf32>, vector<8xf32>
       %x_vec = vector.broadcast %x_1 : f32 to vector<8xf32>

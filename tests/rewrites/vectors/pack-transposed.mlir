@@ -47,8 +47,8 @@ func.func @kernel(%A: memref<3x5xf32>, %B: memref<10x5xf32>, %C: memref<3x10xf32
 func.func @kernel(%A: memref<3x5xf32>, %B: memref<10x5xf32>, %C: memref<3x10xf32>) {
   %B_packed = memref.alloc() {alignment = 64 : i64} : memref<3x5x4xf32>
   affine.for %j_tile_pack = 0 to 10 step 4 {
-    affine.for %j_pack = affine_map<(d0) -> (d0)>(%j_tile_pack) to min affine_map<(d0) -> (10, d0 + 4)>(%j_tile_pack) {
-      affine.for %k_pack = 0 to 5 {
+    affine.for %k_pack = 0 to 5 {
+      affine.for %j_pack = affine_map<(d0) -> (d0)>(%j_tile_pack) to min affine_map<(d0) -> (10, d0 + 4)>(%j_tile_pack) {
         %B_element = affine.load %B[%j_pack, %k_pack] : memref<10x5xf32>
         affine.store %B_element, %B_packed[%j_tile_pack floordiv 4, %k_pack, %j_pack - %j_tile_pack] : memref<3x5x4xf32>
       }
@@ -83,8 +83,8 @@ func.func @kernel(%A: memref<3x5xf32>, %B: memref<10x5xf32>, %C: memref<3x10xf32
   // C += A times B transposed.
   affine.for %j_tile = 0 to 10 step 4 {
     %B_packed = memref.alloc() {alignment = 64 : i64} : memref<5x4xf32>
-    affine.for %j_pack = affine_map<(d0) -> (d0)>(%j_tile) to min affine_map<(d0) -> (10, d0 + 4)>(%j_tile) {
-      affine.for %k_pack = 0 to 5 {
+    affine.for %k_pack = 0 to 5 {
+      affine.for %j_pack = affine_map<(d0) -> (d0)>(%j_tile) to min affine_map<(d0) -> (10, d0 + 4)>(%j_tile) {
         %B_element = affine.load %B[%j_pack, %k_pack] : memref<10x5xf32>
         affine.store %B_element, %B_packed[%k_pack, %j_pack - %j_tile] : memref<5x4xf32>
       }
