@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from affine_lsp.equivalence.lowering.digits import Digits
 from affine_lsp.equivalence.lowering.dispatch import lower_op
 from affine_lsp.equivalence.lowering.effects import Effects
 from affine_lsp.equivalence.lowering.graphs import lower_region
@@ -22,6 +23,7 @@ from affine_lsp.ir.ops import Op
 from affine_lsp.ir.types import MemRef
 
 HISTORY = "history"
+_MAX_SPLITS = 5  # of one loop
 
 
 def _through_layout(state: Lowering, view: View, laid_out: MemRef, op: Op) -> View:
@@ -97,7 +99,9 @@ def _read(
 ) -> Lowering:
     function = version.function
     builder = Builder(function, interface.parameters)
-    memory = Memory(builder, Overlaps(interface.overlapping), hindsight.unwritten)
+    is_second = version is interface.versions[1]
+    digits = Digits(builder, approach.follows_digits, is_second, hindsight.splits)
+    memory = Memory(builder, Overlaps(interface.overlapping), digits, hindsight.unwritten)
     state = Lowering(
         version, interface, approach, hindsight, builder, memory, Effects(memory), lower_op
     )
@@ -116,10 +120,14 @@ def program_of(version: Version, interface: Interface, approach: Approach) -> Pr
     """Call it inside a `budget`. Raises `NotModelled` for what not even its text can stand for."""
     state = _read(version, interface, approach, Hindsight())
     unwritten = frozenset(state.builder.program.unchanged if state.builder.has_met_data else ())
-    if state.effects.late or unwritten:
-        state = _read(
-            version, interface, approach, Hindsight(frozenset(state.effects.late), unwritten)
-        )
+    hindsight = Hindsight(frozenset(state.effects.late), unwritten)
+    if hindsight != Hindsight():
+        state = _read(version, interface, approach, hindsight)
+    for _ in range(_MAX_SPLITS):
+        if not (splits := state.memory.digits.new_splits):
+            break
+        hindsight = replace(hindsight, splits={**hindsight.splits, **splits})
+        state = _read(version, interface, approach, hindsight)
     program, overlaps = state.builder.program, state.memory.overlaps
     for definition in state.effects.late - state.hindsight.escaping:
         raise NotModelled(definition, "escapes inside a loop")

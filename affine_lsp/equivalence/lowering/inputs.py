@@ -1,5 +1,7 @@
 """Gives meaning to what a function is handed: its arguments, and the globals that it names."""
 
+from dataclasses import replace
+
 from affine_lsp.equivalence.lowering.layouts import (
     addresses_of,
     followed_type,
@@ -10,7 +12,7 @@ from affine_lsp.equivalence.lowering.meanings import Meaning, Memref, unpacked
 from affine_lsp.equivalence.lowering.state import Lowering
 from affine_lsp.equivalence.model.arithmetic import is_integer
 from affine_lsp.equivalence.model.interface import Version, is_constant, key_of
-from affine_lsp.equivalence.model.parameters import ANY_SIZE, range_of_type
+from affine_lsp.equivalence.model.parameters import ANY_INDEX, ANY_SIZE, range_of_type
 from affine_lsp.equivalence.model.program import View, at_subscripts
 from affine_lsp.equivalence.model.terms import (
     Apply,
@@ -25,7 +27,7 @@ from affine_lsp.equivalence.model.terms import (
 from affine_lsp.ir.affine import Expr, constant
 from affine_lsp.ir.constants import elements_of, has_initializer, is_elided
 from affine_lsp.ir.ops import Declaration, Op, Value
-from affine_lsp.ir.types import INDEX, MemRef
+from affine_lsp.ir.types import INDEX, MemRef, Strided
 
 
 def _sizes(state: Lowering, value: Value, kind: MemRef) -> list[Expr]:
@@ -52,6 +54,18 @@ def _normalized_view(state: Lowering, value: Value, kind: MemRef, laid_out: MemR
     return view
 
 
+def _with_named_strides(state: Lowering, view: View, key: str) -> View:
+    """Makes a parameter of each stride, and of the offset, that the type leaves open."""
+    declare = state.interface.parameters.declare
+    strides = tuple(
+        stride or declare(f"{key}_stride{axis}", ANY_INDEX)
+        for axis, stride in enumerate(view.strides)
+    )
+    offset = view.offset or declare(f"{key}_offset", ANY_INDEX)
+    view.buffer.strided = strides, offset
+    return replace(view, strides=strides, offset=offset)
+
+
 def argument_of(state: Lowering, value: Value) -> Meaning:
     interface, key = state.interface, key_of(value)
     if (kind := followed_type(value.type)) is None:
@@ -67,6 +81,8 @@ def argument_of(state: Lowering, value: Value) -> Meaning:
     buffer = state.memory.add(view.buffer)
     if has_unknown_strides(kind) and interface.are_distinct:
         buffer.has_own_cells = interface.assumes_strides = True
+    if isinstance(kind.layout, Strided) and view.is_whole and not laid_out:
+        view = _with_named_strides(state, view, key)
     buffer.key, buffer.identity = key, tuple_of([], key)
     buffer.contents = Operation(Builtin.INITIAL, buffer.element, (key,))
     state.effects.expose(buffer)

@@ -65,13 +65,16 @@ def new_view(
     """
     lanes = tuple(map(constant, lanes_of(kind.element)))
     buffer = builder.buffer(name, scalar_in(kind.element), (*sizes, *lanes))
-    buffer.is_dense = kind.layout is None
+    strides, offset = strides_of(kind, sizes)
+    is_plain = (strides, offset) == (dense_strides(sizes), constant(0)) and not by_address
+    buffer.is_dense = kind.layout is None or (is_plain and isinstance(kind.layout, Strided))
     cells, layout = axes(len(buffer.sizes)), kind.layout_map
     is_injective = layout is not None and not has_opaque_symbols(layout) and has_own_cells(kind)
     if kind.layout is not None and (by_address or not is_injective):
         if (addresses := addresses_of(kind)) is None:
             buffer.has_own_cells = False
         else:
+            buffer.is_dense = False
             buffer.sizes = (*[None] * len(addresses), *lanes)
             cells = (*addresses, *cells[len(sizes) :])
-    return View(buffer, cells, tuple(sizes), kind, *strides_of(kind, sizes))
+    return View(buffer, cells, tuple(sizes), kind, strides, offset)

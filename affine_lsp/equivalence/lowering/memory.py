@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from affine_lsp.equivalence.lowering.constants import term_of_element
+from affine_lsp.equivalence.lowering.digits import Digits
 from affine_lsp.equivalence.model.builder import Builder, fixed_sizes
 from affine_lsp.equivalence.model.overlaps import Overlaps
 from affine_lsp.equivalence.model.piecewise import ALWAYS, conjunction, is_affine
@@ -31,6 +32,7 @@ from affine_lsp.ir.ops import Op
 class Memory:
     builder: Builder
     overlaps: Overlaps
+    digits: Digits
     unwritten: frozenset[str]  # An earlier reading found that nothing changes these buffers.
     written: set[Buffer] = field(default_factory=set)
     # While a region of an unknown op is read, the cells that it writes are marked in these.
@@ -78,7 +80,8 @@ class Memory:
         builder, buffer = self.builder, view.buffer
         self.require_alive(buffer, op)
         subscripts = [builder.affine(each) or each for each in subscripts]
-        cells = tuple(builder.affine(each) or each for each in view.locate(subscripts))
+        located = (self.digits.simplified(each, op) for each in view.locate(subscripts))
+        cells = tuple(builder.affine(each) or each for each in located)
         margins = (*inside(subscripts, view.extents), *inside(cells, buffer.sizes))
         builder.require(Misuse.OUT_OF_BOUNDS, list(filter(is_affine, margins)), op, buffer.name)
         return cells

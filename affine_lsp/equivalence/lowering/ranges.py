@@ -88,7 +88,11 @@ class Range:
         builder, lower, step = state.builder, self.lower, self.step
         check_depth(builder, op)
         builder.require(Misuse.STEP_NOT_POSITIVE, [step - 1], op)
-        if not step.terms and is_affine(lower) and is_affine(self.upper):
+        digits = state.memory.digits
+        if digits.is_on and (lower, step) == (constant(0), constant(1)) and is_affine(self.upper):
+            with digits.loop(op, self.upper, is_parallel) as value:
+                yield builder.term_of(self.variable(builder, value)), value
+        elif not step.terms and is_affine(lower) and is_affine(self.upper):
             with builder.loop(op, lower, self.upper, step.const, is_parallel) as value:
                 trip = divide("floordiv", value - lower, step)
                 yield builder.term_of(self.variable(builder, value)), trip

@@ -164,6 +164,9 @@ def reshaped(state: Lowering, op: Op, parent: View, kind: MemRef) -> View | None
     strides = _strides(state, op, parent, sizes, groups)
     view = View(parent.buffer, cells, tuple(sizes), kind, strides, parent.offset)
     is_injective = parent.buffer.has_own_cells and parent.is_whole
+    if state.approach.follows_digits:
+        return view
     if is_injective and all(map(is_affine, sizes)) and not all(map(is_affine, cells)):
+        state.builder.program.needs_digits = True
         return _as_buffer_of_its_own(state, op, parent, view)
     return view

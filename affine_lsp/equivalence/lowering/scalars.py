@@ -40,7 +40,12 @@ def computed(state: Lowering, operation: Operation, operands: Sequence[Term], op
     if Trait.DIVIDES in traits:
         low, high = builder.integers.interval(expr_of(operands[1]))
         is_safe = low > 0 or high < (-1 if Trait.SIGNED in traits else 0)
-        return term if is_safe else builder.trapping(term, op)
+        if operation.type != INDEX:
+            return term if is_safe else builder.trapping(term, op)
+        if not is_safe and not state.require_divisor(expr_of(operands[1]), op):
+            return builder.trapping(term, op)
+        simpler = state.memory.digits.simplified(expr_of(term), op)
+        return term if simpler == expr_of(term) else builder.term_of(simpler)
     return builder.trapping(term, op) if Trait.MAY_TRAP in traits else term
 
 

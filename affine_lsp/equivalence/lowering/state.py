@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+from affine_lsp.equivalence.lowering.digits import Span
 from affine_lsp.equivalence.lowering.effects import Effects
 from affine_lsp.equivalence.lowering.meanings import (
     Lanes,
@@ -17,10 +18,10 @@ from affine_lsp.equivalence.lowering.meanings import (
 )
 from affine_lsp.equivalence.lowering.memory import Memory
 from affine_lsp.equivalence.model.builder import Builder
-from affine_lsp.equivalence.model.integers import expr_of
+from affine_lsp.equivalence.model.integers import expr_of, related
 from affine_lsp.equivalence.model.interface import Interface, Version
 from affine_lsp.equivalence.model.piecewise import atoms_in, is_affine, substitute
-from affine_lsp.equivalence.model.program import View
+from affine_lsp.equivalence.model.program import Misuse, View
 from affine_lsp.equivalence.model.terms import Buffer, NotModelled, Term
 from affine_lsp.ir.affine import Atom, Division, Expr
 from affine_lsp.ir.ops import Op, Value
@@ -38,6 +39,7 @@ class Approach:
     # Tells whether a loop is left opaque, since it or its counterpart may have a race.
     may_race: Callable[[Op], bool]
     is_cautious: bool  # Unchanged nests and DMA are then left opaque too.
+    follows_digits: bool  # Flattened indices are taken apart, as `Digits` describes.
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,7 @@ class Hindsight:
 
     escaping: frozenset[Op] = frozenset()  # These allocations are exposed from their start.
     unwritten: frozenset[str] = frozenset()  # These are keys of arguments and globals.
+    splits: Mapping[Span, Expr] = field(default_factory=dict)
 
 
 @dataclass
@@ -112,10 +115,20 @@ class Lowering:
             for each in atoms_in(Expr({atom: 1})):
                 if isinstance(each, Division) and not each.divisor:
                     self._require_positive(each.right.substitute(leaf), op)
-        return expr.substitute(leaf)
+        return self.memory.digits.simplified(expr.substitute(leaf), op)
+
+    def require_divisor(self, divisor: Expr, op: Op) -> bool:
+        """Notes that an index must not be 0. Returns False if that depends on data."""
+        parameters = self.builder.parameters
+        if (affine := parameters.affine(divisor)) is None:
+            return False
+        parameters.may_overflow = True  # Dividing the least index by -1 would overflow.
+        self.builder.forbid(Misuse.ZERO_DIVISOR, related("eq", affine), op)
+        return True
 
     def _require_positive(self, divisor: Expr, op: Op) -> None:
-        if self.builder.integers.interval(divisor)[0] <= 0:
+        least = self.builder.integers.interval(divisor)[0]
+        if least <= 0 and not (self.require_divisor(divisor, op) and least == 0):
             self.builder.precondition("a positive divisor", [self.builder.term_of(divisor)], op)
 
     def expr(self, expr: Expr, op: Op) -> Expr:

@@ -19,7 +19,8 @@ from affine_lsp.equivalence.lowering.reshaping import (
     reshaped,
 )
 from affine_lsp.equivalence.lowering.state import Lowering
-from affine_lsp.equivalence.model.piecewise import is_affine, maximum
+from affine_lsp.equivalence.model.long_division import long_division
+from affine_lsp.equivalence.model.piecewise import is_affine, maximum, variables_in
 from affine_lsp.equivalence.model.program import Misuse, View, axes, lanes_of, scalar_in
 from affine_lsp.equivalence.model.terms import Buffer, Builtin, Index, Operation, tuple_of
 from affine_lsp.ir.affine import Expr, constant, divide, total
@@ -138,13 +139,36 @@ def _transposed(parent: View, kind: MemRef, order: Sequence[int]) -> View | None
     return View(parent.buffer, cells, sizes, kind, strides, parent.offset)
 
 
+def _has_known_addresses(buffer: Buffer) -> bool:
+    return (buffer.is_dense or buffer.strided is not None) and not buffer.base
+
+
+def _strided_cells(state: Lowering, buffer: Buffer, address: Expr) -> list[Expr] | None:
+    """Returns the subscripts of an argument with strides whose cell has this address."""
+    assert buffer.strided
+    (strides, offset), cells = buffer.strided, dict[int, Expr]()
+    rest = address - offset
+    for axis, stride in sorted(enumerate(strides), key=lambda s: (not s[1].terms, -s[1].const)):
+        if stride.terms and (digits := long_division(state.builder, rest, stride)):
+            cells[axis], rest = digits
+        elif stride.const > 0:
+            cells[axis], rest = divide("floordiv", rest, stride), divide("mod", rest, stride)
+    # What is left of a stride or of the offset in a subscript would make it name another cell.
+    numbers = {atom for each in (*strides, offset) for atom in each.terms}
+    atoms = (atom for cell in cells.values() for atom in variables_in(cell))
+    factors = (each for atom in atoms for each in state.builder.parameters.factors_of(atom))
+    if rest != constant(0) or len(cells) < len(strides) or not numbers.isdisjoint(factors):
+        return None
+    return [cells[axis] for axis in range(len(strides))]
+
+
 def _reinterpreted(
     state: Lowering, op: Op, parent: View, kind: MemRef, data: StridedView
 ) -> View | None:
     """It counts from the start of the allocation, whatever views lie between."""
     buffer, lanes = parent.buffer, len(parent.lanes)
     offsets, sizes, strides = (state.exprs(e, op) for e in (data.offsets, data.sizes, data.strides))
-    is_alike = kind.element == parent.type.element and buffer.is_dense and not buffer.base
+    is_alike = kind.element == parent.type.element and _has_known_addresses(buffer)
     if not is_alike or len(offsets) != 1 or {len(sizes), len(strides)} != {len(kind.shape or ())}:
         return None
     extents = list(filter(None, buffer.sizes))
@@ -154,10 +178,18 @@ def _reinterpreted(
     rows = extents[: len(extents) - lanes]
     if not rows:
         return None
-    if (sizes, strides, offsets[0]) == (tuple(rows), dense_strides(rows), constant(0)):
-        return View(buffer, subscripts, sizes, kind, strides, offsets[0])
-    cells = (*delinearized(address, rows, ranges_in(sizes)), *subscripts[len(sizes) :])
-    return View(buffer, cells, sizes, kind, strides, offsets[0])
+    if not buffer.is_dense:
+        # A subscript past its axis may name another cell, so these cells are only a guess.
+        digits, state.builder.program.needs_digits = state.memory.digits, True
+        is_followed = digits.is_on and digits.may_guess
+        cells = _strided_cells(state, buffer, address) if is_followed else None
+    elif (sizes, strides, offsets[0]) == (tuple(rows), dense_strides(rows), constant(0)):
+        cells = list(subscripts[: len(sizes)])
+    else:
+        cells = delinearized(address, rows, ranges_in(sizes))
+    if cells is None:
+        return None
+    return View(buffer, (*cells, *subscripts[len(sizes) :]), sizes, kind, strides, offsets[0])
 
 
 def _pooled(state: Lowering, op: Op, parent: View, kind: MemRef) -> View | None:
@@ -240,7 +272,10 @@ def lower_metadata(state: Lowering, op: Op) -> list[Meaning] | None:
     view, kind = state.view(op.uses[0].value, op), followed_type(op.result_types[0])
     numbers = list(filter(None, (view.offset, *view.sizes, *view.strides)))
     buffer = view.buffer
-    if kind is None or len(numbers) <= 2 * len(view.sizes) or not buffer.is_dense or buffer.base:
+    if kind is None or len(numbers) <= 2 * len(view.sizes) or not _has_known_addresses(buffer):
+        return None
+    users = (use.op for use in op.results[0].uses)
+    if not buffer.is_dense and not all(has_trait(user, Trait.FROM_BASE) for user in users):
         return None
     cells = (*[constant(0)] * (len(buffer.sizes) - len(view.lanes)), *axes(len(view.lanes)))
     base = View(buffer, cells, (), kind, (), constant(0))

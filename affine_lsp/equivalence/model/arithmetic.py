@@ -127,6 +127,8 @@ def are_same(first: Number, second: Number | None) -> bool:
 def _comparison(operation: Operation) -> Function | None:
     predicate = operation.attributes[0] if operation.attributes else ""
     order, bits = _ORDERS.get(predicate[-2:]), bits_of(operation.operand_type)
+    if predicate in ("ord", "uno"):
+        return lambda a, b: (a != a or b != b) == (predicate == "uno")
     if order is None:
         return None
     if operation.name == "arith.cmpf":

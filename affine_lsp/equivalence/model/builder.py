@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from itertools import count
 
-from affine_lsp.equivalence.model.arithmetic import is_integer
+from affine_lsp.equivalence.model.arithmetic import are_same, exact_function, is_integer
 from affine_lsp.equivalence.model.integers import Integers, expr_of
 from affine_lsp.equivalence.model.parameters import LoadedParameters, Parameters
 from affine_lsp.equivalence.model.piecewise import (
@@ -30,6 +30,7 @@ from affine_lsp.equivalence.model.terms import (
     Branch,
     Buffer,
     Builtin,
+    Constant,
     Counter,
     Domain,
     Every,
@@ -40,6 +41,8 @@ from affine_lsp.equivalence.model.terms import (
     Read,
     Term,
     Write,
+    is_formula,
+    op_of,
 )
 from affine_lsp.ir.affine import Atom, Division, Expr, Product, constant, divide, variable
 from affine_lsp.ir.memory.conditions import Cases
@@ -140,10 +143,18 @@ class Builder:
             return simpler
         if not is_integer(operation.type):
             return Apply(operation, operands, op)
+        floats = [each.value for each in operands if isinstance(each, Constant)]
+        function = exact_function(operation) if len(floats) == len(operands) else None
+        if function and (number := function(*floats)) is not None:
+            return Index(constant(int(number)))
         exprs = [expr_of(operand) for operand in operands]
         expr = self.integers.value(operation, exprs, may_wrap=False)
-        if expr is not None and is_affine(expr) and all(isinstance(o, Index) for o in operands):
-            return Index(expr)
+        if expr is not None and operation.type == INDEX and _is_plain_division(expr):
+            return self.term_of(expr)
+        if expr is not None and all(map(is_formula, operands)):
+            if is_affine(expr):
+                return Index(expr)
+            return Apply(operation, operands, op, expr=expr, is_formula=True)
         if expr is None and all(map(is_affine, exprs)) and any(map(has_counters, exprs)):
             expr = self.integers.value(operation, exprs, may_wrap=True)
         return Apply(operation, operands, op, expr=expr)
@@ -157,6 +168,8 @@ class Builder:
             return chosen
         if (negated := negated_in(condition)) is not None:
             return self.apply(operation, (negated, other, chosen))
+        if name := _extreme_in(condition, chosen, other):
+            return self.apply(Operation(name, operation.type), (chosen, other), op_of(condition))
         return None
 
     def select(self, condition: Term | Cases, chosen: Term, other: Term, kind: Type | None) -> Term:
@@ -197,6 +210,7 @@ class Builder:
             term = Apply(Operation("arith.addi", INDEX), (term, part))
         if isinstance(term, Apply) and term is not expr.as_variable:
             term.expr = expr
+            term.is_formula = not any(isinstance(atom, Apply | Read) for atom in atoms_in(expr))
         return term
 
     def _term_of_atom(self, atom: Atom) -> Term:
@@ -294,6 +308,28 @@ class Builder:
             if len(domain.cases) == 1 and domain.cases != ALWAYS
             for expr, _ in domain.cases[0]
         )
+
+
+def _is_plain_division(expr: Expr) -> bool:
+    """Tells whether it is one division that is not affine, however that was spelled."""
+    atom = next(iter(expr.terms), None)
+    return isinstance(atom, Division) and expr == variable(atom) and not is_affine(expr)
+
+
+def _extreme_in(condition: Term, chosen: Term, other: Term) -> str | None:
+    """Names the op that gives what the `select` does, where that clamps a float to a constant.
+
+    Unlike `maximumf`, a comparison cannot tell the two zeros apart. So one of them is left out.
+    """
+    if not isinstance(condition, Apply) or not isinstance(other, Constant):
+        return None
+    if condition.operation != Operation("arith.cmpf", BOOLEAN, ("ult",), other.type):
+        return None
+    if condition.operands == (other, chosen) and not are_same(other.value, -0.0):
+        return "arith.maximumf"
+    if condition.operands == (chosen, other) and not are_same(other.value, 0.0):
+        return "arith.minimumf"
+    return None
 
 
 def fixed_sizes(buffer: Buffer) -> list[Expr | None]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from affine_lsp.equivalence.model.arithmetic import bits_of, is_integer, wrapped
+from affine_lsp.equivalence.model.expansions import as_affine_division, expanded_division
 from affine_lsp.equivalence.model.parameters import Parameters, range_of_type
 from affine_lsp.equivalence.model.piecewise import (
     ALWAYS,
@@ -59,7 +60,6 @@ _FLOORED = {
     Builtin.CEILDIV: "ceildiv",
     Builtin.MOD: "mod",
 }
-_TRUNCATED = {"arith.divsi": "floordiv", "arith.remsi": "mod"}
 _UNSIGNED = {"arith.divui": "floordiv", "arith.ceildivui": "ceildiv", "arith.remui": "mod"}
 _EXTREMES = {"min": minimum, "max": maximum}
 
@@ -189,7 +189,10 @@ class Integers:
             return _EXTREMES[name[-5:-2]](operands, self.range_of)
         if kind == BOOLEAN:
             return self._logical(name, where_true(left), where_true(right))
-        return None if right.terms else self._by_constant(name, left, right.const, kind)
+        if not right.terms:
+            return self._by_constant(name, left, right.const, kind)
+        is_followed = kind == INDEX and self.parameters.affine(right) is not None
+        return as_affine_division(name, left, right, self.range_of) if is_followed else None
 
     def _compared(self, operation: Operation, left: Expr, right: Expr) -> Expr:
         predicate = operation.attributes[0]
@@ -224,17 +227,15 @@ class Integers:
             return divide(_FLOORED[name], left, constant(right))
         if name in _UNSIGNED:
             return divide(_UNSIGNED[name], self.unsigned(left, kind), constant(right))
-        if name not in _TRUNCATED:
-            return None
-        positive = divide(_TRUNCATED[name], left, constant(right))
-        negative = -divide(_TRUNCATED[name], -left, constant(right))
-        return choice(at_least_zero(left), positive, negative, self.range_of)
+        return as_affine_division(name, left, constant(right), self.range_of)
 
     def selected(self, cases: Cases, chosen: Expr, other: Expr) -> Expr:
         """Returns one of the pieces if it is right everywhere, as in MLIR's expansion of `mod`."""
         whole = choice(cases, chosen, other, self.range_of)
-        if not is_affine(whole) or not isinstance(whole.as_variable, Choice):
+        if not isinstance(whole.as_variable, Choice):
             return whole
+        if not is_affine(whole):
+            return expanded_division((cases, chosen, other), self.selected, self.range_of) or whole
         for candidate in islice(dict.fromkeys(_plain_forms(whole)), _MAX_CANDIDATES):
             if self.is_impossible(related("ne", whole - candidate)):
                 return candidate

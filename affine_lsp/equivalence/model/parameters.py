@@ -74,6 +74,10 @@ class Parameters:
             self.indices.add(name)
         return variable(name)
 
+    def factors_of(self, atom: Atom) -> tuple[Atom, ...]:
+        """Returns those of a parameter that stands for a product, and any other atom itself."""
+        return self._factors.get(atom, (atom,))
+
     def range_of(self, atom: Atom) -> Interval:
         """Bounds any variable but a counter."""
         if isinstance(atom, str):
@@ -131,7 +135,7 @@ class Parameters:
         if is_affine(quotient):
             return quotient
         _check_fixed(*parts)
-        return self.declare(f"t{digest(spelled(quotient))}", ANY_INDEX)
+        return self.declare(f"t{digest(spelled(quotient))}", interval(quotient, self.range_of))
 
     def _term(self, term: Apply | Read, name_of: _Naming) -> Expr:
         if isinstance(term, Apply) and term.digest:
@@ -157,7 +161,7 @@ class Parameters:
         return product
 
     def _monomial(self, first: Atom, second: Atom) -> Expr:
-        factors = (*self._factors.get(first, (first,)), *self._factors.get(second, (second,)))
+        factors = (*self.factors_of(first), *self.factors_of(second))
         name = f"t{digest('*'.join(sorted(map(spelled_atom, factors))))}"
         self._factors[name] = factors
         ends = interval(variable(Product(variable(first), variable(second))), self.range_of)

@@ -211,7 +211,9 @@ def _atom_interval(atom: Atom, ranges: Ranges) -> Interval:
     if not isinstance(atom, Division):
         return ranges(atom)
     if atom.divisor is None:
-        return ranges(atom)
+        low, high = interval(atom.left, ranges)
+        keeps_sign = atom.kind == "mod" or interval(atom.right, ranges)[0] >= 0
+        return (0, high) if low >= 0 and keeps_sign else ranges(atom)
     if atom.kind == "mod":
         return 0, atom.divisor - 1
     low, high = interval(atom.left, ranges)

@@ -88,16 +88,24 @@ class Misuse(Enum):
     OTHER_SHAPE = "claim a size, a stride or an offset that `{}` does not have"
     WRITES_CONSTANT = "write to the constant `{}`"
     BROKEN_PROMISE = "get an index that breaks its promise of `disjoint`"
-    # MLIR's lowerings run the next three, so the first version is not taken to be free of them.
+    # MLIR's lowerings run the next four, so the first version is not taken to be free of them.
+    ZERO_DIVISOR = "divide by zero"
     PAST_BASIS = "get an index that is past the end of its basis"
     VIEW_OUT_OF_BOUNDS = "be a view past the bounds of `{}`"
     STEP_NOT_POSITIVE = "have a step that is not positive"
+    # This is not undefined, but the model holds only without it. The first version never has it.
+    NOT_FOLLOWED = "compute an index whose digits cannot be told apart"
     # This is not undefined, but nothing runs after it.
     FAILED_ASSERTION = "fail"
 
     @property
     def is_assumed_absent(self) -> bool:
-        return self not in (Misuse.PAST_BASIS, Misuse.VIEW_OUT_OF_BOUNDS, Misuse.STEP_NOT_POSITIVE)
+        return self not in (
+            Misuse.ZERO_DIVISOR,
+            Misuse.PAST_BASIS,
+            Misuse.VIEW_OUT_OF_BOUNDS,
+            Misuse.STEP_NOT_POSITIVE,
+        )
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -147,6 +155,7 @@ class Program:
     outputs: dict[str, Output] = field(default_factory=dict)
     observed: dict[str, Output] = field(default_factory=dict)
     unchanged: set[str] = field(default_factory=set)  # Nothing writes these arguments and globals.
+    needs_digits: bool = False  # It flattens indices by sizes that are not constants.
 
     @property
     def accesses(self) -> list[Access]:

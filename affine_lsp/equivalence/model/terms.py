@@ -143,6 +143,9 @@ class Buffer:
     is_constant: bool = False
     alignment: int = 1  # Its start is certain to be a multiple of this many bytes.
     is_dense: bool = False  # Its cells lie row by row from the start of its allocation.
+    strided: tuple[tuple[Expr, ...], Expr] | None = (
+        None  # An argument has these strides and offset.
+    )
     has_own_cells: bool = True  # Different subscripts are certain to name different cells.
     is_pooled: bool = False  # It has all bytes of its base, as elements of its own type.
     is_value: bool = False  # It holds the lanes of one SSA value, and so has only one write.
@@ -192,6 +195,7 @@ class Apply:
     op: Op | None = None
     trap: Place | None = None  # This is set if the operation is undefined for some operands.
     expr: Expr | None = None  # This is an integer's value, in which other terms may be atoms.
+    is_formula: bool = False  # It computes on indices alone, though `expr` is not affine.
     digest: str | None = field(init=False)
     is_fixed: bool = field(init=False)
 
@@ -261,6 +265,10 @@ def digest_of(term: Term) -> str | None:
     if isinstance(term, Index):
         return None if has_counters(term.expr) else spelled(term.expr)
     return term.digest if isinstance(term, Apply) else None
+
+
+def is_formula(term: Term) -> bool:
+    return isinstance(term, Index) or (isinstance(term, Apply) and term.is_formula)
 
 
 def is_fixed(term: Term) -> bool:

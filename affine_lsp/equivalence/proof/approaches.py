@@ -36,6 +36,7 @@ class _Pair:
         self.versions, self.are_distinct, self.assumptions = versions, are_distinct, assumptions
         self.callers = callers  # The proofs of these functions are waiting for this one.
         self._racing: set[str] = set()  # These are the headers of ops that may have a race.
+        self._needs_digits = False
 
     def _header(self, op: Op) -> str:
         return spelling_of(op, with_regions=False).text
@@ -94,7 +95,12 @@ class _Pair:
         return proven
 
     def _attempt(
-        self, callees: dict[str, Equivalent], is_cautious: bool, is_brief: bool
+        self,
+        callees: dict[str, Equivalent],
+        *,
+        is_brief: bool,
+        is_cautious: bool = False,
+        follows_digits: bool = False,
     ) -> Equivalent | Doubt:
         def is_proven(callee: Op) -> bool:
             return callee.symbol in callees
@@ -103,10 +109,13 @@ class _Pair:
             return is_cautious and has_trait(op, Trait.CONCURRENT) and self._header(op) in racing
 
         racing = frozenset(self._racing)
-        approach = Approach(is_proven, lambda op: op in self._unchanged, may_race, is_cautious)
+        approach = Approach(
+            is_proven, lambda op: op in self._unchanged, may_race, is_cautious, follows_digits
+        )
         try:
             interface = Interface.between(*self.versions, self.are_distinct)
             attempt = Attempt(interface, approach, self.assumptions.cases)
+            self._needs_digits |= attempt.needs_digits
             proof = attempt.run(is_brief)
             self._racing.update(map(self._header, attempt.racing_loops))
         except NotModelled as error:
@@ -127,9 +136,12 @@ class _Pair:
     def attempts(self) -> Iterator[Equivalent | Doubt | None]:
         """Yields a doubt only for the usual reading, and None where another fails."""
         if callees := self._proven_callees():
-            proof = self._attempt(callees, is_cautious=False, is_brief=True)
+            proof = self._attempt(callees, is_brief=True)
             yield proof if isinstance(proof, Equivalent) else None
-        yield self._attempt({}, is_cautious=False, is_brief=False)
+        yield self._attempt({}, is_brief=False)
+        if self._needs_digits:
+            proof = self._attempt({}, is_brief=False, follows_digits=True)
+            yield proof if isinstance(proof, Equivalent) else None
         if self._is_worth_caution():
             proof = self._attempt(callees, is_cautious=True, is_brief=True)
             yield proof if isinstance(proof, Equivalent) else None

@@ -64,6 +64,7 @@ class Attempt:
         old, new = (Flow(program, self._parameters) for program in self._programs)
         self._flows, self._met = (old, new), set[Operation]()
         self._numbering = Numbering(self._programs)
+        self.needs_digits = any(each.needs_digits for each in self._programs)
         self.racing_loops: list[Op] = []  # `run` finds these in the second version.
         with budget(self._question(_SAFETY)):
             self._premises = Premises(old, self._parameters, assumptions)
