@@ -11,7 +11,13 @@ from dataclasses import dataclass, field
 
 from affine_lsp.equivalence.model.builder import Builder
 from affine_lsp.equivalence.model.long_division import exact_quotient, long_division
-from affine_lsp.equivalence.model.piecewise import at_least_zero, atoms_in, has_counters, is_affine
+from affine_lsp.equivalence.model.piecewise import (
+    Choice,
+    at_least_zero,
+    atoms_in,
+    has_counters,
+    is_affine,
+)
 from affine_lsp.equivalence.model.program import Misuse
 from affine_lsp.equivalence.model.terms import Counter
 from affine_lsp.ir.affine import Atom, Division, Expr, Product, constant, divide, total, variable
@@ -23,7 +29,7 @@ _ZERO = constant(0)
 
 
 @dataclass
-class Digits:
+class FlatIndices:
     builder: Builder
     is_on: bool
     # The second version may be read under conditions that are not evident, since the proof then
@@ -68,6 +74,8 @@ class Digits:
         return total(self._atom(atom, op) * k for atom, k in expr.terms.items()) + expr.const
 
     def _atom(self, atom: Atom, op: Op) -> Expr:
+        if isinstance(atom, Choice) and self._has_no_sign(atom, op):
+            return self.simplified(atom.chosen, op)
         if not isinstance(atom, Division | Product):
             return variable(atom)
         left, right = self.simplified(atom.left, op), self.simplified(atom.right, op)
@@ -77,6 +85,16 @@ class Digits:
             quotient, rest = digits
             return rest if atom.kind == "mod" else quotient
         return divide(atom.kind, left, right)
+
+    def _has_no_sign(self, atom: Choice, op: Op) -> bool:
+        """Tells whether it is a division that truncates, and whose digits are at least 0."""
+        division = next(iter(atom.chosen.terms), None)
+        if not isinstance(division, Division) or atom.cases != at_least_zero(division.left):
+            return False
+        digits = self._digits(division.left, division.right, op) if division.right.terms else None
+        return digits is not None and self.builder.integers.is_impossible(
+            at_least_zero(-digits[0] - 1)
+        )
 
     def _digits(self, index: Expr, size: Expr, op: Op) -> tuple[Expr, Expr] | None:
         builder = self.builder

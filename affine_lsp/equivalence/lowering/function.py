@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from affine_lsp.equivalence.lowering.digits import Digits
+from affine_lsp.equivalence.lowering.digits import FlatIndices
 from affine_lsp.equivalence.lowering.dispatch import lower_op
 from affine_lsp.equivalence.lowering.effects import Effects
 from affine_lsp.equivalence.lowering.graphs import lower_region
@@ -100,7 +100,7 @@ def _read(
     function = version.function
     builder = Builder(function, interface.parameters)
     is_second = version is interface.versions[1]
-    digits = Digits(builder, approach.follows_digits, is_second, hindsight.splits)
+    digits = FlatIndices(builder, approach.follows_digits, is_second, hindsight.splits)
     memory = Memory(builder, Overlaps(interface.overlapping), digits, hindsight.unwritten)
     state = Lowering(
         version, interface, approach, hindsight, builder, memory, Effects(memory), lower_op

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from affine_lsp.equivalence.lowering.constants import term_of_element
-from affine_lsp.equivalence.lowering.digits import Digits
+from affine_lsp.equivalence.lowering.digits import FlatIndices
 from affine_lsp.equivalence.model.builder import Builder, fixed_sizes
 from affine_lsp.equivalence.model.overlaps import Overlaps
 from affine_lsp.equivalence.model.piecewise import ALWAYS, conjunction, is_affine
@@ -32,7 +32,7 @@ from affine_lsp.ir.ops import Op
 class Memory:
     builder: Builder
     overlaps: Overlaps
-    digits: Digits
+    digits: FlatIndices
     unwritten: frozenset[str]  # An earlier reading found that nothing changes these buffers.
     written: set[Buffer] = field(default_factory=set)
     # While a region of an unknown op is read, the cells that it writes are marked in these.

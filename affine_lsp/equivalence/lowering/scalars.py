@@ -15,7 +15,7 @@ from affine_lsp.equivalence.lowering.meanings import (
 from affine_lsp.equivalence.lowering.state import Lowering
 from affine_lsp.equivalence.lowering.tables import tabulated
 from affine_lsp.equivalence.model.integers import expr_of
-from affine_lsp.equivalence.model.piecewise import maximum, minimum
+from affine_lsp.equivalence.model.piecewise import is_affine, maximum, minimum
 from affine_lsp.equivalence.model.program import Misuse, inside, scalar_in
 from affine_lsp.equivalence.model.terms import Apply, Builtin, Operation, Term, digest, indices
 from affine_lsp.ir.constants import elements_of, scalar_of
@@ -119,13 +119,17 @@ def _constant(state: Lowering, op: Op) -> Operand | None:
     return Lanes(kind, lambda position: Apply(contents, indices(position), op))
 
 
-def _require_digits(state: Lowering, op: Op, digits: Digits) -> None:
+def _require_digits(state: Lowering, op: Op, data: Computed, digits: Digits) -> None:
     """Only `disjoint` binds the first version, as MLIR lowers a delinearization for any index."""
     builder, basis = state.builder, state.exprs(digits.basis, op)
     values = state.exprs([use.value.expr for use in digits.indices], op)
     if op.name == "affine.linearize_index":
         bounded = values[len(values) - len(basis) :]
         builder.require(Misuse.BROKEN_PROMISE, inside(bounded, basis), op)
+        return
+    first = state.value_of(data.exprs[0], op)
+    if not is_affine(values[0]) and is_affine(first):
+        builder.require(Misuse.PAST_BASIS, inside([first], basis), op)
         return
     size = basis[0]
     for each in basis[1:]:
@@ -141,7 +145,7 @@ def _affine(state: Lowering, op: Op, data: Computed) -> list[Term] | None:
         if not isinstance(digits := control_of(op), Digits):
             return None
         if digits.is_bounded:
-            _require_digits(state, op, digits)
+            _require_digits(state, op, data, digits)
     exprs = [state.value_of(expr, op) for expr in data.exprs]
     if has_trait(op, Trait.MINIMUM) or has_trait(op, Trait.MAXIMUM):
         extreme = minimum if has_trait(op, Trait.MINIMUM) else maximum

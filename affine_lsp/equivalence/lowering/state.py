@@ -39,7 +39,7 @@ class Approach:
     # Tells whether a loop is left opaque, since it or its counterpart may have a race.
     may_race: Callable[[Op], bool]
     is_cautious: bool  # Unchanged nests and DMA are then left opaque too.
-    follows_digits: bool  # Flattened indices are taken apart, as `Digits` describes.
+    follows_digits: bool  # Flattened indices are taken apart, as `FlatIndices` describes.
 
 
 @dataclass(frozen=True)
