@@ -20,6 +20,7 @@ from affine_lsp.equivalence.model.piecewise import (
     parts_of,
     shape_of,
     truth,
+    variables_in,
     where_true,
 )
 from affine_lsp.equivalence.model.program import Misuse, Program, Requirement, inside
@@ -41,6 +42,7 @@ from affine_lsp.equivalence.model.terms import (
     Read,
     Term,
     Write,
+    is_fixed,
     is_formula,
     op_of,
 )
@@ -149,6 +151,11 @@ class Builder:
             return Index(constant(int(number)))
         exprs = [expr_of(operand) for operand in operands]
         expr = self.integers.value(operation, exprs, may_wrap=False)
+        if expr is not None and _computes_on_data(operation, operands):
+            # A subscript is rebuilt from its expression. The other version may pass this value
+            # through memory, and then has the ops themselves.
+            is_cast = len(operands) == 1 and expr == exprs[0]
+            return Apply(operation, operands, op, expr=expr if is_cast else None)
         if expr is not None and operation.type == INDEX and _is_plain_division(expr):
             return self.term_of(expr)
         if expr is not None and all(map(is_formula, operands)):
@@ -308,6 +315,14 @@ class Builder:
             if len(domain.cases) == 1 and domain.cases != ALWAYS
             for expr, _ in domain.cases[0]
         )
+
+
+def _computes_on_data(operation: Operation, operands: Sequence[Term]) -> bool:
+    """Tells whether an op on integers other than indices takes something loaded that varies."""
+    atoms = (atom for each in operands for atom in variables_in(expr_of(each)))
+    return INDEX not in (operation.type, operation.operand_type) and any(
+        isinstance(atom, Apply | Read) and not is_fixed(atom) for atom in atoms
+    )
 
 
 def _is_plain_division(expr: Expr) -> bool:

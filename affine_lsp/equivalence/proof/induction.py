@@ -236,6 +236,8 @@ class Prover:
             return goals
         if (operands := self._operands(left, right, pairs)) is not None:
             return [(a, b, pairs) for a, b in operands]
+        if (inner := (_uncast(left), _uncast(right))) != (left, right):
+            return [(*inner, pairs)]
         self._compare_leaves(claim, left, right, pairs)
         return []
 
@@ -349,6 +351,14 @@ def _are_same_iterations(pairs: isl.Map) -> bool:
 
 def _is_applied(term: Term, name: str) -> bool:
     return isinstance(term, Apply) and term.operation.name == name
+
+
+def _uncast(term: Term) -> Term:
+    """Returns the operand of a cast that keeps the signed value of an integer."""
+    if isinstance(term, Apply) and len(term.operands) == 1 and not term.operation.flags:
+        (operand,) = term.operands
+        return operand if term.expr == expr_of(operand) else term
+    return term
 
 
 def _has_data_condition(term: Term) -> bool:
