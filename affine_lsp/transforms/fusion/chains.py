@@ -18,6 +18,7 @@ from affine_lsp.ir.memory.access import Access
 from affine_lsp.ir.memory.accesses import accesses_in
 from affine_lsp.ir.memory.aliasing import may_alias
 from affine_lsp.ir.memory.assumptions import Assumptions
+from affine_lsp.ir.memory.buffers import Origin
 from affine_lsp.ir.memory.control import trip_count
 from affine_lsp.ir.memory.domains import Level, body_domain, domain_of
 from affine_lsp.ir.memory.termination import may_not_return
@@ -183,6 +184,17 @@ def _is_small_enough(accesses: Sequence[Access], depth: int) -> bool:
     return len(accesses) <= (MAX_MERGED_ACCESSES if is_flat else MAX_FUSED_ACCESSES)
 
 
+def _reuses_a_buffer(earlier: Sequence[Access], own: Sequence[Access], depth: int) -> bool:
+    """Tells whether a nest starts afresh in a buffer that inner loops of the chain have read.
+
+    In one chain, both uses would shrink to the same cells, and so keep the inner loops apart.
+    """
+    first_accesses = {access.buffer: access for access in reversed(own)}
+    overwritten = {buffer for buffer, access in first_accesses.items() if access.writes}
+    reads = (each for each in earlier if not each.writes and len(each.domain.levels) > depth)
+    return any(each.buffer in overwritten and each.buffer.origin is Origin.LOCAL for each in reads)
+
+
 def _aligned_run(first: Op) -> Iterator[Op]:
     """Yields the nests after `first` into whose outer loops all before them plainly merge."""
     band, outer = _band_of(first), len(domain_of(first).levels)
@@ -196,6 +208,8 @@ def _aligned_run(first: Op) -> Iterator[Op]:
         pairs = ((a, b) for a in earlier for b in own if a.writes or b.writes)
         rivals = ((a, b) for a, b in pairs if may_alias(a.buffer, b.buffer))
         if not all(_meet_in_one_iteration(a, b, levels) for a, b in rivals):
+            return
+        if _reuses_a_buffer(earlier, own, levels.stop):
             return
         earlier += own
         if not _is_small_enough(earlier, levels.stop):

@@ -13,7 +13,10 @@ def contractible(scop: Scop, buffer: int) -> bool:
     """Tells whether all the accesses to the buffer could go to a new one."""
     statements = scop.statements_in(scop.roots)
     references = [r for each in statements for r in each.references if r.buffer == buffer]
-    reads_old_contents = scop.buffers[buffer].has_contents and not references[0].writes
+    facts = scop.buffers[buffer]
+    if facts.element_bytes is None:
+        return False  # Elements of an unknown size cannot be allocated anew.
+    reads_old_contents = facts.has_contents and not references[0].writes
     return not reads_old_contents and all(each.can_be_redirected for each in references)
 
 
