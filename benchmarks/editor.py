@@ -9,7 +9,7 @@ from typing import Any
 import psutil
 
 Json = dict[str, Any]
-_URI = "file:///benchmark/model.mlir"
+URI = "file:///benchmark/model.mlir"
 _CAPABILITIES = {
     "textDocument": {
         "hover": {"contentFormat": ["markdown"]},
@@ -27,6 +27,7 @@ class Editor:
         self._server = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         self._requests = self._version = 0
         self.is_analysing = False
+        self.replies: dict[int, Json] = {}  # those that nobody has taken yet, by the request
         self._lines: list[str] = []
         result = self.request("initialize", {"processId": None, "capabilities": _CAPABILITIES})
         self._is_incremental = result["capabilities"]["textDocumentSync"]["change"] == 2
@@ -54,7 +55,9 @@ class Editor:
         while True:
             headers = dict(line.split(b":", 1) for line in iter(self._header, b""))
             message: Json = json.loads(output.read(int(headers[b"Content-Length"])))
-            if message.get("method") == "affineLsp/status":
+            if "method" not in message:
+                self.replies[message["id"]] = message
+            elif message["method"] == "affineLsp/status" and message["params"]["uri"] == URI:
                 self.is_analysing = message["params"]["state"] == "analysing"
             if is_awaited(message):
                 return message
@@ -65,27 +68,39 @@ class Editor:
             raise RuntimeError(f"{self._server.args!r} ended")
         return line.strip()
 
-    def request(self, method: str, params: Json) -> Any:
+    def notify(self, method: str, params: Json) -> float:
+        return self._send(method=method, params=params)
+
+    def begin(self, method: str, params: Json) -> int:
+        """Sends a request without waiting for it, and returns its id."""
         self._requests += 1
         self._send(id=self._requests, method=method, params=params)
-        reply = self._read_until(lambda m: m.get("id") == self._requests and "method" not in m)
+        return self._requests
+
+    def reply_to(self, request: int) -> Json:
+        if request not in self.replies:
+            self._read_until(lambda _: request in self.replies)
+        return self.replies.pop(request)
+
+    def request(self, method: str, params: Json) -> Any:
+        reply = self.reply_to(self.begin(method, params))
         if "error" in reply:
             raise RuntimeError(f"{method}: {reply['error']}")
         return reply["result"]
 
     def open(self, text: str) -> float:
         self._lines = [f"{line}\n" for line in text.split("\n")]
-        document = {"uri": _URI, "languageId": "mlir", "version": self._version, "text": text}
+        document = {"uri": URI, "languageId": "mlir", "version": self._version, "text": text}
         return self._send(method="textDocument/didOpen", params={"textDocument": document})
 
     def hover(self, line: int, column: int) -> Any:
         position = {"line": line, "character": column}
-        params = {"textDocument": {"uri": _URI}, "position": position}
+        params = {"textDocument": {"uri": URI}, "position": position}
         return self.request("textDocument/hover", params)
 
     def code_actions(self, line: int, column: int) -> Any:
         position = {"line": line, "character": column}
-        params = {"textDocument": {"uri": _URI}, "range": {"start": position, "end": position}}
+        params = {"textDocument": {"uri": URI}, "range": {"start": position, "end": position}}
         return self.request("textDocument/codeAction", params | {"context": {"diagnostics": []}})
 
     def change(self, first: int, count: int, text: str) -> float:
@@ -95,7 +110,7 @@ class Editor:
         self._lines[first : first + count] = text.splitlines(keepends=True)
         change = {"range": {"start": start, "end": end}, "text": text}
         params = {
-            "textDocument": {"uri": _URI, "version": self._version},
+            "textDocument": {"uri": URI, "version": self._version},
             "contentChanges": [change if self._is_incremental else {"text": "".join(self._lines)}],
         }
         return self._send(method="textDocument/didChange", params=params)
@@ -124,8 +139,10 @@ class Editor:
         if self.is_analysing:
             self._read_until(lambda _: not self.is_analysing)
 
+    def processes(self) -> list[psutil.Process]:
+        server = psutil.Process(self._server.pid)
+        return [server, *server.children(recursive=True)]
+
     def megabytes(self) -> float:
         """Resident, in the server and all its children."""
-        server = psutil.Process(self._server.pid)
-        family = [server, *server.children(recursive=True)]
-        return float(sum(process.memory_info().rss for process in family)) / 1e6
+        return float(sum(process.memory_info().rss for process in self.processes())) / 1e6

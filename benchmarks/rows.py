@@ -47,10 +47,10 @@ def _cells(row: Row, has_targets: bool) -> list[str]:
     return [row.measure, *amounts, *verdict * has_targets, row.note]
 
 
-def table(rows: Sequence[Row], has_targets: bool) -> str:
+def table(rows: Sequence[Row], has_targets: bool, statistic: str = "medians") -> str:
     """In Markdown."""
     verdict = ["Target", "Result"] * has_targets
-    heading = ["Measure (medians)", "affine-lsp", "Against", "Ratio", *verdict, "Note"]
+    heading = [f"Measure ({statistic})", "affine-lsp", "Against", "Ratio", *verdict, "Note"]
     body = [_cells(row, has_targets) for row in rows]
     widths = [max(map(len, column)) for column in zip(heading, *body)]
     lines = [heading, ["-" * width for width in widths], *body]

@@ -1,6 +1,7 @@
 """The one progress bar of a command, on standard error.
 
 A thread draws it, so that it appears, and its clock runs, even while the work reports nothing.
+A program that shows a bar of its own sets `AFFINE_LSP_PROGRESS`, and gets a line for each percent.
 """
 
 import os
@@ -45,7 +46,11 @@ class ProgressBar:
         self._has_ended = threading.Event()
 
     def advance(self, fraction: float) -> None:
-        self._fraction = max(self._fraction, min(fraction, 1))
+        earlier, self._fraction = self._fraction, max(self._fraction, min(fraction, 1))
+        percent = int(100 * self._fraction)
+        if percent > int(100 * earlier) and os.environ.get("AFFINE_LSP_PROGRESS"):
+            with bar_erased():
+                print(f"progress: {percent}%", file=sys.stderr, flush=True)
 
     def count(self, done: int, total: int) -> None:
         self.advance(done / max(total, 1))

@@ -14,6 +14,7 @@ from affine_lsp.features.navigation.highlighting import tokens_in
 from affine_lsp.features.navigation.outline import Symbol, folds, outline, selection_spans
 from affine_lsp.features.navigation.skeleton import skeleton_of
 from affine_lsp.server.conversion import Converter, Json
+from affine_lsp.server.heap import HEAP
 from affine_lsp.server.open_file import OpenFile
 from affine_lsp.server.publisher import SLICE_SECONDS
 from affine_lsp.server.session import Session
@@ -22,6 +23,7 @@ from affine_lsp.syntax.spans import Span
 
 Item = TypeVar("Item")
 _MAX_COMPLETIONS = 1000
+_SLICES_BETWEEN_COLLECTIONS = 50
 _SYMBOL_KINDS = {
     "module": types.SymbolKind.Module,
     "function": types.SymbolKind.Function,
@@ -42,9 +44,13 @@ _COMPLETION_KINDS = {
 async def sliced(file: OpenFile, items: Iterable[Item]) -> AsyncIterator[Item]:
     """Lets other messages in now and then, and gives up if one of them changed the text."""
     stamp, pause = file.stamp, time.monotonic() + SLICE_SECONDS
+    slices = 0
     for item in items:
         yield item
         if time.monotonic() > pause:
+            slices += 1
+            if slices % _SLICES_BETWEEN_COLLECTIONS == 0:
+                HEAP.tidy()  # Otherwise the collector scans all that was read, in one long pause.
             await asyncio.sleep(0)
             file.require(stamp)
             pause = time.monotonic() + SLICE_SECONDS

@@ -2,6 +2,7 @@
 
 import mmap
 import os
+import signal
 import socket
 import struct
 import subprocess
@@ -11,6 +12,7 @@ from typing import NamedTuple
 
 _LAYOUT = struct.Struct("4q")
 _STALL_SECONDS = 30
+_EXIT_SECONDS = 1
 _CHARACTERS_A_SECOND = 500_000
 WHOLE_FILE_FACTOR = 6  # for a step that may go through all of a file
 
@@ -22,6 +24,13 @@ def patience_for(characters: int) -> float:
     """
     seconds = float(os.environ.get("AFFINE_LSP_PATIENCE", _STALL_SECONDS))
     return seconds + characters / _CHARACTERS_A_SECOND
+
+
+def crash_of(status: int) -> str:
+    """Says how a process ended. A negative status is the number of a signal."""
+    if status < 0:
+        return f"crashed with signal {-status} ({signal.strsignal(-status)})"
+    return f"crashed with status {status}"
 
 
 class Activity(NamedTuple):
@@ -89,6 +98,13 @@ class WorkerProcess:
         used: float = times.user + times.system - self._processor_seconds
         self._processor_seconds += used
         return min(used, seconds) if is_runnable else seconds
+
+    def ending(self) -> str:
+        """Says how it ended, once its socket has closed."""
+        try:
+            return crash_of(self._child.wait(_EXIT_SECONDS))
+        except subprocess.TimeoutExpired:
+            return "crashed"
 
     def stop(self) -> None:
         self._child.kill()

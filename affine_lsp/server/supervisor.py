@@ -137,7 +137,7 @@ class Supervisor:
             return
         match message:
             case None:
-                self._replace(channel, "crashed")
+                self._replace(channel, channel.process.ending())
             case Ready():
                 channel.is_ready, self._failed_starts = True, 0
             case Advice():

@@ -74,6 +74,12 @@ def test_a_pipe_gets_no_bar_and_loads_no_library():
     assert (finished.returncode, finished.stderr) == (0, b"")
 
 
+def test_a_program_can_ask_for_the_percentages(folder, run):
+    folder("a.mlir", kernels.FUSABLE + kernels.REDUNDANT + kernels.DEAD_STORE)
+    done = run("verify", "a.mlir", "a.mlir", env={"AFFINE_LSP_PROGRESS": "1"})
+    assert re.fullmatch(r"(progress: \d+%\n){2}", done.err)
+
+
 def test_every_pass_moves_the_fraction_and_none_completes_it():
     fractions = []
     progress = over_passes(fractions.append)

@@ -1,8 +1,6 @@
 """Runs the extension's own tests, which install its `.vsix` in code-server."""
 
 import subprocess
-import warnings
-from functools import partial
 
 import pytest
 
@@ -18,8 +16,5 @@ def test_suite(suite):
     if not any(EXTENSION.glob("*.vsix")):
         pytest.skip("run `npm ci && npm run package` in vscode-extension first")
     command = ["node", "--test", "--test-reporter=spec", f"test/{suite}"]
-    run = partial(subprocess.run, command, cwd=EXTENSION, env=ENVIRONMENT, timeout=HANG_SECONDS)
-    if (first := run(capture_output=True, text=True)).returncode:
-        # On a busy machine, the browser can lose a key or a click. A real fault comes again.
-        warnings.warn(f"{suite} failed, and runs once more:\n{first.stdout}", stacklevel=1)
-        assert run().returncode == 0
+    finished = subprocess.run(command, cwd=EXTENSION, env=ENVIRONMENT, timeout=HANG_SECONDS)
+    assert finished.returncode == 0

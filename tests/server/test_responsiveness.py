@@ -160,11 +160,20 @@ async def test_a_long_request_shows_a_bar_that_moves_forward_and_can_cancel_it(e
 async def test_a_request_that_crashes_costs_only_itself(editor):
     buffer = editor.open(f"// crash run_batch\n{kernels.REDUNDANT}")
     worker = editor.worker
-    with pytest.raises(JsonRpcException, match="the analysis crashed"):
+    with pytest.raises(JsonRpcException, match="the analysis crashed with status 1"):
         await request(buffer, "run_batch")[1]
     assert await answers_hover(buffer)
     assert editor.worker == worker
     await editor.until(lambda: "crashed" in editor.log[-1])
+
+
+async def test_only_the_actions_on_a_loop_cost_a_helper(tmp_path):
+    async with trapped_editor(tmp_path) as editor:
+        buffer = editor.open(kernels.REDUNDANT)
+        assert await buffer.actions("affine.load", "%y")
+        assert not editor.worker.children()
+        assert await buffer.actions("affine.for")
+        assert editor.worker.children()
 
 
 async def test_an_endless_background_analysis_holds_up_no_hover_in_another_file(tmp_path):

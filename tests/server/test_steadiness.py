@@ -127,7 +127,8 @@ def test_renewal_takes_both_edits_and_growth(edits, growth, is_due):
 
 
 @pytest.mark.parametrize(
-    ("trap", "how"), [("os.kill(os.getpid(), 9)", "crashed"), ("time.sleep(999)", "took more than")]
+    ("trap", "how"),
+    [("os.kill(os.getpid(), 9)", "crashed with signal 9"), ("time.sleep(999)", "took more than")],
 )
 async def test_a_nest_that_stops_the_worker_is_skipped_until_it_is_edited(tmp_path, trap, how):
     env = with_trap(tmp_path, trap) | {"AFFINE_LSP_PATIENCE": "2"}
@@ -154,7 +155,7 @@ async def test_a_file_that_keeps_stopping_workers_gets_errors_only(tmp_path):
         buffer = editor.open("// trap\n" + kernels.BROKEN)
         assert codes(await buffer.final_diagnostics()) == ["analysis-skipped", "invalid-ir"]
         assert await buffer.hover("affine.load") is None
-        with pytest.raises(JsonRpcException, match="crashed, again and again"):
+        with pytest.raises(JsonRpcException, match=r"crashed with .*, again and again"):
             await editor.ask("affineLsp/previewFix", {"textDocument": {"uri": buffer.uri}})
         assert codes(await editor.open(kernels.REDUNDANT).final_diagnostics()) == ["redundant-load"]
         buffer.replace("// trap", "")

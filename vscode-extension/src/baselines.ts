@@ -7,11 +7,10 @@ import { findProgram, run } from "./process";
 
 const MAX_LISTED_FILES = 200;
 
-/** The version to compare with. One that is in no file is shown from memory. */
+/** The version to compare with. */
 export interface Baseline {
   name: string;
   text: string;
-  uri?: vscode.Uri;
 }
 type Choice = vscode.QuickPickItem & { load: () => Promise<Baseline | undefined> };
 
@@ -26,14 +25,7 @@ export async function pickBaseline(
 
 async function choicesFor(document: vscode.TextDocument, verb: string): Promise<Choice[]> {
   const { uri } = document;
-  const fromFile = async (other: vscode.Uri): Promise<Baseline> => {
-    const text = (await vscode.workspace.openTextDocument(other)).getText();
-    return { name: basename(other.path), text, uri: other };
-  };
-  const saved = async (): Promise<Baseline> => {
-    const text = new TextDecoder().decode(await vscode.workspace.fs.readFile(uri));
-    return { name: "the saved file", text };
-  };
+  const saved = async (): Promise<Baseline> => ({ name: "the saved file", text: await read(uri) });
   const browse = async (): Promise<Baseline | undefined> => {
     const [other] = (await vscode.window.showOpenDialog({ openLabel: verb })) ?? [];
     return other && fromFile(other);
@@ -51,6 +43,18 @@ async function choicesFor(document: vscode.TextDocument, verb: string): Promise<
     .sort((a, b) => a.label.localeCompare(b.label));
   const another = { label: "$(folder-opened) Another file…", load: browse };
   return [...(uri.scheme === "file" ? own : []), another, ...others];
+}
+
+async function read(uri: vscode.Uri): Promise<string> {
+  return new TextDecoder().decode(await vscode.workspace.fs.readFile(uri));
+}
+
+/** Unsaved edits count. The file is not opened, which would put its findings in Problems. */
+async function fromFile(uri: vscode.Uri): Promise<Baseline> {
+  const open = vscode.workspace.textDocuments.find(
+    (each) => each.uri.toString() === uri.toString(),
+  );
+  return { name: basename(uri.path), text: open?.getText() ?? (await read(uri)) };
 }
 
 async function committed(path: string): Promise<Baseline> {

@@ -2,6 +2,7 @@
 
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
 import {
   CloseAction,
@@ -18,10 +19,14 @@ import { messageOf, NEUTRAL_FOLDER, SetupError, unlessAborted } from "./process"
 import { chosenSettings, SECTION } from "./settings";
 
 const START_SECONDS = 20;
+const EXIT_MS = 2000;
 
 export class Connection {
   readonly client: ExtensionClient;
   private process: ChildProcess | undefined;
+  /** How the process has ended, in words. */
+  private ending = new Promise<string>(() => undefined);
+  private lossIsLogged = Promise.resolve();
 
   constructor(
     readonly launch: Launch,
@@ -37,7 +42,10 @@ export class Connection {
       errorHandler: {
         error: () => ({ action: ErrorAction.Continue, handled: true }),
         closed: () => {
-          if (!this.client.isEnding) setImmediate(onLoss); // once the library has tidied up
+          if (!this.client.isEnding) {
+            this.lossIsLogged = this.logLoss();
+            setImmediate(onLoss); // once the library has tidied up
+          }
           // The library would log that no restart follows, but that is for `onLoss` to decide.
           const message = `The connection to ${launch.command} has closed.`;
           return { action: CloseAction.DoNotRestart, handled: true, message };
@@ -69,6 +77,7 @@ export class Connection {
         this.log.warn(`The server did not stop by itself: ${messageOf(error)}`);
       });
     }
+    await this.lossIsLogged; // Killing it sooner would hide its own status.
     const pid = this.process?.pid;
     this.process = undefined;
     try {
@@ -78,10 +87,20 @@ export class Connection {
     }
   }
 
+  private async logLoss(): Promise<void> {
+    const how = await Promise.race([this.ending, sleep(EXIT_MS, "closed its output")]);
+    this.log.error(`The server ${how}.`);
+  }
+
   /** The process leads a group of its own, so that a script ends with all that it started. */
   private async spawn(): Promise<ChildProcess> {
     const { command, args } = this.launch;
     const child = (this.process = spawn(command, args, { cwd: NEUTRAL_FOLDER, detached: true }));
+    this.ending = new Promise((resolve) =>
+      child.once("exit", (status, signal) => {
+        resolve(signal ? `was ended by ${signal}` : `exited with status ${String(status)}`);
+      }),
+    );
     await once(child, "spawn");
     return child;
   }

@@ -1,9 +1,10 @@
 import * as vscode from "vscode";
 import { Measurer } from "./measure";
 import { DependencePanel } from "./panel";
-import { Previews } from "./preview";
+import { Previews, type PreviewTarget } from "./preview";
 import type { Step, Stretch } from "./protocol";
 import { pythonExtension } from "./python";
+import { Reasons } from "./reasons";
 import { reportVisibleRanges } from "./scrolling";
 import { Server } from "./server";
 import { SECTION } from "./settings";
@@ -16,7 +17,8 @@ let active: Server | undefined;
 export function activate(context: vscode.ExtensionContext): void {
   const log = vscode.window.createOutputChannel("affine-lsp", { log: true });
   const server = (active = new Server(context, log));
-  const previews = new Previews(server, log);
+  const reasons = new Reasons();
+  const previews = new Previews(server, reasons);
   const panel = new DependencePanel(context.extensionUri, server);
   const steps = new Steps(server, panel);
   const verifier = new Verifier(server);
@@ -35,8 +37,11 @@ export function activate(context: vscode.ExtensionContext): void {
     fuseFile: () => previews.show("fuse"),
     forwardFile: () => previews.show("forward"),
     normalizeFile: () => previews.show("normalize"),
-    applyPreview: (uri?: vscode.Uri) => previews.apply(uri),
-    discardPreview: (uri?: vscode.Uri) => previews.discard(uri),
+    applyPreview: (target?: PreviewTarget) => previews.apply(target),
+    discardPreview: (target?: PreviewTarget) => previews.discard(target),
+    showReasons: () => {
+      reasons.show();
+    },
     restart: () => server.restart(),
     installServer: () => server.install(),
     showLogs: () => {
@@ -52,6 +57,7 @@ export function activate(context: vscode.ExtensionContext): void {
 
   context.subscriptions.push(
     log,
+    reasons,
     panel.register(),
     reportVisibleRanges(server),
     previews.register(),

@@ -17,6 +17,7 @@ import { argumentsFor } from "./locate";
 import { NOT_RUNNING, unlinked, warnOfChange } from "./notifications";
 import type { Previews } from "./preview";
 import { messageOf, NEUTRAL_FOLDER } from "./process";
+import { withBar } from "./progress";
 import type { TakenStep } from "./protocol";
 import type { Server } from "./server";
 import { chosenFlags, SECTION, trustedFolders } from "./settings";
@@ -122,20 +123,24 @@ export class Measurer implements vscode.Disposable {
     const flags = llvmBin ? [`--llvm-bin=${llvmBin}`] : [];
     // The folder decides which affine-lsp.toml is read. Python must not import from it.
     const cwd = await folderOf(document);
-    const env = { ...process.env, PYTHONSAFEPATH: "1", NO_COLOR: "1" };
+    const env = { ...process.env, PYTHONSAFEPATH: "1", NO_COLOR: "1", AFFINE_LSP_PROGRESS: "1" };
     const args = argumentsFor(health.launch, [...command, ...flags]);
-    const location = vscode.ProgressLocation.Notification;
-    const options = { location, title: unlinked(`${title}…`), cancellable: true };
 
-    return vscode.window.withProgress(options, async (progress, token) => {
+    return withBar(title, async (bar) => {
+      const { token } = bar;
       const child = spawn(health.launch.command, args, { cwd, env });
       const notes: string[] = [];
       this.running.add(child);
       token.onCancellationRequested(() => child.kill());
       createInterface(child.stderr).on("line", (line) => {
+        const percent = /^progress: (\d+)%$/.exec(line)?.[1];
+        if (percent) {
+          bar.advance(Number(percent));
+          return;
+        }
         notes.push(line);
         this.log.info(line);
-        progress.report({ message: unlinked(line) });
+        bar.say(line);
       });
       // A command that ends early does not read its input, and says why on standard error.
       child.stdin.on("error", () => undefined).end(input);

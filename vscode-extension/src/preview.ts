@@ -8,11 +8,15 @@ import * as vscode from "vscode";
 import { activeEditor } from "./documents";
 import { NOT_RUNNING, unlinked, warnOfChange } from "./notifications";
 import { messageOf } from "./process";
+import { requestWithBar } from "./progress";
 import { previewFixRequest, type Rewrite, type Stretch, type TakenStep } from "./protocol";
+import type { Reasons } from "./reasons";
 import type { Server } from "./server";
 
 const SCHEME = "affine-lsp-preview";
 const MAX_NAMED_STEPS = 6;
+// VS Code cuts a notification off at 1,000 characters, and the links come last.
+const MAX_QUESTION_LENGTH = 800;
 const WORDS: Record<Rewrite, { working: string; result: string; nothing: string }> = {
   fuse: { working: "Fusing loops", result: "fused", nothing: "No loops to fuse" },
   forward: { working: "Forwarding stores", result: "forwarded", nothing: "Nothing to forward" },
@@ -39,28 +43,33 @@ export interface Preview {
   gains?: string;
 }
 
+/** The right side of a preview's diff, or the preview's number. */
+export type PreviewTarget = vscode.Uri | number;
+
 export class Previews implements vscode.TextDocumentContentProvider {
-  private readonly open = new Map<string, Preview>();
+  private readonly open = new Map<number, { preview: Preview; endQuestion: () => void }>();
   private count = 0;
 
   constructor(
     private readonly server: Server,
-    private readonly log: vscode.LogOutputChannel,
+    private readonly reasons: Reasons,
   ) {}
 
   register(): vscode.Disposable {
     return vscode.Disposable.from(
       vscode.workspace.registerTextDocumentContentProvider(SCHEME, this),
       vscode.window.tabGroups.onDidChangeTabs(({ closed }) => {
-        for (const key of closed.map((tab) => previewIn(tab)?.toString())) {
-          if (key && tabsOf(key).length === 0) this.open.delete(key);
+        for (const number of closed.map(previewIn)) {
+          if (number === undefined || tabsOf(number).length > 0) continue;
+          this.open.get(number)?.endQuestion();
+          this.open.delete(number);
         }
       }),
     );
   }
 
   provideTextDocumentContent(uri: vscode.Uri): string | undefined {
-    return this.open.get(uri.toString())?.text;
+    return this.open.get(numberOf(uri))?.preview.text;
   }
 
   async show(rewrite: Rewrite, stretch?: Stretch): Promise<void> {
@@ -82,42 +91,42 @@ export class Previews implements vscode.TextDocumentContentProvider {
 
   /** Opens the diff, whose right side is titled `result`, and asks whether to apply it. */
   async present(preview: Preview, result: string): Promise<void> {
-    const { document } = preview;
+    const { document, steps } = preview;
     const name = posix.basename(document.uri.path);
-    const path = `/${++this.count}/${posix.basename(name, ".mlir")}.mlir`;
-    const uri = vscode.Uri.from({ scheme: SCHEME, path });
-    this.open.set(uri.toString(), preview);
-    const title = `${name} ↔ ${result}`;
+    const number = ++this.count;
+    const path = `/${number}/${posix.basename(name, ".mlir")}.mlir`;
+    const closed = new Promise<void>((endQuestion) => {
+      this.open.set(number, { preview, endQuestion });
+    });
+    const [uri, title] = [vscode.Uri.from({ scheme: SCHEME, path }), `${name} ↔ ${result}`];
     await vscode.commands.executeCommand("vscode.diff", document.uri, uri, title, {
       preview: false,
     });
-    void this.ask(uri, name, preview.steps, preview.marks, preview.gains);
+    if (steps.length > 0) this.reasons.add([`The steps for ${name}`, ...remarksOn(preview)], steps);
+    this.ask(number, [`Apply these changes to ${name}?`, ...remarksOn(preview)], steps, closed);
   }
 
-  private async ask(
-    uri: vscode.Uri,
-    name: string,
-    steps: TakenStep[],
-    marks: Preview["marks"],
-    gains?: string,
-  ): Promise<void> {
-    const promise = marks ? `The edit ${marks}: it is right only if they never overlap. ` : "";
-    const question = unlinked(
-      `Apply these changes to ${name}? ${promise}${gains ? `${gains}. ` : ""}${summaryOf(steps)}`.trim(),
-    );
-    const choices = ["Apply", "Discard", ...(steps.length > 0 ? ["Show Reasons"] : [])];
-    const choice = await vscode.window.showInformationMessage(question, ...choices);
-    if (choice === "Apply") await this.apply(uri);
-    else if (choice === "Discard") await this.discard(uri);
-    else if (choice) {
-      this.log.info([`The steps for ${name}:`, ...steps.map(explained)].join("\n"));
-      this.log.show(true);
-      await this.ask(uri, name, [], marks, gains);
-    }
+  /**
+   * The question has to go when its diff does. An extension can close no notification but one of
+   * progress, and that has a single button, so the answers are links.
+   */
+  private ask(number: number, question: string[], steps: TakenStep[], closed: Promise<void>): void {
+    const link = (label: string, command: string): string =>
+      `[${label}](command:affineLsp.${command}?${number})`;
+    const links = [link("Apply", "applyPreview"), link("Discard", "discardPreview")];
+    if (steps.length > 0) links.push(link("Show Reasons", "showReasons"));
+    const text = unlinked([...question, summaryOf(steps)].join(" ").trim());
+    const title = `${shortened(text)} ${links.join(" · ")}`;
+    const options = { location: vscode.ProgressLocation.Notification, title, cancellable: true };
+    void vscode.window.withProgress(options, (progress, token) => {
+      progress.report({ increment: 100 });
+      token.onCancellationRequested(() => this.discard(number));
+      return closed;
+    });
   }
 
-  async apply(uri = activePreview()): Promise<void> {
-    const preview = uri && this.open.get(uri.toString());
+  async apply(target: PreviewTarget | undefined = activePreview()): Promise<void> {
+    const preview = target && this.open.get(numberOf(target))?.preview;
     if (!preview) return;
     const { document, version, edits } = preview;
     const edit = new vscode.WorkspaceEdit();
@@ -126,11 +135,11 @@ export class Previews implements vscode.TextDocumentContentProvider {
     if (!isCurrent || !(await vscode.workspace.applyEdit(edit))) warnOfChange();
     // First, so that closing the diff does not close the last view of an unsaved file.
     await vscode.window.showTextDocument(document, { preview: false });
-    await this.discard(uri);
+    await this.discard(target);
   }
 
-  async discard(uri = activePreview()): Promise<void> {
-    if (uri) await vscode.window.tabGroups.close(tabsOf(uri.toString()));
+  async discard(target: PreviewTarget | undefined = activePreview()): Promise<void> {
+    if (target) await vscode.window.tabGroups.close(tabsOf(numberOf(target)));
   }
 
   private async request(
@@ -144,43 +153,43 @@ export class Previews implements vscode.TextDocumentContentProvider {
       return undefined;
     }
     const { version } = document;
-    const title = `${WORDS[rewrite].working}…`;
-    const options = { location: vscode.ProgressLocation.Notification, title, cancellable: true };
-    return vscode.window.withProgress(options, async (_, token) => {
-      const textDocument = client.code2ProtocolConverter.asTextDocumentIdentifier(document);
-      try {
-        const answer = await client.sendRequest(
-          previewFixRequest,
-          { textDocument, only: [rewrite], range },
-          token,
-        );
-        const edits = await client.protocol2CodeConverter.asTextEdits(answer?.edits ?? []);
-        if (token.isCancellationRequested) return undefined;
-        if (document.version === version) {
-          const steps = answer?.steps ?? [];
-          const text = editedText(document, edits);
-          return { document, version, edits, text, steps, marks: answer?.marks };
-        }
-      } catch (error) {
-        if (token.isCancellationRequested) return undefined;
-        if (document.version === version) {
-          void vscode.window.showErrorMessage(unlinked(messageOf(error)));
-          return undefined;
-        }
+    const textDocument = client.code2ProtocolConverter.asTextDocumentIdentifier(document);
+    const params = { textDocument, only: [rewrite], range };
+    try {
+      const answer = await requestWithBar(client, WORDS[rewrite].working, (workDoneToken, token) =>
+        client.sendRequest(previewFixRequest, { ...params, workDoneToken }, token),
+      );
+      if (answer === undefined) return undefined;
+      const edits = await client.protocol2CodeConverter.asTextEdits(answer?.edits ?? []);
+      if (document.version === version) {
+        const [text, steps] = [editedText(document, edits), answer?.steps ?? []];
+        return { document, version, edits, text, steps, marks: answer?.marks };
       }
-      warnOfChange();
-      return undefined;
-    });
+    } catch (error) {
+      if (document.version === version) {
+        void vscode.window.showErrorMessage(unlinked(messageOf(error)));
+        return undefined;
+      }
+    }
+    warnOfChange();
+    return undefined;
   }
+}
+
+function remarksOn({ marks, gains }: Preview): string[] {
+  return [
+    ...(marks ? [`The edit ${marks}: it is right only if they never overlap.`] : []),
+    ...(gains ? [`${gains}.`] : []),
+  ];
+}
+
+function shortened(text: string): string {
+  return text.length > MAX_QUESTION_LENGTH ? `${text.slice(0, MAX_QUESTION_LENGTH)}…` : text;
 }
 
 function summaryOf(steps: TakenStep[]): string {
   if (steps.length > MAX_NAMED_STEPS) return `They take ${steps.length} steps.`;
   return steps.length > 0 ? `Steps: ${steps.map(({ step }) => step).join("; ")}.` : "";
-}
-
-function explained({ loop, step, reason }: TakenStep): string {
-  return `  ${loop} ${step}: ${reason}`;
 }
 
 function editedText(document: vscode.TextDocument, edits: vscode.TextEdit[]): string {
@@ -196,17 +205,21 @@ function editedText(document: vscode.TextDocument, edits: vscode.TextEdit[]): st
   return text + original.slice(done);
 }
 
-function previewIn(tab: vscode.Tab | undefined): vscode.Uri | undefined {
-  const input = tab?.input;
-  const isPreview = input instanceof vscode.TabInputTextDiff && input.modified.scheme === SCHEME;
-  return isPreview ? input.modified : undefined;
+function numberOf(target: PreviewTarget): number {
+  return typeof target === "number" ? target : Number(target.path.split("/")[1]);
 }
 
-function activePreview(): vscode.Uri | undefined {
+function previewIn(tab: vscode.Tab | undefined): number | undefined {
+  const input = tab?.input;
+  const isPreview = input instanceof vscode.TabInputTextDiff && input.modified.scheme === SCHEME;
+  return isPreview ? numberOf(input.modified) : undefined;
+}
+
+function activePreview(): number | undefined {
   return previewIn(vscode.window.tabGroups.activeTabGroup.activeTab);
 }
 
-function tabsOf(key: string): vscode.Tab[] {
+function tabsOf(number: number): vscode.Tab[] {
   const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
-  return tabs.filter((tab) => previewIn(tab)?.toString() === key);
+  return tabs.filter((tab) => previewIn(tab) === number);
 }

@@ -27,7 +27,12 @@ export interface TakenStep {
 }
 
 export const previewFixRequest = new RequestType<
-  { textDocument: TextDocumentIdentifier; only: Rewrite[]; range?: Range | null },
+  {
+    textDocument: TextDocumentIdentifier;
+    only: Rewrite[];
+    range?: Range | null;
+    workDoneToken: string;
+  },
   { version: number; edits: TextEdit[]; steps?: TakenStep[]; marks?: string | null } | null,
   void
 >("affineLsp/previewFix");
@@ -51,7 +56,10 @@ export const statusNotification = new NotificationType<FileStatus>("affineLsp/st
 export const visibleRangeNotification = new NotificationType<{
   textDocument: TextDocumentIdentifier;
   range: Range;
+  otherPanes: Range[];
 }>("affineLsp/visibleRange");
+
+export const pingRequest = new RequestType<object, null, void>("affineLsp/ping");
 
 export interface StepTarget extends TextDocumentPositionParams {
   /** As `affine-lsp transform` takes it, such as `tile=32,32`. */
@@ -84,7 +92,7 @@ export interface Verdict {
 }
 
 export const verifyRequest = new RequestType<
-  { textDocument: TextDocumentIdentifier; before: string },
+  { textDocument: TextDocumentIdentifier; before: string; workDoneToken: string },
   Verdict[],
   void
 >("affineLsp/verify");

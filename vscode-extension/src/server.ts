@@ -10,11 +10,12 @@ import { PrivateEnvironment } from "./install";
 import { type Launch, locateServer } from "./locate";
 import { Complaints, openSettings, unlinked } from "./notifications";
 import { messageOf, type ProgramSetting, SetupError, unlessAborted } from "./process";
-import { type FileStatus, statusNotification } from "./protocol";
+import { type FileStatus, pingRequest, statusNotification } from "./protocol";
+import { watchdog } from "./watchdog";
 
 export type Health =
   | { state: "starting" | "missing" }
-  | { state: "running"; launch: Launch }
+  | { state: "running"; launch: Launch; isFrozen: boolean }
   | { state: "failed"; reason: string; setting?: ProgramSetting };
 
 const MAX_CRASHES = 4;
@@ -29,6 +30,7 @@ export class Server {
   private readonly environment: PrivateEnvironment;
   private readonly complaints = new Complaints();
   private connection: Connection | undefined;
+  private watchdog: vscode.Disposable | undefined;
   private attempt = { abort: new AbortController(), done: Promise.resolve() };
   private crashes: number[] = [];
 
@@ -63,6 +65,7 @@ export class Server {
     const { abort, done } = this.attempt;
     abort.abort();
     await done;
+    this.watchdog?.dispose();
     const connection = this.connection;
     this.connection = undefined;
     await connection?.stop();
@@ -114,11 +117,34 @@ export class Server {
     await connection.start(signal);
     this.connection = connection;
     this.log.info("The server is running.");
-    this.report({ state: "running", launch });
+    this.report({ state: "running", launch, isFrozen: false });
+    this.watchdog = watchdog(
+      () => connection.client.sendRequest(pingRequest, {}),
+      (isFrozen) => {
+        this.report({ state: "running", launch, isFrozen });
+        void (isFrozen ? this.offerRestart() : this.recovered());
+      },
+    );
+    await this.complaints.withdraw();
+  }
+
+  private async offerRestart(): Promise<void> {
+    const news = "affine-lsp is not responding.";
+    this.log.warn(news);
+    const choice = await this.complaints.ask(
+      vscode.window.showWarningMessage(news, "Restart Server", "Show Logs"),
+    );
+    if (choice === "Restart Server") await this.restart();
+    else if (choice) this.log.show();
+  }
+
+  private async recovered(): Promise<void> {
+    this.log.info("The server responds again.");
     await this.complaints.withdraw();
   }
 
   private crashed(): void {
+    this.watchdog?.dispose();
     const now = Date.now();
     this.crashes = [...this.crashes.filter((time) => now - time < CRASH_MEMORY_MS), now];
     if (this.crashes.length >= MAX_CRASHES) {

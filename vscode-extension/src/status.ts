@@ -55,7 +55,8 @@ function describe({ health, files }: Server, uri: vscode.Uri): Look {
     case "failed":
       return { icon: "error", summary: "stopped", detail: health.reason, colour: "error" };
     case "running": {
-      const { state, shown = 0, total } = files.get(uri.toString()) ?? {};
+      if (health.isFrozen) return { icon: "warning", summary: "not responding", colour: "warning" };
+      const { state = "analysing", shown = 0, total } = files.get(uri.toString()) ?? {};
       const count = total ? `${shown} of ${total}` : undefined;
       const detail = [
         count && `${count} findings are shown: warnings first, then those nearest to what you see`,
@@ -88,6 +89,7 @@ function entriesFor({ health }: Server): Entry[] {
   const settings = { label: "$(gear) Open Settings", run: () => openSettings(setting) };
   switch (health.state) {
     case "running":
+      if (health.isFrozen) return [restart, logs, settings];
       return [
         entry("$(type-hierarchy) Show Dependences", "showDependences"),
         entry("$(symbol-structure) Transform Loop…", "transformLoop"),

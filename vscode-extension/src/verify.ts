@@ -7,6 +7,7 @@ import { type Baseline, pickBaseline } from "./baselines";
 import { activeEditor } from "./documents";
 import { NOT_RUNNING, unlinked } from "./notifications";
 import { messageOf } from "./process";
+import { requestWithBar } from "./progress";
 import { type Verdict, verifyRequest } from "./protocol";
 import type { Server } from "./server";
 
@@ -28,14 +29,31 @@ export class Verifier {
   }
 
   async verify(): Promise<void> {
-    const editor = activeEditor();
-    if (!editor) return;
+    const document = activeEditor()?.document;
+    if (!document) return;
     try {
-      const baseline = await pickBaseline(editor.document, "Verify");
-      const verdicts = baseline && (await this.request(editor.document, baseline));
-      if (verdicts) await this.report(editor, baseline, verdicts);
+      const baseline = await pickBaseline(document, "Verify");
+      if (baseline) await this.verifyAgainst(document, baseline);
     } catch (error) {
       void vscode.window.showErrorMessage(unlinked(`Nothing was verified: ${messageOf(error)}`));
+    }
+  }
+
+  private async verifyAgainst(document: vscode.TextDocument, baseline: Baseline): Promise<void> {
+    const { version } = document;
+    const verdicts = await this.request(document, baseline).catch((error: unknown) => {
+      if (document.version === version && !document.isClosed) throw error;
+      return [];
+    });
+    if (!verdicts || document.isClosed) return;
+    if (document.version === version) {
+      await this.report(document, baseline, verdicts);
+      return;
+    }
+    // It does not start again unasked, since a diff would then open under the user's hands.
+    const news = `${basename(document.fileName)} changed while it was being verified.`;
+    if (await vscode.window.showWarningMessage(unlinked(news), "Verify Again")) {
+      await this.verifyAgainst(document, baseline);
     }
   }
 
@@ -46,69 +64,67 @@ export class Verifier {
     const client = await this.server.running();
     if (!client) throw new Error(NOT_RUNNING);
     const textDocument = client.code2ProtocolConverter.asTextDocumentIdentifier(document);
-    const title = unlinked(`Verifying against ${name}…`);
-    const options = { location: vscode.ProgressLocation.Notification, title, cancellable: true };
-    return vscode.window.withProgress(options, (_, token) =>
-      client
-        .sendRequest(verifyRequest, { textDocument, before: text }, token)
-        .catch((error: unknown) => {
-          if (!token.isCancellationRequested) throw error;
-          return undefined;
-        }),
+    return requestWithBar(client, `Verifying against ${name}`, (workDoneToken, token) =>
+      client.sendRequest(verifyRequest, { textDocument, before: text, workDoneToken }, token),
     );
   }
 
   /** Differences come first, then what is unknown, one at a time. */
   private async report(
-    editor: vscode.TextEditor,
+    document: vscode.TextDocument,
     baseline: Baseline,
     verdicts: Verdict[],
   ): Promise<void> {
     const of = (kind: Verdict["verdict"]) => verdicts.filter(({ verdict }) => verdict === kind);
     const open = [...of("different"), ...of("unknown")];
     if (open.length === 0) {
-      const proofs = verdicts.map((found) => `@${found.function}: ${found.message}`);
+      const proofs = verdicts.map((found) => `@${found.function}: ${sentenceOf(found)}`);
       const news = `Equivalent to ${baseline.name}. ${proofs.join(" ")}`;
-      const none = `There is no function to compare in ${baseline.name}.`;
-      void vscode.window.showInformationMessage(unlinked(verdicts.length ? news : none));
+      void vscode.window.showInformationMessage(unlinked(news));
+      return;
     }
-    const earlier = open.length ? (baseline.uri ?? this.hold(baseline, editor)) : undefined;
+    const proven = of("equivalent").length;
+    const rest = proven ? ` Equivalent: ${proven} of ${verdicts.length} functions.` : "";
     for (const [index, found] of open.entries()) {
       const isDifferent = found.verdict === "different";
-      if (earlier && isDifferent) await showSideBySide(editor, earlier, found);
-      else if (found.after) await reveal(editor.document.uri, editor.viewColumn, found.after);
+      if (isDifferent) await this.showDiff(document, baseline, found);
+      else if (found.after) {
+        await vscode.window.showTextDocument(document, { selection: selectionOf(found.after) });
+      }
       const what = isDifferent ? "differs from" : "could not be compared with";
-      const news = unlinked(`@${found.function} ${what} ${baseline.name}: ${found.message}`);
+      const news = `@${found.function} ${what} ${baseline.name}: ${sentenceOf(found)}${rest}`;
       const left = open.length - index - 1;
       const show = isDifferent ? vscode.window.showErrorMessage : vscode.window.showWarningMessage;
-      if (!(await show(news, left ? `Next (${left} more)` : "Close"))) return;
+      if (!(await show(unlinked(news), left ? `Next (${left} more)` : "Close"))) return;
     }
   }
 
-  private hold({ name, text }: Baseline, { document }: vscode.TextEditor): vscode.Uri {
+  /** Opens both versions as a diff, with the place where they first part selected in each. */
+  private async showDiff(
+    document: vscode.TextDocument,
+    { name, text }: Baseline,
+    { before, after }: Verdict,
+  ): Promise<void> {
     const path = `/${++this.count}/${basename(document.fileName, ".mlir")} (${name}).mlir`;
-    const uri = vscode.Uri.from({ scheme: SCHEME, path });
-    this.texts.set(uri.toString(), text);
-    return uri;
+    const earlier = vscode.Uri.from({ scheme: SCHEME, path });
+    this.texts.set(earlier.toString(), text);
+    const title = `${name} ↔ ${basename(document.fileName)}`;
+    const options = { selection: after ? selectionOf(after) : undefined };
+    await vscode.commands.executeCommand("vscode.diff", earlier, document.uri, title, options);
+    const left = vscode.window.visibleTextEditors.find(
+      (editor) => editor.document.uri.toString() === earlier.toString(),
+    );
+    if (!left || !before) return;
+    left.selection = selectionOf(before);
+    if (!after) left.revealRange(left.selection, vscode.TextEditorRevealType.InCenter);
   }
 }
 
-async function reveal(
-  uri: vscode.Uri,
-  viewColumn: vscode.ViewColumn | undefined,
-  range: Range | null,
-): Promise<void> {
-  const selection = range
-    ? new vscode.Range(range.start.line, range.start.character, range.end.line, range.end.character)
-    : undefined;
-  await vscode.window.showTextDocument(uri, { viewColumn, selection });
+/** A message has a headline and details, each on a line, and a notification has no lines. */
+function sentenceOf({ message }: Verdict): string {
+  return `${message.replaceAll("\n", "; ")}.`;
 }
 
-async function showSideBySide(
-  { document, viewColumn }: vscode.TextEditor,
-  earlier: vscode.Uri,
-  { before, after }: Verdict,
-): Promise<void> {
-  await reveal(earlier, vscode.ViewColumn.Beside, before);
-  await reveal(document.uri, viewColumn, after);
+function selectionOf({ start, end }: Range): vscode.Selection {
+  return new vscode.Selection(start.line, start.character, end.line, end.character);
 }

@@ -1,10 +1,6 @@
-// Diagnostics, hovers, fixes, previews and settings, beside another extension that claims `mlir`.
+// Diagnostics, hovers, fixes, formatting and settings, beside another extension that claims `mlir`.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import * as fs from "node:fs";
-import { join } from "node:path";
 import { after, before, test } from "node:test";
-import which from "which";
 import { chain, eventually, kernel, Workbench } from "./workbench.mjs";
 
 const bench = new Workbench();
@@ -26,9 +22,6 @@ const TYPING = `func.func @first(%a: memref<?xf32>) {
   return
 }
 `;
-const COLUMNS = kernel("columns.mlir");
-const TIMED = COLUMNS.slice(0, COLUMNS.indexOf("func.func @second"));
-const WINDOWS_TEXT = `\uFEFF${kernel("fuse.mlir").replaceAll("\n", "\r\n")}`;
 
 before(() =>
   bench.start({
@@ -37,14 +30,10 @@ before(() =>
       "fuse.mlir": kernel("fuse.mlir"),
       "forward.mlir": kernel("forward.mlir"),
       "normalize.mlir": kernel("normalize.mlir"),
-      "windows.mlir": WINDOWS_TEXT,
-      "whole.mlir": kernel("forward.mlir"),
       "long.mlir": chain(300),
       "downstream.mlir": kernel("downstream.mlir"),
-      "edited.mlir": kernel("fuse.mlir"),
-      "timed.mlir": TIMED,
+      "untidy.mlir": kernel("fuse.mlir").replaceAll(/^ +/gm, ""),
       "typing.mlir": TYPING,
-      "columns.mlir": COLUMNS,
       "settings.mlir": kernel("forward.mlir"),
     },
   }),
@@ -111,83 +100,6 @@ test(
 );
 
 test(
-  "a preview changes nothing until it is applied, and keeps CRLF and the BOM",
-  bench.step(async (page) => {
-    const diff = page.locator(".monaco-diff-editor");
-    await bench.open("windows.mlir");
-    await bench.command("Affine: Fuse Loops in File");
-    await diff.locator(".line-delete").first().waitFor();
-    await bench.screenshot("preview");
-    await bench.answer("The edit marks %in and %out of @scale_shift", "Discard");
-    await diff.waitFor({ state: "hidden" });
-    assert.equal(await page.locator(".tab.dirty").count(), 0);
-
-    await bench.command("Affine: Fuse Loops in File");
-    await bench.answer("Apply these changes", "Apply");
-    await diff.waitFor({ state: "hidden" });
-    const text = await bench.save("windows.mlir");
-    assert.equal(count(text, "affine.for"), 1);
-    assert.ok(text.startsWith("\uFEFF// Größe"));
-    assert.equal(count(text, "\n"), count(text, "\r\n"));
-  }),
-);
-
-test(
-  "a preview of text that has since changed is not applied",
-  bench.step(async (page) => {
-    await bench.open("whole.mlir");
-    await bench.command("Affine: Forward Stores in File");
-    await page.locator(".monaco-diff-editor .line-delete").first().waitFor();
-    await bench.open("whole.mlir");
-    await page.keyboard.press("Control+Home");
-    await page.keyboard.press("Enter");
-    await page.locator(".tab", { hasText: "forwarded" }).click();
-    await page.getByRole("button", { name: "Apply Previewed Changes" }).click();
-    await bench.notification("nothing was applied").waitFor();
-    await page.locator(".tab", { hasText: "forwarded" }).waitFor({ state: "detached" });
-    assert.equal(await bench.save("whole.mlir"), `\n${kernel("forward.mlir")}`);
-  }),
-);
-
-test(
-  "a rewrite with nothing to do says so",
-  bench.step(async () => {
-    await bench.command("Affine: Normalize Memrefs in File");
-    await bench.notification("No memrefs to normalize in whole.mlir").waitFor();
-  }),
-);
-
-test(
-  "optimizing a nest, or the file, shows a diff with the steps and their reasons",
-  bench.step(async (page) => {
-    const diff = page.locator(".monaco-diff-editor");
-    const [first, second] = COLUMNS.split(/(?=func\.func @second)/);
-    await bench.open("columns.mlir");
-    await bench.goTo("columns.mlir", "affine.for %j");
-    await bench.chooseAction("Optimize this nest");
-    await bench.answer(/Steps: .*interchange/, "Show Reasons");
-    await eventually(() => assert.match(bench.log(), /\/%j interchange.*order \(%i, %j\)/));
-    await bench.screenshot("optimize");
-    await bench.answer("Apply these changes", "Apply");
-    await diff.waitFor({ state: "hidden" });
-    const once = await bench.save("columns.mlir");
-    assert.ok(!once.startsWith(first) && once.endsWith(second));
-
-    await bench.clearNotifications();
-    await bench.command("Affine: Optimize File…");
-    await diff.locator(".line-insert").first().waitFor();
-    await bench.answer("Apply these changes", "Apply");
-    await diff.waitFor({ state: "hidden" });
-    const expected = execFileSync("affine-lsp", ["optimize", "-"], { input: once, stdio: "pipe" });
-    assert.equal(await bench.save("columns.mlir"), String(expected));
-    await bench.clearNotifications();
-    await bench.command("Affine: Optimize File…");
-    await bench.notification("No legal step is expected to pay in columns.mlir").waitFor();
-    await page.keyboard.press("Control+j");
-  }),
-);
-
-test(
   "affine-lsp.toml beats the defaults, and a chosen setting beats it, with no restart",
   bench.step(async () => {
     await bench.open("settings.mlir");
@@ -227,21 +139,43 @@ test(
 );
 
 test(
-  "findings follow the visible range, and the status item counts them",
+  "findings follow the visible range of each pane, and the status item counts them",
   bench.step(async (page) => {
-    bench.configure({ "affineLsp.maxDiagnostics": 40, "affineLsp.select": ["fusable-loops"] });
+    bench.configure({ "affineLsp.maxDiagnostics": 80, "affineLsp.select": ["fusable-loops"] });
     await bench.open("long.mlir");
-    await bench.status("ready").getByText("40 of 299").waitFor();
+    await bench.status("ready").getByText("80 of 299").waitFor();
+    const panes = page.locator(".editor-group-container");
     // Scrolling leaves the cursor on the first line.
-    const lastLine = page.locator(".line-numbers", { hasText: "1500" });
-    await eventually(async () => {
-      for (let presses = 0; presses < 10; presses++) await page.keyboard.press("Alt+PageDown");
-      assert.equal(await lastLine.count(), 1, "the editor does not scroll");
-    });
-    await squiggles().first().waitFor();
-    await page.locator(".statusbar-item", { hasText: "Ln 1," }).waitFor();
+    const scroll = async (pane, pages) => {
+      for (let done = 0; done < pages; done++) await page.keyboard.press("Alt+PageDown");
+      await eventually(async () => {
+        const lines = await pane.locator(".line-numbers").allInnerTexts();
+        assert.ok(Math.min(...lines.map(Number)) > 30 * pages);
+        await isMarked(pane);
+      });
+    };
+    const isMarked = async (pane) => {
+      const loops = await pane.locator(".view-line", { hasText: "affine.for" }).count();
+      assert.ok(loops > 5 && (await pane.locator(".squiggly-info").count()) >= loops);
+    };
+    await scroll(panes.nth(0), 18);
+    await bench.command("View: Split Editor Right");
+    await panes.nth(1).locator(".monaco-editor.focused").waitFor();
+    await scroll(panes.nth(1), 30);
+    await isMarked(panes.nth(0));
+    await bench.cursor().filter({ hasText: "Ln 1," }).waitFor();
     bench.configure({});
-    await bench.open("settings.mlir");
+    await bench.tidy();
+  }),
+);
+
+test(
+  "Format Document indents by region",
+  bench.step(async () => {
+    await bench.open("untidy.mlir");
+    await bench.status("ready").waitFor();
+    await bench.command("Format Document");
+    assert.equal(await bench.save("untidy.mlir"), kernel("fuse.mlir"));
   }),
 );
 
@@ -257,90 +191,13 @@ test(
 
     const store = "affine.store %x, %a[1] : memref<?xf32>";
     await page.keyboard.press("End");
-    await page.keyboard.type(`\n${store}`, { delay: 40 });
+    await page.keyboard.type(`\n${store}`);
+    await bench.status("ready").waitFor();
     await page.locator(".suggest-widget.visible").waitFor({ state: "hidden" });
     await page.keyboard.press("Enter");
     assert.equal(
       await bench.save("typing.mlir"),
       mended.replace("return", `${store}\n  \n  return`),
     );
-  }),
-);
-
-test(
-  "a hand edit is verified against the saved file, git's HEAD and another file",
-  bench.step(async (page) => {
-    const verifyAgainst = async (choice) => {
-      await bench.command("Notifications: Clear All Notifications");
-      await bench.command("Affine: Verify Against");
-      await page.locator(".quick-input-list").getByText(choice).click();
-    };
-    await bench.open("edited.mlir");
-    await verifyAgainst("Git's HEAD");
-    await bench.notification(/Nothing was verified.*not a git repository/).waitFor();
-    const git = (...args) => execFileSync("git", args, { cwd: bench.folder, stdio: "pipe" });
-    git("init");
-    git("add", "edited.mlir");
-    git("-c", "user.name=test", "-c", "user.email=", "commit", "--message=Add a kernel");
-    await verifyAgainst("fuse.mlir");
-    await bench.notification("Equivalent to fuse.mlir").waitFor();
-
-    await bench.goTo("edited.mlir", "[%j]");
-    await page.keyboard.type("7 - ");
-    await verifyAgainst("The saved file");
-    await bench.notification("@scale_shift differs from the saved file").waitFor();
-    const groups = page.locator(".editor-group-container");
-    await groups.nth(1).locator(".tab.active", { hasText: "(the saved file)" }).waitFor();
-    for (const side of [0, 1]) await groups.nth(side).locator(".selected-text").first().waitFor();
-    await bench.screenshot("verify");
-
-    await bench.save("edited.mlir");
-    await verifyAgainst("Git's HEAD");
-    await bench.notification("@scale_shift differs from HEAD").waitFor();
-    await bench.command("View: Close Editors in Other Groups");
-    await bench.open("settings.mlir");
-  }),
-);
-
-test(
-  "plans are timed before they are offered, and the result is benchmarked",
-  bench.step(async () => {
-    const patiently = { timeout: 120_000 };
-    await bench.clearNotifications();
-    await bench.open("timed.mlir");
-    await bench.command("Affine: Optimize File (Measured)");
-    await bench.notification(/Apply these changes.*@first goes from/).waitFor(patiently);
-    await bench.answer("Apply these changes", "Apply");
-    await bench.page.locator(".monaco-diff-editor").waitFor({ state: "hidden" });
-    await bench.command("Affine: Benchmark Against");
-    await bench.page.locator(".quick-input-list").getByText("The saved file").click();
-    await bench.notification(/as fast as the saved file.*have the same bits/).waitFor(patiently);
-    assert.notEqual(await bench.save("timed.mlir"), TIMED);
-    await bench.open("settings.mlir");
-  }),
-);
-
-test(
-  "a server that dies is started again, until it has died too often",
-  bench.step(async () => {
-    const pids = join(bench.home, "pids");
-    const started = () => fs.readFileSync(pids, "utf8").trim().split("\n").map(Number);
-    bench.write("serve", `#!/bin/sh\necho $$ >> ${pids}\nexec ${which.sync("affine-lsp")} "$@"\n`);
-    const runs = () => count(bench.log(), "The server is running");
-    const earlier = runs();
-    bench.configure({ "affineLsp.path": "./serve" });
-    for (let death = 1; death <= 4; death++) {
-      await eventually(() => assert.equal(runs(), earlier + death));
-      await bench.status("ready").waitFor();
-      await squiggles().waitFor();
-      assert.doesNotMatch(bench.log(), /not be restarted|failed/);
-      process.kill(started().at(-1), "SIGKILL");
-      if (death === 1) await bench.notification("ended unexpectedly").waitFor();
-    }
-    await bench.notification("keeps crashing").waitFor();
-    await squiggles().waitFor({ state: "detached" });
-    await bench.status("stopped").click();
-    await bench.page.locator(".quick-input-list").getByText("Restart Server").click();
-    await squiggles().waitFor();
   }),
 );

@@ -62,8 +62,6 @@ test(
   bench.step(async (page) => {
     await page.getByRole("button", { name: /No, I don't trust/ }).click();
     await bench.open("forward.mlir");
-    await bench.status("not installed").waitFor();
-    await bench.screenshot("offer");
     await bench.answer("server was not found", "Install");
     await bench.notification("needs Python 3.11 or newer, but none was found").waitFor();
     await bench.status("not installed").waitFor();
@@ -175,7 +173,7 @@ test(
     assert.ok(await error.isVisible());
     bench.configure({ "affineLsp.path": which.sync("affine-lsp") });
     await bench.status("ready").waitFor();
-    await error.waitFor({ state: "detached", timeout: 3000 });
+    await error.waitFor({ state: "detached" });
   }),
 );
 

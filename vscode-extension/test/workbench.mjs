@@ -1,4 +1,5 @@
 // Runs the packaged extension in code-server, which is VS Code, and drives it through Chromium.
+import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import * as fs from "node:fs";
@@ -9,7 +10,7 @@ import { chromium } from "playwright-core";
 import which from "which";
 
 const ROOT = dirname(import.meta.dirname);
-let patience = 60_000;
+let patience = 120_000; // It only ends a test that has failed.
 const QUIET = {
   "workbench.startupEditor": "none",
   "workbench.secondarySideBar.defaultVisibility": "hidden",
@@ -40,6 +41,38 @@ const OFFLINE = [
   "--disable-quic",
   "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ];
+
+/** An extension that notes in a file where VS Code last asked for code actions by itself. */
+function probe(file) {
+  return {
+    "package.json": JSON.stringify({
+      publisher: "tests",
+      name: "probe",
+      version: "1.0.0",
+      engines: { vscode: "^1.91.0" },
+      main: "main.js",
+      activationEvents: ["onLanguage:mlir"],
+    }),
+    "main.js": `
+      const fs = require("fs"), vscode = require("vscode");
+      exports.activate = () => vscode.languages.registerCodeActionsProvider("mlir", {
+        provideCodeActions(_, { start }, { triggerKind }) {
+          if (triggerKind !== vscode.CodeActionTriggerKind.Automatic) return;
+          fs.writeFileSync(${JSON.stringify(file)}, (start.line + 1) + ":" + (start.character + 1));
+        },
+      });`,
+  };
+}
+
+/** Runs in the page. */
+function preparePage() {
+  const still = new globalThis.CSSStyleSheet();
+  still.replaceSync("* { animation-iteration-count: 1 !important }"); // spinners
+  globalThis.document.adoptedStyleSheets.push(still);
+  const now = Date.now;
+  globalThis.skippedMs = 0;
+  Date.now = () => now() + globalThis.skippedMs;
+}
 
 export function kernel(name) {
   return fs.readFileSync(join(ROOT, "test/kernels", name), "utf8");
@@ -78,13 +111,15 @@ export async function eventually(check) {
 export class Workbench {
   home = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), "affine-lsp-vscode-")));
   folder = join(this.home, "project");
+  lastAsked = join(this.home, "last-asked");
 
   /** `path` is the PATH that the extension sees; `extensions` are folders to install beside it. */
   async start({ files, path = process.env.PATH, askForTrust = false, extensions = [] }) {
+    this.configure({}); // VS Code can miss a file that appears together with its folder.
     for (const [name, text] of Object.entries(files)) this.write(name, text);
     writeFile(join(this.home, "data/User/settings.json"), JSON.stringify(QUIET));
     this.configureMachine({});
-    for (const [index, extension] of extensions.entries()) {
+    for (const [index, extension] of [...extensions, probe(this.lastAsked)].entries()) {
       for (const [name, text] of Object.entries(extension)) {
         writeFile(join(this.home, "extensions", `neighbour-${index}`, name), text);
       }
@@ -121,17 +156,15 @@ export class Workbench {
     this.browser = await chromium.launch({ executablePath, args: OFFLINE });
     this.page = await this.browser.newPage({ viewport: { width: 1500, height: 900 } });
     this.page.setDefaultTimeout(patience);
-    await this.page.addInitScript(() => {
-      const still = new globalThis.CSSStyleSheet();
-      still.replaceSync("* { animation-iteration-count: 1 !important }"); // spinners
-      globalThis.document.adoptedStyleSheets.push(still);
-    });
+    await this.page.addInitScript(preparePage);
     const url = await eventually(() => {
       const found = /listening on (http:\S+)/.exec(output);
       if (!found) throw new Error(`code-server did not start:\n${output}`);
       return found[1];
     });
     await this.page.goto(`${url}?folder=${this.folder}`);
+    // The page has loaded long before the workbench hears keys.
+    await this.page.locator(".explorer-folders-view .monaco-list-row").first().waitFor();
   }
 
   async stop() {
@@ -151,8 +184,10 @@ export class Workbench {
       } catch (error) {
         await this.screenshot(`failed-${context.name.replaceAll(/\W+/g, "-")}`);
         context.diagnostic(this.log());
-        // Later steps build on this one, and must not each take a minute to fail.
-        this.page.setDefaultTimeout((patience = 10_000));
+        // Later steps build on this one, and must not each take minutes to fail.
+        this.page.setDefaultTimeout((patience = 30_000));
+        // Closing an unsaved file would open a dialog in their way.
+        await this.command("File: Save All Files").catch(() => undefined);
         throw error;
       }
     };
@@ -189,41 +224,68 @@ export class Workbench {
 
   async open(name) {
     await this.page.locator(".explorer-folders-view").getByText(name, { exact: true }).dblclick();
-    await this.page.locator(`.monaco-editor.focused[data-uri$="/${name}"]`).waitFor();
+    await this.hasFocus(name);
+  }
+
+  /** Waits until the keys go to that file. Until it has its language, its commands are hidden. */
+  async hasFocus(name) {
+    const editor = `.monaco-editor.focused[data-uri$="/${name}"]`;
+    await this.page.locator(`.editor-instance[data-mode-id="mlir"] > ${editor}`).waitFor();
   }
 
   /** Types into the quick input and takes the row that shows `expected`. */
   async pick(text, expected) {
     await this.page.keyboard.press("F1");
     await this.page.locator(".quick-input-box input").fill(text);
-    await this.page.locator(".quick-input-list .focused", { hasText: expected }).waitFor();
-    await this.page.keyboard.press("Enter");
+    await this.page.locator(".quick-input-list", { hasText: expected }).waitFor();
+    await this.choose(".quick-input-list", expected);
   }
 
+  /** VS Code hides the fourth notification in 800 ms, so a command takes a second, as a user's does. */
   async command(title) {
+    await this.page.evaluate(() => (globalThis.skippedMs += 1000));
     await this.pick(`>${title}`, title);
   }
 
-  /** Opens the list of code actions. VS Code drops the request if diagnostics come meanwhile. */
+  /**
+   * Opens the list of code actions. Shortly after the cursor moves or the diagnostics change, VS Code
+   * asks for actions by itself, and that cancels the user's request. So this lets it ask first.
+   */
   async listActions() {
-    await eventually(async () => {
-      const list = this.page.locator(".action-widget").first();
-      if (!(await list.isVisible())) await this.page.keyboard.press("Control+.");
-      await list.waitFor({ timeout: 5000 });
-    });
+    const { keyboard } = this.page;
+    await this.status("ready").waitFor();
+    const [line, column] = (await this.cursor().innerText()).match(/\d+/g).map(Number);
+    const move = async (key, place) => {
+      fs.rmSync(this.lastAsked, { force: true });
+      await keyboard.press(key);
+      await eventually(() => assert.equal(fs.readFileSync(this.lastAsked, "utf8"), place));
+    };
+    await move("ArrowRight", `${line}:${column + 1}`);
+    await move("ArrowLeft", `${line}:${column}`);
+    await keyboard.press("Control+.");
+    await this.page.locator(".action-widget .monaco-list-row").first().waitFor();
   }
 
   /** Takes a code action at the cursor. A click would hit the widget's pointer guard. */
   async chooseAction(hasText) {
     await this.listActions();
-    const rows = this.page.locator(".action-widget .monaco-list-row", { hasText });
-    const focused = rows.and(this.page.locator(".focused"));
+    await this.choose(".action-widget", hasText);
+  }
+
+  /** Moves down a list to the row that has the text, and takes it. */
+  async choose(list, hasText) {
+    const rows = this.page.locator(`${list} .monaco-list-row`);
+    const focused = rows.and(this.page.locator(".focused")).filter({ hasText });
     await eventually(async () => {
       if ((await focused.count()) > 0) return;
       await this.page.keyboard.press("ArrowDown");
-      throw new Error(`no action that can be taken says ${hasText}`);
+      throw new Error(`no row that can be taken says ${hasText}`);
     });
     await this.page.keyboard.press("Enter");
+  }
+
+  cursor() {
+    return this.page.locator('[id="status.editor.selection"]');
   }
 
   /** Puts the cursor just inside the first `text` of the file as it is on disk. */
@@ -244,10 +306,13 @@ export class Workbench {
       throw new Error("the panel has the focus");
     });
     await keyboard.press("Enter");
+    await this.cursor()
+      .filter({ hasText: `Ln ${line + 1},` })
+      .waitFor();
   }
 
   async save(name) {
-    const tab = this.page.locator(`.tab.dirty[data-resource-name="${name}"]`);
+    const tab = this.page.locator(`.tab.dirty[data-resource-name="${name}"]`).first();
     await tab.waitFor();
     await this.page.keyboard.press("Control+s");
     await tab.waitFor({ state: "detached" });
@@ -268,13 +333,19 @@ export class Workbench {
     return this.page.locator(".notification-toast", { hasText });
   }
 
-  /** It also waits, since VS Code shows at most three in 800 ms and hides the rest. */
   async clearNotifications() {
     await this.command("Notifications: Clear All Notifications");
-    await sleep(1000);
+    await this.notification().first().waitFor({ state: "hidden" });
+  }
+
+  /** Closes every editor and notification, so that a test sees none of the one before it. */
+  async tidy() {
+    await this.command("View: Close All Editor Groups");
+    await this.page.locator(".tabs-container .tab").first().waitFor({ state: "detached" });
+    await this.clearNotifications();
   }
 
   async answer(notification, name) {
-    await this.notification(notification).getByRole("button", { name, exact: true }).click();
+    await this.notification(notification).getByText(name, { exact: true }).click();
   }
 }

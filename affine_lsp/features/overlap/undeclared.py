@@ -48,7 +48,8 @@ def unmarked_arguments(function: Op) -> list[Value]:
     """Returns the memref arguments that are only assumed not to overlap. It reads no nest."""
     if not _is_left_open(function) or not has_distinct_arguments(function):
         return []
-    buffers = (each for each in callers_buffers(function) if undeclared_rivals(each, function))
+    arguments = (each for each in callers_buffers(function) if each.origin is Origin.ARGUMENT)
+    buffers = (each for each in arguments if undeclared_rivals(each, function))
     return [each for each in _arguments_among(buffers) if may_be_memref(each.type)]
 
 

@@ -14,7 +14,7 @@ from affine_lsp.features.hints import hints_in
 from affine_lsp.features.hovers.subject import hover_at
 from affine_lsp.features.panel.picture import panel_at
 from affine_lsp.features.panel.steps import steps_at, try_step
-from affine_lsp.features.places import unit_from
+from affine_lsp.features.places import op_on_line, unit_from
 from affine_lsp.features.progress import over_passes
 from affine_lsp.features.results import FIX_ALL, QUICK_FIX, REFACTORING, Action, Batch, Hint, Hover
 from affine_lsp.features.verification.pairs import added_functions, verdicts_between
@@ -60,7 +60,7 @@ def _edit_of(action: Action, document: Document, advance: Advance) -> Fixed:
     return _run(action.batch, document, advance) if action.batch else Fixed(action.splices())
 
 
-def _is_quick(action: Action, document: Document) -> bool:
+def _is_cheap(action: Action, document: Document) -> bool:
     """Whether its edit may be built just to offer it."""
     is_small = len(document.text) <= _MAX_EAGER_CHARACTERS
     return not action.batch or (is_small and not action.batch.optimizes)
@@ -101,7 +101,7 @@ def _offers(
         for action, number in _numbered(actions_in(document, *question.span)):
             if _is_wanted(action.kind, question.only):
                 offer = _offer(action, number)
-                is_eager = question.with_edits and _is_quick(action, document)
+                is_eager = question.with_edits and _is_cheap(action, document)
                 yield _with_edit(offer, action, document, advance) if is_eager else offer
     if _asks_for_fix_all(question):
         action = fix_all_action(document)
@@ -155,15 +155,31 @@ def _unit_at(adviser: Adviser, offset: int) -> tuple[int, str | None]:
     return (adviser.fingerprint(unit), adviser.why_skipped(unit)) if unit else (0, None)
 
 
+def is_quick(document: Document, question: Question) -> bool:
+    """Whether the worker answers it itself, since it costs no more than a nest's findings do.
+
+    Editors ask for actions wherever the cursor rests, and only those on a loop or a function are
+    worth a fork.
+    """
+    if not isinstance(question, ActionsIn):
+        return isinstance(question, HoverAt | HintsIn)
+    start, end = question.span
+    if start < end or question.with_edits or _asks_for_fix_all(question):
+        return False
+    op = op_on_line(document, start)
+    return not (op and any(op.blocks()))
+
+
 def quick_answer(adviser: Adviser, question: Question, checkpoint: Checkpoint) -> object:
-    """Answers a hover or a request for hints, which the worker does itself."""
     document = adviser.document
     if isinstance(question, HintsIn):
         return _hints(adviser, question.span, checkpoint) if document.settings.inlay_hints else []
-    assert isinstance(question, HoverAt)
+    assert isinstance(question, HoverAt | ActionsIn)
     offset = question.span.start
     fingerprint, skipped = _unit_at(adviser, offset)
     checkpoint(fingerprint)
+    if isinstance(question, ActionsIn):
+        return list(_offers(document, question, bool(skipped), lambda _: None))
     adviser.look_at(offset)
     return Hover(question.span, skipped) if skipped else hover_at(document, offset)
 

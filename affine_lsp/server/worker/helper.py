@@ -13,11 +13,11 @@ from multiprocessing.connection import Connection
 
 from affine_lsp.polyhedral.budget import between_steps
 from affine_lsp.runtime import die_with
-from affine_lsp.server.process import WHOLE_FILE_FACTOR, patience_for
+from affine_lsp.server.process import WHOLE_FILE_FACTOR, crash_of, patience_for
 
 
 class HelperLost(Exception):
-    """The message says how it ended, such as "crashed"."""
+    """The message says how it ended, such as "crashed with status 1"."""
 
 
 class Helper:
@@ -48,9 +48,10 @@ class Helper:
             return self.connection.recv()
         except (EOFError, OSError):
             self._process.join()
-            is_late = self._process.exitcode == -signal.SIGPROF
-            how = f"took more than {self._patience:.0f} s" if is_late else "crashed"
-            raise HelperLost(how) from None
+            status = self._process.exitcode or 0
+            if status == -signal.SIGPROF:
+                raise HelperLost(f"took more than {self._patience:.0f} s") from None
+            raise HelperLost(crash_of(status)) from None
 
     def stop(self) -> None:
         self._process.kill()

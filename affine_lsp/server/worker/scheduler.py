@@ -1,7 +1,7 @@
 """Decides what the worker does next.
 
-The worker itself analyses files in the background, and answers hovers and hints. All other
-questions go to helpers. Between two steps of isl, it attends to the files that it is not in the
+The worker itself analyses files in the background, and answers quick questions such as hovers. All
+others go to helpers. Between two steps of isl, it attends to the files that it is not in the
 middle of, so that one hard nest holds up no other file.
 """
 
@@ -30,7 +30,7 @@ from affine_lsp.server.messages import (
 )
 from affine_lsp.server.process import Heartbeat
 from affine_lsp.server.worker.adviser import Adviser
-from affine_lsp.server.worker.answers import quick_answer, reply_to
+from affine_lsp.server.worker.answers import is_quick, quick_answer, reply_to
 from affine_lsp.server.worker.delegation import Delegation
 
 _LOOK_SECONDS = 0.01  # between two looks for messages, in the middle of an analysis
@@ -172,7 +172,7 @@ class Scheduler:
         self._helpers.dismiss(file)
 
     def _next_ask(self) -> Ask | None:
-        """Returns a hover, or else a question for a helper, that can start now."""
+        """Returns a hover, or else any question that can start now. Hints wait for `_step`."""
         free = [ask for ask in self._asks.values() if ask.file not in self._engaged]
         hovers = [ask for ask in free if isinstance(ask.question, HoverAt)]
         if hovers or not self._helpers.has_room:
@@ -181,20 +181,22 @@ class Scheduler:
 
     def _attend(self) -> None:
         while ask := self._next_ask():
-            if isinstance(ask.question, HoverAt):
-                self._answer(ask)
-            else:
-                self._delegate(ask)
+            self._start(ask)
             self._receive()
 
-    def _delegate(self, ask: Ask) -> None:
+    def _start(self, ask: Ask) -> None:
         adviser, question = self._files[ask.file], ask.question
         with self._analysing(ask.file):
             adviser.catch_up()
+            is_own = is_quick(adviser.document, question)
+        if ask.request not in self._asks:  # It was cancelled meanwhile.
+            return
         if isinstance(question, ActionsIn) and not question.only:
             adviser.look_at(question.span.start)  # Editors ask so wherever the cursor rests.
-        if self._asks.pop(ask.request, None):
-            self._helpers.start(adviser, ask)
+        if is_own:
+            self._answer(ask)
+        else:
+            self._helpers.start(adviser, self._asks.pop(ask.request))
 
     def _interject(self) -> None:
         """Runs between two steps of an analysis."""
