@@ -1,1 +1,1 @@
-"""Whether two functions compute the same: a proof over their dataflow, or a witness."""
+"""Tells whether two functions compute the same: a proof over their dataflow, or a witness."""

@@ -130,7 +130,7 @@ def is_held(
     offset: int,
     edits_callers: bool = False,
 ) -> bool:
-    """Whether an error keeps edits off that place."""
+    """Tells whether an error keeps edits off that place."""
     for number, quarantine in quarantines.items():
         section = document.tree.sections[number]
         if section.start <= offset < section.end:

@@ -59,13 +59,13 @@ def _value_start(op: Op) -> int | None:
 
 
 def has_initializer(definition: Op) -> bool:
-    """Whether a global is given values, even if they cannot be decoded."""
+    """Tells whether a global is given values, even if they cannot be decoded."""
     start = _value_start(definition)
     return start is not None and not _is_uninitialized(definition.scope.document.text, start)
 
 
 def is_elided(op: Op) -> bool:
-    """Whether the values were left out in printing. Two such ops with one text may differ."""
+    """Tells whether the values were left out in printing. Two such ops with one text may differ."""
     start = _value_start(op)
     return start is not None and is_elided_at(op.scope.document.text, start)
 

@@ -67,7 +67,7 @@ def ancestor_in_region(op: Op, region: Region) -> Op | None:
 
 
 def is_available(value: Value, at: Op) -> bool:
-    """Whether `at` could have `value` as an operand."""
+    """Tells whether `at` could have `value` as an operand."""
     home = value.home
     user = ancestor_in_region(at, home.region) if home else None
     if home is None or user is None:

@@ -24,7 +24,7 @@ class Receiver:
 
 
 def only_hands_on(op: Op) -> bool:
-    """Whether its results are operands of its own, or of the terminators of its regions."""
+    """Tells whether its results are operands of its own, or of the terminators of its regions."""
     if op.opacity:
         return False
     if op.name in CONCURRENT:

@@ -66,7 +66,7 @@ class Memo:
             self._reading = outer
 
     def knows(self, remembered: Callable[..., Any], subject: Hashable) -> bool:
-        """Whether a `memoized` function has its result at hand."""
+        """Tells whether a `memoized` function has its result at hand."""
         return (vars(remembered)["__wrapped__"], subject) in self._entries
 
     def share(

@@ -318,7 +318,7 @@ def facts_of(op: Op) -> OpFacts:
 
 
 def has_trait(op: Op, trait: Trait) -> bool:
-    """Whether the table lists the op with this one trait. A broken op has none."""
+    """Tells whether the table lists the op with this one trait. A broken op has none."""
     if op.opacity:
         return trait in _opaque_facts(op, op.opacity).traits
     return op.name in _NAMES_WITH[trait] and not op.is_broken
@@ -346,7 +346,7 @@ def effect_of(op: Op) -> Effect:
 
 
 def reaches_any_memory(op: Op) -> bool:
-    """Whether it may touch, or let other threads touch, memory that it does not name.
+    """Tells whether it may touch, or let other threads touch, memory that it does not name.
 
     For a call, only its callee can say no.
     """
@@ -354,7 +354,7 @@ def reaches_any_memory(op: Op) -> bool:
 
 
 def is_pure(op: Op) -> bool:
-    """Whether the op only computes its results from its operands."""
+    """Tells whether the op only computes its results from its operands."""
     return effect_of(op) is Effect.NONE and not op.regions and op.name not in TERMINATORS
 
 
@@ -368,7 +368,7 @@ def may_divide_by_zero(expr: Expr) -> bool:
 
 
 def is_speculatable(op: Op) -> bool:
-    """Whether the op may also run where the program did not run it."""
+    """Tells whether the op may also run where the program did not run it."""
     if not is_pure(op) or op.name not in KNOWN_OPS:
         return False
     if facts_of(op).traits & (Trait.MAY_TRAP | Trait.DIVIDES | Trait.VIEW):
@@ -382,7 +382,7 @@ def is_speculatable(op: Op) -> bool:
 
 
 def is_known(name: str) -> bool:
-    """Whether MLIR's rules for the op's regions are known."""
+    """Tells whether MLIR's rules for the op's regions are known."""
     return name in KNOWN_OPS
 
 

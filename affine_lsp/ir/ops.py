@@ -409,7 +409,7 @@ class Op:
 
     @property
     def is_modelled(self) -> bool:
-        """Whether the op's name says what it does, as far as the op table knows that name."""
+        """Tells whether the op's name says what it does, as far as the op table knows that name."""
         return not self.is_broken and self.opacity is None
 
     @property
@@ -439,7 +439,7 @@ class Op:
 
     @property
     def is_nested(self) -> bool:
-        """Whether it stands in another op than a function or module."""
+        """Tells whether it stands in another op than a function or module."""
         return self.offset > 0 or self.unit.body.loop_depth > 0
 
     @property
@@ -467,7 +467,7 @@ class Op:
         return self.start <= other.start < self.end
 
     def defines(self, value: Value) -> bool:
-        """Whether `value` is a result of this op, or is defined inside it."""
+        """Tells whether `value` is a result of this op, or is defined inside it."""
         start = self.unit.start + self.offset
         length = self.length if self.offset else self.unit.length
         return start <= value.unit.start + value.offset < start + length

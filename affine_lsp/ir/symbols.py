@@ -58,7 +58,7 @@ def signature_of(function: Op | None) -> Signature | None:
 
 
 def is_private(definition: Op) -> bool:
-    """Whether nothing outside its own symbol table may name the function or the global."""
+    """Tells whether nothing outside its own symbol table may name the function or the global."""
     return isinstance(definition.data, Declaration) and definition.data.is_private
 
 
@@ -75,7 +75,7 @@ def is_dumped_without_module(op: Op) -> bool:
 
 
 def defines_symbol(op: Op) -> bool:
-    """Whether `op.symbol` is the op's own name. For an unknown op, a guess from its shape."""
+    """Tells whether `op.symbol` is the op's own name. For an unknown op, a guess from its shape."""
     if not op.symbol or op.results:
         return False
     if is_known(op.name):
@@ -86,7 +86,7 @@ def defines_symbol(op: Op) -> bool:
 
 
 def _is_table(op: Op) -> bool:
-    """Whether it certainly is a symbol table. Any other unknown op may be one."""
+    """Tells whether it certainly is a symbol table. Any other unknown op may be one."""
     return op.name.endswith(".module")
 
 
@@ -228,7 +228,7 @@ def symbol_users(definition: Op) -> Sequence[Op]:
 
 
 def is_direct_use(user: Op, definition: Op) -> bool:
-    """Whether it is a call of a function, or a `get_global` of a global."""
+    """Tells whether it is a call of a function, or a `get_global` of a global."""
     return DEFINER_OF.get(user.name) == definition.name
 
 

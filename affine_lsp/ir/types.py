@@ -19,7 +19,7 @@ class Type:
 
     @property
     def is_understood(self) -> bool:
-        """Whether two unequal types of this kind are certain to differ for MLIR too."""
+        """Tells whether two unequal types of this kind are certain to differ for MLIR too."""
         return False
 
     @property
@@ -138,7 +138,7 @@ BOOLEAN = scalar("i1")
 
 
 def differ(first: Type | None, second: Type | None) -> bool:
-    """Whether the two types are known, and certain not to be the same."""
+    """Tells whether the two types are known, and certain not to be the same."""
     if first is second or first is None or second is None or first == second:
         return False
     if isinstance(first, MemRef) and isinstance(second, MemRef):

@@ -180,7 +180,7 @@ class Backlog:
 
     @property
     def has_urgent(self) -> bool:
-        """Whether a unit that an edit affected still waits."""
+        """Tells whether a unit that an edit affected still waits."""
         return bool(self._urgent)
 
     @property

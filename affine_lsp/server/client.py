@@ -28,7 +28,7 @@ class Client:
 
     @property
     def takes_action_literals(self) -> bool:
-        """Whether code actions may be more than commands."""
+        """Tells whether code actions may be more than commands."""
         declared = self.supports("text_document.code_action")
         if not declared or declared.code_action_literal_support:
             return bool(declared)
@@ -38,7 +38,7 @@ class Client:
 
     @property
     def resolves_edits(self) -> bool:
-        """Whether an action's edit can wait until the user chooses it."""
+        """Tells whether an action's edit can wait until the user chooses it."""
         properties = self.supports("text_document.code_action.resolve_support.properties") or ()
         keeps_data = self.supports("text_document.code_action.data_support")
         return bool(keeps_data) and "edit" in properties

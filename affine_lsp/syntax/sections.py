@@ -53,7 +53,7 @@ def _before_log(text: str, span: Span) -> Span:
 
 
 def may_part_sections(lines: str) -> bool:
-    """Whether these lines may decide where a section ends, other than after the last dump."""
+    """Tells whether these lines may decide where a section ends, other than after the last dump."""
     if "// ---" in lines or _LIT_FLAG in lines:
         return True
     return bool(_SEVERITY.search(lines) or _REPORT.search(lines))

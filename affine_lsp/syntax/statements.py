@@ -164,7 +164,7 @@ def _scan_statement(text: str, start: int, end: int, braces: Braces) -> Statemen
 
 
 def _is_half_typed(text: str, head: re.Match[str], end: int) -> bool:
-    """Whether a line ends at its `=`, and the next holds an op that has no results."""
+    """Tells whether a line ends at its `=`, and the next holds an op that has no results."""
     gap = text[head.start() : head.start(1)].partition("=")[2]
     return bool(has_line_break(gap) and _without_results(text, head.start(1), end))
 
@@ -202,7 +202,7 @@ def _extend(statement: Statement, text: str, end: int, braces: Braces) -> None:
 
 
 def _ends_before(statement: Statement, text: str, at: int, end: int, depth: int, gap: int) -> bool:
-    """Whether the code at `at` starts another statement."""
+    """Tells whether the code at `at` starts another statement."""
     last = text[statement.end - 1]
     same_line = not text[gap:at].strip(" \t")
     if same_line and (depth > 0 or last in ",=" or _is_inside_angles(statement, text)):
@@ -248,7 +248,7 @@ def _is_inside_angles(statement: Statement, text: str) -> bool:
 
 
 def _starts_on_line(statement: Statement, text: str, at: int, end: int) -> bool:
-    """Whether another statement starts at `at`, on the line of one whose syntax is unknown."""
+    """Tells whether a statement starts at `at`, on the line of one whose syntax is unknown."""
     if statement.kind is Kind.JUNK or text[statement.end - 1] == ":":
         return False
     if statement.kind is Kind.ALIAS:
@@ -272,7 +272,7 @@ def _is_parsed(statement: Statement) -> bool:
 
 
 def _is_complete(statement: Statement, text: str) -> bool:
-    """Whether a name on the next line is too late to be one of this op's operands or keywords."""
+    """Tells whether a name on the next line is too late to be an operand or a keyword."""
     if not _is_parsed(statement):
         return False
     if text.endswith((" to", " into"), 0, statement.end):
@@ -302,7 +302,7 @@ def _opens_region(statement: Statement, text: str, at: int, close: int) -> bool:
 
 
 def _is_part_of_type(statement: Statement, text: str, close: int) -> bool:
-    """Whether the braces that end at `close` belong to a type, as in `tensor<4xf32, {k = 1}>`."""
+    """Tells whether the braces that end at `close` are in a type, as in `tensor<4xf32, {k}>`."""
     return text.startswith((">", ",", " >"), close) and _is_inside_angles(statement, text)
 
 

@@ -55,7 +55,7 @@ class Unit:
 
     @property
     def is_unclosed(self) -> bool:
-        """Whether the body of this function or module lacks its `}`."""
+        """Tells whether the body of this function or module lacks its `}`."""
         return self.inner is not None and self.inner.end == self.end
 
     @property

@@ -34,12 +34,12 @@ class Operation:
 
     @property
     def is_library_call(self) -> bool:
-        """Whether the last digits of its result depend on the library, or on the lowering."""
+        """Tells whether the last digits of its result depend on the library, or on the lowering."""
         return self.name in _LIBRARY
 
     @property
     def is_loose(self) -> bool:
-        """Whether its flags let a compiler round otherwise, or give the other zero."""
+        """Tells whether its flags let a compiler round otherwise, or give the other zero."""
         return not self.flags.isdisjoint(_LOOSENING)
 
 

@@ -224,7 +224,7 @@ def new_memref(
 
 
 def fits(view: View, kind: MemRef) -> bool:
-    """Whether the view has all the sizes, strides and the offset that the type fixes."""
+    """Tells whether the view has all the sizes, strides and the offset that the type fixes."""
     if kind.shape is None:
         return True
     if len(kind.shape) != len(view.sizes):

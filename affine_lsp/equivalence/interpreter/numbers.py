@@ -32,7 +32,7 @@ FLOATS = {
 
 
 def is_number(kind: Type | None) -> bool:
-    """Whether a run computes with values of this type."""
+    """Tells whether a run computes with values of this type."""
     if not isinstance(kind, Scalar):
         return False
     is_integer = kind.name.lstrip("su").startswith("i") and 0 < bits_of(kind) <= _MAX_BITS

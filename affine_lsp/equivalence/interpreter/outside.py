@@ -203,7 +203,7 @@ def call(program: Program, op: Op) -> Instruction | None:
 
 
 def _may_constrain(datum: Datum, kind: Type | None) -> bool:
-    """Whether an op might be undefined for this operand, though not for some other inputs."""
+    """Tells whether an op might be undefined for this operand, though not for some other inputs."""
     if type(datum) is View:
         return not isinstance(kind, MemRef) or kind.cells is None
     return any(type(untraced(lane)) is not float for lane in lanes_of(datum, 1))

@@ -213,7 +213,10 @@ class Slicer:
         return True
 
     def strays(self, body: Body, iteration: Iteration = None) -> bool:
-        """Whether some access is out of bounds. The slice is then the first iteration with one."""
+        """Tells whether some access is out of bounds.
+
+        The slice is then the first iteration with one.
+        """
         ranges = _ranges_at(iteration)
         for node in body.nodes:
             if isinstance(node, Loop):

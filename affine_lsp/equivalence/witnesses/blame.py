@@ -113,7 +113,7 @@ def _differing_operands(first: _Source, second: _Source) -> list[tuple[_Source, 
 
 
 def _are_twins(first: Traced | None, second: Traced | None) -> bool:
-    """Whether two accesses are to the same cell, in iterations with the same counters."""
+    """Tells whether two accesses are to the same cell, in iterations with the same counters."""
     steps = [each.step for each in (first, second) if each]
     keys = [
         (list(step.iteration.values()), step.cell and step.cell.subscripts)

@@ -29,7 +29,7 @@ _SIZED = ("memref.dim", "memref.copy", "memref.cast", "memref.extract_strided_me
 
 
 def _decides(value: Value) -> bool:
-    """Whether an integer may decide a bound, a subscript or a branch, or is a divisor."""
+    """Tells whether an integer may decide a bound, a subscript or a branch, or is a divisor."""
     pending, seen = [value], {value}
     while pending:
         for use in pending.pop().uses:

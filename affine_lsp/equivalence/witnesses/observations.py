@@ -69,7 +69,7 @@ class Output:
 
 
 def differ(first: Datum, second: Datum) -> bool:
-    """Whether two scalars are both known, and further apart than their slack."""
+    """Tells whether two scalars are both known, and further apart than their slack."""
     a, b = untraced(first), untraced(second)
     if type(a) is not type(b) or type(a) not in (int, float) or are_same(a, b):
         return False

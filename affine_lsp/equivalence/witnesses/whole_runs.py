@@ -65,7 +65,7 @@ def calls_a_library(version: Version) -> bool:
 
 
 def use_one_library(before: Version, after: Version) -> bool:
-    """Whether neither version has replaced a library function by other arithmetic."""
+    """Tells whether neither version has replaced a library function by other arithmetic."""
     return set(_library_uses(before)) == set(_library_uses(after))
 
 

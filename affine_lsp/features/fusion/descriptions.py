@@ -25,8 +25,10 @@ def gain_text(option: Option) -> str:
     fusion, context, nests = option.fusion, option.context, option.fusion.proposal.nests
     privates = privates_of(context.region, fusion.proven)
     gains = [_shrinking(private, fusion.keeps_producer) for private in privates]
-    takers = filter(None, (context.access(taker) for _, taker in nests.flows or nests.shared))
-    shared = list(dict.fromkeys(code(access.name) for access in takers))
+    dependents = filter(
+        None, (context.access(dependent) for _, dependent in nests.flows or nests.shared)
+    )
+    shared = list(dict.fromkeys(code(access.name) for access in dependents))
     names = listed(shared)
     if not gains and nests.flows:
         gains = [f"{names} {'are' if shared[1:] else 'is'} read right after being written"]
@@ -75,7 +77,7 @@ def serial_text(option: Option, briefly: bool = False) -> str:
 def _producer_order_text(option: Option, loops: Sequence[Loop]) -> str:
     """Names the new order only if the loops go by those names in the result too."""
     proposal = option.fusion.proposal
-    followed, outer_names = followed_loops(proposal), _names(option, proposal.hosts)
+    followed, outer_names = followed_loops(proposal), _names(option, proposal.fused_loops)
     for loop, name in zip(loops, _names(option, loops)):
         takes_other_name = loop in followed and _names(option, [followed[loop]]) != [name]
         if takes_other_name or (loop not in followed and name in outer_names):

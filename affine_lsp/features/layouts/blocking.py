@@ -13,7 +13,7 @@ OPAQUE = (Reason.UNKNOWN_USER, Reason.UNKNOWN_MAKER, Reason.NAMES_SYMBOL)
 
 
 def listing_would_help(blocker: Blocker) -> bool:
-    """Whether the op is in the way only because `normalizable-ops` lacks it."""
+    """Tells whether the op is in the way only because `normalizable-ops` lacks it."""
     op = blocker.op
     is_downstream = op.name.partition(".")[0] not in UPSTREAM_DIALECTS
     return blocker.reason in OPAQUE and is_downstream and can_be_listed(op) and not is_listed(op)

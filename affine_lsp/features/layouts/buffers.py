@@ -137,5 +137,8 @@ def interface_change(symbols: Sequence[Op]) -> str | None:
 
 
 def is_left_to_the_editor(verdict: LayoutVerdict) -> bool:
-    """Whether `keep-public-signatures` keeps `fix` off the group. An action may still do it."""
+    """Tells whether `keep-public-signatures` keeps `fix` off the group.
+
+    An action may still do it.
+    """
     return any(op.scope.document.settings.keep_public_signatures for op in verdict.interfaces)

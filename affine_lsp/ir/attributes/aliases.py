@@ -34,7 +34,7 @@ def alias_users(patch: Patch) -> set[Unit] | None:
 
 
 def _continues(following: str, name: str) -> bool:
-    """Whether the name is only the start of a longer one, as `#map` is of `#map1`."""
+    """Tells whether the name is only the start of a longer one, as `#map` is of `#map1`."""
     return following.isascii() and (
         following.isdigit() or (following.isalpha() and not name[1].isdigit())
     )

@@ -1,4 +1,4 @@
-"""One read or write of a buffer, and what its cells tell."""
+"""Defines an access, which is one read or write of a buffer, and what its cells tell."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ from affine_lsp.ir.types import Type
 
 
 class Doubt(Enum):
-    """Why the cells of an access are only bounded."""
+    """Says why the cells of an access are only bounded."""
 
     SUBSCRIPT = auto()  # not affine
     DATA = auto()  # a subscript depends on data
@@ -40,6 +40,8 @@ class Lane:
 
 @dataclass(slots=True, eq=False)
 class Access:
+    """An access says which cells of a buffer an op reads or writes, and in which iterations."""
+
     op: Op
     domain: Domain
     buffer: Buffer
@@ -64,7 +66,7 @@ class Access:
 
     @property
     def is_exact(self) -> bool:
-        """Whether both its cells and the iterations in which it runs are known."""
+        """Tells whether both its cells and the iterations in which it runs are known."""
         return not self.doubt and not self.domain.opaque_control
 
     @property
@@ -73,7 +75,7 @@ class Access:
 
     @property
     def is_transfer(self) -> bool:
-        """Whether the op is a load or a store."""
+        """Tells whether the op is a load or a store."""
         return self.subscripts is not None and isinstance(self.op.data, Indexing)
 
     @property
@@ -82,12 +84,12 @@ class Access:
 
     @property
     def axis_lanes(self) -> tuple[Expr, ...]:
-        """The lanes that go along the memref's axes."""
+        """Gives the lanes that go along the memref's axes."""
         return self.lanes[:-1] if self.parts > 1 else self.lanes
 
     @property
     def element_subscripts(self) -> tuple[Expr, ...]:
-        """Those of each element that is moved, over the lanes."""
+        """Gives the subscripts of each element that is moved, over the lanes."""
         subscripts = self.subscripts or ()
         first = len(subscripts) - len(self.axis_lanes)
         moving = (start + variable(Lane(k)) for k, start in enumerate(subscripts[first:]))
@@ -95,14 +97,14 @@ class Access:
 
     @property
     def last_subscripts(self) -> tuple[Expr, ...]:
-        """Those of the last element that is moved."""
+        """Gives the subscripts of the last element that is moved."""
         if not self.lanes:
             return self.subscripts or ()
         return tuple(at_last_lanes(expr, self.lanes) for expr in self.element_subscripts)
 
     @property
     def holder(self) -> Buffer | Value | None:
-        """What users think of as its buffer: for a pool of bytes, the view."""
+        """Gives what users think of as its buffer, which for a pool of bytes is the view."""
         return self.memref if self.part_size else self.buffer
 
     @property
@@ -123,7 +125,7 @@ class Access:
 
 
 def are_apart(first: Access, second: Access) -> bool:
-    """A quick test that two accesses to one buffer never meet: by their ranges, or by the GCD."""
+    """Tests quickly, by their ranges or by the GCD, that two accesses to a buffer never meet."""
     for a, b in zip(first.box, second.box):
         if a and b and (a[1] < b[0] or b[1] < a[0]):
             return True
@@ -135,7 +137,7 @@ def are_apart(first: Access, second: Access) -> bool:
 
 
 def allocation_depth(access: Access) -> int:
-    """How many of the loops around the access give it another buffer in each iteration.
+    """Counts the loops around the access that give it another buffer in each iteration.
 
     Cells are comparable only within one iteration of those. Across them, local buffers never
     meet, and others may meet anywhere: the access then has `Doubt.ALIAS`.
@@ -147,7 +149,7 @@ def allocation_depth(access: Access) -> int:
 
 
 def physical_cells(access: Access) -> tuple[Expr | None, ...]:
-    """Coordinates in which two accesses to one buffer meet only if all are equal; None is any.
+    """Returns coordinates that two accesses to one buffer share if they meet. None is any.
 
     They are `cells`, or the layout's results where that may give two subscripts one cell.
     """
@@ -170,7 +172,7 @@ def at_last_lanes(expr: Expr, lanes: tuple[Expr, ...]) -> Expr:
 
 
 def is_plainly_in_bounds(access: Access) -> bool:
-    """The usual case: one element, constant sizes, and subscripts whose intervals show it."""
+    """Proves the usual case: one element, constant sizes, and subscripts with intervals."""
     memref, subscripts = access.memref, access.subscripts
     if memref is None or subscripts is None or access.lanes:
         return False
@@ -183,7 +185,7 @@ def is_plainly_in_bounds(access: Access) -> bool:
 
 
 def is_in_bounds(access: Access) -> bool:
-    """Whether every subscript is proven to lie within the memref that the op names."""
+    """Tells whether every subscript is proven to lie within the memref that the op names."""
     memref, subscripts, domain = access.memref, access.subscripts, access.domain
     if memref is None or subscripts is None:
         return False

@@ -1,4 +1,4 @@
-"""All accesses in a frame that may touch one buffer, found without reading unrelated nests."""
+"""Finds all accesses in a frame that may touch one buffer, without reading unrelated nests."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ _FEW = 16  # accesses, which are sooner passed over than merged
 
 @dataclass(slots=True)
 class AccessIndex:
-    """In the order of the text. Unrolled code has thousands, so constant cells are indexed."""
+    """Lists accesses in the order of the text, and indexes constant cells for unrolled code."""
 
     accesses: list[Access]
     by_cell: dict[tuple[int, ...], list[Access]] = field(default_factory=dict)
@@ -112,7 +112,7 @@ def _names_of(root: Buffer, scope: Scope) -> Sequence[Value]:
 
 
 def _units_that_may_touch(root: Buffer, scope: Scope) -> set[Unit] | None:
-    """None if any unit may."""
+    """Returns the units that may touch the buffer, or None if any may."""
     function = scope.owner
     if root.origin in (Origin.UNKNOWN, Origin.WORLD) or not scope.body.is_function or not function:
         return None
@@ -166,7 +166,7 @@ def _index(question: _Question) -> AccessIndex:
 
 
 def access_index_in(buffer: Buffer, frame: Block, near: Op) -> AccessIndex:
-    """`near` is an op of the same function."""
+    """Returns the index of a buffer's accesses in a frame. `near` is an op of its function."""
     top = None if isinstance(frame, LazyBlock) or not frame.parent else frame.parent.head
     return _index(_Question(buffer, frame, near.scope, top))
 
@@ -176,7 +176,7 @@ def access_index_of(access: Access) -> AccessIndex:
 
 
 def access_index_near(access: Access, start: int, end: int) -> AccessIndex:
-    """Enough for a question about `start` to `end`; within one nest, it reads no other."""
+    """Returns an index that covers `start` to `end`. Within one nest, it reads no other."""
     top = access.op.head
     if top.start <= start and end <= top.end:
         return _index(_Question(access.buffer, access.domain.frame, top.scope, top))
@@ -184,7 +184,7 @@ def access_index_near(access: Access, start: int, end: int) -> AccessIndex:
 
 
 def is_confined(buffer: Buffer, frame: Block) -> bool:
-    """Whether the buffer is born in the frame, and nothing outside the frame can see it."""
+    """Tells whether the buffer is born in the frame, and nothing outside the frame can see it."""
     value = buffer.value
     if buffer.origin is not Origin.LOCAL or not value or not value.op or is_exposed(buffer):
         return False

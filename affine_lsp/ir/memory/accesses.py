@@ -1,4 +1,4 @@
-"""What each op reads and writes."""
+"""Finds what each op reads and writes."""
 
 from __future__ import annotations
 
@@ -41,7 +41,7 @@ def _accesses_of(op: Op, domain: Domain) -> Iterator[Access]:
 def _collect(
     op: Op, found: list[Access], domains: dict[Block, Domain], frames: dict[Block, list[Access]]
 ) -> None:
-    """`found` is the list of the op's own frame."""
+    """Adds the op's accesses to `found`, and those in frames of their own to `frames`."""
     domain = domains[op.block]
     found += _accesses_of(op, domain)
     if not op.regions:
@@ -65,7 +65,7 @@ def _collect(
 
 @memoized
 def accesses_by_frame(top: Op) -> dict[Block, list[Access]]:
-    """A unit's accesses, in the order of the text.
+    """Returns a unit's accesses for each frame, in the order of the text.
 
     From outside, an op that holds frames of its own may touch any cell of what they touch.
     """
@@ -88,20 +88,20 @@ def within(accesses: Sequence[Access], start: int, end: int) -> Sequence[Access]
 
 
 def accesses_in(op: Op) -> Sequence[Access]:
-    """Those of the op and of all inside it, as its own frame sees them."""
+    """Returns the accesses of the op and of all inside it, as its own frame sees them."""
     top = op.head
     accesses = accesses_by_frame(top)[domains_in(top)[op.block].frame]
     return accesses if op is top else within(accesses, op.start, op.end)
 
 
 def accesses_during(op: Op) -> list[Access]:
-    """Like `accesses_in`, for one run of the op: whatever is fixed while it runs is a parameter."""
+    """Returns `accesses_in` for one run of the op, in which all that is fixed is a parameter."""
     outer = len(domain_of(op).levels)
     return [during(access, outer) for access in accesses_in(op)]
 
 
 def own_accesses(head: Op) -> Sequence[Access]:
-    """Those of a unit, without those of its parts."""
+    """Returns the accesses of a unit, without those of its parts."""
     return () if head.unit.parts else all_accesses(head)
 
 

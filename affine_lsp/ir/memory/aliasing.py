@@ -1,4 +1,4 @@
-"""Whether two buffers may share memory.
+"""Tells whether two buffers may share memory.
 
 Two arguments are kept apart by what the file declares (see `declarations`), or else by an
 assumption. Findings make that assumption and name it. Edits make it only if the settings say so.
@@ -26,12 +26,12 @@ NAMED = (Origin.LOCAL, *FROM_OUTSIDE)
 
 
 def is_exposed(root: Buffer) -> bool:
-    """Whether unknown code can reach it."""
+    """Tells whether unknown code can reach it."""
     return root.origin is not Origin.LOCAL or bool(root.value and capturer_of(root.value))
 
 
 def _always_may_alias(first: Buffer, second: Buffer) -> bool:
-    """Whether two roots may share memory, whatever is declared or assumed about arguments."""
+    """Tells whether two roots may share memory, whatever is declared or assumed about arguments."""
     if first == second:
         return True
     if first.origin in _UNTRACKED:
@@ -40,7 +40,7 @@ def _always_may_alias(first: Buffer, second: Buffer) -> bool:
 
 
 def _function_that_assumes(first: Buffer, second: Buffer) -> Op | None:
-    """The function whose callers alone could make two different roots overlap."""
+    """Returns the function whose callers alone could make two different roots overlap."""
     if first.origin in FROM_OUTSIDE and second.origin in FROM_OUTSIDE and first != second:
         argument = first.value or second.value
         return argument.block.parent if argument and argument.block else None
@@ -55,6 +55,7 @@ def _may_arguments_overlap(first: Buffer, second: Buffer) -> bool:
 
 
 def may_alias(first: Buffer, second: Buffer) -> bool:
+    """Tells whether two buffers may share memory, given what is declared and assumed."""
     if first == second:
         return True
     if first.origin in NAMED and second.origin in NAMED:  # the usual case, made quick
@@ -67,7 +68,7 @@ def may_alias(first: Buffer, second: Buffer) -> bool:
 
 
 def is_assumed_distinct(first: Buffer, second: Buffer) -> bool:
-    """Whether the two are kept apart by an assumption that the file does not declare."""
+    """Tells whether the two are kept apart by an assumption that the file does not declare."""
     if first.origin in NAMED and second.origin in NAMED:
         function = _function_that_assumes(first, second)
         is_assumed = function is not None and has_distinct_arguments(function)
@@ -80,7 +81,7 @@ def is_assumed_distinct(first: Buffer, second: Buffer) -> bool:
 
 @memoized
 def has_distinct_arguments(function: Op) -> bool:
-    """Whether all its arguments are taken to be distinct, whatever the file declares."""
+    """Tells whether all its arguments are taken to be distinct, whatever the file declares."""
     settings = function.scope.document.settings
     return settings.assumes_undeclared and aliasing_call(function) is None
 
@@ -125,7 +126,7 @@ _overlaps: Callable[[Op], _Evidence] = fixed_point(
 
 
 def aliasing_call(function: Op) -> Op | None:
-    """A call in this file through which the function's arguments may come to overlap."""
+    """Finds a call in this file through which the function's arguments may come to overlap."""
     evidence = _overlaps(function)
     return evidence[1] if evidence else None
 

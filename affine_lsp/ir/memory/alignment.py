@@ -1,4 +1,4 @@
-"""How a buffer is known to be aligned, and which ops count on that."""
+"""Tells how a buffer is known to be aligned, and which ops count on that."""
 
 import re
 from collections.abc import Callable
@@ -14,7 +14,7 @@ _mentions_alignment = re.compile(r"\balignment\b").search
 
 
 def allocated_alignment(memref: Value) -> int | None:
-    """The alignment in bytes that an allocation asks for: 1 by default, None for other memrefs."""
+    """Returns the alignment in bytes that an alloc asks for, or None for any other memref."""
     op = memref.op
     if op is None or effect_of(op) is not Effect.ALLOCATE:
         return None
@@ -44,6 +44,6 @@ _function_counts = fixed_point(callees_of, False, _with_callees)
 
 
 def may_count_on_alignment(op: Op) -> bool:
-    """Whether the op, or what it calls, may need a memref to be aligned beyond one element."""
+    """Tells whether the op, or what it calls, may need more alignment than one element's."""
     callee = callee_of(op)
     return _function_counts(callee) if callee else _counts_on_alignment_itself(op)

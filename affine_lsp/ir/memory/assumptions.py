@@ -1,4 +1,4 @@
-"""What a proof takes on trust under `assume-distinct-arguments`."""
+"""Records what a proof takes on trust under `assume-distinct-arguments`."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from affine_lsp.ir.memory.locating import has_assumed_layout
 
 @dataclass(frozen=True, slots=True)
 class Assumptions:
-    """False if there are none. `|` joins those of several proofs."""
+    """Holds a proof's assumptions. It is false if there are none, and `|` joins two."""
 
     distinct: tuple[tuple[Buffer, Buffer], ...] = ()  # arguments or globals that do not overlap
     injective: tuple[Buffer, ...] = ()  # arguments whose `?` strides give no two subscripts a cell
@@ -39,7 +39,7 @@ def _unordered(pairs: Iterable[tuple[Buffer, Buffer]]) -> tuple[tuple[Buffer, Bu
 
 
 def _outside_roots(accesses: Iterable[Access]) -> dict[Buffer, bool]:
-    """The arguments and globals that they may touch, each with whether it is written."""
+    """Maps each argument or global that the accesses may touch to whether it is written."""
     roots: dict[Buffer, bool] = {}
     for buffer, writes in dict.fromkeys((access.buffer, access.writes) for access in accesses):
         if buffer.origin is Origin.LOCAL:
@@ -51,7 +51,7 @@ def _outside_roots(accesses: Iterable[Access]) -> dict[Buffer, bool]:
 
 
 def assumptions_between(accesses: Iterable[Access], others: Iterable[Access]) -> Assumptions:
-    """All that was assumed in finding the dependences between the two groups."""
+    """Returns all that was assumed in finding the dependences between the two groups."""
     if not (mine := _outside_roots(accesses)):
         return NO_ASSUMPTIONS
     theirs = _outside_roots(others)

@@ -1,4 +1,4 @@
-"""Quick proofs about accesses that sweep a box of cells, as most in a model do.
+"""Proves things quickly about accesses that sweep a box of cells, as most in a model do.
 
 They spare isl the usual questions, and never answer otherwise than it. False means "not proven".
 """
@@ -30,7 +30,7 @@ def _unit_counters(access: Access, shared: int) -> set[Atom]:
 
 
 def _sweeps(cell: Expr, unused: set[Atom]) -> bool:
-    """Whether it takes every value of its interval, whatever the other axes take."""
+    """Tells whether it takes every value of its interval, whatever the other axes take."""
     for counter, factor in cell.terms.items():
         if counter not in unused or abs(factor) != 1:
             return False
@@ -63,7 +63,7 @@ def _meet_in_each_iteration(first: Access, second: Access) -> bool:
 
 
 def _comes_back(first: Access, second: Access, outer: int) -> bool:
-    """Whether a loop around both, inside the `outer` outermost, repeats the cells of `first`."""
+    """Tells whether a loop around both, inside the `outer` ones, repeats the cells of `first`."""
     ranges, moving = first.domain.ranges, {a for c in first.cells or () if c for a in c.terms}
     for level in _shared_levels(first, second)[max(outer, allocation_depth(first)) :]:
         low, high = ranges[level.variable]
@@ -73,7 +73,7 @@ def _comes_back(first: Access, second: Access, outer: int) -> bool:
 
 
 def plainly_precedes(first: Access, second: Access, outer: int) -> bool:
-    """Whether `first` touches a cell before `second` may. Their buffers must alias."""
+    """Tells whether `first` touches a cell before `second` may. Their buffers must alias."""
     if not (_always_runs(first) and _always_runs(second)):
         return False
     if first.op.start >= second.op.start:
@@ -83,7 +83,7 @@ def plainly_precedes(first: Access, second: Access, outer: int) -> bool:
 
 
 def plainly_covers(write: Access, read: Access) -> bool:
-    """Whether `write` has been to all cells of `read`, in each iteration of their shared loops."""
+    """Tells whether `write` has been to all cells of `read`, in each iteration around both."""
     if not (_always_runs(write) and _always_runs(read)) or write.op.start >= read.op.start:
         return False
     axes = _swept_axes(write, read)
@@ -98,7 +98,7 @@ def _following(access: Access) -> Iterator[Access]:
 
 
 def plain_reader(write: Access) -> Access | None:
-    """The next access to its cells, if the first run of that is sure to read what it wrote."""
+    """Finds the next access to a write's cells, if its first run surely reads what was written."""
     read = next(_following(write), None) if _always_runs(write) else None
     if read is None or read.writes or not plainly_covers(write, read):
         return None
@@ -110,12 +110,12 @@ def plain_reader(write: Access) -> Access | None:
 
 
 def is_plainly_last(write: Access) -> bool:
-    """Whether nothing in its frame touches its cell after its last run."""
+    """Tells whether nothing in its frame touches its cell after its last run."""
     return _always_runs(write) and next(_following(write), None) is None
 
 
 def is_plainly_read_within(write: Access, nests: Sequence[Op], outer: int) -> bool:
-    """Whether only `nests` read what it writes, in one iteration of the `outer` loops around."""
+    """Tells whether only `nests` read what is written, in one iteration of the `outer` loops."""
     index, start = access_index_of(write), nests[0].start
     for read in (each for each in index.after(write, 0 if outer else start) if not each.writes):
         if not any(nest.contains(read.op) for nest in nests):

@@ -19,6 +19,8 @@ from affine_lsp.ir.types import may_hold_memory as may_hold_memory
 
 
 class Origin(IntEnum):
+    """Says where a buffer comes from."""
+
     LOCAL = auto()
     ARGUMENT = auto()
     GLOBAL = auto()
@@ -56,6 +58,8 @@ WORLD = Buffer(None, Origin.WORLD)
 
 @dataclass(frozen=True, slots=True)
 class View:
+    """A view says in which buffer a memref's cells lie, and where."""
+
     buffer: Buffer
     # The buffer's cell, over the positions of the view's subscripts. None if they are the same.
     cells: tuple[Expr, ...] | None = None
@@ -69,7 +73,7 @@ class View:
 
 
 def parents_of(value: Value) -> list[Value] | None:
-    """The memrefs that `value` is a view of, or a choice between."""
+    """Returns the memrefs that `value` is a view of, or a choice between."""
     op = value.op
     if op and op.name in VIEWS and op.uses and op.is_modelled:
         return [op.uses[0].value]
@@ -102,6 +106,7 @@ def _through(step: ViewStep, parent: View, shape: Shape) -> View | None:
 
 @memoized
 def view_of(value: Value) -> View:
+    """Follows a memref back through all the views whose cells are known."""
     chain: list[tuple[Value, ViewStep]] = []
     while step := exact_step(value):
         chain.append((value, step))
@@ -126,7 +131,7 @@ def _origins(value: Value) -> frozenset[Buffer]:
 
 
 def roots_of(buffer: Buffer) -> frozenset[Buffer]:
-    """The buffers that are not themselves derived, and that this one may be part of."""
+    """Returns the buffers that are not themselves derived, and that this one may be part of."""
     if buffer.origin is Origin.DERIVED and buffer.value:
         return _origins(buffer.value)
     return frozenset([buffer])
@@ -140,7 +145,7 @@ def _span(memref: Value, view: View) -> list[Interval | None]:
 
 
 def are_disjoint(first: Value, second: Value) -> bool:
-    """Whether two memrefs are views of different buffers, or of parts of one that do not meet."""
+    """Tells whether two memrefs view different buffers, or parts of one that do not meet."""
     mine, theirs = view_of(first), view_of(second)
     if mine.buffer != theirs.buffer:
         return roots_of(mine.buffer).isdisjoint(roots_of(theirs.buffer))

@@ -1,4 +1,4 @@
-"""Facts about a function that follow from the same facts about its callees, or its callers."""
+"""Solves for facts about a function that follow from those about its callees, or its callers."""
 
 from collections.abc import Callable, Iterable
 from typing import TypeVar
@@ -32,7 +32,7 @@ def fixed_point(
     initial: Fact,
     update: Callable[[Node, Callable[[Node], Fact]], Fact],
 ) -> Callable[[Node], Fact]:
-    """A memoized solution of `fact(function) == update(function, fact)`, reached from `initial`.
+    """Returns a memoized solution of `fact(f) == update(f, fact)`, reached from `initial`.
 
     `update` is monotone, and asks only about a function's neighbours. Each function outside a
     cycle is solved once, so a chain of calls costs no more than its length.

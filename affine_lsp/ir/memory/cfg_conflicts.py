@@ -9,7 +9,7 @@ from affine_lsp.ir.ops import Block
 
 
 def _reachable(start: Block) -> list[Block]:
-    """By one branch or more, so a block in a cycle reaches itself."""
+    """Returns the blocks that one branch or more lead to. A block in a cycle reaches itself."""
     reached = dict.fromkeys(successors(start))
     pending = list(reached)
     while pending:

@@ -42,7 +42,7 @@ class Extent:
 
 
 def is_affine(expr: Expr) -> bool:
-    """Whether isl can take the expression, and its numbers are too small to make an index wrap."""
+    """Tells whether isl can take the expression, and its numbers are too small to wrap."""
     if abs(expr.const) > (_MAX_ADDEND if expr.terms else MAX_INDEX + (expr.const < 0)):
         return False
     for atom, factor in expr.terms.items():
@@ -62,7 +62,7 @@ def _is_extreme(op: Op) -> bool:
 
 
 def _definition(value: Value) -> Expr | None:
-    """One step of `compose`."""
+    """Returns the value as an expression in its own operands, which is one step of `compose`."""
     op = value.op
     if op is None or not op.is_modelled:
         return None
@@ -93,7 +93,7 @@ def _uncast(integer: Value) -> Expr | None:
 
 
 def _first_cast(integer: Value, user: Op) -> Expr | None:
-    """Two casts of one integer are one parameter: the first that is in sight."""
+    """Returns the first cast of the integer that is in sight, so that all are one parameter."""
     for other in (use.op for use in integer.uses):
         if is_in_sight(other, user) and has_trait(other, Trait.CASTS_INDEX) and other.results:
             return other.results[0].expr
@@ -116,13 +116,13 @@ def _dimension(op: Op) -> Expr | None:
 
 
 def shape_of(memref: Value) -> Shape:
-    """Empty also where the rank is not known."""
+    """Returns the memref's shape, which is empty also where its rank is not known."""
     kind = memref.type
     return (kind.shape or ()) if isinstance(kind, MemRef) else ()
 
 
 def kept_axes(window: StridedView, shape: Shape) -> list[int] | None:
-    """Which of its source's axes a subview of this shape keeps, if there is no doubt about it."""
+    """Returns which of its source's axes a subview of this shape keeps, if that is certain."""
     sizes = [size.as_constant for size in window.sizes]
     if len(sizes) == len(shape):
         return list(range(len(sizes)))
@@ -160,7 +160,7 @@ def _stored_size(reshape: Op, axis: int) -> Expr | None:
 
 
 def _stated_size(op: Op, shape: Shape, axis: int) -> Expr | None:
-    """Of a `?` in the op's result, where an operand gives it."""
+    """Returns the size of a `?` axis of the op's result, where an operand gives it."""
     data, dynamic = op.data, shape[:axis].count(None)
     if isinstance(data, Allocation) and shape.count(None) == len(data.sizes):
         return data.sizes[dynamic].value.expr
@@ -176,7 +176,7 @@ def _stated_size(op: Op, shape: Shape, axis: int) -> Expr | None:
 
 
 def _source_axis(op: Op, shape: Shape, axis: int) -> tuple[int, int] | None:
-    """The axis of a view's operand whose size this one has, and how many times."""
+    """Returns the axis of a view's operand whose size this one has, and how many times."""
     data, source = op.data, shape_of(op.uses[0].value)
     if has_trait(op, Trait.RENAMING_VIEW):
         return axis, 1
@@ -229,12 +229,16 @@ def _extent(memref: Value, axis: int) -> Expr:
 
 
 def is_in_sight(earlier: Op, later: Op) -> bool:
-    """Whether the first op has run, and its results can be used, wherever the second runs."""
+    """Tells whether the first op has run, and its results can be used, wherever the second runs."""
     return earlier.end <= later.start and later.ancestor_in(earlier.block) is not None
 
 
 def is_earlier(value: Value, op: Op) -> bool:
-    """Following only such operands ends, even in a file whose definitions go round in a circle."""
+    """Tells whether the value is defined above the op.
+
+    Following only such operands comes to an end, even in a file whose definitions go round in a
+    circle.
+    """
     return value.span.start < op.start
 
 
@@ -274,6 +278,7 @@ def _expand(atom: Atom) -> Expr | None:
 
 
 def compose(expr: Expr) -> Expr:
+    """Expands each value in the expression into the values that it is computed from."""
     for atom in expr.terms:
         if not isinstance(atom, Value) or not atom.block:
             return expr.substitute(_expand)
@@ -281,12 +286,13 @@ def compose(expr: Expr) -> Expr:
 
 
 def integer_of(value: Value) -> int | None:
-    """The value, if it is an integer constant."""
+    """Returns the value, if it is an integer constant."""
     data = value.op.data if value.op else None
     return data.value if isinstance(data, IntegerConstant) else compose(value.expr).as_constant
 
 
 def extent_of(memref: Value, axis: int) -> Expr:
+    """Returns the size of a memref's axis, as a composed expression."""
     return compose(_extent(memref, axis))
 
 

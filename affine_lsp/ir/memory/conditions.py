@@ -1,4 +1,4 @@
-"""When an arm of an `scf.if` or an `scf.index_switch` runs, where that is affine."""
+"""Tells when an arm of an `scf.if` or an `scf.index_switch` runs, where that is affine."""
 
 from collections.abc import Mapping
 
@@ -22,7 +22,7 @@ def both(first: Cases, second: Cases) -> Cases:
 
 
 def _number(value: Value, ranges: _Ranges) -> Expr | None:
-    """An index, or an integer that is a constant or an index which fits into it."""
+    """Reads an index, a constant, or the cast of an index that fits into its integer."""
     kind, op = value.type, value.op
     if kind == INDEX:
         return compose(value.expr)
@@ -90,7 +90,7 @@ def _switch_cases(selector: Expr, labels: tuple[int | None, ...], own: int | Non
 
 
 def arm_cases(op: Op, arm: Block, ranges: _Ranges) -> Cases | None:
-    """For a conditional that takes a value. None if the condition is not understood."""
+    """Returns when an arm of a conditional runs, or None if its condition is not understood."""
     if len(op.uses) != 1:
         return None
     value, position = op.uses[0].value, op.regions.index(arm.region)

@@ -1,4 +1,4 @@
-"""What the file itself says about whether a function's arguments overlap.
+"""Reads what the file itself says about whether a function's arguments overlap.
 
 Two arguments, or an argument and a global, are declared distinct in any of these cases:
 
@@ -98,7 +98,7 @@ def _separating_ops(argument: Value) -> frozenset[Op]:
 
 
 def _is_stated(pair: _Pair) -> bool:
-    """Whether the function or the global says that they are distinct, callers aside."""
+    """Tells whether the function or the global says that they are distinct, callers aside."""
     argument, other = pair.argument, pair.other.source
     if other is argument:
         return False
@@ -112,19 +112,22 @@ def _is_stated(pair: _Pair) -> bool:
 
 @memoized
 def _has_only_known_callers(function: Op) -> bool:
-    """A private function that nothing calls does not count: its callers are yet to be written."""
+    """Tells whether this file has all the calls of the function, and at least one.
+
+    A private function that nothing calls does not count: its callers are yet to be written.
+    """
     callers = callers_of(function)
     return callers.is_complete and bool(callers.calls) and not has_c_interface(function)
 
 
 def has_c_interface(function: Op) -> bool:
-    """Whether lowering gives the function a wrapper that C calls, even if it is private."""
+    """Tells whether lowering gives the function a wrapper that C calls, even if it is private."""
     text = function.scope.document.text
     return any(text.find(_C_INTERFACE, *span) >= 0 for span in function.header_spans())
 
 
 def may_repeat_cells(memref: Value) -> bool:
-    """Whether a callee that sees only `?` strides could be handed overlapping rows."""
+    """Tells whether a callee that sees only `?` strides could be handed overlapping rows."""
     kind = memref.type
     if not isinstance(kind, MemRef) or not _has_unknown_strides(kind):
         return False
@@ -223,13 +226,13 @@ def _trusts_declarations(pair: _Pair) -> bool:
 
 
 def is_declared_distinct(first: Buffer, second: Buffer) -> bool:
-    """Whether the file declares that an argument overlaps no other argument, or no global."""
+    """Tells whether the file declares that an argument overlaps no other argument, or no global."""
     pair = _pair_of(first, second) if first != second else None
     return pair is not None and _trusts_declarations(pair) and _standing(pair).is_declared
 
 
 def is_declared_injective(argument: Buffer) -> bool:
-    """Whether the function's callers show that the argument's `?` strides repeat no cell."""
+    """Tells whether the function's callers show that the argument's `?` strides repeat no cell."""
     pair = _pair_of(argument, argument)
     return pair is not None and _trusts_declarations(pair) and _standing(pair).is_declared
 

@@ -1,4 +1,4 @@
-"""Where a buffer goes: its aliases, the ops that keep hold of it, and what callees do to it."""
+"""Follows a buffer to its aliases, to the ops that keep hold of it, and into callees."""
 
 from __future__ import annotations
 
@@ -51,7 +51,7 @@ class Summary:
 
 
 def callee_of(call: Op) -> Op | None:
-    """The function that is called, if the body that runs is in this file."""
+    """Returns the function that is called, if its body is in this file."""
     is_call = call.symbol and effect_of(call) is Effect.CALL
     callee = resolve_symbol(call.symbol, call) if is_call else None
     if callee is None or not has_trait(callee, Trait.FUNCTION) or not callee.regions:
@@ -120,7 +120,7 @@ def _is_gpu_code(function: Op) -> bool:
 
 
 def is_in_workgroup_memory(root: Value) -> bool:
-    """Whether all threads of a GPU's workgroup see one buffer where each seems to have its own."""
+    """Tells whether a GPU's workgroup shares a buffer that each thread seems to allocate."""
     kind, op = root.type, root.op
     if not isinstance(kind, MemRef) or not kind.space or op is None:
         return False
@@ -146,7 +146,7 @@ def _may_write(use: Use) -> bool:
 
 @memoized
 def sharer_of(root: Value) -> Op | None:
-    """An op through which threads share a local buffer, so that its accesses are not in sequence.
+    """Finds an op through which threads share a local buffer, and so access it in no order.
 
     That is its allocation in workgroup memory, or a parallel loop whose iterations write it and
     may wait for each other.
@@ -164,7 +164,7 @@ def sharer_of(root: Value) -> Op | None:
 
 @memoized
 def capturer_of(root: Value) -> Op | None:
-    """An op after which unknown code, or another thread, may reach the buffer."""
+    """Finds an op after which unknown code, or another thread, may reach the buffer."""
     alias_set = alias_set_of(root)
     if alias_set.captured_by:
         return alias_set.captured_by
@@ -176,7 +176,7 @@ def capturer_of(root: Value) -> Op | None:
 
 
 def touched_operands(op: Op) -> list[tuple[Value, bool]]:
-    """The memrefs that a known op other than a call reads, and those that it writes (True)."""
+    """Lists the memrefs that a known op other than a call touches, and whether it writes each."""
     effect = effect_of(op)
     if effect in (Effect.LOAD, Effect.STORE, Effect.DMA) and isinstance(op.data, Indexing):
         memrefs = [reference.memref.value for reference in op.data.references]
@@ -263,5 +263,5 @@ _summaries = fixed_point(_callees, Summary(), _with_callees)
 
 
 def summary_of(function: Op) -> Summary:
-    """What the function does, with all that it calls."""
+    """Returns what the function does, with all that it calls."""
     return _summaries(function)

@@ -1,4 +1,4 @@
-"""Quick proofs about a domain's iterations, without isl. False means "not proven"."""
+"""Proves things quickly about a domain's iterations, without isl. False means "not proven"."""
 
 from collections.abc import Iterator, Sequence
 from math import gcd
@@ -11,7 +11,7 @@ _MAX_TRIES = 64
 
 
 def congruence(expr: Expr, domain: Domain) -> tuple[int, int]:
-    """A modulus, and the remainder that `expr` always leaves. Modulus 0 means a constant."""
+    """Returns a modulus, and the remainder that `expr` always leaves. 0 means a constant."""
     for level in reversed(domain.levels):
         dim, factor = level.dim, expr.terms.get(level.variable)
         if factor and len(dim.lower) == 1 and (step := dim.step.as_constant or 1) > 1:
@@ -48,14 +48,14 @@ def _facts_about(atom: Atom) -> list[Expr]:
 
 
 def _leading(expr: Expr, variables: Sequence[Atom]) -> Atom:
-    """The term to eliminate first: a division, else the innermost variable, else any."""
+    """Picks the term to eliminate first: a division, else the innermost variable, else any."""
     divisions = (atom for atom in expr.terms if isinstance(atom, Division))
     counters = (atom for atom in reversed(variables) if atom in expr.terms)
     return next(divisions, None) or next(counters, None) or next(iter(expr.terms))
 
 
 def is_nonnegative(expr: Expr, domain: Domain) -> bool:
-    """Fourier-Motzkin elimination against the bounds and conditions around the block."""
+    """Proves `expr >= 0` by Fourier-Motzkin elimination against the bounds around the block."""
     ends = expr.interval(domain.ranges)
     if ends and ends[0] >= 0:
         return True

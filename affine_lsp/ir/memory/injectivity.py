@@ -1,4 +1,4 @@
-"""Whether a layout gives each subscript a cell of its own."""
+"""Tells whether a layout gives each subscript a cell of its own."""
 
 from collections.abc import Mapping
 from functools import lru_cache
@@ -10,7 +10,7 @@ from affine_lsp.ir.types import MemRef, Shape
 
 
 def has_opaque_symbols(layout: AffineMap) -> bool:
-    """Whether its symbols do more than shift it, and so decide which subscripts share a cell."""
+    """Tells whether a layout's symbols decide which subscripts share a cell."""
     nested = (a for e in layout.results for a in e.terms if not isinstance(a, int))
     return any(
         not is_affine(variable(atom))
@@ -20,7 +20,7 @@ def has_opaque_symbols(layout: AffineMap) -> bool:
 
 
 def _are_digits(terms: Mapping[Atom, int], ranges: Mapping[Atom, Interval]) -> bool:
-    """Whether each term outweighs all smaller ones together, so that the sum tells them all."""
+    """Tells whether each term outweighs all smaller ones together, as a number's digits do."""
     reach: int | None = 0
     for atom, factor in sorted(terms.items(), key=lambda term: abs(term[1])):
         if reach is None or abs(factor) <= reach:
@@ -31,7 +31,7 @@ def _are_digits(terms: Mapping[Atom, int], ranges: Mapping[Atom, Interval]) -> b
 
 
 def _dividends(known: set[Atom], ranges: Mapping[Atom, Interval]) -> list[Expr]:
-    """What a known remainder gives away, with its quotient or with no need of it."""
+    """Returns what a known remainder gives away, with its quotient or with no need of it."""
     found = []
     for atom in known:
         if isinstance(atom, Division) and atom.kind == "mod" and (divisor := atom.divisor):
@@ -72,23 +72,23 @@ def _addresses(layout: AffineMap, shape: Shape) -> tuple[Expr, ...] | None:
 
 
 def is_injective(cells: tuple[Expr, ...], shape: Shape) -> bool:
-    """Whether expressions over the subscripts' positions are proven to tell all of them apart."""
+    """Tells whether the expressions are proven to differ for any two subscripts."""
     return _are_injective(_unshifted(cells, len(shape)), shape)
 
 
 def shared_addresses(kind: MemRef) -> tuple[Expr, ...] | None:
-    """The layout's results over the subscripts' positions, unless it is proven injective."""
+    """Returns the layout's results over the subscripts' positions, unless it is injective."""
     layout = kind.layout_map
     return _addresses(layout, kind.shape or ()) if layout else None
 
 
 def has_own_cells(kind: MemRef) -> bool:
-    """Whether different subscripts are certain to name different cells."""
+    """Tells whether different subscripts are certain to name different cells."""
     return shared_addresses(kind) is None
 
 
 def depends_on_caller(kind: MemRef) -> bool:
-    """Whether `?` strides or sizes decide if two subscripts share a cell.
+    """Tells whether `?` strides or sizes decide if two subscripts share a cell.
 
     A tile of `?` by `?` with a row stride of 64 repeats cells only if its rows are longer than 64.
     """

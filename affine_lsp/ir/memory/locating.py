@@ -36,7 +36,7 @@ def _comes_from_data(value: Value, depth: int = 0) -> bool:
 
 
 def _stays_in_row(access: Access, cell: Expr, extent: Expr) -> bool:
-    """Given that the vector's first element is in the row, whether its last is."""
+    """Tells whether a vector's last element is in the row, given that its first is."""
     if not any(isinstance(atom, Lane) for atom in cell.variables()):
         return True
     last = at_last_lanes(cell, access.lanes)
@@ -119,11 +119,12 @@ def _has_known_layout(kind: MemRef) -> bool:
 
 
 def has_assumed_layout(buffer: Buffer) -> bool:
-    """Whether only an assumption says that no two of its subscripts share a cell."""
+    """Tells whether only an assumption says that no two of its subscripts share a cell."""
     return has_trusted_strides(buffer) and not is_declared_injective(buffer)
 
 
 def with_cells(op: Op, access: Access, memref: Value) -> Access:
+    """Fills in the subscripts and the cells of a load, a store or a copy, where they are known."""
     kind = memref.type
     if isinstance(op.data, Indexing):
         reference = op.data.references[0]
@@ -145,13 +146,13 @@ def with_cells(op: Op, access: Access, memref: Value) -> Access:
 
 
 def redirected(access: Access, memref: Value) -> Access:
-    """The load or store as it would be if it named another memref of the same shape."""
+    """Returns the access as it would be if it named another memref of the same shape."""
     fresh = Access(access.op, access.domain, view_of(memref).buffer, access.writes, memref)
     return with_cells(access.op, fresh, memref)
 
 
 def during(access: Access, outer: int) -> Access:
-    """The access as it is within one iteration of the `outer` outermost loops around it.
+    """Returns the access as it is within one iteration of the `outer` loops around it.
 
     What those loops load or compute is then a parameter, so the result may be exact where the
     access is not. Compare it only with accesses in the same iteration of those loops.

@@ -1,4 +1,4 @@
-"""Which values a parameter can take in a real run.
+"""Tells which values a parameter can take in a real run.
 
 A parameter is *free* if whoever runs the program can give it any value that the facts here allow:
 an argument, a size, a loaded number. Of any other, the facts are true but may not be all.
@@ -50,7 +50,7 @@ def _extreme(value: Value, op: Op) -> Cases | None:
 
 
 def _passed(argument: Value) -> list[Value] | None:
-    """What the calls pass for it; None if there may be others than this file shows."""
+    """Returns what the calls pass for it, or None if this file may not show them all."""
     function = argument.block.parent if argument.block else None
     if not function or not is_private(function):
         return None
@@ -67,7 +67,7 @@ def _is_argument(value: Value) -> bool:
 
 
 def _is_input(value: Value, depth: int = 0) -> bool:
-    """Whether it comes, unchanged, from outside the program."""
+    """Tells whether it comes, unchanged, from outside the program."""
     op = value.op
     if _is_argument(value):
         passed = _passed(value)
@@ -80,7 +80,7 @@ def _is_input(value: Value, depth: int = 0) -> bool:
 
 
 def _is_tested(value: Value, depth: int = 0) -> bool:
-    """Whether a comparison, or a callee, may keep some of its values from the code that follows."""
+    """Tells whether a comparison or a callee may keep some values from the code that follows."""
     for op in (use.op for use in value.uses):
         if isinstance(op.data, Comparison):
             users = (use.op for result in op.results for use in result.uses)
@@ -106,7 +106,7 @@ def _cast_facts(result: Value, operand: Value) -> tuple[Cases | None, bool]:
 
 
 def _facts_of(atom: Atom) -> tuple[Cases | None, bool]:
-    """What holds of it, and whether that is all."""
+    """Returns what holds of the atom, and whether that is all."""
     if isinstance(atom, Extent):
         return (((variable(atom), False),),), _is_input(atom.memref)
     assert isinstance(atom, Value)
@@ -125,7 +125,7 @@ def _facts_of(atom: Atom) -> tuple[Cases | None, bool]:
 
 
 def _range_of(atom: Atom) -> Cases | None:
-    """Of an integer too narrow for every index."""
+    """Bounds an integer that is too narrow for every index."""
     kind = atom.type if isinstance(atom, Value) else None
     if not isinstance(kind, Scalar) or not kind.bits or kind.bits >= 64:
         return None
@@ -138,6 +138,7 @@ def _variables(cases: Cases) -> Iterator[Atom]:
 
 
 def parameter_facts(parameters: Iterable[Atom]) -> KnownParameters:
+    """Collects what holds of the parameters, and of the values that they are computed from."""
     found, reached = KnownParameters(), list(dict.fromkeys(parameters))
     for count, atom in enumerate(reached):
         cases, is_all = _facts_of(atom) if count < _MAX_FOLLOWED else (None, False)

@@ -1,4 +1,4 @@
-"""How finely the views into a pool of bytes have to be compared.
+"""Decides how finely the views into a pool of bytes have to be compared.
 
 A cell of a pool is a byte's address. Where all views that overlap have one element size and are
 aligned alike, an element's first byte stands for it. Otherwise it is cut into equal parts, each
@@ -84,6 +84,6 @@ def _part_sizes(pool: Value | Op) -> dict[Value, int]:
 
 
 def part_size(memref: Value) -> int:
-    """In bytes, for a view into a pool."""
+    """Returns the bytes of one cell, for a view into a pool."""
     pool = view_of(memref).buffer.source
     return _part_sizes(pool).get(memref, 1) if pool else 1

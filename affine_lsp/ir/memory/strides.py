@@ -1,4 +1,4 @@
-"""How far an access moves through memory from one iteration of a loop to the next."""
+"""Measures how far an access moves through memory from one iteration of a loop to the next."""
 
 from dataclasses import dataclass
 
@@ -18,7 +18,7 @@ class Stride:
 
 
 def _address(access: Access, kind: MemRef) -> Expr | None:
-    """In the buffer's cells, over the positions of its subscripts. A `?` is an `Extent`."""
+    """Returns the address in cells, over the positions of the subscripts. A `?` is an `Extent`."""
     value, shape = access.buffer.value, kind.shape or ()
     if kind.layout is None:
         address = constant(0)
@@ -37,7 +37,7 @@ def _address(access: Access, kind: MemRef) -> Expr | None:
 
 
 def _plain_stride(access: Access, kind: MemRef, level: Level) -> int | None:
-    """In elements, where the sizes and the step are constants and the subscripts are sums."""
+    """Returns the stride in elements, for constant sizes and subscripts that are plain sums."""
     if kind.layout or access.cells is None or access.part_size or level.dim.step.terms:
         return None
     stride = 0
@@ -49,7 +49,7 @@ def _plain_stride(access: Access, kind: MemRef, level: Level) -> int | None:
 
 
 def stride_along(access: Access, level: Level) -> Stride | None:
-    """With all other variables unchanged. None if it differs from one iteration to another."""
+    """Returns the stride along one loop, or None if it differs between iterations."""
     access = during(access, access.domain.variables.index(level.variable))
     kind, named = access.buffer.type, access.memref.type if access.memref else None
     if kind and kind is named and (elements := _plain_stride(access, kind, level)) is not None:
@@ -81,6 +81,6 @@ def _general_stride(access: Access, level: Level) -> Stride | None:
 
 
 def innermost_stride(access: Access) -> Stride | None:
-    """None also outside any loop."""
+    """Returns the stride along the innermost loop, or None if there is no such stride."""
     levels = access.domain.levels
     return stride_along(access, levels[-1]) if levels else None

@@ -1,4 +1,4 @@
-"""Whether an op may trap, and whether it may fail to return.
+"""Tells whether an op may trap, and whether it may fail to return.
 
 Both questions are about the op itself, with the function that it calls, and not about the ops in
 its regions. An op that may trap must not move above one that may not return, which may be its
@@ -92,7 +92,7 @@ def _may_hang_itself(op: Op) -> bool:
 
 
 def _in_any_callee(test: Callable[[Op, Op], bool], if_recursive: bool) -> Callable[[Op], bool]:
-    """Whether `test(op, owner)` holds for an op of a function, or of one that it calls."""
+    """Tells whether `test(op, owner)` holds for an op of a function, or of one that it calls."""
 
     @memoized
     def holds_in_body(function: Op) -> bool:
@@ -126,17 +126,17 @@ _hanging_ops = _ops_where(_may_hang_itself, _call_may_hang)
 
 
 def may_trap(op: Op) -> bool:
-    """Whether some operands make the op fault, as a division by 0 or a stray access does."""
+    """Tells whether some operands make the op fault, as a division by 0 or a stray access does."""
     return op in _trapping_ops(op.head)
 
 
 def may_not_return(op: Op) -> bool:
-    """Whether a valid program may end, or run for ever, inside the op."""
+    """Tells whether a valid program may end, or run for ever, inside the op."""
     return op in _hanging_ops(op.head)
 
 
 def _is_check(op: Op, within: Op) -> bool:
-    """Whether it ends the program for some values, as an assertion or a guarded exit does."""
+    """Tells whether it ends the program for some values, as an assertion or a guarded exit does."""
     if has_trait(op, Trait.ASSERTS):
         return True
     around = takewhile(lambda parent: parent is not within.parent, op.ancestors())
@@ -157,7 +157,7 @@ def _is_or_has_check(part: Op) -> bool:
 
 @memoized
 def may_stop_early(loop: Op) -> bool:
-    """Whether the loop holds a check that may keep its later iterations from ever running."""
+    """Tells whether the loop holds a check that may keep its later iterations from ever running."""
     if loop.unit.parts:
         return any(map(_is_or_has_check, loop.body.ops))
     return _has_check(loop)

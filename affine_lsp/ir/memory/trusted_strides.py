@@ -1,4 +1,4 @@
-"""Arguments of which only the caller can say that no two subscripts share a cell."""
+"""Finds the arguments of which only the caller can say that no two subscripts share a cell."""
 
 from affine_lsp.ir.memory.aliasing import has_distinct_arguments
 from affine_lsp.ir.memory.buffers import Buffer, Origin
@@ -8,7 +8,7 @@ from affine_lsp.ir.types import Strided
 
 
 def has_trusted_strides(buffer: Buffer) -> bool:
-    """Whether it is an argument whose strides are declared, or assumed, to repeat no cell."""
+    """Tells whether it is an argument whose strides are declared, or assumed, to repeat no cell."""
     kind, value = buffer.type, buffer.value
     if kind is None or kind.layout is None or buffer.origin is not Origin.ARGUMENT:
         return False

@@ -1,4 +1,4 @@
-"""How a value becomes another inside a function: by selects, yields, loops and branches."""
+"""Follows a value through a function's selects, yields, loops and branches."""
 
 from affine_lsp.ir.handover import receivers_of
 from affine_lsp.ir.memory.noalias import marked_positions
@@ -20,12 +20,12 @@ def _passes_yields_on(op: Op) -> bool:
 
 
 def _is_followed(op: Op) -> bool:
-    """Whether `sources_of` leads back from what the op hands on."""
+    """Tells whether `sources_of` leads back from what the op hands on."""
     return has_trait(op, Trait.SELECTS) or _passes_yields_on(op)
 
 
 def _shares_first_operand(op: Op) -> bool:
-    """Whether its result lies in the memory of its first operand, although it is no plain view.
+    """Tells whether an op that is no plain view gives memory of its first operand.
 
     Nothing says what an unmarked pointer may point to, so a cast of one leads nowhere.
     """
@@ -40,7 +40,7 @@ def _shares_first_operand(op: Op) -> bool:
 
 
 def targets_of(use: Use) -> list[Value] | None:
-    """The values that an operand may become unchanged; None if the op does not just pass it on."""
+    """Returns the values that an operand may become, or None if the op does more with it."""
     if has_trait(use.op, Trait.SEPARATES):
         return [result for result, own in zip(use.op.results, use.op.uses) if own is use]
     if use is use.op.uses[0] and _shares_first_operand(use.op):
@@ -66,7 +66,7 @@ def _passed_by_branches(block: Block, position: int) -> list[Use] | None:
 
 
 def sources_of(value: Value) -> list[Use] | None:
-    """The operands that become `value`; None if it is not known to come only from such."""
+    """Returns the operands that become `value`, or None if it may come from elsewhere."""
     block, position = value.block, value.number
     op = block.parent if block else value.op
     if op is None or not op.is_modelled:

@@ -1,4 +1,4 @@
-"""Where one view's cells lie in the memref that it is taken from."""
+"""Finds where one view's cells lie in the memref that it is taken from."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -32,7 +32,7 @@ def ranked(kind: Type | None) -> MemRef | None:
 
 
 def ranges_in(shape: Shape) -> dict[Atom, Interval]:
-    """Of subscripts that are in bounds, by position."""
+    """Bounds the subscripts that are within a shape, by their positions."""
     return {axis: (0, size - 1) for axis, size in enumerate(shape) if size}
 
 
@@ -67,7 +67,7 @@ def _reshape(
 
 
 def _reinterpretation(window: StridedView, parent: Value, result: MemRef) -> ViewStep | None:
-    """It ignores the views in between, so it is a view of the memref that they start from."""
+    """Follows a `reinterpret_cast`, which ignores the views between it and its base."""
     while (op := parent.op) and not has_trait(op, Trait.RETYPES) and (source := _source_of(op)):
         parent = source
     base, shape = ranked(parent.type), result.shape or ()
@@ -84,7 +84,7 @@ def _reinterpretation(window: StridedView, parent: Value, result: MemRef) -> Vie
 
 
 def _stored_bytes(element: Type) -> int | None:
-    """Where no target pads or packs it."""
+    """Returns the bytes of an element, if no target pads or packs it."""
     if isinstance(element, Vector):
         lane, count = element.element, element.shape[0] if len(element.shape) == 1 else 0
         is_plain = isinstance(lane, Scalar) and lane.name in _WHOLE_BYTES
@@ -131,7 +131,7 @@ def _step(op: Op, parent: Value, view: Value, result: MemRef) -> ViewStep | None
 
 
 def _same_cast(cast: Op) -> ViewStep | None:
-    """Two casts of one pointer to one type give one buffer: that of the first that is in sight."""
+    """Follows a cast of a pointer to the first like it that is in sight, if there is one."""
     kind = ranked(cast.result_types[0])
     if kind is None or kind.cells is None or kind.layout is not None:
         return None

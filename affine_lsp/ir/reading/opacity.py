@@ -163,7 +163,7 @@ def _decoded(op: Op, flag: Flag, entry: _Entry) -> str | None:
 
 
 def _is_natural(op: Op, alignment: int) -> bool:
-    """Whether the access promises what one without the attribute does, no more and no less."""
+    """Tells whether the access promises just what one without the attribute does."""
     kind = op.data.references[0].memref.type if isinstance(op.data, Indexing) else None
     element = kind.element if isinstance(kind, MemRef) else None
     return isinstance(element, Scalar) and alignment == element.bytes and alignment <= 8

@@ -33,7 +33,7 @@ _MAX_TRACED = 150  # values; past them the answer is unknown
 
 
 def is_valid_symbol(value: Value) -> bool:
-    """Whether any affine op that can see the index `value` may take it as a symbol.
+    """Tells whether any affine op that can see the index `value` may take it as a symbol.
 
     Such a value is also the same in every iteration of the loops around it.
     """
@@ -41,7 +41,7 @@ def is_valid_symbol(value: Value) -> bool:
 
 
 def is_valid_dim(value: Value) -> bool:
-    """Whether any affine op that can see the index `value` may take it as a dim."""
+    """Tells whether any affine op that can see the index `value` may take it as a dim."""
     return _Rule(None).dim(value) is True
 
 
@@ -75,7 +75,7 @@ def _any(answers: Iterable[Answer]) -> Answer:
 
 
 def _is_at_top(value: Value) -> Answer:
-    """Whether it is defined directly in an affine scope. An unknown op may be one."""
+    """Tells whether it is defined directly in an affine scope. An unknown op may be one."""
     home = value.home
     if home is None:
         return None
@@ -86,7 +86,7 @@ def _is_at_top(value: Value) -> Answer:
 
 
 def _shares_scope(value: Value, user: Op) -> bool:
-    """Whether certainly no affine scope starts between the definition and `user`."""
+    """Tells whether certainly no affine scope starts between the definition and `user`."""
     owner = home.parent if (home := value.home) else None
     for parent in user.ancestors():
         if parent is owner:

@@ -31,7 +31,7 @@ def own_problems_in(document: Source, unit: Unit) -> list[Problem]:
 
 
 def has_problems(op: Op) -> bool:
-    """Whether anything in the op's unit, or in a header around that, is wrong or unread."""
+    """Tells whether anything in the op's unit, or in a header around that, is wrong or unread."""
     head = op.head
     if isinstance(head.block, PartsBlock) and _has_faulty_header(head.block):
         return True

@@ -61,6 +61,7 @@ class _Reader:
         return band._replace(where=where, header=Header(lower, upper, loop.step.const))
 
     def _can_join(self, first: Run, second: Run) -> bool:
+        """Tells whether two runs can be one, since they follow each other in one block."""
         last, following = first.nodes[-1], second.nodes[0]
         is_alike = (first.binding, first.where) == (second.binding, second.where)
         block_of = self._original.block_of

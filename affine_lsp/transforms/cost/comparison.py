@@ -1,4 +1,4 @@
-"""Whether one version of some loops is to be recommended over another, and what differs."""
+"""Tells whether one version of some loops is to be recommended over another, and what differs."""
 
 from dataclasses import dataclass
 

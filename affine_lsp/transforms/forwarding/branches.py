@@ -58,7 +58,7 @@ class BranchValue:
 
 
 def _can_yield(branch: Op) -> bool:
-    """Whether one of its arms always runs, and it is spelled so that a result can be added."""
+    """Tells whether one of the arms always runs, and a result can be added to the op's text."""
     if not has_trait(branch, Trait.CONDITIONAL) or not is_transparent(branch):
         return False
     lasts = (block.terminator for block in branch.blocks())

@@ -1,4 +1,4 @@
-"""Temporaries that a `memref.copy` fills or empties, and that the other buffer can stand in for."""
+"""Finds the temporaries of a `memref.copy` that the buffer on its other side can replace."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -48,13 +48,13 @@ class Coalescing:
 
 
 def sides_of(copy: Op) -> tuple[Access, Access]:
-    """Its read and its write."""
+    """Returns the read and the write of a copy."""
     read, write = accesses_in(copy)
     return read, write
 
 
 def is_as_quick(kind: MemRef, instead: MemRef, accesses: Sequence[Access], outer: int) -> bool:
-    """Whether the accesses lose nothing by going to a buffer of the other type.
+    """Tells whether the accesses lose nothing by going to a buffer of the other type.
 
     A copy into another memory space is deliberate. So is one that packs scattered cells which are
     then used again and again, by a loop inside the `outer` ones that their subscripts ignore.
@@ -74,13 +74,13 @@ def is_as_quick(kind: MemRef, instead: MemRef, accesses: Sequence[Access], outer
 
 
 def can_retype(op: Op) -> bool:
-    """Whether the op takes a memref of any layout, and its type is all that has to change."""
+    """Tells whether the op takes a memref of any layout, and its type is all that has to change."""
     is_scalar = effect_of(op) in _NAME_CELLS and not has_trait(op, Trait.MOVES_VECTOR)
     return is_scalar and not op.is_generic and op.scope.document.form_of(op) is not None
 
 
 def _is_as_aligned(home: Value, temporary: Value) -> bool:
-    """Whether both are allocated alike, and the home asks for as much alignment."""
+    """Tells whether both are allocated alike, and the home asks for as much alignment."""
     theirs, own = allocated_alignment(home), allocated_alignment(temporary)
     if theirs is None or own is None or not home.op or not temporary.op:
         return False
@@ -92,7 +92,7 @@ def _starts_at_base(memref: Value) -> bool:
 
 
 def _can_take(use: Use, home: Value, temporary: Value, is_retyped: bool) -> bool:
-    """Whether the use means the same with `home` in the temporary's place."""
+    """Tells whether the use means the same with `home` in the temporary's place."""
     op, effect = use.op, effect_of(use.op)
     if has_problems(op) or not op.is_modelled:
         return False
@@ -114,7 +114,7 @@ def _can_take(use: Use, home: Value, temporary: Value, is_retyped: bool) -> bool
 
 
 def _have_same_sizes(first: Value, second: Value) -> bool:
-    """Whether that is known without a copy between them, which would show it once it has run."""
+    """Tells whether two memrefs are known to have the same sizes, even if no copy runs."""
     axes = range(len(shape_of(first)))
     return len(axes) == len(shape_of(second)) and all(
         extent_of(first, axis) == extent_of(second, axis) for axis in axes
@@ -122,7 +122,7 @@ def _have_same_sizes(first: Value, second: Value) -> bool:
 
 
 def _lifted(home: Value, first: Op) -> tuple[Op, ...] | None:
-    """The ops that must move above `first` for it to see `home`. None if one cannot."""
+    """Returns the ops that must move above `first` for it to see `home`, or None if one cannot."""
     found, pending = set[Op](), [home]
     while pending:
         value = pending.pop()
@@ -157,7 +157,7 @@ class _Contents:
 
 
 def _can_share(copies: Sequence[Op], own: Sequence[Access], homes: Sequence[Access]) -> bool:
-    """Whether each op finds in one shared buffer what it found in its own, as does all after."""
+    """Tells whether each op, and all that follows, finds in a shared buffer what it did before."""
     block, contents = copies[0].block, _Contents()
     events = [(access, True) for access in own] + [(access, False) for access in homes]
     events.sort(key=lambda event: event[0].op.start)
@@ -170,7 +170,7 @@ def _can_share(copies: Sequence[Op], own: Sequence[Access], homes: Sequence[Acce
 
 
 def _home_accesses(side: Access, span: Span) -> Iterator[Access]:
-    """Those in `span` that may touch a cell of the copy's side."""
+    """Yields the accesses in `span` that may touch a cell of the copy's side."""
     outer = len(side.domain.levels)
     for other in access_index_in(side.buffer, side.domain.frame, side.op).between(side, *span):
         ordered = (other, side) if other.op.start < side.op.start else (side, other)
@@ -184,7 +184,7 @@ def repeats_cells(side: Access, kind: MemRef) -> bool:
 
 
 def _allocation_behind(named: Value) -> tuple[Value, Op | None] | None:
-    """The temporary that a copy names, with the reshape through which it does."""
+    """Returns the temporary that a copy names, with the reshape through which it does."""
     op = named.op
     reshape = op if op and isinstance(op.data, Reassociation) else None
     value = reshape.uses[0].value if reshape else named
@@ -192,7 +192,7 @@ def _allocation_behind(named: Value) -> tuple[Value, Op | None] | None:
 
 
 def _can_undo(reshape: Op, home: Value) -> bool:
-    """Whether the opposite reshape of `home` can be written, to stand for the temporary."""
+    """Tells whether the opposite reshape of `home` can be written, to stand for the temporary."""
     kinds = (reshape.uses[0].value.type, reshape.result_types[0])
     is_plain = all(isinstance(k, MemRef) and k.cells and k.layout is None for k in kinds)
     text = reshape.scope.document.text
@@ -201,7 +201,7 @@ def _can_undo(reshape: Op, home: Value) -> bool:
 
 
 def _users(temporary: Value, home: Value, block: Block, reshape: Op | None) -> list[Op] | None:
-    """Of the temporary, in `block` and in order. None if one of them cannot take `home`."""
+    """Returns the temporary's users in `block`, or None if one of them cannot take `home`."""
     uses, is_retyped = alias_set_of(temporary).uses, not reshape and temporary.type != home.type
     if not all(_can_take(use, home, temporary, is_retyped) for use in uses):
         return None
@@ -217,7 +217,7 @@ def _users(temporary: Value, home: Value, block: Block, reshape: Op | None) -> l
 
 
 def _proposal(named: Value, home: Value, block: Block) -> Coalescing | None:
-    """What the uses of the two values allow, whatever the order of their accesses."""
+    """Returns what the uses of the two values allow, whatever the order of their accesses."""
     behind, kind = _allocation_behind(named), home.type
     if behind is None or not isinstance(kind, MemRef) or kind.shape is None:
         return None
@@ -233,13 +233,16 @@ def _proposal(named: Value, home: Value, block: Block) -> Coalescing | None:
 
 
 def _may_end_early(first: Op, last: Op) -> bool:
-    """Such an op may be the check that the buffer which would be written sooner is large enough."""
+    """Tells whether an op from `first` up to `last` may not return.
+
+    Such an op may be the check that the buffer which would be written sooner is large enough.
+    """
     following = takewhile(lambda op: op.start < last.start, first.block.neighbours(first, 1))
     return any(may_not_return(inner) for op in (first, *following) for inner in op.walk())
 
 
 def _precedes_its_check(found: Coalescing) -> bool:
-    """Whether an op that may end the program would come after what it may be there to check.
+    """Tells whether an op that may end the program would come after what it may be there to check.
 
     That is the equality of the two buffers' sizes, or a view or an allocation that has to move up.
     """
@@ -251,12 +254,12 @@ def _precedes_its_check(found: Coalescing) -> bool:
 
 
 def _is_fresh(found: Coalescing, own: Sequence[Access], block: Block) -> bool:
-    """A temporary from outside the block may bring contents along, unless a copy replaces them."""
+    """Tells whether the temporary brings no contents along from outside the block."""
     return found.temporary.home is block or (own[0].op in found.copies and own[0].writes)
 
 
 def _coalescing(side: Access, home: Access) -> Coalescing | None:
-    """The two are the sides of one copy, and `side` is the one that would go."""
+    """Tries to replace one `side` of a copy with the other, its `home`."""
     copy, frame, outer = side.op, side.domain.frame, len(side.domain.levels)
     if not side.memref or not home.memref or may_alias(side.buffer, home.buffer):
         return None
@@ -284,7 +287,7 @@ def _coalescing(side: Access, home: Access) -> Coalescing | None:
 
 
 def _written_in_place(found: Coalescing, home: Access, span: Span) -> Coalescing:
-    """What reads another buffer in the span must then be apart from the home too."""
+    """Adds the assumption that what reads another buffer in the span is apart from the home."""
     written = next(
         w for op in found.copies for w in sides_of(op) if w.buffer == home.buffer and w.writes
     )
@@ -294,7 +297,7 @@ def _written_in_place(found: Coalescing, home: Access, span: Span) -> Coalescing
 
 @memoized
 def coalescing_at(copy: Op) -> Coalescing | None:
-    """Where both sides are temporaries, it is the target that goes."""
+    """Finds the side of a copy that can go. If both can, it is the target."""
     read, write = sides_of(copy)
     with budget():
         return _coalescing(write, read) or _coalescing(read, write)

@@ -109,7 +109,7 @@ def blocking_dependence(reuse: Reuse) -> Dependence | None:
 
 
 def _is_fixed(load: Access, nest: Op) -> bool:
-    """Whether its cell can be named outside the nest."""
+    """Tells whether its cell can be named outside the nest."""
     ranges = load.domain.ranges
     for atom in (atom for expr in load.subscripts or () for atom in expr.variables()):
         if isinstance(atom, Value) and nest.defines(atom):
@@ -205,7 +205,7 @@ def nearest_reuse(op: Op) -> Reuse | None:
 
 
 def _shares_subscripts(load: Op) -> bool:
-    """Whether a `%r#1` in place of its result could be what `can_be_subscripts` forbids."""
+    """Tells whether a `%r#1` in place of its result could be what `can_be_subscripts` forbids."""
     users = (use.op for result in load.results for use in result.uses if use.role)
     return any(
         sum(bool(use.role) and is_symbolic(use.value) for use in user.uses) > 1

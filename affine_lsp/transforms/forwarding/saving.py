@@ -13,7 +13,7 @@ def _may_repeat(op: Op) -> bool:
 
 
 def _crosses_loop(source: Op, load: Op) -> bool:
-    """Whether the way from the source to the load enters a loop, or leads past one.
+    """Tells whether the way from the source to the load enters a loop, or leads past one.
 
     Such a load is often redundant only because the loop's store has not been written yet.
     """
@@ -33,7 +33,7 @@ def _has_effect(op: Op) -> bool:
 
 
 def _reaches_effect(value: Value) -> bool:
-    """Whether anything that is stored, returned or passed to a call depends on the value."""
+    """Tells whether anything that is stored, returned or passed to a call depends on the value."""
     pending, seen = [value], {value}
     while pending:
         for use in pending.pop().uses:
@@ -50,6 +50,6 @@ def _reaches_effect(value: Value) -> bool:
 
 
 def is_safe_on_save(reuse: Reuse) -> bool:
-    """Whether the load is redundant for a reason that finishing the code would not take away."""
+    """Tells whether the load would still be redundant once the code is finished."""
     load = reuse.load.op
     return any(map(_reaches_effect, load.results)) and not _crosses_loop(reuse.source.op, load)

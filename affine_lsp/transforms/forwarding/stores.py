@@ -57,7 +57,7 @@ def _repeated_at_once(store: Access) -> Access | None:
 
 
 def _reaches_next_read(store: Access) -> bool:
-    """Whether the next read in its nest may see it, in one iteration of the loops around both.
+    """Tells whether the nest's next read may see the store, in one iteration around both.
 
     Only the code from one to the other counts for that, so hundreds of steps in one time loop do
     not each have to be compared with all the others.

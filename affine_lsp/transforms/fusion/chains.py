@@ -64,7 +64,7 @@ class Chain:
 
     @property
     def place(self) -> Op:
-        """The loop in whose place the merged one will stand."""
+        """Gives the loop in whose place the merged one will stand."""
         return self.loops[-1]
 
     @property
@@ -73,7 +73,7 @@ class Chain:
         return assumptions_of(self.region, self.verdict.assumptions)
 
     def splices(self) -> list[Splice]:
-        """The deallocs between the nests move below them. All else there can stay above."""
+        """Returns the edit, which moves the deallocs between the nests below them."""
         assert isinstance(self.verdict, Proven)
         between = ops_between(self.loops[0], self.place.start)
         frees = tuple(op for op in between if effect_of(op) is Effect.FREE)
@@ -155,7 +155,7 @@ def _verdict(scop: Scop, depth: int) -> Verdict:
 
 
 def chain_of(nests: Sequence[Op]) -> Chain:
-    """Takes nests in the order of the text, with no `obstacle_in` them. Raises `OutOfBudget`."""
+    """Proves the merging of nests that have no `obstacle_in` them. Raises `OutOfBudget`."""
     first = _band_of(nests[0])
     depth = min(_shared_depth(first, _band_of(nest)) for nest in nests)
     written = dict.fromkeys(a.buffer for nest in nests for a in accesses_in(nest) if a.writes)
@@ -165,7 +165,7 @@ def chain_of(nests: Sequence[Op]) -> Chain:
 
 
 def _meet_in_one_iteration(first: Access, second: Access, levels: range) -> bool:
-    """A quick test: each of those loops' variables is the same subscript of both accesses."""
+    """Tests quickly whether each of those loops gives both accesses the same subscript."""
     if first.buffer != second.buffer or first.cells is None or second.cells is None:
         return False
     subscripts = list(zip(first.cells, second.cells))
@@ -231,7 +231,7 @@ def _connected(nests: Sequence[Op]) -> Sequence[Op]:
 
 @lru_cache(maxsize=256)
 def _pays(proven: Proven, machine: MachineSettings, runs: int) -> bool:
-    """A chain that trades compute for memory may hide a bad link, so its pairs are judged alone."""
+    """Tells whether the chain is a plain gain. One that trades compute may hide a bad link."""
     speed = Comparison(cost_of(proven.scop, machine), cost_after(proven, machine))
     is_plain = speed.loses_nothing or speed.after.cycles * runs < NEGLIGIBLE_CYCLES
     return is_plain and not speed_drawback(speed, machine, runs, reorders=False)

@@ -1,4 +1,4 @@
-"""What a fusion costs and gains."""
+"""Estimates what a fusion costs and gains."""
 
 from collections.abc import Sequence
 from math import prod
@@ -14,8 +14,8 @@ def _count(scop: Scop, loops: Sequence[Loop]) -> int:
 
 
 def _fused_iterations(proposal: Proposal) -> int:
-    """How often the body of the producer's band would run."""
-    scop, count = proposal.nests.scop, _count(proposal.nests.scop, proposal.hosts)
+    """Counts how often the body of the producer's band would run."""
+    scop, count = proposal.nests.scop, _count(proposal.nests.scop, proposal.fused_loops)
     for loop in proposal.inner_loops:
         extent = proposal.slice.extents.get(loop.variable) or loop
         count *= trips_between(extent.lower, extent.upper, loop.step, scop.intervals)
@@ -31,7 +31,7 @@ def _only_copies(scop: Scop, loop: Loop) -> bool:
 
 
 def extra_compute(proposal: Proposal, keeps_producer: bool) -> float:
-    """As a share of what the two loops do now. It needs no proof, and so can spare one."""
+    """Returns the added work as a share of what the two loops do now. It needs no proof."""
     scop, innermost = proposal.nests.scop, proposal.nests.producer_band[-1]
     if not keeps_producer and not proposal.repeats:
         return 0.0
@@ -46,34 +46,34 @@ def extra_compute(proposal: Proposal, keeps_producer: bool) -> float:
     return max(fused - (0 if keeps_producer else old), 0) / max(work(scop, scop.roots), 1)
 
 
-def is_hopeless(nests: Nests, hosts: Sequence[Loop], tolerance: float) -> bool:
-    """Whether so many fused iterations must either repeat too much work or mostly go without."""
+def is_hopeless(nests: Nests, fused_loops: Sequence[Loop], tolerance: float) -> bool:
+    """Tells whether so many fused iterations must repeat too much work, or mostly idle."""
     scop, innermost = nests.scop, nests.producer_band[-1]
-    fused, own = _count(scop, hosts), _count(scop, nests.producer_band)
-    if fused <= own << len(hosts) or _only_copies(scop, innermost):
+    fused, own = _count(scop, fused_loops), _count(scop, nests.producer_band)
+    if fused <= own << len(fused_loops) or _only_copies(scop, innermost):
         return False
     extra = fused * work(scop, innermost.body) - work(scop, scop.roots[:1])
     return extra > tolerance * work(scop, scop.roots)
 
 
 def overlap(proposal: Proposal) -> float:
-    """The share of the fused iterations in which both nests have work."""
-    if proposal.fills_hosts and not proposal.widens:
+    """Returns the share of the fused iterations in which both nests have work."""
+    if proposal.fills_consumer and not proposal.widens:
         return 1.0
     own, theirs = proposal.consumer_points, proposal.fused_points
     both, either = own & theirs, own | theirs
     if both.is_empty:
         return 0.0
     share = 1.0
-    for host in proposal.hosts:
-        part, whole = (points.range_of(host.variable.expr) for points in (both, either))
+    for fused_loop in proposal.fused_loops:
+        part, whole = (points.range_of(fused_loop.variable.expr) for points in (both, either))
         if part and whole:
             share = min(share, (part[1] - part[0] + 1) / (whole[1] - whole[0] + 1))
     return share
 
 
 def jumps_along(nests: Nests, loop: Loop, innermost: Loop) -> int:
-    """How many of the accesses in the consumer's innermost loop change rows with `loop`."""
+    """Counts the accesses in the consumer's innermost loop that change rows with `loop`."""
     inside = (e for e in nests.consumed if innermost.variable in e.statement.domain.variables)
     rows = (events.cells[:-1] for events in inside)
     return sum(any(loop.variable in expr.variables() for expr in row) for row in rows)
@@ -81,4 +81,4 @@ def jumps_along(nests: Nests, loop: Loop, innermost: Loop) -> int:
 
 def loses_parallelism(proposal: Proposal, keeps_producer: bool) -> bool:
     is_parallel = proposal.nests.producer.is_parallel and not keeps_producer
-    return is_parallel and not proposal.hosts[0].is_parallel
+    return is_parallel and not proposal.fused_loops[0].is_parallel

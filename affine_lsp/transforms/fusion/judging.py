@@ -1,4 +1,4 @@
-"""Whether a legal fusion is to be recommended, and if not, why."""
+"""Decides whether a legal fusion is to be recommended, and if not, why."""
 
 from __future__ import annotations
 
@@ -32,6 +32,8 @@ _CROWDING = 1.05  # how many times more cache traffic counts as a loss
 
 
 class Drawback(Enum):
+    """Names what keeps a legal fusion from being recommended."""
+
     EXTRA_COMPUTE = auto()
     NO_REUSE = auto()
     LITTLE_OVERLAP = auto()
@@ -46,7 +48,7 @@ class Drawback(Enum):
 
 @dataclass(frozen=True, slots=True)
 class FusionProblem:
-    """All that decides a search, so that equal problems can share one."""
+    """Holds all that decides a search, so that equal problems can share one."""
 
     scop: Scop
     settings: FusionSettings
@@ -59,6 +61,8 @@ class FusionProblem:
 
 @dataclass(frozen=True)
 class Fusion:
+    """A fusion is a proposal that is proven legal, with what it is expected to gain."""
+
     proposal: Proposal
     proven: Proven
     keeps_producer: bool
@@ -113,7 +117,7 @@ def speed_drawback(
 
 
 def _loss_of_speed(fusion: Fusion, problem: FusionProblem) -> Drawback | None:
-    """The cost model has no say in extra compute that the settings ask for."""
+    """Returns the cost model's objection, unless the settings ask for the extra compute."""
     if problem.settings.maximal or fusion.extra_compute > FusionSettings().compute_tolerance:
         return None
     return speed_drawback(fusion.speed, problem.machine, problem.runs, _reorders(fusion))
@@ -124,12 +128,12 @@ def _idles_threads(fusion: Fusion, problem: FusionProblem) -> bool:
     if problem.machine.threads == 1 or fusion.serialized.is_by_sharing:
         return False
     lost = (*fusion.serialized.were_parallel, *fusion.serialized.were_serial)
-    return fusion.proposal.hosts[0] in lost
+    return fusion.proposal.fused_loops[0] in lost
 
 
 def _feeds_vectors(proposal: Proposal) -> bool:
     """Tells whether the consumer is vectorized. Its operands were then laid out for it."""
-    statements = proposal.nests.scop.statements_in([proposal.hosts[0].number])
+    statements = proposal.nests.scop.statements_in([proposal.fused_loops[0].number])
     return any(statement.lanes > 1 for statement in statements)
 
 
@@ -153,6 +157,7 @@ def _drawback(fusion: Fusion, problem: FusionProblem) -> Drawback | None:
 def judged(
     problem: FusionProblem, proposal: Proposal, proven: Proven, keeps: bool, extra: float
 ) -> Fusion:
+    """Returns the fusion for a proven proposal, with its estimated speed and any drawback."""
     machine = problem.machine
     speed = Comparison(cost_of(problem.scop, machine), cost_after(proven, machine))
     bands = (item for item in walk(proven.change.schedule) if isinstance(item, Band))
@@ -162,7 +167,7 @@ def judged(
 
 
 def may_pay_in_order(nests: Nests, order: Sequence[Loop], problem: FusionProblem) -> bool:
-    """Whether an interchange of the consumer could gain enough. It spares most proofs."""
+    """Tells whether an interchange of the consumer could gain enough. It spares most proofs."""
     before = cost_of(problem.scop, problem.machine)
     if problem.settings.maximal or before.memory * problem.runs <= NEGLIGIBLE_CYCLES:
         return True
@@ -172,7 +177,7 @@ def may_pay_in_order(nests: Nests, order: Sequence[Loop], problem: FusionProblem
 
 
 def invites_interchange(fusion: Fusion, problem: FusionProblem) -> bool:
-    """Whether it costs too much, or joins two readers of one buffer and still waits for memory."""
+    """Tells whether a fusion costs too much, or joins two readers and still waits for memory."""
     if fusion.drawback:
         return fusion.drawback in (Drawback.EXTRA_COMPUTE, Drawback.SLOWER, Drawback.REORDERS)
     speed, is_sibling = fusion.speed, not fusion.proposal.nests.flows

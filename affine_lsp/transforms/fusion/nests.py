@@ -1,4 +1,4 @@
-"""The two nests of a scop: which of their loops can take part, and what passes between them."""
+"""Tells which loops of a scop's two nests can be fused, and what passes between the nests."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ def _has_results(loop: Loop) -> bool:
 
 
 def band_of(scop: Scop, root: Loop) -> tuple[Loop, ...]:
-    """The perfectly nested loops from the outside in. Pure ops may stand before each."""
+    """Returns the perfectly nested loops from the outside in. Pure ops may stand before each."""
     band: list[Loop] = []
     node: Node = root
     while isinstance(node, Loop) and node.is_affine:
@@ -44,6 +44,8 @@ def band_of(scop: Scop, root: Loop) -> tuple[Loop, ...]:
 
 @dataclass(frozen=True, eq=False)
 class Nests:
+    """Answers questions about the producer and the consumer in one scop, each only once."""
+
     scop: Scop
 
     @property
@@ -64,7 +66,7 @@ class Nests:
 
     @cached_property
     def general(self) -> tuple[Nests, Sizes] | None:
-        """The same for any sizes, which keeps its answers for all pairs of this shape.
+        """Gives the same nests for any sizes, which keep their answers for all pairs of this shape.
 
         Ask it inside a `budget`, so that its work is not charged to whoever comes first.
         """
@@ -101,7 +103,7 @@ class Nests:
 
     @cached_property
     def shared(self) -> list[EventsPair]:
-        """Where both read one cell, or both write it."""
+        """Lists the pairs of sites in which both nests read one cell, or both write it."""
         if self.general:
             return self._from_general(attrgetter("shared"))
         return [
@@ -116,7 +118,7 @@ class Nests:
 
     @cached_property
     def is_updated(self) -> bool:
-        """Whether the consumer updates cells in place, which a repeated producer would reset."""
+        """Tells whether the consumer updates cells in place, which a repeated producer resets."""
         writes = {
             (events.reference.buffer, events.cells)
             for events in self.consumed
@@ -126,7 +128,7 @@ class Nests:
 
     @property
     def is_opaque(self) -> bool:
-        """Whether the nests conflict in a way that no order of their iterations can help."""
+        """Tells whether the nests conflict in a way that no order of their iterations can help."""
         references = ((a.reference, b.reference) for a, b in self.conflicts)
         return any(a.buffer != b.buffer or not a.is_named for a, b in references)
 
@@ -143,43 +145,61 @@ class Nests:
         return self.points_in(self.producer_band[-1])
 
     def points_in(self, loop: Loop) -> Points:
-        """The iterations for which the loop's body runs."""
+        """Returns the iterations for which the loop's body runs."""
         return points_of_domain(self.scop, loop.body_domain)
 
     @cached_property
-    def hosts(self) -> tuple[Loop, ...]:
-        """The consumer's loops that the producer can be put into: those around all its takers."""
-        takers = [b for _, b in self.flows or self.shared or self.conflicts]
-        if not takers:
+    def fused_loops(self) -> tuple[Loop, ...]:
+        """Lists the consumer's loops that may take the producer in.
+
+        They are those around all the accesses that depend on the producer.
+        """
+        dependents = [b for _, b in self.flows or self.shared or self.conflicts]
+        if not dependents:
             return self.consumer_band
-        hosts: list[Loop] = []
-        for around in zip(*(self.scop.ancestors(taker.site.statement) for taker in takers)):
+        fused_loops: list[Loop] = []
+        for around in zip(
+            *(self.scop.ancestors(dependent.site.statement) for dependent in dependents)
+        ):
             node = around[0]
             is_exact = node.conditions is not None if isinstance(node, Branch) else node.is_affine
             if any(other is not node for other in around) or not is_exact:
                 break
             if isinstance(node, Loop):
-                if len({taker.statement.domain.variables[len(hosts)] for taker in takers}) > 1:
+                if (
+                    len(
+                        {
+                            dependent.statement.domain.variables[len(fused_loops)]
+                            for dependent in dependents
+                        }
+                    )
+                    > 1
+                ):
                     break
-                hosts.append(node)
-        return tuple(hosts)
+                fused_loops.append(node)
+        return tuple(fused_loops)
 
-    def _meetings(self, pairs: list[EventsPair]) -> Points | None:
-        """Which iterations of the consumer's hosts meet which of the producer's band."""
-        depths, host = (len(self.producer_band), len(self.hosts)), self.hosts[-1].variable
-        hosted = [(a, b) for a, b in pairs if host in b.variables]
+    def _meeting_iterations(self, pairs: list[EventsPair]) -> Points | None:
+        """Pairs the iterations of the fused loops and of the producer in which the sites meet."""
+        depths, fused_loop = (
+            (len(self.producer_band), len(self.fused_loops)),
+            self.fused_loops[-1].variable,
+        )
+        inside = [(a, b) for a, b in pairs if fused_loop in b.variables]
         return (
-            reduce(or_, (meeting_iterations(a, b, depths) for a, b in hosted)) if hosted else None
+            reduce(or_, (meeting_iterations(a, b, depths) for a, b in inside)) if inside else None
         )
 
     @cached_property
     def needed(self) -> Points | None:
-        return self._meetings(self.flows or self.shared)
+        """Pairs each iteration of the fused loops with those of the producer that it needs."""
+        return self._meeting_iterations(self.flows or self.shared)
 
     @cached_property
-    def met(self) -> Points | None:
+    def conflicting(self) -> Points | None:
+        """Pairs each iteration of the fused loops with the producer's that it must follow."""
         direct = [(a, b) for a, b in self.conflicts if a.reference.buffer == b.reference.buffer]
-        return self._meetings(direct or self.shared)
+        return self._meeting_iterations(direct or self.shared)
 
 
 _nests_of = lru_cache(maxsize=256)(Nests)

@@ -1,4 +1,4 @@
-"""Two loops of one block, and what can be said of fusing them without a scop."""
+"""Describes two loops of one block, and what can be said of fusing them without a scop."""
 
 from collections.abc import Sequence
 from itertools import accumulate
@@ -51,23 +51,23 @@ class Pair(NamedTuple):
 
 
 def _iteration_counts(access: Access, outer: int) -> list[int]:
-    """Of the loops around the access, down to each depth."""
+    """Counts the iterations of the loops around the access, down to each depth."""
     dims, ranges = (level.dim for level in access.domain.levels[outer:]), access.domain.ranges
     return list(accumulate((trips_between(d.lower, d.upper, d.step, ranges) for d in dims), mul))
 
 
 def may_merge_completely(pair: Pair) -> bool:
-    """A quick guess: the consumer has loops enough, and no more iterations than the producer."""
+    """Guesses whether the consumer has enough loops, and no more iterations than the producer."""
     outer = len(domain_of(pair.consumer).levels)
     shallowest = min(pair.produced, key=lambda access: len(access.domain.levels), default=None)
     counts = _iteration_counts(shallowest, outer) if shallowest else []
     buffers = {access.buffer for access in pair.produced}
-    takers = (access for access in pair.consumed if access.buffer in buffers)
-    return bool(counts) and any(counts[-1] in _iteration_counts(each, outer) for each in takers)
+    dependents = (access for access in pair.consumed if access.buffer in buffers)
+    return bool(counts) and any(counts[-1] in _iteration_counts(each, outer) for each in dependents)
 
 
 def _is_unrolled(accesses: Sequence[Access], outer: int) -> bool:
-    """Whether there are many of them, under a loop that takes steps and starts no inner loop."""
+    """Tells whether there are many accesses, in a loop with a step that starts no inner loop."""
     if len(accesses) <= _MAX_UNROLLED_ACCESSES:
         return False
     levels = {level for access in accesses for level in access.domain.levels[outer:]}

@@ -27,7 +27,7 @@ _MAX_PARTNERS = 4
 
 @dataclass(frozen=True, slots=True)
 class Partners:
-    """Earlier loops of the same block, nearest first."""
+    """Lists the earlier loops of one block that a loop might fuse with, the nearest first."""
 
     producers: tuple[Op, ...] = ()
     siblings: tuple[Op, ...] = ()
@@ -42,7 +42,7 @@ def can_fuse(op: Op) -> bool:
 
 
 def _partners_through(own: Access, consumer: Op) -> Iterator[tuple[Op, bool]]:
-    """Earlier loops that touch the access's buffer, each with whether it produces for it."""
+    """Finds earlier loops that touch the access's buffer, and says which produce for it."""
     block, outer = consumer.block, len(domain_of(consumer).levels)
     start = block.parent.start if block.parent else 0
     earlier = access_index_near(own, start, consumer.end).before(own, consumer.start)
@@ -84,7 +84,7 @@ def partners_of(consumer: Op) -> Partners:
 
 
 def verdicts_for(consumer: Op) -> Iterator[FusionVerdict]:
-    """On the pairs that the fusion mode is after, producers first."""
+    """Judges the pairs that the fusion mode is after, those with a producer first."""
     partners = partners_of(consumer)
     for partner in partners.wanted(consumer):
         verdict = verdict_on(partner, consumer)
@@ -95,7 +95,7 @@ def verdicts_for(consumer: Op) -> Iterator[FusionVerdict]:
 def paying_verdict(
     consumer: Op, explains: bool, only_merging: bool = False
 ) -> FusionVerdict | None:
-    """The first of `verdicts_for` that is preferred; pairs that cannot be are not examined."""
+    """Returns the first preferred one of `verdicts_for`, and skips pairs that cannot be."""
     partners = partners_of(consumer)
     for partner in partners.wanted(consumer):
         pair = Pair(partner, consumer)
@@ -125,7 +125,7 @@ def takers_of(producer: Op) -> list[Op]:
 
 
 def likely_verdicts(loop: Op) -> list[FusionVerdict]:
-    """With its partners on either side, and with the loops right beside it; in any mode."""
+    """Judges the loop with its partners on either side and its neighbours, in any mode."""
     if not can_fuse(loop):
         return []
     partners = partners_of(loop)

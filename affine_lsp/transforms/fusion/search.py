@@ -56,18 +56,25 @@ class _Search:
         self._verdicts: dict[tuple[Proposal, bool], Verdict] = {}
 
     def depths(self, order: tuple[Loop, ...]) -> Iterator[tuple[Loop, ...]]:
-        """The hosts, deepest first. The variables of one `affine.parallel` stay together."""
-        hosts = order or self.nests.hosts
-        for depth in range(1 if self.nests.producer.carried else len(hosts), 0, -1):
-            if depth == len(hosts) or not hosts[depth].continues_parent:
-                yield hosts[:depth]
+        """Yields the fused loops for each depth, deepest first. An `affine.parallel` is whole."""
+        fused_loops = order or self.nests.fused_loops
+        for depth in range(1 if self.nests.producer.carried else len(fused_loops), 0, -1):
+            if depth == len(fused_loops) or not fused_loops[depth].continues_parent:
+                yield fused_loops[:depth]
 
-    def _guesses(self, hosts: tuple[Loop, ...], order: tuple[Loop, ...]) -> Iterator[Proposal]:
+    def _guesses(
+        self, fused_loops: tuple[Loop, ...], order: tuple[Loop, ...]
+    ) -> Iterator[Proposal]:
         nests = self.nests
-        yield from (Proposal(nests, hosts, each, order) for each, _ in needed_slices(nests, hosts))
-        can_widen = (order or nests.consumer_band)[: len(hosts)] == hosts and not hosts[0].reduces
-        for aligned, shift in aligned_slices(nests, hosts):
-            proposal = Proposal(nests, hosts, aligned, order, shift)
+        yield from (
+            Proposal(nests, fused_loops, each, order)
+            for each, _ in needed_slices(nests, fused_loops)
+        )
+        can_widen = (order or nests.consumer_band)[
+            : len(fused_loops)
+        ] == fused_loops and not fused_loops[0].reduces
+        for aligned, shift in aligned_slices(nests, fused_loops):
+            proposal = Proposal(nests, fused_loops, aligned, order, shift)
             if can_widen and proposal.widens:
                 yield proposal
             yield proposal.clipped()
@@ -82,15 +89,17 @@ class _Search:
             return False
         if proposal.repeats and nests.is_updated:
             return False
-        if not proposal.is_tied and any(trips(self.scop, host) != 1 for host in proposal.hosts):
+        if not proposal.is_tied and any(
+            trips(self.scop, fused_loop) != 1 for fused_loop in proposal.fused_loops
+        ):
             return cost.extra_compute(proposal, False) <= self.problem.settings.compute_tolerance
         return not proposal.shift or cost.overlap(proposal) > 0.5
 
     def _new_proposals(
-        self, hosts: tuple[Loop, ...], order: tuple[Loop, ...]
+        self, fused_loops: tuple[Loop, ...], order: tuple[Loop, ...]
     ) -> Iterator[Proposal]:
         seen, repeating = [], []
-        for proposal in self._guesses(hosts, order):
+        for proposal in self._guesses(fused_loops, order):
             if proposal.slice not in seen:
                 seen.append(proposal.slice)
                 if not self._is_fusion(proposal):
@@ -101,11 +110,13 @@ class _Search:
                     yield proposal
         yield from repeating
 
-    def proposals(self, hosts: tuple[Loop, ...], order: tuple[Loop, ...]) -> Iterator[Proposal]:
-        """Those that repeat nothing come first."""
-        key = len(hosts), *(loop.number for loop in order)
+    def proposals(
+        self, fused_loops: tuple[Loop, ...], order: tuple[Loop, ...]
+    ) -> Iterator[Proposal]:
+        """Returns the proposals at one depth. Those that repeat nothing come first."""
+        key = len(fused_loops), *(loop.number for loop in order)
         self._proposals[key], found = tee(
-            self._proposals.get(key) or self._new_proposals(hosts, order)
+            self._proposals.get(key) or self._new_proposals(fused_loops, order)
         )
         return found
 
@@ -118,8 +129,8 @@ class _Search:
         return not is_needed and contractible(self.scop, buffer)
 
     def _storage(self, proposal: Proposal, schedule: Schedule, keeps: bool) -> list[Storage]:
-        """The copy of a kept producer needs buffers of its own, even if they are as large."""
-        outer = proposal.hosts[-1]
+        """Returns the private buffers. A kept producer's copy needs them even at full size."""
+        outer = proposal.fused_loops[-1]
         passed = dict.fromkeys(source.reference.buffer for source, _ in self.nests.flows)
         private = [buffer for buffer in passed if self._may_be_private(buffer, outer, keeps)]
         if keeps:
@@ -127,14 +138,14 @@ class _Search:
         return contracted(self.scop, schedule, private, outer.variable)
 
     def _needless_stores(self) -> frozenset[int]:
-        """The producer's stores to buffers that the fused nest has no other business with."""
+        """Returns the producer's stores to buffers that the fused nest does not otherwise touch."""
         produced = self.nests.produced
         busy = {events.reference.buffer for events in self.nests.consumed}
         busy |= {e.reference.buffer for e in produced if e.statement.role is not Role.STORE}
         return frozenset(e.site.statement for e in produced if e.reference.buffer not in busy)
 
     def _judge(self, proposal: Proposal, keeps: bool) -> Verdict:
-        """With as many private buffers as are legal."""
+        """Checks a proposal with as many private buffers as are legal."""
         schedule = proposal.schedule(keeps, self._needless_stores() if keeps else frozenset())
         storage = self._storage(proposal, schedule, keeps)
         verdict = check_with_storage(self.scop, schedule, storage, needs_some=keeps)
@@ -155,7 +166,7 @@ class _Search:
         return judged(self.problem, proposal, verdict, keeps, extra)
 
     def _peeled(self, fusion: Fusion) -> Fusion:
-        """Where a guard keeps the fused loop from being vectorized, and that matters."""
+        """Peels the fused loop where a guard keeps it from being vectorized, and that matters."""
         speed = fusion.speed
         loss = (speed.after.compute - speed.before.compute) * self.problem.runs
         if fusion.is_guarded and speed.new_limit is Limit.GUARD and loss > NEGLIGIBLE_CYCLES:
@@ -177,15 +188,15 @@ class _Search:
     ) -> Iterator[Fusion]:
         if not (self._can_keep() if keeps else self.scop.gap.is_passable):
             return
-        for hosts in self.depths(order):
+        for fused_loops in self.depths(order):
             if (
                 limit is not None
                 and not keeps
                 and not order
-                and cost.is_hopeless(self.nests, hosts, limit)
+                and cost.is_hopeless(self.nests, fused_loops, limit)
             ):
                 continue
-            for proposal in self.proposals(hosts, order):
+            for proposal in self.proposals(fused_loops, order):
                 extra = cost.extra_compute(proposal, keeps)
                 if (keeps and proposal.widens) or (limit is not None and extra > limit):
                     continue
@@ -193,7 +204,7 @@ class _Search:
                     yield self._peeled(fusion)
 
     def fusions(self, limit: float | None) -> Iterator[Fusion]:
-        """Those with at most `limit` extra compute, in the order of preference.
+        """Yields those with at most `limit` extra compute, in the order of preference.
 
         Loops are interchanged only if nothing else pays.
         """
@@ -209,14 +220,14 @@ class _Search:
                     yield from islice(self._fusions(order, False, limit), 1)
 
     def refusal(self) -> Outcome:
-        """The most telling reason for which there is no fusion."""
+        """Returns the most telling reason for which there is no fusion."""
         nests, failed = self.nests, dict[Proposal, Refuted | Unknown]()
         for (proposal, keeps), verdict in self._verdicts.items():
             if not keeps and not isinstance(verdict, Proven) and verdict.violation:
                 if verdict.violation.fault is Fault.RACE:
                     return Outcome(nests, blocker=verdict)
                 failed[proposal] = verdict
-        shallowest = min((len(hosts) for hosts in self.depths(())), default=0)
+        shallowest = min((len(fused_loops) for fused_loops in self.depths(())), default=0)
         reordered = [
             (proposal, verdict, verdict.violation.sink in nests.consumed)
             for proposal, verdict in failed.items()
@@ -228,26 +239,26 @@ class _Search:
             return Outcome(nests, blocker=FusionObstacle.SHAPE)
         proposal, verdict, _ = max(reordered, key=lambda each: each[2])
         first = proposal.slice.values.get(nests.producer.variable)
-        return Outcome(nests, None, verdict, first == proposal.hosts[0].variable.expr)
+        return Outcome(nests, None, verdict, first == proposal.fused_loops[0].variable.expr)
 
 
 def _obstacle(nests: Nests) -> FusionObstacle | None:
     producer = nests.producer
-    if not nests.producer_band or not nests.hosts:
+    if not nests.producer_band or not nests.fused_loops:
         return FusionObstacle.BOUNDS
     is_stuck = producer.reduces or (producer.carried and nests.consumer.is_parallel)
     return FusionObstacle.REDUCTION if is_stuck else None
 
 
 def _fastest(fusions: Sequence[Fusion]) -> Fusion:
-    """Among those that the model cannot tell from the fastest, the first that peels nothing."""
+    """Picks the first fusion that peels nothing, among those that are about the fastest."""
     least = min(fusion.speed.after.cycles for fusion in fusions)
     tied = (fusion for fusion in fusions if fusion.speed.after.cycles <= least * _TIE)
     return min(tied, key=lambda fusion: fusion.proposal.is_peeled)
 
 
 def best_fusion(problem: FusionProblem, explains: bool) -> Outcome:
-    """The one that pays best. If none does, and it `explains`, the next best or the blocker.
+    """Returns the fusion that pays best. With `explains`, the next best or the blocker will do.
 
     The first that pays ends the search, unless it trades compute for memory or the other way round.
     """

@@ -1,4 +1,4 @@
-"""What a fusion does besides joining two nests, which a user has to be told."""
+"""Finds what a fusion does besides joining two nests, which a user has to be told."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -22,26 +22,28 @@ class Serialized:
 
 @lru_cache(maxsize=16)
 def _new_depths(proposal: Proposal) -> dict[Loop, int]:
-    """For each loop of the producer's band, that of the innermost loop that will move it."""
-    depths, hosts = {}, [host.variable for host in proposal.hosts]
+    """Gives each loop of the producer's band the depth of the innermost loop that moves it."""
+    depths, fused_loops = {}, [fused_loop.variable for fused_loop in proposal.fused_loops]
     for position, loop in enumerate(proposal.nests.producer_band):
         value = proposal.slice.values.get(loop.variable)
         if value is None:
-            depths[loop] = len(hosts) + position
-        elif followed := [k for k, host in enumerate(hosts) if host in value.variables()]:
+            depths[loop] = len(fused_loops) + position
+        elif followed := [
+            k for k, fused_loop in enumerate(fused_loops) if fused_loop in value.variables()
+        ]:
             depths[loop] = followed[-1]
     return {loop: k for loop, k in depths.items() if trips(proposal.nests.scop, loop) > 1}
 
 
 def producer_order(proposal: Proposal) -> list[Loop]:
-    """The producer's loops in their new order, or nothing if it is the old one."""
+    """Returns the producer's loops in their new order, or nothing if it is the old one."""
     depths = _new_depths(proposal)
     order = sorted(depths, key=depths.__getitem__)
     return order if order != list(depths) else []
 
 
 def undoes_tiling(proposal: Proposal) -> bool:
-    """Whether a loop over the points of a tile would rise above a loop over tiles."""
+    """Tells whether a loop over the points of a tile would rise above a loop over tiles."""
     order = producer_order(proposal)
     atoms = {loop: {a for bound in loop.lower for a in bound.variables()} for loop in order}
     starts = {atom for own in atoms.values() for atom in own if isinstance(atom, Variable)}
@@ -55,14 +57,14 @@ def undoes_tiling(proposal: Proposal) -> bool:
 def followed_loops(proposal: Proposal) -> dict[Loop, Loop]:
     """Maps each loop of the producer that goes to the consumer's loop that takes its place."""
     depths = _new_depths(proposal)
-    return {loop: proposal.hosts[k] for loop, k in depths.items() if k < proposal.depth}
+    return {loop: proposal.fused_loops[k] for loop, k in depths.items() if k < proposal.depth}
 
 
 def serialized_by(proposal: Proposal, proven: Proven, keeps_producer: bool) -> Serialized:
     """Finds the parallelism that a fusion loses. Call it inside a `budget`."""
     scop, followed = proposal.nests.scop, {} if keeps_producer else followed_loops(proposal)
     were_parallel, were_serial, is_by_sharing = list[Loop](), list[Loop](), True
-    for depth, fused in enumerate(proposal.hosts):
+    for depth, fused in enumerate(proposal.fused_loops):
         if fused.is_parallel or trips(scop, fused) < 2:
             continue
         absorbed = (loop for loop, kept in followed.items() if kept is fused)
@@ -70,7 +72,7 @@ def serialized_by(proposal: Proposal, proven: Proven, keeps_producer: bool) -> S
         if not was_parallel and not any(is_parallel(scop, loop) for loop in absorbed):
             continue
         is_tied = not stays_parallel(scop, proven.change, fused.variable)
-        has_own_buffers = any(inner.is_parallel for inner in proposal.hosts[depth:])
+        has_own_buffers = any(inner.is_parallel for inner in proposal.fused_loops[depth:])
         if is_tied or (proven.change.storage and not has_own_buffers):
             (were_parallel if was_parallel else were_serial).append(fused)
         is_by_sharing &= not is_tied

@@ -1,4 +1,4 @@
-"""Which iterations of the producer run in one iteration of the fused loops."""
+"""Guesses which iterations of the producer should run in one iteration of the fused loops."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -18,7 +18,7 @@ MAX_SHIFT = 4
 
 @dataclass(frozen=True, slots=True)
 class SliceExtent:
-    """From the greatest of `lower` to below the least of `upper`."""
+    """A variable goes from the greatest of `lower` to below the least of `upper`."""
 
     lower: tuple[Expr, ...]
     upper: tuple[Expr, ...]
@@ -53,21 +53,25 @@ class _SizesMatter(Exception):
 
 
 @cached(1024)
-def _general_guesses(find: _Guesser, nests: Nests, hosts: tuple[int, ...]) -> list[Guess] | None:
+def _general_guesses(
+    find: _Guesser, nests: Nests, fused_loops: tuple[int, ...]
+) -> list[Guess] | None:
     with suppress(_SizesMatter):
-        return list(find(nests, list(map(nests.scop.loop, hosts))))
+        return list(find(nests, list(map(nests.scop.loop, fused_loops))))
     return None
 
 
 def _shared_by_shape(find: _Guesser) -> _Guesser:
     @wraps(find)
-    def guesses(nests: Nests, hosts: Sequence[Loop]) -> Iterable[Guess]:
+    def guesses(nests: Nests, fused_loops: Sequence[Loop]) -> Iterable[Guess]:
         if nests.general:
             general, sizes = nests.general
-            found = _general_guesses(find, general, tuple(host.number for host in hosts))
+            found = _general_guesses(
+                find, general, tuple(fused_loop.number for fused_loop in fused_loops)
+            )
             if found is not None:
                 return [(each.mapped(sizes.concrete), shift) for each, shift in found]
-        return find(nests, hosts)
+        return find(nests, fused_loops)
 
     return guesses
 
@@ -84,13 +88,13 @@ def _in_terms_of(expr: Expr, values: dict[Variable, Expr]) -> Expr:
 
 
 def _valid(points: Points, exprs: Sequence[Expr], sign: int) -> list[Expr]:
-    """Those that bound the last variable everywhere: from below, or with `sign` -1 from above."""
+    """Keeps the expressions that bound the last variable from below, or with `sign` -1 above."""
     last = Expr({points.variables[-1]: 1})
     return [expr for expr in exprs if points.satisfies(((last - expr) * sign, False))]
 
 
 def _solved(nests: Nests, variable: Variable, known: Sequence[Atom]) -> Expr | None:
-    """The variable as the consumer's own subscript gives it, which reads better than isl's way."""
+    """Solves the consumer's own subscript for the variable, which reads better than isl's way."""
     source, sink = (nests.flows or nests.shared)[0]
     for mine, theirs in zip(source.cells, sink.cells):
         if mine.terms.get(variable) in (1, -1):
@@ -101,7 +105,7 @@ def _solved(nests: Nests, variable: Variable, known: Sequence[Atom]) -> Expr | N
 
 
 def _ends(nests: Nests, points: Points, guess: Expr | None) -> tuple[list[Expr], list[Expr]]:
-    """The least and greatest values of the last variable; the same, if it has only one."""
+    """Returns the least and the greatest values of the last variable, which may be the same."""
     last = Expr({points.variables[-1]: 1})
     if guess and points.satisfies((last - guess, True)):
         return [guess], [guess]
@@ -115,26 +119,32 @@ def _ends(nests: Nests, points: Points, guess: Expr | None) -> tuple[list[Expr],
     return lows, highs
 
 
-def _same_tile(loop: Loop, hosts: Sequence[Loop], points: Points) -> Expr | None:
-    """A host's variable that a loop with a step always equals. isl is slow to find it by itself."""
-    alike = (host.variable.expr for host in hosts if host.step == loop.step != constant(1))
+def _same_tile(loop: Loop, fused_loops: Sequence[Loop], points: Points) -> Expr | None:
+    """Finds a fused variable that a loop with a step always equals. isl would be slow to."""
+    alike = (
+        fused_loop.variable.expr
+        for fused_loop in fused_loops
+        if fused_loop.step == loop.step != constant(1)
+    )
     return next((e for e in alike if points.satisfies((loop.variable.expr - e, True))), None)
 
 
 def _needs_all(loop: Loop, points: Points) -> bool:
-    """Whether the last variable, which is the loop's, takes all of its values."""
+    """Tells whether the last variable, which is the loop's, takes all of its values."""
     return points.over(points.variables[:-1]).over(points.variables).where(loop.cases) <= points
 
 
-def _needed_slice(nests: Nests, hosts: Sequence[Loop], needed: Points) -> tuple[Slice, set[Atom]]:
-    """The box around what one fused iteration needs, and the variables that move with it."""
-    variables: list[Atom] = [host.variable for host in hosts]
+def _needed_slice(
+    nests: Nests, fused_loops: Sequence[Loop], needed: Points
+) -> tuple[Slice, set[Atom]]:
+    """Returns the box around what one fused iteration needs, and the variables that move it."""
+    variables: list[Atom] = [fused_loop.variable for fused_loop in fused_loops]
     found, moving = Slice({}, {}), set(variables)
     for loop in nests.producer_band:
         points = needed.over([*variables, loop.variable])
         guess = _solved(nests, loop.variable, variables)
         variables.append(loop.variable)
-        if tile := _same_tile(loop, hosts, points):
+        if tile := _same_tile(loop, fused_loops, points):
             lows = highs = [tile]
         elif not guess and trips(nests.scop, loop) > 1 and _needs_all(loop, points):
             continue  # isl is slow to find the ends that the loop has anyway
@@ -154,10 +164,14 @@ def _needed_slice(nests: Nests, hosts: Sequence[Loop], needed: Points) -> tuple[
     return found, moving
 
 
-def _box_slices(nests: Nests, hosts: Sequence[Loop], needed: Points) -> Iterator[Slice]:
-    """What each fused iteration needs; then the same at full width, if that is more."""
-    found, moving = _needed_slice(nests, hosts, needed)
-    if found.values or found.extents or all(trips(nests.scop, host) == 1 for host in hosts):
+def _box_slices(nests: Nests, fused_loops: Sequence[Loop], needed: Points) -> Iterator[Slice]:
+    """Yields what each fused iteration needs, and then that at full width, if it is more."""
+    found, moving = _needed_slice(nests, fused_loops, needed)
+    if (
+        found.values
+        or found.extents
+        or all(trips(nests.scop, fused_loop) == 1 for fused_loop in fused_loops)
+    ):
         yield found
     band = nests.producer_band
     still = {v.variable for v in band if v.variable not in moving and trips(nests.scop, v) != 1}
@@ -171,35 +185,37 @@ def _box_slices(nests: Nests, hosts: Sequence[Loop], needed: Points) -> Iterator
         )
 
 
-def _block_slices(nests: Nests, hosts: Sequence[Loop], needed: Points) -> Iterator[Slice]:
-    """Where the consumer strides over the producer: all the iterations from stride to stride."""
-    host, loop = hosts[0], nests.producer_band[0]
-    if len(hosts) > 1 or loop.step.const != 1:
+def _block_slices(nests: Nests, fused_loops: Sequence[Loop], needed: Points) -> Iterator[Slice]:
+    """Yields whole blocks of the producer, for a consumer that strides over it."""
+    fused_loop, loop = fused_loops[0], nests.producer_band[0]
+    if len(fused_loops) > 1 or loop.step.const != 1:
         return
-    lows, highs = _ends(nests, needed.over([host.variable, loop.variable]), None)
+    lows, highs = _ends(nests, needed.over([fused_loop.variable, loop.variable]), None)
     if len(lows) == len(highs) == 1:
-        width = lows[0].terms.get(host.variable, 0) * host.step.const
+        width = lows[0].terms.get(fused_loop.variable, 0) * fused_loop.step.const
         for start in (lows[0], highs[0] - width + 1) if width > 1 else ():
             yield Slice({}, {loop.variable: SliceExtent((start,), (start + width,))})
 
 
 @_shared_by_shape
-def needed_slices(nests: Nests, hosts: Sequence[Loop]) -> Iterator[Guess]:
-    """What the consumer needs of the producer, which may then run only in part, or again."""
+def needed_slices(nests: Nests, fused_loops: Sequence[Loop]) -> Iterator[Guess]:
+    """Yields what the consumer needs of the producer, which may then run in part, or again."""
     if nests.needed and not nests.producer.carried:
         for find in (_box_slices, _block_slices):
-            yield from ((found, ()) for found in find(nests, hosts, nests.needed))
+            yield from ((found, ()) for found in find(nests, fused_loops, nests.needed))
 
 
-def _matched(nests: Nests, hosts: Sequence[Loop], met: Points) -> dict[Variable, Expr] | None:
-    """For each fused loop, a loop of the producer run just far enough for all that it meets."""
-    variables = [host.variable for host in hosts]
+def _matched(
+    nests: Nests, fused_loops: Sequence[Loop], conflicting: Points
+) -> dict[Variable, Expr] | None:
+    """Matches each fused loop with one of the producer, which runs just far enough ahead."""
+    variables = [fused_loop.variable for fused_loop in fused_loops]
     free, values = set(variables), dict[Variable, Expr]()
     for position, loop in enumerate(nests.producer_band):
         if not 0 < len(free) <= len(nests.producer_band) - position:
             break
-        points = met.over([*variables, loop.variable])
-        tile = _same_tile(loop, hosts, points)
+        points = conflicting.over([*variables, loop.variable])
+        tile = _same_tile(loop, fused_loops, points)
         for high in [tile] if tile else _valid(points, points.extremes(highest=True), -1):
             used = [atom for atom in high.variables() if isinstance(atom, Variable)]
             if len(used) == 1 and used[0] in free and high.terms.get(used[0]) == 1:
@@ -210,7 +226,7 @@ def _matched(nests: Nests, hosts: Sequence[Loop], met: Points) -> dict[Variable,
 
 
 def _same_trip(scop: Scop, inner: Loop, outer: Loop) -> Expr | None:
-    """The value of `inner`'s variable in the trip that `outer` is in."""
+    """Returns the value of `inner`'s variable in the trip that `outer` is in."""
     if len(inner.lower) != 1 or len(outer.lower) != 1:
         return None
     distance = outer.variable.expr - outer.lower[0]
@@ -222,11 +238,11 @@ def _same_trip(scop: Scop, inner: Loop, outer: Loop) -> Expr | None:
     return inner.lower[0] + distance
 
 
-def _positional(nests: Nests, hosts: Sequence[Loop]) -> Iterator[dict[Variable, Expr]]:
+def _positional(nests: Nests, fused_loops: Sequence[Loop]) -> Iterator[dict[Variable, Expr]]:
     """Pairs the loops up by their depth: at equal indices, and then in equal trips."""
-    if len(nests.producer_band) < len(hosts):
+    if len(nests.producer_band) < len(fused_loops):
         return
-    zipped = list(zip(nests.producer_band, hosts))
+    zipped = list(zip(nests.producer_band, fused_loops))
     if all(inner.step == outer.step for inner, outer in zipped):
         yield {inner.variable: outer.variable.expr for inner, outer in zipped}
     values: dict[Variable, Expr] = {}
@@ -237,12 +253,14 @@ def _positional(nests: Nests, hosts: Sequence[Loop]) -> Iterator[dict[Variable, 
     yield values
 
 
-def _shift(nests: Nests, values: dict[Variable, Expr], met: Points) -> tuple[int, ...] | None:
-    """How far the producer runs ahead of iterations that it meets; None if that is too far."""
+def _shift(
+    nests: Nests, values: dict[Variable, Expr], conflicting: Points
+) -> tuple[int, ...] | None:
+    """Returns how far the producer runs ahead of the consumer, or None if that is too far."""
     shift = []
     for loop in nests.producer_band:
         if (value := values.get(loop.variable)) is not None:
-            ends = _range(nests, met, value - loop.variable.expr)
+            ends = _range(nests, conflicting, value - loop.variable.expr)
             if ends is None or ends[1] > 2 * MAX_SHIFT * loop.step.const:
                 return None
             shift.append(value.const if ends[1] else 0)
@@ -250,10 +268,12 @@ def _shift(nests: Nests, values: dict[Variable, Expr], met: Points) -> tuple[int
 
 
 @_shared_by_shape
-def aligned_slices(nests: Nests, hosts: Sequence[Loop]) -> Iterator[Guess]:
-    """Each iteration of either nest once, the two side by side; each with its shift."""
-    met = nests.met
-    matched = _matched(nests, hosts, met) if met else None
-    if met and matched and (shift := _shift(nests, matched, met)) is not None:
+def aligned_slices(nests: Nests, fused_loops: Sequence[Loop]) -> Iterator[Guess]:
+    """Yields slices that run each iteration of either nest once, each with its shift."""
+    conflicting = nests.conflicting
+    matched = _matched(nests, fused_loops, conflicting) if conflicting else None
+    if conflicting and matched and (shift := _shift(nests, matched, conflicting)) is not None:
         yield Slice(matched, {}, runs_beside=True), shift
-    yield from ((Slice(values, {}, runs_beside=True), ()) for values in _positional(nests, hosts))
+    yield from (
+        (Slice(values, {}, runs_beside=True), ()) for values in _positional(nests, fused_loops)
+    )

@@ -1,4 +1,4 @@
-"""The verdict on two loops of a file: the search on their scop, tied back to their ops."""
+"""Judges two loops of a file: it searches their scop, and ties the result back to their ops."""
 
 from __future__ import annotations
 
@@ -64,7 +64,7 @@ class Option:
 
     @property
     def place(self) -> Op:
-        """The loop in whose place the fused one will stand."""
+        """Gives the loop in whose place the fused one will stand."""
         pair, gathering = self.context.pair, self.context.gathering
         rises = isinstance(gathering, Gathering) and gathering.is_at_first
         return pair.producer if rises and not self.fusion.keeps_producer else pair.consumer
@@ -76,7 +76,7 @@ class Option:
 
     @property
     def assumptions(self) -> Assumptions:
-        """Those of the proof, and those under which the ops in between can be crossed."""
+        """Gives what the proof assumes, and what lets the nest cross the ops in between."""
         pair, gathering = self.context.pair, self.context.gathering
         moved = [pair.producer] if self.place is pair.consumer else [pair.consumer]
         if isinstance(gathering, Gathering) and not self.fusion.keeps_producer:
@@ -91,7 +91,7 @@ class Option:
 
 @dataclass(frozen=True, slots=True)
 class FusionVerdict:
-    """Proven (`best`), refuted or unproven (`blocker`), or given up (`limit`)."""
+    """Says that a fusion is proven (`best`), blocked (`blocker`) or given up (`limit`)."""
 
     pair: Pair
     context: PairContext | None = None
@@ -107,7 +107,7 @@ class FusionVerdict:
 
     @property
     def is_certain(self) -> bool:
-        """Whether the blocker is real, and not just one that cannot be ruled out."""
+        """Tells whether the blocker is real, and not just one that cannot be ruled out."""
         if not isinstance(self.blocker, Pinned):
             return isinstance(self.blocker, Refuted)
         causes = [edge.cause for edge in self.blocker.edges]
@@ -186,7 +186,9 @@ def _alternatives(problem: FusionProblem) -> list[Fusion]:
 def _kind(fusion: Fusion) -> tuple[object, ...]:
     proposal = fusion.proposal
     order = tuple(loop.number for loop in proposal.interchanged)
-    long_hosts = sum(trips(proposal.nests.scop, host) != 1 for host in proposal.hosts)
+    long_hosts = sum(
+        trips(proposal.nests.scop, fused_loop) != 1 for fused_loop in proposal.fused_loops
+    )
     return long_hosts, fusion.keeps_producer, proposal.repeats, order
 
 
@@ -195,7 +197,7 @@ def _rank(option: Option) -> tuple[bool, float]:
 
 
 def options_for(best: Option) -> list[Option]:
-    """The best, then one for each other depth and strategy: those that pay, fastest first."""
+    """Returns the best fusion, and then one for each other depth and strategy."""
     options = {_kind(best.fusion): best}
     for fusion in _alternatives(best.context.problem):
         options.setdefault(_kind(fusion), Option(best.context, fusion))

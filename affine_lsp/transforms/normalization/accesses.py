@@ -37,7 +37,7 @@ def _map_name(reference: Subscripted) -> str:
 
 
 def is_affine_access(op: Op) -> bool:
-    """Whether its subscripts are expressions of dims and symbols, and not plain values."""
+    """Tells whether its subscripts are expressions of dims and symbols, and not plain values."""
     return op.name.partition(".")[0] == "affine"
 
 

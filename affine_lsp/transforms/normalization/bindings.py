@@ -53,7 +53,7 @@ def _agreed(exprs: set[Expr | None]) -> Expr | None:
 
 
 def _is_open(slot: Slot) -> bool:
-    """Whether code outside the file may supply it."""
+    """Tells whether code outside the file may supply it."""
     return slot.side is Side.INPUT and is_public(slot.op) and not is_external(slot.op)
 
 

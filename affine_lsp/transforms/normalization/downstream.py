@@ -29,7 +29,7 @@ def is_listed(op: Op) -> bool:
 
 
 def shares_types_inside(op: Op) -> bool:
-    """Whether a block of its own may stand for one of its operands."""
+    """Tells whether a block of its own may stand for one of its operands."""
     arguments = (value for block in op.blocks() for value in block.arguments)
     return any(value.type is None or has_layout(value.type) for value in arguments)
 

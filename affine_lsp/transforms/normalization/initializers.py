@@ -31,7 +31,7 @@ def _is_splat(data: str, elements: Elements | None) -> bool:
 
 
 def can_rearrange(table: Op, kind: MemRef, reshaping: Reshaping) -> bool:
-    """Whether the global has no values, or they can be moved."""
+    """Tells whether the global has no values, or they can be moved."""
     if (initializer := initializer_of(FunctionHeader(table))) is None:
         return True
     found, elements = _DENSE.fullmatch(initializer[1]), elements_of(table)

@@ -100,7 +100,7 @@ def _is_at_top(op: Op) -> bool:
 
 
 def _reaches_affine_op(op: Op) -> bool:
-    """Whether a dim or a symbol of an affine op is computed from the op's results."""
+    """Tells whether a dim or a symbol of an affine op is computed from the op's results."""
     pending, seen = [op], {op}
     while pending:
         for use in (use for result in pending.pop().results for use in result.uses):
@@ -275,7 +275,10 @@ class _Judge:
         self.group.sizes[op] = tuple(sizes)
 
     def _can_become_view(self, cast: Op, kind: MemRef) -> bool:
-        """Whether a `reinterpret_cast` can stand in. On a view, that would only add another."""
+        """Tells whether a `reinterpret_cast` can stand in.
+
+        On a view, that would only add another.
+        """
         target, reshaping = next(iter(cast.result_types), None), self.group.reshapings[kind]
         return (
             cast.name == "memref.cast"

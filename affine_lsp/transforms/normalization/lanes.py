@@ -1,4 +1,4 @@
-"""Whether a vector access touches the same elements once its layout is folded into it."""
+"""Tells whether a vector access touches the same elements once its layout is folded into it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -77,7 +77,7 @@ def symbols_in(layout: AffineMap) -> list[int]:
 
 
 def is_linear(layout: AffineMap) -> bool:
-    """Whether it is a strided layout, the only kind for which MLIR defines addresses."""
+    """Tells whether it is a strided layout, the only kind for which MLIR defines addresses."""
     return len(layout.results) == 1 and all(isinstance(a, int) for a in layout.results[0].terms)
 
 

@@ -56,7 +56,7 @@ class Slot:
 
     @property
     def is_declared(self) -> bool:
-        """Whether it is part of what a symbol shows to its users."""
+        """Tells whether it is part of what a symbol shows to its users."""
         return self.side not in (Side.RESULT, Side.ARGUMENT)
 
     @property
@@ -109,7 +109,7 @@ def slots_in_header(op: Op) -> list[Slot]:
 
 
 def is_external(symbol: Op) -> bool:
-    """Whether a function or a global is only declared here, and defined elsewhere."""
+    """Tells whether a function or a global is only declared here, and defined elsewhere."""
     if is_global(symbol):
         form = None if symbol.is_broken else symbol.scope.document.form_of(symbol)
         if form and symbol.is_generic:
@@ -125,7 +125,7 @@ def is_public(symbol: Op) -> bool:
 
 
 def is_interface(symbol: Op) -> bool:
-    """Whether code outside the file relies on the type of this function or global."""
+    """Tells whether code outside the file relies on the type of this function or global."""
     if is_public(symbol):
         return True
     is_symbol = is_global(symbol) or signature_of(symbol) is not None
@@ -217,7 +217,7 @@ def hidden_givers(slot: Slot) -> list[Op]:
 
 
 def passes_on(slot: Slot) -> bool:
-    """Whether it only ever holds what other slots, or a function's callers, give it."""
+    """Tells whether it only ever holds what other slots, or a function's callers, give it."""
     return (
         slot.is_declared
         or _is_branch_target(slot)

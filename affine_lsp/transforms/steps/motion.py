@@ -43,7 +43,7 @@ class Motion:
 
     @property
     def is_guarded(self) -> bool:
-        """Whether they run under a new check that the loop has an iteration."""
+        """Tells whether they run under a new check that the loop has an iteration."""
         return any(isinstance(item, If) for item in self.proven.code)
 
     @property

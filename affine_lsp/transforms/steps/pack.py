@@ -148,7 +148,7 @@ def _require_undisturbed(group: Sequence[Access], region: ScopRegion) -> None:
 
 
 def try_packing(loop: Op, packed: Packed) -> ProvenEdit:
-    """Takes an affine loop. Raises `Objection` or `OutOfBudget`."""
+    """Proves that an affine loop can use packed copies. Raises `Objection` or `OutOfBudget`."""
     if era_of(loop).is_before_2020:
         raise Objection("this file is spelled for an MLIR that cannot compute the sizes", loop)
     groups, region = _groups(loop, packed), region_of_loop(loop)

@@ -85,7 +85,7 @@ class Plan:
 
     @cached_property
     def verdict(self) -> Verdict:
-        """Whether the result is legal, whatever the nests on the way to it are."""
+        """Tells whether the result is legal, whatever the nests on the way to it are."""
         try:
             with budget(Question(PROOF.operations * len(self.moves), len(self.moves))):
                 return check(self.original, self.change)

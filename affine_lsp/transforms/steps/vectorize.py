@@ -172,7 +172,7 @@ def vector_ops_of(loop: Op) -> Widening:
 
 
 def try_vectorizing(loop: Op, width: int) -> ProvenEdit:
-    """Takes an affine loop. Raises one of `REFUSALS`, or `OutOfBudget`."""
+    """Proves that an affine loop can run in lanes. Raises one of `REFUSALS`, or `OutOfBudget`."""
     widening, region = vector_ops_of(loop), region_of_loop(loop)
     scop, root = region.scop, root_of(region)
     if not root.is_affine:

@@ -85,7 +85,7 @@ def _promoted(nodes: Sequence[Node]) -> Iterator[Node]:
 
 
 def _are_apart(counter: Counter, accesses: Sequence[Load | Store]) -> bool:
-    """Whether no two iterations touch the same cell.
+    """Tells whether no two iterations touch the same cell.
 
     In the address, the counter must be a digit of its own: what inner loops add with smaller
     factors stays below its factor, and the larger factors step over all of its range.

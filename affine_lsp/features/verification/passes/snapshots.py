@@ -101,7 +101,7 @@ class Appearance:
 
     @property
     def is_alone(self) -> bool:
-        """Whether it was printed without the module around it."""
+        """Tells whether it was printed without the module around it."""
         return self.op.parent is None
 
     @property
@@ -115,7 +115,7 @@ class Appearance:
 
     @cached_property
     def is_in_anchor(self) -> bool:
-        """Whether the snapshot's pass may have run on it."""
+        """Tells whether the snapshot's pass may have run on it."""
         labels = map(_label, (self.op, *self.op.ancestors()))
         return self.snapshot.header is not None and self.snapshot.anchor in labels
 
