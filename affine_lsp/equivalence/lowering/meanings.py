@@ -175,7 +175,7 @@ class Variable:
     def _set_lane(self, position: Position, term: Term, op: Op) -> None:
         """Writes nothing where the value stays, so that dataflow finds where it was last set."""
         builder = self._builder
-        old = self._held and lane_of(builder, self._held, position)
+        old = None if self._held is None else lane_of(builder, self._held, position)
         pending = [(ALWAYS, term)]
         while pending:
             cases, term = pending.pop()

@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any
 
-from affine_lsp.equivalence.model.terms import SELECT, Builtin, Operation
+from affine_lsp.equivalence.model.terms import SELECT, Apply, Builtin, Operation, Term, subterms
 from affine_lsp.ir.op_table import COMMUTATIVE
 from affine_lsp.ir.types import INDEX_BITS, Scalar, Type
 
@@ -83,6 +83,7 @@ _ON_UNSIGNED: dict[str, Function] = {
 _ORDERS = {name: getattr(operator, name) for name in ("eq", "ne", "lt", "le", "gt", "ge")}
 _MUST_FIT = ("arith.fptosi", "arith.divsi", "arith.floordivsi", "arith.ceildivsi")
 _SHIFTS = ("arith.shli", "arith.shrsi", "arith.shrui")
+_MAY_GIVE_POISON = (Builtin.UNDEFINED, *_SHIFTS, "arith.fptosi", "arith.fptoui")
 
 
 def bits_of(kind: Type | None) -> int:
@@ -124,6 +125,12 @@ def are_same(first: Number, second: Number | None) -> bool:
     return repr(first) == repr(second)
 
 
+def may_be_poison(term: Term) -> bool:
+    """Looks at the term's own operations, and not at what it reads."""
+    operations = (each.operation for each in subterms([term]) if isinstance(each, Apply))
+    return any(each.flags or each.name in _MAY_GIVE_POISON for each in operations)
+
+
 def _comparison(operation: Operation) -> Function | None:
     predicate = operation.attributes[0] if operation.attributes else ""
     order, bits = _ORDERS.get(predicate[-2:]), bits_of(operation.operand_type)
@@ -155,7 +162,7 @@ def _unrounded(operation: Operation) -> Function | None:
     return _EXACT.get(name)
 
 
-def _may_be_poison(operation: Operation, values: Sequence[Any], result: Any) -> bool:
+def _breaks_promise(operation: Operation, values: Sequence[Any], result: Any) -> bool:
     """Tests the operands and the unrounded result. It may also hold for some sound ones."""
     flags = dict(operation.flags)
     if "exact" in flags:
@@ -186,7 +193,7 @@ def exact_function(operation: Operation) -> Callable[..., Number | None] | None:
             result = compute(*values)
         except (ArithmeticError, ValueError, struct.error):
             return None
-        if result is None or result != result or _may_be_poison(operation, values, result):
+        if result is None or result != result or _breaks_promise(operation, values, result):
             return None
         return rounded(result, kind.name) if kind.is_float else wrapped(int(result), bits)
 

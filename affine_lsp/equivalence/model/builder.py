@@ -5,8 +5,13 @@ from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from itertools import count
 
-from affine_lsp.equivalence.model.arithmetic import are_same, exact_function, is_integer
-from affine_lsp.equivalence.model.integers import Integers, expr_of
+from affine_lsp.equivalence.model.arithmetic import (
+    are_same,
+    exact_function,
+    is_integer,
+    may_be_poison,
+)
+from affine_lsp.equivalence.model.integers import Integers, drops_poison, expr_of
 from affine_lsp.equivalence.model.parameters import LoadedParameters, Parameters
 from affine_lsp.equivalence.model.piecewise import (
     ALWAYS,
@@ -151,6 +156,8 @@ class Builder:
             return Index(constant(int(number)))
         exprs = [expr_of(operand) for operand in operands]
         expr = self.integers.value(operation, exprs, may_wrap=False)
+        if expr is not None and drops_poison(operation, exprs, expr):
+            return Apply(operation, operands, op)
         if expr is not None and _computes_on_data(operation, operands):
             # A subscript is rebuilt from its expression. The other version may pass this value
             # through memory, and then has the ops themselves.
@@ -171,7 +178,7 @@ class Builder:
     ) -> Term | None:
         if isinstance(condition, Index) and not condition.expr.terms:
             return chosen if condition.expr.const else other
-        if chosen == other:
+        if chosen == other and not may_be_poison(condition):
             return chosen
         if (negated := negated_in(condition)) is not None:
             return self.apply(operation, (negated, other, chosen))

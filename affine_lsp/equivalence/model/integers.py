@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from affine_lsp.equivalence.model.arithmetic import bits_of, is_integer, wrapped
+from affine_lsp.equivalence.model.arithmetic import bits_of, is_integer, may_be_poison, wrapped
 from affine_lsp.equivalence.model.expansions import as_affine_division, expanded_division
 from affine_lsp.equivalence.model.parameters import Parameters, range_of_type
 from affine_lsp.equivalence.model.piecewise import (
@@ -46,6 +46,8 @@ _MAX_ATOMS = 96
 _MAX_CANDIDATES = 12
 _WIDE = 2**62  # A variable whose range reaches this has no bound of its own.
 _MAX_COEFFICIENT = 2**32  # With a larger one, sizes that do occur make an index wrap around.
+# An index that wraps around while all sizes are small does not fall under the assumption.
+_SMALL_SIZE, _HUGE_SIZE = 2**12, 2**40
 _RING: dict[str, Callable[[Expr, Expr], Expr]] = {
     "arith.addi": operator.add,
     "arith.subi": operator.sub,
@@ -69,6 +71,13 @@ def expr_of(term: Term) -> Expr:
     if isinstance(term, Index):
         return term.expr
     return term.expr if isinstance(term, Apply) and term.expr else variable(term)
+
+
+def drops_poison(operation: Operation, operands: Sequence[Expr], result: Expr) -> bool:
+    """Tells whether a term that may be poison has cancelled out, as in `x - x`."""
+    strict = operands[:1] if operation.name == SELECT else operands
+    terms = {atom for each in strict for atom in variables_in(each) if isinstance(atom, Apply)}
+    return bool(terms) and any(map(may_be_poison, terms.difference(variables_in(result))))
 
 
 def related(relation: str, difference: Expr) -> Cases:
@@ -137,7 +146,15 @@ class Integers:
             return False
         if max(map(abs, (expr.const, *expr.terms.values()))) >= _MAX_COEFFICIENT:
             return False
+        (low, high), ends = interval(expr, self._range_at_small_sizes), range_of_type(INDEX)
+        if low < ends[0] or high > ends[1]:
+            return False
         return kind == INDEX or any(max(map(abs, self.range_of(atom))) >= _WIDE for atom in atoms)
+
+    def _range_at_small_sizes(self, atom: Atom) -> Interval:
+        low, high = self.range_of(atom)
+        low = min(-_SMALL_SIZE, high) if low < -_HUGE_SIZE else low
+        return low, max(_SMALL_SIZE, low) if high > _HUGE_SIZE else high
 
     def wrapping(self, expr: Expr, kind: Type | None) -> Expr:
         """Returns the value that the expression has after it has wrapped around."""

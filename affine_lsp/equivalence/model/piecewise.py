@@ -21,7 +21,6 @@ from affine_lsp.ir.memory.access import Lane
 from affine_lsp.ir.memory.conditions import Cases, Constraint, both
 
 ALWAYS: Cases = ((),)
-NEVER: Cases = ()
 Ranges = Callable[[Atom], Interval]
 _MAX_CASES = 8
 

@@ -6,16 +6,14 @@ import islpy as isl
 
 from affine_lsp.equivalence.dataflow.flow import Flow
 from affine_lsp.equivalence.lowering.constants import term_of_number
-from affine_lsp.equivalence.model.arithmetic import Number, are_same, exact_function
+from affine_lsp.equivalence.model.arithmetic import Number, are_same, exact_function, may_be_poison
 from affine_lsp.equivalence.model.terms import (
     SELECT,
     Apply,
-    Builtin,
     Constant,
     Index,
     Read,
     Term,
-    subterms,
     type_of,
 )
 from affine_lsp.ir.op_table import COMMUTATIVE
@@ -39,20 +37,6 @@ _INVERSES = {
     "arith.truncf": "arith.extf",
     "arith.bitcast": "arith.bitcast",
 }
-_MAY_GIVE_POISON = (
-    Builtin.UNDEFINED,
-    "arith.shli",
-    "arith.shrsi",
-    "arith.shrui",
-    "arith.fptosi",
-    "arith.fptoui",
-)
-
-
-def may_be_poison(term: Term) -> bool:
-    """Looks at the term's own operations, and not at what it reads."""
-    operations = (each.operation for each in subterms([term]) if isinstance(each, Apply))
-    return any(each.flags or each.name in _MAY_GIVE_POISON for each in operations)
 
 
 def _undone(term: Apply) -> Term | None:
@@ -127,13 +111,15 @@ class Folding:
         name, operands, kind = term.operation.name, term.operands, term.operation.type
         if (inner := _undone(term)) is not None:
             return [(universe(depth), inner)]
+        may_drop = not (self._is_second and may_be_poison(term))
+        if name == SELECT and operands[1] is operands[2] and may_drop:
+            return [(universe(depth), operands[1])]
         if name == SELECT:
             cases = self.constants(operands[0], depth)
             return [(points, operands[1 if value else 2]) for points, value in cases]
         if len(operands) != 2 or not isinstance(kind, Scalar):
             return []
         is_safe = not (self._is_second and term.operation.flags)
-        may_drop = not (self._is_second and may_be_poison(term))
         if operands[0] is operands[1] and name in _IDEMPOTENT:
             return [(universe(depth), operands[0])]
         if operands[0] is operands[1] and name in _CANCELLING and may_drop:

@@ -16,11 +16,11 @@ from affine_lsp.equivalence.model.arithmetic import (
     exact_function,
     is_associative,
     is_integer,
+    may_be_poison,
     wrapped,
 )
 from affine_lsp.equivalence.model.parameters import Parameters
 from affine_lsp.equivalence.model.terms import Apply, Index, Operation, Term
-from affine_lsp.equivalence.proof.folding import may_be_poison
 from affine_lsp.equivalence.proof.pairing import Sampler
 from affine_lsp.equivalence.proof.values import unequal
 from affine_lsp.ir.affine import Expr, constant

@@ -36,6 +36,7 @@ from affine_lsp.polyhedral.sets.expressions import IN, OUT
 
 _MAX_NODES = 200
 _MAX_ORIGIN_DEPTH = 8
+_MAX_COPIES = 6
 Node = tuple[Term, Domain]
 
 
@@ -158,19 +159,27 @@ def _tagged(function: isl.Map, tag: object) -> isl.UnionMap:
 
 
 def _origins(
-    flow: Flow, node: Node, is_mirrored: bool, fuel: int = _MAX_ORIGIN_DEPTH
+    flow: Flow,
+    node: Node,
+    is_mirrored: bool,
+    fuel: int = _MAX_ORIGIN_DEPTH,
+    copies: int = _MAX_COPIES,
 ) -> isl.UnionMap:
-    """Maps each iteration of a term to the cells and the indices that it is computed from."""
+    """Maps each iteration of a term to the cells and the indices that it is computed from.
+
+    It looks through `fuel` operations, and then through so many copies, which may form a cycle.
+    """
     term, domain = node
     if isinstance(term, Index):
         return _tagged(function_of((term.expr,), domain.depth), "index")
     if isinstance(term, Read):
         origins = isl.UnionMap.empty(points_of(domain).get_space().params())
         for source in flow.sources(term):
-            inner = _origins(flow, (source.term, source.domain), is_mirrored, 0)
-            if source.write and not isinstance(source.term, Read | Index):
+            if source.write and not (copies and isinstance(source.term, Read | Index)):
                 cells = source.write.cells[source.write.buffer.depth :]
                 inner = _tagged(function_of(cells, source.domain.depth), "cell")
+            else:
+                inner = _origins(flow, (source.term, source.domain), is_mirrored, 0, copies - 1)
             function = resized(source.function, domain.depth, source.domain.depth)
             origins = origins.union(isl.UnionMap.from_map(function).apply_range(inner))
         return origins

@@ -10,7 +10,7 @@ from affine_lsp.equivalence.dataflow.sets import Point, few_points, resized
 from affine_lsp.equivalence.dataflow.stepping import Stepper
 from affine_lsp.equivalence.lowering.constants import term_of_element
 from affine_lsp.equivalence.model.arithmetic import Number, are_same, exact_function, is_integer
-from affine_lsp.equivalence.model.integers import Integers
+from affine_lsp.equivalence.model.integers import Integers, drops_poison
 from affine_lsp.equivalence.model.parameters import Parameters
 from affine_lsp.equivalence.model.piecewise import substitute, variables_in
 from affine_lsp.equivalence.model.relations import function_of, where
@@ -59,7 +59,9 @@ class Formulas:
         if isinstance(term, Apply) and is_integer(term.operation.type) and fuel:
             operands = [self._expr(each, fixed, integers, fuel - 1) for each in term.operands[:3]]
             if len(term.operands) == len(operands):
-                return integers.value(term.operation, operands, may_wrap=True) or variable(term)
+                value = integers.value(term.operation, operands, may_wrap=True)
+                if value is not None and not drops_poison(term.operation, operands, value):
+                    return value
         return variable(term)
 
     def function(self, term: Term, points: isl.Set, fuel: int = _MAX_READS) -> isl.Map | None:
