@@ -33,6 +33,7 @@ from affine_lsp.equivalence.interpreter.values import (
 from affine_lsp.ir.constants import elements_of, has_initializer, is_elided
 from affine_lsp.ir.op_table import Effect, Trait, effect_of, facts_of, has_trait, reaches_any_memory
 from affine_lsp.ir.ops import Declaration, Op
+from affine_lsp.ir.structure.headers import Header, read_with
 from affine_lsp.ir.types import MemRef, Type, Vector
 
 MAX_CALL_DEPTH = 32
@@ -110,6 +111,19 @@ def assertion(op: Op) -> Instruction:
             raise Ended
 
     return instruction
+
+
+def _prints_one_value(header: Header) -> bool:
+    is_bare = not header.attributes and "punctuation" not in header.words
+    return is_bare and len(header.op.uses) == len(header.types) == 1
+
+
+def printing(op: Op) -> Instruction | None:
+    """A plain `vector.print` is an event. Lowerings write the others, for parts of a vector."""
+    if not read_with(_prints_one_value, op):
+        return None
+    value = op.uses[0].value
+    return lambda m: _record(m, Event(step_at(op, m.iteration), (m.values[value],)))
 
 
 def _record(machine: Machine, event: Event) -> None:

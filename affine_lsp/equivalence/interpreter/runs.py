@@ -76,6 +76,7 @@ _COVERED: dict[str, _Builder] = {
 # The readers of these know attributes that the op table does not, and refuse all others.
 _READ_IN_FULL: dict[str, _Builder] = {
     "scf.for": control.counted_loop,
+    **_each("vector.print", outside.printing),
     **_each("affine.load affine.store memref.load memref.store", accesses.load_or_store),
     **_each("affine.vector_load affine.vector_store", accesses.load_or_store),
     **_each("vector.load vector.store", accesses.load_or_store),

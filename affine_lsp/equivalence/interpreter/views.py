@@ -20,7 +20,7 @@ from affine_lsp.equivalence.interpreter.stops import Misuse, Stuck, Undefined
 from affine_lsp.equivalence.interpreter.values import Cell, Role
 from affine_lsp.ir.memory.compose import kept_axes
 from affine_lsp.ir.ops import Computed, Op, Permutation, Reassociation, StridedView
-from affine_lsp.ir.types import MemRef, Scalar, Strided, Type
+from affine_lsp.ir.types import BOOLEAN, MemRef, Scalar, Strided, Type
 
 _Viewer = Callable[[Machine, View], View]
 
@@ -192,6 +192,25 @@ def _byte_view(op: Op, kind: MemRef) -> _Viewer | None:
     return view
 
 
+def _type_cast(_op: Op, kind: MemRef) -> _Viewer:
+    """Moves axes between a memref and its vectors. A row of a vector may be padded."""
+
+    def cast(_machine: Machine, source: View) -> View:
+        rows = [getattr(each, "shape", ())[-1:] for each in (source.element, kind.element)]
+        is_unpadded = rows[0] == rows[1] or all(n.bit_count() == 1 for row in rows for n in row)
+        sizes, lanes = tuple(size or 0 for size in kind.shape or ()), lane_count(kind.element)
+        is_plain = source.is_contiguous and lane_type(kind.element) == source.buffer.element
+        if not (
+            is_plain and is_unpadded and _bytes_of(source.buffer.element) and not source.offset
+        ):
+            raise Stuck("regroups lanes whose layout is not modelled")
+        if source.buffer.element == BOOLEAN and rows[0] != rows[1]:
+            raise Stuck("regroups lanes that are packed as bits")
+        return View(source.buffer, kind.element, sizes, row_major(sizes), 0, source.base, lanes)
+
+    return cast
+
+
 _VIEWERS: dict[str, Callable[[Op, MemRef], _Viewer | None]] = {
     "memref.subview": _subview,
     "memref.reinterpret_cast": _reinterpretation,
@@ -203,6 +222,7 @@ _VIEWERS: dict[str, Callable[[Op, MemRef], _Viewer | None]] = {
     "memref.collapse_shape": _collapse,
     "memref.reshape": _reshape,
     "memref.view": _byte_view,
+    "vector.type_cast": _type_cast,
 }
 VIEW_OPS = frozenset(_VIEWERS)
 

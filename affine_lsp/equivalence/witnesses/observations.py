@@ -98,6 +98,14 @@ def _other_argument(old: Event, new: Event) -> Finding | None:
     return None
 
 
+def _prints(event: Event) -> bool:
+    return event.step.op.name == "vector.print"
+
+
+def _printed_type(event: Event) -> Type | None:
+    return event.step.op.uses[0].value.type if _prints(event) else None
+
+
 def _other_event(before: Run, after: Run) -> Finding | None:
     """The second version may have stopped early, and then its later events are not known."""
     has_finished = after.stop is None or isinstance(after.stop, Ended)
@@ -109,6 +117,8 @@ def _other_event(before: Run, after: Run) -> Finding | None:
         if not isinstance(old, Event) or not isinstance(new, Event):
             steps = [each.step if isinstance(each, Event) else None for each in (old, new)]
             return OtherEvent(number, *steps)
+        if _prints(old) != _prints(new) or _printed_type(old) != _printed_type(new):
+            return None  # A call, or several prints, may write the same.
         if old.step.op.symbol != new.step.op.symbol:
             return OtherEvent(number, old.step, new.step)
         if found := _other_argument(old, new):

@@ -158,7 +158,7 @@ def _stray_nest(headline: str, stray: StrayNest) -> Wording:
 
 def _subject(subject: Cell | Step) -> str:
     if isinstance(subject, Step):
-        return f"{code(subject.op.symbol)} {_at(subject)} is passed"
+        return f"{code(subject.op.symbol or subject.op.name)} {_at(subject)} is passed"
     return f"{cell_text(subject)} {'is' if subject.subscripts is None else 'ends as'}"
 
 
@@ -188,7 +188,7 @@ def _ending(step: Step | None) -> str:
         return "the function returns"
     if _is_assertion(step):
         return f"{_run(step)} fails"
-    return f"{code(step.op.symbol)} is called {_at(step)}"
+    return f"{code(step.op.symbol or step.op.name)} is called {_at(step)}"
 
 
 def _other_event(witness: OtherEvent) -> Wording:
@@ -200,7 +200,7 @@ def _other_event(witness: OtherEvent) -> Wording:
         headline, before = start + _ending(witness.after), _ending(witness.before)
     else:
         old, new = (
-            f"is to {code(step.op.symbol)} {_at(step)}" if step else "is never made"
+            f"is to {code(step.op.symbol or step.op.name)} {_at(step)}" if step else "is never made"
             for step in steps
         )
         headline, before = f"outside call number {witness.number} {new}", f"it {old}"

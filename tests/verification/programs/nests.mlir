@@ -73,3 +73,55 @@ func.func @lookups(%places: memref<9xindex>, %table: memref<4x6xf16>, %out: memr
   }
   return
 }
+func.func @register_tile(%A: memref<8x6xf32>, %B: memref<6x16xf32>, %C: memref<8x16xf32>) {
+  affine.for %i = 0 to 8 step 2 {
+    affine.for %j = 0 to 16 step 4 {
+      %pad = ub.poison : f32
+      %init = vector.transfer_read %C[%i, %j], %pad : memref<8x16xf32>, vector<2x4xf32>
+      %tile = affine.for %k = 0 to 6 iter_args(%sum = %init) -> (vector<2x4xf32>) {
+        %a = vector.transfer_read %A[%i, %k], %pad {in_bounds = [false, true], permutation_map = affine_map<(i, k) -> (i, 0)>} : memref<8x6xf32>, vector<2x4xf32>
+        %row = affine.vector_load %B[%k, %j] : memref<6x16xf32>, vector<4xf32>
+        %b = vector.broadcast %row : vector<4xf32> to vector<2x4xf32>
+        %term = arith.mulf %a, %b : vector<2x4xf32>
+        %new = arith.addf %sum, %term : vector<2x4xf32>
+        affine.yield %new : vector<2x4xf32>
+      }
+      %zero = arith.constant dense<0.0> : vector<2x4xf32>
+      %is_positive = arith.cmpf ogt, %tile, %zero : vector<2x4xf32>
+      %active = arith.select %is_positive, %tile, %zero : vector<2x4xi1>, vector<2x4xf32>
+      vector.transfer_write %active, %C[%i, %j] : vector<2x4xf32>, memref<8x16xf32>
+    }
+  }
+  return
+}
+func.func @overlapping_vectors(%A: memref<20xi32>, %sums: memref<8xi32>) -> i32 {
+  %ones = arith.constant dense<1> : vector<4xi32>
+  %last = affine.for %i = 0 to 8 iter_args(%old = %ones) -> (vector<4xi32>) {
+    %v = affine.vector_load %A[2 * %i] : memref<20xi32>, vector<4xi32>
+    %turned = vector.shuffle %v, %old [5, 2, 1, 0] : vector<4xi32>, vector<4xi32>
+    affine.vector_store %turned, %A[2 * %i + 1] : memref<20xi32>, vector<4xi32>
+    %sum = vector.reduction <add>, %turned : vector<4xi32> into i32
+    affine.store %sum, %sums[%i] : memref<8xi32>
+    affine.yield %turned : vector<4xi32>
+  }
+  %r = vector.extract %last[0] : i32 from vector<4xi32>
+  return %r : i32
+}
+func.func @parallel_tiles(%A: memref<8x12xf32>, %B: memref<12x8xf32>) {
+  affine.parallel (%ii, %jj) = (0, 0) to (8, 12) step (4, 4) {
+    affine.for %i = affine_map<(t) -> (t)>(%ii) to min affine_map<(t) -> (t + 4, 8)>(%ii) {
+      affine.for %j = affine_map<(t) -> (t)>(%jj) to affine_map<(t) -> (t + 4)>(%jj) {
+        %a = affine.load %A[%i, %j] : memref<8x12xf32>
+        affine.store %a, %B[%j, %i] : memref<12x8xf32>
+      }
+    }
+  }
+  return
+}
+func.func @copies_in_a_loop(%A: memref<6xf32>, %B: memref<6xf32>) {
+  affine.for %t = 0 to 3 {
+    linalg.add ins(%A, %B : memref<6xf32>, memref<6xf32>) outs(%B : memref<6xf32>)
+    memref.copy %B, %A : memref<6xf32> to memref<6xf32>
+  }
+  return
+}

@@ -76,3 +76,15 @@ func.func @reductions(%A: memref<8xf32>, %I: memref<4xi32>, %B: memref<4x4xf32>,
   %dot = vector.contract {indexing_maps = [affine_map<(k) -> (k)>, affine_map<(k) -> (k)>, affine_map<(k) -> ()>], iterator_types = ["reduction"]} %columns, %fused, %x : vector<4xf32>, vector<4xf32> into f32
   return %sum, %product, %most, %least, %dot : f32, f32, f32, i32, f32
 }
+func.func @rows_of_a_vector(%A: memref<2x3xf32>) -> f32 {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %pad = arith.constant 0.0 : f32
+  %v = vector.transfer_read %A[%c0, %c0], %pad : memref<2x3xf32>, vector<2x3xf32>
+  %whole = memref.alloca() : memref<vector<2x3xf32>>
+  memref.store %v, %whole[] : memref<vector<2x3xf32>>
+  %rows = vector.type_cast %whole : memref<vector<2x3xf32>> to memref<2xvector<3xf32>>
+  %row = memref.load %rows[%c1] : memref<2xvector<3xf32>>
+  %r = vector.extract %row[2] : f32 from vector<3xf32>
+  return %r : f32
+}

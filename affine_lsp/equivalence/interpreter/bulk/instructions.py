@@ -7,18 +7,20 @@ from zlib import crc32
 from affine_lsp.equivalence.interpreter.bulk.arrays import ArrayCells, NotInBulk
 from affine_lsp.equivalence.interpreter.bulk.nodes import Loop, Node
 from affine_lsp.equivalence.interpreter.bulk.planning import planned
-from affine_lsp.equivalence.interpreter.bulk.reading import Reader
 from affine_lsp.equivalence.interpreter.bulk.running import Runner, work_of
+from affine_lsp.equivalence.interpreter.bulk.vectors import VectorReader
 from affine_lsp.equivalence.interpreter.machine import Instruction, Machine
 from affine_lsp.equivalence.interpreter.memory import Buffer
 from affine_lsp.equivalence.interpreter.program import Program
 from affine_lsp.equivalence.interpreter.runs import instruction_of
-from affine_lsp.ir.op_table import is_function_like
+from affine_lsp.ir.op_table import CONCURRENT, is_function_like
 from affine_lsp.ir.ops import Op
-from affine_lsp.ir.structure.linalg import structured_op_of
+from affine_lsp.ir.structure.linalg import STRUCTURED_OPS
+from affine_lsp.ir.types import Vector
 
 LEAST_GAIN = 2  # A nest runs in bulk if that is so many times less work.
 LEAST_PLAIN_WORK = 64
+_NESTS = frozenset(("affine.for", "scf.for", "memref.copy", *CONCURRENT, *STRUCTURED_OPS))
 _MAX_REFUSALS = 8  # A nest that has been refused so often in a row is not tried again.
 
 
@@ -48,7 +50,9 @@ class BulkLog:
                 self.footprints.append(Footprint(op, buffer, digest, frozenset(self._accessed)))
         self._accessed, self._stored = set(), {}
 
-    def _run(self, machine: Machine, op: Op, reader: Reader, nodes: list[Node]) -> None:
+    def _run(self, machine: Machine, op: Op) -> None:
+        reader = VectorReader(machine)
+        nodes = reader.nodes_of(op)
         plain_work, nodes = _plain_work(nodes), planned(nodes)
         work = work_of(nodes)
         if plain_work < max(LEAST_GAIN * work, LEAST_PLAIN_WORK):
@@ -57,29 +61,24 @@ class BulkLog:
         machine.charge(work)
         self.saved_work += plain_work - work
         runner.run()
-        machine.values.update((each, runner.variables[each].item()) for each in op.results)
+        for result in op.results:
+            lanes = tuple(runner.variables[key].item() for key in reader.defined(result))
+            machine.values[result] = lanes if isinstance(result.type, Vector) else lanes[0]
         self._accessed.update(runner.cells)
         self._stored.update((buffer, None) for buffer in runner.cells if buffer in runner.stored)
 
     def instruction_of(self, program: Program, op: Op) -> Instruction:
-        plain, meaning = instruction_of(program, op), structured_op_of(op)
-        is_copy = op.name == "memref.copy" and op.is_modelled
-        if not (meaning or is_copy or op.name in ("affine.for", "scf.for")):
+        plain = instruction_of(program, op)
+        if op.name not in _NESTS:
             return plain
         is_outermost, refusals = op.parent is not None and is_function_like(op.parent), 0
-
-        def nodes_of(reader: Reader) -> list[Node]:
-            if meaning:
-                return reader.structured(op, meaning)
-            return reader.copy(op) if is_copy else reader.loop(op)
 
         def instruction(machine: Machine) -> None:
             nonlocal refusals
             try:
                 if machine.watches or refusals >= _MAX_REFUSALS:
                     raise NotInBulk
-                reader = Reader(machine)
-                self._run(machine, op, reader, nodes_of(reader))
+                self._run(machine, op)
                 refusals = 0
             except NotInBulk:
                 refusals += 1

@@ -101,16 +101,31 @@ def _are_apart(counter: Counter, accesses: Sequence[Load | Store]) -> bool:
     if counter not in outer or any(terms(each, is_inner=False) != outer for each in accesses):
         return False
     factor = abs(outer[counter])
-    period = gcd(*(f for each in accesses for f in terms(each, True).values() if abs(f) >= factor))
-    if 0 < period < factor * len(counter.values):
-        return False
-    ends = []
-    for access in accesses:
-        shift = access.address.const - accesses[0].address.const
-        shift = (shift + period // 2) % period - period // 2 if period else shift
-        spans = [f * (len(a.values) - 1) for a, f in terms(access, True).items() if abs(f) < factor]
-        ends += [shift + sum(s for s in spans if s < 0), shift + sum(s for s in spans if s > 0)]
-    return max(ends) - min(ends) < factor
+    steps = gcd(*(f for each in accesses for f in terms(each, True).values() if abs(f) >= factor))
+
+    def fit_within(period: int) -> bool:
+        if 0 < period < factor * len(counter.values):
+            return False
+        ends = []
+        for access in accesses:
+            shift = access.address.const - accesses[0].address.const
+            shift = (shift + period // 2) % period - period // 2 if period else shift
+            inner = terms(access, is_inner=True).items()
+            spans = [f * (len(a.values) - 1) for a, f in inner if abs(f) < factor]
+            ends += [shift + sum(min(s, 0) for s in spans), shift + sum(max(s, 0) for s in spans)]
+        return max(ends) - min(ends) < factor
+
+    # The accesses of an unrolled loop lie in several rows, which only the strides tell.
+    return any(fit_within(gcd(steps, stride)) for stride in (0, *accesses[0].view.strides))
+
+
+def may_race(loop: Loop) -> bool:
+    """Tells whether one iteration may write a cell that another touches."""
+    for accesses in _stored_buffers(loop.nodes).values() if len(loop.counter.values) > 1 else ():
+        strided = [each for each in accesses if not isinstance(each, Gather)]
+        if len(strided) < len(accesses) or not _are_apart(loop.counter, strided):
+            return True
+    return False
 
 
 def _carries_memory(loop: Loop) -> bool:

@@ -25,6 +25,7 @@ from affine_lsp.equivalence.interpreter.bulk.nodes import (
     Store,
     Variable,
 )
+from affine_lsp.equivalence.interpreter.bulk.planning import may_race
 from affine_lsp.equivalence.interpreter.control import counted_loop_of
 from affine_lsp.equivalence.interpreter.linalg import loop_sizes, operands_of
 from affine_lsp.equivalence.interpreter.machine import Machine
@@ -34,13 +35,20 @@ from affine_lsp.equivalence.interpreter.values import Datum
 from affine_lsp.ir.affine import Atom, Expr, Interval, constant, total, variable
 from affine_lsp.ir.constants import scalar_of
 from affine_lsp.ir.memory.compose import is_affine
-from affine_lsp.ir.op_table import INDEX_ARITHMETIC
-from affine_lsp.ir.ops import Block, Computed, Indexing, Op, Value
-from affine_lsp.ir.structure.linalg import ImplicitBody, Structured, loop_number_of
-from affine_lsp.ir.types import INDEX, Type
+from affine_lsp.ir.op_table import INDEX_ARITHMETIC, MAXIMA, MINIMA, Trait, has_trait
+from affine_lsp.ir.ops import Block, Computed, Indexing, LoopDim, Op, Value
+from affine_lsp.ir.structure.control import ParallelLoop, control_of
+from affine_lsp.ir.structure.linalg import (
+    ImplicitBody,
+    Structured,
+    loop_number_of,
+    structured_op_of,
+)
+from affine_lsp.ir.types import INDEX, Type, Vector
 
 _MAX_INDEX = 1 << 60
 _MAX_DEPTH = 16
+_ENDINGS = ("affine.yield", "scf.yield", "linalg.yield", "scf.reduce", "scf.forall.in_parallel")
 
 
 @dataclass
@@ -50,6 +58,7 @@ class Reader:
     counters: list[Counter] = field(default_factory=list)  # of the loops around the next op
     _exprs: dict[Atom, Expr] = field(default_factory=dict)
     _inside: set[Value] = field(default_factory=set)
+    _poisoned: set[Value] = field(default_factory=set)
     _ranges: dict[Atom, Interval] = field(default_factory=dict)
     _linalg_counters: Sequence[Counter] = ()
 
@@ -61,9 +70,19 @@ class Reader:
             self._exprs[key] = constant(number)
 
     def _operand(self, value: Value, kind: Type | None = None) -> Value:
+        if value in self._poisoned or isinstance(value.type or kind, Vector):
+            raise NotInBulk
         if value not in self._inside and value not in self.constants:
             self._constant(value, self.machine.values[value], value.type or kind)
         return value
+
+    def defined(self, value: Value, kind: Type | None = None) -> Sequence[Variable]:
+        """Returns the variables that are to hold a value."""
+        return (value,)
+
+    def used(self, value: Value, kind: Type | None = None) -> Sequence[Variable]:
+        """Returns the variables that hold an operand."""
+        return (self._operand(value, kind),)
 
     def _expr(self, expr: Expr) -> Expr | None:
         """Over the counters. None if it depends on data."""
@@ -134,6 +153,9 @@ class Reader:
         expr = None
         if op.name == "affine.apply" and isinstance(op.data, Computed):
             expr = self._expr(op.data.exprs[0])
+        elif kind == INDEX and (op.name in MINIMA or op.name in MAXIMA):
+            exprs = op.data.exprs if isinstance(op.data, Computed) else [v.expr for v in operands]
+            expr = self._extreme(exprs, 1 if op.name in MINIMA else -1)
         elif (
             op.name in INDEX_ARITHMETIC
             and kind == INDEX
@@ -155,25 +177,45 @@ class Reader:
         self.machine.has_loose_ops |= operation.is_loose
         return Compute(target, array_function_of(operation, len(operands)), operands)
 
-    def _block(self, block: Block) -> tuple[list[Node], list[Value]]:
-        """Gives its nodes, and the values that it hands on."""
+    def _extreme(self, exprs: Sequence[Expr], sign: int) -> Expr | None:
+        """Returns the one that is always the least for a sign of 1, or the greatest for -1."""
+        known = list(filter(None, map(self._expr, exprs)))
+        for expr in known if len(known) == len(exprs) else ():
+            margins = (((other - expr) * sign).interval(self._ranges) for other in known)
+            if all(margin and margin[0] >= 0 for margin in margins):
+                return expr
+        return None
+
+    def nodes_of(self, op: Op) -> list[Node]:
+        if op.name in ("affine.for", "scf.for"):
+            return self._loop(op)
+        if has_trait(op, Trait.CONCURRENT):
+            return self._parallel(op)
+        if op.name in ("affine.load", "affine.store", "memref.load", "memref.store"):
+            if not isinstance(op.data, Indexing):
+                raise NotInBulk
+            return self._access(op, op.data)
+        if has_trait(op, Trait.UNDEFINED):  # Only a transfer's padding may use it.
+            self._poisoned.update(op.results)
+            return []
+        if meaning := structured_op_of(op):
+            return self._structured(op, meaning)
+        if op.name == "memref.copy" and op.is_modelled:
+            return self._copy(op)
+        if not op.is_modelled or len(op.results) != 1 or op.regions:
+            raise NotInBulk
+        return self._scalar_op(op)
+
+    def _block(self, block: Block) -> tuple[list[Node], list[Variable]]:
+        """Gives its nodes, and the variables that it hands on."""
         nodes: list[Node] = []
         self._inside.update(block.arguments)
         for op in block.ops:
             self.machine.charge(8)
-            if op.name in ("affine.yield", "scf.yield", "linalg.yield"):
-                return nodes, [self._operand(use.value, use.type) for use in op.uses]
+            if op.name in _ENDINGS:
+                return nodes, [key for use in op.uses for key in self.used(use.value, use.type)]
             self._inside.update(op.results)
-            if op.name in ("affine.for", "scf.for"):
-                nodes += self.loop(op)
-            elif op.name in ("affine.load", "affine.store", "memref.load", "memref.store"):
-                if not isinstance(op.data, Indexing):
-                    raise NotInBulk
-                nodes += self._access(op, op.data)
-            elif op.is_modelled and len(op.results) == 1 and not op.regions:
-                nodes += self._scalar_op(op)
-            else:
-                raise NotInBulk
+            nodes += self.nodes_of(op)
         return nodes, []
 
     def _enter(self, values: range, value: Value | None = None) -> Counter:
@@ -184,25 +226,47 @@ class Reader:
         self._ranges[counter] = (0, len(values) - 1)
         return counter
 
-    def loop(self, op: Op) -> list[Node]:
+    def _enter_dim(self, dim: LoopDim) -> Index:
+        """Enters a loop with a fixed number of trips, whose start may move as a tile's does."""
+        lower, upper = self._extreme(dim.lower, -1), self._extreme(dim.upper, 1)
+        step = (self._expr(dim.step) or constant(0)).as_constant or 0
+        if not lower or not upper or (upper - lower).terms or step <= 0:
+            raise NotInBulk
+        if dim.variable.type != INDEX:
+            raise NotInBulk
+        values = range(lower.const, upper.const, step)
+        counter = self._enter(values, None if lower.terms else dim.variable)
+        return self._index(dim.variable, lower + variable(counter) * step * (len(values) > 1))
+
+    def _loop(self, op: Op) -> list[Node]:
         loop = counted_loop_of(op)
-        if loop is None or loop.is_unsigned or loop.dim.variable.type != INDEX:
+        if loop is None or loop.is_unsigned:
             raise NotInBulk
-        dim = loop.dim
-        bounds = [self._expr(each) for each in (*dim.lower, *dim.upper, dim.step)]
-        *ends, step = numbers = [each.const for each in bounds if each and not each.terms] or [0]
-        if len(numbers) < len(bounds) or step <= 0:
-            raise NotInBulk
-        values = range(max(ends[: len(dim.lower)]), min(ends[len(dim.lower) :]), step)
-        counter, names = self._enter(values, dim.variable), op.body.arguments[1:]
-        moving = variable(counter) * step if len(values) > 1 else constant(0)
-        first = self._index(dim.variable, moving + values.start)
+        inits = [key for use in loop.inits for key in self.used(use.value, use.type)]
+        first = self._enter_dim(loop.dim)
+        names = [key for each in op.body.arguments[1:] for key in self.defined(each)]
         body, yielded = self._block(op.body)
-        self.counters.pop()
+        results = [key for each in op.results for key in self.defined(each)]
         carried = [(op, number) for number in range(len(names))]
-        inits = [self._operand(use.value, use.type) for use in loop.inits]
+        if len(inits) != len(names) or len(results) not in (0, len(names)):
+            raise NotInBulk
         nodes = [first, *map(Move, names, carried), *body, *map(Move, carried, yielded)]
-        return [*map(Move, carried, inits), Loop(counter, nodes), *map(Move, op.results, carried)]
+        repeated = Loop(self.counters.pop(), nodes)
+        return [*map(Move, carried, inits), repeated, *map(Move, results, carried)]
+
+    def _parallel(self, op: Op) -> list[Node]:
+        """A loop that may have a race is left to the plain interpreter, which watches for that."""
+        loop = control_of(op)
+        if not isinstance(loop, ParallelLoop) or loop.combiners:
+            raise NotInBulk
+        firsts = [self._enter_dim(dim) for dim in loop.dims]
+        nodes, _ = self._block(op.body)
+        for first in reversed(firsts):
+            repeated = Loop(self.counters.pop(), [first, *nodes])
+            if may_race(repeated):
+                raise NotInBulk
+            nodes = [repeated]
+        return nodes
 
     def _nest(self, depth: int, nodes: list[Node]) -> list[Node]:
         while len(self.counters) > depth:
@@ -217,7 +281,10 @@ class Reader:
                 keys[-1], Operation(each.name, each.type, each.operand_type), operands
             )
 
-    def structured(self, op: Op, meaning: Structured) -> list[Node]:
+    def _structured(self, op: Op, meaning: Structured) -> list[Node]:
+        if any(use.value in self._inside for use in meaning.operands):
+            raise NotInBulk
+        depth = len(self.counters)
         operands = operands_of(self.machine, meaning)
         sizes = loop_sizes(self.machine, meaning, operands)
         self._linalg_counters = [self._enter(range(size)) for size in sizes]
@@ -232,20 +299,22 @@ class Reader:
             else:
                 self._constant(key, operand, kind)
         if isinstance(meaning.body, Block):
-            body, results = self._block(meaning.body)
+            body, yielded = self._block(meaning.body)
             nodes += body
-            yielded: Sequence[Variable] = results
         else:
             nodes += self._implicit(op, meaning.body, keys)
             yielded = [keys[meaning.body.result]]
         outputs = zip(yielded, operands[meaning.inputs :], meaning.maps[meaning.inputs :])
         nodes += [self._store(key, self._view(v, True), m.apply(point)) for key, v, m in outputs]
-        return self._nest(0, nodes)
+        return self._nest(depth, nodes)
 
-    def copy(self, op: Op) -> list[Node]:
+    def _copy(self, op: Op) -> list[Node]:
+        if any(use.value in self._inside for use in op.uses):
+            raise NotInBulk
         source, target = (self.machine.values[use.value] for use in op.uses)
         source, target = self._view(source, False), self._view(target, True)
         if source.sizes != target.sizes or source.buffer is target.buffer:
             raise NotInBulk
         point = [variable(self._enter(range(size))) for size in source.sizes]
-        return self._nest(0, [*self._load(op, source, point, op), self._store(op, target, point)])
+        nodes = [*self._load(op, source, point, op), self._store(op, target, point)]
+        return self._nest(len(self.counters) - len(point), nodes)
