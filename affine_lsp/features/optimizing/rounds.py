@@ -22,7 +22,11 @@ from affine_lsp.features.optimizing.raising import raise_where_it_pays
 from affine_lsp.features.optimizing.registers import write_register_tile
 from affine_lsp.features.optimizing.threads import parallelize_by_wavefronts, parallelize_outermost
 from affine_lsp.features.optimizing.trials import Trial, moved_span, trial_on
-from affine_lsp.features.optimizing.vectors import vectorize_within_rows
+from affine_lsp.features.optimizing.vectors import (
+    follow_with_vectors,
+    lanes_in_place_of_jam,
+    vectorize_within_rows,
+)
 from affine_lsp.features.quarantine import quarantines_in
 from affine_lsp.features.wording.speed import gain_text
 from affine_lsp.ir.document import Document
@@ -32,7 +36,7 @@ from affine_lsp.polyhedral.budget import OutOfBudget
 from affine_lsp.syntax.spans import Span
 from affine_lsp.transforms.cost.model import cost_of
 from affine_lsp.transforms.search.scalars import scratch_accumulator
-from affine_lsp.transforms.search.tuning import BY_MODEL, Chooser, cycles_to_beat
+from affine_lsp.transforms.search.tuning import BY_MODEL, Chooser, Tuning, cycles_to_beat
 from affine_lsp.transforms.steps.attempts import region_of_loop
 from affine_lsp.transforms.work import run_count
 
@@ -89,9 +93,25 @@ class _Optimizer:
 
     def _tune(self, is_final: bool, nest: Op, least_gain: float) -> bool:
         for tuning in self._chooser.tunings(nest, is_final, least_gain):
+            gain = "; ".join(filter(None, [gain_text(tuning.speed), tuning.remark]))
+            return self._follow(nest, tuning, gain)
+        return False
+
+    def _follow(self, nest: Op, tuning: Tuning, gain: str) -> bool:
+        """A plan that has been timed is written just as it was timed."""
+        start, lanes = (
+            nest.start,
+            lanes_in_place_of_jam(tuning.plan, self.document.settings.machine),
+        )
+        if lanes > 1 and not tuning.remark:
             with trial_on(nest, self.account) as trial:
-                trial.follow(nest, tuning.plan)
-                return trial.keep("; ".join(filter(None, [gain_text(tuning.speed), tuning.remark])))
+                follow_with_vectors(trial, nest, tuning.plan, lanes)
+                return trial.keep(gain)
+        current = self._nest_at(start)
+        assert current
+        with trial_on(current, self.account) as trial:
+            trial.follow(current, tuning.plan)
+            return trial.keep(gain)
         return False
 
     def _tile_registers(self, nest: Op, least_gain: float) -> bool:

@@ -1,7 +1,8 @@
-"""Vectorizes the innermost loops that a compiler leaves scalar for fear of a dependence.
+"""Writes vector ops where a compiler would stay with scalars, for fear of a dependence.
 
-Such a loop reads a fixed cell of the row that it writes. The compiler tests at run time whether
-the two ranges overlap, and they do. We can prove which iterations touch that cell.
+One case is a loop that reads a fixed cell of the row that it writes. The compiler tests at run time
+whether the two ranges overlap, and they do. The other is an outer loop along the rows, which a
+compiler vectorizes only if it knows that the buffers are distinct.
 """
 
 from collections.abc import Iterator
@@ -9,20 +10,26 @@ from contextlib import suppress
 
 from affine_lsp.editing.checking import EditRefused
 from affine_lsp.editing.expressions import print_expr
+from affine_lsp.features.loops.locating import op_at_path, planned_paths
 from affine_lsp.features.optimizing.trials import Trial, bottom_up, name_of
 from affine_lsp.ir.affine import Expr
 from affine_lsp.ir.memory.compose import compose
 from affine_lsp.ir.memory.domains import is_affine_loop
 from affine_lsp.ir.op_table import Effect, effect_of
 from affine_lsp.ir.ops import Indexing, Op
+from affine_lsp.settings import MachineSettings
 from affine_lsp.transforms.cost.model import cost_of
-from affine_lsp.transforms.cost.outline import Transfer, walk_outline
+from affine_lsp.transforms.cost.outline import Repeat, Transfer, walk_outline
+from affine_lsp.transforms.cost.outlining import outline_of
 from affine_lsp.transforms.search.register_tiles import widest_vector
 from affine_lsp.transforms.steps.attempts import region_of_loop
+from affine_lsp.transforms.steps.plans import Plan
 from affine_lsp.transforms.steps.split import SPLIT
+from affine_lsp.transforms.steps.unroll_jam import UNROLL_JAM
 from affine_lsp.transforms.steps.vectorize import VECTORIZE
 from affine_lsp.transforms.work import run_count
 
+_VECTORS_SIDE_BY_SIDE = 2  # One alone would wait for its own results.
 _MIN_VECTORS = 4  # A shorter loop spends too much of its time in the scalar rest.
 
 
@@ -83,3 +90,28 @@ def vectorize_within_rows(trial: Trial, least_gain: float) -> None:
             _vectorize(trial, loop, lanes)
             continue
         _split_and_vectorize(trial, loop, lanes)
+
+
+def lanes_in_place_of_jam(plan: Plan, machine: MachineSettings) -> int:
+    """Returns the lanes that can stand in for the plan's one jam, or 1 if it is not along rows."""
+    jams = [move for move in plan.moves if move.step.kind is UNROLL_JAM]
+    if jams != [plan.last]:
+        return 1
+    (move,) = jams
+    loops = (op for op in walk_outline(outline_of(move.before.scop)) if isinstance(op, Repeat))
+    loop = next(each for each in loops if each.counter == move.loop.variable)
+    cells = [op.cell for op in walk_outline(loop.body) if isinstance(op, Transfer)]
+    strides = {cell.stride(loop.counter) for cell in cells if not cell.array.is_register}
+    widest = max(cell.array.element_bytes for cell in cells)
+    lanes = widest_vector(_VECTORS_SIDE_BY_SIDE * machine.vector_bytes / widest)
+    return lanes if strides - {0} == {1} and loop.trips >= _MIN_VECTORS * lanes else 1
+
+
+def follow_with_vectors(trial: Trial, nest: Op, plan: Plan, lanes: int) -> None:
+    """Takes the plan, with `vectorize` for its last step. Raises `EditRefused`."""
+    assert plan.last
+    path = planned_paths(region_of_loop(nest), plan.last.before)[plan.last.loop.number]
+    trial.follow(nest, plan.last.before)
+    loop = op_at_path(trial.document, path)
+    assert loop
+    _vectorize(trial, loop, lanes)
