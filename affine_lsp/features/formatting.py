@@ -10,6 +10,7 @@ from affine_lsp.syntax.braces import match_braces
 from affine_lsp.syntax.dumps import is_dump
 from affine_lsp.syntax.formatting.directives import column_check_in
 from affine_lsp.syntax.formatting.layout import Layout
+from affine_lsp.syntax.lexemes import SPACES
 from affine_lsp.syntax.lines import line_end, line_start
 from affine_lsp.syntax.spans import Span, Splice, apply_splices
 from affine_lsp.syntax.tree import Body
@@ -39,7 +40,7 @@ def _syntax_errors(document: Document, section: Body, within: Span) -> Iterator[
 
 def _final_line_end(text: str) -> Splice:
     """Returns the edit that ends the last line as the first one is ended."""
-    if not text[line_start(text, len(text)) :].strip(" \t\ufeff"):
+    if not text[line_start(text, len(text)) :].strip(SPACES):
         return _NOTHING
     first = re.search(r"\r\n?|\n", text)
     return Splice(len(text), len(text), first[0] if first else "\n")

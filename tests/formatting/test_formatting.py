@@ -56,14 +56,16 @@ def test_a_dump_and_a_large_constant_stay():
     assert affine_lsp.format(text) == f"memref.global @w : memref<5000xf32> = dense<[{rows}]>\n"
 
 
-@pytest.mark.parametrize("place", [":[[@LINE+3]]:1", ":[[#@LINE+3]]:1", '":5:1', ":{{.*}}:1"])
+@pytest.mark.parametrize(
+    "place", [":[[@LINE+3]]:1", ":[[#@LINE+3]]:1", '":5:1', "5:1", ":{{.*}}:1"]
+)
 def test_a_lit_test_that_checks_a_column_stays(place):
     heading = f"// RUN: mlir-opt %s -mlir-print-debuginfo | FileCheck %s\n// CHECK: {place}\n"
     assert affine_lsp.format(heading + MESSY) == heading + MESSY
 
 
 def test_a_check_of_a_location_that_the_code_spells_out_is_no_obstacle():
-    heading = '// RUN: true\n// CHECK: %[[R:.*]]:2 = "a.cc":5:1\n#here = loc("a.cc":5:1)\n'
+    heading = '// RUN: true\n// CHECK: %0:2, %[[R:.*]]:2 = "a.cc":5:1\n#here = loc("a.cc":5:1)\n'
     assert affine_lsp.format(heading + MESSY) == heading + TIDY
 
 

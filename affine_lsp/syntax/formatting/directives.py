@@ -8,7 +8,7 @@ _DIRECTIVE = r"//[ \t]*(?!TODO|FIXME|NOTE)[A-Z][A-Z0-9_-]+(?:\{\w+\})?:"
 is_directive = re.compile(_DIRECTIVE).match
 _DIRECTIVE_LINE = re.compile(rf"{_DIRECTIVE}([^\r\n]*)")
 # A column follows a line, which is a number, `[[@LINE+1]]`, or a pattern such as `{{[0-9]+}}`.
-_PLACE = re.compile(r"(?:\[\[#? ?@LINE[-+ \d]*\]\]|:\d+|:\{\{[^{}]{1,20}\}\}):\d+")
+_PLACE = re.compile(r"(?:(?<![\w%#.])\d+|\[\[#? ?@LINE[-+ \d]*\]\]|:\{\{[^{}]{1,20}\}\}):\d+")
 
 
 def column_check_in(text: str) -> int | None:
