@@ -65,7 +65,8 @@ def test_a_lit_test_that_checks_a_column_stays(place):
 
 
 def test_a_check_of_a_location_that_the_code_spells_out_is_no_obstacle():
-    heading = '// RUN: true\n// CHECK: %0:2, %[[R:.*]]:2 = "a.cc":5:1\n#here = loc("a.cc":5:1)\n'
+    check = '// CHECK: [0:2, 1:4] %0:2, %[[R:.*]]:2 = "a.cc":5:1'
+    heading = f'// RUN: true\n{check}\n#here = loc("a.cc":5:1)\n'
     assert affine_lsp.format(heading + MESSY) == heading + TIDY
 
 

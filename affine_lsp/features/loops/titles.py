@@ -22,7 +22,9 @@ from affine_lsp.transforms.steps.split import SPLIT
 def name_of(region: ScopRegion, loop: Loop) -> str:
     """Returns the loop's name, with its line if another loop of the region has that name too."""
     name = region.induction_variable(loop.number).name
-    others = (node for node in region.scop.nodes if isinstance(node, Loop) and node is not loop)
+    # A cached verdict may hold the loop of an equal scop, so loops are told apart by number.
+    loops = (node for node in region.scop.nodes if isinstance(node, Loop))
+    others = (node for node in loops if node.number != loop.number)
     if any(region.induction_variable(other.number).name == name for other in others):
         return f"{code(name)} ({line_link(region.ops[loop.number])})"
     return code(name)

@@ -8,7 +8,10 @@ _DIRECTIVE = r"//[ \t]*(?!TODO|FIXME|NOTE)[A-Z][A-Z0-9_-]+(?:\{\w+\})?:"
 is_directive = re.compile(_DIRECTIVE).match
 _DIRECTIVE_LINE = re.compile(rf"{_DIRECTIVE}([^\r\n]*)")
 # A column follows a line, which is a number, `[[@LINE+1]]`, or a pattern such as `{{[0-9]+}}`.
-_PLACE = re.compile(r"(?:(?<![\w%#.])\d+|\[\[#? ?@LINE[-+ \d]*\]\]|:\{\{[^{}]{1,20}\}\}):\d+")
+# Numbers in a list, as in the slice `[0:2, 1:4]`, are no place.
+_PLACE = re.compile(
+    r"(?:(?<![\w%#.[])(?<!, )\d+|\[\[#? ?@LINE[-+ \d]*\]\]|:\{\{[^{}]{1,20}\}\}):\d+"
+)
 
 
 def column_check_in(text: str) -> int | None:

@@ -1,15 +1,18 @@
 """What a title says of loops has to hold in the analysis of the text that the action gives."""
 
 import re
+from copy import copy
 from pathlib import Path
 
 import pytest
 
 from affine_lsp.features.actions import actions_in
+from affine_lsp.features.loops.titles import name_of
 from affine_lsp.ir.document import Document
 from affine_lsp.ir.memory.domains import body_domain, is_affine_loop
 from affine_lsp.polyhedral.analysis.parallelism import Nature, parallelism_of
 from affine_lsp.syntax.spans import apply_splices
+from affine_lsp.transforms.steps.attempts import region_of_loop, root_of
 from tests.permissive import PERMISSIVE
 
 REWRITES = Path(__file__).parents[2] / "rewrites"
@@ -91,3 +94,9 @@ func.func @f(%A: memref<8x8xf32>, %x: f32) {
     start = text.index("affine.for")
     titles = [action.title for action in actions_in(Document(text), start, start)]
     assert "Skew %j (line 3) by 1 × %i" in titles
+
+
+def test_a_loop_from_a_cached_verdict_is_not_its_own_namesake():
+    document = Document(SAME_NAMES)
+    region = region_of_loop(document.op_at(SAME_NAMES.index("affine.for")))
+    assert name_of(region, copy(root_of(region))) == name_of(region, root_of(region))
