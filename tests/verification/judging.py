@@ -14,7 +14,7 @@ from unittest.mock import patch
 
 import affine_lsp
 from affine_lsp.equivalence.interpreter.inputs import Inputs, Style
-from affine_lsp.equivalence.interpreter.stops import Ended, Misuse
+from affine_lsp.equivalence.interpreter.stops import Ended, Misuse, Undefined
 from affine_lsp.equivalence.witnesses.results import Different, Fault, Making, Parting
 from affine_lsp.features.verification import messages
 from affine_lsp.features.verification.verdicts import Verdict
@@ -105,24 +105,23 @@ def _verified(pair: Pair) -> Iterator[Judgement]:
 
 
 def _sound_inputs(function) -> Iterator[Inputs]:
-    """Yields a few inputs on which the function returns."""
+    """Yields a few inputs on which the function returns. Oblong memrefs are tried first."""
     kinds = signature_of(function).inputs
-    axes = [
-        f"a{k}_{axis}"
+    axes = {
+        f"a{k}_{axis}": axis
         for k, kind in enumerate(kinds)
         for axis in range(len(getattr(kind, "shape", None) or ()))
-    ]
+    }
     scalars = [f"a{k}" for k, kind in enumerate(kinds) if not isinstance(kind, MemRef)]
     for seed, number in enumerate(_INTEGERS, 100):
-        for style, extent in product(
-            (Style.WILD, Style.BINARY) if seed % 2 else (Style.TAME,), _EXTENTS if axes else (0,)
-        ):
-            inputs = Inputs(
-                dict.fromkeys(axes, extent) | dict.fromkeys(scalars, number), seed, style
-            )
+        styles = (Style.WILD, Style.BINARY) if seed % 2 else (Style.TAME,)
+        for style, extent, slope in product(styles, _EXTENTS, (seed % 2, 0)):
+            extents = {key: extent + slope * axis for key, axis in axes.items()}
+            inputs = Inputs(extents | dict.fromkeys(scalars, number), seed, style)
             run = interpreted(function, inputs)
             if not run.stop and None not in run.machine.events:
                 yield inputs
+            if not isinstance(run.stop, Undefined):
                 break
 
 

@@ -10,6 +10,7 @@ class Misuse(Enum):
     OUT_OF_BOUNDS = auto()
     OTHER_SIZES = auto()  # Two memrefs that an op takes do not fit each other.
     WRONG_CAST = auto()
+    NO_SUCH_AXIS = auto()
     AFTER_FREE = auto()
     AFTER_RETURN = auto()  # The buffer was on the stack of a function or scope that has ended.
     WRONG_FREE = auto()

@@ -252,7 +252,7 @@ def dimension(op: Op) -> Instruction:
     def compute(machine: Machine) -> object:
         sizes, (axis,) = machine.view(op.uses[0].value).sizes, axis_of(machine)
         if not 0 <= axis < len(sizes):
-            raise Stuck("asks for an axis that the memref does not have")
+            raise Undefined(Misuse.NO_SUCH_AXIS, Cell(op.uses[0].value.spelling))
         return machine.traced(sizes[axis], Role.COMPUTED, op)
 
     return giving(op, compute)

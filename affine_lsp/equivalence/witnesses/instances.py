@@ -21,6 +21,7 @@ from affine_lsp.ir.types import BOOLEAN, INDEX, INDEX_BITS, MemRef, Scalar
 Sizes = dict[str, int]
 
 _SIZES = (5, 2, 9, 0, 6, 3, 1, 7, 4, 13, 17, 35)
+_OBLONG = ((4, 7, 3, 6), (7, 4, 6, 3), (3, 4, 5, 6, 7), (7, 6, 5, 4, 3))
 _NEGATIVE_SIZES = (-1, -3)
 _MAX_THRESHOLDS, _MAX_THRESHOLD = 3, 1 << 16
 _MAX_SHARINGS = 6
@@ -78,6 +79,14 @@ class Parameters:
     def completed(self, given: Mapping[str, int], size: int) -> Sizes:
         return dict.fromkeys((*self.integers, *self.extents), size) | dict(given)
 
+    def _oblong(self, turn: int) -> Sizes:
+        """Gives the axes other sizes, so that it shows where one is taken for another."""
+        sizes, is_by_axis = _OBLONG[turn], turn < 2
+        axes = (
+            int(key.partition("_")[2]) if is_by_axis else k for k, key in enumerate(self.extents)
+        )
+        return {key: sizes[axis % len(sizes)] for key, axis in zip(self.extents, axes)}
+
     def candidates(self, samples: Sequence[Mapping[str, int]]) -> Iterator[Sizes]:
         """The samples come first, and sizes below 0 last."""
         wished = [self.completed(sample, size) for size in (1, _SIZES[0]) for sample in samples]
@@ -89,6 +98,8 @@ class Parameters:
             if turn < len(_SIZES) // 2:
                 varied = {key: _SIZES[(turn + k) % 9] for k, key in enumerate(self.integers)}
                 yield self.completed(varied | flags, max(_SIZES[:9]))
+            if turn < len(_OBLONG):
+                yield self.completed(self._oblong(turn) | flags, _SIZES[0])
         for key in keys[:8]:  # One loop is empty, or one divisor is 0.
             yield self.completed({key: 0}, _SIZES[1])
         yield from (each for each in wished if self.is_negative(each))

@@ -115,7 +115,8 @@ def circles_of(evidence: Evidence) -> Iterator[list[Op]]:
         users = [op for each in origins for op in _ops_of(each.user, each.load, each.store)]
         yield from (users, makers) if parting.is_misread else (makers, users)
     elif isinstance(witness, OtherValue) and isinstance(stray := witness.parting, StrayNest):
-        yield [op for nest in _ops_of(stray.after, stray.before) for op in nest.walk()]
+        inside = (op for nest in _ops_of(stray.after, stray.before) for op in nest.walk())
+        yield sorted(inside, key=lambda op: bool(op.regions))  # A pass has often changed the loops.
     if isinstance(finding, Mismatch):
         histories = (history_of(each) for each in (finding.after, finding.before))
         yield list(dict.fromkeys(value.op for each in histories for value in each if value.op))

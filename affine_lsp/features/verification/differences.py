@@ -32,6 +32,7 @@ _FAULTS = {
     Misuse.WRONG_FREE: "frees {}, which is not on the heap",
     Misuse.CONSTANT_WRITTEN: "writes to the constant {}",
     Misuse.WRONG_CAST: "casts {} to a type that has other sizes, strides or another offset",
+    Misuse.NO_SUCH_AXIS: "asks for an axis that {} does not have",
     Misuse.OTHER_SIZES: "takes {} and another memref, whose sizes do not fit",
     Misuse.ZERO_DIVISOR: "divides by zero",
     Misuse.DIVISION_OVERFLOW: "divides the least integer by -1",
@@ -305,6 +306,6 @@ def wording_of(outcome: Different) -> Wording:
     parting = witness.parting if isinstance(witness, OtherValue) else None
     is_computed = isinstance(parting, Parting) and not parting.is_misread
     is_plain = (is_evident and is_computed) or (outcome.change.is_only and parting is not None)
-    traced = () if is_plain else wording.details
+    traced = () if is_plain or isinstance(parting, StrayNest) else wording.details
     details = (change.headline, *change.details, *traced)
     return Wording(wording.headline, details, change.before, change.after)
