@@ -47,7 +47,7 @@ def _check(
     if protection.reason_to_leave(path, document.text):
         findings = [replace(finding, fixable=False, withheld=None) for finding in findings]
     withheld = [finding.withheld for finding in findings if finding.withheld]
-    findings = for_report(document, findings)
+    findings = for_report(document, findings, partial(forked_map, processes, min_run=1))
     name = real_name_of(path) if style in ("sarif", "github") else name_of(path)
     lines = document.lines
     text, entries = "", []

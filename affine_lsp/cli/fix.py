@@ -11,10 +11,10 @@ from affine_lsp.cli.protection import Protection
 from affine_lsp.cli.rewriting import Rewritten, rewrite_files
 from affine_lsp.cli.terminal import CannotRun
 from affine_lsp.features.batches.withheld_fixes import withheld_fixes
-from affine_lsp.features.excerpts.editing import Spread
 from affine_lsp.features.fixing import FIX_KINDS, fix_document
 from affine_lsp.features.layouts.actions import kept_signatures
-from affine_lsp.features.ranking.gains import summary_text
+from affine_lsp.features.ranking.gains import gain_text, summary_text
+from affine_lsp.features.spreading import Spread
 from affine_lsp.ir.document import Document
 
 
@@ -23,7 +23,10 @@ def _fix(
 ) -> Rewritten:
     old, tally = document.text, Counter[str]()
     notes = fix_document(document, only, progress=progress, tally=tally, spread=spread)
-    report = [f"{name_of(path)}: {summary_text(tally, 'edit', old, document)}"] if tally else []
+    report = []
+    if tally:
+        summary = summary_text(tally, "edit", gain_text(old, document, spread))
+        report.append(f"{name_of(path)}: {summary}")
     if "normalize" in only and (change := kept_signatures(document)):
         remedy = "If nothing else relies on that, pass --no-keep-public-signatures."
         report.append(f"{name_of(path)}: not normalized, since it {change}. {remedy}")

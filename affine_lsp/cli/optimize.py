@@ -15,9 +15,12 @@ from affine_lsp.cli.rewriting import Rewritten, rewrite_files
 from affine_lsp.cli.terminal import CannotRun
 from affine_lsp.features.batches.withheld_optimizations import withheld_optimizations
 from affine_lsp.features.optimizing.account import Account, recipe_lines
+from affine_lsp.features.optimizing.excerpts import step_counts
 from affine_lsp.features.optimizing.rounds import optimize_document
 from affine_lsp.features.optimizing.untried import untried_code, why_nothing_changed
 from affine_lsp.features.overlap.hint import OPTIMIZATIONS
+from affine_lsp.features.ranking.gains import gain_text, summary_text
+from affine_lsp.features.spreading import Spread
 from affine_lsp.ir.document import Document
 from affine_lsp.measure.errors import BenchError
 
@@ -55,6 +58,7 @@ def _measured(
 def _optimize(
     build: BuildFlags | None,
     recipe: str | None,
+    spread: Spread,
     path: str,
     document: Document,
     progress: Progress | None,
@@ -63,7 +67,7 @@ def _optimize(
     if build:
         account, gains = _measured(build, path, document, progress)
     else:
-        account, gains = optimize_document(document, progress=progress), []
+        account, gains = optimize_document(document, progress=progress, spread=spread), []
     withheld, lines = withheld_optimizations(document), recipe_lines(account.entries)
     report = []
     if lines:
@@ -74,6 +78,12 @@ def _optimize(
         default = f"no legal step is {'measured' if build else 'expected'} to pay"
         remarks = [why_nothing_changed(document, None, default)]
     report += [f"{name_of(path)}: {remark}" for remark in (*gains, *remarks)]
+    if lines:
+        # Timing has already said what the steps gain.
+        gain = None if build else gain_text(old, document, spread)
+        report.append(
+            f"{name_of(path)}: {summary_text(step_counts(account.entries), 'step', gain)}"
+        )
     if recipe is not None:
         report.append(_save(recipe, lines))
     return Rewritten(old, document.text, account.notes, report, withheld)
@@ -98,5 +108,6 @@ def run_optimize(
     if build:
         build.toolchain()  # Missing tools stop the command before any work.
         jobs = 1  # Files that are timed at once would disturb each other.
-    job, verbs = partial(_optimize, build, recipe), ("Optimizing", "Optimized")
-    return rewrite_files(Batch(paths, flags, jobs), job, verbs, diff, protection, OPTIMIZATIONS)
+    batch = Batch(paths, flags, jobs)
+    job, verbs = partial(_optimize, build, recipe, batch.spread), ("Optimizing", "Optimized")
+    return rewrite_files(batch, job, verbs, diff, protection, OPTIMIZATIONS)

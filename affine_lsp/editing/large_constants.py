@@ -8,14 +8,18 @@ from affine_lsp.syntax.weights import abridge_text
 _MIN_TOTAL = 1_000_000  # characters of weights; fewer are not worth reading the file again
 
 
-def edit_without_large_constants(document: Document, edit: Callable[[Document], object]) -> None:
-    """Runs `edit` on an abridged copy, and applies what it did. With few weights, nothing runs."""
+def edit_without_large_constants(document: Document, edit: Callable[[Document], object]) -> bool:
+    """Runs `edit` on an abridged copy, and applies what it did.
+
+    With few weights it runs nothing, and returns False.
+    """
     if len(document.text) <= _MIN_TOTAL:
-        return
+        return False
     abridged = abridge_text(document.text)
     if len(document.text) - len(abridged.text) < _MIN_TOTAL:
-        return
+        return False
     copy = Document(abridged.text, document.settings)
     edit(copy)
     if copy.text != abridged.text:
         document.replace_text(abridged.restored(copy.text))
+    return True

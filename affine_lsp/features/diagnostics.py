@@ -1,6 +1,6 @@
 """Gathers the findings of a unit, and of a file."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from functools import partial
 
 from affine_lsp.features.corrections import unknown_code_findings
@@ -14,6 +14,7 @@ from affine_lsp.features.loops.findings import strided_findings
 from affine_lsp.features.raising.findings import raisable_findings
 from affine_lsp.features.results import Finding
 from affine_lsp.features.silencing import is_reported
+from affine_lsp.features.spreading import Spread
 from affine_lsp.ir.document import Document
 from affine_lsp.ir.ops import Op
 from affine_lsp.ir.verifier.problems import has_problems
@@ -21,7 +22,6 @@ from affine_lsp.syntax.dumps import dump_header
 from affine_lsp.syntax.tree import Unit
 
 Progress = Callable[[int, int], None]
-Spread = Callable[[Callable[[Unit], list[Finding]], Sequence[Unit]], Iterable[list[Finding]]]
 _Analysis = tuple[str, tuple[str, ...], Callable[[Op], list[Finding]]]
 _OF_LAYOUTS: _Analysis = (
     "normalization",

@@ -24,10 +24,12 @@ def test_the_findings_do_not_depend_on_the_jobs(run, many_functions):
     assert one == two
 
 
-@pytest.mark.parametrize("many_functions", [False, True])
-def test_the_result_of_fix_does_not_depend_on_the_jobs(run, many_functions):
+@pytest.mark.parametrize(
+    ("command", "many_functions"), [("fix", False), ("fix", True), ("optimize", False)]
+)
+def test_the_edits_do_not_depend_on_the_jobs(run, command, many_functions):
     text = model_text(700, many_functions)
-    one, two = (run("fix", "-", "--jobs", jobs, stdin=text) for jobs in ("1", "2"))
+    one, two = (run(command, "-", "--jobs", jobs, stdin=text) for jobs in ("1", "2"))
     assert one.out.count("affine.for") < text.count("affine.for") * 0.6
     assert one == two
 

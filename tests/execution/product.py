@@ -155,11 +155,10 @@ def short_stretches(nests: int):
 
 
 def excerpt_edits(text: str, *, distinct: bool | None = True) -> list[Edit]:
-    """The edits of `fix` when it works on a program as it does on a large model."""
+    """The edits of `fix` and `optimize` when they treat a program as they do a large model."""
     with short_stretches(random.Random(f"stretches{text}").choice((1, 2, 2, 3))):
-        return [
-            replace(each, title="fix in excerpts") for each in fix_edits(text, distinct=distinct)
-        ]
+        edits = fix_edits(text, distinct=distinct) + optimize_edits(text, distinct=distinct)
+    return [replace(each, title=f"{each.title} in excerpts") for each in edits]
 
 
 def _offered(document: Document, places: list[tuple[int, int]]) -> Iterator[tuple[str, object]]:

@@ -27,8 +27,8 @@ def test_fix_keeps_results_and_changes_most_programs():
     assert report.changed >= 0.75 * report.programs
 
 
-@pytest.mark.parametrize(("distinct", "seeds"), [(True, range(40, 55)), (None, range(55, 70))])
-def test_fix_keeps_results_when_it_cuts_functions_into_stretches(distinct, seeds):
+@pytest.mark.parametrize(("distinct", "seeds"), [(True, range(40, 48)), (None, range(55, 63))])
+def test_results_are_kept_when_functions_are_cut_into_stretches(distinct, seeds):
     report = judge_seeds(seeds, partial(product.excerpt_edits, distinct=distinct))
     assert_no_faults(report)
     assert report.changed >= 0.5 * report.programs

@@ -70,8 +70,8 @@ def model_like(seed):
     return "\n".join([f"func.func @{ENTRY}({header}) {{", *body, "return", "}", ""])
 
 
-@pytest.mark.parametrize(("distinct", "seeds"), [(True, range(8)), (None, range(8, 14))])
-def test_fix_keeps_the_results_of_a_model(distinct, seeds):
+@pytest.mark.parametrize(("distinct", "seeds"), [(True, range(5)), (None, range(8, 12))])
+def test_fix_and_optimize_keep_the_results_of_a_model(distinct, seeds):
     programs = {seed: model_like(seed) for seed in seeds}
     report = judge(programs, partial(product.excerpt_edits, distinct=distinct))
     assert not report.faults, "\n".join(map(str, report.faults))

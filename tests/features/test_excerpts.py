@@ -8,6 +8,10 @@ import affine_lsp
 from affine_lsp.features import fixing
 from affine_lsp.features.excerpts import choosing, cutting, editing
 from affine_lsp.features.excerpts.choosing import excerpts_of
+from affine_lsp.features.optimizing.account import recipe_lines
+from affine_lsp.features.optimizing.excerpts import step_counts
+from affine_lsp.features.optimizing.rounds import optimize_document
+from affine_lsp.features.transforming.recipes import RecipeError, apply_recipe, parse_recipe
 from affine_lsp.ir.document import Document
 from benchmarks.model import model_text
 
@@ -105,9 +109,14 @@ def test_a_store_that_a_later_stretch_reads_stays():
     body = alloc("%a", "%b") + nest("%in", "%a") + nest("%a", "%b")
     body += nest("%in", "%out") + nest("%a", "%out", "63 - %i")
     first, second = excerpts(function(body))
-    assert re.findall(r"@__use\d\((%\w+)\)", first.text) == ["%a"]
-    assert second.text.index("@__use0(%a)") < second.text.index("call @__border")
+    assert re.findall(r"@__use\d\((%\w+),", first.text) == ["%a"]
+    assert second.text.index("@__use0(%a,") < second.text.index("call @__border")
     assert is_settled(affine_lsp.fix(function(body)))
+
+
+def test_a_buffer_that_a_later_stretch_overwrites_is_dead(edited):
+    affine_lsp.fix(function(alloc("%t0") + layer(0, "%in", "%out") + layer(0, "%out", "%in")))
+    assert [each.report[0]["dead-store"] for each in edited] == [1, 1]
 
 
 def test_only_arguments_that_are_declared_distinct_are_marked():
@@ -166,4 +175,54 @@ def test_whole_functions_come_out_as_they_do_without_excerpts(visibility, monkey
     text = model_text(130, many_functions=True).replace("func @layer", f"func {visibility}@layer")
     text = text.replace("%input: memref<8x16xf32>", "%input: memref<8x16xf32> {llvm.noalias}")
     assert affine_lsp.fix(text) == whole(text, monkeypatch) != text
-    assert [each.symbol for each in edited] == ["@layer0", "@layer1", "@layer2"]
+    assert [each.excerpt.symbol for each in edited] == ["@layer0", "@layer1", "@layer2"]
+
+
+def replayed(text, recipe):
+    document = Document(text)
+    apply_recipe(document, parse_recipe(recipe))
+    return document.text
+
+
+def test_optimize_lists_the_steps_of_like_stretches_once_and_they_replay():
+    document = Document(layers(3, hoisted=True))
+    entries = optimize_document(document).entries
+    steps = [entry.step for entry in entries]
+    assert steps[:4] == ["cut=1-2,3-4,5-6", "fuse=%i", "forward", "join"]
+    assert step_counts(entries[:4]) == {"fuse": 3, "forward": 3}
+    assert replayed(layers(3, hoisted=True), "\n".join(recipe_lines(entries))) == document.text
+
+
+def test_optimize_gives_like_functions_the_same_steps_under_their_own_names():
+    text = "".join(function(alloc("%t0") + layer(0, "%in", "%out"), name) for name in "fg")
+    document = Document(text)
+    entries = optimize_document(document).entries
+    assert [entry.loop for entry in entries] == ["@f/%i:2", "@f", "@g/%i:2", "@g"]
+    assert replayed(text, "\n".join(recipe_lines(entries))) == document.text
+
+
+@pytest.mark.parametrize(
+    ("recipe", "line", "message"),
+    [
+        ("@f cut=2-1", 1, "`cut` takes ranges"),
+        ("@f cut=1-2", 1, "has no `join`"),
+        ("@f join", 1, "has no `cut`"),
+        ("@f/%i cut=1-2\n@f/%i join", 1, "`cut` is for a function"),
+        ("@f cut=1-2\n@g join", 2, "not yet joined"),
+        ("@f cut=1-2,2-3\n@f join", 1, "nests 1-2 and 2-3 overlap"),
+        ("@f cut=5-7\n@f join", 1, "@f has no nest 7; it has 6"),
+        ("@f cut=1-2,3-5\n@f join", 1, "differ in more than their names"),
+        ("@f cut=3-4\n@f/%i:3 peel\n@f join", 2, "has no loop %i:3"),
+    ],
+)
+def test_a_recipe_that_cuts_wrongly_names_its_line(recipe, line, message):
+    with pytest.raises(RecipeError, match=message) as caught:
+        replayed(layers(3), recipe)
+    assert caught.value.line == line
+
+
+def test_a_recipe_cannot_cut_across_a_call():
+    call = "  func.call @outside() : () -> ()\n"
+    text = "func.func private @outside()\n" + layers(2).replace(alloc("%t1"), call + alloc("%t1"))
+    with pytest.raises(RecipeError, match="nests 1-4 cannot be edited apart"):
+        replayed(text, "@f cut=1-4\n@f join")

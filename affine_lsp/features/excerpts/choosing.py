@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from affine_lsp.features.excerpts import cutting
 from affine_lsp.features.excerpts.excerpt import Excerpt
-from affine_lsp.features.excerpts.functions import function_excerpt
+from affine_lsp.features.excerpts.functions import can_have_stretches, function_excerpt
 from affine_lsp.features.excerpts.stretches import stretch_excerpts
 from affine_lsp.features.quarantine import Quarantine, is_held
 from affine_lsp.ir.document import Document
@@ -26,33 +26,32 @@ def _functions(document: Document, quarantines: Mapping[int, Quarantine]) -> lis
         function
         for function in functions
         if names[function.symbol] == 1 and not is_held(document, quarantines, function.start)
-        if document.text.startswith("func.func", function.start)  # An excerpt has today's spelling.
+        if document.text.startswith(
+            "func.func", function.start
+        )  # Older spellings need the whole file.
     ]
-
-
-def _nest_count(function: Op) -> int:
-    return sum(bool(op.regions) for block in function.blocks() for op in block.ops)
 
 
 def long_functions(document: Document, quarantines: Mapping[int, Quarantine]) -> list[Op]:
     """Returns the functions that are worth cutting into stretches."""
-    if document.settings.assume_distinct_arguments is False:
-        return []  # The marks in an excerpt's header would count for nothing.
-    functions = _functions(document, quarantines)
-    return [function for function in functions if _nest_count(function) > cutting.MAX_NESTS]
+    functions = filter(can_have_stretches, _functions(document, quarantines))
+    return [
+        function for function in functions if len(cutting.nests_of(function)) > cutting.MAX_NESTS
+    ]
 
 
 def function_excerpts(document: Document, quarantines: Mapping[int, Quarantine]) -> list[Excerpt]:
     """Returns one for each function that can have one, if the file has several with loops."""
     functions = [
-        function for function in _functions(document, quarantines) if _nest_count(function)
+        function for function in _functions(document, quarantines) if cutting.nests_of(function)
     ]
     return list(filter(None, map(function_excerpt, functions))) if len(functions) > 1 else []
 
 
 def excerpts_of(document: Document, quarantines: Mapping[int, Quarantine]) -> list[Excerpt]:
     """Returns the stretches of the long functions, and the other functions whole."""
-    cut = {each: stretch_excerpts(each) for each in long_functions(document, quarantines)}
+    long = long_functions(document, quarantines)
+    cut = {function: stretch_excerpts(function, cutting.best_cuts(function)) for function in long}
     whole = (
         each for each in function_excerpts(document, quarantines) if not cut.get(each.function)
     )

@@ -8,6 +8,7 @@ from itertools import groupby
 from math import lcm
 
 from affine_lsp.editing.whitespace import rest_of_line, starts_line
+from affine_lsp.ir.memo import memoized
 from affine_lsp.ir.memory.aliasing import NAMED
 from affine_lsp.ir.memory.buffers import Buffer, Origin, may_hold_memory, parents_of, view_of
 from affine_lsp.ir.memory.escapes import capturer_of
@@ -76,34 +77,61 @@ def _costs_of_cuts(nests: Sequence[Op]) -> list[int]:
     return costs
 
 
-def _cuts(nests: Sequence[Op]) -> Iterator[int]:
-    """Yields the number of the first nest of each stretch but the first."""
+def _cut(nests: Sequence[Op], first: int) -> Iterator[range]:
+    """Yields the numbers of the nests in each stretch, where `first` is that of the first nest."""
     costs, start = _costs_of_cuts(nests), 0
     while len(nests) - start > MAX_NESTS:
         last = min(start + MAX_NESTS, len(nests) - MIN_NESTS)
-        start = min(range(last, start + MIN_NESTS - 1, -1), key=costs.__getitem__)
-        yield start
-
-
-def _stretches_of_run(ops: Sequence[Op]) -> Iterator[Sequence[Op]]:
-    """A stretch ends with a nest and the deallocs right after it. The ops below go to the next."""
-    places = [place for place, op in enumerate(ops) if op.regions]
-    if len(places) < MIN_NESTS:
-        return
-    start = places[0]
-    for cut in _cuts([ops[place] for place in places]):
-        end = places[cut - 1] + 1
-        while effect_of(ops[end]) is Effect.FREE:
-            end += 1
-        yield ops[start:end]
+        end = min(range(last, start + MIN_NESTS - 1, -1), key=costs.__getitem__)
+        yield range(first + start, first + end)
         start = end
-    yield ops[start : places[-1] + 1]
+    yield range(first + start, first + len(nests))
 
 
-def stretches_of(function: Op) -> list[Sequence[Op]]:
-    """Returns runs of the function's statements. What lies between them belongs to none."""
+@memoized
+def _runs(function: Op) -> list[list[Op]]:
+    """Returns the longest runs of statements that a stretch may hold."""
     if not _runs_in_order(function):
         return []
     groups = groupby(function.body.ops[:-1], _can_be_in_stretch)
-    runs = (list(ops) for is_usable, ops in groups if is_usable)
-    return [stretch for run in runs for stretch in _stretches_of_run(run)]
+    return [list(ops) for is_usable, ops in groups if is_usable]
+
+
+def nests_of(function: Op) -> list[Op]:
+    """Returns the statements that have a body. A stretch is known by their numbers."""
+    return [op for block in function.blocks() for op in block.ops if op.regions]
+
+
+def best_cuts(function: Op) -> list[range]:
+    """Returns the numbers of the nests in each stretch. Some nests may be in none."""
+    numbers = {nest: number for number, nest in enumerate(nests_of(function))}
+    runs = ([op for op in run if op.regions] for run in _runs(function))
+    return [
+        cut for nests in runs if len(nests) >= MIN_NESTS for cut in _cut(nests, numbers[nests[0]])
+    ]
+
+
+def stretches_at(function: Op, cuts: Sequence[range]) -> dict[range, Sequence[Op]]:
+    """Returns the statements of each stretch, and leaves out those that cannot be one.
+
+    Of the ops between two stretches that meet, only the leading deallocs go to the first.
+    """
+    nests = nests_of(function)
+    places = {op: (run, place) for run in _runs(function) for place, op in enumerate(run)}
+    runs = {number: places[op][0] for number, op in enumerate(nests) if op in places}
+    cuts = [cut for cut in cuts if cut[0] in runs and runs[cut[0]] is runs.get(cut[-1])]
+    starts, stops = {cut.start for cut in cuts}, {cut.stop for cut in cuts}
+
+    def border_above(number: int) -> int | None:
+        """Returns the place in their run at which two stretches meet, if they do at this nest."""
+        if number not in starts or number not in stops or runs[number - 1] is not runs[number]:
+            return None
+        run, place = places[nests[number - 1]]
+        return next(k for k in range(place + 1, len(run)) if effect_of(run[k]) is not Effect.FREE)
+
+    stretches: dict[range, Sequence[Op]] = {}
+    for cut in cuts:
+        start = border_above(cut.start) or places[nests[cut[0]]][1]
+        end = border_above(cut.stop) or places[nests[cut[-1]]][1] + 1
+        stretches[cut] = runs[cut[0]][start:end]
+    return stretches

@@ -1,9 +1,9 @@
 """Runs a job on the excerpts of a file, and puts the results back with one edit."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Generic
+from typing import Generic
 
 from affine_lsp.editing.checking import EditRefused, replace_checked_parts
 from affine_lsp.editing.cleanup import Cleanup
@@ -11,14 +11,14 @@ from affine_lsp.editing.names import Namer
 from affine_lsp.editing.whitespace import deletion
 from affine_lsp.features.diagnostics import Progress
 from affine_lsp.features.excerpts.excerpt import Excerpt
+from affine_lsp.features.excerpts.finished import Finished
 from affine_lsp.features.excerpts.renaming import pattern_of, translator
 from affine_lsp.features.excerpts.results import Job, Report, Result, result_of
+from affine_lsp.features.spreading import Spread
 from affine_lsp.ir.document import Document
 from affine_lsp.ir.op_table import is_pure
 from affine_lsp.syntax.spans import OffsetMap, Splice
 
-# It is like `map`, but may do the work in other processes.
-Spread = Callable[[Callable[[Excerpt], Any], Sequence[Excerpt]], Iterable[Any]]
 _PASSES = 30  # The work on all excerpts is reported as this many passes over the file.
 
 
@@ -26,16 +26,21 @@ _PASSES = 30  # The work on all excerpts is reported as this many passes over th
 class Edited(Generic[Report]):
     """An excerpt whose result is now in the file."""
 
-    symbol: str  # This is the name of its function.
-    is_stretch: bool
+    excerpt: Excerpt  # Its ops and its span are outdated.
     report: Report
     translate: Callable[[str], str]  # The report may be in the names of another excerpt.
+    nests: tuple[str, ...]  # These are the texts of the nests that a stretch now has.
+
+    def add_to(self, finished: Finished) -> None:
+        finished.nests.update(self.nests)
+        if not self.excerpt.is_stretch:
+            finished.functions.add(self.excerpt.symbol)
 
 
 def _is_allowed(excerpt: Excerpt, result: Result[Report]) -> bool:
     """Other code needs most context ops. A pure one may leave the excerpt and stay in the file."""
     for place, text in result.context.items():
-        op = (excerpt.context or ())[place]
+        op = excerpt.context[place]
         if not op.is_exclusive and (text or not op.original or not is_pure(op.original)):
             return False
     return True
@@ -48,7 +53,7 @@ def _splices(
     if (code := translate(result.code)) != text[excerpt.span.start : excerpt.span.end]:
         yield Splice(*excerpt.span, code)
     for place, new in result.context.items():
-        op = (excerpt.context or ())[place]
+        op = excerpt.context[place]
         if op.original and op.is_exclusive:
             span = op.original.span
             yield Splice(*span, translate(new)) if new else deletion(text, span)
@@ -57,7 +62,7 @@ def _splices(
 def _released(excerpt: Excerpt, result: Result[Report]) -> Iterator[str]:
     """Yields the pure values from above that the stretch no longer uses."""
     for place in result.context:
-        op = (excerpt.context or ())[place]
+        op = excerpt.context[place]
         if op.original and not op.is_exclusive:
             yield op.original.results[0].name
 
@@ -89,28 +94,23 @@ def _results(
     return results
 
 
-def edit_excerpts(
+def put_back(
     document: Document,
-    excerpts: Sequence[Excerpt],
-    job: Job[Report],
-    spread: Spread = map,
-    progress: Progress | None = None,
+    models: Mapping[Excerpt, Excerpt],
+    results: Mapping[Excerpt, Result[Report] | None],
 ) -> list[Edited[Report]]:
-    """Edits `document`, and returns the excerpts that the job has dealt with, in their order."""
-    firsts: dict[str, Excerpt] = {}
-    models = {excerpt: firsts.setdefault(pattern_of(excerpt), excerpt) for excerpt in excerpts}
-    results = _results(list(firsts.values()), job, spread, progress)
-    namers = {each.function: Namer(each.function.body.ops[0].scope) for each in excerpts}
+    """Gives each excerpt the result of its model, and returns those for which that worked."""
+    namers = {each.function: Namer(each.function.body.ops[0].scope) for each in models}
     edited, splices, released = list[Edited[Report]](), list[Splice](), list[tuple[int, str]]()
     for excerpt, model in models.items():
         if (result := results[model]) and _is_allowed(excerpt, result):
             translate = translator(model, excerpt, namers[excerpt.function])
             splices += _splices(excerpt, result, translate)
             released += ((excerpt.span.start, name) for name in _released(excerpt, result))
-            symbol = excerpt.function.symbol
-            edited.append(Edited(symbol, excerpt.is_stretch, result.report, translate))
+            nests = tuple(map(translate, result.nests))
+            edited.append(Edited(excerpt, result.report, translate, nests))
     try:
-        if any(each.is_stretch for each in edited):
+        if any(each.excerpt.is_stretch for each in edited):
             replace_checked_parts(document, splices)
         elif splices:
             document.apply(splices)
@@ -119,3 +119,21 @@ def edit_excerpts(
     offsets = OffsetMap(splices)
     _remove_unused(document, ((offsets.moved(offset), name) for offset, name in released))
     return edited
+
+
+def models_of(excerpts: Iterable[Excerpt]) -> dict[Excerpt, Excerpt]:
+    """Maps each excerpt to its model, which is the first one that differs from it only in names."""
+    firsts: dict[str, Excerpt] = {}
+    return {excerpt: firsts.setdefault(pattern_of(excerpt), excerpt) for excerpt in excerpts}
+
+
+def edit_excerpts(
+    document: Document,
+    models: Mapping[Excerpt, Excerpt],
+    job: Job[Report],
+    spread: Spread = map,
+    progress: Progress | None = None,
+) -> list[Edited[Report]]:
+    """Edits `document`, and returns the excerpts that the job has dealt with, in their order."""
+    distinct = list(dict.fromkeys(models.values()))
+    return put_back(document, models, _results(distinct, job, spread, progress))

@@ -28,11 +28,16 @@ class Excerpt:
     text: str
     function: Op  # This is the function in the whole file.
     span: Span  # This part of the file gives way to the result.
-    context: tuple[ContextOp, ...] | None = None  # It is None for a whole function.
+    nests: range = range(0)  # These are the numbers of a stretch's nests in its function.
+    context: tuple[ContextOp, ...] = ()
+
+    @property
+    def symbol(self) -> str:
+        return self.function.symbol
 
     @property
     def is_stretch(self) -> bool:
-        return self.context is not None
+        return bool(self.nests)
 
 
 def text_of(op: Op) -> str:

@@ -40,6 +40,14 @@ def may_get_overlapping_buffers(function: Op, declarations: list[Op]) -> bool:
     return bool(aliasing_call(function)) or any(overlapping_call(*pair) for pair in pairs)
 
 
+def can_have_stretches(function: Op) -> bool:
+    """Tells whether the header of a stretch would be read as it is meant."""
+    document = function.scope.document
+    if document.settings.assume_distinct_arguments is False:
+        return False  # Its marks would count for nothing.
+    return function.unit.inner is not None and document.text.startswith("func.func", function.start)
+
+
 def distinct_arguments(arguments: list[Value], declarations: list[Op]) -> list[Value]:
     """Returns the memrefs that are declared to overlap none of the others, and no global."""
     buffers = _memrefs(arguments)

@@ -25,7 +25,9 @@ def pattern_of(excerpt: Excerpt) -> str:
     if "sym_name" in excerpt.text or '@"' in excerpt.text:
         return excerpt.text  # A symbol in quotes would keep its name while its uses lost theirs.
     numbers = {name: f"{name[0]}<{number}>" for number, name in enumerate(_names(excerpt))}
-    return _renamable(excerpt).sub(lambda found: numbers[found[0]], excerpt.text)
+    pattern = _renamable(excerpt).sub(lambda found: numbers[found[0]], excerpt.text)
+    # A recipe gives the steps of stretches function by function.
+    return excerpt.symbol + pattern if excerpt.is_stretch else pattern
 
 
 def _wish(name: str, counterparts: dict[str, str]) -> str:

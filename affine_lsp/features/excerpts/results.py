@@ -11,12 +11,11 @@ from affine_lsp.features.quarantine import quarantines_in
 from affine_lsp.ir.document import Document
 from affine_lsp.syntax.lexemes import find_values
 from affine_lsp.syntax.lines import line_end, line_start
-from affine_lsp.syntax.spans import Span
 from affine_lsp.syntax.tree import Body, Unit
 
 Report = TypeVar("Report")
-# A job edits the function in the span, and says what it did. With None, its edits are dropped.
-Job = Callable[[Document, Span, Progress | None], Report | None]
+# A job edits the document of an excerpt, and says what it did. With None, its edits are dropped.
+Job = Callable[[Document, Progress | None], Report | None]
 
 
 @dataclass(frozen=True)
@@ -27,6 +26,7 @@ class Result(Generic[Report]):
     report: Report
     # This has the new text of each context op that has changed, or "" if it is gone, by position.
     context: Mapping[int, str] = field(default_factory=dict)
+    nests: tuple[str, ...] = ()  # These are the texts of the nests in a stretch.
 
 
 def _function_body(document: Document) -> Body:
@@ -73,7 +73,9 @@ def _stretch_result(before: Document, after: Document, report: Report) -> Result
     texts = ((place, text, new.get(key, "")) for place, (key, text) in enumerate(old))
     first, second = _borders(after)
     code = after.text[line_end(after.text, first.end).end : line_start(after.text, second.start)]
-    return Result(code, report, {place: now for place, then, now in texts if now != then})
+    statements = (after.text[unit.start : unit.end] for unit in _function_body(after).units)
+    nests = tuple(text for text in statements if "\n" in text)
+    return Result(code, report, {place: now for place, then, now in texts if now != then}, nests)
 
 
 def result_of(
@@ -84,8 +86,8 @@ def result_of(
     document = Document(excerpt.text, settings)
     if quarantines_in(document):
         return None
-    function, outside = document.tree.sections[0].units[-1], _outside_function(document)
-    report = job(document, Span(function.start, function.end), progress)
+    outside = _outside_function(document)
+    report = job(document, progress)
     if report is None or _outside_function(document) != outside:
         return None
     if excerpt.is_stretch:

@@ -1,15 +1,16 @@
 """Makes an excerpt of a stretch of a function.
 
 Above the stretch stand copies of the ops that define its operands. Calls take the place of the
-code that is left out: each may read and write all of one buffer, or uses one scalar.
+code that is left out. Each uses one value. It may read and write all of a buffer, or only write it
+if later code overwrites the buffer before it reads any of it.
 
-    func.func @__stretch(%input: memref<8xf32> {llvm.noalias}) {
+    func.func @model(%input: memref<8xf32> {llvm.noalias}) {
       %x = memref.alloc() : memref<8xf32>
-      func.call @__use0(%x) : (memref<8xf32>) -> ()    // Earlier code has written %x.
+      func.call @__use0(%x, %x) : ...                  // Earlier code has written %x.
       func.call @__border() : () -> ()
       ...                                              // The stretch defines %y and %t.
       func.call @__border() : () -> ()
-      func.call @__use0(%y) : (memref<8xf32>) -> ()    // Later code reads %y.
+      func.call @__use0(%y, %y) : ...                  // Later code reads %y.
       memref.dealloc %t : memref<8xf32>                // Later code only frees %t.
       return
     }
@@ -21,7 +22,7 @@ from dataclasses import dataclass
 
 from affine_lsp.editing.noalias import MARK
 from affine_lsp.editing.whitespace import indent_at, newline_at, with_comments
-from affine_lsp.features.excerpts.cutting import outer_uses, stretches_of
+from affine_lsp.features.excerpts.cutting import outer_uses, stretches_at
 from affine_lsp.features.excerpts.excerpt import (
     ContextOp,
     Excerpt,
@@ -30,6 +31,7 @@ from affine_lsp.features.excerpts.excerpt import (
     with_definitions,
 )
 from affine_lsp.features.excerpts.functions import distinct_arguments, may_get_overlapping_buffers
+from affine_lsp.ir.memory.accesses import accesses_in
 from affine_lsp.ir.memory.buffers import may_hold_memory
 from affine_lsp.ir.memory.escapes import alias_set_of
 from affine_lsp.ir.op_table import Effect, Trait, effect_of, has_trait, is_pure
@@ -38,6 +40,7 @@ from affine_lsp.ir.types import MemRef
 from affine_lsp.syntax.lexemes import spelled_symbol
 from affine_lsp.syntax.lines import line_end, line_start
 from affine_lsp.syntax.spans import Span
+from affine_lsp.transforms.forwarding.fills import writes_every_cell
 
 BORDER = "func.call @__border() : () -> ()"
 _MAX_DEPTH = 12  # A scalar that is further from the stretch becomes an argument of the excerpt.
@@ -57,6 +60,7 @@ def _is_worth_copying(op: Op) -> bool:
 
 @dataclass(frozen=True)
 class _Stretch:
+    nests: range
     ops: Sequence[Op]
     movable: Collection[Op]  # These statements of the function belong to no stretch.
     borrowed: Collection[Value]  # Later excerpts have these values, and may add uses of them.
@@ -98,6 +102,18 @@ class _Stretch:
             return self.final_frees(value) is None
         return value in self.borrowed or any(self.precedes(use.op) for use in value.uses)
 
+    def is_overwritten_below(self, buffer: Value) -> bool:
+        """Tells whether the next nest that touches the buffer writes all of it, and reads none."""
+        later = [use.op for use in alias_set_of(buffer).uses if self.precedes(use.op)]
+        touching = [op for op in later if effect_of(op) is not Effect.NONE or not op.results]
+        if not touching or not (nest := min(touching, key=lambda op: op.start).top).regions:
+            return False
+        inside = [op for op in touching if nest.contains(op)]
+        if any(effect_of(op) is not Effect.STORE for op in inside):
+            return False
+        writes = (access for access in accesses_in(nest) if access.memref is buffer)
+        return any(writes_every_cell(write, nest) for write in writes)
+
     def is_first_user(self, buffer: Value) -> bool:
         """Tells whether nothing but its allocation mentions the buffer above the stretch."""
         start = self.ops[0].start
@@ -117,27 +133,30 @@ class _Context:
     def __init__(self) -> None:
         self.lines: list[str] = []
         self.ops: list[ContextOp] = []
-        self._callees: dict[str, tuple[str, bool]] = {}  # They are listed by their argument's type.
+        self._callees: dict[tuple[str, str], str] = {}  # The key is an argument's type and a body.
 
     def copy(self, op: Op, is_exclusive: bool) -> None:
         self.lines.append(text_of(op))
         self.ops.append(ContextOp(op, is_exclusive))
 
-    def use(self, value: Value) -> None:
+    def use(self, value: Value, reads: bool = True) -> None:
         assert value.type
-        kind = value.type.text
-        new = f"@__use{len(self._callees)}", isinstance(value.type, MemRef)
-        callee, _ = self._callees.setdefault(kind, new)
-        self.lines.append(f"func.call {callee}({value.name}) : ({kind}) -> ()")
+        kind, body = value.type.text, ""  # No edit applies to any of these bodies.
+        if isinstance(value.type, MemRef) and reads:
+            body = f"memref.copy %__from, %__to : {kind} to {kind}"
+        elif isinstance(value.type, MemRef):
+            body = f"memref.dealloc %__to : {kind}"  # A caller sees that as a write.
+        callee = self._callees.setdefault((kind, body), f"@__use{len(self._callees)}")
+        self.lines.append(
+            f"func.call {callee}({value.name}, {value.name}) : ({kind}, {kind}) -> ()"
+        )
         self.ops.append(ContextOp())
 
     def callees(self) -> Iterator[str]:
         yield "func.func @__border() { return }"
-        for kind, (name, is_memref) in self._callees.items():
-            yield f"func.func {name}(%__used: {kind}) {{"
-            if is_memref:
-                yield f"  memref.copy %__used, %__used : {kind} to {kind}"
-            yield from ("  return", "}")
+        for (kind, body), name in self._callees.items():
+            yield f"func.func {name}(%__from: {kind}, %__to: {kind}) {{"
+            yield from (f"  {body}", "  return", "}")
 
 
 def _context_of(stretch: _Stretch, copied: Sequence[Op]) -> tuple[_Context, int]:
@@ -156,7 +175,8 @@ def _context_of(stretch: _Stretch, copied: Sequence[Op]) -> tuple[_Context, int]
     above = len(context.lines)
     for value in (*earlier, *defined):
         if stretch.is_needed_below(value):
-            context.use(value)
+            is_dead = _is_allocated(value) and stretch.is_overwritten_below(value)
+            context.use(value, reads=not is_dead)
     for buffer, deallocs in frees.items():
         if buffer in exclusive or buffer not in earlier:
             for dealloc in deallocs or ():
@@ -174,14 +194,14 @@ def _without_weights(declaration: Op) -> str:
     return f"memref.global {constant}{spelled_symbol(declaration.symbol)} : {data.type.text}"
 
 
-def _header(given: list[Value], declarations: list[Op]) -> str:
+def _header(function: Op, given: list[Value], declarations: list[Op]) -> str:
     distinct = set(distinct_arguments(given, declarations))
     arguments = (
         f"{value.name}: {value.type.text}" + (f" {MARK}" if value in distinct else "")
         for value in given
         if value.type
     )
-    return f"func.func @__stretch({', '.join(arguments)}) {{"
+    return f"func.func {spelled_symbol(function.symbol)}({', '.join(arguments)}) {{"
 
 
 def _lines_of(ops: Sequence[Op]) -> Span:
@@ -205,25 +225,27 @@ def _excerpt(
     indent = indent_at(text, stretch.ops[0].start)
     lines = [
         *context.callees(),
-        outer + _header(given, declarations),
+        outer + _header(function, given, declarations),
         *(indent + line for line in (*context.lines[:above], BORDER)),
         code + indent + BORDER,
         *(indent + line for line in (*context.lines[above:], "return")),
         outer + "}",
     ]
     whole = with_definitions(newline.join(lines), function, declarations, _without_weights)
-    return Excerpt(whole, function, span, tuple(context.ops))
+    return Excerpt(whole, function, span, stretch.nests, tuple(context.ops))
 
 
-def stretch_excerpts(function: Op) -> list[Excerpt]:
-    """Returns the excerpts of a long function, from the last to the first."""
-    stretches = stretches_of(function)
-    movable = set(function.body.ops).difference(*stretches)
-    excerpts, borrowed = list[Excerpt](), set[Value]()
-    for ops in reversed(stretches):
-        stretch = _Stretch(ops, movable, borrowed)
+def stretch_excerpts(function: Op, cuts: Sequence[range]) -> list[Excerpt]:
+    """Returns an excerpt for each of the cuts that can have one. The cuts are in their order."""
+    stretches = stretches_at(function, cuts)
+    movable = set(function.body.ops).difference(*stretches.values())
+    excerpts, borrowed = dict[range, Excerpt](), set[Value]()
+    for nests, ops in reversed(stretches.items()):
+        stretch = _Stretch(nests, ops, movable, borrowed)
         copied, given = stretch.operands()
         if excerpt := _excerpt(function, stretch, copied, given):
-            excerpts.append(excerpt)
+            excerpts[nests] = excerpt
             borrowed.update(given, (value for op in copied for value in op.results))
-    return excerpts
+    if len(excerpts) < len(stretches):  # The others then have more statements outside them.
+        return stretch_excerpts(function, [cut for cut in cuts if cut in excerpts])
+    return list(reversed(excerpts.values()))

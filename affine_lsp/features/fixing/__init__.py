@@ -3,39 +3,49 @@
 from collections import Counter
 from collections.abc import Collection, Iterator
 from functools import partial
+from itertools import compress
 
 from affine_lsp.editing.large_constants import edit_without_large_constants
 from affine_lsp.editing.trust import trust_only_declarations
 from affine_lsp.features.diagnostics import Progress
 from affine_lsp.features.errors import file_errors
 from affine_lsp.features.excerpts.choosing import excerpts_of, long_functions
-from affine_lsp.features.excerpts.editing import Spread, edit_excerpts
-from affine_lsp.features.fixing.forwarding import forward, remove
-from affine_lsp.features.fixing.fusing import looser_passes, merge
+from affine_lsp.features.excerpts.editing import edit_excerpts, models_of
+from affine_lsp.features.excerpts.excerpt import text_of
+from affine_lsp.features.excerpts.finished import Finished
+from affine_lsp.features.fixing.forwarding import forward, has_redundancy, remove
+from affine_lsp.features.fixing.fusing import has_inner_fusion, looser_passes, merge
 from affine_lsp.features.fixing.session import Journal, Pass, Session
 from affine_lsp.features.forwarding.findings import needless_copies, needless_values
 from affine_lsp.features.fusion.findings import FUSABLE
+from affine_lsp.features.isolation import guard
 from affine_lsp.features.layouts import normalize_all
 from affine_lsp.features.quarantine import quarantines_in
 from affine_lsp.features.silencing import is_reported
+from affine_lsp.features.spreading import Spread
 from affine_lsp.ir.document import Document
+from affine_lsp.ir.ops import Op
 from affine_lsp.syntax.spans import Span
 from affine_lsp.transforms.forwarding.removal import substitution
 
 FIX_KINDS = ("forward", "fuse", "normalize")
 ON_SAVE = "loads"  # This kind, for editors, replaces loads by values at hand and deletes no more.
+# This kind goes before a function is cut, since the source of a copy is often filled far above it.
+COPIES = "copies"
 
 
 def _normalize(session: Session) -> None:
     if count := normalize_all(session.document, partial(session.may_edit, edits_callers=True)):
         session.tally["normalizable-memref"] += count
-        session.finished.clear()
+        session.finished = Finished()
 
 
 def _passes(session: Session, kinds: Collection[str]) -> Iterator[Pass]:
     fuses = "fuse" in kinds and session.document.settings.reports(FUSABLE)
     if ON_SAVE in kinds:
         yield partial(remove, session, needless_values, substitution)
+    if COPIES in kinds:
+        yield partial(remove, session, needless_copies)
     if "normalize" in kinds:
         yield partial(_normalize, session)
     if fuses:
@@ -48,30 +58,53 @@ def _passes(session: Session, kinds: Collection[str]) -> Iterator[Pass]:
 
 
 def _fix_excerpt(
-    kinds: Collection[str], excerpt: Document, function: Span, progress: Progress | None
+    kinds: Collection[str], excerpt: Document, progress: Progress | None
 ) -> tuple[Counter[str], bool]:
     """Returns the edits by kind, and whether a limit kept it off some place."""
-    session = Session(excerpt, function.start, len(excerpt.text) - function.end, progress=progress)
+    session = Session(excerpt, progress=progress)
     session.settle(list(_passes(session, kinds)))
     return session.tally, bool(session.skips)
 
 
 def _fix_excerpts(session: Session, kinds: Collection[str], spread: Spread) -> None:
     """Does most of the work on a large file. What crosses the end of a stretch is left over."""
-    document, quarantines, progress = session.document, session.quarantines, session.progress
+    document, quarantines = session.document, session.quarantines
     if "normalize" in kinds:
         session.settle([partial(_normalize, session)])
     if "forward" in kinds and long_functions(document, quarantines):
-        # A copy's source is often filled far above it, and the new fill can then fuse.
-        session.settle([partial(remove, session, needless_copies)])
+        session.settle(list(_passes(session, [COPIES])))
+    models = models_of(excerpts_of(document, quarantines))
     job = partial(_fix_excerpt, set(kinds) - {"normalize"})
-    for edited in edit_excerpts(
-        document, excerpts_of(document, quarantines), job, spread, progress
-    ):
+    for edited in edit_excerpts(document, models, job, spread, session.progress):
         tally, has_skips = edited.report
         session.tally.update(tally)
-        if not edited.is_stretch and not has_skips:
-            session.finished.add(edited.symbol)
+        if not has_skips:
+            edited.add_to(session.finished)
+
+
+def _has_work(kinds: Collection[str], statement: Op) -> bool:
+    with guard("looking for what is left to fix", statement):
+        is_forwarded = "forward" in kinds and has_redundancy(statement)
+        return is_forwarded or ("fuse" in kinds and has_inner_fusion(statement))
+    return False
+
+
+def _reopen_nests(session: Session, kinds: Collection[str], spread: Spread) -> bool:
+    """Looks at the finished nests in their whole function. Tells whether any has more to fix."""
+    if not session.finished.nests:
+        return False
+    nests = list(filter(session.is_finished, session.statements(session.range)))
+    unfinished = list(compress(nests, spread(partial(_has_work, kinds), nests)))
+    session.finished.nests.difference_update(map(text_of, unfinished))
+    return bool(unfinished)
+
+
+def _settle(session: Session, kinds: Collection[str], spread: Spread) -> None:
+    """Goes on until a look at all the code, in its whole function, finds nothing."""
+    passes = list(_passes(session, kinds))
+    session.settle(passes)
+    while _reopen_nests(session, kinds, spread):
+        session.settle(passes)
 
 
 def _notes_on_skips(session: Session, is_edited: bool) -> Iterator[str]:
@@ -90,31 +123,34 @@ def fix_document(
     journal: Journal | None = None,
     tally: Counter[str] | None = None,
     spread: Spread = map,
+    finished: Finished | None = None,
 ) -> list[str]:
     """Edits `document`, and returns a note on each place that an error or a limit kept it off.
 
     `within` is a function that the user picked. There, as with single quick fixes, an error holds
     back only its own nest. `tally` gets the number of edits, by the code of their finding.
-    `spread` may share the excerpts of a large file among processes.
+    `spread` may share the excerpts of a large file among processes. `finished` is the code that
+    the caller has dealt with in excerpts of its own.
     """
     trust_only_declarations(document)
     if refusals := file_errors(document):
         return [f"left untouched: {refusals[0].message}"]
-    text, sessions = document.text, list[Session]()
+    notes: list[str] = []
     counts = Counter[str]() if tally is None else tally
 
     def run(subject: Document) -> None:
-        start, end = within or (0, len(subject.text))
+        text = subject.text
+        start, end = within or (0, len(text))
         quarantines = {} if within else quarantines_in(subject)
-        tail = len(subject.text) - end
+        tail = len(text) - end
         session = Session(subject, start, tail, quarantines, progress, journal, counts)
-        if not (within or journal or sessions) and {"fuse", "forward"} & set(only):
+        session.finished = finished or Finished()
+        if not (within or journal) and {"fuse", "forward"} & set(only):
             _fix_excerpts(session, only, spread)
-        session.settle(list(_passes(session, only)))
-        sessions.append(session)
+        _settle(session, only, spread)
+        notes.extend(note for quarantine in quarantines.values() for note in quarantine.notes)
+        notes.extend(_notes_on_skips(session, is_edited=subject.text != text))
 
-    if within is None:
-        edit_without_large_constants(document, run)
-    run(document)
-    notes = [note for quarantine in sessions[0].quarantines.values() for note in quarantine.notes]
-    return [*notes, *_notes_on_skips(sessions[-1], document.text != text)]
+    if within or not edit_without_large_constants(document, run):
+        run(document)
+    return notes

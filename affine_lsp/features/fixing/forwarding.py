@@ -31,11 +31,19 @@ def _remove_some(session: Session, found: Sequence[tuple[Op, Redundancy]], write
 
 def remove(session: Session, search: Search, write: Writer = removal) -> None:
     """Makes one edit for all that it finds, since each edit drops what its function shares."""
-    surveys = list(map(search, session.statements(session.range)))
+    surveys = [
+        search(op) for op in session.statements(session.range) if not session.is_finished(op)
+    ]
     session.note(skip for survey in surveys for skip in survey.skips())
     facts = (fact for survey in surveys for fact in survey.facts)
     if wanted := [(op, each) for op, each in facts if session.may_fix(op, code_of(each))]:
         _remove_some(session, wanted, write)
+
+
+def has_redundancy(statement: Op) -> bool:
+    """Tells whether forwarding would edit the statement, or meet a limit there."""
+    surveys = (search(statement) for search in SEARCHES)
+    return any(survey.facts or survey.limits for survey in surveys)
 
 
 def forward(session: Session) -> None:

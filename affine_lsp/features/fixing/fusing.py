@@ -28,7 +28,7 @@ def _next_fusion(
     """Moves the segment's cursor to the next loop that has a fusion, and returns that."""
     ops = session.statements(Span(segment.cursor, segment.end))
     if enters_nests:
-        ops = (op for statement in ops for op in statement.walk_unit())
+        ops = (op for top in ops for op in ([top] if session.is_finished(top) else top.walk_unit()))
     for loop in (op for op in ops if op.regions and segment.cursor <= op.start < segment.end):
         if not is_affine_loop(loop) or not session.may_fix(loop, FUSABLE):
             continue
@@ -109,6 +109,15 @@ def _merging_fusion(max_size: float, postponed: list[Op], loop: Op) -> Option | 
     verdict = paying_verdict(loop, explains=False, only_merging=True)
     option = verdict.preferred if verdict else None
     return option if option and option.fusion.merges_completely else None
+
+
+def has_inner_fusion(statement: Op) -> bool:
+    """Tells whether a loop inside the statement has a fusion that pays, or meets a limit."""
+    loops = (op for op in statement.walk_unit()[1:] if op.regions and is_affine_loop(op))
+    try:
+        return any(paying_chain(loop) or _any_fusion(loop) for loop in loops)
+    except OutOfBudget:
+        return True
 
 
 def merge(session: Session) -> None:

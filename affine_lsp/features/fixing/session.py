@@ -9,6 +9,7 @@ from typing import Protocol
 from affine_lsp.editing.checking import EditRefused
 from affine_lsp.features.diagnostics import Progress
 from affine_lsp.features.errors import own_errors_in
+from affine_lsp.features.excerpts.finished import Finished
 from affine_lsp.features.isolation import guard, skipped
 from affine_lsp.features.places import unit_from
 from affine_lsp.features.quarantine import Quarantine, is_held
@@ -54,7 +55,7 @@ class Session:
     progress: Progress | None = None
     journal: Journal | None = None
     tally: Counter[str] = field(default_factory=Counter)  # It counts edits by their finding's code.
-    finished: set[str] = field(default_factory=set)  # These functions need no further look.
+    finished: Finished = field(default_factory=Finished)
     # These places met a limit since the last edit. The last pass makes none, so it meets them all.
     skips: dict[Finding, None] = field(default_factory=dict)
 
@@ -68,7 +69,9 @@ class Session:
     def may_edit(self, offset: int, edits_callers: bool = False) -> bool:
         if not self.start <= offset <= len(self.document.text) - self.tail:
             return False
-        return not is_held(self.document, self.quarantines, offset, edits_callers)
+        return not self.quarantines or not is_held(
+            self.document, self.quarantines, offset, edits_callers
+        )
 
     def may_fix(self, op: Op, code: str) -> bool:
         """Tells whether a finding with that code would be reported at the op, and may be fixed."""
@@ -77,21 +80,26 @@ class Session:
         # Looking for a comment costs a new index of the lines after each edit.
         return not self._has_ignore_comments or is_reported(self.document, code, op.name_span)
 
-    def _is_finished(self, unit: Unit) -> bool:
-        if not self.finished or not unit.body.is_function:
-            return False
-        function = self.document.scope(unit.body).owner
-        return function is not None and function.symbol in self.finished
+    def is_finished(self, statement: Op) -> bool:
+        """Tells whether an excerpt has dealt with all that lies inside the statement."""
+        return self.finished.has_nest(statement)
 
     def units(self, span: Span) -> Iterator[Unit]:
         """Yields the units that reach into the span, with their parts, in the order of the text."""
         offset = span.start
-        while (unit := unit_from(self.document, offset)) and unit.start < span.end:
-            if self._is_finished(unit):
-                offset = unit.body.end
-            else:
+        while (first := unit_from(self.document, offset)) and first.start < span.end:
+            units = first.body.units
+            if self.finished.has_function_of(self.document, first):
+                offset = first.body.end
+                continue
+            for index in range(first.body.index_at(first.start), len(units)):
+                if (unit := units[index]).inner or unit.start >= span.end:
+                    break
                 offset = unit.end
-                yield from _with_parts(unit, span)
+                if unit.parts is None:
+                    yield unit
+                else:
+                    yield from _with_parts(unit, span)
 
     def statements(self, span: Span) -> Iterator[Op]:
         """Yields the ops of those units that may be edited, and that have no error."""

@@ -1,6 +1,6 @@
 """Tells which nests `optimize` looks at, and how much one has to gain."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 
 from affine_lsp.features.loops.findings import STRIDED
@@ -51,10 +51,15 @@ def statements_in(document: Document, span: Span) -> Iterator[Op]:
             yield top
 
 
-def nests_in(document: Document, span: Span, quarantines: Mapping[int, Quarantine]) -> Iterator[Op]:
+def nests_in(
+    document: Document,
+    span: Span,
+    quarantines: Mapping[int, Quarantine],
+    is_done: Callable[[Op], bool] = lambda _: False,
+) -> Iterator[Op]:
     """Yields the nests that have no error, depend on none, and are not marked as ignored."""
     for top in statements_in(document, span):
-        is_sound = top.regions and not has_problems(top)
+        is_sound = top.regions and not is_done(top) and not has_problems(top)
         if is_sound and not is_held(document, quarantines, top.start):
             yield from _nests_under(document, top, span)
 

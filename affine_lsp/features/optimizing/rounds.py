@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from math import inf
 
 from affine_lsp.editing.checking import try_edit
 from affine_lsp.editing.diffing import splices_between
@@ -9,6 +10,8 @@ from affine_lsp.editing.large_constants import edit_without_large_constants
 from affine_lsp.editing.trust import trust_only_declarations
 from affine_lsp.features.diagnostics import Progress
 from affine_lsp.features.errors import file_errors
+from affine_lsp.features.excerpts.excerpt import text_of
+from affine_lsp.features.excerpts.finished import Finished
 from affine_lsp.features.fixing import fix_document
 from affine_lsp.features.isolation import guard, skipped
 from affine_lsp.features.loops.nests import function_name, least_gains, nests_in
@@ -18,6 +21,7 @@ from affine_lsp.features.optimizing.accumulators import (
     carry_crowded_accumulators,
     spill_carried_sums,
 )
+from affine_lsp.features.optimizing.excerpts import optimize_excerpts
 from affine_lsp.features.optimizing.raising import raise_where_it_pays
 from affine_lsp.features.optimizing.registers import write_register_tile
 from affine_lsp.features.optimizing.threads import parallelize_by_wavefronts, parallelize_outermost
@@ -28,6 +32,7 @@ from affine_lsp.features.optimizing.vectors import (
     vectorize_within_rows,
 )
 from affine_lsp.features.quarantine import quarantines_in
+from affine_lsp.features.spreading import Spread
 from affine_lsp.features.wording.speed import gain_text
 from affine_lsp.ir.document import Document
 from affine_lsp.ir.ops import Op
@@ -60,8 +65,11 @@ class _Optimizer:
         within: Span | None,
         progress: Progress | None,
         chooser: Chooser,
+        finished: Finished,
     ) -> None:
-        self._chooser = chooser
+        self._chooser, self._finished = chooser, finished
+        # For the text of a nest, this is a gain that carrying its scalars has failed to give.
+        self._failed_carries: dict[str, float] = {}
         self.document, self.account, self.progress = document, account, progress
         self.quarantines = {} if within else quarantines_in(document)
         self._within, self._text = within, document.text
@@ -73,7 +81,8 @@ class _Optimizer:
 
     def _nests(self, offset: int = 0) -> Iterator[Op]:
         start, end = self.span
-        return nests_in(self.document, Span(max(start, offset), end), self.quarantines)
+        span = Span(max(start, offset), end)
+        return nests_in(self.document, span, self.quarantines, self._finished.has)
 
     def _each_nest(self, improve: _Pass) -> None:
         """A nest that has changed is looked at again, since its other loops may now matter."""
@@ -216,14 +225,19 @@ class _Optimizer:
         return is_improved
 
     def _tune_in_registers(self, nest: Op, least_gain: float) -> bool:
-        if not scratch_accumulator(nest):
+        code = text_of(nest)
+        if self._failed_carries.get(code, inf) <= least_gain or not scratch_accumulator(nest):
             return False
         tune = partial(self._tune, True)
-        return self._once_prepared(self._carry_and_forward, tune, nest, least_gain)
+        if self._once_prepared(self._carry_and_forward, tune, nest, least_gain):
+            return True
+        self._failed_carries[code] = least_gain
+        return False
 
     def _fuse_and_forward(self) -> list[str]:
         within = self._within and self.span
-        return fix_document(self.document, ["fuse", "forward"], within, self.progress, self.account)
+        kinds, account, finished = ["fuse", "forward"], self.account, self._finished
+        return fix_document(self.document, kinds, within, self.progress, account, finished=finished)
 
     def run(self) -> None:
         """Loops are put in order before they fuse, and jammed after, since a jam hinders fusion."""
@@ -243,31 +257,56 @@ class _Optimizer:
                 return
 
 
+def _optimize_in_place(
+    document: Document,
+    within: Span | None,
+    account: Account,
+    progress: Progress | None,
+    chooser: Chooser,
+    finished: Finished,
+) -> None:
+    """Optimizes the affine nests, and then the `scf` nests that are worth raising."""
+
+    def optimize_affine(subject: Document, span: Span | None, steps: Account) -> None:
+        _Optimizer(subject, steps, span, progress, chooser, finished).run()
+
+    text = document.text
+    optimize_affine(document, within, account)
+    for _ in range(_MAX_ROUNDS):
+        span = within and _moved(within, text, document.text)
+        if not raise_where_it_pays(document, span, account, optimize_affine):
+            return
+
+
+def _optimize_excerpt(excerpt: Document, progress: Progress | None) -> Account:
+    account = Account()
+    _optimize_in_place(excerpt, None, account, progress, BY_MODEL, Finished())
+    return account
+
+
 def optimize_document(
     document: Document,
     within: Span | None = None,
     progress: Progress | None = None,
     chooser: Chooser = BY_MODEL,
+    spread: Spread = map,
 ) -> Account:
-    """Edits `document`, or just the loops in the range."""
+    """Edits `document`, or just the loops in the range.
+
+    `spread` may share the excerpts of a large file among processes.
+    """
     trust_only_declarations(document)
     account = Account()
     if refusals := file_errors(document):
         account.notes.append(f"left untouched: {refusals[0].message}")
         return account
 
-    def optimize_affine(subject: Document, span: Span | None, steps: Account) -> None:
-        _Optimizer(subject, steps, span, progress, chooser).run()
-
     def run(subject: Document) -> None:
-        text = subject.text
-        optimize_affine(subject, within, account)
-        for _ in range(_MAX_ROUNDS):
-            span = within and _moved(within, text, subject.text)
-            if not raise_where_it_pays(subject, span, account, optimize_affine):
-                return
+        finished = Finished()
+        if within is None and chooser is BY_MODEL:
+            finished = optimize_excerpts(subject, account, _optimize_excerpt, spread, progress)
+        _optimize_in_place(subject, within, account, progress, chooser, finished)
 
-    if within is None:
-        edit_without_large_constants(document, run)
-    run(document)
+    if within or not edit_without_large_constants(document, run):
+        run(document)
     return account

@@ -4,22 +4,33 @@ from collections import Counter
 from collections.abc import Iterator
 
 from affine_lsp.features.ranking.times import Timer, function_name
+from affine_lsp.features.spreading import Spread
 from affine_lsp.ir.document import Document
 from affine_lsp.ir.reading.reader import counted
+from affine_lsp.syntax.tree import Body
 
 _NOTICEABLE = 1.02  # The cost model cannot tell a smaller ratio from none.
 
 
-def _speedups(old_text: str, edited: Document) -> Iterator[tuple[float, str]]:
+def _functions(document: Document) -> list[Body]:
+    return [body for body in document.tree.bodies() if body.is_function]
+
+
+def _speedups(old_text: str, edited: Document, spread: Spread) -> Iterator[tuple[float, str]]:
     """Yields one for each function that has changed and has loops or copies, with its name."""
     before = Document(old_text, edited.settings)
+    changed = [
+        (old, new)
+        for old, new in zip(_functions(before), _functions(edited))
+        if old_text[old.start : old.end] != edited.text[new.start : new.end]
+    ]
     old_timer, new_timer = Timer(before), Timer(edited)
-    olds, news = ([b for b in each.tree.bodies() if b.is_function] for each in (before, edited))
-    for old, new in zip(olds, news):
-        if old_text[old.start : old.end] != edited.text[new.start : new.end]:
-            old_cycles, new_cycles = old_timer.cycles_in(old), new_timer.cycles_in(new)
-            if old_cycles and new_cycles:
-                yield old_cycles / new_cycles, function_name(edited, new)
+    old_timer.prepare((old for old, _ in changed), spread)
+    new_timer.prepare((new for _, new in changed), spread)
+    for old, new in changed:
+        old_cycles, new_cycles = old_timer.cycles_in(old), new_timer.cycles_in(new)
+        if old_cycles and new_cycles:
+            yield old_cycles / new_cycles, function_name(edited, new)
 
 
 def _ratio_text(ratio: float) -> str:
@@ -27,8 +38,9 @@ def _ratio_text(ratio: float) -> str:
     return f"{ratio:.{digits}f}"
 
 
-def _gain_text(old_text: str, edited: Document) -> str | None:
-    speedups = sorted(_speedups(old_text, edited))
+def gain_text(old_text: str, edited: Document, spread: Spread = map) -> str | None:
+    """Says what the cost model expects of the edits, unless it has no estimate."""
+    speedups = sorted(_speedups(old_text, edited, spread))
     gains = [(ratio, name) for ratio, name in speedups if ratio >= _NOTICEABLE]
     if not gains:
         return "No gain in speed is expected." if speedups else None
@@ -38,9 +50,8 @@ def _gain_text(old_text: str, edited: Document) -> str | None:
     return f"The loops of {functions} are expected to run {ratio} times as fast."
 
 
-def summary_text(kinds: Counter[str], noun: str, old_text: str, edited: Document) -> str:
+def summary_text(kinds: Counter[str], noun: str, gain: str | None) -> str:
     """Returns a line such as "4 steps: 3 fuse, 1 tile. The loops of @f are expected to ..."."""
     counts = ", ".join(f"{count} {kind}" for kind, count in kinds.most_common())
-    return " ".join(
-        filter(None, [f"{counted(kinds.total(), noun)}: {counts}.", _gain_text(old_text, edited)])
-    )
+    summary = f"{counted(kinds.total(), noun)}: {counts}."
+    return f"{summary} {gain}" if gain else summary

@@ -7,6 +7,7 @@ from affine_lsp.features.fusion.findings import BLOCKED, FUSABLE
 from affine_lsp.features.ranking.chains import with_chains_joined
 from affine_lsp.features.ranking.times import Timer, function_name
 from affine_lsp.features.results import Finding, Share
+from affine_lsp.features.spreading import Spread
 from affine_lsp.ir.document import Document
 
 _ABOUT_SPEED = frozenset(
@@ -41,9 +42,13 @@ def _with_share(finding: Finding, timer: Timer) -> Finding:
     )
 
 
-def for_report(document: Document, findings: Sequence[Finding]) -> list[Finding]:
+def for_report(
+    document: Document, findings: Sequence[Finding], spread: Spread = map
+) -> list[Finding]:
     """Joins chains of fusions and adds shares, which an editor does without: an edit moves all."""
-    timer = Timer(document)
+    timer, places = Timer(document), (f.span.start for f in findings if f.code in _ABOUT_SPEED)
+    bodies = dict.fromkeys(map(document.tree.body_at, places))
+    timer.prepare((body for body in bodies if body.is_function), spread)
     return [_with_share(each, timer) for each in with_chains_joined(findings, document.lines)]
 
 

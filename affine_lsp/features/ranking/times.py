@@ -5,9 +5,11 @@ taking no time.
 """
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from affine_lsp.features.isolation import guard
+from affine_lsp.features.spreading import Spread
 from affine_lsp.ir.document import Document
 from affine_lsp.ir.verifier.problems import has_problems
 from affine_lsp.polyhedral.budget import budget
@@ -23,6 +25,7 @@ _TIMED = frozenset(
 # These are the names that cannot change a nest's cost: of its own results, and of its buffers.
 _find_interchangeable = re.compile(rf"({VALUE})(?= = [a-z]|\[)").findall
 _VALUE = re.compile(VALUE)
+_MIN_SPREAD = 150  # Fewer nests are estimated in less time than processes take to start.
 
 
 def _outline(code: str) -> str:
@@ -37,6 +40,7 @@ class Timer:
     """It estimates nests that are alike, as in the layers of a model, only once."""
 
     document: Document
+    _outlines: dict[Unit, str] = field(default_factory=dict)
     _by_outline: dict[str, float] = field(default_factory=dict)
     _by_unit: dict[Unit, float] = field(default_factory=dict)
     _by_function: dict[Body, float] = field(default_factory=dict)
@@ -48,12 +52,27 @@ class Timer:
                 return cost_of(region_of([op]).scop, self.document.settings.machine).cycles
         return 0
 
+    def _outline_of(self, unit: Unit) -> str:
+        if unit not in self._outlines:
+            self._outlines[unit] = _outline(self.document.text[unit.start : unit.end])
+        return self._outlines[unit]
+
+    def prepare(self, functions: Iterable[Body], spread: Spread) -> None:
+        """Estimates the nests of the functions in advance, over the cores if they are many."""
+        parts = (part for body in functions for unit in body.units for part in unit.with_parts())
+        firsts: dict[str, Unit] = {}
+        for unit in parts:
+            if unit.name in _TIMED and not unit.parts:
+                firsts.setdefault(self._outline_of(unit), unit)
+        mapping = spread if len(firsts) >= _MIN_SPREAD else map
+        self._by_outline.update(zip(firsts, mapping(self._one_run, list(firsts.values()))))
+
     def _estimate(self, unit: Unit) -> float:
         if unit.parts:
             return sum(map(self.cycles_of, unit.parts.units))
         if unit.name not in _TIMED:
             return 0
-        outline = _outline(self.document.text[unit.start : unit.end])
+        outline = self._outline_of(unit)
         if outline not in self._by_outline:
             self._by_outline[outline] = self._one_run(unit)
         op = self.document.op(unit) if unit.whole else None

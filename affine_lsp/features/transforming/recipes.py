@@ -6,23 +6,33 @@ from contextlib import suppress
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import partial
+from itertools import pairwise
 
 from affine_lsp.editing.checking import EditRefused, try_edit
 from affine_lsp.editing.trust import trust_only_declarations
 from affine_lsp.features.loops.actions import why_unwritable
-from affine_lsp.features.loops.locating import NoSubject, planned_paths
+from affine_lsp.features.loops.locating import NoSubject, op_at_path, planned_paths
 from affine_lsp.features.loops.titles import move_title
+from affine_lsp.features.quarantine import is_held, quarantines_in
 from affine_lsp.features.transforming.single_step import subject_of, transform_document
+from affine_lsp.features.transforming.stretch_lines import (
+    Cut,
+    Join,
+    edit_stretches,
+    parse_stretch_line,
+)
 from affine_lsp.features.wording.prose import plain
 from affine_lsp.ir.document import Document
 from affine_lsp.ir.memory.domains import is_affine_loop
+from affine_lsp.ir.op_table import is_function_like
+from affine_lsp.ir.ops import Op
 from affine_lsp.polyhedral.check import Proven
 from affine_lsp.polyhedral.model.extraction import ScopRegion
 from affine_lsp.syntax.lexemes import STRING
 from affine_lsp.syntax.lines import LineIndex
 from affine_lsp.transforms.steps.attempts import Attempt, nest_around, region_of_loop
 from affine_lsp.transforms.steps.catalogue import parse_step
-from affine_lsp.transforms.steps.paths import LoopName, parse_loop_name
+from affine_lsp.transforms.steps.paths import LoopName, LoopPath, parse_loop_name
 from affine_lsp.transforms.steps.plans import PLANNING_ERRORS, Plan, empty_plan
 from affine_lsp.transforms.steps.record import Step
 
@@ -35,7 +45,7 @@ _LINE_NUMBER = re.compile(r"\bline (\d+)")
 class RecipeLine:
     number: int  # It counts from 1.
     loop: LoopName
-    step: Step
+    step: Step | Cut | Join
 
 
 class RecipeError(Exception):
@@ -57,9 +67,8 @@ def parse_recipe(text: str) -> list[RecipeLine]:
         try:
             if not found[2].strip():
                 raise ValueError("expected a loop and a step, such as `@gemm/%i tile=32,32`")
-            lines.append(
-                RecipeLine(number, parse_loop_name(found[1]), parse_step(found[2].strip()))
-            )
+            loop, step = parse_loop_name(found[1]), found[2].strip()
+            lines.append(RecipeLine(number, loop, parse_stretch_line(step) or parse_step(step)))
         except ValueError as error:
             raise RecipeError(number, str(error)) from None
     return lines
@@ -72,7 +81,7 @@ def _plans(region: ScopRegion, first: Plan, lines: Sequence[RecipeLine]) -> Iter
     with suppress(*PLANNING_ERRORS):
         for line in lines:
             numbers = {path: number for number, path in planned_paths(region, plan).items()}
-            if line.loop not in numbers:
+            if line.loop not in numbers or not isinstance(line.step, Step):
                 return
             plan = plan.then(plan.scop.loop(numbers[line.loop]), line.step)
             yield plan
@@ -80,14 +89,15 @@ def _plans(region: ScopRegion, first: Plan, lines: Sequence[RecipeLine]) -> Iter
 
 def _apply_plan(document: Document, lines: Sequence[RecipeLine]) -> list[str]:
     """Takes as many of the leading lines as make a legal plan, and returns their titles."""
-    if lines[0].step.kind.rewrite is None:
+    step = lines[0].step
+    if not isinstance(step, Step) or step.kind.rewrite is None:
         return []
-    loop = subject_of(document, lines[0].loop, lines[0].step)
+    loop = subject_of(document, lines[0].loop, step)
     with suppress(*PLANNING_ERRORS, EditRefused):
         if not is_affine_loop(loop):
             return []
         region = region_of_loop(nest_around(loop))
-        first = empty_plan(region.scop).then(region.scop.loop(region.numbers[loop]), lines[0].step)
+        first = empty_plan(region.scop).then(region.scop.loop(region.numbers[loop]), step)
         for plan in reversed(list(_plans(region, first, lines[1:]))):
             if isinstance(plan.verdict, Proven) and not why_unwritable(region, plan.verdict):
                 titles = [plain(move_title(region, move)) for move in plan.moves]
@@ -117,20 +127,48 @@ def _with_original_lines(message: str, original: str, current: str) -> str:
     return _LINE_NUMBER.sub(replaced, message)
 
 
-def apply_recipe(document: Document, lines: Sequence[RecipeLine]) -> list[str]:
-    """Edits `document`, and returns what each line did. After a `RecipeError`, throw it away.
+def _function_to_cut(document: Document, name: LoopName) -> Op:
+    function = op_at_path(document, name) if isinstance(name, LoopPath) else None
+    if function is None or not is_function_like(function):
+        raise NoSubject(f"`cut` is for a function, and {name} is none")
+    if is_held(document, quarantines_in(document), function.start):
+        raise NoSubject(f"{name} has errors, or depends on code that has")
+    return function
 
-    Lines that follow each other in one nest are checked and written together. A line that cannot
-    be is applied alone, as `transform` would, which also gives the reason for a refusal.
-    """
-    trust_only_declarations(document)
-    original, titles = document.text, list[str]()
+
+def _apply_stretches(document: Document, lines: Sequence[RecipeLine], original: str) -> list[str]:
+    """Takes the lines from a `cut` to its `join`, and returns their titles."""
+    end = next((k for k, line in enumerate(lines) if isinstance(line.step, Join)), None)
+    if end is None:
+        raise NoSubject("this `cut` has no `join` below it")
+    cuts = {k: line.step for k, line in enumerate(lines[:end]) if isinstance(line.step, Cut)}
+    if other := next((lines[k] for k in (*cuts, end) if lines[k].loop != lines[0].loop), None):
+        raise RecipeError(other.number, f"the stretches of {lines[0].loop} are not yet joined")
+    titles: list[str] = []
+
+    def take(steps: Sequence[RecipeLine], stretch: Document, _: object) -> bool:
+        titles.extend(["Cut out a stretch of nests", *_apply_lines(stretch, steps, original)])
+        return True
+
+    blocks = pairwise([*cuts, end])
+    jobs = [(cuts[start], partial(take, lines[start + 1 : stop])) for start, stop in blocks]
+    edit_stretches(_function_to_cut(document, lines[0].loop), jobs)
+    return [*titles, "Join the stretches"]
+
+
+def _apply_lines(document: Document, lines: Sequence[RecipeLine], original: str) -> list[str]:
+    titles: list[str] = []
     while rest := lines[len(titles) :]:
         line, current = rest[0], document.text
         as_seen = partial(_with_original_lines, original=original, current=current)
         try:
-            planned = _apply_plan(document, rest)
-            titles += planned or [as_seen(transform_document(document, line.loop, line.step))]
+            if isinstance(line.step, Cut):
+                titles += _apply_stretches(document, rest, original)
+            elif isinstance(line.step, Join):
+                raise NoSubject("this `join` has no `cut` above it")
+            else:
+                planned = _apply_plan(document, rest)
+                titles += planned or [as_seen(transform_document(document, line.loop, line.step))]
         except NoSubject as error:
             message = str(error) if isinstance(line.loop, int) else as_seen(str(error))
             raise RecipeError(line.number, message) from None
@@ -138,3 +176,13 @@ def apply_recipe(document: Document, lines: Sequence[RecipeLine]) -> list[str]:
             message = f"{line.step} is refused: {as_seen(str(refusal))}"
             raise RecipeError(line.number, message, is_refusal=True) from None
     return titles
+
+
+def apply_recipe(document: Document, lines: Sequence[RecipeLine]) -> list[str]:
+    """Edits `document`, and returns what each line did. After a `RecipeError`, throw it away.
+
+    Lines that follow each other in one nest are checked and written together. A line that cannot
+    be is applied alone, as `transform` would, which also gives the reason for a refusal.
+    """
+    trust_only_declarations(document)
+    return _apply_lines(document, lines, document.text)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from affine_lsp.editing.checking import EditRefused
 from affine_lsp.editing.trust import trust_only_declarations
 from affine_lsp.features.errors import errors_in, file_errors
-from affine_lsp.features.fixing import fix_document
+from affine_lsp.features.fixing import COPIES, fix_document
 from affine_lsp.features.forwarding.refactorings import carry_action, hoist_action
 from affine_lsp.features.fusion.findings import chain_action, fusion_actions
 from affine_lsp.features.loops.actions import step_action
@@ -178,7 +178,10 @@ def _forward(document: Document, name: LoopName, step: Step) -> str:
     else:
         op = subject_of(document, name, step)
     text = document.text
-    fix_document(document, ["forward"], op.span if op else None)
+    fix_document(document, [step.argument or "forward"], op.span if op else None)
+    if step.argument == COPIES:
+        is_changed = document.text != text
+        return "Remove redundant copies" if is_changed else "nothing to do: no copy is redundant"
     if document.text == text:
         return "nothing to do: there is no redundant load, dead store or unused buffer"
     return "Remove redundant loads, dead stores and unused buffers"

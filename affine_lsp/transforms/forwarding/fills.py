@@ -86,7 +86,7 @@ def _sweeps(level: Level, memref: Value, axis: int) -> bool:
     return bounds == ((constant(0),), (extent_of(memref, axis),), constant(1))
 
 
-def _writes_every_cell(store: Access, nest: Op) -> bool:
+def writes_every_cell(store: Access, nest: Op) -> bool:
     """Whether the loops of the nest take the store's subscripts through all its memref."""
     memref, around = store.memref, takewhile(nest.contains, store.op.ancestors())
     if memref is None or store.subscripts is None or store.lanes:
@@ -114,7 +114,7 @@ def _filled_value(write: Access, origin: Op) -> Value | None:
     op = write.op
     if op.name == _LINALG_FILL and op is origin:
         return op.uses[0].value if op.data == Outputs(1) and len(op.uses) == 2 else None
-    if effect_of(op) is not Effect.STORE or op is origin or not _writes_every_cell(write, origin):
+    if effect_of(op) is not Effect.STORE or op is origin or not writes_every_cell(write, origin):
         return None
     inside = access_index_of(write).between(write, *origin.span)
     is_alone = not any(other.writes and other.op is not op for other in inside)

@@ -1,12 +1,21 @@
 """`forward` is `fix --only forward` as a step, so that a recipe can hold it."""
 
-from affine_lsp.transforms.steps.record import NO_VALUE, Example, StepKind
+from affine_lsp.transforms.steps.record import ArgumentType, Example, StepKind
+
+
+def _parse_kind(text: str | None) -> str | None:
+    if text not in (None, "copies"):
+        raise ValueError
+    return text
+
 
 FORWARD = StepKind(
     name="forward",
     summary="[Removes](forwarding.md) redundant loads, dead stores and unused buffers from a loop, "
     "from a function such as `@gemm`, or from the whole file, whose path is `.`.",
-    takes=NO_VALUE,
+    takes=ArgumentType(
+        "no value, or `copies` for only those", _parse_kind, lambda kind: kind or ""
+    ),
     example=Example(
         "forward",
         """
