@@ -116,7 +116,7 @@ def test_a_store_that_a_later_stretch_reads_stays():
 
 def test_a_buffer_that_a_later_stretch_overwrites_is_dead(edited):
     affine_lsp.fix(function(alloc("%t0") + layer(0, "%in", "%out") + layer(0, "%out", "%in")))
-    assert [each.report[0]["dead-store"] for each in edited] == [1, 1]
+    assert [any("%t0[" in code for code in each.nests) for each in edited] == [False, False]
 
 
 def test_only_arguments_that_are_declared_distinct_are_marked():

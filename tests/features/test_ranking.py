@@ -7,7 +7,7 @@ import pytest
 from affine_lsp.cli.highlights import headline_of, highlights
 from affine_lsp.features.diagnostics import findings_in
 from affine_lsp.features.fixing import fix_document
-from affine_lsp.features.ranking.gains import summary_text
+from affine_lsp.features.ranking.gains import gain_text, summary_text
 from affine_lsp.features.ranking.shares import for_report, percent_text, share_text
 from affine_lsp.ir.document import Document
 from tests.permissive import PERMISSIVE
@@ -85,7 +85,7 @@ def test_a_summary_counts_the_edits_and_compares_the_times():
     text, tally = function(*steps), Counter()
     fix_document(document := Document(text, PERMISSIVE), tally=tally)
     assert tally["fusable-loops"] == 1
-    summary = summary_text(tally, "edit", text, document)
+    summary = summary_text(tally, "edit", gain_text(text, document))
     assert summary.startswith(f"{tally.total()} edit")
     assert float(summary.split("are expected to run ")[1].split()[0]) > 1.2
 
