@@ -64,6 +64,7 @@ class TryStep:
     span: Span
     step: str
     encoding: str
+    with_remedy: bool = False
 
 
 @dataclass(frozen=True)

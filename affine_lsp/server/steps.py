@@ -29,6 +29,7 @@ async def list_steps(session: Session, params: object) -> list[Json]:
 async def preview_step(session: Session, params: object) -> Json:
     file = session.file(member(params, str, "textDocument", "uri"))
     offset, step = offset_member(params, file.converter, "position"), member(params, str, "step")
-    question = TryStep(Span(offset, offset), step, file.converter.encoding)
+    with_remedy = isinstance(params, dict) and params.get("withRemedy") is True
+    question = TryStep(Span(offset, offset), step, file.converter.encoding, with_remedy)
     picture, splices = await file.ask_with_progress(question, "Trying the step")
     return {"preview": picture, "version": file.version, "edits": file.converter.edits(splices)}

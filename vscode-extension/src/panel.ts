@@ -4,7 +4,7 @@ import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
 import { isServed } from "./documents";
 import { NOT_RUNNING } from "./notifications";
-import type { Focus, FromPanel, Position, Range, StepPreview, ToPanel } from "./picture";
+import type { Focus, FromPanel, Kept, Position, Range, StepPreview, ToPanel } from "./picture";
 import { messageOf } from "./process";
 import { dependencesRequest } from "./protocol";
 import type { Server } from "./server";
@@ -58,6 +58,11 @@ export class DependencePanel {
     void this.refresh();
   }
 
+  /** Withdraws the verdict on show, which is not that of the step now being tried. */
+  expectPreview(): void {
+    if (this.preview) void this.panel?.webview.postMessage({ waiting: true } satisfies ToPanel);
+  }
+
   endPreview(): void {
     this.preview = undefined;
     if (this.isOpenForPreview) this.panel?.dispose();
@@ -70,7 +75,7 @@ export class DependencePanel {
     let health = this.server.health;
     const listeners = vscode.Disposable.from(
       panel.webview.onDidReceiveMessage((message: FromPanel) =>
-        "reveal" in message ? this.reveal(message.reveal, message.keepsNest) : this.refresh(),
+        "reveal" in message ? this.reveal(message.reveal, message.keeps) : this.refresh(),
       ),
       vscode.window.onDidChangeActiveTextEditor(this.follow),
       vscode.window.onDidChangeTextEditorSelection(({ textEditor }) => {
@@ -151,11 +156,16 @@ export class DependencePanel {
     }
   }
 
-  /** Moves the cursor. The graph stays as it is, however far that goes. */
-  private async reveal({ start, end }: Range, keepsNest: boolean): Promise<void> {
+  /** Moves the cursor. What is kept stays as it is, however far that goes. */
+  private async reveal({ start, end }: Range, keeps: Kept): Promise<void> {
     const pictured = this.pictured;
     if (!pictured) return;
-    this.focus = { ...pictured, cursor: end, position: keepsNest ? pictured.position : end };
+    this.focus = {
+      uri: pictured.uri,
+      cursor: end,
+      position: keeps === "nest" ? pictured.position : end,
+      centre: keeps === "nothing" ? end : pictured.centre,
+    };
     const editor = vscode.window.visibleTextEditors.find(
       ({ document }) => document.uri.toString() === pictured.uri,
     );

@@ -42,7 +42,7 @@ export interface Dependence {
   memref: string;
   source: Place;
   sink: Place;
-  /** The induction variable of the loop that carries it. */
+  /** The name of the loop that carries it, with its line if another loop has that name. */
   carrier: string | null;
   /** The least and the greatest along each loop around both ends; null where unbounded. */
   distance: [number | null, number | null][];
@@ -62,9 +62,15 @@ export interface Arrow {
   flipped?: boolean;
 }
 
-/** The first iterations of one or two loops. */
+/** A few iterations of one or two loops. */
 export interface SpaceWindow {
   axes: string[];
+  /** Tells it from the other windows of a nest, such as `%i × %j (line 7)`. */
+  title: string;
+  /** For each axis, whether it is the loop at the cursor. */
+  marked: boolean[];
+  /** For each axis, the step of its loop. Values that lie further apart have a gap between them. */
+  strides: number[];
   /** Loops that run one after another along the last axis; empty if there is only one. */
   siblings: Place[];
   /** The values that other loops and symbols are held at, such as `%n = 6`. */
@@ -73,11 +79,29 @@ export interface SpaceWindow {
   arrows: Arrow[];
 }
 
+/** A window that shows why the loop at the cursor is or is not parallel. */
+export interface LoopWindow extends SpaceWindow {
+  /** The arrow that `reason` speaks of. Its dependence is the first of the table. */
+  example: Arrow | null;
+  reason: string;
+}
+
+export type Nature = "parallel" | "reduction" | "serial" | "unknown";
+
+/** The nest around the loop at the cursor. Its place is that loop's. */
 export interface Nest extends Place {
-  loops: (Place & { nature: "parallel" | "reduction" | "serial" | "unknown" })[];
+  /** The loop's variables, as a dependence names its carrier. */
+  carriers: string[];
+  nature: Nature;
+  /** Such as "is not parallel"; null if the nest has errors. */
+  claim: string | null;
+  /** The grounds of the claim, for a nest that has no window. */
+  reason: string | null;
+  loops: (Place & { nature: Nature; marked: boolean })[];
+  /** Those that the loop carries come first. */
   dependences: Dependence[];
   /** The most telling one comes first. */
-  windows: SpaceWindow[];
+  windows: LoopWindow[];
   /** Why something is missing. */
   note: string | null;
 }
@@ -86,6 +110,9 @@ export interface Picture {
   function: Place;
   /** How much of the function the graph holds, in words. */
   scope: string;
+  /** The nearest nests of the function that the graph leaves out. */
+  earlier: Place | null;
+  later: Place | null;
   nodes: GraphNode[];
   edges: GraphEdge[];
   pairs: Pair[];
@@ -104,7 +131,10 @@ export interface StepPreview {
   title: string;
   refusal: string | null;
   dependences: Dependence[];
+  /** A refused step has one only if it shows an arrow that would flip. */
   window: OrderedWindow | null;
+  /** The lines of a legal step's edit, each led by `+`, `-` or a space. */
+  diff: string[];
 }
 
 /** The user's place. It parts from the cursor when a click in the panel moves that. */
@@ -122,4 +152,6 @@ export type ToPanel =
   | { preview: StepPreview }
   | { notice: string }
   | { waiting: true };
-export type FromPanel = { ready: true } | { reveal: Range; keepsNest: boolean };
+/** What stays as it is when a click moves the cursor: the graph and the nest, the graph, or neither. */
+export type Kept = "nest" | "graph" | "nothing";
+export type FromPanel = { ready: true } | { reveal: Range; keeps: Kept };

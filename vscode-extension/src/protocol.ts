@@ -64,9 +64,13 @@ export const pingRequest = new RequestType<object, null, void>("affineLsp/ping")
 export interface StepTarget extends TextDocumentPositionParams {
   /** As `affine-lsp transform` takes it, such as `tile=32,32`. */
   step: string;
+  /** Whether it follows the steps that make it legal, such as a skew before a tiling. */
+  withRemedy?: boolean;
 }
 
 export interface Step extends StepTarget {
+  /** The step as it is typed, after those of its remedy. Only a list gives it. */
+  spelling?: string;
   title: string;
   /** What to ask for, if the step has numbers. */
   prompt: string | null;

@@ -11,6 +11,8 @@ import type { Server } from "./server";
 
 /** Why a step is refused, or else its edit. */
 type Outcome = string | vscode.WorkspaceEdit;
+/** A row of the list, or the heading of a group of rows. */
+type StepItem = vscode.QuickPickItem & { step?: Step };
 
 export class Steps {
   constructor(
@@ -35,18 +37,17 @@ export class Steps {
     });
     if (!steps) return;
     await this.withTrials(client, document, async (attempt) => {
-      const items = steps.map((step) => ({
-        label: `$(${step.refusal ? "close" : "check"}) ${step.title.replaceAll("$(", "\\$(")}`,
-        description: step.step,
-        step,
-      }));
-      const chosen = await vscode.window.showQuickPick(items, {
+      const chosen = await vscode.window.showQuickPick(itemsOf(steps), {
         title: "Transform Loop",
+        placeHolder: "Move through the steps to preview them. Enter takes one.",
         matchOnDescription: true,
         ignoreFocusOut: true,
-        onDidSelectItem: (item) => void attempt((item as (typeof items)[number]).step),
+        onDidSelectItem: (item) => {
+          const { step } = item as StepItem;
+          if (step) void attempt(step);
+        },
       });
-      if (!chosen) return undefined;
+      if (!chosen?.step) return undefined;
       return chosen.step.prompt ? askForNumbers(chosen.step, attempt) : attempt(chosen.step);
     });
   }
@@ -68,18 +69,21 @@ export class Steps {
   ): Promise<void> {
     const { version } = document;
     let latest = new vscode.CancellationTokenSource();
-    const attempt = async ({ textDocument, position, step }: StepTarget): Promise<Outcome> => {
+    const attempt = async (target: StepTarget): Promise<Outcome> => {
       latest.cancel();
       const { token } = (latest = new vscode.CancellationTokenSource());
+      this.panel.expectPreview();
       try {
-        const target = { textDocument, position, step };
         const { preview, edits } = await client.sendRequest(previewStepRequest, target, token);
         if (!token.isCancellationRequested) this.panel.showPreview(preview);
         const edit = new vscode.WorkspaceEdit();
         edit.set(document.uri, await client.protocol2CodeConverter.asTextEdits(edits));
         return preview.refusal ?? edit;
       } catch (error) {
-        return messageOf(error);
+        const refusal = messageOf(error);
+        const preview = { title: target.step, refusal, dependences: [], window: null, diff: [] };
+        if (!token.isCancellationRequested) this.panel.showPreview(preview);
+        return refusal;
       }
     };
     const outcome = await decide(attempt);
@@ -94,19 +98,32 @@ export class Steps {
   }
 }
 
+function itemsOf(steps: Step[]): StepItem[] {
+  const group = (label: string, icon: string, members: Step[]): StepItem[] => [
+    { label, kind: vscode.QuickPickItemKind.Separator },
+    ...members.map((step) => ({
+      label: `$(${icon}) ${step.title.replaceAll("$(", "\\$(")}${step.prompt ? "…" : ""}`,
+      description: step.spelling,
+      step,
+    })),
+  ];
+  const [legal, refused] = [steps.filter((s) => !s.refusal), steps.filter((s) => s.refusal)];
+  return [...group("legal", "check", legal), ...group("refused", "close", refused)];
+}
+
+/** Sizes may be typed as `32 32` or `32x32`. An expression such as `%idx + 1` stays as it is. */
+function argumentOf(typed: string): string {
+  const text = typed.trim();
+  return /^[\d\s,x×]+$/.test(text) ? text.split(/[\s,x×]+/).join(",") : text;
+}
+
 async function askForNumbers(
   offered: Step,
   attempt: (step: StepTarget) => Promise<Outcome>,
 ): Promise<Outcome | undefined> {
   const [name = "", value = ""] = offered.step.split("=");
   const withNumbers = (text: string) =>
-    attempt({
-      ...offered,
-      step: `${name}=${text
-        .trim()
-        .split(/[\s,x×]+/)
-        .join(",")}`,
-    });
+    attempt({ ...offered, step: `${name}=${argumentOf(text)}` });
   const text = await vscode.window.showInputBox({
     title: offered.prompt ?? offered.title,
     value,

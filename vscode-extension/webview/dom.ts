@@ -1,6 +1,6 @@
 /** Builds elements. Strings become text nodes, so nothing is ever parsed as markup. */
 
-import type { Place, Range } from "../src/picture";
+import type { Kept, Place, Range } from "../src/picture";
 import { send } from "./state";
 
 type Attributes = Record<string, string | number>;
@@ -33,14 +33,14 @@ export function pressable<E extends HTMLElement | SVGElement>(element: E, action
   return element;
 }
 
-/** With `keepsNest`, the panel goes on showing the nest that it shows now. */
+/** Makes the element move the cursor to `range`. */
 export function jumping<E extends HTMLElement | SVGElement>(
   element: E,
   range: Range,
-  keepsNest = false,
+  keeps: Kept = "graph",
 ): E {
   return pressable(element, () => {
-    send({ reveal: range, keepsNest });
+    send({ reveal: range, keeps });
   });
 }
 
@@ -52,15 +52,25 @@ export function lineOf({ range }: Place): string {
   return `line ${range.start.line + 1}`;
 }
 
-/** Arrowheads, one for each class: a marker cannot take the colour of its line. */
+/** Keeps a line from breaking inside `%i = 0` or `line 7`. */
+export function unbroken(text: string): string {
+  return text.replaceAll(" = ", "\u00a0=\u00a0").replaceAll("(line ", "(line\u00a0");
+}
+
+/** Arrowheads, in two sizes for each class: a marker cannot take the colour of its line. */
 export function arrowheads(...classes: string[]): SVGElement {
-  const shape = { viewBox: "0 0 8 8", refX: 7, refY: 4, orient: "auto-start-reverse" };
-  const size = { markerWidth: 7, markerHeight: 7, markerUnits: "userSpaceOnUse" };
-  const heads = classes.map((name) =>
-    svg(
-      "marker",
-      { id: `head-${name}`, class: name, ...shape, ...size },
-      svg("path", { d: "M0 0L8 4L0 8z" }),
+  const shape = { viewBox: "0 0 8 8", refY: 4, orient: "auto-start-reverse" };
+  const sizes = {
+    head: { markerWidth: 7, markerHeight: 7, refX: 7 },
+    "large-head": { markerWidth: 12, markerHeight: 12, refX: 5 },
+  };
+  const heads = classes.flatMap((name) =>
+    Object.entries(sizes).map(([prefix, size]) =>
+      svg(
+        "marker",
+        { id: `${prefix}-${name}`, class: name, markerUnits: "userSpaceOnUse", ...shape, ...size },
+        svg("path", { d: "M0 0L8 4L0 8z" }),
+      ),
     ),
   );
   return svg("defs", {}, ...heads);

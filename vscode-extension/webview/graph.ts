@@ -1,16 +1,15 @@
 /** The graph of nests and buffers, and the reason behind one of its marks. */
 
-import type { GraphEdge, GraphNode, Pair, Picture } from "../src/picture";
+import type { GraphEdge, GraphNode, Pair, Picture, Place } from "../src/picture";
 import { arrowheads, highlights, html, jumping, lineOf, link, pressable, svg } from "./dom";
-import { type Box, type Edge, type Layout, layOut, type Size, type Spot } from "./layout";
-import { remember } from "./state";
+import { type Box, centreOf, type Edge, type Layout, layOut, type Size, type Spot } from "./layout";
 import { MAX_FITTED_SCALE, Viewport } from "./viewport";
 
 type Line = GraphEdge & { id: string; heads: string[] };
 
 const MAX_CHARACTERS = 34;
 const CHARACTER_WIDTH = 7.3; // of the 12px fixed-width font in panel.css
-const BADGE = { width: 62, height: 16 };
+const BADGE = { width: 66, height: 18 };
 const MIN_HEIGHT = 140;
 const CORNER = 5;
 const NOWHERE: Box = { x: 0, y: 0, width: 0, height: 0 };
@@ -28,8 +27,10 @@ export class GraphSection {
   );
   /** The last layout, with what it was made for: most pictures only select another nest. */
   private placed: { shape: string; frame: Size; layout: Promise<Layout> } | undefined;
+  private drawn: Layout | undefined;
 
-  async draw(picture: Picture): Promise<void> {
+  /** After a click in the panel, `holdsStill` keeps the graph from moving under the pointer. */
+  async draw(picture: Picture, holdsStill: boolean): Promise<void> {
     const { nodes, pairs } = picture;
     this.heading.replaceChildren(link(picture.function), html("small", {}, picture.scope));
     const nearest = nearestPair(pairs, nodes);
@@ -38,7 +39,8 @@ export class GraphSection {
     const lines = linesOf(nodes, picture.edges);
     // The layout is made for all the room that there is. What it does not need goes to the nest.
     this.element.style.removeProperty("--needed");
-    const { boxes, routes, ...size } = await this.layoutFor(nodes, lines, pairs);
+    const layout = await this.layoutFor(nodes, lines, pairs);
+    const { boxes, routes, ...size } = layout;
     const spare = this.viewport.frame.height - Math.max(size.height * MAX_FITTED_SCALE, MIN_HEIGHT);
     if (spare > 0)
       this.element.style.setProperty("--needed", `${this.element.offsetHeight - spare}px`);
@@ -48,7 +50,7 @@ export class GraphSection {
       const d = halvesOf(pair).map((half) => path(half.id));
       return pairMark(pair, d.join(""), box(idOf(pair)), this.explain.bind(this, pair, nodes));
     };
-    this.viewport.show(size, [
+    const shapes = [
       arrowheads("access"),
       ...lines.map(({ id, from, to, heads }) =>
         svg("path", {
@@ -59,10 +61,21 @@ export class GraphSection {
       ),
       ...pairs.map(mark),
       ...nodes.map((node) => nodeShape(node, box(node.id))),
-    ]);
+    ];
+    const anchor = nodes.find((node) => node.selected) ?? nodes[0];
+    const scene = {
+      ...size,
+      shapes,
+      boxes: nodes.map((node) => box(node.id)),
+      anchor: anchor && box(anchor.id),
+      beyond: {
+        above: continuation("↑", picture.earlier),
+        below: continuation("↓", picture.later),
+      },
+    };
+    this.viewport.show(scene, holdsStill && layout === this.drawn);
+    this.drawn = layout;
     this.explain(nearest, nodes);
-    const selected = nodes.find((node) => node.selected);
-    if (selected) this.viewport.reveal(box(selected.id));
   }
 
   private explain(pair: Pair | undefined, nodes: GraphNode[]): void {
@@ -78,7 +91,6 @@ export class GraphSection {
     const marks = [...pairs.flatMap(halvesOf), ...orderingsOf(nodes, lines, pairs)];
     const shape = JSON.stringify([nodes.map((node) => node.label), lines, marks]);
     const { frame } = this.viewport;
-    if (this.placed && this.placed.shape !== shape) remember({ view: undefined });
     if (this.placed?.shape !== shape || !areAlike(this.placed.frame, frame)) {
       this.placed = { shape, frame, layout: layOut(boxes, [...lines, ...marks], frame) };
     }
@@ -110,7 +122,7 @@ function nearestPair(pairs: Pair[], nodes: GraphNode[]): Pair | undefined {
   return (
     pairs.find((pair) => selected.has(pair.second)) ??
     pairs.find((pair) => selected.has(pair.first)) ??
-    pairs[0]
+    (selected.size === 0 ? pairs[0] : undefined)
   );
 }
 
@@ -178,12 +190,15 @@ function shortened(text: string): string {
 }
 
 function sizeOf({ label, detail }: GraphNode): Size {
-  const characters = Math.max(shortened(label).length, shortened(detail).length * 0.85);
-  return { width: characters * CHARACTER_WIDTH + 16, height: 30 };
+  const characters = Math.max(shortened(label).length, shortened(detail).length * (11 / 12));
+  return { width: characters * CHARACTER_WIDTH + 16, height: 32 };
 }
 
-function centreOf({ x, y, width, height }: Box): Spot {
-  return { x: x + width / 2, y: y + height / 2 };
+/** Leads to a nest that the graph leaves out, and draws the graph around that. */
+function continuation(arrow: string, nest: Place | null): HTMLElement | undefined {
+  if (!nest) return undefined;
+  const sign = html("span", { title: nest.label }, `${arrow} continues at ${lineOf(nest)}`);
+  return jumping(sign, nest.range, "nothing");
 }
 
 function nodeShape(node: GraphNode, box: Box): SVGElement {
@@ -193,11 +208,11 @@ function nodeShape(node: GraphNode, box: Box): SVGElement {
     { class: `node ${node.kind} ${node.selected ? "selected" : ""}`, "data-id": node.id },
     svg("title", {}, `${node.label}\n${node.detail}`),
     svg("rect", { ...box, rx: node.kind === "buffer" ? 12 : 2 }),
-    svg("text", { x, y: y - 6 }, shortened(node.label)),
+    svg("text", { x, y: y - 7 }, shortened(node.label)),
     svg("text", { x, y: y + 7, class: "detail" }, shortened(node.detail)),
   );
   highlights(shape, () => document.querySelectorAll(`.access[data-ends~="${node.id}"]`));
-  return jumping(shape, node.range, node.kind === "buffer");
+  return jumping(shape, node.range, node.kind === "buffer" ? "nest" : "graph");
 }
 
 function pairMark(pair: Pair, d: string, box: Box, explain: () => void): SVGElement {

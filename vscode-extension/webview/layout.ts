@@ -24,11 +24,10 @@ export interface Edge {
   to: string;
 }
 
-const LEGIBLE_SCALE = 0.72;
+/** The smallest text of the graph is 11px at this scale. */
+export const LEGIBLE_SCALE = 1;
 /** ELK only estimates the shape that its cuts will give, so it is asked for several. */
 const STRETCHES = [1, 1.6, 0.6];
-/** Columns are harder to follow than one chain, so they have to be this much larger. */
-const WORTHWHILE_GAIN = 1.15;
 const elk = new ELK();
 const SPACING = {
   "elk.algorithm": "layered",
@@ -48,7 +47,11 @@ export function fittingScale(content: Size, frame: Size): number {
   return Math.min(frame.width / content.width, frame.height / content.height);
 }
 
-/** Runs down the frame. A chain that would come out too small is cut into columns. */
+export function centreOf({ x, y, width, height }: Box): Spot {
+  return { x: x + width / 2, y: y + height / 2 };
+}
+
+/** Runs down the frame. A chain that is too long is cut into columns, if it then fits whole. */
 export async function layOut(
   nodes: (Size & { id: string })[],
   edges: Edge[],
@@ -63,18 +66,17 @@ export async function layOut(
         edges: edges.map(({ id, from, to }) => ({ id, sources: [from], targets: [to] })),
       }),
     );
-  let best = await attempt({});
-  let toBeat = WORTHWHILE_GAIN * fittingScale(best, frame);
-  for (const stretch of STRETCHES) {
-    if (fittingScale(best, frame) >= LEGIBLE_SCALE) break;
+  const fits = (layout: Layout): boolean => fittingScale(layout, frame) >= LEGIBLE_SCALE;
+  const chain = await attempt({});
+  const mayFit = chain.width * chain.height < 2 * frame.width * frame.height;
+  for (const stretch of mayFit && !fits(chain) ? STRETCHES : []) {
     const wrapped = await attempt({
       "elk.layered.wrapping.strategy": "MULTI_EDGE",
       "elk.aspectRatio": String((stretch * frame.width) / frame.height),
     });
-    const scale = fittingScale(wrapped, frame);
-    if (scale > toBeat) [best, toBeat] = [wrapped, scale];
+    if (fits(wrapped)) return wrapped;
   }
-  return best;
+  return chain;
 }
 
 function boxOf({ x = 0, y = 0, width = 0, height = 0 }: Partial<Box>): Box {

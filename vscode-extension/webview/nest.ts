@@ -1,9 +1,11 @@
-/** The selected nest: its loops, a window of its iteration space, and its dependences. */
+/** The loop at the cursor: its verdict, a window of its iterations, and its nest's dependences. */
 
-import type { Dependence, Nest, SpaceWindow } from "../src/picture";
-import { type Child, highlights, html, jumping, lineOf, link } from "./dom";
+import type { LoopWindow, Nest } from "../src/picture";
+import { type Child, html, lineOf, link, unbroken } from "./dom";
+import { Grid, laneShapes } from "./grid";
 import { heldValues, isCrowded, spaceDrawing, type Stroke, strokesOf } from "./space";
-import { remember, state } from "./state";
+import { type Choices, remember, state } from "./state";
+import { dependenceTable } from "./table";
 
 const MEANINGS = {
   flow: "read after write",
@@ -13,10 +15,15 @@ const MEANINGS = {
 
 export function nestSection(nest: Nest | null): HTMLElement {
   if (!nest) {
-    const advice = "Click a nest, or put the cursor in one, to see its iterations.";
+    const advice = "Click a nest, or put the cursor in a loop, to see whether it is parallel.";
     return html("section", { class: "hint" }, html("p", { class: "notice" }, advice));
   }
-  return html(
+  // Choices last only while the cursor stays in the loop, so that each loop opens on its lead.
+  const loop = String([lineOf(nest), ...nest.windows.map((window) => window.title)]);
+  if (state.choices?.loop !== loop) remember({ choices: { loop } });
+  const choices = state.choices ?? { loop };
+  const shown = nest.windows.find((window) => window.title === choices.title) ?? nest.windows[0];
+  const section = html(
     "section",
     { class: "iterations" },
     html(
@@ -25,24 +32,41 @@ export function nestSection(nest: Nest | null): HTMLElement {
       link({ ...nest, label: lineOf(nest) }),
       ...nest.loops.map(loopChip),
     ),
+    verdict(nest, shown),
     nest.note && html("p", { class: "notice" }, nest.note),
-    body(nest),
   );
-}
-
-function listing(nest: Nest): Child {
-  if (nest.dependences.length > 0) return table(nest);
-  return !nest.note && html("p", { class: "notice" }, "This nest has no memory dependences.");
+  const choose = (change: Partial<Choices>, focus: string): void => {
+    remember({ choices: { ...choices, ...change } });
+    const fresh = nestSection(nest);
+    section.replaceWith(fresh);
+    fresh.querySelector<HTMLElement>(focus)?.focus();
+  };
+  section.append(...(shown ? body(nest, shown, choose) : [html("div", {}, listing(nest))]));
+  return section;
 }
 
 function loopChip(loop: Nest["loops"][number]): HTMLElement {
-  return html("span", { class: `chip ${loop.nature}` }, link(loop), ` ${loop.nature}`);
+  const attributes = { class: `chip ${loop.nature} ${loop.marked ? "marked" : ""}` };
+  return html("span", attributes, link(loop), ` ${loop.nature}`);
 }
 
-/** The kinds to open on: the first that there is, and those that add to it without crowding it. */
-function tellingKinds(window: SpaceWindow, strokes: Stroke[]): string[] {
+function verdict(nest: Nest, shown: LoopWindow | undefined): Child {
+  if (!nest.claim) return null;
+  const claim = html("strong", {}, `${nest.label} ${nest.claim}`);
+  const reason = unbroken(shown?.reason ?? nest.reason ?? "");
+  return html("p", { class: `verdict ${nest.nature}` }, claim, `: ${reason}`);
+}
+
+function listing(nest: Nest): Child {
+  if (nest.dependences.length > 0) return dependenceTable(nest);
+  return !nest.note && html("p", { class: "notice" }, "This nest has no memory dependences.");
+}
+
+/** The kinds to open on: the lead's, and those that add to it without crowding it. */
+function tellingKinds(window: LoopWindow, strokes: Stroke[]): string[] {
+  const lead = strokes.filter((stroke) => stroke.isExample).map((stroke) => stroke.kind);
   let shown: Stroke[] = [];
-  for (const kind of Object.keys(MEANINGS)) {
+  for (const kind of new Set([...lead, ...Object.keys(MEANINGS)])) {
     const joined = new Set(shown.map(({ from, to }) => String([from, to])));
     const more = strokes.filter((stroke) => stroke.kind === kind);
     const addsPairs = more.some(({ from, to }) => !joined.has(String([from, to])));
@@ -52,30 +76,24 @@ function tellingKinds(window: SpaceWindow, strokes: Stroke[]): string[] {
   return [...new Set(shown.map((stroke) => stroke.kind))];
 }
 
-/** The drawing and the table, under the controls that choose what is drawn. */
-function body(nest: Nest): HTMLElement {
-  const keyOf = (window: SpaceWindow): string => window.axes.join(" × ");
-  const name = String([nest.range.start.line, ...nest.windows.map(keyOf).sort()]);
-  const choices = state.choices?.nest === name ? state.choices : { nest: name };
-  const shown = nest.windows.find((window) => keyOf(window) === choices.axes) ?? nest.windows[0];
-  if (!shown) return html("div", {}, listing(nest));
-  const element = html("div");
-  const choose = (axes: string, kinds: string[] | undefined, focus: string): void => {
-    remember({ choices: { nest: name, axes, kinds } });
-    const fresh = body(nest);
-    element.replaceWith(fresh);
-    fresh.querySelector<HTMLElement>(focus)?.focus();
-  };
-
-  const options = nest.windows.map(keyOf).sort();
+/** The drawing, and beside it the table under the controls that choose what is drawn. */
+function body(
+  nest: Nest,
+  shown: LoopWindow,
+  choose: (change: Partial<Choices>, focus: string) => void,
+): HTMLElement[] {
+  const titles = nest.windows.map((window) => window.title);
   const select = html("select", { "aria-label": "Loops to draw" }) as HTMLSelectElement;
-  select.append(...options.map((key) => new Option(key, key, false, key === keyOf(shown))));
+  select.append(...titles.map((title) => new Option(title, title, false, title === shown.title)));
   select.addEventListener("change", () => {
-    choose(select.value, undefined, "select");
+    choose({ title: select.value, kinds: undefined }, "select");
   });
 
-  const all = strokesOf(shown.arrows, nest.dependences);
-  const kinds = choices.kinds ?? tellingKinds(shown, all);
+  const all = strokesOf(shown.arrows, nest.dependences, {
+    carriers: nest.carriers,
+    example: shown.example,
+  });
+  const kinds = state.choices?.kinds ?? tellingKinds(shown, all);
   const switches = Object.entries(MEANINGS)
     .filter(([kind]) => all.some((stroke) => stroke.kind === kind))
     .map(([kind, meaning]) => {
@@ -83,58 +101,29 @@ function body(nest: Nest): HTMLElement {
       box.checked = kinds.includes(kind);
       box.addEventListener("change", () => {
         const others = kinds.filter((other) => other !== kind);
-        choose(keyOf(shown), box.checked ? [...others, kind] : others, `.${kind} input`);
+        choose({ kinds: box.checked ? [...others, kind] : others }, `.${kind} input`);
       });
       return html("label", { class: kind, title: meaning }, box, kind);
     });
 
   const strokes = all.filter((stroke) => kinds.includes(stroke.kind));
-  const drawing = spaceDrawing(shown, strokes, nest.dependences);
-  const figure = html("figure", {}, drawing, html("figcaption", {}, caption(shown, strokes)));
-  element.append(
-    html("div", { class: "controls" }, options.length > 1 && select, ...switches),
-    html("div", { class: "columns" }, figure, listing(nest)),
-  );
-  return element;
+  const drawing = spaceDrawing(shown, strokes, nest.dependences, laneShapes);
+  const controls = html("div", { class: "controls" }, titles.length > 1 && select, ...switches);
+  const beside = html("div", { class: "dependences" }, controls, listing(nest));
+  return [
+    html("p", { class: "caption" }, caption(nest, shown, strokes, drawing)),
+    html("div", { class: "columns" }, drawing, beside),
+  ];
 }
 
-function caption(window: SpaceWindow, strokes: Stroke[]): string {
-  const start = `The first iterations${heldValues(window)}.`;
-  if (window.arrows.length === 0) return `${start} None depends on another.`;
-  if (isCrowded(window, strokes)) return `${start} One shows all its arrows; point at any other.`;
-  return `${start} Point at one to see its arrows alone.`;
-}
-
-function table({ dependences }: Nest): HTMLElement {
-  const heads = ["Kind", "Memref", "Lines", "Loop", "Distance"];
-  const head = html("thead", {}, html("tr", {}, ...heads.map((name) => html("th", {}, name))));
-  const rows = html("tbody", {}, ...dependences.map(row));
-  return html("div", { class: "dependences" }, html("table", {}, head, rows));
-}
-
-function row(dependence: Dependence, index: number): HTMLElement {
-  const { kind, meaning, memref, source, sink, carrier, distance, doubt } = dependence;
-  const end = (place: Dependence["source"]): HTMLElement =>
-    jumping(
-      html("a", { title: place.label }, String(place.range.start.line + 1)),
-      place.range,
-      true,
-    );
-  const element = html(
-    "tr",
-    {},
-    html("td", { class: kind, title: doubt ?? meaning }, doubt ? `possible ${kind}` : kind),
-    html("td", { class: "code" }, memref),
-    html("td", {}, end(source), " → ", end(sink)),
-    html("td", { class: "code", title: "The loop that carries it" }, carrier ?? "–"),
-    html("td", { class: "code" }, `(${distance.map(span).join(", ")})`),
-  );
-  highlights(element, () => document.querySelectorAll(`[data-dependences~="${index}"]`));
-  return element;
-}
-
-function span([least, greatest]: Dependence["distance"][number]): string {
-  if (least === null) return greatest === null ? "any" : `≤${greatest}`;
-  if (greatest === null) return `≥${least}`;
-  return least === greatest ? String(least) : `${least}..${greatest}`;
+function caption(nest: Nest, window: LoopWindow, strokes: Stroke[], drawing: Element): string {
+  const sentences = [
+    `Each dot is an iteration${heldValues(window)}.`,
+    new Grid(window).hasGap && "Some are left out at the dashed line.",
+    window.arrows.length === 0 && "No dependence joins them.",
+    strokes.some((stroke) => stroke.isExample) && "The thick arrow is the one described.",
+    strokes.some((stroke) => stroke.isAside) && `Pale arrows are not carried by ${nest.label}.`,
+    drawing.matches(".thinned") && "Point at a dot to see all its arrows.",
+  ];
+  return sentences.filter(Boolean).join(" ");
 }

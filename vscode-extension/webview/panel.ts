@@ -39,7 +39,9 @@ async function draw(content: Content): Promise<void> {
   if (!graph.element.isConnected) main.replaceChildren(graph.element);
   graph.element.nextSibling?.remove();
   main.append(nestSection(content.picture.nest));
-  await graph.draw(content.picture);
+  const { cursor, centre } = content.focus;
+  // Only a click in the panel moves the cursor away from the graph's centre.
+  await graph.draw(content.picture, JSON.stringify(cursor) !== JSON.stringify(centre));
 }
 
 function spelled(content: Content | undefined): string {
@@ -61,7 +63,7 @@ window.addEventListener("resize", () => {
   clearTimeout(resizing);
   resizing = setTimeout(() => {
     afterDrawing(async () => {
-      if (shown && "picture" in shown) await graph.draw(shown.picture);
+      if (shown && "picture" in shown) await graph.draw(shown.picture, false);
     });
   }, RESIZE_REST_MS);
 });

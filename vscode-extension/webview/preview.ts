@@ -1,23 +1,42 @@
-/** A step before it is applied: its tiles, the order that it would give, and the arrows it flips. */
+/** A step before it is applied: its tiles, its new order and the arrows it flips, or its edit. */
 
 import type { OrderedWindow, StepPreview } from "../src/picture";
-import { html, svg } from "./dom";
+import { type Child, html, svg, unbroken } from "./dom";
 import { CELL, Grid } from "./grid";
 import { heldValues, spaceDrawing, strokesOf } from "./space";
 
+/** The verdict comes last, at the foot of the panel, where VS Code's list never reaches. */
 export function previewSection(preview: StepPreview): HTMLElement {
-  const { title, refusal, window } = preview;
-  const verdict = refusal ? `✕ Refused: ${refusal}` : "✓ Legal: every result stays the same.";
+  const { title, refusal, window, diff } = preview;
+  const verdict = refusal
+    ? [html("strong", {}, "✕ Refused"), `: ${unbroken(refusal)}`]
+    : [html("strong", {}, "✓ Legal"), ": every result stays the same."];
+  const isDrawn = window && (refusal !== null || isReordered(window) || hasTiles(window));
   return html(
     "section",
     { class: "preview" },
+    isDrawn ? html("div", { class: "columns" }, ...figures(window, preview)) : diffListing(diff),
     html("h2", {}, title),
-    html("p", { class: `verdict ${refusal ? "blocked" : "fusable"}` }, verdict),
-    window && html("div", { class: "columns" }, ...figures(window, preview)),
+    html("p", { class: `verdict ${refusal ? "blocked" : "fusable"}` }, ...verdict),
   );
 }
 
-function figures(window: OrderedWindow, { dependences }: StepPreview): HTMLElement[] {
+function isReordered({ ranks }: OrderedWindow): boolean {
+  return ranks.some((rank, k) => rank !== k);
+}
+
+function hasTiles({ tiles }: OrderedWindow): boolean {
+  return new Set(tiles).size > 1;
+}
+
+/** A step that keeps the order of the iterations shows in its edit, not in a drawing. */
+function diffListing(diff: string[]): Child {
+  const kinds: Record<string, string | undefined> = { "+": "inserted", "-": "removed" };
+  const lines = diff.map((line) => html("div", { class: kinds[line.charAt(0)] ?? "" }, line));
+  return lines.length > 0 && html("div", { class: "diff" }, html("pre", {}, ...lines));
+}
+
+function figures(window: OrderedWindow, { dependences }: StepPreview): Child[] {
   const all = strokesOf(window.arrows, dependences);
   // One arrow for each two points is enough to show what has to keep its order.
   const byWeight = ["output", "anti", "flow", "flipped"].flatMap((kind) =>
@@ -25,10 +44,10 @@ function figures(window: OrderedWindow, { dependences }: StepPreview): HTMLEleme
   );
   const strokes = [...new Map(byWeight.map((s) => [String([s.from, s.to]), s])).values()];
   const flips = strokes.some((stroke) => stroke.kind === "flipped")
-    ? "A red one would flip: its head would run before its tail."
+    ? "A red one would break: its head would not wait for its tail."
     : "None of these would flip.";
   const held = heldValues(window);
-  const tiles = new Set(window.tiles).size > 1 ? " Each shaded block is part of a tile." : "";
+  const tiles = hasTiles(window) ? " Each shaded block is part of a tile." : "";
   const figure = (drawing: SVGElement, caption: string) =>
     html("figure", {}, drawing, html("figcaption", {}, caption));
   return [
@@ -36,7 +55,8 @@ function figures(window: OrderedWindow, { dependences }: StepPreview): HTMLEleme
       spaceDrawing(window, strokes, dependences, (grid) => tileShapes(grid, window)),
       strokes.length ? `The dependences${held}. ${flips}` : `No dependence joins these${held}.`,
     ),
-    figure(orderDrawing(window), `The order in which they would start.${tiles}`),
+    (isReordered(window) || hasTiles(window)) &&
+      figure(orderDrawing(window), `The order in which they would start.${tiles}`),
   ];
 }
 
@@ -71,7 +91,7 @@ function orderDrawing(window: OrderedWindow): SVGElement {
     ...grid.frame(),
     svg("path", { class: "route", d }),
     ...stops.flatMap(({ x, y, rank }) => [
-      svg("circle", { cx: x, cy: y, r: 9 }),
+      svg("circle", { cx: x, cy: y, r: 10 }),
       svg("text", { class: "rank", x, y }, String(rank + 1)),
     ]),
   );

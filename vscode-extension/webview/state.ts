@@ -2,12 +2,19 @@
 
 import type { Focus, FromPanel } from "../src/picture";
 
+/** The user's choices in the drawing of one loop. */
+export interface Choices {
+  loop: string;
+  /** That of the window which they chose. */
+  title?: string;
+  kinds?: string[];
+}
+
 interface State {
   focus?: Focus;
-  /** How the graph is zoomed and moved; absent while it is fitted. */
-  view?: { x: number; y: number; scale: number };
-  /** The user's choices in the drawing of one nest. */
-  choices?: { nest: string; axes?: string; kinds?: string[] };
+  /** The graph's scale, once the user has chosen one. */
+  zoom?: number;
+  choices?: Choices;
 }
 
 const host = acquireVsCodeApi<State>();

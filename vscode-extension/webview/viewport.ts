@@ -1,18 +1,39 @@
-/** A frame in which a drawing can be fitted, zoomed and dragged. */
+/** A frame in which a drawing can be zoomed and dragged, and that shows where it continues. */
 
 import { html, pressable, svg } from "./dom";
-import { type Box, fittingScale, type Size, type Spot } from "./layout";
+import { type Box, centreOf, fittingScale, LEGIBLE_SCALE, type Size, type Spot } from "./layout";
 import { remember, state } from "./state";
 
 export const MAX_FITTED_SCALE = 1.15;
 const [MIN_SCALE, MAX_SCALE, ZOOM_STEP] = [0.1, 3, 1.3];
 const DRAG_THRESHOLD = 4; // a shorter move is a click
 const KEY_STEP = 40;
+const PAGE_SHARE = 0.7; // of the frame, by which a click on a side's button moves
+const SIDES = [
+  { name: "above", arrow: "↑", x: 0, y: -1 },
+  { name: "below", arrow: "↓", x: 0, y: 1 },
+  { name: "left", arrow: "←", x: -1, y: 0 },
+  { name: "right", arrow: "→", x: 1, y: 0 },
+] as const;
+type Side = (typeof SIDES)[number];
+
+export interface Scene extends Size {
+  shapes: SVGElement[];
+  boxes: Box[];
+  /** The box that has to be in view. */
+  anchor: Box | undefined;
+  /** Links to what lies past the ends of the drawing. */
+  beyond: Partial<Record<Side["name"], HTMLElement>>;
+}
 
 export class Viewport {
   readonly element: HTMLElement;
   private readonly content = svg("g");
-  private size: Size = { width: 1, height: 1 };
+  private readonly sides = html("div");
+  private scene: Scene | undefined;
+  private offset: Spot = { x: 0, y: 0 };
+  /** Whether the user has moved the drawing since it was last centred. */
+  private isMoved = false;
 
   constructor(label: string) {
     const canvas = svg("svg", { role: "group", "aria-label": label, tabindex: 0 }, this.content);
@@ -23,12 +44,13 @@ export class Viewport {
       { class: "tools" },
       button("−", "Zoom out", this.zoom.bind(this, 1 / ZOOM_STEP, undefined)),
       button("+", "Zoom in", this.zoom.bind(this, ZOOM_STEP, undefined)),
-      button("Fit", "Fit the graph", this.move.bind(this, undefined)),
+      button("Reset", "Reset the view", this.reset.bind(this)),
     );
-    this.element = html("div", { class: "graph" }, canvas, tools);
+    this.element = html("div", { class: "graph" }, canvas, tools, this.sides);
     this.listen(canvas);
     new ResizeObserver(() => {
-      this.move(state.view);
+      if (this.isMoved) this.moveTo(this.offset);
+      else if (this.element.isConnected) this.centre();
     }).observe(this.element);
   }
 
@@ -36,47 +58,94 @@ export class Viewport {
     return { width: this.element.clientWidth || 1, height: this.element.clientHeight || 1 };
   }
 
-  show(size: Size, children: SVGElement[]): void {
-    this.size = size;
-    this.content.replaceChildren(...children);
-    this.move(state.view);
+  /** The user's zoom or, until they choose one, the scale that fits if its text is legible. */
+  private get scale(): number {
+    const fitting = this.scene ? fittingScale(this.scene, this.frame) : 1;
+    return state.zoom ?? clamp(fitting, LEGIBLE_SCALE, MAX_FITTED_SCALE);
   }
 
-  /** Brings a box into view, if the user's zoom has left it outside. */
-  reveal({ x, y, width, height }: Box): void {
-    const { frame } = this;
-    const { scale, ...view } = this.view();
-    const [left, top] = [view.x + x * scale, view.y + y * scale];
-    const [right, bottom] = [left + width * scale, top + height * scale];
-    if (left >= 0 && top >= 0 && right <= frame.width && bottom <= frame.height) return;
-    this.pan((frame.width - left - right) / 2, (frame.height - top - bottom) / 2);
+  /** Centres on a new anchor. With `holdsStill` it moves only if that is out of view. */
+  show(scene: Scene, holdsStill: boolean): void {
+    const isSameAnchor = scene.anchor === this.scene?.anchor;
+    this.scene = scene;
+    this.content.replaceChildren(...scene.shapes);
+    const { anchor } = scene;
+    const isInView = !anchor || !SIDES.some((side) => this.isPast(anchor, side));
+    this.isMoved = isInView && (holdsStill || (isSameAnchor && this.isMoved));
+    if (this.isMoved) this.moveTo(this.offset);
+    else this.centre();
   }
 
-  /** The user's view or, until they choose one, the one that fits. */
-  private view(): Spot & { scale: number } {
-    const { frame, size } = this;
-    const scale = Math.min(fittingScale(size, frame), MAX_FITTED_SCALE);
-    const [x, y] = [frame.width - size.width * scale, frame.height - size.height * scale];
-    return state.view ?? { scale, x: x / 2, y: y / 2 };
+  private reset(): void {
+    remember({ zoom: undefined });
+    this.isMoved = false;
+    this.centre();
   }
 
-  private move(view: typeof state.view): void {
-    remember({ view });
-    const { x, y, scale } = this.view();
-    this.content.setAttribute("transform", `translate(${x} ${y}) scale(${scale})`);
+  private centre(): void {
+    const { frame, scale } = this;
+    const { x, y } = this.scene?.anchor ? centreOf(this.scene.anchor) : { x: 0, y: 0 };
+    this.moveTo(this.filling({ x: frame.width / 2 - x * scale, y: frame.height / 2 - y * scale }));
+  }
+
+  /** The nearest offset that leaves no part of the frame empty while another part is hidden. */
+  private filling({ x, y }: Spot): Spot {
+    const along = (offset: number, side: keyof Size): number => {
+      const spare = this.frame[side] - (this.scene?.[side] ?? 0) * this.scale;
+      return spare >= 0 ? spare / 2 : clamp(offset, spare, 0);
+    };
+    return { x: along(x, "width"), y: along(y, "height") };
+  }
+
+  private isPast({ x, y, width, height }: Box, side: Side): boolean {
+    const { frame, offset, scale } = this;
+    return {
+      above: offset.y + y * scale < 0,
+      below: offset.y + (y + height) * scale > frame.height,
+      left: offset.x + x * scale < 0,
+      right: offset.x + (x + width) * scale > frame.width,
+    }[side.name];
+  }
+
+  private moveTo(offset: Spot): void {
+    this.offset = offset;
+    this.content.setAttribute(
+      "transform",
+      `translate(${offset.x} ${offset.y}) scale(${this.scale})`,
+    );
+    this.sides.replaceChildren(...SIDES.flatMap((side) => this.signFor(side) ?? []));
+  }
+
+  /** Counts the boxes that one side of the frame hides, on a button that moves towards them. */
+  private signFor(side: Side): HTMLElement | undefined {
+    const count = this.scene?.boxes.filter((box) => this.isPast(box, side)).length;
+    const { width, height } = this.frame;
+    const turnPage = (): void => {
+      const x = this.offset.x - side.x * width * PAGE_SHARE;
+      const y = this.offset.y - side.y * height * PAGE_SHARE;
+      this.isMoved = true;
+      this.moveTo(this.filling({ x, y }));
+    };
+    const sign = count
+      ? pressable(html("span", {}, `${side.arrow} ${count} more`), turnPage)
+      : this.scene?.beyond[side.name];
+    sign?.classList.add("more", side.name);
+    return sign;
   }
 
   private pan(right: number, down: number): void {
-    const { x, y, scale } = this.view();
-    this.move({ scale, x: x + right, y: y + down });
+    this.isMoved = true;
+    this.moveTo({ x: this.offset.x + right, y: this.offset.y + down });
   }
 
   private zoom(factor: number, around: Spot | undefined): void {
     const { x, y } = around ?? { x: this.frame.width / 2, y: this.frame.height / 2 };
-    const view = this.view();
-    const scale = Math.min(Math.max(view.scale * factor, MIN_SCALE), MAX_SCALE);
-    const growth = scale / view.scale;
-    this.move({ scale, x: x - (x - view.x) * growth, y: y - (y - view.y) * growth });
+    const before = this.scale;
+    remember({ zoom: clamp(before * factor, MIN_SCALE, MAX_SCALE) });
+    const growth = this.scale / before - 1;
+    if (around || this.isMoved)
+      this.pan((this.offset.x - x) * growth, (this.offset.y - y) * growth);
+    else this.centre();
   }
 
   private listen(canvas: SVGElement): void {
@@ -99,7 +168,7 @@ export class Viewport {
     const keys: Record<string, (() => void) | undefined> = {
       "+": this.zoom.bind(this, ZOOM_STEP, undefined),
       "-": this.zoom.bind(this, 1 / ZOOM_STEP, undefined),
-      "0": this.move.bind(this, undefined),
+      "0": this.reset.bind(this),
       ArrowLeft: this.pan.bind(this, KEY_STEP, 0),
       ArrowRight: this.pan.bind(this, -KEY_STEP, 0),
       ArrowUp: this.pan.bind(this, 0, KEY_STEP),
@@ -107,4 +176,8 @@ export class Viewport {
     };
     canvas.addEventListener("keydown", ({ key }) => keys[key]?.());
   }
+}
+
+function clamp(value: number, least: number, greatest: number): number {
+  return Math.min(Math.max(value, least), greatest);
 }

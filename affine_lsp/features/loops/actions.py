@@ -135,7 +135,7 @@ def step_action(loop: Op, step: Step) -> Action:
     return _as_edit(action, tried)
 
 
-def _remedy_action(region: ScopRegion, remedy: Plan) -> Action:
+def remedy_action(region: ScopRegion, remedy: Plan) -> Action:
     """Returns one action that takes a remedy's steps, and then the step that was refused."""
     *preparations, last = remedy.moves
     first = " and ".join(f"{m.step.kind.name} {_preparation(region, m)}" for m in preparations)
@@ -158,5 +158,5 @@ def loop_actions(loop: Op) -> list[Action]:
         elif step.kind in _SHOWN_WHEN_ILLEGAL and is_meaningful:
             refused.append(step_action(loop, step))
             if remedy := remedy_for(region.scop, step):
-                remedies.append(_remedy_action(region, remedy))
+                remedies.append(remedy_action(region, remedy))
     return [*legal, *remedies, *refused]

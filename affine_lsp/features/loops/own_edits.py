@@ -54,7 +54,7 @@ def own_edit_action(loop: Op, step: Step) -> Action:
     return resting_on(action, edit.assumptions)
 
 
-def _suggested(loop: Op) -> Iterator[Step]:
+def suggested_own_edits(loop: Op) -> Iterator[Step]:
     with suppress(Objection):
         register = loop.scope.document.settings.machine.vector_bytes
         yield VECTORIZE(max(register // widest_element(vector_ops_of(loop)), 2))
@@ -64,6 +64,6 @@ def _suggested(loop: Op) -> Iterator[Step]:
 
 def own_edit_actions(loop: Op) -> list[Action]:
     """Returns the legal ones of these steps. Most loops allow none, so no refusal is shown."""
-    steps = _suggested(loop) if is_affine_loop(loop) else ()
+    steps = suggested_own_edits(loop) if is_affine_loop(loop) else ()
     actions = (own_edit_action(loop, step) for step in steps)
     return [action for action in actions if not action.disabled]

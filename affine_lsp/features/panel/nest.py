@@ -1,30 +1,41 @@
-"""Chooses the dependences and the windows of iterations that the panel shows for a nest."""
+"""Chooses the dependences and the drawings that show why a loop is or is not parallel.
+
+One dependence that the loop carries is the *lead*. It comes first in the table, and every drawing
+has the loop as an axis and shows an arrow of the lead.
+"""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import combinations, islice
 
+from affine_lsp.features.panel.listing import MAX_DEPENDENCES, listing_around, with_distances
 from affine_lsp.ir.memo import memoized
 from affine_lsp.ir.memory.control import trip_count
 from affine_lsp.ir.memory.domains import Level, body_domain, domain_of
 from affine_lsp.ir.ops import Op
 from affine_lsp.ir.verifier.problems import has_problems
-from affine_lsp.polyhedral.analysis.dependences import Dependence, dependences_inside
-from affine_lsp.polyhedral.analysis.parallelism import has_iterations
-from affine_lsp.polyhedral.budget import HOVER, OutOfBudget, Question, budget, next_step
-from affine_lsp.polyhedral.pictures.windows import (
-    SIDE,
+from affine_lsp.polyhedral.analysis.dependences import Dependence, carried_by
+from affine_lsp.polyhedral.analysis.parallelism import (
+    Nature,
+    Parallelism,
+    has_iterations,
+    parallelism_of,
+)
+from affine_lsp.polyhedral.budget import HOVER, OutOfBudget, Question, budget
+from affine_lsp.polyhedral.pictures.arrows import (
     Arrow,
-    Point,
-    Window,
+    Example,
     arrows_of,
     direct_pairs,
-    window_of,
+    example_of,
 )
+from affine_lsp.polyhedral.pictures.windows import SIDE, Point, Window, window_of
 
-MAX_DEPENDENCES = 400
-MAX_AXES = 5
+MAX_PARTNERS = 4  # loops of one path that a drawing may pair the loop with
 DRAWING = Question(HOVER.operations, step_scale=4)
+
+# The loops from the outermost to the last axis, and the places of the axes among them.
+View = tuple[tuple[Level, ...], tuple[int, ...]]
 
 
 @dataclass(frozen=True)
@@ -32,13 +43,16 @@ class Drawing:
     window: Window
     points: Sequence[Point]
     arrows: Sequence[Arrow]
+    example: Example | None = None  # of the lead
 
 
 @dataclass(frozen=True)
 class Nest:
     root: Op
-    dependences: Sequence[Dependence] = ()
-    drawings: Sequence[Drawing] = ()
+    parallelism: Parallelism | None = None  # None if the nest has errors
+    lead: Dependence | None = None
+    dependences: Sequence[Dependence] = ()  # The lead is the first.
+    drawings: Sequence[Drawing] = ()  # The most telling is the first.
     note: str | None = None
 
 
@@ -48,108 +62,172 @@ def deepest_in(loop: Op) -> Op:
     return max(inside, key=lambda op: len(body_domain(op).levels))
 
 
-def _listed_nest(levels: Sequence[Level]) -> Nest:
-    """The outermost of the loops whose dependences are few enough to list."""
-    nest = Nest(levels[0].loop)
-    for root in dict.fromkeys(level.loop for level in levels):
-        try:
-            with budget(HOVER):
-                found = list(islice(dependences_inside(root), MAX_DEPENDENCES + 1))
-                for dependence in found:
-                    next_step()
-                    _ = dependence.distance  # cached, so that it is paid from this budget
-        except OutOfBudget as error:
-            nest = Nest(root, note=f"The dependences are not known: {error}.")
-            continue
-        found.sort(key=lambda dependence: (dependence.carrier is None, dependence.kind != "flow"))
-        if len(found) <= MAX_DEPENDENCES:
-            note = "The loops around this one have too many dependences to list."
-            return Nest(root, found, note=None if root is levels[0].loop else note)
-        note = f"Only the first {MAX_DEPENDENCES} dependences are shown."
-        nest = Nest(root, found[:MAX_DEPENDENCES], note=note)
-    return nest
-
-
-def _first_opaque(levels: Sequence[Level]) -> int:
-    """Returns the depth of the first loop whose iterations are not known, or that of the body."""
+def drawable(levels: Sequence[Level]) -> tuple[Level, ...]:
+    """Returns the loops above the first one whose iterations are not known."""
     opaque = (k for k, at in enumerate(levels) if body_domain(at.loop).opaque_control is at.loop)
-    return next(opaque, len(levels))
+    return tuple(levels[: next(opaque, len(levels))])
 
 
-def axis_choices(
-    levels: Sequence[Level], first: int, dependences: Sequence[Dependence]
-) -> Iterator[tuple[int, ...]]:
-    """Yields the depths of the one or two loops of each drawing, from `first` inwards."""
-    end = _first_opaque(levels)
-    carrying = {dependence.depth - 1 for dependence in dependences if dependence.carrier}
-    moving = [k for k in range(first, end) if trip_count(levels[k].dim) != 1]
-    axes = sorted(sorted(moving or range(first, end), key=lambda k: (k in carrying, k))[-MAX_AXES:])
-    yield from combinations(axes, 2)
-    # Between two loops inside one, a dependence shows only along that one.
-    between = {d.depth - 1 for d in dependences if d.depth == d.shared < end}
-    yield from ((k,) for k in axes if k in between or len(axes) == 1)
+def verdict_of(loop: Op) -> Parallelism:
+    try:
+        return parallelism_of(loop)
+    except OutOfBudget as error:
+        return Parallelism(Nature.UNKNOWN, limit=str(error))
+
+
+def _ordered(loop: Op, blamed: Dependence | None, listed: Sequence[Dependence]) -> list[Dependence]:
+    """Puts what the loop carries first, and groups the rest by the loops that carry them."""
+    own: Sequence[Dependence] = ()
+    if blamed:
+        # A listing may be cut short, and doubts a dependence if the whole loop may not run.
+        with suppress(OutOfBudget), budget(HOVER):
+            own = with_distances([blamed, *carried_by(loop).dependences])
+    unique: dict[object, Dependence] = {}
+    for each in (*own, *listed):
+        unique.setdefault((each.source, each.sink, each.depth), each)
+
+    def place(each: Dependence) -> tuple[int, ...]:
+        start = each.carrier.start if each.carrier else 0
+        group = (each.carrier is not loop, each.carrier is None, start, each.depth * bool(start))
+        return (*group, each.doubt is not None, each.rank)
+
+    return sorted(unique.values(), key=place)[:MAX_DEPENDENCES]
+
+
+def _direct(blamed: Dependence, dependences: Sequence[Dependence]) -> Iterator[Dependence]:
+    """Yields those of the blamed one's depth that have a pair with no write between its ends."""
+    levels = blamed.source.domain.levels[: blamed.depth]
+    if drawable(levels) != levels:
+        return
+    window = window_of(levels, [blamed.depth - 1], [blamed], wanted=blamed)
+    for number, pairs in direct_pairs(window, dependences) if window else ():
+        found = dependences[number]
+        if found.carrier is not blamed.carrier:
+            return
+        if found.depth == blamed.depth and not pairs.is_empty():
+            yield found
+
+
+def _lead(parallelism: Parallelism, dependences: Sequence[Dependence]) -> Dependence:
+    """Returns the dependence that the verdict blames, or a more direct one.
+
+    A read may conflict with an earlier iteration's write and yet never get its value. Then another
+    flow leads, as in a stencil with two buffers, or else the write that comes before that read.
+    """
+    blamed, direct = parallelism.dependence, list[Dependence]()
+    assert blamed
+    with suppress(OutOfBudget), budget(DRAWING):
+        direct = [it for it in _direct(blamed, dependences) if it.is_certain == blamed.is_certain]
+    alike = [each for each in direct if each.source.buffer == blamed.source.buffer]
+    flows = [each for each in (*alike, *direct) if each.kind == blamed.kind == "flow"]
+    return next(iter(alike if parallelism.if_private else flows + alike), blamed)
+
+
+def _views(loop: Op, depth: int, nest: Nest) -> Iterator[View]:
+    """Yields the loop at `depth` with each loop around it or inside it, and at last alone."""
+    own = body_domain(loop).levels[: depth + 1]
+    paths = [body_domain(deepest_in(loop)).levels]
+    if nest.lead:
+        paths[:0] = (nest.lead.sink.domain.levels, nest.lead.source.domain.levels)
+    elif nest.parallelism and nest.parallelism.carried_value:
+        paths = [own]  # The value passes between whole iterations.
+    carrying = {each.carrier for each in nest.dependences}
+    first = len(domain_of(nest.root).levels)
+    for path in map(drawable, paths):
+        moving = (k for k in range(first, len(path)) if k != depth and trip_count(path[k].dim) != 1)
+        partners = sorted(moving, key=lambda k: (path[k].loop in carrying, k))[-MAX_PARTNERS:]
+        for axes in (tuple(sorted((depth, partner))) for partner in partners):
+            yield path[: axes[-1] + 1], axes
+    yield own, (depth,)
 
 
 def _drawing(
-    levels: Sequence[Level], axes: Sequence[int], dependences: Sequence[Dependence]
+    view: View, dependences: Sequence[Dependence], lead: Dependence | None
 ) -> Drawing | None:
+    """Returns None if the view has no iterations, or cannot show the lead."""
     with budget(DRAWING):
-        if not (window := window_of(levels, axes, dependences)):
+        if not (window := window_of(*view, dependences, wanted=lead)):
             return None
-        arrows = [
-            arrow
-            for number, pairs in direct_pairs(window, dependences)
-            for arrow in arrows_of(window, number, dependences[number], pairs)
-        ]
-        return Drawing(window, window.points(), sorted(arrows))
+        arrows, example = list[Arrow](), None
+        for number, pairs in direct_pairs(window, dependences):
+            found = arrows_of(window, number, dependences[number], pairs)
+            if lead and number == 0 and found:
+                example = example_of(window, number, lead, pairs)
+            elif lead and not example:
+                return None
+            arrows += found
+        if lead and not example:
+            return None
+        return Drawing(window, window.points(), sorted(arrows), example)
 
 
-def _merit(drawing: Drawing, dependences: Sequence[Dependence], loop: Op) -> tuple[int, ...]:
-    """The best drawing shows values on their way through `loop`, in a pattern that repeats."""
+def _merit(drawing: Drawing, dependences: Sequence[Dependence], depth: int) -> tuple[int, ...]:
+    """The best drawing has two axes, and shows values on their way in a pattern that repeats.
+
+    Above all, a loop that carries nothing must not seem to, by the arrows of an outer loop.
+    """
     window = drawing.window
+    own = window.axes.index(depth)
+    is_crossed = any(arrow.source[own] != arrow.sink[own] for arrow in drawing.arrows)
     flows = [arrow for arrow in drawing.arrows if dependences[arrow.dependence].kind == "flow"]
-    steps = {tuple(b - a for a, b in zip(arrow.source, arrow.sink)) for arrow in flows}
+    leading = [arrow for arrow in drawing.arrows if drawing.example and arrow.dependence == 0]
+    steps = {tuple(b - a for a, b in zip(arrow.source, arrow.sink)) for arrow in leading or flows}
     return (
+        is_crossed == bool(drawing.example),
+        len(window.axes),
         bool(drawing.arrows),
-        any(window.levels[axis].loop is loop for axis in window.axes),
-        any(dependences[arrow.dependence].carrier is loop for arrow in flows),
-        bool(flows),
         len(drawing.points) > SIDE,
-        len(steps) <= 2 * SIDE,
+        len(leading) >= SIDE - 1,
+        -max(len(steps), SIDE),
+        bool(flows),
         len(window.fixed),
         len(drawing.points),
         window.axes[0],
     )
 
 
-@memoized
-def nest_around(loop: Op) -> Nest:
-    """The drawings are of `loop` and of the loops around it."""
+def _with_drawings(loop: Op, nest: Nest) -> Nest:
+    depth = nest.lead.depth - 1 if nest.lead else len(domain_of(loop).levels)
     levels = body_domain(loop).levels
-    if has_problems(levels[0].loop):
-        return Nest(levels[0].loop, note="This nest has errors. Fix them to see its dependences.")
-    nest = _listed_nest(levels)
-    if nest.note and not nest.dependences:
-        return nest
-    notes, drawings = [nest.note], list[Drawing]()
-    if (opaque := _first_opaque(levels)) < len(levels):
-        name = levels[opaque].variable.name
-        notes.append(f"The iterations of {name} are not drawn: its bounds or step are not affine.")
-    for axes in axis_choices(levels, len(domain_of(nest.root).levels), nest.dependences):
-        try:
-            drawings += filter(None, [_drawing(levels, axes, nest.dependences)])
-        except OutOfBudget as error:
-            names = " and ".join(levels[axis].variable.name for axis in axes)
-            notes.append(f"The iterations of {names} are not drawn: {error}.")
-    if not drawings and not any(notes):
-        notes.append("The innermost loop never runs.")
-    return Nest(nest.root, nest.dependences, drawings, " ".join(filter(None, notes)) or None)
+    if (known := len(drawable(levels))) < len(levels):
+        name = levels[known].variable.name
+        return _noting(nest, f"Nothing is drawn: the bounds or the step of {name} are not affine.")
+    drawings: dict[object, Drawing] = {}
+    limit = None
+    views = list(dict.fromkeys(_views(loop, depth, nest)))
+    # Where the other dependences cost too much, or hide the lead, it is drawn without them.
+    for tried, dependences in ((views, nest.dependences), (views[-1:], nest.dependences[:1])):
+        for view in tried:
+            try:
+                if drawing := _drawing(view, dependences, nest.lead):
+                    drawings.setdefault((view[1], *drawing.window.siblings), drawing)
+            except OutOfBudget as error:
+                limit = str(error)
+        if drawings:
+            best = sorted(
+                drawings.values(), key=lambda it: _merit(it, dependences, depth), reverse=True
+            )
+            is_whole = len(dependences) == len(nest.dependences)
+            note = None if is_whole else "Only the first dependence is drawn."
+            return _noting(replace(nest, drawings=best), note)
+    return _noting(nest, f"Nothing is drawn: {limit}." if limit else "This loop never runs.")
 
 
+def _noting(nest: Nest, note: str | None) -> Nest:
+    return replace(nest, note=" ".join(filter(None, (nest.note, note))) or None)
+
+
+@memoized
 def nest_at(loop: Op) -> Nest:
-    """Returns the deepest nest through `loop`, with the drawing that best explains `loop` first."""
-    nest = nest_around(deepest_in(loop))
-    drawings = sorted(
-        nest.drawings, key=lambda it: _merit(it, nest.dependences, loop), reverse=True
+    """Takes a loop that `has_iterations`, and that has a variable."""
+    outermost = body_domain(loop).levels[0].loop
+    if has_problems(outermost):
+        return Nest(outermost, note="This nest has errors. Fix them to see its dependences.")
+    listing, parallelism = listing_around(loop), verdict_of(loop)
+    dependences, lead = _ordered(loop, parallelism.dependence, listing.dependences), None
+    if any(each is parallelism.dependence for each in dependences):
+        lead = _lead(parallelism, dependences)
+        dependences.sort(key=lambda each: each is not lead)
+    return _with_drawings(
+        loop, Nest(listing.root, parallelism, lead, dependences, (), listing.note)
     )
-    return replace(nest, drawings=drawings)

@@ -1,33 +1,26 @@
 """What the "Show Dependences" panel draws. `vscode-extension/src/picture.ts` describes the JSON."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
-from itertools import chain, zip_longest
-from typing import Any
+from dataclasses import replace
+from itertools import chain, islice, zip_longest
 
 from affine_lsp.features.panel.graph import Graph, graph_with, paired_in, pairings_in
-from affine_lsp.features.panel.labels import header_label, work_label
-from affine_lsp.features.panel.nest import Drawing, deepest_in, nest_at
+from affine_lsp.features.panel.labels import work_label
+from affine_lsp.features.panel.nest_picture import nest_json
+from affine_lsp.features.panel.places import Json, Places
 from affine_lsp.features.places import op_on_line, unit_from
-from affine_lsp.features.wording import phrases
 from affine_lsp.features.wording.prose import code, line_link, plain
-from affine_lsp.ir.affine import spelling_of
 from affine_lsp.ir.document import Document
-from affine_lsp.ir.memory.access import Access
 from affine_lsp.ir.memory.accesses import accesses_in
 from affine_lsp.ir.memory.buffers import Buffer, Origin
-from affine_lsp.ir.memory.domains import body_domain, domain_of
+from affine_lsp.ir.memory.domains import domain_of
 from affine_lsp.ir.op_table import Trait, has_trait, is_function_like
 from affine_lsp.ir.ops import LoopData, Op
 from affine_lsp.ir.symbols import function_of
 from affine_lsp.ir.types import MemRef
-from affine_lsp.ir.verifier.problems import has_problems
-from affine_lsp.polyhedral.analysis.dependences import Dependence
-from affine_lsp.polyhedral.analysis.parallelism import has_iterations, parallelism_of
-from affine_lsp.polyhedral.budget import OutOfBudget
+from affine_lsp.polyhedral.analysis.parallelism import has_iterations
 from affine_lsp.syntax.spans import Span
 
-Json = dict[str, Any]
 MAX_NODES = 12  # ops that touch memory; the producers that they pair with come on top
 MAX_LOOPS = 80  # in those ops: each costs a verdict on fusing it
 MAX_SCANNED = 2000
@@ -45,8 +38,8 @@ def panel_at(
         return None
     tops, is_whole = _neighbourhood(anchor)
     graph, places = _drawn_graph(tops), Places(document, encoding)
-    around = (op for op in (here, *here.ancestors()) if has_iterations(op))
-    loop = next(around, None)
+    around = (here, *here.ancestors())
+    loop = next((op for op in around if has_iterations(op) and op.body.arguments), None)
     if not graph.nests and loop is None:
         return None
     function, count = function_of(anchor), sum(_loop_count(top) > 0 for top in tops)
@@ -54,21 +47,11 @@ def panel_at(
     return {
         "function": places.of(function.symbol if function else "top level", function or anchor),
         "scope": nests if is_whole else f"the {nests} around the cursor",
+        "earlier": None if is_whole else _next_nest(tops, -1, places),
+        "later": None if is_whole else _next_nest(tops, 1, places),
         **_graph_json(graph, here, places),
-        "nest": loop and _nest_json(loop, places),
+        "nest": loop and nest_json(loop, places),
     }
-
-
-@dataclass(frozen=True)
-class Places:
-    document: Document
-    encoding: str
-
-    def of(self, label: str, place: Op | Span) -> Json:
-        span = place.name_span if isinstance(place, Op) else place
-        ends = (self.document.lines.position(offset, self.encoding) for offset in span)
-        start, end = ({"line": line, "character": column} for line, column in ends)
-        return {"label": plain(code(label)), "range": {"start": start, "end": end}}
 
 
 def _loop_count(op: Op) -> int:
@@ -130,6 +113,15 @@ def _neighbourhood(anchor: Op) -> tuple[list[Op], bool]:
     parent = anchor.parent
     is_outermost = parent is None or bool(parent.unit.inner) or is_function_like(parent)
     return tops, is_outermost and len(anchor.block.region.blocks) <= 1
+
+
+def _next_nest(tops: list[Op], direction: int, places: Places) -> Json | None:
+    """Returns the nearest nest on one side of those that are drawn, where the graph continues."""
+    for edge in sorted(tops, key=lambda op: direction * op.start)[-1:]:
+        for op in islice(edge.block.neighbours(edge, direction), MAX_SCANNED):
+            if _loop_count(op) and _is_worth_a_box(op):
+                return places.of(work_label(op), op)
+    return None
 
 
 def _is_worth_a_box(op: Op) -> bool:
@@ -208,59 +200,4 @@ def _graph_json(graph: Graph, here: Op, places: Places) -> Json:
             }
             for pairing in sorted(graph.pairings, key=lambda pairing: pairing.consumer.start)
         ],
-    }
-
-
-def _nature(loop: Op) -> str:
-    try:
-        return "unknown" if has_problems(loop) else parallelism_of(loop).nature.name.lower()
-    except OutOfBudget:
-        return "unknown"
-
-
-def dependence_json(dependence: Dependence, places: Places) -> Json:
-    def end(access: Access) -> Json:
-        return places.of(plain(phrases.reference(access)), access.op)
-
-    source, sink = dependence.source, dependence.sink
-    named = next((access for access in (sink, source) if access.memref), sink)
-    level = source.domain.levels[dependence.depth - 1] if dependence.carrier else None
-    return {
-        "kind": dependence.kind,
-        "meaning": phrases.kind_text(source, sink),
-        "memref": named.name,
-        "source": end(source),
-        "sink": end(sink),
-        "carrier": level and level.variable.name,
-        "distance": [list(ends) for ends in dependence.distance],
-        "doubt": plain(phrases.why_uncertain(source, sink)) if dependence.doubt else None,
-    }
-
-
-def drawing_json(drawing: Drawing, places: Places) -> Json:
-    window = drawing.window
-    siblings = window.siblings if len(window.siblings) > 1 else ()
-    return {
-        "axes": [window.levels[axis].variable.spelling for axis in window.axes],
-        "siblings": [places.of(level.variable.name, level.loop) for level in siblings],
-        "fixed": [f"{spelling_of(atom)} = {value}" for atom, value in window.fixed.items()],
-        "points": [list(point) for point in drawing.points],
-        "arrows": [
-            {"from": list(arrow.source), "to": list(arrow.sink), "dependence": arrow.dependence}
-            for arrow in drawing.arrows
-        ],
-    }
-
-
-def _nest_json(loop: Op, places: Places) -> Json:
-    nest = nest_at(loop)
-    return {
-        **places.of(header_label(nest.root), nest.root),
-        "loops": [
-            {**places.of(level.variable.name, level.variable.span), "nature": _nature(level.loop)}
-            for level in body_domain(deepest_in(loop)).levels
-        ],
-        "dependences": [dependence_json(dependence, places) for dependence in nest.dependences],
-        "windows": [drawing_json(drawing, places) for drawing in nest.drawings],
-        "note": nest.note,
     }

@@ -1,23 +1,27 @@
 """What a change would do to a loop: its tiles, its new order, and the arrows that it flips."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
 
-from affine_lsp.features.panel.nest import DRAWING, Drawing, axis_choices, deepest_in, nest_around
+from affine_lsp.features.panel.nest import DRAWING, Drawing, deepest_in, drawable
+from affine_lsp.ir.memory.control import trip_count
 from affine_lsp.ir.memory.domains import Level, body_domain
 from affine_lsp.ir.ops import Op
 from affine_lsp.polyhedral.analysis.dependences import Dependence
+from affine_lsp.polyhedral.analysis.examples import witness_in
 from affine_lsp.polyhedral.budget import budget
-from affine_lsp.polyhedral.model.extraction import ScopRegion
+from affine_lsp.polyhedral.legality.verdicts import Violation
+from affine_lsp.polyhedral.pictures.arrows import Arrow, arrows_of, direct_pairs, narrowed_to
 from affine_lsp.polyhedral.pictures.new_order import (
     NewOrder,
     flipped_pairs,
-    new_order_of,
     ranks_and_tiles,
     starts_across_tiles,
 )
-from affine_lsp.polyhedral.pictures.windows import Arrow, arrows_of, direct_pairs, window_of
-from affine_lsp.polyhedral.schedule import Change
+from affine_lsp.polyhedral.pictures.windows import Window, window_of
+
+MAX_AXES = 5
 
 
 @dataclass(frozen=True)
@@ -28,12 +32,21 @@ class Preview:
     tiles: Sequence[int]  # for each point, the number of its tile
 
 
-def _preview(
-    order: NewOrder, levels: Sequence[Level], axes: Sequence[int], dependences: Sequence[Dependence]
-) -> Preview | None:
-    across = window_of(levels, axes, dependences, starts_across_tiles(order, levels, axes))
-    if not (window := across or window_of(levels, axes, dependences)):
-        return None
+def _axis_choices(
+    levels: Sequence[Level], first: int, dependences: Sequence[Dependence]
+) -> Iterator[tuple[int, ...]]:
+    """Yields the depths of the one or two loops of each drawing, from `first` inwards."""
+    end = len(drawable(levels))
+    carrying = {dependence.depth - 1 for dependence in dependences if dependence.carrier}
+    moving = [k for k in range(first, end) if trip_count(levels[k].dim) != 1]
+    axes = sorted(sorted(moving or range(first, end), key=lambda k: (k in carrying, k))[-MAX_AXES:])
+    yield from combinations(axes, 2)
+    # Between two loops inside one, a dependence shows only along that one.
+    between = {d.depth - 1 for d in dependences if d.depth == d.shared < end}
+    yield from ((k,) for k in axes if k in between or len(axes) == 1)
+
+
+def _preview(order: NewOrder, window: Window, dependences: Sequence[Dependence]) -> Preview:
     arrows, flipped = list[Arrow](), list[Arrow]()
     for number, pairs in direct_pairs(window, dependences):
         dependence = dependences[number]
@@ -46,7 +59,7 @@ def _preview(
     drawn = sorted(arrow for arrow in arrows if arrow.source in placed and arrow.sink in placed)
     return Preview(
         Drawing(window, points, drawn),
-        frozenset(flipped),
+        frozenset(flipped).intersection(drawn),
         [placed[point][0] for point in points],
         [tiles.index(placed[point][1]) for point in points],
     )
@@ -55,7 +68,7 @@ def _preview(
 def _merit(preview: Preview, loop: Op) -> tuple[int, ...]:
     window, ranks = preview.drawing.window, dict(zip(preview.drawing.points, preview.ranks))
     # An arrow that flips because of a loop inside the points looks red for no reason.
-    evident = [ranks.get(it.sink, 0) < ranks.get(it.source, 0) for it in preview.flipped]
+    evident = [ranks[it.sink] < ranks[it.source] for it in preview.flipped]
     return (
         bool(evident),
         all(evident),
@@ -67,13 +80,49 @@ def _merit(preview: Preview, loop: Op) -> tuple[int, ...]:
     )
 
 
-def previews_of(loop: Op, region: ScopRegion, change: Change) -> list[Preview]:
-    """Returns one for each choice of axes in `loop`, first that in which the change shows best."""
-    nest, previews = nest_around(deepest_in(loop)), list[Preview]()
-    order = new_order_of(region, change)
+def _usual_previews(
+    loop: Op, order: NewOrder, dependences: Sequence[Dependence]
+) -> Iterator[Preview]:
+    """Yields the first iterations, or the corner where tiles meet, along the deepest path."""
     levels = body_domain(deepest_in(loop)).levels
-    for axes in axis_choices(levels, order.outer_depth, nest.dependences):
+    for axes in _axis_choices(levels, order.outer_depth, dependences):
         with budget(DRAWING):
-            preview = _preview(order, levels, axes, nest.dependences)
-        previews += [preview] if preview and preview.drawing.points else []
-    return sorted(previews, key=lambda preview: _merit(preview, loop), reverse=True)
+            across = window_of(levels, axes, dependences, starts_across_tiles(order, levels, axes))
+            window = across or window_of(levels, axes, dependences)
+            preview = window and _preview(order, window, dependences)
+        if preview:
+            yield preview
+
+
+def _previews_at(
+    violation: Violation, order: NewOrder, dependences: Sequence[Dependence]
+) -> Iterator[Preview]:
+    """Yields the iterations around the example that the refusal gives, in whichever loops."""
+    accesses = [order.region.accesses.get(end.site) for end in (violation.source, violation.sink)]
+    ops = [access and access.op for access in accesses]
+    witness = witness_in(order.region, violation)
+    for dependence in dependences:
+        if [dependence.source.op, dependence.sink.op] != ops:
+            continue
+        with budget():
+            if (pairs := narrowed_to(dependence, witness)).is_empty():
+                continue
+        levels, wanted = drawable(dependence.sink.domain.levels), replace(dependence, pairs=pairs)
+        depths = range(order.outer_depth, len(levels))[:MAX_AXES]
+        for axes in (*combinations(depths, 2), *combinations(depths, 1)):
+            with budget(DRAWING):
+                window = window_of(levels, axes, dependences, wanted=wanted)
+                preview = window and _preview(order, window, dependences)
+            if preview:
+                yield preview
+
+
+def best_preview(
+    loop: Op, order: NewOrder, dependences: Sequence[Dependence], violation: Violation | None
+) -> Preview | None:
+    """Returns the drawing in which the change shows best. `violation` is what refutes it."""
+    previews = list(_usual_previews(loop, order, dependences))
+    if violation and not any(preview.flipped for preview in previews):
+        previews += _previews_at(violation, order, dependences)
+    drawn = (preview for preview in previews if preview.drawing.points)
+    return max(drawn, key=lambda preview: _merit(preview, loop), default=None)

@@ -91,7 +91,7 @@ class RaisedCopy:
         return OffsetMap(self.splices)
 
     @cached_property
-    def _backward(self) -> OffsetMap:
+    def backward(self) -> OffsetMap:
         return OffsetMap(self._forward.inverse(self.original.text))
 
     def twin_of(self, op: Op) -> Op | None:
@@ -103,7 +103,7 @@ class RaisedCopy:
         def original_line(found: re.Match[str]) -> str:
             lines, line = self.document.lines, int(found[1]) - 1
             text = lines.line_text(line)
-            offset = self._backward.moved(lines.starts[line] + len(text) - len(text.lstrip()))
+            offset = self.backward.moved(lines.starts[line] + len(text) - len(text.lstrip()))
             return f"line {self.original.lines.line_of(offset) + 1}"
 
         return _LINE_NUMBER.sub(original_line, message)

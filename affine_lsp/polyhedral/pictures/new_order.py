@@ -107,6 +107,10 @@ def starts_across_tiles(
         first, border = least(tiles.domain(), k), least(crossings.range(), k)
         if first is not None and border is not None and border - first >= (SIDE - 1) * step:
             starts[axis] = border - SIDE // 2 * step
+        if first is not None:
+            # The borders of skewed tiles slant, so the next axis looks at the middle of this one.
+            middle = tiles.fix_val(IN, k, to_val(starts.get(axis, first) + SIDE // 2 * step))
+            tiles = tiles if middle.is_empty() else middle
     return starts
 
 

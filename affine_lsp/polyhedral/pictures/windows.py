@@ -1,7 +1,8 @@
-"""Picks a *window*: a few iterations of one or two loops, with the dependences among them."""
+"""Picks a *window*: a few iterations of one or two loops, chosen to show their dependences."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from functools import reduce
 
 import islpy as isl
 
@@ -10,7 +11,7 @@ from affine_lsp.ir.memory.access import Access
 from affine_lsp.ir.memory.domains import Level, body_domain
 from affine_lsp.polyhedral.analysis.dependences import Dependence
 from affine_lsp.polyhedral.budget import next_step
-from affine_lsp.polyhedral.model.op_relations import relation_of
+from affine_lsp.polyhedral.model.op_relations import params_in
 from affine_lsp.polyhedral.relations.conflicts import outer_pairs
 from affine_lsp.polyhedral.sets.expressions import IN, OUT, PARAM, SET, to_int, to_val
 from affine_lsp.polyhedral.sets.extremes import least, small_point
@@ -19,15 +20,6 @@ from affine_lsp.polyhedral.sets.points import Points, points_of, universe
 SIDE = 6
 MAX_SIBLINGS = 4
 Point = tuple[int, ...]  # the values of the axes and, where there are siblings, the number of one
-
-
-@dataclass(frozen=True, order=True)
-class Arrow:
-    """Joins two points of a window that a dependence orders."""
-
-    source: Point
-    sink: Point
-    dependence: int  # its place among those that the window was given
 
 
 @dataclass(frozen=True)
@@ -106,19 +98,25 @@ def window_of(
     axes: Sequence[int],
     dependences: Sequence[Dependence],
     starts: Mapping[int, int] | None = None,
+    wanted: Dependence | None = None,
 ) -> Window | None:
     """Returns the window that shows the most, or None if no iteration runs.
 
     `axes` are places in `levels`, outer first, of loops with known bounds. Each is shown from its
-    first value, or from the one in `starts`.
+    first value, or from the one in `starts`. With `wanted`, the window goes to wherever it holds
+    both ends of a pair of that dependence, and is None if there is no such place.
     """
     size = axes[-1] + 1
     own = levels[size - 1]
-    spaces = {level: _iterations(level) for level in _siblings(levels, axes, dependences)}
+    is_alone = wanted and wanted.carrier is own.loop  # Its siblings would only distract from that.
+    spaces = {
+        at: _iterations(at) for at in _siblings(levels, axes, () if is_alone else dependences)
+    }
     space = spaces[own].set
     for axis, start in (starts or {}).items():
         space = space.lower_bound_val(SET, axis, to_val(start))
-    if space.is_empty():
+    ends = (wanted.source, wanted.sink) if wanted else ()
+    if space.is_empty() or any(_level_of(end, size - 1) not in spaces for end in ends):
         return None
     inside = [
         d
@@ -126,15 +124,32 @@ def window_of(
         if _level_of(d.source, size - 1) is own is _level_of(d.sink, size - 1)
     ]
     carried = [dependence for dependence in inside if dependence.depth - 1 in axes]
-    chosen, values = small_point(_telling_slices(space, levels, axes, carried))
-    symbols = _symbols_that_matter(spaces.values(), inside, carried)
+    chosen, values = small_point(_telling_slices(space, levels, axes, carried, wanted))
+    extra = [wanted] if wanted else []
+    symbols = _symbols_that_matter(spaces.values(), inside + extra, carried + extra)
     held = dict(zip((k for k in range(size) if k not in axes), values))
     fixed = {atom: chosen.get(name, 0) for name, atom in symbols.items()}
     fixed |= {levels[k].variable: value for k, value in held.items()}
-    box = _first_box(at_values(space, chosen), held, axes, len(spaces))
-    shown = {level: at_values(each.set, chosen).intersect(box) for level, each in spaces.items()}
+    plane = universe(size)
+    for k, value in held.items():
+        plane = plane.fix_val(SET, k, to_val(value))
+    counts = {axis: SIDE if axis == axes[-1] else max(SIDE // len(spaces), 2) for axis in axes}
+    box = _first_box(at_values(space, chosen), plane, counts)
+    runs = {level: at_values(each.set, chosen) for level, each in spaces.items()}
+    if wanted:
+        pairs = at_values(outer_pairs(wanted.pairs, size).wrap(), chosen).unwrap()
+        if (pairs := _within(pairs, plane)).is_empty():
+            return None
+        if _within(pairs, box).is_empty():
+            box = _box_around(pairs, reduce(isl.Set.union, runs.values()), plane, counts)
+    shown = {level: each.intersect(box) for level, each in runs.items()}
     siblings = {level: points for level, points in shown.items() if not points.is_empty()}
     return Window(tuple(levels[:size]), tuple(axes), fixed, chosen, siblings)
+
+
+def _within(pairs: isl.Map, points: isl.Set) -> isl.Map:
+    next_step()
+    return pairs.intersect_domain(points).intersect_range(points)
 
 
 def _symbols_that_matter(
@@ -143,22 +158,31 @@ def _symbols_that_matter(
     """Returns those on which the points or the arrows depend, by their names in isl."""
     params = {name: atom for each in spaces for name, atom in each.params.items()}
     for dependence in inside:
-        params |= relation_of(dependence.source).params | relation_of(dependence.sink).params
+        params |= params_in(dependence.ends)
     sets = (*(each.set for each in spaces), *(d.pairs.wrap() for d in carried))
     used = set[str]().union(*map(_symbols, sets))
     return {name: atom for name, atom in params.items() if name in used}
 
 
-def _first_box(
-    space: isl.Set, held: Mapping[int, int], axes: Sequence[int], siblings: int
-) -> isl.Set:
-    """Returns the box around the first iterations. Sibling loops share its rows."""
-    box = universe(space.dim(SET))
-    for k, value in held.items():
-        box = box.fix_val(SET, k, to_val(value))
-    for axis in axes:
-        count = SIDE if axis == axes[-1] else max(SIDE // siblings, 2)
-        box = box.intersect(_first_values(space.intersect(box), axis, count))
+def _first_box(space: isl.Set, box: isl.Set, counts: Mapping[int, int]) -> isl.Set:
+    """Narrows a box to the first values of each axis, as many as `counts` gives for it."""
+    for axis, count in counts.items():
+        box = _between(box, axis, _first_values(space.intersect(box), axis, count))
+    return box
+
+
+def _box_around(pairs: isl.Map, space: isl.Set, box: isl.Set, counts: Mapping[int, int]) -> isl.Set:
+    """Narrows a box to the two ends of the first pair. Between far ends it leaves a gap."""
+    _, ends = small_point(pairs.wrap().flatten())
+    for axis, count in counts.items():
+        low, high = sorted(ends[axis :: pairs.dim(IN)])
+        points = space.intersect(box)
+        head = _first_values(points.lower_bound_val(SET, axis, to_val(low)), axis, count)
+        if high in head:
+            box = _between(box, axis, head)
+        else:
+            tail = _first_values(points.lower_bound_val(SET, axis, to_val(high)), axis, count // 2)
+            box = _between(box, axis, head[: count - len(tail)]).union(_between(box, axis, tail))
     return box
 
 
@@ -167,10 +191,22 @@ def _symbols(points: isl.Set) -> set[str]:
     return {points.get_dim_name(PARAM, k) or "" for k in range(points.dim(PARAM))}
 
 
+def _at_natural_symbols(pairs: isl.Map) -> isl.Map:
+    """Leaves out negative symbols, which would show more but are seldom meant."""
+    natural = pairs.wrap()
+    for k in range(natural.dim(PARAM)):
+        natural = natural.lower_bound_val(PARAM, k, to_val(0))
+    return natural.unwrap()
+
+
 def _telling_slices(
-    space: isl.Set, levels: Sequence[Level], axes: Sequence[int], carried: Sequence[Dependence]
+    space: isl.Set,
+    levels: Sequence[Level],
+    axes: Sequence[int],
+    carried: Sequence[Dependence],
+    wanted: Dependence | None,
 ) -> isl.Set:
-    """Returns the values of symbols and other loops that fill the window, and show most in it."""
+    """Returns values of symbols and other loops that show `wanted`, and then the most besides."""
     size = space.dim(SET)
 
     def slices(pairs: isl.Map) -> isl.Set:
@@ -183,6 +219,9 @@ def _telling_slices(
 
     every = isl.Map.from_domain_and_range(space, space)
     wishes = []
+    if wanted:
+        pairs, real = (outer_pairs(each, size) for each in (wanted.pairs, wanted.real_pairs))
+        wishes += [pairs, real, _at_natural_symbols(pairs)]
     for count in (1, SIDE // 2, SIDE - 1):
         for axis in axes:
             reach = to_val(count * (levels[axis].dim.step.as_constant or 1))
@@ -192,10 +231,7 @@ def _telling_slices(
             )
     for pairs in (outer_pairs(dependence.pairs, size) for dependence in carried):
         next_step()
-        natural = pairs.wrap()
-        for k in range(natural.dim(PARAM)):
-            natural = natural.lower_bound_val(PARAM, k, to_val(0))
-        wishes.append(natural.unwrap())  # negative symbols would show more, but are seldom meant
+        wishes.append(_at_natural_symbols(pairs))
     best = slices(every)
     for wish in wishes:
         next_step()
@@ -204,24 +240,31 @@ def _telling_slices(
     return best
 
 
-def at_values(points: isl.Set, symbols: Mapping[str, int]) -> isl.Set:
-    """Fixes and drops the parameters. One that is not among `symbols` is 0."""
-    count = points.dim(PARAM)
-    for k in range(count):
+def with_values(points: isl.Set, symbols: Mapping[str, int]) -> isl.Set:
+    """Fixes the parameters. One that is not among `symbols` is 0."""
+    for k in range(points.dim(PARAM)):
         value = symbols.get(points.get_dim_name(PARAM, k) or "", 0)
         points = points.fix_val(PARAM, k, to_val(value))
-    return points.project_out(PARAM, 0, count)
+    return points
 
 
-def _first_values(points: isl.Set, axis: int, count: int) -> isl.Set:
-    """Returns the slab of the whole space in which `axis` has its first values among `points`."""
+def at_values(points: isl.Set, symbols: Mapping[str, int]) -> isl.Set:
+    """Fixes the parameters as `with_values` does, and drops them."""
+    return with_values(points, symbols).project_out(PARAM, 0, points.dim(PARAM))
+
+
+def _first_values(points: isl.Set, axis: int, count: int) -> list[int]:
     values: list[int] = []
     while len(values) < count and (value := least(points, axis)) is not None:
         next_step()
         values.append(value)
         points = points.lower_bound_val(SET, axis, to_val(value + 1))
-    slab = universe(points.dim(SET)).lower_bound_val(SET, axis, to_val(values[0]))
-    return slab.upper_bound_val(SET, axis, to_val(values[-1]))
+    return values
+
+
+def _between(box: isl.Set, axis: int, values: Sequence[int]) -> isl.Set:
+    box = box.lower_bound_val(SET, axis, to_val(values[0]))
+    return box.upper_bound_val(SET, axis, to_val(values[-1]))
 
 
 def enumerated(points: isl.Set) -> list[Point]:
@@ -238,57 +281,3 @@ def enumerated(points: isl.Set) -> list[Point]:
         next_step()
         isl.Set.from_basic_set(piece).foreach_point(note)
     return sorted(found)
-
-
-def direct_pairs(
-    window: Window, dependences: Sequence[Dependence]
-) -> Iterator[tuple[int, isl.Map]]:
-    """Yields, by the number of each dependence, its pairs of events within the window.
-
-    A pair with a write to its cell in between is left out: it follows from the others, and would
-    hide them.
-    """
-    between: dict[Access, dict[Access, list[isl.Map]]] = {}
-    pieces = []
-    for dependence in dependences:
-        next_step()
-        pieces.append(pairs := window.at_symbols(dependence.pairs))
-        between.setdefault(dependence.source, {}).setdefault(dependence.sink, []).append(pairs)
-    for number, (dependence, pairs) in enumerate(zip(dependences, pieces)):
-        source, sink = dependence.source, dependence.sink
-        first, second = window.sibling_of(source), window.sibling_of(sink)
-        is_one_point = first is second and dependence.depth > len(window.levels)
-        if not first or not second or is_one_point:
-            continue
-        next_step()
-        starts, ends = (
-            window.events_of(first, pairs.dim(IN)),
-            window.events_of(second, pairs.dim(OUT)),
-        )
-        pairs = pairs.intersect_domain(starts).intersect_range(ends)
-        detours = (
-            (there, onward)
-            for middle, theres in between[source].items()
-            if middle.writes
-            for there in theres
-            for onward in between.get(middle, {}).get(sink, ())
-        )
-        for there, onward in detours:
-            next_step()
-            if pairs.is_empty():
-                break
-            detour = there.intersect_domain(starts).apply_range(onward.intersect_range(ends))
-            pairs = pairs.subtract(detour).coalesce()
-        yield number, pairs
-
-
-def arrows_of(window: Window, number: int, dependence: Dependence, pairs: isl.Map) -> list[Arrow]:
-    """Returns the arrows between the points on which these pairs of events fall."""
-    first, second = window.sibling_of(dependence.source), window.sibling_of(dependence.sink)
-    assert first
-    assert second
-    size = len(window.levels)
-    return [
-        Arrow(window.point(first, ends[:size]), window.point(second, ends[size:]), number)
-        for ends in enumerated(outer_pairs(pairs, size).wrap().flatten())
-    ]

@@ -13,7 +13,8 @@ from affine_lsp.features.batches.running import run_batch
 from affine_lsp.features.hints import hints_in
 from affine_lsp.features.hovers.subject import hover_at
 from affine_lsp.features.panel.picture import panel_at
-from affine_lsp.features.panel.steps import steps_at, try_step
+from affine_lsp.features.panel.step_list import steps_at
+from affine_lsp.features.panel.steps import try_step
 from affine_lsp.features.places import op_on_line, unit_from
 from affine_lsp.features.progress import over_passes
 from affine_lsp.features.results import FIX_ALL, QUICK_FIX, REFACTORING, Action, Batch, Hint, Hover
@@ -199,7 +200,9 @@ def long_answer(adviser: Adviser, question: Question, advance: Advance) -> objec
         case StepsAt():
             return steps_at(document, offset)
         case TryStep():
-            tried = try_step(document, offset, question.step, question.encoding)
+            tried = try_step(
+                document, offset, question.step, question.encoding, question.with_remedy
+            )
             return tried.picture, tried.splices  # its class would bring isl into the server
         case PanelAt():
             return panel_at(document, offset, question.encoding, question.centre)

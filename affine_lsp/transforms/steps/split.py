@@ -83,4 +83,7 @@ SPLIT = StepKind(
     bind=_bind,
     title=_title,
     effect=lambda scop, loop, point, names: f"splits the range of {names([loop])} in two",
+    prompt=lambda scop, loop, _, names: (
+        f"Where to split {names([loop])}: a number or an expression"
+    ),
 )

@@ -27,7 +27,8 @@ def test_values_flow_through_sibling_loops(at):
     there = stencil(["%i = 1 to 63"], "%a", "%b", ["%i, 0", "%i + 1, 0"])
     back = stencil(["%j = 1 to 63"], "%b", "%a", ["%j, 0", "%j - 1, 0"])
     nest = picture(function(loops(["%t = 0 to 9"], there, back)), at)["nest"]
-    window = nest["windows"][0]
+    [window] = [each for each in nest["windows"] if len(each["axes"]) == 2]
+    assert (window is nest["windows"][0]) == (at == "%t = "), "a parallel loop opens unconnected"
     assert [loop["label"] for loop in window["siblings"]] == ["%i", "%j"]
     points = {(t, i, loop) for t in range(3) for i in range(1, 7) for loop in (0, 1)}
     assert set(map(tuple, window["points"])) == points

@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from affine_lsp.features.panel import nest as panel_nest
+from affine_lsp.features.panel import listing
 from affine_lsp.features.panel import picture as panel
 from affine_lsp.features.panel.picture import panel_at
 from affine_lsp.ir.document import Document
@@ -71,10 +71,14 @@ def test_a_scalar_is_drawn_only_if_it_leaves_its_nest():
     ]
 
 
-def test_a_loop_that_runs_once_is_no_axis():
+def test_a_loop_that_runs_once_is_an_axis_only_at_the_cursor():
     headers = ["%batch = 0 to 1", "%i = 0 to 8", "%j = 0 to 8"]
-    nest = picture(function(loops(headers, copy("%a[%i, %j]", "%b[%i, %j]"))), "%batch")["nest"]
-    assert [(w["axes"], w["fixed"]) for w in nest["windows"]] == [(["%i", "%j"], ["%batch = 0"])]
+    text = function(loops(headers, copy("%a[%i, %j]", "%b[%i, %j]")))
+    assert [(w["axes"], w["fixed"]) for w in picture(text, "%i = 0")["nest"]["windows"]] == [
+        (["%i", "%j"], ["%batch = 0"]),
+        (["%i"], ["%batch = 0"]),
+    ]
+    assert picture(text, "%batch")["nest"]["windows"][0]["axes"][0] == "%batch"
 
 
 @pytest.mark.parametrize("at", ["// top", "#unused", "func.func", "memref.alloc", "return"])
@@ -131,13 +135,14 @@ SPACES = {
 @pytest.mark.parametrize("inner", SPACES)
 def test_arrows_are_those_of_running_the_loops(inner):
     points = [(i, j) for i in range(1, 9) for j in SPACES[inner](i)]
-    columns = sorted({j for _, j in points})[:6]
-    shown = {(i, j) for i, j in points if i <= 6 and j in columns}
     for pair in itertools.product(SUBSCRIPTS, repeat=2):
         text = function(loops(["%i = 1 to 9", inner], copy(*(f"%a[{s}]" for s in pair))))
         nest = picture(text)["nest"]
-        [window] = nest["windows"]
+        window = nest["windows"][0]
+        rows, columns = ({point[k] for point in window["points"]} for k in (0, 1))
+        shown = {(i, j) for i, j in points if i in rows and j in columns}
         assert set(map(tuple, window["points"])) == shown
+        assert len(shown) >= 12
         cells = (eval(f"lambda i, j: ({s.replace('%', '')})") for s in pair)
         for kind, pairs in nearest_pairs(points, *cells).items():
             assert arrows(nest, window, kind) == {p for p in pairs if set(p) <= shown}, (pair, kind)
@@ -163,15 +168,15 @@ def test_the_first_window_of_a_deep_nest_shows_the_carrying_loop():
     assert [loop["nature"] for loop in nest["loops"]] == ["parallel", "parallel", "serial"]
     assert [(w["axes"], w["fixed"], bool(w["arrows"])) for w in nest["windows"]] == [
         (["%i", "%k"], ["%j = 0"], True),
-        (["%j", "%k"], ["%i = 0"], True),
         (["%i", "%j"], [], False),
+        (["%i"], [], False),
     ]
 
 
 def test_a_dependence_between_two_inner_loops_shows_along_the_outer_one():
     first = loops(["%i = 0 to 8"], copy("%a[0, %i]", "%b[0, %i]"))
     second = loops(["%j = 0 to 8"], copy("%b[0, %j]", "%a[0, %j]"))
-    nest = picture(function(loops(["%t = 0 to 3"], first, second)))["nest"]
+    nest = picture(function(loops(["%t = 0 to 3"], first, second)), "%t =")["nest"]
     [window] = [window for window in nest["windows"] if window["axes"] == ["%t"]]
     assert arrows(nest, window, "flow") == {((0,), (1,)), ((1,), (2,))}
 
@@ -179,7 +184,7 @@ def test_a_dependence_between_two_inner_loops_shows_along_the_outer_one():
 def test_both_axes_of_a_parallel_loop():
     body = copy("%a[%i, %j]", "%b[%i, %j]")
     nest = picture(function(f"affine.parallel (%i, %j) = (0, 0) to (2, 3) {{\n{body}\n}}"))["nest"]
-    assert nest["label"] == "parallel %i, %j"
+    assert nest["label"] == "%i, %j"
     assert nest["windows"][0]["points"] == [[i, j] for i in range(2) for j in range(3)]
 
 
@@ -193,12 +198,12 @@ def test_iterations_that_are_not_known_are_not_drawn():
     body = f"scf.for %i = %n to %n step %n {{\nmemref.store %v, %a[%i, %i] : {TYPE}\n}}"
     nest = picture(function(body), "memref.store")["nest"]
     assert nest["windows"] == []
-    assert "%i are not drawn" in nest["note"]
+    assert "the step of %i are not affine" in nest["note"]
 
 
 def test_a_loop_that_never_runs():
     nest = picture(function(loops(["%i = 4 to 4"], copy("%a[0, 0]", "%a[0, 0]"))))["nest"]
-    assert (nest["windows"], nest["note"]) == ([], "The innermost loop never runs.")
+    assert (nest["windows"], nest["note"]) == ([], "This loop never runs.")
 
 
 def test_a_spent_budget_is_named(monkeypatch):
@@ -211,7 +216,7 @@ def test_a_spent_budget_is_named(monkeypatch):
 def test_too_many_dependences_are_cut():
     stores = [f"affine.store %v, %a[0, 0] : {TYPE}"] * 18
     nest = picture(function(loops(["%i = 0 to 8"], *stores)))["nest"]
-    assert len(nest["dependences"]) == panel_nest.MAX_DEPENDENCES
+    assert len(nest["dependences"]) == listing.MAX_DEPENDENCES
     assert "Only the first" in nest["note"]
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from affine_lsp.features.panel.steps import try_step
 from affine_lsp.ir.document import Document
-from tests.features.panel.programs import TYPE, copy, function, loops
+from tests.features.panel.programs import SHAPES, TYPE, copy, function, loops
 
 # For each step, the time at which it would run an iteration.
 ORDERS = {
@@ -81,3 +81,43 @@ def test_an_inner_loop_is_drawn_at_one_iteration_of_the_outer():
 def test_a_step_that_does_not_fit_has_its_reason_and_no_drawing():
     picture = previewed(nest("%i, %j"), "interchange", "affine.for %j").picture
     assert (bool(picture["refusal"]), picture["window"]) == (True, None)
+
+
+@pytest.mark.parametrize("name", sorted(SHAPES.keys() - {"scratch", "iter_args"}))
+def test_a_refused_parallel_loop_is_drawn_with_an_arrow_that_would_break(name):
+    picture = previewed(SHAPES[name], "parallelize").picture
+    assert picture["refusal"]
+    assert any(arrow["flipped"] for arrow in picture["window"]["arrows"])
+
+
+@pytest.mark.parametrize("step", ["interchange", "tile=16,4", "unroll-jam=16"])
+def test_a_flip_far_from_the_first_iterations_is_found(step):
+    picture = previewed(SHAPES["far in both loops"], step).picture
+    assert picture["refusal"]
+    assert any(arrow["flipped"] for arrow in picture["window"]["arrows"])
+
+
+def test_a_refusal_that_no_arrow_explains_has_no_drawing():
+    picture = previewed(SHAPES["iter_args"], "parallelize").picture
+    assert (bool(picture["refusal"]), picture["window"], picture["diff"]) == (True, None, [])
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_a_legal_step_comes_with_the_lines_of_its_edit(newline):
+    text = function(loops(["%i = 0 to 8"], f"affine.store %v, %a[0, %i] : {TYPE}"))
+    diff = previewed(text.replace("\n", newline), "split=3").picture["diff"]
+    assert [line for line in diff if "affine.for" in line] == [
+        *("- affine.for %i = 0 to 8 {", "+ affine.for %i = 0 to 3 {", "+ affine.for %i = 3 to 8 {")
+    ]
+
+
+def test_a_long_run_of_removed_lines_is_only_counted():
+    stores = [f"affine.store %v, %a[{k}, %i] : {TYPE}" for k in range(5)]
+    diff = previewed(function(loops(["%i = 0 to 8"], *stores)), "shift=1").picture["diff"]
+    assert diff[:2] == ["- ⋯ 6 lines", "+ affine.for %i_shifted = 1 to 9 {"]
+
+
+def test_skewed_tiles_are_shown_where_they_meet():
+    text = function(loops(["%i = 0 to 20", "%j = 1 to 60"], copy("%a[0, %j + 1]", "%a[0, %j]")))
+    tried = try_step(Document(text), text.index("affine.for"), "tile=32,32", "utf-16", True)
+    assert len(set(tried.picture["window"]["tiles"])) == 2
