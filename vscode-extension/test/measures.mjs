@@ -58,3 +58,13 @@ export function overlaps(drawing) {
     .filter((_, k) => boxes.slice(0, k).some((box) => meet(box, boxes[k])))
     .map((text) => text.textContent);
 }
+
+/** The size in pixels, as it is shown, of the smallest text. */
+export function smallestText(root) {
+  const sizes = [...root.querySelectorAll("text")].map((text) => {
+    const { a, b } = text.getScreenCTM();
+    const { fontSize } = root.ownerDocument.defaultView.getComputedStyle(text);
+    return parseFloat(fontSize) * Math.hypot(a, b);
+  });
+  return Math.min(...sizes);
+}

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
-import { contrasts, crossings, overlaps, strays } from "./measures.mjs";
+import { contrasts, crossings, overlaps, smallestText, strays } from "./measures.mjs";
 import { chain, eventually, kernel, THEMES, Workbench } from "./workbench.mjs";
 
 const bench = new Workbench();
@@ -16,6 +16,7 @@ before(async () => {
       "layer_norm.mlir": kernel("layer_norm.mlir"),
       "column_stats.mlir": kernel("column_stats.mlir"),
       "wavefront.mlir": kernel("wavefront.mlir"),
+      "carried.mlir": kernel("carried.mlir"),
       "chain.mlir": chain(220),
     },
   });
@@ -25,6 +26,8 @@ after(() => bench.stop());
 
 const counts = (selector, expected) =>
   eventually(async () => assert.equal(await view.locator(selector).count(), expected, selector));
+const scaleOfGraph = async () =>
+  (await view.locator(".graph > svg > g").getAttribute("transform")).split("scale")[1];
 const cursorOnLine = (line) =>
   bench.page.locator(".statusbar-item", { hasText: `Ln ${line},` }).waitFor();
 
@@ -51,7 +54,7 @@ test(
     await counts(".arrow.flow", 60); // 30 down and 30 to the right
     await view.locator("tr", { hasText: "(1, 0)" }).hover();
     await counts(".arrow.lit", 30);
-    await view.locator("figcaption").hover();
+    await view.locator(".caption").hover();
     await bench.screenshot("panel-light");
   }),
 );
@@ -71,12 +74,22 @@ test(
   }),
 );
 
+/** Returns a node of the graph, once the whole of that is in view. */
+async function nodeInView(selector, hasText) {
+  await eventually(async () => {
+    if ((await view.locator(".graph").evaluate(strays)) === 0) return;
+    await view.getByRole("button", { name: "Zoom out" }).click();
+    throw new Error("some nodes are out of view");
+  });
+  return view.locator(selector, { hasText });
+}
+
 test(
   "a click jumps to the source",
   bench.step(async () => {
     await view.locator("tr", { hasText: "(0, 1)" }).getByText("21").click();
     await cursorOnLine(21);
-    await view.locator(".node.buffer", { hasText: "%scaled" }).click();
+    await (await nodeInView(".node.buffer", "%scaled")).click();
     await cursorOnLine(2);
     await view.locator(".node.nest", { hasText: "line 11" }).click();
     await cursorOnLine(11);
@@ -128,16 +141,14 @@ test(
       await view.locator('main[aria-busy="false"] .node.selected', { hasText: "%b201" }).waitFor();
       await view.locator(".node.buffer", { hasText: "%b198" }).waitFor();
     };
-    const transform = () => view.locator(".graph > svg > g").getAttribute("transform");
-    await view.locator(".node.buffer", { hasText: "%b198" }).click();
+    await (await nodeInView(".node.buffer", "%b198")).click();
     await isInPlace();
     await view.getByRole("button", { name: "Zoom in" }).click();
-    const [, scale] = (await transform()).split("scale");
-    await page.waitForTimeout(1500); // the view's state is saved in the background
-    await bench.command("Developer: Reload Window");
-    await page.waitForEvent("load");
+    const scale = await scaleOfGraph();
+    // The panel has the focus, so the command's keys reach VS Code after the panel's new state.
+    await Promise.all([page.waitForEvent("load"), bench.command("Developer: Reload Window")]);
     await isInPlace();
-    assert.equal((await transform()).split("scale")[1], scale);
+    assert.equal(await scaleOfGraph(), scale);
   }),
 );
 
@@ -151,27 +162,102 @@ async function pictureOf(name, text) {
   await heading.getByText(`line ${line}`, { exact: true }).waitFor();
 }
 
+function holds(outer, inner) {
+  const spans = (start, size) =>
+    outer[start] <= inner[start] && inner[start] + inner[size] <= outer[start] + outer[size];
+  return spans("x", "width") && spans("y", "height");
+}
+
+async function selectedNestIsInView() {
+  const boxes = [".graph", ".node.selected"].map((name) => view.locator(name).boundingBox());
+  assert.ok(holds(...(await Promise.all(boxes))));
+}
+
 test(
-  "a large graph opens fitted, and can be zoomed and dragged",
+  "the zoom stays when the cursor moves, and the graph leads to the nests that it leaves out",
+  bench.step(async () => {
+    const scale = await scaleOfGraph();
+    await pictureOf("chain.mlir", "affine.for %i20 ");
+    assert.equal(await scaleOfGraph(), scale);
+    await eventually(selectedNestIsInView);
+    const sign = view.locator(".more.below");
+    await eventually(async () => {
+      const text = await sign.innerText();
+      await sign.click();
+      assert.match(text, /continues at line/);
+    });
+    await view.locator(".node.selected", { hasText: "8 → %b27" }).waitFor();
+    await view.getByRole("button", { name: "Reset the view" }).click();
+    assert.notEqual(await scaleOfGraph(), scale);
+  }),
+);
+
+test(
+  "on a small screen a large graph opens legible at the cursor's nest, and shows where it goes on",
   bench.step(async (page) => {
+    await page.setViewportSize({ width: 1366, height: 768 });
     await pictureOf("layer_norm.mlir", "affine.for");
     const graph = view.locator(".graph");
     assert.ok((await view.locator(".node").count()) > 20);
-    assert.equal(await graph.evaluate(strays), 0);
-    const { x, y } = await graph.boundingBox();
+    await eventually(selectedNestIsInView);
+    assert.ok((await view.locator("main").evaluate(smallestText)) >= 11);
+    assert.notEqual(await graph.evaluate(strays), 0);
+    await view.locator(".more.below", { hasText: /\d+ more/ }).waitFor();
+    const [drawing, lower] = await Promise.all(
+      [".space", ".iterations"].map((name) => view.locator(name).boundingBox()),
+    );
+    const unused = lower.y + lower.height - (drawing.y + drawing.height);
+    assert.ok(unused >= 0 && unused < 12, `${unused}px below the drawing belong to the graph`);
+  }),
+);
+
+test(
+  "the graph can be zoomed and dragged",
+  bench.step(async (page) => {
+    const { x, y } = await view.locator(".graph").boundingBox();
     const first = () => view.locator(".node").first().boundingBox();
-    const fitted = await first();
+    const opened = await first();
     await page.mouse.move(x + 30, y + 30);
     await page.mouse.wheel(0, -400);
-    await eventually(async () => assert.ok((await first()).width > 1.5 * fitted.width));
-    assert.notEqual(await graph.evaluate(strays), 0);
+    await eventually(async () => assert.ok((await first()).width > 1.5 * opened.width));
     const zoomed = await first();
     await page.mouse.down();
     await page.mouse.move(x + 130, y + 30, { steps: 5 });
     await page.mouse.up();
     assert.equal(Math.round((await first()).x - zoomed.x), 100);
-    await view.getByRole("button", { name: "Fit the graph" }).click();
-    assert.equal(await graph.evaluate(strays), 0);
+    await view.getByRole("button", { name: "Reset the view" }).click();
+    assert.deepEqual(await first(), opened);
+  }),
+);
+
+test(
+  "a dependence of any kind, in any inner loop, is drawn, said and leads the table",
+  bench.step(async () => {
+    await pictureOf("carried.mlir", "affine.for %pixel");
+    await view.locator(".verdict", { hasText: /%pixel is not parallel.* overwrites/ }).waitFor();
+    await counts(".arrow.anti.example:visible", 1);
+    await counts(".gap", 1);
+    await pictureOf("carried.mlir", "affine.for %row");
+    await view.locator(".verdict", { hasText: /%row is not parallel.* reads %peaks/ }).waitFor();
+    await view.locator(".axis.marked", { hasText: "%row" }).waitFor();
+    await counts(".arrow.flow:not(.aside)", 30);
+    assert.deepEqual(await view.locator("tbody th").allTextContents(), [
+      "Carried by %row",
+      "Carried by %col (line 5)",
+      "Within one iteration",
+    ]);
+  }),
+);
+
+test(
+  "ticking a kind does not keep the axes from following the cursor",
+  bench.step(async () => {
+    await view.locator("label.output input").check();
+    await counts(".arrow.output", 30);
+    await pictureOf("carried.mlir", "affine.for %col");
+    await view.locator(".axis.marked", { hasText: "%col" }).waitFor();
+    assert.equal(await view.locator("select").inputValue(), "%row × %col (line 5)");
+    await counts(".arrow.example", 1);
   }),
 );
 
@@ -218,12 +304,63 @@ test(
   }),
 );
 
+const listedStep = (hasText) =>
+  bench.page.locator(".quick-input-list .monaco-list-row", { hasText });
+
+/** Opens the list of steps, and moves to the one that is typed. */
+async function previewStep(text) {
+  await bench.command("Affine: Transform Loop");
+  await bench.page.locator(".quick-input-title", { hasText: "Transform Loop" }).waitFor();
+  await bench.page.locator(".quick-input-box input").fill(text);
+  await listedStep(text).and(bench.page.locator(".focused")).waitFor();
+}
+
+test(
+  "a refused step shows the arrows that it would break, and the list leaves its verdict in sight",
+  bench.step(async (page) => {
+    await pictureOf("carried.mlir", "affine.for %row");
+    await previewStep("parallelize");
+    await view.locator(".verdict.blocked", { hasText: "%peaks" }).waitFor();
+    await counts(".arrow.flipped", 30);
+    assert.equal(await view.getByText("None of these would flip").count(), 0);
+    await page.locator(".quick-input-box input").fill("");
+    await listedStep("peel=last").waitFor();
+    for (const [width, height] of [
+      [1440, 900],
+      [1366, 768],
+    ]) {
+      await page.setViewportSize({ width, height });
+      await eventually(async () => {
+        const list = await page.locator(".quick-input-widget").boundingBox();
+        const verdict = await view.locator(".verdict").boundingBox();
+        assert.ok(list.y + list.height < verdict.y && verdict.y + verdict.height < height);
+      });
+    }
+    await page.keyboard.press("Escape");
+  }),
+);
+
+test(
+  "a split takes an expression, and is previewed as its edit",
+  bench.step(async (page) => {
+    await pictureOf("carried.mlir", "affine.for %lane");
+    await previewStep("split=8");
+    await page.keyboard.press("Enter");
+    await page.locator(".quick-input-title", { hasText: "Where to split" }).waitFor();
+    await page.locator(".quick-input-box input").fill("%pixel + 2");
+    await view.locator("h2", { hasText: "%pixel + 2" }).waitFor();
+    await view.locator(".diff .inserted", { hasText: "affine.for %lane" }).first().waitFor();
+    await page.keyboard.press("Enter");
+    assert.equal((await bench.save("carried.mlir")).split("affine.for %lane").length, 3);
+  }),
+);
+
 test(
   "a refused tiling is drawn with its flipped arrows, and cannot be applied",
   bench.step(async (page) => {
     await pictureOf("wavefront.mlir", "affine.for %i");
-    await bench.command("Affine: Transform Loop");
-    await page.locator(".quick-input-list").getByText("tile=32,32").click();
+    await previewStep("Tile %i and %j by");
+    await page.keyboard.press("Enter");
     const box = page.locator(".quick-input-box input");
     await eventually(async () => assert.equal(await box.inputValue(), "32,32"));
     await view.locator(".verdict.blocked", { hasText: "skewing" }).waitFor();
@@ -240,6 +377,28 @@ test(
     await page.keyboard.press("Escape");
     await view.locator(".node.selected").waitFor();
     assert.equal(await page.locator('.tab.dirty[data-resource-name="wavefront.mlir"]').count(), 0);
+  }),
+);
+
+test(
+  "a skew and a tiling are listed together, and an invalid size is not called legal",
+  bench.step(async (page) => {
+    await previewStep("skew=1, then tile=32,32");
+    await view.locator("h2", { hasText: "then tile" }).waitFor();
+    await page.keyboard.press("Enter");
+    await page.locator(".quick-input-title", { hasText: "Tile sizes" }).waitFor();
+    await view.locator(".verdict.fusable").waitFor();
+    const box = page.locator(".quick-input-box input");
+    await box.fill("0,x");
+    await view.locator(".verdict.blocked", { hasText: "sizes of 1 or more" }).waitFor();
+    await counts(".space, .diff", 0);
+    await box.fill("4x4");
+    await view.locator("h2", { hasText: /Skew %j by 1, then tile .* 4 × 4/ }).waitFor();
+    await counts(".arrow.flipped", 0);
+    await page.keyboard.press("Enter");
+    assert.match(await bench.save("wavefront.mlir"), /%j_skewed_tile = .* step 4/);
+    await page.keyboard.press("Control+z");
+    assert.equal(await bench.save("wavefront.mlir"), kernel("wavefront.mlir"));
   }),
 );
 

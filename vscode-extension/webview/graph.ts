@@ -26,7 +26,7 @@ export class GraphSection {
     this.reason,
   );
   /** The last layout, with what it was made for: most pictures only select another nest. */
-  private placed: { shape: string; frame: Size; layout: Promise<Layout> } | undefined;
+  private placed: { shape: string; layout: Promise<Layout> } | undefined;
   private drawn: Layout | undefined;
 
   /** After a click in the panel, `holdsStill` keeps the graph from moving under the pointer. */
@@ -37,10 +37,10 @@ export class GraphSection {
     this.explain(nearest, nodes);
 
     const lines = linesOf(nodes, picture.edges);
-    // The layout is made for all the room that there is. What it does not need goes to the nest.
-    this.element.style.removeProperty("--needed");
     const layout = await this.layoutFor(nodes, lines, pairs);
     const { boxes, routes, ...size } = layout;
+    // The room that the graph does not need goes to the table below it.
+    this.element.style.removeProperty("--needed");
     const spare = this.viewport.frame.height - Math.max(size.height * MAX_FITTED_SCALE, MIN_HEIGHT);
     if (spare > 0)
       this.element.style.setProperty("--needed", `${this.element.offsetHeight - spare}px`);
@@ -89,25 +89,19 @@ export class GraphSection {
     const boxes = nodes.map((node) => ({ id: node.id, ...sizeOf(node) }));
     boxes.push(...pairs.map((pair) => ({ id: idOf(pair), ...BADGE })));
     const marks = [...pairs.flatMap(halvesOf), ...orderingsOf(nodes, lines, pairs)];
-    const shape = JSON.stringify([nodes.map((node) => node.label), lines, marks]);
-    const { frame } = this.viewport;
-    if (this.placed?.shape !== shape || !areAlike(this.placed.frame, frame)) {
-      this.placed = { shape, frame, layout: layOut(boxes, [...lines, ...marks], frame) };
+    const shape = JSON.stringify([nodes.map((node) => node.label), boxes, lines, marks]);
+    if (this.placed?.shape !== shape) {
+      this.placed = { shape, layout: layOut(boxes, [...lines, ...marks]) };
     }
     return this.placed.layout;
   }
-}
-
-function areAlike(first: Size, second: Size): boolean {
-  const ratios = [first.width / second.width, first.height / second.height];
-  return ratios.every((ratio) => Math.max(ratio, 1 / ratio) < 1.3);
 }
 
 function idOf(pair: Pair): string {
   return `${pair.first} with ${pair.second}`;
 }
 
-/** A badge is laid out as a node: ELK loses the route of a labelled edge that it has to wrap. */
+/** A badge is laid out as a node, so that it stands on its line and clear of all others. */
 function halvesOf(pair: Pair): Edge[] {
   const badge = idOf(pair);
   return [

@@ -24,13 +24,10 @@ export interface Edge {
   to: string;
 }
 
-/** The smallest text of the graph is 11px at this scale. */
-export const LEGIBLE_SCALE = 1;
-/** ELK only estimates the shape that its cuts will give, so it is asked for several. */
-const STRETCHES = [1, 1.6, 0.6];
 const elk = new ELK();
-const SPACING = {
+const OPTIONS = {
   "elk.algorithm": "layered",
+  "elk.direction": "DOWN",
   "elk.padding": "[top=6,left=6,bottom=6,right=6]",
   "elk.edgeRouting": "ORTHOGONAL",
   "elk.spacing.nodeNode": "12",
@@ -40,43 +37,21 @@ const SPACING = {
   "elk.layered.spacing.edgeNodeBetweenLayers": "10",
   "elk.layered.spacing.edgeEdgeBetweenLayers": "5",
   "elk.layered.nodePlacement.strategy": "NETWORK_SIMPLEX",
-  "elk.layered.wrapping.additionalEdgeSpacing": "2",
 };
-
-export function fittingScale(content: Size, frame: Size): number {
-  return Math.min(frame.width / content.width, frame.height / content.height);
-}
 
 export function centreOf({ x, y, width, height }: Box): Spot {
   return { x: x + width / 2, y: y + height / 2 };
 }
 
-/** Runs down the frame. A chain that is too long is cut into columns, if it then fits whole. */
-export async function layOut(
-  nodes: (Size & { id: string })[],
-  edges: Edge[],
-  frame: Size,
-): Promise<Layout> {
-  const attempt = async (options: Record<string, string>): Promise<Layout> =>
-    layoutOf(
-      await elk.layout({
-        id: "graph",
-        layoutOptions: { ...SPACING, "elk.direction": "DOWN", ...options },
-        children: nodes.map((node) => ({ ...node })),
-        edges: edges.map(({ id, from, to }) => ({ id, sources: [from], targets: [to] })),
-      }),
-    );
-  const fits = (layout: Layout): boolean => fittingScale(layout, frame) >= LEGIBLE_SCALE;
-  const chain = await attempt({});
-  const mayFit = chain.width * chain.height < 2 * frame.width * frame.height;
-  for (const stretch of mayFit && !fits(chain) ? STRETCHES : []) {
-    const wrapped = await attempt({
-      "elk.layered.wrapping.strategy": "MULTI_EDGE",
-      "elk.aspectRatio": String((stretch * frame.width) / frame.height),
-    });
-    if (fits(wrapped)) return wrapped;
-  }
-  return chain;
+export async function layOut(nodes: (Size & { id: string })[], edges: Edge[]): Promise<Layout> {
+  return layoutOf(
+    await elk.layout({
+      id: "graph",
+      layoutOptions: OPTIONS,
+      children: nodes,
+      edges: edges.map(({ id, from, to }) => ({ id, sources: [from], targets: [to] })),
+    }),
+  );
 }
 
 function boxOf({ x = 0, y = 0, width = 0, height = 0 }: Partial<Box>): Box {

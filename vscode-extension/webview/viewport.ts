@@ -1,9 +1,11 @@
 /** A frame in which a drawing can be zoomed and dragged, and that shows where it continues. */
 
 import { html, pressable, svg } from "./dom";
-import { type Box, centreOf, fittingScale, LEGIBLE_SCALE, type Size, type Spot } from "./layout";
+import { type Box, centreOf, type Size, type Spot } from "./layout";
 import { remember, state } from "./state";
 
+/** The smallest text of the graph is 11px at this scale. */
+const LEGIBLE_SCALE = 1;
 export const MAX_FITTED_SCALE = 1.15;
 const [MIN_SCALE, MAX_SCALE, ZOOM_STEP] = [0.1, 3, 1.3];
 const DRAG_THRESHOLD = 4; // a shorter move is a click
@@ -118,7 +120,9 @@ export class Viewport {
 
   /** Counts the boxes that one side of the frame hides, on a button that moves towards them. */
   private signFor(side: Side): HTMLElement | undefined {
-    const count = this.scene?.boxes.filter((box) => this.isPast(box, side)).length;
+    // A box in a corner counts once, as above or below.
+    const sideOf = (box: Box) => SIDES.find((each) => this.isPast(box, each));
+    const count = this.scene?.boxes.filter((box) => sideOf(box) === side).length;
     const { width, height } = this.frame;
     const turnPage = (): void => {
       const x = this.offset.x - side.x * width * PAGE_SHARE;
@@ -176,6 +180,10 @@ export class Viewport {
     };
     canvas.addEventListener("keydown", ({ key }) => keys[key]?.());
   }
+}
+
+function fittingScale(content: Size, frame: Size): number {
+  return Math.min(frame.width / content.width, frame.height / content.height);
 }
 
 function clamp(value: number, least: number, greatest: number): number {

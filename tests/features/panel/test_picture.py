@@ -138,7 +138,7 @@ def test_arrows_are_those_of_running_the_loops(inner):
     for pair in itertools.product(SUBSCRIPTS, repeat=2):
         text = function(loops(["%i = 1 to 9", inner], copy(*(f"%a[{s}]" for s in pair))))
         nest = picture(text)["nest"]
-        window = nest["windows"][0]
+        [window] = [each for each in nest["windows"] if len(each["axes"]) == 2]
         rows, columns = ({point[k] for point in window["points"]} for k in (0, 1))
         shown = {(i, j) for i, j in points if i in rows and j in columns}
         assert set(map(tuple, window["points"])) == shown
