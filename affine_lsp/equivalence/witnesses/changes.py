@@ -80,18 +80,30 @@ def _has_same_operands(old: Op, new: Op, twins: dict[Value, Value]) -> bool:
     return first == second or (old.name in COMMUTATIVE and first == second[::-1])
 
 
+def _moved(pairs: Sequence[tuple[_Pair, bool]]) -> dict[Op, Op]:
+    """Maps each op that is gone from its place to one that is new, and reads alike."""
+    news = {_nameless(_words(new)): new for (old, new), _ in pairs if new and not old}
+    olds = {_nameless(_words(old)): old for (old, new), _ in pairs if old and not new}
+    return {old: news[words] for words, old in olds.items() if words in news}
+
+
 def changes_between(before: Version, after: Version) -> list[Change]:
     """In the order of the text. There are none if there would be many."""
     olds, news = (list(filter(_is_written, reached_ops(each))) for each in (before, after))
     pairs = _aligned(olds, news) or []
-    twins: dict[Value, Value] = {}
-    for (old, new), _ in pairs:
+    twins, moved = dict[Value, Value](), _moved(pairs)
+    for old, new in [*(pair for pair, _ in pairs), *moved.items()]:
         if old and new:
             twins.update(zip(_defined(old), _defined(new)))
     changes, following = [], (olds[-1], news[-1])
     for (old, new), reads_alike in reversed(pairs):
         following = old or following[0], new or following[1]
-        if old is None or new is None:
+        if old and old in moved:
+            is_moved = _has_same_operands(old, moved[old], twins)
+            changes.append(Change(old, moved[old], is_moved=is_moved))
+        elif old is None and new in moved.values():
+            continue
+        elif old is None or new is None:
             changes.append(Change(*following, is_new=old is None, is_gone=new is None))
         elif is_function_like(old):
             continue

@@ -97,6 +97,7 @@ class Change:
     after: Op
     is_new: bool = False
     is_gone: bool = False
+    is_moved: bool = False
     alias: str | None = None  # The op reads as before, but this alias that it names does not.
     is_only: bool = False  # Nothing else has changed.
 

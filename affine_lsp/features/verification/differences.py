@@ -264,6 +264,10 @@ def _change(change: Change) -> Wording:
         headline = f"{line_link(change.after)} is new: {code(new)}"
     elif change.is_gone:
         headline = f"{line_link(change.before)} of the first version is gone: {code(old)}"
+    elif change.is_moved:
+        headline = (
+            f"{line_link(change.after)} has moved from {line_link(change.before)}: {code(new)}"
+        )
     elif old == new:
         headline = f"{op_text(change.after)} has other types, or takes other values"
     else:
@@ -305,7 +309,8 @@ def wording_of(outcome: Different) -> Wording:
     is_evident = (wording.before, wording.after) == (change.before, change.after)
     parting = witness.parting if isinstance(witness, OtherValue) else None
     is_computed = isinstance(parting, Parting) and not parting.is_misread
-    is_plain = (is_evident and is_computed) or (outcome.change.is_only and parting is not None)
+    is_alone = outcome.change.is_only and not outcome.change.is_moved
+    is_plain = (is_evident and is_computed) or (is_alone and parting is not None)
     traced = () if is_plain or isinstance(parting, StrayNest) else wording.details
     details = (change.headline, *change.details, *traced)
     return Wording(wording.headline, details, change.before, change.after)

@@ -14,6 +14,7 @@ func.func @sweep(%n: index, %A: memref<?x?xf64>) {
 // replace: affine.for %j = 0 to %n => affine.for %i = 1 to %n
 // replace: %J => %j
 // ^ different: with %n = 5, %A[2, 0] ends as 1.29662, not 0.942354
+//   line 2 has moved from line 3: affine.for %j = 0 to %n
 //   now, %A[1, 1] at line 4 for (%j = 0, %i = 2) reads what it held on entry
 //   before, %A[1, 1] at line 4 for (%i = 2, %j = 0) reads the value stored at line 7 for (%i = 1, %j = 1)
 // -----

@@ -14,3 +14,4 @@ func.func @divide(%n: index, %a: i32, %b: i32, %out: memref<?xi32>) {
   return
 }
 // ^ different: with (%n = 0, %b = 0), arith.divsi at line 2 divides by zero, where the first version is sound
+//   line 2 has moved from line 3: %q = arith.divsi %a, %b : i32
