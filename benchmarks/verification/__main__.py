@@ -2,7 +2,8 @@
 
 import re
 import sys
-from collections.abc import Callable, Iterator, Sequence
+import traceback
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -15,7 +16,7 @@ from benchmarks.verification import rows, table
 from benchmarks.verification.stock import ON_AFFINE, TO_AFFINE, linalg_kernels
 from tests.execution.generator.programs import program_from_seed
 
-Task = Callable[[], list[rows.Result]]
+Task = partial[list[rows.Result]]  # Its first argument is its name.
 
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 _MODEL_STEPS = ("optimize", TO_AFFINE, "convert-linalg-to-loops")
@@ -57,6 +58,16 @@ def _tasks(
     }
 
 
+def _results_of(task: Task) -> list[rows.Result]:
+    """A task that fails counts against its row, and does not end the run."""
+    try:
+        return task()
+    except Exception as error:
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        message = f"{error!r} at {Path(place.filename).name}:{place.lineno}"
+        return [rows.Result(task.args[0], "unknown", message, 0.0, faults=("the task failed",))]
+
+
 def _keep(folder: Path, result: rows.Result) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     stem = re.sub(r"\W+", "-", result.name)
@@ -91,7 +102,7 @@ def main(
     tuning = partial(tune_interpreter, young_objects=200_000)
     with ProcessPoolExecutor(jobs, initializer=tuning) as workers:
         started = [
-            (row, workers.submit(task))
+            (row, workers.submit(_results_of, task))
             for row, tasks in _tasks(corpus, models, kernels, programs).items()
             if row in results
             for task in (Random(0).sample(tasks, min(sample, len(tasks))) if sample else tasks)

@@ -28,7 +28,7 @@ class Result:
     seconds: float  # `verify` took so much processor time, without start-up.
     differs: bool | None = None  # It is None if the two could not be run.
     is_false: bool = False
-    faults: tuple[str, ...] = ()  # The interpreter and mlir-runner disagree so.
+    faults: tuple[str, ...] = ()  # The measurement has gone wrong in these ways.
     names_line: bool = False
     texts: tuple[str, str] = ("", "")
 
@@ -43,7 +43,7 @@ def _result(name: str, judgements: Sequence[Judgement]) -> Result:
         sum(each.seconds for each in judgements),
         max((each.differs for each in judgements if each.differs is not None), default=None),
         any(each.is_false for each in judgements),
-        tuple(fault for each in judgements for fault in each.faults),
+        tuple(f"the interpreter is wrong: {fault}" for each in judgements for fault in each.faults),
         worst.names_line,
         (worst.pair.before, worst.pair.after),
     )
@@ -73,12 +73,12 @@ def own_edits(name: str, path: Path) -> list[Result]:
     except ToolFailed:
         return []
     pairs = []
-    for command in (affine_lsp.fix, affine_lsp.optimize) if _is_in_bounds(text) else ():
+    for command in (affine_lsp.fix, affine_lsp.optimize):
         splits = zip(text.split(_SPLIT), command(text, _DISTINCT).split(_SPLIT), strict=True)
         pairs += [
             Pair(f"{name}, {command.__name__}", old, new) for old, new in splits if old != new
         ]
-    return _results(pairs)
+    return _results(pairs) if pairs and _is_in_bounds(text) else []
 
 
 def model(name: str, path: Path, step: str) -> list[Result]:

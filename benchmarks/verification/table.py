@@ -64,5 +64,4 @@ def details(results: Mapping[str, Sequence[Result]]) -> Iterator[str]:
 def note_on(result: Result) -> str:
     verdict = f"falsely {result.verdict}" if result.is_false else result.verdict
     head = f"- {result.name} ({_TRUTHS[result.differs]}, {result.seconds:.1f} s): {verdict}"
-    faults = [f"the interpreter is wrong: {each}" for each in result.faults]
-    return "\n  ".join([head, *result.message.split("\n"), *faults])
+    return "\n  ".join([head, *result.message.split("\n"), *result.faults])

@@ -291,6 +291,8 @@ def _lowered(text, cache):
             raise CannotReplay(str(error)) from None
         if found := _NOT_LOWERED.search(printed):
             raise CannotReplay(f"MLIR cannot lower `{found[0]}`")
+        # The interpreter takes a buffer to have any alignment, which `malloc` does not give.
+        printed = re.sub(r"(memref\.assume_alignment \S+), \d+", r"\1, 1", printed)
         cache[text] = functions_in(text), functions_in(without_map_layouts(printed))
     return cache[text]
 
