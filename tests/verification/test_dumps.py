@@ -112,6 +112,7 @@ func.func @main() -> i32 {
   return %r : i32
 }
 """
+WRAPPED = IDENTITY.replace("-> i32 {", "-> i32 attributes {llvm.emit_c_interface} {", 1)
 A1, B2 = module(f(1), name="@a"), module(f(2), name="@b")
 CASES = {
     "a function keeps its path when it is printed alone": (
@@ -216,6 +217,10 @@ CASES = {
     "a private function is fitted to its callers": (
         before("p", module(IDENTITY)) + after("p", module(IDENTITY.replace("n %x", "n %c"))),
         ["id p equivalent", "main p equivalent"],
+    ),
+    "unless C may call it too": (
+        before("p", module(WRAPPED)) + after("p", module(WRAPPED.replace("n %x", "n %c"))),
+        ["id p unknown", "main p equivalent"],
     ),
     "or breaks them": (
         before("p", module(f(1, visibility="private"), calling("f")))

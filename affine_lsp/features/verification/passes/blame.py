@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 
 from affine_lsp.equivalence.assumptions import Condition
 from affine_lsp.equivalence.model.spelling import Definitions
-from affine_lsp.features.verification.functions import problem_in
+from affine_lsp.features.verification.functions import is_internal, problem_in
 from affine_lsp.features.verification.passes.comparing import compare_appearances
 from affine_lsp.features.verification.passes.evidence import evidence_in
 from affine_lsp.features.verification.passes.snapshots import Appearance, Snapshot
@@ -215,14 +215,14 @@ class _Judge:
     def _in_view_of_callers(self, own: _Outcome, outcomes: list[_Outcome]) -> PassVerdict | None:
         """A pass on a module may fit a private function to its callers, as `sccp` does."""
         new, result = own.appearance, own.result
-        is_exposed = new.snapshot.is_of_function_pass or not is_private(new.op)
+        is_exposed = new.snapshot.is_of_function_pass or not is_internal(new.op)
         if not result or own.answer == "equivalent" or is_exposed or problem_in(new.op):
             return result
         definitions = Definitions(resolve_symbol)
         answers = {
             each.answer
             for each in outcomes
-            if each.appearance.has_body and not is_private(each.appearance.op)
+            if each.appearance.has_body and not is_internal(each.appearance.op)
             if new.op in definitions.reached_from(each.appearance.op)
         }
         if answers == {"equivalent"}:
