@@ -68,15 +68,23 @@ def test_a_chain_is_one_finding():
     assert len(report(function(*steps) + function(*steps, name="g"))) == 2
 
 
+def test_distant_readers_of_one_buffer_are_not_worth_a_word():
+    chain = [scaled("%B", "%B").replace("%B[%i, %j]", "%B[%j, %i]", 1)] * 70
+    text = function(scaled("%A", "%B"), *chain, scaled("%A", "%C"))
+    assert "analysis-skipped" not in {finding.code for finding in report(text)}
+
+
 def test_a_long_report_ends_with_the_error_and_then_the_dearest_nest():
     names = "ABCDEFGHIJK"
     body = [columns(f"%{name}", 1024 if name == "G" else 64) for name in names]
     findings = report(function(*body, buffers=names) + "oops\n")
     headlines = [headline_of("k.mlir", (k, 1), each) for k, each in enumerate(findings)]
     rows = highlights(headlines).splitlines()
-    assert rows[1].startswith("  k.mlir:11:1: syntax-error: ")
-    assert rows[2].startswith("  k.mlir:6:1: strided-access (")
-    assert rows[6].startswith("By kind: 11 strided-access (to save ")
+    assert rows[1] == "  k.mlir:11:1: syntax-error"
+    assert rows[3].startswith("  k.mlir:6:1: strided-access, and 10 more like it (to save ")
+    assert rows[4].startswith("    each iteration of this innermost loop moves %G[")
+    assert rows[5].startswith("By kind: 11 strided-access (to save ")
+    assert "`affine-lsp optimize`" in rows[6]
     assert highlights(headlines[:10]) == ""
 
 

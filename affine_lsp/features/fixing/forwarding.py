@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import filterfalse
 
 from affine_lsp.editing.checking import EditRefused, try_edit
 from affine_lsp.features.fixing.session import Session
@@ -31,9 +32,10 @@ def _remove_some(session: Session, found: Sequence[tuple[Op, Redundancy]], write
 
 def remove(session: Session, search: Search, write: Writer = removal) -> None:
     """Makes one edit for all that it finds, since each edit drops what its function shares."""
-    surveys = [
-        search(op) for op in session.statements(session.range) if not session.is_finished(op)
-    ]
+    statements = session.statements(session.range)
+    if not session.journal:  # A recipe's `forward` leaves out no nest, and has to do the same.
+        statements = filterfalse(session.is_finished, statements)
+    surveys = list(map(search, statements))
     session.note(skip for survey in surveys for skip in survey.skips())
     facts = (fact for survey in surveys for fact in survey.facts)
     if wanted := [(op, each) for op, each in facts if session.may_fix(op, code_of(each))]:

@@ -18,7 +18,8 @@ from affine_lsp.transforms.fusion.search import FusionObstacle
 from affine_lsp.transforms.fusion.verdicts import FusionVerdict, Option, PairContext
 
 _OBSTACLES = {
-    FusionObstacle.BOUNDS: "the bounds of a loop change with data; make them affine",
+    FusionObstacle.BOUNDS: "a loop has a bound that is not affine, such as a loaded value or "
+    "a product of two sizes",
     FusionObstacle.REDUCTION: "the results of the first loop can be carried only from one "
     "affine.for into another",
     FusionObstacle.SHAPE: "no affine bounds and guards were found that line the two loops up",

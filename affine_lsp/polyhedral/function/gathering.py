@@ -20,6 +20,7 @@ from affine_lsp.polyhedral.budget import OutOfBudget
 from affine_lsp.polyhedral.function.precedence import may_precede
 
 MAX_DISPLACED = 64
+TOO_FAR_APART = f"more than {MAX_DISPLACED} ops in between need the first loop"
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,7 +119,7 @@ def gather(first: Op, second: Op) -> Gathering | Pinned:
                 chains[edge.second] = (*chains[op], edge)
                 reached.append(edge.second)
         if len(reached) > MAX_DISPLACED:
-            raise OutOfBudget(f"more than {MAX_DISPLACED} ops in between need the first loop")
+            raise OutOfBudget(TOO_FAR_APART)
     if len(reached) > 1 and _can_rise(second, first):
         return Gathering(is_at_first=True)
     return Gathering(tuple(sorted(reached[1:], key=lambda op: op.start)))
