@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import pytest
 
+from tests.cli.forked import run_forked
+
 COMMAND = [sys.executable, "-m", "affine_lsp"]
 
 
@@ -31,16 +33,18 @@ def folder(tmp_path, monkeypatch):
 
 @pytest.fixture
 def run(folder):
-    def command(*arguments, stdin="", env=None, **options):
+    """Runs a command. Only a limit, or a variable for Python itself, needs a new interpreter."""
+
+    def command(*arguments, stdin="", env=None, cwd=".", preexec_fn=None):
         inherited = {name: value for name, value in os.environ.items() if "COLOR" not in name}
-        done = subprocess.run(
-            [*COMMAND, *arguments],
-            input=stdin.encode(),
-            capture_output=True,
-            env=inherited | (env or {}),
-            timeout=120,
-            **options,
-        )
+        options = {"env": inherited | (env or {}), "cwd": cwd, "timeout": 120}
+        if preexec_fn or any(name.startswith("PYTHON") for name in env or {}):
+            line = [*COMMAND, *arguments]
+            done = subprocess.run(
+                line, input=stdin.encode(), capture_output=True, preexec_fn=preexec_fn, **options
+            )
+        else:
+            done = run_forked(arguments, stdin.encode(), **options)
         result = Run(done.returncode, done.stdout.decode(), done.stderr.decode())
         assert "Traceback" not in result.err
         assert "internal error" not in result.err
