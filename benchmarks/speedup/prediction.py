@@ -5,7 +5,6 @@ each kind is taken, and not only the one that `optimize` would choose.
 """
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from math import exp, log
 from pathlib import Path
@@ -13,17 +12,19 @@ from statistics import correlation, median
 
 import click
 
-from affine_lsp.editing.checking import EditRefused
 from affine_lsp.features.loops.nests import nests_in
+from affine_lsp.features.optimizing.rounds import optimize_document
 from affine_lsp.ir.document import Document
 from affine_lsp.ir.ops import Op
 from affine_lsp.measure.building import Options
 from affine_lsp.measure.tuning.variants import first_choices, proven_among
 from affine_lsp.polyhedral.check import Proven
 from affine_lsp.settings import Settings
-from affine_lsp.syntax.spans import Span, apply_splices
+from affine_lsp.syntax.spans import Span
+from affine_lsp.transforms.cost.comparison import Comparison
 from affine_lsp.transforms.cost.model import cost_after, cost_of
 from affine_lsp.transforms.search.candidates import MARGIN, candidates_for
+from affine_lsp.transforms.search.tuning import Chooser, Tuning
 from affine_lsp.transforms.steps.attempts import Attempt, region_of_loop
 from affine_lsp.transforms.work import runs_of
 from benchmarks.speedup.suites import (
@@ -36,7 +37,7 @@ from benchmarks.speedup.suites import (
 from benchmarks.speedup.timing import Version, timings_of
 
 _PLANS_FOR_A_KERNEL = 3
-_WORST_SHOWN = 12
+_WORST_SHOWN = 15
 _SLOWER = 0.9
 
 
@@ -58,6 +59,19 @@ def _cycles(nest: Op) -> float:
     return cost_of(region_of_loop(nest).scop, machine).cycles * runs_of(nest)
 
 
+def _written(nest: Op, tuning: Tuning) -> Version:
+    """Lets `optimize` write the one plan, with the forwarding and carrying that follow any."""
+    original, unused = nest.scope.document, [tuning]
+
+    def tunings(current: Op, is_final: bool, least_gain: float) -> Iterator[Tuning]:
+        if unused and region_of_loop(current).scop == tuning.plan.original:
+            yield unused.pop()
+
+    copy = Document(original.text, original.settings)
+    optimize_document(copy, nest.span, chooser=Chooser(tunings, lambda _: iter(())))
+    return Version(copy.text)
+
+
 def _planned(text: str) -> Iterator[tuple[str, float, Version]]:
     """Yields some plans for the dearest nest, with the gain that the whole kernel should have."""
     document = Document(text, Settings(assume_distinct_arguments=True))
@@ -70,13 +84,13 @@ def _planned(text: str) -> Iterator[tuple[str, float, Version]]:
     candidates = first_choices(candidates_for(region.scop, machine, True))
     for plan in proven_among(candidates, _PLANS_FOR_A_KERNEL, set()):
         assert isinstance(plan.verdict, Proven)
-        after = cost_after(plan.verdict, machine).cycles * runs_of(dearest)
-        with suppress(EditRefused):
-            splices = Attempt(region, plan.moves[-1].step, plan.verdict).splices()
-            steps = " ".join(str(move.step) for move in plan.moves)
-            gain = total / (total - _cycles(dearest) + after)
-            if _cycles(dearest) >= MARGIN * after:
-                yield steps, gain, Version(apply_splices(text, splices))
+        speed = Comparison(cost_of(region.scop, machine), cost_after(plan.verdict, machine))
+        if speed.speedup >= MARGIN:
+            tuning = Tuning(
+                plan, plan.verdict, Attempt(region, plan.moves[-1].step, plan.verdict), speed
+            )
+            gain = total / (total - speed.saved_cycles * runs_of(dearest))
+            yield " ".join(str(move.step) for move in plan.moves), gain, _written(dearest, tuning)
 
 
 def _pairs(kernel: str, text: str, noalias: bool) -> Iterator[Pair]:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -139,3 +140,15 @@ def test_a_nest_is_cut_out_at_the_sizes_that_it_really_runs_at():
         kernel = kernel_for(cut)
         (timing,) = bench.compare([kernel], workload_for(kernel, *numbers), Effort(1, 0))
     assert isinstance(timing, Timing)
+
+
+PRODUCT = (Path(__file__).parents[2] / "examples/gemm.mlir").read_text()
+
+
+def test_the_fastest_register_tile_is_kept(times):
+    times(lambda source: 0.001 if "vector<32xf32>" in source else 0.004)
+    text, result, said = measured(PRODUCT)
+    assert "vector<32xf32>" in text
+    assert "vector<32xf32>" not in affine_lsp.optimize(PRODUCT)
+    assert any("measured 4.00 times as fast" in each.reason for each in result.account.entries)
+    assert any("register tiles" in line for line in said)

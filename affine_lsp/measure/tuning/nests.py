@@ -7,12 +7,16 @@ from dataclasses import dataclass, field, replace
 from affine_lsp.editing.checking import EditRefused
 from affine_lsp.features.loops.actions import why_unwritable
 from affine_lsp.features.loops.locating import path_of
+from affine_lsp.features.optimizing.accumulators import carry_crowded_accumulators
+from affine_lsp.features.optimizing.trials import Trial
+from affine_lsp.features.optimizing.vectors import vectorize_within_rows
 from affine_lsp.ir.ops import Op
 from affine_lsp.ir.reading.reader import counted
 from affine_lsp.measure.building import Program
 from affine_lsp.measure.errors import BenchError
 from affine_lsp.measure.kernels import Kernel
 from affine_lsp.measure.timing import Effort, Timing, Workbench, duration_text
+from affine_lsp.measure.tuning.copies import with_steps
 from affine_lsp.measure.tuning.cutting import Cut, cut_of, kernel_for
 from affine_lsp.measure.tuning.probing import Probe
 from affine_lsp.measure.tuning.variants import first_choices, neighbours_of, proven_among
@@ -46,6 +50,11 @@ class _Winner:
     after: float
 
 
+def _finish(trial: Trial, _: Op) -> None:
+    vectorize_within_rows(trial, 0)
+    carry_crowded_accumulators(trial)
+
+
 def _tuning(nest: Op, plan: Plan) -> Tuning:
     region, machine = region_of_loop(nest), nest.scope.document.settings.machine
     proven = plan.verdict
@@ -63,14 +72,19 @@ class _Contest:
     workload: Workload
     entrants: list[_Entrant] = field(default_factory=list)
 
+    def _finished(self, kernel: Kernel) -> Kernel:
+        """Takes the steps that `optimize` ends with, without which a jam may be very slow."""
+        settings = self.cut.nest.scope.document.settings
+        return self.bench.prepare(with_steps(kernel, settings, _finish))
+
     def _kernel(self, plan: Plan | None) -> Kernel | BenchError:
         try:
             if plan is None:
-                return self.bench.prepare(kernel_for(self.cut))
+                return self._finished(kernel_for(self.cut))
             tuning = _tuning(self.cut.nest, plan)
             if why_unwritable(tuning.attempt.region, tuning.proven):
                 return BenchError("the plan cannot be written")
-            return self.bench.prepare(kernel_for(self.cut, tuning.attempt.splices()))
+            return self._finished(kernel_for(self.cut, tuning.attempt.splices()))
         except (BenchError, EditRefused) as error:
             return BenchError(str(error))
 

@@ -2,23 +2,21 @@
 
 import time
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from functools import partial
 
 from affine_lsp.features.loops.locating import path_of
-from affine_lsp.features.optimizing.account import Account
 from affine_lsp.features.optimizing.registers import write_register_tile
-from affine_lsp.features.optimizing.trials import trial_on
-from affine_lsp.ir.document import Document
-from affine_lsp.ir.memory.domains import is_affine_loop
+from affine_lsp.features.optimizing.trials import Trial
 from affine_lsp.ir.ops import Op
 from affine_lsp.ir.reading.reader import counted
 from affine_lsp.measure.errors import BenchError
-from affine_lsp.measure.kernels import Kernel, functions_in, kernel_of
+from affine_lsp.measure.kernels import Kernel
 from affine_lsp.measure.timing import Effort, Timing, Workbench, duration_text
+from affine_lsp.measure.tuning.copies import with_steps
 from affine_lsp.measure.tuning.cutting import Cut, cut_of, kernel_for
 from affine_lsp.measure.tuning.probing import Probe
 from affine_lsp.measure.workloads import workload_for
-from affine_lsp.settings import Settings
 from affine_lsp.transforms.search.register_tiles import RegisterTile, TileSize, register_tiles_for
 from affine_lsp.transforms.search.tuning import Tiling, tilings_of
 from affine_lsp.transforms.steps.attempts import region_of_loop
@@ -39,20 +37,9 @@ def _first_tile(nest: Op, size: TileSize) -> RegisterTile | None:
     return next(iter(register_tiles_for(region_of_loop(nest).scop, size, machine)), None)
 
 
-def _function_in(document: Document, kernel: Kernel) -> Op:
-    return next(op for op in functions_in(document) if op.symbol == kernel.function.symbol)
-
-
-def _tiled(kernel: Kernel, size: TileSize, settings: Settings) -> Kernel | None:
-    """Returns a copy of a cut kernel with that tile. It is only timed, never given to the user."""
-    copy = Document(kernel.document.text, replace(settings, assume_distinct_arguments=True))
-    nest = next(filter(is_affine_loop, _function_in(copy, kernel).body.ops))
+def _write_tile(size: TileSize, trial: Trial, nest: Op) -> None:
     if tile := _first_tile(nest, size):
-        with trial_on(nest, Account()) as trial:
-            write_register_tile(trial, nest, tile)
-            trial.keep()
-            return replace(kernel_of(_function_in(copy, kernel), copy), distinct=kernel.distinct)
-    return None
+        write_register_tile(trial, nest, tile)
 
 
 @dataclass
@@ -93,7 +80,8 @@ class TileTuner:
         original, settings = kernel_for(cut), cut.nest.scope.document.settings
         entrants: dict[str, tuple[TileSize, Kernel]] = {}
         for size in _SIZES:
-            if kernel := _tiled(original, size, settings):
+            kernel = with_steps(original, settings, partial(_write_tile, size))
+            if kernel is not original:
                 entrants.setdefault(kernel.document.text, (size, kernel))
         if not entrants:
             raise BenchError("no tile can be written")

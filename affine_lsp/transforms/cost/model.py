@@ -29,6 +29,9 @@ _OUTER_ITERATION = 1  # cycle
 _RARE = 0.25  # a guard that passes less often is no part of the usual iteration
 # A compiler writes out a loop of this many trips and ops before it vectorizes the one around it.
 _MAX_UNROLLED_TRIPS, _MAX_UNROLLED_OPS = 8, 128
+# It does so with longer loops too, but only in a sum does that change what can be vectorized.
+_MAX_UNROLLED_TERMS, _MAX_UNROLLED_SUM = 32, 200
+_LONG_CHAIN = 1.6  # A core overlaps only some of the long chains of additions that this gives.
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,6 +68,15 @@ def total_cost(parts: Sequence[Cost]) -> Cost:
     )
 
 
+def _is_short_sum(loop: Repeat) -> bool:
+    stores = [op for op in loop.body if isinstance(op, Transfer) and op.writes]
+    is_short = (
+        loop.trips <= _MAX_UNROLLED_TERMS and loop.trips * len(loop.body) <= _MAX_UNROLLED_SUM
+    )
+    is_sum = len(stores) == 1 and not stores[0].cell.follows(loop.counter)
+    return is_short and is_sum and size_of(loop.body) == len(loop.body)
+
+
 def _unrolled(outline: Outline) -> Outline | None:
     """Without its loops, if they are all short."""
     items: list[Item] = []
@@ -72,13 +84,15 @@ def _unrolled(outline: Outline) -> Outline | None:
         if isinstance(item, Compute | Transfer):
             items.append(item)
             continue
-        if isinstance(item, Repeat) and (not item.is_constant or item.trips > _MAX_UNROLLED_TRIPS):
+        is_sum = isinstance(item, Repeat) and _is_short_sum(item)
+        is_long = isinstance(item, Repeat) and item.trips > _MAX_UNROLLED_TRIPS and not is_sum
+        if is_long or (isinstance(item, Repeat) and not item.is_constant):
             return None
         if (body := _unrolled(item.body)) is None:
             return None
         if isinstance(item, Guard):
             items.append(item._replace(body=body))
-        elif item.trips * size_of(body) > _MAX_UNROLLED_OPS:
+        elif item.trips * size_of(body) > _MAX_UNROLLED_OPS and not is_sum:
             return None
         else:
             items += (
@@ -115,7 +129,11 @@ def _loop(loop: Repeat, runs: float, vector_bytes: int) -> tuple[float, list[Inn
     nested = cycles + runs * loop.trips * _OUTER_ITERATION, inner
     if (body := _unrolled(loop.body)) is None:
         return nested
-    flat = _innermost(loop._replace(body=body), runs, vector_bytes)
+    written_out = (item for item in walk_outline(loop.body) if isinstance(item, Repeat))
+    is_long = any(item.trips > _MAX_UNROLLED_TRIPS for item in written_out)
+    flat = _innermost(
+        loop._replace(body=body), runs * (_LONG_CHAIN if is_long else 1), vector_bytes
+    )
     return min(nested, flat, key=lambda each: each[0])
 
 
