@@ -6,7 +6,6 @@ from functools import partial
 from itertools import count
 
 from affine_lsp.equivalence.model.arithmetic import (
-    are_same,
     exact_function,
     is_integer,
     may_be_poison,
@@ -49,7 +48,6 @@ from affine_lsp.equivalence.model.terms import (
     Write,
     is_fixed,
     is_formula,
-    op_of,
 )
 from affine_lsp.ir.affine import Atom, Division, Expr, Product, constant, divide, variable
 from affine_lsp.ir.memory.conditions import Cases
@@ -182,8 +180,6 @@ class Builder:
             return chosen
         if (negated := negated_in(condition)) is not None:
             return self.apply(operation, (negated, other, chosen))
-        if name := _extreme_in(condition, chosen, other):
-            return self.apply(Operation(name, operation.type), (chosen, other), op_of(condition))
         return None
 
     def select(self, condition: Term | Cases, chosen: Term, other: Term, kind: Type | None) -> Term:
@@ -336,22 +332,6 @@ def _is_plain_division(expr: Expr) -> bool:
     """Tells whether it is one division that is not affine, however that was spelled."""
     atom = next(iter(expr.terms), None)
     return isinstance(atom, Division) and expr == variable(atom) and not is_affine(expr)
-
-
-def _extreme_in(condition: Term, chosen: Term, other: Term) -> str | None:
-    """Names the op that gives what the `select` does, where that clamps a float to a constant.
-
-    Unlike `maximumf`, a comparison cannot tell the two zeros apart. So one of them is left out.
-    """
-    if not isinstance(condition, Apply) or not isinstance(other, Constant):
-        return None
-    if condition.operation != Operation("arith.cmpf", BOOLEAN, ("ult",), other.type):
-        return None
-    if condition.operands == (other, chosen) and not are_same(other.value, -0.0):
-        return "arith.maximumf"
-    if condition.operands == (chosen, other) and not are_same(other.value, 0.0):
-        return "arith.minimumf"
-    return None
 
 
 def fixed_sizes(buffer: Buffer) -> list[Expr | None]:

@@ -15,7 +15,7 @@ from __future__ import annotations
 import heapq
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import count
 
 import islpy as isl
@@ -41,6 +41,7 @@ from affine_lsp.equivalence.model.terms import (
     type_of,
 )
 from affine_lsp.equivalence.proof.claims import Claim, Key, Mismatch, Side, Widening, key_of
+from affine_lsp.equivalence.proof.extremes import as_extreme
 from affine_lsp.equivalence.proof.folding import Folding
 from affine_lsp.equivalence.proof.numbering import Numbering
 from affine_lsp.equivalence.proof.pairing import Outlines, Sampler
@@ -104,6 +105,7 @@ class Prover:
         self._pending: list[tuple[int, int, Claim]] = []
         self._serials = count()
         self._widening, self._outlines = Widening(), Outlines()
+        self._as_extreme = cache(as_extreme)  # Claims are kept by their terms.
         self._sampler = Sampler(flows, premises.parameters)
 
     @cached_property
@@ -229,14 +231,15 @@ class Prover:
             if not differing.is_empty() and not self._needs_no_proof(differing):
                 raise Mismatch(claim, left, right, differing)
             return []
-        self.met.update(each.operation for each in (left, right) if isinstance(each, Apply))
+        extremes = self._as_extreme(left), self._as_extreme(right)
+        self.met.update(each.operation for each in extremes if isinstance(each, Apply))
         if strategy.folds and (goals := self._folded(left, right, pairs)):
             return goals
         if (goals := self._by_algebra(claim, left, right, pairs)) is not None:
             return goals
         if (operands := self._operands(left, right, pairs)) is not None:
             return [(a, b, pairs) for a, b in operands]
-        if (inner := (_uncast(left), _uncast(right))) != (left, right):
+        if (inner := (_uncast(extremes[0]), _uncast(extremes[1]))) != (left, right):
             return [(*inner, pairs)]
         self._compare_leaves(claim, left, right, pairs)
         return []
@@ -278,17 +281,18 @@ class Prover:
     def _by_algebra(
         self, claim: Claim, left: Term, right: Term, pairs: isl.Map
     ) -> list[_Goal] | None:
-        if not is_regroupable(left) and not is_regroupable(right):
+        plain = self._as_extreme(left), self._as_extreme(right)
+        if not any(map(is_regroupable, plain)):
             return None
         if self._strategy.reorders:
-            nodes = (left, claim.left.domain), (right, claim.right.domain)
-            if (summands := summands_to_match(self.flows, *nodes, pairs)) is not None:
+            roots = claim.left._replace(term=left), claim.right._replace(term=right)
+            if (summands := summands_to_match(self.flows, roots, pairs)) is not None:
                 for first, second, own in summands:
                     self._require(first, second, own, claim)
                 return []
         if not self._strategy.regroups or pairs.is_empty():
             return None
-        leaves = Algebra(self._sampler, self._parameters).leaves_to_match(left, right, pairs)
+        leaves = Algebra(self._sampler, self._parameters).leaves_to_match(*plain, pairs)
         return None if leaves is None else [(a, b, pairs) for a, b in leaves]
 
     def _operands(self, left: Term, right: Term, pairs: isl.Map) -> list[tuple[Term, Term]] | None:

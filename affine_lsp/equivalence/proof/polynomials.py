@@ -21,6 +21,7 @@ from affine_lsp.equivalence.model.arithmetic import (
 )
 from affine_lsp.equivalence.model.parameters import Parameters
 from affine_lsp.equivalence.model.terms import Apply, Index, Operation, Term
+from affine_lsp.equivalence.proof.extremes import as_extreme
 from affine_lsp.equivalence.proof.pairing import Sampler
 from affine_lsp.equivalence.proof.values import unequal
 from affine_lsp.ir.affine import Expr, constant
@@ -88,9 +89,10 @@ class _Expansion:
     def _expand(self, term: Term, height: int) -> Polynomial:
         name = self._operation(term)
         if self._name not in RING:
-            if not isinstance(term, Apply) or name != self._name:
+            plain = as_extreme(term)
+            if not isinstance(plain, Apply) or self._operation(plain) != self._name:
                 return self._leaf(term)
-            first, second = (self.expanded(each, height) for each in term.operands)
+            first, second = (self.expanded(each, height) for each in plain.operands)
             return _added(first, second)
         if isinstance(term, Index) and not (self._keeps_indices and term.expr.terms):
             return {(): term.expr}

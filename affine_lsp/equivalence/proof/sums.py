@@ -27,10 +27,12 @@ from affine_lsp.equivalence.model.terms import (
     Operation,
     Read,
     Term,
+    Write,
     digest,
     digest_of,
 )
 from affine_lsp.equivalence.proof.claims import Side
+from affine_lsp.equivalence.proof.extremes import as_extreme
 from affine_lsp.polyhedral.budget import next_step
 from affine_lsp.polyhedral.sets.expressions import IN, OUT
 
@@ -61,7 +63,7 @@ def _children(
         for source in flow.sources(term):
             function = resized(source.function, domain.depth, source.domain.depth)
             yield (source.term, source.domain), function.intersect_domain(points_of(domain))
-    elif not isinstance(term, Apply):
+    elif not isinstance(term := as_extreme(term), Apply):
         return
     elif term.operation.name == SELECT and isinstance(term.operands[0], Index):
         cases = where_true(term.operands[0].expr)
@@ -74,10 +76,19 @@ def _children(
 
 
 class _Summands:
-    """Has, for each leaf, the iterations that the root takes in, by the root's own iteration."""
+    """Has, for each leaf, the iterations that the root takes in, by the root's own iteration.
+
+    With an `accumulator`, the write that stores the root, a read of any other cell is a leaf.
+    """
 
     def __init__(
-        self, flow: Flow, operation: Operation, root: Node, start: isl.Map, is_first: bool
+        self,
+        flow: Flow,
+        operation: Operation,
+        root: Node,
+        start: isl.Map,
+        is_first: bool,
+        accumulator: Write | None,
     ) -> None:
         self.root, self.start = root, start
         self.edges = defaultdict[Node, list[_Edge]](list)  # by their parents
@@ -87,10 +98,24 @@ class _Summands:
             node = pending.pop()
             if node not in expanded:
                 expanded.add(node)
-                children = _children(flow, operation, node, is_first)
+                is_leaf = accumulator and self._reads_other_cell(flow, node, accumulator)
+                children = () if is_leaf else _children(flow, operation, node, is_first)
                 self.edges[node] = [_Edge(node, child, function) for child, function in children]
             pending += [edge.child for edge in self.edges[node] if self._extend(edge)]
         self.is_complete = not pending
+
+    def _reads_other_cell(self, flow: Flow, node: Node, accumulator: Write) -> bool:
+        read, domain = node
+        if not isinstance(read, Read):
+            return False
+        own = self.start.apply_range(function_of(accumulator.cells, self.root[1].depth))
+        for source in flow.sources(read):
+            if source.write and source.write.buffer is accumulator.buffer:
+                cells = source.function.apply_range(flow.timed(source.write).relation)
+                seen = self.reached[node].apply_range(resized(cells, domain.depth, own.dim(OUT)))
+                if not seen.is_subset(own):
+                    return True
+        return False
 
     def _extend(self, edge: _Edge) -> bool:
         """Returns whether more of the child is reached now. A recurrence is widened."""
@@ -244,24 +269,39 @@ def _matched(
     return found if is_total else None
 
 
+def _leaves(
+    flows: tuple[Flow, Flow], operation: Operation, roots: tuple[Side, Side], pairs: isl.Map
+) -> list[dict[Node, isl.Map]] | None:
+    """A table whose cells take in one another has no tree of terms, but each of its cells has."""
+    starts = pairs.domain_map().flatten_domain(), pairs.range_map().flatten_domain()
+    neutral = identity_of(operation.name, operation.type)
+    for stays_in_cell in (False, True):
+        leaves = []
+        for flow, root, start in zip(flows, roots, starts):
+            is_stored = stays_in_cell and root.write and root.write.domain is root.domain
+            node, accumulator = (root.term, root.domain), root.write if is_stored else None
+            summands = _Summands(flow, operation, node, start, flow is flows[0], accumulator)
+            if not summands.is_exact():
+                break
+            leaves.append(summands.leaves(neutral))
+        else:
+            return leaves
+    return None
+
+
 def summands_to_match(
-    flows: tuple[Flow, Flow], left: Node, right: Node, pairs: isl.Map
+    flows: tuple[Flow, Flow], roots: tuple[Side, Side], pairs: isl.Map
 ) -> list[tuple[Side, Side, isl.Map]] | None:
     """Returns claims that imply the equality of two reductions, if it finds any."""
-    tops = (term.operation for term, _ in (left, right) if isinstance(term, Apply))
+    terms = (as_extreme(root.term) for root in roots)
+    tops = (term.operation for term in terms if isinstance(term, Apply))
     operation = next(
         (o for o in (Operation(t.name, t.type) for t in tops) if is_associative(o)), None
     )
-    if operation is None or (pairs.dim(IN), pairs.dim(OUT)) != (left[1].depth, right[1].depth):
+    if operation is None or [pairs.dim(IN), pairs.dim(OUT)] != [r.domain.depth for r in roots]:
         return None
-    starts = pairs.domain_map().flatten_domain(), pairs.range_map().flatten_domain()
-    leaves = []
-    for flow, root, start in zip(flows, (left, right), starts):
-        summands = _Summands(flow, operation, root, start, flow is flows[0])
-        if not summands.is_exact():
-            return None
-        leaves.append(summands.leaves(identity_of(operation.name, operation.type)))
-    if left in leaves[0] and right in leaves[1]:
+    leaves = _leaves(flows, operation, roots, pairs)
+    if leaves is None or all((r.term, r.domain) in own for r, own in zip(roots, leaves)):
         return None
     found = _matched(flows, leaves, is_mirrored=False)
     return _matched(flows, leaves, is_mirrored=True) if found is None else found
