@@ -38,6 +38,18 @@ class Claim:
     def key(self) -> Key:
         return key_of(self.left, self.right)
 
+    def earlier(self, key: Key, only_copies: bool) -> Claim | None:
+        """Returns the last claim with this key on the way to this one, which may be itself."""
+        claim: Claim | None = self
+        while claim and claim.key != key:
+            claim = claim.parent if not only_copies or is_copy(claim.left, claim.right) else None
+        return claim
+
+
+def is_copy(left: Side, right: Side) -> bool:
+    """Tells whether a claim about these only hands its pairs on to the sources of a read."""
+    return isinstance(left.term, Read) or isinstance(right.term, Read)
+
 
 def key_of(left: Side, right: Side) -> Key:
     return left.term, left.domain, right.term, right.domain

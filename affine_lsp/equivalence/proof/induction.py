@@ -40,7 +40,7 @@ from affine_lsp.equivalence.model.terms import (
     digest_of,
     type_of,
 )
-from affine_lsp.equivalence.proof.claims import Claim, Key, Mismatch, Side, Widening, key_of
+from affine_lsp.equivalence.proof.claims import Claim, Key, Mismatch, Side, Widening, is_copy, key_of
 from affine_lsp.equivalence.proof.extremes import as_extreme
 from affine_lsp.equivalence.proof.folding import Folding
 from affine_lsp.equivalence.proof.numbering import Numbering
@@ -125,7 +125,7 @@ class Prover:
             while self._pending:
                 claim = heapq.heappop(self._pending)[2]
                 is_latest = self.established.claims[claim.key] is claim.pairs
-                if is_latest or not self._strategy.widens_at_once:
+                if is_latest or not self._widens_at_once(claim.left, claim.right):
                     self._check(claim)
         except Mismatch:
             self.established, self._pending = earlier, []
@@ -157,13 +157,11 @@ class Prover:
             and self._needs_no_proof(pairs)
         ):
             return None
-        if self._strategy.widens_at_once:
+        if self._widens_at_once(left, right):
             pairs = self._widened(pairs if known is None else pairs | known, left, right)
             established.claims[key] = pairs
         else:
-            earlier: Claim | None = parent
-            while earlier and earlier.key != key:
-                earlier = earlier.parent
+            earlier = parent.earlier(key, only_copies=is_copy(left, right))
             pairs = (
                 self._widened(pairs | earlier.pairs, left, right) if earlier else pairs.coalesce()
             )
@@ -173,6 +171,10 @@ class Prover:
         lateness = sum(side.write.position if side.write else _LAST for side in (left, right))
         claim = Claim(left, right, pairs, parent, parent.output)
         return heapq.heappush(self._pending, (-lateness, next(self._serials), claim))
+
+    def _widens_at_once(self, left: Side, right: Side) -> bool:
+        """The pairs of a copy are often not affine, as where a loop ends in a partial tile."""
+        return self._strategy.widens_at_once and not is_copy(left, right)
 
     def _note_events(self, left: Write, right: Write) -> None:
         if right.buffer is self.flows[1].program.history:
@@ -251,6 +253,8 @@ class Prover:
                 continue
             condition, *arms = term.operands
             if not isinstance(condition, Index) and _has_data_condition(other):
+                continue
+            if not is_integer(term.operation.type) and self._as_extreme(term) is not term:
                 continue
             if (expr := self._parameters.affine(expr_of(condition))) is None:
                 continue
