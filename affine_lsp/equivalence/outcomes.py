@@ -15,6 +15,7 @@ class Equivalent:
     assumes_distinct_arguments: bool = False
     assumes_no_overflow: bool = False
     assumes_elided_unchanged: bool = False
+    fills_undefined: bool = False  # The first version loads what nothing has written.
     # If only some inputs keep the first version defined, these say which, where that is simple.
     bounds: Cases | None = None
     is_only_about_bounds: bool = True  # Nothing else makes the first version undefined.

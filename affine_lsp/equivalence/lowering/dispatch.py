@@ -21,6 +21,7 @@ from affine_lsp.equivalence.lowering.structured import lower_structured
 from affine_lsp.equivalence.lowering.vectors import lower_vector
 from affine_lsp.equivalence.lowering.views import (
     lower_allocation,
+    lower_device_allocation,
     lower_inspection,
     lower_metadata,
     lower_view,
@@ -41,6 +42,10 @@ def _free(state: Lowering, op: Op) -> _Results:
     buffer = state.view(op.uses[0].value, op).buffer.root
     if is_on_stack(buffer) or buffer.is_constant:
         raise NotModelled(op, f"frees `{buffer.name}`, which is not on the heap")
+    if buffer.definition and buffer.definition.name.startswith("gpu.") != op.name.startswith(
+        "gpu."
+    ):
+        raise NotModelled(op, f"frees `{buffer.name}`, which another allocator gave")
     state.memory.require_alive(buffer, op)
     state.effects.end(buffer, op)
     return []
@@ -84,6 +89,8 @@ def _without_regions(state: Lowering, op: Op) -> _Results:
         return lower_scalar(state, op) if is_pure(op) else None
     if effect is Effect.ALLOCATE and isinstance(op.data, Allocation):
         return lower_allocation(state, op, op.data)
+    if op.name == "gpu.alloc" and len(op.result_types) == 1:
+        return lower_device_allocation(state, op)
     if effect is Effect.CALL:
         return lower_call(state, op)
     if effect is Effect.COPY:
@@ -121,6 +128,11 @@ def _modelled(state: Lowering, op: Op) -> _Results:
     return lower_structured(state, op) if op.regions else _without_regions(state, op)
 
 
+def _is_idle_view(op: Op) -> bool:
+    is_plain = op.is_modelled and is_pure(op) and not has_trait(op, Trait.ASSUMES_ALIGNMENT)
+    return is_plain and has_trait(op, Trait.VIEW) and not any(each.uses for each in op.results)
+
+
 def lower_op(state: Lowering, op: Op) -> None:
     state.ops_read += 1
     if state.ops_read > MAX_OPS:
@@ -128,6 +140,8 @@ def lower_op(state: Lowering, op: Op) -> None:
     if op.regions:
         next_step()
     results = _modelled(state, op)
+    if results is None and _is_idle_view(op):
+        return
     if results is None:
         state.builder.program.opaque_ops.append(op)
         has_changed_code = any(op.blocks()) and not state.approach.is_unchanged(op)

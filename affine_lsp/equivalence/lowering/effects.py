@@ -57,7 +57,7 @@ class Effects:
     def expose(self, buffer: Buffer, view: View | None = None) -> None:
         """The other version knows a local buffer by the order in which it escapes."""
         if buffer.key is None:
-            place = "stack" if is_on_stack(buffer) else "heap"
+            place = buffer.definition.name if buffer.definition else "foreign"
             buffer.key = f"{place} buffer {next(self._numbers)}, aligned to {buffer.alignment}"
         self.exposed[buffer] = view
         loop_start = self.memory.builder.domain.time[2 * buffer.depth :]

@@ -47,7 +47,8 @@ def _returned_view(state: Lowering, view: View, is_alone: bool, op: Op) -> Term:
     memory.require_alive(root, op)
     is_exact = all(map(is_affine, view.sizes)) and memory.is_exact(view, axes(len(view.extents)))
     if root.key is None and is_alone and is_exact:
-        return tuple_of([memory.seen_through(view, op)], f"aligned to {root.alignment}")
+        allocator = root.definition.name if root.definition else ""
+        return tuple_of([memory.seen_through(view, op)], allocator, str(root.alignment))
     if root.key is not None and root.definition is None and not root.is_foreign:
         return tuple_of([memory.reference(view)], root.key)
     return state.effects.hand_over(view, op)

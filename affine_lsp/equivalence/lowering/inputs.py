@@ -11,7 +11,7 @@ from affine_lsp.equivalence.lowering.layouts import (
 from affine_lsp.equivalence.lowering.meanings import Meaning, Memref, unpacked
 from affine_lsp.equivalence.lowering.state import Lowering
 from affine_lsp.equivalence.model.arithmetic import is_integer
-from affine_lsp.equivalence.model.interface import Version, is_constant, key_of
+from affine_lsp.equivalence.model.interface import Interface, Version, is_constant, key_of
 from affine_lsp.equivalence.model.parameters import ANY_INDEX, ANY_SIZE, range_of_type
 from affine_lsp.equivalence.model.program import View, at_subscripts
 from affine_lsp.equivalence.model.terms import (
@@ -66,9 +66,22 @@ def _with_named_strides(state: Lowering, view: View, key: str) -> View:
     return replace(view, strides=strides, offset=offset)
 
 
+def _type_of_casts(interface: Interface, argument: Value) -> MemRef | None:
+    """Returns the type to which both versions cast an unranked argument, if that is all they do."""
+    if not isinstance(argument.type, MemRef) or argument.type.shape is not None:
+        return None
+    users = [use.op for each in interface.versions for use in each.arguments[argument.number].uses]
+    if not all(user.is_modelled and user.name == "memref.cast" for user in users):
+        return None
+    kinds = {user.result_types[0] for user in users}
+    return followed_type(kinds.pop()) if len(kinds) == 1 else None
+
+
 def argument_of(state: Lowering, value: Value) -> Meaning:
     interface, key = state.interface, key_of(value)
-    if (kind := followed_type(value.type)) is None:
+    if kind := _type_of_casts(interface, value):
+        state.unranked.add(value)
+    elif (kind := followed_type(value.type)) is None:
         if not is_integer(value.type):
             return unpacked(Apply(Operation(Builtin.ARGUMENT, value.type, (key,))), value.type)
         interface.parameters.names.setdefault(key, value.spelling)

@@ -6,22 +6,23 @@ from dataclasses import dataclass, field
 from affine_lsp.equivalence.lowering.meanings import Meaning, Memref, Variable
 from affine_lsp.equivalence.lowering.ranges import Range, check_depth, enough_trips
 from affine_lsp.equivalence.lowering.state import Lowering
-from affine_lsp.equivalence.model.integers import expr_of
-from affine_lsp.equivalence.model.piecewise import at_least_zero, substitute
+from affine_lsp.equivalence.model.integers import expr_of, related
+from affine_lsp.equivalence.model.piecewise import at_least_zero, conjunction, decided, substitute
 from affine_lsp.equivalence.model.terms import Apply, Index, NotModelled, Read
-from affine_lsp.ir.affine import Atom, Expr, constant
+from affine_lsp.ir.affine import Atom, Expr, constant, divide
 from affine_lsp.ir.memory.compose import compose, integer_of
 from affine_lsp.ir.op_table import is_pure
 from affine_lsp.ir.ops import Comparison, Op, Value
 from affine_lsp.ir.types import INDEX
 
 Formula = Callable[[Expr], Expr]  # It gives a value after so many trips.
+_MAX_TURNS = 4
 _OPPOSITES = {"lt": "ge", "le": "gt", "gt": "le", "ge": "lt"}
 _MIRRORED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
 
 
 class Carried:
-    """The values that one iteration hands to the next. A memref has to stay the same."""
+    """The values that one iteration hands to the next. Memrefs may only change places."""
 
     def __init__(
         self, state: Lowering, op: Op, values: Sequence[Value], inits: Sequence[Meaning]
@@ -34,22 +35,36 @@ class Carried:
             for value, init in zip(values, inits)
         ]
         self.formulas: dict[Value, Formula] = {}
+        self.turns: dict[Value, list[Memref]] = {}  # These memrefs take turns in the argument.
 
     def get(self, trips: Expr | None = None) -> list[Meaning]:
         state = self._state
         meanings = [
             each if isinstance(each, Memref) else each.get(self._op) for each in self.holders
         ]
-        for value, meaning in zip(self.values, meanings):
+        for number, (value, meaning) in enumerate(zip(self.values, meanings)):
+            if trips is not None and value in self.turns:
+                meanings[number] = self._in_turn(self.turns[value], trips)
             if trips is not None and value in self.formulas and isinstance(meaning, Read):
                 state.formulas[meaning] = self.formulas[value](trips)
         return meanings
 
+    def _in_turn(self, memrefs: Sequence[Memref], trips: Expr) -> Memref:
+        turn = self._state.builder.affine(divide("mod", trips, constant(len(memrefs))))
+        if turn is None:
+            raise NotModelled(self._op, "swaps memrefs a number of times that depends on data")
+        alternatives = (
+            (decided(conjunction(related("eq", turn - number), cases)), view)
+            for number, memref in enumerate(memrefs)
+            for cases, view in memref.alternatives
+        )
+        return Memref(tuple((cases, view) for cases, view in alternatives if cases))
+
     def set(self, meanings: Sequence[Meaning], op: Op) -> None:
-        for holder, meaning in zip(self.holders, meanings):
+        for value, holder, meaning in zip(self.values, self.holders, meanings):
             if isinstance(holder, Variable) and not isinstance(meaning, Memref):
                 holder.set(meaning, op)
-            elif holder != meaning:
+            elif holder != meaning and value not in self.turns:
                 raise NotModelled(self._op, "hands another memref to its next iteration")
 
 
@@ -95,8 +110,25 @@ class Recurrences:
             return None
         return self.invariant(self.symbolic(self.nexts[argument], is_step=True) - argument.expr)
 
+    def cycle_of(self, argument: Value) -> list[Value]:
+        """Returns the arguments whose first values it gets in turn, if they only change places."""
+        cycle = [argument]
+        while (following := self.nexts.get(cycle[-1])) and len(cycle) <= _MAX_TURNS:
+            if (following := self.aliases.get(following, following)) is argument:
+                return cycle
+            cycle.append(following)
+        return []
+
     def add_formulas(self, carried: Carried, known: dict[Value, Formula]) -> None:
-        """Finds the indices that grow evenly, or that follow from others as in a pipeline."""
+        """Finds the indices that grow evenly, or that follow from others as in a pipeline.
+
+        It also finds the memrefs that change places.
+        """
+        inits = dict(zip(carried.values, carried.inits))
+        for value in carried.values:
+            turns = [inits.get(each) for each in self.cycle_of(value)]
+            if turns[1:] and all(isinstance(each, Memref) for each in turns):
+                carried.turns[value] = [each for each in turns if isinstance(each, Memref)]
         for _ in carried.values:
             for value, init in zip(carried.values, carried.inits):
                 is_open = value.type == INDEX and value in self.nexts and value not in known

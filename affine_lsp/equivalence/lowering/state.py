@@ -64,6 +64,7 @@ class Lowering:
     effects: Effects
     lower_op: Callable[[Lowering, Op], None]
     values: dict[Value, Meaning] = field(default_factory=dict)
+    unranked: set[Value] = field(default_factory=set)  # These arguments have their casts' type.
     globals: dict[str, View] = field(default_factory=dict)
     callers: list[Op] = field(default_factory=list)  # These functions are being inlined.
     frames: list[list[Buffer]] = field(default_factory=list)  # Each has its stack buffers.

@@ -44,12 +44,12 @@ def _nexts(arguments: Sequence[Value], body: Block) -> dict[Value, Value]:
 def _sequential(state: Lowering, op: Op, data: LoopData, is_unsigned: bool) -> _Results:
     builder, (variable, *arguments) = state.builder, op.body.arguments
     nexts = _nexts(arguments, op.body)
-    if any(isinstance(own.type, MemRef) and own is not new for own, new in nexts.items()):
+    recurrences = Recurrences(state, op, nexts, op.defines)
+    if any(isinstance(own.type, MemRef) and not recurrences.cycle_of(own) for own in nexts):
         return None
     if (values := _range(state, op, data.dims[0], is_unsigned)) is None:
         return None
     carried = Carried(state, op, arguments, [state.meaning(use.value, op) for use in data.inits])
-    recurrences = Recurrences(state, op, nexts, op.defines)
     recurrences.add_formulas(carried, {variable: partial(values.at, builder)})
     with values.iterations(state, op) as (value, trip), state.effects.iteration(op):
         yielded = lower_region(state, op.body, [value, *carried.get(trip)])

@@ -71,6 +71,16 @@ def lower_allocation(state: Lowering, op: Op, data: Allocation) -> list[Meaning]
     return [Memref.of(view)]
 
 
+def lower_device_allocation(state: Lowering, op: Op) -> list[Meaning] | None:
+    """The host cannot always reach such memory. So the first version has to allocate it too."""
+    kind = followed_type(op.result_types[0])
+    if kind is None or kind.layout or len(op.uses) != (kind.shape or ()).count(None):
+        return None
+    header = state.version.definitions.header_fingerprint(op)
+    state.builder.precondition(f"memory of the device, `{kind.text}`", [tuple_of([], header)], op)
+    return lower_allocation(state, op, Allocation(tuple(op.uses), ()))
+
+
 def _cast(state: Lowering, op: Op, parent: View, kind: MemRef) -> View | None:
     """What the new type says of the sizes, the strides and the offset has to be true."""
     if kind.shape is None:
@@ -242,6 +252,9 @@ def _view(state: Lowering, op: Op, parent: View) -> View | None:
         return parent
     kind = op.result_types[0] if op.result_types else None
     if has_trait(op, Trait.RENAMING_VIEW) and isinstance(kind, MemRef):
+        if op.uses[0].value in state.unranked:
+            assert parent.buffer.identity
+            state.builder.precondition(f"a `{kind.text}`", [parent.buffer.identity], op)
         return _cast(state, op, parent, kind)
     if (kind := followed_type(kind)) is None:
         return None

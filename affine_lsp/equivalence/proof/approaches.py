@@ -153,6 +153,7 @@ def _resting_on(proof: Equivalent, callee: Equivalent) -> Equivalent:
         proof,
         assumes_no_overflow=proof.assumes_no_overflow or callee.assumes_no_overflow,
         assumes_elided_unchanged=proof.assumes_elided_unchanged or callee.assumes_elided_unchanged,
+        fills_undefined=proof.fills_undefined or callee.fills_undefined,
         bounds=proof.bounds if callee.bounds is None else ALWAYS,
         is_only_about_bounds=proof.is_only_about_bounds and callee.is_only_about_bounds,
     )

@@ -36,18 +36,6 @@ _READING = Question(50_000_000, _STEP_SCALE)
 _MAX_EXHAUSTED = 2  # After so many strategies have run out of budget, no other is tried.
 
 
-def _later_strategies(met: set[Operation]) -> Iterator[Strategy]:
-    """Yields those that may help with the operations that have been met so far."""
-    yield Strategy(widens_at_once=False, prunes=True)
-    if any(map(is_commutative, met)):
-        yield Strategy(samples=True)
-    if any(is_associative(replace(each, flags=())) for each in met):
-        yield Strategy(regroups=True, reorders=True)
-    regroups = any(is_integer(each.type) for each in met)
-    yield Strategy(prunes=True, samples=True, folds=True, regroups=regroups)
-    yield Strategy(widens_at_once=False, prunes=True, samples=True, folds=True, regroups=regroups)
-
-
 def _claim(prover: Prover, key: str, old: Output, new: Output) -> Claim:
     nothing = isl.Map.from_domain_and_range(*[isl.Set.from_params(prover.context)] * 2)
     pairs = with_cells(nothing, old.domain.depth).intersect_domain(points_of(old.domain))
@@ -63,6 +51,7 @@ class Attempt:
             self._programs = [program_of(each, interface, approach) for each in interface.versions]
         old, new = (Flow(program, self._parameters) for program in self._programs)
         self._flows, self._met = (old, new), set[Operation]()
+        self._has_met_unwritten = False
         self._numbering = Numbering(self._programs)
         self.needs_digits = any(each.needs_digits for each in self._programs)
         self.racing_loops: list[Op] = []  # `run` finds these in the second version.
@@ -132,6 +121,7 @@ class Attempt:
             return failures.unequal(mismatch)
         finally:
             self._met |= prover.met
+            self._has_met_unwritten |= prover.has_met_unwritten
         if prover.established.assumes_return:
             prover.established = unconditional
         hazards = Hazards(prover)
@@ -142,6 +132,21 @@ class Attempt:
             if not (points := hazards.unmatched(term)).is_empty():
                 return failures.trapping(term, points)
         return None
+
+    def _later_strategies(self) -> Iterator[Strategy]:
+        """Yields those that may help with what the earlier ones have met."""
+        met = self._met
+        yield Strategy(widens_at_once=False, prunes=True)
+        if any(map(is_commutative, met)):
+            yield Strategy(samples=True)
+        if any(is_associative(replace(each, flags=())) for each in met):
+            yield Strategy(regroups=True, reorders=True)
+        regroups = any(is_integer(each.type) for each in met)
+        thorough = Strategy(prunes=True, samples=True, folds=True, regroups=regroups)
+        yield thorough
+        yield replace(thorough, widens_at_once=False)
+        if self._has_met_unwritten:
+            yield replace(thorough, fills=True)
 
     def _proves(self, strategy: Strategy, allowance: tuple[int, int]) -> Doubt | None:
         with budget(self._question(allowance)):
@@ -157,10 +162,10 @@ class Attempt:
             doubt = self._proves(Strategy(), _RETRY if is_brief else _PROOF)
         except OutOfBudget as error:
             doubt, exhausted = Doubt(f"the proof was given up: {error}"), 1
-        for strategy in _later_strategies(self._met) if doubt and not is_brief else ():
+        for strategy in self._later_strategies() if doubt and not is_brief else ():
             try:
                 if exhausted < _MAX_EXHAUSTED and self._proves(strategy, _RETRY) is None:
-                    return self._equivalent()
+                    return replace(self._equivalent(), fills_undefined=strategy.fills)
             except OutOfBudget:
                 exhausted += 1
         return doubt or self._equivalent()

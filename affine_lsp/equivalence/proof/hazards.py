@@ -14,7 +14,17 @@ import islpy as isl
 from affine_lsp.equivalence.dataflow.flow import in_order
 from affine_lsp.equivalence.dataflow.sets import in_same_iterations, resized
 from affine_lsp.equivalence.model.relations import function_of, points_of
-from affine_lsp.equivalence.model.terms import Apply, Branch, Domain, Place, Write, digest_of
+from affine_lsp.equivalence.model.terms import (
+    Apply,
+    Branch,
+    Domain,
+    Index,
+    Place,
+    Read,
+    Term,
+    Write,
+    digest_of,
+)
 from affine_lsp.equivalence.proof.claims import Claim, Mismatch, Side
 from affine_lsp.equivalence.proof.induction import Prover
 from affine_lsp.equivalence.proof.premises import Violation, before_any_event
@@ -32,6 +42,30 @@ def _all_pairs(first: Domain, second: Domain) -> isl.Map:
 def _variables(domain: Domain) -> list[Expr]:
     cells = domain.last(domain.depth - len(domain.counters))
     return [*(counter.value for counter in domain.counters), *cells]
+
+
+def _indices_in_step(first: Term, second: Term) -> tuple[tuple[Expr, ...], tuple[Expr, ...]]:
+    """Returns the indices that stand in the same places of two terms, as far as those are alike."""
+    found, pending, seen = list[tuple[Expr, Expr]](), [(first, second)], set[tuple[Term, Term]]()
+    while pending:
+        left, right = pair = pending.pop()
+        if pair in seen:
+            continue
+        seen.add(pair)
+        if isinstance(left, Index) and isinstance(right, Index):
+            found.append((left.expr, right.expr))
+        elif isinstance(left, Read) and isinstance(right, Read):
+            found += zip(left.cells[left.buffer.depth :], right.cells[right.buffer.depth :])
+        elif isinstance(left, Apply) and isinstance(right, Apply):
+            pending += zip(left.operands, right.operands)
+    return tuple(left for left, _ in found), tuple(right for _, right in found)
+
+
+def _with_equal_indices(first: Side, second: Side) -> isl.Map:
+    """Returns the pairs of iterations in which two terms have the same indices."""
+    lefts, rights = _indices_in_step(first.term, second.term)
+    left, right = function_of(lefts, first.domain.depth), function_of(rights, second.domain.depth)
+    return left.apply_range(right.reverse()) & _all_pairs(first.domain, second.domain)
 
 
 class Hazards:
@@ -175,6 +209,7 @@ class Hazards:
         ]:
             assert twin.trap
             for pairs in (
+                _with_equal_indices(Side(twin, twin.trap.domain), own),
                 *self._guesses(twin.trap.domain, place.domain),
                 self._no_later(twin.trap, place, exactly=True),
             ):

@@ -22,7 +22,12 @@ import islpy as isl
 
 from affine_lsp.equivalence.dataflow.flow import Flow
 from affine_lsp.equivalence.dataflow.sets import resized
-from affine_lsp.equivalence.model.arithmetic import are_same, is_commutative, is_integer
+from affine_lsp.equivalence.model.arithmetic import (
+    are_same,
+    is_commutative,
+    is_integer,
+    may_be_poison,
+)
 from affine_lsp.equivalence.model.integers import expr_of
 from affine_lsp.equivalence.model.piecewise import is_affine, where_true
 from affine_lsp.equivalence.model.relations import points_of, where
@@ -40,7 +45,15 @@ from affine_lsp.equivalence.model.terms import (
     digest_of,
     type_of,
 )
-from affine_lsp.equivalence.proof.claims import Claim, Key, Mismatch, Side, Widening, is_copy, key_of
+from affine_lsp.equivalence.proof.claims import (
+    Claim,
+    Key,
+    Mismatch,
+    Side,
+    Widening,
+    is_copy,
+    key_of,
+)
 from affine_lsp.equivalence.proof.extremes import as_extreme
 from affine_lsp.equivalence.proof.folding import Folding
 from affine_lsp.equivalence.proof.numbering import Numbering
@@ -49,6 +62,7 @@ from affine_lsp.equivalence.proof.polynomials import Algebra, is_regroupable
 from affine_lsp.equivalence.proof.premises import Premises
 from affine_lsp.equivalence.proof.sums import summands_to_match
 from affine_lsp.equivalence.proof.values import Formulas, Numbers, are_equal_numbers, unequal
+from affine_lsp.ir.op_table import Effect, effect_of
 from affine_lsp.polyhedral.budget import next_step
 from affine_lsp.polyhedral.sets.expressions import IN, OUT
 from affine_lsp.polyhedral.sets.points import universe
@@ -65,6 +79,7 @@ class Strategy:
     folds: bool = False
     regroups: bool = False  # It multiplies out integer terms.
     reorders: bool = False  # It takes integer reductions in any order.
+    fills: bool = False  # Any value may replace one that the first version loads before any store.
 
 
 @dataclass
@@ -101,6 +116,7 @@ class Prover:
         self.context = premises.context(flows[0].program.parameters | flows[1].program.parameters)
         self.established = Established()
         self.met: set[Operation] = set()  # These tell which other strategies are worth trying.
+        self.has_met_unwritten = False
         self._may_assume_return = False
         self._pending: list[tuple[int, int, Claim]] = []
         self._serials = count()
@@ -219,6 +235,10 @@ class Prover:
             return []
         if self.numbering.of(left) == self.numbering.of(right) and _are_same_iterations(pairs):
             return []
+        if _is_unwritten(left, claim.left) and not _is_applied(right, Builtin.UNDEFINED):
+            self.has_met_unwritten = True
+            if strategy.fills and not may_be_poison(right):
+                return []
         if (goals := self._by_cases(left, right, pairs)) is not None:
             return goals
         if isinstance(left, Read) or isinstance(right, Read):
@@ -359,6 +379,13 @@ def _are_same_iterations(pairs: isl.Map) -> bool:
 
 def _is_applied(term: Term, name: str) -> bool:
     return isinstance(term, Apply) and term.operation.name == name
+
+
+def _is_unwritten(term: Term, side: Side) -> bool:
+    """Tells whether the term is what a load finds in a new buffer."""
+    load = side.read.op if side.read and side.write is None and term is side.term else None
+    is_load = load is not None and effect_of(load) is Effect.LOAD
+    return is_load and _is_applied(term, Builtin.UNDEFINED)
 
 
 def _uncast(term: Term) -> Term:

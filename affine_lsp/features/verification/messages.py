@@ -42,6 +42,8 @@ def _equivalent(outcome: Equivalent) -> str:
         assumed.append("arithmetic on indices does not overflow")
     if outcome.assumes_elided_unchanged:
         assumed.append("elided constants are unchanged")
+    if outcome.fills_undefined:
+        assumed.append("any value is right where the first version loads what nothing has written")
     if outcome.bounds is not None:
         assumed.append(_definedness(outcome))
     message = "proven for all inputs"
