@@ -226,3 +226,9 @@ def test_a_recipe_cannot_cut_across_a_call():
     text = "func.func private @outside()\n" + layers(2).replace(alloc("%t1"), call + alloc("%t1"))
     with pytest.raises(RecipeError, match="nests 1-4 cannot be edited apart"):
         replayed(text, "@f cut=1-4\n@f join")
+
+
+def test_a_function_in_gpu_code_stays_where_it_can_see_that():
+    functions = layers(4) + function(nest("%in", "%out"), "g")
+    assert excerpts(f"module @kernels {{\n{functions}}}\n")
+    assert excerpts(f"gpu.module @kernels {{\n{functions}}}\n") == []
