@@ -247,12 +247,18 @@ class Integers:
         return as_affine_division(name, left, constant(right), self.range_of)
 
     def selected(self, cases: Cases, chosen: Expr, other: Expr) -> Expr:
+        """Returns the value of a `select`, as the division that it expands if there is one."""
+        value = self._simplest_choice(cases, chosen, other)
+        if not isinstance(value.as_variable, Choice) or is_affine(value):
+            return value
+        selection = cases, chosen, other
+        return expanded_division(selection, self._simplest_choice, self.range_of) or value
+
+    def _simplest_choice(self, cases: Cases, chosen: Expr, other: Expr) -> Expr:
         """Returns one of the pieces if it is right everywhere, as in MLIR's expansion of `mod`."""
         whole = choice(cases, chosen, other, self.range_of)
-        if not isinstance(whole.as_variable, Choice):
+        if not isinstance(whole.as_variable, Choice) or not is_affine(whole):
             return whole
-        if not is_affine(whole):
-            return expanded_division((cases, chosen, other), self.selected, self.range_of) or whole
         for candidate in islice(dict.fromkeys(_plain_forms(whole)), _MAX_CANDIDATES):
             if self.is_impossible(related("ne", whole - candidate)):
                 return candidate
