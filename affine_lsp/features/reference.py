@@ -41,7 +41,7 @@ def reference_page() -> str:
         for code, entry in entries().items()
     ]
     sections = [
-        f"## {code}\n\n{entry.details}\n```mlir\n{entry.example}```\n"
+        f"## {code}\n\n{entry.summary}\n\n{entry.details}\n```mlir\n{entry.example}```\n"
         for code, entry in entries().items()
     ]
     return "\n".join(
