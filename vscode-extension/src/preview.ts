@@ -6,7 +6,7 @@
 import { posix } from "node:path";
 import * as vscode from "vscode";
 import { activeEditor } from "./documents";
-import { NOT_RUNNING, unlinked, warnOfChange } from "./notifications";
+import { NOT_RUNNING, showQuestion, unlinked, warnOfChange } from "./notifications";
 import { messageOf } from "./process";
 import { requestWithBar } from "./progress";
 import { previewFixRequest, type Rewrite, type Stretch, type TakenStep } from "./protocol";
@@ -15,8 +15,6 @@ import type { Server } from "./server";
 
 const SCHEME = "affine-lsp-preview";
 const MAX_NAMED_STEPS = 6;
-// VS Code cuts a notification off at 1,000 characters, and the links come last.
-const MAX_QUESTION_LENGTH = 800;
 const WORDS: Record<Rewrite, { working: string; result: string; nothing: string }> = {
   fuse: { working: "Fusing loops", result: "fused", nothing: "No loops to fuse" },
   forward: { working: "Forwarding stores", result: "forwarded", nothing: "Nothing to forward" },
@@ -43,11 +41,16 @@ export interface Preview {
   gains?: string;
 }
 
+interface Shown {
+  preview: Preview;
+  question?: vscode.Disposable;
+}
+
 /** The right side of a preview's diff, or the preview's number. */
 export type PreviewTarget = vscode.Uri | number;
 
 export class Previews implements vscode.TextDocumentContentProvider {
-  private readonly open = new Map<number, { preview: Preview; endQuestion: () => void }>();
+  private readonly open = new Map<number, Shown>();
   private count = 0;
 
   constructor(
@@ -61,7 +64,7 @@ export class Previews implements vscode.TextDocumentContentProvider {
       vscode.window.tabGroups.onDidChangeTabs(({ closed }) => {
         for (const number of closed.map(previewIn)) {
           if (number === undefined || tabsOf(number).length > 0) continue;
-          this.open.get(number)?.endQuestion();
+          this.open.get(number)?.question?.dispose();
           this.open.delete(number);
         }
       }),
@@ -95,34 +98,22 @@ export class Previews implements vscode.TextDocumentContentProvider {
     const name = posix.basename(document.uri.path);
     const number = ++this.count;
     const path = `/${number}/${posix.basename(name, ".mlir")}.mlir`;
-    const closed = new Promise<void>((endQuestion) => {
-      this.open.set(number, { preview, endQuestion });
-    });
+    const shown: Shown = { preview };
+    this.open.set(number, shown);
     const [uri, title] = [vscode.Uri.from({ scheme: SCHEME, path }), `${name} ↔ ${result}`];
     await vscode.commands.executeCommand("vscode.diff", document.uri, uri, title, {
       preview: false,
     });
-    if (steps.length > 0) this.reasons.add([`The steps for ${name}`, ...remarksOn(preview)], steps);
-    this.ask(number, [`Apply these changes to ${name}?`, ...remarksOn(preview)], steps, closed);
-  }
-
-  /**
-   * The question has to go when its diff does. An extension can close no notification but one of
-   * progress, and that has a single button, so the answers are links.
-   */
-  private ask(number: number, question: string[], steps: TakenStep[], closed: Promise<void>): void {
-    const link = (label: string, command: string): string =>
-      `[${label}](command:affineLsp.${command}?${number})`;
-    const links = [link("Apply", "applyPreview"), link("Discard", "discardPreview")];
-    if (steps.length > 0) links.push(link("Show Reasons", "showReasons"));
-    const text = unlinked([...question, summaryOf(steps)].join(" ").trim());
-    const title = `${shortened(text)} ${links.join(" · ")}`;
-    const options = { location: vscode.ProgressLocation.Notification, title, cancellable: true };
-    void vscode.window.withProgress(options, (progress, token) => {
-      progress.report({ increment: 100 });
-      token.onCancellationRequested(() => this.discard(number));
-      return closed;
-    });
+    if (!this.open.has(number)) return; // The user has closed the diff already.
+    const answers = {
+      Apply: `applyPreview?${number}`,
+      Discard: `discardPreview?${number}`,
+      ...(steps.length > 0 ? { "Show Reasons": "showReasons" } : {}),
+    };
+    const remarks = remarksOn(preview);
+    const text = [`Apply these changes to ${name}?`, ...remarks, summaryOf(steps)].join(" ").trim();
+    shown.question = showQuestion(text, answers, () => this.discard(number));
+    if (steps.length > 0) this.reasons.add([`The steps for ${name}`, ...remarks], steps);
   }
 
   async apply(target: PreviewTarget | undefined = activePreview()): Promise<void> {
@@ -181,10 +172,6 @@ function remarksOn({ marks, gains }: Preview): string[] {
     ...(marks ? [`The edit ${marks}: it is right only if they never overlap.`] : []),
     ...(gains ? [`${gains}.`] : []),
   ];
-}
-
-function shortened(text: string): string {
-  return text.length > MAX_QUESTION_LENGTH ? `${text.slice(0, MAX_QUESTION_LENGTH)}…` : text;
 }
 
 function summaryOf(steps: TakenStep[]): string {

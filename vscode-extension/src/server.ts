@@ -8,7 +8,7 @@ import {
 import { Connection } from "./connection";
 import { PrivateEnvironment } from "./install";
 import { type Launch, locateServer } from "./locate";
-import { Complaints, openSettings, unlinked } from "./notifications";
+import { Complaints, openSettings, showQuestion, unlinked } from "./notifications";
 import { messageOf, type ProgramSetting, SetupError, unlessAborted } from "./process";
 import { type FileStatus, pingRequest, statusNotification } from "./protocol";
 import { watchdog } from "./watchdog";
@@ -66,6 +66,7 @@ export class Server {
     abort.abort();
     await done;
     this.watchdog?.dispose();
+    if (this.connection) this.report({ state: "starting" }); // Ending a frozen one takes a while.
     const connection = this.connection;
     this.connection = undefined;
     await connection?.stop();
@@ -120,27 +121,21 @@ export class Server {
     this.report({ state: "running", launch, isFrozen: false });
     this.watchdog = watchdog(
       () => connection.client.sendRequest(pingRequest, {}),
-      (isFrozen) => {
-        this.report({ state: "running", launch, isFrozen });
-        void (isFrozen ? this.offerRestart() : this.recovered());
-      },
+      () => this.reportFreeze(launch),
     );
     await this.complaints.withdraw();
   }
 
-  private async offerRestart(): Promise<void> {
+  /** Returns what takes the report back. */
+  private reportFreeze(launch: Launch): vscode.Disposable {
     const news = "affine-lsp is not responding.";
     this.log.warn(news);
-    const choice = await this.complaints.ask(
-      vscode.window.showWarningMessage(news, "Restart Server", "Show Logs"),
-    );
-    if (choice === "Restart Server") await this.restart();
-    else if (choice) this.log.show();
-  }
-
-  private async recovered(): Promise<void> {
-    this.log.info("The server responds again.");
-    await this.complaints.withdraw();
+    this.report({ state: "running", launch, isFrozen: true });
+    const question = showQuestion(news, { "Restart Server": "restart", "Show Logs": "showLogs" });
+    return new vscode.Disposable(() => {
+      question.dispose();
+      this.report({ state: "running", launch, isFrozen: false });
+    });
   }
 
   private crashed(): void {

@@ -14,7 +14,7 @@ const LONG = `// First.\n${"//\n".repeat(200)}${kernel("fuse.mlir")}`;
 before(() =>
   bench.start({
     files: {
-      "windows.mlir": WINDOWS_TEXT,
+      "windows[.mlir": WINDOWS_TEXT,
       "whole.mlir": kernel("forward.mlir"),
       "columns.mlir": COLUMNS,
       "timed.mlir": TIMED,
@@ -53,17 +53,17 @@ async function compareWith(command, choice) {
 test(
   "a preview changes nothing until it is applied, and keeps CRLF and the BOM",
   bench.step(async (page) => {
-    await begin("windows.mlir");
+    await begin("windows[.mlir");
     await bench.command("Affine: Fuse Loops in File");
     await diff().locator(".line-delete").first().waitFor();
     await bench.answer("The edit marks %in and %out of @scale_shift", "Discard");
-    await isBackIn("windows.mlir");
+    await isBackIn("windows[.mlir");
     assert.equal(await page.locator(".tab.dirty").count(), 0);
 
     await bench.command("Affine: Fuse Loops in File");
     await bench.answer("Apply these changes", "Apply");
-    await isBackIn("windows.mlir");
-    const text = await bench.save("windows.mlir");
+    await isBackIn("windows[.mlir");
+    const text = await bench.save("windows[.mlir");
     assert.equal(count(text, "affine.for"), 1);
     assert.ok(text.startsWith("\uFEFF// Größe"));
     assert.equal(count(text, "\n"), count(text, "\r\n"));

@@ -17,6 +17,8 @@ const QUIET = {
   "workbench.tips.enabled": false,
   // Without a GPU, each frame of an animation takes processor time from the server.
   "workbench.reduceMotion": "on",
+  // A tooltip under the resting pointer would take the next click.
+  "workbench.hover.delay": 3_600_000,
   "editor.cursorBlinking": "solid",
   "editor.stickyScroll.enabled": false,
   // Keys can outrun the drawing, and would scroll a file's last lines out of sight.
