@@ -186,6 +186,20 @@ async def test_an_endless_background_analysis_holds_up_no_hover_in_another_file(
         assert await answers_hover(other)
 
 
+async def test_hovers_in_another_file_do_not_keep_a_report_from_finishing(tmp_path):
+    slow_wording = """
+        from affine_lsp.server.worker import adviser
+        real = adviser.advice_in
+        adviser.advice_in = lambda *given: time.sleep(0.01) or real(*given)
+    """
+    async with started(RICH, env=with_patched_worker(tmp_path, slow_wording)) as editor:
+        other = editor.open(kernels.REDUNDANT)
+        analysis = asyncio.ensure_future(editor.open(kernels.many_nests(50)).final_diagnostics())
+        while not analysis.done():
+            assert await answers_hover(other)
+        assert codes(await analysis).count("redundant-load") == 50
+
+
 def test_a_helper_that_stalls_is_ended(monkeypatch):
     def spin(helper):
         helper.renew_patience()

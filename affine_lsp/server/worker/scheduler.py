@@ -100,7 +100,9 @@ class Scheduler:
         return select.select([self._connection, *self._helpers.connections], [], [], seconds)[0]
 
     def _has_messages(self) -> bool:
-        return bool(self._postponed) or self._connection in self._readable()
+        """Whether any wait for the file that is being analysed. Other files are served first."""
+        self._interject()
+        return bool(self._postponed)
 
     def _receive(self, seconds: float | None = 0) -> None:
         self._heartbeat.beat()
