@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 
 from affine_lsp.equivalence.doubts import Doubt
 from affine_lsp.equivalence.model.interface import Version, is_constant
-from affine_lsp.equivalence.model.spelling import header_words
+from affine_lsp.equivalence.model.spelling import Definitions, header_words
 from affine_lsp.ir.constants import has_initializer, scalar_of
 from affine_lsp.ir.memory.noalias import NOALIAS, marked_positions
 from affine_lsp.ir.ops import Op
@@ -54,8 +54,9 @@ def llvm_attributes(function: Op) -> Counter[Attribute]:
     return +found
 
 
-def _function_changes(old: Op | None, new: Op) -> Iterator[str]:
-    first, second = llvm_attributes(old) if old else Counter[Attribute](), llvm_attributes(new)
+def _function_changes(definitions: Definitions, old: Op | None, new: Op) -> Iterator[str]:
+    first = definitions.once(llvm_attributes, old) if old else Counter[Attribute]()
+    second = definitions.once(llvm_attributes, new)
     for name, _ in second - first:
         is_wrapper = name == _C_INTERFACE and any(new.blocks())
         is_new_helper = name == _LINKAGE and old is None and not is_interposable(new)
@@ -88,7 +89,9 @@ def linkage_doubt(before: Version, after: Version) -> Doubt | None:
             else before.definitions.resolve(new.symbol, before.function)
         )
         if is_function(new):
-            changes = _function_changes(old if old and is_function(old) else None, new)
+            changes = _function_changes(
+                after.definitions, old if old and is_function(old) else None, new
+            )
         elif old and is_global(old) and is_global(new):
             changes = _global_changes(old, new)
         else:

@@ -49,7 +49,12 @@ class Version:
 
     def globals(self) -> dict[str, Op]:
         """Returns, for each global that it may use, an op that gets it."""
-        return {op.symbol: op for op in self.ops() if has_trait(op, Trait.NAMES_GLOBAL)}
+        users = self.definitions.reached_from(self.function)
+        return {op.symbol: op for user in users for op in self.definitions.once(_gets_in, user)}
+
+
+def _gets_in(user: Op) -> list[Op]:
+    return [op for op in user.walk() if has_trait(op, Trait.NAMES_GLOBAL)]
 
 
 class OtherSignature(Exception):

@@ -4,12 +4,14 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import Any, TypeVar, cast
 
 from affine_lsp.equivalence.model.terms import NotModelled, digest
 from affine_lsp.ir.attributes.literals import BadAttribute
 from affine_lsp.ir.ops import Op, Value
 from affine_lsp.syntax.lexemes import COMMENT, STRING, SUFFIX, SYMBOL, VALUE, symbol_name
 
+Fact = TypeVar("Fact")
 Resolver = Callable[[str, Op], Op | None]  # from a symbol and its user to its definition
 
 _TOKEN = re.compile(
@@ -112,26 +114,42 @@ class Definitions:
 
     def __init__(self, resolve: Resolver) -> None:
         self.resolve = resolve
-        self._spellings: dict[Op, Spelling] = {}
+        self._facts: dict[tuple[object, Op], Any] = {}
+
+    def once(self, find: Callable[[Op], Fact], op: Op) -> Fact:
+        """Remembers a fact about an op, which each of a function's many callers may ask for."""
+        if (find, op) not in self._facts:
+            self._facts[find, op] = find(op)
+        return cast(Fact, self._facts[find, op])
 
     def spelling(self, op: Op) -> Spelling:
-        if op not in self._spellings:
-            self._spellings[op] = spelling_of(op)
-        return self._spellings[op]
+        return self.once(spelling_of, op)
+
+    def named_by(self, user: Op) -> list[Op]:
+        """Returns the definitions of the symbols that the op names itself."""
+        return self.once(self._named_by, user)
+
+    def _named_by(self, user: Op) -> list[Op]:
+        return list(
+            filter(None, (self.resolve(name, user) for name in self.spelling(user).symbols))
+        )
+
+    def _digest(self, op: Op) -> str:
+        return digest(self.spelling(op).text)
 
     def reached_from(self, op: Op) -> list[Op]:
         """The op, and the definitions of all symbols that it names, directly or through them."""
         reached, seen = [op], {op}
         for user in reached:
-            for name in self.spelling(user).symbols:
-                if (definition := self.resolve(name, user)) and definition not in seen:
+            for definition in self.named_by(user):
+                if definition not in seen:
                     seen.add(definition)
                     reached.append(definition)
         return reached
 
     def fingerprint(self, op: Op) -> str:
         """Equal for ops that are spelled alike, as is all that they name."""
-        return digest("\n".join(self.spelling(each).text for each in self.reached_from(op)))
+        return digest("".join(self.once(self._digest, each) for each in self.reached_from(op)))
 
     def header_fingerprint(self, op: Op) -> str:
         """Is like `fingerprint`, but for what stands in the op's regions."""

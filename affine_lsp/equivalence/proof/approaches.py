@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from weakref import WeakKeyDictionary
@@ -23,6 +24,21 @@ _MAX_NESTED_PROOFS = 16
 _Key = tuple[Op, Op, bool]
 # Each function is proven once, though it may be asked for by itself and by each of its callers.
 _proofs = WeakKeyDictionary[Definitions, dict[_Key, Equivalent | Doubt]]()
+
+
+def _shared_callees(before: Version, after: Version) -> dict[str, tuple[Op, Op]]:
+    """Returns the functions with bodies that both versions call, by name."""
+    calls = [
+        {op.symbol: op for op in version.function.walk() if effect_of(op) is Effect.CALL}
+        for version in (before, after)
+    ]
+    shared = {}
+    for name in (each for each in calls[0] if each in calls[1]):
+        old = before.definitions.resolve(name, calls[0][name])
+        new = after.definitions.resolve(name, calls[1][name])
+        if old and new and any(old.blocks()) and any(new.blocks()):
+            shared[name] = old, new
+    return shared
 
 
 class _Pair:
@@ -66,17 +82,8 @@ class _Pair:
 
     def _proven_callees(self) -> dict[str, Equivalent]:
         """Finds the functions that both versions call, and that are equivalent."""
-        calls = [
-            {op.symbol: op for op in version.function.walk() if effect_of(op) is Effect.CALL}
-            for version in self.versions
-        ]
         proven = {}
-        for name in (each for each in calls[0] if each in calls[1]):
-            old, new = (
-                v.definitions.resolve(name, own[name]) for v, own in zip(self.versions, calls)
-            )
-            if not (old and new and any(old.blocks()) and any(new.blocks())):
-                continue
+        for name, (old, new) in _shared_callees(*self.versions).items():
             if (old, new) == tuple(each.function for each in self.versions):
                 # By induction on the depth of the calls, a function may rely on its own proof.
                 if self.assumptions.cases == ALWAYS:
@@ -174,6 +181,23 @@ def _first_proof(pair: _Pair) -> Equivalent | Doubt:
         return Doubt(str(error), error.op)
 
 
+def _prove_callees(before: Version, after: Version) -> None:
+    """Takes the deepest first, so that a long chain of calls nests no proofs."""
+    known, seen = _proofs.setdefault(before.definitions, {}), {before.function}
+    path = [(before, after, iter(_shared_callees(before, after).values()))]
+    while path:
+        callees = next(path[-1][2], None)
+        if callees is None:
+            old, new, _ = path.pop()
+            if path:
+                with suppress(OtherSignature):
+                    prove(old, new, True, Assumptions(), (path[-1][0].function,))
+        elif callees[0] not in seen and (*callees, True) not in known:
+            seen.add(callees[0])
+            old, new = replace(before, function=callees[0]), replace(after, function=callees[1])
+            path.append((old, new, iter(_shared_callees(old, new).values())))
+
+
 def prove(
     before: Version,
     after: Version,
@@ -182,6 +206,8 @@ def prove(
     callers: tuple[Op, ...] = (),
 ) -> Equivalent | Doubt:
     """For valid functions with bodies. Raises `OtherSignature`."""
+    if not callers:
+        _prove_callees(before, after)
     pair = _Pair((before, after), are_distinct, assumptions, callers)
     if assumptions.texts:
         return _first_proof(pair)

@@ -91,7 +91,7 @@ def _compare(
     old, new = before.function, after.function
     for version in (after, before):
         for op in version.definitions.reached_from(version.function):
-            if problem := problem_in(op):
+            if problem := version.definitions.once(problem_in, op):
                 if version is after:
                     return invalid(name, problem, editable(op.scope.document), old)
                 return Verdict(name, "unknown", f"before: {problem.message}", problem.span)
