@@ -100,7 +100,8 @@ export class Measurer implements vscode.Disposable {
     const path = join(folder, "baseline.mlir");
     try {
       await writeFile(path, text);
-      const command = ["bench", "--format=json", path, "-"];
+      const threads = chosenFlags(document.uri).filter((flag) => flag.startsWith("--threads="));
+      const command = ["bench", "--format=json", ...threads, path, "-"];
       return await this.run(`Benchmarking against ${name}`, document, command);
     } catch (error) {
       throw new Error(messageOf(error).replaceAll(path, name), { cause: error });

@@ -28,6 +28,7 @@ export function chosenSettings(uri: vscode.Uri | undefined): Record<string, unkn
 export function chosenFlags(uri: vscode.Uri): string[] {
   return Object.entries(chosenSettings(uri)).flatMap(([key, value]) => {
     if (KEYS_WITHOUT_FLAGS.includes(key) || value === null) return [];
+    if (key === "machine.threads") return [`--threads=${JSON.stringify(value)}`];
     const name = key.replace(/[A-Z]/g, "-$&").replace(".", "-").toLowerCase();
     if (typeof value === "boolean") return [value ? `--${name}` : `--no-${name}`];
     return [`--${name}=${[value].flat().map(String).join(",")}`];

@@ -17,6 +17,8 @@ before(() =>
       "windows[.mlir": WINDOWS_TEXT,
       "whole.mlir": kernel("forward.mlir"),
       "columns.mlir": COLUMNS,
+      // The measuring commands pass settings on as flags.
+      ".vscode/settings.json": '{"affineLsp.machine.threads": 1, "affineLsp.machine.cacheL1": 32}',
       "timed.mlir": TIMED,
       "edited.mlir": LONG,
       "fuse.mlir": kernel("fuse.mlir"),
