@@ -27,6 +27,7 @@ from affine_lsp.ir.document import Document
 from affine_lsp.syntax.spans import apply_splices
 from affine_lsp.transforms.search import wavefronts
 from affine_lsp.transforms.steps.catalogue import parse_step
+from affine_lsp.transforms.steps.record import Step
 from tests.execution.edits import Edit
 from tests.execution.probes import probes
 from tests.execution.sequences import draw_step, scf_loop_lines
@@ -302,9 +303,8 @@ def optimize_edits(text: str, *, distinct: bool | None = True) -> list[Edit]:
         return [replace(first, after=None, refusal=NOTHING_PAYS)]
     if first.after is None:
         return [first]
-    first = replace(
-        first, plan=frozenset(each.step.kind.name for each in parse_recipe("\n".join(recipe)))
-    )
+    steps = (line.step for line in parse_recipe("\n".join(recipe)))
+    first = replace(first, plan=frozenset(s.kind.name for s in steps if isinstance(s, Step)))
     replay = partial(_replayed, text, "\n".join(recipe), settings)
     repetitions = [
         attempt("the recipe of optimize", replay, before=text),
