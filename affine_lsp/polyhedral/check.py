@@ -12,7 +12,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import islpy as isl
 
@@ -63,6 +63,21 @@ def check(scop: Scop, change: Change) -> Verdict:
     except isl.Error:  # isl has faults of its own, on some relations with divisions.
         next_step()
         return Unknown("isl failed on the relations of these loops")
+
+
+def holds_despite_overlap(proven: Proven) -> bool:
+    """Tells whether a change of one nest is legal even if no buffers are assumed to be distinct.
+
+    `Proven.assumptions` is found quickly, and may name more than the change needs. Peeling a loop,
+    for example, makes new runs but keeps the order of all accesses.
+    """
+    scop, change = proven.scop, proven.change
+    assert len(scop.roots) == 1, "what stands between two nests was judged under the assumptions"
+    aliases = scop.aliases | scop.assumed_distinct | {(b, a) for a, b in scop.assumed_distinct}
+    scop = replace(scop, aliases=aliases, assumed_distinct=frozenset())
+    with suppress(OutOfBudget, isl.Error), budget():
+        return Proof(scop, change, place_schedule(scop, change.schedule)).objection() is None
+    return False
 
 
 def _verdict(scop: Scop, change: Change) -> Verdict:

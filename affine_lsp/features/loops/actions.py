@@ -122,7 +122,8 @@ def _as_edit(action: Action, tried: Attempt) -> Action:
     assert isinstance(tried.verdict, Proven)
     if obstacle := why_unwritable(tried.region, tried.verdict):
         return replace(action, disabled=obstacle)
-    return resting_on(replace(action, splices=partial(written, tried)), tried.assumptions)
+    action = replace(action, splices=partial(written, tried))
+    return resting_on(action, tried.needed_assumptions())
 
 
 def step_action(loop: Op, step: Step) -> Action:

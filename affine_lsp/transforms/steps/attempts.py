@@ -13,7 +13,7 @@ from affine_lsp.ir.ops import Op, Value
 from affine_lsp.ir.types import INDEX
 from affine_lsp.ir.verifier.affine_rules import is_valid_dim
 from affine_lsp.polyhedral.budget import OutOfBudget
-from affine_lsp.polyhedral.check import Proven, Verdict
+from affine_lsp.polyhedral.check import Proven, Verdict, holds_despite_overlap
 from affine_lsp.polyhedral.legality.verdicts import Unknown
 from affine_lsp.polyhedral.model.extraction import (
     ScopRegion,
@@ -43,6 +43,13 @@ class Attempt:
     def assumptions(self) -> Assumptions:
         assert isinstance(self.verdict, Proven)
         return assumptions_of(self.region, self.verdict.assumptions)
+
+    def needed_assumptions(self) -> Assumptions:
+        """Returns `assumptions`, without those on overlap if a second proof can do without."""
+        assert isinstance(self.verdict, Proven)
+        if self.verdict.assumptions and holds_despite_overlap(self.verdict):
+            return assumptions_of(self.region, ())
+        return self.assumptions
 
     def splices(self) -> list[Splice]:
         assert isinstance(self.verdict, Proven)

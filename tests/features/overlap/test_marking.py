@@ -5,9 +5,11 @@ import pytest
 import affine_lsp
 from affine_lsp.features.actions import actions_in, fix_all_action
 from affine_lsp.features.batches.running import run_batch
+from affine_lsp.features.loops.actions import step_action
 from affine_lsp.features.results import OPTIMIZE, Batch
 from affine_lsp.ir.document import Document
 from affine_lsp.syntax.spans import apply_splices
+from affine_lsp.transforms.steps.catalogue import parse_step
 from tests.execution.mlir_tools import mlir_opt_each
 from tests.features.overlap.programs import (
     GEMM,
@@ -135,3 +137,14 @@ def test_saving_neither_assumes_nor_marks():
     assert fix_all_action(Document(reload())).splices() == []
     marked = reload(f"@f(%a: T !, %b: T, {REST}")
     assert "return %x" in applied(marked, fix_all_action(Document(marked)))
+
+
+@pytest.mark.parametrize(
+    ("step", "is_marked"),
+    [("peel=first", False), ("split=3", False), ("unroll=4", False), ("unroll-jam=2", True)],
+)
+def test_a_step_that_keeps_the_order_marks_nothing(step, is_marked):
+    document = Document(GEMM)
+    action = step_action(document.op_at(GEMM.index("affine.for %i")), parse_step(step))
+    assert not action.disabled
+    assert (MARK in applied(GEMM, action)) == ("assumes" in action.title) == is_marked
