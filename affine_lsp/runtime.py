@@ -4,6 +4,8 @@ import gc
 import os
 import signal
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 _PR_SET_PDEATHSIG = 1
 
@@ -15,6 +17,16 @@ def tune_interpreter(young_objects: int) -> None:
     """
     gc.set_threshold(young_objects, 10, 10)
     sys.setrecursionlimit(10_000)
+
+
+@contextmanager
+def frozen_heap() -> Iterator[None]:
+    """Keeps the collector from scanning the objects that exist now, such as those of modules."""
+    gc.freeze()
+    try:
+        yield
+    finally:
+        gc.unfreeze()
 
 
 def die_with(parent: int) -> None:

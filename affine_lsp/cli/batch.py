@@ -17,6 +17,7 @@ from affine_lsp.cli.progress import ProgressBar
 from affine_lsp.cli.terminal import CannotRun, failure_log
 from affine_lsp.features.progress import over_passes
 from affine_lsp.ir.document import Document
+from affine_lsp.runtime import frozen_heap
 from affine_lsp.settings import Settings
 from affine_lsp.syntax.weights import Abridged
 
@@ -139,7 +140,7 @@ class Batch:
                 _killable(partial(attempt, path, _share_of(bar, number, count, in_passes)))
                 for number, path in enumerate(self.paths)
             )
-        with bar:
+        with bar, frozen_heap():
             for done, outcome in enumerate(outcomes):
                 for warning in outcome.warnings:
                     terminal.note(warning, "warning")

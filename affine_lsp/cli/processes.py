@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from affine_lsp.cli.terminal import failure_log
-from affine_lsp.runtime import die_with
+from affine_lsp.runtime import die_with, frozen_heap
 
 if TYPE_CHECKING:
     from concurrent.futures import ProcessPoolExecutor
@@ -62,7 +62,8 @@ def forked_map(
     runs = [slice(start, start + length) for start in range(0, len(items), length)]
     _inherited.append(lambda run: list(map(work, items[run])))
     try:
-        with pool_of(processes) as pool:
+        # A fork that scanned the objects which it inherits would have to copy them all.
+        with frozen_heap(), pool_of(processes) as pool:
             for results, failures in pool.map(_run_inherited, runs):
                 for failure in failures:
                     logging.getLogger("affine_lsp").warning(failure)
