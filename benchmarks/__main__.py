@@ -1,4 +1,4 @@
-"""`python -m benchmarks [FILES]`."""
+"""`python -m benchmarks [FILES]` measures affine-lsp's own time and memory."""
 
 import os
 import platform
@@ -21,7 +21,8 @@ _SHAPES = {
     "many": "with a function for each layer",
     "early": "in one function that frees each buffer after its last use",
 }
-_TARGETS = {  # times mlir-opt's, which differs far more between the shapes than ours does
+# These are ratios to mlir-opt, whose time differs far more between the shapes than ours.
+_TARGETS = {
     "one": {"check": 0.25, "fix": 1.0},
     "many": {"check": 0.7, "fix": 2.0},
     "early": {"check": 1.2, "fix": 6.0},

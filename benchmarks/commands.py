@@ -1,4 +1,4 @@
-"""The commands against mlir-opt's three passes and against themselves, start-up included."""
+"""Times the commands against mlir-opt's three passes and against themselves, with start-up."""
 
 import subprocess
 import sys
@@ -104,7 +104,7 @@ class Stopwatch:
         return Row(measure, "s", ours.seconds, peer.seconds, target, note=note)
 
     def scaling(self, name: str, texts: Sequence[str], labels: Sequence[str] = ()) -> Iterator[Row]:
-        """In processor time, with one job. Each text is ten times the one before."""
+        """Compares processor times with one job. Each text is ten times the one before."""
         for (small, fewer), (large, more) in pairwise(zip(texts, labels or map(_size, texts))):
             before, after = self._alone(name, small), self._alone(name, large)
             note = f"against {fewer}" + f"; {after.skips} skipped" * bool(after.skips)

@@ -121,7 +121,7 @@ def _network(count: int, many_functions: bool, frees_early: bool = False) -> str
 
 
 def model_text(lines: int, many_functions: bool = False, frees_early: bool = False) -> str:
-    """A model of about `lines` lines, in one function or with a function for each layer.
+    """Returns a model of about `lines` lines, in one function or with one for each layer.
 
     The main function frees its buffers at its end, or each after its last use. mlir-opt is several
     times faster on the latter.

@@ -1,4 +1,4 @@
-"""One measure against its target, and the table of them."""
+"""A row holds one measure and its target."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -48,7 +48,7 @@ def _cells(row: Row, has_targets: bool) -> list[str]:
 
 
 def table(rows: Sequence[Row], has_targets: bool, statistic: str = "medians") -> str:
-    """In Markdown."""
+    """Lays the rows out in Markdown."""
     verdict = ["Target", "Result"] * has_targets
     heading = [f"Measure ({statistic})", "affine-lsp", "Against", "Ratio", *verdict, "Note"]
     body = [_cells(row, has_targets) for row in rows]

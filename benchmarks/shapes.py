@@ -30,7 +30,7 @@ def _function(name: str, buffers: Iterable[str], kind: str, body: Iterable[str])
 
 
 def _sweep(source: str, target: str, reads_neighbours: bool = False) -> str:
-    """One nest over the inside of a field: a stencil, or a scaling."""
+    """Returns one nest over the inside of a field, which is a stencil or a scaling."""
     value = f"""\
 %here = affine.load {source}[%y, %x] : {_FIELD}
 %new = arith.mulf %here, %factor : f32
@@ -110,7 +110,7 @@ def unrolled_race(copies: int) -> str:
 
 
 def scalar_sums(functions: int) -> str:
-    """Small products that each sum in a buffer of one cell, as C front ends write them."""
+    """Returns small products that each sum in a buffer of one cell, as C front ends write them."""
     kind, cell = "memref<4x4xf32>", "%total[] : memref<f32>\n"
     term = f"""\
 %left = affine.load %A[%row, %k] : {kind}
@@ -163,7 +163,7 @@ def call_tree(levels: int) -> str:
 
 
 def weights(megabytes: int) -> str:
-    """A hundred small functions below one constant of that many megabytes of text."""
+    """Returns a hundred small functions below one constant of that many megabytes of text."""
     count = megabytes * 10**6 // 8 + 1
     digits = Random(0).randbytes(4 * count).hex().upper()
     table = f'memref.global "private" constant @table : memref<{count}xf32> = dense<"0x{digits}">\n'
@@ -187,7 +187,7 @@ def _tiled_headers(names: str, levels: int) -> list[str]:
 
 
 def tiled_layer(levels: int) -> str:
-    """Fill, matmul and relu, each tiled that many times by sizes that do not divide it."""
+    """Returns fill, matmul and relu, each tiled that many times by sizes that do not divide it."""
     kind = f"memref<{_SIDE}x{_SIDE}xf32>"
     i, j, k = (f"%{name}{levels}" for name in "ijk")
     cell = f"%product[{i}, {j}] : {kind}\n"
@@ -215,7 +215,7 @@ class Growing:
 
     generate: Callable[[int], str]
     small: int
-    description: str  # of what is counted
+    description: str  # It names what is counted.
 
 
 GROWING = {

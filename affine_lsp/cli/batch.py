@@ -55,7 +55,7 @@ def _death(path: str) -> _Outcome[Result]:
 
 
 def _killable(work: Callable[[], Result]) -> Result:
-    """Python's own handler of Ctrl-C would wait for isl to return. Nothing is written meanwhile."""
+    """Lets Ctrl-C end the work at once. Python's own handler would wait for isl to return."""
     handler = signal.getsignal(signal.SIGINT)
     if handler is signal.default_int_handler:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
@@ -68,7 +68,7 @@ def _killable(work: Callable[[], Result]) -> Result:
 def _pooled(
     attempt: Callable[[str], _Outcome[Result]], paths: Sequence[str], processes: int
 ) -> Iterator[_Outcome[Result]]:
-    """In order. It stops early if a process dies."""
+    """Yields the outcomes in order, and stops early if a process dies."""
     with suppress(BrokenExecutor), pool_of(processes) as pool:
         futures = [None if path == STDIN else pool.submit(attempt, path) for path in paths]
         for future in futures:
@@ -83,7 +83,8 @@ def _spread(
         for outcome in _pooled(attempt, paths[done:], processes):
             done += 1
             yield outcome
-        if done < len(paths):  # a process died; running this file alone shows if it is to blame
+        # A process died. Running this file alone shows whether it is to blame.
+        if done < len(paths):
             alone = list(_pooled(attempt, [paths[done]], 1))
             done += 1
             yield alone[0] if alone else _death(paths[done - 1])
@@ -100,7 +101,7 @@ def _share_of(bar: ProgressBar, number: int, count: int, in_passes: bool) -> Pro
 
 class Batch:
     def __init__(self, paths: Sequence[str], flags: Flags, jobs: int | None = None) -> None:
-        with_flags(Settings(), flags)  # a bad flag stops the command before any work
+        with_flags(Settings(), flags)  # A bad flag stops the command before any work.
         self.paths = find_files(paths)
         self._flags = flags
         jobs = jobs or core_count()
@@ -118,7 +119,7 @@ class Batch:
         return bool(self._failures)
 
     def fail(self, message: str) -> None:
-        if message not in self._failures:  # many files may share one bad settings file
+        if message not in self._failures:  # Many files may share one bad settings file.
             self._failures.add(message)
             terminal.complain(message)
 

@@ -28,9 +28,9 @@ _SEVERITIES = ("error", "warning", "information", "hint")
 class _Report:
     severities: Counter[str]
     fixable: int
-    text: str  # for the formats that are printed file by file
-    entries: list[formats.Entry]  # for those that are one JSON value
-    withheld: list[Undeclared]  # what each fix that `fix` would not make waits for
+    text: str  # This is for the formats that are printed file by file.
+    entries: list[formats.Entry]  # These are for the formats that are one JSON value.
+    withheld: list[Undeclared]  # Each says what a fix that `fix` would not make waits for.
     headlines: list[Headline]
 
 

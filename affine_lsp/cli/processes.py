@@ -1,4 +1,4 @@
-"""Worker processes for the command line. Only the parent writes, so any may be killed."""
+"""Starts worker processes for the command line. Only the parent writes, so any may be killed."""
 
 import logging
 import os
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 _FORKS = sys.platform == "linux"
-_MIN_RUN = 100  # items; neighbours share much of their analysis
+_MIN_RUN = 100  # A fork gets at least so many items, since neighbours share much of their analysis.
 _RUNS_PER_PROCESS = 8
 
 # Workers get their task by forking, as a document cannot be pickled.

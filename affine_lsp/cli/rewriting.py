@@ -20,9 +20,9 @@ from affine_lsp.ir.reading.reader import counted
 class Rewritten:
     old: str
     new: str
-    left_alone: Sequence[str]  # the reasons
-    report: Sequence[str] = ()  # lines that say what was done
-    withheld: Sequence[Undeclared] = ()  # what each edit that was not made waits for
+    left_alone: Sequence[str]  # These are the reasons for leaving some code as it is.
+    report: Sequence[str] = ()  # These lines say what was done.
+    withheld: Sequence[Undeclared] = ()  # Each says what an edit that was not made waits for.
 
 
 def _unless_protected(

@@ -45,14 +45,14 @@ _OF_NESTS: tuple[_Analysis, ...] = (
 
 
 def advice_in(document: Document, unit: Unit) -> list[Finding]:
-    """All findings but errors. A nest with an error gets none, and a loop none on its parts."""
+    """Returns all findings but errors. A nest with an error gets none, and a loop none on parts."""
     if unit.inner:
         return _advice(document, unit, [_OF_LAYOUTS])
     return _advice(document, unit, _OF_NESTS if unit.whole else [*_OF_NESTS, _OF_LAYOUTS])
 
 
 def advice_on_accesses(document: Document, unit: Unit) -> list[Finding]:
-    """The part of `advice_in` that is quick to find, and that typing changes most often."""
+    """Returns the part of `advice_in` that is quick to find, and that typing changes most often."""
     return _advice(document, unit, () if unit.inner else _OF_ACCESSES)
 
 
@@ -74,7 +74,7 @@ def _findings_of(document: Document, unit: Unit) -> list[Finding]:
 def findings_in(
     document: Document, progress: Progress | None = None, spread: Spread = map
 ) -> list[Finding]:
-    """`spread` maps over the units, in order. No unit's findings need another's."""
+    """Returns all findings in order. No unit needs another's, so `spread` may share them out."""
     if findings := file_errors(document):
         return [finding.under(document.settings) for finding in findings]
     findings = [finding.under(document.settings) for finding in unknown_code_findings(document)]

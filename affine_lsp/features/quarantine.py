@@ -1,4 +1,4 @@
-"""Which functions `fix` keeps off: those with errors, and those that depend on them."""
+"""Tells which functions `fix` keeps off: those with errors, and those that depend on them."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -13,17 +13,18 @@ _Graph = Mapping[str, Iterable[str]]
 
 @dataclass(frozen=True, slots=True)
 class Quarantine:
-    """What errors put out of reach in one section. It holds symbols, which outlast edits."""
+    """It names what errors put out of reach in one section, by symbols, which outlast edits."""
 
     is_whole: bool = False
     symbols: frozenset[str] = frozenset()
     # Normalization edits callers and callees together, so it keeps off all that is connected.
     connected: frozenset[str] = frozenset()
-    notes: tuple[str, ...] = ()  # for the user, with the lines of the text before any edit
+    # These are for the user, with the lines of the text before any edit.
+    notes: tuple[str, ...] = ()
 
 
 def _definitions(section: Body) -> Iterator[Unit]:
-    """The functions, globals and other statements of a section and of its modules."""
+    """Yields the functions, globals and other statements of a section and of its modules."""
     containers = (body for body in section.walk() if not body.is_function)
     return (u for body in containers for u in body.units if not u.inner or u.inner.is_function)
 
@@ -34,7 +35,7 @@ def _symbol_of(document: Document, definition: Unit) -> str:
 
 
 def symbol_at(document: Document, offset: int) -> str:
-    """The name of the function or the global whose text holds `offset`, or else nothing."""
+    """Returns the name of the function or the global whose text holds `offset`, or else ""."""
     body = document.tree.body_at(offset)
     definition = body.owner if body.is_function else document.tree.unit_at(offset)
     return _symbol_of(document, definition) if definition else ""
@@ -46,7 +47,7 @@ def _mentioned(document: Document, unit: Unit) -> set[str]:
 
 
 def _reached(start: Iterable[str], *graphs: _Graph) -> dict[str, str]:
-    """Each symbol that the graphs lead to, with the one of `start` that it was reached from."""
+    """Maps each symbol that the graphs lead to, to the one of `start` that it was reached from."""
     origins = {symbol: symbol for symbol in start}
     pending = list(origins)
     for symbol in pending:
@@ -100,7 +101,7 @@ def quarantine_of(document: Document, section: Body) -> Quarantine:
         return Quarantine()
     broken = dict.fromkeys(symbol_at(document, unit.start) for unit in faulty)
     if "" in broken or any(u.inner and not u.inner.is_function for u in faulty):
-        return _whole(document, section)  # any function may use a broken alias
+        return _whole(document, section)  # Any function may use a broken alias.
     named = [(_symbol_of(document, unit), unit) for unit in _definitions(section)]
     uses, users = _references(document, named)
     held = _reached(broken, users)
@@ -119,7 +120,7 @@ def quarantine_of(document: Document, section: Body) -> Quarantine:
 
 
 def quarantines_in(document: Document) -> dict[int, Quarantine]:
-    """By the number of the section, for those that have errors."""
+    """Returns one for each section that has errors, by the number of the section."""
     found = (quarantine_of(document, section) for section in document.tree.sections)
     return {number: quarantine for number, quarantine in enumerate(found) if quarantine.notes}
 

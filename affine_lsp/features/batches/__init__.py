@@ -1,1 +1,1 @@
-"""Whole runs of `fix` and `optimize`: for the editor, and what such a run leaves undone."""
+"""Runs all of `fix` or `optimize` for an editor, and counts what such a run leaves undone."""

@@ -1,4 +1,4 @@
-"""Optimizing a nest, or a file, from the editor."""
+"""Offers to optimize a nest, or a file, from the editor."""
 
 from functools import partial
 
@@ -44,7 +44,7 @@ def _is_loop(op: Op) -> bool:
 
 
 def optimize_actions(loop: Op) -> list[Action]:
-    """For any loop of a nest. The search is left until an action is chosen."""
+    """Returns the actions for any loop of a nest. The search starts only when one is chosen."""
     nest = [loop, *filter(_is_loop, loop.ancestors())][-1]
     if not any(_is_loop(op) for op in nest.walk() if op is not nest):
         return []

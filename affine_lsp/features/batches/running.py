@@ -35,12 +35,12 @@ from affine_lsp.syntax.spans import OffsetMap, Span, Splice, apply_splices
 @dataclass(frozen=True)
 class BatchResult:
     text: str
-    notes: list[str] = field(default_factory=list)  # on what was left as it is, and why
+    notes: list[str] = field(default_factory=list)  # They say what was left as it is, and why.
     steps: list[Entry] = field(default_factory=list)
-    marks: str | None = None  # says which arguments were marked, as in "marks %a of @f ..."
+    marks: str | None = None  # It names the marked arguments, as in "marks %a of @f ...".
 
 
-Marks = dict[int, list[Value]]  # the arguments to mark, by the number of their function
+Marks = dict[int, list[Value]]  # It lists the arguments to mark, by their function's number.
 
 
 def _ignore_progress(done: int, total: int) -> None:
@@ -108,7 +108,7 @@ def _with_needed_marks(
 
 
 def _notes_on_strides(assumptions: Sequence[Assumptions]) -> list[str]:
-    """No mark declares that strides repeat no element, so the user has to hear of the setting."""
+    """Tells the user of the setting, since no mark can declare that strides repeat no element."""
     strided = (undeclared_in(Assumptions(injective=each.injective)) for each in assumptions)
     if found := list(filter(None, strided)):
         return [f"more may be possible if {condition_and_remedy(found, SETTING)}"]

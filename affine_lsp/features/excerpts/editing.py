@@ -24,7 +24,7 @@ _PASSES = 30  # The work on all excerpts is reported as this many passes over th
 
 @dataclass(frozen=True)
 class Edited(Generic[Report]):
-    """An excerpt whose result is now in the file."""
+    """It stands for an excerpt whose result is now in the file."""
 
     excerpt: Excerpt  # Its ops and its span are outdated.
     report: Report
@@ -38,7 +38,7 @@ class Edited(Generic[Report]):
 
 
 def _is_allowed(excerpt: Excerpt, result: Result[Report]) -> bool:
-    """Other code needs most context ops. A pure one may leave the excerpt and stay in the file."""
+    """Tells whether only exclusive context ops have changed. A pure one may also be dropped."""
     for place, text in result.context.items():
         op = excerpt.context[place]
         if not op.is_exclusive and (text or not op.original or not is_pure(op.original)):

@@ -1,4 +1,4 @@
-"""An excerpt, and the definitions that it takes along from its file."""
+"""Defines an excerpt, and finds the definitions that it takes along from its file."""
 
 import re
 from collections.abc import Callable
@@ -15,7 +15,7 @@ _find_aliases = re.compile(rf"{COMMENT}|{STRING}|([#!]{SUFFIX})").findall
 
 @dataclass(frozen=True, slots=True)
 class ContextOp:
-    """An op that an excerpt has above or below its stretch."""
+    """It stands above or below the stretch in an excerpt."""
 
     original: Op | None = None  # The calls that stand for the rest of the function have none.
     is_exclusive: bool = False  # It allocates or frees a buffer that no other stretch needs.

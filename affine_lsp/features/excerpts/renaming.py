@@ -12,7 +12,7 @@ _SYMBOL = re.compile(rf"@{SUFFIX}")
 
 
 def _renamable(excerpt: Excerpt) -> re.Pattern[str]:
-    """A whole function has to come out as it would by itself, and new names derive from old."""
+    """Matches the names that may differ. For a whole function, those are only the symbols."""
     return _VALUE_OR_SYMBOL if excerpt.is_stretch else _SYMBOL
 
 

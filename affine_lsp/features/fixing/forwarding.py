@@ -1,4 +1,4 @@
-"""The passes of `fix` that remove redundant loads, copies, stores and buffers."""
+"""These passes of `fix` remove redundant loads, copies, stores and buffers."""
 
 from collections.abc import Sequence
 from functools import partial

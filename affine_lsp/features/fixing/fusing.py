@@ -1,4 +1,4 @@
-"""The passes of `fix` that fuse loops."""
+"""These passes of `fix` fuse loops."""
 
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
@@ -56,7 +56,7 @@ def _apply(session: Session, plans: Sequence[PlannedFusion], segments: Sequence[
 
 
 def _apply_round(session: Session, plans: Sequence[PlannedFusion]) -> None:
-    """If the edit fails, the first plan is tried alone. If that fails too, its segment moves on."""
+    """Applies the plans together, or else the first alone. If that fails, its segment moves on."""
     first, segments = plans[0], [plan.segment for plan in plans]
     together = list(compatible(plans))
     with session.attempt("fusion", first.fusion.loops[-1]):

@@ -27,7 +27,7 @@ class Segment:
 
 @dataclass(frozen=True)
 class PlannedFusion:
-    """A fusion that is proven and written, but not yet applied."""
+    """It is proven and written, but not yet applied."""
 
     segment: Segment
     fusion: Option | Chain

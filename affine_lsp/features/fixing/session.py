@@ -1,4 +1,4 @@
-"""What the passes of one `fix` share: where they may edit, and what they have done so far."""
+"""A session holds what the passes of one `fix` share: where they may edit, and what they did."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -38,7 +38,7 @@ class Journal(Protocol):
 
 
 def _with_parts(unit: Unit, span: Span) -> Iterator[Unit]:
-    """A loop that is split into parts comes itself only if it starts in the span."""
+    """Yields the parts in the span. A loop that has parts comes itself only if it starts there."""
     if unit.parts is None or span.start <= unit.start:
         yield unit
     if parts := unit.parts:

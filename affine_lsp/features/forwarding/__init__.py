@@ -1,1 +1,1 @@
-"""Redundant loads, dead stores and dead buffers as findings and actions."""
+"""Turns redundant loads, dead stores and dead buffers into findings and actions."""

@@ -1,4 +1,4 @@
-"""Redundant loads and copies, dead stores and dead buffers: their findings and their fixes."""
+"""Finds a nest's redundant loads and copies, dead stores and dead buffers, with their fixes."""
 
 from collections.abc import Callable
 

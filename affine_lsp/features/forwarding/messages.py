@@ -1,4 +1,4 @@
-"""The code, the message and the title of the fix for each kind of redundancy."""
+"""Gives each kind of redundancy its code, its message and the title of its fix."""
 
 from dataclasses import dataclass
 

@@ -1,1 +1,1 @@
-"""Fusion verdicts as findings and actions."""
+"""Turns the verdicts on fusions into findings and actions."""

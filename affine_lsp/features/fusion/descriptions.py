@@ -1,4 +1,4 @@
-"""What a legal fusion does, in words."""
+"""Says what a legal fusion does."""
 
 from collections.abc import Sequence
 
@@ -93,7 +93,7 @@ def chain_text(chain: Chain) -> str:
 
 
 def manner_text(option: Option, partner: str = "") -> str:
-    """`at depth 2`, and whatever else the edit does to get there."""
+    """Returns words such as `at depth 2`, with whatever else the edit does to get there."""
     fusion, proposal = option.fusion, option.fusion.proposal
     parts = [f"at depth {proposal.depth}" + f" with {partner}" * bool(partner)]
     if proposal.interchanged:

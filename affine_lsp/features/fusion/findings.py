@@ -1,4 +1,4 @@
-"""Fusion verdicts in words: findings and actions."""
+"""Words the verdicts on fusions as findings and actions."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -36,11 +36,11 @@ from affine_lsp.transforms.work import runs_of
 
 FUSABLE, BLOCKED = "fusable-loops", "fusion-blocked"
 _MAX_LISTED, _MAX_REFUSALS = 5, 3
-_MAX_TITLE = 160  # characters
+_MAX_TITLE = 160  # A menu cuts off a title of more characters.
 
 
 def verdict_text(verdict: FusionVerdict, other: Op) -> str:
-    """About the pair, for someone who looks at the loop that is not `other`."""
+    """Describes the pair to someone who looks at the loop that is not `other`."""
     partner = f"the loop at {line_link(other)}"
     if option := verdict.preferred:
         assumes = phrases.assuming(option.assumptions)
@@ -58,13 +58,13 @@ def verdict_text(verdict: FusionVerdict, other: Op) -> str:
 
 
 def _uses_result(verdict: FusionVerdict) -> bool:
-    """Nobody expects a reduction to fuse with its user. The hover and the action still say why."""
+    """Tells whether the second loop uses a result of the first. Nobody expects those to fuse."""
     edges = verdict.blocker.edges if isinstance(verdict.blocker, Pinned) else ()
     return len(edges) == 1 and isinstance(edges[0].cause, Value)
 
 
 def _telling_verdicts(loop: Op) -> list[FusionVerdict] | None:
-    """The first that pays, and the first blocked producer unless another producer fuses."""
+    """Returns the first fusion that pays, and the first blocked producer unless another fuses."""
     blocked: list[FusionVerdict] = []
     for verdict in verdicts_for(loop):
         if verdict.preferred:
@@ -82,7 +82,7 @@ def _verdicts(top: Op) -> Survey[list[FusionVerdict]]:
 
 
 def preferred_fusion(loop: Op) -> FusionVerdict | None:
-    """The one that the loop's diagnostic and its quick fix stand for."""
+    """Returns the fusion that the loop's finding and its quick fix stand for."""
     verdict = paying_verdict(loop, explains=True)
     is_wanted = verdict and is_reported(loop.scope.document, FUSABLE, loop.name_span)
     return verdict if is_wanted else None
@@ -132,7 +132,7 @@ def _splices(option: Option | Chain) -> list[Splice]:
 
 
 def _title(subject: str, option: Option) -> str:
-    """A menu cuts a long title off, so a drawback comes first, and the gains only if they fit."""
+    """Words an action. A drawback comes first, and the gains follow only if they fit in a menu."""
     drawback = f" ({drawback_text(option)})" if option.fusion.drawback else ""
     manner = manner_text(option) + serial_text(option, briefly=True)
     title, gain = f"{subject}{drawback}, {manner}", f": {gain_text(option)}"
@@ -143,7 +143,7 @@ def _title(subject: str, option: Option) -> str:
 
 
 def fusion_actions(verdict: FusionVerdict, at: Op | None) -> list[Action]:
-    """The best first. `at` is the loop under the cursor; None if the selection has both."""
+    """Returns the actions, best first. `at` is the loop under the cursor, or None for both."""
     pair = verdict.pair
     other = pair.producer if at is pair.consumer else pair.consumer
     subject = f"Fuse with the loop at {line_link(other)}"
@@ -186,7 +186,7 @@ def chain_action(nests: Sequence[Op]) -> Action:
 
 
 def fusion_menu(loop: Op) -> list[Action]:
-    """The best fusion with each likely partner, and others as long as the menu stays short."""
+    """Returns the best fusion with each likely partner, and others while the menu stays short."""
     verdicts = sorted(likely_verdicts(loop), key=lambda verdict: not verdict.preferred)
     menus = [fusion_actions(verdict, loop) for verdict in verdicts]
     legal = sorted((m for m in menus if not m[0].disabled), key=lambda m: m[0].kind != QUICK_FIX)

@@ -1,4 +1,4 @@
-"""Why a fusion is blocked, or does not pay."""
+"""Says why a fusion is blocked, or does not pay."""
 
 from affine_lsp.features.wording import phrases
 from affine_lsp.features.wording.prose import code, line_link
@@ -125,14 +125,14 @@ def _pinned_text(pinned: Pinned, pair: Pair) -> str:
 
 
 def _bystander_text(context: PairContext) -> str:
-    """An op in between that would be the next thing in the way."""
+    """Names an op between the loops that would be the next thing in the way."""
     displaced = context.gathering.displaced if isinstance(context.gathering, Gathering) else ()
     op = next((op for op in displaced if effect_of(op) is not Effect.FREE), None)
     return f"; {subject(op)}, in between, also needs the first loop to have ended" if op else ""
 
 
 def _conflict_of(verdict: FusionVerdict) -> tuple[Access, Access, Violation] | None:
-    """The blocker, if it is about two accesses to memory."""
+    """Returns the blocker's two accesses and its violation, if it is about memory."""
     blocker, context = verdict.blocker, verdict.context
     if not (context and isinstance(blocker, Refuted | Unknown) and blocker.violation):
         return None
@@ -179,7 +179,7 @@ def _deed(access: Access) -> str:
 
 
 def drawback_text(option: Option, as_clause: bool = False) -> str:
-    """A few words for a title, or a clause to follow "but"."""
+    """Returns a few words for a title, or a clause to follow "but"."""
     fusion = option.fusion
     assert fusion.drawback
     if fusion.drawback is Drawback.SLOWER:

@@ -8,7 +8,7 @@ from affine_lsp.features.results import Finding, Related
 from affine_lsp.syntax.lines import LineIndex
 from affine_lsp.syntax.spans import Span
 
-_MAX_NAMED = 6  # links, each with its own message
+_MAX_NAMED = 6  # So many links of a chain are shown with their own messages.
 
 
 def _partner(link: Finding) -> Span:
@@ -32,7 +32,7 @@ def _joined(links: Sequence[Finding], lines: LineIndex) -> Finding:
 
 
 def with_chains_joined(findings: Sequence[Finding], lines: LineIndex) -> list[Finding]:
-    """The findings are in the order of the text. A chain stands where its first link did."""
+    """Takes findings in the order of the text, and puts each chain where its first link stood."""
     groups: list[list[Finding]] = []
     by_last_loop: dict[Span, list[Finding]] = {}
     for finding in findings:

@@ -1,1 +1,1 @@
-"""Redundant loads, dead stores and dead buffers."""
+"""Finds and removes redundant loads and copies, dead stores and dead buffers."""

@@ -1,4 +1,4 @@
-"""What a proof about one access and a stretch of code takes on trust."""
+"""Tells what a proof about one access and a stretch of code takes on trust."""
 
 from bisect import bisect_left
 from collections.abc import Hashable, Iterator
@@ -32,7 +32,7 @@ def _writable_globals(module: Scope) -> list[Buffer]:
 
 
 def _shared_buffers(function: Op) -> list[Buffer]:
-    """Those that a caller could make overlap."""
+    """Returns the buffers that a caller could make overlap."""
     arguments = function.body.arguments if function.regions else ()
     memrefs = [Buffer(value, Origin.ARGUMENT) for value in arguments if may_be_memref(value.type)]
     return memrefs + _writable_globals(function.scope)
@@ -40,7 +40,7 @@ def _shared_buffers(function: Op) -> list[Buffer]:
 
 @dataclass(frozen=True, slots=True)
 class _Question:
-    """Which accesses of a frame write, or else read, the buffer? `top` limits it to one unit."""
+    """It asks which accesses of a frame write, or else read, a buffer. `top` narrows that."""
 
     scope: Scope
     frame: Block
@@ -76,7 +76,7 @@ def _roots_in(top: Op) -> list[Buffer]:
 
 
 def _rivals(access: Access, frame: Block, span: Span, writes: bool) -> Iterator[Access]:
-    """For each shared buffer, the first write, or read, in `span`."""
+    """Yields the first write, or else the first read, of each shared buffer in `span`."""
     top, function = access.op.head, function_of(access.op)
     is_near = top.start <= span.start and span.end <= top.end and frame in accesses_by_frame(top)
     if frame.parent and not isinstance(frame, LazyBlock):
@@ -91,14 +91,14 @@ def _rivals(access: Access, frame: Block, span: Span, writes: bool) -> Iterator[
 
 
 def assumed_in(access: Access, frame: Block, span: Span, writes: bool) -> Assumptions:
-    """What keeps the writes, or else the reads, in `span` of the frame off the access's cells."""
+    """Returns what keeps the writes, or else the reads, in `span` off the access's cells."""
     if all(root.origin is Origin.LOCAL for root in roots_of(access.buffer)):
         return NO_ASSUMPTIONS
     return assumptions_between([access], _rivals(access, frame, span, writes))
 
 
 def assumed_in_function(function: Op) -> Assumptions:
-    """All that any series of edits in the function can rest on. It reads only the header."""
+    """Returns all that any edits in the function can rest on. It reads only the header."""
     buffers = _shared_buffers(function)
     arguments = [buffer for buffer in buffers if buffer.origin is Origin.ARGUMENT]
     with_globals = ((own, other) for own in arguments for other in buffers[len(arguments) :])

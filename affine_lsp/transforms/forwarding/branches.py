@@ -1,4 +1,4 @@
-"""Loads of a cell that every arm of a branch stores to, and the edit that yields the value."""
+"""Finds loads of a cell that every arm of a branch stores to, and makes the branch yield it."""
 
 from __future__ import annotations
 
@@ -36,7 +36,7 @@ _FIRST_LABEL = re.compile(rf"(?:\s|{COMMENT})*(?:case\b[^{{]*|default\b[^{{]*)\Z
 
 @dataclass(frozen=True, slots=True)
 class StoringArms:
-    """A branch, with what last writes the cell in each of its arms."""
+    """It holds a branch, and what last writes the cell in each of its arms."""
 
     branch: Op
     sources: tuple[Access | StoringArms, ...]
@@ -72,7 +72,7 @@ def _can_yield(branch: Op) -> bool:
 
 
 def _arms(branch: Op, load: Access, writes: Sequence[Access]) -> StoringArms | None:
-    """`writes` are all in the branch that may reach the load's cell, in the order of the text."""
+    """Sorts `writes` into the arms. They are all that may reach the load's cell, in their order."""
     if not _can_yield(branch):
         return None
     sources: list[Access | StoringArms] = []
@@ -89,7 +89,7 @@ def _arms(branch: Op, load: Access, writes: Sequence[Access]) -> StoringArms | N
 
 
 def _nearest_branch(load: Access) -> Op | None:
-    """The one that dominates the load and holds the nearest store to its cell."""
+    """Returns the branch that dominates the load and holds the nearest store to its cell."""
     for access in islice(earlier_in_frame(load), MAX_FOLLOWED):
         parent = access.op.parent if access.writes else None
         if parent and has_trait(parent, Trait.CONDITIONAL) and moves_same_cells(access, load):
@@ -160,7 +160,7 @@ def _yield_splices(block: Block, value: str, kind: str) -> Iterator[Splice]:
 
 
 def result_name(found: BranchValue, namer: Namer) -> str:
-    """The load's own, unless it would then clash with another value's."""
+    """Returns the load's own name, unless that would then clash with another value's."""
     op, branch = found.load.op, found.arms.branch
     name = op.results[0].name
     is_taken = name in names_in(op.scope.document.text[branch.start : op.start])

@@ -15,19 +15,19 @@ from affine_lsp.ir.types import BOOLEAN, MemRef, Scalar, Vector
 from affine_lsp.ir.verifier.problems import has_problems
 from affine_lsp.syntax.spans import Span, Splice
 
-_MAX_SPLAT_LENGTH = 10_000  # characters of a global; a longer one is read only for a known cell
+_MAX_SPLAT_LENGTH = 10_000  # A global of more characters is read only for a known cell.
 
 
 @dataclass(frozen=True, slots=True)
 class ConstantLoad:
     load: Access
-    table: Op  # the global
+    table: Op  # This is the global.
     literal: str
     assumptions: Assumptions = NO_ASSUMPTIONS
 
 
 def _position(load: Access, table: Op, kind: MemRef) -> int | None:
-    """The row-major place of the one element that the load always reads, if there is such."""
+    """Returns the row-major place of the element that the load reads, if that never changes."""
     is_single = load.buffer.source is table and load.moved_type == kind.element
     cell = load.only_cell if is_single else None
     if cell is None or kind.layout is not None or len(cell) != len(kind.shape or ()):
@@ -70,7 +70,7 @@ def constant_load(load: Access) -> ConstantLoad | None:
 
 
 def folding(constant: ConstantLoad) -> list[Splice]:
-    """The result keeps its name and its location."""
+    """Replaces the load by a constant, which keeps its name and its location."""
     op, kind = constant.load.op, constant.load.moved_type
     assert kind
     text, tokens = op.scope.document.text, form_of(op).tokens

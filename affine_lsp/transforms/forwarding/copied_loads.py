@@ -1,4 +1,4 @@
-"""Loads of a cell that a `memref.copy` wrote last."""
+"""Finds loads of a cell that a `memref.copy` wrote last."""
 
 from dataclasses import dataclass
 from itertools import islice
@@ -44,7 +44,7 @@ class CopiedLoad:
 
 
 def copy_before(load: Access) -> Op | None:
-    """The nearest copy that dominates the load and fills the memref that it names."""
+    """Returns the nearest copy that dominates the load and fills the memref that it names."""
     if load.memref is None or load.axis_lanes:
         return None
     copies = (op for op in _copies_into(load.memref) if op.end <= load.op.start)
@@ -55,13 +55,13 @@ def copy_before(load: Access) -> Op | None:
 
 @memoized
 def _copies_into(memref: Value) -> list[Op]:
-    """The last one first."""
+    """Returns the copies that write the memref, from the last to the first."""
     copies = (use for use in reversed(memref.uses) if effect_of(use.op) is Effect.COPY)
     return [use.op for use in copies if use is use.op.uses[1]]
 
 
 def _value_before(copy: Op, moved: Access) -> Access | None:
-    """A load or a store in the copy's block that has what the copy then takes from the cell."""
+    """Returns a load or a store in the copy's block that has the value which is then copied."""
     outer = len(domain_of(copy).levels)
     for access in islice(access_index_of(moved).before(moved, copy.start), MAX_FOLLOWED):
         if access.op.block is copy.block and is_source(access, moved):
@@ -72,7 +72,7 @@ def _value_before(copy: Op, moved: Access) -> Access | None:
 
 
 def copied_load(load: Access, copy: Op) -> Reuse | CopiedLoad | None:
-    """`copy` is the one that `copy_before` gives."""
+    """Looks for the load's value behind `copy`, which is the one that `copy_before` gives."""
     read, write = sides_of(copy)
     source, target = (use.value for use in copy.uses)
     kind, source_kind = target.type, source.type
@@ -81,7 +81,7 @@ def copied_load(load: Access, copy: Op) -> Reuse | CopiedLoad | None:
     if may_alias(read.buffer, write.buffer) and not (
         read.buffer == write.buffer and are_apart(read, write)
     ):
-        return None  # the copy may change its own source
+        return None  # The copy may change its own source.
     if source_kind.shape is None or repeats_cells(write, kind) or write_since(copy, load):
         return None
     moved = redirected(load, source)

@@ -35,11 +35,11 @@ class Coalescing:
     temporary: Value
     home: Value
     copies: tuple[Op, ...]
-    first: Op  # of the ops in the copies' block that use the temporary
+    first: Op  # This and `last` enclose the ops in the copies' block that use the temporary.
     last: Op
-    lifted: tuple[Op, ...]  # ops that define `home`, and have to move above `first`
-    reshape: Op | None  # through which the copies name the temporary
-    is_written: bool = False  # by more than the copies
+    lifted: tuple[Op, ...]  # These ops define `home`, and have to move above `first`.
+    reshape: Op | None  # The copies name the temporary through this op.
+    is_written: bool = False  # More than the copies write the temporary.
     assumptions: Assumptions = NO_ASSUMPTIONS
 
     @property
@@ -141,7 +141,7 @@ def _lifted(home: Value, first: Op) -> tuple[Op, ...] | None:
 
 @dataclass
 class _Contents:
-    """Which of two buffers have their right contents in the one place that they would share."""
+    """It tracks which of two buffers have their right contents in the place they would share."""
 
     is_right: dict[bool, bool] = field(default_factory=lambda: {True: True, False: True})
 
@@ -196,7 +196,7 @@ def _can_undo(reshape: Op, home: Value) -> bool:
     kinds = (reshape.uses[0].value.type, reshape.result_types[0])
     is_plain = all(isinstance(k, MemRef) and k.cells and k.layout is None for k in kinds)
     text = reshape.scope.document.text
-    is_older = "expand_shape" in text and "output_shape" not in text  # which came in 2024
+    is_older = "expand_shape" in text and "output_shape" not in text  # That came in 2024.
     return is_plain and kinds[1] == home.type and not is_older
 
 

@@ -1,4 +1,4 @@
-"""Copies of a buffer that holds one value in every cell. Filling the target reads no memory."""
+"""Finds copies of a buffer that holds one value in every cell. A fill would read no memory."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -41,7 +41,7 @@ class CopiedFill:
     """The copy can give way to a fill of its target."""
 
     copy: Op
-    origin: Op  # the loop nest or the op that filled the source, or a constant global
+    origin: Op  # This is the nest or the op that filled the source, or a constant global.
     value: Value | str  # A global gives a literal.
     dialect: Dialect
     assumptions: Assumptions = NO_ASSUMPTIONS
@@ -87,7 +87,7 @@ def _sweeps(level: Level, memref: Value, axis: int) -> bool:
 
 
 def writes_every_cell(store: Access, nest: Op) -> bool:
-    """Whether the loops of the nest take the store's subscripts through all its memref."""
+    """Tells whether the loops of the nest take the store's subscripts through all its memref."""
     memref, around = store.memref, takewhile(nest.contains, store.op.ancestors())
     if memref is None or store.subscripts is None or store.lanes:
         return False
@@ -181,7 +181,7 @@ def _can_be_written(found: CopiedFill, target: MemRef) -> bool:
 
 
 def copied_fill(copy: Op) -> CopiedFill | None:
-    """Call it inside a `budget`."""
+    """Returns the fill that can replace the copy, if there is one. Call it inside a `budget`."""
     source, target = (use.value.type for use in copy.uses)
     if not isinstance(source, MemRef) or not isinstance(target, MemRef) or target.shape is None:
         return None

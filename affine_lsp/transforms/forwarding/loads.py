@@ -34,9 +34,9 @@ class Reuse:
 
     load: Access
     source: Access
-    blocked: Access | None = None  # a write in between
+    blocked: Access | None = None  # This is a write in between.
     assumptions: Assumptions = NO_ASSUMPTIONS
-    copy: Op | None = None  # that took the value from the cell of `source` to that of the load
+    copy: Op | None = None  # It took the value from the cell of `source` to that of the load.
 
     @property
     def value(self) -> Value:
@@ -45,7 +45,7 @@ class Reuse:
 
 
 def access_of(op: Op) -> Access | None:
-    """The access of a load or a store."""
+    """Returns the access of a load or a store."""
     if effect_of(op) not in (Effect.LOAD, Effect.STORE):
         return None
     return next((access for access in accesses_in(op) if access.is_transfer), None)
@@ -66,7 +66,7 @@ def _is_zero(difference: Expr, at: Access) -> bool:
 
 
 def moves_same_cells(outer: Access, inner: Access) -> bool:
-    """In every iteration of `inner`, whose block lies in that of `outer`."""
+    """Compares them in every iteration of `inner`, whose block lies in that of `outer`."""
     if not outer.is_transfer or outer.buffer != inner.buffer:
         return False
     if outer.moved_type != inner.moved_type:
@@ -88,7 +88,7 @@ def is_source(access: Access, load: Access) -> bool:
 
 
 def write_since(op: Op, load: Access) -> Access | None:
-    """A write to the load's cell that can come between `op`, which dominates it, and the load."""
+    """Returns a write to the load's cell that can come between it and `op`, which dominates it."""
     outer = len(domain_of(op).levels)
     levels = load.domain.levels[outer:]
     end = levels[0].loop.end if levels else load.op.start
@@ -101,7 +101,7 @@ def write_since(op: Op, load: Access) -> Access | None:
 
 
 def blocking_dependence(reuse: Reuse) -> Dependence | None:
-    """Call it inside a `budget`."""
+    """Returns the dependence that blocks the reuse. Call it inside a `budget`."""
     if reuse.blocked is None:
         return None
     outer = len(domain_of(reuse.source.op).levels)
@@ -121,7 +121,7 @@ def _is_fixed(load: Access, nest: Op) -> bool:
 
 @memoized
 def _holders(top: Op) -> set[tuple[Block, Buffer]]:
-    """Each block with the buffers that it touches outside its loops: itself, or in a branch."""
+    """Pairs each block with the buffers that it touches outside its loops, or in a branch."""
     holders = set[tuple[Block, Buffer]]()
     heads = (
         [op for op in top.body.ops if not isinstance(op.data, LoopData)]
@@ -139,7 +139,7 @@ def _holds(block: Block, buffer: Buffer) -> bool:
 
 
 def earlier_in_frame(load: Access) -> Iterator[Access]:
-    """Nearest first, as far back as an access that dominates the load can be."""
+    """Yields earlier accesses, nearest first, as far back as one can dominate the load."""
     nest = load.op.ancestor_in(load.domain.frame) or load.op
     around = takewhile(lambda op: op is not nest, (load.op, *load.op.ancestors()))
     blocks = (op.block for op in around if _holds(op.block, load.buffer))
@@ -189,7 +189,7 @@ def nearest_reuse(op: Op) -> Reuse | None:
             if is_source(access, load):
                 return Reuse(load, access, write_since(access.op, load))
     if load.domain.frame.parent and not load.domain.frame.unit and not load.domain.frame.label:
-        return None  # the function's first block
+        return None  # This is the function's first block.
     if _writes_in(load.domain.frame, load):
         return None
     for access in islice(_earlier_frames(load), MAX_FOLLOWED):
@@ -220,10 +220,10 @@ def can_replace(load: Op, value: Value) -> bool:
 
 
 def assumed_since(source: Op, load: Access) -> Assumptions:
-    """What keeps the writes that may run in `source`, or between the two, off the cell."""
+    """Returns what keeps the writes that may run in `source`, or between the two, off the cell."""
     frame, start = domain_of(source).frame, source.name_span.end
     around = load.op.ancestor_in(source.block)
-    if around is None:  # any block of the control-flow graph may run in between
+    if around is None:  # Any block of the control-flow graph may run in between.
         whole = Span(0, len(load.op.scope.document.text))
         each = (assumed_in(load, block, whole, writes=True) for block in frame.region.blocks)
         return reduce(or_, each)
@@ -234,7 +234,7 @@ def assumed_since(source: Op, load: Access) -> Assumptions:
 
 @memoized
 def _first_source(op: Op) -> Access | None:
-    """Where a chain of loads of one value starts. Each load's answer serves the next."""
+    """Returns the start of a chain of loads of one value. Each load's answer serves the next."""
     source = None
     while (reuse := nearest_reuse(op)) and not reuse.blocked:
         source, op = reuse.source, reuse.source.op
@@ -244,7 +244,7 @@ def _first_source(op: Op) -> Access | None:
 
 
 def reuse_of(op: Op) -> Reuse | None:
-    """With the first op of a chain for its source. None if the load has to stay."""
+    """Returns the reuse of the first op of a chain, or None if the load has to stay."""
     load, source = access_of(op), _first_source(op)
     if load is None or source is None:
         return None

@@ -27,14 +27,14 @@ def _retyped(use: Use, memref: Value) -> Iterator[Splice]:
 
 
 def redirection(loads: Sequence[CopiedLoad]) -> list[Splice]:
-    """The copies stay, as stores do; one that has lost its last reader is then dead."""
+    """Makes the loads read the copies' sources. A copy that loses its last reader is then dead."""
     sources = {each.load.op.uses[0]: each.source for each in loads}
     types = [splice for use, source in sources.items() for splice in _retyped(use, source)]
     return substituted(sources) + types
 
 
 def _renamed_apart(found: Coalescing, namer: Namer) -> Iterator[tuple[Value, str]]:
-    """New names for the lifted values that the code which they pass has its own use for."""
+    """Yields a new name for each lifted value whose name is in use in the code that it passes."""
     text, start, passed = found.first.scope.document.text, found.first.start, set[str]()
     for op in found.lifted:
         passed |= names_in(text[start : op.start])
@@ -75,7 +75,7 @@ def _obsolete(found: Coalescing) -> Iterator[Op]:
 
 
 def coalescing(chosen: Sequence[Coalescing]) -> list[Splice]:
-    """Their stretches of code must not overlap."""
+    """Puts each home in its temporary's place. Their stretches of code must not overlap."""
     cleanup, rewriting = Cleanup(needed={found.home for found in chosen}), Rewriting()
     cleanup.remove(op for found in chosen for op in _obsolete(found))
     namers = {found.first.scope: Namer(found.first.scope) for found in chosen}

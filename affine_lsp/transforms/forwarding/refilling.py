@@ -89,7 +89,7 @@ def _unused_views(fills: Sequence[CopiedFill], splices: Sequence[Splice]) -> lis
 
 
 def refilling(fills: Sequence[CopiedFill]) -> list[Splice]:
-    """Each fill keeps its copy's location. A source that has lost its last reader is then dead."""
+    """Replaces copies by fills at the same locations. A source with no reader left is then dead."""
     builder, splices = EditBuilder(), list[Splice]()
     for found in sorted(fills, key=lambda found: found.copy.start):
         copy, form = found.copy, form_of(found.copy)

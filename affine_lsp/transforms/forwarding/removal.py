@@ -46,12 +46,12 @@ def _removed_ops(redundancy: Redundancy) -> tuple[Op, ...]:
 
 
 def _replacements(reuses: Iterable[Reuse]) -> dict[Value, Value]:
-    """For each loaded value, one that stays."""
+    """Maps each loaded value to one that stays."""
     replacements: dict[Value, Value] = {}
     for reuse in sorted(reuses, key=lambda reuse: reuse.load.op.start):
         for result in reuse.load.op.results:
             replacements[result] = replacements.get(reuse.value, reuse.value)
-    for result, value in replacements.items():  # a block may use what a later one loads
+    for result, value in replacements.items():  # A block may use what a later one loads.
         replacements[result] = replacements.get(value, value)
     return replacements
 
@@ -62,7 +62,7 @@ def _forwarded(replacements: Mapping[Value, Value], removed: Collection[Op]) -> 
 
 
 def _deleting(redundancies: Sequence[Redundancy]) -> list[Splice]:
-    """Any number of these can go together: a dead store is no load's source."""
+    """Removes any number of them at once, which is safe since a dead store is no load's source."""
     replacements = _replacements(each for each in redundancies if isinstance(each, Reuse))
     constants = [each for each in redundancies if isinstance(each, ConstantLoad)]
     cleanup = Cleanup(needed=set(replacements.values()))
@@ -74,7 +74,7 @@ def _deleting(redundancies: Sequence[Redundancy]) -> list[Splice]:
 
 
 def _disjoint(redundancies: Iterable[_Stretch]) -> list[_Stretch]:
-    """Each was proven with the others left in, which counts only if their code is apart."""
+    """Picks some whose code is apart, since each was proven with the others left in."""
     chosen: list[_Stretch] = []
     for each in sorted(redundancies, key=lambda each: each.span.end):
         if not chosen or chosen[-1].span.end <= each.span.start:

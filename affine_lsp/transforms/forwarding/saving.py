@@ -1,4 +1,4 @@
-"""Which loads may be replaced when a file is saved, while its author may still be writing it."""
+"""Tells which loads may be replaced when a file is saved, while its author may still write it."""
 
 from affine_lsp.ir.handover import receivers_of
 from affine_lsp.ir.op_table import CONDITIONALS, RUNS_ONCE, TERMINATORS, Effect, effect_of

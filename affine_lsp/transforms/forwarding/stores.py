@@ -25,14 +25,14 @@ from affine_lsp.syntax.spans import Span
 from affine_lsp.transforms.forwarding.assumed import assumed_in
 from affine_lsp.transforms.forwarding.loads import moves_same_cells
 
-_MAX_AHEAD = 8  # accesses among which a first read is sought
+_MAX_AHEAD = 8  # A first read is sought among so many accesses.
 
 
 @dataclass(frozen=True, slots=True)
 class DeadStore:
     store: Access
     overwritten_by: tuple[Access, ...]
-    is_overwritten: bool  # every time; or else some of its values just end with the buffer
+    is_overwritten: bool  # If not, some of its values just end with the buffer.
     assumptions: Assumptions
 
 
@@ -44,7 +44,7 @@ class DeadMemref:
 
 
 def _repeated_at_once(store: Access) -> Access | None:
-    """A store to the same cells later in the block, before any read. They need not be affine."""
+    """Finds a later store in the block to the same cells, affine or not, before any read."""
     block = store.op.block
     end = block.parent.end if block.parent else len(store.op.scope.document.text)
     following = access_index_near(store, store.op.start, end).between(store, store.op.end, end)
@@ -77,7 +77,7 @@ def _reaches_next_read(store: Access) -> bool:
 
 
 def _assumed_until(store: Access, overwrites: Sequence[Access]) -> Assumptions:
-    """What keeps the reads in and between the nests of the store and its overwrites off it."""
+    """Returns what keeps reads off the store's cells, up to the nests that overwrite them."""
     frame = store.domain.frame
     nests = [access.op.ancestor_in(frame) or access.op for access in (store, *overwrites)]
     span = Span(nests[0].start, max(nest.end for nest in nests))
@@ -85,13 +85,13 @@ def _assumed_until(store: Access, overwrites: Sequence[Access]) -> Assumptions:
 
 
 def _write_of(op: Op) -> Access | None:
-    """None where a store has an odd type, so that its cells are not known."""
+    """Returns the op's write, or None if an odd type leaves its cells unknown."""
     writes = (access for access in accesses_in(op) if access.writes)
     return next((w for w in writes if w.is_transfer or effect_of(op) is Effect.COPY), None)
 
 
 def dead_store(op: Op) -> DeadStore | None:
-    """For a store or a copy."""
+    """Tells why a store or a copy is dead, if it is."""
     store = _write_of(op)
     if store is None:
         return None

@@ -1,1 +1,1 @@
-"""Folding layout maps into subscripts."""
+"""Folds layout maps into subscripts."""

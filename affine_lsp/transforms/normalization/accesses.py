@@ -42,7 +42,7 @@ def is_affine_access(op: Op) -> bool:
 
 
 def lacks_map(reference: Subscripted) -> bool:
-    """Old versions let the generic form of an affine access leave out an identity map."""
+    """Tells whether a generic affine access leaves out an identity map, as old versions allowed."""
     op = reference.memref.op
     is_mapped = op.is_generic and is_affine_access(op)
     return is_mapped and _map_name(reference) not in FunctionHeader(op).attributes
@@ -73,7 +73,7 @@ def rewrite_access(
 
 
 def _is_symbol(uses: Sequence[Use], atom: Atom) -> bool:
-    """An operand stays what the user made it."""
+    """Tells whether the atom is written as a symbol. An operand stays what the user made it."""
     roles = {use.role for use in uses if use.value is atom and use.role}
     return "symbol" in roles if roles else is_symbolic(atom)
 
@@ -134,7 +134,7 @@ def _replace_operands_after(
 
 
 def _name_for(expr: Expr, buffer: Value) -> str:
-    """`%i_tile` for `%i floordiv 4`, `%i_in_tile` for `%i mod 4`, or else `%buffer_index`."""
+    """Returns `%i_tile` for `%i floordiv 4`, `%i_in_tile` for `%i mod 4`, or `%buffer_index`."""
     atom, values = next(iter(expr.terms), None), set(expr.variables())
     only = values.pop() if len(values) == 1 else None
     if isinstance(atom, Division) and len(expr.terms) == 1 and isinstance(only, Value):

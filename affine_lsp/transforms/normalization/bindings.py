@@ -1,4 +1,4 @@
-"""What a buffer's dynamic sizes and layout symbols are, at the places that need them."""
+"""Finds a buffer's dynamic sizes and layout symbols, at the places that need them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -24,7 +24,7 @@ Known = Sequence[Expr | None]
 
 @dataclass(frozen=True)
 class NewExtent:
-    """What `memref.dim` gives along an axis of the normalized buffer, as a variable."""
+    """This variable stands for what `memref.dim` gives along an axis of the normalized buffer."""
 
     axis: int
 
@@ -36,7 +36,7 @@ def layout_of(kind: MemRef) -> AffineMap:
 
 
 def given_at(slot: Slot, kind: MemRef) -> list[Expr | None]:
-    """The sizes and then the symbols, as far as the slot's own type and op tell them."""
+    """Returns the sizes and then the symbols, as far as the slot's own type and op tell them."""
     data = slot.op.data if slot.side is Side.RESULT else None
     allocation = data if isinstance(data, Allocation) else Allocation((), ())
     sizes = (use.value.expr for use in allocation.sizes)

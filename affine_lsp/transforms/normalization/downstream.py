@@ -1,4 +1,4 @@
-"""Ops that take any layout unchanged, as those with MLIR's MemRefsNormalizable trait do."""
+"""Deals with ops that take any layout unchanged, as those with MemRefsNormalizable do in MLIR."""
 
 import re
 
@@ -17,7 +17,7 @@ def is_subscripted(use: Use) -> bool:
 
 
 def can_be_listed(op: Op) -> bool:
-    """The setting has no say on an op whose meaning is known, or that shows subscripts."""
+    """Tells whether the setting applies. A known op, or one with subscripts, is exempt."""
     if is_known(op.name) or op.name.startswith("std.") or is_function_like(op):
         return False
     return op.is_generic or not any(map(is_subscripted, op.uses))
@@ -40,7 +40,7 @@ def _layouts_spelled_by(op: Op) -> list[MemRef]:
 
 
 def inferred_type(value: Value) -> Type | None:
-    """Where a custom syntax hides a result's type, its users tell it."""
+    """Returns the type that a result's users give it, where a custom syntax hides it."""
     if kind := value.type:
         return kind
     op = value.op

@@ -1,4 +1,4 @@
-"""A group: the slots whose types must change together, and what stands in the way."""
+"""A group holds the slots whose types must change together, and what stands in the way."""
 
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -14,9 +14,9 @@ class Reason(Enum):
     ERROR = auto()
     UNKNOWN_USER = auto()
     UNKNOWN_MAKER = auto()
-    SUBSCRIPTED = auto()  # by an op whose syntax is not known
-    SPELLED_OTHERWISE = auto()  # by a layout that MLIR may take for the same
-    STORED = auto()  # as the element of another memref
+    SUBSCRIPTED = auto()  # An op whose syntax is not known indexes it.
+    SPELLED_OTHERWISE = auto()  # MLIR may take another layout for the same.
+    STORED = auto()  # It is the element of another memref.
     NAMES_SYMBOL = auto()
     CAST_LAYOUT = auto()
     CAST_SHAPE = auto()
@@ -28,7 +28,7 @@ class Reason(Enum):
     LANES_PART = auto()
     LANES_UNKNOWN = auto()
     INITIALIZER = auto()
-    KEPT_SIGNATURE = auto()  # by `keep-public-signatures`
+    KEPT_SIGNATURE = auto()  # `keep-public-signatures` protects it.
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class Blocker:
     op: Op
     slot: Slot
     reason: Reason
-    cells: tuple[tuple[int, ...], ...] = ()  # a witness
+    cells: tuple[tuple[int, ...], ...] = ()  # These are the witness.
 
     @property
     def kind(self) -> tuple[str, Reason]:
@@ -56,7 +56,7 @@ class GroupEdge:
 
 @dataclass(frozen=True)
 class Route:
-    """The nearest of some slots, and the first step towards it."""
+    """It names the nearest of some slots, and the first step towards it."""
 
     end: Slot
     step: GroupEdge | None

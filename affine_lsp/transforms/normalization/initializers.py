@@ -47,7 +47,7 @@ def can_rearrange(table: Op, kind: MemRef, reshaping: Reshaping) -> bool:
 
 
 def rearranged(table: Op, text: str, kind: MemRef, reshaping: Reshaping) -> str:
-    """`text` is the initializer of a global for which `can_rearrange` holds."""
+    """Reorders `text`, the initializer of a global for which `can_rearrange` holds."""
     found, elements = _DENSE.fullmatch(text), elements_of(table)
     assert found
     data, shape = found[1], [size or 0 for size in reshaping.shape]

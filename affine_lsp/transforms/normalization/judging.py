@@ -76,7 +76,7 @@ def _is_faulty(op: Op) -> bool:
 
 
 def _has_faulty_label(slot: Slot, kind: MemRef) -> bool:
-    """A label at the top of a function is a unit of its own."""
+    """Checks the slot's label, which at the top of a function is a unit of its own."""
     block = slot.op.body if slot.side is Side.INPUT and slot.op.regions else slot.block
     if not isinstance(block, LazyBlock) or block.unit is None:
         return False
@@ -85,7 +85,7 @@ def _has_faulty_label(slot: Slot, kind: MemRef) -> bool:
 
 
 def _unread(document: Source, units: Iterable[Unit]) -> list[Op]:
-    """The ops of those that were read only in part, and so may hide a use."""
+    """Returns the ops of the units that were read only in part, and so may hide a use."""
     lowered = (document.scope(unit.body).lowered(unit) for unit in units if not unit.inner)
     return [each.op for each in lowered if each.op and each.problems]
 
@@ -156,7 +156,7 @@ class _Judge:
         return None
 
     def _check_unread(self, slot: Slot) -> None:
-        """What was not understood may set the slot, or use it."""
+        """Looks for code that was not understood, since it may set the slot or use it."""
         op = slot.op
         for giver in hidden_givers(slot):
             self._block(giver, slot, Reason.ERROR if giver.is_broken else Reason.UNKNOWN_MAKER)

@@ -33,7 +33,7 @@ class VectorAccess:
 
 
 def lanes_of(op: Op, kind: MemRef) -> tuple[int, ...] | None:
-    """The block of elements that the op moves; None if its vector is scalable or not understood."""
+    """Returns the block of elements that the op moves, or None for a scalable or unknown vector."""
     moved = op.result_types[0] if effect_of(op) is Effect.LOAD else op.uses[0].type
     if moved == kind.element:
         return ()
@@ -41,7 +41,7 @@ def lanes_of(op: Op, kind: MemRef) -> tuple[int, ...] | None:
 
 
 def _facts_at(op: Op) -> list[Expr]:
-    """Expressions that are `>= 0` whenever the op runs."""
+    """Returns expressions that are `>= 0` whenever the op runs."""
     facts: list[Expr] = []
     domain: Domain | None = domain_of(op)
     while domain:
@@ -57,7 +57,7 @@ def _trailing(lanes: Sequence[Expr], rank: int) -> list[Expr]:
 
 @memoized
 def stray_lane(access: VectorAccess) -> tuple[tuple[int, ...], ...] | None:
-    """A first element and another of the same vector, which the layout puts out of its reach."""
+    """Finds a vector's first element and another one that the layout puts out of its reach."""
     reference, lanes, symbols = access.reference, access.lanes, access.symbols
     start = [
         expr if is_affine(expr) else variable(("subscript", axis))

@@ -56,7 +56,7 @@ def _rewrite(builder: EditBuilder, groups: Sequence[Group]) -> list[Splice]:
     removed = {op for op, sizes in dims if remove_if_known(builder, op, sizes)}
     places: list[tuple[Slot | Use, Group]] = [(slot, g) for g in groups for slot in g.kinds]
     places += [(use, group) for group in groups for use in group.uses]
-    header_of = cache(FunctionHeader)  # a function or a call may have thousands of places
+    header_of = cache(FunctionHeader)  # A function or a call may have thousands of places.
     for place, group in sorted(places, key=lambda item: item[0].op.start):
         if isinstance(place, Slot):
             _rewrite_slot(builder, header_of(place.op), place, group)
@@ -99,7 +99,7 @@ def _rewrite_slot(builder: EditBuilder, header: FunctionHeader, slot: Slot, grou
 
 
 def _write_out_signature(builder: EditBuilder, slot: Slot, alias: Span, group: Group) -> None:
-    """Other functions may share the alias, so the new type takes its place."""
+    """Puts the new type in the alias's place, since other functions may share the alias."""
     attributes = slot.op.scope.attributes
     old = without_comments(attributes.expand(builder.text_of(slot.op.scope.document.text, alias)))
     start, end = signature_spans(old)[slot.side is Side.OUTPUT][slot.index]

@@ -1,4 +1,4 @@
-"""The slots that a cursor or a selection points at."""
+"""Finds the slots that a cursor or a selection points at."""
 
 from collections.abc import Iterator
 
@@ -14,7 +14,7 @@ from affine_lsp.transforms.normalization.verdicts import report_on
 
 
 def slots_in_range(document: Document, start: int, end: int) -> Iterator[Slot]:
-    """A memref under the cursor, or else those of the ops on the selected lines."""
+    """Yields the memref under the cursor, or else those of the ops on the selected lines."""
     value = document.value_at(start)
     slot = slot_of(value) if value and document.value_at(end) is value else None
     if slot and has_layout(type_of(slot)) and "\n" not in document.text[start:end]:
@@ -27,7 +27,7 @@ def slots_in_range(document: Document, start: int, end: int) -> Iterator[Slot]:
 
 
 def ops_on_lines(document: Document, start: int, end: int) -> Iterator[Op]:
-    """Those that have text of their own, outside their regions, on the selected lines."""
+    """Yields the ops that have text of their own, outside their regions, on the selected lines."""
     first = line_start(document.text, start)
     last = line_end(document.text, max(end - 1, start)).start
     for unit in (u for body in document.tree.sections for u in _units(body, first, last)):

@@ -1,4 +1,4 @@
-"""The shape that a layout asks for, or why it has none."""
+"""Finds the shape that a layout asks for, or why it has none."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -24,13 +24,13 @@ class Defect(Enum):
 @dataclass(frozen=True)
 class LayoutFault:
     defect: Defect
-    indices: tuple[tuple[int, ...], ...] = ()  # that show it
-    place: tuple[int, ...] = ()  # where they go
+    indices: tuple[tuple[int, ...], ...] = ()  # These show the fault.
+    place: tuple[int, ...] = ()  # This is where they go.
 
 
 @dataclass(frozen=True)
 class Size:
-    """The logical size along a dynamic axis, as a variable."""
+    """This variable stands for the logical size along a dynamic axis."""
 
     axis: int
 
@@ -41,8 +41,8 @@ class Reshaping:
 
     layout: AffineMap
     extents: tuple[Expr, ...]
-    clamped: frozenset[int]  # the extents that can fall below 0 when the buffer is empty
-    trusts_symbols: bool  # a negative symbol would make the layout negative
+    clamped: frozenset[int]  # These extents can fall below 0 when the buffer is empty.
+    trusts_symbols: bool  # A negative symbol would make the layout negative.
 
     @property
     def shape(self) -> Shape:
@@ -57,7 +57,7 @@ class Reshaping:
         return [extent.substitute(known.get) for extent in self.extents]
 
     def holder_of(self, axis: int) -> tuple[int, int] | None:
-        """A new axis that still shows a dynamic size, and how much longer than that it is."""
+        """Returns a new axis that still shows a dynamic size, and how much longer it is."""
         for position, extent in enumerate(self.extents):
             if extent.terms == {Size(axis): 1} and position not in self.clamped:
                 return position, extent.const
@@ -71,7 +71,7 @@ def has_layout(kind: Type | None) -> TypeGuard[MemRef]:
 
 
 def symbols_in(layout: AffineMap) -> list[int]:
-    """Those that a result depends on, counted from 0."""
+    """Returns the symbols that a result depends on, counted from 0."""
     positions = {atom for result in layout.results for atom in result.variables()}
     return [k for k in range(layout.symbols) if layout.dims + k in positions]
 
@@ -86,7 +86,7 @@ def evaluated(exprs: Sequence[Expr], point: dict[Atom, int]) -> tuple[int, ...]:
 
 
 def inside(indices: Sequence[Expr], shape: Shape) -> list[Expr]:
-    """The facts that keep indices in bounds; a dynamic size bounds nothing."""
+    """Returns the facts that keep indices in bounds. A dynamic size bounds nothing."""
     uppers = [-index + max(size - 1, 0) for index, size in zip(indices, shape) if size is not None]
     return [*indices, *uppers]
 
@@ -135,7 +135,7 @@ def _overlap(layout: AffineMap, shape: Shape) -> LayoutFault | None:
 
 
 def _extent(result: Expr, shape: Shape) -> Expr:
-    """One more than the greatest value, except that a tile is always whole."""
+    """Returns one more than the greatest value, except that a tile is always whole."""
     only = next(iter(result.terms), None)
     if isinstance(only, Division) and only.kind == "mod" and result == variable(only):
         return only.right
@@ -171,7 +171,7 @@ def _bound(expr: Expr, shape: Shape, upper: bool) -> Expr:
 
 
 def _as_tile_count(extent: Expr) -> Expr:
-    """`(n - 1) floordiv 4 + 1` reads better as `n ceildiv 4`."""
+    """Rewrites `(n - 1) floordiv 4 + 1` as `n ceildiv 4`, which reads better."""
     for atom, factor in extent.terms.items():
         if isinstance(atom, Division) and atom.kind == "floordiv" and atom.left.const == -1:
             tiles = divide("ceildiv", atom.left + 1, atom.right)

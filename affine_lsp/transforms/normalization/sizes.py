@@ -27,7 +27,7 @@ def _wish(op: Op, suffix: str) -> str:
 def set_integers(
     builder: EditBuilder, op: Op, names: Sequence[str], numbers: Sequence[int]
 ) -> None:
-    """In the style that the attribute has: `array<i32: 1>`, `dense<[1]> : vector<1xi32>`, `[1]`."""
+    """Keeps the attribute's style: `array<i32: 1>`, `dense<[1]> : vector<1xi32>` or `[1]`."""
     attributes, items = FunctionHeader(op).attributes, ", ".join(map(str, numbers))
     for span in (attributes[name] for name in names if name in attributes):
         old = op.scope.attributes.expand(op.scope.document.text[span.start : span.end])
@@ -67,14 +67,14 @@ def rewrite_allocation(
 
 
 def remove_if_known(builder: EditBuilder, dim: Op, sizes: Sequence[Expr]) -> bool:
-    """The users of a `memref.dim` take the value that the buffer was allocated with."""
+    """Gives the users of a `memref.dim` the value that the buffer was allocated with."""
     known = sizes[0].as_variable if len(sizes) == 1 else None
     if not isinstance(known, Value) or not all(map(_takes_any_name, _uses_of(dim))):
         return False
     if known.span.start > dim.start:
-        return False  # in a later block, it may yet be removed itself
+        return False  # In a later block, it may yet be removed itself.
     if is_grouped(known) and any(use.role for use in _uses_of(dim)):
-        return False  # subscripts cannot hold a `%r#1` twice
+        return False  # Subscripts cannot hold a `%r#1` twice.
     builder.remove(dim, known)
     return True
 
@@ -84,14 +84,14 @@ def _uses_of(op: Op) -> list[Use]:
 
 
 def _takes_any_name(use: Use) -> bool:
-    """In subscripts, a name's first mention makes it a dim, and a dim cannot be a factor."""
+    """Tells whether any value can stand there. In subscripts, a dim cannot be a factor."""
     data = use.op.data
     references = data.references if isinstance(data, Indexing) and use.role else ()
     return all(is_affine(expr) for reference in references for expr in reference.exprs)
 
 
 def redefine(builder: EditBuilder, op: Op, computation: str) -> None:
-    """The name of the result and the location stay."""
+    """Gives the op another computation. The name of its result and its location stay."""
     header = FunctionHeader(op)
     end = header.types[-1].end
     if op.is_generic:

@@ -1,4 +1,4 @@
-"""The places that have a memref's type, and how a memref gets from one to another."""
+"""A slot is a place that has a memref's type. This tells how a memref gets from one to another."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -32,9 +32,9 @@ CASTS = RENAMING_VIEWS & NORMALIZABLE
 
 
 class Side(Enum):
-    RESULT = auto()  # of an op, named or not
-    ARGUMENT = auto()  # of a block that is not a function's first
-    INPUT = auto()  # of a function
+    RESULT = auto()  # It is an op's result, named or not.
+    ARGUMENT = auto()  # It belongs to a block that is not a function's first.
+    INPUT = auto()  # It is a function's input.
     OUTPUT = auto()
     GLOBAL = auto()
 
@@ -71,7 +71,7 @@ class Slot:
 
     @property
     def type(self) -> Type | None:
-        """None where the op's syntax hides it."""
+        """It is None where the op's syntax hides it."""
         if self.block:
             return value.type if (value := self.value) else None
         kinds = self.op.result_types
@@ -133,7 +133,7 @@ def is_interface(symbol: Op) -> bool:
 
 
 def handed_to(use: Use) -> list[Slot] | None:
-    """Where an operand goes unchanged; None if its op does not just pass it on."""
+    """Returns where an operand goes unchanged, or None if its op does not just pass it on."""
     op, parent = use.op, use.op.parent
     if op.is_broken:
         return None
@@ -167,7 +167,7 @@ def _is_branch_target(slot: Slot) -> bool:
 
 
 def feeding(slot: Slot) -> list[Use]:
-    """The operands that become `slot`."""
+    """Returns the operands that become `slot`."""
     op, index = slot.op, slot.index
     if slot.side is Side.INPUT:
         return [use for call in _direct_users(op) for use in call.uses[index : index + 1]]
@@ -189,7 +189,7 @@ def _branches_to(slot: Slot) -> list[Op]:
 
 
 def declaration_of(slot: Slot) -> Slot | None:
-    """For the result of a call or a `get_global`, what it is a copy of."""
+    """Returns the slot that the result of a call or a `get_global` takes its type from."""
     op = slot.op
     if slot.side is not Side.RESULT or op.is_broken:
         return None
@@ -206,7 +206,7 @@ def copies_of(slot: Slot) -> list[Slot]:
 
 
 def hidden_givers(slot: Slot) -> list[Op]:
-    """The ops that may set `slot` in a way that is not understood."""
+    """Returns the ops that may set `slot` in a way that is not understood."""
     op = slot.op
     if slot.side is Side.OUTPUT:
         return [last for last in _terminators(op.blocks()) if last.is_broken]

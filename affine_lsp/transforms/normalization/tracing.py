@@ -101,7 +101,7 @@ class _Tracer:
         self._tie(slot, use.op)
 
     def _tie(self, slot: Slot, op: Op) -> None:
-        """A custom syntax hides which type is whose, so all that may be equal change together."""
+        """Ties all types that may be equal together, as a custom syntax hides which is whose."""
         if op.is_generic or op.is_broken or not is_listed(op):
             return
         for other in [*(slot_of(use.value) for use in op.uses), *slots_in_header(op)]:

@@ -1,4 +1,4 @@
-"""Where an op's text spells the type of an operand or a result, and how a type is spelled anew."""
+"""Finds where an op's text spells the type of an operand or a result, and spells it anew."""
 
 import re
 from functools import cached_property
@@ -32,7 +32,7 @@ def shape_text(shape: Shape) -> str:
 
 
 def normalized_type(attributes: Attributes, spelling: str, shape: Shape) -> str:
-    """The element type and the memory space stay as they were written."""
+    """Spells the new type. The element type and the memory space stay as they were written."""
     found = _MEMREF.fullmatch(re.sub(COMMENT, "", attributes.expand(spelling)))
     assert found
     element, layout, *rest = (
@@ -47,14 +47,14 @@ def _type_spans(form: Form, sides: list[list[Node]]) -> list[list[Span]]:
 
 
 def signature_spans(function_type: str) -> list[list[Span]]:
-    """The places of the inputs, and those of the outputs."""
+    """Returns the places of the inputs, and those of the outputs."""
     form = parse_fragment(function_type, "TYPE")
     signature = form.root.one("type").one("signature")
     return _type_spans(form, [signature.direct("inputs"), signature.direct("outputs")])
 
 
 def _typed_operands(op: Op) -> list[Use]:
-    """Those whose types the op spells, in order, before the types of its results."""
+    """Returns the operands whose types the op spells, in order, before the types of its results."""
     if op.is_generic or op.name in _TYPE_ALL_OPERANDS:
         return op.uses
     if isinstance(op.data, Indexing):
@@ -65,7 +65,7 @@ def _typed_operands(op: Op) -> list[Use]:
 
 
 class FunctionHeader:
-    """The parts of one op's text. It holds for one version of the document."""
+    """It finds the parts of one op's text, in one version of the document."""
 
     def __init__(self, op: Op) -> None:
         self.op = op
@@ -109,7 +109,7 @@ class FunctionHeader:
         return [] if position is None else self.types[position : position + 1]
 
     def of_slot(self, slot: Slot) -> list[Span]:
-        """A generic function spells an input twice; a custom loop, its argument not at all."""
+        """Finds the slot's type: twice in a generic function, and never in a custom loop."""
         index = slot.index
         if slot.side is Side.RESULT:
             return self.types[len(self._positions) + index :][:1]
@@ -131,7 +131,7 @@ class FunctionHeader:
 
     @cached_property
     def signature_alias(self) -> Span | None:
-        """The place of the alias that a generic function has for its type."""
+        """Returns the place of the alias that a generic function has for its type."""
         if not self.op.is_generic or signature_of(self.op) is None:
             return None
         return self._function_type if self.text[self._function_type.start] == "!" else None

@@ -1,4 +1,4 @@
-"""The judged group of a slot, and the groups that a unit has something to say about."""
+"""Gives the judged group of a slot, and the groups that a unit has something to say about."""
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
@@ -37,13 +37,13 @@ from affine_lsp.transforms.normalization.type_spelling import may_spell_layout
 
 @dataclass(frozen=True, eq=False)
 class LayoutVerdict:
-    """A group, with what is asked of it once for each of its buffers and blockers."""
+    """It holds a group, and remembers what is asked of it for each of its buffers and blockers."""
 
     group: Group
 
     @cached_property
     def is_worth_reporting(self) -> bool:
-        """False where the layout only describes a view, and nobody meant to normalize it."""
+        """It is False where the layout only describes a view, and nobody meant to normalize it."""
         group = self.group
         if group.is_normalizable:
             return True
@@ -81,7 +81,7 @@ class LayoutVerdict:
         return found
 
     def ops_like(self, blocker: Blocker) -> Collection[Op]:
-        """The ops of its name that are in the way for the same cause, in the order of the text."""
+        """Returns the ops of that name that are in the way for the same cause, in their order."""
         return self._alike[blocker.kind].keys()
 
     @cached_property
@@ -109,7 +109,7 @@ class LayoutVerdict:
 
     @cached_property
     def interfaces(self) -> list[Op]:
-        """The functions and globals that change, and that code outside the file can see."""
+        """These are the functions and globals that change, and that code outside the file sees."""
         symbols = dict.fromkeys(slot.op for slot in self.group.kinds if slot.is_declared)
         return list(filter(is_interface, symbols))
 
@@ -125,7 +125,7 @@ def _judged(slot: Slot) -> LayoutVerdict | None:
 
 
 def verdict_of(slot: Slot) -> LayoutVerdict | None:
-    """None if the slot has no layout. A group is traced once, whichever of its slots asks."""
+    """Returns None if the slot has no layout. A group is traced once, whichever slot asks."""
     is_new = not slot.memo.knows(_judged, slot)
     verdict = _judged(slot)
     if verdict and is_new:
@@ -147,7 +147,7 @@ def slots_defined_by(op: Op) -> list[Slot]:
 
 
 def _slots_at_risk_from(op: Op) -> Iterator[Slot | None]:
-    """Plain accesses and calls are left out, so that they do not depend on the other users."""
+    """Leaves out plain accesses and calls, so that they do not depend on the other users."""
     is_plain = effect_of(op) in (Effect.CALL, Effect.FREE) and has_trait(op, Trait.NORMALIZABLE)
     for use in () if is_plain else op.uses:
         if has_layout(use.type):
@@ -163,7 +163,7 @@ def _slots_at_risk_from(op: Op) -> Iterator[Slot | None]:
 
 @memoized
 def report_on(top: Op) -> Report:
-    """The heads and the blockers in a unit; for a function, in its header."""
+    """Returns the heads and the blockers in a unit, or in the header of a function."""
     report = Report([], {})
     text, inner = top.scope.document.text, top.unit.inner
     spells_layout = bool(inner or may_spell_layout(text, *top.span))
@@ -184,7 +184,7 @@ def _if_layout(slot: Slot) -> LayoutVerdict | None:
 
 
 def verdicts_in(document: Document, section: Body) -> list[LayoutVerdict]:
-    """Every group of a section, once."""
+    """Returns every group of a section, once."""
     found: dict[LayoutVerdict, None] = {}
     if may_spell_layout(document.text, section.start, section.end):
         for unit in (unit for body in section.walk() for unit in body.units):

@@ -14,7 +14,7 @@ from affine_lsp.transforms.normalization.type_spelling import FunctionHeader, no
 
 
 def rewrite_strided_view(builder: EditBuilder, op: Op, reshaping: Reshaping) -> None:
-    """A `reinterpret_cast` counts from the start of the allocation, as the new subscripts do."""
+    """Writes a `reinterpret_cast`, which counts from the allocation's start, as subscripts will."""
     form = FunctionHeader(op).form
     for name, number in (("offsets", 0), ("sizes", reshaping.extents[0].const), ("strides", 1)):
         if op.is_generic:
@@ -32,7 +32,7 @@ def _strides_of(kind: MemRef) -> Strided:
 
 
 def rewrite_as_view(builder: EditBuilder, cast: Op, kind: MemRef, reshaping: Reshaping) -> None:
-    """A cast to another layout has to state the strides that its source no longer has."""
+    """Rewrites a cast to another layout, which must state the strides that its source has lost."""
     target, (address,) = cast.result_types[0], reshaping.layout.results
     assert isinstance(target, MemRef)
 
@@ -50,7 +50,7 @@ def rewrite_as_view(builder: EditBuilder, cast: Op, kind: MemRef, reshaping: Res
     strides = ", ".join(item(address.terms.get(k), s) for k, s in enumerate(layout.strides))
     placement = f" to offset: [{offset}], sizes: [{sizes}], strides: [{strides}]"
     source = cast.uses[0]
-    if cast.is_generic:  # its attributes have had several spellings; the custom form, one
+    if cast.is_generic:  # Its attributes have had several spellings, and the custom form only one.
         old, new = (
             cast.scope.document.text[start:end] for start, end in FunctionHeader(cast).types
         )
