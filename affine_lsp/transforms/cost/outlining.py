@@ -43,7 +43,7 @@ from affine_lsp.transforms.work import UNKNOWN_TRIPS
 _WRITES = frozenset((Role.STORE, Role.INIT, Role.UPDATE))
 _TRANSFERS = _WRITES | {Role.LOAD, Role.ARGUMENT, Role.RESULT}
 _USUAL_ELEMENT_BYTES = 4
-_LEFT_OVER = 2
+_LEFT_OVER, _LEFT_OVER_IN_TILE = 2, 0.1  # These are trips. Only the last tile has any left over.
 _JUMP = 16  # cells, which is usually to another cache line
 _REGULAR: frozenset[Atom] = frozenset()
 
@@ -173,7 +173,7 @@ class _Outliner:
             is_constant = len(spans) == 1 and not span.slopes
             trips = max(ceil(mean / step), 0) if tiles else max(mean / step, 0.5)
             if span.irregular and not trips:  # It runs what a division has left over.
-                trips, is_constant = _LEFT_OVER, False
+                trips, is_constant = _LEFT_OVER_IN_TILE if upper[1:] else _LEFT_OVER, False
             start = frame.linear(low)
             if not tiles:  # A triangle counts as a rectangle of the same area.
                 start = _Linear(offset=self._mean(start, frame) or 0)
