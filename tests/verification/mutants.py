@@ -86,6 +86,7 @@ def judged_in_batches(programs: Iterable[Program], random: Random) -> Iterator[J
 def complaints(judgement: Judgement) -> list[str]:
     verdict = judgement.verdict
     own = [f"falsely {verdict.verdict}: {verdict.message}"] * judgement.is_false
+    own += [verdict.message] * ("internal error" in verdict.message)
     return [f"{judgement.pair.name}: {each}" for each in (*own, *judgement.faults)]
 
 
@@ -95,7 +96,7 @@ def complaints(judgement: Judgement) -> list[str]:
 @click.option("--seed", default=0, show_default=True)
 @click.option("--keep", type=click.Path(path_type=Path), help="A folder for the pairs that fail.")
 def main(programs: int, corpus_functions: int, seed: int, keep: Path | None) -> None:
-    """Exits 1 if a verdict is false, or the interpreter and mlir-runner disagree."""
+    """Exits 1 if a verdict is false, on an internal error, or if the interpreter is wrong."""
     tune_interpreter(young_objects=200_000)
     random, folder = Random(seed), os.environ.get("AFFINE_LSP_CORPUS")
     sources = [generated_programs(range(seed, seed + programs))]
