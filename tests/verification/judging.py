@@ -8,12 +8,12 @@ import re
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
 from itertools import product
 from unittest.mock import patch
 
 import affine_lsp
 from affine_lsp.equivalence.interpreter.inputs import Inputs, Style
+from affine_lsp.equivalence.interpreter.runs import Run
 from affine_lsp.equivalence.interpreter.stops import Ended, Misuse, Undefined
 from affine_lsp.equivalence.witnesses.results import Different, Fault, Making, Parting
 from affine_lsp.features.verification import messages
@@ -104,7 +104,16 @@ def _verified(pair: Pair) -> Iterator[Judgement]:
         seconds = 0.0
 
 
-def _sound_inputs(function) -> Iterator[Inputs]:
+class _Runs(dict):
+    """Keeps the interpreter's strict runs, since many pairs share their first version."""
+
+    def of(self, function, inputs: Inputs) -> Run:
+        if (key := (function, repr(inputs))) not in self:
+            self[key] = interpreted(function, inputs)
+        return self[key]
+
+
+def _sound_inputs(function, runs: _Runs) -> Iterator[Inputs]:
     """Yields a few inputs on which the function returns. Oblong memrefs are tried first."""
     kinds = signature_of(function).inputs
     axes = {
@@ -118,7 +127,7 @@ def _sound_inputs(function) -> Iterator[Inputs]:
         for style, extent, slope in product(styles, _EXTENTS, (seed % 2, 0)):
             extents = {key: extent + slope * axis for key, axis in axes.items()}
             inputs = Inputs(extents | dict.fromkeys(scalars, number), seed, style)
-            run = interpreted(function, inputs)
+            run = runs.of(function, inputs)
             if not run.stop and None not in run.machine.events:
                 yield inputs
             if not isinstance(run.stop, Undefined):
@@ -133,8 +142,8 @@ def _replayed_apart(jobs: Sequence[Job], will_stop: Sequence[bool]) -> list:
     ]
 
 
-def _with_run(judgement: Judgement, function, inputs: Inputs, old, new) -> Judgement:
-    run = interpreted(function, inputs)
+def _with_run(judgement: Judgement, function, run: Run, old, new) -> Judgement:
+    inputs = run.machine.inputs
     is_ended = isinstance(run.stop, Ended)
     if isinstance(old, CannotReplay) or isinstance(new, CannotReplay) or None in run.machine.events:
         return judgement
@@ -149,7 +158,7 @@ def _with_run(judgement: Judgement, function, inputs: Inputs, old, new) -> Judge
     differs = (
         is_ended or isinstance(new, Stopped) or replays_differ(seen_in(function, run), old, new)
     )
-    is_witness = judgement.difference is not None and inputs is judgement.difference.inputs
+    is_witness = judgement.difference is not None and inputs == judgement.difference.inputs
     return replace(
         judgement,
         differs=differs or bool(judgement.differs),
@@ -161,21 +170,25 @@ def judged(pairs: Sequence[Pair]) -> list[Judgement]:
     judgements = [each for pair in pairs for each in _verified(pair)]
     texts = {text for pair in pairs for text in (pair.before, pair.after)}
     functions = {text: functions_in(text) for text in texts}
-    sound = cache(lambda function: list(_sound_inputs(function)))
+    known = _Runs()
     runs, jobs = [], {}
     for number, each in enumerate(judgements):
         pair, witnessed = each.pair, [each.difference.inputs] if each.difference else []
         is_in_both = all(pair.symbol in functions[text] for text in (pair.before, pair.after))
         if is_in_both and not (witnessed and witnessed[0].callees_write):
-            for inputs in witnessed or sound(functions[pair.before][pair.symbol]):
+            for inputs in witnessed or _sound_inputs(functions[pair.before][pair.symbol], known):
                 own = [Job(text, pair.symbol, inputs) for text in (pair.before, pair.after)]
                 runs.append((number, inputs, [jobs.setdefault(repr(job), job) for job in own]))
     listed = list(jobs.values())
-    stops = [bool(interpreted(functions[j.text][j.symbol], j.inputs, False).stop) for j in listed]
+    stops = [bool(known.of(functions[job.text][job.symbol], job.inputs).stop) for job in listed]
     printed = dict(zip(map(id, listed), _replayed_apart(listed, stops)))
     for number, inputs, (old, new) in runs:
         function = functions[old.text][old.symbol]
         judgements[number] = _with_run(
-            judgements[number], function, inputs, printed[id(old)], printed[id(new)]
+            judgements[number],
+            function,
+            known.of(function, inputs),
+            printed[id(old)],
+            printed[id(new)],
         )
     return judgements

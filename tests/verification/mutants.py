@@ -105,13 +105,16 @@ def main(programs: int, corpus_functions: int, seed: int, keep: Path | None) -> 
     for each in (each for source in sources for each in judged_in_batches(source, random)):
         truth = {True: "other results", False: "same results", None: "not run"}[each.differs]
         counts[each.verdict.verdict, truth] += 1
-        if found := complaints(each):
-            failures += 1
-            click.echo("\n".join(f"{failures}. {line}" for line in found))
+        failures += bool(found := complaints(each))
+        if each.differs and each.verdict.verdict == "unknown":
+            found.append(f"{each.pair.name}: a difference was missed: {each.verdict.message}")
+        if found:
+            number = counts.total()
+            click.echo("\n".join(f"{number}. {line}" for line in found))
             if keep:
                 keep.mkdir(parents=True, exist_ok=True)
-                (keep / f"{failures}.before.mlir").write_text(each.pair.before, "utf-8")
-                (keep / f"{failures}.after.mlir").write_text(each.pair.after, "utf-8")
+                (keep / f"{number}.before.mlir").write_text(each.pair.before, "utf-8")
+                (keep / f"{number}.after.mlir").write_text(each.pair.after, "utf-8")
     for (verdict, truth), count in sorted(counts.items()):
         click.echo(f"{verdict}, {truth}: {count}")
     sys.exit(bool(failures))
