@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 
 from affine_lsp.equivalence.model.builder import Builder
 from affine_lsp.equivalence.model.long_division import exact_quotient, long_division
+from affine_lsp.equivalence.model.parameters import ANY_SIZE
 from affine_lsp.equivalence.model.piecewise import (
     Choice,
     at_least_zero,
@@ -50,7 +51,10 @@ class FlatIndices:
                 self.loop(op, outer, is_parallel) as high,
                 self.loop(op, inner, is_parallel) as low,
             ):
-                yield high * inner + low
+                start = high * inner
+                if inner.terms:  # The inner loop runs, so its length is positive.
+                    builder.domain.ranges[Product(high, inner)] = ANY_SIZE
+                yield start + low
         else:
             with builder.loop(op, _ZERO, upper, 1, is_parallel) as value:
                 self._spans[builder.domain.counters[-1]] = op, upper

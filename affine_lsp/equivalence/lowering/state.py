@@ -128,9 +128,13 @@ class Lowering:
         return True
 
     def _require_positive(self, divisor: Expr, op: Op) -> None:
-        least = self.builder.integers.interval(divisor)[0]
-        if least <= 0 and not (self.require_divisor(divisor, op) and least == 0):
-            self.builder.precondition("a positive divisor", [self.builder.term_of(divisor)], op)
+        builder = self.builder
+        if builder.integers.interval(divisor)[0] > 0:
+            return
+        if self.require_divisor(divisor, op):
+            builder.require(Misuse.NEGATIVE_DIVISOR, [divisor], op)
+        else:
+            builder.precondition("a positive divisor", [builder.term_of(divisor)], op)
 
     def expr(self, expr: Expr, op: Op) -> Expr:
         """Is like `value_of`, for a subscript, a size or a bound, which had best be affine."""

@@ -119,6 +119,7 @@ def _subview(state: Lowering, op: Op, parent: View, kind: MemRef, data: StridedV
     offsets, sizes, steps = (state.exprs(e, op) for e in (data.offsets, data.sizes, data.strides))
     if kept is None or {len(offsets), len(sizes), len(steps)} != {len(parent.sizes)}:
         return None
+    builder.require(Misuse.NEGATIVE_SIZE, list(filter(is_affine, sizes)), op, parent.buffer.name)
     for offset, size, step, bound in zip(offsets, sizes, steps, parent.sizes):
         last = offset + (size - 1) * step
         # An empty view may start anywhere.

@@ -206,7 +206,8 @@ def _atom_interval(atom: Atom, ranges: Ranges) -> Interval:
     if isinstance(atom, Product):
         lefts, rights = interval(atom.left, ranges), interval(atom.right, ranges)
         corners = [left * right for left in lefts for right in rights]
-        return min(corners), max(corners)
+        is_positive = ranges(atom)[0] >= 0  # A loop may know more than the factors tell.
+        return max(min(corners), 0) if is_positive else min(corners), max(corners)
     if not isinstance(atom, Division):
         return ranges(atom)
     if atom.divisor is None:

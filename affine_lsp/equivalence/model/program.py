@@ -88,8 +88,9 @@ class Misuse(Enum):
     OTHER_SHAPE = "claim a size, a stride or an offset that `{}` does not have"
     WRITES_CONSTANT = "write to the constant `{}`"
     BROKEN_PROMISE = "get an index that breaks its promise of `disjoint`"
-    # MLIR's lowerings run the next four, so the first version is not taken to be free of them.
+    # MLIR's lowerings run the next five, so the first version is not taken to be free of them.
     ZERO_DIVISOR = "divide by zero"
+    NEGATIVE_DIVISOR = "have a negative divisor"
     PAST_BASIS = "get an index that is past the end of its basis"
     VIEW_OUT_OF_BOUNDS = "be a view past the bounds of `{}`"
     STEP_NOT_POSITIVE = "have a step that is not positive"
@@ -102,6 +103,7 @@ class Misuse(Enum):
     def is_assumed_absent(self) -> bool:
         return self not in (
             Misuse.ZERO_DIVISOR,
+            Misuse.NEGATIVE_DIVISOR,
             Misuse.PAST_BASIS,
             Misuse.VIEW_OUT_OF_BOUNDS,
             Misuse.STEP_NOT_POSITIVE,
