@@ -147,7 +147,16 @@ def lower_access(state: Lowering, op: Op) -> list[Operand] | None:
 def _load(
     state: Lowering, view: View, place: Callable[[Position], Position], kind: Type | None, op: Op
 ) -> Operand:
-    return kept(state.builder, kind, lambda lane: state.memory.load(view, place(lane), op), op)
+    builder, memory = state.builder, state.memory
+    loaded = kept(builder, kind, lambda lane: memory.load(view, place(lane), op), op)
+    if kind != view.type.element or not isinstance(kind, Vector):
+        return loaded
+    mask = memory.mask_in(view, place((constant(0),) * len(kind.shape)))
+    if mask is None:
+        return loaded
+    return derived(
+        builder, kind, lambda lane: mask.at(builder, view.locate(place(lane))), [mask], op
+    )
 
 
 def _store(
@@ -160,6 +169,8 @@ def _store(
     )
     with each_lane(state, sizes_of(kind), is_exact, op) as position:
         state.memory.store(view, place(position), lane_of(state.builder, stored, position), op)
+    if isinstance(stored, Lanes) and lanes_of(kind) == view.lanes:
+        state.memory.note_mask(view, stored, op)
 
 
 class _Transfer:

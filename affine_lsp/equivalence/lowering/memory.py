@@ -7,6 +7,7 @@ from functools import partial
 
 from affine_lsp.equivalence.lowering.constants import term_of_element
 from affine_lsp.equivalence.lowering.digits import FlatIndices
+from affine_lsp.equivalence.lowering.meanings import Lanes
 from affine_lsp.equivalence.model.builder import Builder, fixed_sizes
 from affine_lsp.equivalence.model.overlaps import Overlaps
 from affine_lsp.equivalence.model.piecewise import ALWAYS, conjunction, is_affine
@@ -16,7 +17,9 @@ from affine_lsp.equivalence.model.terms import (
     Apply,
     Buffer,
     Builtin,
+    Domain,
     Every,
+    Guard,
     NotModelled,
     Operation,
     Term,
@@ -25,7 +28,29 @@ from affine_lsp.equivalence.model.terms import (
     tuple_of,
 )
 from affine_lsp.ir.affine import Expr, constant
+from affine_lsp.ir.op_table import Effect, Trait, effect_of, has_trait
 from affine_lsp.ir.ops import Op
+from affine_lsp.ir.types import BOOLEAN
+
+
+@dataclass(frozen=True)
+class _Mask:
+    """The only store to a buffer has put these lanes there, in this domain and under this guard."""
+
+    lanes: Lanes
+    domain: Domain
+    guard: Guard
+
+
+def _is_only_store(store: Op, allocation: Op) -> bool:
+    """Tells whether all other users of the buffer only load from it."""
+    users = [use.op for result in allocation.results for use in result.uses]
+    for user in users:
+        if user.is_modelled and has_trait(user, Trait.RETYPES):
+            users += [use.op for result in user.results for use in result.uses]
+        elif user is not store and not (user.is_modelled and effect_of(user) is Effect.LOAD):
+            return False
+    return store in users
 
 
 @dataclass
@@ -37,6 +62,7 @@ class Memory:
     written: set[Buffer] = field(default_factory=set)
     # While a region of an unknown op is read, the cells that it writes are marked in these.
     footprints: list[dict[Buffer, Buffer]] = field(default_factory=list)
+    _masks: dict[Buffer, _Mask] = field(default_factory=dict)
     _frees: dict[Buffer, list[Access]] = field(default_factory=lambda: defaultdict(list))
 
     def add(self, buffer: Buffer) -> Buffer:
@@ -104,6 +130,21 @@ class Memory:
         if all(map(is_affine, exprs)):
             return tuple_of(terms)
         return self.builder.precondition("its subscripts to be in bounds", terms, op)
+
+    def note_mask(self, view: View, lanes: Lanes, op: Op) -> None:
+        """Keeps the formula of a mask that `-convert-vector-to-scf` parks in memory of rank 0."""
+        builder, allocation = self.builder, view.buffer.definition
+        is_mask = lanes.type.element == BOOLEAN and not view.sizes and view.is_whole
+        if is_mask and allocation and _is_only_store(op, allocation):
+            self._masks[view.buffer] = _Mask(lanes, builder.domain, builder.guard)
+
+    def mask_in(self, view: View, start: Sequence[Expr]) -> Lanes | None:
+        """Returns all lanes of the buffer, if the store of a mask is certain to have run."""
+        builder, mask = self.builder, self._masks.get(view.buffer)
+        if mask is None or mask.domain not in builder.domain.lineage():
+            return None
+        is_guarded_alike = builder.guard[: len(mask.guard)] == mask.guard
+        return mask.lanes if is_guarded_alike and all(map(is_affine, start)) else None
 
     def load(self, view: View, subscripts: Sequence[Expr], op: Op) -> Term:
         builder, buffer = self.builder, view.buffer

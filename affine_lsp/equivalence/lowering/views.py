@@ -150,8 +150,10 @@ def _transposed(parent: View, kind: MemRef, order: Sequence[int]) -> View | None
     return View(parent.buffer, cells, sizes, kind, strides, parent.offset)
 
 
-def _has_known_addresses(buffer: Buffer) -> bool:
-    return (buffer.is_dense or buffer.strided is not None) and not buffer.base
+def _has_known_addresses(view: View) -> bool:
+    buffer = view.buffer
+    is_laid_out = buffer.is_dense or buffer.strided is not None
+    return view.origin is not None if buffer.base else is_laid_out
 
 
 def _strided_cells(state: Lowering, buffer: Buffer, address: Expr) -> list[Expr] | None:
@@ -179,7 +181,7 @@ def _reinterpreted(
     """It counts from the start of the allocation, whatever views lie between."""
     buffer, lanes = parent.buffer, len(parent.lanes)
     offsets, sizes, strides = (state.exprs(e, op) for e in (data.offsets, data.sizes, data.strides))
-    is_alike = kind.element == parent.type.element and _has_known_addresses(buffer)
+    is_alike = kind.element == parent.type.element and _has_known_addresses(parent)
     if not is_alike or len(offsets) != 1 or {len(sizes), len(strides)} != {len(kind.shape or ())}:
         return None
     extents = list(filter(None, buffer.sizes))
@@ -189,6 +191,10 @@ def _reinterpreted(
     rows = extents[: len(extents) - lanes]
     if not rows:
         return None
+    if parent.origin is not None:
+        return View(
+            buffer, (parent.origin + address,), sizes, kind, strides, offsets[0], parent.origin
+        )
     if not buffer.is_dense:
         # A subscript past its axis may name another cell, so these cells are only a guess.
         digits, state.builder.program.needs_digits = state.memory.digits, True
@@ -221,8 +227,9 @@ def _pooled(state: Lowering, op: Op, parent: View, kind: MemRef) -> View | None:
         if pool.contents:
             typed.contents = Operation(Builtin.INITIAL, element, (*pool.contents.attributes, "as"))
         state.pools[pool, element] = state.memory.add(typed)
-    cell = divide("floordiv", shift, width) + linearized(axes(len(sizes)), sizes)
-    return View(typed, (cell,), sizes, kind, dense_strides(sizes), constant(0))
+    origin = divide("floordiv", shift, width)
+    cell = origin + linearized(axes(len(sizes)), sizes)
+    return View(typed, (cell,), sizes, kind, dense_strides(sizes), constant(0), origin)
 
 
 def _regrouped_lanes(parent: View, kind: MemRef) -> View | None:
@@ -286,13 +293,13 @@ def lower_metadata(state: Lowering, op: Op) -> list[Meaning] | None:
     view, kind = state.view(op.uses[0].value, op), followed_type(op.result_types[0])
     numbers = list(filter(None, (view.offset, *view.sizes, *view.strides)))
     buffer = view.buffer
-    if kind is None or len(numbers) <= 2 * len(view.sizes) or not _has_known_addresses(buffer):
+    if kind is None or len(numbers) <= 2 * len(view.sizes) or not _has_known_addresses(view):
         return None
     users = (use.op for use in op.results[0].uses)
     if not buffer.is_dense and not all(has_trait(user, Trait.FROM_BASE) for user in users):
         return None
     cells = (*[constant(0)] * (len(buffer.sizes) - len(view.lanes)), *axes(len(view.lanes)))
-    base = View(buffer, cells, (), kind, (), constant(0))
+    base = View(buffer, cells, (), kind, (), constant(0), view.origin)
     return [Memref.of(base), *map(state.builder.term_of, numbers)]
 
 

@@ -39,6 +39,7 @@ class View:
     type: MemRef
     strides: tuple[Expr | None, ...]  # Like the offset, they count elements, if they are known.
     offset: Expr | None
+    origin: Expr | None = None  # A view of a pool counts its offset from this cell of the buffer.
 
     @property
     def lanes(self) -> tuple[int, ...]:
