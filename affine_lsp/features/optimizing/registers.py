@@ -12,7 +12,8 @@ from affine_lsp.ir.memory.domains import is_affine_loop
 from affine_lsp.ir.op_table import Effect, effect_of
 from affine_lsp.ir.ops import Op
 from affine_lsp.polyhedral.model.extraction import ScopRegion
-from affine_lsp.transforms.search.register_tiles import MAX_WIDTHS, RegisterTile, widest_vector
+from affine_lsp.transforms.search.register_tiles import RegisterTile
+from affine_lsp.transforms.search.tile_shapes import MAX_WIDTHS, widest_vector
 from affine_lsp.transforms.steps.attempts import region_of_loop, root_of
 from affine_lsp.transforms.steps.pack import PACK, Packed
 from affine_lsp.transforms.steps.parallelize import PARALLELIZE
@@ -137,9 +138,8 @@ def _parallelize_around(trial: Trial) -> None:
     """Where the tiles have moved a parallel loop inwards, the new outermost loop takes over."""
 
     def is_in_the_way(loop: Op) -> bool:
-        is_outermost = not any(each in trial.loops() for each in loop.ancestors())
-        return is_outermost and not is_parallel(loop) and any(map(is_parallel, loop.walk()))
+        return not is_parallel(loop) and any(map(is_parallel, loop.walk()))
 
-    for loop in bottom_up(lambda: list(filter(is_in_the_way, trial.loops()))):
+    for loop in bottom_up(lambda: list(filter(is_in_the_way, trial.nests()))):
         effect = f"makes {name_of(loop)} parallel, since it now stands around a parallel loop"
         trial.take(loop, PARALLELIZE(None), effect)

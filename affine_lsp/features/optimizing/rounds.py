@@ -1,6 +1,6 @@
 """Tunes nests, fuses and forwards, until nothing more pays."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from math import inf
 
@@ -22,6 +22,7 @@ from affine_lsp.features.optimizing.accumulators import (
     spill_carried_sums,
 )
 from affine_lsp.features.optimizing.excerpts import optimize_excerpts
+from affine_lsp.features.optimizing.neighbours import cheap_neighbours, fuse_all, has_short_sums
 from affine_lsp.features.optimizing.raising import raise_where_it_pays
 from affine_lsp.features.optimizing.registers import write_register_tile
 from affine_lsp.features.optimizing.threads import parallelize_by_wavefronts, parallelize_outermost
@@ -159,30 +160,60 @@ class _Optimizer:
 
     def _parallelize(self, nest: Op, _: float) -> bool:
         """Even a nest with a small share counts, since the threads make all the others shorter."""
-        gain, start = "it is the outermost loop that is parallel and long enough", nest.start
-        if self._finish(parallelize_outermost, gain, nest, 0):
-            return True
-        if (current := self._nest_at(start)) is None:
-            return False
+        gain = "it is the outermost loop that is parallel and long enough"
+        passes: list[_Pass] = [
+            partial(self._finish, parallelize_outermost, gain),
+            self._parallelize_diagonals,
+        ]
+        return self._first_of(passes, nest, 0)
+
+    def _parallelize_diagonals(self, nest: Op, least_gain: float) -> bool:
+        steps = partial(parallelize_by_wavefronts, nest=nest)
         gain = "the tiles on one diagonal need nothing of each other"
-        return self._finish(partial(parallelize_by_wavefronts, nest=current), gain, current, 0)
+        return self._finish(steps, gain, nest, least_gain)
+
+    def _first_of(self, passes: Sequence[_Pass], nest: Op, least_gain: float) -> bool:
+        """Stops at the first that succeeds. One that fails may still leave the nest's ops stale."""
+        start = nest.start
+        for improve in passes:
+            if (current := self._nest_at(start)) and improve(current, least_gain):
+                return True
+        return False
 
     def _put_in_order(self, nest: Op, least_gain: float) -> bool:
-        start = nest.start
-        if self._tile_registers(nest, least_gain):
-            return True
-        current = self._nest_at(start)
-        return current is not None and self._tune(False, current, least_gain)
+        return self._first_of([self._tile_registers, partial(self._tune, False)], nest, least_gain)
+
+    def _once_spilled(self, improve: _Pass, nest: Op, least_gain: float) -> bool:
+        if not carried_sums(nest) or not self._is_costly(nest, least_gain):
+            return False
+        return self._once_prepared(self._spill, improve, nest, least_gain)
+
+    def _tile_with_neighbours(self, nest: Op, least_gain: float) -> bool:
+        """A short sum gains much if its start and its end stay in the tile's registers too."""
+        if not self._is_costly(nest, least_gain) or not has_short_sums(nest):
+            return False
+        return self._once_prepared(self._fuse_neighbours, self._tile_registers, nest, least_gain)
+
+    def _fuse_neighbours(self, nest: Op) -> Op | None:
+        """Returns the fused nest with its sum in `iter_args`, if it comes to that."""
+        first, last = cheap_neighbours(nest)
+        if first is last or not self.span.start <= first.start < last.end <= self.span.end:
+            return None
+        with trial_on(first, self.account, last) as trial:
+            fuse_all(trial)
+            trial.keep()
+        nests = nests_in(self.document, trial.span, {}) if trial.is_kept else ()
+        fused = next(filter(scratch_accumulator, nests), None)
+        return fused and self._carry_and_forward(fused)
 
     def _reorder(self, nest: Op, least_gain: float) -> bool:
-        start = nest.start
-        if scratch_accumulator(nest):
-            return False
-        may_spill = carried_sums(nest) and self._is_costly(nest, least_gain)
-        if may_spill and self._once_prepared(self._spill, self._put_in_order, nest, least_gain):
-            return True
-        current = self._nest_at(start)
-        return current is not None and self._put_in_order(current, least_gain)
+        passes: list[_Pass] = [
+            self._tile_with_neighbours,
+            self._tile_registers,
+            partial(self._once_spilled, self._put_in_order),
+            partial(self._tune, False),
+        ]
+        return not scratch_accumulator(nest) and self._first_of(passes, nest, least_gain)
 
     def _spill(self, nest: Op) -> Op | None:
         start = nest.start
@@ -228,7 +259,9 @@ class _Optimizer:
         code = text_of(nest)
         if self._failed_carries.get(code, inf) <= least_gain or not scratch_accumulator(nest):
             return False
-        tune = partial(self._tune, True)
+        tile_once_spilled = partial(self._once_spilled, self._tile_registers)
+        passes: list[_Pass] = [self._tile_registers, tile_once_spilled, partial(self._tune, True)]
+        tune = partial(self._first_of, passes)
         if self._once_prepared(self._carry_and_forward, tune, nest, least_gain):
             return True
         self._failed_carries[code] = least_gain

@@ -57,9 +57,9 @@ def bottom_up(find: Callable[[], list[Op]]) -> Iterator[Op]:
 class Trial:
     """Every step makes the ops of the nest stale, so they are to be asked for again."""
 
-    def __init__(self, nest: Op) -> None:
+    def __init__(self, nest: Op, last: Op) -> None:
         self.document: Document = editable(nest.scope.document)
-        self.span = _with_white_space(self.document.text, nest.span)
+        self.span = _with_white_space(self.document.text, Span(nest.start, last.end))
         self.entries: list[Entry] = []
         self.assumptions = NO_ASSUMPTIONS
         self.is_kept = False
@@ -74,14 +74,15 @@ class Trial:
             if op.regions and is_affine_loop(op) and start <= op.start < op.end <= end
         ]
 
-    def cost(self) -> Cost:
-        machine, loops = self.document.settings.machine, self.loops()
-        outermost = (op for op in loops if not any(each in loops for each in op.ancestors()))
-        return total_cost([cost_of(region_of_loop(op).scop, machine) for op in outermost])
+    def nests(self) -> list[Op]:
+        loops = self.loops()
+        return [op for op in loops if not any(each in loops for each in op.ancestors())]
 
-    def apply(self, splices: Sequence[Splice], entries: Sequence[Entry]) -> None:
-        """Raises `EditRefused`."""
-        try_edit(self.document, splices, keep=True)
+    def cost(self) -> Cost:
+        machine = self.document.settings.machine
+        return total_cost([cost_of(region_of_loop(op).scop, machine) for op in self.nests()])
+
+    def _record(self, splices: Sequence[Splice], entries: Sequence[Entry]) -> None:
         self.span = moved_span(self.span, splices)
         self.entries += entries
 
@@ -94,16 +95,19 @@ class Trial:
                 raise EditRefused(obstacle)
             tried = Attempt(region, plan.last.step, proven)
             self.assumptions |= tried.assumptions
-            self.apply(tried.splices(), entries_of(region, plan))
+            splices, entries = tried.splices(), entries_of(region, plan)
+            try_edit(self.document, splices, keep=True)
+            self._record(splices, entries)
 
-    def take(self, op: Op, step: Step, effect: str) -> None:
+    def take(self, op: Op, step: Step, effect: str, *others: Op) -> None:
         """Takes one step, as `transform` would. Raises `EditRefused`."""
-        action = action_as_written([op], step)
+        action = action_as_written([op, *others], step)
         if action.disabled is not None:
             raise EditRefused(action.disabled)
         entry = Entry(str(path_of(op)), str(step), plain(effect) + FOR_NEXT_STEP)
-        if splices := action.splices():
-            self.apply(splices, [entry])
+        if splices := action.splices():  # An action has checked its own edit.
+            self.document.apply(splices)
+            self._record(splices, [entry])
 
     def keep(self, gain: str | None = None) -> bool:
         """Lets the steps stay, if there are any, and gives the last one the reason for them all."""
@@ -117,9 +121,12 @@ class Trial:
 
 
 @contextmanager
-def trial_on(nest: Op, account: Account) -> Iterator[Trial]:
-    """Takes the steps back at the end, unless `keep` was called. A refusal ends the block."""
-    trial = Trial(nest)
+def trial_on(nest: Op, account: Account, last: Op | None = None) -> Iterator[Trial]:
+    """Takes the steps back at the end, unless `keep` was called. A refusal ends the block.
+
+    With `last`, the trial is on all the nests up to that one.
+    """
+    trial = Trial(nest, last or nest)
     document, text = trial.document, trial.document.text
     try:
         yield trial

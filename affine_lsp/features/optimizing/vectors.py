@@ -21,7 +21,7 @@ from affine_lsp.settings import MachineSettings
 from affine_lsp.transforms.cost.model import cost_of
 from affine_lsp.transforms.cost.outline import Repeat, Transfer, walk_outline
 from affine_lsp.transforms.cost.outlining import outline_of
-from affine_lsp.transforms.search.register_tiles import widest_vector
+from affine_lsp.transforms.search.tile_shapes import widest_vector
 from affine_lsp.transforms.steps.attempts import region_of_loop
 from affine_lsp.transforms.steps.plans import Plan
 from affine_lsp.transforms.steps.split import SPLIT

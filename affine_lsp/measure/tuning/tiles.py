@@ -17,7 +17,8 @@ from affine_lsp.measure.tuning.copies import with_steps
 from affine_lsp.measure.tuning.cutting import Cut, cut_of, kernel_for
 from affine_lsp.measure.tuning.probing import Probe
 from affine_lsp.measure.workloads import workload_for
-from affine_lsp.transforms.search.register_tiles import RegisterTile, TileSize, register_tiles_for
+from affine_lsp.transforms.search.register_tiles import RegisterTile, register_tiles_for
+from affine_lsp.transforms.search.tile_shapes import TileSize
 from affine_lsp.transforms.search.tuning import Tiling, tilings_of
 from affine_lsp.transforms.steps.attempts import region_of_loop
 

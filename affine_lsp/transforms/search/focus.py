@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, takewhile
 from math import prod
 
 from affine_lsp.polyhedral.scop import Loop, Scop, Variable
@@ -76,6 +76,11 @@ class Focus:
         return [each for each in self.transfers if each.writes]
 
     @property
+    def carrying_depth(self) -> int:
+        """How many of the innermost loops have `iter_args`."""
+        return len(list(takewhile(lambda loop: loop.carried, self.loops)))
+
+    @property
     def is_vectorized(self) -> bool:
         return any(each.lanes > 1 for each in self.transfers)
 
@@ -110,15 +115,19 @@ class Focus:
             raise NotApplicable("the statements cannot be parted")
         return result
 
-    def made_perfect(self, depth: int) -> Focus:
-        """Distributes until that many of the innermost loops are a perfect band."""
+    def made_perfect(self, depth: int, start: int = 0) -> Focus:
+        """Distributes until the loops from level `start` to below `depth` are a perfect band."""
         focus = self
         for _ in range(_MAX_DISTRIBUTIONS):
-            ends = [perfect_band(focus.plan.scop, loop)[-1].loop for loop in focus.loops[:depth]]
+            ends = [
+                perfect_band(focus.plan.scop, loop)[-1].loop for loop in focus.loops[start:depth]
+            ]
             blocked = [end for end in ends if end is not ends[0]]
             if not blocked:
                 return focus
-            focus = focus.distributed(max(k for k, end in enumerate(ends) if end is blocked[0]))
+            focus = focus.distributed(
+                max(k for k, end in enumerate(ends, start) if end is blocked[0])
+            )
         raise NotApplicable("the nest has too many parts")
 
     def buries_parallel_loop(self, order: Sequence[int]) -> bool:

@@ -9,7 +9,8 @@ from affine_lsp.polyhedral.check import Proven
 from affine_lsp.transforms.cost.comparison import Comparison
 from affine_lsp.transforms.cost.model import Cost, cost_after, cost_of
 from affine_lsp.transforms.search.candidates import MARGIN, Candidate, candidates_for
-from affine_lsp.transforms.search.register_tiles import RegisterTile, TileSize, register_tiles_for
+from affine_lsp.transforms.search.register_tiles import RegisterTile, register_tiles_for
+from affine_lsp.transforms.search.tile_shapes import TileSize
 from affine_lsp.transforms.steps.attempts import Attempt, region_of_loop
 from affine_lsp.transforms.steps.plans import PLANNING_ERRORS, Plan
 from affine_lsp.transforms.steps.tile import TILE
