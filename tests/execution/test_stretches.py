@@ -11,7 +11,14 @@ from tests.execution.judge import judge
 
 pytestmark = pytest.mark.mlir
 
-GRID, FLAT = "memref<6x6xi32>", "memref<36xi32>"
+GRID, FLAT, SIZES = "memref<6x6xi32>", "memref<36xi32>", "memref<2xi64>"
+PROLOGUE = (
+    "%three = arith.constant 3 : i32",
+    "%six = arith.constant 6 : i64",
+    f"%sizes = memref.alloca() : {SIZES}",
+    f"affine.store %six, %sizes[0] : {SIZES}",
+    f"affine.store %six, %sizes[1] : {SIZES}",
+)
 SUBSCRIPTS = ("%i, %j", "%i, %j", "%i, %j", "%j, %i", "5 - %i, %j", "%i, 0")
 
 
@@ -36,7 +43,7 @@ def model_like(seed):
     """Returns a chain of nests, copies and views over scratch buffers that are used again."""
     dice = random.Random(seed)
     is_hoisted, frees_early = dice.random() < 0.4, dice.random() < 0.5
-    top, steps, written = ["%three = arith.constant 3 : i32"], [], ["%A"]
+    top, steps, written = list(PROLOGUE), [], ["%A"]
     names = {}  # For each buffer, these are its own name and those of its views.
     for number in range(dice.randint(6, 12)):
         lines, sources, new = [], written[-dice.choice((1, 2, 6)) :], f"%t{number}_"
@@ -53,11 +60,13 @@ def model_like(seed):
         else:
             lines += computation(dice, sources, target)
         written.append(target)
-        if target == new and dice.random() < 0.2:
+        if target == new and dice.random() < 0.3:
             flat, view = f"%flat{number}", f"%view{number}_"
             lines.append(f"{flat} = memref.collapse_shape {new} [[0, 1]] : {GRID} into {FLAT}")
             shape = f"[[0, 1]] output_shape [6, 6] : {FLAT} into {GRID}"
-            lines.append(f"{view} = memref.expand_shape {flat} {shape}")
+            expanded = f"memref.expand_shape {flat} {shape}"
+            reshaped = f"memref.reshape {flat}(%sizes) : ({FLAT}, {SIZES}) -> {GRID}"
+            lines.append(f"{view} = {dice.choice([expanded, reshaped])}")
             names[new].append(view)
             written.append(view)
         steps.append(lines)

@@ -10,7 +10,7 @@ from math import lcm
 from affine_lsp.editing.whitespace import rest_of_line, starts_line
 from affine_lsp.ir.memo import memoized
 from affine_lsp.ir.memory.aliasing import NAMED
-from affine_lsp.ir.memory.buffers import Buffer, Origin, may_hold_memory, parents_of, view_of
+from affine_lsp.ir.memory.buffers import Buffer, Origin, may_hold_memory, view_of
 from affine_lsp.ir.memory.escapes import capturer_of
 from affine_lsp.ir.op_table import Effect, Trait, effect_of, has_trait
 from affine_lsp.ir.ops import Op, Use, Value
@@ -27,13 +27,21 @@ def outer_uses(op: Op) -> Iterator[Use]:
     return (use for inner in op.walk() for use in inner.uses if not op.defines(use.value))
 
 
+def is_view(op: Op) -> bool:
+    """Tells whether the op's result shows the elements of its first operand as they are."""
+    shares_memory = has_trait(op, Trait.VIEW) or has_trait(op, Trait.RESHAPES)
+    return shares_memory and op.is_modelled and not has_trait(op, Trait.RETYPES)
+
+
 def _is_plain_memref(value: Value) -> bool:
     """Tells whether it is an argument, a global or an uncaptured allocation, or a view of one."""
     op = value.op
     if not isinstance(value.type, MemRef) or value.member is not None:
         return False
-    if op and has_trait(op, Trait.VIEW) and not has_trait(op, Trait.RETYPES):
-        return all(map(_is_plain_memref, parents_of(value) or ())) and op.is_modelled
+    if op and is_view(op):
+        return all(
+            _is_plain_memref(use.value) for use in op.uses if may_hold_memory(use.value.type)
+        )
     origin = view_of(value).buffer.origin
     if origin not in NAMED or (op and (op.regions or has_trait(op, Trait.VIEW))):
         return False

@@ -22,7 +22,7 @@ from dataclasses import dataclass
 
 from affine_lsp.editing.noalias import MARK
 from affine_lsp.editing.whitespace import indent_at, newline_at, with_comments
-from affine_lsp.features.excerpts.cutting import outer_uses, stretches_at
+from affine_lsp.features.excerpts.cutting import is_view, outer_uses, stretches_at
 from affine_lsp.features.excerpts.excerpt import (
     ContextOp,
     Excerpt,
@@ -36,7 +36,7 @@ from affine_lsp.ir.memory.buffers import may_hold_memory
 from affine_lsp.ir.memory.escapes import alias_set_of
 from affine_lsp.ir.op_table import Effect, Trait, effect_of, has_trait, is_pure
 from affine_lsp.ir.ops import Declaration, Op, Value
-from affine_lsp.ir.types import MemRef
+from affine_lsp.ir.types import INDEX, MemRef
 from affine_lsp.syntax.lexemes import spelled_symbol
 from affine_lsp.syntax.lines import line_end, line_start
 from affine_lsp.syntax.spans import Span
@@ -52,10 +52,12 @@ def _is_allocated(value: Value) -> bool:
 
 
 def _is_worth_copying(op: Op) -> bool:
-    """Tells whether the op computes one scalar from scalars, or from the shape of a memref."""
-    takes_memref = any(may_hold_memory(use.value.type) for use in op.uses)
-    is_plain = is_pure(op) and len(op.results) == 1
-    return is_plain and (not takes_memref or has_trait(op, Trait.INSPECTS))
+    """Tells whether the op gives a constant, or a step in the computing of a size or a bound."""
+    if not is_pure(op) or len(op.results) != 1:
+        return False
+    if any(may_hold_memory(use.value.type) for use in op.uses):
+        return has_trait(op, Trait.INSPECTS)
+    return not op.uses or op.result_types[0] == INDEX or has_trait(op, Trait.CASTS_INDEX)
 
 
 @dataclass(frozen=True)
@@ -124,7 +126,7 @@ def _can_be_copied(op: Op) -> bool:
     """Tells whether the op means the same above the stretch, without the code around it."""
     if op.regions or len(op.results) != 1 or any(use.value.member is not None for use in op.uses):
         return False
-    return is_pure(op) or has_trait(op, Trait.VIEW) or effect_of(op) is Effect.ALLOCATE
+    return is_pure(op) or is_view(op) or effect_of(op) is Effect.ALLOCATE
 
 
 class _Context:
