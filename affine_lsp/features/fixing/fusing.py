@@ -15,7 +15,7 @@ from affine_lsp.polyhedral.budget import OutOfBudget
 from affine_lsp.syntax.spans import OffsetMap, Span
 from affine_lsp.transforms.fusion.chains import Chain, paying_chain
 from affine_lsp.transforms.fusion.pairs import Pair, is_too_large
-from affine_lsp.transforms.fusion.partners import is_likely_sibling, partners_of, paying_verdict
+from affine_lsp.transforms.fusion.partners import partners_of, paying_verdict
 from affine_lsp.transforms.fusion.verdicts import Option, verdict_on
 
 _Finder = Callable[[Op], Option | Chain | None]  # It returns the fusion to make at a loop.
@@ -87,10 +87,10 @@ def _any_fusion(loop: Op) -> Option | None:
     """Returns the fusion that pays. Raises `OutOfBudget` if a limit may have hidden one."""
     if (verdict := paying_verdict(loop, explains=False)) and verdict.preferred:
         return verdict.preferred
-    partners = partners_of(loop)
-    for partner in (each for each in partners.wanted(loop) if not is_too_large(Pair(each, loop))):
+    partners = partners_of(loop).wanted(loop)
+    for partner in (each for each in partners if not is_too_large(Pair(each, loop))):
         verdict = verdict_on(partner, loop, explains=False)
-        if verdict.limit and (partner in partners.producers or is_likely_sibling(verdict)):
+        if verdict.limit and not verdict.is_far_apart:
             raise OutOfBudget(verdict.limit)
     return None
 

@@ -13,7 +13,6 @@ from affine_lsp.ir.memory.domains import domain_of, is_affine_loop
 from affine_lsp.ir.ops import Op
 from affine_lsp.ir.verifier.problems import has_problems
 from affine_lsp.polyhedral.budget import PROOF, budget
-from affine_lsp.polyhedral.function.gathering import TOO_FAR_APART
 from affine_lsp.polyhedral.function.precedence import covers, may_precede
 from affine_lsp.transforms.fusion.pairs import (
     Pair,
@@ -84,20 +83,13 @@ def partners_of(consumer: Op) -> Partners:
     return Partners(nearest(producers), nearest(siblings - producers))
 
 
-def is_likely_sibling(verdict: FusionVerdict) -> bool:
-    """Tells whether a user could expect the two loops to fuse only for reading the same data.
-
-    Nobody expects that of loops with much work between them, such as two layers that use one mask.
-    """
-    return not verdict.is_producer and verdict.limit != TOO_FAR_APART
-
-
 def verdicts_for(consumer: Op) -> Iterator[FusionVerdict]:
     """Judges the pairs that the fusion mode is after, those with a producer first."""
     partners = partners_of(consumer)
     for partner in partners.wanted(consumer):
         verdict = verdict_on(partner, consumer)
-        if partner in partners.producers or is_likely_sibling(verdict):
+        is_wanted = partner in partners.producers or not verdict.is_producer
+        if is_wanted and not verdict.is_far_apart:
             yield verdict
 
 

@@ -16,6 +16,7 @@ from affine_lsp.ir.memory.assumptions import Assumptions, assumptions_between
 from affine_lsp.ir.ops import Op
 from affine_lsp.polyhedral.budget import PROOF, OutOfBudget, Question, budget
 from affine_lsp.polyhedral.function.gathering import (
+    TOO_FAR_APART,
     Gathering,
     Pinned,
     gather,
@@ -104,6 +105,11 @@ class FusionVerdict:
     @property
     def preferred(self) -> Option | None:
         return self.best if self.best and not self.best.fusion.drawback else None
+
+    @property
+    def is_far_apart(self) -> bool:
+        """Nobody expects such loops to fuse, as with two layers of a model that use one mask."""
+        return self.limit == TOO_FAR_APART
 
     @property
     def is_certain(self) -> bool:
