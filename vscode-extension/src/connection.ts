@@ -15,6 +15,7 @@ import {
 import { DOCUMENTS } from "./documents";
 import type { Launch } from "./locate";
 import { unlinked } from "./notifications";
+import { limitIdleTime } from "./patience";
 import { messageOf, NEUTRAL_FOLDER, SetupError, unlessAborted } from "./process";
 import { chosenSettings, SECTION } from "./settings";
 
@@ -55,7 +56,9 @@ export class Connection {
   }
 
   async start(signal: AbortSignal): Promise<void> {
-    const timeout = AbortSignal.timeout(START_SECONDS * 1000);
+    const late = new AbortController();
+    const timeout = late.signal;
+    const endLimit = limitIdleTime(() => this.process?.pid, START_SECONDS, late.abort.bind(late));
     try {
       await unlessAborted(this.client.start(), AbortSignal.any([signal, timeout]));
     } catch (error) {
@@ -67,6 +70,8 @@ export class Connection {
         ? `gave no answer in ${START_SECONDS} s, and was ended. It comes from ${origin}`
         : "failed. The logs say why";
       throw new SetupError(`affine-lsp did not start: ${command} ${fault}.`, setting);
+    } finally {
+      endLimit();
     }
   }
 
