@@ -231,7 +231,7 @@ export class Workbench {
 
   /** Waits until the keys go to that file. Until it has its language, its commands are hidden. */
   async hasFocus(name) {
-    const editor = `.monaco-editor.focused[data-uri$="/${name}"]`;
+    const editor = `.monaco-editor.focused[data-uri$="/${encodeURIComponent(name)}"]`;
     await this.page.locator(`.editor-instance[data-mode-id="mlir"] > ${editor}`).waitFor();
   }
 
