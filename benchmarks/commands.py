@@ -20,7 +20,11 @@ COMMANDS = {
     "fix": (*_OURS, "fix", _DISTINCT, "-"),
     "optimize": (*_OURS, "optimize", _DISTINCT, "-"),
 }
-_DEPS = (*_OURS, "deps", "-")
+_OTHER_COMMANDS = {
+    "deps": (*_OURS, "deps", "-"),
+    "format": (*_OURS, "format", "-"),
+    "optimize, arguments undeclared": (*_OURS, "optimize", "--jobs", "1", "-"),
+}
 _OPTIMIZED = "optimized.mlir"
 _VERIFY = (*_OURS, "verify", _DISTINCT, "-", _OPTIMIZED)
 _UNDECIDED = 3  # The status of `verify`.
@@ -83,7 +87,7 @@ class Stopwatch:
         """Runs a command with one job. `verify` compares the text with what `optimize` makes."""
         if name == "verify":
             return self._median(_VERIFY, text, self._alone("optimize", text).output)
-        return self._median(_DEPS if name == "deps" else (*COMMANDS[name], "--jobs", "1"), text)
+        return self._median(_OTHER_COMMANDS.get(name) or (*COMMANDS[name], "--jobs", "1"), text)
 
     def in_affine_loops(self, text: str) -> str:
         """Lowers the linalg ops of a bufferized model."""
@@ -114,7 +118,7 @@ class Stopwatch:
 
     def growth(self, shape: Growing) -> Iterator[Row]:
         texts = [shape.generate(shape.small), shape.generate(10 * shape.small)]
-        for name in (*COMMANDS, "deps", "verify"):
+        for name in (*COMMANDS, *_OTHER_COMMANDS, "verify"):
             labels = [str(shape.small), f"{10 * shape.small:,} {shape.description}"]
             yield from self.scaling(name, texts, labels)
 

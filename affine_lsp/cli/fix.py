@@ -14,6 +14,7 @@ from affine_lsp.features.batches.withheld_fixes import withheld_fixes
 from affine_lsp.features.fixing import FIX_KINDS, fix_document
 from affine_lsp.features.layouts.actions import kept_signatures
 from affine_lsp.features.ranking.gains import gain_text, summary_text
+from affine_lsp.features.ranking.times import Estimates
 from affine_lsp.features.spreading import Spread
 from affine_lsp.ir.document import Document
 
@@ -21,11 +22,13 @@ from affine_lsp.ir.document import Document
 def _fix(
     only: Sequence[str], spread: Spread, path: str, document: Document, progress: Progress | None
 ) -> Rewritten:
-    old, tally = document.text, Counter[str]()
-    notes = fix_document(document, only, progress=progress, tally=tally, spread=spread)
+    old, tally, estimates = document.text, Counter[str](), Estimates()
+    notes = fix_document(
+        document, only, progress=progress, tally=tally, spread=spread, estimates=estimates
+    )
     report = []
     if tally:
-        summary = summary_text(tally, "edit", gain_text(old, document, spread))
+        summary = summary_text(tally, "edit", gain_text(old, document, spread, estimates))
         report.append(f"{name_of(path)}: {summary}")
     if "normalize" in only and (change := kept_signatures(document)):
         remedy = "If nothing else relies on that, pass --no-keep-public-signatures."

@@ -88,7 +88,7 @@ def is_settled(text):
 @pytest.mark.parametrize("hoisted", [False, True])
 def test_a_buffer_of_one_stretch_goes_with_its_alloc_and_its_dealloc(hoisted, edited):
     fixed = affine_lsp.fix(layers(4, hoisted))
-    assert [each.report[0]["dead-memref"] for each in edited] == [1] * 4
+    assert [each.report.tally["dead-memref"] for each in edited] == [1] * 4
     assert "alloc" not in fixed
     assert is_settled(fixed)
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator
+from dataclasses import dataclass
 from functools import partial
 from itertools import compress
 
@@ -21,6 +22,7 @@ from affine_lsp.features.fusion.findings import FUSABLE
 from affine_lsp.features.isolation import guard
 from affine_lsp.features.layouts import normalize_all
 from affine_lsp.features.quarantine import quarantines_in
+from affine_lsp.features.ranking.times import Estimates, Timer, functions_of
 from affine_lsp.features.silencing import is_reported
 from affine_lsp.features.spreading import Spread
 from affine_lsp.ir.document import Document
@@ -57,16 +59,31 @@ def _passes(session: Session, kinds: Collection[str]) -> Iterator[Pass]:
         yield from looser_passes(session)
 
 
+@dataclass(frozen=True)
+class _Report:
+    """It says what `fix` has done in one excerpt."""
+
+    tally: Counter[str]
+    has_skips: bool
+    estimates: Estimates
+
+
 def _fix_excerpt(
-    kinds: Collection[str], excerpt: Document, progress: Progress | None
-) -> tuple[Counter[str], bool]:
-    """Returns the edits by kind, and whether a limit kept it off some place."""
-    session = Session(excerpt, progress=progress)
+    kinds: Collection[str], is_timed: bool, excerpt: Document, progress: Progress | None
+) -> _Report:
+    """If it `is_timed`, it estimates the old and the new nests now, while they are at hand."""
+    session, estimates = Session(excerpt, progress=progress), Estimates()
+    if is_timed:
+        Timer(excerpt, estimates).prepare(functions_of(excerpt)[-1:])
     session.settle(list(_passes(session, kinds)))
-    return session.tally, bool(session.skips)
+    if is_timed:
+        Timer(excerpt, estimates).prepare(functions_of(excerpt)[-1:])
+    return _Report(session.tally, bool(session.skips), estimates)
 
 
-def _fix_excerpts(session: Session, kinds: Collection[str], spread: Spread) -> None:
+def _fix_excerpts(
+    session: Session, kinds: Collection[str], spread: Spread, estimates: Estimates | None
+) -> None:
     """Does most of the work on a large file. What crosses the end of a stretch is left over."""
     document, quarantines = session.document, session.quarantines
     if "normalize" in kinds:
@@ -74,11 +91,12 @@ def _fix_excerpts(session: Session, kinds: Collection[str], spread: Spread) -> N
     if "forward" in kinds and long_functions(document, quarantines):
         session.settle(list(_passes(session, [COPIES])))
     models = models_of(excerpts_of(document, quarantines))
-    job = partial(_fix_excerpt, set(kinds) - {"normalize"})
+    job = partial(_fix_excerpt, set(kinds) - {"normalize"}, estimates is not None)
     for edited in edit_excerpts(document, models, job, spread, session.progress):
-        tally, has_skips = edited.report
-        session.tally.update(tally)
-        if not has_skips:
+        session.tally.update(edited.report.tally)
+        if estimates is not None:
+            estimates.update(edited.report.estimates)
+        if not edited.report.has_skips:
             edited.add_to(session.finished)
 
 
@@ -124,13 +142,14 @@ def fix_document(
     tally: Counter[str] | None = None,
     spread: Spread = map,
     finished: Finished | None = None,
+    estimates: Estimates | None = None,
 ) -> list[str]:
     """Edits `document`, and returns a note on each place that an error or a limit kept it off.
 
     `within` is a function that the user picked. There, as with single quick fixes, an error holds
     back only its own nest. `tally` gets the number of edits, by the code of their finding.
     `spread` may share the excerpts of a large file among processes. `finished` is the code that
-    the caller has dealt with in excerpts of its own.
+    the caller has dealt with in excerpts of its own. `estimates` gets the times of some nests.
     """
     trust_only_declarations(document)
     if refusals := file_errors(document):
@@ -146,7 +165,7 @@ def fix_document(
         session = Session(subject, start, tail, quarantines, progress, journal, counts)
         session.finished = finished or Finished()
         if not (within or journal) and {"fuse", "forward"} & set(only):
-            _fix_excerpts(session, only, spread)
+            _fix_excerpts(session, only, spread, estimates)
         _settle(session, only, spread)
         notes.extend(note for quarantine in quarantines.values() for note in quarantine.notes)
         notes.extend(_notes_on_skips(session, is_edited=subject.text != text))

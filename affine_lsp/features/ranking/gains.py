@@ -3,28 +3,25 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from affine_lsp.features.ranking.times import Timer, function_name
+from affine_lsp.features.ranking.times import Estimates, Timer, function_name, functions_of
 from affine_lsp.features.spreading import Spread
 from affine_lsp.ir.document import Document
 from affine_lsp.ir.reading.reader import counted
-from affine_lsp.syntax.tree import Body
 
 _NOTICEABLE = 1.02  # The cost model cannot tell a smaller ratio from none.
 
 
-def _functions(document: Document) -> list[Body]:
-    return [body for body in document.tree.bodies() if body.is_function]
-
-
-def _speedups(old_text: str, edited: Document, spread: Spread) -> Iterator[tuple[float, str]]:
+def _speedups(
+    old_text: str, edited: Document, spread: Spread, known: Estimates
+) -> Iterator[tuple[float, str]]:
     """Yields one for each function that has changed and has loops or copies, with its name."""
     before = Document(old_text, edited.settings)
     changed = [
         (old, new)
-        for old, new in zip(_functions(before), _functions(edited))
+        for old, new in zip(functions_of(before), functions_of(edited))
         if old_text[old.start : old.end] != edited.text[new.start : new.end]
     ]
-    old_timer, new_timer = Timer(before), Timer(edited)
+    old_timer, new_timer = Timer(before, known), Timer(edited, known)
     old_timer.prepare((old for old, _ in changed), spread)
     new_timer.prepare((new for _, new in changed), spread)
     for old, new in changed:
@@ -38,9 +35,11 @@ def _ratio_text(ratio: float) -> str:
     return f"{ratio:.{digits}f}"
 
 
-def gain_text(old_text: str, edited: Document, spread: Spread = map) -> str | None:
+def gain_text(
+    old_text: str, edited: Document, spread: Spread = map, known: Estimates | None = None
+) -> str | None:
     """Says what the cost model expects of the edits, unless it has no estimate."""
-    speedups = sorted(_speedups(old_text, edited, spread))
+    speedups = sorted(_speedups(old_text, edited, spread, dict(known or {})))
     gains = [(ratio, name) for ratio, name in speedups if ratio >= _NOTICEABLE]
     if not gains:
         return "No gain in speed is expected." if speedups else None

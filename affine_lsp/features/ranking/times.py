@@ -27,6 +27,8 @@ _find_interchangeable = re.compile(rf"({VALUE})(?= = [a-z]|\[)").findall
 _VALUE = re.compile(VALUE)
 _MIN_SPREAD = 150  # Fewer nests are estimated in less time than processes take to start.
 
+Estimates = dict[str, float]  # It has the cycles of one run of each nest, by the nest's `_outline`.
+
 
 def _outline(code: str) -> str:
     """Returns the text with its interchangeable names numbered, so that like nests have one."""
@@ -40,8 +42,8 @@ class Timer:
     """It estimates nests that are alike, as in the layers of a model, only once."""
 
     document: Document
+    estimates: Estimates = field(default_factory=dict)
     _outlines: dict[Unit, str] = field(default_factory=dict)
-    _by_outline: dict[str, float] = field(default_factory=dict)
     _by_unit: dict[Unit, float] = field(default_factory=dict)
     _by_function: dict[Body, float] = field(default_factory=dict)
 
@@ -57,15 +59,16 @@ class Timer:
             self._outlines[unit] = _outline(self.document.text[unit.start : unit.end])
         return self._outlines[unit]
 
-    def prepare(self, functions: Iterable[Body], spread: Spread) -> None:
+    def prepare(self, functions: Iterable[Body], spread: Spread = map) -> None:
         """Estimates the nests of the functions in advance, over the cores if they are many."""
         parts = (part for body in functions for unit in body.units for part in unit.with_parts())
         firsts: dict[str, Unit] = {}
         for unit in parts:
-            if unit.name in _TIMED and not unit.parts:
+            is_timed = unit.name in _TIMED and not unit.parts
+            if is_timed and self._outline_of(unit) not in self.estimates:
                 firsts.setdefault(self._outline_of(unit), unit)
         mapping = spread if len(firsts) >= _MIN_SPREAD else map
-        self._by_outline.update(zip(firsts, mapping(self._one_run, list(firsts.values()))))
+        self.estimates.update(zip(firsts, mapping(self._one_run, list(firsts.values()))))
 
     def _estimate(self, unit: Unit) -> float:
         if unit.parts:
@@ -73,10 +76,10 @@ class Timer:
         if unit.name not in _TIMED:
             return 0
         outline = self._outline_of(unit)
-        if outline not in self._by_outline:
-            self._by_outline[outline] = self._one_run(unit)
+        if outline not in self.estimates:
+            self.estimates[outline] = self._one_run(unit)
         op = self.document.op(unit) if unit.whole else None
-        return self._by_outline[outline] * (runs_of(op) if op else 1)
+        return self.estimates[outline] * (runs_of(op) if op else 1)
 
     def cycles_of(self, unit: Unit) -> float:
         """Returns those of a statement of a function, or of a part of one, in one call."""
@@ -88,6 +91,10 @@ class Timer:
         if function not in self._by_function:
             self._by_function[function] = sum(map(self.cycles_of, function.units))
         return self._by_function[function]
+
+
+def functions_of(document: Document) -> list[Body]:
+    return [body for body in document.tree.bodies() if body.is_function]
 
 
 def function_name(document: Document, function: Body) -> str:
