@@ -62,10 +62,9 @@ def deepest_in(loop: Op) -> Op:
     return max(inside, key=lambda op: len(body_domain(op).levels))
 
 
-def drawable(levels: Sequence[Level]) -> tuple[Level, ...]:
-    """Returns the loops above the first one whose iterations are not known."""
-    opaque = (k for k, at in enumerate(levels) if body_domain(at.loop).opaque_control is at.loop)
-    return tuple(levels[: next(opaque, len(levels))])
+def is_drawable(level: Level) -> bool:
+    """Tells whether it is known which iterations a loop runs, as it has to be for an axis."""
+    return body_domain(level.loop).opaque_control is not level.loop
 
 
 def verdict_of(loop: Op) -> Parallelism:
@@ -97,7 +96,7 @@ def _ordered(loop: Op, blamed: Dependence | None, listed: Sequence[Dependence]) 
 def _direct(blamed: Dependence, dependences: Sequence[Dependence]) -> Iterator[Dependence]:
     """Yields those of the blamed one's depth that have a pair with no write between its ends."""
     levels = blamed.source.domain.levels[: blamed.depth]
-    if drawable(levels) != levels:
+    if not is_drawable(levels[-1]):
         return
     window = window_of(levels, [blamed.depth - 1], [blamed], wanted=blamed)
     for number, pairs in direct_pairs(window, dependences) if window else ():
@@ -133,8 +132,9 @@ def _views(loop: Op, depth: int, nest: Nest) -> Iterator[View]:
         paths = [own]  # The value passes between whole iterations.
     carrying = {each.carrier for each in nest.dependences}
     first = len(domain_of(nest.root).levels)
-    for path in map(drawable, paths):
-        moving = (k for k in range(first, len(path)) if k != depth and trip_count(path[k].dim) != 1)
+    for path in paths:
+        others = (k for k in range(first, len(path)) if k != depth and is_drawable(path[k]))
+        moving = (k for k in others if trip_count(path[k].dim) != 1)
         partners = sorted(moving, key=lambda k: (path[k].loop in carrying, k))[-MAX_PARTNERS:]
         for axes in (tuple(sorted((depth, partner))) for partner in partners):
             yield path[: axes[-1] + 1], axes
@@ -188,9 +188,8 @@ def _merit(drawing: Drawing, dependences: Sequence[Dependence], depth: int) -> t
 
 def _with_drawings(loop: Op, nest: Nest) -> Nest:
     depth = nest.lead.depth - 1 if nest.lead else len(domain_of(loop).levels)
-    levels = body_domain(loop).levels
-    if (known := len(drawable(levels))) < len(levels):
-        name = levels[known].variable.name
+    if not is_drawable(level := body_domain(loop).levels[depth]):
+        name = level.variable.name
         return _noting(nest, f"Nothing is drawn: the bounds or the step of {name} are not affine.")
     drawings: dict[object, Drawing] = {}
     limit = None

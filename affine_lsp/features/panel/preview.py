@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 
-from affine_lsp.features.panel.nest import DRAWING, Drawing, deepest_in, drawable
+from affine_lsp.features.panel.nest import DRAWING, Drawing, deepest_in, is_drawable
 from affine_lsp.ir.memory.control import trip_count
 from affine_lsp.ir.memory.domains import Level, body_domain
 from affine_lsp.ir.ops import Op
@@ -36,13 +36,13 @@ def _axis_choices(
     levels: Sequence[Level], first: int, dependences: Sequence[Dependence]
 ) -> Iterator[tuple[int, ...]]:
     """Yields the depths of the one or two loops of each drawing, from `first` inwards."""
-    end = len(drawable(levels))
+    known = [k for k in range(first, len(levels)) if is_drawable(levels[k])]
     carrying = {dependence.depth - 1 for dependence in dependences if dependence.carrier}
-    moving = [k for k in range(first, end) if trip_count(levels[k].dim) != 1]
-    axes = sorted(sorted(moving or range(first, end), key=lambda k: (k in carrying, k))[-MAX_AXES:])
+    moving = [k for k in known if trip_count(levels[k].dim) != 1]
+    axes = sorted(sorted(moving or known, key=lambda k: (k in carrying, k))[-MAX_AXES:])
     yield from combinations(axes, 2)
     # Between two loops inside one, a dependence shows only along that one.
-    between = {d.depth - 1 for d in dependences if d.depth == d.shared < end}
+    between = {d.depth - 1 for d in dependences if d.depth == d.shared < len(levels)}
     yield from ((k,) for k in axes if k in between or len(axes) == 1)
 
 
@@ -107,8 +107,10 @@ def _previews_at(
         with budget():
             if (pairs := narrowed_to(dependence, witness)).is_empty():
                 continue
-        levels, wanted = drawable(dependence.sink.domain.levels), replace(dependence, pairs=pairs)
-        depths = range(order.outer_depth, len(levels))[:MAX_AXES]
+        levels, wanted = dependence.sink.domain.levels, replace(dependence, pairs=pairs)
+        depths = [k for k in range(order.outer_depth, len(levels)) if is_drawable(levels[k])][
+            :MAX_AXES
+        ]
         for axes in (*combinations(depths, 2), *combinations(depths, 1)):
             with budget(DRAWING):
                 window = window_of(levels, axes, dependences, wanted=wanted)

@@ -201,6 +201,15 @@ def test_iterations_that_are_not_known_are_not_drawn():
     assert "the step of %i are not affine" in nest["note"]
 
 
+def test_a_known_loop_is_drawn_inside_one_that_is_not():
+    inner = loops(["%j = 1 to 8"], copy("%a[0, %j - 1]", "%a[0, %j]"))
+    nest = picture(
+        function("%c = arith.constant 0 : index", f"scf.for %i = %c to %n step %n {{\n{inner}\n}}")
+    )["nest"]
+    [window] = nest["windows"]
+    assert (window["axes"], len(arrows(nest, window, "flow"))) == (["%j"], 5)
+
+
 def test_a_loop_that_never_runs():
     nest = picture(function(loops(["%i = 4 to 4"], copy("%a[0, 0]", "%a[0, 0]"))))["nest"]
     assert (nest["windows"], nest["note"]) == ([], "This loop never runs.")
@@ -227,6 +236,8 @@ def test_a_long_function_shows_the_neighbourhood(around):
     lines = [node["detail"].split(",")[0] for node in found["nodes"] if node["kind"] == "nest"]
     assert lines == [f"line {2 + len(around) + 3 * k}" for k in range(44, 44 + panel.MAX_NODES)]
     assert found["scope"] == f"the {panel.MAX_NODES} nests around the cursor"
+    beyond = [found[side]["range"]["start"]["line"] + 1 for side in ("earlier", "later")]
+    assert beyond == [2 + len(around) + 3 * k for k in (43, 44 + panel.MAX_NODES)]
 
 
 @pytest.mark.parametrize(
