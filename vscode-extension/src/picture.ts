@@ -129,6 +129,8 @@ export interface OrderedWindow extends SpaceWindow {
 /** What a step would do to a loop. */
 export interface StepPreview {
   title: string;
+  /** What the step assumes, in brackets, or nothing. */
+  caveat?: string;
   refusal: string | null;
   dependences: Dependence[];
   /** A refused step has one only if it shows an arrow that would flip. */

@@ -71,6 +71,8 @@ export interface StepTarget extends TextDocumentPositionParams {
 export interface Step extends StepTarget {
   /** The step as it is typed, after those of its remedy. Only a list gives it. */
   spelling?: string;
+  /** What it assumes, in brackets, or nothing. Only a list gives it apart from the title. */
+  caveat?: string;
   title: string;
   /** What to ask for, if the step has numbers. */
   prompt: string | null;

@@ -103,7 +103,7 @@ function itemsOf(steps: Step[]): StepItem[] {
     { label, kind: vscode.QuickPickItemKind.Separator },
     ...members.map((step) => ({
       label: `$(${icon}) ${step.title.replaceAll("$(", "\\$(")}${step.prompt ? "…" : ""}`,
-      description: step.spelling,
+      description: [step.spelling, step.caveat].join(" ").replaceAll("$(", "\\$("),
       step,
     })),
   ];

@@ -1,15 +1,91 @@
 // Takes the manual's screenshots: `node test/manual-images.mjs`, with what the tests need on PATH.
+// Names after it, such as `panel`, choose some of them.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { kernel, Workbench } from "./workbench.mjs";
 
 const project = join(import.meta.dirname, "../..");
+const example = (name) => readFileSync(join(project, "examples", name), "utf8");
 const bench = new Workbench();
+const panel = () => bench.page.frameLocator("iframe.webview").frameLocator("#active-frame");
+const drawn = (selector, hasText) =>
+  panel().locator(`main[aria-busy="false"] ${selector}`, { hasText }).first().waitFor();
+
+/** Opens a file alone, in a window of that size. */
+async function show(name, width, height) {
+  await bench.page.setViewportSize({ width, height });
+  await bench.pick(name, name);
+  await bench.hasFocus(name);
+}
+
+/** The window from `top` down, without its activity bar and its status bar. */
+function editors(top = 35) {
+  const { width, height } = bench.page.viewportSize();
+  return { x: 49, y: top, width: width - 49, height: height - top - 22 };
+}
+
+// Each sets its scene, and returns the part of the window to keep.
+const SCENES = {
+  async hover(page) {
+    await show("fusion.mlir", 900, 1100);
+    await page.locator(".squiggly-info").first().waitFor();
+    await bench.goTo("fusion.mlir", "affine.for %row");
+    await bench.command("Show or Focus Hover");
+    const hover = page.locator(".monaco-hover:visible");
+    await hover.getByText("Parallel").first().waitFor();
+    const { y, height } = await hover.boundingBox();
+    return { x: 49, y: y - 168, width: 840, height: height + 171 };
+  },
+
+  async "blocked-fusion"(page) {
+    await show("mirror.mlir", 1150, 680);
+    await bench.goTo("mirror.mlir", "affine.for %j");
+    await bench.command("Affine: Show Dependences");
+    await drawn(".space");
+    await panel().locator(".pair.blocked .badge").last().press("Enter");
+    await page.locator(".tab", { hasText: "mirror.mlir" }).click();
+    await bench.hasFocus("mirror.mlir");
+    await bench.listActions();
+    await drawn(".reason .blocked");
+    return editors();
+  },
+
+  async panel() {
+    await show("pipeline.mlir", 1290, 900);
+    await bench.goTo("pipeline.mlir", "%both =");
+    await bench.command("Affine: Show Dependences");
+    await drawn(".space");
+    return editors();
+  },
+
+  async preview(page) {
+    await show("wavefront.mlir", 1290, 600);
+    await bench.goTo("wavefront.mlir", "affine.for %i");
+    await bench.command("Affine: Transform Loop");
+    await page.locator(".quick-input-title", { hasText: "Transform Loop" }).waitFor();
+    await page.locator(".quick-input-box input").fill("tile");
+    await page.locator(".quick-input-list .focused", { hasText: "then tile" }).waitFor();
+    await page.keyboard.press("ArrowDown");
+    await drawn(".arrow.flipped");
+    return editors(0);
+  },
+
+  async optimize(page) {
+    await show("gemm.mlir", 1290, 800);
+    await bench.command("Affine: Optimize File…");
+    await page.locator(".monaco-diff-editor .line-insert").first().waitFor();
+    await bench.notification("Apply").waitFor();
+    await page.waitForTimeout(1000); // for the notification to slide in
+    return editors();
+  },
+};
+
 try {
   await bench.start({
     files: {
-      "fusion.mlir": readFileSync(join(project, "examples/fusion.mlir"), "utf8"),
-      "gemm.mlir": readFileSync(join(project, "examples/gemm.mlir"), "utf8"),
+      "fusion.mlir": example("fusion.mlir"),
+      "gemm.mlir": example("gemm.mlir"),
+      "mirror.mlir": kernel("mirror.mlir"),
       "pipeline.mlir": kernel("pipeline.mlir"),
       "wavefront.mlir": kernel("wavefront.mlir"),
       ".vscode/settings.json": JSON.stringify({
@@ -19,48 +95,19 @@ try {
     },
   });
   const { page } = bench;
-  const shoot = (name, clip) => page.screenshot({ path: join(project, "docs/images", name), clip });
-
   await bench.open("pipeline.mlir");
-  await bench.open("fusion.mlir");
   await bench.command("View: Toggle Primary Side Bar Visibility");
-  await page.setViewportSize({ width: 900, height: 1100 });
-  await page.locator(".squiggly-info").first().waitFor();
-  await bench.goTo("fusion.mlir", "affine.for %row");
-  await bench.command("Show or Focus Hover");
-  const hover = page.locator(".monaco-hover:visible", { hasText: "fusable-loops" });
-  await hover.getByText("Parallel").waitFor();
-  const { y, height } = await hover.boundingBox();
-  await shoot("hover.png", { x: 49, y: y - 168, width: 840, height: height + 171 });
-
-  await page.keyboard.press("Escape");
-  await page.locator(".tab", { hasText: "fusion.mlir" }).click({ button: "middle" });
-  await page.setViewportSize({ width: 1290, height: 900 });
-  await bench.goTo("pipeline.mlir", "%both =");
-  await bench.command("Affine: Show Dependences");
-  const view = page.frameLocator("iframe.webview").frameLocator("#active-frame");
-  await view.locator('main[aria-busy="false"] .space').waitFor();
-  await shoot("panel.png", { x: 49, y: 35, width: 1241, height: 843 });
-
-  await bench.pick("wavefront.mlir", "wavefront.mlir");
-  await page.locator('.monaco-editor.focused[data-uri$="/wavefront.mlir"]').waitFor();
-  await bench.goTo("wavefront.mlir", "affine.for %i");
-  await bench.command("Affine: Transform Loop");
-  await page.locator(".quick-input-list").getByText("tile=32,32").click();
-  await page.setViewportSize({ width: 1290, height: 540 });
-  await view.locator('main[aria-busy="false"] .tile').first().waitFor();
-  await shoot("preview.png", { x: 49, y: 0, width: 1241, height: 518 });
-
-  await page.keyboard.press("Escape");
-  await bench.command("View: Close All Editors");
-  await page.setViewportSize({ width: 1290, height: 700 });
-  await bench.pick("gemm.mlir", "gemm.mlir");
-  await page.locator('.monaco-editor.focused[data-uri$="/gemm.mlir"]').waitFor();
-  await bench.command("Affine: Optimize File…");
-  await page.locator(".monaco-diff-editor .line-insert").first().waitFor();
-  await bench.notification("Steps:").waitFor();
-  await page.waitForTimeout(1000); // for the notification to slide in
-  await shoot("optimize.png", { x: 49, y: 35, width: 1241, height: 643 });
+  await bench.status("ready").waitFor();
+  const asked = process.argv.slice(2);
+  for (const name of asked.length > 0 ? asked : Object.keys(SCENES)) {
+    await bench.tidy();
+    const clip = await SCENES[name](page);
+    await page.screenshot({ path: join(project, "docs/images", `${name}.png`), clip });
+    await page.keyboard.press("Escape");
+  }
+} catch (error) {
+  await bench.screenshot("failed-manual-images");
+  throw error;
 } finally {
   await bench.stop();
 }

@@ -12,6 +12,11 @@ const CHARACTER_WIDTH = 7.3; // of the 12px fixed-width font in panel.css
 const BADGE = { width: 66, height: 18 };
 const MIN_HEIGHT = 140;
 const CORNER = 5;
+const LEGENDS = {
+  nest: "A loop nest: its trip counts → what it writes",
+  op: "An op that touches memory",
+  buffer: "A buffer, and its type",
+};
 const NOWHERE: Box = { x: 0, y: 0, width: 0, height: 0 };
 
 export class GraphSection {
@@ -200,7 +205,7 @@ function nodeShape(node: GraphNode, box: Box): SVGElement {
   const shape = svg(
     "g",
     { class: `node ${node.kind} ${node.selected ? "selected" : ""}`, "data-id": node.id },
-    svg("title", {}, `${node.label}\n${node.detail}`),
+    svg("title", {}, `${node.label}\n${node.detail}\n${LEGENDS[node.kind]}`),
     svg("rect", { ...box, rx: node.kind === "buffer" ? 12 : 2 }),
     svg("text", { x, y: y - 7 }, shortened(node.label)),
     svg("text", { x, y: y + 7, class: "detail" }, shortened(node.detail)),

@@ -108,7 +108,8 @@ function body(
 
   const strokes = all.filter((stroke) => kinds.includes(stroke.kind));
   const drawing = spaceDrawing(shown, strokes, nest.dependences, laneShapes);
-  const controls = html("div", { class: "controls" }, titles.length > 1 && select, ...switches);
+  const ticks = html("div", { class: "kinds" }, ...switches);
+  const controls = html("div", { class: "controls" }, titles.length > 1 && select, ticks);
   const beside = html("div", { class: "dependences" }, controls, listing(nest));
   return [
     html("p", { class: "caption" }, caption(nest, shown, strokes, drawing)),

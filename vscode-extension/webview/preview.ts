@@ -7,11 +7,11 @@ import { heldValues, spaceDrawing, strokesOf } from "./space";
 
 /** The verdict comes last, at the foot of the panel, where VS Code's list never reaches. */
 export function previewSection(preview: StepPreview): HTMLElement {
-  const { title, refusal, window, diff } = preview;
+  const { title, caveat, refusal, window, diff } = preview;
   const effect = diff.length > 0 ? "every result stays the same" : "it leaves the loop as it is";
   const verdict = refusal
     ? [html("strong", {}, "✕ Refused"), `: ${unbroken(refusal)}`]
-    : [html("strong", {}, "✓ Legal"), `: ${effect}.`];
+    : [html("strong", {}, "✓ Legal"), `: ${[effect, caveat].join(" ").trim()}.`];
   const isDrawn = window && (refusal !== null || isReordered(window) || hasTiles(window));
   return html(
     "section",

@@ -8,7 +8,7 @@ from affine_lsp.editing.expressions import print_expr
 from affine_lsp.features.loops.own_edits import suggested_own_edits
 from affine_lsp.features.panel.nest import deepest_in
 from affine_lsp.features.panel.places import Json
-from affine_lsp.features.panel.subjects import Subject, loop_at, subject_for
+from affine_lsp.features.panel.subjects import Subject, loop_at, subject_for, titles_of
 from affine_lsp.features.raising.actions import raise_action
 from affine_lsp.features.results import Action
 from affine_lsp.ir.document import Document
@@ -83,7 +83,7 @@ def _entry(step: Step, action: Action) -> Json:
     return {
         "step": str(step),
         "spelling": str(step),
-        "title": action.title,
+        **titles_of(action),
         "prompt": action.prompt,
         "refusal": action.disabled,
     }

@@ -14,7 +14,7 @@ from affine_lsp.features.panel.nest_picture import (
 )
 from affine_lsp.features.panel.places import Json, Places
 from affine_lsp.features.panel.preview import best_preview
-from affine_lsp.features.panel.subjects import loop_at, subject_for
+from affine_lsp.features.panel.subjects import loop_at, subject_for, titles_of
 from affine_lsp.features.raising.actions import raise_action
 from affine_lsp.features.results import Action
 from affine_lsp.ir.document import Document
@@ -74,7 +74,7 @@ def _tried(document: Document, action: Action) -> TriedStep:
     except EditRefused as error:
         refusal = str(error)
     picture = {
-        "title": action.title,
+        **titles_of(action),
         "refusal": refusal,
         "diff": excerpt_of(document.text, splices),
     }

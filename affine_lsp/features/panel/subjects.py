@@ -56,6 +56,12 @@ class Subject:
         return replace(self.copy.raising_first(action), prompt=prompt)
 
 
+def titles_of(action: Action) -> dict[str, str]:
+    """Parts what the action does from what it assumes, which would crowd it out of a list."""
+    title, opening, rest = action.title.partition(" (assumes ")
+    return {"title": title, "caveat": opening.lstrip() + rest}
+
+
 def loop_at(document: Document, offset: int) -> Op:
     """Returns the loop on the line or else, as for a cursor in a body, the one around that."""
     op = op_on_line(document, offset) or document.op_at(offset)

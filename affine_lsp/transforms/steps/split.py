@@ -54,7 +54,7 @@ def _split(scop: Scop, loop: Loop, point: SplitPoint) -> Schedule:
 
 
 def _title(scop: Scop, loop: Loop, point: SplitPoint, names: Names) -> str:
-    return f"Split {names([loop])} at `{point.text}`"
+    return f"Split {names([loop])} at {point.text}"
 
 
 SPLIT = StepKind(

@@ -113,6 +113,17 @@ def test_the_steps_with_a_value_to_choose_ask_for_it():
     assert asking >= {"vectorize", "split", "shift", "unroll"}
 
 
+def test_what_a_step_assumes_stands_apart_from_its_title():
+    text, at, _ = OFFERS["innermost"]
+    [entry] = [entry for entry in listed(text, at) if entry["step"] == "parallelize"]
+    assert entry["title"] == "Convert to affine.parallel"
+    assert (
+        "marks both {llvm.noalias}"
+        in entry["caveat"]
+        == tried(text, at, "parallelize").picture["caveat"]
+    )
+
+
 def test_a_refused_tiling_is_also_listed_after_its_skew():
     [entry] = [
         it for it in listed(WAVEFRONT, "%i = 1") if it["spelling"] == "skew=1, then tile=32,32"

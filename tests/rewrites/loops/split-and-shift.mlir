@@ -7,7 +7,7 @@ func.func @kernel(%a: memref<8x8xi32>, %x: i32, %n: index) {
   return
 }
 // ===== steps: 3 split=%k+1
-// Split %j at `%k+1`
+// Split %j at %k+1
 func.func @kernel(%a: memref<8x8xi32>, %x: i32, %n: index) {
   affine.for %k = 0 to 8 {
     affine.for %j = 1 to affine_map<(d0) -> (d0 + 1)>(%k) step 2 {
@@ -20,7 +20,7 @@ func.func @kernel(%a: memref<8x8xi32>, %x: i32, %n: index) {
   return
 }
 // ===== steps: 2 split=%n
-// Split %k at `%n`
+// Split %k at %n
 func.func @kernel(%a: memref<8x8xi32>, %x: i32, %n: index) {
   affine.for %k = 0 to min affine_map<()[s0] -> (8, s0)>()[%n] {
     affine.for %j = 1 to 8 step 2 {
