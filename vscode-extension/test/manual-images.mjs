@@ -38,11 +38,15 @@ const SCENES = {
   },
 
   async "blocked-fusion"(page) {
-    await show("mirror.mlir", 1150, 680);
-    await bench.goTo("mirror.mlir", "affine.for %j");
+    await show("mirror.mlir", 1330, 690);
+    await bench.goTo("mirror.mlir", "affine.for %k");
     await bench.command("Affine: Show Dependences");
     await drawn(".space");
-    await panel().locator(".pair.blocked .badge").last().press("Enter");
+    // The list of actions must not reach into the panel.
+    await bench.command("View: Increase Editor Width");
+    await bench.command("View: Increase Editor Width");
+    await page.waitForTimeout(1000); // for the graph to be drawn at its new size
+    await panel().locator(".pair.blocked .badge").first().press("Enter");
     await page.locator(".tab", { hasText: "mirror.mlir" }).click();
     await bench.hasFocus("mirror.mlir");
     await bench.listActions();
@@ -51,7 +55,7 @@ const SCENES = {
   },
 
   async panel() {
-    await show("pipeline.mlir", 1290, 900);
+    await show("pipeline.mlir", 1290, 950);
     await bench.goTo("pipeline.mlir", "%both =");
     await bench.command("Affine: Show Dependences");
     await drawn(".space");
@@ -64,8 +68,6 @@ const SCENES = {
     await bench.command("Affine: Transform Loop");
     await page.locator(".quick-input-title", { hasText: "Transform Loop" }).waitFor();
     await page.locator(".quick-input-box input").fill("tile");
-    await page.locator(".quick-input-list .focused", { hasText: "then tile" }).waitFor();
-    await page.keyboard.press("ArrowDown");
     await drawn(".arrow.flipped");
     return editors(0);
   },
