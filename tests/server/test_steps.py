@@ -62,16 +62,20 @@ async def test_a_legal_step_is_previewed_with_the_edit_that_transform_makes(rich
 async def test_a_refused_step_is_listed_and_drawn_but_has_no_edit(rich):
     buffer = rich.open(stencil("%i - 1, %j + 1"))
     steps = await rich.ask("affineLsp/steps", place(buffer, "%i ="))
-    (swap,) = [step for step in steps if step["step"] == "interchange"]
+    (swap,) = [step for step in steps if step["spelling"] == "interchange"]
     assert not steps[0]["refusal"]
     tried = await rich.ask("affineLsp/previewStep", swap)
     assert (tried.preview.refusal, tried.edits) == (swap["refusal"], [])
     assert [arrow.flipped for arrow in tried.preview.window.arrows] == [True] * 25
 
+    (remedied,) = [step for step in steps if step["spelling"] == "skew=1, then interchange"]
+    tried = await rich.ask("affineLsp/previewStep", remedied)
+    assert (tried.preview.refusal, bool(tried.edits)) == (None, True)
+
 
 @pytest.mark.parametrize(
     ("word", "step", "message"),
-    [("%i =", "tile=0", "sizes of 1 or more"), ("return", "peel", "in an affine loop")],
+    [("%i =", "tile=0", "sizes of 1 or more"), ("return", "peel", "in an affine or scf loop")],
 )
 async def test_what_is_no_step_on_a_loop_says_so(rich, word, step, message):
     params = place(rich.open(stencil("%i, %j")), word) | {"step": step}
