@@ -11,7 +11,7 @@ from itertools import pairwise
 from affine_lsp.editing.checking import EditRefused, try_edit
 from affine_lsp.editing.trust import trust_only_declarations
 from affine_lsp.features.loops.actions import why_unwritable
-from affine_lsp.features.loops.locating import NoSubject, op_at_path, planned_paths
+from affine_lsp.features.loops.locating import NoSubject, op_at_path, planned_name, planned_paths
 from affine_lsp.features.loops.titles import move_title
 from affine_lsp.features.quarantine import is_held, quarantines_in
 from affine_lsp.features.transforming.single_step import subject_of, transform_document
@@ -22,12 +22,14 @@ from affine_lsp.features.transforming.stretch_lines import (
     parse_stretch_line,
 )
 from affine_lsp.features.wording.prose import plain
+from affine_lsp.ir.affine import Atom, Expr
 from affine_lsp.ir.document import Document
 from affine_lsp.ir.memory.domains import is_affine_loop
 from affine_lsp.ir.op_table import is_function_like
 from affine_lsp.ir.ops import Op
 from affine_lsp.polyhedral.check import Proven
 from affine_lsp.polyhedral.model.extraction import ScopRegion
+from affine_lsp.polyhedral.scop import Loop
 from affine_lsp.syntax.lexemes import STRING
 from affine_lsp.syntax.lines import LineIndex
 from affine_lsp.transforms.steps.attempts import Attempt, nest_around, region_of_loop
@@ -74,6 +76,18 @@ def parse_recipe(text: str) -> list[RecipeLine]:
     return lines
 
 
+def _bound(region: ScopRegion, plan: Plan, loop: Loop, step: Step) -> Step:
+    """Puts the plan's variables in place of the names in a step's argument.
+
+    Any other name stays, and so ends the plan: the step is then taken on the text.
+    """
+    outer = (plan.scop.loop(each.loop) for each in loop.domain.variables)
+    atoms: dict[Atom, Expr] = {planned_name(region, plan, op): op.variable.expr for op in outer}
+    if step.kind.bind is None:
+        return step
+    return step.kind(step.kind.bind(step.argument, lambda expr: expr.substitute(atoms.get)))
+
+
 def _plans(region: ScopRegion, first: Plan, lines: Sequence[RecipeLine]) -> Iterator[Plan]:
     """Yields ever longer plans, for as long as the lines name loops of the one nest."""
     plan = first
@@ -83,7 +97,8 @@ def _plans(region: ScopRegion, first: Plan, lines: Sequence[RecipeLine]) -> Iter
             numbers = {path: number for number, path in planned_paths(region, plan).items()}
             if line.loop not in numbers or not isinstance(line.step, Step):
                 return
-            plan = plan.then(plan.scop.loop(numbers[line.loop]), line.step)
+            loop = plan.scop.loop(numbers[line.loop])
+            plan = plan.then(loop, _bound(region, plan, loop, line.step))
             yield plan
 
 
