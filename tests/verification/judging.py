@@ -174,9 +174,11 @@ def judged(pairs: Sequence[Pair]) -> list[Judgement]:
     runs, jobs = [], {}
     for number, each in enumerate(judgements):
         pair, witnessed = each.pair, [each.difference.inputs] if each.difference else []
-        is_in_both = all(pair.symbol in functions[text] for text in (pair.before, pair.after))
-        if is_in_both and not (witnessed and witnessed[0].callees_write):
-            for inputs in witnessed or _sound_inputs(functions[pair.before][pair.symbol], known):
+        old, new = (functions[text].get(pair.symbol) for text in (pair.before, pair.after))
+        # With a normalized layout, the two would be given other cells and print other cells.
+        is_alike = old and new and signature_of(old) == signature_of(new)
+        if is_alike and not (witnessed and witnessed[0].callees_write):
+            for inputs in witnessed or _sound_inputs(old, known):
                 own = [Job(text, pair.symbol, inputs) for text in (pair.before, pair.after)]
                 runs.append((number, inputs, [jobs.setdefault(repr(job), job) for job in own]))
     listed = list(jobs.values())

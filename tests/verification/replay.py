@@ -31,7 +31,9 @@ from tests.execution.runner import LOWER_AFFINE, renamed
 
 MAX_WORK, MAX_CELLS = 400_000, 20_000
 _NAN, _END_OF_JOB = -1, 0x5EED5EED5EED
-_NOT_LOWERED = re.compile(r"memref\.alloca?\(.*strided<|dma_start|\b(?:test|gpu|tensor)\.\w+")
+_NOT_LOWERED = re.compile(
+    r"memref\.alloca?\(.*strided<|dma_start|vector\.print|\b(?:test|gpu|tensor)\.\w+"
+)
 _CHECKS = "--generate-runtime-verification=verbose-level=0"
 _TO_LOOPS = "--convert-linalg-to-loops --lower-vector-mask --lower-vector-multi-reduction".split()
 _TO_LLVM = """--convert-vector-to-scf --math-expand-ops=ops=clampf --convert-math-to-funcs
