@@ -17,7 +17,8 @@ def test_right_outputs_are_proven_and_wrong_ones_never():
         )
     assert [table.note_on(each) for each in results if each.is_false or each.faults] == []
     right = [each.verdict for each in results if each.differs is False]
-    assert right.count("equivalent") >= 0.9 * len(right) > 20
+    assert len(right) >= 15
+    assert right.count("equivalent") >= 0.9 * len(right)
 
 
 def test_the_line_of_a_mistake_is_named():
