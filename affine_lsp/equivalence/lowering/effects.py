@@ -59,6 +59,7 @@ class Effects:
         if buffer.key is None:
             place = buffer.definition.name if buffer.definition else "foreign"
             buffer.key = f"{place} buffer {next(self._numbers)}, aligned to {buffer.alignment}"
+            buffer.exposed_at = self.memory.builder.next_position()
         self.exposed[buffer] = view
         loop_start = self.memory.builder.domain.time[2 * buffer.depth :]
         if loop_start and self._last_observation > loop_start[0].const and buffer.definition:

@@ -209,7 +209,7 @@ def _counted(
     others = [each for each in loop.arguments if each is not counter]
     carried = Carried(state, loop.op, others, [*inits[:position], *inits[position + 1 :]])
     loop.recurrences.add_formulas(carried, {counter: lambda trips: values.at(builder, trips)})
-    with values.iterations(state, loop.op) as (value, trip), state.effects.iteration(loop.op):
+    with values.iterations(state, loop.op) as (value, trip):
         arguments = carried.get(trip)
         _run_test(state, loop, [*arguments[:position], value, *arguments[position:]])
         nexts = loop.body()

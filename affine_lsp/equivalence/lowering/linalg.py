@@ -52,7 +52,6 @@ def lower_linalg(state: Lowering, op: Op, data: Structured) -> list[Term] | None
         for size in sizes:
             values = Range(constant(0), size, constant(1))
             counters.append(expr_of(stack.enter_context(values.iterations(state, op))[0]))
-            stack.enter_context(state.effects.iteration(op))
         places = [each.apply(counters) for each in data.maps]
         used, elements = _used_operands(data), []
         for number, use in enumerate(data.operands):

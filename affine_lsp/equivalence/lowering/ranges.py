@@ -85,6 +85,15 @@ class Range:
         self, state: Lowering, op: Op, is_parallel: bool = False
     ) -> Iterator[tuple[Term, Expr]]:
         """Runs what is inside in each iteration. Yields the variable, and the trips so far."""
+        builder = state.builder
+        if not self.step.terms and self.trips == constant(1) and is_affine(self.lower):
+            yield builder.term_of(self.variable(builder, self.lower)), constant(0)
+        else:
+            with self._loop(state, op, is_parallel) as values, state.effects.iteration(op):
+                yield values
+
+    @contextmanager
+    def _loop(self, state: Lowering, op: Op, is_parallel: bool) -> Iterator[tuple[Term, Expr]]:
         builder, lower, step = state.builder, self.lower, self.step
         check_depth(builder, op)
         builder.require(Misuse.STEP_NOT_POSITIVE, [step - 1], op)

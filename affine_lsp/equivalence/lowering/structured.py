@@ -51,7 +51,7 @@ def _sequential(state: Lowering, op: Op, data: LoopData, is_unsigned: bool) -> _
         return None
     carried = Carried(state, op, arguments, [state.meaning(use.value, op) for use in data.inits])
     recurrences.add_formulas(carried, {variable: partial(values.at, builder)})
-    with values.iterations(state, op) as (value, trip), state.effects.iteration(op):
+    with values.iterations(state, op) as (value, trip):
         yielded = lower_region(state, op.body, [value, *carried.get(trip)])
         carried.set(yielded, op.body.terminator or op)
     return carried.get(values.trips)
@@ -97,7 +97,6 @@ def _parallel(state: Lowering, op: Op, data: ParallelLoop) -> _Results:
         variables = []
         for values in ranges:
             variables.append(stack.enter_context(values.iterations(state, op, is_parallel=True))[0])
-            stack.enter_context(state.effects.iteration(op))
         ending = run_block(state, op.body, variables)
         for total, combiner, new in zip(totals, data.combiners, handed_on(state, ending)):
             total.set(_combined(state, op, combiner, total, _scalar(new, op)), op)

@@ -48,12 +48,17 @@ class Overlaps:
             return first is not second
         if a.is_constant or b.is_constant or a.key is None or b.key is None:
             return False
-        return a.is_foreign or b.is_foreign or frozenset((a.key, b.key)) in self.pairs
+        return _may_alias(a, b) or _may_alias(b, a) or frozenset((a.key, b.key)) in self.pairs
 
     def carry_over(self, program: Program) -> None:
         """Adds the writes to a program that is otherwise complete."""
         if self.pairs or any(each.base or each.is_foreign for each in self.buffers):
             _Carrier(self, program).run()
+
+
+def _may_alias(foreign: Buffer, other: Buffer) -> bool:
+    """Unknown code can hand out a local buffer only after that has escaped."""
+    return foreign.is_foreign and (other.definition is None or other.exposed_at < foreign.born)
 
 
 def _is_in_pool(buffer: Buffer) -> bool:

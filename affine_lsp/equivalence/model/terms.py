@@ -136,6 +136,7 @@ class Buffer:
     # For a memref's memory, this is all that decides where its cells lie among those of others.
     identity: Term | None = None
     key: str | None = None  # The other version knows it by this, once other code can see it.
+    exposed_at: int = 0  # This is the position at which it gets its key.
     contents: Operation | None = None  # This gives what it holds at first, unless undefined.
     definition: Op | None = None
     base: Buffer | None = None  # This owns the memory, if the buffer is only another shape of it.

@@ -1,0 +1,22 @@
+// From the second trip on, unknown code may give back the buffer that it was handed.
+func.func private @get() -> memref<4xf32>
+func.func private @keep(memref<4xf32>)
+func.func @f() {
+  %local = memref.alloc() : memref<4xf32>
+  affine.for %t = 0 to 2 {
+    %given = func.call @get() : () -> memref<4xf32>
+    affine.for %i = 0 to 4 {
+      %x = affine.load %given[3 - %i] : memref<4xf32>
+      affine.store %x, %local[%i] : memref<4xf32>
+    }
+    func.call @keep(%local) : (memref<4xf32>) -> ()
+  }
+  return
+}
+// -----
+// replace: %t = 0 to 2 => %t = 1 to 3
+// ^ equivalent
+// -----
+// replace: %given[3 - %i] => %given[%i]
+// replace: %local[%i] => %local[3 - %i]
+// ^ unproven
