@@ -10,9 +10,10 @@ from collections.abc import Iterator
 
 _ATTRIBUTE = re.compile(r"note\.id = (\d+)")
 _LOCATION = re.compile(r'loc\("kernel\.c":(\d+):1\)')
-# What tells an op from others: its results, its name, and a loop's variable or a store's operands.
+# What tells an op from others: its results, its name, and a loop's variable or an access's operands.
 _LIKENESS = re.compile(
-    r"(?:%\S+ = )?(?:\w+\.for %\w+|\w+\.parallel \(%\w+|\w+\.store [^\[]*|\w+\.if .*|\w+\.\w+)"
+    r"(?:%\S+ = )?"
+    r"(?:\w+\.for %\w+|\w+\.parallel \(%\w+|\w+\.(?:load|store) [^\[]*|\w+\.if .*|\w+\.\w+)"
 )
 
 

@@ -25,6 +25,7 @@ from affine_lsp.features.transforming.recipes import RecipeError, apply_recipe, 
 from affine_lsp.features.verification.pairs import verdicts_between
 from affine_lsp.ir.document import Document
 from affine_lsp.syntax.spans import apply_splices
+from affine_lsp.transforms.cost import traffic
 from affine_lsp.transforms.search import wavefronts
 from affine_lsp.transforms.steps.catalogue import parse_step
 from affine_lsp.transforms.steps.record import Step
@@ -35,6 +36,11 @@ from tests.execution.sequences import draw_step, scf_loop_lines
 KINDS = ("fix", "excerpts", "actions", "steps", "optimize")
 # With these, even the generator's buffers are worth tiling. Half of the programs get them.
 SMALL_MACHINE = {"vector-bytes": 16, "cache-l1": 1, "cache-l2": 2, "cache-l3": 4}
+# Its last cache is made dear to miss, so that even the generator's stencils are tiled in time.
+# Costs are kept for each machine, so it has to differ from the others in a setting.
+SLOW_MEMORY = SMALL_MACHINE | {"cache-l3": 5}
+SLOW_MISS_CYCLES = (1.5, 2.0, 100.0)
+MACHINES = ({}, {}, SMALL_MACHINE, SLOW_MEMORY)
 THREADS = (1, 1, 2)
 # The actions that optimize search only once they are chosen, and may then find nothing.
 NOTHING_PAYS = "nothing pays"
@@ -287,14 +293,15 @@ def sequence_edits(text: str, *, distinct: bool | None = True, variant: int = 0)
 def optimize_edits(text: str, *, distinct: bool | None = True) -> list[Edit]:
     """It is a fault if a second run changes the text again, or if its recipe gives another."""
     dice = random.Random(f"machine{text}")
-    machine = (SMALL_MACHINE if dice.random() < 0.5 else {}) | {"threads": dice.choice(THREADS)}
-    settings = _settings(distinct).updated({"machine": machine})
-
+    machine, thread_count = dice.choice(MACHINES), dice.choice(THREADS)
+    settings = _settings(distinct).updated({"machine": machine | {"threads": thread_count}})
+    miss_cycles = SLOW_MISS_CYCLES if machine is SLOW_MEMORY else traffic._MISS_CYCLES
     recipe = []
 
     def optimized(before: str) -> str:
         document = Document(before, settings)
-        recipe.extend(recipe_lines(optimize_document(document).entries))
+        with patch.object(traffic, "_MISS_CYCLES", miss_cycles):
+            recipe.extend(recipe_lines(optimize_document(document).entries))
         return document.text
 
     attempt = partial(_attempt, distinct=distinct)

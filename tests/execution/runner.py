@@ -25,12 +25,15 @@ LOWER_AFFINE = [
 ]
 # Each pass walks over a whole batch, so these run only where their pattern is found in it.
 _SPECIAL_LOWERINGS = {
-    r"linalg\.": ["--convert-linalg-to-loops"],
     r"complex\.": ["--convert-complex-to-standard"],
+    # This precedes the passes that fold constants. MLIR folds `math.expm1` exactly, but lowers it
+    # to `exp(x) - 1`, so the bits would depend on whether an edit has made the operand a constant.
+    r"\bmath\.": ["--convert-math-to-llvm"],
+    r"linalg\.": ["--convert-linalg-to-loops"],
     r"arith\.(?:ceildiv|floordiv|scaling)": ["--arith-expand"],
     r"math\.clampf": ["--math-expand-ops=ops=clampf"],
     r"math\.ipowi": ["--convert-math-to-funcs"],
-    r"math\.": ["--convert-math-to-llvm", "--convert-math-to-libm"],
+    r"math\.": ["--convert-math-to-libm"],
     r"vector\.multi_reduction": ["--lower-vector-multi-reduction"],
     r"vector\.(?!load|store)": ["--convert-vector-to-scf", "--convert-vector-to-llvm"],
 }

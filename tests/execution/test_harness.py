@@ -216,7 +216,7 @@ def test_a_mark_that_the_file_itself_breaks_is_caught():
     [
         ("", "", None),
         ('loc("kernel.c":1:1)', "", "its location"),
-        ("{note.id = 1}", "", "`%v = affine.load` has lost"),
+        ("{note.id = 1}", "", "`%v = affine.load %x` has lost"),
         ('{note.id = 2} loc("kernel.c":2:1)', "", "`affine.for %i` has lost"),
         ("%v = affine.load", "// ", None),
     ],

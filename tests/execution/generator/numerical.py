@@ -118,7 +118,7 @@ def _sweep(out: Function, dice: Dice, time: Point, source: Buffer, target: Buffe
 
 def stencil_in_time(out: Function, dice: Dice) -> None:
     """Each time step sweeps one buffer in place, or sweeps from one to another and back."""
-    shape = dice.pick(((41, 27), (26, 38), (30, 30), (1100,)))
+    shape = dice.pick(((53, 27), (41, 38), (83, 17), (2100,)))
     first = _table(out, dice, shape, "%A")
     second = _table(out, dice, shape, "%B") if dice.chance(0.6) else first
     with write.loops(out, (span(0, dice.pick((8, 9, 11))),)) as time:
