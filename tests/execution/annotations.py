@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 _ATTRIBUTE = re.compile(r"note\.id = (\d+)")
 _LOCATION = re.compile(r'loc\("kernel\.c":(\d+):1\)')
-# What tells an op from others: its results, its name, and a loop's variable or an access's operands.
+# An op is known by its results, its name, and a loop's variable or an access's operands.
 _LIKENESS = re.compile(
     r"(?:%\S+ = )?"
     r"(?:\w+\.for %\w+|\w+\.parallel \(%\w+|\w+\.(?:load|store) [^\[]*|\w+\.if .*|\w+\.\w+)"

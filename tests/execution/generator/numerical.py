@@ -82,8 +82,10 @@ def _sum_in_iter_args(out: Function, dice: Dice, space: list[Range], cells: list
 
 
 def contraction(out: Function, dice: Dice) -> None:
+    """A sum of products may have a fill of its result before it, and a bias after it."""
     rows, columns = dice.pick((9, 11, 12, 13, 19)), dice.pick((13, 16, 19, 23, 35, 39))
-    terms, kind = dice.pick((9, 12, 17)), dice.weighted({"plain": 6, "window": 2, "triangle": 2})
+    terms = dice.pick((3, 5, 9, 12, 17))
+    kind = dice.weighted({"plain": 6, "window": 2, "triangle": 2})
     space = [_range(dice, extent) for extent in (rows, columns, terms)]
     write_sum = dice.pick((_sum_in_memory, _sum_in_memory, _sum_in_iter_args))
     left = _operand(out, dice, {ROW: rows, TERM: terms}, "%A")
@@ -93,8 +95,15 @@ def contraction(out: Function, dice: Dice) -> None:
         right = _operand(out, dice, {TERM: terms, COLUMN: columns}, "%B")
     if kind == "triangle":
         space[1] = replace(space[1], lower=(ROW,))
+    bias = _operand(out, dice, {COLUMN: columns}, "%A") if dice.chance(0.4) else None
     target = _operand(out, dice, {ROW: rows, COLUMN: columns}, "%B")
+    if dice.chance(0.4):
+        with write.loops(out, box((rows, columns))) as point:
+            write.store(out, dice, point, target, out.factor)
     write_sum(out, dice, space, [target, left, right])
+    if bias:
+        with write.loops(out, box((rows, columns))) as point:
+            _update(out, dice, point, target, [target, bias])
     _record_all(out, dice, target.buffer)
 
 
