@@ -30,7 +30,8 @@ def test_the_findings_do_not_depend_on_the_jobs(run, many_functions):
 def test_the_edits_do_not_depend_on_the_jobs(run, command, many_functions):
     text = model_text(700, many_functions)
     one, two = (run(command, "-", "--jobs", jobs, stdin=text) for jobs in ("1", "2"))
-    assert one.out.count("%biased") < text.count("%biased") / 2
+    assert "%product9 = memref.alloc() : memref<8x26xf32>" in text
+    assert "%product9 = memref.alloc() : memref<8x26xf32>" not in one.out
     assert one == two
 
 
