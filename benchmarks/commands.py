@@ -111,10 +111,15 @@ class Stopwatch:
         """Compares processor times with one job. Each text is ten times the one before."""
         for (small, fewer), (large, more) in pairwise(zip(texts, labels or map(_size, texts))):
             before, after = self._alone(name, small), self._alone(name, large)
-            note = f"against {fewer}" + f"; {after.skips} skipped" * bool(after.skips)
-            note += "; undecided" * after.is_undecided
+            notes = [f"against {fewer}"]
+            if after.skips:
+                notes.append(f"{after.skips} skipped")
+            if after.is_undecided:
+                notes.append("undecided")
+            if (printed := len(after.output) / max(len(before.output), 1)) > _MAX_GROWTH:
+                notes.append(f"prints {printed:.0f} times as much")
             seconds = after.processor_seconds, before.processor_seconds
-            yield Row(f"{name}, {more}", "s", *seconds, _MAX_GROWTH, note=note)
+            yield Row(f"{name}, {more}", "s", *seconds, _MAX_GROWTH, note="; ".join(notes))
 
     def growth(self, shape: Growing) -> Iterator[Row]:
         texts = [shape.generate(shape.small), shape.generate(10 * shape.small)]

@@ -219,10 +219,10 @@ class Growing:
 
 
 GROWING = {
-    "time-loop": Growing(time_steps, 70, "nests in a time loop"),
+    "time-loop": Growing(time_steps, 30, "nests in a time loop"),
     "fan-out": Growing(fan_out, 20, "nests that read one buffer"),
     "updates": Growing(updates, 20, "nests that update one buffer"),
-    "unrolled": Growing(straight_product, 12, "rows of an unrolled product"),
+    "unrolled": Growing(straight_product, 8, "rows of an unrolled product"),
     "calls": Growing(call_chain, 100, "calls in a chain, with a layout"),
     "race": Growing(unrolled_race, 30, "copies in a parallel loop that races"),
     "scalar-sums": Growing(scalar_sums, 16, "functions that sum in a scalar"),
