@@ -43,8 +43,11 @@ const SCENES = {
     await bench.command("Affine: Show Dependences");
     await drawn(".space");
     // The list of actions must not reach into the panel.
-    await bench.command("View: Increase Editor Width");
-    await bench.command("View: Increase Editor Width");
+    const { x, y } = await page.locator(".editor-group-container").last().boundingBox();
+    await page.mouse.move(x, y + 300);
+    await page.mouse.down();
+    await page.mouse.move(x + 120, y + 300, { steps: 4 });
+    await page.mouse.up();
     await page.waitForTimeout(1000); // for the graph to be drawn at its new size
     await panel().locator(".pair.blocked .badge").first().press("Enter");
     await page.locator(".tab", { hasText: "mirror.mlir" }).click();
@@ -72,11 +75,13 @@ const SCENES = {
     return editors(0);
   },
 
+  // This comes last, since it leaves the output channel open.
   async optimize(page) {
     await show("gemm.mlir", 1290, 800);
     await bench.command("Affine: Optimize File…");
     await page.locator(".monaco-diff-editor .line-insert").first().waitFor();
     await bench.notification("Apply").waitFor();
+    await page.locator(".part.panel .view-line", { hasText: "@gemm" }).first().waitFor();
     await page.waitForTimeout(1000); // for the notification to slide in
     return editors();
   },
