@@ -106,6 +106,7 @@ class _Pair:
         callees: dict[str, Equivalent],
         *,
         is_brief: bool,
+        avoids_races: bool = False,
         is_cautious: bool = False,
         follows_digits: bool = False,
     ) -> Equivalent | Doubt:
@@ -113,7 +114,7 @@ class _Pair:
             return callee.symbol in callees
 
         def may_race(op: Op) -> bool:
-            return is_cautious and has_trait(op, Trait.CONCURRENT) and self._header(op) in racing
+            return avoids_races and has_trait(op, Trait.CONCURRENT) and self._header(op) in racing
 
         racing = frozenset(self._racing)
         approach = Approach(
@@ -138,7 +139,7 @@ class _Pair:
     def _is_worth_caution(self) -> bool:
         """Tells whether the cautious reading differs from the usual one."""
         has_dma = any(effect_of(op) is Effect.DMA for op in self._ops[1])
-        return bool(self._unchanged or self._racing) or has_dma
+        return bool(self._unchanged) or has_dma
 
     def attempts(self) -> Iterator[Equivalent | Doubt | None]:
         """Yields a doubt only for the usual reading, and None where another fails."""
@@ -149,8 +150,11 @@ class _Pair:
         if self._needs_digits:
             proof = self._attempt({}, is_brief=False, follows_digits=True)
             yield proof if isinstance(proof, Equivalent) else None
+        if self._racing:
+            proof = self._attempt(callees, is_brief=True, avoids_races=True)
+            yield proof if isinstance(proof, Equivalent) else None
         if self._is_worth_caution():
-            proof = self._attempt(callees, is_cautious=True, is_brief=True)
+            proof = self._attempt(callees, is_brief=True, avoids_races=True, is_cautious=True)
             yield proof if isinstance(proof, Equivalent) else None
 
 
