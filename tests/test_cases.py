@@ -83,3 +83,11 @@ def test_fix_and_every_action_keep_the_results(name):
     text = read(name)
     edited = [result_of(action, text) for action in all_actions(text)]
     assert same_results(text, [affine_lsp.fix(text), affine_lsp.fix(text, PERMISSIVE), *edited])
+
+
+@pytest.mark.mlir
+def test_a_wrong_version_among_right_ones_is_caught():
+    text = read("forward-load-chain.mlir")
+    wrong = text.replace("%second = affine.load %cfg[1]", "%second = affine.load %cfg[2]")
+    with pytest.raises(AssertionError, match=r"%cfg\[2\]"):
+        same_results(text, [affine_lsp.fix(text), wrong, text + "\n"])

@@ -4,12 +4,14 @@ import re
 from itertools import count
 
 from tests.execution.instrument import without_map_layouts
-from tests.execution.mlir_tools import RUNNER, mlir_opt_each, run_tool, runner_library
-from tests.execution.runner import LOWER_AFFINE, LOWER_TO_LLVM
+from tests.execution.mlir_tools import RUNNER, mlir_opt, mlir_opt_each, run_tool, runner_library
+from tests.execution.runner import LOWER_AFFINE, LOWER_TO_LLVM, definitions_in, renamed
 
 SCALAR_INPUTS = (0, 1, 5)
 DYNAMIC_SIZE = 8
 _HEADER = re.compile(r"func\.func @kernel\((.*?)\)(?: -> \(?(.*?)\)?)? (?:attributes .*)?\{\n")
+_DECLARATION = re.compile(r"^  func\.func private .*[^{\n]\n", re.MULTILINE)
+_END_OF_VERSION = "end"
 _TYPE = re.compile(r"memref<[^>]*>|\b(?:index|[if]\d+)\b")
 
 
@@ -80,21 +82,38 @@ class _Main:
             self.result(value, kind)
 
 
-def _with_main(lowered):
+def _with_driver(lowered):
+    """Returns what the module holds, and a function `@drive` that runs its kernel."""
     header, main = _HEADER.search(lowered), _Main()
     for scalar in SCALAR_INPUTS:
         main.call(_TYPE.findall(header[1]), _TYPE.findall(header[2] or ""), scalar)
-    driver = "\n".join(["func.func @main() {", *main.lines, "return", "}"])
-    return f"{lowered.rstrip().removesuffix('}')}{driver}\n}}"
+    inside = lowered.strip().partition("\n")[2].removesuffix("}")
+    lines = [*main.lines, f'vector.print str "{_END_OF_VERSION}\\n"', "return"]
+    return inside + "  func.func @drive() {\n" + "".join(f"    {x}\n" for x in lines) + "  }\n"
+
+
+def _linked(versions):
+    """Returns one program that runs them all, since starting MLIR takes longer than a run does."""
+    declarations, definitions, calls = {}, [], []
+    for number, version in enumerate(versions):
+        declarations |= dict.fromkeys(_DECLARATION.findall(version))
+        names = {name: f"{name}.{number}" for name in definitions_in(version)}
+        definitions.append(renamed(_DECLARATION.sub("", version), names))
+        calls.append(f"call @drive.{number}() : () -> ()")
+    return "\n".join([*declarations, *definitions, "func.func @main() {", *calls, "return", "}"])
 
 
 def results_of_each(texts):
     """Accesses are bounds-checked. Raises `ToolFailed` if MLIR rejects a text."""
-    modules = [_with_main(without_map_layouts(each)) for each in mlir_opt_each(texts, LOWER_AFFINE)]
+    lowered = mlir_opt_each(texts, LOWER_AFFINE)
+    program = _linked(_with_driver(without_map_layouts(each)) for each in lowered)
     checks = ["--generate-runtime-verification=verbose-level=0", "--lower-affine"]
     passes = [*checks, "--convert-vector-to-llvm", "--arith-expand", *LOWER_TO_LLVM]
     command = [RUNNER, "--O0", "--entry-point-result=void", f"--shared-libs={runner_library()}"]
-    return [run_tool(command, each.encode(), 60).split() for each in mlir_opt_each(modules, passes)]
+    printed = run_tool(command, mlir_opt(program, passes), 300)
+    *results, _ = printed.split(_END_OF_VERSION.encode())
+    assert len(results) == len(texts)
+    return [each.split() for each in results]
 
 
 def same_results(before, versions):
