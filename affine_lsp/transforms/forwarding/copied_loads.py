@@ -1,16 +1,17 @@
 """Finds loads of a cell that a `memref.copy` wrote last."""
 
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, takewhile
 
 from affine_lsp.ir.memo import memoized
 from affine_lsp.ir.memory.access import Access, are_apart
 from affine_lsp.ir.memory.access_index import access_index_of
+from affine_lsp.ir.memory.accesses import accesses_in
 from affine_lsp.ir.memory.aliasing import may_alias
 from affine_lsp.ir.memory.assumptions import Assumptions, assumptions_between
 from affine_lsp.ir.memory.domains import domain_of
 from affine_lsp.ir.memory.locating import redirected
-from affine_lsp.ir.op_table import Effect, effect_of
+from affine_lsp.ir.op_table import Effect, Trait, effect_of, has_trait
 from affine_lsp.ir.ops import Op, Value
 from affine_lsp.ir.types import MemRef
 from affine_lsp.ir.verifier.problems import has_problems
@@ -71,6 +72,22 @@ def _value_before(copy: Op, moved: Access) -> Access | None:
     return None
 
 
+def _may_race(copy: Op, moved: Access) -> bool:
+    """Tells whether a parallel loop around the load, but not around the copy, writes the source.
+
+    Its iterations have no order, so a write of a later one may come first.
+    """
+    between = takewhile(lambda op: not op.contains(copy), moved.op.ancestors())
+    return any(
+        write.writes
+        and may_alias(write.buffer, moved.buffer)
+        and not (write.buffer == moved.buffer and are_apart(write, moved))
+        for loop in between
+        if has_trait(loop, Trait.CONCURRENT)
+        for write in accesses_in(loop)
+    )
+
+
 def copied_load(load: Access, copy: Op) -> Reuse | CopiedLoad | None:
     """Looks for the load's value behind `copy`, which is the one that `copy_before` gives."""
     read, write = sides_of(copy)
@@ -95,6 +112,6 @@ def copied_load(load: Access, copy: Op) -> Reuse | CopiedLoad | None:
         return None
     if not is_as_quick(kind, source_kind, [load], len(read.domain.levels)):
         return None
-    if write_since(copy, moved):
+    if write_since(copy, moved) or _may_race(copy, moved):
         return None
     return CopiedLoad(load, copy, source, assumptions | assumed_since(copy, moved))
