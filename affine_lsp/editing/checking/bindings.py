@@ -75,6 +75,9 @@ class Bindings:
         if self._forward.character(start) is not None:
             self._definition_of[start] = definition
             return
+        op_stays = self._forward.character(use.op.name_span.start) is not None
+        if op_stays and self._forward.character(definition) is None:
+            return  # Its value is gone, and it gets another. No op has taken the name elsewhere.
         key = (self._forward.moved(use.op.scope.body.start), use.value.name)
         self._meanings.setdefault(key, set()).add(definition)
         if start < definition and self._forward.character(definition) is not None:
