@@ -41,6 +41,10 @@ def _ops(text: str) -> Iterator[tuple[str, str | None]]:
             yield likeness, serial and serial[1]
 
 
+def _count(ops: Counter, likeness: str) -> int:
+    return sum(count for (own, _), count in ops.items() if own == likeness)
+
+
 def lost_annotation(before: str, after: str) -> str | None:
     """What the edit has lost, if anything."""
     if not _ATTRIBUTE.search(before):
@@ -50,6 +54,11 @@ def lost_annotation(before: str, after: str) -> str | None:
         return f"the op with {attribute(serial)} has lost its location"
     old, new = Counter(_ops(before)), Counter(_ops(after))
     for likeness, serial in old:
-        if serial and serial not in kept and new[likeness, None] > old[likeness, None]:
+        # A dead loop may go with its attribute while a step copies another of the same name.
+        is_copied = likeness.startswith("affine.for") and _count(new, likeness) > _count(
+            old, likeness
+        )
+        is_bare = new[likeness, None] > old[likeness, None]
+        if serial and serial not in kept and is_bare and not is_copied:
             return f"`{likeness}` has lost its attribute {attribute(serial)}"
     return None

@@ -39,7 +39,10 @@ def allocate(op: Op) -> Instruction | None:
         given = iter(dynamic(machine))
         sizes = tuple(next(given) if size is None else size for size in shape)
         machine.promise(min(sizes, default=0) >= 0)
-        placement = placement_of(kind, sizes, symbols(machine))
+        given_symbols = symbols(machine)
+        placement = placement_of(kind, sizes, given_symbols)
+        # No symbol of a layout may put cells before the start of the allocation.
+        machine.promise(not given_symbols or placement.positions.start >= 0)
         view = new_memref(name, kind, sizes, placement, home, machine.unwritten_cells(kind.element))
         if home is Home.STACK:
             machine.stack.append(view.buffer)

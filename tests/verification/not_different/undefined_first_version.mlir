@@ -238,3 +238,19 @@ func.func @f(%x: i32 {llvm.range = #llvm.constant_range<i32, 0, 10>}) -> i32 {
 }
 // -----
 // replace: return %y => return %x
+// =====
+// With a negative %n, the first version's cells lie before the start of its buffer too.
+func.func @f(%x: i32, %n: index) -> i32 {
+  %buf = memref.alloc()[%n] : memref<6xi32, affine_map<(d0)[s0] -> (d0 + s0)>>
+  affine.store %x, %buf[0] : memref<6xi32, affine_map<(d0)[s0] -> (d0 + s0)>>
+  %y = affine.load %buf[0] : memref<6xi32, affine_map<(d0)[s0] -> (d0 + s0)>>
+  return %y : i32
+}
+// -----
+func.func @f(%x: i32, %n: index) -> i32 {
+  %size = affine.apply affine_map<(d0) -> (d0 + 6)>(%n)
+  %buf = memref.alloc(%size) : memref<?xi32>
+  affine.store %x, %buf[symbol(%n)] : memref<?xi32>
+  %y = affine.load %buf[symbol(%n)] : memref<?xi32>
+  return %y : i32
+}
