@@ -38,8 +38,8 @@ const SCENES = {
   },
 
   async "blocked-fusion"(page) {
-    await show("mirror.mlir", 1330, 690);
-    await bench.goTo("mirror.mlir", "affine.for %k");
+    await show("shares.mlir", 1330, 740);
+    await bench.goTo("shares.mlir", "affine.for %k");
     await bench.command("Affine: Show Dependences");
     await drawn(".space");
     // The list of actions must not reach into the panel.
@@ -50,8 +50,8 @@ const SCENES = {
     await page.mouse.up();
     await page.waitForTimeout(1000); // for the graph to be drawn at its new size
     await panel().locator(".pair.blocked .badge").first().press("Enter");
-    await page.locator(".tab", { hasText: "mirror.mlir" }).click();
-    await bench.hasFocus("mirror.mlir");
+    await page.locator(".tab", { hasText: "shares.mlir" }).click();
+    await bench.hasFocus("shares.mlir");
     await bench.listActions();
     await drawn(".reason .blocked");
     return editors();
@@ -92,7 +92,7 @@ try {
     files: {
       "fusion.mlir": example("fusion.mlir"),
       "gemm.mlir": example("gemm.mlir"),
-      "mirror.mlir": kernel("mirror.mlir"),
+      "shares.mlir": kernel("shares.mlir"),
       "pipeline.mlir": kernel("pipeline.mlir"),
       "wavefront.mlir": kernel("wavefront.mlir"),
       ".vscode/settings.json": JSON.stringify({
