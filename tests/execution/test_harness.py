@@ -241,11 +241,18 @@ def test_an_interrupted_long_run_prints_what_it_has_found():
     command = [sys.executable, "-m", "tests.execution", "--edits", "actions", "--actions", "1"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen(
-        [*command, "--batch", "2"], cwd=Path(__file__).parents[2], **pipes
+        [*command, "--batch", "2"],
+        cwd=Path(__file__).parents[2],
+        # A shell's background job ignores Ctrl-C, and so would all that it starts.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        **pipes,
     ) as run:
-        assert "2 programs done" in run.stderr.readline()
-        run.send_signal(signal.SIGINT)
-        summary, _ = run.communicate(timeout=60)
+        try:
+            assert "2 programs done" in run.stderr.readline()
+            run.send_signal(signal.SIGINT)
+            summary, _ = run.communicate(timeout=60)
+        finally:
+            run.kill()
     assert run.returncode == 130
     assert re.search(r"affine-lsp: [1-9]\d* programs, .*\n  0 wrong edits", summary)
 
