@@ -8,7 +8,7 @@ func.func @kernel(%A: memref<8xf32>, %B: memref<4xf32>) {
   return
 }
 // ===== steps: 4 unroll=2
-// Unroll %i by 2 (assumes %A and %B do not alias)
+// Unroll %i by 2
 // An opaque access keeps its subscripts when the loop around it is rewritten.
 // set: assume-distinct-arguments = true
 func.func @kernel(%A: memref<8xf32>, %B: memref<4xf32>) {

@@ -42,7 +42,7 @@ func.func @kernel(%A: memref<3x5xf32>, %B: memref<10x5xf32>, %C: memref<3x10xf32
 }
 // ===== steps: %i/%k interchange, %j tile=4, %i pack=%B,%j
 // Interchange %k and %j (assumes distinct arguments)
-// Tile %j by 4 (assumes distinct arguments)
+// Tile %j by 4
 // Pack %B into memref<3x5x4xf32> for the %i loop (assumes %B and %C do not alias)
 func.func @kernel(%A: memref<3x5xf32>, %B: memref<10x5xf32>, %C: memref<3x10xf32>) {
   %B_packed = memref.alloc() {alignment = 64 : i64} : memref<3x5x4xf32>
@@ -74,7 +74,7 @@ func.func @kernel(%A: memref<3x5xf32>, %B: memref<10x5xf32>, %C: memref<3x10xf32
 }
 // ===== steps: %i/%k interchange, %j tile=4, %i interchange, %i pack=%B,%j, %k carry, %j vectorize=4
 // Interchange %k and %j (assumes distinct arguments)
-// Tile %j by 4 (assumes distinct arguments)
+// Tile %j by 4
 // Interchange %i and %j_tile (assumes distinct arguments)
 // Pack %B into memref<5x4xf32> for the %i loop (assumes %B and %C do not alias)
 // Carry %C[%i, %j] through the %k loop in iter_args (assumes %C and %A do not alias)
