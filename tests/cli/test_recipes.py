@@ -90,3 +90,23 @@ def test_standard_input_and_diff_write_no_file(folder, run):
     assert path.read_text() == GEMM
     assert run("transform", "k.mlir", "4", "peel", "--recipe", "r").status == 2
     assert run("transform", "k.mlir", "4").status == 2
+
+
+def test_a_recipe_may_leave_nothing_of_a_nest_that_never_runs(folder, run):
+    path = folder(
+        "k.mlir",
+        """func.func @f(%A: memref<8x8xf32>, %x: f32) {
+  affine.for %i = 1 to 1 {
+    affine.for %j = 0 to 6 {
+      affine.for %k = 0 to 6 {
+        affine.store %x, %A[%j, %k] : memref<8x8xf32>
+      }
+    }
+  }
+  return
+}
+""",
+    )
+    folder("r", "@f/%i/%j unroll-jam=4\n@f/%i unroll=2\n")
+    assert run("transform", "k.mlir", "--recipe", "r").status == 0
+    assert "affine.store" not in path.read_text()

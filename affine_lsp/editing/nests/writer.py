@@ -161,7 +161,7 @@ def write(region: ScopRegion, proven: Proven, gathering: Gathering = _IN_PLACE) 
     """
     assert proven.scop == region.scop
     replaced, code, unchanged = region.roots, proven.code, None
-    if proven.change.schedule[0] == Run(region.scop.roots[:1]):
+    if proven.change.schedule[:1] == (Run(region.scop.roots[:1]),):
         unchanged = region.roots[0]
         replaced, code, gathering = replaced[1:], code[1:], _IN_PLACE
     code = with_annotated_branches(region, code)

@@ -84,8 +84,10 @@ def _shared_end(ragged: Loop, block: Loop, start: Expr, size: int) -> Expr:
 def with_rectangular_blocks(focus: Focus, level: int, size: int) -> Focus:
     """Cuts a loop into blocks, and gives what a block's iterations have in common its own nest."""
     tiled = focus.then(level, TILE((size,)))
-    if trip_count(tiled.loops[level]) != size:
+    if len(tiled.loops) > len(focus.loops) and trip_count(tiled.loops[level]) != size:
         tiled = tiled.then(level + 1, PEEL(None))
+    if len(tiled.loops) != len(focus.loops) + 1:
+        raise NotApplicable("the range is too short for several blocks")
     (inner,) = _ragged_loops(focus, level)
     block, tiles = tiled.loops[level : level + 2]
     point = _shared_end(tiled.loops[inner], block, tiles.variable.expr, size)
