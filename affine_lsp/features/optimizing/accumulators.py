@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from affine_lsp.editing.checking import EditRefused
-from affine_lsp.features.optimizing.trials import Trial, bottom_up, name_of
+from affine_lsp.features.optimizing.trials import Trial, bottom_up, holds_no_loop, name_of
 from affine_lsp.ir.memory.domains import is_affine_loop
 from affine_lsp.ir.op_table import Effect, effect_of
 from affine_lsp.ir.ops import Op
@@ -11,10 +11,6 @@ from affine_lsp.ir.types import Scalar
 from affine_lsp.transforms.steps.attempts import region_of_loop, root_of
 from affine_lsp.transforms.steps.carry import CARRY, accumulators_of
 from affine_lsp.transforms.steps.spill import SPILL
-
-
-def _is_innermost(loop: Op) -> bool:
-    return not any(map(is_affine_loop, loop.walk()[1:]))
 
 
 def has_accumulator(loop: Op) -> bool:
@@ -35,7 +31,7 @@ def carry_crowded_accumulators(trial: Trial) -> None:
 
     def is_crowded(loop: Op) -> bool:
         stores = sum(effect_of(op) is Effect.STORE for op in loop.walk())
-        return stores > 1 and _is_innermost(loop) and has_accumulator(loop)
+        return stores > 1 and holds_no_loop(loop) and has_accumulator(loop)
 
     for loop in bottom_up(lambda: list(filter(is_crowded, trial.loops()))):
         with suppress(EditRefused):

@@ -7,6 +7,7 @@ from affine_lsp.editing.checking import EditRefused
 from affine_lsp.features.optimizing.accumulators import carry_accumulators, has_accumulator
 from affine_lsp.features.optimizing.threads import is_parallel
 from affine_lsp.features.optimizing.trials import Trial, bottom_up, name_of
+from affine_lsp.features.optimizing.vectors import vectorize_loop
 from affine_lsp.ir.memory.control import trip_count
 from affine_lsp.ir.memory.domains import is_affine_loop
 from affine_lsp.ir.op_table import Effect, effect_of
@@ -19,7 +20,6 @@ from affine_lsp.transforms.steps.pack import PACK, Packed
 from affine_lsp.transforms.steps.parallelize import PARALLELIZE
 from affine_lsp.transforms.steps.peel import PEEL
 from affine_lsp.transforms.steps.unroll_jam import UNROLL_JAM
-from affine_lsp.transforms.steps.vectorize import VECTORIZE
 
 _NARROWING = 4
 
@@ -102,7 +102,7 @@ class _Tiler:
             for loop in self._each_loop(self.lane):
                 if (lanes := self._lanes_for(loop, turn)) > 1:
                     with suppress(EditRefused) if turn else nullcontext():
-                        self._widen(loop, lanes)
+                        vectorize_loop(self.trial, loop, lanes)
 
     def _lanes_for(self, loop: Op, turn: int) -> int:
         """A loop of unknown length gets whole vectors first, and then one narrower width."""
@@ -112,9 +112,6 @@ class _Tiler:
         if (trips := trip_count(root)) is not None:
             return min(widest_vector(trips), most)
         return (most, most // _NARROWING, 1)[turn]
-
-    def _widen(self, loop: Op, lanes: int) -> None:
-        self.trial.take(loop, VECTORIZE(lanes), f"runs {self.lane} in {lanes} lanes")
 
     def _follows_row(self, lane_loop: Op) -> bool:
         """Tells whether its bounds move with the rows, as they do on the diagonal of a triangle."""

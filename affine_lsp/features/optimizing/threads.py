@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from math import ceil
 
 from affine_lsp.editing.checking import EditRefused
 from affine_lsp.features.optimizing.trials import Trial, name_of
@@ -34,14 +35,11 @@ def _is_long(loop: Op) -> bool:
 
 
 def _keeps_threads_busy(loop: Op) -> bool:
-    threads, outline = loop.scope.document.settings.machine.threads, _outline(loop)
-    rounds = -(-outline.trips // threads) if outline else 0
-    return bool(outline and rounds and outline.trips / (rounds * threads) >= _LEAST_BALANCE)
-
-
-def _outline(loop: Op) -> Repeat | None:
+    """Tells whether the iterations divide among the threads evenly enough."""
     items = outline_of(region_of_loop(loop).scop)
-    return next((item for item in items if isinstance(item, Repeat)), None)
+    trips = next((item.trips for item in items if isinstance(item, Repeat)), 0)
+    threads = loop.scope.document.settings.machine.threads
+    return trips > 0 and trips / (ceil(trips / threads) * threads) >= _LEAST_BALANCE
 
 
 def _positions(trial: Trial) -> Iterator[Op]:

@@ -48,6 +48,10 @@ def name_of(loop: Op) -> str:
     return loop.body.arguments[0].name
 
 
+def holds_no_loop(loop: Op) -> bool:
+    return not any(map(is_affine_loop, loop.walk()[1:]))
+
+
 def bottom_up(find: Callable[[], list[Op]]) -> Iterator[Op]:
     """Finds the ops anew after each edit. An edit of one must leave those above it alone."""
     for position in reversed(range(len(find()))):

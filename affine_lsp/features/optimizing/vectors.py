@@ -11,10 +11,9 @@ from contextlib import suppress
 from affine_lsp.editing.checking import EditRefused
 from affine_lsp.editing.expressions import print_expr
 from affine_lsp.features.loops.locating import op_at_path, planned_paths
-from affine_lsp.features.optimizing.trials import Trial, bottom_up, name_of
+from affine_lsp.features.optimizing.trials import Trial, bottom_up, holds_no_loop, name_of
 from affine_lsp.ir.affine import Expr
 from affine_lsp.ir.memory.compose import compose
-from affine_lsp.ir.memory.domains import is_affine_loop
 from affine_lsp.ir.op_table import Effect, effect_of
 from affine_lsp.ir.ops import Indexing, Op
 from affine_lsp.settings import MachineSettings
@@ -55,7 +54,7 @@ def _meeting_points(loop: Op) -> list[Expr]:
 
 def _lanes_for(loop: Op, least_gain: float) -> int:
     """Returns 1 for a loop that is too short or too cheap, or that is none of this module's."""
-    if any(map(is_affine_loop, loop.walk()[1:])) or not _meeting_points(loop):
+    if not holds_no_loop(loop) or not _meeting_points(loop):
         return 1
     machine = loop.scope.document.settings.machine
     cost = cost_of(region_of_loop(loop).scop, machine)
@@ -68,7 +67,7 @@ def _lanes_for(loop: Op, least_gain: float) -> int:
     return lanes if is_scalar and outline.trips >= _MIN_VECTORS * lanes else 1
 
 
-def _vectorize(trial: Trial, loop: Op, lanes: int) -> None:
+def vectorize_loop(trial: Trial, loop: Op, lanes: int) -> None:
     trial.take(loop, VECTORIZE(lanes), f"runs {name_of(loop)} in {lanes} lanes")
 
 
@@ -79,7 +78,7 @@ def _split_and_vectorize(trial: Trial, loop: Op, lanes: int) -> None:
     trial.take(loop, SPLIT(point), f"ends a first part of {name} where it stores what it reads")
     for part in (position + 1, position):
         for each in trial.loops()[part : part + 1]:
-            _vectorize(trial, each, lanes)
+            vectorize_loop(trial, each, lanes)
 
 
 def vectorize_within_rows(trial: Trial, least_gain: float) -> None:
@@ -87,7 +86,7 @@ def vectorize_within_rows(trial: Trial, least_gain: float) -> None:
     for loop in bottom_up(lambda: [op for op in trial.loops() if _lanes_for(op, least_gain) > 1]):
         lanes = _lanes_for(loop, least_gain)
         with suppress(EditRefused):
-            _vectorize(trial, loop, lanes)
+            vectorize_loop(trial, loop, lanes)
             continue
         _split_and_vectorize(trial, loop, lanes)
 
@@ -114,4 +113,4 @@ def follow_with_vectors(trial: Trial, nest: Op, plan: Plan, lanes: int) -> None:
     trial.follow(nest, plan.last.before)
     loop = op_at_path(trial.document, path)
     assert loop
-    _vectorize(trial, loop, lanes)
+    vectorize_loop(trial, loop, lanes)
