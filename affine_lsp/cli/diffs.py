@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 
 from affine_lsp.cli import terminal
-from affine_lsp.cli.files import STDIN, name_of, source_of
+from affine_lsp.cli.files import STDIN, name_of, print_text, replace_text, source_of
 from affine_lsp.syntax.weights import Abridged
 
 _HEADER_ROWS = 2  # They hold the file's name, which need not be UTF-8.
@@ -53,3 +53,15 @@ def print_diff(path: str, old: str, new: str) -> None:
     if rows and os.path.isabs(target):
         advice = "apply its patch with `patch -p0 -d /`"
         terminal.note(f"{target} is outside the current folder: {advice}", "warning")
+
+
+def deliver(path: str, old: str, new: str, diff: bool) -> bool:
+    """Prints the patch or the new text, or replaces the file. Tells whether it replaced it."""
+    if diff:
+        print_diff(path, old, new)
+    elif path == STDIN:
+        print_text(path, old, new)
+    elif new != old:
+        replace_text(path, old, new)
+        return True
+    return False

@@ -6,8 +6,8 @@ from functools import partial
 
 from affine_lsp.cli import terminal
 from affine_lsp.cli.batch import Batch, Job, Progress
-from affine_lsp.cli.diffs import print_diff
-from affine_lsp.cli.files import STDIN, name_of, print_text, replace_text
+from affine_lsp.cli.diffs import deliver
+from affine_lsp.cli.files import STDIN, name_of
 from affine_lsp.cli.protection import Protection
 from affine_lsp.cli.terminal import CannotRun
 from affine_lsp.features.overlap.hint import FIXES, withheld_line
@@ -38,13 +38,8 @@ def _unless_protected(
 
 
 def write_result(path: str, result: Rewritten, diff: bool, verb: str) -> None:
-    """Prints the patch or the new text, or replaces the file and says so with `verb`."""
-    if diff:
-        print_diff(path, result.old, result.new)
-    elif path == STDIN:
-        print_text(path, result.old, result.new)
-    elif result.new != result.old:
-        replace_text(path, result.old, result.new)
+    """Delivers the result, and says with `verb` if the file was replaced."""
+    if deliver(path, result.old, result.new, diff):
         terminal.note(f"{verb} {path}")
 
 

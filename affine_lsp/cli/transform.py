@@ -7,8 +7,8 @@ from functools import partial
 
 from affine_lsp.cli import terminal
 from affine_lsp.cli.batch import Batch, Progress
-from affine_lsp.cli.diffs import print_diff
-from affine_lsp.cli.files import STDIN, name_of, print_text, read_text, replace_text
+from affine_lsp.cli.diffs import deliver
+from affine_lsp.cli.files import STDIN, name_of, read_text
 from affine_lsp.cli.options import Flags
 from affine_lsp.cli.terminal import CannotRun
 from affine_lsp.editing.checking import EditRefused
@@ -68,12 +68,7 @@ def _run(
         raise CannotRun(f"{path}: transform takes one file, not a folder")
     for _, outcome in Batch([path], flags).run(job, "Transforming", abridges=True):
         if outcome.new is not None:
-            if diff:
-                print_diff(path, outcome.old, outcome.new)
-            elif path == STDIN:
-                print_text(path, outcome.old, outcome.new)
-            elif outcome.new != outcome.old:
-                replace_text(path, outcome.old, outcome.new)
+            deliver(path, outcome.old, outcome.new, diff)
         for message in outcome.messages:
             terminal.note(message)
         return int(outcome.new is None)
