@@ -243,9 +243,12 @@ export class Workbench {
     await this.choose(".quick-input-list", expected);
   }
 
-  /** VS Code hides the fourth notification in 800 ms, so a command takes a second, as a user's does. */
-  async command(title) {
+  /** VS Code hides the fourth notification in 800 ms, so each choice takes a second, as a user's does. */
+  async hesitate() {
     await this.page.evaluate(() => (globalThis.skippedMs += 1000));
+  }
+
+  async command(title) {
     await this.pick(`>${title}`, title);
   }
 
@@ -283,6 +286,7 @@ export class Workbench {
       await this.page.keyboard.press("ArrowDown");
       throw new Error(`no row that can be taken says ${hasText}`);
     });
+    await this.hesitate();
     await this.page.keyboard.press("Enter");
   }
 
@@ -348,6 +352,9 @@ export class Workbench {
   }
 
   async answer(notification, name) {
-    await this.notification(notification).getByText(name, { exact: true }).click();
+    const button = this.notification(notification).getByText(name, { exact: true });
+    await button.waitFor();
+    await this.hesitate();
+    await button.click();
   }
 }
