@@ -26,7 +26,7 @@ from affine_lsp.features.verification.pairs import verdicts_between
 from affine_lsp.ir.document import Document
 from affine_lsp.syntax.spans import apply_splices
 from affine_lsp.transforms.cost import traffic
-from affine_lsp.transforms.search import wavefronts
+from affine_lsp.transforms.search import sharing
 from affine_lsp.transforms.steps.catalogue import parse_step
 from affine_lsp.transforms.steps.record import Step
 from tests.execution.edits import Edit
@@ -289,7 +289,7 @@ def sequence_edits(text: str, *, distinct: bool | None = True, variant: int = 0)
 
 
 @patch.multiple(threads, _LEAST_CYCLES=2000)  # Even the generator's loops are worth sharing.
-@patch.multiple(wavefronts, _TILE_SIDE=4)
+@patch.multiple(sharing, _TILE_SIDE=4, _BLOCK_UNIT=2, _LEAST_BLOCK=1)
 def optimize_edits(text: str, *, distinct: bool | None = True) -> list[Edit]:
     """It is a fault if a second run changes the text again, or if its recipe gives another."""
     dice = random.Random(f"machine{text}")

@@ -25,7 +25,11 @@ from affine_lsp.features.optimizing.excerpts import optimize_excerpts
 from affine_lsp.features.optimizing.neighbours import cheap_neighbours, fuse_all, has_short_sums
 from affine_lsp.features.optimizing.raising import raise_where_it_pays
 from affine_lsp.features.optimizing.registers import write_register_tile
-from affine_lsp.features.optimizing.threads import parallelize_by_wavefronts, parallelize_outermost
+from affine_lsp.features.optimizing.threads import (
+    parallelize_by_columns,
+    parallelize_by_wavefronts,
+    parallelize_outermost,
+)
 from affine_lsp.features.optimizing.trials import Trial, moved_span, trial_on
 from affine_lsp.features.optimizing.vectors import (
     follow_with_vectors,
@@ -163,9 +167,14 @@ class _Optimizer:
         gain = "it is the outermost loop that is parallel and long enough"
         passes: list[_Pass] = [
             partial(self._finish, parallelize_outermost, gain),
+            self._parallelize_columns,
             self._parallelize_diagonals,
         ]
         return self._first_of(passes, nest, 0)
+
+    def _parallelize_columns(self, nest: Op, least_gain: float) -> bool:
+        steps = partial(parallelize_by_columns, nest=nest)
+        return self._finish(steps, "no block needs anything of another", nest, least_gain)
 
     def _parallelize_diagonals(self, nest: Op, least_gain: float) -> bool:
         steps = partial(parallelize_by_wavefronts, nest=nest)

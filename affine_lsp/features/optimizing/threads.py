@@ -11,7 +11,7 @@ from affine_lsp.ir.ops import Op
 from affine_lsp.transforms.cost.model import cost_of
 from affine_lsp.transforms.cost.outline import Repeat
 from affine_lsp.transforms.cost.outlining import outline_of
-from affine_lsp.transforms.search.wavefronts import wavefront_plan
+from affine_lsp.transforms.search.sharing import column_plan, triangle_plan, wavefront_plan
 from affine_lsp.transforms.steps.attempts import region_of_loop
 from affine_lsp.transforms.steps.parallelize import PARALLELIZE
 
@@ -24,39 +24,52 @@ def is_parallel(op: Op) -> bool:
     return has_trait(op, Trait.CONCURRENT) or is_gpu_op(op)
 
 
-def _is_serial(loop: Op) -> bool:
-    """Tells whether no loop around it or in it runs on several threads already."""
-    return not any(map(is_parallel, (*loop.ancestors(), *loop.walk())))
+def _threads(loop: Op) -> int:
+    return loop.scope.document.settings.machine.threads
 
 
-def _is_long(loop: Op) -> bool:
+def _affordable_forks(loop: Op) -> int:
+    """Tells how often one run of the loop can start the threads, if it has none in or around it."""
+    if any(map(is_parallel, (*loop.ancestors(), *loop.walk()))):
+        return 0
     machine = loop.scope.document.settings.machine
-    return cost_of(region_of_loop(loop).scop, machine).cycles >= _LEAST_CYCLES
+    return int(cost_of(region_of_loop(loop).scop, machine).cycles / _LEAST_CYCLES)
 
 
 def _keeps_threads_busy(loop: Op) -> bool:
     """Tells whether the iterations divide among the threads evenly enough."""
     items = outline_of(region_of_loop(loop).scop)
     trips = next((item.trips for item in items if isinstance(item, Repeat)), 0)
-    threads = loop.scope.document.settings.machine.threads
+    threads = _threads(loop)
     return trips > 0 and trips / (ceil(trips / threads) * threads) >= _LEAST_BALANCE
 
 
 def _positions(trial: Trial) -> Iterator[Op]:
-    """Yields the loops from the outside in. Making one parallel leaves their number as it is."""
-    for position in range(len(trial.loops())):
-        yield from trial.loops()[position : position + 1]
+    """Yields the loops from the outside in. A step on one leaves those before it as they are."""
+    position = 0
+    while loops := trial.loops()[position:]:
+        yield loops[0]
+        position += 1
 
 
 def parallelize_outermost(trial: Trial) -> None:
     """Takes each loop that is long enough and parallel, unless one around it has been taken."""
     for loop in _positions(trial):
-        if _is_serial(loop) and _is_long(loop) and _keeps_threads_busy(loop):
+        if (forks := _affordable_forks(loop)) and _keeps_threads_busy(loop):
             with suppress(EditRefused):
-                trial.take(loop, PARALLELIZE(None), f"shares {name_of(loop)} among the threads")
+                if plan := triangle_plan(region_of_loop(loop).scop, _threads(loop), forks):
+                    trial.follow(loop, plan)
+                else:
+                    trial.take(loop, PARALLELIZE(None), f"shares {name_of(loop)} among the threads")
+
+
+def parallelize_by_columns(trial: Trial, nest: Op) -> None:
+    """Raises `EditRefused`."""
+    if plan := column_plan(region_of_loop(nest).scop, _threads(nest), _affordable_forks(nest)):
+        trial.follow(nest, plan)
 
 
 def parallelize_by_wavefronts(trial: Trial, nest: Op) -> None:
     """Raises `EditRefused`."""
-    if _is_serial(nest) and _is_long(nest) and (plan := wavefront_plan(region_of_loop(nest).scop)):
+    if _affordable_forks(nest) and (plan := wavefront_plan(region_of_loop(nest).scop)):
         trial.follow(nest, plan)

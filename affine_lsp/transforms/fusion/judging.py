@@ -124,8 +124,8 @@ def _loss_of_speed(fusion: Fusion, problem: FusionProblem) -> Drawback | None:
 
 
 def _idles_threads(fusion: Fusion, problem: FusionProblem) -> bool:
-    """Tells whether the machine has threads that the outermost loop could no longer use."""
-    if problem.machine.threads == 1 or fusion.serialized.is_by_sharing:
+    """Tells whether the machine has threads that no fused loop could use any longer."""
+    if problem.machine.threads == 1 or fusion.serialized.has_untied_loop:
         return False
     lost = (*fusion.serialized.were_parallel, *fusion.serialized.were_serial)
     return fusion.proposal.fused_loops[0] in lost

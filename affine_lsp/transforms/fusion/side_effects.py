@@ -18,6 +18,7 @@ class Serialized:
     were_parallel: tuple[Loop, ...] = ()
     were_serial: tuple[Loop, ...] = ()  # Only the producer's loop was parallel.
     is_by_sharing: bool = False  # All that ties their iterations is a buffer that has shrunk.
+    has_untied_loop: bool = False  # Some other fused loop is parallel, but for such a buffer.
 
 
 @lru_cache(maxsize=16)
@@ -64,6 +65,7 @@ def serialized_by(proposal: Proposal, proven: Proven, keeps_producer: bool) -> S
     """Finds the parallelism that a fusion loses. Call it inside a `budget`."""
     scop, followed = proposal.nests.scop, {} if keeps_producer else followed_loops(proposal)
     were_parallel, were_serial, is_by_sharing = list[Loop](), list[Loop](), True
+    has_untied_loop = False
     for depth, fused in enumerate(proposal.fused_loops):
         if fused.is_parallel or trips(scop, fused) < 2:
             continue
@@ -76,4 +78,5 @@ def serialized_by(proposal: Proposal, proven: Proven, keeps_producer: bool) -> S
         if is_tied or (proven.change.storage and not has_own_buffers):
             (were_parallel if was_parallel else were_serial).append(fused)
         is_by_sharing &= not is_tied
-    return Serialized(tuple(were_parallel), tuple(were_serial), is_by_sharing)
+        has_untied_loop |= not is_tied
+    return Serialized(tuple(were_parallel), tuple(were_serial), is_by_sharing, has_untied_loop)
