@@ -48,3 +48,17 @@ def test_no_edit_relies_on_the_body_of_a_weak_function(linkage, is_forwarded):
       return %y : f32
     }}"""
     assert ("return %x" in affine_lsp.fix(text)) == is_forwarded
+
+
+def test_too_many_writes_to_buffers_that_may_overlap_end_the_proof():
+    count = 110  # Each write may change the other 109 buffers.
+    made = "".join(f"%b{n} = func.call @make() : () -> memref<f32>\n" for n in range(count))
+    stores = "".join(f"affine.store %y, %b{n}[] : memref<f32>\n" for n in range(count))
+    before = f"""func.func private @make() -> memref<f32>
+    func.func @f(%x: f32, %z: f32) {{
+      %y = arith.addf %x, %z : f32
+      {made}{stores}return
+    }}"""
+    verdict = affine_lsp.verify(before, before.replace("%x, %z :", "%z, %x :"))[-1]
+    assert verdict.verdict == "unknown"
+    assert "limit of 10,000 writes" in verdict.message

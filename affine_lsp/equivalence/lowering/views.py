@@ -1,5 +1,6 @@
 """Lowers the ops that allocate memrefs, take views of them, and ask for their shapes."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -175,6 +176,21 @@ def _strided_cells(state: Lowering, buffer: Buffer, address: Expr) -> list[Expr]
     return [cells[axis] for axis in range(len(strides))]
 
 
+def _cells_along_own_axes(
+    buffer: Buffer, offset: Expr, sizes: Sequence[Expr], strides: Sequence[Expr]
+) -> list[Expr] | None:
+    """Returns the subscripts if a view only permutes axes, or adds and drops some of size 1."""
+    assert buffer.strided
+    own_strides, own_offset = buffer.strided
+    own, one = list(zip(buffer.sizes, own_strides)), constant(1)
+    given = [each for each in zip(sizes, strides) if each[0] != one]
+    subscripts = dict(zip(zip(sizes, strides), axes(len(sizes))))
+    is_permutation = Counter(given) == Counter(each for each in own if each[0] != one)
+    if offset != own_offset or not is_permutation or len(set(given)) < len(given):
+        return None
+    return [constant(0) if each[0] == one else subscripts[each] for each in own]
+
+
 def _reinterpreted(
     state: Lowering, op: Op, parent: View, kind: MemRef, data: StridedView
 ) -> View | None:
@@ -196,10 +212,12 @@ def _reinterpreted(
             buffer, (parent.origin + address,), sizes, kind, strides, offsets[0], parent.origin
         )
     if not buffer.is_dense:
-        # A subscript past its axis may name another cell, so these cells are only a guess.
-        digits, state.builder.program.needs_digits = state.memory.digits, True
-        is_followed = digits.is_on and digits.may_guess
-        cells = _strided_cells(state, buffer, address) if is_followed else None
+        cells = _cells_along_own_axes(buffer, offsets[0], sizes, strides)
+        if cells is None:
+            # A subscript past its axis may name another cell, so these cells are only a guess.
+            digits, state.builder.program.needs_digits = state.memory.digits, True
+            is_followed = digits.is_on and digits.may_guess
+            cells = _strided_cells(state, buffer, address) if is_followed else None
     elif (sizes, strides, offsets[0]) == (tuple(rows), dense_strides(rows), constant(0)):
         cells = list(subscripts[: len(sizes)])
     else:

@@ -21,6 +21,7 @@ from affine_lsp.equivalence.model.terms import (
     Domain,
     Every,
     Index,
+    NotModelled,
     Operation,
     Read,
     Term,
@@ -30,6 +31,8 @@ from affine_lsp.equivalence.model.terms import (
 )
 from affine_lsp.ir.affine import Expr, variable
 from affine_lsp.ir.ops import Op
+
+MAX_CARRIED_WRITES = 10_000
 
 
 @dataclass
@@ -51,7 +54,7 @@ class Overlaps:
         return _may_alias(a, b) or _may_alias(b, a) or frozenset((a.key, b.key)) in self.pairs
 
     def carry_over(self, program: Program) -> None:
-        """Adds the writes to a program that is otherwise complete."""
+        """Adds the writes to a program that is otherwise complete. Raises `NotModelled`."""
         if self.pairs or any(each.base or each.is_foreign for each in self.buffers):
             _Carrier(self, program).run()
 
@@ -100,6 +103,7 @@ class _Carrier:
             others = (each for each in overlaps.buffers if overlaps.may_overlap(buffer, each))
             self.rivals[buffer] = list(others)
         self.pending: dict[Buffer, dict[Buffer, None]] = {}  # These have yet to see its writes.
+        self._carried_writes = 0
 
     def run(self) -> None:
         accesses = sorted(self.program.accesses, key=lambda access: access.position)
@@ -146,6 +150,10 @@ class _Carrier:
     def _change(self, old: Read, causes: Iterable[Term]) -> None:
         """Writes the cell of a read anew, with a function of its value and of the causes."""
         buffer = old.buffer
+        self._carried_writes += 1
+        if self._carried_writes > MAX_CARRIED_WRITES:
+            limit = f"{MAX_CARRIED_WRITES:,} writes to buffers that may overlap"
+            raise NotModelled(old.op or self.program.function, f"is past the limit of {limit}")
         value = Apply(Operation(Builtin.CLOBBER, buffer.element), (old, *causes), old.op)
         write = Write(buffer, old.cells, old.domain, (), old.position + 1, old.op, value, value)
         self.program.writes.setdefault(buffer, []).append(write)
