@@ -3,6 +3,7 @@
 import pytest
 
 import affine_lsp
+from affine_lsp.equivalence.lowering import dispatch
 from tests.verification.test_not_different import pairs_in
 
 TABLE = "memref.global constant @table : memref<2xi32> = dense<[1, 1]>\nfunc.func @f() { return }\n"
@@ -62,3 +63,16 @@ def test_too_many_writes_to_buffers_that_may_overlap_end_the_proof():
     verdict = affine_lsp.verify(before, before.replace("%x, %z :", "%z, %x :"))[-1]
     assert verdict.verdict == "unknown"
     assert "limit of 10,000 writes" in verdict.message
+
+
+def test_too_many_reads_by_unknown_ops_end_the_proof(monkeypatch):
+    monkeypatch.setattr(dispatch, "MAX_READS", 100)
+    ops = "".join(
+        f'%b{n} = memref.alloc() : memref<f32>\n"my.op"(%b{n}, %y) : (memref<f32>, f32) -> ()\n'
+        for n in range(20)
+    )
+    before = f"func.func @f(%x: f32, %z: f32) {{\n%y = arith.addf %x, %z : f32\n{ops}return\n}}"
+    after = before.replace("%x, %z :", "%z, %x :")
+    (verdict,) = affine_lsp.verify(before, after)
+    assert verdict.verdict == "unknown"
+    assert "limit of 100 reads" in verdict.message

@@ -35,6 +35,7 @@ from affine_lsp.ir.structure.vectors import Transfer, vector_op_of
 from affine_lsp.polyhedral.budget import next_step
 
 MAX_OPS = 200_000
+MAX_READS = 50_000  # An unknown op reads each buffer that has escaped.
 _Results = Sequence[Meaning] | None
 
 
@@ -137,6 +138,8 @@ def lower_op(state: Lowering, op: Op) -> None:
     state.ops_read += 1
     if state.ops_read > MAX_OPS:
         raise NotModelled(op, f"is past the limit of {MAX_OPS:,} ops, with calls inlined")
+    if len(state.builder.program.reads) > MAX_READS:
+        raise NotModelled(op, f"is past the limit of {MAX_READS:,} reads, by unknown ops too")
     if op.regions:
         next_step()
     results = _modelled(state, op)
