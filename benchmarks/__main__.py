@@ -1,5 +1,6 @@
 """`python -m benchmarks [FILES]` measures affine-lsp's own time and memory."""
 
+import compileall
 import os
 import platform
 import shutil
@@ -9,6 +10,7 @@ from pathlib import Path
 
 import click
 
+import affine_lsp
 from benchmarks.commands import COMMANDS, Stopwatch
 from benchmarks.model import model_text
 from benchmarks.rows import Row, table
@@ -57,9 +59,10 @@ def _server_rows(text: str, groups: Collection[str], repeats: int) -> Iterator[R
 def _command_rows(
     text: str, groups: Collection[str], stopwatch: Stopwatch, shape: str = ""
 ) -> Iterator[Row]:
-    for name in COMMANDS:
+    targets = _TARGETS.get(shape, {})
+    for name in targets or COMMANDS:
         if name in groups:
-            yield stopwatch.against_passes(name, text, _TARGETS.get(shape, {}).get(name))
+            yield stopwatch.against_passes(name, text, targets.get(name))
 
 
 def _shape_rows(
@@ -134,6 +137,7 @@ def main(
     repeats: int,
 ) -> None:
     """Measure affine-lsp against mlir-lsp-server and mlir-opt, on generated models and FILES."""
+    compileall.compile_dir(Path(affine_lsp.__file__).parent, quiet=1)  # An installer does that too.
     groups = only or _GROUPS
     stopwatch = Stopwatch(_find_tool("mlir-opt"), repeats)
     if model and not stopwatch.mlir_opt:

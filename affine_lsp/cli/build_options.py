@@ -4,6 +4,7 @@ import signal
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, fields
+from math import isnan
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -28,6 +29,14 @@ class _Numbers(click.ParamType[tuple[int, ...]]):
             self.fail(str(error), param, ctx)
 
 
+class _Seconds(click.FloatRange):
+    def convert(self, value: Any, param: Any, ctx: Any) -> float:
+        seconds: float = super().convert(value, param, ctx)
+        if isnan(seconds):  # No comparison puts it outside a range.
+            self.fail(f"{value} is not a number.", param, ctx)
+        return seconds
+
+
 _OPTIONS = [
     click.option(
         "--sizes",
@@ -49,7 +58,7 @@ _OPTIONS = [
     ),
     click.option(
         "--time-limit",
-        type=click.FloatRange(0.001, 10**6),
+        type=_Seconds(0.001, 10**6),
         metavar="SECONDS",
         help="How long one call of a kernel may take.  [default: 60]",
     ),

@@ -94,6 +94,8 @@ def with_flags(settings: Settings, flags: Flags) -> Settings:
         if isinstance(value, tuple):  # a list flag may be repeated
             value = [word for words in value for word in words] if value else None
         values[re.sub("^(fusion|machine)_", r"\1.", name)] = value
+    if values.get("select") == []:  # An unset variable in a script would make every check pass.
+        raise CannotRun("--select needs at least one code")
     if asked := values.get("select"):  # asking for a code overrides the file's `ignore`
         settings = replace(settings, ignore=tuple(c for c in settings.ignore if c not in asked))
     try:

@@ -5,7 +5,8 @@ gives up at the same place. A cached result must cost the same whether or not it
 `cached` and `Shared` see to that.
 """
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache, wraps
 from itertools import pairwise
@@ -71,6 +72,7 @@ class Account:
 
 _accounts: list[Account] = []  # the innermost block's is last
 _interjection: Callable[[], None] | None = None
+_watchers: list[Callable[[], None]] = []
 
 
 class OutOfBudget(Exception):
@@ -155,6 +157,18 @@ def _interject(interjection: Callable[[], None]) -> None:
 def next_step() -> None:
     """Ends one step of a question. What isl computed before it can then be trusted."""
     spend(_STEP_CHARGE)
+    for watcher in _watchers:
+        watcher()
+
+
+@contextmanager
+def watching_steps(watcher: Callable[[], None]) -> Iterator[None]:
+    """Has a function called at each `next_step` of the block, as a measure of its progress."""
+    _watchers.append(watcher)
+    try:
+        yield
+    finally:
+        _watchers.pop()
 
 
 def budget(question: Question = ANALYSIS) -> Account:

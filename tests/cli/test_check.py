@@ -100,6 +100,8 @@ def test_a_file_that_cannot_be_read_costs_one_line_and_no_other_file(folder, run
         (["check", "-", "--format", "xml"], "'xml' is not one of"),
         (["check", "-", "--select", "dead-stor"], "did you mean `dead-store`?"),
         (["check", "-", "--fusion-compute-tolerance", "-1"], "expected a number, 0 or more"),
+        (["check", "-", "--select", ""], "--select needs at least one code"),
+        (["bench", "-", "--time-limit", "nan"], "nan is not a number"),
         (["fix", "-", "--only", "unroll"], "--only takes forward, fuse, normalize"),
     ],
 )

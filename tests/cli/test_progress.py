@@ -9,7 +9,9 @@ from contextlib import suppress
 
 import pytest
 
+import affine_lsp
 from affine_lsp.features.progress import over_passes
+from benchmarks.model import model_text
 from tests.server import kernels
 
 # Each report is drawn before the work goes on, so that no clock decides what a test sees.
@@ -78,6 +80,15 @@ def test_a_program_can_ask_for_the_percentages(folder, run):
     folder("a.mlir", kernels.FUSABLE + kernels.REDUNDANT + kernels.DEAD_STORE)
     done = run("verify", "a.mlir", "a.mlir", env={"AFFINE_LSP_PROGRESS": "1"})
     assert re.fullmatch(r"(progress: \d+%\n){2}", done.err)
+
+
+def test_the_proof_about_one_function_moves_the_bar(folder, run):
+    before = model_text(600)
+    folder("before.mlir", before)
+    folder("after.mlir", affine_lsp.fix(before, {"assume-distinct-arguments": True}))
+    done = run("verify", "before.mlir", "after.mlir", env={"AFFINE_LSP_PROGRESS": "1"})
+    assert done.status == 0
+    assert done.err.count("progress: ") > 4
 
 
 def test_every_pass_moves_the_fraction_and_none_completes_it():

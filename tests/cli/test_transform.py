@@ -8,6 +8,10 @@ EXAMPLES = Path(__file__).parents[2] / "examples"
 GEMM = (EXAMPLES / "gemm.mlir").read_text()
 WAVEFRONT = (Path(__file__).parents[1] / "rewrites/loops/wavefront.mlir").read_text()
 WAVEFRONT = WAVEFRONT.partition("// =====")[0]
+UNMODELLED = """func.func @f(%A: memref<f32>) {
+  %x = memref.load %A[] {nontemporal = true} : memref<f32>
+  return
+}"""
 
 
 def test_the_command_and_the_function_make_the_same_edit(folder, run):
@@ -39,11 +43,12 @@ def test_a_refusal_exits_1_with_its_reason_and_writes_nothing(folder, run):
     [
         (GEMM, 4, "tile=x", "malformed step"),
         (GEMM, 1, "peel", "no loop starts on line 1"),
+        (UNMODELLED, 2, "hoist", "the memref.load on line 2 has the attribute `nontemporal`"),
         (GEMM, 999, "peel", "there is no line 999"),
         (GEMM, 4, "fuse=1", "no loop starts on line 1"),
         (GEMM.replace("%beta : f32", "%nope : f32"), 4, "peel", "has an error at line"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_bad_input_exits_2_with_one_line(folder, run, text, line, step, reason):
     folder("k.mlir", text)

@@ -184,7 +184,7 @@ def _cells_along_own_axes(
     own_strides, own_offset = buffer.strided
     own, one = list(zip(buffer.sizes, own_strides)), constant(1)
     given = [each for each in zip(sizes, strides) if each[0] != one]
-    subscripts = dict(zip(zip(sizes, strides), axes(len(sizes))))
+    subscripts = dict[object, Expr](zip(zip(sizes, strides), axes(len(sizes))))
     is_permutation = Counter(given) == Counter(each for each in own if each[0] != one)
     if offset != own_offset or not is_permutation or len(set(given)) < len(given):
         return None

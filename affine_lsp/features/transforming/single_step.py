@@ -59,6 +59,8 @@ def _op_on_line(document: Document, line: int, takes_loads: bool) -> Op:
             return op
         if is_linalg_op(op):
             raise NoSubject(f"the {op.name} on line {line} is not a loop yet; {LOWER_LINALG}")
+        if takes_loads and op.opacity:
+            raise NoSubject(f"the {op.name} on line {line} {op.opacity.reason}")
     raise NoSubject(f"no {'load or ' * takes_loads}loop starts on line {line}")
 
 

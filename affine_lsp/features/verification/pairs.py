@@ -7,6 +7,7 @@ from affine_lsp.equivalence.assumptions import Condition
 from affine_lsp.equivalence.model.interface import Version
 from affine_lsp.equivalence.model.spelling import Definitions
 from affine_lsp.features.errors import errors_in, file_errors
+from affine_lsp.features.progress import over_steps
 from affine_lsp.features.results import Finding
 from affine_lsp.features.verification.functions import (
     check_conditions,
@@ -21,6 +22,7 @@ from affine_lsp.ir.document import Document
 from affine_lsp.ir.op_table import is_function_like
 from affine_lsp.ir.ops import Op
 from affine_lsp.ir.symbols import resolve_symbol
+from affine_lsp.polyhedral.budget import watching_steps
 from affine_lsp.syntax.tree import Body
 
 
@@ -89,8 +91,12 @@ def verdicts_between(
     ]
     check_conditions(conditions, named)
     strays = {section: _stray_error(after, section) for section in after.tree.sections}
+
+    def reach(offset: int) -> None:
+        progress(offset, len(before.text))
+
     for old, name, k in sorted(olds, key=lambda entry: entry[0].start):
-        progress(old.start, len(before.text))
+        reach(old.start)
         new = next(iter(news[name][k:]), None)
         twins = (op for op in news[name] if new and op is not new and op.block is new.block)
         if stray := strays[new.scope.section.body] if new else next(_errors(after), None):
@@ -102,7 +108,8 @@ def verdicts_between(
         elif twin := next(twins, None):
             yield Verdict(name, "different", "it is defined twice", old.name_span, twin.name_span)
         else:
-            yield verify_function(
-                name, Version(old, definitions), Version(new, definitions), conditions
-            )
+            versions = Version(old, definitions), Version(new, definitions)
+            with watching_steps(over_steps(old.span, reach)):
+                verdict = verify_function(name, *versions, conditions)
+            yield verdict
     yield from changed_globals(before, after)

@@ -18,6 +18,7 @@ from affine_lsp.measure.errors import BenchError
 from affine_lsp.measure.kernels import functions_in, kernel_of
 from affine_lsp.measure.timing import Effort, Progress, Timing, Workbench, duration_text, workbench
 from affine_lsp.measure.toolchain import Toolchain
+from affine_lsp.measure.tuning.contests import Contests
 from affine_lsp.measure.tuning.nests import Tuner
 from affine_lsp.measure.tuning.probing import Probe
 from affine_lsp.measure.tuning.tiles import TileTuner
@@ -111,7 +112,8 @@ def optimize_measured(
     account, findings = Account(), []
     with workbench(toolchain, options) as bench:
         deadline = time.monotonic() + _seconds_for(functions)
-        tuner, tile_tuner = Tuner(bench, deadline, say), TileTuner(bench, deadline, say)
+        tuner = Tuner(bench, Contests(deadline), say)
+        tile_tuner = TileTuner(bench, Contests(deadline), say)
         for index, function in enumerate(functions):
             probe = Probe(bench, request)
             by_timing = Chooser(partial(tuner.tunings, probe), partial(tile_tuner.tilings, probe))

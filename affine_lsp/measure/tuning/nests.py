@@ -1,8 +1,8 @@
 """Chooses the plan for a nest by timing the best few, each cut out as a kernel of its own."""
 
-import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from affine_lsp.editing.checking import EditRefused
 from affine_lsp.features.loops.actions import why_unwritable
@@ -16,6 +16,7 @@ from affine_lsp.measure.building import Program
 from affine_lsp.measure.errors import BenchError
 from affine_lsp.measure.kernels import Kernel
 from affine_lsp.measure.timing import Effort, Timing, Workbench, duration_text
+from affine_lsp.measure.tuning.contests import Contests, likeness
 from affine_lsp.measure.tuning.copies import with_steps
 from affine_lsp.measure.tuning.cutting import Cut, cut_of, kernel_for
 from affine_lsp.measure.tuning.probing import Probe
@@ -127,9 +128,8 @@ class Tuner:
     """It stands in for `tunings_of`. Nests of one shape and size are timed once."""
 
     bench: Workbench
-    deadline: float  # by `time.monotonic`; after it, the cost model chooses
+    contests: Contests[_Winner]
     say: Callable[[str], None]
-    _winners: dict[object, _Winner | BenchError | None] = field(default_factory=dict)
 
     def tunings(
         self, probe: Probe, nest: Op, is_final: bool, least_gain: float
@@ -155,17 +155,8 @@ class Tuner:
         numbers = probe.numbers_for(cut)
         # Before and after fusion a nest has other candidates, unless it is a contraction.
         choices = tuple(each.score for each in candidates)
-        key = (region_of_loop(nest).scop, cut.types, cut.distinct, numbers, choices)
-        if key not in self._winners:
-            if time.monotonic() > self.deadline:
-                raise BenchError("the time for measuring was used up")
-            try:
-                self._winners[key] = self._hold_contest(cut, numbers, candidates)
-            except BenchError as error:
-                self._winners[key] = error
-        if isinstance(outcome := self._winners[key], BenchError):
-            raise outcome
-        return outcome
+        hold = partial(self._hold_contest, cut, numbers, candidates)
+        return self.contests.winner((likeness(cut), numbers, choices), hold)
 
     def _hold_contest(
         self, cut: Cut, numbers: tuple[Sequence[int], ...], candidates: Sequence[Candidate]
@@ -179,7 +170,7 @@ class Tuner:
         )
         contest.enter([None, *plans])
         leader = next((each.plan for each in contest.ranking if each.plan), None)
-        if leader and time.monotonic() < self.deadline:
+        if leader and not self.contests.is_out_of_time:
             contest.enter(list(proven_among(neighbours_of(plans[leader]), _NEIGHBOURS, tried)))
         winner = contest.winner()
         gain = (

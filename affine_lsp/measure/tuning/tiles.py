@@ -1,8 +1,7 @@
 """Chooses the size of a nest's register tile by timing a few, in a kernel of its own."""
 
-import time
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 
 from affine_lsp.features.loops.locating import path_of
@@ -13,6 +12,7 @@ from affine_lsp.ir.reading.reader import counted
 from affine_lsp.measure.errors import BenchError
 from affine_lsp.measure.kernels import Kernel
 from affine_lsp.measure.timing import Effort, Timing, Workbench, duration_text
+from affine_lsp.measure.tuning.contests import Contests, likeness
 from affine_lsp.measure.tuning.copies import with_steps
 from affine_lsp.measure.tuning.cutting import Cut, cut_of, kernel_for
 from affine_lsp.measure.tuning.probing import Probe
@@ -48,9 +48,8 @@ class TileTuner:
     """It stands in for `tilings_of`. Nests of one shape and size are timed once."""
 
     bench: Workbench
-    deadline: float  # By `time.monotonic`. After it, the cost model chooses.
+    contests: Contests[_Winner]
     say: Callable[[str], None]
-    _winners: dict[object, _Winner | BenchError | None] = field(default_factory=dict)
 
     def tilings(self, probe: Probe, nest: Op) -> Iterator[Tiling]:
         modelled = list(tilings_of(nest))
@@ -64,17 +63,8 @@ class TileTuner:
     def _winner(self, probe: Probe, nest: Op) -> _Winner | None:
         cut = cut_of(nest)
         numbers = probe.numbers_for(cut)
-        key = (region_of_loop(nest).scop, cut.types, cut.distinct, numbers)
-        if key not in self._winners:
-            if time.monotonic() > self.deadline:
-                raise BenchError("the time for measuring was used up")
-            try:
-                self._winners[key] = self._hold_contest(cut, numbers)
-            except BenchError as error:
-                self._winners[key] = error
-        if isinstance(outcome := self._winners[key], BenchError):
-            raise outcome
-        return outcome
+        hold = partial(self._hold_contest, cut, numbers)
+        return self.contests.winner((likeness(cut), numbers), hold)
 
     def _hold_contest(self, cut: Cut, numbers: tuple[Sequence[int], ...]) -> _Winner | None:
         """A later size has to beat the best before it by more than the noise."""
