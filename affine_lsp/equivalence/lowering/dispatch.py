@@ -16,6 +16,7 @@ from affine_lsp.equivalence.lowering.linalg import lower_linalg
 from affine_lsp.equivalence.lowering.meanings import Meaning, Memref
 from affine_lsp.equivalence.lowering.opaque import by_regions, by_text
 from affine_lsp.equivalence.lowering.scalars import lower_scalar, undefined
+from affine_lsp.equivalence.lowering.slots import makes_slot, ops_on_slots
 from affine_lsp.equivalence.lowering.state import Lowering
 from affine_lsp.equivalence.lowering.structured import lower_structured
 from affine_lsp.equivalence.lowering.vectors import lower_vector
@@ -119,6 +120,11 @@ def _modelled(state: Lowering, op: Op) -> _Results:
     approach, is_nest = state.approach, op.regions and not state.builder.domain.depth
     if (approach.is_cautious and is_nest and approach.is_unchanged(op)) or approach.may_race(op):
         return None
+    if op not in state.on_slots and makes_slot(op):
+        state.on_slots |= ops_on_slots(op.block)
+    if op in state.on_slots:
+        held = state.on_slots[op]
+        return [state.meaning(held, op)] if held else []
     if op.name in STRUCTURED_OPS:
         structured = structured_op_of(op)
         return lower_linalg(state, op, structured) if structured else None

@@ -72,6 +72,7 @@ class Lowering:
     loop_numbers: Sequence[Expr] = ()  # These are the counters of the linalg op around.
     # A value that a loop carries is read from a variable, but may have a formula as well.
     formulas: dict[Atom, Expr] = field(default_factory=dict)
+    on_slots: dict[Op, Value | None] = field(default_factory=dict)  # `ops_on_slots` gives these.
     ops_read: int = 0
 
     def bind(self, values: Sequence[Value], meanings: Sequence[Meaning]) -> None:
