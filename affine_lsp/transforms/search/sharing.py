@@ -15,7 +15,7 @@ from affine_lsp.ir.memory.control import trip_count
 from affine_lsp.polyhedral.scop import Loop, Scop
 from affine_lsp.transforms.search.focus import Focus, costly_focuses
 from affine_lsp.transforms.steps.interchange import INTERCHANGE, SWAP
-from affine_lsp.transforms.steps.nesting import inner_loops, perfect_band
+from affine_lsp.transforms.steps.nesting import NotApplicable, inner_loops, perfect_band
 from affine_lsp.transforms.steps.parallelize import PARALLELIZE
 from affine_lsp.transforms.steps.plans import PLANNING_ERRORS, Plan, empty_plan
 from affine_lsp.transforms.steps.skew import SKEW
@@ -65,15 +65,21 @@ def _is_triangular(scop: Scop, loop: Loop) -> bool:
     return any(moves(each.lower) != moves(each.upper) for each in inner)
 
 
+def _root(scop: Scop) -> Loop:
+    return scop.loop(scop.roots[0])
+
+
 def _by_bands(scop: Scop, size: int) -> Plan:
-    tiled = empty_plan(scop).then(scop.loop(0), TILE((size,)))
-    (points,) = inner_loops(tiled.scop, tiled.scop.loop(0))
-    return tiled.then(points, PARALLELIZE(None))
+    tiled = empty_plan(scop).then(_root(scop), TILE((size,)))
+    points = inner_loops(tiled.scop, _root(tiled.scop))
+    if len(points) != 1:
+        raise NotApplicable("a band is not one loop")
+    return tiled.then(points[0], PARALLELIZE(None))
 
 
 def triangle_plan(scop: Scop, threads: int, forks: int) -> Plan | None:
     """Shares a triangle band by band. OpenMP gives each thread one range, so one would get most."""
-    loop = scop.loop(0)
+    loop = _root(scop)
     trips = trip_count(loop) or 0
     bands = min(forks, _MAX_BANDS, trips // (2 * threads))
     if bands < 2 or not _is_triangular(scop, loop):
