@@ -110,3 +110,26 @@ def test_a_recipe_may_leave_nothing_of_a_nest_that_never_runs(folder, run):
     folder("r", "@f/%i/%j unroll-jam=4\n@f/%i unroll=2\n")
     assert run("transform", "k.mlir", "--recipe", "r").status == 0
     assert "affine.store" not in path.read_text()
+
+
+def test_a_recipe_may_use_the_names_that_its_steps_give_one_by_one(folder, run):
+    text = """func.func @f(%A: memref<6x6xf32>, %x: f32) {
+      affine.for %i = 0 to 6 {
+        affine.for %j = 0 to 6 {
+          affine.store %x, %A[%i, %j] : memref<6x6xf32>
+        }
+      }
+      return
+    }"""
+    steps = [
+        ("@f/%i", "tile=1,4"),
+        ("@f/%i/%j_tile", "tile=2,4"),
+        ("@f/%i", "interchange=1,2,0"),
+        ("@f/%j_tile_1", "parallelize"),
+    ]
+    path = folder("k.mlir", text)
+    folder("r", "\n".join(map(" ".join, steps)))
+    assert run("transform", "k.mlir", "--recipe", "r").status == 0
+    for loop, step in steps:
+        text = affine_lsp.transform(text, loop, step)
+    assert path.read_text() == text

@@ -300,11 +300,13 @@ def optimize_edits(text: str, *, distinct: bool | None = True) -> list[Edit]:
 
     def optimized(before: str) -> str:
         document = Document(before, settings)
-        with patch.object(traffic, "_MISS_CYCLES", miss_cycles):
-            recipe.extend(recipe_lines(optimize_document(document).entries))
+        recipe.extend(recipe_lines(optimize_document(document).entries))
         return document.text
 
-    attempt = partial(_attempt, distinct=distinct)
+    # A replay needs the same costs, since they decide how its `fuse` lines the loops up.
+    attempt = patch.object(traffic, "_MISS_CYCLES", miss_cycles)(
+        partial(_attempt, distinct=distinct)
+    )
     first = attempt("optimize", partial(optimized, text), before=text, step="optimize")
     if first.after == text:
         return [replace(first, after=None, refusal=NOTHING_PAYS)]

@@ -9,6 +9,7 @@ from functools import partial
 from itertools import pairwise
 
 from affine_lsp.editing.checking import EditRefused, try_edit
+from affine_lsp.editing.diffing import splices_between
 from affine_lsp.editing.trust import trust_only_declarations
 from affine_lsp.features.loops.actions import why_unwritable
 from affine_lsp.features.loops.locating import NoSubject, op_at_path, planned_name, planned_paths
@@ -48,6 +49,12 @@ class RecipeLine:
     number: int  # It counts from 1.
     loop: LoopName
     step: Step | Cut | Join
+
+
+@dataclass(frozen=True, slots=True)
+class _Replay:
+    original: str  # Messages name the lines of this text.
+    joins_steps: bool
 
 
 class RecipeError(Exception):
@@ -151,7 +158,7 @@ def _function_to_cut(document: Document, name: LoopName) -> Op:
     return function
 
 
-def _apply_stretches(document: Document, lines: Sequence[RecipeLine], original: str) -> list[str]:
+def _apply_stretches(document: Document, lines: Sequence[RecipeLine], replay: _Replay) -> list[str]:
     """Takes the lines from a `cut` to its `join`, and returns their titles."""
     end = next((k for k, line in enumerate(lines) if isinstance(line.step, Join)), None)
     if end is None:
@@ -162,7 +169,7 @@ def _apply_stretches(document: Document, lines: Sequence[RecipeLine], original: 
     titles: list[str] = []
 
     def take(steps: Sequence[RecipeLine], stretch: Document, _: object) -> bool:
-        titles.extend(["Cut out a stretch of nests", *_apply_lines(stretch, steps, original)])
+        titles.extend(["Cut out a stretch of nests", *_apply_lines(stretch, steps, replay)])
         return True
 
     blocks = pairwise([*cuts, end])
@@ -171,18 +178,18 @@ def _apply_stretches(document: Document, lines: Sequence[RecipeLine], original: 
     return [*titles, "Join the stretches"]
 
 
-def _apply_lines(document: Document, lines: Sequence[RecipeLine], original: str) -> list[str]:
+def _apply_lines(document: Document, lines: Sequence[RecipeLine], replay: _Replay) -> list[str]:
     titles: list[str] = []
     while rest := lines[len(titles) :]:
         line, current = rest[0], document.text
-        as_seen = partial(_with_original_lines, original=original, current=current)
+        as_seen = partial(_with_original_lines, original=replay.original, current=current)
         try:
             if isinstance(line.step, Cut):
-                titles += _apply_stretches(document, rest, original)
+                titles += _apply_stretches(document, rest, replay)
             elif isinstance(line.step, Join):
                 raise NoSubject("this `join` has no `cut` above it")
             else:
-                planned = _apply_plan(document, rest)
+                planned = _apply_plan(document, rest) if replay.joins_steps else []
                 titles += planned or [as_seen(transform_document(document, line.loop, line.step))]
         except NoSubject as error:
             message = str(error) if isinstance(line.loop, int) else as_seen(str(error))
@@ -194,10 +201,20 @@ def _apply_lines(document: Document, lines: Sequence[RecipeLine], original: str)
 
 
 def apply_recipe(document: Document, lines: Sequence[RecipeLine]) -> list[str]:
-    """Edits `document`, and returns what each line did. After a `RecipeError`, throw it away.
+    """Edits `document`, and returns what each line did. A `RecipeError` leaves it as it was.
 
     Lines that follow each other in one nest are checked and written together. A line that cannot
     be is applied alone, as `transform` would, which also gives the reason for a refusal.
+
+    Where names clash, a loop may get another name that way than it would step by step. So if the
+    recipe fails, all its lines are tried alone, as the user may have done when writing it.
     """
     trust_only_declarations(document)
-    return _apply_lines(document, lines, document.text)
+    original, errors = document.text, list[RecipeError]()
+    for joins_steps in (True, False):
+        try:
+            return _apply_lines(document, lines, _Replay(original, joins_steps))
+        except RecipeError as error:
+            errors.append(error)
+            document.apply(splices_between(document.text, original))
+    raise max(reversed(errors), key=lambda error: error.line)
