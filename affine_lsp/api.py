@@ -1,4 +1,7 @@
-"""The Python API. Analyses are imported on first use, so that every command starts quickly."""
+"""This is the Python API.
+
+Analyses are imported on first use, so that every command starts quickly.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -43,7 +46,10 @@ class Diagnostic:
 
 @dataclass(frozen=True)
 class Verdict:
-    """Of one function. For a dump, also of one pass, and both places are then in the dump."""
+    """It is about one function.
+
+    For a dump it is also about one pass, and both places are in the dump.
+    """
 
     function: str
     verdict: str  # "equivalent", "different" or "unknown"
@@ -55,7 +61,7 @@ class Verdict:
 
 @dataclass(frozen=True)
 class Measurement:
-    """What `bench` found for one version."""
+    """Holds what `bench` found for one version."""
 
     function: str
     seconds: float  # the least time of one call
@@ -83,7 +89,10 @@ def _settings(settings: Settings | Mapping[str, Any] | None) -> Settings:
 
 
 def check(text: str, settings: Settings | Mapping[str, Any] | None = None) -> list[Diagnostic]:
-    """All findings, in the order of the text. A mapping has the keys of `affine-lsp.toml`."""
+    """Returns all findings, in the order of the text.
+
+    A mapping has the keys of `affine-lsp.toml`.
+    """
     from affine_lsp.features.diagnostics import findings_in
     from affine_lsp.ir.document import Document
 
@@ -105,7 +114,10 @@ def check(text: str, settings: Settings | Mapping[str, Any] | None = None) -> li
 
 
 def fix(text: str, settings: Settings | Mapping[str, Any] | None = None) -> str:
-    """The text with every preferred action applied. A section with errors stays as it is."""
+    """Returns the text with every preferred action applied.
+
+    A section with errors stays as it is.
+    """
     from affine_lsp.features.fixing import fix_document
     from affine_lsp.ir.document import Document
 
@@ -125,7 +137,7 @@ def format(text: str) -> str:
 
 
 def optimize(text: str, settings: Settings | Mapping[str, Any] | None = None) -> str:
-    """The text after the steps, fusions and forwarding that are expected to make it fastest."""
+    """Returns the text after the steps, fusions and forwarding that should make it fastest."""
     from affine_lsp.features.optimizing.rounds import optimize_document
     from affine_lsp.ir.document import Document
 
@@ -182,7 +194,7 @@ def verify(
 def transform(
     text: str, line: int | str, step: str, settings: Settings | Mapping[str, Any] | None = None
 ) -> str:
-    """The text after one step, such as `tile=32,32`, on a loop or a load.
+    """Returns the text after one step, such as `tile=32,32`, on a loop or a load.
 
     `line` is the line on which that starts, or a path of names such as `@gemm/%i/%k`.
     Raises `StepRefused`, or `ValueError` if the step is malformed or there is no such loop.

@@ -1,4 +1,4 @@
-"""How the processes of the command line and the server set up the interpreter."""
+"""Sets up the interpreter in the processes of the command line and the server."""
 
 import gc
 import os

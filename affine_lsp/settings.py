@@ -1,4 +1,4 @@
-"""One set of settings, from `affine-lsp.toml`, then the editor, then flags."""
+"""Reads one set of settings from `affine-lsp.toml`, then the editor, then flags."""
 
 import difflib
 import re
@@ -111,14 +111,17 @@ class Settings:
         return not self._reported.isdisjoint(codes)
 
     def updated(self, values: Mapping[str, Any]) -> "Settings":
-        """A copy with `values` applied. Keys are kebab-case or camelCase, nested or dotted."""
+        """Returns a copy with `values` applied.
+
+        Keys are kebab-case or camelCase, nested or dotted.
+        """
         settings, problems = self.updated_where_valid(values)
         if problems:
             raise SettingsError("; ".join(problems))
         return settings
 
     def updated_where_valid(self, values: Mapping[str, Any]) -> tuple["Settings", list[str]]:
-        """A copy with the good keys of `values` applied, and a message for each bad one."""
+        """Returns a copy with the good keys of `values` applied, and a message for each bad one."""
         settings, problems = self, []
         for key, value in _flatten(values):
             try:
@@ -248,14 +251,14 @@ _READERS: dict[str, Callable[[Any], Any]] = {
 
 
 def settings_file_for(folder: Path) -> Path | None:
-    """The nearest `affine-lsp.toml` in or above `folder`."""
+    """Returns the nearest `affine-lsp.toml` in or above `folder`."""
     folder = folder.absolute()
     paths = (parent / FILE_NAME for parent in (folder, *folder.parents))
     return next((path for path in paths if path.is_file()), None)
 
 
 def read_settings(folder: Path) -> tuple[Settings, list[str]]:
-    """The good keys of the nearest settings file, and a message for each bad one.
+    """Returns the good keys of the nearest settings file, and a message for each bad one.
 
     Raises `SettingsError` if the file cannot be read as TOML at all.
     """
@@ -271,7 +274,7 @@ def read_settings(folder: Path) -> tuple[Settings, list[str]]:
 
 
 def settings_for(folder: Path) -> Settings:
-    """The settings of the nearest settings file. One error names all its bad keys."""
+    """Returns the settings of the nearest settings file. One error names all its bad keys."""
     settings, problems = read_settings(folder)
     if problems:
         raise SettingsError("; ".join(problems))

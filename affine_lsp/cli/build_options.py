@@ -1,4 +1,4 @@
-"""The flags of `bench` and `optimize --measure` that say how kernels are built and run."""
+"""Holds the flags of `bench` and `optimize --measure` that say how kernels are built and run."""
 
 import signal
 from collections.abc import Callable, Iterator

@@ -1,4 +1,4 @@
-"""`affine-lsp check`."""
+"""`affine-lsp check` prints the findings of files, and sums them up."""
 
 import sys
 from collections import Counter

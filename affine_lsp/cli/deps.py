@@ -1,4 +1,4 @@
-"""`affine-lsp deps`."""
+"""`affine-lsp deps` lists the dependences of a file."""
 
 import json
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""A change to a file, as `patch -p0` and `git apply -p0` take it."""
+"""Prints a change to a file, as `patch -p0` and `git apply -p0` take it."""
 
 import difflib
 import io

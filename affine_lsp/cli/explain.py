@@ -1,4 +1,4 @@
-"""`affine-lsp explain`."""
+"""`affine-lsp explain` prints what a hover would show, or what a code means."""
 
 import os
 import re
@@ -24,7 +24,7 @@ _MAX_WORDS = 200
 
 
 def _op_on_line(document: Document, start: int, end: int) -> int:
-    """The name of the first op that starts on the line; failing that, the line's first word."""
+    """Finds the first op that starts on the line, or failing that, the line's first word."""
     words = [word.start() for word in islice(_WORD.finditer(document.text, start, end), _MAX_WORDS)]
     for offset in words:
         if (op := document.op_at(offset)) and op.start >= start:

@@ -85,7 +85,10 @@ def read_text(path: str) -> str:
 
 
 def read_abridged(path: str) -> Abridged:
-    """Like `read_text`, with the weights set aside. The functions that write put them back."""
+    """Works like `read_text`, but sets the weights aside.
+
+    The functions that write put them back.
+    """
     try:
         return abridge(_read_bytes(path))
     except UnicodeDecodeError as error:
@@ -111,7 +114,7 @@ def print_text(path: str, old: str, new: str) -> None:
 
 
 def place_of(lines: LineIndex, offset: int) -> tuple[int, int]:
-    """Line and column, from 1, in characters. A BOM takes no column."""
+    """Returns the line and the column, from 1, in characters. A BOM takes no column."""
     line = lines.line_of(offset)
     start = lines.starts[line] if line else lines.text.startswith(BOM)
     return line + 1, max(offset - start, 0) + hidden_length(lines.text, start, offset) + 1

@@ -1,4 +1,4 @@
-"""`affine-lsp fix`."""
+"""`affine-lsp fix` applies the preferred actions to files, and says what it did."""
 
 from collections import Counter
 from collections.abc import Sequence

@@ -49,7 +49,7 @@ def entry(path: str, lines: LineIndex, finding: Finding) -> Entry:
 
 
 def json_text(entries: Sequence[Entry]) -> str:
-    """One finding on each line, for `grep` and `diff`."""
+    """Puts one finding on each line, for `grep` and `diff`."""
     return "[\n" + ",\n".join(map(json.dumps, entries)) + "\n]\n" if entries else "[]\n"
 
 

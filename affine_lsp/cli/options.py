@@ -1,4 +1,4 @@
-"""A flag for each setting."""
+"""Gives each setting a flag."""
 
 import os
 import re

@@ -1,4 +1,4 @@
-"""The one progress bar of a command, on standard error.
+"""Draws the one progress bar of a command, on standard error.
 
 A thread draws it, so that it appears, and its clock runs, even while the work reports nothing.
 A program that shows a bar of its own sets `AFFINE_LSP_PROGRESS`, and gets a line for each percent.

@@ -1,4 +1,4 @@
-"""A finding for people: its message, then the lines of source that it points at."""
+"""Prints a finding for people: its message, then the lines of source that it points at."""
 
 import unicodedata
 
@@ -27,7 +27,7 @@ def _width(text: str) -> int:
 
 
 def _excerpt(lines: LineIndex, span: Span) -> tuple[str, int, int]:
-    """The span's first line as it is shown, and the indent and the width of its mark."""
+    """Returns the span's first line as it is shown, and the indent and width of its mark."""
     text, line = lines.text, lines.line_of(span.start)
     first = lines.starts[line]
     last = lines.starts[line + 1] if line + 1 < len(lines.starts) else len(text)

@@ -21,7 +21,7 @@ class CannotRun(Exception):
 
 
 def printable(text: str) -> str:
-    """One line that cannot move the cursor or change the terminal's state."""
+    """Returns one line that cannot move the cursor or change the terminal's state."""
     return _UNPRINTABLE.sub("\ufffd", text)
 
 
@@ -32,7 +32,7 @@ def has_colour(stream: TextIO) -> bool:
 
 
 def output(text: str) -> None:
-    """As bytes, so that neither the locale nor the platform changes the user's text."""
+    """Writes bytes, so that neither the locale nor the platform changes the user's text."""
     with bar_erased():
         click.echo(text.encode(errors="surrogateescape"), nl=False)
 

@@ -1,4 +1,4 @@
-"""`affine-lsp verify`."""
+"""`affine-lsp verify` compares two files, or the steps of an IR dump, and prints the verdicts."""
 
 import os
 import sys

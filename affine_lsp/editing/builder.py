@@ -23,7 +23,7 @@ from affine_lsp.syntax.tree import Unit
 
 @dataclass
 class EditBuilder:
-    """An edit under construction."""
+    """Collects the splices of an edit that is under construction."""
 
     names: dict[Atom, str] = field(default_factory=dict)  # These values are renamed.
     values: dict[Atom, Expr] = field(default_factory=dict)  # These become other expressions.

@@ -21,7 +21,7 @@ _NOT_CODE = re.compile(rf'("[\w.]+"(?=\s*\())|{STRING}|{COMMENT}')  # A generic 
 
 @dataclass(frozen=True)
 class Era:
-    """The spellings of one period of MLIR."""
+    """Holds the spellings of one period of MLIR."""
 
     bare_dialects: frozenset[str]  # Their ops were still part of `std`, and had no prefix.
     bare_maps: bool  # A map had no `affine_map<>` around it.

@@ -27,7 +27,7 @@ _COLON_IN_CODE = re.compile(f"{STRING}|{COMMENT}|:")
 
 @dataclass(frozen=True, slots=True)
 class IterArg:
-    """One of a loop's `iter_args`, as its header spells it."""
+    """Describes one of a loop's `iter_args`, as its header spells it."""
 
     argument: str
     init: str
@@ -128,7 +128,7 @@ def yield_line(
 
 @dataclass(frozen=True, slots=True)
 class Guard:
-    """A new `affine.if`. If it has results, an else yields the `else_values`."""
+    """Describes a new `affine.if`. If it has results, an else yields the `else_values`."""
 
     constraints: Sequence[Constraint]
     annotations: Annotations

@@ -9,7 +9,7 @@ from affine_lsp.ir.ops import Scope
 
 @dataclass(frozen=True, eq=False)
 class NewValue:
-    """A value that only the edited text will have. It can be a variable of an `Expr`."""
+    """Describes a value that only the edited text will have. It can be a variable of an `Expr`."""
 
     spelling: str
     is_symbol: bool = False
@@ -17,7 +17,7 @@ class NewValue:
 
 @dataclass
 class TakenNames:
-    """The names that have been handed out, and for each stem the next number to try."""
+    """Holds the names that have been handed out, and for each stem the next number to try."""
 
     names: set[str] = field(default_factory=set)
     _next_number: dict[str, int] = field(default_factory=dict)

@@ -30,7 +30,10 @@ _ALIGNMENT = 64  # This is a cache line, and the widest vector register.
 
 @dataclass(frozen=True, slots=True)
 class Packing:
-    """One packed buffer. Its expressions use the variables of the loops around its accesses."""
+    """Describes one packed buffer.
+
+    Its expressions use the variables of the loops around its accesses.
+    """
 
     accesses: Sequence[Op]
     source: Value

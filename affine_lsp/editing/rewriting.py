@@ -41,7 +41,7 @@ from affine_lsp.syntax.spans import Span, Splice
 
 @dataclass(frozen=True, slots=True)
 class Redirect:
-    """The buffer and the subscripts that a load or a store gets in place of its own."""
+    """Describes the buffer and the subscripts that a load or a store gets in place of its own."""
 
     memref: str
     type: str
@@ -50,7 +50,10 @@ class Redirect:
 
 @dataclass
 class Rewriting(EditBuilder):
-    """One copy of some ops. Tell it what changes, then call `plan` and `finish`, or `rewrite`."""
+    """Rewrites one copy of some ops.
+
+    Tell it what changes, then call `plan` and `finish`, or `rewrite`.
+    """
 
     ranges: dict[Atom, Interval] = field(default_factory=dict)  # They simplify new expressions.
     redirects: dict[Op, Redirect] = field(default_factory=dict)

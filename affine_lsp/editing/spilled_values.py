@@ -25,7 +25,7 @@ _BARE = Annotations()
 
 @dataclass(frozen=True, slots=True)
 class Spill:
-    """One of a loop's `iter_args`, with the cell that is to hold it."""
+    """Describes one of a loop's `iter_args`, with the cell that is to hold it."""
 
     position: int
     store: Op  # This stores the loop's result, or what is computed from it, after the loop.

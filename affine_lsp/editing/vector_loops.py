@@ -45,7 +45,7 @@ class Widening:
 
 @dataclass(frozen=True, slots=True)
 class VectorRanges:
-    """The range of the vector loop, and those of the scalar loops before and after it."""
+    """Holds the range of the vector loop, and those of the scalar loops before and after it."""
 
     heads: Sequence[LoopDim]
     vector: LoopDim

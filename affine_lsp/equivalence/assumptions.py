@@ -88,7 +88,7 @@ def read_condition(text: str) -> Condition:
 
 @dataclass(frozen=True)
 class Assumptions:
-    """The conditions that apply to one function."""
+    """Holds the conditions that apply to one function."""
 
     cases: Cases = ALWAYS
     texts: tuple[str, ...] = ()

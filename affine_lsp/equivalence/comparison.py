@@ -54,7 +54,7 @@ def _proof(
 def compare(
     before: Version, after: Version, are_distinct: bool, conditions: Sequence[Condition] = ()
 ) -> Outcome:
-    """For valid functions with bodies. Raises `OtherSignature`."""
+    """Compares two valid functions with bodies. Raises `OtherSignature`."""
     assumptions = assumptions_for(conditions, before, after)
     proof = _proof(before, after, are_distinct, assumptions)
     if isinstance(proof, Equivalent) and proof.is_same_text:

@@ -1,4 +1,4 @@
-"""What the prover hands to the search for a difference when it finds no proof."""
+"""Describes what the prover hands to the search for a difference when it finds no proof."""
 
 from dataclasses import dataclass
 
@@ -19,7 +19,7 @@ class Sample:
 
 @dataclass(frozen=True)
 class Doubt:
-    """Why there is no proof.
+    """Says why there is no proof.
 
     With an `op`, `reason` completes a sentence that starts with that op. Where two values could
     not be shown equal, `output` names what they flow to, and `before` and `after` compute them.

@@ -1,4 +1,4 @@
-"""The answers to whether two functions compute the same, as plain data."""
+"""Describes the answers to whether two functions compute the same, as plain data."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""The code actions for a cursor or a selection."""
+"""Gathers the code actions for a cursor or a selection."""
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
@@ -48,7 +48,7 @@ _WHOLE_FUNCTION = {
 
 
 def _selected_pair(document: Document, start: int, end: int) -> tuple[Op, Op] | None:
-    """The two loops of one block in which a selection starts and ends."""
+    """Returns the two loops of one block in which a selection starts and ends."""
     text = document.text
     first = document.op_at(min(next_code(text, start, end), end))
     # An end before a loop's first word, as in a selection of whole lines, is not in that loop.
@@ -171,7 +171,7 @@ def actions_in(document: Document, start: int, end: int) -> list[Action]:
 
 
 def fix_all_action(document: Document) -> Action:
-    """For saving, which must not lose work: no store, buffer or loop is deleted."""
+    """Returns the action for saving, which must not delete a store, a buffer or a loop."""
     title = "Replace all redundant loads by values at hand"
     title += " (assumes distinct arguments)" * bool(document.settings.assume_distinct_arguments)
     return _fixing(title, FIX_ALL, document, Batch((ON_SAVE,)))

@@ -1,4 +1,4 @@
-"""Syntax errors, invalid IR and the reader's limits, as findings."""
+"""Turns syntax errors, invalid IR and the reader's limits into findings."""
 
 import re
 
@@ -15,7 +15,7 @@ _MAX_QUOTED = 160
 
 
 def file_errors(document: Document) -> list[Finding]:
-    """Why the file was not read at all. If there is a reason, nothing else is reported."""
+    """Returns why the file was not read at all. If there is a reason, nothing else is reported."""
     if document.is_bytecode:
         message = (
             "this is MLIR bytecode, not text: convert it with `mlir-opt in.mlirbc -o out.mlir`"
@@ -28,12 +28,12 @@ def file_errors(document: Document) -> list[Finding]:
 
 
 def errors_in(document: Document, unit: Unit) -> list[Finding]:
-    """For a function or module, only those of its own header and outline."""
+    """A function or a module gets only those of its own header and outline."""
     return [_finding(problem) for problem in problems_in(document, unit)]
 
 
 def own_errors_in(document: Document, unit: Unit) -> list[Finding]:
-    """Without those in the parts of a loop."""
+    """Leaves out those in the parts of a loop."""
     return [_finding(problem) for problem in own_problems_in(document, unit)]
 
 

@@ -17,7 +17,7 @@ _log = logging.getLogger("affine_lsp")
 
 @contextmanager
 def guard(subject: str, op: Op) -> Iterator[None]:
-    """For an answer that nobody asked for by name, such as a hint. Findings use `isolated`."""
+    """Isolates an answer that nobody asked for by name, such as a hint. Findings use `isolated`."""
     try:
         yield
     except OutOfBudget:
@@ -46,7 +46,7 @@ def skipped(op: Op, subject: str, limit: str) -> Finding:
 
 
 def isolated(subject: str, op: Op, find: Callable[[Op], list[Finding]]) -> list[Finding]:
-    """The findings on an op, or one that says which limit stopped the search for them."""
+    """Returns the findings on an op, or one that says which limit stopped the search for them."""
     try:
         return find(op)
     except OutOfBudget as error:

@@ -1,4 +1,4 @@
-"""Which ops a cursor or a selection means."""
+"""Finds the ops that a cursor or a selection means."""
 
 from collections.abc import Iterator
 
@@ -9,7 +9,7 @@ from affine_lsp.syntax.tree import Unit
 
 
 def unit_from(document: Document, offset: int) -> Unit | None:
-    """The first that ends after `offset`, leaving functions and modules aside."""
+    """Returns the first that ends after `offset`, leaving functions and modules aside."""
     while offset < len(document.text):
         body = document.tree.body_at(offset)
         index = max(body.index_at(offset), 0)
@@ -24,7 +24,7 @@ def unit_from(document: Document, offset: int) -> Unit | None:
 
 
 def ops_in(document: Document, start: int, end: int) -> Iterator[Op]:
-    """Those whose name lies in the range."""
+    """Yields those whose name lies in the range."""
     offset = start
     while (unit := unit_from(document, offset)) and unit.start <= end:
         top, offset = document.op(unit), unit.end
@@ -32,7 +32,7 @@ def ops_in(document: Document, start: int, end: int) -> Iterator[Op]:
 
 
 def ops_starting_on(document: Source, line: int) -> list[Op]:
-    """Those whose name or first result stands on the line, which counts from 1."""
+    """Returns those whose name or first result stands on the line, which counts from 1."""
     if not 1 <= line <= len(document.lines.starts):
         return []
     start = document.lines.starts[line - 1]
@@ -49,7 +49,10 @@ def loop_on_line(document: Source, line: int) -> Op | None:
 
 
 def op_on_line(document: Document, offset: int) -> Op | None:
-    """The op under the cursor, or beside it. An op with a body counts only by its header."""
+    """Returns the op under the cursor, or beside it.
+
+    An op with a body counts only by its header.
+    """
     text = document.text
     start, end = line_start(text, offset), line_end(text, offset).start
     op = document.op_at(offset)

@@ -1,4 +1,4 @@
-"""What each diagnostic code means. `explain CODE` and `docs/diagnostics.md` both come from here.
+"""Says what each diagnostic code means, for both `explain CODE` and `docs/diagnostics.md`.
 
 `python -m affine_lsp.features.reference` prints the page.
 """

@@ -1,4 +1,7 @@
-"""What features hand to the server and the command line. Places are offsets in the text."""
+"""Describes what features hand to the server and the command line.
+
+Places are offsets in the text.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -33,7 +36,7 @@ class Related:
 
 @dataclass(frozen=True, slots=True)
 class Undeclared:
-    """What an edit assumes about one function's arguments, though nobody has declared it."""
+    """Holds what an edit assumes about one function's arguments, though nobody has declared it."""
 
     function: str
     arguments: tuple[str, ...]  # These must overlap neither each other nor the globals.
@@ -72,7 +75,7 @@ class Finding:
         return self.configured_severity or severity_of(self.code)
 
     def under(self, settings: Settings) -> "Finding":
-        """The finding with the severity that the settings give its code."""
+        """Returns the finding with the severity that the settings give its code."""
         configured = dict(settings.severity).get(self.code)
         if configured == self.configured_severity:
             return self

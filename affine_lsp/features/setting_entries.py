@@ -1,4 +1,7 @@
-"""What a quick fix adds to `affine-lsp.toml`, and where. The rest of the file stays as it is."""
+"""Builds what a quick fix adds to `affine-lsp.toml`, and where.
+
+The rest of the file stays as it is.
+"""
 
 import json
 import re
@@ -35,7 +38,7 @@ class ListEntry:
 
 @dataclass(frozen=True)
 class FlagEntry:
-    """A setting to turn on in the settings file."""
+    """Describes a setting to turn on in the settings file."""
 
     key: str
 

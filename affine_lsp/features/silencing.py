@@ -24,7 +24,7 @@ def is_reported(document: Source, code: str, span: Span) -> bool:
 
 
 def ignored_codes(text: str, within: Span) -> Iterator[Span]:
-    """The words that the ignore comments on these lines list."""
+    """Yields the words that the ignore comments on these lines list."""
     at = within.start
     while (at := text.find("affine-lsp:", at, within.end)) >= 0:
         start, at = line_start(text, at), line_end(text, at).start
@@ -84,7 +84,7 @@ def _is_announced(document: Source, span: Span) -> bool:
 
 
 def _announced(lines: LineIndex, first: int, last: int) -> Iterator[int]:
-    """The lines on which the comments around `first` to `last` expect an error."""
+    """Yields the lines on which the comments around `first` to `last` expect an error."""
     count = len(lines.starts)
     for line in range(max(first - _REACH, 0), min(last + _REACH + 1, count)):
         text = lines.line_text(line)

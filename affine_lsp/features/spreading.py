@@ -1,4 +1,4 @@
-"""How a command lends its cores to work that falls into independent items."""
+"""Defines how a command lends its cores to work that falls into independent items."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any

@@ -1,4 +1,4 @@
-"""Affine expressions in a canonical form: a sum of atoms with coefficients, and a constant.
+"""An affine expression has one canonical form: a sum of atoms with coefficients, and a constant.
 
 An atom is a variable, a `Division` or a `Product`. In a map the variables are positions, dims
 first; in an op they are SSA values.
@@ -208,7 +208,10 @@ def _rejoin_digits(expr: Expr) -> Expr:
 
 @dataclass(frozen=True, slots=True)
 class AffineMap:
-    """Also an integer set: each result is then `>= 0`, or `== 0` where `equalities` says so."""
+    """It may also be an integer set.
+
+    Each result is then `>= 0`, or `== 0` where `equalities` says so.
+    """
 
     dims: int
     symbols: int

@@ -1,4 +1,4 @@
-"""Who calls a function, and with what."""
+"""Finds who calls a function, and with what."""
 
 import re
 from dataclasses import dataclass
@@ -54,7 +54,7 @@ def _launch_operands(launch: Op) -> list[Use] | None:
 
 
 def _operands(user: Op, function: Op) -> list[Use] | None:
-    """Those that the user passes; None unless it is a call of the function and nothing more."""
+    """Returns those that the user passes, or None unless it is a plain call of the function."""
     if effect_of(user) is Effect.CALL and (signature := signature_of(function)):
         is_plain = user not in indirect_users(function) and len(user.uses) == len(signature.inputs)
         return user.uses if is_plain else None

@@ -1,4 +1,4 @@
-"""The values of constants and of globals. `attributes.elements` decodes their text."""
+"""Finds the values of constants and of globals. `attributes.elements` decodes their text."""
 
 import re
 from math import prod
@@ -35,7 +35,7 @@ def index_constant(value: Value) -> int | None:
 
 
 def folded(expr: Expr) -> Expr:
-    """The expression with the values of constants filled in."""
+    """Returns the expression with the values of constants filled in."""
 
     def number(atom: object) -> Expr | None:
         known = index_constant(atom) if isinstance(atom, Value) else None
@@ -53,7 +53,7 @@ def _value_offset(op: Op) -> int | None:
 
 
 def _value_start(op: Op) -> int | None:
-    """Where the value of a constant or a global is written, which may be in an alias."""
+    """Returns where the value of a constant or a global is written, which may be in an alias."""
     offset = _value_offset(op)
     return None if offset is None else op.scope.attributes.definition_at(op.start + offset)
 
@@ -71,7 +71,7 @@ def is_elided(op: Op) -> bool:
 
 
 def scalar_of(op: Op) -> Element | None:
-    """The value of a scalar `arith.constant`."""
+    """Returns the value of a scalar `arith.constant`."""
     kind = op.result_types[0] if has_trait(op, Trait.CONSTANT) else None
     if not isinstance(kind, Scalar) or (start := _value_start(op)) is None:
         return None
@@ -90,7 +90,7 @@ def _element_and_count(kind: Type | None, scope: Scope) -> tuple[Type | None, in
 
 @memoized
 def _blobs(section: Scope) -> dict[str, tuple[Unit, Span]]:
-    """Each blob with its unit, and its place from the start of that."""
+    """Returns each blob with its unit, and its place from the start of that."""
     section.memo.read(section)
     units = (unit for unit in section.body.units if unit.kind is Kind.METADATA)
     return {
@@ -101,7 +101,7 @@ def _blobs(section: Scope) -> dict[str, tuple[Unit, Span]]:
 
 
 def elements_of(op: Op) -> Elements | None:
-    """The values of a vector or tensor `arith.constant`, or those that a global starts with."""
+    """Returns the values of a vector or tensor constant, or those that a global starts with."""
     if (start := _value_start(op)) is None or op.opacity:
         return None
     kind = op.data.type if isinstance(op.data, Declaration) else op.result_types[0]

@@ -1,4 +1,4 @@
-"""The op table's second half: the attributes and types that the model of each op covers.
+"""Holds the op table's second half: the attributes and types that each op's model covers.
 
 The world is closed. An op that has a row here, and anything of MLIR's that the row does not cover,
 is opaque to every analysis. An op without a row is known by its effect at most, which holds
@@ -17,7 +17,7 @@ from affine_lsp.syntax.op_names import ELEMENTWISE_BINARY, ELEMENTWISE_UNARY, RU
 
 @dataclass(frozen=True, slots=True)
 class Flag:
-    """An optional attribute to which MLIR gives a meaning."""
+    """Describes an optional attribute to which MLIR gives a meaning."""
 
     name: str  # as `Op.flags` has it
     keys: tuple[str, ...]  # its names in a dictionary
@@ -27,7 +27,7 @@ class Flag:
 
 @dataclass(frozen=True, slots=True)
 class TypeRule:
-    """Which types an op may take and give."""
+    """Says which types an op may take and give."""
 
     covers: Callable[[Type], bool]
     covered: tuple[str, ...]  # examples of scalar types, for which vectors of them count too

@@ -1,4 +1,4 @@
-"""One file: its text, its IR and all that has been worked out about them."""
+"""A document is one file: its text, its IR and all that has been worked out about them."""
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
@@ -32,7 +32,7 @@ def _is_readable(text: str) -> bool:
 
 @dataclass
 class Change:
-    """What an edit did. After `everything`, no unit from before it is alive."""
+    """Says what an edit did. After `everything`, no unit from before it is alive."""
 
     everything: bool = False
     removed: set[Unit] = field(default_factory=set)
@@ -41,7 +41,7 @@ class Change:
 
 @dataclass(frozen=True, slots=True)
 class _Reading:
-    """A text with its outline, its scopes and what is remembered about them."""
+    """Holds a text with its outline, its scopes and what is remembered about them."""
 
     text: str
     tree: Tree
@@ -88,7 +88,7 @@ class Document:
         return self._scopes[body]
 
     def units(self) -> Iterator[Unit]:
-        """Every unit; a function or module comes before what it holds."""
+        """Yields every unit. A function or a module comes before what it holds."""
         return (unit for body in self.tree.bodies() for unit in body.units)
 
     def units_and_parts(self) -> Iterator[Unit]:
@@ -99,12 +99,12 @@ class Document:
         return self.scope(unit.body).op(unit)
 
     def nests(self) -> Iterator[Op]:
-        """The op of every unit that is not itself split into units, in the order of the text."""
+        """Yields the op of every unit that is not split into units, in the order of the text."""
         units = sorted((unit for unit in self.units() if not unit.inner), key=lambda u: u.start)
         return filter(None, map(self.op, units))
 
     def op_at(self, offset: int) -> Op | None:
-        """The innermost op whose text holds `offset`."""
+        """Returns the innermost op whose text holds `offset`."""
         unit = self.tree.part_at(offset)
         op = self.op(unit) if unit else None
         while op and not op.unit.inner and not op.unit.parts:
@@ -119,7 +119,7 @@ class Document:
         return op
 
     def value_at(self, offset: int) -> Value | None:
-        """The value that is used or defined at `offset`."""
+        """Returns the value that is used or defined at `offset`."""
         unit = self.tree.unit_at(offset)
         if unit is None:
             return None
@@ -137,7 +137,7 @@ class Document:
         return next(scan_statements(self.text, *op.span, braces_of(op.unit, op.span)))
 
     def form_of(self, op: Op) -> Form | None:
-        """The op's parts, with their places. None for an op that has no rule in the grammar."""
+        """Returns the op's parts with their places, or None if it has no rule in the grammar."""
         braces = braces_of(op.unit, op.span)
         statement = next(scan_statements(self.text, *op.span, braces))
         rule = None if op.is_broken else rule_of(statement)
@@ -252,7 +252,7 @@ class Document:
         return trial.change
 
     def _grouped(self, splices: Sequence[Splice]) -> list[Splice]:
-        """One splice for each unit, so that none is read twice."""
+        """Makes one splice for each unit, so that none is read twice."""
         groups: list[list[Splice]] = []
         for splice in sorted(splices, key=lambda splice: splice[:2]):
             last = groups[-1][-1].end if groups else None
@@ -278,6 +278,6 @@ class Trial:
 
 
 def editable(source: Source) -> Document:
-    """The whole document behind an op's view of its file."""
+    """Returns the whole document behind an op's view of its file."""
     assert isinstance(source, Document)
     return source

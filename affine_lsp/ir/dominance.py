@@ -1,4 +1,4 @@
-"""Which definitions reach which uses."""
+"""Finds which definitions reach which uses."""
 
 from collections.abc import Iterator
 
@@ -29,7 +29,7 @@ def successors(block: Block) -> Iterator[Block]:
 
 @memoized
 def _dominators(op: Op) -> dict[Block, int]:
-    """For each reachable block, a bit for each block of its region that dominates it."""
+    """Gives each reachable block a bit for each block of its region that dominates it."""
     dominators: dict[Block, int] = {}
     for region in op.regions:
         bits = {block: 1 << position for position, block in enumerate(region.blocks)}
@@ -47,7 +47,7 @@ def _dominators(op: Op) -> dict[Block, int]:
 
 
 def block_dominates(first: Block, second: Block) -> bool:
-    """For two blocks of one region. A block that cannot be reached is dominated by all."""
+    """Takes two blocks of one region. A block that cannot be reached is dominated by all."""
     owner = first.region.op
     if first is second or owner is None:
         return True
@@ -78,7 +78,10 @@ def is_available(value: Value, at: Op) -> bool:
 
 
 def value_named(name: str, at: Op) -> Value | None:
-    """The value that has this name where `at` starts, if any; for MLIR's parser, it is taken."""
+    """Returns the value that has this name where `at` starts.
+
+    MLIR's parser takes such a name to be in use.
+    """
     op = at
     while op.is_nested and (parent := op.parent):
         for block in op.block.region.blocks:

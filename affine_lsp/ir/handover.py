@@ -1,4 +1,4 @@
-"""Where an op hands an operand on unchanged: selects, loops, yields and branches."""
+"""Finds where an op hands an operand on unchanged: selects, loops, yields and branches."""
 
 from dataclasses import dataclass
 
@@ -33,7 +33,7 @@ def only_hands_on(op: Op) -> bool:
 
 
 def receivers_of(use: Use) -> list[Receiver] | None:
-    """None if the op does more with the operand than to hand it on."""
+    """Returns None if the op does more with the operand than to hand it on."""
     op = use.op
     if not op.is_modelled:
         return None

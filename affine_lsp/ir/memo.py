@@ -57,7 +57,10 @@ class Memo:
         return result
 
     def look_up(self, index: Callable[[Any], Result], subject: Hashable, entry: Key) -> Result:
-        """A `memoized` index, of which the result being computed depends on one entry alone."""
+        """Returns a `memoized` index.
+
+        The result being computed depends on one entry of it alone.
+        """
         self.read(entry)
         outer, self._reading = self._reading, None
         try:

@@ -1,4 +1,4 @@
-"""The op table: one record of facts for each op. An op that is not listed gets the worst case.
+"""The op table has one record of facts for each op. An op that is not listed gets the worst case.
 
 `ir.coverage` says for which attributes and types a row holds.
 """
@@ -89,7 +89,7 @@ class Trait(Flag):
 
 @dataclass(frozen=True, slots=True)
 class Accumulation:
-    """How an op folds a value into a running total whose order may be changed."""
+    """Says how an op folds a value into a running total whose order may be changed."""
 
     combiner: str  # the associative op that joins two partial totals
     operand: int | None = None  # which operand holds the total; None for either
@@ -290,7 +290,7 @@ def names_with(trait: Trait) -> frozenset[str]:
 
 
 def _opaque_facts(op: Op, opacity: Opacity) -> OpFacts:
-    """What is left of an op's row when its model does not hold."""
+    """Returns what is left of an op's row when its model does not hold."""
     facts = OPS.get(op.name, _UNLISTED)
     traits = facts.traits & _KEPT_WHEN_OPAQUE
     moves_memrefs = isinstance(opacity.written_data, Indexing) and not all(

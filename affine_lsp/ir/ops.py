@@ -204,7 +204,7 @@ class Block:
         return Span(start, start + len(self.label))
 
     def neighbours(self, op: Op, step: int) -> Iterator[Op]:
-        """The ops after `op` (`step` 1) or before it (-1), nearest first."""
+        """Returns the ops after `op` (`step` 1) or before it (-1), nearest first."""
         index = self._ops.index(op)
         return iter(self._ops[index + 1 :] if step > 0 else self._ops[:index][::-1])
 
@@ -224,7 +224,7 @@ class Indexing:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class LoopDim:
-    """One induction variable, from the greatest `lower` to below the least `upper`."""
+    """Describes one induction variable, from the greatest `lower` to below the least `upper`."""
 
     variable: Value
     lower: tuple[Expr, ...]
@@ -258,7 +258,7 @@ class Allocation:
 
 @dataclass(frozen=True, slots=True)
 class StridedView:
-    """A `subview` or a `reinterpret_cast`."""
+    """Describes a `subview` or a `reinterpret_cast`."""
 
     offsets: tuple[Expr, ...]
     sizes: tuple[Expr, ...]
@@ -267,7 +267,10 @@ class StridedView:
 
 @dataclass(frozen=True, slots=True)
 class Reassociation:
-    """An `expand_shape` or a `collapse_shape`. Each group lists axes of the side that has more."""
+    """Describes an `expand_shape` or a `collapse_shape`.
+
+    Each group lists axes of the side that has more.
+    """
 
     groups: tuple[tuple[int, ...], ...]
     output_shape: tuple[Expr, ...]  # empty where it is not spelled
@@ -275,19 +278,19 @@ class Reassociation:
 
 @dataclass(frozen=True, slots=True)
 class Permutation:
-    """A `transpose`, whose axis k is the source's `axes[k]`."""
+    """Describes a `transpose`, whose axis k is the source's `axes[k]`."""
 
     axes: tuple[int, ...]
 
 
 @dataclass(frozen=True, slots=True)
 class PointerCast:
-    """An op that makes a memref of the memory that its one operand points to."""
+    """Describes an op that makes a memref of the memory that its one operand points to."""
 
 
 @dataclass(frozen=True, slots=True)
 class IntegerConstant:
-    """A scalar other than an `index`, as signed; an `i1` is 0 or 1."""
+    """Describes a scalar other than an `index`, as signed; an `i1` is 0 or 1."""
 
     value: int
 
@@ -309,14 +312,14 @@ class Switch:
 
 @dataclass(frozen=True, slots=True)
 class Outputs:
-    """A `linalg` op, whose `outs` are its uses from `first` on."""
+    """Describes a `linalg` op, whose `outs` are its uses from `first` on."""
 
     first: int
 
 
 @dataclass(frozen=True, slots=True)
 class Declaration:
-    """A function, with its `Signature`, or a global."""
+    """Describes a function, with its `Signature`, or a global."""
 
     type: Type
     is_private: bool
@@ -351,7 +354,7 @@ Data = (
 
 @dataclass(frozen=True, slots=True)
 class Opacity:
-    """Why analyses may not rely on the model of a valid op. `ir.coverage` has the rules."""
+    """Says why analyses may not rely on the model of a valid op. `ir.coverage` has the rules."""
 
     reason: str  # a phrase that follows the op's name, such as "has the attribute `x`, which ..."
     keeps_effect: bool  # It is known to touch no memory that the op would not touch otherwise.
@@ -457,7 +460,7 @@ class Op:
             op = op.parent
 
     def ancestor_in(self, block: Block) -> Op | None:
-        """This op, or the one around it, that stands directly in `block`."""
+        """Returns this op, or the one around it, that stands directly in `block`."""
         op: Op | None = self
         while op and op.block is not block:
             op = op.block.region.op
@@ -473,7 +476,7 @@ class Op:
         return start <= value.unit.start + value.offset < start + length
 
     def header_spans(self) -> list[Span]:
-        """The op's text without its regions."""
+        """Returns the op's text without its regions."""
         if not self.regions:
             return [self.span]
         regions = self.scope.document.statement_of(self).regions
@@ -484,11 +487,11 @@ class Op:
         return (block for region in self.regions for block in region.blocks)
 
     def walk_unit(self) -> list[Op]:
-        """For the op of a unit: like `walk`, without what belongs to other units."""
+        """Works like `walk` for the op of a unit, without what belongs to other units."""
         return [self] if self.unit.inner or self.unit.parts else self.walk()
 
     def walk(self) -> list[Op]:
-        """This op and all inside it, in the order of the text."""
+        """Returns this op and all inside it, in the order of the text."""
         found = [self]
         for region in self.regions:
             for block in region.blocks:
@@ -502,7 +505,7 @@ class Op:
 
 @dataclass(frozen=True, slots=True)
 class Problem:
-    """An error, or a limit that was reached, at `place` from the start of `unit`."""
+    """Describes an error, or a limit that was reached, at `place` from the start of `unit`."""
 
     code: str
     unit: Unit
@@ -517,7 +520,7 @@ class Problem:
 
 @dataclass(slots=True)
 class Lowered:
-    """What reading one unit gives."""
+    """Holds what reading one unit gives."""
 
     op: Op | None
     problems: list[Problem]

@@ -1,4 +1,7 @@
-"""The IR of a function, module or section. A unit is lowered when it is first asked for."""
+"""A scope is the IR of a function, module or section.
+
+A unit is lowered when it is first asked for.
+"""
 
 from __future__ import annotations
 
@@ -21,7 +24,7 @@ _generic_symbol = re.compile(rf"sym_name\s*=\s*({STRING})").search
 
 
 class LazyBlock(Block):
-    """A block at the top of a scope, whose ops are units."""
+    """Describes a block at the top of a scope, whose ops are units."""
 
     __slots__ = ("scope",)
 
@@ -161,7 +164,7 @@ class LazyScope:
         return self.results[unit]
 
     def lookup(self, name: str) -> list[Value]:
-        """The first definition of `name` at the top of this scope: several for `%x:2`."""
+        """Returns the first definition of `name` at the top of this scope. `%x:2` has several."""
         if name in self.arguments:
             return self.arguments[name]
         if not (units := self.body.definitions.get(name)):
@@ -205,7 +208,7 @@ class LazyScope:
         return symbol_name(found[1]) if found else ""
 
     def affected_by(self, patch: Patch) -> list[Key]:
-        """The keys of the memo that an applied patch outdates."""
+        """Returns the keys of the memo that an applied patch outdates."""
         keys: list[Key] = [self, *keys_of(patch.removed)]
         body = patch.body
         while body.loop_depth and body.owner:
@@ -221,6 +224,6 @@ class LazyScope:
 
 
 def keys_of(units: Iterable[Unit]) -> list[Key]:
-    """Those under which all is remembered that rests on the text of the units."""
+    """Returns those under which all is remembered that rests on the text of the units."""
     parts = (part for unit in units for part in unit.with_parts())
     return [key for part in parts for key in (part, part.header) if key]

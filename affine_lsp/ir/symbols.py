@@ -1,4 +1,4 @@
-"""What an `@name` refers to, by MLIR's scoping rules, and which ops name a symbol.
+"""Finds what an `@name` refers to, by MLIR's scoping rules, and which ops name a symbol.
 
 A reference is looked up in the symbol table nearest to its user, and never further out. Each later
 part of `@outer::@inner` is looked up in the table that the part before it names.
@@ -40,7 +40,7 @@ _REFERRING = re.compile("call|launch|invoke|include|instance")
 
 
 def is_function(op: Op) -> bool:
-    """Of the `func` dialect; `is_function_like` takes those of others too."""
+    """Takes only those of the `func` dialect. `is_function_like` takes those of others too."""
     return op.name == "func.func"
 
 
@@ -101,7 +101,7 @@ def _preferred(candidates: Sequence[Op]) -> Op | None:
 
 @memoized
 def _symbols_inside(op: Op) -> dict[str, list[Op]]:
-    """For an op whose regions are part of its own unit."""
+    """Finds them in an op whose regions are part of its own unit."""
     table: dict[str, list[Op]] = {}
     for inner in (inner for block in op.blocks() for inner in block.ops):
         if defines_symbol(inner):
@@ -137,7 +137,7 @@ def parts_of(reference: str) -> SymbolPath:
 
 
 def resolve_symbol(reference: str, user: Op) -> Op | None:
-    """The op that `@name`, or `@outer::@inner`, means where `user` stands."""
+    """Returns the op that `@name`, or `@outer::@inner`, means where `user` stands."""
     found = _nearest(reference, user)
     if found or "::@" not in reference:  # A quoted name may hold the separator.
         return found
@@ -149,7 +149,10 @@ def resolve_symbol(reference: str, user: Op) -> Op | None:
 
 
 def path_of(definition: Op) -> SymbolPath:
-    """Its name after those of the tables around it. A module without a name adds nothing."""
+    """Returns its name after those of the tables around it.
+
+    A module without a name adds nothing.
+    """
     around = (op.symbol for op in definition.ancestors() if defines_symbol(op))
     return (*reversed(list(around)), definition.symbol)
 
@@ -164,7 +167,10 @@ def _definitions_under(ops: Sequence[Op]) -> Iterator[Op]:
 
 @memoized
 def definitions_in(section: Scope) -> dict[SymbolPath, list[Op]]:
-    """All functions and globals. Modules without names can give several of them one path."""
+    """Returns all functions and globals.
+
+    Modules without names can give several of them one path.
+    """
     found: dict[SymbolPath, list[Op]] = {}
     for op in _definitions_under([op for block in section.region.blocks for op in block.ops]):
         found.setdefault(path_of(op), []).append(op)
@@ -197,7 +203,7 @@ def _alias_mentions(section: Scope) -> dict[str, dict[Unit, None]]:
 
 
 def units_mentioning_symbol(section: Scope, name: str) -> list[Unit]:
-    """Those that hold the name, or an alias that leads to it."""
+    """Returns those that hold the name, or an alias that leads to it."""
     mentions = section.memo.look_up(_mentions, section, entry=(section, name))
     units = list(mentions.get(name, ()))
     for unit in units:
@@ -215,7 +221,7 @@ def _ops_mentioning(definition: Op) -> Iterator[Op]:
 
 @memoized
 def symbol_users(definition: Op) -> Sequence[Op]:
-    """The ops that call, read or otherwise name a function or a global as their own symbol."""
+    """Returns the ops that call, read or otherwise name a function or a global as their symbol."""
     name = definition.symbol
     return [
         op
@@ -233,7 +239,7 @@ def is_direct_use(user: Op, definition: Op) -> bool:
 
 
 def direct_target(user: Op) -> Op | None:
-    """The function of a call, or the global of a `get_global`, if that can be read."""
+    """Returns the function of a call, or the global of a `get_global`, if that can be read."""
     target = resolve_symbol(user.symbol, user) if user.name in DEFINER_OF else None
     return target if target and is_direct_use(user, target) and not target.is_broken else None
 
@@ -250,7 +256,7 @@ def _references_in_text(text: str, op: Op, seen: set[str]) -> Iterator[str]:
 
 
 def references_in(op: Op) -> list[str]:
-    """The references in the op's own text and in its aliases, apart from its own symbol."""
+    """Returns the references in the op's own text and in its aliases, apart from its own symbol."""
     text, seen = op.scope.document.text, set[str]()
     spans = op.header_spans()
     references = [
@@ -272,7 +278,7 @@ def _may_mean(reference: str, user: Op, definition: Op) -> bool:
 
 @memoized
 def indirect_users(definition: Op) -> Sequence[Op]:
-    """The ops that may name it in any other way than a direct use, such as `func.constant`."""
+    """Returns the ops that may name it other than by a direct use, such as `func.constant`."""
     return [
         op
         for op in _ops_mentioning(definition)

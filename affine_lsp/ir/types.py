@@ -78,7 +78,7 @@ class Strided:
     offset: int | None
 
     def as_map(self) -> AffineMap:
-        """The same layout as a map, with a symbol for each `?`: the offset's first."""
+        """Returns the same layout as a map, with a symbol for each `?`: the offset's first."""
         rank = len(self.strides)
         symbols = iter(range(rank, 2 * rank + 1))
 

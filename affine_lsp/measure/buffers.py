@@ -14,7 +14,7 @@ _MAX_RANK = 30  # The driver has room for this many axes, and the two of a vecto
 
 
 class Place(IntEnum):
-    """Where a buffer comes from. `driver.c` has the same numbers."""
+    """Says where a buffer comes from. `driver.c` has the same numbers."""
 
     ARGUMENT = 0
     GLOBAL = 1
@@ -23,7 +23,7 @@ class Place(IntEnum):
 
 @dataclass(frozen=True)
 class Layout:
-    """A strided layout, in elements."""
+    """Describes a strided layout, in elements."""
 
     offset: int
     sizes: tuple[int, ...]

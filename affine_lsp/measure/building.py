@@ -50,7 +50,7 @@ class Options:
 
 @dataclass(frozen=True)
 class Program:
-    """The files of one kernel."""
+    """Holds the files of one kernel."""
 
     folder: Path
     distinct_memrefs: frozenset[int]  # by their positions among the memref arguments

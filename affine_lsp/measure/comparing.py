@@ -1,4 +1,4 @@
-"""`bench`: times versions of one function, and tells whether they compute the same."""
+"""`bench` times versions of one function, and tells whether they compute the same."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

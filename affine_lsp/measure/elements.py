@@ -1,4 +1,4 @@
-"""How the elements of each type lie in memory, and made-up values for them."""
+"""Knows how the elements of each type lie in memory, and makes up values for them."""
 
 import re
 import sys
@@ -18,7 +18,7 @@ _COMPLEX = re.compile(r"complex<\s*(\w+)\s*>")
 
 
 class Role(Enum):
-    """What a value is used for, which decides its range."""
+    """Says what a value is used for, which decides its range."""
 
     DATA = auto()  # floats from 0.5 to 2, and integers from 1 to 100
     WEIGHT = auto()  # floats near 0, of both signs, so that deep models stay finite

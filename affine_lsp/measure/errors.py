@@ -1,4 +1,4 @@
-"""The one error that measuring raises. This module is light, so that the API can export it."""
+"""Defines the one error that measuring raises. It is light, so that the API can export it."""
 
 
 class BenchError(Exception):

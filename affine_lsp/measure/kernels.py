@@ -43,7 +43,7 @@ class Global:
 
 @dataclass(frozen=True)
 class Kernel:
-    """A function in its file."""
+    """Describes a function in its file."""
 
     document: Document
     function: Op

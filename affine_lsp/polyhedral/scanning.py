@@ -17,7 +17,7 @@ _MAX_GAP = 4096
 
 @dataclass(frozen=True, slots=True)
 class ScannedAxis:
-    """One loop of a scan, with the axis of the box that it walks along."""
+    """Describes one loop of a scan, with the axis of the box that it walks along."""
 
     loop: int
     header: Header

@@ -65,7 +65,7 @@ class Band(NamedTuple):
 
 
 class Arms(NamedTuple):
-    """A branch that stays as it is written, with a new schedule for each of its arms."""
+    """Describes a branch that stays as it is written, with a new schedule for each of its arms."""
 
     branch: int
     arms: tuple[Schedule, ...]

@@ -1,1 +1,1 @@
-"""The language server."""
+"""This package is the language server."""

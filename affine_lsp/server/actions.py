@@ -1,4 +1,4 @@
-"""Code actions, in the form that each client can take, and the commands that apply edits."""
+"""Offers code actions in the form that each client can take, and runs the commands that edit."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""The requests for hovers, hints, the panel and verification, which the worker answers."""
+"""Serves the requests for hovers, hints, the panel and verification, which the worker answers."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Which handler serves which method, and the server's life from start to exit."""
+"""Gives each method its handler, and leads the server from start to exit."""
 
 import asyncio
 import gc

@@ -1,4 +1,4 @@
-"""A document that follows the editor's changes, and the units that are still to be looked at."""
+"""Keeps a document in step with the editor, and tracks the units that are still to be looked at."""
 
 import heapq
 from bisect import bisect_left, bisect_right
@@ -26,12 +26,12 @@ def distance(span: Span | Unit, offset: int) -> int:
 
 
 def extent(unit: Unit) -> Span:
-    """Without the units that it holds."""
+    """Returns without the units that it holds."""
     return Span(unit.start, body.start if (body := unit.inner or unit.parts) else unit.end)
 
 
 def merged(text: str, splices: Sequence[Splice]) -> Splice:
-    """One splice that does to `text` what these do one after another."""
+    """Returns one splice that does to `text` what these do one after another."""
     start, length, tail = min(splice.start for splice in splices), len(text), len(text)
     for splice in splices:
         tail = min(tail, length - splice.end)
@@ -48,7 +48,7 @@ def _is_near_ignore(text: str, start: int, end: int) -> bool:
 
 
 class UnitSet:
-    """Kept in the order of the text, which edits preserve."""
+    """It stays in the order of the text, which edits preserve."""
 
     def __init__(self, units: Iterable[Unit] = ()) -> None:
         self._members = set(units)
@@ -81,7 +81,7 @@ class UnitSet:
             self._ordered = [unit for unit in self._ordered if unit not in removed]
 
     def around(self, offset: int) -> tuple[Unit | None, Unit | None]:
-        """The last that starts at or before `offset`, and the next."""
+        """Returns the last that starts at or before `offset`, and the next."""
         units, index = self._ordered, bisect_right(self._ordered, offset, key=_start)
         return units[index - 1] if index else None, units[index] if index < len(units) else None
 
@@ -89,7 +89,7 @@ class UnitSet:
         return min(filter(None, self.around(offset)), key=lambda u: distance(extent(u), offset))
 
     def outward(self, offset: int) -> Iterator[tuple[int, Unit]]:
-        """Nearest first, each with its distance."""
+        """Yields the nearest first, each with its distance."""
         index = bisect_right(self._ordered, offset, key=_start)
         sides = reversed(self._ordered[:index]), self._ordered[index:]
         measured = (((distance(extent(unit), offset), unit) for unit in side) for side in sides)
@@ -188,7 +188,7 @@ class Backlog:
         return 100 * (self._total - len(self)) // self._total if self else 100
 
     def settled(self) -> Span:
-        """The stretch around the focus in which no unit waits."""
+        """Returns the stretch around the focus in which no unit waits."""
         sides = [units.around(self.focus) for units in (self._urgent, self._rest)]
         start = max((extent(before).end for before, _ in sides if before), default=0)
         end = min((after.start for _, after in sides if after), default=len(self.document.text))

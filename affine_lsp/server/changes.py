@@ -1,4 +1,4 @@
-"""The editor's changes, as splices."""
+"""Turns the editor's changes into splices."""
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
@@ -12,7 +12,7 @@ _MANY = 16
 
 
 def _difference(old: str, new: str) -> Splice:
-    """For an editor that sends the whole text: all that was worked out for the rest is kept."""
+    """Finds the edit when an editor sends the whole text, so that results for the rest are kept."""
     most = min(len(old), len(new))
     head = bisect_left(range(most), True, key=lambda n: not new.startswith(old[: n + 1]))
     tail = bisect_left(range(most - head), True, key=lambda n: not new.endswith(old[-n - 1 :]))

@@ -1,4 +1,4 @@
-"""The editor: what it can do, and what the server says to it unasked."""
+"""Knows what the editor can do, and sends it what the server says unasked."""
 
 from functools import reduce
 from typing import Any
@@ -17,7 +17,7 @@ class Client:
         self._server = server
 
     def supports(self, path: str) -> Any:
-        """A capability, by its dotted attributes; None if it is absent."""
+        """Looks a capability up by its dotted attributes, and returns None if it is absent."""
         root: Any = self._server.client_capabilities
         return reduce(lambda part, name: getattr(part, name, None), path.split("."), root)
 

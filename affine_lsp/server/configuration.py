@@ -1,4 +1,4 @@
-"""A file's settings: the nearest `affine-lsp.toml`, and over it what the editor says."""
+"""Finds a file's settings: the nearest `affine-lsp.toml`, and over it what the editor says."""
 
 import os
 from collections.abc import Iterator, Mapping
@@ -97,7 +97,10 @@ class Configuration:
         return settings, problems
 
     def settings(self, uri: str) -> Settings:
-        """Cheap enough for every edit. What is wrong is said once, and does not spoil the rest."""
+        """It is cheap enough for every edit.
+
+        What is wrong is said once, and does not spoil the rest.
+        """
         folder = self._folder_of(uri)
         settings, problems = self._stored(folder) if folder else (Settings(), [])
         pulled = self._pulled.get(uri, self._pulled.get(None, {}))

@@ -34,7 +34,7 @@ class Converter:
         return {"line": line, "character": character}
 
     def width(self, text: str) -> int:
-        """Of a piece of one line."""
+        """Measures a piece of one line."""
         return (
             len(text) if text.isascii() else LineIndex(text).position(len(text), self.encoding)[1]
         )

@@ -1,4 +1,7 @@
-"""The three requests for formatting. The editor's tab size is not used: MLIR indents by two."""
+"""Serves the three requests for formatting.
+
+It ignores the editor's tab size: MLIR indents by two.
+"""
 
 from collections.abc import Iterable
 

@@ -9,7 +9,7 @@ from affine_lsp.server.process import WorkerProcess
 
 
 def prepare_process() -> None:
-    """For the server and its worker alike. Editors keep standard error as the server's log."""
+    """Sets up the server or its worker. Editors keep standard error as the server's log."""
     logging.basicConfig(format="%(levelname)s %(name)s: %(message)s", level=logging.WARNING)
     tune_interpreter(young_objects=20_000)
 

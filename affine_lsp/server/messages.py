@@ -1,4 +1,7 @@
-"""What the server and its worker tell each other. A file is named by its serial number."""
+"""Describes what the server and its worker tell each other.
+
+A file is named by its serial number.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -12,7 +15,7 @@ from affine_lsp.syntax.spans import Span, Splice
 
 @dataclass(frozen=True)
 class Open:
-    """Also replaces a file, after a change of settings."""
+    """It also replaces a file, after a change of settings."""
 
     file: int
     revision: int
@@ -76,7 +79,7 @@ class ActionsIn:
 
 @dataclass(frozen=True)
 class EditOf:
-    """The edit of an action that was on offer in `span`."""
+    """Describes the edit of an action that was on offer in `span`."""
 
     span: Span
     title: str
@@ -117,7 +120,7 @@ class Cancel:
 
 @dataclass(frozen=True)
 class Offer:
-    """An action, as plain data."""
+    """Describes an action, as plain data."""
 
     title: str
     kind: str
@@ -163,13 +166,13 @@ class Working:
 
 
 def is_warning(finding: Finding) -> bool:
-    """Whether it is a warning or worse, which no milder finding may crowd out."""
+    """Tells whether it is a warning or worse, which no milder finding may crowd out."""
     return finding.severity in ("error", "warning")
 
 
 @dataclass(frozen=True)
 class Advice:
-    """The findings other than errors that are worth publishing now."""
+    """Holds the findings other than errors that are worth publishing now."""
 
     file: int
     revision: int

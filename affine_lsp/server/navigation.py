@@ -1,4 +1,4 @@
-"""The requests that need no worker."""
+"""Serves the requests that need no worker."""
 
 import asyncio
 import time

@@ -1,4 +1,4 @@
-"""A file that is open in the editor: its text, its settings, and both processes' copies of it."""
+"""Holds a file that is open in the editor: its text, its settings, and both processes' copies."""
 
 import asyncio
 import logging
@@ -118,7 +118,7 @@ class OpenFile:
                 self.coming_settings = None
 
     def send(self) -> None:
-        """The whole file, to a worker that does not have it or has it with other settings."""
+        """Sends the whole file to a worker that does not have it, or has it with other settings."""
         if self._given_up:
             self.give_up(self._given_up)
             return
@@ -192,7 +192,7 @@ class OpenFile:
             raise JsonRpcContentModified
 
     async def ask(self, question: Question, progress: Callable[[int], None] | None = None) -> Any:
-        """The worker's answer for the current text; if the text changes first, an error."""
+        """Returns the worker's answer for the current text. It raises if the text changes first."""
         stamp = self.stamp
         await self._await_settings()
         self.require(stamp)

@@ -1,4 +1,4 @@
-"""The worker as the operating system sees it: a child, a socket and a few shared bytes."""
+"""Handles the worker as the operating system sees it: a child, a socket and a few shared bytes."""
 
 import mmap
 import os
@@ -43,7 +43,7 @@ class Activity(NamedTuple):
 
 
 class Heartbeat:
-    """What the worker is doing. In shared memory, it costs no message and outlasts a crash."""
+    """Says what the worker is doing. In shared memory, it costs no message and outlasts a crash."""
 
     def __init__(self, descriptor: int) -> None:
         self._memory = mmap.mmap(descriptor, _LAYOUT.size)

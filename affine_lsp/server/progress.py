@@ -1,4 +1,4 @@
-"""A bar in the editor, which appears once work has taken a while and only moves forward."""
+"""Shows a bar in the editor, which appears once work has taken a while and only moves forward."""
 
 import asyncio
 from collections.abc import Callable

@@ -1,4 +1,7 @@
-"""One file's diagnostics: it finds the errors, adds the worker's advice and picks the moment."""
+"""Publishes one file's diagnostics.
+
+It finds the errors, adds the worker's advice and picks the moment.
+"""
 
 import asyncio
 import logging
@@ -47,7 +50,7 @@ def count_errors(document: Document, unit: Unit) -> Count:
 
 
 def _moved(findings: Sequence[Finding], splice: Splice) -> list[Finding]:
-    """Without those whose text the splice changed."""
+    """Leaves out those whose text the splice changed."""
     place = OffsetMap([splice]).intact
 
     def moved(found: Finding, span: Span) -> Finding:
@@ -130,7 +133,10 @@ class Publisher:
             await self._hear_news(stop - time.monotonic())
 
     async def _gather_first_news(self, backlog: Backlog) -> None:
-        """A change in the errors, or else the worker's report: editors move old marks unaided."""
+        """Waits for a change in the errors, or else for the worker's report.
+
+        Editors move old marks unaided.
+        """
         before = self._errors
         await self._scan(backlog, _FIRST_ERRORS_SECONDS, only_urgent=True)
         if self._errors == before and not self._report:

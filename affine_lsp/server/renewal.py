@@ -1,4 +1,4 @@
-"""When to renew the worker.
+"""Decides when to renew the worker.
 
 islpy leaks 32 bytes for each argument that isl consumes, and only a new process gets them back. How
 fast that adds up depends on the file, so it is measured.

@@ -1,4 +1,4 @@
-"""One editor's session: its open files, their settings and the worker."""
+"""Holds one editor's session: its open files, their settings and the worker."""
 
 import asyncio
 from collections.abc import Coroutine

@@ -1,4 +1,4 @@
-"""The quick fixes that add an entry to `affine-lsp.toml`, and make the file if need be."""
+"""Builds the quick fixes that add an entry to `affine-lsp.toml`, and make the file if need be."""
 
 from collections.abc import Sequence
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""The requests with which our extension lets a user choose a step and its numbers."""
+"""Serves the requests with which our extension lets a user choose a step and its numbers."""
 
 from affine_lsp.server.conversion import Json
 from affine_lsp.server.messages import Offer, StepsAt, TryStep

@@ -1,4 +1,4 @@
-"""The server's end of the worker: its messages and answers, and its replacement."""
+"""Sends the worker its messages, takes its answers, and replaces it when it is lost."""
 
 import asyncio
 import logging
@@ -40,7 +40,7 @@ class RequestFailed(JsonRpcException):
 
 
 class Owner(Protocol):
-    """Who has the files."""
+    """Whoever has the open files provides these methods."""
 
     def take_advice(self, advice: Advice) -> None: ...
     def blame(self, file: int, nest: int, how: str) -> None: ...
@@ -127,7 +127,7 @@ class Supervisor:
             pending.future.set_exception(error) if error else pending.future.set_result(value)
 
     def fail_requests(self, file: int | None, error: Exception | None = None) -> None:
-        """Those about one file, or all; by default, because the text has changed."""
+        """Fails those about one file, or all. The default reason is that the text has changed."""
         for request, pending in list(self._pending.items()):
             if file in (None, pending.ask.file):
                 self._settle(request, error=error or JsonRpcContentModified())

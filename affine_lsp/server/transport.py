@@ -1,4 +1,4 @@
-"""pygls, adapted: plain JSON goes out, and each request sees the text that it was sent for."""
+"""Adapts pygls: plain JSON goes out, and each request sees the text that it was sent for."""
 
 import asyncio
 import json

@@ -17,7 +17,7 @@ _NEAR_CHARACTERS = 60_000
 
 
 class Count(NamedTuple):
-    """How many findings a unit has, and how many of them are shown before all others."""
+    """Says how many findings a unit has, and how many of them are shown before all others."""
 
     total: int
     important: int = 0

@@ -1,1 +1,1 @@
-"""Text to a tree with spans, for any text."""
+"""Turns any text into a tree with spans."""

@@ -82,7 +82,7 @@ class _Opener(NamedTuple):
 
 
 def _indentations(text: str, places: list[int], start: int) -> Iterator[tuple[int, int]]:
-    """For each place, the width of its line's indentation and where that ends."""
+    """Yields for each place the width of its line's indentation, and where that ends."""
     searched, current = line_start(text, start), None
     for at in places:
         # Only the text since the last brace is searched: a line may hold thousands.
@@ -109,7 +109,7 @@ def _opener(text: str, at: int, own: int, line: int, end: int) -> _Opener:
 
 
 def _dedent_after(text: str, opener: _Opener, start: int, limit: int) -> int:
-    """Where the code that is indented under `opener` stops, at `start` or later."""
+    """Returns where the code that is indented under `opener` stops, at `start` or later."""
     if opener.indents_body:
         for found in _CODE_LINE.finditer(text, start, limit):
             if _width(found[1]) <= opener.level:

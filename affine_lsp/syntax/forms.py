@@ -39,7 +39,7 @@ _shapes: dict[tuple[str, bool, str], "Form"] = {}
 
 
 class Node:
-    """A rule, or a token named by its kind, over the tokens `first` to `last`."""
+    """Describes a rule, or a token named by its kind, over the tokens `first` to `last`."""
 
     __slots__ = ("_direct", "children", "first", "is_token", "last", "parts", "rule")
 
@@ -59,7 +59,7 @@ class Node:
                     self.parts.setdefault(name, []).extend(nodes)
 
     def all(self, rule: str) -> list["Node"]:
-        """The descendants of one rule, in the order of the text."""
+        """Returns the descendants of one rule, in the order of the text."""
         return self.parts.get(rule, [])
 
     def one(self, rule: str) -> "Node":

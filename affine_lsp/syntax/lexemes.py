@@ -1,4 +1,4 @@
-"""Regular expressions for MLIR's words, shared by the scanners."""
+"""Holds regular expressions for MLIR's words, shared by the scanners."""
 
 import re
 
@@ -25,13 +25,13 @@ find_symbols = re.compile(SYMBOL).findall
 
 
 def next_code(text: str, offset: int, end: int) -> int:
-    """The first offset from `offset` that is neither white space nor a comment."""
+    """Returns the first offset from `offset` that is neither white space nor a comment."""
     found = skip_blank(text, offset, end)
     return found.end() if found else offset
 
 
 def comment_in(line: str) -> str:
-    """The comment that ends the line, with its `//`; empty if there is none."""
+    """Returns the comment that ends the line, with its `//`, or no text if there is none."""
     found = _code_then_comment(line) if "//" in line else None
     return found[1] if found else ""
 
@@ -54,7 +54,7 @@ def _escaped(found: re.Match[str]) -> str:
 
 
 def symbol_name(spelling: str) -> str:
-    """One spelling for a name: `@f`, `@"f"`, `"f"` and `@"\\66"` all give `@f`.
+    """Returns one spelling for a name: `@f`, `@"f"`, `"f"` and `@"\\66"` all give `@f`.
 
     A character that cannot stand in a string keeps an escape, so that the name can be written.
     """
@@ -67,7 +67,7 @@ def symbol_name(spelling: str) -> str:
 
 
 def symbol_reference(spelling: str) -> str:
-    """Like `symbol_name`, for a reference that may be nested, such as `@outer :: @"inner"`."""
+    """Works like `symbol_name` for a reference that may be nested, such as `@outer :: @"inner"`."""
     names = find_symbols(without_comments(spelling)) if "::" in "".join(spelling.split()) else ()
     return "::".join(map(symbol_name, names)) if names[1:] else symbol_name(spelling)
 

@@ -61,7 +61,7 @@ def line_start(text: str, offset: int) -> int:
 
 
 def line_end(text: str, offset: int) -> Span:
-    """The line break that follows `offset`; empty at the end of the text."""
+    """Returns the line break that follows `offset`, which is empty at the end of the text."""
     found = _LINE_END.search(text, offset)
     return Span(*found.span()) if found else Span(len(text), len(text))
 

@@ -1,4 +1,4 @@
-"""The names that ops have had since 2019, and which rule of the grammar reads each."""
+"""Holds the names that ops have had since 2019, and which rule of the grammar reads each."""
 
 
 def _dialect(prefix: str, names: str) -> list[str]:
@@ -162,7 +162,7 @@ _CANONICAL |= {'"func"': "func.func", '"module"': "builtin.module"}
 
 
 def canonical_name(spelling: str) -> str:
-    """Today's name for an op, such as `arith.addf` for `addf` or `"std.addf"`."""
+    """Returns today's name for an op, such as `arith.addf` for `addf` or `"std.addf"`."""
     if spelling[:1] == '"' and spelling not in _CANONICAL:
         name = spelling.strip('"')
         return _CANONICAL.get(name, name) if "." in name else name

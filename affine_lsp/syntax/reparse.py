@@ -18,7 +18,7 @@ from affine_lsp.syntax.tree import Body, Tree, Unit, is_worth_splitting, names_i
 
 @dataclass(frozen=True)
 class Patch:
-    """One edit inside a body. Each unit comes with the names that it mentions."""
+    """Describes one edit inside a body. Each unit comes with the names that it mentions."""
 
     body: Body
     index: int
@@ -43,7 +43,7 @@ class Patch:
 
 
 def plan(tree: Tree, splice: Splice, text: str) -> Patch | Tree:
-    """The patch that leads to `text`, or its new tree if more changes than a patch can hold."""
+    """Returns the patch that leads to `text`, or a new tree if a patch cannot hold the change."""
     body = tree.body_at(splice.start)
     if splice.end > body.end:
         return Tree(text)
@@ -56,7 +56,7 @@ def plan(tree: Tree, splice: Splice, text: str) -> Patch | Tree:
 
 
 def _in_parts(body: Body, splice: Splice, text: str) -> Patch | None:
-    """For an edit inside a loop of the body that is split, and that stays so."""
+    """Plans an edit inside a loop of the body that is split, and that stays so."""
     index = body.index_at(splice.start)
     loop = body.units[index] if index >= 0 else None
     parts = loop.parts if loop else None
@@ -82,7 +82,7 @@ def _may_move_sections(body: Body, text: str, start: int, end: int) -> bool:
 
 
 def _between_units(body: Body, splice: Splice, text: str) -> Patch | None:
-    """For white space and comments outside functions."""
+    """Plans an edit of white space and comments outside functions."""
     old, index = body.tree.text, body.index_at(splice.start - 1) + 1
     start = body.units[index - 1].end if index else body.start
     end = body.units[index].start if index < len(body.units) else body.end
@@ -162,7 +162,7 @@ def _by_comparison(body: Body, splice: Splice, fresh: Tree) -> Patch | None:
 
 
 def _twin(body: Body, section: Body, splice: Splice, growth: int) -> Body | None:
-    """What `body` has become in the fresh `section`, if all that is around it has only moved."""
+    """Finds what `body` has become in the fresh `section`, if all around it has only moved."""
     twin: Body | None = section
     if owner := body.owner:
         outer = _twin(owner.body, section, splice, growth)
@@ -200,7 +200,7 @@ def _same_unit(old: Unit, new: Unit, shift: int) -> bool:
 
 
 def _same_ends(old: list[Unit], new: list[Unit], splice: Splice, growth: int) -> tuple[int, int]:
-    """How many units before the edit, and how many after it, have only moved."""
+    """Returns how many units before the edit, and how many after it, have only moved."""
     most, before, after = min(len(old), len(new)), 0, 0
     while before < most and old[before].end <= splice.start:
         if not _same_unit(old[before], new[before], 0):

@@ -125,7 +125,10 @@ def region_interior(region: Span, braces: Braces) -> Span:
 
 
 def _scan_plain(text: str, start: int, end: int, braces: Braces) -> tuple[Statement, int] | None:
-    """A shortcut for what MLIR prints: one op of the grammar to a line. Gives the next's start."""
+    """Takes a shortcut for what MLIR prints, which is one op of the grammar to a line.
+
+    It also returns where the next starts.
+    """
     line = _plain_line(text, start, end)
     if not line or (name := line[1]) not in RULE_OF or _has_bare_op(line[0]):
         return None
@@ -223,7 +226,7 @@ def _ends_before(statement: Statement, text: str, at: int, end: int, depth: int,
 def _starts_statement(
     statement: Statement, text: str, at: int, end: int, awaits_more: bool
 ) -> bool:
-    """For code that could also go on `statement`, which `awaits_more` after a `,` or the like."""
+    """Judges code that could also go on `statement`, which `awaits_more` after a `,` or so."""
     if text[at] == "%":
         # `%j = max ...` may go on a loop's header; a legacy `%x = addf` never goes on a list.
         return bool(_assignment(text, at, end)) and (not awaits_more or _is_parsed(statement))

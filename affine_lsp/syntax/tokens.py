@@ -103,7 +103,7 @@ def tokenize(
 def _braced(
     text: str, span: Span, regions: tuple[Span, ...], is_unclosed: bool, loose: bool
 ) -> tuple[str, int]:
-    """The kind and the end of the token that a `{` starts."""
+    """Returns the kind and the end of the token that a `{` starts."""
     if any(region.start == span.start for region in regions):
         return "REGION", span.end
     if is_unclosed and not loose:
@@ -145,7 +145,7 @@ def check_depth(text: str, span: Span) -> None:
 
 
 def split_commas(text: str, span: Span) -> list[Span]:
-    """The comma-separated items of `span`, trimmed. Commas inside brackets do not count."""
+    """Returns the comma-separated items of `span`, trimmed. Commas inside brackets do not count."""
     cuts, depth = [span.start - 1], 0
     for found in _PIECE.finditer(text, *span):
         if found[1] == ",":
@@ -161,7 +161,7 @@ def split_commas(text: str, span: Span) -> list[Span]:
 
 
 def _code_end(text: str, start: int, end: int) -> int:
-    """Where the text stops, once the white space and comments at its end are left out."""
+    """Returns where the text stops, once the white space and comments at its end are left out."""
     if text.find("//", start, end) >= 0:
         pieces = [found.end() for found in _CODE.finditer(text, start, end) if found[1]]
         return pieces[-1] if pieces else start
@@ -173,7 +173,7 @@ _entry = re.compile(rf"({WORD}|{STRING}){BLANK}(?:={BLANK}(?=\S)|\Z)").match
 
 
 def dictionary_entries(text: str, dictionary: Span) -> dict[str, Span]:
-    """Each key of an attribute dictionary, with its value; empty for a unit attribute."""
+    """Returns each key of an attribute dictionary with its value, which a unit attribute lacks."""
     entries = {}
     for item in split_commas(text, Span(dictionary.start + 1, dictionary.end - 1)):
         if found := _entry(text, *item):

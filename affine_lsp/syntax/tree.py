@@ -1,4 +1,4 @@
-"""The outline of a file: sections, modules and functions, down to their top-level statements.
+"""Outlines a file: its sections, modules and functions, down to their top-level statements.
 
 A statement of a function's body, usually a whole loop nest, is a `Unit`. An edit inside a function
 replaces the units that it touches and only moves the others: see `reparse`. A long loop around many
@@ -64,7 +64,7 @@ class Unit:
         return self.body.owner if self.body.loop_depth else None
 
     def with_parts(self) -> list["Unit"]:
-        """This and its parts at any depth, in the order of the text."""
+        """Returns this and its parts at any depth, in the order of the text."""
         if self.parts is None:
             return [self]
         return [self, *(unit for part in self.parts.units for unit in part.with_parts())]
@@ -102,11 +102,11 @@ class Body:
         return self.owner.body.section if self.owner else self
 
     def index_at(self, offset: int) -> int:
-        """The last unit that starts at or before `offset`; -1 if there is none."""
+        """Returns the last unit that starts at or before `offset`, or -1 if there is none."""
         return bisect_right(self.units, offset, key=_start) - 1
 
     def mentioning(self, name: str) -> list[Unit]:
-        """The units whose text holds a `%value` or `@symbol`, in no order."""
+        """Returns the units whose text holds a `%value` or `@symbol`, in no order."""
         if self._mentions is None:
             self._mentions = {}
             for unit in self.units:
@@ -115,7 +115,7 @@ class Body:
         return self._mentions.get(name, [])
 
     def parts_mentioning(self, name: str) -> Iterator[Unit]:
-        """Like `mentioning`, together with those of their parts that do."""
+        """Works like `mentioning`, and also yields those of their parts that do."""
         for unit in self.mentioning(name):
             yield unit
             if unit.parts:
@@ -234,7 +234,7 @@ class Tree:
         return body.units[index] if index >= 0 and offset <= body.units[index].end else body.owner
 
     def part_at(self, offset: int) -> Unit | None:
-        """Like `unit_at`, but it goes on into the parts of a loop."""
+        """Works like `unit_at`, but goes on into the parts of a loop."""
         unit = self.unit_at(offset)
         while unit and unit.parts and (index := unit.parts.index_at(offset)) >= 0:
             if offset > unit.parts.units[index].end:
@@ -292,7 +292,7 @@ def unit_of(text: str, statement: Statement, body: Body, braces: Braces) -> Unit
 
 
 def is_worth_splitting(length: int, parts: Iterable[Unit]) -> bool:
-    """For a loop of that length. Straight-line code is analysed faster in one piece."""
+    """Judges a loop of that length. Straight-line code is analysed faster in one piece."""
     nests = 0
     for part in parts:
         if part.kind not in (Kind.OP, Kind.JUNK):

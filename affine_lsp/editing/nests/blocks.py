@@ -103,7 +103,7 @@ def _iter_args(loop: For, env: Environment, inner: Environment) -> dict[Register
 
 @dataclass(frozen=True, slots=True)
 class _Piece:
-    """One item of a block, named but not yet rendered."""
+    """Describes one item of a block, named but not yet rendered."""
 
     comments_above: list[str]
     render: Render

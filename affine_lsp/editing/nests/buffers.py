@@ -27,7 +27,7 @@ from affine_lsp.syntax.tokens import split_commas
 
 @dataclass(frozen=True, slots=True)
 class Private:
-    """A buffer that each iteration of a loop gets in place of a shared one."""
+    """Describes a buffer that each iteration of a loop gets in place of a shared one."""
 
     storage: Storage
     buffer: Buffer
@@ -139,7 +139,7 @@ def _can_shrink_in_place(private: Private, anchor: Op) -> bool:
 
 @dataclass(frozen=True, slots=True)
 class NewBuffer:
-    """A private buffer as the new text spells it."""
+    """Describes a private buffer as the new text spells it."""
 
     private: Private
     name: str
@@ -149,7 +149,7 @@ class NewBuffer:
 
 
 class Buffers:
-    """The private buffers of one edit, and what becomes of the buffers that they replace."""
+    """Holds the private buffers of one edit, and what becomes of the buffers that they replace."""
 
     def __init__(self, region: ScopRegion, proven: Proven, namer: Namer) -> None:
         self.removed: dict[Op, None] = {}  # These ops outside the scop go.

@@ -23,7 +23,7 @@ from affine_lsp.syntax.spans import Span, Splice
 
 @dataclass(frozen=True, slots=True)
 class LoopFrame:
-    """The lines around the statements of a loop."""
+    """Holds the lines around the statements of a loop."""
 
     header: list[str]  # It starts with the comments above the loop.
     closing: list[str]  # The body ends with these comments and this terminator.

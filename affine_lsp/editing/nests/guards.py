@@ -22,7 +22,7 @@ _Constraints = tuple[Constraint, ...]
 
 @dataclass(frozen=True, eq=False)
 class AnnotatedIf(If):
-    """A guard that stands for one of the user's `affine.if`s."""
+    """Describes a guard that stands for one of the user's `affine.if`s."""
 
     annotations: Annotations
 

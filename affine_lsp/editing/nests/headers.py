@@ -23,7 +23,7 @@ from affine_lsp.polyhedral.scop import Loop
 
 @dataclass(frozen=True, slots=True)
 class MergedAttributes:
-    """The attributes of a loop together with those of the loops that are fused into it."""
+    """Holds the attributes of a loop together with those of the loops that are fused into it."""
 
     entries: dict[str, str]
     is_changed: bool

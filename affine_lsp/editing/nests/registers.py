@@ -20,7 +20,10 @@ _ITER_ARGS_ROLES = (Role.INIT, Role.ARGUMENT, Role.UPDATE, Role.RESULT)
 
 @dataclass(frozen=True, slots=True)
 class Register:
-    """One carried value. Each copy of a loop that starts it anew has a register of its own."""
+    """Describes one carried value.
+
+    Each copy of a loop that starts it anew has a register of its own.
+    """
 
     start: Place | None  # This place starts it. An accumulator has only one, and needs none.
     loop: Op

@@ -14,7 +14,7 @@ from affine_lsp.polyhedral.scop import Role
 
 @dataclass(frozen=True, slots=True)
 class Results:
-    """The results of one op, as they stand before its `=` and as their users spell them."""
+    """Holds the results of one op, as they stand before its `=` and as their users spell them."""
 
     declared: list[str] = field(default_factory=list)
     spellings: list[str] = field(default_factory=list)

@@ -42,7 +42,10 @@ _IN_PLACE = Gathering()
 
 @dataclass
 class _Lines:
-    """The new text. What is `above` and `below` goes outside the comments around the old nest."""
+    """Holds the new text.
+
+    What is `above` and `below` goes outside the comments around the old nest.
+    """
 
     above: list[str]
     nest: list[str]

@@ -1,4 +1,4 @@
-"""Exact dataflow: for each read of a program, where its value comes from."""
+"""Finds for each read of a program exactly where its value comes from."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -62,7 +62,7 @@ class Flow:
         return self._boxes[access]
 
     def may_meet(self, first: Access, second: Access) -> bool:
-        """Is a quick test of two accesses to one buffer."""
+        """Makes a quick test of two accesses to one buffer."""
         boxes = zip(self._box(first), self._box(second))
         return not any(a[1] < b[0] or b[1] < a[0] for a, b in boxes)
 
@@ -162,7 +162,7 @@ def _covers(write: Write, read: Read) -> bool:
 
 
 def _may_come_between(cover: Write, write: Write, read: Read) -> bool:
-    """Also if it stands below the read, in a loop that holds both of them and not the cover."""
+    """A write also may if it stands below the read, in a loop that holds both but not the cover."""
     length = len(cover.domain.time) + 1
     shares_loop = write.time[:length] == read.time[:length]
     return cover.position < write.position and (write.position < read.position or shares_loop)

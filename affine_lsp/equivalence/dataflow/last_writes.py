@@ -20,14 +20,14 @@ from affine_lsp.polyhedral.sets.points import function_of
 
 @dataclass(frozen=True, eq=False)
 class Timed:
-    """An access, with the cells that it touches and the time at which it runs."""
+    """Describes an access, with the cells that it touches and the time at which it runs."""
 
     relation: isl.Map
     time: tuple[Expr, ...]  # positions in the text and counters, by turns
 
 
 def _levels(read: Timed, write: Timed) -> Iterator[tuple[int, int]]:
-    """Each index at which their times may first differ, with the write's position if it is one."""
+    """Yields each index at which their times may first differ, with the write's position if any."""
     for k, (own, other) in enumerate(zip(read.time, write.time)):
         if k % 2:
             yield k, 0
@@ -37,7 +37,7 @@ def _levels(read: Timed, write: Timed) -> Iterator[tuple[int, int]]:
 
 
 def _earlier(pairs: isl.Map, level: int) -> isl.Map:
-    """The pairs of a read and a write whose times first differ at this index."""
+    """Returns the pairs of a read and a write whose times first differ at this index."""
     depth = level // 2
     pairs = reduce(lambda pairs, k: pairs.equate(IN, k, OUT, k), range(depth), pairs)
     if level % 2 == 0:
@@ -46,7 +46,7 @@ def _earlier(pairs: isl.Map, level: int) -> isl.Map:
 
 
 def _latest(candidates: dict[Timed, isl.Map], level: int) -> dict[Timed, isl.Map]:
-    """Of pairs whose times agree before this index, those with the last write for their read."""
+    """Picks the last write for each read, among pairs whose times agree before this index."""
     length = max(len(write.time) for write in candidates)
     clocks = {
         write: function_of(
@@ -64,7 +64,7 @@ def _latest(candidates: dict[Timed, isl.Map], level: int) -> dict[Timed, isl.Map
 
 
 def last_writes(read: Timed, writes: Sequence[Timed]) -> tuple[dict[Timed, isl.Map], isl.Set]:
-    """The function from the read's iterations to each write's, and those iterations with none."""
+    """Maps the read's iterations to each write's, and also returns those that have no write."""
     by_level = defaultdict[tuple[int, int], list[Timed]](list)
     for write in writes:
         for rank in _levels(read, write):

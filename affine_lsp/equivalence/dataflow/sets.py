@@ -22,7 +22,9 @@ def with_parameters(points: isl.Set, values: Mapping[str, int]) -> isl.Set:
 
 
 def nearest(points: isl.Set, wish: Sequence[int]) -> Point:
-    """In a set that has points and no parameters, each coordinate as near to the wish as can be.
+    """Picks a point with each coordinate as near to the wish as can be.
+
+    The set has points, and no parameters.
 
     Where the wish is too short, it is 0.
     """
@@ -51,7 +53,7 @@ def _ends(points: isl.Set, axis: int) -> tuple[int, int]:
 
 
 def first_points(points: isl.Set, limit: int) -> list[Point]:
-    """Of a bounded set without parameters. If it has more than `limit`, the least are chosen."""
+    """Lists the points of a bounded set without parameters, or the `limit` least of them."""
     size = points.dim(SET)
     if points.is_empty():
         return []
@@ -74,7 +76,7 @@ def first_points(points: isl.Set, limit: int) -> list[Point]:
 
 
 def few_points(points: isl.Set, limit: int = 256) -> list[Point] | None:
-    """All that it has for any parameters, unless they are many."""
+    """Returns all that it has for any parameters, unless they are many."""
     points = points.project_out_all_params()
     if points.is_empty():
         return []

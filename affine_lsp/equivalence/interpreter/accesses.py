@@ -181,7 +181,7 @@ def _locator(reference: Subscripted) -> Callable[[Machine], _Place]:
 
 
 def _consecutive(place: _Place, distances: Sequence[int]) -> list[_Place]:
-    """The elements that lie so far after one in memory."""
+    """Returns the elements that lie so far after one in memory."""
     view, start = place
     if not view.is_contiguous:
         raise Stuck("moves elements of a memref that is not contiguous")
@@ -200,7 +200,7 @@ def _memory_space(reference: Subscripted) -> int:
 
 
 def _dma_cells(machine: Machine, dma: Dma) -> tuple[Sequence[int], Sequence[int]]:
-    """The distances of the elements that it moves, from the first: in the source and the target."""
+    """Returns the distances of the moved elements from the first, in the source and the target."""
     count = machine.definite(machine.values[dma.count.value])
     machine.promise(count >= 0)
     machine.charge(3 * max(count, 0))

@@ -1,4 +1,4 @@
-"""What each scalar op of `arith` and `math` computes from numbers."""
+"""Computes what each scalar op of `arith` and `math` computes from numbers."""
 
 import math
 import operator
@@ -317,7 +317,10 @@ def _with_promises(function: Function, flags: frozenset[str]) -> Function:
 
 @lru_cache(maxsize=1024)
 def function_of(operation: Operation) -> Function | None:
-    """None if the op is not modelled. The function may raise `Poison`, `Unspecified` or a stop."""
+    """Returns None if the op is not modelled.
+
+    The function may raise `Poison`, `Unspecified` or a stop.
+    """
     is_rounded_otherwise = operation.flags & {
         "downward",
         "upward",

@@ -149,7 +149,7 @@ def conditional(program: Program, op: Op) -> Instruction | None:
 
 
 def scope(program: Program, op: Op) -> Instruction:
-    """For `scf.execute_region` and `memref.alloca_scope`."""
+    """Runs an `scf.execute_region` or a `memref.alloca_scope`."""
 
     def instruction(machine: Machine) -> None:
         height = len(machine.stack)

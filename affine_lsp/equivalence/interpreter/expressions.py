@@ -63,7 +63,7 @@ def variables_of(exprs: Sequence[Expr]) -> list[Value]:
 
 
 def indices_of(exprs: Sequence[Expr]) -> Indices:
-    """For expressions over SSA values, which the run needs as plain numbers."""
+    """Evaluates expressions over SSA values, which the run needs as plain numbers."""
     formula, variables = formula_of(exprs), variables_of(exprs)
 
     def indices(machine: Machine) -> tuple[int, ...]:

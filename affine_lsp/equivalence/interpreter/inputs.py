@@ -1,4 +1,4 @@
-"""The inputs of one run. Sizes are given, and data is made up from a seed."""
+"""Holds the inputs of one run. Sizes are given, and data is made up from a seed."""
 
 import math
 from collections.abc import Mapping
@@ -29,7 +29,7 @@ WITH_ENDS = (Style.SPECIAL, Style.HUGE)
 
 
 def noise(salt: int, address: Any) -> Any:
-    """A hash of 32 bits, of an integer or of each in an array of 64-bit integers."""
+    """Returns a hash of 32 bits, of an integer or of each in an array of 64-bit integers."""
     mixed = (address * 0x2C1B3C6D + salt) & _MASK
     for factor in (0x297A2D39, 0x45D9F3B5):
         mixed = (mixed ^ mixed >> 15) * factor & _MASK
@@ -62,7 +62,7 @@ class Inputs:
         return crc32(f"{self.seed} {name}".encode(errors="replace"))
 
     def number(self, kind: Type, salt: int, address: int = 0, row: int = 0) -> Datum:
-        """What a cell holds on entry. `row` is the length of a matrix's rows."""
+        """Returns what a cell holds on entry. `row` is the length of a matrix's rows."""
         if not isinstance(kind, Scalar) or not is_number(kind):
             return UNKNOWN
         hashed = noise(salt, address)

@@ -1,4 +1,4 @@
-"""The state of one run, and its accesses to memory."""
+"""Holds the state of one run, and its accesses to memory."""
 
 from __future__ import annotations
 
@@ -52,7 +52,7 @@ _SEVERAL = -1  # More than one iteration has read the cell.
 
 @dataclass(frozen=True)
 class Mode:
-    """How to run.
+    """Says how to run.
 
     A strict run stops at anything that MLIR leaves undefined, and tracks undefined values. A
     lenient one does what compiled code could do: it gives an undefined value some number, and stops
@@ -69,7 +69,7 @@ class Mode:
 
 @dataclass(frozen=True)
 class Contents:
-    """What a memref holds at a call: its first lanes, row by row."""
+    """Records what a memref holds at a call: its first lanes, row by row."""
 
     sizes: Subscripts
     lanes: tuple[Datum, ...]
@@ -77,7 +77,7 @@ class Contents:
 
 @dataclass(frozen=True)
 class Event:
-    """A call of an outside function, or an assertion that fails."""
+    """Describes a call of an outside function, or an assertion that fails."""
 
     step: Step
     arguments: tuple[Datum | Contents, ...] = ()
@@ -85,7 +85,7 @@ class Event:
 
 @dataclass(slots=True)
 class RaceWatch:
-    """Which iteration of a running parallel loop has written, or read, each cell."""
+    """Says which iteration of a running parallel loop has written, or read, each cell."""
 
     loop: Op
     iteration: int = 0
@@ -134,7 +134,7 @@ class Machine:
             raise OutOfWork
 
     def promise(self, holds: bool) -> None:
-        """For a condition that MLIR requires, though compiled code may work without it."""
+        """Tests a condition that MLIR requires, though compiled code may work without it."""
         if not holds and self.mode.is_strict:
             raise Undefined(Misuse.BROKEN_PROMISE)
 
@@ -156,7 +156,7 @@ class Machine:
         return Traced(number, role, op, self.iteration, (datum,), name, subscripts, slack)
 
     def undefined(self, kind: Type, cause: Indefinite, usual: Number | None = None) -> Datum:
-        """The value of poison, or of a cell that nothing has written."""
+        """Returns the value of poison, or of a cell that nothing has written."""
         if isinstance(kind, Vector):
             return (self.undefined(kind.element, cause),) * lane_count(kind)
         if self.mode.is_strict:
@@ -176,7 +176,7 @@ class Machine:
         return Indefinite(Cause.NOT_MODELLED, op)
 
     def definite(self, datum: Datum) -> Datum:
-        """For a subscript, a condition or a memref, without which the run cannot go on."""
+        """Requires a subscript, a condition or a memref, without which the run cannot go on."""
         if type(datum) is not Indefinite:
             return untraced(datum)
         if datum.cause is Cause.NOT_MODELLED:
@@ -230,7 +230,7 @@ class Machine:
 
 @dataclass(frozen=True, slots=True)
 class _Byte:
-    """One byte of a number that was stored through a view of another type."""
+    """Describes one byte of a number that was stored through a view of another type."""
 
     whole: Datum
     type: Scalar
@@ -238,7 +238,7 @@ class _Byte:
 
 
 def _parts(view: View, datum: Datum) -> Sequence[Datum]:
-    """The cells that hold an element: its lanes, and in a pool of bytes the bytes of each."""
+    """Returns the cells that hold an element: its lanes, or in a pool of bytes their bytes."""
     lanes, kind = lanes_of(datum, lane_count(view.element)), lane_type(view.element)
     if kind == view.buffer.element or not isinstance(kind, Scalar):
         return lanes

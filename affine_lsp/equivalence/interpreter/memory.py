@@ -50,7 +50,10 @@ class MadeUp:
 
 
 class Cells(dict[int, Datum]):
-    """The cells that a run has touched, by address. The others still hold what `initial` gives."""
+    """Holds the cells that a run has touched, by address.
+
+    The others still hold what `initial` gives.
+    """
 
     __slots__ = ("initial",)
 
@@ -127,7 +130,7 @@ class View:
         return address
 
     def subscripts_at(self, address: int) -> Subscripts | None:
-        """The element that holds a cell, or None if the view does not show it."""
+        """Returns the element that holds a cell, or None if the view does not show it."""
         position = (address - self.base) // self.scale
         if layout := self.layout:
             if not layout.inverse:
@@ -154,7 +157,7 @@ def row_major(sizes: Sequence[int]) -> Subscripts:
 
 
 def applied(exprs: Sequence[Expr], subscripts: Subscripts) -> Subscripts:
-    """The values of a map's results, whose variables are positions."""
+    """Returns the values of a map's results, whose variables are positions."""
     results = AffineMap(len(subscripts), 0, tuple(exprs)).apply(map(constant, subscripts))
     if any(each.terms for each in results):
         raise Stuck("has a layout that divides by a number that is not positive")
@@ -171,7 +174,7 @@ def lane_type(kind: Type) -> Type:
 
 @dataclass(frozen=True, slots=True)
 class Placement:
-    """Where the elements of a new memref lie."""
+    """Says where the elements of a new memref lie."""
 
     strides: Subscripts
     offset: int
@@ -180,7 +183,7 @@ class Placement:
 
 
 def _extents(results: Sequence[Expr], sizes: Subscripts) -> list[range]:
-    """For each result of a layout, a range that holds all of its values."""
+    """Returns a range for each result of a layout, which holds all of its values."""
     if not all(sizes):
         return [range(0)] * len(results)
     ranges: dict[object, tuple[int, int]] = {axis: (0, n - 1) for axis, n in enumerate(sizes)}

@@ -1,4 +1,4 @@
-"""The formats of integers and floats: widths, rounding and bits."""
+"""Describes the formats of integers and floats: widths, rounding and bits."""
 
 import math
 import struct
@@ -85,7 +85,7 @@ def rounder(name: str) -> Callable[[float], float]:
 
 
 def to_bits(number: Number, kind: Scalar) -> int | None:
-    """None for a NaN, whose sign and payload depend on the machine."""
+    """Returns None for a NaN, whose sign and payload depend on the machine."""
     if not kind.is_float:
         return int(number) % (1 << bits_of(kind))
     if math.isnan(number):
@@ -111,5 +111,5 @@ def are_same(first: Number, second: Number) -> bool:
 
 
 def stand_in(kind: Scalar) -> Number:
-    """The number that a lenient run uses where a value is undefined."""
+    """Returns the number that a lenient run uses where a value is undefined."""
     return 85.0 if kind.is_float else wrapped(0x55, bits_of(kind))

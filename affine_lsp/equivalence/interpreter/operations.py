@@ -126,7 +126,7 @@ def _on_two_scalars(op: Op, operation: Operation, apply: Applier) -> Instruction
 
 
 def operation_of(op: Op) -> tuple[Operation, int | None] | None:
-    """What an elementwise op does to each lane, and how many lanes it has if it takes vectors."""
+    """Returns what an elementwise op does to each lane, and its lanes if it takes vectors."""
     if (meaning := elementwise_of(op)) is None:
         return None
     flags = frozenset(meaning.flags)
@@ -227,7 +227,7 @@ def _on_indices(
 
 
 def affine_map(op: Op) -> Instruction | None:
-    """For `affine.apply`, `affine.min` and `affine.max`."""
+    """Runs an `affine.apply`, an `affine.min` or an `affine.max`."""
     if not isinstance(op.data, Computed):
         return None
     formula, variables = formula_of(op.data.exprs), variables_of(op.data.exprs)
@@ -245,7 +245,7 @@ def affine_map(op: Op) -> Instruction | None:
 
 
 def digits(op: Op) -> Instruction | None:
-    """For `affine.linearize_index` and `affine.delinearize_index`."""
+    """Runs an `affine.linearize_index` or an `affine.delinearize_index`."""
     meaning, is_joining = control_of(op), op.name == "affine.linearize_index"
     if not isinstance(meaning, Digits) or set(op.result_types) != {INDEX}:
         return None

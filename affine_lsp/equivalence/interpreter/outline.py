@@ -1,4 +1,4 @@
-"""A function whose loops, branches and subscripts depend on no data, with its sizes filled in.
+"""Outlines a function whose loops, branches and subscripts depend on no data, at given sizes.
 
 In such a function it can be told without a run which iterations touch which cells.
 """
@@ -50,7 +50,7 @@ class Computation:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Renewal:
-    """An allocation inside a loop. All its buffers are one, which starts afresh here."""
+    """Describes an allocation inside a loop. All its buffers are one, which starts afresh here."""
 
     view: View
 
@@ -93,7 +93,7 @@ class Branch:
     arms: tuple[Body, ...]
 
     def open_arms(self, ranges: Ranges) -> Sequence[Body]:
-        """Those that may run. Where each counter has one value, that is at most one."""
+        """Returns those that may run. Where each counter has one value, that is at most one."""
         margins = [(interval_of(e, ranges), is_equality) for e, is_equality in self.constraints]
         if any(high < 0 or (is_equality and low > 0) for (low, high), is_equality in margins):
             return self.arms[1:]

@@ -43,7 +43,7 @@ _ENDING = ("@exit", "@_exit", "@_Exit", "@abort")
 
 
 def input_cells(machine: Machine, kind: Type, key: str, name: str, row: int = 0) -> Cells:
-    """The cells of a buffer that both versions know by `key`, with made-up contents."""
+    """Returns the cells of a buffer that both versions know by `key`, with made-up contents."""
     initial = MadeUp(machine.inputs, lane_type(kind), machine.inputs.salt(key), row)
     if not machine.mode.is_traced:
         return Cells(initial)
@@ -51,7 +51,7 @@ def input_cells(machine: Machine, kind: Type, key: str, name: str, row: int = 0)
 
 
 def made_up(machine: Machine, kind: Type, key: str, role: Role, op: Op | None, name: str) -> Datum:
-    """A scalar or a vector."""
+    """Makes up a scalar or a vector."""
     salt = machine.inputs.salt(key)
     numbers = (machine.inputs.number(lane_type(kind), salt, k) for k in range(lane_count(kind)))
     lanes = tuple(machine.traced(number, role, op, name) for number in numbers)

@@ -43,7 +43,7 @@ def _identity(name: str | Block, kind: Type | None) -> Datum:
 
 
 def _combiner(combiner: str | Block, kind: Type | None, loop: Op) -> Applier | None:
-    """None unless it is one op for whose result the order does not matter, but for rounding."""
+    """Returns None unless it is one op whose order does not matter, but for rounding."""
     if isinstance(combiner, str):
         return unordered(combiner, kind, loop)
     if len(combiner.ops) != 2:

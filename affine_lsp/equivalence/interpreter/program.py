@@ -1,4 +1,4 @@
-"""One version of a function, compiled block by block into instructions as runs reach it."""
+"""Compiles one version of a function into instructions, block by block as runs reach it."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ _IDLE = ("scf.forall.in_parallel",)
 
 @dataclass(frozen=True)
 class Agreement:
-    """What the two versions agree on, so that a run of each may make up the same for it."""
+    """Holds what the two versions agree on, so that a run of each may make up the same for it."""
 
     # Calls of these outside functions are events. Any other is an op that is not modelled.
     callees: frozenset[str] = frozenset()
@@ -38,7 +38,7 @@ class Agreement:
 
 @dataclass(frozen=True, slots=True)
 class Code:
-    """A block's instructions, and then either a jump or the values that it hands on."""
+    """Holds a block's instructions, and then either a jump or the values that it hands on."""
 
     arguments: Sequence[Value]
     instructions: dict[Instruction, Op]

@@ -129,7 +129,7 @@ def _symbols(kind: MemRef, sizes: Subscripts, is_padded: bool) -> Subscripts:
 
 
 def _storage(mapped: MemRef, plain: MemRef, sizes: Subscripts) -> Subscripts:
-    """The sizes of the memref without a layout that stands for one with a layout."""
+    """Returns the sizes of the memref without a layout that stands for one with a layout."""
     if mapped.layout_map is None or mapped.layout_map.symbols:
         raise Stuck(f"has the type `{mapped.text}`, whose layout has a symbol")
     lasts = applied(mapped.layout_map.results, tuple(size - 1 for size in sizes))

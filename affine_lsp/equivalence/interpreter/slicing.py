@@ -89,7 +89,7 @@ class Slicer:
         return self._views[node]
 
     def _last_hit(self, store: Access, counter: Value, ranges: Ranges) -> int | None:
-        """An upper bound on the counter in iterations whose store hits a needed cell."""
+        """Returns an upper bound on the counter in iterations whose store hits a needed cell."""
         intervals = [interval_of(each, ranges) for each in store.subscripts]
         slices = tuple(slice(max(low, 0), max(high + 1, 0)) for low, high in intervals)
         box = np.asarray(self._needed_by(store)[slices])

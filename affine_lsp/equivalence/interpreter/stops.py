@@ -1,4 +1,4 @@
-"""The ways in which a run can end before its function returns."""
+"""Describes the ways in which a run can end before its function returns."""
 
 from enum import Enum, auto
 

@@ -1,4 +1,4 @@
-"""What a run computes with.
+"""Describes what a run computes with.
 
 An integer is a Python `int`, always as a signed number, so the `true` of an `i1` is -1. A float is
 a Python `float` that has been rounded to its type. A vector is a tuple of its lanes, row by row.
@@ -21,7 +21,7 @@ Iteration = tuple["Iteration", Value, int] | None
 
 
 class Cause(Enum):
-    """Why a value is no number. When two meet in an op, the later one in this list is kept."""
+    """Says why a value is no number. When two meet in an op, the later one in this list is kept."""
 
     UNINITIALIZED = auto()
     POISON = auto()
@@ -48,7 +48,7 @@ class Cell:
 
 @dataclass(frozen=True)
 class Step:
-    """One run of an op."""
+    """Describes one run of an op."""
 
     op: Op
     iteration: dict[str, int] = field(default_factory=dict)
@@ -66,7 +66,10 @@ class Role(Enum):
 
 @dataclass(slots=True, eq=False, repr=False)
 class Traced:
-    """A number with its history. A load or a store has the value that it moves as its operand."""
+    """Describes a number with its history.
+
+    A load or a store has the value that it moves as its operand.
+    """
 
     number: Number
     role: Role
@@ -84,7 +87,7 @@ class Traced:
 
 
 def counters_in(iteration: Iteration) -> Iterator[tuple[Value, int]]:
-    """From the outermost loop inwards."""
+    """Yields them from the outermost loop inwards."""
     if iteration:
         outer, counter, number = iteration
         yield from counters_in(outer)

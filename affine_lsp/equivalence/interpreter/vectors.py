@@ -78,7 +78,7 @@ def _transfer(op: Op, meaning: Transfer) -> Instruction:
         return not mask or bool(machine.definite(_lane(machine, mask, meaning.mask_lanes[lane])))
 
     def place_of(machine: Machine, view: View, start: Subscripts, lane: int) -> Subscripts | None:
-        """None for a lane that is past the end of an axis that is checked."""
+        """Returns None for a lane that is past the end of an axis that is checked."""
         place = [index + offset for index, offset in zip(start, meaning.offsets[lane])]
         if meaning.gathered:
             place[-1] += machine.definite(_lane(machine, meaning.gathered, lane))

@@ -163,7 +163,7 @@ def _reshape(op: Op, _kind: MemRef) -> _Viewer:
 
 
 def _bytes_of(kind: Type) -> int | None:
-    """For a type that no target pads or packs."""
+    """Returns the size of a type that no target pads or packs."""
     lane, lanes = lane_type(kind), lane_count(kind)
     if not isinstance(lane, Scalar) or not is_number(lane) or lanes.bit_count() != 1:
         return None

@@ -174,7 +174,7 @@ def _store(
 
 
 class _Transfer:
-    """A transfer, a masked access, a gather or a scatter, over symbolic lanes."""
+    """Describes a transfer, a masked access, a gather or a scatter, over symbolic lanes."""
 
     def __init__(self, state: Lowering, op: Op, data: Transfer, offsets: Sequence[Expr]) -> None:
         self.state, self.op, self.data, self.offsets = state, op, data, offsets

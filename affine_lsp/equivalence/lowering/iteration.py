@@ -22,7 +22,7 @@ _MIRRORED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
 
 
 class Carried:
-    """The values that one iteration hands to the next. Memrefs may only change places."""
+    """Holds the values that one iteration hands to the next. Memrefs may only change places."""
 
     def __init__(
         self, state: Lowering, op: Op, values: Sequence[Value], inits: Sequence[Meaning]

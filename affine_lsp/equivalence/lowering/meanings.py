@@ -1,4 +1,4 @@
-"""What an SSA value stands for: a term, a memref, or the lanes of a vector."""
+"""Describes what an SSA value stands for: a term, a memref, or the lanes of a vector."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ _MAX_NESTED_ARMS = 6
 
 @dataclass(frozen=True)
 class Memref:
-    """A memref value, which is each of these views where its cases hold."""
+    """Describes a memref value, which is each of these views where its cases hold."""
 
     alternatives: tuple[tuple[Cases, View], ...]
 
@@ -42,7 +42,7 @@ class Memref:
 
 @dataclass(eq=False)
 class Lanes:
-    """A vector, as a function from the position of a lane to its term.
+    """Describes a vector, as a function from the position of a lane to its term.
 
     The position may be symbolic, so a vector costs the same whatever its width. The function runs
     where the lane is used. So it may read only such buffers as `kept` makes, which never change.
@@ -102,7 +102,7 @@ def derived(
     operands: Sequence[Operand],
     op: Op,
 ) -> Operand:
-    """Is like `kept` for a function of the operands alone, which can wait until it is used."""
+    """Works like `kept` for a function of the operands alone, which can wait until it is used."""
     height = 1 + max((each.height for each in operands if isinstance(each, Lanes)), default=0)
     if isinstance(kind, Vector) and height < _MAX_HEIGHT:
         return Lanes(kind, compute, height)
@@ -119,7 +119,7 @@ def packed(builder: Builder, operand: Operand) -> Term:
 
 
 def unpacked(term: Term, kind: Type | None) -> Operand:
-    """Is the inverse of `packed`."""
+    """Undoes `packed`."""
     if not isinstance(kind, Vector):
         return term
     operation = Operation(Builtin.LANE, kind.element)

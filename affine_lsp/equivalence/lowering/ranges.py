@@ -1,4 +1,4 @@
-"""The values that a counted loop gives its induction variable.
+"""Computes the values that a counted loop gives its induction variable.
 
 Where their number depends on data, the loop runs for `TRIPS` iterations, under a guard that tells
 which of them count. A proof for every value of that parameter is one for the real loop.
@@ -40,7 +40,10 @@ def check_depth(builder: Builder, op: Op) -> None:
 
 @dataclass(frozen=True)
 class Range:
-    """From `lower` by `step` to below `upper`. One that counts down has all three negated."""
+    """It goes from `lower` by `step` to below `upper`.
+
+    One that counts down has all three negated.
+    """
 
     lower: Expr
     upper: Expr

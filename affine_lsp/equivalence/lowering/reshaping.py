@@ -80,7 +80,7 @@ def _stated_groups(data: Reassociation, old_rank: int, new_rank: int) -> list[Gr
 def _inferred_sizes(
     state: Lowering, kind: MemRef, parent: View, groups: Sequence[Group]
 ) -> list[Expr] | None:
-    """For a collapse, or for an expansion in the spelling that had no `output_shape`."""
+    """Works them out for a collapse, or for an expansion that spells no `output_shape`."""
     sizes = [None if size is None else constant(size) for size in kind.shape or ()]
     for old, new in groups:
         whole = _product(state, [parent.sizes[axis] for axis in old])

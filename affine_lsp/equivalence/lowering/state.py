@@ -1,4 +1,4 @@
-"""What the reading of one version knows at the op that it has reached."""
+"""Holds what the reading of one version knows at the op that it has reached."""
 
 from __future__ import annotations
 
@@ -30,7 +30,10 @@ from affine_lsp.ir.types import Type
 
 @dataclass(frozen=True)
 class Approach:
-    """How both versions are read. Each approach is sound, and they differ in what they prove."""
+    """Says how both versions are read.
+
+    Each approach is sound, and they differ in what they prove.
+    """
 
     # Tells whether a callee is known to be the same in both versions, and need not be inlined.
     is_proven: Callable[[Op], bool]
@@ -44,7 +47,7 @@ class Approach:
 
 @dataclass(frozen=True)
 class Hindsight:
-    """What an earlier reading of the same version found out."""
+    """Holds what an earlier reading of the same version found out."""
 
     escaping: frozenset[Op] = frozenset()  # These allocations are exposed from their start.
     unwritten: frozenset[str] = frozenset()  # These are keys of arguments and globals.
@@ -138,7 +141,7 @@ class Lowering:
             builder.precondition("a positive divisor", [builder.term_of(divisor)], op)
 
     def expr(self, expr: Expr, op: Op) -> Expr:
-        """Is like `value_of`, for a subscript, a size or a bound, which had best be affine."""
+        """Works like `value_of` for a subscript, a size or a bound, which had best be affine."""
         value = self.value_of(expr, op)
         if is_affine(value):
             return value

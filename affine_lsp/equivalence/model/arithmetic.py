@@ -96,7 +96,7 @@ def wrapped(value: int, bits: int) -> int:
 
 
 def rounded(value: float, name: str) -> float:
-    """To the nearest float of one of `FLOAT_FORMATS`."""
+    """Rounds to the nearest float of one of `FLOAT_FORMATS`."""
     layout = FLOAT_FORMATS[name]
     try:
         return float(struct.unpack(layout, struct.pack(layout, value))[0])

@@ -200,7 +200,7 @@ class Builder:
         return None if expr is None else decided(where_true(expr), self.integers.range_of)
 
     def term_of(self, expr: Expr) -> Term:
-        """Is the inverse of `expr_of`, for an index."""
+        """Undoes `expr_of`, for an index."""
         if is_affine(expr):
             return Index(expr)
         return self.recent.term(expr, partial(self._sum_of, expr))

@@ -1,4 +1,4 @@
-"""The integers that are fixed while a function runs, which isl takes as parameters.
+"""Describes the integers that are fixed while a function runs, which isl takes as parameters.
 
 They are the arguments and their sizes, and whatever is computed once from those or from memory. A
 parameter that the inputs alone decide is named after its formula, so both versions agree on it.
@@ -59,7 +59,7 @@ class _Varies(Exception):
 
 @dataclass
 class Parameters:
-    """The parameters of two versions of a function."""
+    """Holds the parameters of two versions of a function."""
 
     names: dict[str, str] = field(default_factory=dict)  # The user knows the inputs by these.
     ranges: dict[str, Interval] = field(default_factory=dict)
@@ -174,7 +174,7 @@ def _check_fixed(*exprs: Expr) -> None:
 
 
 class LoadedParameters:
-    """The parameters of one version that depend on memory which it has written.
+    """Holds the parameters of one version that depend on memory which it has written.
 
     Their names are only a guess at which two of them correspond. So where both versions have one of
     a name, the proof has to show that the two terms are equal.

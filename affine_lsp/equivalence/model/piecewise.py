@@ -136,7 +136,7 @@ def truth(cases: Cases, ranges: Ranges | None = None) -> Expr:
 
 
 def where_true(condition: Expr) -> Cases:
-    """Is the inverse of `truth`."""
+    """Undoes `truth`."""
     atom = condition.as_variable
     if isinstance(atom, Choice) and (atom.chosen, atom.other) == (constant(-1), constant(0)):
         return atom.cases

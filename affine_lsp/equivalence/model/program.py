@@ -1,4 +1,4 @@
-"""A function as the writes that it makes, and what it needs in order to be defined."""
+"""Describes a function as the writes that it makes, and what it needs in order to be defined."""
 
 from __future__ import annotations
 
@@ -132,7 +132,10 @@ class Transfer:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Output:
-    """A value that both versions have to agree on. For memory, the domain is that of its cells."""
+    """Describes a value that both versions have to agree on.
+
+    For memory, the domain is that of its cells.
+    """
 
     name: str
     term: Term

@@ -1,4 +1,4 @@
-"""An op's text without what makes no difference: names, aliases, locations and white space."""
+"""Spells an op without what makes no difference: names, aliases, locations and white space."""
 
 import re
 from collections.abc import Callable
@@ -38,7 +38,7 @@ def _without_locations(tokens: list[str]) -> list[str]:
 
 
 def words_of(text: str, op: Op, depth: int = 0) -> list[str]:
-    """The tokens of some text of the op, with each alias replaced by what it stands for."""
+    """Returns the tokens of some text of the op, with each alias written out."""
     words: list[str] = []
     for token in _without_locations([token for token in _TOKEN.findall(text) if token]):
         try:
@@ -110,7 +110,7 @@ def spelling_of(op: Op, with_regions: bool = True) -> Spelling:
 
 
 class Definitions:
-    """What the symbols of one version stand for."""
+    """Says what the symbols of one version stand for."""
 
     def __init__(self, resolve: Resolver) -> None:
         self.resolve = resolve
@@ -138,7 +138,7 @@ class Definitions:
         return digest(self.spelling(op).text)
 
     def reached_from(self, op: Op) -> list[Op]:
-        """The op, and the definitions of all symbols that it names, directly or through them."""
+        """Returns the op, and the definitions of all symbols that it names, even indirectly."""
         reached, seen = [op], {op}
         for user in reached:
             for definition in self.named_by(user):
@@ -148,11 +148,11 @@ class Definitions:
         return reached
 
     def fingerprint(self, op: Op) -> str:
-        """Equal for ops that are spelled alike, as is all that they name."""
+        """Returns a text that is equal for ops that are spelled alike, as is all that they name."""
         return digest("".join(self.once(self._digest, each) for each in self.reached_from(op)))
 
     def header_fingerprint(self, op: Op) -> str:
-        """Is like `fingerprint`, but for what stands in the op's regions."""
+        """Works like `fingerprint`, but leaves out what stands in the op's regions."""
         header = spelling_of(op, with_regions=False)
         named = filter(None, (self.resolve(name, op) for name in header.symbols))
         return digest("\n".join([header.text, *map(self.fingerprint, named)]))

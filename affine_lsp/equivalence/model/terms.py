@@ -1,4 +1,4 @@
-"""The values of a function as terms over what it reads.
+"""Describes the values of a function as terms over what it reads.
 
 A term stands for one value in each iteration of the loops around it. In the expressions inside
 terms, the atom k is the counter of the k-th of those loops, and a string is a parameter: an integer
@@ -67,7 +67,7 @@ class Operation:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Counter:
-    """One dimension of a domain that counts the iterations of a loop."""
+    """Describes one dimension of a domain that counts the iterations of a loop."""
 
     loop: Op
     value: Expr  # of the induction variable
@@ -76,7 +76,7 @@ class Counter:
 
 @dataclass(slots=True, eq=False)
 class Domain:
-    """A set of iterations. Dimensions past those of its loops count cells or lanes."""
+    """Describes a set of iterations. Dimensions past those of its loops count cells or lanes."""
 
     depth: int = 0
     parent: Domain | None = None
@@ -163,7 +163,7 @@ class Buffer:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Constant:
-    """A float that is not a NaN."""
+    """Describes a float that is not a NaN."""
 
     value: float
     type: Scalar
@@ -179,7 +179,7 @@ class Index:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Place:
-    """Where an op runs that may be undefined."""
+    """Says where an op runs that may be undefined."""
 
     op: Op
     domain: Domain
@@ -189,7 +189,7 @@ class Place:
 
 @dataclass(slots=True, eq=False)
 class Apply:
-    """The result of an operation."""
+    """Describes the result of an operation."""
 
     operation: Operation
     operands: tuple[Term, ...] = ()

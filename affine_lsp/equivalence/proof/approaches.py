@@ -209,7 +209,7 @@ def prove(
     assumptions: Assumptions,
     callers: tuple[Op, ...] = (),
 ) -> Equivalent | Doubt:
-    """For valid functions with bodies. Raises `OtherSignature`."""
+    """Looks for a proof about two valid functions with bodies. Raises `OtherSignature`."""
     if not callers:
         _prove_callees(before, after)
     pair = _Pair((before, after), are_distinct, assumptions, callers)

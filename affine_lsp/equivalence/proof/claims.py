@@ -1,4 +1,4 @@
-"""The statements that a proof is made of, and how one is widened."""
+"""Describes the statements that a proof is made of, and how one is widened."""
 
 from __future__ import annotations
 

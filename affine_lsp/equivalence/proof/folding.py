@@ -65,7 +65,7 @@ class Folding:
         self._depth = 0
 
     def constants(self, term: Term, depth: int) -> list[tuple[isl.Set, Number]]:
-        """Some of the iterations, of this many counters, in which the term is a known number."""
+        """Finds some iterations, of this many counters, in which the term is a known number."""
         if (term, depth) not in self._constants and self._depth < _MAX_DEPTH:
             self._constants[term, depth] = []  # a recurrence is not followed
             self._depth += 1
@@ -107,7 +107,7 @@ class Folding:
         return found
 
     def _reduced(self, term: Apply, depth: int) -> list[tuple[isl.Set, Term]]:
-        """By the identities that MLIR's folders use."""
+        """Simplifies it by the identities that MLIR's folders use."""
         name, operands, kind = term.operation.name, term.operands, term.operation.type
         if (inner := _undone(term)) is not None:
             return [(universe(depth), inner)]

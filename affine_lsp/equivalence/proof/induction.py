@@ -84,7 +84,7 @@ class Strategy:
 
 @dataclass
 class Established:
-    """What has been shown, or will have been once no claim is pending."""
+    """Holds what has been shown, or will have been once no claim is pending."""
 
     claims: dict[Key, isl.Map] = field(default_factory=dict)
     # Each term of the second version that may trap, or is a condition, has those that it equals.

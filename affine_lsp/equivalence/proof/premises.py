@@ -1,4 +1,4 @@
-"""What a proof may take for granted about the parameters.
+"""Finds what a proof may take for granted about the parameters.
 
 Those values for which the first version is certain to be undefined need no proof. But an event
 such as an outside call may end the run first. So what an op needs counts for the whole run only if

@@ -28,7 +28,7 @@ _PROMISES = (
 
 
 def reached_ops(version: Version) -> Iterator[Op]:
-    """All ops of the function, and of the functions and globals that it names."""
+    """Yields all ops of the function, and of the functions and globals that it names."""
     return (op for user in version.definitions.reached_from(version.function) for op in user.walk())
 
 

@@ -78,7 +78,7 @@ def _source_of(datum: Datum, user: Traced | None, is_final: bool = False) -> _So
 
 
 def _kind(source: _Source) -> tuple[str, int] | None:
-    """Equal for two values that the same kind of op has computed from operands."""
+    """Returns a key that is equal for two values that the same kind of op has computed."""
     value = source.value
     if value.role is not Role.COMPUTED or value.op is None or not value.operands:
         return None

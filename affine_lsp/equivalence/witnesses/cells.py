@@ -79,7 +79,7 @@ class Outlines:
         raise NotStatic
 
     def slices_of(self, target: Target, work: int) -> tuple[Slice, Slice] | None:
-        """None for an element that the first version does not have."""
+        """Returns None for an element that the first version does not have."""
         slicers = Slicer(work), Slicer(work)
         if target.output is not None:
             output = self.outputs[target.output]
@@ -122,7 +122,7 @@ class Outlines:
                         yield from () if shown is None else [Target(number, shown)]
 
     def targets(self, hints: Sequence[tuple[str | None, Subscripts]]) -> list[Target]:
-        """The hinted cells, and then some that the loops store to at their ends and in between."""
+        """Returns the hinted cells, then some that loops store to at their ends and between."""
         targets, random = [Target()] * bool(self.bodies[0].yielded), Random(0)
         for name, cell in hints:
             for number, output in enumerate(self.outputs):

@@ -88,7 +88,7 @@ def _moved(pairs: Sequence[tuple[_Pair, bool]]) -> dict[Op, Op]:
 
 
 def changes_between(before: Version, after: Version) -> list[Change]:
-    """In the order of the text. There are none if there would be many."""
+    """Returns them in the order of the text, or none if there would be many."""
     olds, news = (list(filter(_is_written, reached_ops(each))) for each in (before, after))
     pairs = _aligned(olds, news) or []
     twins, moved = dict[Value, Value](), _moved(pairs)

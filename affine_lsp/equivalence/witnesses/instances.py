@@ -46,7 +46,7 @@ def _decides(value: Value) -> bool:
 
 
 def _thresholds(version: Version) -> set[int]:
-    """The constants near which its loops and branches may change their behaviour."""
+    """Returns the constants near which its loops and branches may change their behaviour."""
     found = set[int]()
     for op in reached_ops(version):
         if isinstance(op.data, LoopData):
@@ -62,7 +62,7 @@ def _thresholds(version: Version) -> set[int]:
 
 @dataclass(frozen=True)
 class Parameters:
-    """The inputs that a run is given rather than makes up. Each has a key, as in `Inputs`."""
+    """Holds the inputs that a run is given rather than makes up. Each has a key, as in `Inputs`."""
 
     integers: Sequence[str]
     flags: Sequence[str]  # Those of the integers that are an `i1`.

@@ -33,7 +33,7 @@ _MAX_UNTOUCHED = 256  # nor of those of a global that neither version has touche
 
 @dataclass(frozen=True)
 class Mismatch:
-    """Two values that differ, with their histories if the runs were traced."""
+    """Describes two values that differ, with their histories if the runs were traced."""
 
     subject: Cell | Step
     before: Datum
@@ -47,14 +47,14 @@ Finding = Mismatch | OtherSizes | OtherEvent | Fault
 
 @dataclass(frozen=True)
 class Output:
-    """A memref that the caller sees, as each version has it."""
+    """Describes a memref that the caller sees, as each version has it."""
 
     name: str
     views: tuple[View, View]
     types: tuple[Type | None, Type | None] = (None, None)
 
     def before_subscripts(self, subscripts: Subscripts) -> Subscripts | None:
-        """Where an element of the second version is in the first, which may have a layout."""
+        """Finds an element of the second version in the first, which may have a layout."""
         old, new = self.types
         if old == new or not isinstance(old, MemRef) or not isinstance(new, MemRef):
             return subscripts
@@ -184,7 +184,7 @@ def outputs_of(programs: Sequence[Program], before: Run, after: Run) -> Iterator
 
 
 def touched_elements(output: Output) -> Iterable[Subscripts]:
-    """In the second version's subscripts: all elements that may differ, in order."""
+    """Lists all elements that may differ, in order, in the second version's subscripts."""
     before, after = output.views
     if output.name[0] not in "%@":
         return islice(after.elements(), _MAX_RETURNED)

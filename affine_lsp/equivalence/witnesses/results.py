@@ -1,4 +1,4 @@
-"""What the search for a difference finds, as plain data."""
+"""Describes what the search for a difference finds, as plain data."""
 
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -32,7 +32,7 @@ class Origin:
 
 @dataclass(frozen=True)
 class Parting:
-    """The first place that was found where the versions have other values."""
+    """Describes the first place that was found where the versions have other values."""
 
     before: Origin
     after: Origin
@@ -91,7 +91,10 @@ Witness = OtherValue | OtherSizes | OtherEvent | Fault
 
 @dataclass(frozen=True)
 class Change:
-    """An op whose text differs. If it is new or gone, the other is the op after its place."""
+    """Describes an op whose text differs.
+
+    If it is new or gone, the other is the op after its place.
+    """
 
     before: Op
     after: Op
@@ -116,7 +119,10 @@ class Different:
 
 @dataclass(frozen=True)
 class Obstacle:
-    """What kept a run from its end, or from knowing all. `reason` completes a sentence on `op`."""
+    """Says what kept a run from its end, or from knowing all.
+
+    `reason` completes a sentence on `op`.
+    """
 
     op: Op
     reason: str

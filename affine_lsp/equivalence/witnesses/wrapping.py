@@ -24,7 +24,7 @@ _DRAWS = 4
 
 @dataclass(frozen=True)
 class _Uses:
-    """What becomes of some values, through all that is computed from them."""
+    """Says what becomes of some values, through all that is computed from them."""
 
     addresses: bool  # One may become a subscript, a size or a bound.
     wraps: bool  # One is an operand of arithmetic on indices.

@@ -1,4 +1,4 @@
-"""Which ops in a layout's way get a finding: one for each op name and group of buffers."""
+"""Picks the ops in a layout's way that get a finding: one for each op name and group of buffers."""
 
 from affine_lsp.ir.ops import Op
 from affine_lsp.ir.symbols import function_of
@@ -20,7 +20,7 @@ def listing_would_help(blocker: Blocker) -> bool:
 
 
 def reported_blockers(op: Op) -> list[tuple[Blocker, LayoutVerdict]]:
-    """Those of the op's blockers that no earlier op of its name stands for."""
+    """Returns those of the op's blockers that no earlier op of its name stands for."""
     return [
         (blocker, verdict)
         for blocker, verdict in report_on(op.top).blockers.get(op, ())

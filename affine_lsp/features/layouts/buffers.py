@@ -55,7 +55,7 @@ def new_type(group: Group, slot: Slot) -> str:
 
 
 def mapping(group: Group, slot: Slot) -> str:
-    """`[i] goes to [i floordiv 4, i mod 4]`."""
+    """Returns a phrase such as `[i] goes to [i floordiv 4, i mod 4]`."""
     reshaping = group.reshapings[group.kinds[slot]]
     rank = reshaping.layout.dims
     names: dict[Atom, str] = dict(enumerate(_INDICES if rank <= len(_INDICES) else ()))
@@ -72,7 +72,7 @@ def mapping(group: Group, slot: Slot) -> str:
 
 
 def padding(group: Group, slot: Slot) -> str | None:
-    """None if it depends on run-time sizes."""
+    """Returns None if it depends on run-time sizes."""
     kind = group.kinds[slot]
     shape = group.reshapings[kind].shape
     if kind.cells is None or None in shape:
@@ -87,7 +87,7 @@ def padding(group: Group, slot: Slot) -> str | None:
 
 
 def assumptions(verdicts: Sequence[LayoutVerdict]) -> list[str]:
-    """All that normalizing these groups assumes, whichever of their buffers is asked about."""
+    """Returns all that normalizing these groups assumes, whichever buffer is asked about."""
     made = []
     symbols = (value for verdict in verdicts for value in _doubtful_symbols(verdict.group))
     if names := list(dict.fromkeys(code(value.spelling) for value in symbols)):

@@ -1,4 +1,4 @@
-"""The three diagnostics about layouts."""
+"""Gathers the three diagnostics about layouts."""
 
 from itertools import islice
 

@@ -1,4 +1,4 @@
-"""What the hover of a memref says about its layout."""
+"""Words what the hover of a memref says about its layout."""
 
 from affine_lsp.features.layouts import buffers
 from affine_lsp.features.layouts.reasons import chain, obstacle, why

@@ -73,7 +73,7 @@ def fault_text(fault: LayoutFault) -> str:
 
 
 def action_on(blocker: Blocker, buffer: str) -> str:
-    """`uses %buf`."""
+    """Returns a phrase such as `uses %buf`."""
     if blocker.reason is Reason.NAMES_SYMBOL:
         return f"refers to {code(blocker.slot.op.symbol)}"
     return _ACTIONS.get(blocker.reason, "uses {}").format(buffer)
@@ -118,7 +118,10 @@ def _step(source: Slot, edge: GroupEdge) -> str:
 
 
 def chain(verdict: LayoutVerdict, slot: Slot) -> tuple[list[tuple[Op, str, str]], Blocker, bool]:
-    """The steps to the nearest blocker, each an op, a subject and a verb; and whether it is cut."""
+    """Returns the steps to the nearest blocker, and whether their list is cut.
+
+    Each is an op, a subject and a verb.
+    """
     routes, steps = verdict.to_blocker, list[tuple[Op, str, str]]()
     if slot not in routes:
         return [], verdict.group.blockers[0], True
@@ -130,7 +133,7 @@ def chain(verdict: LayoutVerdict, slot: Slot) -> tuple[list[tuple[Op, str, str]]
 
 
 def obstacle(verdict: LayoutVerdict, slot: Slot) -> str:
-    """`it is passed to @pack (line 12), where zlow.stick uses it (line 40)`."""
+    """Returns a phrase such as `it is passed to @pack (line 12), where my.op uses it (line 40)`."""
     if verdict.group.fault:
         return fault_text(verdict.group.fault)
     steps, blocker, is_cut = chain(verdict, slot)

@@ -1,4 +1,4 @@
-"""What may be typed at the cursor: names in scope, op names, and the type that ends an access."""
+"""Lists what may be typed at the cursor: names in scope, op names, and the type of an access."""
 
 import re
 from collections.abc import Iterator
@@ -41,7 +41,7 @@ class Completion(NamedTuple):
 
 
 def completions_at(document: Document, offset: int) -> list[Completion]:
-    """The likeliest first: for values, the nearest definition."""
+    """Puts the likeliest first. For values, that is the nearest definition."""
     text = document.tree.text
     before = text[max(line_start(text, offset), offset - _MAX_LINE) : offset]
     if offset > len(text) or comment_in(before) or '"' in re.sub(STRING, "", before):

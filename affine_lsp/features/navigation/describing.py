@@ -1,4 +1,4 @@
-"""The hover of a name: a value's type, an alias's expansion, a symbol's signature."""
+"""Words the hover of a name: a value's type, an alias's expansion, a symbol's signature."""
 
 from affine_lsp.features.navigation.names import name_at
 from affine_lsp.features.navigation.roles import NameRole, role_of

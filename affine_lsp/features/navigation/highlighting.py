@@ -1,4 +1,4 @@
-"""Semantic tokens: what a grammar cannot tell from the text, such as the role of a value."""
+"""Finds semantic tokens, for what a grammar cannot tell from the text, such as a value's role."""
 
 from collections.abc import Iterator
 from functools import cache

@@ -35,7 +35,7 @@ def names_between(text: str, start: int, end: int) -> Iterator[Name]:
 
 
 def name_at(text: str, offset: int) -> Name | None:
-    """The name under the cursor, or else the one that ends at it."""
+    """Returns the name under the cursor, or else the one that ends at it."""
     ending = None
     for name in names_between(text, line_start(text, offset), line_end(text, offset).start):
         if name.span.start > offset:

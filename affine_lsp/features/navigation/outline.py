@@ -1,4 +1,7 @@
-"""The outline of a file, its folds and what a selection grows to. No op is lowered for them."""
+"""Finds the outline of a file, its folds and what a selection grows to.
+
+No op is lowered for them.
+"""
 
 import re
 from collections.abc import Iterator
@@ -46,7 +49,7 @@ def outline(document: Document) -> list[Symbol]:
 
 
 def _of_section(document: Document, section: Body) -> list[Symbol]:
-    """A section that a pass printed is named by that pass."""
+    """Returns a section that a pass printed is named by that pass."""
     symbols = list(_symbols(document, section))
     if not (header := dump_header(section)):
         return symbols
@@ -111,7 +114,7 @@ def _declaration(text: str, op: str, span: Span, inside: Span, children: list[Sy
 
 
 def folds(document: Document) -> list[Fold]:
-    """Those that span more than one line, in the order of the text."""
+    """Returns those that span more than one line, in the order of the text."""
     text = document.tree.text
     spans = [span for unit in document.units() for span in _foldable(document, unit)]
     for section in document.tree.sections:
@@ -145,7 +148,7 @@ def _alias_runs(section: Body) -> list[Span]:
 
 
 def selection_spans(document: Document, offset: int) -> list[Span]:
-    """Innermost first; each holds the one before it."""
+    """Returns the innermost first. Each holds the one before it."""
     text = document.tree.text
     spans = [Span(0, len(text))]
     unit = document.tree.unit_at(offset)
@@ -174,7 +177,7 @@ def selection_spans(document: Document, offset: int) -> list[Span]:
 
 
 def _bracketed(text: str, within: Span) -> Iterator[Span]:
-    """Each pair of brackets, what it holds and the items of that; and the word that opens it."""
+    """Yields each pair of brackets, what it holds, the items of that, and the word before it."""
     stack: list[list[int]] = []
     for found in _BRACKET.finditer(text, *within):
         if not found[1]:

@@ -1,4 +1,4 @@
-"""Definition, references and renaming, for values, symbols, aliases and block labels."""
+"""Finds definitions and references of values, symbols, aliases and labels, and renames them."""
 
 import re
 from typing import NamedTuple
@@ -41,7 +41,7 @@ def definition_at(document: Document, offset: int) -> Span | None:
 
 
 def renamable_at(document: Document, offset: int) -> Span | None:
-    """The name under the cursor, sigil included."""
+    """Returns the name under the cursor, sigil included."""
     named = _named_at(document, offset)
     return named[0].span if named else None
 
@@ -111,7 +111,7 @@ def _refuse_unread_mentions(document: Document, name: Name, target: Target) -> N
 
 
 def _clash(document: Document, target: Target, wish: str) -> int | None:
-    """Where `wish` already means something that the renamed target would hide or be hidden by."""
+    """Finds where `wish` already means something that would hide the target, or be hidden by it."""
     subject = target.subject
     if isinstance(subject, Value) and (earlier := _visible_at(subject, wish)):
         return earlier.span.start

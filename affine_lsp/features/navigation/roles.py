@@ -1,4 +1,4 @@
-"""The part that a value plays for affine ops."""
+"""Describes the part that a value plays for affine ops."""
 
 from enum import Enum
 

@@ -1,4 +1,4 @@
-"""The ops that have regions, found without giving a meaning to any op."""
+"""Finds the ops that have regions, found without giving a meaning to any op."""
 
 from typing import NamedTuple
 
@@ -19,7 +19,7 @@ class RegionOp(NamedTuple):
 
 
 def skeleton_of(document: Document, unit: Unit) -> tuple[RegionOp, ...]:
-    """For a function or module, nothing: what it holds is in units of its own."""
+    """A function or a module has none, since what it holds is in units of its own."""
     if unit.inner or document.text.find("{", unit.start, unit.end) < 0:
         return ()
     return document.memo.get(_read_skeleton, unit, unit)
@@ -54,7 +54,7 @@ def _read_skeleton(unit: Unit) -> tuple[RegionOp, ...]:
 
 
 def statements_around(unit: Unit, offset: int) -> list[Statement]:
-    """The statements of the unit that hold `offset`, outermost first."""
+    """Returns the statements of the unit that hold `offset`, outermost first."""
     text, within = unit.body.tree.text, Span(unit.start, unit.end)
     braces = unit_braces(unit)
     chain: list[Statement] = []

@@ -1,4 +1,4 @@
-"""What a name stands for, and in which part of the text it can be meant."""
+"""Finds what a name stands for, and in which part of the text it can be meant."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -97,7 +97,7 @@ def _symbol_definitions(document: Document, op: Op, symbol: str) -> Iterator[Spa
 
 
 def region_of_label(document: Document, offset: int) -> Region | None:
-    """The region whose blocks a `^label` at `offset` can name."""
+    """Returns the region whose blocks a `^label` at `offset` can name."""
     unit = document.tree.unit_at(offset + 1)
     if unit and unit.kind is Kind.LABEL:
         scope = document.scope(unit.body)
@@ -111,7 +111,7 @@ def region_of_label(document: Document, offset: int) -> Region | None:
 
 
 def reach_of(document: Document, target: Target) -> Span:
-    """The part of the text outside which nothing can refer to the target."""
+    """Returns the part of the text outside which nothing can refer to the target."""
     subject, start = target.subject, target.definition.start
     if isinstance(subject, Block):
         return region_span(document, subject.region, start)

@@ -1,1 +1,1 @@
-"""`optimize`: rounds of tuning, fusion and forwarding, and the account of them."""
+"""`optimize` runs rounds of tuning, fusion and forwarding, and gives an account of them."""

@@ -32,7 +32,7 @@ _MAX_ALIGNED = 60  # A longer step does not push the comments of the others to t
 
 @dataclass(frozen=True, slots=True)
 class Entry:
-    """One step. Its path names a loop of the text as the entries before have left it."""
+    """Describes one step. Its path names a loop of the text as the entries before have left it."""
 
     loop: str
     step: str

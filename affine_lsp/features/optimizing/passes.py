@@ -1,4 +1,4 @@
-"""The passes of `optimize`. Each tries to improve one nest, and leaves it alone if that fails."""
+"""Holds the passes of `optimize`. Each tries to improve one nest, or else leaves it alone."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -227,7 +227,7 @@ class Passes:
         return self._nest_at(start) if trial.is_kept else None
 
     def _nest_at(self, offset: int) -> Op | None:
-        """None once forwarding has found the last nest to be dead."""
+        """Returns None once forwarding has found the last nest to be dead."""
         return next(self._nests(offset), None)
 
     def _carry_and_forward(self, nest: Op) -> Op | None:

@@ -1,1 +1,1 @@
-"""What happens where an edit is right only if arguments that may overlap do not."""
+"""Decides what happens where an edit is right only if arguments that may overlap do not."""

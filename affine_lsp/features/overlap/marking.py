@@ -1,4 +1,4 @@
-"""The editor's actions that declare arguments distinct, alone or together with an edit."""
+"""Builds the editor's actions that declare arguments distinct, alone or together with an edit."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace

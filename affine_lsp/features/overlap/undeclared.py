@@ -25,7 +25,7 @@ def functions_in(document: Document) -> list[Op]:
 
 
 def _is_left_open(place: Op | Value) -> bool:
-    """Whether the settings leave it to the file to say which arguments overlap."""
+    """Tells whether the settings leave it to the file to say which arguments overlap."""
     return place.scope.document.settings.assume_distinct_arguments is None
 
 

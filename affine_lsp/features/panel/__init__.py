@@ -1,1 +1,1 @@
-"""What the dependence panel draws."""
+"""Gathers what the dependence panel draws."""

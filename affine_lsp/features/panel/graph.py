@@ -1,4 +1,4 @@
-"""The graph of nests and buffers, with the verdicts on fusing them."""
+"""Builds the graph of nests and buffers, with the verdicts on fusing them."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Short names for nests, by which a reader can tell them apart."""
+"""Gives nests short names, by which a reader can tell them apart."""
 
 from affine_lsp.editing.expressions import print_expr
 from affine_lsp.features.panel.nest import deepest_in

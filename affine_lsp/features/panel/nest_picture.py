@@ -1,4 +1,4 @@
-"""What the panel shows of the loop at the cursor: its verdict, its drawings and its dependences."""
+"""Builds what the panel shows of the loop at the cursor: its verdict, drawings and dependences."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence

@@ -1,4 +1,4 @@
-"""What the "Show Dependences" panel draws. `vscode-extension/src/picture.ts` describes the JSON."""
+"""Builds what the panel draws. `vscode-extension/src/picture.ts` describes the JSON."""
 
 from collections import Counter
 from dataclasses import replace
@@ -59,7 +59,7 @@ def _loop_count(op: Op) -> int:
 
 
 def _op_near(document: Document, offset: int) -> Op | None:
-    """Where the cursor is on no op of a function: the next such op, or the function's last."""
+    """Returns the next op of a function if the cursor is on none, or else the function's last."""
     op = op_on_line(document, offset) or document.op_at(offset)
     if op and not op.unit.inner and (function_of(op) or op.top.regions):
         return op
@@ -82,7 +82,10 @@ def _first_user(op: Op) -> Op:
 
 
 def _anchor(here: Op, offset: int) -> Op | None:
-    """The op that the graph is centred on: one of a function's, unless that is too big to draw."""
+    """Picks the op that the graph is centred on.
+
+    It is one of a function's, unless that is too big to draw.
+    """
     path = [here]
     while not is_function_like(path[-1]) and path[-1] is not here.top and path[-1].parent:
         path.append(path[-1].parent)
@@ -96,7 +99,7 @@ def _anchor(here: Op, offset: int) -> Op | None:
 
 
 def _neighbourhood(anchor: Op) -> tuple[list[Op], bool]:
-    """The nearest ops that touch memory, and whether those are all that the function has."""
+    """Returns the nearest ops that touch memory, and whether the function has no others."""
     sides = zip_longest(anchor.block.neighbours(anchor, -1), anchor.block.neighbours(anchor, 1))
     nearest = chain([anchor], filter(None, chain.from_iterable(sides)))
     tops: list[Op] = []

@@ -77,7 +77,7 @@ def twin_in(raised: Document, offsets: OffsetMap, op: Op) -> Op | None:
 
 @dataclass(frozen=True)
 class RaisedCopy:
-    """A copy of a document in which some nests are raised."""
+    """Describes a copy of a document in which some nests are raised."""
 
     original: Source
     splices: Sequence[Splice]

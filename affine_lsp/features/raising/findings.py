@@ -35,7 +35,7 @@ class _Gain:
 
 @dataclass(frozen=True)
 class _RaisedSection:
-    """A copy of a section in which all nests are raised."""
+    """Describes a copy of a section in which all nests are raised."""
 
     document: Document
     twins: dict[Op, Op]  # This has what each outermost `scf` loop that could be raised has become.

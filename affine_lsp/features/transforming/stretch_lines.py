@@ -1,4 +1,4 @@
-"""The lines of a recipe that cut a long function into stretches, and join them again.
+"""Builds the lines of a recipe that cut a long function into stretches, and join them again.
 
 @model cut=1-36              # The steps below are for nests 1 to 36, as a function of their own.
 @model/%i:2 fuse=%i

@@ -45,7 +45,7 @@ _FAULTS = {
 
 @dataclass(frozen=True)
 class Wording:
-    """A headline, the lines that explain it, and the place in each version."""
+    """Holds a headline, the lines that explain it, and the place in each version."""
 
     headline: str
     details: tuple[str, ...] = ()

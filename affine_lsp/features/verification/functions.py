@@ -44,7 +44,7 @@ def _symbols(op: Op, prefix: str, is_outermost: bool) -> Iterator[Symbol]:
 
 
 def symbols_in(document: Document, section: Body) -> list[Symbol]:
-    """Its functions and globals. The name of a module around all of them does not count."""
+    """Returns its functions and globals. The name of a module around all of them does not count."""
     ops = list(filter(None, map(document.op, section.units)))
     is_alone = len(ops) == 1 or len({op.symbol for op in ops}) == 1
     return [symbol for op in ops for symbol in _symbols(op, "", is_alone)]
@@ -57,7 +57,7 @@ def _units_in(unit: Unit) -> Iterator[Unit]:
 
 
 def problem_in(op: Op) -> Finding | None:
-    """An error, or else a limit of the reader, in the op's unit."""
+    """Returns an error, or else a limit of the reader, in the op's unit."""
     document = editable(op.scope.document)
     found = [error for unit in _units_in(op.unit) for error in errors_in(document, unit)]
     return min(found, key=lambda finding: finding.severity != "error", default=None)

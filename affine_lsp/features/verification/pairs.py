@@ -32,7 +32,7 @@ def _errors(document: Document) -> Iterator[Finding]:
 
 
 def _stray_error(document: Document, section: Body) -> Finding | None:
-    """One that no function accounts for, and so spoils all of the section."""
+    """Finds one that no function accounts for, and that so spoils all of the section."""
     for body in document.tree.bodies():
         for unit in () if body.is_function or body.section is not section else body.units:
             op = document.op(unit)
@@ -44,7 +44,7 @@ def _stray_error(document: Document, section: Body) -> Finding | None:
 
 
 def _functions(document: Document) -> dict[str, list[Op]]:
-    """By name. Sections and unnamed modules may each have one of a name."""
+    """Groups them by name. Sections and unnamed modules may each have one of a name."""
     found = defaultdict[str, list[Op]](list)
     for section in document.tree.sections:
         for symbol in symbols_in(document, section):
@@ -72,7 +72,7 @@ def verdicts_between(
     conditions: Sequence[Condition] = (),
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Iterator[Verdict]:
-    """One for each function that has a body in `before`, in the order of that text."""
+    """Yields one for each function that has a body in `before`, in the order of that text."""
     for error in (*file_errors(before), *_errors(before)):
         raise CannotVerify(error.message, error.span)
     for error in file_errors(after):

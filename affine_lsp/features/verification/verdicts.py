@@ -1,4 +1,4 @@
-"""What `verify` says of one function."""
+"""Describes what `verify` says of one function."""
 
 from dataclasses import dataclass
 from typing import Literal

@@ -1,1 +1,1 @@
-"""Marked-up text, and the phrases that several features share."""
+"""Holds marked-up text, and the phrases that several features share."""

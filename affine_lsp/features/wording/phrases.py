@@ -19,7 +19,10 @@ ASSUMPTION = code("assume-distinct-arguments")
 
 
 def kind_text(source: Access, sink: Access) -> str:
-    """`read after write`. A dealloc orders what a write would, but is not called one."""
+    """Returns a phrase such as `read after write`.
+
+    A dealloc orders what a write would, but is not called one.
+    """
     later, earlier = (
         "free" if a.is_dealloc else "write" if a.writes else "read" for a in (sink, source)
     )
@@ -27,7 +30,7 @@ def kind_text(source: Access, sink: Access) -> str:
 
 
 def dependence_kind(dependence: Dependence) -> str:
-    """With "may" unless it is certain, as it is that a buffer is freed."""
+    """Adds "may" unless it is certain, as it is that a buffer is freed."""
     source, sink = dependence.source, dependence.sink
     is_sure = dependence.is_certain or (sink.is_dealloc and source.buffer == sink.buffer)
     return ("" if is_sure else "may ") + kind_text(source, sink)
@@ -39,7 +42,7 @@ def op_name(op: Op) -> str:
 
 
 def noun(access: Access) -> str:
-    """`the store`, or `the call`, or the op's name."""
+    """Returns `the store`, `the call`, or the op's name."""
     if access.is_transfer:
         return "the store" if access.writes else "the load"
     if effect_of(access.op) is Effect.CALL:
@@ -62,7 +65,7 @@ def buffer_text(access: Access) -> str:
 
 
 def reference(access: Access) -> str:
-    """As the op has it: `%a[%i + 1]`."""
+    """Spells it as the op does, such as `%a[%i + 1]`."""
     data = access.op.data
     if not access.is_transfer or not isinstance(data, Indexing):
         return buffer_text(access)
@@ -99,7 +102,7 @@ def overrun_text(access: Access, overrun: Overrun) -> str:
 
 
 def _relation(constraint: Constraint, variables: Sequence[object]) -> str:
-    """With the innermost variable alone on the left."""
+    """Puts the innermost variable alone on the left."""
     expr, is_equality = constraint
     atom = next((v for v in reversed(variables) if v in expr.terms), next(iter(expr.terms), None))
     factor = expr.terms.get(atom, 0)
@@ -112,7 +115,7 @@ def _relation(constraint: Constraint, variables: Sequence[object]) -> str:
 
 
 def condition_text(cases: Cases, variables: Sequence[object]) -> str:
-    """Empty if the cases always hold."""
+    """Returns no text if the cases always hold."""
     if any(not case for case in cases):
         return ""
     if len(cases) > 3 or sum(map(len, cases)) > 6:
@@ -189,7 +192,7 @@ def carrier_text(dependence: Dependence) -> str:
 
 
 def example(dependence: Dependence, witness: Witness | None = None) -> str:
-    """`iteration %i = 1 reads %a[0], written at %i = 0`."""
+    """Returns a phrase such as `iteration %i = 1 reads %a[0], written at %i = 0`."""
     witness, source, sink = witness or dependence.witness(), dependence.source, dependence.sink
     who = f"iteration {assignments(witness.second)}" if witness.second else line_link(sink.op)
     verb = "reads" if not sink.writes else "overwrites"
@@ -201,14 +204,14 @@ def example(dependence: Dependence, witness: Witness | None = None) -> str:
 
 
 def ends_text(dependence: Dependence) -> str:
-    """`read after write, line 5 and line 8`."""
+    """Returns a phrase such as `read after write, line 5 and line 8`."""
     source, sink = dependence.source, dependence.sink
     lines = " and ".join(dict.fromkeys(line_link(access.op) for access in (sink, source)))
     return f"{kind_text(source, sink)}, {lines}"
 
 
 def evidence(dependence: Dependence) -> str:
-    """An example if the dependence is certain; if not, why not."""
+    """Gives an example if the dependence is certain, and otherwise says why it is not."""
     if dependence.doubt:
         return why_uncertain(*(end.access for end in dependence.ends))
     if not dependence.is_certain:
@@ -219,7 +222,7 @@ def evidence(dependence: Dependence) -> str:
 
 
 def assumption_text(assumptions: Assumptions) -> str:
-    """What follows "assumes". It covers all of them: one by name, and several as a kind."""
+    """Returns what follows "assumes". It covers all of them: one by name, and several as a kind."""
     pairs, parts = assumptions.distinct, []
     if len(pairs) == 1:
         parts.append(f"{code(pairs[0][0].name)} and {code(pairs[0][1].name)} do not alias")
@@ -234,5 +237,5 @@ def assumption_text(assumptions: Assumptions) -> str:
 
 
 def assuming(assumptions: Assumptions) -> str:
-    """The end of a title or a message that rests on them."""
+    """Returns the end of a title or a message that rests on them."""
     return f" (assumes {assumption_text(assumptions)})" if assumptions else ""

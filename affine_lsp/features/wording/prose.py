@@ -1,4 +1,4 @@
-"""Text with marks for code, emphasis and links, rendered as plain text or as Markdown.
+"""Marks text with code, emphasis and links, and renders it as plain text or as Markdown.
 
 The marks are private-use characters, so wording can be built with f-strings. Whatever comes from
 the user's file goes through `code`, and can then never be taken for markup.
@@ -26,13 +26,13 @@ def strong(text: str) -> str:
 
 
 def line_link(place: Op | Value) -> str:
-    """`line 12`, leading to the op or to the value's definition."""
+    """Returns a link such as `line 12`, which leads to the op or to the value's definition."""
     offset = place.name_span.start if isinstance(place, Op) else place.span.start
     return f"{_LINK}{offset} line {place.scope.document.lines.line_of(offset) + 1}{_END}"
 
 
 def listed(items: Sequence[str], limit: int = 4) -> str:
-    """`a, b and c`; a long list is cut with a count."""
+    """Joins them as `a, b and c`. A long list is cut, and ends with a count."""
     shown = list(items) if len(items) <= limit else [*items[:limit], f"{len(items) - limit} more"]
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 

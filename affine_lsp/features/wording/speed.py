@@ -1,4 +1,4 @@
-"""Why the cost model expects a change to gain or lose."""
+"""Words why the cost model expects a change to gain or lose."""
 
 from affine_lsp.transforms.cost.bodies import Limit
 from affine_lsp.transforms.cost.comparison import Comparison

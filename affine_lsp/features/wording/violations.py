@@ -1,4 +1,4 @@
-"""Why `check` did not prove a change, in the user's own names."""
+"""Says why `check` did not prove a change, in the user's own names."""
 
 from affine_lsp.features.wording import phrases
 from affine_lsp.features.wording.prose import code, line_link
@@ -25,7 +25,7 @@ def _op(region: ScopRegion, events: Events) -> Op:
 
 
 def _carried_value(region: ScopRegion, statement: Statement) -> Value | None:
-    """The one of the `iter_args` that the statement reads or writes."""
+    """Returns the one of the `iter_args` that the statement reads or writes."""
     buffers = (region.buffers[reference.buffer] for reference in statement.references)
     return next((buffer for buffer in buffers if isinstance(buffer, Value)), None)
 

@@ -1,4 +1,4 @@
-"""Which units an edit of an alias outdates."""
+"""Finds which units an edit of an alias outdates."""
 
 from affine_lsp.syntax.reparse import Patch
 from affine_lsp.syntax.statements import Kind
@@ -8,7 +8,10 @@ _MAX_ALIASES = 64  # each costs a search of the section
 
 
 def alias_users(patch: Patch) -> set[Unit] | None:
-    """For a patch that is not yet applied. None if a header or a label is one: those are fixed."""
+    """Finds them for a patch that is not yet applied.
+
+    It returns None if a header or a label is one, since those are fixed.
+    """
     section = patch.body
     names = [unit.name for unit in (*patch.removed, *patch.added) if unit.kind is Kind.ALIAS]
     pending, users = set(names), set[Unit]()

@@ -133,7 +133,7 @@ def scalar_at(text: str, start: int, kind: Scalar) -> Element | None:
 
 
 def stored_bytes(kind: Scalar) -> int | None:
-    """The size of an element in hexadecimal data. None where MLIR's versions differ on it."""
+    """Returns the size of an element in hexadecimal data, or None where MLIR's versions differ."""
     width = width_of(kind)
     if width < 2 or (kind.is_float and width.bit_count() > 1):
         return None
@@ -142,7 +142,7 @@ def stored_bytes(kind: Scalar) -> int | None:
 
 @dataclass(frozen=True, slots=True)
 class Elements:
-    """The values of a vector, a tensor or a global, in row-major order.
+    """Holds the values of a vector, a tensor or a global, in row-major order.
 
     It holds for one version of the text.
     """
@@ -168,7 +168,7 @@ class Elements:
         return decode_scalar(literal, self.kind) if literal else None
 
     def all(self) -> list[Element] | None:
-        """None unless every element can be decoded."""
+        """Returns None unless every element can be decoded."""
         if self.splat:
             return [self.splat] * self.count
         if self._is_abridged:
@@ -234,7 +234,7 @@ def dense_elements(text: str, start: int, kind: Scalar, count: int) -> Elements 
 
 
 def resource_name(text: str, start: int) -> str | None:
-    """The name of the blob, if the attribute at `start` is a `dense_resource`."""
+    """Returns the name of the blob, if the attribute at `start` is a `dense_resource`."""
     found = _resource(text, start)
     return found[1].strip('"') if found else None
 

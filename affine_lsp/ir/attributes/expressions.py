@@ -45,7 +45,7 @@ def read_expr(form: Form, node: Node, leaf: Callable[[Node], Expr]) -> Expr:
 
 
 def _nesting(node: Node) -> int:
-    """How many products and divisions may stand one inside another."""
+    """Returns how many products and divisions may stand one inside another."""
     own = len(node.children) // 2 if node.rule == "product" else 0
     return own + max(map(_nesting, node.children), default=0)
 

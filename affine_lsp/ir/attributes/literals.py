@@ -32,7 +32,7 @@ class BadAttribute(Exception):
 
 
 class PartReader(Protocol):
-    """What reads the parts of a value, and knows the section's aliases."""
+    """Reads the parts of a value, and knows the section's aliases."""
 
     def check(self, text: str) -> None: ...
     def expand(self, text: str) -> str: ...
@@ -101,7 +101,7 @@ def check_number(text: str, kind: Type | None) -> None:
 
 
 def check_angled(text: str, kind: Type | None) -> None:
-    """A builtin attribute of the form `word<...>`."""
+    """Checks a builtin attribute of the form `word<...>`."""
     word, _, inside = text[:-1].partition("<") if len(text) <= MAX_CHECKED else ("#", "", "")
     word = word.strip()
     if word[0] == "#":

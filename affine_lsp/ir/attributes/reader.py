@@ -51,7 +51,7 @@ def _extents(items: list[str]) -> Shape:
 
 
 class Attributes:
-    """The reader for one section. Each spelling is parsed once."""
+    """Reads the attributes of one section. Each spelling is parsed once."""
 
     def __init__(self, section: Body) -> None:
         self._section = section
@@ -59,7 +59,7 @@ class Attributes:
         self.forget()
 
     def forget(self) -> None:
-        """For when an alias has changed."""
+        """Call it when an alias has changed."""
         self.known_types: dict[str, Type] = {"index": INDEX, "i1": BOOLEAN}
         self._expansions: dict[str, str] = {}
         self._checked: set[str] = set()
@@ -90,7 +90,7 @@ class Attributes:
         return bool(_is_alias(text)) and "." not in text and text not in self._section.definitions
 
     def expand(self, text: str) -> str:
-        """What an alias stands for; any other text as it is."""
+        """Returns what an alias stands for, and any other text as it is."""
         if text[:1] not in "#!":
             return text
         if text not in self._expansions:
@@ -98,7 +98,10 @@ class Attributes:
         return self._expansions[text]
 
     def definition_at(self, start: int) -> int:
-        """Where the attribute at `start` is written out. Unlike `expand`, it copies no text."""
+        """Returns where the attribute at `start` is written out.
+
+        Unlike `expand`, it copies no text.
+        """
         text, definitions = self._section.tree.text, self._section.definitions
         for _ in range(_MAX_ALIAS_CHAIN):
             name = _alias_at(text, start)
@@ -195,7 +198,7 @@ class Attributes:
     def _read_placement(
         self, extras: list[str], shape: Shape | None
     ) -> tuple[AffineMap | Strided | str | None, str]:
-        """A memref's layout and memory space, from the items after its element type."""
+        """Returns a memref's layout and memory space, from the items after its element type."""
         layout: AffineMap | Strided | str | None = None
         space = ""
         if old := _OLD_STRIDED.fullmatch(", ".join(extras[:2])):

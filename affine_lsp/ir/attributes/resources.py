@@ -14,7 +14,7 @@ _ALIGNMENT_DIGITS = 8  # A blob starts with the alignment that it asks for.
 
 
 def blobs_in(text: str, metadata: Span) -> dict[str, Span]:
-    """The hexadecimal digits of each blob's data, by its name."""
+    """Returns the hexadecimal digits of each blob's data, by its name."""
     blobs, groups, at = dict[str, Span](), list[str](), metadata.start + len("{-#")
     while found := _next_entry(text, at, metadata.end):
         at = found.end()

@@ -40,7 +40,7 @@ class AccessIndex:
         return [self.accesses] if cell is None else [self.by_cell.get(cell, []), self.others]
 
     def after(self, access: Access, offset: int) -> Iterator[Access]:
-        """Those that may meet `access`, from `offset` on."""
+        """Yields those that may meet `access`, from `offset` on."""
         runs = [
             map(found.__getitem__, range(bisect_left(found, offset, key=start_of), len(found)))
             for found in self._lists(access)
@@ -48,7 +48,7 @@ class AccessIndex:
         return _overlapping(access, merge(*runs, key=start_of) if runs[1:] else runs[0])
 
     def before(self, access: Access, offset: int) -> Iterator[Access]:
-        """Those that may meet `access` and start before `offset`, nearest first."""
+        """Yields those that may meet `access` and start before `offset`, nearest first."""
         runs = [
             map(found.__getitem__, reversed(range(bisect_left(found, offset, key=start_of))))
             for found in self._lists(access)
@@ -86,7 +86,7 @@ class _Question(NamedTuple):
 
 @memoized
 def _untracked_units(scope: Scope) -> set[Unit]:
-    """Those that may touch an exposed buffer without naming it, or any view of it."""
+    """Returns those that may touch an exposed buffer without naming it, or any view of it."""
     scope.memo.read((scope, "unknown effects"))
     text, units = scope.body.tree.text, set[Unit]()
     for unit in scope.body.units:
@@ -125,7 +125,7 @@ def _units_that_may_touch(root: Buffer, scope: Scope) -> set[Unit] | None:
 
 
 def _ops_of(units: set[Unit], frame: Block, scope: Scope) -> list[Op]:
-    """Those in the frame, in order. A loop stands for its parts only where it has to."""
+    """Returns those in the frame, in order. A loop stands for its parts only where it has to."""
     found: dict[Op, None] = {}
     for op in filter(None, map(scope.op, sorted(units, key=lambda unit: unit.start))):
         if op.unit.whole:

@@ -39,7 +39,7 @@ def _sweeps(cell: Expr, unused: set[Atom]) -> bool:
 
 
 def _swept_axes(first: Access, second: Access) -> list[tuple[Interval, Interval]] | None:
-    """What each sweeps in one iteration of their shared loops, on the axes where they differ."""
+    """Returns what each sweeps in one iteration of their shared loops, on the axes that differ."""
     if first.buffer != second.buffer or first.doubt or second.doubt:
         return None
     if first.cells is None or second.cells is None or len(first.box) != len(first.cells):

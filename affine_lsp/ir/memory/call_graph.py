@@ -13,7 +13,10 @@ Neighbours = Callable[[Node], Iterable[Node]]
 def _post_order(
     start: Node, neighbours: Neighbours[Node], is_solved: Callable[[Node], bool]
 ) -> list[Node]:
-    """The unsolved functions that `start` leads to. It keeps its own stack, for long chains."""
+    """Lists the unsolved functions that `start` leads to.
+
+    It keeps its own stack, for long chains.
+    """
     order, seen, stack = [], {start}, [(start, iter(neighbours(start)))]
     while stack:
         function, pending = stack[-1]

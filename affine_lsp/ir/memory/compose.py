@@ -31,7 +31,7 @@ _SIGNED_DIVISION = "arith.divsi"
 
 @dataclass(frozen=True, slots=True)
 class Extent:
-    """A size that is known only at run time."""
+    """Describes a size that is known only at run time."""
 
     memref: Value
     axis: int

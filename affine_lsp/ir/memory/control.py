@@ -33,7 +33,7 @@ class Bounds(Protocol):
 
 
 class LoopControl(NamedTuple):
-    """What is known of the values that a loop gives its variable."""
+    """Holds what is known of the values that a loop gives its variable."""
 
     lower: tuple[Expr, ...]  # the bounds that are affine
     upper: tuple[Expr, ...]
@@ -42,7 +42,7 @@ class LoopControl(NamedTuple):
 
 
 class BranchControl(NamedTuple):
-    """What is known of when each arm of a conditional runs."""
+    """Holds what is known of when each arm of a conditional runs."""
 
     arms: tuple[Cases, ...]  # An `affine.if` has two, even if it has no `else`.
     is_exact: bool  # Otherwise an arm may be skipped although its cases hold.

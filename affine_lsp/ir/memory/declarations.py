@@ -59,7 +59,7 @@ def callers_buffers(function: Op) -> list[Buffer]:
 
 
 class _Pair(NamedTuple):
-    """An argument, with a global or another argument of the same function.
+    """Describes an argument, with a global or another argument of the same function.
 
     An argument that is paired with itself asks whether its `?` strides repeat a cell.
     """
@@ -150,7 +150,7 @@ def _has_callers_strides(buffer: Buffer) -> bool:
 
 @dataclass(slots=True)
 class _Passed:
-    """What the calls of a function pass for a pair of its arguments."""
+    """Holds what the calls of a function pass for a pair of its arguments."""
 
     overlapping: list[Op] = field(default_factory=list)  # These may pass the same memory twice.
     has_unknown: bool = False  # A call passes a buffer that could be any other.

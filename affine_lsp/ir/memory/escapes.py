@@ -31,7 +31,7 @@ _KEEP_NOTHING = (Effect.LOAD, Effect.COPY, Effect.FREE, Effect.HINT, Effect.OPER
 
 @dataclass(frozen=True, slots=True)
 class AliasSet:
-    """A memref value with all that is derived from it."""
+    """Holds a memref value with all that is derived from it."""
 
     values: tuple[Value, ...]
     uses: tuple[Use, ...]
@@ -42,7 +42,7 @@ class AliasSet:
 
 @dataclass(slots=True)
 class Summary:
-    """What a call does: to each argument, by position, and to globals."""
+    """Says what a call does: to each argument, by position, and to globals."""
 
     reads: set[int | Buffer] = field(default_factory=set)
     writes: set[int | Buffer] = field(default_factory=set)

@@ -21,7 +21,7 @@ from affine_lsp.ir.symbols import symbol_users
 
 @dataclass(frozen=True, slots=True)
 class _Slice:
-    """A view that is loaded from, stored to or copied."""
+    """Describes a view that is loaded from, stored to or copied."""
 
     memref: Value
     address: Expr
@@ -46,7 +46,7 @@ def _is_set_once(atom: object) -> bool:
 
 
 def _part_size(group: list[_Slice]) -> int:
-    """The greatest that divides every element's size, and the distance between any two."""
+    """Returns the greatest that divides every element's size, and the distance between any two."""
     first = group[0].address
     shift = Expr({a: f for a, f in first.terms.items() if _is_set_once(a)}, first.const)
     distances = [each.address - shift for each in group]

@@ -111,7 +111,10 @@ _call_may_hang = _in_any_callee(lambda op, _: not callee_of(op) and _may_hang_it
 def _ops_where(
     itself: Callable[[Op], bool], in_callee: Callable[[Op], bool]
 ) -> Callable[[Op], Collection[Op]]:
-    """For the op of a unit. Each nest is asked about for several pairs, and so only once."""
+    """Makes a search in the op of a unit.
+
+    Each nest is asked about for several pairs, and is searched only once.
+    """
 
     @memoized
     def find(head: Op) -> Collection[Op]:
@@ -151,7 +154,7 @@ _has_check = _in_any_callee(lambda op, owner: op is not owner and _is_check(op, 
 
 @memoized
 def _is_or_has_check(part: Op) -> bool:
-    """For a part of a loop."""
+    """Answers for a part of a loop."""
     return has_trait(part, Trait.ASSERTS) or may_stop_early(part)
 
 

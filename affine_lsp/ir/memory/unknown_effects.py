@@ -26,7 +26,7 @@ _without_comments = re.compile(COMMENT).sub
 
 
 def has_unknown_effects(text: str, unit: Unit) -> bool:
-    """False only if every word of the unit is known to be harmless."""
+    """Returns False only if every word of the unit is known to be harmless."""
     code = text[unit.start : unit.end]
     if "//" in code and '"' not in code:
         code = _without_comments("", code)

@@ -90,7 +90,7 @@ def _reference(reader: Reader, node: Node, kind: Type) -> Subscripted:
 
 
 def _transfer(reader: Reader, root: Node) -> None:
-    """A load or a store."""
+    """Reads a load or a store."""
     op, types = reader.op, reader.types(root)
     if len(types) != 1 + ("vector" in op.name):
         wanted = "a memref type and a vector type" if "vector" in op.name else "one memref type"
@@ -106,7 +106,7 @@ def _transfer(reader: Reader, root: Node) -> None:
 
 
 def _references(reader: Reader, root: Node) -> None:
-    """A prefetch or a DMA."""
+    """Reads a prefetch or a DMA."""
     nodes, types = root.all("access"), reader.types(root)
     if len(nodes) != len(types):
         raise reader.invalid(f"{counted(len(nodes), 'memref')}, but {counted(len(types), 'type')}")

@@ -52,7 +52,7 @@ def declare_results(scope: Scope, unit: Unit, start: int, names: tuple[str, ...]
 
 
 def braces_of(unit: Unit, span: Span) -> Braces:
-    """Enough to read the op at `span`."""
+    """Finds enough of them to read the op at `span`."""
     if unit.inner or unit.repairs:
         return unit_braces(unit)
     return match_braces(unit.body.tree.text, *span)

@@ -52,7 +52,7 @@ _RESULT_COUNTS = {
 
 
 def attribute_spans(form: Form) -> dict[str, Span]:
-    """The op's properties and attributes, by name."""
+    """Returns the op's properties and attributes, by name."""
     entries: dict[str, Span] = {}
     for node in form.root.all("attributes"):
         entries |= dictionary_entries(form.source, form.span(node))
@@ -60,7 +60,7 @@ def attribute_spans(form: Form) -> dict[str, Span]:
 
 
 def value_span(form: Form) -> Span | None:
-    """The place of a constant's value, or of a global's initial one, in either form."""
+    """Returns the place of a constant's value, or of a global's initial one, in either form."""
     if node := form.root.optional("initializer"):
         return form.span(node)
     if literals := form.root.direct("literal"):
@@ -90,7 +90,7 @@ class _Generic:
         return self.reader.map_at(self.span(*names))
 
     def integers(self, *names: str) -> list[int]:
-        """From `array<i64: 1, 2>`, `[1, 2]`, `dense<1> : tensor<2xi32>` or `1 : index`."""
+        """Reads `array<i64: 1, 2>`, `[1, 2]`, `dense<1> : tensor<2xi32>` or `1 : index`."""
         text = self.text(*names)
         splat = re.fullmatch(r"dense<(\d+)>\s*:\s*\w+<(\d{1,3})x.*", text)
         if splat:

@@ -56,7 +56,7 @@ def parallel_loop_of(op: Op) -> LoopData | None:
 
 
 def read_groups(text: str) -> tuple[tuple[int, ...], ...] | None:
-    """From `[[0, 1], [2]]`."""
+    """Reads a list such as `[[0, 1], [2]]`."""
     code = "".join(without_comments(text).split())
     if not _are_groups(code):
         return None

@@ -1,4 +1,4 @@
-"""The rough syntax of those ops of MLIR's own dialects that have no rule in the grammar.
+"""Knows the rough syntax of those ops of MLIR's own dialects that have no rule in the grammar.
 
 Nothing is taken from it but an error, so each pattern admits every spelling since 2019.
 """
@@ -40,7 +40,7 @@ _SHAPES = {
 
 
 def misshapen(name: str, text: str, tokens: Tokens) -> str | None:
-    """A message if the tokens after the op's name are not in its syntax."""
+    """Returns a message if the tokens after the op's name are not in its syntax."""
     if name not in _SHAPES:
         return None
     pattern, example = _SHAPES[name]

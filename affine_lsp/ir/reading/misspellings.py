@@ -24,7 +24,7 @@ def _shortened(word: str) -> set[str]:
 
 
 def _is_slip(word: str, intended: str) -> bool:
-    """A letter left out, doubled, or swapped with its neighbour."""
+    """Tells whether a letter is left out, doubled, or swapped with its neighbour."""
     doubled = {intended[:at] + intended[at - 1 :] for at in range(1, len(intended) + 1)}
     shorter = _shortened(intended)
     is_swap = sorted(word) == sorted(intended) and bool(shorter & _shortened(word))

@@ -36,7 +36,7 @@ _KEYWORD_RULES = {"scf.for": "unsigned", "affine.linearize_index": "ID"}
 
 
 class _Entry(NamedTuple):
-    """An attribute as the text has it."""
+    """Describes an attribute as the text has it."""
 
     name: str
     value: str  # empty for a unit attribute
@@ -127,7 +127,7 @@ def _check_entries(op: Op, row: Coverage, entries: list[_Entry]) -> Opacity | No
 
 
 def _is_unknown(entry: _Entry, op: Op, row: Coverage) -> bool:
-    """For an entry that is no flag of the op. If it is not unknown either, it may be a tag."""
+    """Judges an entry that is no flag of the op. If it is not unknown either, it may be a tag."""
     if entry.name in row.structure and not entry.is_word:
         return not op.is_generic  # There it would compete with the custom syntax.
     return entry.is_property or entry.is_word
@@ -138,7 +138,7 @@ def _has_attribute(entry: _Entry) -> str:
 
 
 def _decoded(op: Op, flag: Flag, entry: _Entry) -> str | None:
-    """The flag's value in one spelling, or None where it is the default."""
+    """Returns the flag's value in one spelling, or None where it is the default."""
     value = without_comments(op.scope.attributes.expand(entry.value)) if entry.value else ""
     if flag.keys == ROUNDING.keys and entry.is_word:
         return entry.name
@@ -170,7 +170,7 @@ def _is_natural(op: Op, alignment: int) -> bool:
 
 
 def _types_of(op: Op) -> list[Type]:
-    """Those that the op's rule is about."""
+    """Returns those that the op's rule is about."""
     if op.name == "scf.for":
         kinds = [op.uses[0].type]
     else:

@@ -14,7 +14,7 @@ _is_pointer = re.compile(
 
 
 def pointer_cast(types: list[Type]) -> PointerCast | None:
-    """For an op of `POINTER_CASTS` with one operand and one result, which spells these types."""
+    """Describes an op of `POINTER_CASTS` with one operand and one result, of these types."""
     match types:
         case [Opaque(key=pointer), MemRef(shape=tuple())] if _is_pointer(pointer):
             return PointerCast()

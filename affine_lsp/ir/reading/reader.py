@@ -1,4 +1,4 @@
-"""What the readers of the custom, generic and loose forms share."""
+"""Holds what the readers of the custom, generic and loose forms share."""
 
 from collections.abc import Callable, Sequence
 from functools import reduce
@@ -131,7 +131,7 @@ class Reader:
         return Signature(self.form.text(node), inputs, outputs)
 
     def mixed(self, node: Node) -> tuple[Expr, ...]:
-        """A list of integers and values."""
+        """Reads a list of integers and values."""
         return tuple(
             self.use(part, INDEX).value.expr
             if part.rule == "use"
@@ -199,7 +199,7 @@ class Reader:
         self.op.data = FloatComparison(predicate) if is_on_floats else Comparison(predicate)
 
     def digits(self, indices: Sequence[Expr], basis: Sequence[Expr], rank: int) -> None:
-        """The meaning of `linearize_index` and `delinearize_index`, over `rank` digits."""
+        """Gives `linearize_index` and `delinearize_index` their meaning, over `rank` digits."""
         if len(basis) not in (rank, rank - 1):
             indices_text = "1 index" if rank == 1 else f"{rank} indices"
             raise self.invalid(f"a basis of {len(basis)} does not fit {indices_text}")

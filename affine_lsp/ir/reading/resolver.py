@@ -1,4 +1,4 @@
-"""The names that are in scope while a unit is read, and the problems found so far."""
+"""Holds the names that are in scope while a unit is read, and the problems found so far."""
 
 import sys
 from dataclasses import dataclass, field
@@ -10,7 +10,7 @@ from affine_lsp.syntax.tree import Unit, unit_braces
 
 @dataclass(slots=True)
 class Frame:
-    """The names of one region."""
+    """Holds the names of one region."""
 
     is_isolated: bool
     is_known: bool
@@ -46,7 +46,7 @@ class Resolver:
         self.report("invalid-ir", value.span, f"`{value.name}` is already defined", first)
 
     def earlier(self, name: str, shadowing: bool = False) -> list[Value]:
-        """What `name` means, counting only what the text has defined so far."""
+        """Returns what `name` means, counting only what the text has defined so far."""
         for frame in reversed(self.frames):
             if name in frame.defined:
                 return frame.names[name]
@@ -58,7 +58,7 @@ class Resolver:
         return values
 
     def outside(self, name: str, only_above: bool = False) -> list[Value]:
-        """What `name` means in the units beside this one, and in the loops that hold it."""
+        """Returns what `name` means in the units beside this one, and in the loops that hold it."""
         unit = self.unit
         while whole := unit.whole:
             units = unit.body.definitions.get(name)

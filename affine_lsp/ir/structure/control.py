@@ -15,7 +15,10 @@ ASSIGN = "assign"
 
 @dataclass(frozen=True, slots=True)
 class CountedLoop:
-    """An `scf.for` with a counter of any width. It is undefined unless its step is positive."""
+    """Describes an `scf.for` with a counter of any width.
+
+    It is undefined unless its step is positive.
+    """
 
     dim: LoopDim
     inits: tuple[Use, ...]
@@ -37,7 +40,10 @@ class ParallelLoop:
 
 @dataclass(frozen=True, slots=True)
 class WhileLoop:
-    """An `scf.while`. The first block ends in `scf.condition`, and the second in `scf.yield`."""
+    """Describes an `scf.while`.
+
+    The first block ends in `scf.condition`, and the second in `scf.yield`.
+    """
 
     inits: tuple[Use, ...]
     test: Block
@@ -46,7 +52,10 @@ class WhileLoop:
 
 @dataclass(frozen=True, slots=True)
 class BranchSwitch:
-    """A `cf.switch` on its first operand. Each case has a successor, and None is the default."""
+    """Describes a `cf.switch` on its first operand.
+
+    Each case has a successor, and None is the default.
+    """
 
     cases: tuple[int | None, ...]
     arguments: tuple[tuple[Use, ...], ...]
@@ -69,7 +78,7 @@ class Dma:
 
 @dataclass(frozen=True, slots=True)
 class AtomicUpdate:
-    """A `memref.atomic_rmw`, whose result is what the cell held before."""
+    """Describes a `memref.atomic_rmw`, whose result is what the cell held before."""
 
     combiner: str  # The name of an arith op, or `ASSIGN`.
     value: Use
@@ -78,7 +87,7 @@ class AtomicUpdate:
 
 @dataclass(frozen=True, slots=True)
 class Digits:
-    """A `linearize_index` or a `delinearize_index`.
+    """Describes a `linearize_index` or a `delinearize_index`.
 
     The basis may lack the outermost size. If `is_bounded`, the results are poison unless each digit
     is at least 0 and below its size.

@@ -68,5 +68,5 @@ def _only_type(header: Header) -> Type:
 
 
 def undefined_type_of(op: Op) -> Type | None:
-    """The type of a `ub.poison`, or of LLVM's `undef` or `poison`."""
+    """Returns the type of a `ub.poison`, or of LLVM's `undef` or `poison`."""
     return read_with(_only_type, op)

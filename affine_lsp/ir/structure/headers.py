@@ -1,4 +1,4 @@
-"""The text of an op outside its regions, as tokens, attributes and types."""
+"""Describes the text of an op outside its regions, as tokens, attributes and types."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -55,7 +55,7 @@ class Header:
         return [read_integer(number) for number in _INTEGER.findall(text)]
 
     def items(self, name: str) -> list[str]:
-        """The items of an attribute such as `[a, b]`, with aliases expanded."""
+        """Returns the items of an attribute such as `[a, b]`, with aliases expanded."""
         text = self.attributes.get(name, "")
         require(text[:1] + text[-1:] == "[]")
         parts = split_commas(text, Span(1, len(text) - 1))
@@ -65,7 +65,7 @@ class Header:
         return [self.op.scope.attributes.map(item) for item in self.items(name)]
 
     def enclosed(self, opener: str) -> list[list[str]]:
-        """The comma-separated items inside each `(...)` or each `[...]`, which must not nest."""
+        """Returns the comma-separated items inside each `(...)` or `[...]`, which must not nest."""
         closer = ")" if opener == "(" else "]"
         groups = []
         for start in (k for k, kind in enumerate(self.kinds) if kind == opener):
@@ -85,7 +85,7 @@ class Header:
         return mixed_items(groups[0], operands)
 
     def constants(self, name: str) -> list[int]:
-        """Like `mixed`, for a list that holds no value."""
+        """Works like `mixed`, for a list that holds no value."""
         return [each.const for each in self.mixed(name, iter(()))]
 
 

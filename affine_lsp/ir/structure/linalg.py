@@ -1,4 +1,4 @@
-"""`linalg.generic` and the named ops on memrefs, as loops, indexing maps and a body."""
+"""Describes `linalg.generic` and the named ops on memrefs, as loops, indexing maps and a body."""
 
 import re
 from collections.abc import Sequence
@@ -17,7 +17,7 @@ _SPATIAL_AXES = 3
 
 @dataclass(frozen=True, slots=True)
 class ScalarOp:
-    """One op of a body that is not spelled out.
+    """Describes one op of a body that is not spelled out.
 
     Values are numbered: first an element of each operand, and then the result of each such op.
     """
@@ -154,7 +154,7 @@ def _maps(header: Header, name: str, types: Sequence[Type], inputs: int) -> list
 
 
 def _short_form(header: Header) -> str:
-    """The op of a body that is written as `{ arith.addf }`."""
+    """Returns the op of a body that is written as `{ arith.addf }`."""
     op = header.op
     found = re.compile(r"\s*\{\s*([\w.]+)\s*\}").match(op.scope.document.text, op.name_span.end)
     if not found or found[1] not in (*ELEMENTWISE_BINARY, *ELEMENTWISE_UNARY):
@@ -239,5 +239,5 @@ def _loop_number(header: Header) -> int:
 
 
 def loop_number_of(op: Op) -> int | None:
-    """Which loop's counter a `linalg.index` gives."""
+    """Tells which loop's counter a `linalg.index` gives."""
     return read_with(_loop_number, op) if op.name == "linalg.index" else None

@@ -1,4 +1,4 @@
-"""The named ops of linalg, as a table of indexing maps and of what they compute.
+"""Holds the named ops of linalg, as a table of indexing maps and of what they compute.
 
 An entry lists the loops from the outermost, and then the subscripts of each operand. In those,
 `s0`, `s1` and `s2` are the op's `strides`, and `t0`, `t1` and `t2` its `dilations`.

@@ -1,4 +1,4 @@
-"""The ops of the vector dialect, described lane by lane.
+"""Describes the ops of the vector dialect, lane by lane.
 
 Lanes are numbered row by row, and a scalar has the one lane 0. `vector.load` and `vector.store` are
 read with the file, and arithmetic on vectors is the same as on scalars.
@@ -31,7 +31,10 @@ class Rearrangement:
 
 @dataclass(frozen=True, slots=True)
 class DynamicPosition:
-    """An `extract` or an `insert` at a position that is computed. Outside, it gives poison."""
+    """Describes an `extract` or an `insert` at a position that is computed.
+
+    Outside, it gives poison.
+    """
 
     type: Type  # of the result
     vector: Use
@@ -42,7 +45,7 @@ class DynamicPosition:
 
 @dataclass(frozen=True, slots=True)
 class Transfer:
-    """A transfer, a masked load or store, a gather or a scatter.
+    """Describes a transfer, a masked load or store, a gather or a scatter.
 
     Lane k is the cell at the reference's subscripts plus `offsets[k]`. It is left out if the lane
     `mask_lanes[k]` of the mask is false, or if it is past the end of one of `checked_axes`.
@@ -62,7 +65,7 @@ class Transfer:
 
 @dataclass(frozen=True, slots=True)
 class Reduction:
-    """A reduction, a contraction, an outer product or an `fma`.
+    """Describes a reduction, a contraction, an outer product or an `fma`.
 
     Result lane k starts as lane k of the accumulator, and takes in `terms[k]` one by one. A term is
     one lane, or the product of two. Without an accumulator it starts as its first term, but a sum
@@ -88,7 +91,7 @@ class Mask:
 
 @dataclass(frozen=True, slots=True)
 class LaneNumbers:
-    """A `vector.step`, whose lane k is k."""
+    """Describes a `vector.step`, whose lane k is k."""
 
     type: Vector
 
@@ -152,7 +155,7 @@ def _giving(kind: Type, lanes: Iterable[SourceLane | None]) -> Rearrangement:
 
 
 def _picking(header: Header, source_of: Callable[[Position], Sequence[int]]) -> Rearrangement:
-    """For an op whose first type is its operand's, and whose last is its result's."""
+    """Describes an op whose first type is its operand's, and whose last is its result's."""
     source, result = shape_of(header.types[0]), header.types[-1]
     lanes = (lane_at(source_of(position), source) for position in positions_in(shape_of(result)))
     return _giving(result, ((header.op.uses[0], lane) for lane in lanes))
@@ -270,7 +273,7 @@ def _to_elements(header: Header) -> Rearrangement:
 
 
 def _reference(header: Header, first: int, kind: Vector) -> tuple[Subscripted, Sequence[Use]]:
-    """The memref that is operand `first` with its subscripts, and the operands after those."""
+    """Returns the memref that is operand `first` with its subscripts, and the later operands."""
     memref = next(each for each in header.types if isinstance(each, MemRef))
     element = memref.element
     require(memref.shape is not None and element == kind.element)
@@ -283,7 +286,7 @@ def _reference(header: Header, first: int, kind: Vector) -> tuple[Subscripted, S
 
 
 def _transfer_axes(header: Header, rank: int, kind: Vector) -> list[int | None]:
-    """The memref's axis along which each axis of the vector runs, or None if it is broadcast."""
+    """Gives each axis of the vector the memref's axis that it runs along, or None if broadcast."""
     if "permutation_map" not in header.attributes:
         require(len(kind.shape) <= rank)
         return list(range(rank - len(kind.shape), rank))

@@ -1,1 +1,1 @@
-"""What MLIR's verifier rejects."""
+"""Finds what MLIR's verifier rejects."""

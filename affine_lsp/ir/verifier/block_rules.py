@@ -1,4 +1,4 @@
-"""The rules for blocks: their labels, arguments and terminators, and the branches between them."""
+"""Checks blocks: their labels, arguments and terminators, and the branches between them."""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -53,7 +53,7 @@ def check_terminator(op: Op) -> Iterator[OpFault]:
 
 
 def _misplaced_terminators(op: Op) -> dict[Block, Op]:
-    """The first of each block that has one."""
+    """Returns the first of each block that has one."""
     if op.unit.inner:
         scope = op.scope.document.scope(op.unit.inner)
         scope.memo.read(scope)
@@ -69,7 +69,7 @@ def _misplaced_terminators(op: Op) -> dict[Block, Op]:
 
 
 def check_blocks(op: Op) -> Iterator[OpFault]:
-    """For the ops of `YIELD_OF`."""
+    """Checks the ops of `YIELD_OF`."""
     if op.result_types and op.name in ("affine.if", "scf.if") and not _has_else(op):
         yield op.name_span, "an `if` with results needs an `else`", None
     if op.is_generic:

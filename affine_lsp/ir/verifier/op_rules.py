@@ -1,4 +1,4 @@
-"""The rules that an op must obey by itself: ranks, element types and operand counts."""
+"""Checks what an op must obey by itself: ranks, element types and operand counts."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace

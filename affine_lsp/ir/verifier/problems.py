@@ -1,4 +1,7 @@
-"""What MLIR's verifier would reject. Silent where versions disagree or an unknown op hides it."""
+"""Finds what MLIR's verifier would reject.
+
+It is silent where versions disagree, or where an unknown op hides the answer.
+"""
 
 from collections.abc import Iterator
 
@@ -18,14 +21,14 @@ _ORDERED = STRUCTURED | {"func.func"}  # elsewhere a region may be a graph
 
 
 def problems_in(document: Source, unit: Unit) -> list[Problem]:
-    """For a function or module, only those of its own header and outline."""
+    """A function or a module gets only those of its own header and outline."""
     if unit.parts is None:
         return own_problems_in(document, unit)
     return [problem for part in unit.with_parts() for problem in own_problems_in(document, part)]
 
 
 def own_problems_in(document: Source, unit: Unit) -> list[Problem]:
-    """Without those in the parts of a loop."""
+    """Leaves out those in the parts of a loop."""
     lowered = document.scope(unit.body).lowered(unit)
     return lowered.problems + _verify(lowered.op) if lowered.op else lowered.problems
 

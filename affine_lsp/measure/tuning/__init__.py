@@ -1,1 +1,1 @@
-"""`optimize --measure`: chooses among the optimizer's plans by timing them."""
+"""`optimize --measure` chooses among the optimizer's plans by timing them."""

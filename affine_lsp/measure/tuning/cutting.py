@@ -19,7 +19,7 @@ _MEMBER = re.compile(rf"({VALUE})#([0-9]+)")
 
 @dataclass(frozen=True)
 class Cut:
-    """A nest, with the values that it takes from outside."""
+    """Describes a nest, with the values that it takes from outside."""
 
     nest: Op
     function: Op

@@ -63,7 +63,7 @@ def _recording(value: Value, axis: int | None, slot: int, table: str) -> str:
 
 @dataclass
 class Probe:
-    """What is known of one function at the sizes that the user asked for."""
+    """Holds what is known of one function at the sizes that the user asked for."""
 
     bench: Workbench
     request: Request

@@ -55,7 +55,7 @@ NodeOrigin = CopiedNode | RebuiltLoop | None  # None stands for a guard that a s
 
 @dataclass(frozen=True, eq=False)
 class Derivation:
-    """A scop as some steps would leave it, with the origin of each of its nodes."""
+    """Describes a scop as some steps would leave it, with the origin of each of its nodes."""
 
     scop: Scop
     origins: tuple[NodeOrigin, ...]

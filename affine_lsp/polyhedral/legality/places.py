@@ -50,7 +50,7 @@ class Place:
 
 @dataclass(eq=False)
 class RunPlace(Place):
-    """Is the place of a `Run`, which knows for which values of the counters it runs."""
+    """The place of a `Run` knows for which values of the counters it runs."""
 
     run: Run
 
@@ -111,7 +111,7 @@ class RunPlace(Place):
 
 @dataclass(eq=False)
 class BandPlace(Place):
-    """Is the place of a `Band`, with the places of its body."""
+    """The place of a `Band` holds the places of its body."""
 
     band: Band
     body: list[Place]
@@ -130,7 +130,7 @@ class BandPlace(Place):
 
 @dataclass(eq=False)
 class ArmsPlace(Place):
-    """Is the place of an `Arms`, with the places in each arm."""
+    """The place of an `Arms` holds the places in each arm."""
 
     branch: Branch
     arms: list[list[Place]]

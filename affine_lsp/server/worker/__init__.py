@@ -1,1 +1,1 @@
-"""The process that runs all that needs isl."""
+"""The worker is the process that runs all that needs isl."""

@@ -1,4 +1,4 @@
-"""The worker's background analysis of one file, and its choice of what to publish."""
+"""Analyses one file in the worker's background, and chooses what to publish."""
 
 import heapq
 import logging
@@ -106,7 +106,7 @@ class Adviser:
             self._report_by = time.monotonic()
 
     def fingerprint(self, unit: Unit) -> int:
-        """Of its text: a nest that was skipped is tried again once it has been edited."""
+        """It comes from the text, so that a skipped nest is tried again after an edit."""
         start, end = extent(unit)
         return _fingerprint(self.document.text[start:end])
 

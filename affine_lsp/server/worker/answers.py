@@ -1,4 +1,4 @@
-"""How the worker answers each question."""
+"""Answers each kind of question that the worker gets."""
 
 import logging
 from collections import Counter
@@ -62,7 +62,7 @@ def _edit_of(action: Action, document: Document, advance: Advance) -> Fixed:
 
 
 def _is_cheap(action: Action, document: Document) -> bool:
-    """Whether its edit may be built just to offer it."""
+    """Tells whether its edit may be built just to offer it."""
     is_small = len(document.text) <= _MAX_EAGER_CHARACTERS
     return not action.batch or (is_small and not action.batch.optimizes)
 
@@ -123,7 +123,7 @@ def _find(document: Document, question: EditOf) -> Action:
 
 
 def _hints(adviser: Adviser, span: Span, checkpoint: Checkpoint) -> list[Hint]:
-    """Unit by unit: some editors ask for the whole file."""
+    """Goes unit by unit, since some editors ask for the whole file."""
     document = adviser.document
     hints: dict[Hint, None] = {}
     offset = span.start
@@ -157,7 +157,7 @@ def _unit_at(adviser: Adviser, offset: int) -> tuple[int, str | None]:
 
 
 def is_quick(document: Document, question: Question) -> bool:
-    """Whether the worker answers it itself, since it costs no more than a nest's findings do.
+    """Tells whether the worker answers it itself, as it costs no more than a nest's findings do.
 
     Editors ask for actions wherever the cursor rests, and only those on a loop or a function are
     worth a fork.

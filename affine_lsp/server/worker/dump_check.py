@@ -1,4 +1,4 @@
-"""The verification of an IR dump's passes, which a helper does once all else is done."""
+"""Has a helper verify the passes of an IR dump, once all else is done."""
 
 import logging
 from functools import partial

@@ -100,7 +100,10 @@ class Scheduler:
         return select.select([self._connection, *self._helpers.connections], [], [], seconds)[0]
 
     def _has_messages(self) -> bool:
-        """Whether any wait for the file that is being analysed. Other files are served first."""
+        """Tells whether any wait for the file that is being analysed.
+
+        Other files are served first.
+        """
         self._interject()
         return bool(self._postponed)
 

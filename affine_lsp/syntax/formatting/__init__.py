@@ -1,1 +1,1 @@
-"""The formatter. It changes only the blank space within lines, and never joins or splits one."""
+"""The formatter changes only the blank space within lines, and never joins or splits one."""

@@ -26,7 +26,7 @@ _STARTS_UNINDENTED = (")", "]", "}", "{", "else")
 
 @dataclass(frozen=True)
 class _Gap:
-    """The blank lines and comments between two statements, or at either end of a region."""
+    """Holds the blank lines and comments between two statements, or at either end of a region."""
 
     span: Span
     indent: int  # that of the region's ops

@@ -1,4 +1,4 @@
-"""The spaces between the words of an op whose syntax is known, as MLIR prints them.
+"""Spaces the words of an op whose syntax is known, as MLIR prints them.
 
 Where no rule applies, words that stand apart get one space, and words that touch stay so.
 """
@@ -27,7 +27,7 @@ _ATOMS = (*_OPERANDS, Category.STRING, Category.REFERENCE)
 
 @dataclass
 class _Context:
-    """What is known at the gap between two words."""
+    """Holds what is known at the gap between two words."""
 
     statement: Statement
     brackets: list[str] = field(default_factory=list)  # those that are open, outermost first

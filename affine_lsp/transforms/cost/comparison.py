@@ -39,7 +39,7 @@ class Comparison:
 
     @property
     def loses_in_memory(self) -> bool:
-        """Or else most of its loss is in computing."""
+        """If it does not, most of its loss is in computing."""
         compute, memory = self._losses
         return memory > compute
 

@@ -1,4 +1,4 @@
-"""The one cost function, which fusion, the optimizer and `strided-access` all ask."""
+"""Holds the one cost function, which fusion, the optimizer and `strided-access` all ask."""
 
 from __future__ import annotations
 
@@ -36,7 +36,7 @@ _LONG_CHAIN = 1.6  # A core overlaps only some of the long chains of additions t
 
 @dataclass(frozen=True, slots=True)
 class InnerLoop:
-    """An innermost loop, with the cycles of all its runs."""
+    """Describes an innermost loop, with the cycles of all its runs."""
 
     loop: Repeat
     cycles: float
@@ -78,7 +78,7 @@ def _is_short_sum(loop: Repeat) -> bool:
 
 
 def _unrolled(outline: Outline) -> Outline | None:
-    """Without its loops, if they are all short."""
+    """Returns it without its loops, if they are all short."""
     items: list[Item] = []
     for item in outline:
         if isinstance(item, Compute | Transfer):
@@ -162,7 +162,7 @@ def estimate(outline: Outline, machine: MachineSettings) -> Cost:
 
 @lru_cache(maxsize=64)
 def cost_of(scop: Scop, machine: MachineSettings) -> Cost:
-    """Of one run of the scop as it is written."""
+    """Estimates one run of the scop as it is written."""
     return estimate(outline_of(scop), machine)
 
 

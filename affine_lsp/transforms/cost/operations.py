@@ -1,4 +1,4 @@
-"""What one op costs on a recent out-of-order core, in cycles."""
+"""Gives what one op costs on a recent out-of-order core, in cycles."""
 
 from typing import NamedTuple
 

@@ -1,4 +1,4 @@
-"""A nest reduced to what decides its speed: trip counts, ops, and linear subscripts.
+"""Reduces a nest to what decides its speed: trip counts, ops, and linear subscripts.
 
 Every counter runs from 0 in steps of 1, so that loops can be reordered without finding new bounds.
 """
@@ -36,7 +36,7 @@ class Cell(NamedTuple):
     irregular: frozenset[Atom] = frozenset()  # counters that it follows, but not at a fixed stride
 
     def stride(self, counter: Atom) -> float:
-        """In elements."""
+        """Returns it in elements."""
         total = 0.0
         for slopes, stride in zip(self.slopes, self.array.strides):
             for atom, slope in slopes:
@@ -53,7 +53,7 @@ class Cell(NamedTuple):
         return sum(offset * stride for offset, stride in zip(self.offsets, self.array.strides))
 
     def moved(self, counter: Atom, by: int, terms: Mapping[Atom, int]) -> Cell:
-        """With `by` plus the sum of `terms` in place of the counter."""
+        """Puts `by` plus the sum of `terms` in place of the counter."""
         slopes, offsets = list(self.slopes), list(self.offsets)
         for axis, own in enumerate(self.slopes):
             for position, (atom, slope) in enumerate(own):
@@ -73,7 +73,7 @@ class Compute(NamedTuple):
 
 
 class Transfer(NamedTuple):
-    """A load of `value`, or a store of it."""
+    """Describes a load of `value`, or a store of it."""
 
     value: Hashable
     cell: Cell
@@ -127,12 +127,12 @@ def loops_around(outline: Outline, statement: int) -> list[Repeat] | None:
 
 
 def size_of(outline: Sequence[Item]) -> int:
-    """How many ops it has in the text."""
+    """Returns how many ops it has in the text."""
     return sum(isinstance(item, Compute | Transfer) for item in walk_outline(outline))
 
 
 def copied(outline: Outline, counter: Atom, copy: int, terms: Mapping[Atom, int]) -> Outline:
-    """A copy with values of its own, in which the counter is `copy` plus the sum of `terms`."""
+    """Returns a copy with its own values, whose counter is `copy` plus the sum of `terms`."""
     defined: set[Hashable] = set()
 
     def renamed(value: Hashable) -> Hashable:

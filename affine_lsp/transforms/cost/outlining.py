@@ -69,7 +69,7 @@ class _Linear(NamedTuple):
 
 
 class _Frame(NamedTuple):
-    """What is known inside some loops."""
+    """Holds what is known inside some loops."""
 
     values: dict[Atom, _Linear]  # of the variables, over the counters
     trips: dict[Atom, float]
@@ -157,7 +157,7 @@ class _Outliner:
     def _enter(
         self, counter: Atom, lower: Sequence[Expr], upper: Sequence[Expr], step: int, frame: _Frame
     ) -> tuple[Repeat, _Frame]:
-        """A loop without its body, and the frame for that."""
+        """Returns a loop without its body, and the frame for that."""
         if has_constant_bounds(lower, upper):
             count = most_trips(lower, upper, step, {}) or 0
             value = _Linear(((counter, step),), lower[0].const)

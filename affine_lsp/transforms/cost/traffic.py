@@ -1,4 +1,4 @@
-"""The cache lines that a nest moves, from the footprints of its loops.
+"""Counts the cache lines that a nest moves, from the footprints of its loops.
 
 A cache serves all the reuse between the iterations of a loop if one iteration fits into it, and
 none of it otherwise.
@@ -57,7 +57,7 @@ def _ranges_of(offsets: tuple[float, ...], widths: tuple[int, ...]) -> tuple[_Ra
 
 
 class _Runs(NamedTuple):
-    """Of contiguous cells."""
+    """Counts runs of contiguous cells."""
 
     length: float  # of each, in bytes
     lines: float
@@ -116,7 +116,10 @@ class _Footprint(NamedTuple):
     occupied: float  # bytes of cache, with the sets that its strides leave unusable
 
     def fit(self, capacity: float) -> float:
-        """From 1 at half the capacity down to 0 a little above it: no real cache has an edge."""
+        """Goes from 1 at half the capacity down to 0 a little above it.
+
+        No real cache has an edge.
+        """
         if 2 * self.occupied <= capacity:
             return 1
         return max((1.25 - self.occupied / capacity) / 0.75, 0)
@@ -145,7 +148,7 @@ def _blend(fit: float, if_fitting: float, otherwise: float) -> float:
 
 
 class Traffic(NamedTuple):
-    """The footprints of one run of some items. They hold for any machine."""
+    """Holds the footprints of one run of some items. They hold for any machine."""
 
     whole: _Footprint
     direct_lines: float  # of the accesses that are in no loop or guard of their own

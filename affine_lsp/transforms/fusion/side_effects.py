@@ -13,7 +13,7 @@ from affine_lsp.transforms.work import trips
 
 @dataclass(frozen=True, slots=True)
 class Serialized:
-    """The fused loops that are serial, although a loop that went into each was parallel."""
+    """Holds the fused loops that are serial, although a loop that went into each was parallel."""
 
     were_parallel: tuple[Loop, ...] = ()
     were_serial: tuple[Loop, ...] = ()  # Only the producer's loop was parallel.

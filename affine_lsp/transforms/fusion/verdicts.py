@@ -43,7 +43,7 @@ MAX_PAIR_ACCESSES = 400
 
 @dataclass(frozen=True, slots=True)
 class PairContext:
-    """A pair as its search sees it."""
+    """Holds a pair as its search sees it."""
 
     pair: Pair
     region: ScopRegion
@@ -154,7 +154,10 @@ def _search_budget(problem: FusionProblem) -> Question:
 
 @lru_cache(maxsize=256)
 def _outcome(problem: FusionProblem, explains: bool) -> tuple[Outcome, bool] | str:
-    """With whether the first nest produces for the second; or else the limit that was met."""
+    """Also tells whether the first nest produces for the second.
+
+    A text names a limit that was met.
+    """
     try:
         with budget(_search_budget(problem)):
             outcome = best_fusion(problem, explains)

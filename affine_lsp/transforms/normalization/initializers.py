@@ -19,7 +19,7 @@ _DENSE = re.compile(r"dense\s*<\s*([^<>/]*?)\s*>(\s*:\s*tensor<)?(?(2)(?:\d+x)*(
 
 
 def initializer_of(header: FunctionHeader) -> tuple[Span, str] | None:
-    """Its place, and its text with an alias written out; None if there are no values."""
+    """Returns its place and its text, with an alias written out, or None if it has no values."""
     span = value_span(header.form) if has_initializer(header.op) else None
     if span is None:
         return None

@@ -99,7 +99,7 @@ def slot_of(value: Value) -> Slot | None:
 
 
 def slots_in_header(op: Op) -> list[Slot]:
-    """Its results, or what it declares."""
+    """Returns its results, or what it declares."""
     if signature := signature_of(op):
         sides = ((Side.INPUT, signature.inputs), (Side.OUTPUT, signature.outputs))
         return [Slot(op, side, k) for side, kinds in sides for k in range(len(kinds))]

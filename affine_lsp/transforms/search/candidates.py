@@ -53,7 +53,10 @@ class Jam(NamedTuple):
 
 @dataclass(frozen=True, order=True, slots=True)
 class Candidate:
-    """A plan with its expected cost. It puts the loops in some order, and then jams some."""
+    """Describes a plan with its expected cost.
+
+    It puts the loops in some order, and then jams some.
+    """
 
     score: float
     cost: Cost = field(compare=False)

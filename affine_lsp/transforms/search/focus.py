@@ -32,7 +32,7 @@ _LEAST_SHARE = 0.04  # The share of a nest's work that an innermost loop needs t
 
 @dataclass(frozen=True, eq=False)
 class Focus:
-    """A plan, and one innermost loop of the nest that it gives.
+    """Describes a plan, and one innermost loop of the nest that it gives.
 
     The loops around that one are numbered by their *level*: the innermost has level 0.
     """

@@ -40,7 +40,10 @@ def _is_long(level: Level) -> bool:
 
 
 def _innermost_accesses(loop: Op) -> list[Access]:
-    """One for each cell, as a load and a store of it move its line once. None in an outer loop."""
+    """Returns one for each cell, as a load and a store of it move its line once.
+
+    An outer loop has none.
+    """
     if not has_trait(loop, Trait.AFFINE_LOOP) or not is_transparent(loop):
         return []
     levels, found = body_domain(loop).levels, accesses_during(loop)
@@ -66,7 +69,7 @@ def _sinking(levels: Sequence[Level], depth: int) -> tuple[Attempt, float] | Non
 
 
 def strided_in(loop: Op) -> Strided | None:
-    """For any op. The outer loop along which the fewest lines move is tried first."""
+    """Takes any op. The outer loop along which the fewest lines move is tried first."""
     accesses = _innermost_accesses(loop)
     levels = body_domain(loop).levels if accesses else ()
     innermost = {access: _lines_per_iteration(access, levels[-1]) for access in accesses}

@@ -23,7 +23,10 @@ from affine_lsp.transforms.steps.tile import TILE
 
 @dataclass(frozen=True)
 class RegisterTile:
-    """A plan that puts the lanes right around the reductions. Other steps follow on its text."""
+    """Describes a plan that puts the lanes right around the reductions.
+
+    Other steps follow on its text.
+    """
 
     focus: Focus  # It is of the original nest.
     shape: Shape

@@ -35,7 +35,10 @@ class TileSize(NamedTuple):
 
 @dataclass(frozen=True, order=True)
 class Shape:
-    """How the loops around one accumulation make a tile. Loops go by their level in the focus."""
+    """Says how the loops around one accumulation make a tile.
+
+    Loops go by their level in the focus.
+    """
 
     cycles: float  # A rough estimate, which only ranks the shapes of one nest.
     lane_level: int

@@ -22,7 +22,7 @@ _MAX_TRIES = 6  # The plans for one nest that may turn out illegal, or worse tha
 
 @dataclass(frozen=True, slots=True)
 class Tuning:
-    """A proven plan that is expected to pay."""
+    """Describes a proven plan that is expected to pay."""
 
     plan: Plan
     proven: Proven
@@ -33,7 +33,10 @@ class Tuning:
 
 @dataclass(frozen=True, slots=True)
 class Tiling:
-    """A register tile to try. The cost model judges its text, unless timing has shown a gain."""
+    """Describes a register tile to try.
+
+    The cost model judges its text, unless timing has shown a gain.
+    """
 
     tile: RegisterTile
     remark: str = ""  # What timing the tile has shown, for the user.

@@ -27,7 +27,7 @@ from affine_lsp.transforms.steps.nesting import NotApplicable
 
 @dataclass(frozen=True, slots=True)
 class Motion:
-    """Some accesses that are proven able to leave their loop."""
+    """Describes some accesses that are proven able to leave their loop."""
 
     region: ScopRegion
     proven: Proven
@@ -58,7 +58,7 @@ class Motion:
 
 
 class Obstacle(Enum):
-    """Why a load or an accumulator cannot leave its loop."""
+    """Says why a load or an accumulator cannot leave its loop."""
 
     NO_LOAD = auto()  # The op is not a load that has a result.
     NO_LOOP = auto()  # It does not stand directly in a loop that is understood.
@@ -74,7 +74,7 @@ class Obstacle(Enum):
 
 @dataclass(frozen=True, slots=True)
 class Refusal:
-    """An obstacle, with the op that it is about."""
+    """Describes an obstacle, with the op that it is about."""
 
     obstacle: Obstacle
     op: Op

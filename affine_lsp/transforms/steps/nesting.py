@@ -98,7 +98,7 @@ def deepest_path(scop: Scop, loop: Loop) -> list[Loop]:
 
 @dataclass(frozen=True, slots=True)
 class BandLevel:
-    """One loop of a perfect band."""
+    """Describes one loop of a perfect band."""
 
     loop: Loop
     prelude: tuple[int, ...] = ()  # The repeatable ops between it and the next loop.

@@ -1,4 +1,4 @@
-"""What comes of a step that does more than reorder a nest, and so writes its own edit."""
+"""Describes what comes of a step that does more than reorder a nest, and so writes its own edit."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from affine_lsp.syntax.spans import Splice
 
 @dataclass(frozen=True, slots=True)
 class ProvenEdit:
-    """A step that is proven legal. Its text is written only when `splices` is called."""
+    """Describes a step that is proven legal. Its text is written only when `splices` is called."""
 
     title: str
     assumptions: Assumptions

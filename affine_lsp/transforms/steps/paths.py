@@ -1,4 +1,4 @@
-"""How users name a loop: by its line, or by a path of names such as `@gemm/%i:2/%k`."""
+"""Users name a loop by its line, or by a path of names such as `@gemm/%i:2/%k`."""
 
 import re
 from dataclasses import dataclass

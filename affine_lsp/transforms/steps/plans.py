@@ -23,7 +23,10 @@ PLANNING_ERRORS = (NotApplicable, Unwritable, OutOfBudget)
 
 @dataclass(frozen=True, eq=False)
 class Move:
-    """One step of a plan. Its loop and its schedule are of the scop that `before` gives."""
+    """Describes one step of a plan.
+
+    Its loop and its schedule are of the scop that `before` gives.
+    """
 
     before: Plan
     loop: Loop

@@ -1,4 +1,4 @@
-"""The record that describes a kind of step, and a step as that kind with its argument."""
+"""Holds the record that describes a kind of step, and a step as that kind with its argument."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ _NUMBERS = re.compile(r"-?\d{1,10}(\s*,\s*-?\d{1,10})*", re.ASCII)
 
 @dataclass(frozen=True)
 class ArgumentType(Generic[Argument]):
-    """What may follow the `=` of a step."""
+    """Says what may follow the `=` of a step."""
 
     description: str  # It completes the sentence "`tile` takes …".
     parse: Callable[[str | None], Argument]  # It gets None with no `=`, and may raise ValueError.
@@ -30,7 +30,7 @@ class ArgumentType(Generic[Argument]):
 
 
 class Example(NamedTuple):
-    """A nest before and after a step on its first loop. The tests run it."""
+    """Describes a nest before and after a step on its first loop. The tests run it."""
 
     step: str
     before: str
@@ -38,7 +38,7 @@ class Example(NamedTuple):
 
 
 class Suggestion(NamedTuple):
-    """An argument that an editor offers. Those of a lower rank come first in its menu."""
+    """Describes an argument that an editor offers. Those of a lower rank come first in its menu."""
 
     rank: int
     argument: Any = None

@@ -38,7 +38,7 @@ _DEFAULT_DEPTH = 3
 
 
 class _Strip(NamedTuple):
-    """A loop, and how many of its iterations make a tile."""
+    """Describes a loop, and how many of its iterations make a tile."""
 
     loop: Loop
     size: int

@@ -82,7 +82,7 @@ class ArrayCells(Cells):
 
 
 def _made_up(source: MadeUp, kind: Scalar, size: int) -> Array:
-    """The same numbers as `Inputs.number` gives."""
+    """Returns the same numbers as `Inputs.number` gives."""
     array, style, piece = np.empty(size, dtype_of(kind)), source.inputs.style, 1 << 16
     for start in range(0, size, piece):
         addresses = np.arange(start, min(start + piece, size), dtype=np.int64)

@@ -26,7 +26,7 @@ _MAX_REFUSALS = 8  # A nest that has been refused so often in a row is not tried
 
 @dataclass(frozen=True)
 class Footprint:
-    """What an outermost nest has left in one buffer."""
+    """Holds what an outermost nest has left in one buffer."""
 
     nest: Op
     buffer: Buffer
@@ -36,7 +36,7 @@ class Footprint:
 
 @dataclass
 class BulkLog:
-    """What one run has done in bulk."""
+    """Holds what one run has done in bulk."""
 
     saved_work: int = 0  # A plain run would have taken so much more.
     footprints: list[Footprint] = field(default_factory=list)

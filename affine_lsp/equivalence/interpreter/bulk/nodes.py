@@ -39,7 +39,7 @@ class Store:
 
 @dataclass(frozen=True, slots=True)
 class Gather:
-    """A load at subscripts that are data, or are not linear."""
+    """Describes a load at subscripts that are data, or are not linear."""
 
     target: Variable
     view: View
@@ -86,7 +86,7 @@ Node = Load | Store | Gather | Compute | Index | Move | Fold | Loop
 
 
 def statements_in(nodes: Sequence[Node]) -> Iterator[Node]:
-    """All but the loops, in the order of the text."""
+    """Yields all but the loops, in the order of the text."""
     for node in nodes:
         if isinstance(node, Loop):
             yield from statements_in(node.nodes)

@@ -39,7 +39,7 @@ def _without_unused(nodes: Sequence[Node], used: set[Variable]) -> list[Node]:
 
 
 def _stored_buffers(nodes: Sequence[Node]) -> _Accesses:
-    """Each buffer that is stored to, with all its accesses in order."""
+    """Returns each buffer that is stored to, with all its accesses in order."""
     accesses: _Accesses = {}
     for node in statements_in(nodes):
         if isinstance(node, Load | Store | Gather):
@@ -141,7 +141,7 @@ def _carries_memory(loop: Loop) -> bool:
 
 
 def _carried_variables(loop: Loop) -> list[Variable]:
-    """Those that an iteration reads before it writes them. No loop is empty."""
+    """Returns those that an iteration reads before it writes them. No loop is empty."""
     written, exposed = set[Variable](), dict[Variable, None]()
     for node in statements_in(loop.nodes):
         exposed.update((each, None) for each in read_by(node) if each not in written)

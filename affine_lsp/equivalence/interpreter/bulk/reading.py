@@ -85,7 +85,7 @@ class Reader:
         return (self._operand(value, kind),)
 
     def _expr(self, expr: Expr) -> Expr | None:
-        """Over the counters. None if it depends on data."""
+        """Rewrites it over the counters, or returns None if it depends on data."""
         atoms = [self._operand(atom, INDEX) for atom in expr.variables() if isinstance(atom, Value)]
         if not all(atom in self._exprs for atom in atoms):
             return None
@@ -106,7 +106,10 @@ class Reader:
         return view
 
     def _address(self, view: View, subscripts: Sequence[Expr]) -> Expr | None:
-        """None unless the subscripts are linear. They must be in bounds in every iteration."""
+        """Returns None unless the subscripts are linear.
+
+        They must be in bounds in every iteration.
+        """
         if not all(isinstance(atom, Counter) for each in subscripts for atom in each.terms):
             return None
         address = total(a * b for a, b in zip(subscripts, view.strides)) + view.base + view.offset

@@ -122,7 +122,7 @@ class Runner:
         return store
 
     def _stray(self, node: Gather, subscripts: Sequence[Array], is_stray: Array) -> Exception:
-        """The fault of the first iteration that is out of bounds, with its counters."""
+        """Returns the fault of the first iteration that is out of bounds, with its counters."""
         lane = np.unravel_index(np.argmax(is_stray), is_stray.shape)
         stop = node.view.out_of_bounds(tuple(int(each[lane]) for each in subscripts))
         stop.op, stop.iteration, nodes = node.op, self.machine.iteration, self.nodes

@@ -1,4 +1,4 @@
-"""What a dump shows of itself as a whole, and which has to be known before any pass is judged."""
+"""Gathers what a dump shows of itself as a whole, which has to be known before a pass is judged."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence

@@ -24,7 +24,7 @@ _COUNTERS = re.compile(r"(?:[0-9]+_)+")
 
 @dataclass(frozen=True)
 class Module:
-    """An op around a function, such as a `builtin.module` or a `gpu.module`."""
+    """Describes an op around a function, such as a `builtin.module` or a `gpu.module`."""
 
     key: str  # the op's name and symbol, as `-mlir-print-ir-tree-dir` names its folder
     name: str = field(compare=False)  # without `@`; empty if it has none
@@ -32,7 +32,10 @@ class Module:
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
-    """One printed op. The pipeline's input and its result are snapshots without a header."""
+    """Describes one printed op.
+
+    The pipeline's input and its result are snapshots without a header.
+    """
 
     document: Document
     section: Body
@@ -87,7 +90,7 @@ class Snapshot:
 
 @dataclass(frozen=True, eq=False)
 class Appearance:
-    """A function or a global, as one snapshot shows it."""
+    """Describes a function or a global, as one snapshot shows it."""
 
     snapshot: Snapshot
     op: Op

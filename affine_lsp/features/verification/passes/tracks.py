@@ -16,7 +16,7 @@ from affine_lsp.ir.symbols import resolve_symbol
 
 @dataclass(eq=False)
 class Track:
-    """The appearances of one function or global."""
+    """Holds the appearances of one function or global."""
 
     latest: Appearance
     located: Appearance  # the last one in a module, among those that show the most of its path
