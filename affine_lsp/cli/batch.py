@@ -99,7 +99,7 @@ def _share_of(bar: ProgressBar, number: int, count: int, in_passes: bool) -> Pro
     return over_passes(advance) if in_passes else lambda done, total: advance(done / max(total, 1))
 
 
-class Batch:
+class FileBatch:
     def __init__(self, paths: Sequence[str], flags: Flags, jobs: int | None = None) -> None:
         with_flags(Settings(), flags)  # A bad flag stops the command before any work.
         self.paths = find_files(paths)

@@ -9,14 +9,14 @@ from affine_lsp.cli.files import STDIN, name_of, read_abridged
 from affine_lsp.cli.formats import Entry, json_text
 from affine_lsp.cli.progress import ProgressBar
 from affine_lsp.cli.terminal import CannotRun, printable
-from affine_lsp.measure.comparing import Comparison, Request, compare_versions
+from affine_lsp.measure.comparing import BenchResult, Request, compare_versions
 from affine_lsp.measure.errors import BenchError
 from affine_lsp.measure.timing import Timing, duration_text
 
 _RESULTS = {True: "same", False: "DIFFERENT", None: "unknown"}
 
 
-def _entry(path: str, outcome: Timing | BenchError, comparison: Comparison) -> Entry:
+def _entry(path: str, outcome: Timing | BenchError, comparison: BenchResult) -> Entry:
     entry: Entry = {"path": name_of(path), "function": comparison.kernel.name}
     if isinstance(outcome, BenchError):
         unknown = dict.fromkeys(("seconds", "speedup", "same_results", "spread"))
@@ -30,7 +30,7 @@ def _entry(path: str, outcome: Timing | BenchError, comparison: Comparison) -> E
     }
 
 
-def _heading(comparison: Comparison, threads: int, noalias: bool) -> str:
+def _heading(comparison: BenchResult, threads: int, noalias: bool) -> str:
     workload = comparison.workload
     parts = [f"@{comparison.kernel.name}"]
     for label, numbers in (
@@ -43,7 +43,7 @@ def _heading(comparison: Comparison, threads: int, noalias: bool) -> str:
     return ", ".join([*parts, *["noalias"] * noalias])
 
 
-def _table(paths: Sequence[str], comparison: Comparison) -> Iterator[str]:
+def _table(paths: Sequence[str], comparison: BenchResult) -> Iterator[str]:
     rows = [("", "time", "spread", "speed-up", "results")]
     for path, outcome in zip(paths, (comparison.first, *comparison.others)):
         name = printable(name_of(path))
@@ -60,7 +60,7 @@ def _table(paths: Sequence[str], comparison: Comparison) -> Iterator[str]:
         yield "  ".join(cells).rstrip()
 
 
-def _warnings(comparison: Comparison, request: Request) -> Iterator[str]:
+def _warnings(comparison: BenchResult, request: Request) -> Iterator[str]:
     if request.function is None and comparison.kernel.has_alternatives:
         yield f"@{comparison.kernel.name} is the last public function; --function picks another"
     if comparison.workload.has_default_sizes and (sizes := comparison.workload.dynamic_sizes):

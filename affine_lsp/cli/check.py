@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from affine_lsp.cli import formats, terminal
-from affine_lsp.cli.batch import Batch, Progress
+from affine_lsp.cli.batch import FileBatch, Progress
 from affine_lsp.cli.files import name_of, place_of, real_name_of
 from affine_lsp.cli.highlights import Headline, headline_of, highlights
 from affine_lsp.cli.options import Flags
@@ -81,7 +81,7 @@ def _summary(severities: Counter[str], fixable: int, files: int) -> str:
 def run_check(
     paths: Sequence[str], flags: Flags, style: str, fail_on: str, jobs: int | None
 ) -> int:
-    batch = Batch(paths, flags, jobs)
+    batch = FileBatch(paths, flags, jobs)
     severities, fixable, files, entries = Counter[str](), 0, 0, []
     colour, protection = terminal.has_colour(sys.stdout), Protection.unless_named(paths)
     job = partial(_check, style, colour, batch.processes_per_file, protection)

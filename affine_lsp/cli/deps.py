@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from affine_lsp.cli import terminal
-from affine_lsp.cli.batch import Batch, Progress
+from affine_lsp.cli.batch import FileBatch, Progress
 from affine_lsp.cli.files import name_of, place_of
 from affine_lsp.cli.options import Flags
 from affine_lsp.cli.terminal import CannotRun
@@ -42,7 +42,7 @@ def _report(style: str, path: str, document: Document, _: Progress | None) -> _R
 
 
 def run_deps(path: str, flags: Flags, style: str) -> int:
-    batch = Batch([path], flags)
+    batch = FileBatch([path], flags)
     is_folder = batch.paths != [path]
     merged: dict[str, list[Any]] = {"dependences": [], "loops": []}
     for file, report in batch.run(partial(_report, style), "Analysing", abridges=True):

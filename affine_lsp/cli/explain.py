@@ -6,7 +6,7 @@ from functools import partial
 from itertools import islice
 
 from affine_lsp.cli import terminal
-from affine_lsp.cli.batch import Batch, Progress
+from affine_lsp.cli.batch import FileBatch, Progress
 from affine_lsp.cli.files import BOM, name_of
 from affine_lsp.cli.options import Flags
 from affine_lsp.cli.terminal import CannotRun
@@ -58,7 +58,7 @@ def run_explain(subject: str, flags: Flags) -> int:
     if place := _PLACE.fullmatch(subject):
         if os.path.isdir(place[1]):
             raise CannotRun(f"{place[1]}: a folder, not a file")
-        batch = Batch([place[1]], flags)
+        batch = FileBatch([place[1]], flags)
         job = partial(_explain_place, int(place[2]), int(place[3]) if place[3] else None)
         for _, text in batch.run(job, "Explaining"):
             terminal.output(text.rstrip("\n") + "\n")

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 
-from affine_lsp.cli.batch import Batch, Progress
+from affine_lsp.cli.batch import FileBatch, Progress
 from affine_lsp.cli.files import name_of
 from affine_lsp.cli.options import Flags
 from affine_lsp.cli.protection import Protection
@@ -47,6 +47,6 @@ def run_fix(
     for kind in only:
         if kind not in FIX_KINDS:
             raise CannotRun(f"--only takes {', '.join(FIX_KINDS)}; not `{kind}`")
-    batch = Batch(paths, flags, jobs)
+    batch = FileBatch(paths, flags, jobs)
     job = partial(_fix, tuple(only) or FIX_KINDS, batch.spread)
     return rewrite_files(batch, job, ("Fixing", "Fixed"), diff, protection)

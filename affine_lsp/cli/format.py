@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from affine_lsp.cli import terminal
-from affine_lsp.cli.batch import Batch, Progress
+from affine_lsp.cli.batch import FileBatch, Progress
 from affine_lsp.cli.files import name_of
 from affine_lsp.cli.rewriting import Rewritten, note_totals, write_result
 from affine_lsp.cli.terminal import CannotRun
@@ -16,7 +16,7 @@ def _format(path: str, document: Document, progress: Progress | None) -> Rewritt
 
 
 def run_format(paths: Sequence[str], check: bool, diff: bool, jobs: int | None) -> int:
-    batch = Batch(paths, {}, jobs)
+    batch = FileBatch(paths, {}, jobs)
     changed = unchanged = 0
     for path, result in batch.run(_format, "Formatting", abridges=True):
         for reason in result.left_alone:

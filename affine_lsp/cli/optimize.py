@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from affine_lsp.cli import terminal
-from affine_lsp.cli.batch import Batch, Progress
+from affine_lsp.cli.batch import FileBatch, Progress
 from affine_lsp.cli.build_options import BuildFlags, cleaning_up_on_signals
 from affine_lsp.cli.files import name_of
 from affine_lsp.cli.options import Flags
@@ -108,6 +108,6 @@ def run_optimize(
     if build:
         build.toolchain()  # Missing tools stop the command before any work.
         jobs = 1  # Files that are timed at once would disturb each other.
-    batch = Batch(paths, flags, jobs)
+    batch = FileBatch(paths, flags, jobs)
     job, verbs = partial(_optimize, build, recipe, batch.spread), ("Optimizing", "Optimized")
     return rewrite_files(batch, job, verbs, diff, protection, OPTIMIZATIONS)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from affine_lsp.cli import terminal
-from affine_lsp.cli.batch import Batch, Job, Progress
+from affine_lsp.cli.batch import FileBatch, Job, Progress
 from affine_lsp.cli.diffs import deliver
 from affine_lsp.cli.files import STDIN, name_of
 from affine_lsp.cli.protection import Protection
@@ -51,7 +51,7 @@ def note_totals(paths: Sequence[str], changed: int, unchanged: int, is_trial: bo
 
 
 def rewrite_files(
-    batch: Batch,
+    batch: FileBatch,
     job: Job[Rewritten],
     verbs: tuple[str, str],
     diff: bool,

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from affine_lsp.cli import terminal
-from affine_lsp.cli.batch import Batch, Progress
+from affine_lsp.cli.batch import FileBatch, Progress
 from affine_lsp.cli.diffs import deliver
 from affine_lsp.cli.files import STDIN, name_of, read_text
 from affine_lsp.cli.options import Flags
@@ -66,7 +66,7 @@ def _run(
 ) -> int:
     if os.path.isdir(path):
         raise CannotRun(f"{path}: transform takes one file, not a folder")
-    for _, outcome in Batch([path], flags).run(job, "Transforming", abridges=True):
+    for _, outcome in FileBatch([path], flags).run(job, "Transforming", abridges=True):
         if outcome.new is not None:
             deliver(path, outcome.old, outcome.new, diff)
         for message in outcome.messages:

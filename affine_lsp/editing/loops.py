@@ -127,7 +127,7 @@ def yield_line(
 
 
 @dataclass(frozen=True, slots=True)
-class Guard:
+class NewGuard:
     """Describes a new `affine.if`. If it has results, an else yields the `else_values`."""
 
     constraints: Sequence[Constraint]
@@ -139,7 +139,7 @@ class Guard:
 
 
 def guarded(
-    lines: Sequence[str], guard: Guard, indent_unit: str, bare: bool, spell: Spell = spelling_of
+    lines: Sequence[str], guard: NewGuard, indent_unit: str, bare: bool, spell: Spell = spelling_of
 ) -> list[str]:
     """Returns the lines inside the guard."""
     exprs, equalities = zip(*guard.constraints)

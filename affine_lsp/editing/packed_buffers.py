@@ -73,7 +73,7 @@ def _guarded(
 ) -> list[str]:
     if not constraints:
         return lines
-    guard = loops.Guard(constraints, Annotations(), (), (), (), ())
+    guard = loops.NewGuard(constraints, Annotations(), (), (), (), ())
     return loops.guarded(lines, guard, indent_unit_of(loop), False, spell)
 
 

@@ -13,16 +13,16 @@ from affine_lsp.features.results import severity_of
 
 
 @dataclass(frozen=True)
-class Entry:
+class CodeReference:
     summary: str
     details: str
     example: str
 
 
 @cache
-def entries() -> dict[str, Entry]:
+def entries() -> dict[str, CodeReference]:
     text = files("affine_lsp.features").joinpath("reference.toml").read_text(encoding="utf-8")
-    return {code: Entry(**fields) for code, fields in tomllib.loads(text).items()}
+    return {code: CodeReference(**fields) for code, fields in tomllib.loads(text).items()}
 
 
 def summary_of(code: str) -> str:

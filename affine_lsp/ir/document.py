@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from operator import attrgetter
 
 from affine_lsp.ir.attributes.aliases import alias_users
-from affine_lsp.ir.memo import Journal, Key, Memo
+from affine_lsp.ir.memo import Key, Memo, UndoLog
 from affine_lsp.ir.memory.unknown_effects import has_unknown_effects
 from affine_lsp.ir.ops import Op, Source, Value
 from affine_lsp.ir.reading.builder import braces_of
@@ -31,7 +31,7 @@ def _is_readable(text: str) -> bool:
 
 
 @dataclass
-class Change:
+class DocumentChange:
     """Says what an edit did. After `everything`, no unit from before it is alive."""
 
     everything: bool = False
@@ -143,17 +143,17 @@ class Document:
         rule = None if op.is_broken else rule_of(statement)
         return parse_statement(self.text, statement, rule, braces) if rule else None
 
-    def configure(self, settings: Settings) -> Change:
+    def configure(self, settings: Settings) -> DocumentChange:
         self.settings = settings
         return self.replace_text(self.text)
 
-    def replace_text(self, text: str) -> Change:
+    def replace_text(self, text: str) -> DocumentChange:
         self._read(text)
-        return Change(everything=True)
+        return DocumentChange(everything=True)
 
-    def edit(self, splice: Splice) -> Change:
+    def edit(self, splice: Splice) -> DocumentChange:
         lines = self._lines if self._lines and self._lines.text is self.text else None
-        change = Change()
+        change = DocumentChange()
         text = apply_splices(self.text, [splice])
         if isinstance(outcome := self._plan(splice, text), Patch):
             self._forget(self._apply(outcome, change))
@@ -173,7 +173,7 @@ class Document:
             return None
         return outcome
 
-    def _apply(self, patch: Patch, change: Change) -> Patch:
+    def _apply(self, patch: Patch, change: DocumentChange) -> Patch:
         scope = self.scope(patch.body)
         had_unknown_effects = any(has_unknown_effects(self.text, unit) for unit in patch.removed)
         keys: list[Key] = keys_of(alias_users(patch) or ())
@@ -197,12 +197,14 @@ class Document:
         for unit in (part for each in patch.removed for part in each.with_parts()):
             self.scope(patch.body).results.pop(unit, None)
 
-    def _patch(self, splices: Sequence[Splice], patches: list[Patch]) -> Change | Tree | None:
+    def _patch(
+        self, splices: Sequence[Splice], patches: list[Patch]
+    ) -> DocumentChange | Tree | None:
         """Applies the splices unit by unit, and notes each step in `patches`.
 
         If the whole text has to be read again, it returns the new outline, or None if it has none.
         """
-        groups, change = self._grouped(splices), Change()
+        groups, change = self._grouped(splices), DocumentChange()
         if len(groups) > _MAX_PATCHES:
             return None
         for splice in reversed(groups):
@@ -213,7 +215,7 @@ class Document:
         change.stale -= change.removed
         return change
 
-    def _take_back(self, patches: list[Patch], journal: Journal) -> None:
+    def _take_back(self, patches: list[Patch], journal: UndoLog) -> None:
         while patches:
             inverse = patches.pop().inverse()
             inverse.apply()
@@ -223,17 +225,17 @@ class Document:
         self.memo.roll_back(journal)
 
     @contextmanager
-    def trial(self, splices: Sequence[Splice]) -> Iterator["Trial"]:
+    def trial(self, splices: Sequence[Splice]) -> Iterator["TrialEdit"]:
         """Applies `splices` for the length of the block; for good, if the trial is kept."""
         before = _Reading(self.text, self.tree, self.memo, self._scopes)
-        journal = before.memo.journal = Journal()
+        journal = before.memo.journal = UndoLog()
         patches: list[Patch] = []
         outcome = self._patch(splices, patches)
-        if not isinstance(outcome, Change):
+        if not isinstance(outcome, DocumentChange):
             self._take_back(patches, journal)
             self._read(apply_splices(before.text, splices), outcome)
-            outcome = Change(everything=True)
-        trial = Trial(outcome)
+            outcome = DocumentChange(everything=True)
+        trial = TrialEdit(outcome)
         try:
             yield trial
         finally:
@@ -245,7 +247,7 @@ class Document:
                 self._adopt(before)
                 self._take_back(patches, journal)
 
-    def apply(self, splices: Sequence[Splice]) -> Change:
+    def apply(self, splices: Sequence[Splice]) -> DocumentChange:
         """Applies splices for good. An edit of ours must have passed `editing.checking` first."""
         with self.trial(splices) as trial:
             trial.keep = True
@@ -272,8 +274,8 @@ class Document:
 
 
 @dataclass
-class Trial:
-    change: Change
+class TrialEdit:
+    change: DocumentChange
     keep: bool = False
 
 

@@ -14,7 +14,7 @@ _FEW = 8
 
 
 @dataclass
-class Journal:
+class UndoLog:
     dropped: dict[Key, _Entry] = field(default_factory=dict)
     added: list[Key] = field(default_factory=list)
 
@@ -26,7 +26,7 @@ class Memo:
         self._readers: dict[Key, tuple[Key, ...] | set[Key]] = {}
         self._unlisted: list[Key] = []  # not yet among the readers, which only an edit asks for
         self._reading: set[Key] | None = None
-        self.journal: Journal | None = None
+        self.journal: UndoLog | None = None
 
     def read(self, key: Key) -> None:
         """Makes the result being computed depend on `key`."""
@@ -157,7 +157,7 @@ class Memo:
             if (source := pending.pop()) not in readers and (entry := self.forget(source)):
                 pending += entry[1]
 
-    def roll_back(self, journal: Journal) -> None:
+    def roll_back(self, journal: UndoLog) -> None:
         for key in journal.added:
             self.forget(key)
         for key, entry in journal.dropped.items():

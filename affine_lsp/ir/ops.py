@@ -296,7 +296,7 @@ class IntegerConstant:
 
 
 @dataclass(frozen=True, slots=True)
-class Comparison:
+class IntegerComparison:
     predicate: str  # of an `arith.cmpi`, as `slt`
 
 
@@ -344,7 +344,7 @@ Data = (
     | Permutation
     | PointerCast
     | IntegerConstant
-    | Comparison
+    | IntegerComparison
     | FloatComparison
     | Switch
     | Outputs

@@ -49,7 +49,7 @@ class Options:
 
 
 @dataclass(frozen=True)
-class Program:
+class Executable:
     """Holds the files of one kernel."""
 
     folder: Path
@@ -115,7 +115,7 @@ class Builder:
         self._run(self.toolchain.clang, "-O2", source, "-ldl", "-o", program)
         return program
 
-    def write(self, kernel: Kernel, workload: Workload) -> Program:
+    def write(self, kernel: Kernel, workload: Workload) -> Executable:
         """Writes the sources of a program. Raises `BenchError` if the workload does not fit."""
         buffers, limit = buffers_of(kernel, workload), self.options.limits.memory
         if (size := sum(each.bytes for each in buffers)) > limit:
@@ -126,13 +126,13 @@ class Builder:
         distinct = (
             n for n, k in enumerate(memrefs) if self.options.noalias or k in kernel.distinct
         )
-        program = Program(self._new_folder(), frozenset(distinct))
+        program = Executable(self._new_folder(), frozenset(distinct))
         _write(program.folder / "source.mlir", wrapped_module(kernel), kernel)
         (program.folder / "support.ll").write_text(support_code(buffers))
         program.description.write_text(description(buffers))
         return program
 
-    def compile(self, program: Program, clang_flags: Sequence[str] = ()) -> None:
+    def compile(self, program: Executable, clang_flags: Sequence[str] = ()) -> None:
         """Turns the sources into a library. It reads no document, so any thread may call it."""
         source, lowered, code, support = (
             program.folder / name

@@ -20,7 +20,7 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class BenchResult:
     kernel: Kernel  # of the first version, as it was written
     workload: Workload
     first: Timing
@@ -50,7 +50,7 @@ def compare_versions(
     toolchain: Toolchain,
     options: Options,
     progress: Progress | None = None,
-) -> Comparison:
+) -> BenchResult:
     """Raises `BenchError` if the first version fails. Another one that fails gets its error."""
     written = read_kernel(sources[0], request.function)
     with workbench(toolchain, options) as bench:
@@ -63,4 +63,4 @@ def compare_versions(
         timing, *others = bench.time(programs, progress=progress)
     if isinstance(timing, BenchError):
         raise timing
-    return Comparison(written, workload, timing, others)
+    return BenchResult(written, workload, timing, others)

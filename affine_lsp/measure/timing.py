@@ -18,7 +18,7 @@ from statistics import median
 
 import psutil
 
-from affine_lsp.measure.building import Builder, Options, Program, complaint_in
+from affine_lsp.measure.building import Builder, Executable, Options, complaint_in
 from affine_lsp.measure.errors import BenchError
 from affine_lsp.measure.kernels import Kernel
 from affine_lsp.measure.processes import ProcessFailed, Runner
@@ -89,10 +89,10 @@ class Workbench:
         kernels: Sequence[Kernel | BenchError],
         workload: Workload,
         clang_flags: Sequence[str] = (),
-    ) -> list[Program | BenchError]:
+    ) -> list[Executable | BenchError]:
         """Compiles the kernels on all cores. One that fails gets its error instead."""
 
-        def written(kernel: Kernel | BenchError) -> Program | BenchError:
+        def written(kernel: Kernel | BenchError) -> Executable | BenchError:
             try:
                 return (
                     self._builder.write(kernel, workload) if isinstance(kernel, Kernel) else kernel
@@ -100,9 +100,9 @@ class Workbench:
             except BenchError as error:
                 return error
 
-        def compiled(program: Program | BenchError) -> Program | BenchError:
+        def compiled(program: Executable | BenchError) -> Executable | BenchError:
             try:
-                if isinstance(program, Program):
+                if isinstance(program, Executable):
                     self._builder.compile(program, clang_flags)
             except BenchError as error:
                 return error
@@ -110,7 +110,7 @@ class Workbench:
 
         return list(self._pool.map(compiled, map(written, kernels)))
 
-    def _run(self, program: Program, seconds: float, checks: bool) -> Timing:
+    def _run(self, program: Executable, seconds: float, checks: bool) -> Timing:
         options, runner = self._builder.options, self._builder.runner
         limits, report = options.limits, program.library.with_name("report.txt")
         command = [self._driver.result(), program.library, program.description, report]
@@ -127,7 +127,7 @@ class Workbench:
         seconds, probed = max(float(fields[0]), 1e-10), tuple(map(int, fields[3:]))
         return Timing((seconds,), (fields[1], fields[2]), probed=probed)
 
-    def _with_round(self, program: Program, so_far: Timing | None, effort: Effort) -> Timing:
+    def _with_round(self, program: Executable, so_far: Timing | None, effort: Effort) -> Timing:
         if so_far is None:
             return self._run(program, effort.seconds, checks=effort.checks_signs)
         if so_far.seconds > _LONG_SECONDS and len(so_far.samples) >= _FEW_ROUNDS:
@@ -138,7 +138,7 @@ class Workbench:
 
     def time(
         self,
-        programs: Sequence[Program | BenchError],
+        programs: Sequence[Executable | BenchError],
         effort: Effort = CAREFUL,
         progress: Progress | None = None,
     ) -> list[Timing | BenchError]:

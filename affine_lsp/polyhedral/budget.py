@@ -48,14 +48,14 @@ GENERATION = Question(5_000_000, step_scale=20)  # isl's scheduler and AST build
 
 
 @dataclass(slots=True)
-class Account:
+class Spending:
     """Counts what one question has spent, for as long as its `with` block runs."""
 
     question: Question
     step_limit: int
     spent: int = 0
 
-    def __enter__(self) -> "Account":
+    def __enter__(self) -> "Spending":
         spend(0)
         _accounts.append(self)
         _start_step()
@@ -70,7 +70,7 @@ class Account:
             _start_step()
 
 
-_accounts: list[Account] = []  # the innermost block's is last
+_accounts: list[Spending] = []  # the innermost block's is last
 _interjection: Callable[[], None] | None = None
 _watchers: list[Callable[[], None]] = []
 
@@ -114,7 +114,7 @@ def _start_step() -> None:
     _context.set_max_operations(_accounts[-1].step_limit if _accounts else 0)
 
 
-def _end_step(account: Account) -> None:
+def _end_step(account: Spending) -> None:
     """Charges the step, rounded down to a power of two."""
     limit, taken, probe = account.step_limit, 0, _LEAST_MEASURED
     while _has_taken(probe if probe < limit else limit):
@@ -171,7 +171,7 @@ def watching_steps(watcher: Callable[[], None]) -> Iterator[None]:
         _watchers.pop()
 
 
-def budget(question: Question = ANALYSIS) -> Account:
+def budget(question: Question = ANALYSIS) -> Spending:
     """Opens the account of a question, for a `with` block.
 
     isl can run out silently, so whatever the block computed counts only if it ends normally.
@@ -179,7 +179,7 @@ def budget(question: Question = ANALYSIS) -> Account:
     A block inside another has an account of its own, since its answer may be remembered and must
     not depend on who asked first.
     """
-    return Account(question, MAX_OPERATIONS * question.step_scale)
+    return Spending(question, MAX_OPERATIONS * question.step_scale)
 
 
 def cached(size: int) -> Callable[[Callable[Arguments, Result]], Callable[Arguments, Result]]:

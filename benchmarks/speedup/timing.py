@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from affine_lsp.measure.building import Options, Program
+from affine_lsp.measure.building import Executable, Options
 from affine_lsp.measure.comparing import Request, requested_workload
 from affine_lsp.measure.errors import BenchError
 from affine_lsp.measure.kernels import read_kernel
@@ -57,7 +57,7 @@ def timings_of(versions: Sequence[Version], options: Options, rounds: int) -> di
     with workbench(find_toolchain(), options) as bench:
         written = read_kernel(versions[0].text)
         workload = requested_workload(written, bench.prepare(written), Request())
-        programs: list[Program | BenchError] = []
+        programs: list[Executable | BenchError] = []
         for version in versions:
             kernel = bench.prepare(read_kernel(version.text, written.name))
             programs += bench.build([kernel], workload, version.clang_flags)

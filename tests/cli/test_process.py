@@ -12,7 +12,7 @@ from signal import SIGINT, SIGKILL
 import psutil
 import pytest
 
-from affine_lsp.cli.batch import Batch
+from affine_lsp.cli.batch import FileBatch
 from tests.cli.conftest import COMMAND
 from tests.server import kernels
 
@@ -76,7 +76,7 @@ def test_trouble_with_one_file_is_one_line_and_spares_the_others(folder, capfd):
     names = ["a.mlir", "dies.mlir", "logs.mlir", "raises.mlir", "z.mlir"]
     for name in names:
         folder(name, name)
-    batch = Batch(names, {}, jobs=2)
+    batch = FileBatch(names, {}, jobs=2)
     assert [text for _, text in batch.run(troubled_job, "Testing")] == names[::2]
     dies, logs, raises = capfd.readouterr().err.splitlines()
     assert dies.startswith("error: dies.mlir: the process that analysed it died")

@@ -8,7 +8,7 @@ from functools import partial
 
 import pytest
 
-from affine_lsp.cli.batch import Batch
+from affine_lsp.cli.batch import FileBatch
 from affine_lsp.cli.processes import forked_map
 from benchmarks.model import model_text
 
@@ -44,7 +44,7 @@ def test_only_enough_items_are_worth_a_fork(count, is_forked):
 
 def run_in_forks(trouble, folder):
     folder("k.mlir", "")
-    batch = Batch(["k.mlir"], {}, jobs=2)
+    batch = FileBatch(["k.mlir"], {}, jobs=2)
     spread = partial(forked_map, batch.processes_per_file, trouble, range(400))
     return list(batch.run(lambda *_: len(list(spread())), "Testing"))
 

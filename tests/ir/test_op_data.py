@@ -39,7 +39,7 @@ def test_each_op_has_its_meaning(is_generic):
         ops.Permutation((2, 0, 1)),
         ops.IntegerConstant(-1),
         ops.IntegerConstant(1),
-        ops.Comparison("ult"),
+        ops.IntegerComparison("ult"),
         ops.Outputs(1),
         ops.Switch((None, -2) if is_generic else (-2, None)),
     ]

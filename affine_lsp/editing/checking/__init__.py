@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 from affine_lsp.editing.checking.bindings import Bindings
 from affine_lsp.editing.checking.operands import unsuitable_operands
 from affine_lsp.editing.checking.survivors import Survivors, missing_annotations
-from affine_lsp.ir.document import Change, Document, editable
+from affine_lsp.ir.document import Document, DocumentChange, editable
 from affine_lsp.ir.ops import Op, Source
 from affine_lsp.ir.verifier.problems import own_problems_in
 from affine_lsp.syntax.spans import Splice
@@ -21,25 +21,27 @@ class EditRefused(Exception):
     """An edit that was on offer cannot be written; the message says why."""
 
 
-def _errors(document: Document, change: Change) -> Iterator[str]:
+def _errors(document: Document, change: DocumentChange) -> Iterator[str]:
     for unit in list(document.units_and_parts() if change.everything else change.stale):
         yield from (problem.message for problem in own_problems_in(document, unit))
         if head := document.op(unit):
             yield from unsuitable_operands(head)
 
 
-def _require_no_new_error(document: Document, change: Change, old_text: str) -> None:
+def _require_no_new_error(document: Document, change: DocumentChange, old_text: str) -> None:
     errors = list(_errors(document, change))
     if not errors:
         return
     # Errors are rare, so only now is it worth knowing whether they are old.
-    old_errors = set(_errors(Document(old_text, document.settings), Change(everything=True)))
+    old_errors = set(
+        _errors(Document(old_text, document.settings), DocumentChange(everything=True))
+    )
     for error in errors:
         if error not in old_errors:
             raise EditRefused(f"the result would be invalid: {error}")
 
 
-def try_edit(document: Document, splices: Sequence[Splice], keep: bool) -> Change:
+def try_edit(document: Document, splices: Sequence[Splice], keep: bool) -> DocumentChange:
     """Applies the splices and checks the result, which stays only if `keep` is set.
 
     If the result is at fault, it raises `EditRefused` and leaves the document as it was. The

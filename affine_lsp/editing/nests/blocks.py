@@ -20,7 +20,7 @@ from affine_lsp.editing.whitespace import indented, without_comments, without_le
 from affine_lsp.ir.affine import Atom, Expr, Interval, variable
 from affine_lsp.ir.memory.control import counter_interval
 from affine_lsp.polyhedral.composition.derivation import continues_op
-from affine_lsp.polyhedral.generation.codegen import Code, Emit, For, If, Switch, walk_code
+from affine_lsp.polyhedral.generation.codegen import Code, Emit, EmitBranch, For, If, walk_code
 from affine_lsp.polyhedral.scop import Role, Statement
 from affine_lsp.syntax.lexemes import find_values
 from affine_lsp.syntax.spans import Span
@@ -37,7 +37,7 @@ def _names_of_last_root(code: Sequence[Code], env: Environment) -> set[str]:
             names.update(r.argument.name for r in registers if context.is_in_last_root(r.loop))
             for op in filter(context.is_in_last_root, ops_with_text(item.place, context.region)):
                 names.update(value.name for value in (*op.results, *defined_in(op)))
-        elif isinstance(item, For | Switch):
+        elif isinstance(item, For | EmitBranch):
             op = context.region.ops[node_of(item)]
             if context.is_in_last_root(op):
                 names.update(value.name for value in (*op.results, *op.body.arguments))
@@ -161,7 +161,7 @@ class BlockWriter:
         inner = env.nested(_names_of_last_root(item.body, env))
         body = self._block(item.body, inner)
         unchanged = [env.registers[register] for register in registers]
-        guard = loops.Guard(
+        guard = loops.NewGuard(
             [(env.written(expr), is_equality) for expr, is_equality in item.constraints],
             item.annotations if isinstance(item, AnnotatedIf) else Annotations(),
             results=name_results(registers, following, "next", env).declared,
@@ -178,7 +178,7 @@ class BlockWriter:
 
         return render
 
-    def _branch(self, item: Switch, env: Environment) -> Render:
+    def _branch(self, item: EmitBranch, env: Environment) -> Render:
         """Writes a branch of the user's, with new contents for its arms."""
         context, branch = env.context, item.place.branch
         op = context.region.ops[branch.number]

@@ -8,7 +8,7 @@ from affine_lsp.editing.nests.registers import ops_with_text
 from affine_lsp.editing.whitespace import comments_in, rest_of_line, with_comments
 from affine_lsp.ir.op_table import Trait, has_trait
 from affine_lsp.ir.ops import Block, LoopData, Op
-from affine_lsp.polyhedral.generation.codegen import Code, Emit, For, If, Switch, walk_code
+from affine_lsp.polyhedral.generation.codegen import Code, Emit, EmitBranch, For, If, walk_code
 from affine_lsp.polyhedral.model.extraction import ScopRegion
 from affine_lsp.syntax.lines import line_end
 from affine_lsp.syntax.spans import Span
@@ -53,15 +53,17 @@ def _with_depth(code: Sequence[Code], depth: int) -> Iterator[tuple[int, Code]]:
     """Yields each item with the number of loops around it."""
     for item in code:
         yield depth, item
-        if isinstance(item, Switch):
+        if isinstance(item, EmitBranch):
             yield from (each for arm in item.arms for each in _with_depth(arm, depth))
         elif not isinstance(item, Emit):
             yield from _with_depth(item.body, depth + isinstance(item, For))
 
 
-def node_of(item: For | Switch) -> int:
+def node_of(item: For | EmitBranch) -> int:
     """Returns the number of the user's loop or branch that the item is written from."""
-    return item.place.branch.number if isinstance(item, Switch) else item.place.band.counter.loop
+    return (
+        item.place.branch.number if isinstance(item, EmitBranch) else item.place.band.counter.loop
+    )
 
 
 class Comments:
@@ -91,7 +93,7 @@ class Comments:
                     self._owners |= dict.fromkeys(ops, item)
         elif isinstance(item, For) and item.place.band.counter.counts_tiles:
             return
-        elif isinstance(item, For | Switch):
+        elif isinstance(item, For | EmitBranch):
             self._owners.setdefault(self._region.ops[node_of(item)], item)
 
     def segments(self, block: Block) -> Segments:

@@ -13,7 +13,7 @@ from affine_lsp.editing.annotations import Annotations, annotations_of
 from affine_lsp.ir.affine import Atom
 from affine_lsp.ir.memory.domains import Constraint
 from affine_lsp.ir.ops import Condition
-from affine_lsp.polyhedral.generation.codegen import Code, Emit, For, If, Switch, walk_code
+from affine_lsp.polyhedral.generation.codegen import Code, Emit, EmitBranch, For, If, walk_code
 from affine_lsp.polyhedral.model.extraction import ScopRegion
 from affine_lsp.polyhedral.scop import Branch
 
@@ -44,7 +44,7 @@ class _Restorer:
         """Returns the branch's condition over the new counters, if it holds for all of the item."""
         found = set[_Constraints]()
         for inner in walk_code([item]):
-            if isinstance(inner, Switch) and inner.place.branch is self.branch:
+            if isinstance(inner, EmitBranch) and inner.place.branch is self.branch:
                 return None
             if isinstance(inner, Emit):
                 if inner.place.run.nodes[0] not in self.numbers:
@@ -80,7 +80,7 @@ class _Restorer:
             return AnnotatedIf(item.constraints, item.body, self.annotations)
         if isinstance(item, If):
             return replace(item, body=self.block(item.body, known))
-        if isinstance(item, Switch) and item.place.branch is not self.branch:
+        if isinstance(item, EmitBranch) and item.place.branch is not self.branch:
             return replace(item, arms=tuple(self.block(arm, known) for arm in item.arms))
         return item
 

@@ -12,7 +12,7 @@ from affine_lsp.equivalence.model.terms import Apply, Index, NotModelled, Read
 from affine_lsp.ir.affine import Atom, Expr, constant, divide
 from affine_lsp.ir.memory.compose import compose, integer_of
 from affine_lsp.ir.op_table import is_pure
-from affine_lsp.ir.ops import Comparison, Op, Value
+from affine_lsp.ir.ops import IntegerComparison, Op, Value
 from affine_lsp.ir.types import INDEX
 
 Formula = Callable[[Expr], Expr]  # It gives a value after so many trips.
@@ -177,7 +177,11 @@ def _run_test(state: Lowering, loop: While, arguments: Sequence[Meaning]) -> Non
 def _counter(state: Lowering, loop: While, inits: Sequence[Meaning]) -> tuple[Value, Range] | None:
     """Finds the argument that grows until it meets a bound."""
     comparison = loop.condition.op
-    if not comparison or not isinstance(comparison.data, Comparison) or comparison not in loop.test:
+    if (
+        not comparison
+        or not isinstance(comparison.data, IntegerComparison)
+        or comparison not in loop.test
+    ):
         return None
     predicate, (left, right) = comparison.data.predicate, (use.value for use in comparison.uses)
     if (relation := predicate[-2:]) not in _OPPOSITES or not all(map(is_pure, loop.test)):

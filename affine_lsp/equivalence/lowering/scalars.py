@@ -20,7 +20,7 @@ from affine_lsp.equivalence.model.program import Misuse, inside, scalar_in
 from affine_lsp.equivalence.model.terms import Apply, Builtin, Operation, Term, digest, indices
 from affine_lsp.ir.constants import elements_of, scalar_of
 from affine_lsp.ir.op_table import OPS, Trait, has_trait
-from affine_lsp.ir.ops import Comparison, Computed, FloatComparison, Op
+from affine_lsp.ir.ops import Computed, FloatComparison, IntegerComparison, Op
 from affine_lsp.ir.structure.control import Digits, control_of
 from affine_lsp.ir.structure.elementwise import elementwise_of
 from affine_lsp.ir.structure.headers import Header, read_with
@@ -67,7 +67,7 @@ def _elementwise(state: Lowering, op: Op) -> Operand | None:
     kinds = [use.type or use.value.type for use in op.uses]
     kind, predicate, source = op.result_types[0], tuple[str, ...](), None
     operands = [state.operand(use.value, op, each) for use, each in zip(op.uses, kinds)]
-    if isinstance(op.data, Comparison | FloatComparison):
+    if isinstance(op.data, IntegerComparison | FloatComparison):
         name, source = op.data.predicate, scalar_in(kinds[0])
         if name[-2:] in _MIRRORED:  # MLIR's folders swap the operands freely.
             name, operands = name[:-2] + _MIRRORED[name[-2:]], operands[::-1]

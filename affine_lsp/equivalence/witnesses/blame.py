@@ -12,7 +12,7 @@ from affine_lsp.equivalence.interpreter.values import (
     history_of,
     untraced,
 )
-from affine_lsp.equivalence.witnesses.observations import Mismatch, differ
+from affine_lsp.equivalence.witnesses.observations import ValueMismatch, differ
 from affine_lsp.equivalence.witnesses.results import Making, Origin, Parting
 from affine_lsp.ir.op_table import COMMUTATIVE
 from affine_lsp.ir.ops import Op
@@ -123,7 +123,7 @@ def _are_twins(first: Traced | None, second: Traced | None) -> bool:
     return len(keys) == 2 and keys[0] == keys[1]
 
 
-def parting_of(mismatch: Mismatch) -> Parting:
+def parting_of(mismatch: ValueMismatch) -> Parting:
     stored: set[Number] = {
         untraced(each) for each in history_of(mismatch.before) if each.role is Role.STORED
     }

@@ -14,7 +14,7 @@ from affine_lsp.equivalence.interpreter.stops import Misuse, OutOfWork, Undefine
 from affine_lsp.equivalence.interpreter.values import Cell
 from affine_lsp.equivalence.witnesses.observations import (
     Finding,
-    Output,
+    OutputMemref,
     mismatch_at,
     other_result,
     outputs_of,
@@ -66,7 +66,7 @@ class Outlines:
 
     trial: Trial  # It leaves every loop out.
     bodies: tuple[Body, Body]
-    outputs: Sequence[Output]
+    outputs: Sequence[OutputMemref]
 
     def fault(self) -> Evidence | None:
         """Finds an access of the second version that is out of bounds. Raises `OutOfWork`."""

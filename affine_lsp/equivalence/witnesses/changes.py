@@ -9,7 +9,7 @@ from itertools import takewhile, zip_longest
 from affine_lsp.equivalence.model.interface import Version
 from affine_lsp.equivalence.model.spelling import words_of
 from affine_lsp.equivalence.witnesses.agreement import reached_ops
-from affine_lsp.equivalence.witnesses.results import Change
+from affine_lsp.equivalence.witnesses.results import ChangedOp
 from affine_lsp.ir.op_table import COMMUTATIVE, Trait, has_trait, is_function_like, is_pure
 from affine_lsp.ir.ops import Op, Value
 from affine_lsp.syntax.lexemes import find_aliases
@@ -87,7 +87,7 @@ def _moved(pairs: Sequence[tuple[_Pair, bool]]) -> dict[Op, Op]:
     return {old: news[words] for words, old in olds.items() if words in news}
 
 
-def changes_between(before: Version, after: Version) -> list[Change]:
+def changes_between(before: Version, after: Version) -> list[ChangedOp]:
     """Returns them in the order of the text, or none if there would be many."""
     olds, news = (list(filter(_is_written, reached_ops(each))) for each in (before, after))
     pairs = _aligned(olds, news) or []
@@ -100,15 +100,15 @@ def changes_between(before: Version, after: Version) -> list[Change]:
         following = old or following[0], new or following[1]
         if old and old in moved:
             is_moved = _has_same_operands(old, moved[old], twins)
-            changes.append(Change(old, moved[old], is_moved=is_moved))
+            changes.append(ChangedOp(old, moved[old], is_moved=is_moved))
         elif old is None and new in moved.values():
             continue
         elif old is None or new is None:
-            changes.append(Change(*following, is_new=old is None, is_gone=new is None))
+            changes.append(ChangedOp(*following, is_new=old is None, is_gone=new is None))
         elif is_function_like(old):
             continue
         elif not reads_alike or not _has_same_operands(old, new, twins):
-            changes.append(Change(old, new, alias=_changed_alias(old, new)))
+            changes.append(ChangedOp(old, new, alias=_changed_alias(old, new)))
     count = len({change.alias or change for change in changes})
     is_few = count <= _FEW_CHANGES or count <= min(_MAX_CHANGES, _MAX_SHARE * len(news))
     return changes[::-1] if is_few else []
@@ -127,7 +127,7 @@ def _deciding(ops: Iterable[Op]) -> Iterator[Op]:
         pending += (maker for maker in makers if maker and is_pure(maker))
 
 
-def likeliest(changes: Sequence[Change], circles: Iterable[Iterable[Op]]) -> Change | None:
+def likeliest(changes: Sequence[ChangedOp], circles: Iterable[Iterable[Op]]) -> ChangedOp | None:
     """`circles` are ever wider sets of ops that have had a part in the difference."""
     if len({change.alias or change for change in changes}) <= 1:
         return replace(changes[0], is_only=True) if changes else None

@@ -61,7 +61,7 @@ def _thresholds(version: Version) -> set[int]:
 
 
 @dataclass(frozen=True)
-class Parameters:
+class RunParameters:
     """Holds the inputs that a run is given rather than makes up. Each has a key, as in `Inputs`."""
 
     integers: Sequence[str]
@@ -144,7 +144,7 @@ def _may_be_one(pair: tuple[Value, Value]) -> bool:
 
 def parameters_of(
     before: Version, after: Version, are_distinct: bool, keys: set[str]
-) -> Parameters:
+) -> RunParameters:
     """`keys` are those of the integers that must be given in any case."""
     integers, flags, extents, names = [], [], [], dict[str, str]()
     extremes = []
@@ -176,6 +176,6 @@ def parameters_of(
     changed = sorted(_thresholds(before) ^ _thresholds(after)) if integers or extents else []
     thresholds = [number + more for number in changed[:_MAX_THRESHOLDS] for more in (0, 1)]
     sharings = [(first.number, second.number) for first, second in pairs]
-    return Parameters(
+    return RunParameters(
         integers, flags, extents, names, thresholds, extremes, sharings, has_free_strides
     )

@@ -18,7 +18,7 @@ from affine_lsp.equivalence.interpreter.values import Cell
 from affine_lsp.equivalence.model.interface import Version
 from affine_lsp.equivalence.witnesses.cells import Outlines, evidence_in_cells, outlines_of
 from affine_lsp.equivalence.witnesses.instances import Sizes
-from affine_lsp.equivalence.witnesses.observations import Mismatch
+from affine_lsp.equivalence.witnesses.observations import ValueMismatch
 from affine_lsp.equivalence.witnesses.results import OtherValue
 from affine_lsp.equivalence.witnesses.trials import Evidence, Trial, is_complete, witness_of
 from affine_lsp.equivalence.witnesses.whole_runs import (
@@ -71,7 +71,7 @@ class LongSearch:
             if any(map(calls_a_library, self.versions)):  # Only a plain run counts the calls.
                 return trial.evidence(trial.run(0), trial.run(1))
             return trial.traced_evidence(frozenset())
-        cell = finding.subject if isinstance(finding, Mismatch) else None
+        cell = finding.subject if isinstance(finding, ValueMismatch) else None
         if isinstance(cell, Cell) and (evidence := self._traced_cell(trial, cell)):
             return evidence
         if not is_exact:

@@ -32,7 +32,7 @@ _MAX_UNTOUCHED = 256  # nor of those of a global that neither version has touche
 
 
 @dataclass(frozen=True)
-class Mismatch:
+class ValueMismatch:
     """Describes two values that differ, with their histories if the runs were traced."""
 
     subject: Cell | Step
@@ -42,11 +42,11 @@ class Mismatch:
     is_final: bool = False  # Both are what a cell holds at the end.
 
 
-Finding = Mismatch | OtherSizes | OtherEvent | Fault
+Finding = ValueMismatch | OtherSizes | OtherEvent | Fault
 
 
 @dataclass(frozen=True)
-class Output:
+class OutputMemref:
     """Describes a memref that the caller sees, as each version has it."""
 
     name: str
@@ -79,10 +79,12 @@ def differ(first: Datum, second: Datum) -> bool:
 
 def _mismatch(
     subject: Cell | Step, first: Datum, second: Datum, kind: Type | None, is_final: bool = False
-) -> Mismatch | None:
+) -> ValueMismatch | None:
     count = max((len(each) for each in (first, second) if type(each) is tuple), default=1)
     pairs = zip(lanes_of(first, count), lanes_of(second, count))
-    return next((Mismatch(subject, a, b, kind, is_final) for a, b in pairs if differ(a, b)), None)
+    return next(
+        (ValueMismatch(subject, a, b, kind, is_final) for a, b in pairs if differ(a, b)), None
+    )
 
 
 def _other_argument(old: Event, new: Event) -> Finding | None:
@@ -164,26 +166,26 @@ def _types(function: Op) -> tuple[Sequence[Type], Sequence[Type]]:
     return (signature.inputs, signature.outputs) if signature else ((), ())
 
 
-def outputs_of(programs: Sequence[Program], before: Run, after: Run) -> Iterator[Output]:
+def outputs_of(programs: Sequence[Program], before: Run, after: Run) -> Iterator[OutputMemref]:
     """Both runs have returned."""
     (old_inputs, old_outputs), (new_inputs, new_outputs) = (_types(p.function) for p in programs)
     results = zip(before.results, after.results, old_outputs, new_outputs)
     for number, (first, second, old, new) in enumerate(results):
         if type(first) is View and type(second) is View:
-            yield Output(_result_name(number, len(new_outputs)), (first, second), (old, new))
+            yield OutputMemref(_result_name(number, len(new_outputs)), (first, second), (old, new))
     for first, second, old, new in zip(before.arguments, after.arguments, old_inputs, new_inputs):
         if type(first) is View and type(second) is View:
-            yield Output(second.buffer.name, (first, second), (old, new))
+            yield OutputMemref(second.buffer.name, (first, second), (old, new))
     for name in sorted(programs[0].agreement.globals):
         first, second = (
             global_view(program, run.machine, name, program.function)
             for program, run in zip(programs, (before, after))
         )
         if first and second and first.buffer.home is Home.GLOBAL:
-            yield Output(name, (first, second))
+            yield OutputMemref(name, (first, second))
 
 
-def touched_elements(output: Output) -> Iterable[Subscripts]:
+def touched_elements(output: OutputMemref) -> Iterable[Subscripts]:
     """Lists all elements that may differ, in order, in the second version's subscripts."""
     before, after = output.views
     if output.name[0] not in "%@":
@@ -195,7 +197,9 @@ def touched_elements(output: Output) -> Iterable[Subscripts]:
     return sorted(each for each in shown if each is not None)
 
 
-def mismatch_at(output: Output, subscripts: Subscripts, before: Run, after: Run) -> Mismatch | None:
+def mismatch_at(
+    output: OutputMemref, subscripts: Subscripts, before: Run, after: Run
+) -> ValueMismatch | None:
     old, new = output.views
     if (there := output.before_subscripts(subscripts)) is None or not before.end or not after.end:
         return None
@@ -207,7 +211,7 @@ def mismatch_at(output: Output, subscripts: Subscripts, before: Run, after: Run)
     return _mismatch(Cell(output.name, subscripts), first, second, new.element, is_final=True)
 
 
-def unusable(output: Output, after: Run) -> Finding | None:
+def unusable(output: OutputMemref, after: Run) -> Finding | None:
     """Finds what is wrong with a memref as a whole."""
     old, new = output.views
     if old.buffer.ending:
@@ -219,7 +223,7 @@ def unusable(output: Output, after: Run) -> Finding | None:
     return None
 
 
-def other_result(programs: Sequence[Program], before: Run, after: Run) -> Mismatch | None:
+def other_result(programs: Sequence[Program], before: Run, after: Run) -> ValueMismatch | None:
     """Compares the results that are no memrefs."""
     kinds = _types(programs[1].function)[1]
     for number, (first, second, kind) in enumerate(zip(before.results, after.results, kinds)):
@@ -232,7 +236,7 @@ def _other_output(
     programs: Sequence[Program],
     before: Run,
     after: Run,
-    suspects: Callable[[Output], Iterable[Subscripts]],
+    suspects: Callable[[OutputMemref], Iterable[Subscripts]],
 ) -> Finding | None:
     if found := other_result(programs, before, after):
         return found
@@ -251,7 +255,7 @@ def first_difference(
     programs: Sequence[Program],
     before: Run,
     after: Run,
-    suspects: Callable[[Output], Iterable[Subscripts]] = touched_elements,
+    suspects: Callable[[OutputMemref], Iterable[Subscripts]] = touched_elements,
 ) -> Finding | None:
     """`before` is a strict run that has returned, or has ended at an assertion or an exit."""
     if before.machine.guarding_op:

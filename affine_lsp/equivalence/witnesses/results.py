@@ -90,7 +90,7 @@ Witness = OtherValue | OtherSizes | OtherEvent | Fault
 
 
 @dataclass(frozen=True)
-class Change:
+class ChangedOp:
     """Describes an op whose text differs.
 
     If it is new or gone, the other is the op after its place.
@@ -110,7 +110,7 @@ class Different:
     witness: Witness
     inputs: Inputs
     arguments: dict[str, int] = field(default_factory=dict)  # The sizes that matter, by name.
-    change: Change | None = None  # One of few changes, and the likeliest cause.
+    change: ChangedOp | None = None  # One of few changes, and the likeliest cause.
     has_negative_size: bool = False  # No run with sizes of 0 and up has shown a difference.
     racing_loop: Op | None = None  # It was run backwards.
     shared: tuple[str, str] | None = None  # These two arguments were given one memref.

@@ -13,7 +13,12 @@ from affine_lsp.equivalence.linkage import llvm_attributes
 from affine_lsp.equivalence.model.interface import Version
 from affine_lsp.equivalence.witnesses.agreement import agreement_of
 from affine_lsp.equivalence.witnesses.changes import changes_between, likeliest
-from affine_lsp.equivalence.witnesses.instances import Parameters, Sizes, is_assumed, parameters_of
+from affine_lsp.equivalence.witnesses.instances import (
+    RunParameters,
+    Sizes,
+    is_assumed,
+    parameters_of,
+)
 from affine_lsp.equivalence.witnesses.results import Different, Fault, NoDifference, Obstacle
 from affine_lsp.equivalence.witnesses.trials import (
     Evidence,
@@ -53,7 +58,7 @@ _LATE_ROUNDS = 40_000  # The rounds after the second may take only this much wor
 class _Search:
     versions: tuple[Version, Version]
     programs: tuple[Program, Program]
-    parameters: Parameters
+    parameters: RunParameters
     assumptions: Cases
     work: int = 0
     run_work: int = _TINY_RUN  # One run may take this much,

@@ -14,7 +14,7 @@ from affine_lsp.equivalence.interpreter.runs import Run, run
 from affine_lsp.equivalence.interpreter.stops import Ended
 from affine_lsp.equivalence.interpreter.values import Step, history_of, untraced
 from affine_lsp.equivalence.witnesses.blame import parting_of
-from affine_lsp.equivalence.witnesses.observations import Finding, Mismatch, first_difference
+from affine_lsp.equivalence.witnesses.observations import Finding, ValueMismatch, first_difference
 from affine_lsp.equivalence.witnesses.results import (
     Fault,
     OtherEvent,
@@ -90,7 +90,7 @@ class Evidence:
 
 
 def witness_of(finding: Finding, is_traced: bool = True) -> Witness:
-    if not isinstance(finding, Mismatch):
+    if not isinstance(finding, ValueMismatch):
         return finding
     old, new = untraced(finding.before), untraced(finding.after)
     if finding.type and lane_type(finding.type) == BOOLEAN:
@@ -117,6 +117,6 @@ def circles_of(evidence: Evidence) -> Iterator[list[Op]]:
     elif isinstance(witness, OtherValue) and isinstance(stray := witness.parting, StrayNest):
         inside = (op for nest in _ops_of(stray.after, stray.before) for op in nest.walk())
         yield sorted(inside, key=lambda op: bool(op.regions))  # A pass has often changed the loops.
-    if isinstance(finding, Mismatch):
+    if isinstance(finding, ValueMismatch):
         histories = (history_of(each) for each in (finding.after, finding.before))
         yield list(dict.fromkeys(value.op for each in histories for value in each if value.op))

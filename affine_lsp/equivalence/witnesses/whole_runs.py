@@ -17,7 +17,7 @@ from affine_lsp.equivalence.model.interface import Version
 from affine_lsp.equivalence.witnesses.agreement import reached_ops
 from affine_lsp.equivalence.witnesses.observations import (
     Finding,
-    Output,
+    OutputMemref,
     first_difference,
     outputs_of,
     touched_elements,
@@ -88,7 +88,7 @@ def _elements(view: View) -> tuple[np.ndarray, np.ndarray]:
     return arrays[0], arrays[1]
 
 
-def _suspects(output: Output) -> Iterable[Subscripts]:
+def _suspects(output: OutputMemref) -> Iterable[Subscripts]:
     """Finds the first few elements in which the two arrays differ."""
     old, new = output.views
     if not any(isinstance(view.buffer.cells, ArrayCells) for view in output.views):

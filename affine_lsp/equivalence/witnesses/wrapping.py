@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from affine_lsp.equivalence.interpreter.inputs import Inputs, Style
 from affine_lsp.equivalence.model.interface import Version, key_of
-from affine_lsp.equivalence.witnesses.instances import Parameters
+from affine_lsp.equivalence.witnesses.instances import RunParameters
 from affine_lsp.ir.op_table import Effect, Trait, effect_of, has_trait
 from affine_lsp.ir.ops import Value
 from affine_lsp.ir.structure.elementwise import elementwise_of
@@ -67,7 +67,7 @@ def has_wrapping_data(before: Version, after: Version) -> bool:
     return bool(_argument_keys(before, after)) or _loads_wrapping_data(before, after)
 
 
-def wrapping_inputs(before: Version, after: Version, parameters: Parameters) -> Iterator[Inputs]:
+def wrapping_inputs(before: Version, after: Version, parameters: RunParameters) -> Iterator[Inputs]:
     keys = _argument_keys(before, after)[:_MAX_ARGUMENTS]
     for end in _ENDS if keys else ():
         for size in _OTHER_SIZES:

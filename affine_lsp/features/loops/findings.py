@@ -17,7 +17,7 @@ from affine_lsp.ir.ops import Op
 from affine_lsp.polyhedral.budget import budget
 from affine_lsp.polyhedral.check import Proven
 from affine_lsp.polyhedral.probes import distances_in
-from affine_lsp.transforms.search.locality import Strided, strided_in
+from affine_lsp.transforms.search.locality import StridedAccess, strided_in
 from affine_lsp.transforms.steps.attempts import attempt, region_of_loop, root_of
 from affine_lsp.transforms.steps.interchange import INTERCHANGE
 from affine_lsp.transforms.steps.nesting import perfect_band
@@ -26,13 +26,13 @@ STRIDED = "strided-access"
 
 
 @memoized
-def _strided(top: Op) -> Survey[Strided]:
+def _strided(top: Op) -> Survey[StridedAccess]:
     return survey(
         "the search for strided accesses", (op for op in top.walk_unit() if op.regions), strided_in
     )
 
 
-def _finding(loop: Op, found: Strided) -> Finding:
+def _finding(loop: Op, found: StridedAccess) -> Finding:
     access, stride = found.access, innermost_stride(found.access)
     jump = size_text(abs(stride.bytes)) if stride and stride.bytes else "a row"
     better, root = code(found.better.variable.name), found.better.loop

@@ -6,7 +6,7 @@ from affine_lsp.equivalence.interpreter.stops import Misuse
 from affine_lsp.equivalence.interpreter.values import Cell, Number, Step
 from affine_lsp.equivalence.witnesses.changes import common_length
 from affine_lsp.equivalence.witnesses.results import (
-    Change,
+    ChangedOp,
     Different,
     Fault,
     Making,
@@ -243,7 +243,7 @@ def _alias_definition(op: Op, alias: str) -> Span:
     return Span(unit.start, unit.end)
 
 
-def _changed_alias(change: Change, alias: str) -> Wording:
+def _changed_alias(change: ChangedOp, alias: str) -> Wording:
     first, second = (_alias_definition(op, alias) for op in (change.before, change.after))
     old, new = change.before.scope.document, change.after.scope.document
     line = new.lines.line_of(second.start) + 1
@@ -252,7 +252,7 @@ def _changed_alias(change: Change, alias: str) -> Wording:
     return Wording(headline, (f"it was: {code(was)}",), first, second)
 
 
-def _change(change: Change) -> Wording:
+def _change(change: ChangedOp) -> Wording:
     if change.alias:
         return _changed_alias(change, change.alias)
     old, new, details = _header(change.before), _header(change.after), []

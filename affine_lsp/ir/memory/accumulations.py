@@ -4,7 +4,7 @@ Wrapping sums and products, minima, maxima and the bitwise ops give the same bit
 """
 
 from affine_lsp.ir.op_table import Effect, effect_of
-from affine_lsp.ir.ops import Comparison, Op, Value
+from affine_lsp.ir.ops import IntegerComparison, Op, Value
 
 _OPERATORS = {
     f"arith.{name}": name for name in "addi muli andi ori xori maxsi minsi maxui minui".split()
@@ -18,7 +18,7 @@ def _selection(select: Op) -> tuple[str, list[Value]] | None:
     """Reads a comparison and a select, which is how C front ends write a minimum or a maximum."""
     condition, *choices = (use.value for use in select.uses)
     test = condition.op
-    if test is None or not isinstance(test.data, Comparison) or len(condition.uses) != 1:
+    if test is None or not isinstance(test.data, IntegerComparison) or len(condition.uses) != 1:
         return None
     compared, operator = [use.value for use in test.uses], _SELECTED.get(test.data.predicate[:2])
     if operator is None or choices not in (compared, compared[::-1]):

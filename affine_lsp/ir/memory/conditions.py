@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from affine_lsp.ir.affine import Atom, Expr, Interval, constant
 from affine_lsp.ir.memory.compose import compose, integer_of
 from affine_lsp.ir.op_table import Trait, has_trait
-from affine_lsp.ir.ops import Block, Comparison, Op, Switch, Value
+from affine_lsp.ir.ops import Block, IntegerComparison, Op, Switch, Value
 from affine_lsp.ir.types import INDEX, Scalar
 
 Constraint = tuple[Expr, bool]  # `>= 0`, or `== 0` where flagged
@@ -64,7 +64,7 @@ def _cases_of(condition: Value, outcome: bool, ranges: _Ranges, depth: int = 0) 
     op = condition.op
     if op is None or not op.is_modelled or len(op.uses) != 2 or depth > _MAX_DEPTH:
         return None
-    if isinstance(op.data, Comparison):
+    if isinstance(op.data, IntegerComparison):
         return _comparison(op, op.data.predicate, outcome, ranges)
     if not has_trait(op, Trait.AND) and not has_trait(op, Trait.OR):
         return None

@@ -14,7 +14,7 @@ from affine_lsp.ir.memory.compose import Extent, compose, integer_of, is_affine
 from affine_lsp.ir.memory.domains import Cases
 from affine_lsp.ir.memory.escapes import callee_of
 from affine_lsp.ir.op_table import Effect, Trait, effect_of, has_trait, is_function_like, is_pure
-from affine_lsp.ir.ops import Comparison, Computed, Indexing, Op, Value
+from affine_lsp.ir.ops import Computed, Indexing, IntegerComparison, Op, Value
 from affine_lsp.ir.symbols import is_private
 from affine_lsp.ir.types import BOOLEAN, INDEX_BITS, MemRef, Scalar
 
@@ -82,7 +82,7 @@ def _is_input(value: Value, depth: int = 0) -> bool:
 def _is_tested(value: Value, depth: int = 0) -> bool:
     """Tells whether a comparison or a callee may keep some values from the code that follows."""
     for op in (use.op for use in value.uses):
-        if isinstance(op.data, Comparison):
+        if isinstance(op.data, IntegerComparison):
             users = (use.op for result in op.results for use in result.uses)
             if not all(has_trait(user, Trait.SELECTS) for user in users):
                 return True

@@ -9,9 +9,9 @@ from affine_lsp.ir.attributes.elements import scalar_at
 from affine_lsp.ir.attributes.expressions import read_integer
 from affine_lsp.ir.attributes.literals import BadAttribute
 from affine_lsp.ir.ops import (
-    Comparison,
     Computed,
     FloatComparison,
+    IntegerComparison,
     IntegerConstant,
     Op,
     Successor,
@@ -196,7 +196,7 @@ class Reader:
 
     def set_predicate(self, predicate: str) -> None:
         is_on_floats = self.op.name == "arith.cmpf"
-        self.op.data = FloatComparison(predicate) if is_on_floats else Comparison(predicate)
+        self.op.data = FloatComparison(predicate) if is_on_floats else IntegerComparison(predicate)
 
     def digits(self, indices: Sequence[Expr], basis: Sequence[Expr], rank: int) -> None:
         """Gives `linearize_index` and `delinearize_index` their meaning, over `rank` digits."""

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from affine_lsp.ir.ops import Comparison, FloatComparison, Op
+from affine_lsp.ir.ops import FloatComparison, IntegerComparison, Op
 from affine_lsp.ir.structure.headers import Header, NotCovered, read_with, require
 from affine_lsp.ir.structure.vectors import element_of
 from affine_lsp.ir.types import BOOLEAN, Scalar, Type, Vector
@@ -53,7 +53,9 @@ def elementwise_of(op: Op) -> Elementwise | None:
         return None
     operand = op.uses[0].type
     lanes = _lanes(BOOLEAN if op.name in PREDICATES else op.result_types[0], operand)
-    predicate = op.data.predicate if isinstance(op.data, Comparison | FloatComparison) else None
+    predicate = (
+        op.data.predicate if isinstance(op.data, IntegerComparison | FloatComparison) else None
+    )
     if lanes is None or (op.name in PREDICATES and predicate is None):
         return None
     flags = tuple(word for name, value in op.flags.items() for word in (value or name).split(","))

@@ -12,7 +12,7 @@ from affine_lsp.features.optimizing.trials import Trial
 from affine_lsp.features.optimizing.vectors import vectorize_within_rows
 from affine_lsp.ir.ops import Op
 from affine_lsp.ir.reading.reader import counted
-from affine_lsp.measure.building import Program
+from affine_lsp.measure.building import Executable
 from affine_lsp.measure.errors import BenchError
 from affine_lsp.measure.kernels import Kernel
 from affine_lsp.measure.timing import Effort, Timing, Workbench, duration_text
@@ -40,7 +40,7 @@ _FINAL = Effort(rounds=3, seconds=0.02, checks_signs=False)
 @dataclass(frozen=True)
 class _Entrant:
     plan: Plan | None  # None stands for the nest as it is.
-    program: Program
+    program: Executable
     timing: Timing
 
 
@@ -93,7 +93,7 @@ class _Contest:
         """Times each plan once. Raises `BenchError` only if the nest as it is cannot be timed."""
         programs = self.bench.build([self._kernel(plan) for plan in plans], self.workload)
         for plan, program, timing in zip(plans, programs, self.bench.time(programs, _GLANCE)):
-            if isinstance(timing, Timing) and isinstance(program, Program):
+            if isinstance(timing, Timing) and isinstance(program, Executable):
                 self.entrants.append(_Entrant(plan, program, timing))
             elif plan is None and isinstance(timing, BenchError):
                 raise timing

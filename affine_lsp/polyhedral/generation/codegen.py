@@ -56,7 +56,7 @@ class If:
 
 
 @dataclass(frozen=True, eq=False)
-class Switch:
+class EmitBranch:
     """Writes a branch of the user's, with new arms."""
 
     place: ArmsPlace
@@ -64,14 +64,14 @@ class Switch:
     arms: tuple[tuple[Code, ...], ...]
 
 
-Code = Emit | For | If | Switch
+Code = Emit | For | If | EmitBranch
 
 
 def walk_code(code: Iterable[Code]) -> Iterator[Code]:
     """Yields each item, and then all that is inside it."""
     for item in code:
         yield item
-        if isinstance(item, Switch):
+        if isinstance(item, EmitBranch):
             yield from (inner for arm in item.arms for inner in walk_code(arm))
         elif not isinstance(item, Emit):
             yield from walk_code(item.body)
@@ -155,7 +155,7 @@ class _Generator:
             elif isinstance(place, ArmsPlace):
                 arms = zip(place.arms, place.branch.conditions or ())
                 bodies = (tuple(self.block(arm, context.under(cases))) for arm, cases in arms)
-                code.append(Switch(place, context.fixed, tuple(bodies)))
+                code.append(EmitBranch(place, context.fixed, tuple(bodies)))
             else:
                 assert isinstance(place, RunPlace)
                 emitted, taken = self._run(place, places[1:], context)

@@ -8,7 +8,7 @@ from typing import TypeVar
 from affine_lsp.ir.affine import Atom, Expr
 from affine_lsp.ir.memory.domains import Constraint
 from affine_lsp.polyhedral.generation.ast_builder import Range
-from affine_lsp.polyhedral.generation.codegen import Code, Emit, For, If, Switch, walk_code
+from affine_lsp.polyhedral.generation.codegen import Code, Emit, EmitBranch, For, If, walk_code
 from affine_lsp.polyhedral.legality.places import Place
 from affine_lsp.polyhedral.legality.scoping import Scoping, Sources
 from affine_lsp.polyhedral.model.sizes import Sizes
@@ -68,8 +68,8 @@ class _Resizer:
         fixed = self._fixed(item.fixed)
         if isinstance(item, Emit):
             return Emit(self.place(item.place), fixed)
-        if isinstance(item, Switch):
-            return Switch(self.place(item.place), fixed, tuple(map(self.code, item.arms)))
+        if isinstance(item, EmitBranch):
+            return EmitBranch(self.place(item.place), fixed, tuple(map(self.code, item.arms)))
         own = item.own and _range(self.sizes, item.own)
         return For(
             self.place(item.place), _range(self.sizes, item.range), own, fixed, self.code(item.body)

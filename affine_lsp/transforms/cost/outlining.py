@@ -12,7 +12,7 @@ from affine_lsp.ir.memory.access import Lane
 from affine_lsp.ir.memory.control import has_constant_bounds, most_trips
 from affine_lsp.ir.memory.domains import Constraint
 from affine_lsp.polyhedral.check import Proven
-from affine_lsp.polyhedral.generation.codegen import Code, Emit, For, If, Switch
+from affine_lsp.polyhedral.generation.codegen import Code, Emit, EmitBranch, For, If
 from affine_lsp.polyhedral.schedule import Schedule, Storage
 from affine_lsp.polyhedral.scop import (
     Branch,
@@ -312,7 +312,7 @@ class _Outliner:
                 items += self.nodes(place.run.nodes, inner, place.run.without)
             elif isinstance(item, If):
                 items.append(self._guard(item.constraints, self.code(item.body, frame), frame))
-            elif isinstance(item, Switch):
+            elif isinstance(item, EmitBranch):
                 arms = [self.code(arm, frame) for arm in item.arms]
                 items += self._arms(item.place.branch, arms, frame.bound(item.fixed))
             else:

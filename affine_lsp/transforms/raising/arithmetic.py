@@ -12,7 +12,7 @@ from affine_lsp.ir.affine import Atom, Expr, constant, divide, variable
 from affine_lsp.ir.constants import scalar_of
 from affine_lsp.ir.memory.compose import is_affine
 from affine_lsp.ir.op_table import INDEX_ARITHMETIC, Effect, Trait, effect_of, has_trait
-from affine_lsp.ir.ops import Comparison, Computed, Op, Use, Value
+from affine_lsp.ir.ops import Computed, IntegerComparison, Op, Use, Value
 from affine_lsp.ir.types import INDEX, INDEX_BITS, Scalar, Type
 from affine_lsp.transforms.raising.ranges import Ranges
 
@@ -115,7 +115,11 @@ class Arithmetic:
     def inequality(self, condition: Value) -> Expr | None:
         """Returns an expression that is at least 0 exactly where an ordering comparison holds."""
         op = condition.op
-        if op is None or not isinstance(op.data, Comparison) or op.data.predicate in ("eq", "ne"):
+        if (
+            op is None
+            or not isinstance(op.data, IntegerComparison)
+            or op.data.predicate in ("eq", "ne")
+        ):
             return None
         if not is_countable(op.uses[0].type):
             return None

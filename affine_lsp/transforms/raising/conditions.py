@@ -4,7 +4,7 @@ from affine_lsp.ir.affine import Expr
 from affine_lsp.ir.constants import scalar_of
 from affine_lsp.ir.memory.conditions import Constraint
 from affine_lsp.ir.op_table import Trait, has_trait
-from affine_lsp.ir.ops import Comparison, Op, Value
+from affine_lsp.ir.ops import IntegerComparison, Op, Value
 from affine_lsp.ir.types import INDEX_BITS
 from affine_lsp.transforms.raising.arithmetic import (
     Arithmetic,
@@ -84,7 +84,7 @@ def constraints_of(
     op = condition.op
     if op is None or not op.is_modelled or depth > _MAX_DEPTH:
         raise NotAffine(condition, "is no comparison of indices")
-    if isinstance(op.data, Comparison):
+    if isinstance(op.data, IntegerComparison):
         constraints = _comparison(arithmetic, op, op.data.predicate, outcome)
         for expr, _ in constraints:
             _require_safe_difference(arithmetic, op, expr)

@@ -22,7 +22,7 @@ _MIN_GAIN = 2  # how many times fewer cache lines the nest has to move
 
 
 @dataclass(frozen=True, slots=True)
-class Strided:
+class StridedAccess:
     access: Access  # one that gets a new cache line in each iteration
     better: Level  # the loop that should be innermost
     interchange: Attempt
@@ -68,7 +68,7 @@ def _sinking(levels: Sequence[Level], depth: int) -> tuple[Attempt, float] | Non
     return (tried, saved * runs_of(loop)) if saved > 0 else None
 
 
-def strided_in(loop: Op) -> Strided | None:
+def strided_in(loop: Op) -> StridedAccess | None:
     """Takes any op. The outer loop along which the fewest lines move is tried first."""
     accesses = _innermost_accesses(loop)
     levels = body_domain(loop).levels if accesses else ()
@@ -83,5 +83,5 @@ def strided_in(loop: Op) -> Strided | None:
         if not helped or lines[depth] * _MIN_GAIN > lines[-1]:
             return None
         if sinking := _sinking(levels, depth):
-            return Strided(helped, levels[depth], *sinking)
+            return StridedAccess(helped, levels[depth], *sinking)
     return None
