@@ -56,6 +56,17 @@ def is_hopeless(nests: Nests, fused_loops: Sequence[Loop], tolerance: float) -> 
     return extra > tolerance * work(scop, scop.roots)
 
 
+def only_wraps(proposal: Proposal) -> bool:
+    """Tells whether the whole producer would still run before the consumer, in loops of one trip.
+
+    Such a fusion still counts if a nest has several inner loops, which can then fuse with others.
+    """
+    nests = proposal.nests
+    if _count(nests.scop, proposal.fused_loops) != 1 or not proposal.is_whole:
+        return False
+    return all(_count(nests.scop, band) > 1 for band in (proposal.inner_loops, nests.consumer_band))
+
+
 def overlap(proposal: Proposal) -> float:
     """Returns the share of the fused iterations in which both nests have work."""
     if proposal.fills_consumer and not proposal.widens:

@@ -141,7 +141,7 @@ def _drawback(fusion: Fusion, problem: FusionProblem) -> Drawback | None:
     proposal, settings = fusion.proposal, problem.settings
     if fusion.extra_compute > settings.compute_tolerance and not settings.maximal:
         return Drawback.EXTRA_COMPUTE
-    if not proposal.nests.flows and not proposal.has_reuse:
+    if not (proposal.nests.flows or proposal.has_reuse) or cost.only_wraps(proposal):
         return Drawback.NO_REUSE
     if cost.overlap(proposal) < 0.5:
         return Drawback.LITTLE_OVERLAP

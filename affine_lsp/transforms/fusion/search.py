@@ -198,7 +198,8 @@ class _Search:
                 continue
             for proposal in self.proposals(fused_loops, order):
                 extra = cost.extra_compute(proposal, keeps)
-                if (keeps and proposal.widens) or (limit is not None and extra > limit):
+                is_in_vain = limit is not None and (extra > limit or cost.only_wraps(proposal))
+                if is_in_vain or (keeps and proposal.widens):
                     continue
                 if fusion := self._fusion(proposal, keeps, extra):
                     yield self._peeled(fusion)
