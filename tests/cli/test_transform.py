@@ -38,17 +38,23 @@ def test_a_refusal_exits_1_with_its_reason_and_writes_nothing(folder, run):
         affine_lsp.transform(WAVEFRONT, 3, "tile=2,2")
 
 
+def test_a_load_that_is_not_modelled_is_refused_for_that(folder, run):
+    folder("k.mlir", UNMODELLED)
+    done = run("transform", "k.mlir", "2", "hoist")
+    assert done.status == 1
+    assert "the memref.load on line 2 has the attribute `nontemporal`" in done.err
+
+
 @pytest.mark.parametrize(
     ("text", "line", "step", "reason"),
     [
         (GEMM, 4, "tile=x", "malformed step"),
         (GEMM, 1, "peel", "no loop starts on line 1"),
-        (UNMODELLED, 2, "hoist", "the memref.load on line 2 has the attribute `nontemporal`"),
         (GEMM, 999, "peel", "there is no line 999"),
         (GEMM, 4, "fuse=1", "no loop starts on line 1"),
         (GEMM.replace("%beta : f32", "%nope : f32"), 4, "peel", "has an error at line"),
     ],
-    ids=range(6),
+    ids=range(5),
 )
 def test_bad_input_exits_2_with_one_line(folder, run, text, line, step, reason):
     folder("k.mlir", text)

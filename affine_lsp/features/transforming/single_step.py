@@ -60,12 +60,15 @@ def _op_on_line(document: Document, line: int, takes_loads: bool) -> Op:
         if is_linalg_op(op):
             raise NoSubject(f"the {op.name} on line {line} is not a loop yet; {LOWER_LINALG}")
         if takes_loads and op.opacity:
-            raise NoSubject(f"the {op.name} on line {line} {op.opacity.reason}")
+            raise EditRefused(f"the {op.name} on line {line} {op.opacity.reason}")
     raise NoSubject(f"no {'load or ' * takes_loads}loop starts on line {line}")
 
 
 def subject_of(document: Document, name: LoopName, step: Step) -> Op:
-    """Returns the loop or the load that a line or a path names. Raises `NoSubject`."""
+    """Returns the loop or the load that a line or a path names.
+
+    Raises `NoSubject`, or `EditRefused` for a load that is not modelled.
+    """
     if refusals := file_errors(document):
         raise NoSubject(refusals[0].message)
     takes_loads = step.kind in (HOIST, CARRY)

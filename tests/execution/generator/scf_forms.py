@@ -74,6 +74,8 @@ def _written(out: Function, node: ast.expr) -> str:
         return "%" + node.id[1:]
     if isinstance(node, ast.Constant):
         return out.constant(node.value, "index")
+    if isinstance(node, ast.UnaryOp):
+        return _arith(out, "subi", out.constant(0, "index"), _written(out, node.operand))
     left, right, kind = _written(out, node.left), _written(out, node.right), type(node.op)
     if kind in _DIVISIONS:
         return _DIVISIONS[kind](out, left, right)
