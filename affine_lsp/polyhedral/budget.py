@@ -19,6 +19,7 @@ from affine_lsp.ir.affine import Division, Expr
 Result = TypeVar("Result")
 Arguments = ParamSpec("Arguments")
 
+ISL_FAILED = "isl failed on the relations of these loops"  # It does so within its budget too.
 MAX_ODD_BITS = 48
 # isl cannot be interrupted, and its operations slow down as a problem grows. So each step has a
 # limit too, far below that of the question.

@@ -16,7 +16,14 @@ from dataclasses import dataclass, field, replace
 
 import islpy as isl
 
-from affine_lsp.polyhedral.budget import GENERATION, OutOfBudget, budget, cached, next_step
+from affine_lsp.polyhedral.budget import (
+    GENERATION,
+    ISL_FAILED,
+    OutOfBudget,
+    budget,
+    cached,
+    next_step,
+)
 from affine_lsp.polyhedral.generation.ast_builder import Unwritable
 from affine_lsp.polyhedral.generation.codegen import Code, generate_code
 from affine_lsp.polyhedral.generation.operands import require_operands
@@ -62,7 +69,7 @@ def check(scop: Scop, change: Change) -> Verdict:
         return Unknown(str(error))
     except isl.Error:  # isl has faults of its own, on some relations with divisions.
         next_step()
-        return Unknown("isl failed on the relations of these loops")
+        return Unknown(ISL_FAILED)
 
 
 def holds_despite_overlap(proven: Proven) -> bool:

@@ -133,3 +133,24 @@ def test_a_recipe_may_use_the_names_that_its_steps_give_one_by_one(folder, run):
     for loop, step in steps:
         text = affine_lsp.transform(text, loop, step)
     assert path.read_text() == text
+
+
+def test_a_plan_on_which_isl_fails_is_refused(folder, run):
+    text = """func.func @f(%A: memref<12xi32>, %B: memref<6x6xi32>, %x: i32) {
+      affine.for %i = 1 to 5 {
+        %c3 = arith.constant 3 : index
+        affine.for %j = 1 to 6 step 3 {
+          affine.for %k = 1 to 5 {
+            %a = affine.load %A[%k + 1] : memref<12xi32>
+            %unused = arith.muli %a, %x : i32
+            affine.store %x, %B[%j - 1, %k] : memref<6x6xi32>
+          }
+        }
+      }
+      return
+    }"""
+    folder("k.mlir", text)
+    folder("r", "@f/%i distribute\n@f/%i interchange")
+    done = run("transform", "k.mlir", "--recipe", "r", "--assume-distinct-arguments")
+    assert done.status == 1
+    assert "isl failed on the relations of these loops" in done.err

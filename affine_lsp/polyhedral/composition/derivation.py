@@ -10,10 +10,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+import islpy as isl
+
 from affine_lsp.ir.affine import Atom, Expr, constant
 from affine_lsp.ir.memory.control import counter_interval, negation
 from affine_lsp.ir.memory.domains import Cases
-from affine_lsp.polyhedral.budget import GENERATION, budget
+from affine_lsp.polyhedral.budget import GENERATION, ISL_FAILED, budget
 from affine_lsp.polyhedral.generation.ast_builder import Unwritable
 from affine_lsp.polyhedral.generation.codegen import Code, Emit, For, If, generate_code
 from affine_lsp.polyhedral.legality.places import Place, place_schedule, substituted
@@ -286,10 +288,13 @@ def derive(before: Derivation, schedule: Schedule) -> Derivation:
     """Lays out a schedule of `before.scop`, legal or not. Raises `Unwritable`."""
     places = place_schedule(before.scop, schedule)
     with budget(GENERATION):
-        scoping = resolve_values(before.scop, places)
-        if scoping.undefined:
-            raise Unwritable("a value would be used where it is not defined")
-        code = generate_code(before.scop, places, scoping)
+        try:
+            scoping = resolve_values(before.scop, places)
+            if scoping.undefined:
+                raise Unwritable("a value would be used where it is not defined")
+            code = generate_code(before.scop, places, scoping)
+        except isl.Error:  # The block's end still tells if that was for lack of budget.
+            raise Unwritable(ISL_FAILED) from None
     deriver = _Deriver(before, scoping)
     roots = deriver.block(code, IterationDomain())
     buffers = tuple(
