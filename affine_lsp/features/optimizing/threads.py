@@ -1,14 +1,18 @@
 """Makes the outermost loops that pay `affine.parallel`, for a machine with several threads."""
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from math import ceil
 
 from affine_lsp.editing.checking import EditRefused
-from affine_lsp.features.optimizing.trials import Trial, name_of
+from affine_lsp.features.optimizing.trials import Trial, holds_no_loop, name_of
+from affine_lsp.ir.memory.accesses import accesses_in
+from affine_lsp.ir.memory.domains import is_affine_loop
 from affine_lsp.ir.op_table import Trait, has_trait, is_gpu_op
 from affine_lsp.ir.ops import Op
-from affine_lsp.transforms.cost.model import cost_of
+from affine_lsp.polyhedral.check import Proven
+from affine_lsp.transforms.cost.model import Cost, cost_after, cost_of
 from affine_lsp.transforms.cost.outline import Repeat
 from affine_lsp.transforms.cost.outlining import outline_of
 from affine_lsp.transforms.search.sharing import column_plan, triangle_plan, wavefront_plan
@@ -28,12 +32,30 @@ def _threads(loop: Op) -> int:
     return loop.scope.document.settings.machine.threads
 
 
+def _cost(loop: Op) -> Cost:
+    return cost_of(region_of_loop(loop).scop, loop.scope.document.settings.machine)
+
+
+def _would_lose_vectors(loop: Op) -> bool:
+    """Tells whether an innermost loop is vectorized, and writes a buffer that it has two views of.
+
+    OpenMP passes each view to the threads as a pointer of its own. The compiler then sees only
+    that their ranges overlap, and stays with scalars.
+    """
+    if not is_affine_loop(loop) or not holds_no_loop(loop):
+        return False
+    scalars = [access for access in accesses_in(loop) if not access.lanes]
+    views = Counter(buffer for buffer, _ in {(each.buffer, each.memref) for each in scalars})
+    has_two_views = any(access.writes and views[access.buffer] > 1 for access in scalars)
+    return has_two_views and any(each.limit is None for each in _cost(loop).inner_loops)
+
+
 def _affordable_forks(loop: Op) -> int:
     """Tells how often one run of the loop can start the threads, if it has none in or around it."""
     if any(map(is_parallel, (*loop.ancestors(), *loop.walk()))):
         return 0
-    machine = loop.scope.document.settings.machine
-    return int(cost_of(region_of_loop(loop).scop, machine).cycles / _LEAST_CYCLES)
+    forks = int(_cost(loop).cycles / _LEAST_CYCLES)
+    return 0 if forks and any(map(_would_lose_vectors, loop.walk())) else forks
 
 
 def _keeps_threads_busy(loop: Op) -> bool:
@@ -70,6 +92,9 @@ def parallelize_by_columns(trial: Trial, nest: Op) -> None:
 
 
 def parallelize_by_wavefronts(trial: Trial, nest: Op) -> None:
-    """Raises `EditRefused`."""
+    """Does so unless the tiles cost as much as the threads gain. Raises `EditRefused`."""
     if _affordable_forks(nest) and (plan := wavefront_plan(region_of_loop(nest).scop)):
-        trial.follow(nest, plan)
+        assert isinstance(plan.verdict, Proven)
+        tiled = cost_after(plan.verdict, nest.scope.document.settings.machine)
+        if tiled.cycles < _cost(nest).cycles * _threads(nest) * _LEAST_BALANCE:
+            trial.follow(nest, plan)

@@ -43,6 +43,13 @@ def _by_columns(focus: Focus, level: int, threads: int) -> Plan:
     return blocks.then(level + 1, PARALLELIZE(None)).plan
 
 
+def _sums_columns(focus: Focus, level: int) -> bool:
+    """A nest that only stores to whole rows waits for memory, and blocks would make that worse."""
+    rows = focus.outlines[level].counter
+    is_rectangle = rows not in focus.outlines[level - 1].bounded_by
+    return is_rectangle and not all(store.cell.follows(rows) for store in focus.stores)
+
+
 def column_plan(scop: Scop, threads: int, forks: int) -> Plan | None:
     """Returns a proven plan that starts the threads at most `forks` times, if there is one."""
     return _first_proven(
@@ -51,7 +58,7 @@ def column_plan(scop: Scop, threads: int, forks: int) -> Plan | None:
         for level in range(len(focus.loops) - 1, 0, -1)
         if focus.outlines[level - 1].trips >= threads * _LEAST_BLOCK
         and prod(outer.trips for outer in focus.outlines[level + 1 :]) <= forks
-        and focus.outlines[level].counter not in focus.outlines[level - 1].bounded_by
+        and _sums_columns(focus, level)
     )
 
 
