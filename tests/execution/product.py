@@ -289,7 +289,7 @@ def sequence_edits(text: str, *, distinct: bool | None = True, variant: int = 0)
 
 
 @patch.multiple(threads, _LEAST_CYCLES=2000)  # Even the generator's loops are worth sharing.
-@patch.multiple(sharing, _TILE_SIDE=4, _BLOCK_UNIT=2, _LEAST_BLOCK=1)
+@patch.multiple(sharing, _TILE_SIDE=4, _TILES_PER_FORK=1000, _BLOCK_UNIT=2, _LEAST_BLOCK=1)
 def optimize_edits(text: str, *, distinct: bool | None = True) -> list[Edit]:
     """It is a fault if a second run changes the text again, or if its recipe gives another."""
     dice = random.Random(f"machine{text}")

@@ -11,8 +11,7 @@ from affine_lsp.ir.memory.accesses import accesses_in
 from affine_lsp.ir.memory.domains import is_affine_loop
 from affine_lsp.ir.op_table import Trait, has_trait, is_gpu_op
 from affine_lsp.ir.ops import Op
-from affine_lsp.polyhedral.check import Proven
-from affine_lsp.transforms.cost.model import Cost, cost_after, cost_of
+from affine_lsp.transforms.cost.model import Cost, cost_of
 from affine_lsp.transforms.cost.outline import Repeat
 from affine_lsp.transforms.cost.outlining import outline_of
 from affine_lsp.transforms.search.sharing import column_plan, triangle_plan, wavefront_plan
@@ -92,9 +91,6 @@ def parallelize_by_columns(trial: Trial, nest: Op) -> None:
 
 
 def parallelize_by_wavefronts(trial: Trial, nest: Op) -> None:
-    """Does so unless the tiles cost as much as the threads gain. Raises `EditRefused`."""
-    if _affordable_forks(nest) and (plan := wavefront_plan(region_of_loop(nest).scop)):
-        assert isinstance(plan.verdict, Proven)
-        tiled = cost_after(plan.verdict, nest.scope.document.settings.machine)
-        if tiled.cycles < _cost(nest).cycles * _threads(nest) * _LEAST_BALANCE:
-            trial.follow(nest, plan)
+    """Raises `EditRefused`."""
+    if plan := wavefront_plan(region_of_loop(nest).scop, _affordable_forks(nest)):
+        trial.follow(nest, plan)

@@ -23,6 +23,7 @@ from affine_lsp.transforms.steps.tile import TILE
 
 _TILE_SIDE = 128  # In values of the loop's variable, whatever its step.
 _MIN_TILES = 6  # Along each side. The first and the last diagonals leave threads idle.
+_TILES_PER_FORK = 2  # A cheaper tile does not repay moving its edges from core to core.
 _SKEWS = (0, 1, 2)
 _BLOCK_UNIT = 16  # In iterations. Blocks then hold whole vectors, and seldom share a cache line.
 _LEAST_BLOCK = 64
@@ -106,6 +107,12 @@ def _tile_size(loop: Loop) -> int:
     return _TILE_SIDE // loop.step.const
 
 
+def _tile_count(focus: Focus, level: int) -> float:
+    """Counts the tiles that the whole nest would run."""
+    sizes = (_tile_size(loop) for loop in focus.loops[level - 1 : level + 1])
+    return prod(outline.trips for outline in focus.outlines[level - 1 :]) / prod(sizes)
+
+
 def _by_diagonals(focus: Focus, level: int, skew: int) -> Plan:
     outer, inner = focus.loops[level], focus.loops[level - 1]
     side = _tile_size(outer) * outer.step.const  # Skewing the tiles needs square ones.
@@ -116,12 +123,12 @@ def _by_diagonals(focus: Focus, level: int, skew: int) -> Plan:
     return diagonals.then(tiles - 1, PARALLELIZE(None)).plan
 
 
-def wavefront_plan(scop: Scop) -> Plan | None:
+def wavefront_plan(scop: Scop, forks: int) -> Plan | None:
     """Returns a proven plan for the costliest loops of the nest, if there is one."""
     return _first_proven(
         partial(_by_diagonals, focus, level, skew)
         for focus in costly_focuses(scop)[:1]
         for level in range(len(focus.loops) - 1, 0, -1)
-        if _is_worth_tiling(focus, level)
+        if _is_worth_tiling(focus, level) and _tile_count(focus, level) <= forks * _TILES_PER_FORK
         for skew in _SKEWS
     )

@@ -1,5 +1,5 @@
 // set: machine.threads = 2
-// The tiles on a diagonal are parallel, but their short rows cost as much as two threads gain.
+// The tiles on a diagonal are parallel, but each is too cheap to move to another core.
 func.func @kernel(%G: memref<769x769xi32>) {
   affine.for %i = 1 to 769 {
     affine.for %j = 1 to 769 {
@@ -15,7 +15,7 @@ func.func @kernel(%G: memref<769x769xi32>) {
 // @kernel/%i unroll-jam=8: runs 8 iterations of %i side by side: the innermost loop no longer waits on one chain of results
 // @kernel forward: removes redundant loads, dead stores and unused buffers
 // set: machine.threads = 2
-// The tiles on a diagonal are parallel, but their short rows cost as much as two threads gain.
+// The tiles on a diagonal are parallel, but each is too cheap to move to another core.
 func.func @kernel(%G: memref<769x769xi32>) {
   affine.for %i = 1 to 769 step 8 {
     affine.for %j = 1 to 769 {
