@@ -146,9 +146,21 @@ def by_text(state: Lowering, op: Op) -> list[Meaning]:
     return as_event(state, op, _labels(state, op), values)
 
 
+def _is_only_loaded(memref: Value, op: Op) -> bool:
+    """Tells whether the op is a parallel loop that only loads from the memref.
+
+    Such a loop is over when the next op starts, so it sees the cells as they are before it.
+    """
+    if not op.is_modelled or not has_trait(op, Trait.CONCURRENT):
+        return False
+    users = (use.op for use in memref.uses if op.contains(use.op))
+    return all(user.is_modelled and effect_of(user) is Effect.LOAD for user in users)
+
+
 def _captured(state: Lowering, op: Op) -> list[View]:
-    """Returns the memrefs from outside that the regions use, in the order of their buffers."""
-    values = filter(state.is_memref, state.version.definitions.spelling(op).operands)
+    """Returns the memrefs from outside that escape into the regions, in their buffers' order."""
+    memrefs = filter(state.is_memref, state.version.definitions.spelling(op).operands)
+    values = (memref for memref in memrefs if not _is_only_loaded(memref, op))
     views = (view for value in values for _, view in state.memref(value, op).alternatives)
     return sorted(views, key=lambda view: view.buffer.root.born)
 
