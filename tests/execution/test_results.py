@@ -30,7 +30,7 @@ def test_fix_keeps_results_and_changes_most_programs():
 
 @pytest.mark.parametrize(("distinct", "seeds"), [(True, range(40, 48)), (None, range(55, 63))])
 def test_results_are_kept_when_functions_are_cut_into_stretches(distinct, seeds):
-    report = judge_seeds(sample(seeds), partial(product.excerpt_edits, distinct=distinct))
+    report = judge_seeds(seeds, partial(product.excerpt_edits, distinct=distinct))
     assert_no_faults(report)
     assert report.changed >= 0.5 * report.programs
 
