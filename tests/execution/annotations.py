@@ -59,8 +59,6 @@ def lost_annotation(before: str, after: str) -> str | None:
             old, likeness
         )
         is_bare = new[likeness, None] > old[likeness, None]
-        # Likewise a dead op may go, while a step gives another op its numbered name.
-        is_renamed = re.match(r"%\w+_\d+ ", likeness)
-        if serial and serial not in kept and is_bare and not is_copied and not is_renamed:
+        if serial and serial not in kept and is_bare and not is_copied:
             return f"`{likeness}` has lost its attribute {attribute(serial)}"
     return None
