@@ -25,7 +25,7 @@ from affine_lsp.features.optimizing.threads import (
     parallelize_by_wavefronts,
     parallelize_outermost,
 )
-from affine_lsp.features.optimizing.trials import Trial, moved_span, trial_on
+from affine_lsp.features.optimizing.trials import Trial, cost_of_loop, moved_span, trial_on
 from affine_lsp.features.optimizing.vectors import (
     follow_with_vectors,
     lanes_in_place_of_jam,
@@ -38,10 +38,8 @@ from affine_lsp.ir.ops import Op
 from affine_lsp.ir.symbols import function_of
 from affine_lsp.polyhedral.budget import OutOfBudget
 from affine_lsp.syntax.spans import Span
-from affine_lsp.transforms.cost.model import cost_of
 from affine_lsp.transforms.search.scalars import scratch_accumulator
 from affine_lsp.transforms.search.tuning import Chooser, Tuning, cycles_to_beat
-from affine_lsp.transforms.steps.attempts import region_of_loop
 from affine_lsp.transforms.work import run_count
 
 _MAX_PLANS = 16  # For one nest in one pass.
@@ -124,8 +122,7 @@ class Passes:
         return False
 
     def _tile_registers(self, nest: Op, least_gain: float) -> bool:
-        scop, machine = region_of_loop(nest).scop, self.document.settings.machine
-        limit, start = cycles_to_beat(nest, cost_of(scop, machine), least_gain), nest.start
+        limit, start = cycles_to_beat(nest, cost_of_loop(nest), least_gain), nest.start
         for tiling in self._chooser.tilings(nest) if limit > 0 else ():
             current = self._nest_at(start)
             assert current
@@ -136,8 +133,7 @@ class Passes:
         return False
 
     def _is_costly(self, nest: Op, least_gain: float) -> bool:
-        cost = cost_of(region_of_loop(nest).scop, self.document.settings.machine)
-        return cost.cycles * run_count(nest) > least_gain
+        return cost_of_loop(nest).cycles * run_count(nest) > least_gain
 
     def _finish(
         self, take_steps: Callable[[Trial], None], gain: str, nest: Op, least_gain: float

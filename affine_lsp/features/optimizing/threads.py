@@ -6,12 +6,11 @@ from contextlib import suppress
 from math import ceil
 
 from affine_lsp.editing.checking import EditRefused
-from affine_lsp.features.optimizing.trials import Trial, holds_no_loop, name_of
+from affine_lsp.features.optimizing.trials import Trial, cost_of_loop, holds_no_loop, name_of
 from affine_lsp.ir.memory.accesses import accesses_in
 from affine_lsp.ir.memory.domains import is_affine_loop
 from affine_lsp.ir.op_table import Trait, has_trait, is_gpu_op
 from affine_lsp.ir.ops import Op
-from affine_lsp.transforms.cost.model import Cost, cost_of
 from affine_lsp.transforms.cost.outline import Repeat
 from affine_lsp.transforms.cost.outlining import outline_of
 from affine_lsp.transforms.search.sharing import column_plan, triangle_plan, wavefront_plan
@@ -31,10 +30,6 @@ def _threads(loop: Op) -> int:
     return loop.scope.document.settings.machine.threads
 
 
-def _cost(loop: Op) -> Cost:
-    return cost_of(region_of_loop(loop).scop, loop.scope.document.settings.machine)
-
-
 def _would_lose_vectors(loop: Op) -> bool:
     """Tells whether an innermost loop is vectorized, and writes a buffer that it has two views of.
 
@@ -46,14 +41,14 @@ def _would_lose_vectors(loop: Op) -> bool:
     scalars = [access for access in accesses_in(loop) if not access.lanes]
     views = Counter(buffer for buffer, _ in {(each.buffer, each.memref) for each in scalars})
     has_two_views = any(access.writes and views[access.buffer] > 1 for access in scalars)
-    return has_two_views and any(each.limit is None for each in _cost(loop).inner_loops)
+    return has_two_views and any(each.limit is None for each in cost_of_loop(loop).inner_loops)
 
 
 def _affordable_forks(loop: Op) -> int:
     """Tells how often one run of the loop can start the threads, if it has none in or around it."""
     if any(map(is_parallel, (*loop.ancestors(), *loop.walk()))):
         return 0
-    forks = int(_cost(loop).cycles / _LEAST_CYCLES)
+    forks = int(cost_of_loop(loop).cycles / _LEAST_CYCLES)
     return 0 if forks and any(map(_would_lose_vectors, loop.walk())) else forks
 
 
@@ -86,11 +81,13 @@ def parallelize_outermost(trial: Trial) -> None:
 
 def parallelize_by_columns(trial: Trial, nest: Op) -> None:
     """Raises `EditRefused`."""
-    if plan := column_plan(region_of_loop(nest).scop, _threads(nest), _affordable_forks(nest)):
+    forks = _affordable_forks(nest)
+    if forks and (plan := column_plan(region_of_loop(nest).scop, _threads(nest), forks)):
         trial.follow(nest, plan)
 
 
 def parallelize_by_wavefronts(trial: Trial, nest: Op) -> None:
     """Raises `EditRefused`."""
-    if plan := wavefront_plan(region_of_loop(nest).scop, _affordable_forks(nest)):
+    forks = _affordable_forks(nest)
+    if forks and (plan := wavefront_plan(region_of_loop(nest).scop, forks)):
         trial.follow(nest, plan)

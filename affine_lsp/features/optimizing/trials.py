@@ -48,6 +48,11 @@ def name_of(loop: Op) -> str:
     return loop.body.arguments[0].name
 
 
+def cost_of_loop(loop: Op) -> Cost:
+    """Estimates one run of the loop, on the machine of its file's settings."""
+    return cost_of(region_of_loop(loop).scop, loop.scope.document.settings.machine)
+
+
 def holds_no_loop(loop: Op) -> bool:
     return not any(map(is_affine_loop, loop.walk()[1:]))
 
@@ -83,8 +88,7 @@ class Trial:
         return [op for op in loops if not any(each in loops for each in op.ancestors())]
 
     def cost(self) -> Cost:
-        machine = self.document.settings.machine
-        return total_cost([cost_of(region_of_loop(op).scop, machine) for op in self.nests()])
+        return total_cost(list(map(cost_of_loop, self.nests())))
 
     def _record(self, splices: Sequence[Splice], entries: Sequence[Entry]) -> None:
         self.span = moved_span(self.span, splices)

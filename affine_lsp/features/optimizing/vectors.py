@@ -11,13 +11,18 @@ from contextlib import suppress
 from affine_lsp.editing.checking import EditRefused
 from affine_lsp.editing.expressions import print_expr
 from affine_lsp.features.loops.locating import op_at_path, planned_paths
-from affine_lsp.features.optimizing.trials import Trial, bottom_up, holds_no_loop, name_of
+from affine_lsp.features.optimizing.trials import (
+    Trial,
+    bottom_up,
+    cost_of_loop,
+    holds_no_loop,
+    name_of,
+)
 from affine_lsp.ir.affine import Expr
 from affine_lsp.ir.memory.compose import compose
 from affine_lsp.ir.op_table import Effect, effect_of
 from affine_lsp.ir.ops import Indexing, Op
 from affine_lsp.settings import MachineSettings
-from affine_lsp.transforms.cost.model import cost_of
 from affine_lsp.transforms.cost.outline import Repeat, Transfer, walk_outline
 from affine_lsp.transforms.cost.outlining import outline_of
 from affine_lsp.transforms.search.tile_shapes import widest_vector
@@ -57,7 +62,7 @@ def _lanes_for(loop: Op, least_gain: float) -> int:
     if not holds_no_loop(loop) or not _meeting_points(loop):
         return 1
     machine = loop.scope.document.settings.machine
-    cost = cost_of(region_of_loop(loop).scop, machine)
+    cost = cost_of_loop(loop)
     if not cost.inner_loops or cost.compute * run_count(loop) <= least_gain:
         return 1
     outline = cost.inner_loops[0].loop

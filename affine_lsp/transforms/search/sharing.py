@@ -64,7 +64,7 @@ def column_plan(scop: Scop, threads: int, forks: int) -> Plan | None:
 
 
 def _is_triangular(scop: Scop, loop: Loop) -> bool:
-    """Tells whether just one end of some long inner loop moves with the loop."""
+    """Tells whether just one end of some inner loop moves with the loop."""
 
     def moves(bounds: Iterable[Expr]) -> bool:
         return any(loop.variable in bound.variables() for bound in bounds)
