@@ -25,9 +25,9 @@ const EXIT_MS = 2000;
 export class Connection {
   readonly client: ExtensionClient;
   private process: ChildProcess | undefined;
-  /** How the process has ended, in words. */
-  private ending = new Promise<string>(() => undefined);
-  private lossIsLogged = Promise.resolve();
+  /** How the process has ended, in words. It is undefined if there never was a process. */
+  private ending = Promise.resolve<string | undefined>(undefined);
+  private endingIsLogged: Promise<void> | undefined;
 
   constructor(
     readonly launch: Launch,
@@ -44,7 +44,7 @@ export class Connection {
         error: () => ({ action: ErrorAction.Continue, handled: true }),
         closed: () => {
           if (!this.client.isEnding) {
-            this.lossIsLogged = this.logLoss();
+            this.endingIsLogged ??= this.logEnding();
             setImmediate(onLoss); // once the library has tidied up
           }
           // The library would log that no restart follows, but that is for `onLoss` to decide.
@@ -62,6 +62,8 @@ export class Connection {
     try {
       await unlessAborted(this.client.start(), AbortSignal.any([signal, timeout]));
     } catch (error) {
+      // A write to a process that has ended can fail before its output is seen to close.
+      if (!signal.aborted && !timeout.aborted) this.endingIsLogged ??= this.logEnding();
       await this.stop();
       signal.throwIfAborted();
       const { command, origin, setting } = this.launch;
@@ -82,7 +84,7 @@ export class Connection {
         this.log.warn(`The server did not stop by itself: ${messageOf(error)}`);
       });
     }
-    await this.lossIsLogged; // Killing it sooner would hide its own status.
+    await this.endingIsLogged; // Killing it sooner would hide its own status.
     const pid = this.process?.pid;
     this.process = undefined;
     try {
@@ -92,21 +94,21 @@ export class Connection {
     }
   }
 
-  private async logLoss(): Promise<void> {
-    const how = await Promise.race([this.ending, sleep(EXIT_MS, "closed its output")]);
-    this.log.error(`The server ${how}.`);
+  private async logEnding(): Promise<void> {
+    const how = await Promise.race([this.ending, sleep(EXIT_MS, "has not ended, and is killed")]);
+    if (how) this.log.error(`The server ${how}.`);
   }
 
   /** The process leads a group of its own, so that a script ends with all that it started. */
   private async spawn(): Promise<ChildProcess> {
     const { command, args } = this.launch;
     const child = (this.process = spawn(command, args, { cwd: NEUTRAL_FOLDER, detached: true }));
+    await once(child, "spawn");
     this.ending = new Promise((resolve) =>
       child.once("exit", (status, signal) => {
         resolve(signal ? `was ended by ${signal}` : `exited with status ${String(status)}`);
       }),
     );
-    await once(child, "spawn");
     return child;
   }
 }

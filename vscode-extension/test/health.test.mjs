@@ -92,10 +92,15 @@ test(
     await bench.notification("keeps crashing").waitFor();
     await squiggles().waitFor({ state: "detached" });
 
-    writeFile(join(bin, "affine-lsp"), script("read -r header; exit 7"));
-    await bench.command("Affine: Restart Server");
-    await bench.notification("did not start").waitFor();
-    await eventually(() => assert.match(bench.log(), /The server exited with status 7\./));
+    // The client learns of the first end when it reads, and of the second when it writes.
+    const endings = { 7: "read -r header; head -c 100 >/dev/null", 8: "exec <&-; sleep 0.2" };
+    for (const [status, before] of Object.entries(endings)) {
+      await bench.clearNotifications();
+      writeFile(join(bin, "affine-lsp"), script(`${before}; exit ${status}`));
+      await bench.command("Affine: Restart Server");
+      await bench.notification("did not start").waitFor();
+      await eventually(() => assert.ok(bench.log().includes(`exited with status ${status}.`)));
+    }
 
     writeFile(join(bin, "affine-lsp"), SERVER);
     await bench.status("stopped").click();
