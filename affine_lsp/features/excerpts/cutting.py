@@ -17,7 +17,7 @@ from affine_lsp.ir.ops import Op, Use, Value
 from affine_lsp.ir.types import MemRef
 
 MIN_NESTS, MAX_NESTS = 16, 48  # These bound the length of a stretch.
-_REACH = 8  # A value that travels past more nests than this has no say in a cut.
+_REACH = 24  # A value that travels past more nests than this has no say in a cut.
 _FULL_WEIGHT = lcm(*range(1, _REACH + 1))  # Whole weights make equal sums equal.
 _UNORDERED = (Trait.SYNCHRONIZES, Trait.MAY_BE_ASYNCHRONOUS, Trait.SEPARATES)
 
@@ -70,9 +70,13 @@ def _runs_in_order(function: Op) -> bool:
     )
 
 
-def _costs_of_cuts(nests: Sequence[Op]) -> list[int]:
-    """Weighs, for a cut above each nest, the values that cross it. Short journeys weigh most."""
-    costs, last_writers = [0] * len(nests), dict[Buffer, int]()
+def _costs_of_cuts(nests: Sequence[Op]) -> list[tuple[int, int]]:
+    """Returns, for a cut above each nest, how many buffers cross it and what they weigh.
+
+    A short journey from the write to the read weighs most, as fusion gains most from it.
+    """
+    crossing, weights = [set[Buffer]() for _ in nests], [0] * len(nests)
+    last_writers = dict[Buffer, int]()
     for number, nest in enumerate(nests):
         memrefs = [use for use in outer_uses(nest) if may_hold_memory(use.value.type)]
         touched = {(view_of(use.value).buffer, effect_of(use.op)) for use in memrefs}
@@ -80,9 +84,10 @@ def _costs_of_cuts(nests: Sequence[Op]) -> list[int]:
             distance = number - last_writers.get(buffer, number)
             if effect is Effect.LOAD and distance <= _REACH:
                 for crossed in range(number - distance + 1, number + 1):
-                    costs[crossed] += _FULL_WEIGHT // distance
+                    crossing[crossed].add(buffer)
+                    weights[crossed] += _FULL_WEIGHT // distance
         last_writers.update((buffer, number) for buffer, e in touched if e is Effect.STORE)
-    return costs
+    return list(zip(map(len, crossing), weights))
 
 
 def _cut(nests: Sequence[Op], first: int) -> Iterator[range]:
