@@ -26,7 +26,7 @@ def _next_fusion(
     session: Session, segment: Segment, find: _Finder, enters_nests: bool
 ) -> PlannedFusion | None:
     """Moves the segment's cursor to the next loop that has a fusion, and returns that."""
-    ops = session.statements(Span(segment.cursor, segment.end))
+    ops = session.nests(Span(segment.cursor, segment.end))
     if enters_nests:
         ops = (op for top in ops for op in ([top] if session.is_finished(top) else top.walk_unit()))
     for loop in (op for op in ops if op.regions and segment.cursor <= op.start < segment.end):

@@ -103,8 +103,17 @@ class Session:
 
     def statements(self, span: Span) -> Iterator[Op]:
         """Yields the ops of those units that may be edited, and that have no error."""
+        return self._sound_ops(self.units(span))
+
+    def nests(self, span: Span) -> Iterator[Op]:
+        """Works like `statements`, but passes over the units that hold no region."""
+        text = self.document.text
+        units = (unit for unit in self.units(span) if text.find("{", unit.start, unit.end) > 0)
+        return (op for op in self._sound_ops(units) if op.regions)
+
+    def _sound_ops(self, units: Iterable[Unit]) -> Iterator[Op]:
         document = self.document
-        for unit in self.units(span):
+        for unit in units:
             if self.progress:
                 self.progress(unit.end, len(document.text))
             op = document.op(unit) if self.may_edit(max(unit.start, self.start)) else None
