@@ -135,5 +135,6 @@ def edit_excerpts(
     progress: Progress | None = None,
 ) -> list[Edited[Report]]:
     """Edits `document`, and returns the excerpts that the job has dealt with, in their order."""
-    distinct = list(dict.fromkeys(models.values()))
+    # The longest go first, so that no core is left with one of them when the others are done.
+    distinct = sorted(dict.fromkeys(models.values()), key=lambda each: -len(each.text))
     return put_back(document, models, _results(distinct, job, spread, progress))
