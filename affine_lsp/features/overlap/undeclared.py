@@ -8,7 +8,7 @@ from affine_lsp.ir.memory.accesses import accesses_in
 from affine_lsp.ir.memory.aliasing import has_distinct_arguments
 from affine_lsp.ir.memory.assumptions import Assumptions, assumptions_between
 from affine_lsp.ir.memory.buffers import Buffer, Origin
-from affine_lsp.ir.memory.declarations import callers_buffers, function_taking, undeclared_rivals
+from affine_lsp.ir.memory.declarations import argument_buffers, function_taking, undeclared_rivals
 from affine_lsp.ir.op_table import is_function_like
 from affine_lsp.ir.ops import Op, Value
 from affine_lsp.ir.types import may_be_memref
@@ -18,7 +18,8 @@ from affine_lsp.syntax.spans import Span
 def functions_in(document: Document) -> list[Op]:
     """Returns the functions that have a body, in the order of the text. No edit changes that."""
     outlines = (body for body in document.tree.bodies() if not body.is_function)
-    tops = filter(None, (document.op(unit) for body in outlines for unit in body.units))
+    units = (unit for body in outlines for unit in body.units if unit.name != "memref.global")
+    tops = filter(None, map(document.op, units))
     ops = (op for top in tops for op in ([top] if top.unit.inner else top.walk()))
     functions = [op for op in ops if is_function_like(op) and any(op.blocks())]
     return sorted(functions, key=lambda function: function.start)
@@ -48,8 +49,7 @@ def unmarked_arguments(function: Op) -> list[Value]:
     """Returns the memref arguments that are only assumed not to overlap. It reads no nest."""
     if not _is_left_open(function) or not has_distinct_arguments(function):
         return []
-    arguments = (each for each in callers_buffers(function) if each.origin is Origin.ARGUMENT)
-    buffers = (each for each in arguments if undeclared_rivals(each, function))
+    buffers = (each for each in argument_buffers(function) if undeclared_rivals(each, function))
     return [each for each in _arguments_among(buffers) if may_be_memref(each.type)]
 
 

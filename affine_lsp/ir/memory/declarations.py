@@ -30,7 +30,7 @@ from affine_lsp.ir.memory.call_graph import fixed_point
 from affine_lsp.ir.memory.injectivity import depends_on_caller, has_own_cells, is_injective
 from affine_lsp.ir.memory.noalias import marked_positions
 from affine_lsp.ir.op_table import Trait, has_trait
-from affine_lsp.ir.ops import Declaration, Op, Value
+from affine_lsp.ir.ops import Declaration, Op, Scope, Value
 from affine_lsp.ir.symbols import is_global
 from affine_lsp.ir.types import MemRef
 from affine_lsp.syntax.tree import Unit
@@ -45,17 +45,32 @@ def function_taking(argument: Value) -> Op:
     return argument.block.parent
 
 
+def argument_buffers(function: Op) -> list[Buffer]:
+    arguments = (value for value in function.body.arguments if may_hold_memory(value.type))
+    return [Buffer(value, Origin.ARGUMENT) for value in arguments]
+
+
 @memoized
-def callers_buffers(function: Op) -> list[Buffer]:
-    """Returns the function's arguments, and the globals of its module."""
-    module = function.scope
+def _globals(module: Scope) -> list[Buffer]:
     module.memo.read(module)
     symbols = (module.op(units[0]) for units in module.symbols.values() if not units[0].inner)
-    arguments = (value for value in function.body.arguments if may_hold_memory(value.type))
-    return [
-        *(Buffer(value, Origin.ARGUMENT) for value in arguments),
-        *(Buffer(op, Origin.GLOBAL) for op in symbols if op and is_global(op)),
-    ]
+    return [Buffer(op, Origin.GLOBAL) for op in symbols if op and is_global(op)]
+
+
+def _is_constant(source: Op | Value | None) -> bool:
+    data = source.data if isinstance(source, Op) else None
+    return isinstance(data, Declaration) and data.is_constant
+
+
+@memoized
+def writable_globals(module: Scope) -> list[Buffer]:
+    """Leaves out the constant ones, of which a model has thousands."""
+    return [each for each in _globals(module) if not _is_constant(each.source)]
+
+
+def callers_buffers(function: Op) -> list[Buffer]:
+    """Returns the function's arguments, and the globals of its module."""
+    return argument_buffers(function) + _globals(function.scope)
 
 
 class _Pair(NamedTuple):
@@ -107,7 +122,7 @@ def _is_stated(pair: _Pair) -> bool:
         return True
     if isinstance(other, Value):
         return other.number in marked or bool(_separating_ops(argument) & _separating_ops(other))
-    return other is not None and isinstance(other.data, Declaration) and other.data.is_constant
+    return _is_constant(other)
 
 
 @memoized
@@ -244,8 +259,12 @@ def overlapping_call(first: Buffer, second: Buffer) -> Op | None:
 
 
 def undeclared_rivals(root: Buffer, function: Op) -> list[Buffer]:
-    """Returns the arguments and globals that, for all the file declares, may overlap the root."""
-    others = (other for other in callers_buffers(function) if other != root)
+    """Returns the arguments and globals that, for all the file declares, may overlap the root.
+
+    A constant global is no rival, since nothing may write the memory that it shares.
+    """
+    shared = argument_buffers(function) + writable_globals(function.scope)
+    others = (other for other in shared if other != root)
     return [
         other for other in others if _pair_of(root, other) and not is_declared_distinct(root, other)
     ]

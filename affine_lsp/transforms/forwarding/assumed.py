@@ -12,30 +12,20 @@ from affine_lsp.ir.memory.accesses import accesses_by_frame, all_accesses, start
 from affine_lsp.ir.memory.aliasing import is_assumed_distinct
 from affine_lsp.ir.memory.assumptions import NO_ASSUMPTIONS, Assumptions, assumptions_between
 from affine_lsp.ir.memory.buffers import Buffer, Origin, roots_of
+from affine_lsp.ir.memory.declarations import writable_globals
 from affine_lsp.ir.memory.locating import has_assumed_layout
-from affine_lsp.ir.ops import Block, Declaration, Op, Scope
+from affine_lsp.ir.ops import Block, Op, Scope
 from affine_lsp.ir.scope import LazyBlock
 from affine_lsp.ir.symbols import function_of
-from affine_lsp.ir.types import MemRef, may_be_memref
+from affine_lsp.ir.types import may_be_memref
 from affine_lsp.syntax.spans import Span
-
-
-@memoized
-def _writable_globals(module: Scope) -> list[Buffer]:
-    ops = (module.op(units[0]) for units in module.symbols.values() if not units[0].inner)
-    return [
-        Buffer(op, Origin.GLOBAL)
-        for op in ops
-        if op and isinstance(op.data, Declaration) and isinstance(op.data.type, MemRef)
-        if not op.data.is_constant
-    ]
 
 
 def _shared_buffers(function: Op) -> list[Buffer]:
     """Returns the buffers that a caller could make overlap."""
     arguments = function.body.arguments if function.regions else ()
     memrefs = [Buffer(value, Origin.ARGUMENT) for value in arguments if may_be_memref(value.type)]
-    return memrefs + _writable_globals(function.scope)
+    return memrefs + writable_globals(function.scope)
 
 
 @dataclass(frozen=True, slots=True)
