@@ -52,7 +52,7 @@ class Verdict:
     """
 
     function: str
-    verdict: str  # "equivalent", "different" or "unknown"
+    verdict: str  # It is "equivalent", "different" or "unknown".
     message: str
     before: Position | None = None
     after: Position | None = None
@@ -64,10 +64,10 @@ class Measurement:
     """Holds what `bench` found for one version."""
 
     function: str
-    seconds: float  # the least time of one call
-    spread: float  # by what fraction the median round was slower
-    speedup: float  # over the first version
-    same_results: bool | None  # None if the first version's own results vary between runs
+    seconds: float  # This is the least time of one call.
+    spread: float  # The median round was slower by this fraction.
+    speedup: float  # It is this many times as fast as the first version.
+    same_results: bool | None  # It is None if the first version's own results vary between runs.
 
 
 class VerifyError(ValueError):

@@ -45,7 +45,7 @@ class FusionSettings:
     compute_tolerance: float = 0.30
     maximal: bool = False
     fast_memory_space: int | None = None
-    local_buffer_threshold: float = 0  # KiB
+    local_buffer_threshold: float = 0  # It is in KiB.
 
     def __post_init__(self) -> None:
         _validate(self, "fusion.")
@@ -56,7 +56,7 @@ class MachineSettings:
     """The core that the cost model assumes. It is never detected, so that results are portable."""
 
     vector_bytes: int = 32
-    cache_l1: int = 32  # KiB
+    cache_l1: int = 32  # The sizes of the caches are in KiB.
     cache_l2: int = 512
     cache_l3: int = 8192
     threads: int = 1  # The cores that `optimize` may use.
@@ -78,7 +78,8 @@ class Settings:
     fusion: FusionSettings = field(default_factory=FusionSettings)
     inlay_hints: bool = True
     max_diagnostics: int = 200
-    severity: tuple[tuple[str, Severity], ...] = ()  # pairs, so that settings can be hashed
+    # These are pairs, so that settings can be hashed.
+    severity: tuple[tuple[str, Severity], ...] = ()
     keep_public_signatures: bool = True
     machine: MachineSettings = field(default_factory=MachineSettings)
 

@@ -26,7 +26,7 @@ from affine_lsp.syntax.weights import (
 
 STDIN = "-"
 BOM = "\ufeff"
-_CHUNK = 2**20  # bytes
+_CHUNK = 2**20  # This many bytes are handled at a time.
 _BYTECODE = b"ML\xefR"
 _ACL = "system.posix_acl_access"
 

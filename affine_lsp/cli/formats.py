@@ -18,7 +18,7 @@ _SARIF_LEVELS = {"error": "error", "warning": "warning", "information": "note", 
 _GITHUB_LEVELS = {**_SARIF_LEVELS, "information": "notice", "hint": "notice"}
 _GITHUB_DATA = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _GITHUB_PROPERTY = _GITHUB_DATA | str.maketrans({":": "%3A", ",": "%2C"})
-_SARIF_BRACES = str.maketrans({"{": "{{", "}": "}}"})  # single ones make placeholders
+_SARIF_BRACES = str.maketrans({"{": "{{", "}": "}}"})  # In SARIF, single braces make placeholders.
 
 
 def _ends(lines: LineIndex, span: Span) -> Entry:
@@ -56,7 +56,7 @@ def json_text(entries: Sequence[Entry]) -> str:
 def github_line(found: Entry) -> str:
     start, end = found["start"], found["end"]
     properties = {"file": found["path"], "line": start["line"], "endLine": end["line"]}
-    if start["line"] == end["line"]:  # GitHub takes columns on no other annotation
+    if start["line"] == end["line"]:  # GitHub takes columns on no other annotation.
         properties |= {"col": start["column"], "endColumn": end["column"]}
     properties["title"] = found["code"]
     listed = ",".join(f"{k}={str(v).translate(_GITHUB_PROPERTY)}" for k, v in properties.items())

@@ -289,5 +289,5 @@ def _run() -> int:
 def main() -> NoReturn:
     tune_interpreter(young_objects=200_000)
     status = _run()
-    gc.freeze()  # spares the collection of everything at exit
+    gc.freeze()  # This spares the collection of everything at exit.
     sys.exit(status)

@@ -91,12 +91,12 @@ def setting_options(command: Callable[..., int]) -> Callable[..., int]:
 def with_flags(settings: Settings, flags: Flags) -> Settings:
     values = {}
     for name, value in flags.items():
-        if isinstance(value, tuple):  # a list flag may be repeated
+        if isinstance(value, tuple):  # A list flag may be repeated.
             value = [word for words in value for word in words] if value else None
         values[re.sub("^(fusion|machine)_", r"\1.", name)] = value
     if values.get("select") == []:  # An unset variable in a script would make every check pass.
         raise CannotRun("--select needs at least one code")
-    if asked := values.get("select"):  # asking for a code overrides the file's `ignore`
+    if asked := values.get("select"):  # Asking for a code overrides the file's `ignore`.
         settings = replace(settings, ignore=tuple(c for c in settings.ignore if c not in asked))
     try:
         return settings.updated(values)

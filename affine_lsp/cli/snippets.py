@@ -12,7 +12,7 @@ from affine_lsp.syntax.lines import LineIndex
 from affine_lsp.syntax.spans import Span
 
 _COLOURS = {"error": "red", "warning": "yellow", "information": "cyan", "hint": "green"}
-_MAX_WIDTH, _LEAD = 160, 60  # of an excerpt from a long line, and of its part before the mark
+_MAX_WIDTH, _LEAD = 160, 60  # A long line is cut to this width, with this much before the mark.
 
 
 def _shown(source: str) -> str:

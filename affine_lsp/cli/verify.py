@@ -50,7 +50,7 @@ class _File:
         return ":".join([self.name, *map(str, place)])
 
 
-_Placed = tuple[Verdict, _File, _File]  # with the files that its two places are in
+_Placed = tuple[Verdict, _File, _File]  # A verdict comes with the files of its two places.
 
 
 def _entry(verdict: Verdict, before: _File, after: _File) -> Entry:

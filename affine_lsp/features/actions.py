@@ -40,7 +40,7 @@ from affine_lsp.transforms.fusion.partners import can_fuse
 from affine_lsp.transforms.fusion.verdicts import verdict_on
 from affine_lsp.transforms.raising.planning import SCF_LOOPS
 
-_MAX_SELECTED = 400  # ops of a selection that are looked at
+_MAX_SELECTED = 400  # Only this many ops of a selection are looked at.
 _WHOLE_FUNCTION = {
     "forward": "Remove all redundant loads and dead stores in this function",
     "fuse": "Fuse all in this function",

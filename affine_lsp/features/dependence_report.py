@@ -74,7 +74,7 @@ def _entries(source: Access, sink: Access) -> list[dict[str, Any]]:
     try:
         with budget():
             return [_entry(source, sink, found) for found in dependences_between(source, sink)]
-    except OutOfBudget:  # then it may be at any depth
+    except OutOfBudget:  # The dependence may then be at any depth.
         shared = sum(a is b for a, b in zip(source.domain.levels, sink.domain.levels))
         depths = range(1, shared + 1 + (source.op.start < sink.op.start))
         unknown = [[None, None]] * shared

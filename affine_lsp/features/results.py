@@ -50,8 +50,8 @@ class Share:
     """Fractions of the time that the cost model expects the loops of a function to take."""
 
     function: str
-    spent: float  # in the nests that a finding is about
-    saved: float  # by the change that it recommends; 0 if that has no estimate
+    spent: float  # This share is spent in the nests that a finding is about.
+    saved: float  # Its change would save this share, which is 0 if there is no estimate.
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,12 +63,12 @@ class Finding:
     message: str
     related: tuple[Related, ...] = ()
     fixable: bool = False
-    is_dead_code: bool = False  # editors fade it
+    is_dead_code: bool = False  # Editors fade such code.
     configured_severity: Severity | None = None
     withheld: Undeclared | None = None  # It would be fixable if this were declared.
-    saved_cycles: float = field(default=0, compare=False)  # by its change, in one call
+    saved_cycles: float = field(default=0, compare=False)  # Its change saves this much in one call.
     share: Share | None = None
-    parts: tuple["Finding", ...] = ()  # the fusions, if it stands for a chain of them
+    parts: tuple["Finding", ...] = ()  # If it stands for a chain, these are the fusions.
 
     @property
     def severity(self) -> Severity:
@@ -86,7 +86,7 @@ class Finding:
 class Batch:
     """A run of `fix` or `optimize`, which takes too long to be done without a way to stop it."""
 
-    kinds: tuple[str, ...]  # as `fix --only` takes them, or `OPTIMIZE` alone
+    kinds: tuple[str, ...]  # They are spelled as for `fix --only`, or are `OPTIMIZE` alone.
     within: Span | None = None
 
     @property
@@ -101,20 +101,23 @@ class Action:
     # Builds and verifies the edit, or raises `EditRefused`. Call it before the text changes.
     splices: Callable[[], list[Splice]] = field(default=list, compare=False)
     preferred: bool = False
-    disabled: str | None = None  # the reason
-    code: str | None = None  # of the diagnostic that a quick fix answers
-    span: Span | None = None  # of that diagnostic
-    step: str | None = None  # as `transform` takes it, for the loop under the cursor
-    prompt: str | None = None  # asks for other numbers than those in `step`
-    setting: SettingEntry | None = None  # added to the settings file, in place of any splices
-    batch: Batch | None = None  # what `splices` does, for a caller that would run it itself
-    undeclared: Undeclared | None = None  # what it assumes, beyond what the file declares
+    disabled: str | None = None  # This is the reason why it cannot be taken.
+    code: str | None = None  # A quick fix answers the diagnostic with this code.
+    span: Span | None = None  # That diagnostic has this span.
+    # It is spelled as for `transform`, and is for the loop under the cursor.
+    step: str | None = None
+    prompt: str | None = None  # This text asks for other numbers than those in `step`.
+    # The action adds this to the settings file, and has no splices.
+    setting: SettingEntry | None = None
+    # This says what `splices` does, for a caller that would run it itself.
+    batch: Batch | None = None
+    undeclared: Undeclared | None = None  # The action assumes this beyond what the file declares.
 
 
 @dataclass(frozen=True, slots=True)
 class Hover:
     span: Span
-    text: str  # marked up; see `prose`
+    text: str  # It has the markup of `prose`.
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,7 +14,7 @@ _ERRORS = ("syntax-error", "invalid-ir")
 _IGNORE = re.compile(r"//\s*affine-lsp:\s*ignore\s*\[([^]]*)\]")
 _CODE = re.compile(r"[^\s,]+")
 _EXPECTED = re.compile(r"expected-(error|note|remark|warning)(?:-re)?\s*(?:@([-+]\d{1,6}|\w+))?")
-_REACH = 50  # lines between a comment and the finding that it is about
+_REACH = 50  # A comment may stand this many lines from the finding that it is about.
 
 
 def is_reported(document: Source, code: str, span: Span) -> bool:
@@ -74,7 +74,7 @@ def _is_announced(document: Source, span: Span) -> bool:
     op = document.op_at(span.start)
     first, last = map(lines.line_of, op.span if op else around)
     places = [(first, last)]
-    if op and op.is_broken:  # the parser may notice only at the next token
+    if op and op.is_broken:  # The parser may notice only at the next token.
         places.append((last + 1, last + 1))
     if op and op.name in TERMINATORS and op.parent:
         places.append((lines.line_of(op.parent.start),) * 2)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 Atom = Hashable
-Interval = tuple[int, int]  # both ends included
+Interval = tuple[int, int]  # Both ends are included.
 
 
 class Expr:
@@ -128,7 +128,7 @@ class Expr:
 
 @dataclass(frozen=True, slots=True)
 class Division:
-    kind: str  # floordiv, ceildiv or mod
+    kind: str  # It is `floordiv`, `ceildiv` or `mod`.
     left: Expr
     right: Expr
 

@@ -20,14 +20,14 @@ from affine_lsp.ir.symbols import (
 from affine_lsp.syntax.lexemes import COMMENT, STRING, SUFFIX
 
 _LAUNCH = "gpu.launch_func"
-_LAUNCH_SEGMENTS = 13  # of operands; the last but one holds the kernel's arguments
+_LAUNCH_SEGMENTS = 13  # The last but one of these groups of operands holds the kernel's arguments.
 _find_argument_lists = re.compile(rf"{STRING}|{COMMENT}|[%@#!]{SUFFIX}|\b(args)\s*\(").finditer
 
 
 @dataclass(frozen=True, slots=True)
 class Call:
     op: Op
-    arguments: tuple[Value, ...]  # by the positions of the function's own
+    arguments: tuple[Value, ...]  # They have the positions of the function's own arguments.
 
 
 @dataclass(frozen=True, slots=True)

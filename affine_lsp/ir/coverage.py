@@ -19,10 +19,12 @@ from affine_lsp.syntax.op_names import ELEMENTWISE_BINARY, ELEMENTWISE_UNARY, RU
 class Flag:
     """Describes an optional attribute to which MLIR gives a meaning."""
 
-    name: str  # as `Op.flags` has it
-    keys: tuple[str, ...]  # its names in a dictionary
-    examples: tuple[str, ...]  # in the custom form of MLIR 22, where they stand before the `:`
-    words: tuple[str, ...] = ()  # what it starts with in the custom form, if not with its name
+    name: str  # `Op.flags` has it under this name.
+    keys: tuple[str, ...]  # It has these names in a dictionary.
+    # They are in the custom form of MLIR 22, where they stand before the `:`.
+    examples: tuple[str, ...]
+    # In the custom form it starts with one of these, if not with its name.
+    words: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +32,7 @@ class TypeRule:
     """Says which types an op may take and give."""
 
     covers: Callable[[Type], bool]
-    covered: tuple[str, ...]  # examples of scalar types, for which vectors of them count too
+    covered: tuple[str, ...]  # These are examples of scalar types. Vectors of them count too.
     uncovered: tuple[str, ...]
 
 
@@ -41,7 +43,7 @@ class Coverage:
     flags: tuple[Flag, ...] = ()  # These are decoded into `Op.flags`, and analyses heed them.
     # These make the op opaque, but are known to give it no effect on memory that it does not name.
     unmodelled: tuple[Flag, ...] = ()
-    types: TypeRule | None = None  # None if the model holds for any
+    types: TypeRule | None = None  # It is None if the model holds for any type.
 
 
 ROUNDING_MODES = ("to_nearest_even", "downward", "upward", "toward_zero", "to_nearest_away")

@@ -22,8 +22,9 @@ from affine_lsp.syntax.tree import Body, Tree, Unit
 from affine_lsp.syntax.weights import MAX_FILE_SIZE
 
 MAX_CHARACTERS = MAX_FILE_SIZE
-_BYTECODE_MAGIC = ("ML\xefR", "ML\ufffdR", "ML\udcefR")  # however its third byte was decoded
-_MAX_PATCHES = 200  # with more, reading the outline again is quicker
+# The third byte may have been decoded in any of these ways.
+_BYTECODE_MAGIC = ("ML\xefR", "ML\ufffdR", "ML\udcefR")
+_MAX_PATCHES = 200  # With more patches, reading the outline again is quicker.
 
 
 def _is_readable(text: str) -> bool:
@@ -36,7 +37,7 @@ class DocumentChange:
 
     everything: bool = False
     removed: set[Unit] = field(default_factory=set)
-    stale: set[Unit] = field(default_factory=set)  # new, or with results that were dropped
+    stale: set[Unit] = field(default_factory=set)  # These are new, or have lost results.
 
 
 @dataclass(frozen=True, slots=True)

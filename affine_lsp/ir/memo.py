@@ -8,7 +8,7 @@ from typing import Any, Protocol, TypeVar
 Key = Hashable
 _Entry = tuple[Any, tuple[Key, ...]]
 Result = TypeVar("Result")
-_WIDE = 32  # a result with more sources or readers is shared by many units, and is worth keeping
+_WIDE = 32  # A result with more sources or readers is shared by many units, and is worth keeping.
 _MAX_FOLLOWED = 1000
 _FEW = 8
 
@@ -24,7 +24,8 @@ class Memo:
         self._entries: dict[Key, _Entry] = {}
         # Most results have one reader or two, and the least set is four times such a tuple.
         self._readers: dict[Key, tuple[Key, ...] | set[Key]] = {}
-        self._unlisted: list[Key] = []  # not yet among the readers, which only an edit asks for
+        # These are not yet among the readers, which only an edit asks for.
+        self._unlisted: list[Key] = []
         self._reading: set[Key] | None = None
         self.journal: UndoLog | None = None
 
@@ -46,7 +47,7 @@ class Memo:
         try:
             result = compute(subject)
         except BaseException:
-            if outer is not None:  # whoever handles the failure depends on what led to it
+            if outer is not None:  # Whoever handles the failure depends on what led to it.
                 outer |= reading
             raise
         finally:

@@ -15,18 +15,18 @@ from affine_lsp.syntax.op_names import KNOWN_OPS
 
 
 class Effect(Enum):
-    NONE = auto()  # touches no memory itself, though ops in its regions may
+    NONE = auto()  # It touches no memory itself, though ops in its regions may.
     LOAD = auto()
     STORE = auto()
     COPY = auto()
     ALLOCATE = auto()
     FREE = auto()
-    HINT = auto()  # names a cell without reading or writing it
-    CHECK = auto()  # touches no memory, but may end the program
-    OPERANDS = auto()  # may read and write its memref operands, and keeps none of them
+    HINT = auto()  # It names a cell without reading or writing it.
+    CHECK = auto()  # It touches no memory, but may end the program.
+    OPERANDS = auto()  # It may read and write its memref operands, and keeps none of them.
     DMA = auto()
     CALL = auto()
-    UNKNOWN = auto()  # may read, write and keep whatever it can reach
+    UNKNOWN = auto()  # It may read, write and keep whatever it can reach.
 
 
 class Trait(Flag):
@@ -34,65 +34,64 @@ class Trait(Flag):
     __hash__ = object.__hash__
 
     # Control.
-    STRUCTURED = auto()  # its regions run as part of it, and hand control back
+    STRUCTURED = auto()  # Its regions run as part of it, and hand control back.
     AFFINE_LOOP = auto()
-    CONDITIONAL = auto()  # at most one of its regions runs, once
-    OPTIONAL_ELSE = auto()  # its second region may be left out
+    CONDITIONAL = auto()  # At most one of its regions runs, once.
+    OPTIONAL_ELSE = auto()  # Its second region may be left out.
     RUNS_ONCE = auto()
-    CONCURRENT = auto()  # its iterations may run on different threads
+    CONCURRENT = auto()  # Its iterations may run on different threads.
     TERMINATOR = auto()
     YIELD = auto()
     RETURN = auto()
     FUNCTION = auto()
-    HIDES_FLOW = auto()  # which of its operands become which values is not followed
-    ISOLATED = auto()  # its regions see no value from outside
+    HIDES_FLOW = auto()  # We do not follow which of its operands become which values.
+    ISOLATED = auto()  # Its regions see no value from outside.
     # How it may end.
-    MAY_TRAP = auto()  # for some operands, which the table cannot tell from the others
-    DIVIDES = auto()  # traps if its second operand is 0
-    SIGNED = auto()  # and also on dividing the least integer by -1
+    MAY_TRAP = auto()  # It traps for some operands, which the table cannot tell from the others.
+    DIVIDES = auto()  # It traps if its second operand is 0.
+    SIGNED = auto()  # It also traps on dividing the least integer by -1.
     MAY_NOT_RETURN = auto()
-    ASSERTS = auto()  # ends the program unless its operand holds
+    ASSERTS = auto()  # It ends the program unless its operand holds.
     # Values.
     CONSTANT = auto()
-    APPLIES_MAP = auto()  # its result is the one expression of its map
-    UNDEFINED = auto()  # its result may be any value
+    APPLIES_MAP = auto()  # Its result is the one expression of its map.
+    UNDEFINED = auto()  # Its result may be any value.
     BROADCASTS = auto()
-    CASTS_INDEX = auto()  # to or from an integer, keeping the sign
-    MINIMUM = auto()  # of signed integers
+    CASTS_INDEX = auto()  # It casts to or from an integer, and keeps the sign.
+    MINIMUM = auto()  # It compares signed integers.
     MAXIMUM = auto()
     SELECTS = auto()
     AND = auto()
     OR = auto()
     SIZE_OF_AXIS = auto()
-    HAS_BASIS = auto()  # divides by sizes that its expressions may not show
+    HAS_BASIS = auto()  # It divides by sizes that its expressions may not show.
     # Memory.
     NAMES_GLOBAL = auto()
-    VIEW = auto()  # its result shares memory with its first operand
-    RENAMING_VIEW = auto()  # cell for cell
+    VIEW = auto()  # Its result shares memory with its first operand.
+    RENAMING_VIEW = auto()  # It shows its operand cell for cell.
     ASSUMES_ALIGNMENT = auto()
     SEPARATES = auto()  # Each result is the operand in its place, and no two of them overlap.
-    FROM_BASE = auto()  # counts from the allocation's start, whatever its operand's layout is
-    RETYPES = auto()  # has other elements than its operand, and a base of its own
-    AT_BYTE_OFFSET = auto()  # which its second operand gives
-    RESHAPES = (
-        auto()
-    )  # like a view in row-major order, but it reads its sizes from its last operand
-    INSPECTS = auto()  # takes a memref only for its shape
+    FROM_BASE = auto()  # It counts from the allocation's start, whatever its operand's layout is.
+    RETYPES = auto()  # It has other elements than its operand, and a base of its own.
+    AT_BYTE_OFFSET = auto()  # Its second operand gives the offset.
+    # It is like a view in row-major order, but reads its sizes from its last operand.
+    RESHAPES = auto()
+    INSPECTS = auto()  # It takes a memref only for its shape.
     ONLY_READS = auto()
-    AFFINE_ACCESS = auto()  # a load or a store whose subscripts are an affine map
-    MOVES_VECTOR = auto()  # loads or stores several consecutive cells
-    SYNCHRONIZES = auto()  # other threads' accesses to any memory take effect at it
+    AFFINE_ACCESS = auto()  # It is a load or a store whose subscripts are an affine map.
+    MOVES_VECTOR = auto()  # It loads or stores several consecutive cells.
+    SYNCHRONIZES = auto()  # Other threads' accesses to any memory take effect at it.
     MAY_BE_ASYNCHRONOUS = auto()
     ON_STACK = auto()
-    NORMALIZABLE = auto()  # MLIR's MemRefsNormalizable, as observed in version 22
+    NORMALIZABLE = auto()  # It has MLIR's trait `MemRefsNormalizable`, as observed in version 22.
 
 
 @dataclass(frozen=True, slots=True)
 class Accumulation:
     """Says how an op folds a value into a running total whose order may be changed."""
 
-    combiner: str  # the associative op that joins two partial totals
-    operand: int | None = None  # which operand holds the total; None for either
+    combiner: str  # This associative op joins two partial totals.
+    operand: int | None = None  # This operand holds the total. With None, either may.
 
 
 @dataclass(frozen=True, slots=True)
@@ -341,7 +340,7 @@ def effect_of(op: Op) -> Effect:
         pure = matches(op.name, op.scope.document.settings.pure_ops)
         return Effect.NONE if pure and not has_trait(op, Trait.SYNCHRONIZES) else Effect.UNKNOWN
     if op.name in _MAY_BE_ASYNCHRONOUS and len(op.results) != (effect is Effect.ALLOCATE):
-        return Effect.UNKNOWN  # it gives a token
+        return Effect.UNKNOWN  # It gives a token.
     return effect
 
 
@@ -375,7 +374,7 @@ def is_speculatable(op: Op) -> bool:
         return False
     if isinstance(op.data, Computed):
         return not any(map(may_divide_by_zero, op.data.exprs))
-    if has_trait(op, Trait.SIZE_OF_AXIS):  # a computed axis may be one that it lacks
+    if has_trait(op, Trait.SIZE_OF_AXIS):  # A computed axis may be one that the memref lacks.
         axis = op.uses[-1].value.op
         return axis is not None and has_trait(axis, Trait.CONSTANT)
     return not has_trait(op, Trait.HAS_BASIS)

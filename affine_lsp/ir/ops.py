@@ -98,9 +98,9 @@ class Value:
         self.unit = unit
         self.offset = start - unit.start
         self.serial = next(_serials)
-        self.member: int | None = None  # the 1 of `%x#1`
-        self.number = 0  # among the op's results, or the block's arguments
-        self.block: Block | None = None  # set for a block's argument
+        self.member: int | None = None  # This is the 1 of `%x#1`.
+        self.number = 0  # This is its position among the op's results, or the block's arguments.
+        self.block: Block | None = None  # It is set for a block's argument.
         self.owner: Op | None = None
         self.declared: Type | None = None
         # None at the top of a function, where other units hold the uses and this one is read late.
@@ -159,8 +159,8 @@ class Use:
     value: Value
     offset: int
     length: int
-    type: Type | None = None  # what the op says that the value is
-    role: str = ""  # "dim" or "symbol", for an operand of an affine map
+    type: Type | None = None  # The op says that the value has this type.
+    role: str = ""  # It is "dim" or "symbol" for an operand of an affine map.
 
     @property
     def span(self) -> Span:
@@ -170,7 +170,7 @@ class Use:
 
 @dataclass(slots=True, eq=False)
 class Region:
-    op: Op | None  # None around the top level of a section
+    op: Op | None  # It is None around the top level of a section.
     blocks: list[Block] = field(default_factory=list)
 
 
@@ -240,7 +240,7 @@ class LoopData:
 
 @dataclass(frozen=True, slots=True)
 class Condition:
-    constraints: tuple[tuple[Expr, bool], ...]  # each `>= 0`, or `== 0` where flagged
+    constraints: tuple[tuple[Expr, bool], ...]  # Each is `>= 0`, or `== 0` where flagged.
 
 
 @dataclass(frozen=True, slots=True)
@@ -273,7 +273,7 @@ class Reassociation:
     """
 
     groups: tuple[tuple[int, ...], ...]
-    output_shape: tuple[Expr, ...]  # empty where it is not spelled
+    output_shape: tuple[Expr, ...]  # It is empty where the op does not spell it.
 
 
 @dataclass(frozen=True, slots=True)
@@ -297,17 +297,17 @@ class IntegerConstant:
 
 @dataclass(frozen=True, slots=True)
 class IntegerComparison:
-    predicate: str  # of an `arith.cmpi`, as `slt`
+    predicate: str  # It is that of an `arith.cmpi`, such as `slt`.
 
 
 @dataclass(frozen=True, slots=True)
 class FloatComparison:
-    predicate: str  # of an `arith.cmpf`, as `olt`
+    predicate: str  # It is that of an `arith.cmpf`, such as `olt`.
 
 
 @dataclass(frozen=True, slots=True)
 class Switch:
-    cases: tuple[int | None, ...]  # one for each region, None for the default
+    cases: tuple[int | None, ...]  # Each region has one, and the default has None.
 
 
 @dataclass(frozen=True, slots=True)
@@ -330,7 +330,7 @@ class Declaration:
 class Successor:
     label: str
     offset: int
-    uses: tuple[Use, ...] | None  # None where the op's syntax hides which operands go there
+    uses: tuple[Use, ...] | None  # It is None where the op's syntax hides which operands go there.
 
 
 Data = (
@@ -356,7 +356,7 @@ Data = (
 class Opacity:
     """Says why analyses may not rely on the model of a valid op. `ir.coverage` has the rules."""
 
-    reason: str  # a phrase that follows the op's name, such as "has the attribute `x`, which ..."
+    reason: str  # This phrase follows the op's name, as in "has the attribute `x`, which ...".
     keeps_effect: bool  # It is known to touch no memory that the op would not touch otherwise.
     written_data: Data | None = None
     # If unmodelled flags are the only cause, these are their values, decoded as in `Op.flags`.
@@ -365,7 +365,7 @@ class Opacity:
 
 @dataclass(slots=True, eq=False, repr=False)
 class Op:
-    name: str  # today's, whatever the spelling
+    name: str  # This is today's name, whatever the spelling.
     spelling: str
     scope: Scope
     unit: Unit
@@ -375,11 +375,11 @@ class Op:
     name_offset: int
     results: Sequence[Value] = ()
     result_types: Sequence[Type | None] = ()
-    uses: list[Use] = field(default_factory=list)  # in the order of the text
+    uses: list[Use] = field(default_factory=list)  # They are in the order of the text.
     regions: Sequence[Region] = ()
     successors: Sequence[Successor] = ()
     data: Data | None = None
-    symbol: str = ""  # the `@name` that it defines, calls or reads
+    symbol: str = ""  # It defines, calls or reads this `@name`.
     is_broken: bool = False
     opacity: Opacity | None = None  # An opaque op has no `data`.
     # Its optional attributes that are modelled, by the names in `ir.coverage`, without defaults.
@@ -524,7 +524,7 @@ class Lowered:
 
     op: Op | None
     problems: list[Problem]
-    outer_uses: list[Use]  # of values from the top of the scope
+    outer_uses: list[Use]  # These use values from the top of the scope.
 
 
 def affine_exprs(op: Op) -> Sequence[Expr]:

@@ -142,10 +142,10 @@ class LazyScope:
 
     def _lower(self, unit: Unit) -> Lowered:
         if self.parent and self.unit:
-            self.parent.lowered(self.unit)  # its header declares the arguments
+            self.parent.lowered(self.unit)  # Its header declares the arguments.
         lowered = Lowering(self, unit).run()
         if unit.parts and (lowered.problems or (lowered.op and lowered.op.is_broken)):
-            self.memo.read(unit)  # a place below the body moves with every edit of a part
+            self.memo.read(unit)  # A place below the body moves with every edit of a part.
         return lowered
 
     def parts_block(self, loop: Op, region: Region) -> Block:
@@ -177,7 +177,7 @@ class LazyScope:
 
     def uses_of(self, value: Value) -> list[Use]:
         units = self.units_mentioning(value.name)
-        if self.body.is_function and not self.labels:  # earlier nests have their own `%0`
+        if self.body.is_function and not self.labels:  # Earlier nests have their own `%0`.
             units = [unit for unit in units if unit.start >= value.unit.start]
         return [
             use

@@ -7,15 +7,15 @@ from math import prod
 
 from affine_lsp.ir.affine import AffineMap, Expr, constant, total, variable
 
-Shape = tuple[int | None, ...]  # None stands for `?`
-INDEX_BITS = 64  # on the targets for which results are promised
+Shape = tuple[int | None, ...]  # None stands for `?`.
+INDEX_BITS = 64  # This holds on the targets for which results are promised.
 _SAMPLES = (1, 7, 101, 1009, 10007)
 _STORED_BYTES = {"index": 8, "tf32": 4}
 
 
 @dataclass(frozen=True)
 class Type:
-    text: str = field(compare=False)  # as it was written
+    text: str = field(compare=False)  # This is the type as it was written.
 
     @property
     def is_understood(self) -> bool:
@@ -92,9 +92,10 @@ class Strided:
 
 @dataclass(frozen=True)
 class MemRef(Type):
-    shape: Shape | None  # None if unranked
+    shape: Shape | None  # It is None if the memref is unranked.
     element: Type
-    layout: AffineMap | Strided | str | None  # None for the identity, text if not understood
+    # It is None for the identity, and text if it is not understood.
+    layout: AffineMap | Strided | str | None
     space: str = ""
 
     @property
@@ -145,7 +146,7 @@ def differ(first: Type | None, second: Type | None) -> bool:
         if first.shape != second.shape:
             return True
         if {type(first.layout), type(second.layout)} == {AffineMap, Strided}:
-            return False  # one and the same until 2022
+            return False  # They were one and the same until 2022.
         if _may_simplify_alike(first.layout, second.layout):
             return differ(replace(first, layout=None), replace(second, layout=None))
     return first.is_understood and second.is_understood

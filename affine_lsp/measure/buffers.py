@@ -45,10 +45,11 @@ class Layout:
 class Buffer:
     place: Place
     form: Format
-    passed: Layout  # what the kernel is told
-    view: Layout  # how it is filled and hashed
-    values: Sequence[int] = ()  # the bits that it is filled from; none if it is not filled
-    signed_values: Sequence[int] = ()  # those for the run that checks results on both signs
+    passed: Layout  # The kernel is told this layout.
+    view: Layout  # The buffer is filled and hashed through this layout.
+    values: Sequence[int] = ()  # It is filled from these bits. With none, it is not filled.
+    # These fill it for the run that checks results on both signs.
+    signed_values: Sequence[int] = ()
     diagonal: int | None = None
     is_result: bool = True
     linker_name: bytes = b""

@@ -53,7 +53,7 @@ class Executable:
     """Holds the files of one kernel."""
 
     folder: Path
-    distinct_memrefs: frozenset[int]  # by their positions among the memref arguments
+    distinct_memrefs: frozenset[int]  # These are positions among the memref arguments.
 
     @property
     def library(self) -> Path:

@@ -21,7 +21,7 @@ class Request:
 
 @dataclass(frozen=True)
 class BenchResult:
-    kernel: Kernel  # of the first version, as it was written
+    kernel: Kernel  # This is the first version, as it was written.
     workload: Workload
     first: Timing
     others: Sequence[Timing | BenchError]

@@ -20,17 +20,17 @@ _COMPLEX = re.compile(r"complex<\s*(\w+)\s*>")
 class Role(Enum):
     """Says what a value is used for, which decides its range."""
 
-    DATA = auto()  # floats from 0.5 to 2, and integers from 1 to 100
-    WEIGHT = auto()  # floats near 0, of both signs, so that deep models stay finite
-    SUBSCRIPT = auto()  # integers that may index a buffer, and so are 0 or 1
+    DATA = auto()  # Floats lie between 0.5 and 2, and integers between 1 and 100.
+    WEIGHT = auto()  # Floats lie near 0 and have both signs, so that deep models stay finite.
+    SUBSCRIPT = auto()  # The integers may index a buffer, and so are 0 or 1.
 
 
 @dataclass(frozen=True)
 class Format:
     """An element is a few rows of numbers. A scalar is one row of one."""
 
-    bits: int  # of one number
-    exponent_bits: int  # 0 for an integer
+    bits: int  # One number has this many bits.
+    exponent_bits: int  # It is 0 for an integer.
     lanes: int = 1
     rows: int = 1
 

@@ -50,7 +50,7 @@ class Kernel:
     signature: Signature
     source: Abridged | None  # Without it, large constants that were set aside are made up.
     has_alternatives: bool  # Whether it was chosen among several public functions.
-    distinct: frozenset[int] = frozenset()  # the arguments that LLVM is told overlap nothing
+    distinct: frozenset[int] = frozenset()  # LLVM is told that these arguments overlap nothing.
 
     @property
     def name(self) -> str:

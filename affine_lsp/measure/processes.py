@@ -16,7 +16,7 @@ import psutil
 from affine_lsp.measure.errors import BenchError
 
 _POLL_SECONDS = 0.1
-_MAX_LOG = 2**16  # bytes of a program's complaints that are read
+_MAX_LOG = 2**16  # This many bytes of a program's complaints are read.
 
 
 def _half_of_memory() -> int:
@@ -27,9 +27,9 @@ def _half_of_memory() -> int:
 class Limits:
     """Each holds for one process, with its children."""
 
-    run_seconds: float = 60  # for one call of a kernel
+    run_seconds: float = 60  # One call of a kernel may take this long.
     build_seconds: float = 600
-    memory: int = field(default_factory=_half_of_memory)  # in bytes
+    memory: int = field(default_factory=_half_of_memory)  # It is in bytes.
 
 
 class ProcessFailed(BenchError):
@@ -51,7 +51,7 @@ def _resident_bytes(pid: int) -> int:
 class Runner:
     """It may be used from several threads at once."""
 
-    folder: Path  # where the programs run, and keep their temporary files
+    folder: Path  # The programs run here, and keep their temporary files here.
     memory: int
     stopped: threading.Event = field(default_factory=threading.Event)  # Set it to end them all.
 

@@ -41,7 +41,7 @@ class Effort:
     """The versions take turns for some rounds, so that a busy spell hits all alike."""
 
     rounds: int = 5
-    seconds: float = 0.05  # for which a version is called again and again in each round
+    seconds: float = 0.05  # In each round, a version is called again and again for this long.
     checks_signs: bool = True  # Whether results are also compared on inputs of both signs.
 
 
@@ -50,10 +50,11 @@ CAREFUL = Effort()
 
 @dataclass(frozen=True)
 class Timing:
-    samples: tuple[float, ...]  # the least seconds of a call in each round
-    results: tuple[str, str]  # hashes of what it computes from positive and from signed inputs
+    samples: tuple[float, ...]  # Each round gives the least seconds that a call took.
+    # These are hashes of what it computes from positive and from signed inputs.
+    results: tuple[str, str]
     is_repeatable: bool = True  # Whether all rounds computed the same.
-    probed: tuple[int, ...] = ()  # what the kernel left in the global `PROBE`, if it has that
+    probed: tuple[int, ...] = ()  # The kernel left these in the global `PROBE`, if it has that.
 
     @property
     def seconds(self) -> float:

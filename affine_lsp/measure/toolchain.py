@@ -28,7 +28,8 @@ class Toolchain:
         """MLIR's helpers that lowered code may call, for printing and for 16-bit floats."""
         folder = self.mlir_opt.resolve().parent.parent / "lib"
         found = (
-            sorted(folder.glob(f"libmlir_{name}_utils.[sd]*"))  # `.so` or `.dylib`
+            # The pattern matches `.so` and `.dylib`.
+            sorted(folder.glob(f"libmlir_{name}_utils.[sd]*"))
             for name in ("float16", "c_runner", "runner")
         )
         return [paths[0] for paths in found if paths]

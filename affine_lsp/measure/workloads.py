@@ -20,9 +20,10 @@ _MAX_NUMBER = 2**62
 
 @dataclass(frozen=True)
 class Workload:
-    types: tuple[Type, ...]  # of the arguments of the kernel that it was chosen for
-    shapes: Mapping[int, tuple[int, ...]]  # of the memref arguments, by position
-    integers: Mapping[int, int]  # the values of the integer arguments, by position
+    types: tuple[Type, ...]  # The arguments of the kernel that it was chosen for have these types.
+    # It gives the shape of each memref argument, by position.
+    shapes: Mapping[int, tuple[int, ...]]
+    integers: Mapping[int, int]  # It gives the value of each integer argument, by position.
     subscript_types: frozenset[Type | None]  # Values of these in memory may index a buffer.
     has_default_sizes: bool = False  # Whether nobody gave a size for the `?`.
 

@@ -24,8 +24,8 @@ MAX_ODD_BITS = 48
 # isl cannot be interrupted, and its operations slow down as a problem grows. So each step has a
 # limit too, far below that of the question.
 MAX_OPERATIONS = 25_000
-MAX_SHALLOW = 5  # loops
-_STEP_CHARGE = 256  # for the Python around a step, and for a step too short to be measured
+MAX_SHALLOW = 5  # A nest of more loops counts as deep.
+_STEP_CHARGE = 256  # It pays for the Python around a step, and for a step too short to be measured.
 _LEAST_MEASURED = 512
 _context = isl.DEFAULT_CONTEXT
 
@@ -35,17 +35,18 @@ class Question:
     """Sets the work that one question of some kind may take."""
 
     operations: int
-    step_scale: int = 1  # how many times `MAX_OPERATIONS` one step may take
+    step_scale: int = 1  # One step may take this many times `MAX_OPERATIONS`.
 
     def at_depth(self, loops: int) -> "Question":
         """Allows longer steps in a deep nest, such as a tiled one, where each takes far more."""
         return Question(self.operations, 8 * self.step_scale) if loops > MAX_SHALLOW else self
 
 
-ANALYSIS = Question(2_000_000)  # about one access, one dependence or one loop
+ANALYSIS = Question(2_000_000)  # It is about one access, one dependence or one loop.
 HOVER = Question(5_000_000)
-PROOF = Question(5_000_000)  # the search for a change, with its check
-GENERATION = Question(5_000_000, step_scale=20)  # isl's scheduler and AST builder take one step
+PROOF = Question(5_000_000)  # It covers the search for a change, with its check.
+# For isl's scheduler and AST builder, all the work is one step.
+GENERATION = Question(5_000_000, step_scale=20)
 
 
 @dataclass(slots=True)
@@ -64,14 +65,14 @@ class Spending:
 
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
         try:
-            if kind is None or issubclass(kind, Exception):  # running out can look like any error
+            if kind is None or issubclass(kind, Exception):  # Running out can look like any error.
                 _end_step(self)
         finally:
             _accounts.pop()
             _start_step()
 
 
-_accounts: list[Spending] = []  # the innermost block's is last
+_accounts: list[Spending] = []  # The account of the innermost block is last.
 _interjection: Callable[[], None] | None = None
 _watchers: list[Callable[[], None]] = []
 

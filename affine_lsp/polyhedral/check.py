@@ -51,7 +51,8 @@ class Proven:
     change: Change
     code: tuple[Code, ...]
     scoping: Scoping
-    assumptions: frozenset[tuple[int, int]]  # the buffers that it takes to be distinct
+    # The proof takes these pairs of buffers to be distinct.
+    assumptions: frozenset[tuple[int, int]]
     seal: object = field(repr=False)
 
     def __post_init__(self) -> None:
@@ -120,7 +121,8 @@ class _LegalForAllSizes:
     """Says that a change of a general scop is legal, and so is legal at any sizes."""
 
     assumptions: frozenset[tuple[int, int]]
-    generated: tuple[tuple[Code, ...], Scoping] | None  # None where its form depends on the sizes
+    # It is None where the form of the code depends on the sizes.
+    generated: tuple[tuple[Code, ...], Scoping] | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -129,7 +131,8 @@ class _Counterexamples:
 
     violation: Violation
     shown: isl.Map
-    decisive: isl.Map  # the reads that change, where a reversal is only the plainest thing to show
+    # These reads change. A reversal in `shown` is only the plainest thing to show.
+    decisive: isl.Map
 
     def at(self, scop: Scop, sizes: Sizes) -> Refuted | None:
         shown = with_values(self.shown, sizes.values)

@@ -36,7 +36,7 @@ class Run(NamedTuple):
     nodes: tuple[int, ...]
     binding: Binding = ()
     where: tuple[Cases, ...] = ()
-    without: frozenset[int] = frozenset()  # statements that this copy leaves out
+    without: frozenset[int] = frozenset()  # This copy leaves out these statements.
     # The run stands outside these innermost loops, and runs once for all their iterations, if any.
     free: tuple[Variable, ...] = ()
     accumulators: tuple[Accumulator, ...] = ()  # Those whose load or store is among the nodes.
@@ -53,15 +53,16 @@ class Header(NamedTuple):
 class Band(NamedTuple):
     """A loop that counts upwards through all values for which its body has something to run."""
 
-    counter: Variable  # a loop's own variable brings that loop's name, attributes and comments
+    counter: Variable  # A loop's own variable brings that loop's name, attributes and comments.
     body: Schedule
     where: tuple[Cases, ...] = ()
     is_parallel: bool = False
-    absorbs: tuple[int, ...] = ()  # loops that merge into this one, and leave it their attributes
-    keeps_header: bool = True  # the loop's own bounds stay, if they cover what has to run
-    is_separated: bool = False  # it is split wherever a guard in it would change
-    is_unrolled: bool = False  # its body is written out once for each value
-    header: Header | None = None  # what an earlier step gave it; it stays if it covers what runs
+    absorbs: tuple[int, ...] = ()  # These loops merge into this one, and leave it their attributes.
+    keeps_header: bool = True  # The loop's own bounds stay, if they cover what has to run.
+    is_separated: bool = False  # It is split wherever a guard in it would change.
+    is_unrolled: bool = False  # Its body is written out once for each value.
+    # An earlier step gave it this header, which stays if it covers what runs.
+    header: Header | None = None
 
 
 class Arms(NamedTuple):
@@ -86,7 +87,7 @@ class Storage(NamedTuple):
 
     buffer: int
     counter: Variable
-    axes: tuple[Axis | None, ...]  # None keeps an axis whole
+    axes: tuple[Axis | None, ...]  # None keeps an axis whole.
 
 
 class Change(NamedTuple):

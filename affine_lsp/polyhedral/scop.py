@@ -39,7 +39,8 @@ class Variable(NamedTuple):
         return _expr_of(self)
 
 
-_expr_of = lru_cache(maxsize=4096)(variable)  # one object each is hashed once, and compared at once
+# Each variable gets one object, which is hashed once and is quick to compare.
+_expr_of = lru_cache(maxsize=4096)(variable)
 _variable_of = lru_cache(maxsize=4096)(Variable)
 
 
@@ -70,7 +71,7 @@ class IterationDomain(NamedTuple):
     """Holds the iterations in which a node runs. If it is not exact, the node may skip some."""
 
     variables: tuple[Variable, ...] = ()
-    conditions: tuple[Cases, ...] = ()  # all hold
+    conditions: tuple[Cases, ...] = ()  # They all hold.
     is_exact: bool = True
 
 
@@ -79,11 +80,11 @@ class Reference(NamedTuple):
 
     buffer: int
     writes: bool
-    cells: tuple[Expr | None, ...] = ()  # None stands for any
-    lanes: tuple[Expr, ...] = ()  # how many values each `Lane` in `cells` takes
-    is_exact: bool = True  # or else it touches only some of them
-    is_named: bool = True  # the op has the memref for an operand
-    can_be_redirected: bool = False  # to another buffer, by writing other subscripts
+    cells: tuple[Expr | None, ...] = ()  # None stands for any cell.
+    lanes: tuple[Expr, ...] = ()  # Each `Lane` in `cells` takes this many values.
+    is_exact: bool = True  # If this is false, it touches only some of those cells.
+    is_named: bool = True  # The op has the memref for an operand.
+    can_be_redirected: bool = False  # Other subscripts could send it to another buffer.
     address: int | None = None  # Inexact loads and stores that name the same cells share a number.
     is_own_scalar: bool = False  # The cell exists, and no other thread can see it.
 
@@ -91,13 +92,13 @@ class Reference(NamedTuple):
 class Role(Enum):
     """Says what kind of op a statement is, as far as a schedule has to know."""
 
-    __hash__ = object.__hash__  # that of `Enum` is written in Python
+    __hash__ = object.__hash__  # The hash of `Enum` is written in Python, and is slow.
 
-    COMPUTE = auto()  # has no effect and cannot trap, so it may be repeated anywhere
+    COMPUTE = auto()  # It has no effect and cannot trap, so it may be repeated anywhere.
     LOAD = auto()
     STORE = auto()
     OTHER = auto()
-    TERMINATOR = auto()  # has to stay the last op of its block
+    TERMINATOR = auto()  # It has to stay the last op of its block.
     # One of a loop's `iter_args` is a scalar buffer, with a statement for each access to it.
     INIT = auto()
     ARGUMENT = auto()
@@ -116,7 +117,7 @@ class Statement(NamedTuple):
     references: tuple[Reference, ...] = ()
     may_trap: bool = False
     may_not_return: bool = False
-    is_free: bool = False  # it costs nothing at run time
+    is_free: bool = False  # It costs nothing at run time.
     # The cost model needs the rest: what the op gives or stores, and whether `fastmath` frees it.
     element_bytes: int | None = None
     lanes: int = 1
@@ -140,18 +141,19 @@ class Loop(NamedTuple):
 
     number: int
     domain: IterationDomain
-    operands: tuple[Operand, ...]  # of its bounds
+    operands: tuple[Operand, ...]  # Its bounds use these.
     lower: tuple[Expr, ...]
-    upper: tuple[Expr, ...]  # excluded
+    upper: tuple[Expr, ...]  # The upper bounds are excluded.
     step: Expr
     body: tuple[int, ...]
-    end: int  # one past the number of the last node inside
+    end: int  # This is one past the number of the last node inside.
     carried: tuple[CarriedValue, ...] = ()
-    interval: Interval | None = None  # holds all values of the variable
+    interval: Interval | None = None  # It holds all values of the variable.
     is_parallel: bool = False
-    is_affine: bool = True  # an affine loop with exact bounds, which a schedule may take apart
-    reduces: bool = False  # it combines what its terminator yields
-    continues_parent: bool = False  # it is a further variable of the op around it
+    # It is an affine loop with exact bounds, which a schedule may take apart.
+    is_affine: bool = True
+    reduces: bool = False  # It combines what its terminator yields.
+    continues_parent: bool = False  # It is a further variable of the op around it.
     # A root `affine.for` with semi-affine bounds has an iteration if none of these is negative.
     trip_test: tuple[Expr, ...] = ()
 
@@ -180,7 +182,8 @@ class Branch(NamedTuple):
     operands: tuple[Operand, ...]
     arms: tuple[tuple[int, ...], ...]
     end: int
-    conditions: tuple[Cases, ...] | None  # for each arm; None if a schedule has to keep it whole
+    # Each arm has one. With None, a schedule has to keep the branch whole.
+    conditions: tuple[Cases, ...] | None
     has_results: bool = False
 
 
@@ -192,10 +195,11 @@ class BufferFacts(NamedTuple):
 
     shape: Shape | None = None
     element_bytes: int | None = None
-    allocation: int | None = None  # the statement, if each run of one gives a new buffer
-    is_live: bool = True  # something after the scop may read it
-    has_contents: bool = True  # something before the scop may have written it
-    has_named_sizes: bool = False  # each `?` of its shape is a value that an alloc can take
+    # If each run of a statement gives a new buffer, this is that statement.
+    allocation: int | None = None
+    is_live: bool = True  # Something after the scop may read it.
+    has_contents: bool = True  # Something before the scop may have written it.
+    has_named_sizes: bool = False  # Each `?` of its shape is a value that an alloc can take.
 
 
 class ParameterFacts(NamedTuple):
@@ -203,7 +207,7 @@ class ParameterFacts(NamedTuple):
 
     is_dim: bool = False
     is_symbol: bool = False
-    is_subscript: bool = False  # MLIR cannot parse every `%r#1` between brackets
+    is_subscript: bool = False  # MLIR cannot parse every `%r#1` between brackets.
     interval: Interval | None = None
 
 
@@ -211,23 +215,25 @@ class ParameterFacts(NamedTuple):
 class Gap:
     """Says what the ops between the two roots of a scop allow."""
 
-    is_passable: bool = True  # the roots can be brought together
-    overwritten: frozenset[int] = frozenset()  # buffers that they write after the first root
+    is_passable: bool = True  # The roots can be brought together.
+    # The ops in the gap write these buffers after the first root.
+    overwritten: frozenset[int] = frozenset()
 
 
 @dataclass(frozen=True)
 class Scop:
     """Holds the nodes of one or two nests, which refer to each other by their numbers."""
 
-    nodes: tuple[Node, ...]  # in the order in which one iteration runs them
+    nodes: tuple[Node, ...]  # They are in the order in which one iteration runs them.
     roots: tuple[int, ...]
     buffers: tuple[BufferFacts, ...]
     parameters: tuple[ParameterFacts, ...] = ()
-    context: tuple[Cases, ...] = ()  # what holds of the parameters
-    aliases: frozenset[tuple[int, int]] = frozenset()  # buffers that may overlap, both ways round
+    context: tuple[Cases, ...] = ()  # All of this holds of the parameters.
+    # These buffers may overlap. Each pair is listed both ways round.
+    aliases: frozenset[tuple[int, int]] = frozenset()
     assumed_distinct: frozenset[tuple[int, int]] = frozenset()
     gap: Gap = Gap()
-    is_general: bool = False  # its last parameters stand for sizes; see `sizes`
+    is_general: bool = False  # Its last parameters stand for sizes, as `sizes` explains.
 
     @cached_property
     def _hash(self) -> int:

@@ -74,7 +74,7 @@ def _literal(
         return None
     if "command" in effect and not session.client.is_our_extension:
         command: Json = effect["command"]
-        return command  # some clients take whatever has this member for a command
+        return command  # Some clients take whatever has this member for a command.
     action: Json = {"title": offer.title, "kind": offer.kind, **effect}
     answered = [
         diagnostic
@@ -118,7 +118,7 @@ async def _edit_of(session: Session, reference: object) -> Json:
 
 
 async def resolve_action(session: Session, action: types.CodeAction) -> object:
-    if action.data is None:  # it is disabled, or has its edit or command
+    if action.data is None:  # It is disabled, or has its edit or command.
         return action
     return session.client.to_json(action) | {"edit": await _edit_of(session, action.data)}
 

@@ -35,7 +35,7 @@ async def inlay_hints(session: Session, params: types.InlayHintParams) -> list[J
     span = file.converter.span(params.range)
     lines = params.range.end.line - params.range.start.line
     if lines <= _MAX_VISIBLE_LINES and not session.client.is_our_extension:
-        file.scroll_to([span])  # many editors ask for the hints of what they show
+        file.scroll_to([span])  # Many editors ask for the hints of what they show.
     hints: list[Hint] = await file.ask(HintsIn(span)) or []
     return [
         {

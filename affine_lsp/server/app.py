@@ -80,7 +80,7 @@ def _register(server: LanguageServer, session: Session) -> None:
         server.feature(method, _OPTIONS.get(method))(partial(handler, session))
     for method, handler in _REPLACEMENTS.items():
         server.protocol.fm.add_builtin_feature(method, partial(handler, session))
-    for command in actions.COMMANDS:  # so that they are advertised
+    for command in actions.COMMANDS:  # Registering a command advertises it.
         server.command(command)(partial(actions.execute_command, session))
 
 

@@ -15,8 +15,9 @@ from affine_lsp.syntax.tree import Unit
 
 _start = attrgetter("start")
 _FEW = 16
-SMALL_CHARACTERS = 100_000  # such a file has all its findings published at once
-WARM_UNITS = 2000  # about 6,000 lines, of which a process keeps all that it has worked out
+SMALL_CHARACTERS = 100_000  # Such a file has all its findings published at once.
+# A process keeps all that it has worked out for this many units, or about 6,000 lines.
+WARM_UNITS = 2000
 # A key of the memo. A comment between units belongs to none, so its edits make none stale.
 IGNORE_COMMENTS = "ignore comments"
 
@@ -115,8 +116,8 @@ class Backlog:
 
     def _start_over(self) -> None:
         self.working_set = WorkingSet(self.document.memo, self._count, self._warm_units)
-        self.flagged = UnitSet()  # those with findings
-        self.important = UnitSet()  # those with important findings
+        self.flagged = UnitSet()  # These units have findings.
+        self.important = UnitSet()  # These units have important findings.
         self.counts: dict[Unit, Count] = {}
         self._rest = UnitSet(self.document.units_and_parts())
         self._urgent = UnitSet()

@@ -34,7 +34,7 @@ def apply_changes(
 ) -> list[Splice]:
     """Updates the converter's lines. Each splice applies to the result of the one before."""
     splices: list[Splice] = []
-    run: list[Splice] = []  # on lines further and further up, so none has moved the next
+    run: list[Splice] = []  # They lie on lines further and further up, so none has moved the next.
     above = 0
     for change in changes:
         place = getattr(change, "range", None)

@@ -37,4 +37,4 @@ class Heap:
         gc.freeze()
 
 
-HEAP = Heap()  # one for each process, like the collector
+HEAP = Heap()  # Each process has one, as it has one collector.

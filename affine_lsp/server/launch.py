@@ -17,10 +17,10 @@ def prepare_process() -> None:
 def launch(editor: int | None = None) -> int:
     """Serves until the input ends, or the process with the id `editor` does."""
     prepare_process()
-    sys.setswitchinterval(0.001)  # threads carry the messages, and must not wait for analysis
+    sys.setswitchinterval(0.001)  # Threads carry the messages, and must not wait for analysis.
     protocol_output = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # a stray print must not corrupt the protocol
-    worker = WorkerProcess()  # first, so that its imports overlap with those of pygls
+    os.dup2(2, 1)  # A stray print must not corrupt the protocol.
+    worker = WorkerProcess()  # It starts first, so that its imports overlap with those of pygls.
     try:
         from affine_lsp.server.app import serve
 

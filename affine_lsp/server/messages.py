@@ -22,7 +22,7 @@ class Open:
     text: str
     settings: Settings
     last_edit: int
-    skipped: Mapping[int, str]  # for the fingerprint of a nest that stopped a worker, how it did
+    skipped: Mapping[int, str]  # It says how each nest stopped a worker, by the nest's fingerprint.
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Edit:
 @dataclass(frozen=True)
 class Scroll:
     file: int
-    visible: Sequence[Span]  # one for each pane that shows the file
+    visible: Sequence[Span]  # Each pane that shows the file has one.
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ class EditOf:
     span: Span
     title: str
     kind: str
-    occurrence: int  # how many actions with this title came before it
+    occurrence: int  # This many actions with the same title came before it.
 
 
 @dataclass(frozen=True)
@@ -102,7 +102,7 @@ class VerifyAgainst:
     before: str = field(repr=False)
 
 
-Unprompted = HoverAt | PanelAt | ActionsIn | HintsIn  # editors ask these as the cursor moves
+Unprompted = HoverAt | PanelAt | ActionsIn | HintsIn  # Editors ask these as the cursor moves.
 Question = Unprompted | StepsAt | TryStep | EditOf | RunBatch | VerifyAgainst
 
 
@@ -130,8 +130,8 @@ class Offer:
     code: str | None = None
     span: Span | None = None
     setting: SettingEntry | None = None
-    step: str | None = None  # such as `tile=32,32`
-    prompt: str | None = None  # for its numbers
+    step: str | None = None  # An example is `tile=32,32`.
+    prompt: str | None = None  # This text asks for the step's numbers.
     batch: Batch | None = None
     splices: list[Splice] | None = None
 
@@ -139,10 +139,11 @@ class Offer:
 @dataclass(frozen=True)
 class Fixed:
     splices: list[Splice]
-    notes: Sequence[str] = ()  # on what an error or a limit left as it was
-    steps: Sequence[tuple[str, str, str]] = ()  # of `optimize`: loop, step and reason
-    remark: str | None = None  # why an action that was on offer changes nothing
-    marks: str | None = None  # says which arguments the edit marks `{llvm.noalias}`
+    notes: Sequence[str] = ()  # They say what an error or a limit left as it was.
+    # Each step of `optimize` has its loop, its spelling and its reason.
+    steps: Sequence[tuple[str, str, str]] = ()
+    remark: str | None = None  # It says why an action that was on offer changes nothing.
+    marks: str | None = None  # It says which arguments the edit marks `{llvm.noalias}`.
 
 
 @dataclass(frozen=True)
@@ -176,10 +177,10 @@ class Advice:
 
     file: int
     revision: int
-    findings: list[Finding]  # the important ones first
+    findings: list[Finding]  # The important ones come first.
     left_out: int
-    settled: Span  # nothing in here waits to be analysed
-    percent: int  # 100 only once nothing waits anywhere
+    settled: Span  # Nothing in here waits to be analysed.
+    percent: int  # It is 100 only once nothing waits anywhere.
 
     @property
     def is_complete(self) -> bool:

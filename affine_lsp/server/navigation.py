@@ -143,7 +143,7 @@ async def folding_ranges(session: Session, params: types.FoldingRangeParams) -> 
     lines, ranges = file.converter.lines, []
     async for span, is_comment in sliced(file, folds(file.document)):
         first, last = map(lines.line_of, span)
-        last -= lines.text[span.start] == "{"  # the closing brace stays, and an `else` with it
+        last -= lines.text[span.start] == "{"  # The closing brace stays, and an `else` with it.
         if last > first:
             kind = {"kind": "comment"} if is_comment else {}
             ranges.append({"startLine": first, "endLine": last, **kind})
@@ -188,7 +188,7 @@ def completion(session: Session, params: types.CompletionParams) -> Json:
     file = session.file(params.text_document.uri)
     offset = file.converter.offset(params.position)
     found = completions_at(file.document, offset)
-    if is_cut := len(found) > _MAX_COMPLETIONS:  # the editor asks again as the user types on
+    if is_cut := len(found) > _MAX_COMPLETIONS:  # The editor asks again as the user types on.
         typed = file.converter.lines.text[found[0].span.start : offset].lstrip("%@#!^")
         found = [choice for choice in found if typed in choice.label][:_MAX_COMPLETIONS]
     ranges = {span: file.converter.range(span) for span in {choice.span for choice in found}}

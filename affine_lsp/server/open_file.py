@@ -36,7 +36,7 @@ from affine_lsp.syntax.spans import Span, Splice
 # How many workers one version of the text may cost: with a nest to skip next time, and without.
 _MAX_SKIPS, _MAX_BLIND_LOSSES = 20, 3
 _SETTINGS_WAIT_SECONDS = 1.0
-_TIDY_SECONDS = 1.0  # by then, the cancelled tasks have let go of the file
+_TIDY_SECONDS = 1.0  # By then, the cancelled tasks have let go of the file.
 _HEAD_START_SECONDS = 0.005
 _serials = count(1)
 _logger = logging.getLogger("affine_lsp")
@@ -51,16 +51,17 @@ class OpenFile:
         self.uri = item.uri
         self.converter = Converter(item.uri, LineIndex(item.text), client.encoding)
         self.version = item.version
-        self.stamp = next(_serials)  # of the text; unlike a version, never used twice
+        # It identifies the text and, unlike a version, is never used twice.
+        self.stamp = next(_serials)
         self.settings = settings
         self.coming_settings: asyncio.Task[None] | None = None
         self.publisher = Publisher(client, self.converter)
-        self._revision = 0  # of the text and the settings
+        self._revision = 0  # It counts the changes of the text and of the settings.
         self._backlog: Backlog | None = None
         self._last_edit = 0
         self._visible: Sequence[Span] = ()
         self._skipped: dict[int, str] = {}
-        self._losses = Counter[bool]()  # by whether a nest was to blame
+        self._losses = Counter[bool]()  # They are counted by whether a nest was to blame.
         self._given_up: str | None = None
         self._publishing: asyncio.Task[None] | None = None
         self._start_over()
@@ -70,7 +71,7 @@ class OpenFile:
         if self._backlog is None:
             document = Document(self.converter.lines.text, self.settings)
             self._backlog = Backlog(document, count_errors, self._last_edit, WARM_UNITS)
-        backlog, self._backlog = self._backlog, None  # should it fail, the text is read afresh
+        backlog, self._backlog = self._backlog, None  # Should this fail, the text is read afresh.
         backlog.catch_up()
         # The two texts are equal again. Sharing one index spares a second update for each edit.
         self.converter.lines.text = backlog.document.text
@@ -105,7 +106,8 @@ class OpenFile:
     async def _publish(self) -> None:
         try:
             await self._await_settings()
-            if self._backlog is None:  # reading blocks, so first pass on the requests that wait
+            # Reading blocks the loop, so the requests that wait are passed on first.
+            if self._backlog is None:
                 await asyncio.sleep(_HEAD_START_SECONDS)
             await self.publisher.run(self.backlog, self.version)
         except Exception:
@@ -198,7 +200,7 @@ class OpenFile:
         self.require(stamp)
         if self._given_up and not isinstance(question, Unprompted):
             raise RequestFailed(self._given_up)
-        if self._given_up:  # an editor would show each refusal
+        if self._given_up:  # An editor would show each refusal.
             return None
         answer = await self._worker.ask(self.serial, question, progress)
         self.require(stamp)

@@ -14,7 +14,7 @@ _LAYOUT = struct.Struct("4q")
 _STALL_SECONDS = 30
 _EXIT_SECONDS = 1
 _CHARACTERS_A_SECOND = 500_000
-WHOLE_FILE_FACTOR = 6  # for a step that may go through all of a file
+WHOLE_FILE_FACTOR = 6  # A step that may go through all of a file gets this many times as long.
 
 
 def patience_for(characters: int) -> float:
@@ -38,7 +38,7 @@ class Activity(NamedTuple):
 
     beats: int
     file: int
-    nest: int  # its fingerprint
+    nest: int  # This is the nest's fingerprint.
     request: int
 
 
@@ -59,7 +59,7 @@ class Heartbeat:
 
 class WorkerProcess:
     def __init__(self) -> None:
-        self._processor_seconds = 0.0  # when it was last asked
+        self._processor_seconds = 0.0  # The worker had used this much when it was last asked.
         self.channel, far_end = socket.socketpair()
         with far_end, tempfile.TemporaryFile() as shared:
             shared.truncate(_LAYOUT.size)
@@ -75,12 +75,12 @@ class WorkerProcess:
             )
 
     def resident_bytes(self) -> int:
-        import psutil  # the worker imports this module too, and has no use for it
+        import psutil  # The worker imports this module too, and has no use for it.
 
         try:
             return int(psutil.Process(self._child.pid).memory_info().rss)
         except psutil.NoSuchProcess:
-            return 0  # the end of its socket reports that
+            return 0  # The worker has gone, which the end of its socket reports.
 
     def own_share_of(self, seconds: float) -> float:
         """Returns how much of the last `seconds` it did not spend waiting for a processor.

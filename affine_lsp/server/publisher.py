@@ -68,13 +68,15 @@ class Publisher:
     def __init__(self, client: Client, converter: Converter) -> None:
         self._client, self._converter = client, converter
         self._errors: list[Finding] = []
-        self._advice: list[Finding] = []  # until the worker has caught up, the old advice, moved
+        # Until the worker has caught up, this is the old advice at its new places.
+        self._advice: list[Finding] = []
         self._left_out = 0
-        self._report: Advice | None = None  # the worker's latest on the current text
+        # This is the worker's latest report on the current text.
+        self._report: Advice | None = None
         self._news = asyncio.Event()
         self._progress: ProgressBar | None = None
         self._has_published = False
-        self._status: Json | None = None  # as last sent
+        self._status: Json | None = None  # This status was sent last.
 
     @property
     def awaits_advice(self) -> bool:
@@ -88,7 +90,7 @@ class Publisher:
 
     def take(self, report: Advice, limit: int) -> None:
         kept: list[Finding] = []
-        if not report.is_complete:  # what has not been analysed again stays, or it would flicker
+        if not report.is_complete:  # What has not been analysed again stays, or it would flicker.
             fresh = {(found.code, found.span) for found in report.findings}
             kept = [
                 found

@@ -6,14 +6,14 @@ fast that adds up depends on the file, so it is measured.
 
 from dataclasses import dataclass
 
-MIN_EDITS = 100  # growth without edits is what the open files need
-MIN_GROWTH = 50_000_000  # bytes
+MIN_EDITS = 100  # Growth without edits is what the open files need.
+MIN_GROWTH = 50_000_000  # It is in bytes.
 
 
 @dataclass
 class MemoryGrowth:
     edits: int = 0
-    _baseline: int | None = None  # at the first pause with a file open
+    _baseline: int | None = None  # It is measured at the first pause with a file open.
 
     def note_pause(self, size: int) -> None:
         self._baseline = self._baseline or size

@@ -17,7 +17,7 @@ from affine_lsp.server.process import WorkerProcess
 from affine_lsp.server.supervisor import TICK_SECONDS, Supervisor
 from affine_lsp.settings import FILE_NAME
 
-_TICKS_BETWEEN_LOOKS = 4  # at the settings files and at the editor's process
+_TICKS_BETWEEN_LOOKS = 4  # The settings files and the editor's process are looked at this often.
 
 
 def _if_visible(process: int | None) -> int | None:

@@ -43,9 +43,9 @@ def workspace_edit(session: Session, uri: str, entry: SettingEntry) -> Json | No
     if path is None or client.is_our_extension or not (can_create or path.exists()):
         return None
     try:
-        text = _text_of(path).removeprefix("\ufeff")  # editors keep a BOM out of their buffers
+        text = _text_of(path).removeprefix("\ufeff")  # Editors keep a BOM out of their buffers.
     except (OSError, ValueError):
-        return None  # the command will say why
+        return None  # The command will say why.
     converter = Converter(path.as_uri(), LineIndex(text), client.encoding)
     edits = converter.edits([_insertion(text, entry)])
     if path.exists():

@@ -71,7 +71,7 @@ class _Channel:
         loop = asyncio.get_running_loop()
 
         def read() -> None:
-            with suppress(RuntimeError):  # the loop has ended
+            with suppress(RuntimeError):  # The event loop may have ended.
                 with suppress(EOFError, OSError):
                     while True:
                         loop.call_soon_threadsafe(deliver, self, self._connection.recv())
@@ -188,7 +188,7 @@ class Supervisor:
             return
         _logger.warning("the analysis process %s, and is being replaced", how)
         activity = channel.process.heartbeat.read()
-        if not activity.nest:  # with a nest to skip, the request can be answered next time
+        if not activity.nest:  # With a nest to skip, the request can be answered next time.
             self._settle(activity.request, error=RequestFailed(f"the analysis {how}"))
         if activity.nest or not activity.request:
             self._owner.blame(activity.file, activity.nest, how)

@@ -129,7 +129,7 @@ def _standard_input() -> asyncio.StreamReader:
     reader, loop = asyncio.StreamReader(), asyncio.get_running_loop()
 
     def pump() -> None:
-        with suppress(RuntimeError):  # the loop has ended
+        with suppress(RuntimeError):  # The event loop may have ended.
             with suppress(OSError):
                 while chunk := os.read(0, _CHUNK_BYTES):
                     loop.call_soon_threadsafe(reader.feed_data, chunk)

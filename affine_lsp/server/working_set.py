@@ -28,7 +28,7 @@ class WorkingSet:
         self._memo, self._count, self._size = memo, count, size
         self.pinned: Collection[Unit] = ()
         self.thinned: set[Unit] = set()
-        self._warm: dict[Unit, None] = {}  # the oldest first
+        self._warm: dict[Unit, None] = {}  # The oldest comes first.
         self._batch: dict[Unit, None] = {}
 
     def examine(self, unit: Unit, focus: int) -> Count:

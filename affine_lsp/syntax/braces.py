@@ -24,9 +24,10 @@ Repairs = tuple[tuple[int, int], ...]
 
 @dataclass(frozen=True)
 class Braces:
-    ends: dict[int, int]  # from each `{` to the offset after its `}`
-    unclosed: set[int] = field(default_factory=set)  # these end where the indentation says
-    unpaired: list[int] = field(default_factory=list)  # those, and each stray `}`; sorted
+    ends: dict[int, int]  # It leads from each `{` to the offset after its `}`.
+    unclosed: set[int] = field(default_factory=set)  # These end where the indentation says.
+    # This lists the unclosed braces and each stray `}`, in order.
+    unpaired: list[int] = field(default_factory=list)
 
     @property
     def balanced(self) -> bool:
@@ -78,7 +79,7 @@ class _Opener(NamedTuple):
     at: int
     level: int
     indents_body: bool
-    line: int  # where the code on its line starts
+    line: int  # The code on its line starts at this offset.
 
 
 def _indentations(text: str, places: list[int], start: int) -> Iterator[tuple[int, int]]:
@@ -127,7 +128,8 @@ class _Matcher:
         self.text = text
         self.braces = Braces({})
         self.stack: list[_Opener] = []
-        self.missing = missing  # of closing braces; negative if there are too many
+        # This many closing braces are missing. It is negative if there are too many.
+        self.missing = missing
         self._settled = start
 
     def abandon(self, limit: int) -> None:

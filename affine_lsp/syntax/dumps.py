@@ -25,9 +25,9 @@ def is_dump(text: str) -> bool:
 @dataclass(frozen=True)
 class DumpHeader:
     span: Span
-    when: str  # "Before" or "After"
-    pass_name: str  # as `AffineScalarReplacement`
-    argument: str  # as `affine-scalrep`; old versions print none
+    when: str  # It is "Before" or "After".
+    pass_name: str  # An example is `AffineScalarReplacement`.
+    argument: str  # An example is `affine-scalrep`. Old versions print none.
     has_failed: bool
     # With `-mlir-print-ir-module-scope`: the name and the symbol of the op that the pass ran on.
     anchor: tuple[str, str] | None

@@ -52,9 +52,9 @@ class Node:
         self.parts: dict[str, list[Node]] = {}
         for child in children:
             if child.is_token and child.rule.islower():
-                continue  # a keyword may share its name with a rule
+                continue  # A keyword may share its name with a rule.
             self.parts.setdefault(child.rule, []).append(child)
-            if child.rule != "type":  # the types inside a function type are not the op's own
+            if child.rule != "type":  # The types inside a function type are not the op's own.
                 for name, nodes in child.parts.items():
                     self.parts.setdefault(name, []).extend(nodes)
 
@@ -79,7 +79,7 @@ class Node:
 class Form:
     source: str
     kinds: list[str]
-    starts: list[int]  # of the tokens, from `origin`
+    starts: list[int]  # The tokens start at these offsets from `origin`.
     ends: list[int]
     root: Node
     origin: int = 0

@@ -132,7 +132,7 @@ _RENAMED = {
     "global_memref": "memref.global",
     "get_global_memref": "memref.get_global",
     "constant": "arith.constant",
-    "subview": "std.subview",  # its syntax changed several times: read loosely
+    "subview": "std.subview",  # Its syntax changed several times, so it is read loosely.
 }
 _STANDARD = {
     **{

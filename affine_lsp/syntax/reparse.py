@@ -26,7 +26,8 @@ class Patch:
     added: dict[Unit, set[str]]
     text: str
     previous_text: str
-    balance: tuple[bool, bool] = (True, True)  # of the section's braces, before and after
+    # It says whether the section's braces pair up before the edit, and after it.
+    balance: tuple[bool, bool] = (True, True)
 
     def inverse(self) -> "Patch":
         texts, balance = (self.previous_text, self.text), self.balance[::-1]
@@ -96,7 +97,7 @@ def _between_units(body: Body, splice: Splice, text: str) -> Patch | None:
         if start and not (has_line_break(version, start, stop) and version[start].isspace()):
             return None
     if index and body.units[index - 1].kind is Kind.JUNK:
-        return None  # it may be an open string or a result list, which the gap could finish
+        return None  # It may be an open string or a result list, which the gap could finish.
     return Patch(body, index, {}, {}, text, old)
 
 

@@ -15,7 +15,7 @@ _is_place = re.compile(r"[^\s%\"].*:\d+|loc\(.*\)").fullmatch
 # No line of printed IR starts as these do: reports of timing and statistics, the listing of a
 # pipeline, and the messages of a crash.
 _REPORT = re.compile(r"^(?:[=\[*]|[A-Z](?!\w*\.\w)|(?!//)[\w./-]{1,300}: )", re.MULTILINE)
-_MAX_PLACE = 2000  # characters
+_MAX_PLACE = 2000  # The `file:line:column` of a report has fewer characters.
 _RESULT = re.compile(r'\n\r?\n(?=[#!]|module\b|"builtin\.module")')
 
 

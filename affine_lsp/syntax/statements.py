@@ -37,9 +37,9 @@ class Statement:
     start: int
     end: int
     name_start: int
-    spelling: str  # the op's name as written, with the quotes of the generic form
-    name: str = ""  # today's
-    regions: tuple[Span, ...] = ()  # braces included
+    spelling: str  # This is the op's name as written, with the quotes of the generic form.
+    name: str = ""  # This is today's name of the op.
+    regions: tuple[Span, ...] = ()  # The spans include the braces.
 
 
 def _nested_parentheses(depth: int) -> str:
@@ -95,7 +95,8 @@ _sure_start = re.compile(rf"{_RESULTS}\s*(?:{_DOTTED}|{_GENERIC})|\}}|\{{-\#").m
 _assignment = re.compile(rf'{_RESULTS}[ \t]*(?:[A-Za-z_"\r\n]|//|\Z)').match
 _likely_start = re.compile(rf"({WORD})|{_GENERIC}|{_LABEL}|{_ALIAS}").match
 _region_start = re.compile(rf"{BLANK}(?:[%^]|{_GENERIC}|({WORD}){BLANK}(.?)|(\}}))", re.S).match
-_keyword_operand = re.compile(r"[ \t]*[(\[<=:]").match  # as after `module` in `gpu.launch`
+# Such an operand follows `module` in `gpu.launch`.
+_keyword_operand = re.compile(r"[ \t]*[(\[<=:]").match
 _CONTINUING_WORDS = frozenset(
     """to step iter_args else attributes loc reduce min max into by offset sizes
     strides floordiv ceildiv mod""".split()
@@ -212,7 +213,7 @@ def _ends_before(statement: Statement, text: str, at: int, end: int, depth: int,
         return False
     if same_line and not _is_parsed(statement):
         return _starts_on_line(statement, text, at, end)
-    if last == ",":  # a long list of values is not read again from each of them
+    if last == ",":  # A long list of values is not read again from each of them.
         end = min(end, at + _MAX_LOOKAHEAD)
     if _sure_start(text, at, end):
         return True
@@ -261,9 +262,9 @@ def _starts_on_line(statement: Statement, text: str, at: int, end: int) -> bool:
     dialect = statement.name.partition(".")[0]
     if not (found := _named_on_line(text, at, end)):
         return dialect in UPSTREAM_DIALECTS and bool(_bare_on_line(text, at, end))
-    if dialect in UPSTREAM_DIALECTS:  # their syntax has no name with a dot
+    if dialect in UPSTREAM_DIALECTS:  # Their syntax has no name with a dot.
         return True
-    if found[3]:  # the op may take a name and a list, as `llvm.call_intrinsic` does
+    if found[3]:  # The op may take a name and a list, as `llvm.call_intrinsic` does.
         follows_keyword = text.endswith((" with", " wraps"), 0, statement.end)
         is_under_way = _has_operand_or_type(text, statement.name_start, statement.end)
         return bool(is_under_way) and not follows_keyword
@@ -316,7 +317,8 @@ def _holds_ops(statement: Statement, text: str, at: int, close: int) -> bool:
         return False
     word, after = found[1], found[2]
     if not word and found[0].endswith("%") and not has_line_break(found[0]):
-        return bool(_assignment(text, found.end() - 1, close))  # else sizes, as in `tensor<?>{%n}`
+        # Otherwise the braces hold sizes, as in `tensor<?>{%n}`.
+        return bool(_assignment(text, found.end() - 1, close))
     if not word:
         return not found[3] or _is_empty_region(statement, text, close, found[0])
     if after in ("=", ",", ":") and (after != ":" or "." not in word):

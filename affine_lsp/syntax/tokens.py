@@ -12,7 +12,8 @@ TOO_DEEP = f"brackets are nested deeper than the limit of {MAX_BRACKETS}"
 
 
 class Tokens(NamedTuple):
-    kinds: list[str]  # a class in capitals; keywords and punctuation stand for themselves
+    # A class of tokens is in capitals. Keywords and punctuation stand for themselves.
+    kinds: list[str]
     starts: list[int]
     ends: list[int]
 
@@ -82,7 +83,7 @@ def tokenize(
         elif kind in ("ID", "HASH", "BANG"):
             # A bracket that is never closed costs a search to the end, so few are looked for.
             reach = end if misses < _MAX_MISSES else at
-            if regions:  # and none holds a region
+            if regions:  # No bracket holds a region.
                 reach = next((min(r.start, reach) for r in regions if r.start >= at), reach)
             kind, close = _extend_word(text, kind, Span(start, at), reach, keywords, loose)
             misses += close == at and bool(_opens_bracket(text, start, end))

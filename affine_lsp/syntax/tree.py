@@ -24,7 +24,7 @@ from affine_lsp.syntax.spans import Span
 from affine_lsp.syntax.statements import Kind, Statement, region_interior, scan_statements
 
 MAX_NESTING = 64
-MIN_SPLIT_LENGTH = 4000  # characters; a shorter loop is soon read again
+MIN_SPLIT_LENGTH = 4000  # A loop of fewer characters is soon read again.
 MIN_SPLIT_NESTS = 4
 _MAX_SPLIT_DEPTH = 6
 _SPLIT_LOOPS = ("affine.for", "scf.for")
@@ -42,9 +42,9 @@ class Unit:
     length: int
     defines: tuple[str, ...]
     body: "Body"
-    inner: "Body | None" = None  # of a module or a function
-    repairs: Repairs = ()  # of its own braces, not those of `inner`
-    parts: "Body | None" = None  # of a loop that is split
+    inner: "Body | None" = None  # A module or a function has one.
+    repairs: Repairs = ()  # These mend its own braces, and not those of `inner`.
+    parts: "Body | None" = None  # A loop that is split has them.
     # Of such a loop too. What only its header decides belongs to this, and outlasts edits of parts.
     header: "Unit | None" = None
     is_header: bool = False
@@ -78,10 +78,10 @@ class Body:
     start: int
     end: int
     owner: Unit | None
-    is_balanced: bool = True  # for a section: whether its braces pair up
+    is_balanced: bool = True  # For a section, it tells whether the braces pair up.
     units: list[Unit] = field(default_factory=list)
     definitions: dict[str, list[Unit]] = field(default_factory=dict)
-    loop_depth: int = 0  # how many loops that are split are around it
+    loop_depth: int = 0  # This many loops that are split are around it.
     _mentions: dict[str, list[Unit]] | None = None
 
     @property
@@ -159,7 +159,8 @@ class Body:
         if owner := self.owner:
             owner.length += growth
             if not self.loop_depth:
-                owner.body._mentions = None  # it lists the owner under the names that it held
+                # The index lists the owner under the names that it held.
+                owner.body._mentions = None
             owner.body.grow(owner.body.index_at(owner.start) + 1, growth)
         else:
             sections = self.tree.sections

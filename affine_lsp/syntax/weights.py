@@ -11,8 +11,8 @@ from dataclasses import dataclass, field
 from hashlib import sha256
 from weakref import WeakValueDictionary
 
-MAX_FILE_SIZE = 2**32  # bytes, or characters of a text that is not read from a file
-MIN_LENGTH = 20_000  # bytes; shorter data stays in the text
+MAX_FILE_SIZE = 2**32  # It counts bytes, or the characters of a text that is not read from a file.
+MIN_LENGTH = 20_000  # Data of fewer bytes stays in the text.
 MARK = "__weights_"
 _DIGEST_LENGTH = 32
 _PLACEHOLDER = re.compile(rf"{MARK}[0-9a-f]{{{_DIGEST_LENGTH}}}")
@@ -22,7 +22,7 @@ _NOT_IN_DIGITS = (b"\n", b"\r", b"\\")
 # With any of these a list may hold a comment, or may never have been closed.
 _NOT_IN_LISTS = (b'"', b"/", b"{", b"}", b"<", b"%", b"@", b"#", b"!", b":", b"=")
 _LINE_BREAK = re.compile(rb"\r\n?|\n")
-_CHUNK = 2**16  # bytes
+_CHUNK = 2**16  # This many bytes are handled at a time.
 _SURROGATES = "surrogatepass"
 
 

@@ -9,7 +9,7 @@ from affine_lsp.ir.memory.domains import domain_of
 from affine_lsp.ir.ops import Op
 from affine_lsp.polyhedral.scop import Loop, Scop, Statement
 
-UNKNOWN_TRIPS = 1000  # for a loop whose length is a symbol
+UNKNOWN_TRIPS = 1000  # A loop whose length is a symbol is taken to have this many.
 
 
 def trips_between(

@@ -35,8 +35,8 @@ from affine_lsp.polyhedral.model.op_relations import doubt_between
 from affine_lsp.transforms.forwarding.loads import blocking_dependence, nearest_reuse, reuse_of
 
 SHOWN = 6
-_NAMED = 6  # buffers, in the note on assumptions
-_EXAMINED = 40  # other accesses, nearest first
+_NAMED = 6  # The note on assumptions names this many buffers.
+_EXAMINED = 40  # This many other accesses are examined, the nearest first.
 
 
 def bullets(items: Iterable[str], more: str = "more") -> str:

@@ -26,7 +26,7 @@ def _collected(blocks: Iterable[str], op: Op) -> list[str]:
             depth = max((len(access.domain.levels) for access in accesses_in(op)), default=0)
             with budget(HOVER.at_depth(depth)):
                 for block in blocks:
-                    next_step()  # raises if the block cannot be trusted
+                    next_step()  # This raises if what the block computed cannot be trusted.
                     found.append(block)
         except OutOfBudget as error:
             found.append(f"{strong('Analysis skipped')}: {error}.")
@@ -56,7 +56,7 @@ def _analysis(op: Op) -> list[str]:
     if op.unit.inner or has_problems(op):
         return []
     blocks = (block for section in _op_sections(op) for block in _collected(section, op))
-    return list(dict.fromkeys(blocks))  # several sections may meet one limit
+    return list(dict.fromkeys(blocks))  # Several sections may meet one limit.
 
 
 def hover_at(document: Document, offset: int) -> Hover | None:

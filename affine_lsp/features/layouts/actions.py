@@ -34,7 +34,7 @@ from affine_lsp.transforms.normalization.selection import ops_on_lines, slots_in
 from affine_lsp.transforms.normalization.slots import Slot
 from affine_lsp.transforms.normalization.verdicts import LayoutVerdict, verdict_of, verdicts_in
 
-_MAX_BUFFERS = 8  # offered for one selection
+_MAX_BUFFERS = 8  # One selection gets actions for this many buffers.
 
 
 def _splices(document: Document, verdicts: Sequence[LayoutVerdict]) -> list[Splice]:

@@ -19,8 +19,8 @@ from affine_lsp.syntax.statements import Kind
 
 CompletionKind = Literal["value", "op", "type", "symbol", "alias", "label"]
 
-_MAX_LINE = 2000  # characters before the cursor that are looked at
-_MAX_DETAILED = 100  # a detail costs the lowering of a unit, so only the nearest get one
+_MAX_LINE = 2000  # This many characters before the cursor are looked at.
+_MAX_DETAILED = 100  # A detail costs the lowering of a unit, so only the nearest get one.
 _NAME_BEFORE = re.compile(r"[%@#!^][\w$.-]*$", re.ASCII)
 _REST_OF_NAME = re.compile(r"[\w$.]*", re.ASCII)
 _OP_BEFORE = re.compile(r"(?:^|\{)[\s\ufeff]*(?:%[^=()]*=\s*)?([A-Za-z_][\w.]*|)$", re.ASCII)
@@ -36,7 +36,7 @@ class Completion(NamedTuple):
     label: str
     kind: CompletionKind
     detail: str
-    span: Span  # what `text` replaces
+    span: Span  # `text` replaces this span.
     text: str
 
 
@@ -77,7 +77,7 @@ def _memref_type(
     end += typed.count("<") > typed.count(">") and document.text.startswith(">", end)
     span = Span(offset - len(typed), end)
     if document.text[span.start : span.end] == spelling:
-        return []  # Enter would accept it instead of breaking the line
+        return []  # Enter would accept the type instead of breaking the line.
     lead = "" if typed else lead
     return [Completion(spelling, "type", f"the type of {access[1]}", span, lead + spelling)]
 
@@ -98,7 +98,7 @@ def _names(document: Document, sigil: str, at: int) -> tuple[CompletionKind, lis
     if sigil == "^":
         region = region_of_label(document, at)
         blocks = region.blocks[1:] if region else []
-        for block in blocks:  # a label is known once its unit is lowered
+        for block in blocks:  # A label is known once its unit is lowered.
             if block.unit:
                 document.op(block.unit)
         return "label", [(block.label, "") for block in blocks]

@@ -18,8 +18,8 @@ TOKEN_MODIFIERS = ("declaration", "readonly", "induction", "symbol", "memref")
 
 class Token(NamedTuple):
     span: Span
-    type: int  # an index into TOKEN_TYPES
-    modifiers: int  # a bit for each of TOKEN_MODIFIERS
+    type: int  # This is an index into `TOKEN_TYPES`.
+    modifiers: int  # It has a bit for each of `TOKEN_MODIFIERS`.
 
 
 def _style(kind: str, *modifiers: str) -> tuple[int, int]:

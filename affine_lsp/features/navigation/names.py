@@ -17,8 +17,8 @@ _member = re.compile(r"#[0-9]+").match
 
 
 class Name(NamedTuple):
-    text: str  # with its sigil, and without quotes
-    span: Span  # without the `#1` of a value
+    text: str  # It has its sigil, and no quotes.
+    span: Span  # It leaves out the `#1` of a value.
 
     @property
     def sigil(self) -> str:

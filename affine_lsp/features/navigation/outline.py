@@ -27,7 +27,7 @@ _COMMENT_RUN = re.compile(
 _BRACKET = re.compile(rf"->|[<>]=(?!>)|{STRING}|{COMMENT}|([][(){{}}<>,])")
 _WORD = re.compile(r"[\w$.]+")
 _MAX_LABEL = 100
-_MAX_SCANNED = 20_000  # characters of one op in which brackets are paired
+_MAX_SCANNED = 20_000  # Brackets are paired in this many characters of an op.
 
 
 class Symbol(NamedTuple):
@@ -40,7 +40,7 @@ class Symbol(NamedTuple):
 
 
 class Fold(NamedTuple):
-    span: Span  # of a region with its braces, or of a run of comments or aliases
+    span: Span  # It covers a region with its braces, or a run of comments or aliases.
     is_comment: bool
 
 

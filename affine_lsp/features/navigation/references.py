@@ -14,7 +14,7 @@ from affine_lsp.ir.symbols import defines_symbol
 from affine_lsp.syntax.lexemes import SUFFIX, WORD
 from affine_lsp.syntax.spans import Span, Splice
 
-_MAX_PLAIN_NEST = 5000  # characters; a longer one is lowered once and remembered
+_MAX_PLAIN_NEST = 5000  # A nest of more characters is lowered once and remembered.
 _SPELLINGS = {
     "%": (SUFFIX, "a number, or letters, digits and `_$.-` with no digit first"),
     "^": (SUFFIX, "a number, or letters, digits and `_$.-` with no digit first"),

@@ -12,7 +12,7 @@ from affine_lsp.syntax.spans import Span
 from affine_lsp.syntax.statements import Kind
 from affine_lsp.syntax.tree import Body, Unit
 
-Subject = Value | Op | Block | Unit  # an op defines a symbol, a unit an alias
+Subject = Value | Op | Block | Unit  # An op defines a symbol, and a unit defines an alias.
 
 
 @dataclass(frozen=True)
@@ -117,7 +117,7 @@ def reach_of(document: Document, target: Target) -> Span:
         return region_span(document, subject.region, start)
     if isinstance(subject, Value) and (home := subject.home):
         region = region_span(document, home.region, start)
-        if start < region.start and home.parent:  # bound by the op's header
+        if start < region.start and home.parent:  # The op's header binds the value.
             return Span(home.parent.name_span.end, home.parent.end)
         return region if len(home.region.blocks) > 1 else Span(start, region.end)
     section = section_at(document, start)

@@ -11,7 +11,7 @@ FLAG = "pass --assume-distinct-arguments"
 SETTING = "set assume-distinct-arguments"
 FIXES = ("fix", "fixes")
 OPTIMIZATIONS = ("optimization", "optimizations")
-_MAX_NAMED = 6  # arguments of one function
+_MAX_NAMED = 6  # The hint names this many arguments of a function.
 
 
 def _names(groups: Iterable[Sequence[str]]) -> list[str]:

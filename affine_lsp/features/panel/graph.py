@@ -27,13 +27,13 @@ class Usage:
 class Pairing:
     producer: Op
     consumer: Op
-    is_fusable: bool  # and worth it; otherwise blocked
-    reason: str  # plain text
+    is_fusable: bool  # The fusion is legal and pays. Otherwise the pair counts as blocked.
+    reason: str  # This is plain text.
 
 
 @dataclass(frozen=True, slots=True)
 class Graph:
-    nests: list[Op]  # ops that touch memory, and inner loops that are part of a pairing
+    nests: list[Op]  # These are the ops that touch memory, and the inner loops of pairings.
     buffers: list[Buffer]
     usages: list[Usage]
     pairings: list[Pairing]

@@ -31,7 +31,7 @@ from affine_lsp.polyhedral.pictures.arrows import (
 )
 from affine_lsp.polyhedral.pictures.windows import SIDE, Point, Window, window_of
 
-MAX_PARTNERS = 4  # loops of one path that a drawing may pair the loop with
+MAX_PARTNERS = 4  # A drawing may pair the loop with this many loops of one path.
 DRAWING = Question(HOVER.operations, step_scale=4)
 
 # The loops from the outermost to the last axis, and the places of the axes among them.
@@ -43,13 +43,13 @@ class Drawing:
     window: Window
     points: Sequence[Point]
     arrows: Sequence[Arrow]
-    example: Example | None = None  # of the lead
+    example: Example | None = None  # This is an example of the dependence that leads the table.
 
 
 @dataclass(frozen=True)
 class Nest:
     root: Op
-    parallelism: Parallelism | None = None  # None if the nest has errors
+    parallelism: Parallelism | None = None  # It is None if the nest has errors.
     lead: Dependence | None = None
     dependences: Sequence[Dependence] = ()  # The lead is the first.
     drawings: Sequence[Drawing] = ()  # The most telling is the first.

@@ -21,8 +21,9 @@ from affine_lsp.ir.types import MemRef
 from affine_lsp.polyhedral.analysis.parallelism import has_iterations
 from affine_lsp.syntax.spans import Span
 
-MAX_NODES = 12  # ops that touch memory; the producers that they pair with come on top
-MAX_LOOPS = 80  # in those ops: each costs a verdict on fusing it
+# The graph has this many ops that touch memory, and the producers that they pair with.
+MAX_NODES = 12
+MAX_LOOPS = 80  # Those ops may hold this many loops, each of which costs a verdict on fusing it.
 MAX_SCANNED = 2000
 
 

@@ -15,7 +15,7 @@ Json = dict[str, Any]
 class Places:
     document: Document
     encoding: str
-    from_copy: OffsetMap | None = None  # for places in an edited copy, which nobody sees
+    from_copy: OffsetMap | None = None  # It maps places from an edited copy, which nobody sees.
 
     def of(self, label: str, place: Op | Span) -> Json:
         span = place.name_span if isinstance(place, Op) else place

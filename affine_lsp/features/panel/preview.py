@@ -28,8 +28,8 @@ MAX_AXES = 5
 class Preview:
     drawing: Drawing
     flipped: frozenset[Arrow]
-    ranks: Sequence[int]  # for each point, how many would start before it
-    tiles: Sequence[int]  # for each point, the number of its tile
+    ranks: Sequence[int]  # For each point, this many others would start before it.
+    tiles: Sequence[int]  # For each point, this is the number of its tile.
 
 
 def _axis_choices(

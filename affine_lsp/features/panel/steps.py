@@ -34,7 +34,7 @@ _NO_DRAWING: Json = {"dependences": [], "window": None}
 @dataclass(frozen=True)
 class TriedStep:
     picture: Json
-    splices: list[Splice]  # none if it is refused
+    splices: list[Splice]  # A refused step has none.
 
 
 def _drawing(loop: Op, step: Step, remedy: Plan | None, places: Places, is_legal: bool) -> Json:

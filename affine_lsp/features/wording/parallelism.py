@@ -10,7 +10,7 @@ from affine_lsp.ir.ops import Op, Value
 from affine_lsp.polyhedral.analysis.parallelism import Nature, Parallelism
 from affine_lsp.polyhedral.budget import budget
 
-_ALL = 64  # a list that is cut short would hide an accumulator
+_ALL = 64  # A list that is cut short would hide an accumulator.
 
 
 def scratch_names(parallelism: Parallelism) -> str:

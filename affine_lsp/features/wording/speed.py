@@ -18,7 +18,7 @@ _GAINS = {
     Limit.STRIDE: "the innermost loop walks along rows",
     Limit.LENGTH: "the innermost loop is long enough to vectorize",
 }
-_NOTABLE = 0.15  # of all that is gained
+_NOTABLE = 0.15  # A cause is named if it gives this share of all that is gained.
 
 
 def loss_text(speed: Comparison) -> str:

@@ -4,7 +4,7 @@ from affine_lsp.syntax.reparse import Patch
 from affine_lsp.syntax.statements import Kind
 from affine_lsp.syntax.tree import Unit
 
-_MAX_ALIASES = 64  # each costs a search of the section
+_MAX_ALIASES = 64  # Each alias costs a search of the section.
 
 
 def alias_users(patch: Patch) -> set[Unit] | None:

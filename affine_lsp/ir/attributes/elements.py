@@ -24,7 +24,7 @@ _FORMATS = {
     "f32": (8, 23),
     "f64": (11, 52),
 }
-_MAX_LITERAL = 400  # characters
+_MAX_LITERAL = 400  # A literal may have this many characters.
 _MAX_BITS = 1024
 _MAX_BEFORE_MARK = 8 + len(MARK)  # A placeholder starts within the first eight characters of data.
 _UNSIGNED = r"0x[0-9a-fA-F]++|[0-9]++(?:\.[0-9]*+(?:[eE][-+]?[0-9]++)?)?"
@@ -48,8 +48,9 @@ class Element:
     """A scalar value. Two are equal if their types and their bits are."""
 
     kind: Scalar
-    bits: int  # as an unsigned number
-    written: str = field(default="", compare=False)  # the literal that it was read from, if any
+    bits: int  # They are held as an unsigned number.
+    # This is the literal that it was read from, if any.
+    written: str = field(default="", compare=False)
 
     @property
     def signed(self) -> int:
@@ -150,9 +151,9 @@ class Elements:
     kind: Scalar
     count: int
     text: str = field(repr=False)
-    start: int = 0  # of the first hexadecimal digit, or of the list
-    size: int | None = None  # of an element in bytes, if the data is hexadecimal
-    splat: Element | None = None  # set if one element is written for all
+    start: int = 0  # This is the offset of the first hexadecimal digit, or of the list.
+    size: int | None = None  # If the data is hexadecimal, an element has this many bytes.
+    splat: Element | None = None  # It is set if one element is written for all.
 
     def at(self, position: int) -> Element | None:
         if not 0 <= position < self.count:

@@ -11,7 +11,7 @@ from affine_lsp.syntax.lexemes import without_comments
 from affine_lsp.syntax.spans import LimitReached, ParseError
 from affine_lsp.syntax.tokens import MAX_BRACKETS
 
-MAX_EXPRESSION = 4000  # tokens
+MAX_EXPRESSION = 4000  # An expression may have this many tokens.
 
 
 @lru_cache(maxsize=1024)

@@ -10,7 +10,7 @@ from affine_lsp.syntax.spans import ParseError, Span
 from affine_lsp.syntax.tokens import dictionary_entries, split_commas, tokenize
 from affine_lsp.syntax.weights import MARK
 
-MAX_CHECKED = 20_000  # characters; a longer value is generated data
+MAX_CHECKED = 20_000  # A value of more characters is generated data.
 _NUMBER = r"-?\s*(?:0x[0-9a-fA-F]+|[0-9]+(?:\.[0-9]*(?:[eE][-+]?[0-9]+)?)?)"
 _ELEMENT = re.compile(rf"{_NUMBER}|{STRING}|true|false")
 _ELEMENT_LIST = re.compile(r"\[(?:e(?:,e)*)?\]")
@@ -51,7 +51,7 @@ def check_value(attributes: PartReader, text: str) -> None:
             raise BadAttribute(error.message) from None
     elif text[:1] + text[-1:] == "[]":
         parts = split_commas(text, Span(1, len(text) - 1))
-        if text.startswith("[:"):  # a dense array, for a few months of 2022
+        if text.startswith("[:"):  # Dense arrays were spelled so for a few months of 2022.
             return None
     else:
         return _check_single(attributes, text)
@@ -62,7 +62,7 @@ def check_value(attributes: PartReader, text: str) -> None:
 
 def _check_single(attributes: PartReader, text: str) -> None:
     if text.startswith("(") and ("->" in text or ":" in text):
-        return  # a function type, or a map or set as they were spelled until 2020
+        return  # It is a function type, or a map or set as they were spelled until 2020.
     try:
         kinds, starts, ends = tokenize(text, Span(0, len(text)))
     except ParseError as error:
@@ -138,7 +138,7 @@ def _check_location(attributes: PartReader, text: str) -> None:
         return "S" if found[1] else "L" if found[2] else "N" if found[3] else ""
 
     if "<" in re.sub(STRING, "", text):
-        return  # it holds an attribute
+        return  # It holds an attribute.
     outline, changes = _LOCATION_WORD.sub(letter, without_comments(text)), 1
     while changes:
         outline, changes = _LOCATION_PART.subn("L", outline)

@@ -29,7 +29,8 @@ _MAX_TYPE_DEPTH = 8
 _SCALAR = re.compile(r"[su]?i\d+|f(16|32|64|80|128|\d+E\w+)|bf16|tf32|index|none")
 _SHAPED = re.compile(r"(\w+)\s*<\s*((?:(?:\d+|\?|\*|\[\s*\d+\s*\])\s*x\s*)*)(.*)>", re.DOTALL)
 _STRIDED = re.compile(r"strided\s*<\s*\[([^]]*)\]\s*(?:,\s*offset\s*:([^>]*))?>")
-_OLD_STRIDED = re.compile(r"offset\s*:([^,]*),\s*strides\s*:\s*(\[[^]]*\])")  # until 2022
+# Strides were spelled so until 2022.
+_OLD_STRIDED = re.compile(r"offset\s*:([^,]*),\s*strides\s*:\s*(\[[^]]*\])")
 _is_location = re.compile(r"[^=]*=\s*loc\b").match
 _alias_at = re.compile(rf"#{SUFFIX}").match
 _is_alias = re.compile(rf"[#!]{SUFFIX}").fullmatch

@@ -101,7 +101,7 @@ def _typed(reader: Reader, root: Node) -> None:
 
 def _dim(reader: Reader, root: Node) -> None:
     reader.op.uses[0].type = reader.types(root)[0]
-    if axis := root.optional("integer"):  # an attribute until 2020
+    if axis := root.optional("integer"):  # The axis was an attribute until 2020.
         reader.op.data = Computed((constant(read_integer(reader.form.text(axis))),))
     else:
         reader.op.uses[1].type = INDEX

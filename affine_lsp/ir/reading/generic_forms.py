@@ -132,7 +132,7 @@ class _Generic:
         if is_affine and map_name in self.entries:
             return Subscripted(memref, self.applied(self.map(map_name)))
         if is_affine and self.reader.form.root.optional("<"):
-            self.span(map_name)  # since properties came, it is never left out
+            self.span(map_name)  # Since properties came, the map is never left out.
         return Subscripted(memref, tuple(use.value.expr for use in self.indices(rank)))
 
     def counters(self, count: int, carried: int) -> list[Value]:

@@ -18,7 +18,7 @@ from affine_lsp.syntax.spans import LimitReached, ParseError, Span
 from affine_lsp.syntax.statements import Kind, Statement
 from affine_lsp.syntax.tokens import Tokens, tokenize
 
-_MAX_ALIAS = 80  # characters from its start to the token that does not fit
+_MAX_ALIAS = 80  # The token that does not fit may be this many characters from the alias.
 _is_syntax = re.compile(r'!\(|#[-\d"]').match
 _CLOSERS = {"(": ")", "[": "]"}
 _COUNTS_IN_INDICES = ("scf.parallel", "scf.forall")
@@ -155,10 +155,10 @@ def _argument_type(reader: Reader, span: Span) -> Type | None:
 def _read_types(reader: Reader, kinds: list[str], spans: list[Span]) -> None:
     """The ops of MLIR's own dialects spell the types of their results last."""
     op = reader.op
-    if op.name == "memref.transpose" and ":" in kinds:  # a dim of its map may be called `i1`
+    if op.name == "memref.transpose" and ":" in kinds:  # A dim of its map may be called `i1`.
         kinds, spans = kinds[kinds.index(":") :], spans[kinds.index(":") :]
     types = [reader.type_at(span) for span, kind in zip(spans, kinds) if kind == "TYPE"]
-    if op.name in _TAKE_THEIR_FIRST_TYPE and op.uses:  # an attribute may have an `i64` before it
+    if op.name in _TAKE_THEIR_FIRST_TYPE and op.uses:  # An attribute may have an `i64` before it.
         op.uses[0].type = next((kind for kind in types if not isinstance(kind, Scalar)), None)
     if op.name not in KNOWN_OPS or op.name in VIEWS:
         if types and len(op.results) == 1:
@@ -198,7 +198,7 @@ def _check_brackets(tokens: Tokens) -> None:
         elif kind in (")", "]"):
             if not stack:
                 raise ParseError(Span(start, end), f"this `{kind}` closes nothing")
-            stack.pop()  # a range may be written `[0, 4)`
+            stack.pop()  # A range may be written `[0, 4)`.
     if stack:
         kind, span = stack[-1]
         raise ParseError(span, f"this `{kind}` is never closed: add a `{_CLOSERS[kind]}`")

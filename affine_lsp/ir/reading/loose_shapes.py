@@ -45,7 +45,7 @@ def misshapen(name: str, text: str, tokens: Tokens) -> str | None:
         return None
     pattern, example = _SHAPES[name]
     if tokens.kinds.count("->") > pattern.count("->"):
-        return None  # a function type is several tokens
+        return None  # A function type is several tokens.
     letters = (_letter(text, *token) for token in zip(*tokens))
     return None if re.fullmatch(pattern, "".join(letters)) else f"the form is `{name} {example}`"
 

@@ -14,7 +14,7 @@ for _name in sorted(KNOWN_OPS):
 
 def check_spelling(op: Op) -> None:
     if op.is_generic and op.name.partition(".")[0] not in _WORDS:
-        return  # in this form MLIR accepts any other dialect
+        return  # In this form MLIR accepts any other dialect.
     if intended := likely_intended(op.name):
         raise ParseError(op.name_span, f"unknown op `{op.name}`; did you mean `{intended}`?")
 

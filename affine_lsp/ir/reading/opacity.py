@@ -31,7 +31,7 @@ from affine_lsp.syntax.tokens import dictionary_entries
 _modifier = re.compile(r"(\w+)\s*[=(]?\s*(.*?)\s*\)?", re.DOTALL).fullmatch
 _flag_list = re.compile(r"(?:#arith\.\w+|#arith<\w+)?\s*<([\w,\s]+)>>?").fullmatch
 _integer = re.compile(r"(0x[0-9a-fA-F]+|[0-9]+)\s*(?::\s*\w+)?").fullmatch
-_MAX_VALUE = 200  # characters; no flag has a longer value
+_MAX_VALUE = 200  # No flag has a value of more characters.
 _KEYWORD_RULES = {"scf.for": "unsigned", "affine.linearize_index": "ID"}
 
 
@@ -39,7 +39,7 @@ class _Entry(NamedTuple):
     """Describes an attribute as the text has it."""
 
     name: str
-    value: str  # empty for a unit attribute
+    value: str  # It is empty for a unit attribute.
     is_word: bool = False  # It is part of the custom syntax, as `overflow<nsw>` is.
     is_property: bool = False
 

@@ -52,9 +52,9 @@ class Reader:
         self.attributes = resolver.scope.attributes
         self.op = op
         self.statement = statement
-        self.bound: list[Value] = []  # what the op's header defines for its regions
-        self.finish: Callable[[], None] | None = None  # runs once the regions are read
-        self.loose_dictionaries: list[Span] | None = None  # set for an op that has no `form`
+        self.bound: list[Value] = []  # The op's header defines these for its regions.
+        self.finish: Callable[[], None] | None = None  # It runs once the regions are read.
+        self.loose_dictionaries: list[Span] | None = None  # It is set for an op that has no `form`.
         self._uses: dict[int, Use] = {}
 
     def start_again(self) -> None:
@@ -109,7 +109,8 @@ class Reader:
         try:
             self.attributes.check(text[span.start : span.end])
         except BadAttribute as error:
-            if text[span.start] == "{" and error.code != "analysis-skipped":  # name the entry
+            # The message then names the entry.
+            if text[span.start] == "{" and error.code != "analysis-skipped":
                 for value in dictionary_entries(text, span).values():
                     if value.start < value.end:
                         self.check_at(value)

@@ -15,7 +15,7 @@ class Frame:
     is_isolated: bool
     is_known: bool
     names: dict[str, list[Value]] = field(default_factory=dict)
-    defined: set[str] = field(default_factory=set)  # so far
+    defined: set[str] = field(default_factory=set)  # The text has defined these so far.
 
 
 class Resolver:

@@ -21,9 +21,9 @@ _WITH_A_RULE = frozenset(
 
 @dataclass(frozen=True, slots=True)
 class Elementwise:
-    type: Scalar  # of a lane of the result
-    operand_type: Scalar  # of a lane of the first operand
-    shape: tuple[int, ...] | None  # None for scalars
+    type: Scalar  # A lane of the result has this type.
+    operand_type: Scalar  # A lane of the first operand has this type.
+    shape: tuple[int, ...] | None  # It is None for scalars.
     predicate: str = ""
     flags: tuple[str, ...] = ()  # Each is one word, such as `nsw`, `exact` or `downward`.
 

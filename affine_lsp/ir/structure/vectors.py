@@ -36,10 +36,10 @@ class DynamicPosition:
     Outside, it gives poison.
     """
 
-    type: Type  # of the result
+    type: Type  # The result has this type.
     vector: Use
-    shape: Position  # of that vector
-    position: tuple[Expr, ...]  # along its leading axes
+    shape: Position  # The vector has this shape.
+    position: tuple[Expr, ...]  # It indexes the leading axes of the vector.
     inserted: Use | None
 
 
@@ -55,10 +55,10 @@ class Transfer:
     reference: Subscripted
     offsets: tuple[Position, ...]
     mask_lanes: tuple[int, ...]
-    stored: Use | None = None  # None for a read
+    stored: Use | None = None  # It is None for a read.
     mask: Use | None = None
-    padding: Use | None = None  # A read gives this scalar for a lane that is left out,
-    passthru: Use | None = None  # or the same lane of this vector where the mask leaves it out.
+    padding: Use | None = None  # A read gives this scalar for a lane that is left out.
+    passthru: Use | None = None  # A masked read gives the same lane of this vector instead.
     checked_axes: tuple[int, ...] = ()
     gathered: Use | None = None  # Its lane k is added to the last subscript of lane k.
 
@@ -73,7 +73,7 @@ class Reduction:
     """
 
     type: Type
-    combiner: str  # such as `arith.addf`
+    combiner: str  # It names an op, such as `arith.addf`.
     terms: tuple[tuple[tuple[SourceLane, ...], ...], ...]
     accumulator: Use | None
     is_exact: bool  # False if floats may be reordered, or a product may be fused with its sum.

@@ -27,9 +27,9 @@ _KEEP_DIMS = ("affine.apply", "affine.linearize_index", "affine.delinearize_inde
 _MEASURES = ("memref.dim", "tensor.dim")
 _VIEWS_WITH_SIZES = ("memref.view", "memref.subview", "std.subview")
 _DIVISIONS = ("arith.divsi", "arith.divui", "arith.ceildivsi", "arith.ceildivui")
-_REMAINDERS = ("arith.remsi", "arith.remui", "arith.floordivsi")  # pure in some versions
+_REMAINDERS = ("arith.remsi", "arith.remui", "arith.floordivsi")  # These are pure in some versions.
 _GIVE_INDICES = ("index.add", "index.sub", "index.mul", "index.constant")
-_MAX_TRACED = 150  # values; past them the answer is unknown
+_MAX_TRACED = 150  # Past this many values, the answer is unknown.
 
 
 def is_valid_symbol(value: Value) -> bool:
@@ -161,7 +161,7 @@ class _Rule:
     def _traced(self, value: Value, answer_for: Callable[[Value], Answer]) -> Answer:
         key = (value, answer_for.__name__)
         if key not in self._answers and len(self._answers) < _MAX_TRACED:
-            self._answers[key] = None  # in a file with errors, a value may depend on itself
+            self._answers[key] = None  # In a file with errors, a value may depend on itself.
             self._answers[key] = answer_for(value)
         return self._answers.get(key)
 

@@ -84,7 +84,8 @@ def check_blocks(op: Op) -> Iterator[OpFault]:
 
 def _check_ending(op: Op, block: Block, misplaced: Op | None) -> Iterator[OpFault]:
     last, is_function = block.terminator, op.name == "func.func"
-    is_absent = last is None and op.is_generic and not block.label  # a body, or an `else`
+    # A function's body or an `else` may be absent.
+    is_absent = last is None and op.is_generic and not block.label
     if is_absent or (last and last.is_broken):
         return
     if misplaced:
@@ -107,7 +108,7 @@ def _may_terminate(last: Op | None) -> bool:
 
 def _check_label(op: Op, block: Block) -> Iterator[OpFault]:
     region = block.region
-    block_labelled(region, "")  # a function's labels are known once they are lowered
+    block_labelled(region, "")  # A function's labels are known once they are lowered.
     if block_labelled(region, block.label) is not block:
         yield block.label_span, f"the block `{block.label}` is already defined", None
     elif op.name != "func.func" and block is not region.blocks[0]:

@@ -163,7 +163,7 @@ def _check_allocation(kind: Type | None, data: Allocation) -> Iterator[str]:
         yield "the op gives symbols, but the type has no layout that takes them"
     elif isinstance(kind.layout, AffineMap) and kind.layout.symbols != len(data.symbols):
         if replace(kind.layout, symbols=0).is_identity:
-            return  # MLIR drops such a layout
+            return  # MLIR drops such a layout.
         takes = counted(kind.layout.symbols, "symbol")
         yield f"the layout takes {takes}, but the op gives {len(data.symbols)}"
 

@@ -17,7 +17,7 @@ from affine_lsp.ir.verifier.block_rules import YIELD_OF, check_blocks, check_ter
 from affine_lsp.ir.verifier.op_rules import OpFault, check_op, compare_types
 from affine_lsp.syntax.tree import Unit
 
-_ORDERED = STRUCTURED | {"func.func"}  # elsewhere a region may be a graph
+_ORDERED = STRUCTURED | {"func.func"}  # Elsewhere a region may be a graph.
 
 
 def problems_in(document: Source, unit: Unit) -> list[Problem]:

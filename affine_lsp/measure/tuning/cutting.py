@@ -95,7 +95,7 @@ def kernel_for(cut: Cut, edit: Sequence[Splice] = ()) -> Kernel:
     body = "\n".join([*above, apply_splices(text[kept.start : kept.end], inside, kept.start)])
 
     section = function.scope.section.body
-    splices = [each for each in edit if each.end <= function.start]  # new aliases
+    splices = [each for each in edit if each.end <= function.start]  # These splices add aliases.
     splices.append(Splice(function.start, function.end, _kernel_text(cut, body)))
     if "@" not in without_comments(body):
         splices += (Splice(*op.span, "") for op in function.block.ops if op is not function)

@@ -32,7 +32,7 @@ _CONFIRMING = Effort(rounds=4)
 @dataclass(frozen=True)
 class Measured:
     account: Account
-    findings: Sequence[str]  # a sentence on each function that there were steps for
+    findings: Sequence[str]  # Each function that there were steps for gets a sentence.
 
 
 @dataclass(frozen=True)

@@ -47,7 +47,7 @@ class _Entrant:
 @dataclass(frozen=True)
 class _Winner:
     plan: Plan
-    before: float  # seconds
+    before: float  # The times are in seconds.
     after: float
 
 

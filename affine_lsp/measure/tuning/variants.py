@@ -11,8 +11,8 @@ from affine_lsp.transforms.search.focus import Focus
 from affine_lsp.transforms.steps.plans import PLANNING_ERRORS, Plan
 from affine_lsp.transforms.steps.tile import TILE
 
-_MAX_COPIES = 32  # of a loop's body, so that the result can still be read
-_MAX_TRIES = 3  # proofs for each plan that is wanted
+_MAX_COPIES = 32  # With more copies of a loop's body, the result could no longer be read.
+_MAX_TRIES = 3  # This many proofs are tried for each plan that is wanted.
 
 
 def _of_each_kind(candidates: Sequence[Candidate]) -> Iterator[Candidate]:

@@ -38,7 +38,8 @@ from affine_lsp.polyhedral.sets.extremes import greatest, least
 Kind = Literal["flow", "anti", "output"]
 DistanceRange = tuple[int | None, int | None]  # The least and the greatest; None is no bound.
 
-_MAX_COLLECTED = 64  # dependences of one loop, once one of them is free of doubt
+# A loop's search ends at this many dependences, if one of them is free of doubt.
+_MAX_COLLECTED = 64
 
 
 def kind_of(source: Access, sink: Access) -> Kind:
@@ -53,10 +54,12 @@ class Dependence:
 
     source: Access
     sink: Access
-    depth: int  # of the loop that carries it, from 1; one more than `shared` for none
+    # The carrying loop has this depth, counted from 1. It is `shared + 1` if no loop carries it.
+    depth: int
     pairs: isl.Map
-    ends: tuple[OpRelation, OpRelation]  # of the two, as they are at that depth
-    during: Op | None = None  # the loop, if the question was about one run of a loop
+    # These are the relations of the two accesses, as they are at that depth.
+    ends: tuple[OpRelation, OpRelation]
+    during: Op | None = None  # If the question was about one run of a loop, this is that loop.
     _real_pairs: Shared[isl.Map] = field(default_factory=Shared, init=False, compare=False)
     _distance: Shared[tuple[DistanceRange, ...]] = field(
         default_factory=Shared, init=False, compare=False
@@ -205,10 +208,11 @@ def carried_dependences(loop: Op, ignored: Collection[Buffer] = ()) -> Iterator[
 class CarriedDependences:
     """Lists what a loop carries through memory, as far as the search went."""
 
-    dependences: tuple[Dependence, ...]  # those without doubt first, and among them flow first
-    proven: Dependence | None = None  # the first that a real run has
+    # Those without doubt come first, and among them the flow dependences.
+    dependences: tuple[Dependence, ...]
+    proven: Dependence | None = None  # This is the first one that a real run has.
     is_complete: bool = True
-    limit: str | None = None  # the one that stopped the search, if any did
+    limit: str | None = None  # This limit stopped the search, if any did.
 
     @property
     def is_empty(self) -> bool:

@@ -31,14 +31,16 @@ class Nature(Enum):
 class Parallelism:
     """Says whether a loop's iterations are independent, and what ties them if they are not."""
 
-    nature: Nature  # of the loop as it is written
-    dependence: Dependence | None = None  # the one to blame
-    carried_value: Value | None = None  # or else one of the `iter_args`
-    early_exit: Op | None = None  # or else an op that may not return
+    nature: Nature  # It describes the loop as it is written.
+    dependence: Dependence | None = None  # This dependence is to blame.
+    carried_value: Value | None = None  # Or else this one of the `iter_args` is to blame.
+    early_exit: Op | None = None  # Or else this op, which may not return, is to blame.
     limit: str | None = None
-    accumulators: tuple[Access | Value, ...] = ()  # of a reduction: stores and `iter_args`
+    # A reduction accumulates in these stores and `iter_args`.
+    accumulators: tuple[Access | Value, ...] = ()
     scratch: tuple[Scratch, ...] = ()
-    if_private: "Parallelism | None" = None  # where making `scratch` private would free the loop
+    # It is set where making `scratch` private would free the loop.
+    if_private: "Parallelism | None" = None
 
 
 def has_iterations(op: Op) -> bool:
@@ -135,6 +137,6 @@ def parallelism_of(loop: Op) -> Parallelism:
             return Parallelism(Nature.SERIAL, carried_value=value)
     written = _judged(loop, values)
     if written.dependence and written.nature is not Nature.REDUCTION:
-        with suppress(OutOfBudget):  # the loop is then still what it is as written
+        with suppress(OutOfBudget):  # The loop is then still what it is as written.
             return _without_scratch(loop, written, values)
     return written

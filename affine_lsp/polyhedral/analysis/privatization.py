@@ -25,7 +25,7 @@ class Scratch:
     """Iterations conflict on the buffer, but each reads only cells that it has itself written."""
 
     buffer: Buffer
-    accesses: tuple[Access, ...]  # all that the loop has of it
+    accesses: tuple[Access, ...]  # These are all of the loop's accesses to the buffer.
     # Whether what the loop leaves in it may be read. A private copy then has to be copied out.
     is_live_out: bool
 

@@ -85,8 +85,8 @@ def _hidden(points: isl.Set, names: Iterable[str]) -> isl.Set:
 class Runs:
     """Holds the values that some parameters have in real runs."""
 
-    values: isl.Set  # over the parameters that were asked about
-    constrained: list[str]  # those of them that may not take all these values
+    values: isl.Set  # Its variables are the parameters that were asked about.
+    constrained: list[str]  # These parameters may not take all those values.
 
     def regardless(self, some: isl.Set, relevant: isl.Set) -> isl.Set:
         """Keeps the part of `some` that holds for all `relevant` values of the constrained ones."""

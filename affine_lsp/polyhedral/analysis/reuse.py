@@ -16,7 +16,7 @@ from affine_lsp.polyhedral.relations.conflicts import outer_pairs, races
 from affine_lsp.polyhedral.sets.extremes import least
 
 CACHE_LINE = 64
-_MAX_COMPARED = 8  # accesses to one buffer
+_MAX_COMPARED = 8  # This many accesses to one buffer are compared.
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,9 +24,9 @@ class CarriedReuse:
     """Describes the strongest kind of reuse that a loop has of one buffer."""
 
     access: Access
-    is_invariant: bool = False  # every iteration touches the same cells
-    distance: int | None = None  # or else, after how many iterations a cell is first touched again
-    per_line: int | None = None  # or else, how many iterations share a cache line
+    is_invariant: bool = False  # Every iteration touches the same cells.
+    distance: int | None = None  # Or else a cell is first touched again after this many iterations.
+    per_line: int | None = None  # Or else this many iterations share a cache line.
 
 
 def _least_distance(accesses: Sequence[Access], outer: int, step: int) -> int | None:

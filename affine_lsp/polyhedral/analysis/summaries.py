@@ -19,7 +19,7 @@ from affine_lsp.polyhedral.sets.expressions import OUT, SET, from_aff, to_val
 from affine_lsp.polyhedral.sets.extremes import small_point, solved
 from affine_lsp.polyhedral.sets.points import Params, Points
 
-_MAX_COUNTED = 20_000  # cells of a footprint that is no box
+_MAX_COUNTED = 20_000  # A footprint that is no box is counted up to this many cells.
 _MAX_PIECES = 3
 
 
@@ -33,8 +33,9 @@ def conditions_of(relation: OpRelation, events: isl.Set, params: Params) -> Case
 class FlowPiece:
     """Says from which iteration of a write some events of a read get their values."""
 
-    when: Cases  # over the reader's variables
-    iteration: tuple[Expr, ...] | None  # the writer's, over them too; None if it is not shown
+    when: Cases  # Its variables are those of the reader.
+    # This is the writer's iteration in the same variables, or None if it is not shown.
+    iteration: tuple[Expr, ...] | None
 
 
 def pieces_of(link: EventPairs) -> list[FlowPiece]:
@@ -62,7 +63,7 @@ def pieces_of(link: EventPairs) -> list[FlowPiece]:
 class Footprint:
     """Counts the cells that some accesses touch."""
 
-    cells: int | None  # None if it depends on a symbol
+    cells: int | None  # It is None if the number depends on a symbol.
     is_exact: bool  # Otherwise it is an upper bound.
 
 

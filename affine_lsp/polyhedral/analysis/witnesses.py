@@ -11,7 +11,7 @@ from affine_lsp.polyhedral.model.op_relations import OpRelation
 from affine_lsp.polyhedral.sets.extremes import small_point
 from affine_lsp.polyhedral.sets.points import Params
 
-NamedCell = tuple[int | None, ...] | None  # None where it is not known
+NamedCell = tuple[int | None, ...] | None  # None stands for what is not known.
 
 
 @dataclass(frozen=True, slots=True)

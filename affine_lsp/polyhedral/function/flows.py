@@ -19,9 +19,10 @@ from affine_lsp.polyhedral.relations.conflicts import ordered_conflicts
 from affine_lsp.polyhedral.relations.dataflow import Dataflow
 from affine_lsp.polyhedral.sets.points import Params, Points
 
-MAX_FOLLOWED = 400  # accesses that one value is followed through
-_MIN_THINNED, _MAX_THINNED = 4, 4000  # accesses of one nest, among which shadowed ones are sought
-_NEAREST = 4  # writes, among which an initialization is likely to be
+MAX_FOLLOWED = 400  # One value is followed through this many accesses.
+# Shadowed accesses are sought only in a nest whose number of accesses lies between these.
+_MIN_THINNED, _MAX_THINNED = 4, 4000
+_NEAREST = 4  # An initialization is likely to be among this many writes.
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +32,7 @@ class EventPairs:
     first: OpRelation
     second: OpRelation
     pairs: isl.Map
-    params: Params  # also those of the accesses in between
+    params: Params  # They include the parameters of the accesses in between.
 
 
 def _in_nest(access: Access, nest: Op, forwards: bool) -> list[OpRelation] | None:

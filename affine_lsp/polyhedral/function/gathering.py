@@ -39,8 +39,8 @@ class Edge:
 class Gathering:
     """Says which ops have to move for the two to stand together."""
 
-    displaced: tuple[Op, ...] = ()  # these need the first op, and move below the second
-    is_at_first: bool = False  # the second op moves up instead
+    displaced: tuple[Op, ...] = ()  # These need the first op, and move below the second.
+    is_at_first: bool = False  # The second op moves up instead.
 
 
 @dataclass(frozen=True, slots=True)

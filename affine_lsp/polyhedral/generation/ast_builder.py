@@ -20,7 +20,7 @@ _DIVISIONS = {
     "fdiv_q": "floordiv",
     "pdiv_q": "floordiv",
     "pdiv_r": "mod",
-    "zdiv_r": "mod",  # only ever compared with zero
+    "zdiv_r": "mod",  # Its result is only ever compared with zero.
 }
 _context = isl.DEFAULT_CONTEXT
 _context.set_ast_build_detect_min_max(1)

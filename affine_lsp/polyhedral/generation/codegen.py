@@ -33,7 +33,7 @@ class Emit:
     """Writes the user's own text for a run."""
 
     place: RunPlace
-    fixed: dict[Atom, Expr]  # the values of the counters that got no loop
+    fixed: dict[Atom, Expr]  # These are the values of the counters that got no loop.
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +42,7 @@ class For:
 
     place: BandPlace
     range: Range
-    own: Range | None  # what the loop's own header says here, if it can be written here
+    own: Range | None  # This is what the loop's own header says here, if it can be written here.
     fixed: dict[Atom, Expr]
     body: tuple[Code, ...]
 

@@ -46,7 +46,7 @@ def _range(sizes: Sizes, general: Range) -> Range:
 @dataclass(frozen=True)
 class _Resizer:
     sizes: Sizes
-    places: list[Place]  # by their serial
+    places: list[Place]  # They are indexed by their serial numbers.
 
     def place(self, general: _Place) -> _Place:
         own = self.places[general.serial]

@@ -20,7 +20,7 @@ class Enclosing:
 
     serial: int
     band: Band
-    depth: int  # from 1
+    depth: int  # The outermost band has depth 1.
 
 
 @dataclass(eq=False)
@@ -28,9 +28,9 @@ class Place:
     """A place is one item of a schedule, together with what is around it."""
 
     scop: Scop
-    serial: int  # in the order of the new text
-    bands: tuple[Enclosing, ...]  # around it, outermost first
-    where: tuple[Cases, ...]  # what the items around it ask of their counters
+    serial: int  # Places are numbered in the order of the new text.
+    bands: tuple[Enclosing, ...]  # These bands are around it, the outermost first.
+    where: tuple[Cases, ...]  # The items around it ask this of their counters.
 
     @property
     def counters(self) -> tuple[Variable, ...]:

@@ -66,11 +66,12 @@ class Proof:
         self.updates = updates_in(scop, self.runs)
         self.copies = {run: copies_in(run) for run in self.runs}
         self.storage = {storage.buffer: storage for storage in change.storage}
-        self.sites: dict[int, list[Events]] = {}  # by their buffer
+        self.sites: dict[int, list[Events]] = {}  # They are listed under their buffer.
         for events in references_in(scop, self.statements):
             self.sites.setdefault(events.reference.buffer, []).append(events)
         self._miscounted: dict[tuple[object, ...], isl.Set | None] = {}
-        self.changed_dataflow: Violation | None = None  # in the buffer that was last compared
+        # It belongs to the buffer that was last compared.
+        self.changed_dataflow: Violation | None = None
 
     def objection(self) -> Refuted | Unknown | None:
         """Returns the first refutation, or else the first doubt. None means that it is legal."""

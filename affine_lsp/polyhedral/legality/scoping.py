@@ -9,7 +9,8 @@ from affine_lsp.ir.affine import Atom, Expr
 from affine_lsp.polyhedral.legality.places import ArmsPlace, BandPlace, Place, RunPlace
 from affine_lsp.polyhedral.scop import Loop, Node, Result, Role, Scop, Statement
 
-Sources = dict[int, Place]  # for each defining node, the place whose copy of it is meant
+# For each defining node, it gives the place whose copy of that node is meant.
+Sources = dict[int, Place]
 
 
 @dataclass(frozen=True, slots=True)

@@ -18,15 +18,15 @@ from affine_lsp.polyhedral.sets.extremes import small_point
 class Fault(Enum):
     """Names what a change would break."""
 
-    REVERSED = auto()  # the sink would touch a cell before the source does
-    RACE = auto()  # two iterations of a parallel loop would touch one cell
-    EARLY_TRAP = auto()  # the sink may trap, and would run before a source that may not return
-    LOST_VALUE = auto()  # the sink would not read what the source wrote
-    LOST_WRITE = auto()  # a live cell would not end with what the source wrote
-    OTHER_VALUE = auto()  # the sink would not read what the cell held at the start
-    OUTSIDE_STORAGE = auto()  # the sink would leave its private buffer
-    MISCOUNTED = auto()  # the source would not run exactly once in each of its iterations
-    UNDEFINED = auto()  # the sink would use the source's result where that is not defined
+    REVERSED = auto()  # The sink would touch a cell before the source does.
+    RACE = auto()  # Two iterations of a parallel loop would touch one cell.
+    EARLY_TRAP = auto()  # The sink may trap, and would run before a source that may not return.
+    LOST_VALUE = auto()  # The sink would not read what the source wrote.
+    LOST_WRITE = auto()  # A live cell would not end with what the source wrote.
+    OTHER_VALUE = auto()  # The sink would not read what the cell held at the start.
+    OUTSIDE_STORAGE = auto()  # The sink would leave its private buffer.
+    MISCOUNTED = auto()  # The source would not run exactly once in each of its iterations.
+    UNDEFINED = auto()  # The sink would use the source's result where that is not defined.
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,7 +45,8 @@ class Violation:
     fault: Fault
     source: Events
     sink: Events
-    find_pairs: Callable[[], isl.Map] = field(compare=False)  # of old events; costly, so deferred
+    # It gives pairs of old events, and is deferred since that is costly.
+    find_pairs: Callable[[], isl.Map] = field(compare=False)
 
     @cached_property
     def example(self) -> Counterexample:
@@ -70,7 +71,7 @@ class Unknown:
     """The change could be neither proven nor refuted, or it cannot be written."""
 
     reason: str
-    violation: Violation | None = None  # what cannot be ruled out
+    violation: Violation | None = None  # This violation cannot be ruled out.
 
 
 def at_one_site(fault: Fault, events: Events, bad: isl.Set) -> Violation:

@@ -28,7 +28,7 @@ class OpRelation(AccessRelation):
     """
 
     access: Access
-    variables: tuple[Atom, ...]  # the coordinates of an event
+    variables: tuple[Atom, ...]  # These are the coordinates of an event.
     params: Params
     # A buffer defined inside n loops is another in each iteration: its cells start with those n.
     allocation_depth: int

@@ -30,16 +30,17 @@ from affine_lsp.polyhedral.scop import (
     Variable,
 )
 
-_MAX_SIZES = 6  # each parameter slows isl down
+_MAX_SIZES = 6  # Each parameter slows isl down.
 _LINEAR = frozenset((Variable, Parameter))
 
 
 class Sizes(NamedTuple):
     """Holds the sizes of a scop. Constants that lie close together are one size, with offsets."""
 
-    clusters: tuple[tuple[int, int], ...]  # the least and the greatest of each, in rising order
-    margin: int  # the least distance between two clusters, and from zero to the first
-    first: int  # the number of the first size's parameter
+    # Each has its least and its greatest constant, and they are in rising order.
+    clusters: tuple[tuple[int, int], ...]
+    margin: int  # This is the least distance between two clusters, and from zero to the first.
+    first: int  # The first size's parameter has this number.
 
     @property
     def values(self) -> dict[Atom, int]:
@@ -192,7 +193,8 @@ def generalized(scop: Scop) -> tuple[Scop, Sizes] | None:
 
     The general scop is enough to reason about order, but not about cost.
     """
-    own = {id(node.domain): node.domain for node in scop.nodes}  # a block's nodes share one
+    # The nodes of a block share one domain.
+    own = {id(node.domain): node.domain for node in scop.nodes}
     sizes = None if scop.is_general else _sizes_of(scop, own.values())
     if sizes is None:
         return None

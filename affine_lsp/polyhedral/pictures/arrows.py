@@ -21,7 +21,7 @@ class Arrow:
 
     source: Point
     sink: Point
-    dependence: int  # its place among those that the window was given
+    dependence: int  # This is its position among the dependences that the window was given.
 
 
 @dataclass(frozen=True)

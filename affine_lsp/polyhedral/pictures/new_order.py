@@ -28,8 +28,9 @@ class NewOrder:
     """Holds the copies that a change makes of each statement, whose times give its order."""
 
     region: ScopRegion
-    copies: Mapping[Op, Sequence[Copy]]  # of each statement, in the order of the old text
-    length: int  # of the longest time
+    # Each statement has its copies, in the order of the old text.
+    copies: Mapping[Op, Sequence[Copy]]
+    length: int  # The longest time has this many coordinates.
 
     @property
     def outer_depth(self) -> int:

@@ -19,7 +19,8 @@ from affine_lsp.polyhedral.sets.points import Points, points_of, universe
 
 SIDE = 6
 MAX_SIBLINGS = 4
-Point = tuple[int, ...]  # the values of the axes and, where there are siblings, the number of one
+# It has the values of the axes and, where there are siblings, the number of one.
+Point = tuple[int, ...]
 
 
 @dataclass(frozen=True)
@@ -29,11 +30,12 @@ class Window:
     Sibling loops that walk a buffer as the last axis does are drawn along that axis too.
     """
 
-    levels: tuple[Level, ...]  # down to the last axis
-    axes: tuple[int, ...]  # places in `levels`, outer first
-    fixed: Mapping[Atom, int]  # symbols, and the other loops around the last axis
-    symbols: Mapping[str, int]  # by their names in isl
-    siblings: Mapping[Level, isl.Set]  # the iterations shown of each, in the order of the text
+    levels: tuple[Level, ...]  # They go down to the last axis.
+    axes: tuple[int, ...]  # These are positions in `levels`, the outer one first.
+    fixed: Mapping[Atom, int]  # It fixes the symbols, and the other loops around the last axis.
+    symbols: Mapping[str, int]  # The keys are their names in isl.
+    # Each has the iterations that are shown of it, in the order of the text.
+    siblings: Mapping[Level, isl.Set]
 
     def at_symbols(self, pairs: isl.Map) -> isl.Map:
         return at_values(pairs.wrap(), self.symbols).unwrap()

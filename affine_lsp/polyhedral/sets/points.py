@@ -207,7 +207,7 @@ class Points:
         next_step()
         function = self._as_map(len(self.variables) - 1)
         affs: list[isl.Aff] = []
-        with suppress(isl.Error):  # unbounded
+        with suppress(isl.Error):  # It fails on a set that is unbounded.
             extreme = function.lexmax_pw_multi_aff() if highest else function.lexmin_pw_multi_aff()
             extreme.coalesce().foreach_piece(lambda _, piece: affs.append(piece.get_aff(0)))
         exprs = (from_aff(aff, self.variables, self.params) for aff in affs)

@@ -25,7 +25,8 @@ def main() -> None:
     _warm_up()
     HEAP.tidy()
     connection = Connection(channel)
-    os.register_at_fork(after_in_child=connection.close)  # or a helper would hide the worker's end
+    # A helper that kept the socket would hide the worker's end.
+    os.register_at_fork(after_in_child=connection.close)
     with suppress(ConnectionError):
         Scheduler(connection, Heartbeat(shared)).run()
 

@@ -28,7 +28,7 @@ from affine_lsp.syntax.spans import Span
 from affine_lsp.syntax.tree import Unit
 
 _FIRST_REPORT_SECONDS, _REPORT_SECONDS = 0.04, 1.0
-_FEW = 12  # findings, in the first report after an edit
+_FEW = 12  # The first report after an edit has this many findings.
 _logger = logging.getLogger("affine_lsp")
 
 
@@ -48,17 +48,19 @@ class Adviser:
         self._skipped = opened.skipped
         self._heartbeat, self._has_messages = heartbeat, has_messages
         document = Document(opened.text, opened.settings)
-        shown = opened.settings.max_diagnostics  # what is shown is worded again and again
+        shown = opened.settings.max_diagnostics  # What is shown is worded again and again.
         warm_units = max(WARM_UNITS, 4 * shown) if shown else None
         self.backlog = Backlog(document, self._count, opened.last_edit, warm_units)
         self._dump = DumpCheck(document)
         self._cursor = opened.last_edit
-        self._visible: list[int] = []  # the middle of each pane that shows the file
-        self._published = [Span(0, len(opened.text))]  # where the last report left nothing out
+        self._visible: list[int] = []  # This is the middle of each pane that shows the file.
+        # In these spans, the last report left nothing out.
+        self._published = [Span(0, len(opened.text))]
         self._report_by: float | None = time.monotonic() + _FIRST_REPORT_SECONDS
-        self.is_awaited = True  # the editor has not yet heard about its last change
+        self.is_awaited = True  # The editor has not yet heard about its last change.
         self._is_behind = False
-        self._typed: Span | None = None  # what the last edit wrote, until that has been looked at
+        # The last edit wrote this, and it has not been looked at yet.
+        self._typed: Span | None = None
 
     @property
     def document(self) -> Document:
@@ -162,7 +164,7 @@ class Adviser:
         self.is_awaited = False
         pause = 0 if is_brief else _REPORT_SECONDS
         if not is_brief and not backlog:
-            pause = inf  # only a dump's verification is left, which says when it has news
+            pause = inf  # Only a dump's verification is left, which says when it has news.
         self._report_by = None if advice.is_complete else time.monotonic() + pause
         return advice
 

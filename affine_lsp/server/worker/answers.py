@@ -40,7 +40,8 @@ from affine_lsp.server.messages import (
 from affine_lsp.server.worker.adviser import Adviser
 from affine_lsp.syntax.spans import Span
 
-_MAX_EAGER_CHARACTERS = 20_000  # of a file in which a whole function is fixed just to offer it
+# Up to this size of file, a whole function is fixed just to offer that.
+_MAX_EAGER_CHARACTERS = 20_000
 _logger = logging.getLogger("affine_lsp")
 
 Checkpoint = Callable[[int], None]  # It is told the fingerprint of the nest that comes next.
@@ -203,7 +204,8 @@ def long_answer(adviser: Adviser, question: Question, advance: Advance) -> objec
             tried = try_step(
                 document, offset, question.step, question.encoding, question.with_remedy
             )
-            return tried.picture, tried.splices  # its class would bring isl into the server
+            # The class of `tried` would bring isl into the server.
+            return tried.picture, tried.splices
         case PanelAt():
             return panel_at(document, offset, question.encoding, question.centre)
         case ActionsIn():

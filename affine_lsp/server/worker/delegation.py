@@ -63,8 +63,8 @@ class _Job:
 class Delegation:
     def __init__(self, send: Callable[[FromWorker], None]) -> None:
         self._send = send
-        self._busy: dict[int, _Job] = {}  # by the request
-        self._idle: dict[str, _Job] = {}  # by the topic of the last question
+        self._busy: dict[int, _Job] = {}  # The keys are the requests.
+        self._idle: dict[str, _Job] = {}  # The keys are the topics of their last questions.
 
     @property
     def connections(self) -> list[Connection]:

@@ -33,9 +33,9 @@ from affine_lsp.server.worker.adviser import Adviser
 from affine_lsp.server.worker.answers import is_quick, quick_answer, reply_to
 from affine_lsp.server.worker.delegation import Delegation
 
-_LOOK_SECONDS = 0.01  # between two looks for messages, in the middle of an analysis
-_BEAT_SECONDS = 0.2  # between two signs of life, while helpers work
-_IDLE_SECONDS = 60  # after which idle helpers give their memory back
+_LOOK_SECONDS = 0.01  # In the middle of an analysis, it looks for messages this often.
+_BEAT_SECONDS = 0.2  # While helpers work, it gives a sign of life this often.
+_IDLE_SECONDS = 60  # After this long, idle helpers give their memory back.
 
 
 class _Abandoned(BaseException):
@@ -47,11 +47,12 @@ class Scheduler:
         self._connection = connection
         self._heartbeat = heartbeat
         self._helpers = Delegation(connection.send)
-        self._files: dict[int, Adviser] = {}  # the one that was used last comes last
-        self._asks: dict[int, Ask] = {}  # those that no helper has
+        self._files: dict[int, Adviser] = {}  # The one that was used last comes last.
+        self._asks: dict[int, Ask] = {}  # No helper has these questions.
         # The files that are being analysed, innermost last, each with the request that it is for.
         self._engaged: dict[int, Ask | None] = {}
-        self._postponed: list[ToWorker] = []  # messages about those files
+        # These messages are about those files, and wait for them.
+        self._postponed: list[ToWorker] = []
         self._next_look = 0.0
 
     def run(self) -> None:

@@ -18,7 +18,7 @@ from affine_lsp.syntax.tree import MAX_NESTING
 
 _INDENT = 2
 _CONTINUATION = 4
-_TAB = 4  # columns, where the old indentation of two lines is compared
+_TAB = 4  # A tab counts as this many columns where the old indentation of two lines is compared.
 _LINE_BREAK = re.compile(r"\r\n?|\n")
 _INDENTATION = re.compile(r"[ \t]*")
 _STARTS_UNINDENTED = (")", "]", "}", "{", "else")
@@ -29,8 +29,9 @@ class _Gap:
     """Holds the blank lines and comments between two statements, or at either end of a region."""
 
     span: Span
-    indent: int  # that of the region's ops
-    next_indent: int | None  # that of what follows the gap, or None if it stays where it is
+    indent: int  # The region's ops have this indentation.
+    # What follows the gap has this indentation, or None if it stays where it is.
+    next_indent: int | None
     before: Statement | None  # These two are None where there is none, or where it has an error.
     after: Statement | None
 

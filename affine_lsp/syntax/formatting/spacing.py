@@ -30,7 +30,8 @@ class _Context:
     """Holds what is known at the gap between two words."""
 
     statement: Statement
-    brackets: list[str] = field(default_factory=list)  # those that are open, outermost first
+    # These brackets are open, the outermost first.
+    brackets: list[str] = field(default_factory=list)
     follows_sign: bool = False  # Whether the left word is a `-` that negates.
 
     @property
@@ -52,12 +53,12 @@ def _ends_operand(word: Word) -> bool:
 
 
 def _around_colon(left: Word, right: Word, context: _Context) -> str:
-    if right.start < context.statement.name_start:  # as in `%results:2 =`
+    if right.start < context.statement.name_start:  # An example is `%results:2 =`.
         return ""
     if right.text != ":":
         return " "
     is_parameter = left.category is Category.VALUE and context.bracket == "("
-    is_typed_operand = context.statement.name.startswith("cf.")  # as in `^bb1(%x : f32)`
+    is_typed_operand = context.statement.name.startswith("cf.")  # An example is `^bb1(%x : f32)`.
     is_label = context.statement.kind is Kind.LABEL and not context.brackets
     is_key = left.text in _KEYS and left.category is Category.NAME
     return "" if (is_parameter and not is_typed_operand) or is_label or is_key else " "
@@ -116,7 +117,7 @@ def _loose_space(left: Word, right: Word, gap: str, context: _Context) -> str | 
         return gap
     if left.text in ("(", "[") or right.text in (")", "]", ","):
         return ""
-    may_be_key = left.category in (Category.NAME, Category.NUMBER)  # as in `default: ^bb1`
+    may_be_key = left.category in (Category.NAME, Category.NUMBER)  # An example is `default: ^bb1`.
     has_colon = ":" in (left.text, right.text) and not may_be_key
     is_apart = left.text in (",", "=", "->") or right.text in ("=", "->")
     return " " if is_apart or has_colon or right.category is Category.REGION else None

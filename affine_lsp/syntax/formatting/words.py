@@ -28,7 +28,7 @@ class Category(Enum):
     VALUE = auto()
     STRING = auto()
     NUMBER = auto()
-    REFERENCE = auto()  # a symbol, a block, an alias, or a dialect's type or attribute
+    REFERENCE = auto()  # It is a symbol, a block, an alias, or a dialect's type or attribute.
     NAME = auto()
     MARK = auto()
     REGION = auto()

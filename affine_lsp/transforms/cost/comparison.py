@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from affine_lsp.transforms.cost.bodies import Limit
 from affine_lsp.transforms.cost.model import Cost
 
-NEGLIGIBLE_CYCLES = 2000  # over all the runs of some loops: less than a microsecond
-_NOISE = 0.03  # a share of the time that the model cannot tell from nothing
-_DISTRUST = 0.5  # a loss counts so much more than a gain, since it may be dearer on another machine
+NEGLIGIBLE_CYCLES = 2000  # Over all the runs of some loops, this is less than a microsecond.
+_NOISE = 0.03  # The model cannot tell this share of the time from nothing.
+# A loss counts so much more than a gain, since it may be dearer on another machine.
+_DISTRUST = 0.5
 
 
 @dataclass(frozen=True, slots=True)

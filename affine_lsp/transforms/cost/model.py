@@ -25,8 +25,8 @@ from affine_lsp.transforms.cost.outline import (
 from affine_lsp.transforms.cost.outlining import outline_after, outline_of
 from affine_lsp.transforms.cost.traffic import NO_TRAFFIC, Traffic, traffic_of
 
-_OUTER_ITERATION = 1  # cycle
-_RARE = 0.25  # a guard that passes less often is no part of the usual iteration
+_OUTER_ITERATION = 1  # An iteration of an outer loop costs this many cycles.
+_RARE = 0.25  # A guard that passes less often is no part of the usual iteration.
 # A compiler writes out a loop of this many trips and ops before it vectorizes the one around it.
 _MAX_UNROLLED_TRIPS, _MAX_UNROLLED_OPS = 8, 128
 # It does so with longer loops too, but only in a sum does that change what can be vectorized.

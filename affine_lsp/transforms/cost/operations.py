@@ -4,16 +4,17 @@ from typing import NamedTuple
 
 
 class Price(NamedTuple):
-    throughput: float  # of one instruction, scalar or vector, among independent ones
+    # This is the time of one instruction, scalar or vector, among independent ones.
+    throughput: float
     latency: float
     vectorizes: bool = True
-    is_associative: bool = False  # a compiler may reorder a reduction of these
+    is_associative: bool = False  # A compiler may reorder a reduction of these.
 
 
 FREE = Price(0, 0, is_associative=True)
 _INTEGER = Price(0.3, 1, is_associative=True)
 _FLOAT = Price(0.4, 3)
-_FLOAT_EXTREME = Price(1.2, 5)  # two comparisons and two selects, because of NaN
+_FLOAT_EXTREME = Price(1.2, 5)  # It takes two comparisons and two selects, because of NaN.
 _DIVISION = Price(4.5, 13)
 _INTEGER_DIVISION = Price(6, 14, vectorizes=False)
 _LIBRARY_CALL = Price(16, 40, vectorizes=False)

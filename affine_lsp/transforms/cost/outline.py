@@ -20,9 +20,9 @@ class Array:
     """A buffer, with its dimensions in the order of its layout: the last is the densest."""
 
     extents: tuple[int, ...]
-    strides: tuple[int, ...]  # in elements
+    strides: tuple[int, ...]  # They are counted in elements.
     element_bytes: int
-    is_temporary: bool = False  # nothing has written it before, so its pages may be new
+    is_temporary: bool = False  # Nothing has written it before, so its pages may be new.
     is_register: bool = False
 
 
@@ -32,8 +32,9 @@ class Cell(NamedTuple):
     array: Array
     slopes: tuple[Slopes, ...]
     offsets: tuple[float, ...]
-    widths: tuple[int, ...]  # above 1 where the op touches many cells
-    irregular: frozenset[Atom] = frozenset()  # counters that it follows, but not at a fixed stride
+    widths: tuple[int, ...]  # A width is above 1 where the op touches many cells.
+    # It follows these counters, but not at a fixed stride.
+    irregular: frozenset[Atom] = frozenset()
 
     def stride(self, counter: Atom) -> float:
         """Returns it in elements."""
@@ -66,7 +67,7 @@ class Cell(NamedTuple):
 
 class Compute(NamedTuple):
     result: Hashable
-    operands: tuple[Hashable, ...]  # results, counters, and values from outside
+    operands: tuple[Hashable, ...]  # They are results, counters, and values from outside.
     operation: str
     price: Price
     bytes: int  # Those of its result, with all the lanes of a vector.
@@ -84,14 +85,14 @@ class Transfer(NamedTuple):
 
 class Repeat(NamedTuple):
     counter: Atom
-    trips: float  # on average
+    trips: float  # This is the average number.
     body: Outline
-    is_constant: bool = True  # the compiler knows the number of trips
-    bounded_by: frozenset[Atom] = frozenset()  # the counters in its bounds
+    is_constant: bool = True  # The compiler knows the number of trips.
+    bounded_by: frozenset[Atom] = frozenset()  # These counters are in its bounds.
 
 
 class Guard(NamedTuple):
-    share: float  # of the iterations that pass it
+    share: float  # This share of the iterations passes it.
     counters: frozenset[Atom]
     body: Outline
 

@@ -44,7 +44,7 @@ _WRITES = frozenset((Role.STORE, Role.INIT, Role.UPDATE))
 _TRANSFERS = _WRITES | {Role.LOAD, Role.ARGUMENT, Role.RESULT}
 _USUAL_ELEMENT_BYTES = 4
 _LEFT_OVER, _LEFT_OVER_IN_TILE = 2, 0.1  # These are trips. Only the last tile has any left over.
-_JUMP = 16  # cells, which is usually to another cache line
+_JUMP = 16  # A jump of this many cells usually reaches another cache line.
 _REGULAR: frozenset[Atom] = frozenset()
 
 
@@ -71,7 +71,7 @@ class _Linear(NamedTuple):
 class _Frame(NamedTuple):
     """Holds what is known inside some loops."""
 
-    values: dict[Atom, _Linear]  # of the variables, over the counters
+    values: dict[Atom, _Linear]  # It gives each variable as an expression in the counters.
     trips: dict[Atom, float]
     private: dict[int, tuple[Storage, Array]]
 

@@ -24,18 +24,21 @@ from affine_lsp.transforms.cost.outline import (
 )
 
 LINE_BYTES = 64
-_PAGE_BYTES = 4096  # also how far apart two addresses are that compete for one set of a cache
-_MISS_CYCLES = (1.5, 2.0, 5.0)  # for a line that misses each level, while the prefetcher helps
-_JUMP_FACTOR = 2.5  # for a line that is reached down a column, where it does not
+_PAGE_BYTES = 4096  # Two addresses that are this far apart also compete for one set of a cache.
+# A line that misses each level costs this much, while the prefetcher helps.
+_MISS_CYCLES = (1.5, 2.0, 5.0)
+# A line that is reached down a column gets no such help, and costs this much more.
+_JUMP_FACTOR = 2.5
 _WRITE_FACTOR = 1.5
-_NEW_PAGE_CYCLES = 16  # for each line of a temporary buffer that is too large to be recycled
-_SHORT = 8  # trips; a prefetcher follows this many rows at once
+# Each line of a temporary buffer that is too large to be recycled costs this.
+_NEW_PAGE_CYCLES = 16
+_SHORT = 8  # A prefetcher follows this many rows at once, so a loop of so few trips is no jump.
 
 
 class _Range(NamedTuple):
     low: float
     high: float
-    size: float  # how many of the subscripts in between are touched
+    size: float  # This many of the subscripts in between are touched.
 
     def joined(self, other: _Range) -> _Range:
         if self == other:
@@ -59,9 +62,10 @@ def _ranges_of(offsets: tuple[float, ...], widths: tuple[int, ...]) -> tuple[_Ra
 class _Runs(NamedTuple):
     """Counts runs of contiguous cells."""
 
-    length: float  # of each, in bytes
+    length: float  # Each run has this many bytes.
     lines: float
-    occupied: float  # bytes of cache, with the sets that their pitch leaves unusable
+    # They take this many bytes of cache, with the sets that their pitch leaves unusable.
+    occupied: float
 
 
 @lru_cache(maxsize=1024)
@@ -86,10 +90,10 @@ class _Box(NamedTuple):
     """The cells of an array that some loops touch, at fixed values of the counters around them."""
 
     array: Array
-    slopes: tuple[Slopes, ...]  # of those outer counters
+    slopes: tuple[Slopes, ...]  # These belong to those outer counters.
     ranges: tuple[_Range, ...]
     writes: bool
-    jumps: bool | None = None  # None until a long loop has moved it
+    jumps: bool | None = None  # It is None until a long loop has moved the box.
 
     def swept(self, counter: Atom, trips: float) -> _Box:
         array, slopes, ranges, writes, jumps = self
@@ -112,8 +116,9 @@ class _Box(NamedTuple):
 
 class _Footprint(NamedTuple):
     boxes: Sequence[_Box]
-    lines: float  # each weighed by how dear it is to move
-    occupied: float  # bytes of cache, with the sets that its strides leave unusable
+    lines: float  # Each line is weighed by how dear it is to move.
+    # It takes this many bytes of cache, with the sets that its strides leave unusable.
+    occupied: float
 
     def fit(self, capacity: float) -> float:
         """Goes from 1 at half the capacity down to 0 a little above it.
@@ -151,8 +156,9 @@ class Traffic(NamedTuple):
     """Holds the footprints of one run of some items. They hold for any machine."""
 
     whole: _Footprint
-    direct_lines: float  # of the accesses that are in no loop or guard of their own
-    parts: tuple[tuple[Repeat | Guard, _Footprint, Traffic], ...]  # each with that of its body
+    direct_lines: float  # The accesses that are in no loop or guard of their own touch these.
+    # Each loop or guard comes with its footprint, and the traffic of its body.
+    parts: tuple[tuple[Repeat | Guard, _Footprint, Traffic], ...]
 
     def _misses(self, cache: float) -> float:
         misses = 0.0
@@ -197,6 +203,7 @@ def traffic_of(items: Sequence[Item]) -> Traffic:
             boxes += whole.boxes
             parts.append((item, whole, body))
     direct = _footprint(loose) if loose else _NOTHING
-    if loose or len(boxes) > len(whole.boxes):  # or else that of its one loop is the whole
+    # Otherwise the footprint of its one loop is the whole.
+    if loose or len(boxes) > len(whole.boxes):
         whole = _footprint([*boxes, *direct.boxes]) if boxes else direct
     return Traffic(whole, direct.lines, tuple(parts))

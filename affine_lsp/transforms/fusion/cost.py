@@ -36,7 +36,7 @@ def extra_compute(proposal: Proposal, keeps_producer: bool) -> float:
     if not keeps_producer and not proposal.repeats:
         return 0.0
     if not proposal.inner_loops and _only_copies(scop, innermost):
-        return 0.0  # its load takes the place of the consumer's
+        return 0.0  # Its load takes the place of the consumer's.
     # A copy's stores only hand values over, which a register can do.
     stores = {each.number for each in scop.statements_in(innermost.body) if each.role is Role.STORE}
     fused = _fused_iterations(proposal) * work(

@@ -26,9 +26,9 @@ from affine_lsp.transforms.fusion.side_effects import (
     undoes_tiling,
 )
 
-_CLEAR_GAIN = 1.5  # a walk down columns takes very different times on different machines
+_CLEAR_GAIN = 1.5  # A walk down columns takes very different times on different machines.
 _SMALL_GAIN = 1.1
-_CROWDING = 1.05  # how many times more cache traffic counts as a loss
+_CROWDING = 1.05  # This many times the cache traffic counts as a loss.
 
 
 class Drawback(Enum):
@@ -41,8 +41,9 @@ class Drawback(Enum):
     SERIALIZES = auto()
     UNTILES = auto()
     SLOWER = auto()
-    REORDERS = auto()  # for no clear gain
-    CROWDS = auto()  # on a machine with larger caches, which hold the data of one nest
+    REORDERS = auto()  # It changes the order of loops for no clear gain.
+    # It would lose on a machine with larger caches, which hold the data of one nest.
+    CROWDS = auto()
     TOO_LARGE = auto()
 
 
@@ -53,10 +54,10 @@ class FusionProblem:
     scop: Scop
     settings: FusionSettings
     attributes: AttributeTable
-    has_extremes: bool  # whether the file's MLIR can compute a symbol with `affine.max` there
+    has_extremes: bool  # The file's MLIR can compute a symbol with `affine.max` there.
     is_too_large: bool
     machine: MachineSettings
-    runs: int  # of the pair, by the loops around it
+    runs: int  # The loops around the pair run it this many times.
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,8 @@ class Fusion:
     extra_compute: float
     speed: Comparison
     drawback: Drawback | None = None
-    lost_attribute: tuple[str, str] | None = None  # the producer's entry, and the one that wins
+    # It has the producer's entry, and the one that wins.
+    lost_attribute: tuple[str, str] | None = None
 
     @property
     def merges_completely(self) -> bool:

@@ -19,7 +19,7 @@ from affine_lsp.polyhedral.probes import meeting_iterations, points_of_domain
 from affine_lsp.polyhedral.scop import Branch, Loop, Node, Role, Scop, Statement
 from affine_lsp.polyhedral.sets.points import Points
 
-EventsPair = tuple[Events, Events]  # in the producer, and in the consumer
+EventsPair = tuple[Events, Events]  # The first is in the producer, and the second in the consumer.
 
 
 def _has_results(loop: Loop) -> bool:

@@ -15,8 +15,10 @@ from affine_lsp.transforms.work import trips_between
 
 # A larger body outgrows registers and caches, and is no longer an edit that one can review.
 MAX_FUSED_ACCESSES = 32
-MAX_MERGED_ACCESSES = 128  # where no inner loop is left, and forwarding then removes most
-_MAX_UNROLLED_ACCESSES = 12  # such a nest has been sized to fill the registers by itself
+# This limit holds where no inner loop is left, as forwarding then removes most.
+MAX_MERGED_ACCESSES = 128
+# An unrolled nest with more has been sized to fill the registers by itself.
+_MAX_UNROLLED_ACCESSES = 12
 
 
 def own_levels(loop: Op) -> tuple[Level, ...]:

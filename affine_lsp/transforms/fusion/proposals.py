@@ -46,11 +46,12 @@ class Proposal:
     """A proposal is one way to fuse two nests. Nothing is proven of it yet."""
 
     nests: Nests
-    fused_loops: tuple[Loop, ...]  # the consumer's loops that take the producer in
+    fused_loops: tuple[Loop, ...]  # These loops of the consumer take the producer in.
     slice: Slice
-    interchanged: tuple[Loop, ...] = ()  # the consumer's band, if its order changes
-    shift: tuple[int, ...] = ()  # how far the producer runs ahead, if that is what makes it legal
-    is_peeled: bool = False  # the innermost fused loop is split so that it needs no guard
+    interchanged: tuple[Loop, ...] = ()  # This is the consumer's band, if its order changes.
+    # The producer runs this far ahead, if that is what makes the fusion legal.
+    shift: tuple[int, ...] = ()
+    is_peeled: bool = False  # The innermost fused loop is split so that it needs no guard.
 
     @cached_property
     def general(self) -> Proposal | None:

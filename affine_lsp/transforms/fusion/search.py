@@ -34,9 +34,9 @@ _TIE = 1.1
 
 
 class FusionObstacle(Enum):
-    BOUNDS = auto()  # a loop's range is not affine
-    REDUCTION = auto()  # the producer has results that the consumer cannot carry
-    SHAPE = auto()  # no schedule that can be written keeps the values
+    BOUNDS = auto()  # A loop's range is not affine.
+    REDUCTION = auto()  # The producer has results that the consumer cannot carry.
+    SHAPE = auto()  # No schedule that can be written keeps the values.
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +44,7 @@ class Outcome:
     nests: Nests
     best: Fusion | None = None
     blocker: Refuted | Unknown | FusionObstacle | None = None
-    is_index_for_index: bool = True  # how the loops were lined up to find the blocker
+    is_index_for_index: bool = True  # It tells how the loops were lined up to find the blocker.
 
 
 class _Search:

@@ -30,7 +30,7 @@ class Slice:
 
     values: dict[Variable, Expr]
     extents: dict[Variable, SliceExtent]
-    runs_beside: bool = False  # it also runs where the consumer has no iteration
+    runs_beside: bool = False  # It also runs where the consumer has no iteration.
 
     def __hash__(self) -> int:
         return hash((frozenset(self.values.items()), frozenset(self.extents.items())))
@@ -44,7 +44,7 @@ class Slice:
         return Slice(values, extents, self.runs_beside)
 
 
-Guess = tuple[Slice, tuple[int, ...]]  # with how far the producer runs ahead
+Guess = tuple[Slice, tuple[int, ...]]  # A slice comes with how far the producer runs ahead.
 _Guesser = Callable[[Nests, Sequence[Loop]], Iterable[Guess]]
 
 
@@ -147,7 +147,7 @@ def _needed_slice(
         if tile := _same_tile(loop, fused_loops, points):
             lows = highs = [tile]
         elif not guess and trips(nests.scop, loop) > 1 and _needs_all(loop, points):
-            continue  # isl is slow to find the ends that the loop has anyway
+            continue  # isl is slow to find the ends that the loop has anyway.
         else:
             lows, highs = _ends(nests, points, guess)
         if only := next((low for low in lows if low in highs), None):
@@ -233,7 +233,7 @@ def _same_trip(scop: Scop, inner: Loop, outer: Loop) -> Expr | None:
     if inner.step != outer.step:
         starts = (atom for loop in (inner, outer) for atom in loop.lower[0].variables())
         if any(isinstance(atom, Variable) or atom in scop.intervals for atom in starts):
-            return None  # it lies in a tile, and belongs with another level of the other nest
+            return None  # It lies in a tile, and belongs with another level of the other nest.
         distance = divide("floordiv", distance, outer.step) * inner.step
     return inner.lower[0] + distance
 

@@ -100,7 +100,7 @@ class FusionVerdict:
     blocker: Refuted | Unknown | Pinned | FusionObstacle | None = None
     limit: str | None = None
     is_producer: bool = False
-    is_index_for_index: bool = True  # how the loops were lined up to find the blocker
+    is_index_for_index: bool = True  # It tells how the loops were lined up to find the blocker.
 
     @property
     def preferred(self) -> Option | None:

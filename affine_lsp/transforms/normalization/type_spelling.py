@@ -38,7 +38,7 @@ def normalized_type(attributes: Attributes, spelling: str, shape: Shape) -> str:
     element, layout, *rest = (
         found[1][a:b] for a, b in split_commas(found[1], Span(0, len(found[1])))
     )
-    kept = rest[layout.startswith("offset") :]  # `offset: 0, strides: [1]` is two items
+    kept = rest[layout.startswith("offset") :]  # `offset: 0, strides: [1]` counts as two items.
     return f"memref<{shape_text(shape)}{', '.join([element, *kept])}>"
 
 

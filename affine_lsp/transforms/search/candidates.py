@@ -32,8 +32,8 @@ from affine_lsp.transforms.steps.unroll_jam import UNROLL_JAM
 
 MARGIN = 1.2  # The least speed-up that is trusted to hold on another machine.
 MAX_BODY = 132  # The ops in an innermost loop that a person can still be asked to read.
-_STEP_PENALTY = 1.04  # Each further step has to earn this much,
-_OP_PENALTY = 1.0008  # and so has each further op in the text.
+_STEP_PENALTY = 1.04  # Each further step has to earn this much.
+_OP_PENALTY = 1.0008  # Each further op in the text has to earn this much.
 _MAX_BAND = 10
 _ORDERS_REFINED = 3
 # Of each group, the first factor that divides the trips is tried, or else the first.

@@ -16,17 +16,17 @@ from affine_lsp.transforms.steps.attempts import Attempt, attempt
 from affine_lsp.transforms.steps.interchange import INTERCHANGE
 from affine_lsp.transforms.work import runs_of, trips_between
 
-_MIN_TRIPS = 8  # a shorter loop is over before its order matters, and is a poor innermost one
+_MIN_TRIPS = 8  # A shorter loop is over before its order matters, and is a poor innermost one.
 _MAX_BAND = 10
-_MIN_GAIN = 2  # how many times fewer cache lines the nest has to move
+_MIN_GAIN = 2  # The nest has to move this many times fewer cache lines.
 
 
 @dataclass(frozen=True, slots=True)
 class StridedAccess:
-    access: Access  # one that gets a new cache line in each iteration
-    better: Level  # the loop that should be innermost
+    access: Access  # This access gets a new cache line in each iteration.
+    better: Level  # This loop should be innermost.
     interchange: Attempt
-    saved_cycles: float  # in all the runs of the nest
+    saved_cycles: float  # It counts all the runs of the nest.
 
 
 def _lines_per_iteration(access: Access, level: Level) -> float:

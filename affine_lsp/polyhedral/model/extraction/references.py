@@ -57,7 +57,7 @@ class References:
         """`domains` are those of the nodes so far."""
         self._values, self._domains = values, domains
         self.buffers: dict[memory.Buffer | Value, int] = {}
-        self._allocations: dict[int, int] = {}  # for a buffer, the node that makes it
+        self._allocations: dict[int, int] = {}  # It gives the node that makes each buffer.
         self._addresses: dict[Hashable, int] = {}
 
     def _counters(self, node: int) -> tuple[Expr, ...]:
@@ -144,7 +144,8 @@ class References:
     def overlaps(self) -> tuple[Pairs, Pairs]:
         """Returns the buffers that may alias, both ways round, and those assumed not to."""
         real = [(k, b) for b, k in self.buffers.items() if isinstance(b, memory.Buffer)]
-        if all(buffer.origin in NAMED for _, buffer in real):  # then a local one is apart from all
+        # A local buffer is then apart from all others.
+        if all(buffer.origin in NAMED for _, buffer in real):
             real = [each for each in real if each[1].origin is not memory.Origin.LOCAL]
         pairs = list(combinations(real, 2))
         aliases = {(i, j) for (i, a), (j, b) in pairs if may_alias(a, b)}

@@ -27,11 +27,11 @@ class ScopRegion:
     """A region is a scop together with the ops that it was read from."""
 
     scop: Scop
-    ops: tuple[Op, ...]  # for each node; the statements of `iter_args` have their loop
+    ops: tuple[Op, ...]  # Each node has one. The statements of `iter_args` have their loop.
     accesses: dict[Site, Access]
-    buffers: tuple[memory.Buffer | Value, ...]  # a value is one of a loop's `iter_args`
-    atoms: dict[Atom, Atom]  # what each variable and parameter stands for
-    names: dict[Atom, Value]  # the values by which new text can name the parameters
+    buffers: tuple[memory.Buffer | Value, ...]  # A value is one of a loop's `iter_args`.
+    atoms: dict[Atom, Atom]  # It gives what each variable and parameter stands for.
+    names: dict[Atom, Value]  # New text can name the parameters by these values.
     outside: tuple[Value, ...]
     mentioned: tuple[Expr | None, ...] = ()  # The values of `Surroundings.mentioned`, in the scop.
 
@@ -61,9 +61,9 @@ class ScopRegion:
 class Surroundings:
     """Holds what is known of the rest of the function. The defaults assume the worst of it."""
 
-    dead: Collection[memory.Buffer] = ()  # nothing reads what the ops leave in these
-    fresh: Collection[memory.Buffer] = ()  # nothing has written these before
-    is_passable: bool = True  # see `Gap`
+    dead: Collection[memory.Buffer] = ()  # Nothing reads what the ops leave in these.
+    fresh: Collection[memory.Buffer] = ()  # Nothing has written these before.
+    is_passable: bool = True  # `Gap` explains this.
     overwritten: Collection[memory.Buffer] = ()
     mentioned: tuple[Value, ...] = ()  # A step names these indices, whether or not the ops do.
 
