@@ -36,7 +36,7 @@ Severity = Literal["error", "warning", "information", "hint"]
 
 
 class SettingsError(ValueError):
-    """A key or a value that is not allowed; the message names it."""
+    """A key or a value is not allowed, and the message names it."""
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,10 @@ class FusionSettings:
 
 @dataclass(frozen=True)
 class MachineSettings:
-    """The core that the cost model assumes. It is never detected, so that results are portable."""
+    """Describes the core that the cost model assumes.
+
+    It is never detected, so that results are portable.
+    """
 
     vector_bytes: int = 32
     cache_l1: int = 32  # The sizes of the caches are in KiB.
@@ -67,7 +70,10 @@ class MachineSettings:
 
 @dataclass(frozen=True)
 class Settings:
-    """All settings. A value that is not allowed raises `SettingsError`, as it does in a file."""
+    """Holds all settings.
+
+    A value that is not allowed raises `SettingsError`, as it does in a file.
+    """
 
     select: tuple[str, ...] = CODES
     ignore: tuple[str, ...] = ()

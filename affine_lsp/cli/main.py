@@ -1,4 +1,4 @@
-"""The commands. Each imports what it needs when it runs, which keeps start-up short."""
+"""Defines the commands. Each imports what it needs when it runs, which keeps start-up short."""
 
 import gc
 import sys

@@ -22,7 +22,7 @@ def _first_line(toml: str, line: str) -> tuple[int, str]:
 
 @dataclass(frozen=True)
 class ListEntry:
-    """A name to add to a list in the settings file, such as an op to `normalizable-ops`."""
+    """Holds a name to add to a list in the settings file, such as an op to `normalizable-ops`."""
 
     key: str
     name: str

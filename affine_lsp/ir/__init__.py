@@ -1,1 +1,1 @@
-"""Ops, values, types, scopes, the verifier, effects and aliasing."""
+"""Defines ops, values, types, scopes, the verifier, effects and aliasing."""

@@ -134,7 +134,7 @@ class Division:
 
     @property
     def divisor(self) -> int | None:
-        """The divisor, if it is one that keeps the expression affine."""
+        """Gives the divisor, if it is one that keeps the expression affine."""
         value = self.right.as_constant
         return value if value is not None and value > 0 else None
 

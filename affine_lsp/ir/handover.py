@@ -11,7 +11,7 @@ WHILE, _CONDITION = "scf.while", "scf.condition"
 
 @dataclass(frozen=True, slots=True)
 class Receiver:
-    """A result of `op`, which the text may leave unnamed, or an argument of one of its blocks."""
+    """It is a result of `op`, which may be unnamed, or an argument of one of its blocks."""
 
     op: Op
     index: int

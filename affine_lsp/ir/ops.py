@@ -1,4 +1,4 @@
-"""Ops, values, blocks and regions. They compare by identity.
+"""Defines ops, values, blocks and regions. They compare by identity.
 
 Offsets count from the start of the unit, so they stay right when text above it changes.
 """
@@ -48,7 +48,10 @@ class Source(Protocol):
 
 
 class Scope(Protocol):
-    """A function, module or section. As a key of the memo, it stands for "anything in it"."""
+    """It stands for a function, module or section.
+
+    As a key of the memo, it stands for "anything in it".
+    """
 
     document: Source
     memo: Memo
@@ -131,7 +134,7 @@ class Value:
 
     @property
     def op(self) -> Op | None:
-        """The op that has this as a result; None for an argument or an undefined name."""
+        """Gives the op that has this as a result, or None for an argument or an undefined name."""
         if self.block is None and self.local_uses is None:
             return self.scope.op(self.unit)
         return self.owner
@@ -145,7 +148,7 @@ class Value:
 
     @property
     def home(self) -> Block | None:
-        """The block that defines it; None for an undefined name."""
+        """Gives the block that defines it, or None for an undefined name."""
         return self.block or (op.block if (op := self.op) else None)
 
     @property
@@ -245,7 +248,7 @@ class Condition:
 
 @dataclass(frozen=True, slots=True)
 class Computed:
-    """One expression for each result; for `affine.min` and `max`, those to choose from."""
+    """Holds an expression for each result or, for `affine.min` and `max`, those to choose from."""
 
     exprs: tuple[Expr, ...]
 
@@ -434,7 +437,7 @@ class Op:
 
     @property
     def head(self) -> Op:
-        """The op of this one's unit."""
+        """Gives the op of this one's unit."""
         op = self
         while op.offset and (parent := op.block.region.op):
             op = parent
@@ -447,7 +450,7 @@ class Op:
 
     @property
     def top(self) -> Op:
-        """The statement of its function or module that holds it."""
+        """Gives the statement of its function or module that holds it."""
         op = self.head
         while op.unit.body.loop_depth and (parent := op.parent):
             op = parent

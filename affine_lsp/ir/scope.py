@@ -63,7 +63,10 @@ class LazyBlock(Block):
 
 
 class PartsBlock(Block):
-    """The body of a loop that is split. What is remembered of it outlasts edits of its ops."""
+    """Describes the body of a loop that is split.
+
+    What is remembered of it outlasts edits of its ops.
+    """
 
     __slots__ = ("loop",)
 
@@ -123,7 +126,7 @@ class LazyScope:
 
     @property
     def owner(self) -> Op | None:
-        """The function or module."""
+        """Gives the function or module."""
         return self.parent.op(self.unit) if self.parent and self.unit else None
 
     def block_of(self, unit: Unit) -> Block:
@@ -189,7 +192,7 @@ class LazyScope:
 
     @cached_property
     def symbols(self) -> dict[str, list[Unit]]:
-        """What a module defines."""
+        """Gives what a module defines."""
         symbols: dict[str, list[Unit]] = {}
         for unit in self.body.units:
             if unit.name != "func.call" and (name := self._symbol_of(unit)):

@@ -41,7 +41,7 @@ class Scalar(Type):
 
     @cached_property
     def bits(self) -> int | None:
-        """None for an `index`, whose width depends on the target."""
+        """Gives the width, or None for an `index`, whose width depends on the target."""
         digits = re.search(r"\d{1,9}", self.name)
         return 19 if self.name == "tf32" else int(digits[0]) if digits else None
 

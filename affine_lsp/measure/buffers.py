@@ -31,7 +31,10 @@ class Layout:
 
     @property
     def reach(self) -> tuple[int, int]:
-        """The least position of a cell, and one past the greatest. They include position 0."""
+        """Gives the least position of a cell, and one past the greatest.
+
+        They include position 0.
+        """
         steps = [stride * max(size - 1, 0) for size, stride in zip(self.sizes, self.strides)]
         low = self.offset + sum(step for step in steps if step < 0)
         high = self.offset + sum(step for step in steps if step > 0)

@@ -54,18 +54,18 @@ class Kernel:
 
     @property
     def name(self) -> str:
-        """Its path, without `@` and without the outermost module."""
+        """Gives its path, without `@` and without the outermost module."""
         return _name_of(self.function)
 
     @cached_property
     def neighbours(self) -> list[Op]:
-        """The functions and globals of its module, itself included."""
+        """Gives the functions and globals of its module, itself included."""
         found = definitions_in(self.function.scope.section).values()
         return [op for ops in found for op in ops if op.block is self.function.block]
 
     @cached_property
     def globals(self) -> list[Global]:
-        """Those that are given values, or whose values are compared."""
+        """Gives the globals that are given values, or whose values are compared."""
         found = []
         for op in filter(is_global, self.neighbours):
             if isinstance(declared := op.written_data, Declaration):

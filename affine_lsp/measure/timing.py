@@ -62,7 +62,7 @@ class Timing:
 
     @property
     def spread(self) -> float:
-        """By what fraction the median round was slower than the best."""
+        """Tells by what fraction the median round was slower than the best."""
         return median(self.samples) / self.seconds - 1
 
     def beats(self, other: "Timing") -> bool:
@@ -75,7 +75,7 @@ class Timing:
 
 
 class Workbench:
-    """A temporary folder with a driver in it. One serves any number of kernels."""
+    """Holds a temporary folder with a driver in it. One serves any number of kernels."""
 
     def __init__(self, builder: Builder, pool: ThreadPoolExecutor) -> None:
         self._builder, self._pool = builder, pool

@@ -25,7 +25,7 @@ class Toolchain:
 
     @property
     def runtime_libraries(self) -> list[Path]:
-        """MLIR's helpers that lowered code may call, for printing and for 16-bit floats."""
+        """Finds the libraries that lowered code may call, for printing and for 16-bit floats."""
         folder = self.mlir_opt.resolve().parent.parent / "lib"
         found = (
             # The pattern matches `.so` and `.dylib`.

@@ -29,7 +29,7 @@ class Workload:
 
     @property
     def dynamic_sizes(self) -> list[int]:
-        """The size that each `?` was given, in turn."""
+        """Gives the size that each `?` was given, in turn."""
         return [
             size
             for position, kind in enumerate(self.types)

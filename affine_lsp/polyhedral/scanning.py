@@ -27,7 +27,7 @@ class ScannedAxis:
 
 @dataclass(frozen=True, slots=True)
 class Scan:
-    """The loops, outermost first, and what else has to hold for a point to be in the set."""
+    """Holds the loops, outermost first, and what else must hold for a point to be in the set."""
 
     axes: tuple[ScannedAxis, ...]
     guard: tuple[Constraint, ...]

@@ -17,7 +17,7 @@ Binding = tuple[tuple[Variable, Expr], ...]
 
 
 class Accumulator(NamedTuple):
-    """A load and a later store of one cell, which a register stands in for while their loop runs.
+    """Holds a load and a later store of one cell, which a register replaces during their loop.
 
     Each is run twice. The copy outside the loop touches memory, and the one inside the register.
     """
@@ -51,7 +51,7 @@ class Header(NamedTuple):
 
 
 class Band(NamedTuple):
-    """A loop that counts upwards through all values for which its body has something to run."""
+    """A band is a loop that counts upwards through all values for which its body has work."""
 
     counter: Variable  # A loop's own variable brings that loop's name, attributes and comments.
     body: Schedule

@@ -60,7 +60,7 @@ class Unit:
 
     @property
     def whole(self) -> "Unit | None":
-        """The loop that this is a part of."""
+        """Gives the loop that this is a part of."""
         return self.body.owner if self.body.loop_depth else None
 
     def with_parts(self) -> list["Unit"]:
@@ -72,7 +72,7 @@ class Unit:
 
 @dataclass(eq=False)
 class Body:
-    """The inside of a section, a module, a function or a loop that is split."""
+    """Describes the inside of a section, a module, a function or a loop that is split."""
 
     tree: "Tree"
     start: int
@@ -94,7 +94,7 @@ class Body:
 
     @property
     def recovered(self) -> Unit | None:
-        """The function or module, if only the indentation says where this body ends."""
+        """Gives the function or module, if only the indentation says where this body ends."""
         return self.owner if self.owner and self.owner.is_unclosed else None
 
     @property

@@ -43,7 +43,10 @@ class LostWeights(Exception):
 
 @dataclass(frozen=True)
 class Abridged:
-    """A file's text without its weights. Their values can be read for as long as this is kept."""
+    """Holds a file's text without its weights.
+
+    Their values can be read for as long as this is kept.
+    """
 
     text: str
     _data: dict[str, _Data] = field(default_factory=dict, repr=False)

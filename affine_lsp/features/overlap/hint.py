@@ -1,4 +1,4 @@
-"""The one line that tells a user what was withheld, for which arguments, and how to allow it."""
+"""Words the line that tells what was withheld, for which arguments, and how to allow it."""
 
 from collections.abc import Iterable, Sequence
 

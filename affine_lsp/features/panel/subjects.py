@@ -23,7 +23,7 @@ from affine_lsp.transforms.steps.record import Step
 
 @dataclass(frozen=True)
 class Subject:
-    """An affine loop of the user's file or, for an `scf` loop, of a copy in which it is raised."""
+    """Holds an affine loop of the user's file, or of a copy in which an `scf` loop is raised."""
 
     document: Document
     loop: Op

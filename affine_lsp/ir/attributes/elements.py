@@ -45,7 +45,7 @@ def width_of(kind: Scalar) -> int:
 
 @dataclass(frozen=True, slots=True)
 class Element:
-    """A scalar value. Two are equal if their types and their bits are."""
+    """Holds a scalar value. Two are equal if their types and their bits are."""
 
     kind: Scalar
     bits: int  # They are held as an unsigned number.
@@ -67,7 +67,7 @@ class Element:
 
     @property
     def literal(self) -> str:
-        """Text that gives these bits in an `arith.constant`, or in a `dense` list."""
+        """Gives text that gives these bits in an `arith.constant`, or in a `dense` list."""
         if self.kind.name == "i1":
             return "true" if self.bits else "false"
         if self.written:

@@ -60,7 +60,7 @@ class Attributes:
         self.forget()
 
     def forget(self) -> None:
-        """Call it when an alias has changed."""
+        """Drops what was read from the aliases. Call it when one has changed."""
         self.known_types: dict[str, Type] = {"index": INDEX, "i1": BOOLEAN}
         self._expansions: dict[str, str] = {}
         self._checked: set[str] = set()
@@ -68,7 +68,10 @@ class Attributes:
 
     @property
     def late_aliases(self) -> dict[str, Unit]:
-        """Those that are defined below an op. Only a location may be used above its alias."""
+        """Gives the aliases that are defined below an op.
+
+        Only a location may be used above its alias.
+        """
         if self._late is None:
             text = self._section.tree.text
             below = dropwhile(lambda unit: unit.kind is Kind.ALIAS, self._section.units)

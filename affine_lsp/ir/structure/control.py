@@ -27,7 +27,7 @@ class CountedLoop:
 
 @dataclass(frozen=True, slots=True)
 class ParallelLoop:
-    """An `affine.parallel`, `scf.parallel` or `scf.forall`, whose iterations have no order.
+    """Describes an `affine.parallel`, `scf.parallel` or `scf.forall`.
 
     The operands of the body's last op are combined into its results. A combiner is the name of an
     arith op, `ASSIGN`, or a block that takes two values and ends in `scf.reduce.return`.

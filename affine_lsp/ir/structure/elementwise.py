@@ -1,4 +1,4 @@
-"""The ops of `arith` and `math` that work on each lane alike, and those that give poison."""
+"""Reads the ops of `arith` and `math` that work on each lane alike, or that give poison."""
 
 import re
 from dataclasses import dataclass

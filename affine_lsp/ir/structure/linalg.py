@@ -36,7 +36,7 @@ class ImplicitBody:
 
 @dataclass(frozen=True, slots=True)
 class Structured:
-    """A perfect nest that loads an element of each operand, runs the body and stores its results.
+    """This perfect nest loads an element of each operand, runs the body and stores its results.
 
     It is undefined unless every subscript is in bounds, and each axis whose subscript is a loop's
     counter alone has that loop's size. An operand that is no memref is its own element.

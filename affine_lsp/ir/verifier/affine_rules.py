@@ -1,4 +1,4 @@
-"""MLIR 22's rule for what may be a symbol or a dim of an affine op.
+"""Applies MLIR 22's rule for what may be a symbol or a dim of an affine op.
 
 The rule has three answers. An edit needs `is_valid_*`, which holds only where MLIR certainly
 accepts the value; an error needs `cannot_be_*`, which holds only where it certainly does not.
@@ -104,7 +104,7 @@ def _is_index(use: Use) -> Answer:
 
 
 def _is_pure(op: Op) -> Answer:
-    """MLIR's `Pure`: no effect on memory, and no undefined behaviour for any operand."""
+    """Tests for MLIR's `Pure`: no effect on memory, and no undefined behaviour for any operand."""
     if op.name in _DIVISIONS or op.name in _REMAINDERS:
         if (index_constant(op.uses[-1].value) or 0) > 0:
             return True
@@ -143,7 +143,10 @@ def _is_shown_to_be_symbol(value: Value) -> bool:
 
 
 class _Rule:
-    """The answers for one user. Without a user, only a yes counts, and it holds for all."""
+    """Remembers the answers for one user.
+
+    Without a user, only a yes counts, and it holds for all.
+    """
 
     def __init__(self, user: Op | None) -> None:
         self._user = user

@@ -66,7 +66,7 @@ def _tuning(nest: Op, plan: Plan) -> Tuning:
 
 @dataclass
 class _Contest:
-    """The versions of one nest that have been built and timed."""
+    """Holds the versions of one nest that have been built and timed."""
 
     bench: Workbench
     cut: Cut

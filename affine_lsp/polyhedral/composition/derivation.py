@@ -39,14 +39,14 @@ _CONSTANT = Outside(-1)  # The operand that a variable becomes when it gets a fi
 
 
 class CopiedNode(NamedTuple):
-    """The origin of a node that is a copy of an original one, with all that is inside it."""
+    """Says that a node is a copy of an original one, with all that is inside it."""
 
     node: int
     binding: Binding  # The variables around the original node, over those around the copy.
 
 
 class RebuiltLoop(NamedTuple):
-    """The origin of a loop that a step has made, or has given another body."""
+    """Says that a step has made a loop, or has given it another body."""
 
     counter: Variable  # As a schedule of the original scop calls it.
     has_own_header: bool  # Its bounds are still those that the user wrote.

@@ -68,7 +68,7 @@ class Delegation:
 
     @property
     def connections(self) -> list[Connection]:
-        """Those on which an answer is awaited."""
+        """Gives the connections on which an answer is awaited."""
         return [job.helper.connection for job in self._busy.values()]
 
     @property

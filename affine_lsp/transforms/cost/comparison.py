@@ -31,7 +31,7 @@ class Comparison:
 
     @property
     def risk(self) -> float:
-        """The cycles that may be lost where the trade between compute and memory is less kind."""
+        """Gives the cycles that may be lost on a machine where memory is dearer against compute."""
         return self.after.cycles + _DISTRUST * sum(self._losses) - self.before.cycles * (1 + _NOISE)
 
     @property
@@ -49,7 +49,7 @@ class Comparison:
 
     @property
     def new_limit(self) -> Limit | None:
-        """The one that holds back the most that it did not before."""
+        """Gives the limit that holds back the most cycles that it did not before."""
         limit = max(Limit, key=self._growth)
         return limit if self._growth(limit) > _NOISE * self.before.compute else None
 

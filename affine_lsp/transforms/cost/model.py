@@ -45,7 +45,10 @@ class InnerLoop:
 
 @dataclass(frozen=True, slots=True)
 class Cost:
-    """In cycles. They are good for comparing two versions of a nest, not for foretelling time."""
+    """Holds an estimate in cycles.
+
+    They are good for comparing two versions of a nest, not for foretelling time.
+    """
 
     compute: float
     memory: float

@@ -87,7 +87,7 @@ def _runs(extents: tuple[int, ...], element_bytes: int, ranges: tuple[_Range, ..
 
 
 class _Box(NamedTuple):
-    """The cells of an array that some loops touch, at fixed values of the counters around them."""
+    """Holds the cells of an array that some loops touch, at fixed values of the outer counters."""
 
     array: Array
     slopes: tuple[Slopes, ...]  # These belong to those outer counters.

@@ -154,7 +154,7 @@ def _search_budget(problem: FusionProblem) -> Question:
 
 @lru_cache(maxsize=256)
 def _outcome(problem: FusionProblem, explains: bool) -> tuple[Outcome, bool] | str:
-    """Also tells whether the first nest produces for the second.
+    """Searches once for each problem, and also tells whether the first nest feeds the second.
 
     A text names a limit that was met.
     """
@@ -167,7 +167,7 @@ def _outcome(problem: FusionProblem, explains: bool) -> tuple[Outcome, bool] | s
 
 
 def verdict_on(producer: Op, consumer: Op, explains: bool = True) -> FusionVerdict:
-    """Unless it `explains`, only a fusion that pays is of interest."""
+    """Judges two loops. Unless it `explains`, only a fusion that pays is of interest."""
     pair = Pair(producer, consumer)
     try:
         context = _context(pair)

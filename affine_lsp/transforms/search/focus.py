@@ -42,7 +42,10 @@ class Focus:
 
     @cached_property
     def statement(self) -> int:
-        """The anchor in the plan's scop. Of several copies, it is the first that runs the most."""
+        """Gives the anchor in the plan's scop.
+
+        Of several copies, it is the first that runs the most.
+        """
         copies = list(self.plan.copies_of(self.anchor))
         if not copies:
             raise NotApplicable("the loop never runs")
@@ -57,13 +60,13 @@ class Focus:
 
     @cached_property
     def loops(self) -> list[Loop]:
-        """The loops around the anchor, by level."""
+        """Gives the loops around the anchor, by level."""
         around = self.plan.scop.ancestors(self.statement)
         return [node for node in reversed(around) if isinstance(node, Loop)]
 
     @cached_property
     def outlines(self) -> list[Repeat]:
-        """The same loops as the cost model sees them."""
+        """Gives the same loops as the cost model sees them."""
         return loops_around(self._outline, self.statement) or []
 
     @cached_property
@@ -86,7 +89,7 @@ class Focus:
 
     @property
     def work(self) -> float:
-        """How many ops the innermost loop executes in all."""
+        """Tells how many ops the innermost loop executes in all."""
         count = float(size_of(self.outlines[0].body))
         for loop in self.outlines:
             count *= loop.trips
