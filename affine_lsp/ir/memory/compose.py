@@ -21,7 +21,7 @@ from affine_lsp.ir.ops import (
 )
 from affine_lsp.ir.types import BOOLEAN, INDEX, INDEX_BITS, MemRef, Scalar, Shape
 
-MAX_INDEX = 2 ** (INDEX_BITS - 1) - 1
+MAX_INDEX: int = 2 ** (INDEX_BITS - 1) - 1
 _MAX_TERMS = 48  # A longer expression stays behind its name.
 # No buffer needs larger numbers in a subscript. A hash does, and counts on wrapping around.
 _MAX_FACTOR = 2**40

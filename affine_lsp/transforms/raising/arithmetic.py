@@ -6,15 +6,14 @@ so is a variable of its own, and the reader remembers why.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from math import inf
 
 from affine_lsp.ir.affine import Atom, Expr, constant, divide, variable
 from affine_lsp.ir.constants import scalar_of
-from affine_lsp.ir.memory.compose import is_affine
+from affine_lsp.ir.memory.compose import MAX_INDEX, is_affine
 from affine_lsp.ir.op_table import INDEX_ARITHMETIC, Effect, Trait, effect_of, has_trait
 from affine_lsp.ir.ops import Computed, IntegerComparison, Op, Use, Value
 from affine_lsp.ir.types import INDEX, INDEX_BITS, Scalar, Type
-from affine_lsp.transforms.raising.ranges import Ranges
+from affine_lsp.transforms.raising.ranges import Ranges, scale_of
 
 _MAX_DEPTH = 60
 _MAX_VARIABLES = 32
@@ -65,9 +64,9 @@ def is_countable(kind: Type | None) -> bool:
 
 def require_moderate(expr: Expr, value: Value) -> None:
     """Raises `NotAffine` about the value if its expression is very long or has huge numbers."""
-    limit = _MAX_NUMBER if expr.terms else 2 ** (INDEX_BITS - 1) - 1
+    limit = _MAX_NUMBER if expr.terms else MAX_INDEX
     is_long = sum(1 for _ in expr.variables()) > _MAX_VARIABLES
-    if is_long or any(abs(number) > limit for number in (expr.const, *expr.terms.values())):
+    if is_long or scale_of(expr) > limit:
         raise NotAffine(value, "is too large an expression for an affine map")
 
 
@@ -101,8 +100,8 @@ class Arithmetic:
             self._exprs[value] = value.expr  # In a file with errors, a value may depend on itself.
             if kind != INDEX:
                 self.integer_types[value] = kind
-            if bits := integer_bits(kind):
-                self.ranges.add_interval(value, -(2 ** (bits - 1)), 2 ** (bits - 1) - 1)
+            bits = integer_bits(kind) or INDEX_BITS
+            self.ranges.add_interval(value, -(2 ** (bits - 1)), 2 ** (bits - 1) - 1)
             if value.op is not None:
                 self._exprs[value] = self._expanded(value, value.op, kind)
         return self._exprs[value]
@@ -133,7 +132,7 @@ class Arithmetic:
     def choices(self, expr: Expr, is_minimum: bool) -> list[Expr]:
         """Returns expressions of which `expr` is the least, or else the greatest.
 
-        For example, `%i + min(4, %n)` is the least of `%i + 4` and `%i + %n`.
+        For example, `%i + min(4, %n - %i)` is the least of `%i + 4` and `%n`.
         """
         found, pending = list[Expr](), [expr]
         while pending and len(found) + len(pending) <= _MAX_CHOICES:
@@ -142,11 +141,29 @@ class Arithmetic:
                 extreme = self.extremes.get(atom)
                 if extreme and (extreme.is_minimum == (factor > 0)) == is_minimum:
                     rest = current - variable(atom) * factor
-                    pending[:0] = [rest + choice * factor for choice in extreme.choices]
-                    break
+                    parts = [rest + choice * factor for choice in extreme.choices]
+                    if not any(self._may_overflow(part, current, is_minimum) for part in parts):
+                        pending[:0] = parts
+                        break
             else:
                 found.append(current)
         return [expr] if pending else list(dict.fromkeys(found))
+
+    def _may_overflow(self, part: Expr, whole: Expr, is_minimum: bool) -> bool:
+        """Tells whether a choice may overflow although the least, or the greatest, does not.
+
+        `%i + %limit` may, where `%i + min(4, %limit)` was written.
+        """
+        if whole.as_variable is not None:  # The program computes each choice as it stands.
+            return False
+        if scale_of(part) > _MAX_NUMBER:
+            return True
+        uncapped = set(part.variables()) - set(whole.variables())
+        if not any(map(self.ranges.may_be_sentinel, uncapped)):
+            return False
+        if is_minimum:
+            return self.ranges.greatest(part) > MAX_INDEX
+        return self.ranges.least(part) < -MAX_INDEX - 1
 
     def _expanded(self, value: Value, op: Op, kind: Type) -> Expr:
         self._depth += 1
@@ -171,7 +188,7 @@ class Arithmetic:
         if has_trait(op, Trait.CONSTANT) and (element := scalar_of(op)):
             return constant(element.signed)
         if has_trait(op, Trait.SIZE_OF_AXIS):
-            self.ranges.add_interval(value, 0, inf)
+            self.ranges.add_size(value)
         elif isinstance(op.data, Computed) and op.name in _AFFINE_OPS:
             return self._of_affine_op(value, op, op.data)
         elif op.name in _READERS:

@@ -267,6 +267,9 @@ class _Planner:
         holds_vectors = isinstance(kind, MemRef) and isinstance(kind.element, Vector)
         if holds_vectors and has_trait(op, Trait.MOVES_VECTOR):
             raise _Stays("its memref holds vectors, which an affine vector access cannot take")
+        moved = op.result_types[0] if op.result_types else op.uses[0].type
+        if has_trait(op, Trait.MOVES_VECTOR) and isinstance(moved, Vector) and not moved.shape:
+            raise _Stays("its vector has rank 0, which an affine vector access cannot move")
         subscripts = []
         for use in op.uses[op.uses.index(reference.memref) + 1 :]:
             with _about("subscript", use.value):

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from math import inf
 
 from affine_lsp.ir.affine import Atom, Division, Expr, variable
+from affine_lsp.ir.memory.compose import MAX_INDEX
 from affine_lsp.ir.ops import Block, LoopDim, Op
 
 Limit = int | float  # The only floats are the two infinities.
@@ -23,9 +24,17 @@ class Ranges:
         self._intervals: dict[Atom, tuple[Limit, Limit]] = {}
         self._facts: dict[Block, Sequence[Expr]] = {}
         self._least: dict[Expr, Limit] = {}
+        self._counts: set[Atom] = set()  # These count cells or iterations, and so are not huge.
 
     def add_counter(self, dim: LoopDim) -> None:
         self._counters[dim.variable] = dim
+        sole_bounds = (side[0] for side in (dim.lower, dim.upper) if len(side) == 1)
+        self._counts.update([dim.variable], *(bound.variables() for bound in sole_bounds))
+
+    def add_size(self, atom: Atom) -> None:
+        """Records that the variable is the size of a memref's axis."""
+        self.add_interval(atom, 0, MAX_INDEX)
+        self._counts.add(atom)
 
     def add_interval(self, atom: Atom, least: Limit, greatest: Limit) -> None:
         self._intervals[atom] = least, greatest
@@ -53,6 +62,11 @@ class Ranges:
         return self.is_nonnegative(expr + limit, at) and self.is_nonnegative(
             -expr + (limit - 1), at
         )
+
+    def may_be_sentinel(self, atom: Atom) -> bool:
+        """Tells whether it may be the least or the greatest index, which stands for "no limit"."""
+        least, greatest = self._interval(atom)
+        return atom not in self._counts and max(-least, greatest) >= MAX_INDEX
 
     def _find_least(self, expr: Expr) -> Limit:
         # Each counter gives way to its bounds, innermost first. That shows `%n - %i` positive.
@@ -86,3 +100,18 @@ def last_values(dim: LoopDim) -> list[Expr]:
         skipped = 0 if length is None else (length - 1) % dim.step.const
         ends.append(upper - 1 - skipped)
     return ends
+
+
+def scale_of(expr: Expr) -> int:
+    """Returns the largest number by which computing the expression adds to or scales a variable.
+
+    Factors multiply through a division, and a remainder may be as large as its divisor.
+    """
+    scales = [abs(expr.const)]
+    for atom, factor in expr.terms.items():
+        own = 1
+        if isinstance(atom, Division) and (divisor := atom.divisor):
+            scales.append(dividend := scale_of(atom.left))
+            own = divisor if atom.kind == "mod" else max(dividend // divisor, 1)
+        scales.append(abs(factor) * own)
+    return max(scales)
