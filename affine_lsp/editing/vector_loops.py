@@ -16,10 +16,11 @@ from affine_lsp.editing.whitespace import (
     insertion_before,
     without_comments,
 )
+from affine_lsp.ir.memory.compose import MAX_INDEX
 from affine_lsp.ir.memory.domains import is_affine_loop
 from affine_lsp.ir.op_table import YIELDS, Effect, Trait, effect_of, has_trait
 from affine_lsp.ir.ops import LoopDim, Op, Use, Value
-from affine_lsp.ir.types import Scalar, Type
+from affine_lsp.ir.types import INDEX_BITS, Scalar, Type
 from affine_lsp.syntax.spans import Span, Splice
 
 _VECTOR_ACCESSES = {
@@ -56,6 +57,11 @@ def _type_of(use: Use) -> Type:
     kind = use.type or use.value.type
     assert kind
     return kind
+
+
+def _wrapped(number: int) -> int:
+    """Returns the index that arithmetic gives for a number that may be too large for one."""
+    return (number + MAX_INDEX + 1) % (1 << INDEX_BITS) - MAX_INDEX - 1
 
 
 def _place_for(use: Use, loop: Op) -> Op:
@@ -98,7 +104,7 @@ class _Widener:
         broadcast = f"vector.broadcast {self.builder.spell(value)} : {kind.text} to {vector}"
         if not (slope := self._widening.slopes.get(value)):
             return self._define(place, wish, broadcast)
-        numbers = ", ".join(str(slope * lane) for lane in range(self._width))
+        numbers = ", ".join(str(_wrapped(slope * lane)) for lane in range(self._width))
         first = self._define(place, derived_name(value.name, "first"), broadcast)
         offsets = self._define(place, "%offsets", f"arith.constant dense<[{numbers}]> : {vector}")
         return self._define(place, wish, f"arith.addi {first}, {offsets} : {vector}")

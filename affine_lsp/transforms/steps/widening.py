@@ -7,6 +7,7 @@ vector. This reads only the ops. Whether the iterations may run side by side is 
 from affine_lsp.editing.vector_loops import Widening
 from affine_lsp.ir.affine import COMPOUND, Expr, variable
 from affine_lsp.ir.constants import folded
+from affine_lsp.ir.coverage import OVERFLOW
 from affine_lsp.ir.memory.compose import is_affine
 from affine_lsp.ir.memory.domains import is_transparent
 from affine_lsp.ir.memory.termination import may_not_return, may_trap
@@ -62,6 +63,8 @@ class _Survey:
 
     def __init__(self, loop: Op, merged: dict[Op, set[int]]) -> None:
         self._merged = merged
+        # Each of these indices comes from an op with `nuw`, and is poison where that goes below 0.
+        self._poisoned_by: dict[Value, Op] = {}
         self.found = Widening(slopes={loop.body.arguments[0]: 1})
 
     def _varies(self, value: object) -> bool:
@@ -78,10 +81,16 @@ class _Survey:
             slope += factor * self.found.slopes.get(atom, 0) if isinstance(atom, Value) else 0
         return slope
 
+    def _poison_in(self, operands: list[Use]) -> Op | None:
+        return next(filter(None, (self._poisoned_by.get(use.value) for use in operands)), None)
+
     def _widen(self, op: Op, operands: list[Use], results: list[int]) -> None:
         kinds = [use.type or use.value.type for use in operands]
         if not all(isinstance(k, Scalar) for k in (*kinds, *(op.result_types[k] for k in results))):
             raise Objection("{op} works on values that are not plain numbers", op)
+        if source := self._poison_in(operands):
+            reason = "{op} has `nuw`, so it may be poison in the lane that the others count from"
+            raise Objection(reason, source)
         self.found.ops[op] = results
         self.found.operands |= dict.fromkeys(operands)
         self.found.vectors.update(value for value in op.results if value.number in results)
@@ -109,6 +118,9 @@ class _Survey:
         expr = _index_expression(op)
         if expr and is_affine(expr) and (slope := self._slope(expr)) is not None:
             self.found.slopes |= dict.fromkeys(op.results, slope)
+            is_unsigned = "nuw" in op.flags.get(OVERFLOW.name, "")
+            if source := op if is_unsigned else self._poison_in(op.uses):
+                self._poisoned_by |= dict.fromkeys(op.results, source)
         elif op.name not in _ELEMENTWISE or not op.is_modelled:
             raise Objection("{op} differs from lane to lane, and has no form for vectors", op)
         elif may_trap(op):
