@@ -25,7 +25,7 @@ from affine_lsp.ir.ops import LoopDim, Op, Value
 from affine_lsp.ir.types import MemRef
 from affine_lsp.syntax.spans import Span, Splice
 
-_ALIGNMENT = 64  # This is a cache line, and the widest vector register.
+_LEAST_ALIGNMENT = 64  # This is a cache line, and the widest vector register.
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +50,12 @@ class Packing:
         return kind
 
     @property
+    def alignment(self) -> int:
+        """LLVM takes a vector in memory to be aligned to its size, rounded up to a power of two."""
+        element_bytes = self.source_type.element.bytes or 1
+        return max(_LEAST_ALIGNMENT, 1 << (element_bytes - 1).bit_length())
+
+    @property
     def type(self) -> str:
         extents = "".join(f"{'?' if size.terms else size.const}x" for size in self.sizes)
         return f"memref<{extents}{self.source_type.element.text}>"
@@ -65,7 +71,7 @@ def _allocation(packing: Packing, name: str, loop: Op, namer: Namer) -> list[str
             operands.append(namer.fresh(f"{name}_size"))
             lines.append(f"{operands[-1]} = {index_op(EditBuilder(), loop, size, clamped=True)}")
     alloc = f"{era_of(loop).spell('memref.alloc')}({', '.join(operands)})"
-    return [*lines, f"{name} = {alloc} {{alignment = {_ALIGNMENT} : i64}} : {packing.type}"]
+    return [*lines, f"{name} = {alloc} {{alignment = {packing.alignment} : i64}} : {packing.type}"]
 
 
 def _guarded(
