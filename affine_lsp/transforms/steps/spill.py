@@ -15,6 +15,7 @@ from affine_lsp.ir.memory.assumptions import NO_ASSUMPTIONS, Assumptions, assump
 from affine_lsp.ir.memory.compose import compose
 from affine_lsp.ir.op_table import Effect, Trait, effect_of, has_trait, is_pure
 from affine_lsp.ir.ops import Indexing, LoopData, Op, Subscripted, Value
+from affine_lsp.ir.types import MemRef, Vector
 from affine_lsp.ir.verifier.affine_rules import is_valid_dim
 from affine_lsp.polyhedral.budget import PROOF, OutOfBudget, budget, next_step
 from affine_lsp.polyhedral.model.events import Site, events_of, may_meet, references_in
@@ -99,15 +100,22 @@ def _first_load(init: Value, store: Op, loop: Op) -> Op | None:
     return load if all(is_pure(op) or effect_of(op) is Effect.LOAD for op in between) else None
 
 
+def _require_fitting_cell(store: Op, carried: Value) -> None:
+    stored, memref = (use.type for use in store.uses[:2])
+    if stored != carried.type:
+        raise Objection(f"the cell of {{op}} has another type than {carried.name}", store)
+    assert isinstance(memref, MemRef)
+    if isinstance(stored, Vector) and stored != memref.element and not stored.shape:
+        raise Objection("{op} moves a vector of rank 0, which no affine access can", store)
+
+
 def _spill(loop: Op, position: int) -> tuple[Spill, Assumptions]:
     """Takes the first store whose cell can hold the value. Raises the first `Objection`."""
     assert isinstance(loop.data, LoopData)
     result, objections = loop.results[position], []
     for store in _stores_of(result, loop):
         try:
-            if store.uses[0].type != result.type:
-                name = loop.body.arguments[1 + position].name
-                raise Objection(f"the cell of {{op}} has another type than {name}", store)
+            _require_fitting_cell(store, loop.body.arguments[1 + position])
             subscripts = _subscripts_before(store, loop)
             with budget(PROOF):
                 assumptions = _require_sole_access(loop, store)
