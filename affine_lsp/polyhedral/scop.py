@@ -209,6 +209,7 @@ class ParameterFacts(NamedTuple):
     is_symbol: bool = False
     is_subscript: bool = False  # MLIR cannot parse every `%r#1` between brackets.
     interval: Interval | None = None
+    is_moderate: bool = False  # It lies far from the largest and the least index.
 
 
 @dataclass(frozen=True, slots=True)

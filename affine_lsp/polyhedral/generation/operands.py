@@ -8,6 +8,7 @@ from typing import Literal
 from affine_lsp.ir.affine import Expr
 from affine_lsp.polyhedral.generation.ast_builder import Bound, HullBound, Unwritable
 from affine_lsp.polyhedral.generation.codegen import Code, Emit, For, If, walk_code
+from affine_lsp.polyhedral.generation.sentinels import require_no_overflow
 from affine_lsp.polyhedral.legality.places import Place, runs_in
 from affine_lsp.polyhedral.schedule import Change
 from affine_lsp.polyhedral.scop import Parameter, Scop
@@ -56,6 +57,15 @@ def _require_names(scop: Scop, code: Sequence[Code]) -> None:
                     _require(scop, [bound], "is_subscript" if is_parallel else "is_dim")
 
 
+def _new_bounds_and_guards(code: Sequence[Code]) -> Iterator[Expr]:
+    for item in walk_code(code):
+        if isinstance(item, If):
+            yield from (expr for expr, _ in item.constraints)
+        elif isinstance(item, For):
+            for bound in _new_bounds(item):
+                yield from bound.options if isinstance(bound, HullBound) else [bound]
+
+
 def _require_storage(scop: Scop, change: Change, places: Sequence[Place]) -> None:
     for storage in change.storage:
         buffer = scop.buffers[storage.buffer]
@@ -76,4 +86,5 @@ def require_operands(
 ) -> None:
     """Raises `Unwritable` unless all that the new text names is valid where it stands."""
     _require_names(scop, code)
+    require_no_overflow(scop, _new_bounds_and_guards(code))
     _require_storage(scop, change, places)

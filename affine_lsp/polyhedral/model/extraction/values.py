@@ -14,7 +14,9 @@ from affine_lsp.ir.memory.domains import (
     domain_of,
     is_invariant,
 )
+from affine_lsp.ir.op_table import Trait, has_trait
 from affine_lsp.ir.ops import LoopDim, Op, Use, Value
+from affine_lsp.ir.types import INDEX_BITS, Scalar
 from affine_lsp.ir.verifier.affine_rules import is_valid_dim, is_valid_symbol
 from affine_lsp.polyhedral.budget import budget
 from affine_lsp.polyhedral.scop import (
@@ -31,6 +33,14 @@ from affine_lsp.polyhedral.sets.points import points_of
 def _is_empty(domain: Domain) -> bool:
     with budget():
         return points_of(domain).is_empty
+
+
+def _is_size_or_narrow(atom: Atom) -> bool:
+    """Tells whether it is the size of an axis, or is cast from fewer bits than an index has."""
+    op = atom.op if isinstance(atom, Value) else None
+    kind = op.uses[0].value.type if op and has_trait(op, Trait.CASTS_INDEX) else None
+    bits = kind.bits if isinstance(kind, Scalar) else None
+    return isinstance(atom, Extent) or (bits is not None and bits < INDEX_BITS)
 
 
 class Values:
@@ -135,6 +145,8 @@ class Values:
 
     def facts(self, atom: Atom, name: Value | None) -> ParameterFacts:
         interval = domain_of(self.roots[0]).ranges.get(atom)
+        is_moderate = interval is not None or _is_size_or_narrow(atom)
         if name is None:
-            return ParameterFacts(interval=interval)
-        return ParameterFacts(True, is_valid_symbol(name), name.member is None, interval)
+            return ParameterFacts(interval=interval, is_moderate=is_moderate)
+        is_subscript = name.member is None
+        return ParameterFacts(True, is_valid_symbol(name), is_subscript, interval, is_moderate)
