@@ -48,7 +48,9 @@ def _are_apart(state: Lowering, values: Sequence[Value], op: Op) -> bool:
     ):
         return False
     views = [state.view(value, op) for value in values if state.is_memref(value)]
-    roots = [view.buffer.root for view in views if not view.buffer.root.is_constant]
+    roots = [view.buffer.root for view in views]
+    if any(root.is_constant for root in roots):  # The callee may store what a cell already holds.
+        return False
     others = [view.buffer for view in state.globals.values() if not view.buffer.is_constant]
     if len({*roots, *others}) < len(roots) + len(others):
         return False

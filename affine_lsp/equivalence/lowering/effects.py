@@ -15,7 +15,7 @@ from affine_lsp.equivalence.lowering.meanings import Meaning, Memref, unpacked
 from affine_lsp.equivalence.lowering.memory import Memory
 from affine_lsp.equivalence.model.builder import fixed_sizes
 from affine_lsp.equivalence.model.integers import expr_of
-from affine_lsp.equivalence.model.piecewise import is_affine, maximum
+from affine_lsp.equivalence.model.piecewise import is_affine, maximum, variables_in
 from affine_lsp.equivalence.model.program import View, axes
 from affine_lsp.equivalence.model.terms import (
     Apply,
@@ -40,6 +40,13 @@ def type_in_uses(value: Value) -> Type | None:
 
 def is_on_stack(buffer: Buffer) -> bool:
     return buffer.definition is not None and has_trait(buffer.definition, Trait.ON_STACK)
+
+
+def _is_steady(view: View) -> bool:
+    """Tells whether it is affine, and shows the same cells for as long as its buffer lives."""
+    exprs = (*view.sizes, *view.cells)
+    counters = (atom for expr in exprs for atom in variables_in(expr) if isinstance(atom, int))
+    return all(map(is_affine, exprs)) and all(each < view.buffer.depth for each in counters)
 
 
 @dataclass
@@ -75,7 +82,7 @@ class Effects:
         if root.key is None:
             is_exact = memory.is_exact(view, axes(len(view.extents)))
             is_aligned = root.alignment == 1 or view.offset == constant(0)
-            is_plain = view.buffer is root and all(map(is_affine, (*view.sizes, *view.cells)))
+            is_plain = view.buffer is root and _is_steady(view)
             self.expose(
                 root, view if is_confined and is_exact and is_aligned and is_plain else None
             )

@@ -25,11 +25,19 @@ def is_ending(op: Op) -> bool:
     return bool(op.successors) or has_trait(op, Trait.TERMINATOR) or op.name in _OTHER_ENDINGS
 
 
+def is_bare(ending: Op) -> bool:
+    """Tells whether it hands on nothing, neither as an operand nor through the ops in a region."""
+    return not (ending.uses or ending.successors or any(block.ops for block in ending.blocks()))
+
+
 def run_block(state: Lowering, block: Block, arguments: Sequence[Meaning]) -> Op | None:
     """Lowers its ops, and returns the one that ends it, unless that is left implicit."""
     state.bind(block.arguments, arguments)
-    for op in block.ops:
+    for number, op in enumerate(block.ops, 1):
         if is_ending(op):
+            # Until 2024 an `scf.reduce` could stand anywhere in its block.
+            if not all(is_ending(each) and is_bare(each) for each in block.ops[number:]):
+                raise NotModelled(op, "is not the last op of its block")
             return op
         state.lower_op(state, op)
     return None

@@ -227,6 +227,7 @@ def _uncounted(state: Lowering, loop: While, inits: Sequence[Meaning]) -> None:
     builder, op = state.builder, loop.op
     check_depth(builder, op)
     _run_test(state, loop, inits)
+    state.memory.forget_masks()  # The test runs again, and may then park another.
     tested = set(loop.test)
     results = (result for each in loop.test for result in each.results)
     needed = [each for each in results if any(use.op not in tested for use in each.uses)]

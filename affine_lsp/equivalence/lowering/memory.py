@@ -10,7 +10,7 @@ from affine_lsp.equivalence.lowering.digits import FlatIndices
 from affine_lsp.equivalence.lowering.meanings import Lanes
 from affine_lsp.equivalence.model.builder import Builder, fixed_sizes
 from affine_lsp.equivalence.model.overlaps import Overlaps
-from affine_lsp.equivalence.model.piecewise import ALWAYS, conjunction, is_affine
+from affine_lsp.equivalence.model.piecewise import ALWAYS, conjunction, is_affine, variables_in
 from affine_lsp.equivalence.model.program import Misuse, View, inside
 from affine_lsp.equivalence.model.terms import (
     Access,
@@ -28,6 +28,7 @@ from affine_lsp.equivalence.model.terms import (
     tuple_of,
 )
 from affine_lsp.ir.affine import Expr, constant
+from affine_lsp.ir.memory.access import Lane
 from affine_lsp.ir.op_table import Effect, Trait, effect_of, has_trait
 from affine_lsp.ir.ops import Op
 from affine_lsp.ir.types import BOOLEAN
@@ -110,6 +111,8 @@ class Memory:
         cells = tuple(builder.affine(each) or each for each in located)
         margins = (*inside(subscripts, view.extents), *inside(cells, buffer.sizes))
         builder.require(Misuse.OUT_OF_BOUNDS, list(filter(is_affine, margins)), op, buffer.name)
+        if not all(map(is_affine, subscripts)):
+            builder.require(Misuse.OUT_OF_BOUNDS, _lost_margins(view, subscripts), op, buffer.name)
         return cells
 
     def _computed_axes(self, buffer: Buffer, cells: Sequence[Expr]) -> list[int]:
@@ -137,6 +140,9 @@ class Memory:
         is_mask = lanes.type.element == BOOLEAN and not view.sizes and view.is_whole
         if is_mask and allocation and _is_only_store(op, allocation):
             self._masks[view.buffer] = _Mask(lanes, builder.domain, builder.guard)
+
+    def forget_masks(self) -> None:
+        self._masks.clear()
 
     def mask_in(self, view: View, start: Sequence[Expr]) -> Lanes | None:
         """Returns all lanes of the buffer, if the store of a mask is certain to have run."""
@@ -250,6 +256,13 @@ class Memory:
         ):
             references = list(map(self.reference, views))
             self.builder.precondition("its memrefs not to overlap", references, op)
+
+
+def _lost_margins(view: View, subscripts: Sequence[Expr]) -> tuple[Expr, ...]:
+    """Bounds the subscripts that the cell does not show, such as that of an axis of size 1."""
+    shown = {atom for cell in view.cells for atom in variables_in(cell)}
+    sizes = [None if Lane(axis) in shown else size for axis, size in enumerate(view.extents)]
+    return inside(subscripts, sizes)
 
 
 def _replaced(

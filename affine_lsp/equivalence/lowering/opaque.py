@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from affine_lsp.equivalence.lowering.effects import type_in_uses
-from affine_lsp.equivalence.lowering.graphs import lower_region, run_block
+from affine_lsp.equivalence.lowering.graphs import is_bare, lower_region, run_block
 from affine_lsp.equivalence.lowering.meanings import Meaning, Memref, packed, unpacked
 from affine_lsp.equivalence.lowering.state import Lowering
 from affine_lsp.equivalence.model.program import View
@@ -160,7 +160,9 @@ def _is_only_loaded(memref: Value, op: Op) -> bool:
 def _captured(state: Lowering, op: Op) -> list[View]:
     """Returns the memrefs from outside that escape into the regions, in their buffers' order."""
     memrefs = filter(state.is_memref, state.version.definitions.spelling(op).operands)
-    values = (memref for memref in memrefs if not _is_only_loaded(memref, op))
+    values = [memref for memref in memrefs if not _is_only_loaded(memref, op)]
+    from_slots = filter(None, map(state.on_slots.get, op.walk()))
+    values += [each for each in from_slots if state.is_memref(each) and not op.defines(each)]
     views = (view for value in values for _, view in state.memref(value, op).alternatives)
     return sorted(views, key=lambda view: view.buffer.root.born)
 
@@ -177,7 +179,7 @@ def _run_region(state: Lowering, op: Op, entry: Block, start: Term) -> list[Term
             raise NotModelled(op, "has a region of several blocks that gives a memref")
         return [packed(state.builder, each) for each in meanings if not isinstance(each, Memref)]
     ending = run_block(state, entry, arguments)
-    if ending and (ending.uses or ending.successors):
+    if ending and not is_bare(ending):
         values = state.version.definitions.spelling(ending).operands
         _event(state, ending, _labels(state, ending), values)
     return []

@@ -54,7 +54,13 @@ class Range:
 
     @property
     def trips(self) -> Expr:
-        return maximum([constant(0), divide("ceildiv", self.upper - self.lower, self.step)])
+        return maximum([constant(0), self._steps_to_end()])
+
+    def _steps_to_end(self) -> Expr:
+        """A loop that starts past its end makes no trip, also if its step is not positive."""
+        distance = self.upper - self.lower
+        is_idle = at_least_zero(-self.step, -distance)
+        return choice(is_idle, constant(0), divide("ceildiv", distance, self.step))
 
     def variable(self, builder: Builder, value: Expr) -> Expr:
         """Returns the induction variable for one of its values, as a signed number."""
@@ -69,7 +75,8 @@ class Range:
 
     def can_be_followed(self, builder: Builder) -> bool:
         """Tells whether it ends, which it may not if its last step makes the counter wrap."""
-        if not self.step.terms and self.step.const <= 0:
+        is_narrow = bits_of(self.type) < _INDEX_LIKE_BITS
+        if (is_narrow or not self.step.terms) and builder.integers.interval(self.step)[0] <= 0:
             return False
         low, high = (
             (0, 2 ** bits_of(self.type) - 1) if self.is_unsigned else range_of_type(self.type)
@@ -78,7 +85,9 @@ class Range:
         if builder.integers.interval(self.upper - 1 + self.step)[1] <= limit:
             return True
         end = self.lower + self.trips * self.step
-        if not end.terms or bits_of(self.type) < _INDEX_LIKE_BITS:
+        # Small sizes are enough to pass a limit that is 0, or that a constant bound is close to.
+        is_near = not limit or not (self.upper.terms or self.step.terms)
+        if not end.terms or is_narrow or is_near:
             return builder.integers.is_impossible(at_least_zero(end - limit - 1))
         builder.parameters.may_overflow |= self.type != INDEX
         return True
@@ -108,11 +117,13 @@ class Range:
             with builder.loop(op, lower, self.upper, step.const, is_parallel) as value:
                 trip = divide("floordiv", value - lower, step)
                 yield builder.term_of(self.variable(builder, value)), trip
-        elif (trips := builder.affine(divide("ceildiv", self.upper - lower, step))) is not None:
+        elif (trips := builder.affine(self._steps_to_end())) is not None:
             with builder.loop(op, constant(0), trips, 1, is_parallel) as trip:
                 yield builder.term_of(self.at(builder, trip)), trip
         else:
             with enough_trips(builder, op, is_parallel) as trip:
-                runs = builder.condition_of(at_least_zero(self.upper - lower - trip * step - 1))
+                margins = [self.upper - lower - trip * step - 1]
+                margins += [self.upper - lower - 1] if step.terms else []
+                runs = builder.condition_of(at_least_zero(*margins))
                 with builder.guarded(runs):
                     yield builder.term_of(self.at(builder, trip)), trip

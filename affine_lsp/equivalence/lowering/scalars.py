@@ -120,7 +120,7 @@ def _constant(state: Lowering, op: Op) -> Operand | None:
 
 
 def _require_digits(state: Lowering, op: Op, data: Computed, digits: Digits) -> None:
-    """Only `disjoint` binds the first version, as MLIR lowers a delinearization for any index."""
+    """A digit out of range gives poison, which a version may well compute and never use."""
     builder, basis = state.builder, state.exprs(digits.basis, op)
     values = state.exprs([use.value.expr for use in digits.indices], op)
     if op.name == "affine.linearize_index":

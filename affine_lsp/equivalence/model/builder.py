@@ -259,9 +259,11 @@ class Builder:
 
     def write(self, buffer: Buffer, cells: Sequence[Expr], stored: Term, op: Op | None) -> Write:
         value = stored
-        if branches := [each for each in self.guard if each not in buffer.guard]:
-            old = self.read(buffer, cells, op)
-            for branch in reversed(branches):
+        for level, branch in reversed(list(enumerate(self.guard))):
+            if branch not in buffer.guard:
+                # The old value counts where the branch is not taken, so it is read outside of it.
+                with self._within(self.domain, self.guard[:level]):
+                    old = self.read(buffer, cells, op)
                 arms = (value, old) if branch.is_taken else (old, value)
                 value = Apply(Operation(SELECT, buffer.element), (branch.condition, *arms), op)
         cells = (*map(variable, range(buffer.depth)), *cells)

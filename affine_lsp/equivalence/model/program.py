@@ -88,8 +88,8 @@ class Misuse(Enum):
     NEGATIVE_SIZE = "give a negative size to `{}`"
     OTHER_SHAPE = "claim a size, a stride or an offset that `{}` does not have"
     WRITES_CONSTANT = "write to the constant `{}`"
+    # MLIR's lowerings run the next six, so the first version is not taken to be free of them.
     BROKEN_PROMISE = "get an index that breaks its promise of `disjoint`"
-    # MLIR's lowerings run the next five, so the first version is not taken to be free of them.
     ZERO_DIVISOR = "divide by zero"
     NEGATIVE_DIVISOR = "have a negative divisor"
     PAST_BASIS = "get an index that is past the end of its basis"
@@ -103,6 +103,7 @@ class Misuse(Enum):
     @property
     def is_assumed_absent(self) -> bool:
         return self not in (
+            Misuse.BROKEN_PROMISE,
             Misuse.ZERO_DIVISOR,
             Misuse.NEGATIVE_DIVISOR,
             Misuse.PAST_BASIS,

@@ -19,13 +19,15 @@ from affine_lsp.equivalence.model.arithmetic import (
     may_be_poison,
     wrapped,
 )
-from affine_lsp.equivalence.model.parameters import Parameters
+from affine_lsp.equivalence.model.parameters import Parameters, range_of_type
+from affine_lsp.equivalence.model.piecewise import at_least_zero
+from affine_lsp.equivalence.model.relations import parameters_of, where
 from affine_lsp.equivalence.model.terms import Apply, Index, Operation, Term
 from affine_lsp.equivalence.proof.extremes import as_extreme
 from affine_lsp.equivalence.proof.pairing import Sampler
 from affine_lsp.equivalence.proof.values import unequal
 from affine_lsp.ir.affine import Expr, constant
-from affine_lsp.ir.types import Type
+from affine_lsp.ir.types import INDEX, Type
 
 Monomial = tuple[int, ...]  # It has the numbers of its leaves, in order.
 Polynomial = dict[Monomial, Expr]  # A coefficient may depend on counters and parameters.
@@ -164,6 +166,8 @@ class Algebra:
         self, operation: Operation, keeps_indices: bool, terms: tuple[Term, Term], pairs: isl.Map
     ) -> list[tuple[Term, Term]] | None:
         name, kind = operation.name, operation.type
+        if not all(self._fits(term, kind, pairs, side) for side, term in enumerate(terms)):
+            return None
         sides = [_Expansion(name, kind, is_first, keeps_indices) for is_first in (True, False)]
         polynomials = [side.expanded(term) for side, term in zip(sides, terms)]
         if all(term in side.leaves for side, term in zip(sides, terms)):
@@ -186,6 +190,17 @@ class Algebra:
             if not self._are_equal(operation, factors, pairs):
                 return None
         return needed
+
+    def _fits(self, term: Term, kind: Type | None, pairs: isl.Map, side: int) -> bool:
+        """An `Index` has no type. It may be of a wider one, if the other term was cast to that."""
+        if not isinstance(term, Index):
+            return True
+        if bits_of(kind) >= bits_of(INDEX):
+            return _reduced(term.expr, bits_of(kind)) == term.expr
+        low, high = range_of_type(kind)
+        outside = at_least_zero(-term.expr + low - 1) + at_least_zero(term.expr - high - 1)
+        points = where(pairs.range() if side else pairs.domain(), outside)
+        return where(points, self._parameters.bounds(parameters_of(points))).is_empty()
 
     def _are_equal(self, operation: Operation, factors: list[Expr], pairs: isl.Map) -> bool:
         if operation.name == "arith.xori":
