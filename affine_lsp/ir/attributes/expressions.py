@@ -31,7 +31,9 @@ def _combined(operator: str, left: Expr, right: Expr) -> Expr:
 def read_expr(form: Form, node: Node, leaf: Callable[[Node], Expr]) -> Expr:
     parts = node.children
     if node.rule == "number":
-        return constant(read_integer(form.text(node)))
+        if abs(number := read_integer(form.text(node))) >= 2**63:
+            raise BadAttribute(f"the constant {number} is too large for an index")
+        return constant(number)
     if node.rule == "negation":
         return -read_expr(form, parts[1], leaf)
     if node.rule == "group":

@@ -143,15 +143,23 @@ def _check_subscripts(op: Op, data: Indexing) -> Iterator[str]:
             subscripts = counted(len(reference.exprs), "subscript")
             yield f"`{name}` has rank {len(kind.shape)}, but gets {subscripts}"
         elif EFFECTS.get(op.name) in (Effect.LOAD, Effect.STORE):
-            moved = op.result_types[0] if op.result_types else op.uses[0].type
-            if "vector" in op.name and isinstance(moved, Scalar | MemRef):
-                yield f"`{op.spelling}` moves a vector, not `{moved.text}`"
-            elif op.name.startswith("affine.vector") and isinstance(kind.element, Vector):
-                yield f"`{op.spelling}` cannot take a memref of vectors"
-            elif "vector" in op.name and isinstance(kind.element, Scalar):
-                moved = _element(moved)
-            if moved and differ(moved, kind.element):
-                yield f"`{name}` holds `{kind.element.text}`, not `{moved.text}`"
+            yield from _check_moved_type(op, name, kind.element)
+
+
+def _check_moved_type(op: Op, memref: str, element: Type) -> Iterator[str]:
+    """Compares what a load or a store moves with the elements of its memref."""
+    moved = op.result_types[0] if op.result_types else op.uses[0].type
+    is_vector_op, is_affine = "vector" in op.name, op.name.startswith("affine.")
+    if is_vector_op and isinstance(moved, Scalar | MemRef):
+        yield f"`{op.spelling}` moves a vector, not `{moved.text}`"
+    elif is_vector_op and is_affine and isinstance(element, Vector):
+        yield f"`{op.spelling}` cannot take a memref of vectors"
+    elif is_vector_op and is_affine and isinstance(moved, Vector) and not moved.shape:
+        yield f"`{op.spelling}` cannot move a vector of rank 0"
+    else:
+        moved = _element(moved) if is_vector_op and isinstance(element, Scalar) else moved
+        if moved and differ(moved, element):
+            yield f"`{memref}` holds `{element.text}`, not `{moved.text}`"
 
 
 def _check_allocation(kind: Type | None, data: Allocation) -> Iterator[str]:

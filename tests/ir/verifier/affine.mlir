@@ -144,3 +144,19 @@ func.func @f(%m: memref<8xf32>, %word: i32) {
   }
   return
 }
+
+// -----
+
+func.func @f(%m: memref<8xf32>) {
+  %v = affine.vector_load %m[0] : memref<8xf32>, vector<f32>
+//~ invalid-ir at `affine.vector_load`: `affine.vector_load` cannot move a vector of rank 0
+  return
+}
+
+// -----
+
+func.func @f(%m: memref<8xf32>, %n: index) {
+  %v = affine.load %m[%n mod 9223372036854775808] : memref<8xf32>
+//~ syntax-error at `%n mod 9223372036854775808`: the constant 9223372036854775808 is too large for an index
+  return
+}
