@@ -9,12 +9,12 @@ from affine_lsp.equivalence.model.arithmetic import is_integer
 from affine_lsp.equivalence.model.integers import related
 from affine_lsp.equivalence.model.interface import Version, entry_of, key_of
 from affine_lsp.equivalence.model.piecewise import ALWAYS, decided, is_affine, map_cases
-from affine_lsp.ir.affine import Atom, Expr, constant, variable
+from affine_lsp.ir.affine import Atom, Expr, constant, divide, variable
 from affine_lsp.ir.attributes.expressions import read_map
 from affine_lsp.ir.attributes.literals import BadAttribute
 from affine_lsp.ir.memory.conditions import Cases, both
 from affine_lsp.ir.ops import Op
-from affine_lsp.ir.types import MemRef
+from affine_lsp.ir.types import BOOLEAN, MemRef
 
 _RELATIONS = {">=": "ge", "<=": "le", "==": "eq", "!=": "ne", ">": "gt", "<": "lt"}
 _split = re.compile(r"(>=|<=|==|!=|>|<)").split
@@ -54,6 +54,8 @@ def _value_of(operand: Operand, function: Op) -> Expr | None:
     )
     if argument is None:
         return None
+    if operand.axis is None and argument.type == BOOLEAN:  # As a signed number, true is -1.
+        return divide("mod", variable(key_of(argument)), constant(2))
     if operand.axis is None:
         return variable(key_of(argument)) if is_integer(argument.type) else None
     shape = argument.type.shape or () if isinstance(argument.type, MemRef) else ()

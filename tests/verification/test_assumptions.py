@@ -24,6 +24,22 @@ CLEAR = """func.func @clear(%A: memref<?xf32>, %x: f32) {
 }
 """
 WITHOUT_REST = CLEAR.replace("to %n", "to affine_map<()[n] -> (n floordiv 4 * 4)>()[%n]")
+FLAG = """func.func @f(%b: i1) -> i1 {
+  %false = arith.constant false
+  return %b : i1
+}
+"""
+FALSE = FLAG.replace("return %b", "return %false")
+SIGNED = """func.func @f(%b: i8, %x: f32) -> (i32, f32) {
+  %large = arith.constant 200 : i32
+  %wide = arith.extsi %b : i8 to i32
+  %two = arith.constant 2.0 : f32
+  %y = arith.addf %x, %x : f32
+  return %wide, %y : i32, f32
+}
+"""
+# The float has no proof, so there are runs. The constant suggests a size that does not fit an `i8`.
+UNSIGNED = SIGNED.replace("extsi", "extui").replace("200", "0").replace("addf %x", "mulf %two")
 
 
 @pytest.mark.parametrize(
@@ -36,6 +52,9 @@ WITHOUT_REST = CLEAR.replace("to %n", "to affine_map<()[n] -> (n floordiv 4 * 4)
         ((HALF, FLOORED), ["%n > 0", "%n < 0"], "unknown"),
         ((CLEAR, WITHOUT_REST), ["dim(%A, 0) mod 4 == 0"], "equivalent"),
         ((CLEAR, WITHOUT_REST), ["dim(%A, 0) mod 2 == 0", "dim(%A, 0) > 100"], "different"),
+        ((FLAG, FALSE), ["%b < 1"], "equivalent"),
+        ((FLAG, FALSE), ["%b >= 0"], "different"),
+        ((SIGNED, UNSIGNED), ["%b >= 0"], "unknown"),
     ],
 )
 def test_conditions_decide_the_verdict(versions, conditions, expected):

@@ -119,6 +119,8 @@ def _reduction(op: Op, meaning: Reduction) -> Instruction | None:
     kind = lane_type(meaning.type)
     if not isinstance(kind, Scalar) or not is_number(kind):
         return None
+    if meaning.mask and meaning.combiner in ("arith.maximumf", "arith.minimumf"):
+        return None  # MLIR 22 takes a lane that is masked off for a number next to 0.
     flags = frozenset([] if meaning.is_exact else ["reassoc"])
     combine = applier_of(Operation(meaning.combiner, kind, kind, flags=flags), op)
     multiply = applier_of(

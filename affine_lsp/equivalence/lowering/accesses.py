@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 
+from affine_lsp.equivalence.lowering.layouts import belies_its_type
 from affine_lsp.equivalence.lowering.meanings import (
     Lanes,
     Operand,
@@ -275,6 +276,8 @@ def lower_copy(state: Lowering, op: Op) -> list[Operand] | None:
     source, target = (state.view(use.value, op) for use in op.uses)
     if len(source.sizes) != len(target.sizes) or not all(map(is_affine, source.sizes)):
         return None
+    if belies_its_type(builder, source) or belies_its_type(builder, target):
+        return None  # MLIR goes by the types, and copies consecutive bytes.
     differences = [a - b for a, b in zip(source.sizes, target.sizes)]
     margins = [*differences, *(-each for each in differences)]
     builder.require(Misuse.OUT_OF_BOUNDS, margins, op, target.buffer.name)

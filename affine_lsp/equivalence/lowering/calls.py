@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from affine_lsp.equivalence.lowering.graphs import lower_region
-from affine_lsp.equivalence.lowering.meanings import Meaning
+from affine_lsp.equivalence.lowering.layouts import belies_its_type
+from affine_lsp.equivalence.lowering.meanings import Meaning, Memref
 from affine_lsp.equivalence.lowering.opaque import as_event
 from affine_lsp.equivalence.lowering.state import Lowering
 from affine_lsp.equivalence.model.interface import entry_of
@@ -12,8 +13,10 @@ from affine_lsp.equivalence.model.program import Misuse, View
 from affine_lsp.equivalence.model.terms import Term
 from affine_lsp.ir.memory.access import Lane
 from affine_lsp.ir.memory.noalias import marked_positions
-from affine_lsp.ir.ops import Op, Value
+from affine_lsp.ir.op_table import Trait, has_trait
+from affine_lsp.ir.ops import Op, Use, Value
 from affine_lsp.ir.symbols import is_interposable, signature_of
+from affine_lsp.ir.types import MemRef
 
 MAX_CALL_DEPTH = 16
 
@@ -41,21 +44,38 @@ def _repeats_no_cell(view: View) -> bool:
     )
 
 
-def _are_apart(state: Lowering, values: Sequence[Value], op: Op) -> bool:
+def _counts_from_base(function: Op) -> bool:
+    return any(has_trait(op, Trait.FROM_BASE) for op in function.walk())
+
+
+def _stands_for_a_buffer(state: Lowering, callee: Op, use: Use) -> bool:
+    """Tells whether a memref is what the proof of the callee takes an argument to be.
+
+    That is memory which may be written, in which each subscript has a cell of its own, and which
+    the callee cannot reach past.
+    """
+    memref, definitions = state.values.get(use.value), state.version.definitions
+    if not isinstance(memref, Memref) or memref.alternatives[1:]:
+        return False
+    view = memref.alternatives[0][1]
+    if view.buffer.root.is_constant or belies_its_type(state.builder, view):
+        return False
+    users = () if view.is_whole else definitions.reached_from(callee)
+    reaches_past = any(definitions.once(_counts_from_base, user) for user in users)
+    return _repeats_no_cell(view) and not reaches_past
+
+
+def _proof_applies(state: Lowering, callee: Op, op: Op) -> bool:
     """Tells whether the operands meet what the proof of a callee may have assumed of them."""
-    if any(
-        len(state.memref(each, op).alternatives) > 1 for each in filter(state.is_memref, values)
-    ):
+    memrefs = [use for use in op.uses if isinstance(use.type or use.value.type, MemRef)]
+    if not all(_stands_for_a_buffer(state, callee, use) for use in memrefs):
         return False
-    views = [state.view(value, op) for value in values if state.is_memref(value)]
-    roots = [view.buffer.root for view in views]
-    if any(root.is_constant for root in roots):  # The callee may store what a cell already holds.
-        return False
+    roots = [state.view(use.value, op).buffer.root for use in memrefs]
     others = [view.buffer for view in state.globals.values() if not view.buffer.is_constant]
     if len({*roots, *others}) < len(roots) + len(others):
         return False
     overlaps = state.memory.overlaps
-    return all(map(_repeats_no_cell, views)) and not any(
+    return not any(
         overlaps.may_overlap(root, other) for root in roots for other in (*roots, *others)
     )
 
@@ -79,7 +99,7 @@ def lower_call(state: Lowering, op: Op) -> Sequence[Meaning] | None:
     signature = signature_of(callee)
     if signature is None or list(signature.inputs) != kinds:
         return None
-    if state.approach.is_proven(callee) and _are_apart(state, values, op):
+    if state.approach.is_proven(callee) and _proof_applies(state, callee, op):
         return as_event(state, op, ("proven", *labels), values)
     if callee in state.callers or len(state.callers) > MAX_CALL_DEPTH or is_interposable(callee):
         return None

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import count
 
-from affine_lsp.equivalence.lowering.layouts import followed_type, new_view
+from affine_lsp.equivalence.lowering.layouts import belies_its_type, followed_type, new_view
 from affine_lsp.equivalence.lowering.meanings import Meaning, Memref, unpacked
 from affine_lsp.equivalence.lowering.memory import Memory
 from affine_lsp.equivalence.model.builder import fixed_sizes
@@ -83,6 +83,7 @@ class Effects:
             is_exact = memory.is_exact(view, axes(len(view.extents)))
             is_aligned = root.alignment == 1 or view.offset == constant(0)
             is_plain = view.buffer is root and _is_steady(view)
+            is_plain &= not belies_its_type(memory.builder, view)
             self.expose(
                 root, view if is_confined and is_exact and is_aligned and is_plain else None
             )

@@ -8,7 +8,15 @@ from affine_lsp.equivalence.lowering.ranges import Range, check_depth, enough_tr
 from affine_lsp.equivalence.lowering.state import Lowering
 from affine_lsp.equivalence.model.integers import expr_of, related
 from affine_lsp.equivalence.model.piecewise import at_least_zero, conjunction, decided, substitute
-from affine_lsp.equivalence.model.terms import Apply, Index, NotModelled, Read
+from affine_lsp.equivalence.model.terms import (
+    Apply,
+    Index,
+    NotModelled,
+    Read,
+    op_of,
+    subterms,
+    type_of,
+)
 from affine_lsp.ir.affine import Atom, Expr, constant, divide
 from affine_lsp.ir.memory.compose import compose, integer_of
 from affine_lsp.ir.op_table import is_pure
@@ -19,6 +27,14 @@ Formula = Callable[[Expr], Expr]  # It gives a value after so many trips.
 _MAX_TURNS = 4
 _OPPOSITES = {"lt": "ge", "le": "gt", "gt": "le", "ge": "lt"}
 _MIRRORED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
+
+
+def _note_promises(state: Lowering, meaning: Meaning, op: Op) -> None:
+    """A formula stands for this index. It has no flags, so those that may give poison are noted."""
+    for term in subterms([meaning] if isinstance(meaning, Apply) else []):
+        is_open = isinstance(term, Apply) and term.operation.flags and term.expr is None
+        if is_open and type_of(term) == INDEX:
+            state.builder.trapping(term, op_of(term) or op)
 
 
 class Carried:
@@ -62,6 +78,8 @@ class Carried:
 
     def set(self, meanings: Sequence[Meaning], op: Op) -> None:
         for value, holder, meaning in zip(self.values, self.holders, meanings):
+            if value in self.formulas:
+                _note_promises(self._state, meaning, op)
             if isinstance(holder, Variable) and not isinstance(meaning, Memref):
                 holder.set(meaning, op)
             elif holder != meaning and value not in self.turns:
@@ -217,9 +235,11 @@ def _counted(
         arguments = carried.get(trip)
         _run_test(state, loop, [*arguments[:position], value, *arguments[position:]])
         nexts = loop.body()
+        _note_promises(state, nexts[position], loop.op)
         carried.set([*nexts[:position], *nexts[position + 1 :]], loop.op)
     arguments, last = carried.get(values.trips), builder.term_of(values.at(builder, values.trips))
     _run_test(state, loop, [*arguments[:position], last, *arguments[position:]])
+    _note_promises(state, state.meaning(loop.condition, loop.op), loop.op)
 
 
 def _uncounted(state: Lowering, loop: While, inits: Sequence[Meaning]) -> None:

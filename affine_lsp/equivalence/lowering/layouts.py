@@ -43,6 +43,15 @@ def strides_of(kind: MemRef, sizes: Sequence[Expr]) -> tuple[Strides, Expr | Non
     return factors, None if has_symbol else constant(address.const)
 
 
+def belies_its_type(builder: Builder, view: View) -> bool:
+    """Tells whether it has no layout, though a `reinterpret_cast` may have left gaps."""
+    pairs = zip(view.sizes, view.strides, dense_strides(view.sizes))
+    gaps = (own - dense for size, own, dense in pairs if own and size != constant(1))
+    return view.type.layout is None and any(
+        gap != constant(0) and builder.affine(gap) != constant(0) for gap in gaps
+    )
+
+
 def addresses_of(kind: MemRef) -> tuple[Expr, ...] | None:
     """Returns the layout's results over the subscripts, if they are affine and have no symbol."""
     layout = kind.layout_map

@@ -109,6 +109,8 @@ class Range:
         builder, lower, step = state.builder, self.lower, self.step
         check_depth(builder, op)
         builder.require(Misuse.STEP_NOT_POSITIVE, [step - 1], op)
+        if step.terms:
+            builder.require(Misuse.ENDLESS, [maximum([step - 1, lower - self.upper])], op)
         digits = state.memory.digits
         if digits.is_on and (lower, step) == (constant(0), constant(1)) and is_affine(self.upper):
             with digits.loop(op, self.upper, is_parallel) as value:

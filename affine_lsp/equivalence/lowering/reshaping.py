@@ -10,7 +10,7 @@ from affine_lsp.equivalence.lowering.layouts import Strides, dense_strides
 from affine_lsp.equivalence.lowering.state import Lowering
 from affine_lsp.equivalence.model.builder import fixed_sizes
 from affine_lsp.equivalence.model.integers import expr_of
-from affine_lsp.equivalence.model.piecewise import is_affine
+from affine_lsp.equivalence.model.piecewise import ALWAYS, at_least_zero, is_affine
 from affine_lsp.equivalence.model.program import Misuse, View, axes
 from affine_lsp.equivalence.model.terms import Apply, Builtin, Operation, indices, tuple_of
 from affine_lsp.ir.affine import Atom, Expr, Interval, constant, divide, total
@@ -125,7 +125,10 @@ def _strides(
         for outer, inner in pairwise(moving):
             long, short = parent.strides[outer], parent.strides[inner]
             if long and short:
-                require_equal(state, long, short * parent.sizes[inner], parent, op)
+                # A single row is contiguous, however far away a second one would be.
+                rows = state.builder.affine(parent.sizes[outer]) if outer == moving[0] else None
+                with state.builder.where(at_least_zero(rows - 2) if rows else ALWAYS):
+                    require_equal(state, long, short * parent.sizes[inner], parent, op)
             else:
                 claim = f"its axes {outer} and {inner} to be contiguous"
                 state.builder.precondition(claim, [state.memory.reference(parent)], op)
@@ -146,6 +149,8 @@ def _as_buffer_of_its_own(state: Lowering, op: Op, parent: View, view: View) -> 
         operands = (source, buffer.identity, *indices(cells))
         value = Apply(Operation(Builtin.LOOKUP, buffer.element, ("reshaped",)), operands, op)
         memory.overlaps.copied_in.add(builder.write(buffer, cells, value, op))
+    # Its contents are carried back to the parent, so a store to it counts only under its guard.
+    buffer.guard = old.guard
     return replace(view, buffer=buffer, cells=axes(len(view.extents)))
 
 

@@ -163,6 +163,8 @@ def _switch(state: Lowering, op: Op, data: Switch) -> _Results:
     value, blocks = state.value_of(op.uses[0].value.expr, op), list(op.blocks())
     if len(blocks) != len(data.cases):
         return None
+    low, high = state.builder.integers.interval(value)
+    state.builder.parameters.may_overflow |= max(-low, high) >= 2**31  # MLIR 22 compares 32 bits.
     numbers = [number for number in data.cases if number is not None]
     conditions = [state.builder.condition_of(related("eq", value - number)) for number in numbers]
     blocks.append(blocks.pop(data.cases.index(None)))

@@ -123,6 +123,8 @@ def _reduction(state: Lowering, op: Op, data: Reduction) -> Operand | None:
         return lanewise(state, Operation("math.fma", element), operands, data.type, op)
     if not data.is_exact or (factors := _factors(state, op, data, None)) is None:
         return None
+    if data.mask and data.combiner in ("arith.maximumf", "arith.minimumf"):
+        return None  # MLIR 22 takes a lane that is masked off for a number next to 0.
     masks = _factors(state, op, data, data.mask) if data.mask else []
     if masks is None:
         return None

@@ -309,7 +309,10 @@ def lower_view(state: Lowering, op: Op) -> list[Meaning] | None:
 def lower_metadata(state: Lowering, op: Op) -> list[Meaning] | None:
     """Lowers a `memref.extract_strided_metadata`, whose first result only a cast can use."""
     view, kind = state.view(op.uses[0].value, op), followed_type(op.result_types[0])
-    numbers = list(filter(None, (view.offset, *view.sizes, *view.strides)))
+    # A view may take the stride of an axis of size 1 from a neighbour, so only its type tells it.
+    stated = view.strides if view.is_whole else strides_of(view.type, view.sizes)[0]
+    strides = (a if n == constant(1) else b for n, a, b in zip(view.sizes, stated, view.strides))
+    numbers = list(filter(None, (view.offset, *view.sizes, *strides)))
     buffer = view.buffer
     if kind is None or len(numbers) <= 2 * len(view.sizes) or not _has_known_addresses(view):
         return None

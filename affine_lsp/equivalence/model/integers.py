@@ -7,6 +7,7 @@ from itertools import islice
 
 from affine_lsp.equivalence.model.arithmetic import bits_of, is_integer, may_be_poison, wrapped
 from affine_lsp.equivalence.model.expansions import as_affine_division, expanded_division
+from affine_lsp.equivalence.model.hashes import MAX_FACTOR
 from affine_lsp.equivalence.model.parameters import Parameters, range_of_type
 from affine_lsp.equivalence.model.piecewise import (
     ALWAYS,
@@ -45,7 +46,6 @@ from affine_lsp.polyhedral.budget import next_step
 _MAX_ATOMS = 96
 _MAX_CANDIDATES = 12
 _WIDE = 2**62  # A variable whose range reaches this has no bound of its own.
-_MAX_COEFFICIENT = 2**32  # With a larger one, sizes that do occur make an index wrap around.
 # An index that wraps around while all sizes are small does not fall under the assumption.
 _SMALL_SIZE, _HUGE_SIZE = 2**12, 2**40
 _RING: dict[str, Callable[[Expr, Expr], Expr]] = {
@@ -144,7 +144,9 @@ class Integers:
         atoms = list(variables_in(expr))
         if kind != INDEX and not all(map(self.parameters.is_index, atoms)):
             return False
-        if max(map(abs, (expr.const, *expr.terms.values()))) >= _MAX_COEFFICIENT:
+        if any(map(self.parameters.may_be_hash, atoms)):
+            return False
+        if max(map(abs, (expr.const, *expr.terms.values()))) >= MAX_FACTOR:
             return False
         (low, high), ends = interval(expr, self._range_at_small_sizes), range_of_type(INDEX)
         if low < ends[0] or high > ends[1]:

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import combinations
 
+from affine_lsp.equivalence.model.hashes import has_hash
 from affine_lsp.equivalence.model.parameters import Parameters
 from affine_lsp.equivalence.model.spelling import Definitions
 from affine_lsp.equivalence.model.terms import NotModelled
@@ -46,6 +47,10 @@ class Version:
     def ops(self) -> list[Op]:
         """Returns its ops, and those of all that it names."""
         return [op for user in self.definitions.reached_from(self.function) for op in user.walk()]
+
+    def has_hash(self) -> bool:
+        users = self.definitions.reached_from(self.function)
+        return any(self.definitions.once(has_hash, user) for user in users)
 
     def globals(self) -> dict[str, Op]:
         """Returns, for each global that it may use, an op that gets it."""
@@ -157,7 +162,7 @@ class Interface:
     are_distinct: bool  # Arguments are taken to overlap nothing, whatever the file declares.
     overlapping: set[Pair]
     assumed_distinct: set[Pair]  # The first version does not declare that these are distinct.
-    parameters: Parameters = field(default_factory=Parameters)
+    parameters: Parameters
     assumes_strides: bool = False  # `?` strides were taken to give each subscript its own cell.
     assumes_elided: bool = False  # Constants whose values were elided were taken to be unchanged.
 
@@ -176,8 +181,10 @@ class Interface:
         if not are_distinct:
             overlapping = undeclared & _undeclared_pairs(after, list(globals_))
         assumed = undeclared - overlapping
+        parameters = Parameters(has_hash=before.has_hash() or after.has_hash())
+        versions = before, after
         return Interface(
-            (before, after), normalizations, globals_, are_distinct, overlapping, assumed
+            versions, normalizations, globals_, are_distinct, overlapping, assumed, parameters
         )
 
     def laid_out(self, noun: str, position: int) -> MemRef | None:

@@ -65,6 +65,7 @@ class Parameters:
     ranges: dict[str, Interval] = field(default_factory=dict)
     indices: set[str] = field(default_factory=set)  # These are of the type `index`, or sizes.
     terms: dict[str, Apply] = field(default_factory=dict)  # These compute some from the inputs.
+    has_hash: bool = False  # One of the versions computes an integer that wraps at small sizes.
     may_overflow: bool = False  # Arithmetic on indices was taken not to wrap around.
     _factors: dict[Atom, tuple[Atom, ...]] = field(default_factory=dict)
 
@@ -100,6 +101,11 @@ class Parameters:
         if isinstance(atom, Apply | Read):
             return type_of(atom) == INDEX
         return not isinstance(atom, str) or atom in self.indices
+
+    def may_be_hash(self, atom: Atom) -> bool:
+        """Tells whether a variable may be near the ends of an index, though all sizes are small."""
+        is_computed = isinstance(atom, Apply | Read) or atom in self.terms
+        return self.has_hash and is_computed and self.range_of(atom) == ANY_INDEX
 
     def affine(self, expr: Expr, name_of: _Naming = None) -> Expr | None:
         """Replaces what is not affine by parameters, or returns None if some of it varies.

@@ -88,13 +88,14 @@ class Misuse(Enum):
     NEGATIVE_SIZE = "give a negative size to `{}`"
     OTHER_SHAPE = "claim a size, a stride or an offset that `{}` does not have"
     WRITES_CONSTANT = "write to the constant `{}`"
-    # MLIR's lowerings run the next six, so the first version is not taken to be free of them.
+    # MLIR's lowerings run the next seven, so the first version is not taken to be free of them.
     BROKEN_PROMISE = "get an index that breaks its promise of `disjoint`"
     ZERO_DIVISOR = "divide by zero"
     NEGATIVE_DIVISOR = "have a negative divisor"
     PAST_BASIS = "get an index that is past the end of its basis"
     VIEW_OUT_OF_BOUNDS = "be a view past the bounds of `{}`"
     STEP_NOT_POSITIVE = "have a step that is not positive"
+    ENDLESS = "never end"
     # This is not undefined, but the model holds only without it. The first version never has it.
     NOT_FOLLOWED = "compute an index whose digits cannot be told apart"
     # This is not undefined, but nothing runs after it.
@@ -109,6 +110,7 @@ class Misuse(Enum):
             Misuse.PAST_BASIS,
             Misuse.VIEW_OUT_OF_BOUNDS,
             Misuse.STEP_NOT_POSITIVE,
+            Misuse.ENDLESS,
         )
 
 

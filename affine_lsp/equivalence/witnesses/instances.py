@@ -6,7 +6,7 @@ from itertools import combinations, islice
 
 from affine_lsp.equivalence.interpreter.arithmetic import DIVISIONS
 from affine_lsp.equivalence.interpreter.expressions import formula_of
-from affine_lsp.equivalence.interpreter.numbers import bits_of, is_number
+from affine_lsp.equivalence.interpreter.numbers import bits_of, is_number, wrapped
 from affine_lsp.equivalence.interpreter.stops import Undefined
 from affine_lsp.equivalence.model.interface import Version
 from affine_lsp.equivalence.witnesses.agreement import reached_ops
@@ -69,7 +69,7 @@ class RunParameters:
     extents: Sequence[str]
     names: Mapping[str, str]  # The user's names, for those that are worth showing.
     thresholds: Sequence[int]
-    extremes: Sequence[tuple[str, int]]  # These are the ends of each narrow integer's range.
+    narrow: Mapping[str, int]  # These integers, which are no flags, have so few bits.
     sharings: Sequence[tuple[int, int]]  # The pairs of arguments that may be one memref.
     has_free_strides: bool
 
@@ -77,7 +77,9 @@ class RunParameters:
         return any(sizes[key] < 0 for key in self.integers if key not in self.flags)
 
     def completed(self, given: Mapping[str, int], size: int) -> Sizes:
-        return dict.fromkeys((*self.integers, *self.extents), size) | dict(given)
+        sizes = dict.fromkeys((*self.integers, *self.extents), size) | dict(given)
+        sizes |= {key: sizes[key] & 1 for key in self.flags}
+        return sizes | {key: wrapped(sizes[key], bits) for key, bits in self.narrow.items()}
 
     def _oblong(self, turn: int) -> Sizes:
         """Gives the axes other sizes, so that it shows where one is taken for another."""
@@ -107,8 +109,9 @@ class RunParameters:
             for key in self.integers[:4]:
                 yield self.completed({key: size}, _SIZES[0])
             yield self.completed(dict.fromkeys(self.integers, size), _SIZES[0])
-        for key, number in self.extremes[:8]:
-            yield self.completed({key: number}, _SIZES[0])
+        for key, bits in islice(self.narrow.items(), 4):
+            for end in (2 ** (bits - 1) - 1, -(2 ** (bits - 1))):
+                yield self.completed({key: end}, _SIZES[0])
 
     def grown(self, sizes: Sizes, stop: Undefined, names: Sequence[str], turn: int) -> Sizes | None:
         """Gives the memref that the first version has misused the sizes that it would need.
@@ -147,7 +150,7 @@ def parameters_of(
 ) -> RunParameters:
     """`keys` are those of the integers that must be given in any case."""
     integers, flags, extents, names = [], [], [], dict[str, str]()
-    extremes = []
+    narrow = dict[str, int]()
     memrefs, has_free_strides = [], False
     for old, new in zip(before.arguments, after.arguments):
         key, kind, uses = f"a{old.number}", old.type, (*old.uses, *new.uses)
@@ -155,10 +158,7 @@ def parameters_of(
             if key in keys or (uses and (kind == INDEX or _decides(old) or _decides(new))):
                 integers.append(key)
                 flags += [key] * (kind == BOOLEAN)
-                half = 1 << bits_of(kind) - 1
-                extremes += (
-                    [] if not 1 < bits_of(kind) < INDEX_BITS else [(key, half - 1), (key, -half)]
-                )
+                narrow |= {key: bits_of(kind)} if 1 < bits_of(kind) < INDEX_BITS else {}
                 names |= {key: old.spelling} if uses else {}
         elif isinstance(kind, MemRef):
             # Where a layout was normalized, the sizes are those of the version that has it.
@@ -177,5 +177,5 @@ def parameters_of(
     thresholds = [number + more for number in changed[:_MAX_THRESHOLDS] for more in (0, 1)]
     sharings = [(first.number, second.number) for first, second in pairs]
     return RunParameters(
-        integers, flags, extents, names, thresholds, extremes, sharings, has_free_strides
+        integers, flags, extents, names, thresholds, narrow, sharings, has_free_strides
     )
