@@ -93,23 +93,30 @@ def privates_of(region: ScopRegion, proven: Proven) -> list[Private]:
     return [_private(region, proven, storage) for storage in proven.change.storage]
 
 
-def _memory_space(private: Private, settings: FusionSettings) -> str:
-    """Returns the fast memory space if the buffer fits there, and otherwise the old one."""
+def _memory_space(private: Private, settings: FusionSettings, adds_dealloc: bool) -> str:
+    """Returns the fast memory space if the buffer fits there, and otherwise the old one.
+
+    MLIR 22 cannot lower a dealloc outside the default space. So a buffer that gets one goes to that
+    space, unless the old buffer had a dealloc too.
+    """
     size, kind = private.bytes, private.buffer.type
     assert kind
     fits = size is not None and size <= settings.local_buffer_threshold * 1024
     if settings.fast_memory_space is not None and fits:
         return str(settings.fast_memory_space or "")
+    if adds_dealloc:
+        return ""
     if not kind.space or kind.space.isdigit() or not kind.text.endswith(">"):
         return kind.space
     start, end = split_commas(kind.text, Span(kind.text.index("<") + 1, len(kind.text) - 1))[-1]
     return kind.text[start:end]
 
 
-def _type_of(private: Private, settings: FusionSettings) -> str:
+def _type_of(private: Private, settings: FusionSettings, adds_dealloc: bool = False) -> str:
     assert private.buffer.type
     extents = "".join(f"{'?' if extent is None else extent}x" for extent in private.shape)
-    parts = [extents + private.buffer.type.element.text, _memory_space(private, settings)]
+    space = _memory_space(private, settings, adds_dealloc)
+    parts = [extents + private.buffer.type.element.text, space]
     return f"memref<{', '.join(filter(None, parts))}>"
 
 
@@ -157,6 +164,7 @@ class Buffers:
         self.obsolete_views: set[Op] = set()  # They view a buffer that has been replaced.
         self.survivors: list[Op] = []  # A new alloc or dealloc takes the place of each.
         self._region, self._anchor = region, region.roots[-1]
+        self._settings = self._anchor.scope.document.settings.fusion
         self.new = [self._new(private, namer) for private in privates_of(region, proven)]
 
     def allocated_in(self, place: BandPlace | None) -> list[NewBuffer]:
@@ -165,17 +173,17 @@ class Buffers:
 
     def _new(self, private: Private, namer: Namer) -> NewBuffer:
         """Plans one private buffer. It shrinks the old alloc in place where that is possible."""
-        kind = _type_of(private, self._anchor.scope.document.settings.fusion)
         name = private.buffer.name.replace("@", "%").replace('"', "")
         if private.replaces:
             views = [op for op in _users(private) if has_trait(op, Trait.VIEW)]
             self.obsolete_views.update(views)
             self.removed |= dict.fromkeys(op for op in views if op not in self._region.numbers)
         if _can_shrink_in_place(private, self._anchor):
+            kind = _type_of(private, self._settings)
             self._retype(private, kind)
             return NewBuffer(private, name, kind)
         stem = name if re.fullmatch(VALUE, name) else "%0"
-        return self._allocate(private, namer.fresh(derived_name(stem, "private")), kind)
+        return self._allocate(private, namer.fresh(derived_name(stem, "private")))
 
     def _retype(self, private: Private, kind: str) -> None:
         """Gives the old alloc and its deallocs the smaller type."""
@@ -190,7 +198,7 @@ class Buffers:
                 end = form.source.index("]" if symbols else ")", op.uses[-1].span.end) + 1
                 self.retypings.append(Splice(start, end, sizes + ")"))
 
-    def _allocate(self, private: Private, name: str, kind: str) -> NewBuffer:
+    def _allocate(self, private: Private, name: str) -> NewBuffer:
         """Writes a new alloc and dealloc, with the attributes and locations of the old ones."""
         anchor, old_alloc = self._anchor, private.allocation
         old_deallocs = _deallocs(private) if old_alloc else []
@@ -202,6 +210,7 @@ class Buffers:
         # Stack memory taken inside a loop would pile up.
         is_in_loop = bool(private.allocated_in) or anchor.is_nested
         is_on_stack = was_on_stack and is_beside_old and not is_in_loop
+        kind = _type_of(private, self._settings, adds_dealloc=not (is_on_stack or old_deallocs))
 
         def line(head: str, old: Op | None) -> str:
             annotations = annotations_of(old)
