@@ -27,6 +27,7 @@ from affine_lsp.ir.memory.buffers import (
     view_of,
 )
 from affine_lsp.ir.memory.call_graph import fixed_point
+from affine_lsp.ir.memory.deep_uses import may_reach_whole_buffer
 from affine_lsp.ir.memory.injectivity import depends_on_caller, has_own_cells, is_injective
 from affine_lsp.ir.memory.noalias import marked_positions
 from affine_lsp.ir.op_table import Trait, has_trait
@@ -173,12 +174,16 @@ class _Passed:
 
 
 def _passed_roots(pair: _Pair, call: Call) -> Iterator[tuple[Buffer, Buffer]]:
-    """Yields each two roots that the call may pass, unless it passes disjoint parts of one."""
+    """Yields each two roots that the call may pass.
+
+    It yields none for disjoint parts of one buffer, if the callee stays within each part.
+    """
     memref, other = call.arguments[pair.argument.number], pair.other
     if other.value:
         second = call.arguments[other.value.number]
-        other = view_of(second).buffer
-        if view_of(memref).buffer == other and are_disjoint(memref, second):
+        arguments, other = (pair.argument, other.value), view_of(second).buffer
+        are_parts = view_of(memref).buffer == other and are_disjoint(memref, second)
+        if are_parts and not any(map(may_reach_whole_buffer, arguments)):
             return
     yield from product(roots_of(view_of(memref).buffer), roots_of(other))
 

@@ -13,6 +13,11 @@ from affine_lsp.ir.memory.aliasing import is_exposed, may_alias
 from affine_lsp.ir.memory.alignment import allocated_alignment, may_count_on_alignment
 from affine_lsp.ir.memory.assumptions import NO_ASSUMPTIONS, Assumptions
 from affine_lsp.ir.memory.compose import extent_of, shape_of
+from affine_lsp.ir.memory.deep_uses import (
+    argument_for,
+    is_declared_separate,
+    may_reach_whole_buffer,
+)
 from affine_lsp.ir.memory.escapes import alias_set_of
 from affine_lsp.ir.memory.injectivity import has_own_cells
 from affine_lsp.ir.memory.termination import may_not_return
@@ -91,6 +96,17 @@ def _starts_at_base(memref: Value) -> bool:
     return isinstance(memref.type, MemRef) and memref.type.layout is None
 
 
+def _can_pass(operand: Use, home: Value) -> bool:
+    """Tells whether a callee only reads the operand's elements, wherever they lie."""
+    argument = argument_for(operand)
+    if argument is None or is_declared_separate(argument):
+        return False
+    if may_reach_whole_buffer(argument) and not _starts_at_base(home):
+        return False
+    # A callee that writes its argument may also free it.
+    return not any(a.writes and a.memref is operand.value for a in accesses_in(operand.op))
+
+
 def _can_take(use: Use, home: Value, temporary: Value, is_retyped: bool) -> bool:
     """Tells whether the use means the same with `home` in the temporary's place."""
     op, effect = use.op, effect_of(use.op)
@@ -108,8 +124,8 @@ def _can_take(use: Use, home: Value, temporary: Value, is_retyped: bool) -> bool
         kinds = [temporary.type, *op.result_types]
         elements = {kind.element if isinstance(kind, MemRef) else None for kind in kinds}
         return len(op.results) == len(elements) == 1
-    if effect is Effect.CALL:  # A callee that writes its argument may also free it.
-        return not any(a.writes and a.memref is use.value for a in accesses_in(op))
+    if effect is Effect.CALL:
+        return _can_pass(use, home)
     return effect in (*_NAME_CELLS, Effect.OPERANDS) or has_trait(op, Trait.INSPECTS)
 
 
