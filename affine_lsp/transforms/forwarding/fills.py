@@ -173,6 +173,8 @@ def _can_be_written(found: CopiedFill, target: MemRef) -> bool:
     copy, value = found.copy, found.value
     if isinstance(value, Value) and value.type != target.element:
         return False  # A `linalg.fill` converts its value.
+    if copy.parent and copy.parent.name == "memref.alloca_scope":
+        return False  # MLIR cannot lower a loop there, since that region must stay one block.
     if found.dialect is not Dialect.AFFINE or (copy.parent and is_function_like(copy.parent)):
         return True
     # Inside a loop, a new `memref.dim` need not be a valid symbol.
