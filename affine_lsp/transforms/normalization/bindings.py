@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from affine_lsp.ir.affine import AffineMap, Expr, constant, variable
+from affine_lsp.ir.callers import callers_of
 from affine_lsp.ir.constants import folded
 from affine_lsp.ir.dominance import is_available
 from affine_lsp.ir.ops import Allocation, Op, Value
@@ -15,7 +16,7 @@ from affine_lsp.transforms.normalization.slots import (
     Side,
     Slot,
     is_external,
-    is_public,
+    is_interface,
     slot_of,
 )
 
@@ -53,8 +54,10 @@ def _agreed(exprs: set[Expr | None]) -> Expr | None:
 
 
 def _is_open(slot: Slot) -> bool:
-    """Tells whether code outside the file may supply it."""
-    return slot.side is Side.INPUT and is_public(slot.op) and not is_external(slot.op)
+    """Tells whether anything but the calls in this file may supply it."""
+    if slot.side is not Side.INPUT or is_external(slot.op):
+        return False
+    return is_interface(slot.op) or not callers_of(slot.op).is_complete
 
 
 class SymbolBindings:
