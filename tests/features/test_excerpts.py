@@ -157,6 +157,17 @@ def test_a_constant_that_every_stretch_has_dropped_goes():
     assert is_settled(fixed)
 
 
+IGNORE = "// affine-lsp: ignore[dead-memref]"
+
+
+@pytest.mark.parametrize("spelling", [f"  {IGNORE}\n{{}}\n", f"{{}} {IGNORE}\n"])
+def test_an_ignore_comment_on_an_alloc_above_the_stretch_counts(spelling, edited):
+    text = layers(3, hoisted=True).replace(alloc("%t1"), spelling.format(alloc("%t1")[:-1]))
+    fixed = affine_lsp.fix(text)
+    assert len(edited) == 3
+    assert re.findall(r"(%\w+) = memref.alloc", fixed) == ["%t1"]
+
+
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
 def test_comments_and_line_ends_survive(newline, edited):
     text = layers(4)

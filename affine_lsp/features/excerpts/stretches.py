@@ -31,6 +31,7 @@ from affine_lsp.features.excerpts.excerpt import (
     with_definitions,
 )
 from affine_lsp.features.excerpts.functions import distinct_arguments, may_get_overlapping_buffers
+from affine_lsp.features.silencing import ignored_codes
 from affine_lsp.ir.memory.accesses import accesses_in
 from affine_lsp.ir.memory.buffers import may_hold_memory
 from affine_lsp.ir.memory.escapes import alias_set_of
@@ -129,6 +130,13 @@ def _can_be_copied(op: Op) -> bool:
     return is_pure(op) or is_view(op) or effect_of(op) is Effect.ALLOCATE
 
 
+def _with_ignore_comment(op: Op) -> str:
+    """Returns the op's text. Other comments are left out, so that more excerpts are alike."""
+    text = op.scope.document.text
+    span = with_comments(text, op.span)
+    return text[span.start : span.end] if any(ignored_codes(text, span)) else text_of(op)
+
+
 class _Context:
     """Collects the lines above and below a stretch, and the functions that they call."""
 
@@ -138,7 +146,7 @@ class _Context:
         self._callees: dict[tuple[str, str], str] = {}  # The key is an argument's type and a body.
 
     def copy(self, op: Op, is_exclusive: bool) -> None:
-        self.lines.append(text_of(op))
+        self.lines.append(_with_ignore_comment(op) if is_exclusive else text_of(op))
         self.ops.append(ContextOp(op, is_exclusive))
 
     def use(self, value: Value, reads: bool = True) -> None:
