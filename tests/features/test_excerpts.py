@@ -135,8 +135,9 @@ CALLER = function(f"  func.call @f(%in, %in, %k) : ({ROW}, {ROW}, f32) -> ()\n",
         layers(2).replace("  return", '  "some.barrier"() : () -> ()\n  return'),
         layers(2).replace("  return", "  cf.br ^end\n^end:\n  return"),
         layers(2) + "// -----\n" + layers(2),
+        layers(2).replace("{llvm.noalias}, %k", "{llvm.writeonly}, %k"),
     ],
-    ids=["overlapping call", "unknown op", "two blocks", "one name twice"],
+    ids=["overlapping call", "unknown op", "two blocks", "one name twice", "write-only argument"],
 )
 def test_a_function_that_cannot_be_understood_in_parts_is_not_cut(text):
     assert excerpts(text, assume_distinct_arguments=True) == []

@@ -9,10 +9,19 @@ from affine_lsp.features.excerpts.functions import can_have_stretches, function_
 from affine_lsp.features.excerpts.stretches import stretch_excerpts
 from affine_lsp.features.quarantine import Quarantine, is_held
 from affine_lsp.ir.document import Document
+from affine_lsp.ir.memory.declarations import argument_buffers
+from affine_lsp.ir.memory.write_only import may_be_write_only
 from affine_lsp.ir.ops import Op
 from affine_lsp.syntax.dumps import is_dump
 
 MIN_LENGTH = 12_000  # A file of fewer characters is soon edited in one piece.
+
+
+def _needs_whole_file(function: Op) -> bool:
+    """Tells whether it has an older spelling, or a limit on its arguments that excerpts lack."""
+    if not function.scope.document.text.startswith("func.func", function.start):
+        return True
+    return any(each.value and may_be_write_only(each.value) for each in argument_buffers(function))
 
 
 def _functions(document: Document, quarantines: Mapping[int, Quarantine]) -> list[Op]:
@@ -26,9 +35,7 @@ def _functions(document: Document, quarantines: Mapping[int, Quarantine]) -> lis
         function
         for function in functions
         if names[function.symbol] == 1 and not is_held(document, quarantines, function.start)
-        if document.text.startswith(
-            "func.func", function.start
-        )  # Older spellings need the whole file.
+        if not _needs_whole_file(function)
     ]
 
 

@@ -7,6 +7,7 @@ from affine_lsp.ir.coverage import ALIGNMENT
 from affine_lsp.ir.memo import memoized
 from affine_lsp.ir.memory.call_graph import fixed_point
 from affine_lsp.ir.memory.escapes import callee_of, callees_of
+from affine_lsp.ir.memory.noalias import positions_with
 from affine_lsp.ir.op_table import Effect, Trait, effect_of, has_trait
 from affine_lsp.ir.ops import Op, Value
 
@@ -32,12 +33,14 @@ def _counts_on_alignment_itself(op: Op) -> bool:
 
 
 @memoized
-def _has_op_that_counts(function: Op) -> bool:
+def _counts_without_callees(function: Op) -> bool:
+    if positions_with(function, "llvm.align"):
+        return True
     return any(not callee_of(op) and _counts_on_alignment_itself(op) for op in function.walk())
 
 
 def _with_callees(function: Op, counts: Callable[[Op], bool]) -> bool:
-    return _has_op_that_counts(function) or any(map(counts, callees_of(function)))
+    return _counts_without_callees(function) or any(map(counts, callees_of(function)))
 
 
 _function_counts = fixed_point(callees_of, False, _with_callees)

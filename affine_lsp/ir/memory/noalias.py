@@ -1,4 +1,4 @@
-"""Reads the `{llvm.noalias}` marks on a function's arguments, in the custom or the generic form."""
+"""Reads `{llvm.noalias}` and other marks on a function's arguments, in either form of the op."""
 
 from contextlib import suppress
 
@@ -62,16 +62,16 @@ def listed_dictionaries(function: Op) -> list[str]:
     return [expand(text[start:end]) for start, end in split_commas(text, Span(1, len(text) - 1))]
 
 
-def _has_mark(dictionary: str) -> bool:
+def _entries(dictionary: str) -> dict[str, str]:
     if not dictionary.startswith("{"):
-        return False
-    value = dictionary_entries(dictionary, Span(0, len(dictionary))).get(NOALIAS)
-    return value is not None and dictionary[value.start : value.end] in _MEANS_YES
+        return {}
+    spans = dictionary_entries(dictionary, Span(0, len(dictionary)))
+    return {name: dictionary[start:end] for name, (start, end) in spans.items()}
 
 
 @memoized
-def marked_positions(function: Op) -> frozenset[int]:
-    """Returns the positions of the marked arguments. A header that cannot be read marks none."""
+def _attributes(function: Op) -> list[tuple[int, dict[str, str]]]:
+    """Returns the attributes by position. A header that cannot be read has none."""
     text = function.scope.document.text
     with suppress(ParseError, BadAttribute):
         if not function.is_broken:
@@ -79,5 +79,17 @@ def marked_positions(function: Op) -> frozenset[int]:
             if not function.is_generic:
                 places = attribute_places(function).items()
                 dictionaries += [(position, text[start:end]) for position, (start, end) in places]
-            return frozenset(position for position, each in dictionaries if _has_mark(each))
-    return frozenset()
+            return [(position, _entries(each)) for position, each in dictionaries if each]
+    return []
+
+
+def positions_with(function: Op, name: str) -> frozenset[int]:
+    """Returns the positions of the arguments that have the attribute, with any value."""
+    return frozenset(position for position, entries in _attributes(function) if name in entries)
+
+
+@memoized
+def marked_positions(function: Op) -> frozenset[int]:
+    """Returns the positions of the arguments that are marked `{llvm.noalias}`."""
+    found = _attributes(function)
+    return frozenset(position for position, entries in found if entries.get(NOALIAS) in _MEANS_YES)

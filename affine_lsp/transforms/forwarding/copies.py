@@ -21,6 +21,7 @@ from affine_lsp.ir.memory.deep_uses import (
 from affine_lsp.ir.memory.escapes import alias_set_of
 from affine_lsp.ir.memory.injectivity import has_own_cells
 from affine_lsp.ir.memory.termination import may_not_return
+from affine_lsp.ir.memory.write_only import may_be_write_only
 from affine_lsp.ir.op_table import Effect, Trait, effect_of, has_trait, is_speculatable
 from affine_lsp.ir.ops import Block, Op, Reassociation, Use, Value
 from affine_lsp.ir.types import MemRef, Strided
@@ -292,7 +293,8 @@ def _coalescing(side: Access, home: Access) -> Coalescing | None:
     span = Span(first.start, last.end)
     if not _can_share(found.copies, own, list(_home_accesses(home, span))):
         return None
-    if _precedes_its_check(found):
+    is_read = any(not access.writes and access.op not in found.copies for access in own)
+    if _precedes_its_check(found) or (is_read and may_be_write_only(found.home)):
         return None
     found = replace(found, assumptions=assumed_in(home, frame, span, writes=True))
     if not any(access.writes and access.op not in found.copies for access in own):
