@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, Literal, get_args
 
 FILE_NAME = "affine-lsp.toml"
+MAX_THREADS = 4096
 CODES = (
     "syntax-error",
     "invalid-ir",
@@ -215,6 +216,9 @@ def _reader(expected: str, accepts: Callable[[Any], bool]) -> Callable[[Any], An
 _flag = _reader("true or false", lambda v: isinstance(v, bool))
 _count = _reader("a whole number, 0 or more", lambda v: type(v) is int and v >= 0)
 _size = _reader("a whole number, 1 or more", lambda v: type(v) is int and 1 <= v < 2**32)
+_threads = _reader(
+    f"a whole number from 1 to {MAX_THREADS}", lambda v: type(v) is int and 1 <= v <= MAX_THREADS
+)
 _amount = _reader("a number, 0 or more", lambda v: type(v) in (int, float) and v >= 0)
 _severity = _reader("error, warning, information or hint", lambda v: v in get_args(Severity))
 _names = _reader(
@@ -245,7 +249,7 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "fusion.fast-memory-space": _count,
     "fusion.local-buffer-threshold": _amount,
     "machine.vector-bytes": _size,
-    "machine.threads": _size,
+    "machine.threads": _threads,
     "machine.cache-l1": _size,
     "machine.cache-l2": _size,
     "machine.cache-l3": _size,
@@ -269,7 +273,10 @@ def read_settings(folder: Path) -> tuple[Settings, list[str]]:
 
     Raises `SettingsError` if the file cannot be read as TOML at all.
     """
-    path = settings_file_for(folder)
+    try:
+        path = settings_file_for(folder)
+    except PermissionError as error:
+        raise SettingsError(f"{error.filename}: {error.strerror}") from None
     if path is None:
         return Settings(), []
     try:

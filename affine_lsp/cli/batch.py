@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any, Generic, TypeVar
 
 from affine_lsp.cli import terminal
-from affine_lsp.cli.files import STDIN, name_of, read_abridged, read_text
+from affine_lsp.cli.files import is_stream, name_of, read_abridged, read_text
 from affine_lsp.cli.folders import find_files
 from affine_lsp.cli.options import Flags, settings_of, with_flags
 from affine_lsp.cli.processes import core_count, forked_map, pool_of
@@ -34,12 +34,17 @@ class _Outcome(Generic[Result]):
 
 
 def _attempt(
-    job: Job[Result], flags: Flags, abridges: bool, path: str, progress: Progress | None = None
+    job: Job[Result],
+    flags: Flags | None,
+    abridges: bool,
+    path: str,
+    progress: Progress | None = None,
 ) -> _Outcome[Result]:
     try:
         with failure_log() as failures:
             source = read_abridged(path) if abridges else Abridged(read_text(path))
-            result = job(path, Document(source.text, settings_of(path, flags)), progress)
+            settings = Settings() if flags is None else settings_of(path, flags)
+            result = job(path, Document(source.text, settings), progress)
         return _Outcome(result, warnings=[f"{name_of(path)}: {line}" for line in failures])
     except CannotRun as error:
         return _Outcome(failure=str(error))
@@ -70,9 +75,10 @@ def _pooled(
 ) -> Iterator[_Outcome[Result]]:
     """Yields the outcomes in order, and stops early if a process dies."""
     with suppress(BrokenExecutor), pool_of(processes) as pool:
-        futures = [None if path == STDIN else pool.submit(attempt, path) for path in paths]
-        for future in futures:
-            yield future.result() if future else attempt(STDIN)
+        # A stream is read in this process, which may need its text again.
+        futures = [None if is_stream(path) else pool.submit(attempt, path) for path in paths]
+        for path, future in zip(paths, futures):
+            yield future.result() if future else attempt(path)
 
 
 def _spread(
@@ -100,8 +106,9 @@ def _share_of(bar: ProgressBar, number: int, count: int, in_passes: bool) -> Pro
 
 
 class FileBatch:
-    def __init__(self, paths: Sequence[str], flags: Flags, jobs: int | None = None) -> None:
-        with_flags(Settings(), flags)  # A bad flag stops the command before any work.
+    def __init__(self, paths: Sequence[str], flags: Flags | None, jobs: int | None = None) -> None:
+        """With None for `flags`, the job needs no settings, and no `affine-lsp.toml` is read."""
+        with_flags(Settings(), flags or {})  # A bad flag stops the command before any work.
         self.paths = find_files(paths)
         self._flags = flags
         jobs = jobs or core_count()

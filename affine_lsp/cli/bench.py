@@ -4,10 +4,12 @@ import os
 from collections.abc import Iterator, Sequence
 
 from affine_lsp.cli import terminal
-from affine_lsp.cli.build_options import BuildFlags, cleaning_up_on_signals
+from affine_lsp.cli.build_options import BuildFlags
 from affine_lsp.cli.files import STDIN, name_of, read_abridged
 from affine_lsp.cli.formats import Entry, json_text
+from affine_lsp.cli.options import settings_of
 from affine_lsp.cli.progress import ProgressBar
+from affine_lsp.cli.signals import cleaning_up_on_signals
 from affine_lsp.cli.terminal import CannotRun, printable
 from affine_lsp.measure.comparing import BenchResult, Request, compare_versions
 from affine_lsp.measure.errors import BenchError
@@ -70,13 +72,15 @@ def _warnings(comparison: BenchResult, request: Request) -> Iterator[str]:
 
 
 def run_bench(
-    paths: Sequence[str], function: str | None, threads: int, style: str, build: BuildFlags
+    paths: Sequence[str], function: str | None, threads: int | None, style: str, build: BuildFlags
 ) -> int:
+    """Without `threads`, the settings of the first file give the number for all versions."""
     if paths.count(STDIN) > 1:
         raise CannotRun("only one of the files can be standard input")
     if folder := next((path for path in paths if os.path.isdir(path)), None):
         raise CannotRun(f"{folder}: bench takes files that hold versions of a kernel, not a folder")
     toolchain, sources = build.toolchain(), [read_abridged(path) for path in paths]
+    threads = threads or settings_of(paths[0], {}).machine.threads
     request = Request(function, build.sizes or (), build.scalars or ())
     try:
         with cleaning_up_on_signals(), ProgressBar("Timing") as bar:

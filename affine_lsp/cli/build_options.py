@@ -1,8 +1,6 @@
 """Holds the flags of `bench` and `optimize --measure` that say how kernels are built and run."""
 
-import signal
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass, fields
 from math import isnan
 from typing import TYPE_CHECKING, Any
@@ -29,6 +27,14 @@ class _Numbers(click.ParamType[tuple[int, ...]]):
             self.fail(str(error), param, ctx)
 
 
+class _Sizes(_Numbers):
+    def convert(self, value: str, param: Any, ctx: Any) -> tuple[int, ...]:
+        sizes = super().convert(value, param, ctx)
+        if min(sizes) < 0:
+            self.fail("a size cannot be negative", param, ctx)
+        return sizes
+
+
 class _Seconds(click.FloatRange):
     def convert(self, value: Any, param: Any, ctx: Any) -> float:
         seconds: float = super().convert(value, param, ctx)
@@ -40,7 +46,7 @@ class _Seconds(click.FloatRange):
 _OPTIONS = [
     click.option(
         "--sizes",
-        type=_Numbers(),
+        type=_Sizes(),
         metavar="N,N,...",
         help="Each ? of the arguments in turn; the last repeats.  [default: from `// sizes:`]",
     ),
@@ -109,16 +115,3 @@ class BuildFlags:
         from affine_lsp.measure.processes import limits_of
 
         return Options(self.noalias, threads, limits_of(self.time_limit, self.memory_limit))
-
-
-@contextmanager
-def cleaning_up_on_signals() -> Iterator[None]:
-    """Makes every request to end act as Ctrl-C does, so that files and processes are removed."""
-    numbers = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
-    heeded = [each for each in numbers if signal.getsignal(each) is not signal.SIG_IGN]
-    earlier = {each: signal.signal(each, signal.default_int_handler) for each in heeded}
-    try:
-        yield
-    finally:
-        for number, handler in earlier.items():
-            signal.signal(number, handler)

@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 
 from affine_lsp.cli import terminal
-from affine_lsp.cli.files import STDIN, name_of, print_text, replace_text, source_of
+from affine_lsp.cli.files import STDIN, is_stream, name_of, print_text, replace_text, source_of
 from affine_lsp.syntax.weights import Abridged
 
 _HEADER_ROWS = 2  # They hold the file's name, which need not be UTF-8.
@@ -19,7 +19,7 @@ _ESCAPES = {code: f"\\{code:03o}" for code in range(32)} | {ord('"'): '\\"', ord
 
 def _target_of(path: str) -> str:
     """Both programs refuse symbolic links, and names that leave the folder that they run in."""
-    if path == STDIN:
+    if is_stream(path):
         return name_of(path)
     real, here = Path(os.path.realpath(path)), Path.cwd()
     return str(real.relative_to(here) if real.is_relative_to(here) else real)
@@ -50,7 +50,7 @@ def print_diff(path: str, old: str, new: str) -> None:
     terminal.output("".join(rows[:_HEADER_ROWS]))
     for piece in source.pieces_of("".join(rows[_HEADER_ROWS:])):
         terminal.output(str(piece, "utf-8"))
-    if rows and os.path.isabs(target):
+    if rows and os.path.isabs(target) and not is_stream(path):
         advice = "apply its patch with `patch -p0 -d /`"
         terminal.note(f"{target} is outside the current folder: {advice}", "warning")
 

@@ -6,13 +6,13 @@ import os
 import stat
 import sys
 import tempfile
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
-from typing import BinaryIO
 
 from affine_lsp.cli import terminal
+from affine_lsp.cli.signals import cleaning_up_on_signals
 from affine_lsp.cli.terminal import CannotRun
 from affine_lsp.syntax.lines import LineIndex
 from affine_lsp.syntax.weights import (
@@ -43,12 +43,18 @@ def real_name_of(path: str) -> str:
     return real if os.path.isabs(path) else os.path.relpath(real)
 
 
+def is_stream(path: str) -> bool:
+    """Tells whether the path is no regular file, but standard input or a pipe such as `<(...)`."""
+    return path == STDIN or not os.path.isfile(path)
+
+
 @cache
-def _contents_of(stream: BinaryIO) -> bytes:
-    """Standard input can be read only once. Reading stops soon after the limit."""
+def _contents_of(stream: str) -> bytes:
+    """A stream can be read only once. Reading stops soon after the limit."""
     contents = io.BytesIO()
-    while contents.tell() <= MAX_FILE_SIZE and (chunk := stream.read(_CHUNK)):
-        contents.write(chunk)
+    with open(0 if stream == STDIN else stream, "rb", closefd=stream != STDIN) as file:
+        while contents.tell() <= MAX_FILE_SIZE and (chunk := file.read(_CHUNK)):
+            contents.write(chunk)
     return contents.getvalue()
 
 
@@ -57,7 +63,7 @@ def _read_bytes(path: str) -> bytes:
     try:
         is_too_large = path != STDIN and os.stat(path).st_size > MAX_FILE_SIZE
         if not is_too_large:
-            data = _contents_of(sys.stdin.buffer) if path == STDIN else Path(path).read_bytes()
+            data = _contents_of(path) if is_stream(path) else Path(path).read_bytes()
     except OSError as error:
         raise CannotRun(f"{name}: {error.strerror}") from None
     if is_too_large or len(data) > MAX_FILE_SIZE:
@@ -120,19 +126,16 @@ def place_of(lines: LineIndex, offset: int) -> tuple[int, int]:
     return line + 1, max(offset - start, 0) + hidden_length(lines.text, start, offset) + 1
 
 
-def replace_text(path: str, old: str, new: str) -> None:
-    """Replaces the file's text in one step: whatever happens, it holds all of `old` or of `new`."""
-    target = Path(os.path.realpath(path))
+def require_writable(path: str) -> None:
+    """The system lets root write any file, so the mode is read too."""
+    if not (os.stat(path).st_mode & stat.S_IWUSR and os.access(path, os.W_OK)):
+        raise CannotRun(f"{path}: the file is read-only, and was left as it is")
+
+
+@contextmanager
+def _naming_failures(path: str) -> Iterator[None]:
     try:
-        if not target.is_file():
-            raise CannotRun(f"{path}: not a regular file; use `--diff`, or `-` for standard input")
-        # The system lets root write any file, so the mode is read too.
-        if not (target.stat().st_mode & stat.S_IWUSR and os.access(target, os.W_OK)):
-            raise CannotRun(f"{path}: the file is read-only, and was left as it is")
-        source = source_of(path, old)
-        if MARK not in old and target.read_bytes() != old.encode():
-            raise _changed(path)
-        _swap(target, source.pieces_of(new))
+        yield
     except LostWeights as error:
         raise CannotRun(f"{path}: {error}, and the file was left as it is") from None
     except _CannotKeep as lost:
@@ -141,10 +144,41 @@ def replace_text(path: str, old: str, new: str) -> None:
         raise CannotRun(f"{path}: cannot write ({error.strerror}); the file is unchanged") from None
 
 
+def replace_text(path: str, old: str, new: str) -> None:
+    """Replaces the file's text in one step: whatever happens, it holds all of `old` or of `new`."""
+    target = Path(os.path.realpath(path))
+    with _naming_failures(path):
+        if not target.is_file():
+            raise CannotRun(f"{path}: not a regular file; use `--diff`, or `-` for standard input")
+        require_writable(path)
+        source = source_of(path, old)
+        if MARK not in old and target.read_bytes() != old.encode():
+            raise _changed(path)
+        _swap(target, source.pieces_of(new))
+
+
+def write_text(path: str, text: str) -> None:
+    """Makes a file, or replaces one in one step. A file that would be cut short is not left."""
+    target, is_new = Path(os.path.realpath(path)), not os.path.exists(path)
+    with _naming_failures(path):
+        if is_new:
+            target.touch()  # The new text then takes over the permissions of any new file.
+        if is_stream(path):
+            Path(path).write_text(text, encoding="utf-8")
+            return
+        try:
+            _swap(target, [text.encode()])
+        except BaseException:
+            if is_new:
+                target.unlink()
+            raise
+
+
 class _CannotKeep(Exception):
     """The new file cannot be given the old one's permissions. The message names which."""
 
 
+@cleaning_up_on_signals()
 def _swap(target: Path, pieces: Iterable[bytes | memoryview]) -> None:
     handle, temporary = tempfile.mkstemp(".tmp", ".affine-lsp-", target.parent)
     try:

@@ -16,7 +16,7 @@ def _format(path: str, document: Document, progress: Progress | None) -> Rewritt
 
 
 def run_format(paths: Sequence[str], check: bool, diff: bool, jobs: int | None) -> int:
-    batch = FileBatch(paths, {}, jobs)
+    batch = FileBatch(paths, None, jobs)
     changed = unchanged = 0
     for path, result in batch.run(_format, "Formatting", abridges=True):
         for reason in result.left_alone:

@@ -1,6 +1,7 @@
 """Defines the commands. Each imports what it needs when it runs, which keeps start-up short."""
 
 import gc
+import os
 import sys
 from collections.abc import Callable
 from typing import Any, NoReturn
@@ -11,8 +12,9 @@ from affine_lsp.cli import terminal
 from affine_lsp.cli.build_options import BuildFlags, build_options
 from affine_lsp.cli.options import CommaSeparated, setting_options
 from affine_lsp.cli.protection import Protection
-from affine_lsp.cli.terminal import CannotRun
+from affine_lsp.cli.terminal import CannotPrint, CannotRun
 from affine_lsp.runtime import tune_interpreter
+from affine_lsp.settings import MAX_THREADS
 
 _INTERRUPTED = 130
 _paths = click.argument("paths", nargs=-1, required=True, metavar="PATH...", type=str)
@@ -33,6 +35,16 @@ _skip_lit_tests = click.option(
 
 def _protection(paths: tuple[str, ...], skip_lit_tests: bool) -> Protection:
     return Protection() if skip_lit_tests else Protection.unless_named(paths)
+
+
+def _machine_threads(text: str) -> Callable[[Callable[..., int]], Callable[..., int]]:
+    return click.option(
+        "--threads",
+        "machine_threads",
+        type=click.IntRange(1, MAX_THREADS),
+        metavar="N",
+        help=f"{text}  [default: the setting machine.threads, or 1]",
+    )
 
 
 def _format(*choices: str) -> Callable[[Callable[..., int]], Callable[..., int]]:
@@ -107,6 +119,8 @@ def fix(
     from affine_lsp.cli.fix import run_fix
 
     chosen = [kind for kinds in only for kind in kinds]
+    if only and not chosen:  # An unset variable in a script would allow every kind of edit.
+        raise CannotRun("--only needs at least one of forward, fuse, normalize")
     return run_fix(paths, flags, chosen, diff, jobs, _protection(paths, skip_lit_tests))
 
 
@@ -116,6 +130,7 @@ def fix(
 @click.argument("step", required=False)
 @click.option("--recipe", metavar="FILE", help="Apply all the steps of FILE, or none of them.")
 @click.option("--diff", is_flag=True, help="Print the change and write nothing.")
+@_machine_threads("Choose how loops fuse as `optimize --threads N` does.")
 @setting_options
 def transform(
     path: str, loop: str | None, step: str | None, recipe: str | None, diff: bool, **flags: Any
@@ -144,13 +159,7 @@ def transform(
 @click.option("--diff", is_flag=True, help="Print the changes and write nothing.")
 @click.option("--save-recipe", metavar="FILE", help="Write the steps to FILE, for `transform`.")
 @click.option("--measure", is_flag=True, help="Build and time the best plans, with your LLVM.")
-@click.option(
-    "--threads",
-    "machine_threads",
-    type=click.IntRange(min=1),
-    metavar="N",
-    help="Make loops parallel, for that many cores.  [default: 1]",
-)
+@_machine_threads("Make loops parallel, for that many cores.")
 @build_options
 @_skip_lit_tests
 @_jobs
@@ -183,17 +192,15 @@ def optimize(
 @program.command(short_help="Build and time versions of a kernel, with your LLVM.")
 @click.argument("paths", nargs=-1, required=True, metavar="PATH [OTHER...]")
 @click.option("--function", metavar="NAME", help="What to time.  [default: the last public one]")
-@click.option(
-    "--threads",
-    type=click.IntRange(1, 4096),
-    default=1,
-    metavar="N",
-    help="With more than one, run parallel loops through OpenMP and count wall time.",
-)
+@_machine_threads("With more than one, run parallel loops through OpenMP and count wall time.")
 @_format("text", "json")
 @build_options
 def bench(
-    paths: tuple[str, ...], function: str | None, threads: int, style: str, **flags: Any
+    paths: tuple[str, ...],
+    function: str | None,
+    machine_threads: int | None,
+    style: str,
+    **flags: Any,
 ) -> int:
     """Build versions of a kernel with your LLVM, time them, and compare their results.
 
@@ -201,7 +208,7 @@ def bench(
     """
     from affine_lsp.cli.bench import run_bench
 
-    return run_bench(paths, function, threads, style, BuildFlags.taken_from(flags))
+    return run_bench(paths, function, machine_threads, style, BuildFlags.taken_from(flags))
 
 
 @program.command("format")
@@ -265,6 +272,14 @@ def verify(
     return run_verify([first] if second is None else [first, second], flags, style, assume)
 
 
+def _system_failure(error: OSError) -> str:
+    try:
+        os.getcwd()
+    except FileNotFoundError:
+        return "the current folder no longer exists"
+    return f"{error.filename}: {error.strerror}" if error.filename else str(error)
+
+
 def _run() -> int:
     try:
         status: int = program.main(prog_name="affine-lsp", standalone_mode=False)
@@ -276,9 +291,12 @@ def _run() -> int:
         return _INTERRUPTED
     except CannotRun as error:
         terminal.complain(str(error))
-    except OSError as error:
+    except CannotPrint as error:
+        terminal.discard(sys.stdout)
         terminal.complain(f"cannot write the output: {error.strerror}")
-        terminal.discard_output()
+    except OSError as error:
+        terminal.discard(sys.stdout)
+        terminal.complain(_system_failure(error))
     except Exception as error:
         terminal.complain(terminal.internal_error(error))
     else:
@@ -288,6 +306,13 @@ def _run() -> int:
 
 def main() -> NoReturn:
     tune_interpreter(young_objects=200_000)
-    status = _run()
+    # A stream that the caller has closed, as with `2>&-`, is None.
+    sys.stdout = sys.stdout or open(os.devnull, "w")  # noqa: SIM115
+    sys.stderr = sys.stderr or open(os.devnull, "w")  # noqa: SIM115
+    try:
+        status = _run()
+    except OSError:  # Standard error cannot even take the complaint.
+        terminal.discard(sys.stderr)
+        status = 2
     gc.freeze()  # This spares the collection of everything at exit.
     sys.exit(status)

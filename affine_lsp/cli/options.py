@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -102,6 +102,18 @@ def with_flags(settings: Settings, flags: Flags) -> Settings:
         return settings.updated(values)
     except SettingsError as error:
         raise CannotRun(str(error)) from None
+
+
+def spelled_flags(flags: Flags) -> Iterator[str]:
+    """Yields the settings' flags that were given, as a user would type them."""
+    for name, value in flags.items():
+        flag = "threads" if name == "machine_threads" else name.replace("_", "-")
+        if isinstance(value, bool):
+            yield f"--{flag}" if value else f"--no-{flag}"
+        elif isinstance(value, tuple):
+            yield from (f"--{flag}={','.join(words)}" for words in value)
+        elif value is not None:
+            yield f"--{flag}={value}"
 
 
 def settings_of(path: str, flags: Flags) -> Settings:

@@ -20,6 +20,10 @@ class CannotRun(Exception):
     """The message is the one line that the user sees; the exit status is 2."""
 
 
+class CannotPrint(OSError):
+    """Standard output cannot take the results."""
+
+
 def printable(text: str) -> str:
     """Returns one line that cannot move the cursor or change the terminal's state."""
     return _UNPRINTABLE.sub("\ufffd", text)
@@ -33,13 +37,16 @@ def has_colour(stream: TextIO) -> bool:
 
 def output(text: str) -> None:
     """Writes bytes, so that neither the locale nor the platform changes the user's text."""
-    with bar_erased():
-        click.echo(text.encode(errors="surrogateescape"), nl=False)
+    try:
+        with bar_erased():
+            click.echo(text.encode(errors="surrogateescape"), nl=False)
+    except OSError as error:
+        raise CannotPrint(*error.args) from None
 
 
-def discard_output() -> None:
+def discard(stream: TextIO) -> None:
     """Keeps the flush at exit from failing a second time."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def note(message: str, label: str = "", colour: str = "yellow") -> None:

@@ -1,5 +1,6 @@
 import os
 import resource
+import signal
 from pathlib import Path
 
 import pytest
@@ -78,12 +79,14 @@ def test_a_full_disk_leaves_each_file_whole(folder, run):
     assert (result.status, sorted(os.listdir())) == (2, ["a.mlir", "b.mlir"])
 
 
-def test_an_interrupted_write_leaves_the_old_file_and_nothing_else(folder, monkeypatch):
-    def interrupt(_):
-        raise KeyboardInterrupt
-
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT])
+def test_an_interrupted_write_leaves_the_old_file_and_nothing_else(
+    folder, monkeypatch, request, how
+):
+    earlier = signal.signal(how, lambda *_: pytest.fail("the signal would have ended the command"))
+    request.addfinalizer(lambda: signal.signal(how, earlier))
     path = folder("k.mlir", "old")
-    monkeypatch.setattr(os, "fsync", interrupt)
+    monkeypatch.setattr(os, "fsync", lambda _: signal.raise_signal(how))
     with pytest.raises(KeyboardInterrupt):
         replace_text("k.mlir", "old", "new")
     assert (path.read_text(), os.listdir()) == ("old", ["k.mlir"])
@@ -94,3 +97,8 @@ def test_a_file_that_was_saved_meanwhile_is_not_overwritten(folder):
     with pytest.raises(CannotRun, match="changed while the command ran"):
         replace_text("k.mlir", "old", "new")
     assert path.read_text() == "newer"
+
+
+def test_an_empty_list_of_kinds_allows_no_edit(folder, run):
+    path = folder("k.mlir", kernels.REDUNDANT)
+    assert (run("fix", "--only", "", "k.mlir").status, path.read_text()) == (2, kernels.REDUNDANT)

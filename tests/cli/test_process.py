@@ -46,6 +46,28 @@ def test_output_that_cannot_be_written_is_one_line(folder):
     assert (done.returncode, done.stderr) == (2, message)
 
 
+@pytest.mark.parametrize(
+    ("script", "status", "out", "err"),
+    [
+        ('"$@" fix - < k.mlir 2>&-', 0, kernels.FORWARDED, ""),
+        ('"$@" check k.mlir >&-', 0, "", ""),
+        ('"$@" check - <&-', 2, "", "error: <stdin>: Bad file descriptor\n"),
+        ('"$@" check missing.mlir 2< k.mlir', 2, "", ""),
+        (
+            'mkdir gone; cd gone; rmdir ../gone; "$@" check - < /dev/null',
+            2,
+            "",
+            "error: the current folder no longer exists\n",
+        ),
+    ],
+    ids=["no stderr", "no stdout", "no stdin", "unwritable stderr", "no folder"],
+)
+def test_a_missing_stream_or_folder_is_no_crash(folder, script, status, out, err):
+    folder("k.mlir", kernels.REDUNDANT)
+    done = subprocess.run(["sh", "-c", script, "sh", *COMMAND], text=True, **PIPES)
+    assert (done.returncode, done.stdout, done.stderr) == (status, out, err)
+
+
 @pytest.mark.parametrize(("how", "jobs"), [(SIGINT, 1), (SIGINT, 2), (SIGKILL, 2)])
 def test_a_signal_ends_every_process_and_leaves_files_whole(folder, how, jobs):
     first = folder("a.mlir", kernels.REDUNDANT)

@@ -8,6 +8,7 @@ import pytest
 
 import affine_lsp
 from affine_lsp.syntax.weights import MAX_FILE_SIZE, LostWeights, abridge
+from tests.cli.conftest import COMMAND
 
 COUNT = 6000
 KIND = f"memref<{COUNT}xi32>"
@@ -105,3 +106,11 @@ def test_a_file_past_the_limit_is_refused_unread(run, folder):
     done = run("check", "large.mlir")
     assert done.status == 2
     assert "past the limit of 4,294,967,296 bytes" in done.err
+
+
+def test_a_model_may_come_through_a_pipe_that_has_a_name(folder):
+    folder("k.mlir", model("hexadecimal"))
+    command = [*COMMAND, "fix", "--diff", "--jobs=2", "/dev/stdin", "k.mlir"]
+    done = subprocess.run(command, input=model("hexadecimal").encode(), capture_output=True)
+    assert (done.returncode, done.stdout.count(f"+{FOLDED}".encode())) == (0, 2)
+    assert b"warning" not in done.stderr

@@ -144,3 +144,9 @@ def test_the_command_checks_and_then_writes(folder, run):  # noqa: F811
     assert "broken.mlir: the code around line 3 was left as it is" in written.err
     assert run("format", "--check", "-", stdin=TIDY).status == 0
     assert run("format", "-", stdin=MESSY).out == TIDY
+
+
+def test_a_broken_settings_file_does_not_stop_the_command(folder, run):  # noqa: F811
+    path = folder("k.mlir", MESSY)
+    folder("affine-lsp.toml", "ignore = [")
+    assert (run("format", "k.mlir").status, path.read_text()) == (0, TIDY)
