@@ -6,11 +6,12 @@ Analyses are imported on first use, so that every command starts quickly.
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from math import inf
 from typing import TYPE_CHECKING, Any
 
 from affine_lsp.measure.errors import BenchError
-from affine_lsp.settings import Settings
-from affine_lsp.syntax.weights import abridge_text, hidden_length
+from affine_lsp.settings import MAX_THREADS, Settings, SettingsError
+from affine_lsp.syntax.weights import Abridged, abridge_text, hidden_length
 
 if TYPE_CHECKING:
     from os import PathLike
@@ -85,7 +86,17 @@ class StepRefused(Exception):
 
 
 def _settings(settings: Settings | Mapping[str, Any] | None) -> Settings:
-    return settings if isinstance(settings, Settings) else Settings().updated(settings or {})
+    if isinstance(settings, Settings):
+        return settings
+    if not isinstance(settings, Mapping | None):
+        raise SettingsError(f"expected a Settings or a mapping, found {settings!r}")
+    return Settings().updated(settings or {})
+
+
+def _source(text: str) -> Abridged:
+    if not isinstance(text, str):
+        raise TypeError(f"expected the text of a file as a str, found a {type(text).__name__}")
+    return abridge_text(text)
 
 
 def check(text: str, settings: Settings | Mapping[str, Any] | None = None) -> list[Diagnostic]:
@@ -96,7 +107,7 @@ def check(text: str, settings: Settings | Mapping[str, Any] | None = None) -> li
     from affine_lsp.features.diagnostics import findings_in
     from affine_lsp.ir.document import Document
 
-    source = abridge_text(text)
+    source = _source(text)
     document = Document(source.text, _settings(settings))
     position = partial(_position, document)
     return [
@@ -121,7 +132,7 @@ def fix(text: str, settings: Settings | Mapping[str, Any] | None = None) -> str:
     from affine_lsp.features.fixing import fix_document
     from affine_lsp.ir.document import Document
 
-    source = abridge_text(text)
+    source = _source(text)
     document = Document(source.text, _settings(settings))
     fix_document(document)
     return source.restored(document.text)
@@ -132,7 +143,7 @@ def format(text: str) -> str:
     from affine_lsp.features.formatting import formatted
     from affine_lsp.ir.document import Document
 
-    source = abridge_text(text)
+    source = _source(text)
     return source.restored(formatted(Document(source.text)))
 
 
@@ -141,7 +152,7 @@ def optimize(text: str, settings: Settings | Mapping[str, Any] | None = None) ->
     from affine_lsp.features.optimizing.rounds import optimize_document
     from affine_lsp.ir.document import Document
 
-    source = abridge_text(text)
+    source = _source(text)
     document = Document(source.text, _settings(settings))
     optimize_document(document)
     return source.restored(document.text)
@@ -164,7 +175,7 @@ def verify(
     from affine_lsp.features.verification.verdicts import CannotVerify
     from affine_lsp.ir.document import Document
 
-    first, second = abridge_text(before), abridge_text(after or "")
+    first, second = _source(before), _source("" if after is None else after)
     old = Document(first.text, _settings(settings))
     new = old if after is None else Document(second.text, old.settings)
     try:
@@ -205,7 +216,7 @@ def transform(
     from affine_lsp.transforms.steps.catalogue import parse_step
     from affine_lsp.transforms.steps.paths import parse_loop_name
 
-    source = abridge_text(text)
+    source = _source(text)
     document = Document(source.text, _settings(settings))
     try:
         loop = parse_loop_name(line) if isinstance(line, str) else line
@@ -238,8 +249,10 @@ def bench(
 
     if not versions or not all(isinstance(each, str) for each in versions):
         raise TypeError("bench takes one or more texts, each as an argument of its own")
-    if threads < 1 or min(time_limit or 0, memory_limit or 0) < 0:
-        raise ValueError("`threads` and the limits have to be positive")
+    if not (isinstance(threads, int) and 1 <= threads <= MAX_THREADS):
+        raise ValueError(f"`threads` has to be a whole number from 1 to {MAX_THREADS}")
+    if not all(limit is None or 0 < limit < inf for limit in (time_limit, memory_limit)):
+        raise ValueError("a limit has to be positive and finite")
     options = Options(noalias, threads, limits_of(time_limit, memory_limit))
     request = Request(function, tuple(sizes), tuple(scalars))
     found = compare_versions(versions, request, find_toolchain(llvm_bin), options)

@@ -30,3 +30,10 @@ def test_fix_leaves_a_section_with_errors_alone():
 
 def test_everything_public_is_there():
     assert all(hasattr(affine_lsp, name) for name in affine_lsp.__all__)
+
+
+def test_an_argument_of_the_wrong_kind_is_named():
+    with pytest.raises(TypeError, match="as a str, found a bytes"):
+        affine_lsp.fix(TEXT.encode())
+    with pytest.raises(affine_lsp.SettingsError, match="a Settings or a mapping"):
+        affine_lsp.check(TEXT, "affine-lsp.toml")

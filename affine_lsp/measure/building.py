@@ -90,7 +90,7 @@ class Builder:
     options: Options
     runner: Runner
 
-    def _run(self, tool: Path, *arguments: str | Path) -> None:
+    def _run(self, tool: Path, *arguments: str | Path, subject: str = "it") -> None:
         try:
             self.runner.run([tool, *arguments], self.options.limits.build_seconds)
         except ProcessFailed as failure:
@@ -98,7 +98,9 @@ class Builder:
                 raise BenchError(
                     "threads need OpenMP: install it (Debian: libomp-22-dev)"
                 ) from None
-            raise BenchError(f"{tool.name} cannot build it: {complaint_in(failure)}") from None
+            raise BenchError(
+                f"{tool.name} cannot build {subject}: {complaint_in(failure)}"
+            ) from None
 
     def _optimize(self, source: Path, passes: Sequence[str], output: Path) -> None:
         # Locations carry the user's line numbers through to the errors of later tools.
@@ -112,7 +114,15 @@ class Builder:
         """Builds the program that loads and times kernels."""
         source, program = (self.runner.folder / name for name in ("driver.c", "driver"))
         source.write_bytes(files(__package__).joinpath("driver.c").read_bytes())
-        self._run(self.toolchain.clang, "-O2", source, "-ldl", "-o", program)
+        self._run(
+            self.toolchain.clang,
+            "-O2",
+            source,
+            "-ldl",
+            "-o",
+            program,
+            subject="the program that times kernels",
+        )
         return program
 
     def write(self, kernel: Kernel, workload: Workload) -> Executable:

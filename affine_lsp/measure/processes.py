@@ -16,6 +16,7 @@ import psutil
 from affine_lsp.measure.errors import BenchError
 
 _POLL_SECONDS = 0.1
+_SIGNAL_NAMES = {each.value: each.name for each in signal.Signals}
 _MAX_LOG = 2**16  # This many bytes of a program's complaints are read.
 
 
@@ -83,7 +84,7 @@ class Runner:
             log.seek(0)
             complaints = log.read(_MAX_LOG).decode(errors="replace")
         if status < 0:
-            name = signal.Signals(-status).name
+            name = _SIGNAL_NAMES.get(-status, f"signal {-status}")
             raise ProcessFailed(f"crashed with {name}", complaints, name)
         if status:
             raise ProcessFailed(f"exited with status {status}", complaints)

@@ -7,6 +7,7 @@ For example:
         timings = bench.compare(kernels, workload_for(kernels[0]))
 """
 
+import errno
 import re
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
@@ -80,6 +81,10 @@ class Workbench:
     def __init__(self, builder: Builder, pool: ThreadPoolExecutor) -> None:
         self._builder, self._pool = builder, pool
         self._driver = pool.submit(builder.driver)
+
+    def require_driver(self) -> None:
+        """Raises `BenchError` if the tools cannot build the driver, and so can time nothing."""
+        self._driver.result()
 
     def prepare(self, kernel: Kernel) -> Kernel:
         """Returns the kernel as it is built. Its types may change, and with them its workload."""
@@ -179,13 +184,19 @@ def _why_it_failed(failure: ProcessFailed, limit: float) -> str:
 @contextmanager
 def workbench(toolchain: Toolchain, options: Options) -> Iterator[Workbench]:
     """However the block ends, no file and no process is left."""
-    with tempfile.TemporaryDirectory(prefix="affine-lsp-") as folder:
-        runner = Runner(Path(folder).absolute(), options.limits.memory)
-        with ThreadPoolExecutor(psutil.cpu_count()) as pool:
-            try:
-                yield Workbench(Builder(toolchain, options, runner), pool)
-            finally:
-                runner.stopped.set()
+    try:
+        with tempfile.TemporaryDirectory(prefix="affine-lsp-") as folder:
+            runner = Runner(Path(folder).absolute(), options.limits.memory)
+            with ThreadPoolExecutor(psutil.cpu_count()) as pool:
+                try:
+                    yield Workbench(Builder(toolchain, options, runner), pool)
+                finally:
+                    runner.stopped.set()
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        remedy = "TMPDIR names the folder for them"
+        raise BenchError(f"cannot write temporary files ({error.strerror}); {remedy}") from None
 
 
 def duration_text(seconds: float) -> str:

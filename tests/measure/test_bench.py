@@ -1,5 +1,6 @@
 """`bench` on real compilers. No test here depends on how long anything takes."""
 
+import errno
 import json
 import os
 import re
@@ -96,10 +97,28 @@ def test_a_version_with_its_layouts_normalized_gets_the_same_inputs(bench, layou
             }""",
             "ended the program",
         ),
+        (
+            """func.func private @raise(i32) -> i32
+            func.func @f() {
+              %0 = arith.constant 40 : i32
+              %1 = call @raise(%0) : (i32) -> i32
+              return
+            }""",
+            "crashed with signal 40",
+        ),
         ("// sizes: 10000000000\n" + SCALE, "inputs take .* MiB, past the limit of 400 MiB"),
         (SCALE.replace("%n: index", "%n: index, %t: tensor<4xf32>"), "bufferize"),
     ],
-    ids=["hangs", "crashes", "unknown-op", "undefined", "exits", "huge", "tensor"],
+    ids=[
+        "hangs",
+        "crashes",
+        "unknown-op",
+        "undefined",
+        "exits",
+        "unnamed-signal",
+        "huge",
+        "tensor",
+    ],
 )
 def test_a_kernel_that_fails_gets_its_cause(bench, text, cause):
     (outcome,) = outcomes(bench, text)
@@ -156,3 +175,30 @@ def test_being_told_to_end_leaves_no_file_and_no_process(tmp_path):
         command.send_signal(signal.SIGTERM)
         assert command.wait(60) == 130
     assert (driver.is_running(), os.listdir(tmp_path)) == (False, ["k.mlir"])
+
+
+@pytest.mark.parametrize(
+    ("flags", "clock"), [([], "wall time on 2 threads"), (["--threads=1"], "on one core")]
+)
+def test_the_threads_come_from_the_settings_or_the_flag(folder, run, flags, clock):  # noqa: F811
+    folder("kernels/k.mlir", SCALE)
+    folder("kernels/affine-lsp.toml", "machine.threads = 2")
+    assert run("bench", "kernels/k.mlir", *flags).out.splitlines()[0].endswith(clock)
+
+
+def test_a_full_temporary_folder_is_named_as_the_cause(monkeypatch):
+    def refuse(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(Path, "write_text", refuse)
+    with pytest.raises(BenchError, match=r"temporary files \(No space left on device\); TMPDIR"):
+        affine_lsp.bench(SCALE)
+
+
+@pytest.mark.parametrize(
+    "option",
+    [{"time_limit": 0}, {"time_limit": float("nan")}, {"memory_limit": 0}, {"threads": 1.5}],
+)
+def test_python_refuses_the_numbers_that_the_command_refuses(option):
+    with pytest.raises(ValueError, match="has to be"):
+        affine_lsp.bench(SCALE, **option)

@@ -1,6 +1,7 @@
 """`optimize --measure`. Kernels are really built and run, but the tests dictate their times."""
 
 import re
+import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -21,6 +22,7 @@ from affine_lsp.measure.tuning.cutting import cut_of, kernel_for
 from affine_lsp.measure.tuning.functions import optimize_measured
 from affine_lsp.measure.tuning.probing import Probe
 from affine_lsp.measure.workloads import workload_for
+from tests.cli.conftest import folder, run  # noqa: F401
 
 pytestmark = pytest.mark.clang
 
@@ -45,13 +47,13 @@ def times(monkeypatch):
     def dictate(seconds_of):
         real, cached = Workbench._run, {}
 
-        def run(self, program, seconds, checks):
+        def dictated(self, program, seconds, checks):
             source = (program.folder / "source.mlir").read_text()
             if program not in cached:
                 cached[program] = real(self, program, 0, checks)
             return replace(cached[program], samples=(seconds_of(source),))
 
-        monkeypatch.setattr(Workbench, "_run", run)
+        monkeypatch.setattr(Workbench, "_run", dictated)
 
     return dictate
 
@@ -104,6 +106,30 @@ def test_a_function_that_cannot_run_keeps_its_nests_plans_and_says_so(times):
 def test_a_file_with_errors_is_refused():
     with pytest.raises(BenchError, match="with errors"):
         measured(columns().replace("store %x", "store %nope"))
+
+
+def test_tools_that_can_time_nothing_stop_it():
+    broken = replace(find_toolchain(), clang=Path(shutil.which("false")))
+    with pytest.raises(BenchError, match="cannot build the program that times kernels"):
+        optimize_measured(Document(columns()), Request(), broken, Options(), print)
+
+
+def test_a_negative_size_stops_it(folder, run):  # noqa: F811
+    path = folder("k.mlir", columns())
+    done = run("optimize", "--measure", "--sizes", "8,-1", "k.mlir")
+    assert (done.status, path.read_text()) == (2, columns())
+    assert "a size cannot be negative" in done.err
+
+
+@pytest.mark.parametrize(("flags", "is_kept"), [("none", False), ("contract", True)])
+def test_only_real_fastmath_flags_excuse_other_results(monkeypatch, flags, is_kept):
+    def dictated(self, program, seconds, checks):
+        is_new = is_interchanged((program.folder / "source.mlir").read_text())
+        return Timing((0.001 if is_new else 0.004,), (str(is_new), ""))
+
+    monkeypatch.setattr(Workbench, "_run", dictated)
+    text = columns(before=f"%y = arith.negf %x fastmath<{flags}> : f32").replace("e %x", "e %y")
+    assert is_interchanged(measured(text)[0]) == is_kept
 
 
 DYNAMIC = """// sizes: 12, 5

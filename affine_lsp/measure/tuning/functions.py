@@ -1,5 +1,6 @@
 """Optimizes each function with measured plans, and confirms the result on the whole function."""
 
+import re
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -27,6 +28,8 @@ from affine_lsp.transforms.search.tuning import BY_MODEL, Chooser
 # Timing nests stops after this many seconds for each loop in the file, within these bounds.
 _SECONDS_PER_LOOP, _LEAST_SECONDS, _MOST_SECONDS = 0.25, 35, 240
 _CONFIRMING = Effort(rounds=4)
+# The generic form prints `fastmath<none>` on every op that has no flags.
+_FASTMATH = re.compile(r"fastmath\s*<(?!\s*none\s*>)")
 
 
 @dataclass(frozen=True)
@@ -61,7 +64,7 @@ def _time_whole(
 
 def _is_sound(timing: Timing | BenchError, original: Timing, text: str) -> bool:
     """Under `fastmath`, the compiler may give two equivalent versions different bits."""
-    may_differ = "fastmath" in text or not original.is_repeatable
+    may_differ = bool(_FASTMATH.search(text)) or not original.is_repeatable
     return isinstance(timing, Timing) and (may_differ or timing.has_results_of(original))
 
 
@@ -111,6 +114,7 @@ def optimize_measured(
     functions, current = functions_in(document), document
     account, findings = Account(), []
     with workbench(toolchain, options) as bench:
+        bench.require_driver()
         deadline = time.monotonic() + _seconds_for(functions)
         tuner = Tuner(bench, Contests(deadline), say)
         tile_tuner = TileTuner(bench, Contests(deadline), say)
