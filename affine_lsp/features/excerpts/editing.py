@@ -100,7 +100,8 @@ def put_back(
     results: Mapping[Excerpt, Result[Report] | None],
 ) -> list[Edited[Report]]:
     """Gives each excerpt the result of its model, and returns those for which that worked."""
-    namers = {each.function: Namer(each.function.body.ops[0].scope) for each in models}
+    functions = {excerpt.function for excerpt in models}
+    namers = {function: Namer(function.body.ops[0].scope) for function in functions}
     edited, splices, released = list[Edited[Report]](), list[Splice](), list[tuple[int, str]]()
     for excerpt, model in models.items():
         if (result := results[model]) and _is_allowed(excerpt, result):
