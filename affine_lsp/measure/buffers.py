@@ -105,7 +105,7 @@ def _scalar(kind: Type) -> Buffer:
     return Buffer(Place.ARGUMENT, format_of(kind), single, single)
 
 
-def _argument(position: int, kind: Type, workload: Workload) -> Buffer:
+def _argument(position: int, kind: Type, kernel: Kernel, workload: Workload) -> Buffer:
     model, seed = workload.types[position], f"argument {position}"
     if not isinstance(kind, MemRef) and kind == model:
         if position not in workload.integers:
@@ -123,13 +123,16 @@ def _argument(position: int, kind: Type, workload: Workload) -> Buffer:
     is_alike = len(kind.shape) == len(shape) and all(
         own in (None, size) for own, size in zip(kind.shape, shape)
     )
+    had_map = position in kernel.normalized | workload.normalized
+    may_be_normalized = had_map or (kind.layout is None) != (model.layout is None)
     if is_alike:
         passed = view = _layout(kind, shape)
-    elif kind.cells is None:
-        raise BenchError(f"argument {position + 1} is `{kind.text}`, but was `{model.text}`")
-    else:
+    elif kind.cells is not None and may_be_normalized:
         # The layout was normalized, so this is the same memory under another shape.
         passed, view = _layout(kind, tuple(n or 0 for n in kind.shape)), _layout(model, shape)
+    else:
+        sizes = f" with the sizes {','.join(map(str, shape))}" if model.cells is None else ""
+        raise BenchError(f"argument {position + 1} is `{kind.text}`, but was `{model.text}`{sizes}")
     form = format_of(kind.element)
     role = _role(kind.element, workload, Role.DATA)
     return _filled(Buffer(Place.ARGUMENT, form, passed, view), role, seed)
@@ -167,7 +170,7 @@ def buffers_of(kernel: Kernel, workload: Workload) -> list[Buffer]:
             f"it takes {len(inputs)} arguments, but the first takes {len(workload.types)}"
         )
     return [
-        *(_argument(position, kind, workload) for position, kind in enumerate(inputs)),
+        *(_argument(position, kind, kernel, workload) for position, kind in enumerate(inputs)),
         *(_scalar(kind) for kind in outputs if not isinstance(kind, MemRef)),
         *_globals(kernel, workload),
         *(_returned(kind) for kind in outputs if isinstance(kind, MemRef)),

@@ -180,7 +180,12 @@ class Builder:
         _write(source, blank + text[section.start : section.end].removeprefix("\ufeff"), kernel)
         self._optimize(source, ["normalize-memrefs"], normalized)
         result = read_kernel(normalized.read_text("utf-8"), kernel.name)
-        return replace(result, distinct=kernel.distinct)
+        changed = frozenset(
+            position
+            for position, kind in enumerate(kernel.signature.inputs)
+            if isinstance(kind, MemRef) and isinstance(kind.layout, AffineMap)
+        )
+        return replace(result, distinct=kernel.distinct, normalized=changed)
 
 
 def _write(path: Path, text: str, kernel: Kernel) -> None:

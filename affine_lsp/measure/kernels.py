@@ -51,6 +51,7 @@ class Kernel:
     source: Abridged | None  # Without it, large constants that were set aside are made up.
     has_alternatives: bool  # Whether it was chosen among several public functions.
     distinct: frozenset[int] = frozenset()  # LLVM is told that these arguments overlap nothing.
+    normalized: frozenset[int] = frozenset()  # These arguments were written with a layout map.
 
     @property
     def name(self) -> str:

@@ -26,6 +26,7 @@ class Workload:
     integers: Mapping[int, int]  # It gives the value of each integer argument, by position.
     subscript_types: frozenset[Type | None]  # Values of these in memory may index a buffer.
     has_default_sizes: bool = False  # Whether nobody gave a size for the `?`.
+    normalized: frozenset[int] = frozenset()  # These arguments were written with a layout map.
 
     @property
     def dynamic_sizes(self) -> list[int]:
@@ -151,4 +152,4 @@ def workload_for(
     by_value = {arguments[position]: shape for position, shape in shapes.items()}
     defaults = (_default_integer(arguments[k], kernel.function, by_value) for k in positions)
     integers = dict(zip(positions, _in_turn(scalars) if scalars else defaults))
-    return Workload(types, shapes, integers, _subscript_types(kernel), not sizes)
+    return Workload(types, shapes, integers, _subscript_types(kernel), not sizes, kernel.normalized)

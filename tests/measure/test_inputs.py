@@ -93,3 +93,20 @@ def test_noalias_marks_the_kernel_and_none_of_its_callees():
     kernel = 'define void @"k ptr"(ptr{0} %0, i64 %1, ptr noalias %2) {{\n  ret void\n}}\n'
     marked = with_distinct_pointers(helper + kernel.format("") + entry, {0})
     assert marked == helper + kernel.format(" noalias") + entry
+
+
+@pytest.mark.parametrize(
+    ("first", "other", "message"),
+    [
+        ("64xf32", "128xf32", "`memref<128xf32>`, but was `memref<64xf32>`$"),
+        ("4x6xf32", "6x4xf32", "but was `memref<4x6xf32>`$"),
+        ("4xf32, strided<[2]>", "8xf32, strided<[2]>", "but was `memref<4xf32, strided"),
+        ("?xf32", "128xf32", "with the sizes 256$"),
+    ],
+)
+def test_a_version_for_another_shape_is_refused(first, other, message):
+    first, other = (
+        read_kernel(f"func.func @f(%a: memref<{kind}>) {{ return }}") for kind in (first, other)
+    )
+    with pytest.raises(BenchError, match=message):
+        buffers_of(other, workload_for(first))
