@@ -21,7 +21,7 @@ _find_location = re.compile(r"loc\s*\(").search
 
 @dataclass(frozen=True, slots=True)
 class Annotations:
-    """An op's attributes, each as the text `key = value` under its key, and its `loc(...)`."""
+    """Holds an op's attributes, each as `key = value` under its key, and its `loc(...)`."""
 
     attributes: Mapping[str, str] = field(default_factory=dict)
     location: str = ""

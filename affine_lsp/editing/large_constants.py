@@ -5,7 +5,7 @@ from collections.abc import Callable
 from affine_lsp.ir.document import Document
 from affine_lsp.syntax.weights import abridge_text
 
-_MIN_TOTAL = 1_000_000  # characters of weights; fewer are not worth reading the file again
+_MIN_TOTAL = 1_000_000  # Fewer characters of weights are not worth reading the file again.
 
 
 def edit_without_large_constants(document: Document, edit: Callable[[Document], object]) -> bool:

@@ -7,14 +7,14 @@ from affine_lsp.ir.ops import Op
 
 @dataclass(frozen=True)
 class Sample:
-    """Small sizes at which the proof failed, and at which the first version may be defined.
+    """Holds small sizes at which the proof failed, and the first version may be defined.
 
     In `values`, `a3` names the integer argument number 3, and `a0_1` the size of axis 1 of
     argument 0. They are only advice on where to look.
     """
 
     values: dict[str, int]
-    cell: tuple[int, ...] | None = None  # of the output whose proof failed
+    cell: tuple[int, ...] | None = None  # This is a cell of the output whose proof failed.
 
 
 @dataclass(frozen=True)
@@ -31,4 +31,4 @@ class Doubt:
     after: Op | None = None
     output: str | None = None
     samples: tuple[Sample, ...] = ()
-    barrier: Op | None = None  # an op that may touch any memory that others can see
+    barrier: Op | None = None  # This op may touch any memory that others can see.

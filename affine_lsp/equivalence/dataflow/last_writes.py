@@ -23,7 +23,7 @@ class Timed:
     """Describes an access, with the cells that it touches and the time at which it runs."""
 
     relation: isl.Map
-    time: tuple[Expr, ...]  # positions in the text and counters, by turns
+    time: tuple[Expr, ...]  # Positions in the text and counters take turns in it.
 
 
 def _levels(read: Timed, write: Timed) -> Iterator[tuple[int, int]]:

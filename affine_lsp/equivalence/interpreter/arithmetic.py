@@ -30,7 +30,7 @@ class Operation:
     type: Scalar
     operand_type: Scalar
     predicate: str = ""
-    flags: frozenset[str] = frozenset()  # such as `nsw`, `exact` and `reassoc`
+    flags: frozenset[str] = frozenset()  # Examples are `nsw`, `exact` and `reassoc`.
 
     @property
     def is_library_call(self) -> bool:

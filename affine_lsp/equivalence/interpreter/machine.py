@@ -106,7 +106,8 @@ class Machine:
     inputs: Inputs
     mode: Mode
     spent: int = 0  # So many ops have been run.
-    values: dict[Value, Datum] = field(default_factory=dict)  # of the function that is running
+    # These belong to the function that is running.
+    values: dict[Value, Datum] = field(default_factory=dict)
     iteration: Iteration = None
     call_depth: int = 0
     stack: list[Buffer] = field(default_factory=list)

@@ -83,7 +83,7 @@ class Buffer:
 
 @dataclass(frozen=True, slots=True)
 class MappedLayout:
-    """A layout that strides cannot express: its results are subscripts into a row-major `shape`."""
+    """Describes a layout without strides, whose results index a row-major `shape`."""
 
     results: tuple[Expr, ...]
     shape: Subscripts

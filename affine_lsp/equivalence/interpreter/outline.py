@@ -38,7 +38,7 @@ class Access:
     is_store: bool
     value: Value  # It is loaded, or stored.
     view: View
-    subscripts: tuple[Expr, ...]  # over the counters alone
+    subscripts: tuple[Expr, ...]  # Their only variables are the counters.
     formula: Formula
 
 

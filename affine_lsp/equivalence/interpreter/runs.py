@@ -118,7 +118,7 @@ def _sizes(kind: MemRef, key: str, inputs: Inputs) -> Subscripts:
 
 
 def _symbols(kind: MemRef, sizes: Subscripts, is_padded: bool) -> Subscripts:
-    """Values for the symbols of an argument's layout that give each element a cell of its own."""
+    """Picks values for the symbols of a layout that give each element a cell of its own."""
     layout, factor = kind.layout, _PADDING if is_padded else 1
     if not isinstance(layout, Strided):
         return (max(prod(sizes), 1),) * (kind.layout_map.symbols if kind.layout_map else 0)

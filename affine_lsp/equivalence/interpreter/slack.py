@@ -19,7 +19,7 @@ _DIVISIONS = ("arith.divf", "arith.remf")
 
 
 def own_slack(operation: Operation, numbers: Sequence[Number], result: Number) -> float:
-    """What a loose op or a library call adds by itself."""
+    """Returns what a loose op or a library call adds by itself."""
     if not isinstance(result, float):
         return 0.0
     epsilon = FLOATS[operation.type.name].epsilon

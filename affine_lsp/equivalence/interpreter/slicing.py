@@ -31,7 +31,7 @@ from affine_lsp.ir.ops import Op, Value
 
 Slice = dict[tuple[Op, Iteration], Sequence[int]]
 
-MAX_CELLS = 1 << 28  # of one buffer
+MAX_CELLS = 1 << 28  # One buffer may have this many cells.
 # Work is counted so that a unit takes about as long as an op of a run.
 _ACCESS_WORK, _TEST_WORK, _CELLS_PER_WORK = 2, 12, 8192
 

@@ -30,7 +30,7 @@ class Cause(Enum):
 
 @dataclass(frozen=True, slots=True)
 class Indefinite:
-    """A value of which a run knows nothing, and which is therefore never compared."""
+    """A run knows nothing of this value, and therefore never compares it."""
 
     cause: Cause
     op: Op | None = None  # It gave the value.
@@ -43,7 +43,7 @@ UNKNOWN = Indefinite(Cause.NOT_MODELLED)
 @dataclass(frozen=True, slots=True)
 class Cell:
     name: str
-    subscripts: tuple[int, ...] | None = None  # None for a value that is not in a memref
+    subscripts: tuple[int, ...] | None = None  # It is None for a value that is not in a memref.
 
 
 @dataclass(frozen=True)
@@ -57,8 +57,8 @@ class Step:
 
 class Role(Enum):
     COMPUTED = auto()
-    LOADED = auto()  # from a cell, or from an argument of a loop's body
-    STORED = auto()  # or handed on to the next iteration
+    LOADED = auto()  # It came from a cell, or from an argument of a loop's body.
+    STORED = auto()  # It was stored, or handed on to the next iteration.
     INPUT = auto()  # It was in a cell on entry.
     ARGUMENT = auto()
     UNDEFINED = auto()  # It stands in for poison, or for a cell that nothing has written.
@@ -76,7 +76,7 @@ class Traced:
     op: Op | None = None
     iteration: Iteration = None
     operands: tuple[Datum, ...] = ()
-    name: str = ""  # of the memref or the argument
+    name: str = ""  # This names the memref or the argument.
     subscripts: tuple[int, ...] | None = None
     slack: float = 0.0  # Another library or order of a sum could give a number this far away.
 

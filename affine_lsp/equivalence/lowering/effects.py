@@ -1,4 +1,4 @@
-"""Ops whose effects are not known: each is some function of all that it can reach.
+"""Models each op whose effects are not known as some function of all that it can reach.
 
 Two such ops have equal effects if their text, their operands and the memory within their reach are
 equal. One that may reach outside the function, or may never return, is an event. It also reads and

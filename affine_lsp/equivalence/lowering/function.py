@@ -23,7 +23,7 @@ from affine_lsp.ir.ops import Op
 from affine_lsp.ir.types import MemRef
 
 HISTORY = "history"
-_MAX_SPLITS = 5  # of one loop
+_MAX_SPLITS = 5  # One loop is split at most this often.
 
 
 def _through_layout(state: Lowering, view: View, laid_out: MemRef, op: Op) -> View:
@@ -118,7 +118,10 @@ def _read(
 
 
 def program_of(version: Version, interface: Interface, approach: Approach) -> Program:
-    """Call it inside a `budget`. Raises `NotModelled` for what not even its text can stand for."""
+    """Reads a function into the writes that it makes. Call it inside a `budget`.
+
+    Raises `NotModelled` for what not even its text can stand for.
+    """
     state = _read(version, interface, approach, Hindsight())
     unwritten = frozenset(state.builder.program.unchanged if state.builder.has_met_data else ())
     hindsight = Hindsight(frozenset(state.effects.late), unwritten)

@@ -175,7 +175,7 @@ class Recurrences:
 
 @dataclass(frozen=True)
 class While:
-    """A loop that binds its arguments, runs its test, and then either its body or what follows."""
+    """This loop binds its arguments, runs its test, and then runs its body or what follows."""
 
     op: Op
     arguments: Sequence[Value]

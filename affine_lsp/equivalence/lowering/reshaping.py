@@ -118,7 +118,7 @@ def _shape(
 def _strides(
     state: Lowering, op: Op, parent: View, sizes: Sequence[Expr], groups: Sequence[Group]
 ) -> Strides:
-    """Also requires that the axes which are joined follow each other in memory."""
+    """Returns the strides, and requires that joined axes follow each other in memory."""
     strides: list[Expr | None] = []
     for old, new in groups:
         moving = [axis for axis in old if parent.sizes[axis] != _ONE] or list(old[-1:])

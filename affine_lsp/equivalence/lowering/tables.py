@@ -22,7 +22,7 @@ _MAX_PIECES = 64
 
 @dataclass(frozen=True)
 class Piece:
-    """A box of lanes whose entries are of one kind, and whose numbers are an affine function."""
+    """The lanes in this box have entries of one kind, whose numbers are an affine function."""
 
     box: tuple[range, ...]
     kind: Hashable

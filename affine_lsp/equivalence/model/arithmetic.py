@@ -38,7 +38,7 @@ def _extreme(choose: Function, keeps_nan: bool) -> Function:
         if math.isnan(a) or math.isnan(b):
             return math.nan if keeps_nan else b if math.isnan(a) else a
         if a == b == 0 and not keeps_nan and repr(a) != repr(b):
-            return None  # either zero may come out
+            return None  # Either zero may come out.
         return float(choose(a, b, key=lambda x: (x, math.copysign(1, x))))
 
     return extreme

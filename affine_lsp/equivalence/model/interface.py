@@ -1,4 +1,4 @@
-"""What two versions of a function share with their callers: signatures, arguments and globals."""
+"""Finds what two versions share with their callers: signatures, arguments and globals."""
 
 import re
 from collections.abc import Sequence

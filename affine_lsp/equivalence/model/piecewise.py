@@ -27,7 +27,10 @@ _MAX_CASES = 8
 
 @dataclass(frozen=True, slots=True)
 class Minimum:
-    """The least of several expressions. A maximum is the negated least of their negations."""
+    """Stands for the least of several expressions.
+
+    A maximum is the negated least of their negations.
+    """
 
     exprs: tuple[Expr, ...]
 

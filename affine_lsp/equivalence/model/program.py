@@ -31,7 +31,10 @@ from affine_lsp.ir.types import MemRef, Type, Vector
 
 @dataclass(frozen=True, slots=True)
 class View:
-    """A memref value. A vector's lanes are subscripts that follow those of its element."""
+    """Describes a memref value.
+
+    A vector's lanes are subscripts that follow those of its element.
+    """
 
     buffer: Buffer
     cells: tuple[Expr, ...]  # These are the buffer's subscripts; `Lane(k)` is the view's k-th.
@@ -81,7 +84,10 @@ def inside(subscripts: Sequence[Expr], sizes: Sequence[Expr | None]) -> tuple[Ex
 
 
 class Misuse(Enum):
-    """A way in which an op can be undefined. Its value follows "may", and names the subject."""
+    """Names a way in which an op can be undefined.
+
+    Its value follows "may", and names the subject.
+    """
 
     OUT_OF_BOUNDS = "leave the bounds of `{}`"
     AFTER_FREE = "come after the end of `{}`"
@@ -116,7 +122,7 @@ class Misuse(Enum):
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Requirement:
-    """A precondition of an op, which is broken in those of its iterations where the cases hold."""
+    """An op's precondition is broken in those of its iterations where these cases hold."""
 
     misuse: Misuse
     broken: Cases
@@ -126,7 +132,7 @@ class Requirement:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Transfer:
-    """A DMA, whose accesses may take place at any time up to the wait that reads its tag."""
+    """A DMA's accesses may take place at any time up to the wait that reads its tag."""
 
     tag: Write
     accesses: tuple[Access, ...]
@@ -181,6 +187,6 @@ class Program:
 
     @cached_property
     def parameters(self) -> set[str]:
-        """Those that its loops, conditions, subscripts and values name, once it is complete."""
+        """Gives those that its loops, conditions, subscripts and values name, once it is read."""
         atoms = (atom for expr in set(self._exprs()) for atom in variables_in(expr))
         return {atom for atom in atoms if isinstance(atom, str)}

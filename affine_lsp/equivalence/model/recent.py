@@ -12,7 +12,7 @@ from affine_lsp.equivalence.model.terms import Buffer, Term
 from affine_lsp.ir.affine import Expr
 
 Cell = tuple[Expr, ...]
-_MAX_CELLS = 32  # of one buffer in one scope
+_MAX_CELLS = 32  # One scope remembers this many cells of a buffer.
 
 
 @dataclass

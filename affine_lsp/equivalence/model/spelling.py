@@ -12,7 +12,8 @@ from affine_lsp.ir.ops import Op, Value
 from affine_lsp.syntax.lexemes import COMMENT, STRING, SUFFIX, SYMBOL, VALUE, symbol_name
 
 Fact = TypeVar("Fact")
-Resolver = Callable[[str, Op], Op | None]  # from a symbol and its user to its definition
+# It finds the definition of a symbol, given an op that uses it.
+Resolver = Callable[[str, Op], Op | None]
 
 _TOKEN = re.compile(
     rf"{COMMENT}|({STRING}|{VALUE}(?:#[0-9]+)?|{SYMBOL}|[#!^]{SUFFIX}|[\w$.]+|->|[^\s\ufeff])"
@@ -71,7 +72,7 @@ class Spelling:
     """Two ops with one `text` do the same, given equal `operands` and equal `symbols`."""
 
     text: str
-    operands: tuple[Value, ...]  # all that it uses from outside itself
+    operands: tuple[Value, ...]  # These are all the values that it uses from outside itself.
     symbols: tuple[str, ...]
 
     @property

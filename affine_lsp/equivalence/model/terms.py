@@ -32,22 +32,25 @@ class NotModelled(Exception):
 
 
 class Builtin(StrEnum):
-    """The operations that no single op stands for. The comments list their operands."""
+    """Names the operations that no single op stands for. The comments list their operands."""
 
     ARGUMENT = "argument"
-    INITIAL = "initial contents"  # the subscripts of a cell
+    INITIAL = "initial contents"  # It takes the subscripts of a cell.
     UNDEFINED = "undefined"
     TUPLE = "tuple"
-    VECTOR = "vector"  # all lanes
-    LANE = "lane"  # a vector, and the lane's subscripts
-    LOOKUP = "lookup"  # all cells, and subscripts that depend on data
-    UPDATE = "update"  # the old value, the new one, where that goes, and this cell's subscripts
-    OPAQUE = "opaque op"  # all that the op can see
-    OUTCOME = "outcome"  # an opaque op, and the subscripts of what it gave or wrote
-    CLOBBER = "clobber"  # the old value, what was written to memory that may be the same, the cell
-    UNORDERED = "unordered"  # the start or the result of a reduction whose order is not fixed
-    CONDITION = "condition"  # the expressions of its constraints
-    PRECONDITION = "precondition"  # all that decides whether it holds
+    VECTOR = "vector"  # It takes all the lanes.
+    LANE = "lane"  # It takes a vector, and the lane's subscripts.
+    LOOKUP = "lookup"  # It takes all the cells, and subscripts that depend on data.
+    # It takes the old value, the new one, where that goes, and this cell's subscripts.
+    UPDATE = "update"
+    OPAQUE = "opaque op"  # It takes all that the op can see.
+    OUTCOME = "outcome"  # It takes an opaque op, and the subscripts of what that gave or wrote.
+    # It takes the old value, what was written to memory that may be the same, and the cell.
+    CLOBBER = "clobber"
+    # It stands for the start or the result of a reduction whose order is not fixed.
+    UNORDERED = "unordered"
+    CONDITION = "condition"  # It takes the expressions of its constraints.
+    PRECONDITION = "precondition"  # It takes all that decides whether the precondition holds.
     # Unlike those of `arith`, affine divisions are undefined for a divisor below 0.
     MOD = "mod"
     FLOORDIV = "floordiv"
@@ -56,7 +59,10 @@ class Builtin(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Operation:
-    """What a term applies to its operands. Equal operations give equal results for equal ones."""
+    """Describes what a term applies to its operands.
+
+    Equal operations give equal results for equal ones.
+    """
 
     name: str
     type: Type | None = None
@@ -70,7 +76,7 @@ class Counter:
     """Describes one dimension of a domain that counts the iterations of a loop."""
 
     loop: Op
-    value: Expr  # of the induction variable
+    value: Expr  # This is the value of the induction variable.
     is_parallel: bool
 
 
@@ -83,7 +89,7 @@ class Domain:
     cases: Cases = ALWAYS  # These hold on top of the parent's.
     time: tuple[Expr, ...] = ()  # It has positions in the text and counters, by turns.
     counters: tuple[Counter, ...] = ()
-    ranges: dict[Atom, Interval] = field(default_factory=dict)  # for each dimension
+    ranges: dict[Atom, Interval] = field(default_factory=dict)  # Each dimension has one.
     points: isl.Set | None = None  # `points_of` fills this in.
 
     def where(self, cases: Cases) -> Domain:
@@ -109,19 +115,19 @@ class Domain:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Branch:
-    """A condition on data that stands around an op, and the outcome under which the op runs."""
+    """Holds a condition on data around an op, and the outcome under which the op runs."""
 
     condition: Term
     is_taken: bool
     domain: Domain  # The condition is tested once in each of these iterations.
 
 
-Guard = tuple[Branch, ...]  # from the outermost in
+Guard = tuple[Branch, ...]  # The outermost branch comes first.
 
 
 @dataclass(eq=False)
 class Buffer:
-    """A memref's memory, or a variable that stands for one of the `iter_args` or a result.
+    """Stands for a memref's memory, or for a variable such as one of the `iter_args`.
 
     The lanes of an element that is a vector are further axes of the buffer.
     """
@@ -172,7 +178,7 @@ class Constant:
 
 @dataclass(frozen=True, slots=True)
 class Index:
-    """An integer of any width that is a piecewise affine function of counters and parameters."""
+    """This integer, of any width, is a piecewise affine function of counters and parameters."""
 
     expr: Expr
 
@@ -237,7 +243,7 @@ class Write(Access):
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Every:
-    """The values of `body` in all cells, which the last `rank` dimensions of `domain` count."""
+    """Stands for `body` in all cells, which the last `rank` dimensions of `domain` count."""
 
     body: Term
     domain: Domain

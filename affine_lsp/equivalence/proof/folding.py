@@ -67,7 +67,7 @@ class Folding:
     def constants(self, term: Term, depth: int) -> list[tuple[isl.Set, Number]]:
         """Finds some iterations, of this many counters, in which the term is a known number."""
         if (term, depth) not in self._constants and self._depth < _MAX_DEPTH:
-            self._constants[term, depth] = []  # a recurrence is not followed
+            self._constants[term, depth] = []  # A recurrence is not followed.
             self._depth += 1
             try:
                 self._constants[term, depth] = self._find(term, depth)[:_MAX_CASES]

@@ -89,7 +89,8 @@ class Established:
     claims: dict[Key, isl.Map] = field(default_factory=dict)
     # Each term of the second version that may trap, or is a condition, has those that it equals.
     twins: dict[Term, tuple[tuple[Term, isl.Map], ...]] = field(default_factory=dict)
-    events: dict[Write, tuple[Write, ...]] = field(default_factory=dict)  # likewise, with a claim
+    # Each event has those that it is claimed to match.
+    events: dict[Write, tuple[Write, ...]] = field(default_factory=dict)
     assumes_return: bool = False  # Some of it holds only if the first version returns.
 
     def copy(self) -> Established:

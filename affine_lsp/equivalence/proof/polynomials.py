@@ -64,7 +64,7 @@ def _multiplied(first: Polynomial, second: Polynomial) -> Polynomial:
 
 
 class _Expansion:
-    """One side of an equation. Only the first version may lose the promises of its flags."""
+    """Holds one side of an equation. Only the first version may lose the promises of its flags."""
 
     def __init__(self, name: str, kind: Type | None, is_first: bool, keeps_indices: bool) -> None:
         self._name, self._kind = name, kind

@@ -31,7 +31,7 @@ _SMALL = 1  # Larger ends of a range are rarely needed, and slow isl down.
 
 @dataclass(frozen=True, eq=False)
 class Violation:
-    """The iterations in which an op is undefined, if the run comes to them."""
+    """Holds the iterations in which an op is undefined, if the run comes to them."""
 
     requirement: Requirement
     points: isl.Set
@@ -39,7 +39,7 @@ class Violation:
 
 @dataclass(frozen=True, eq=False)
 class Exclusion:
-    """Values of the parameters for which the first version does not return."""
+    """For these values of the parameters, the first version does not return."""
 
     values: isl.Set
     names: frozenset[str]

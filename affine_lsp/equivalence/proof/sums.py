@@ -91,7 +91,7 @@ class _Summands:
         accumulator: Write | None,
     ) -> None:
         self.root, self.start = root, start
-        self.edges = defaultdict[Node, list[_Edge]](list)  # by their parents
+        self.edges = defaultdict[Node, list[_Edge]](list)  # They are listed under their parents.
         self.reached = {root: start}
         pending, expanded = [root], set[Node]()
         while pending and len(self.reached) <= _MAX_NODES:

@@ -23,7 +23,7 @@ _MOVES = (Role.LOADED, Role.STORED)
 
 @dataclass(frozen=True)
 class _Source:
-    """A value at the op that made it, with the accesses through which it reached its user."""
+    """Holds a value at the op that made it, with the accesses through which it reached its user."""
 
     value: Traced
     user: Traced | None = None

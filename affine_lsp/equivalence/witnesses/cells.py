@@ -24,7 +24,7 @@ from affine_lsp.equivalence.witnesses.results import Fault
 from affine_lsp.equivalence.witnesses.trials import Evidence, Judge, Trial
 
 _BOUNDS_WORK = 400_000
-_OUTERMOST_WORK = 50_000  # for a run that leaves every loop out
+_OUTERMOST_WORK = 50_000  # This limits a run that leaves every loop out.
 _RUN_WORK = 2_000_000
 # Most cells depend on too much, so all get a little work before any gets more. Those that then
 # need the fewest other cells go on. Each turn gives the work for a cell, and how many cells get it.
@@ -35,7 +35,7 @@ _MIXED_DRAWS, _FREE_DRAWS = 48, 4
 
 @dataclass(frozen=True)
 class Target:
-    """An element of the output with this number, or else the results that are no memrefs."""
+    """Names an element of the output with this number, or else the results that are no memrefs."""
 
     output: int | None = None
     subscripts: Subscripts = ()
@@ -62,7 +62,7 @@ def _stray_access(_programs: Sequence[Program], _before: Run, after: Run) -> Fin
 
 @dataclass(frozen=True)
 class Outlines:
-    """Two versions whose accesses depend on no data, and of which the first stays in bounds."""
+    """Holds two versions whose accesses depend on no data. The first stays in bounds."""
 
     trial: Trial  # It leaves every loop out.
     bodies: tuple[Body, Body]

@@ -30,8 +30,8 @@ from affine_lsp.equivalence.witnesses.whole_runs import (
     whole_run,
 )
 
-_LONG_RUN = 3_000_000  # One run may take this much work,
-_ALL_LONG_RUNS = 5_000_000  # and no more are started after this much.
+_LONG_RUN = 3_000_000  # One run may take this much work.
+_ALL_LONG_RUNS = 5_000_000  # No more runs are started after this much work.
 _TRACED_RUN = 2_500_000
 _TRACED_CELL = 600_000
 

@@ -27,8 +27,8 @@ from affine_lsp.ir.ops import Op
 from affine_lsp.ir.symbols import signature_of
 from affine_lsp.ir.types import MemRef, Type
 
-_MAX_RETURNED = 1 << 20  # No more elements of a returned memref are compared,
-_MAX_UNTOUCHED = 256  # nor of those of a global that neither version has touched.
+_MAX_RETURNED = 1 << 20  # No more elements of a returned memref are compared.
+_MAX_UNTOUCHED = 256  # No more elements are compared in a global that neither version has touched.
 
 
 @dataclass(frozen=True)

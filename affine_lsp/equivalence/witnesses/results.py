@@ -71,7 +71,7 @@ class OtherSizes:
 class OtherEvent:
     """The versions make other calls, or one fails an assertion. None stands for returning."""
 
-    number: int  # from 1
+    number: int  # The first event has the number 1.
     before: Step | None
     after: Step | None
 

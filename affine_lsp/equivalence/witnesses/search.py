@@ -61,8 +61,8 @@ class _Search:
     parameters: RunParameters
     assumptions: Cases
     work: int = 0
-    run_work: int = _TINY_RUN  # One run may take this much,
-    limit: int = _ALL_TINY_RUNS  # and none is started once `work` is past this.
+    run_work: int = _TINY_RUN  # One run may take this much work.
+    limit: int = _ALL_TINY_RUNS  # No run is started once `work` is past this.
     outcome: NoDifference = field(default_factory=lambda: NoDifference(has_run=False))
     has_defined_run: bool = False
     has_calls: bool = False

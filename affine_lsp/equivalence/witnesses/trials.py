@@ -45,7 +45,10 @@ def doubted_functions(before: Run, after: Run) -> frozenset[Operation]:
 
 @dataclass(frozen=True)
 class Trial:
-    """Both versions on one input. The first runs strictly, and the second leniently."""
+    """Holds the runs of both versions on one input.
+
+    The first runs strictly, and the second leniently.
+    """
 
     programs: tuple[Program, Program]
     inputs: Inputs

@@ -50,7 +50,7 @@ def recipe_lines(entries: Sequence[Entry]) -> list[str]:
 
 
 def entries_of(region: ScopRegion, plan: Plan) -> list[Entry]:
-    """Call it before the text changes."""
+    """Returns the entries for the moves of a plan. Call it before the text changes."""
     entries = []
     for move in plan.moves:
         step = spelled_step(region, move)

@@ -25,7 +25,7 @@ _log = logging.getLogger("affine_lsp")
 
 @dataclass(frozen=True)
 class Symbol:
-    name: str  # without `@`, after the names of the modules around it: `inner::f`
+    name: str  # It has no `@`, and starts with the modules around it, as in `inner::f`.
     op: Op
 
     @property

@@ -12,7 +12,7 @@ Answer = Literal["equivalent", "different", "unknown"]
 class Verdict:
     """Its message is plain text. In a dump, both places are in the dump."""
 
-    function: str  # without its `@`
+    function: str  # The name has no `@`.
     verdict: Answer
     message: str
     before: Span | None = None

@@ -22,13 +22,13 @@ from affine_lsp.ir.types import Type
 class Doubt(Enum):
     """Says why the cells of an access are only bounded."""
 
-    SUBSCRIPT = auto()  # not affine
-    DATA = auto()  # a subscript depends on data
-    EFFECT = auto()  # the op does not say which cells
-    LAYOUT = auto()  # different subscripts may name one cell
-    CONTROL = auto()  # it is not known for which iterations it runs
-    ALIAS = auto()  # two buffers may overlap, or one is chosen anew in each iteration
-    WRAP = auto()  # a vector may run past the end of its row, and so into the next
+    SUBSCRIPT = auto()  # A subscript is not affine.
+    DATA = auto()  # A subscript depends on data.
+    EFFECT = auto()  # The op does not say which cells it touches.
+    LAYOUT = auto()  # Different subscripts may name one cell.
+    CONTROL = auto()  # It is not known in which iterations the op runs.
+    ALIAS = auto()  # Two buffers may overlap, or one is chosen anew in each iteration.
+    WRAP = auto()  # A vector may run past the end of its row, and so into the next.
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,19 +46,23 @@ class Access:
     domain: Domain
     buffer: Buffer
     writes: bool
-    memref: Value | None = None  # as the op names it
-    subscripts: tuple[Expr, ...] | None = None  # composed, in the memref's own terms
-    lanes: tuple[Expr, ...] = ()  # how many along each of the last axes, then of any `parts`
-    cells: tuple[Expr | None, ...] | None = None  # in the buffer; None for "any"
-    box: tuple[Interval | None, ...] = ()  # holds those cells
-    residues: tuple[tuple[int, int, int], ...] = ()  # axes whose cells have a modulus and remainder
+    memref: Value | None = None  # The op names the buffer by this value.
+    # They are composed, and index the memref that the op names.
+    subscripts: tuple[Expr, ...] | None = None
+    # These count the lanes along each of the last axes, and then those of any `parts`.
+    lanes: tuple[Expr, ...] = ()
+    # These index the buffer. None stands for any cell.
+    cells: tuple[Expr | None, ...] | None = None
+    box: tuple[Interval | None, ...] = ()  # This box holds those cells.
+    # Each is an axis, with a modulus and the remainder that all its cells leave.
+    residues: tuple[tuple[int, int, int], ...] = ()
     doubt: Doubt | None = Doubt.EFFECT
     # In a pool of bytes, an element is this many cells, each of `part_size` bytes. If it is
     # several, the last lane counts them.
     parts: int = 1
     part_size: int | None = None
     _during: dict[int, Access] | None = None
-    relation: Any = None  # where the polyhedral layer keeps its own form of it
+    relation: Any = None  # The polyhedral layer keeps its own form of the access here.
 
     @property
     def name(self) -> str:

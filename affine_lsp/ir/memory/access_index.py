@@ -24,7 +24,7 @@ from affine_lsp.ir.scope import LazyBlock
 from affine_lsp.ir.symbols import symbol_users
 from affine_lsp.syntax.tree import Unit
 
-_FEW = 16  # accesses, which are sooner passed over than merged
+_FEW = 16  # So few accesses are sooner passed over than merged.
 
 
 @dataclass(slots=True)
@@ -72,7 +72,7 @@ class _Question(NamedTuple):
     buffer: Buffer
     frame: Block
     scope: Scope
-    top: Op | None = None  # limits it to one unit
+    top: Op | None = None  # It limits the question to one unit.
 
     @property
     def memo(self) -> Memo:
@@ -98,7 +98,7 @@ def _untracked_units(scope: Scope) -> set[Unit]:
             for result in top.results:
                 if may_hold_memory(result.type) and effect_of(top) is not Effect.ALLOCATE:
                     units.update(use.op.unit for use in alias_set_of(result).uses)
-    for label in scope.labels:  # an unknown terminator may pass anything
+    for label in scope.labels:  # An unknown terminator may pass anything.
         for argument in scope.results_of(label):
             if may_hold_memory(argument.type):
                 units.update(use.op.unit for use in alias_set_of(argument).uses)

@@ -58,7 +58,7 @@ def may_alias(first: Buffer, second: Buffer) -> bool:
     """Tells whether two buffers may share memory, given what is declared and assumed."""
     if first == second:
         return True
-    if first.origin in NAMED and second.origin in NAMED:  # the usual case, made quick
+    if first.origin in NAMED and second.origin in NAMED:  # This is the usual case, made quick.
         return _may_arguments_overlap(first, second)
     return any(
         _always_may_alias(a, b) or _may_arguments_overlap(a, b)
@@ -88,8 +88,8 @@ def has_distinct_arguments(function: Op) -> bool:
 
 @dataclass(frozen=True, slots=True)
 class _Calls:
-    overlapping: Op | None  # the first that itself passes buffers that may overlap
-    passing_on: list[Op]  # the callers that pass their own arguments
+    overlapping: Op | None  # This is the first call that itself passes buffers that may overlap.
+    passing_on: list[Op]  # These callers pass their own arguments.
 
 
 @memoized
@@ -109,7 +109,7 @@ def _calls_of(callee: Op) -> _Calls:
     return _Calls(None, list(dict.fromkeys(callers)))
 
 
-_Evidence = tuple[int, Op] | None  # a call, after how many functions away it is
+_Evidence = tuple[int, Op] | None  # It says how many functions away a call is, and names the call.
 
 
 def _nearest_overlap(function: Op, evidence_for: Callable[[Op], _Evidence]) -> _Evidence:

@@ -15,8 +15,9 @@ from affine_lsp.ir.memory.locating import has_assumed_layout
 class Assumptions:
     """Holds a proof's assumptions. It is false if there are none, and `|` joins two."""
 
-    distinct: tuple[tuple[Buffer, Buffer], ...] = ()  # arguments or globals that do not overlap
-    injective: tuple[Buffer, ...] = ()  # arguments whose `?` strides give no two subscripts a cell
+    distinct: tuple[tuple[Buffer, Buffer], ...] = ()  # These arguments or globals do not overlap.
+    # The `?` strides of these arguments give no two subscripts the same cell.
+    injective: tuple[Buffer, ...] = ()
 
     def __bool__(self) -> bool:
         return bool(self.distinct or self.injective)

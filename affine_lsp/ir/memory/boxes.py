@@ -12,7 +12,7 @@ from affine_lsp.ir.memory.access_index import access_index_near, access_index_of
 from affine_lsp.ir.memory.domains import MAX_LOOP_DEPTH, Level
 from affine_lsp.ir.ops import Op
 
-_MAX_TRIED = 8  # accesses, among which one is sought that covers a read
+_MAX_TRIED = 8  # An access that covers a read is sought among this many.
 
 
 def _always_runs(access: Access) -> bool:

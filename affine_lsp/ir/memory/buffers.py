@@ -24,15 +24,15 @@ class Origin(IntEnum):
     LOCAL = auto()
     ARGUMENT = auto()
     GLOBAL = auto()
-    DERIVED = auto()  # a choice between buffers, or a view whose cells are not followed
-    UNKNOWN = auto()  # came from a call, from memory or from an unknown op
-    WORLD = auto()  # all that an unknown op can reach
+    DERIVED = auto()  # It is a choice between buffers, or a view whose cells are not followed.
+    UNKNOWN = auto()  # It came from a call, from memory or from an unknown op.
+    WORLD = auto()  # It stands for all that an unknown op can reach.
 
 
 class Buffer(NamedTuple):
     """Accesses to one buffer are compared cell by cell; to two that may alias, as wholes."""
 
-    source: Value | Op | None  # a global is known by its `memref.global`
+    source: Value | Op | None  # A global is known by its `memref.global`.
     origin: Origin
 
     @property
@@ -63,7 +63,7 @@ class View:
     buffer: Buffer
     # The buffer's cell, over the positions of the view's subscripts. None if they are the same.
     cells: tuple[Expr, ...] | None = None
-    width: int = 1  # in a pool of bytes, how many an element covers, from that cell on
+    width: int = 1  # In a pool of bytes, an element covers this many, from that cell on.
 
     def locate(self, subscripts: tuple[Expr, ...]) -> tuple[Expr, ...]:
         if self.cells is None:
@@ -98,7 +98,7 @@ def _through(step: ViewStep, parent: View, shape: Shape) -> View | None:
         return parent
     pool = parent.buffer.type
     if step.width > 1 and not (pool and len(pool.shape or ()) == 1 and pool.layout is None):
-        return None  # an element's bytes would not be consecutive cells
+        return None  # An element's bytes would not be consecutive cells.
     ranges = ranges_in(shape)
     cells = tuple(cell.simplified(ranges) for cell in parent.locate(step.cells))
     return View(parent.buffer, cells, parent.width * step.width)

@@ -6,7 +6,7 @@ from typing import TypeVar
 from affine_lsp.ir.memo import Remembered, memoized
 
 Fact = TypeVar("Fact")
-Node = TypeVar("Node", bound=Remembered)  # a function, or a question about one
+Node = TypeVar("Node", bound=Remembered)  # It is a function, or a question about one.
 Neighbours = Callable[[Node], Iterable[Node]]
 
 

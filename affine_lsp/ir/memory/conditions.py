@@ -8,8 +8,8 @@ from affine_lsp.ir.op_table import Trait, has_trait
 from affine_lsp.ir.ops import Block, IntegerComparison, Op, Switch, Value
 from affine_lsp.ir.types import INDEX, Scalar
 
-Constraint = tuple[Expr, bool]  # `>= 0`, or `== 0` where flagged
-Cases = tuple[tuple[Constraint, ...], ...]  # holds if all constraints of some case do
+Constraint = tuple[Expr, bool]  # The expression is `>= 0`, or `== 0` where the flag is set.
+Cases = tuple[tuple[Constraint, ...], ...]  # It holds if all the constraints of some case do.
 _Ranges = Mapping[Atom, Interval]
 
 _MAX_CASES = 8
@@ -55,7 +55,7 @@ def _comparison(op: Op, predicate: str, outcome: bool, ranges: _Ranges) -> Cases
         return None
     ends = (left.interval(ranges), right.interval(ranges))
     if predicate.startswith("u") and not all(each and each[0] >= 0 for each in ends):
-        return None  # a negative number would count as a large one
+        return None  # A negative number would count as a large one.
     relation = predicate[-2:]
     return _related(relation if outcome else _OPPOSITES[relation], left - right)
 

@@ -35,7 +35,7 @@ class Bounds(Protocol):
 class LoopControl(NamedTuple):
     """Holds what is known of the values that a loop gives its variable."""
 
-    lower: tuple[Expr, ...]  # the bounds that are affine
+    lower: tuple[Expr, ...]  # Only the bounds that are affine are listed.
     upper: tuple[Expr, ...]
     cases: Cases
     is_exact: bool  # Otherwise the loop may skip some values that `cases` allow.

@@ -54,10 +54,10 @@ class Domain:
     # The innermost op around the block that may skip what `cases` allow.
     opaque_control: Op | None = None
     ranges: dict[Atom, Interval] = field(default_factory=dict)
-    points: Any = None  # the polyhedral layer's set
-    block: Block | None = None  # None for the frame itself
-    is_box: bool = True  # every loop has constant bounds and runs, and there is no condition
-    fixed: int = 0  # how many of the outermost loops stand still; see `during`
+    points: Any = None  # The polyhedral layer keeps its set here.
+    block: Block | None = None  # It is None for the frame itself.
+    is_box: bool = True  # Every loop has constant bounds and runs, and there is no condition.
+    fixed: int = 0  # This many of the outermost loops stand still, as `during` explains.
     _during: dict[int, Domain] = field(default_factory=dict)
 
     @property

@@ -25,7 +25,8 @@ from affine_lsp.ir.symbols import function_of, is_interposable, resolve_symbol
 from affine_lsp.ir.types import MemRef
 
 _WORKGROUP_SPACES = ("#gpu.address_space<workgroup>", "#spirv.storage_class<Workgroup>")
-_NUMBERED_WORKGROUP_SPACE = "3"  # as NVVM and ROCDL have it; elsewhere a number means anything
+# NVVM and ROCDL use this number. Elsewhere a number may mean anything.
+_NUMBERED_WORKGROUP_SPACE = "3"
 _KEEP_NOTHING = (Effect.LOAD, Effect.COPY, Effect.FREE, Effect.HINT, Effect.OPERANDS)
 
 
@@ -35,9 +36,9 @@ class AliasSet:
 
     values: tuple[Value, ...]
     uses: tuple[Use, ...]
-    captured_by: Op | None  # not counting calls of functions in this file
+    captured_by: Op | None  # A call of a function in this file does not count as a capture.
     returned_by: Op | None
-    passed_to: tuple[Use, ...]  # those calls
+    passed_to: tuple[Use, ...]  # These uses are operands of such calls.
 
 
 @dataclass(slots=True)
@@ -47,7 +48,7 @@ class Summary:
     reads: set[int | Buffer] = field(default_factory=set)
     writes: set[int | Buffer] = field(default_factory=set)
     captures: set[int] = field(default_factory=set)
-    has_unknown_effects: bool = False  # it may touch whatever an unknown op can
+    has_unknown_effects: bool = False  # It may touch whatever an unknown op can.
 
 
 def callee_of(call: Op) -> Op | None:
@@ -60,7 +61,7 @@ def callee_of(call: Op) -> Op | None:
         return None
     entry = callee.body
     if entry.label_offset == 0 and entry.unit:
-        callee.scope.document.op(entry.unit)  # a label declares its arguments once it is read
+        callee.scope.document.op(entry.unit)  # A label declares its arguments once it is read.
     return callee if len(entry.arguments) == len(call.uses) and entry.terminator else None
 
 
@@ -109,7 +110,7 @@ def _keeps_nothing(use: Use, effect: Effect) -> bool:
     op = use.op
     if effect is Effect.STORE:
         return isinstance(op.data, Indexing) and use is op.data.references[0].memref
-    if effect is Effect.NONE and op.name not in EFFECTS:  # declared pure by the user
+    if effect is Effect.NONE and op.name not in EFFECTS:  # The user has declared it pure.
         return not any(may_hold_memory(result.type) for result in op.results)
     return effect in _KEEP_NOTHING or has_trait(op, Trait.INSPECTS)
 
@@ -211,8 +212,9 @@ def _note(summary: Summary, memref: Value, writes: bool) -> None:
 @dataclass(frozen=True, slots=True)
 class _OwnEffects:
     summary: Summary
-    calls: list[tuple[Op, Op]]  # with their callees
-    passed: list[tuple[int, Use]]  # which argument each operand of a call comes from
+    calls: list[tuple[Op, Op]]  # Each call comes with its callee.
+    # Each operand of a call comes after the number of the argument that it is from.
+    passed: list[tuple[int, Use]]
 
 
 @memoized

@@ -66,7 +66,7 @@ def _unshifted(exprs: tuple[Expr, ...], rank: int) -> tuple[Expr, ...]:
 @lru_cache(maxsize=256)
 def _addresses(layout: AffineMap, shape: Shape) -> tuple[Expr, ...] | None:
     if has_opaque_symbols(layout):
-        return None  # it is assumed injective, or else accesses through it have no cells
+        return None  # It is assumed injective, or else accesses through it have no cells.
     unshifted = _unshifted(layout.results, layout.dims)
     return None if _are_injective(unshifted, shape) else unshifted
 

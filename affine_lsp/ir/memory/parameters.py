@@ -18,15 +18,16 @@ from affine_lsp.ir.ops import Computed, Indexing, IntegerComparison, Op, Value
 from affine_lsp.ir.symbols import is_private
 from affine_lsp.ir.types import BOOLEAN, INDEX_BITS, MemRef, Scalar
 
-_MAX_FOLLOWED = 32  # values that one question looks at
+_MAX_FOLLOWED = 32  # One question looks at this many values.
 _MAX_DEPTH = 4
 _MIN_KEPT_BITS = 32  # An integer this wide holds any index that a small example needs.
 
 
 @dataclass(slots=True)
 class KnownParameters:
-    facts: list[Cases] = field(default_factory=list)  # all hold; they may name further values
-    constrained: set[Atom] = field(default_factory=set)  # those that are not known to be free
+    facts: list[Cases] = field(default_factory=list)  # They all hold, and may name further values.
+    # These parameters are not known to be free.
+    constrained: set[Atom] = field(default_factory=set)
 
 
 def _operand(value: Value) -> Expr:

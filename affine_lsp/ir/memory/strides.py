@@ -13,7 +13,8 @@ from affine_lsp.ir.types import MemRef, Strided
 
 @dataclass(frozen=True, slots=True)
 class Stride:
-    elements: int | None  # of those that the op's memref has; None if known only at run time
+    # It counts elements of the op's memref, and is None if known only at run time.
+    elements: int | None
     bytes: int | None
 
 
@@ -75,7 +76,7 @@ def _general_stride(access: Access, level: Level) -> Stride | None:
         return Stride(None, None) if is_steady else None
     size = named.element.bytes
     elements = distance.const
-    if access.part_size and size:  # the cells of a pool are bytes
+    if access.part_size and size:  # The cells of a pool are bytes.
         return Stride(None if elements % size else elements // size, elements)
     return Stride(elements, None if size is None else elements * size)
 

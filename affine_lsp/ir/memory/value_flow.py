@@ -15,7 +15,7 @@ from affine_lsp.ir.ops import Block, LoopData, Op, PointerCast, Use, Value
 
 def _passes_yields_on(op: Op) -> bool:
     if isinstance(op.data, LoopData):
-        return not has_trait(op, Trait.CONCURRENT)  # its results are reductions
+        return not has_trait(op, Trait.CONCURRENT)  # The results of a parallel loop are reductions.
     return op.is_modelled and (op.name in CONDITIONALS or op.name in RUNS_ONCE)
 
 

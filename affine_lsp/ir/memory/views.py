@@ -23,8 +23,9 @@ _SIZED = _WHOLE_BYTES | {"bf16", "index", "i1"}
 @dataclass(frozen=True, slots=True)
 class ViewStep:
     parent: Value
-    cells: tuple[Expr, ...] | None  # over the positions of the subscripts; None if the same
-    width: int = 1  # how many of the parent's cells an element covers, from that one on
+    # They are expressions in the positions of the subscripts, or None if those stay the same.
+    cells: tuple[Expr, ...] | None
+    width: int = 1  # An element covers this many of the parent's cells, from that one on.
 
 
 def ranked(kind: Type | None) -> MemRef | None:
@@ -55,7 +56,7 @@ def _subview(window: StridedView, source: Shape, result: Shape) -> list[Expr] | 
 def _reshape(
     groups: Sequence[Sequence[int]], parent: Value, view: Value, ranks: tuple[int, int]
 ) -> list[Expr] | None:
-    if not groups:  # between rank 0 and axes of size 1
+    if not groups:  # The reshape is between rank 0 and axes of size 1.
         return [constant(0)] * ranks[0] if 0 in ranks else None
     listed = [axis for group in groups for axis in group]
     if listed != list(range(max(ranks))) or len(groups) != min(ranks) or not all(groups):

@@ -44,7 +44,7 @@ class NotAffine(Exception):
 
 @dataclass(frozen=True, slots=True)
 class Extreme:
-    """The least or the greatest of some expressions."""
+    """Stands for the least or the greatest of some expressions."""
 
     is_minimum: bool
     choices: tuple[Expr, ...]

@@ -33,7 +33,7 @@ MAX_PARTS = 8  # With more loops in its body, a loop is a time loop, and each of
 
 @dataclass(frozen=True, slots=True)
 class Attempt:
-    """The verdict on a step, or on the plan that ends with it."""
+    """Holds the verdict on a step, or on the plan that ends with it."""
 
     region: ScopRegion
     step: Step

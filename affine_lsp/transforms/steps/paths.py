@@ -12,7 +12,7 @@ LOOP_NAME = rf"[0-9]{{1,10}}|\.|{_PART}(?:/{_PART})*"  # A pattern for a line or
 
 
 class Part(NamedTuple):
-    """One name in a path. Among siblings that share the name, `ordinal` counts from 1."""
+    """Holds one name in a path. Among siblings that share the name, `ordinal` counts from 1."""
 
     name: str
     ordinal: int = 1
@@ -23,7 +23,10 @@ class Part(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class LoopPath:
-    """A function, and then one loop inside the other. With no parts, it is the whole file."""
+    """A path names a function, and then one loop inside the other.
+
+    With no parts, it is the whole file.
+    """
 
     parts: tuple[Part, ...]
 

@@ -36,7 +36,10 @@ class Move:
 
 @dataclass(frozen=True, eq=False)
 class Plan:
-    """A nest, and the steps taken on it so far. All that needs isl is worked out on demand."""
+    """A plan holds a nest, and the steps taken on it so far.
+
+    All that needs isl is worked out on demand.
+    """
 
     original: Scop
     last: Move | None = None
@@ -54,7 +57,7 @@ class Plan:
 
     @property
     def prefixes(self) -> list[Plan]:
-        """The plan after its first step, after its second, and so on to itself."""
+        """Gives the plan after its first step, after its second, and so on to itself."""
         return [*(move.before for move in self.moves[1:]), self] if self.last else []
 
     @property
@@ -63,7 +66,7 @@ class Plan:
 
     @cached_property
     def derivation(self) -> Derivation:
-        """The nest as the steps leave it. Raises `Unwritable` or `OutOfBudget`."""
+        """Gives the nest as the steps leave it. Raises `Unwritable` or `OutOfBudget`."""
         if self.last is None:
             return unchanged(self.original)
         return derive(self.last.before.derivation, self.last.schedule)
@@ -80,7 +83,7 @@ class Plan:
 
     @cached_property
     def change(self) -> Change:
-        """All the steps as one change of the original scop."""
+        """Gives all the steps as one change of the original scop."""
         assert self.last, "a plan has at least one step"
         if self.last.before.last is None:
             return Change(self.last.schedule)

@@ -46,7 +46,7 @@ class Suggestion(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class StepKind(Generic[Argument]):
-    """All that the product knows about one kind of step. Calling it makes a `Step`."""
+    """Holds all that the product knows about one kind of step. Calling it makes a `Step`."""
 
     name: str
     summary: str  # Its row in the manual.
@@ -70,7 +70,7 @@ class StepKind(Generic[Argument]):
 
 @dataclass(frozen=True, slots=True)
 class Step:
-    """One step, such as `tile=32,32`, without the loop that it is for."""
+    """Holds one step, such as `tile=32,32`, without the loop that it is for."""
 
     kind: StepKind[Any]
     argument: Any

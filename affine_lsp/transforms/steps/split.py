@@ -18,7 +18,10 @@ _NAME = re.compile(r"%[\w$.]+", re.ASCII)
 
 
 class SplitPoint(NamedTuple):
-    """The first value of the second part. Until the step is bound, the atoms are value names."""
+    """Holds the first value of the second part.
+
+    Until the step is bound, the atoms are value names.
+    """
 
     text: str  # It is empty in a step that a search has made, since a scop has no names.
     expr: Expr

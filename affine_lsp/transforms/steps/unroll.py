@@ -21,7 +21,7 @@ from affine_lsp.transforms.steps.record import (
 DEFAULT_FACTOR = 4
 MAX_UNROLLED_OPS = 10_000
 FULL = None  # The argument that stands for all iterations.
-_MAX_FULL_BY_DEFAULT = 8  # iterations
+_MAX_FULL_BY_DEFAULT = 8  # A loop of so few iterations is offered a full unrolling.
 _FACTOR = one_number("a factor of 2 or more", lambda factor: factor >= 2)
 
 

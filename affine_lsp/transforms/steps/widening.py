@@ -59,7 +59,7 @@ def _index_expression(op: Op) -> Expr | None:
 
 
 class _Survey:
-    """One pass over a loop's ops, given the results of inner ops that are known to be vectors."""
+    """Makes one pass over a loop's ops, given the inner results that are known to be vectors."""
 
     def __init__(self, loop: Op, merged: dict[Op, set[int]]) -> None:
         self._merged = merged

@@ -30,7 +30,7 @@ from affine_lsp.ir.types import BOOLEAN, Scalar, Type
 
 Array = NDArray[Any]
 
-MAX_CELLS = 1 << 26  # of one buffer
+MAX_CELLS = 1 << 26  # One buffer may have this many cells.
 # Work is counted in ops of a plain run. One of those pays for so many elements of a numpy call.
 ELEMENTS_PER_WORK = 4000
 SLOW_COST = 500  # An element costs so many times as much where Python has to compute it.
@@ -130,7 +130,7 @@ def array_cells(buffer: Buffer, charge: Callable[[int], None]) -> ArrayCells:
 @dataclass(frozen=True, slots=True)
 class ArrayFunction:
     apply: Callable[..., Array]
-    cost: int = 1  # of an element
+    cost: int = 1  # This is the work for one element.
     folds: np.ufunc | None = None  # Its `accumulate` applies the op along an axis, in order.
 
 

@@ -1,4 +1,4 @@
-"""A nest with constant bounds, as loops over statements on variables and on strided memory."""
+"""Describes a nest with constant bounds, as loops over statements on variables and memory."""
 
 from __future__ import annotations
 
@@ -57,7 +57,7 @@ class Compute:
 @dataclass(frozen=True, slots=True)
 class Index:
     target: Variable
-    expr: Expr  # over the counters
+    expr: Expr  # Its variables are the counters.
 
 
 @dataclass(frozen=True, slots=True)

@@ -55,7 +55,8 @@ _ENDINGS = ("affine.yield", "scf.yield", "linalg.yield", "scf.reduce", "scf.fora
 class Reader:
     machine: Machine
     constants: dict[Variable, Array] = field(default_factory=dict)
-    counters: list[Counter] = field(default_factory=list)  # of the loops around the next op
+    # These belong to the loops around the next op.
+    counters: list[Counter] = field(default_factory=list)
     _exprs: dict[Atom, Expr] = field(default_factory=dict)
     _inside: set[Value] = field(default_factory=set)
     _poisoned: set[Value] = field(default_factory=set)

@@ -64,8 +64,10 @@ class Runner:
     variables: dict[Variable, Array]
     cells: dict[Buffer, ArrayCells] = field(default_factory=dict)
     stored: set[Buffer] = field(default_factory=set)
-    _starts: list[int] = field(default_factory=list)  # The first iteration that is running,
-    _widths: list[int] = field(default_factory=list)  # and how many are, at each depth.
+    # At each depth, this is the first iteration that is running.
+    _starts: list[int] = field(default_factory=list)
+    # At each depth, this many iterations are running.
+    _widths: list[int] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         for node in statements_in(self.nodes):

@@ -39,7 +39,7 @@ class PassVerdict:
 @dataclass(frozen=True)
 class _Outcome:
     appearance: Appearance
-    track: Track | None  # the one that it continues
+    track: Track | None  # The function continues this track.
     result: PassVerdict | None = None
 
     @property

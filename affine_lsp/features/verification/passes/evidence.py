@@ -14,11 +14,11 @@ _NESTED_PASS_OF = {"inline": "canonicalize"}
 
 @dataclass(frozen=True)
 class Evidence:
-    snapshots: Sequence[Snapshot]  # those that follow from one another
-    copies: Counter[str]  # how many symbols of each name there are, at least
-    nested: frozenset[Snapshot]  # those that were printed while another pass was under way
-    omits_passes: bool  # whether some pass certainly changed the IR without being printed
-    outermost: Module | None  # the module that is around all others, if there is one
+    snapshots: Sequence[Snapshot]  # These snapshots follow from one another.
+    copies: Counter[str]  # There are at least this many symbols of each name.
+    nested: frozenset[Snapshot]  # These were printed while another pass was under way.
+    omits_passes: bool  # Some pass certainly changed the IR without being printed.
+    outermost: Module | None  # This module is around all others, if any is.
 
 
 def evidence_in(snapshots: Sequence[Snapshot]) -> Evidence:

@@ -26,8 +26,8 @@ _COUNTERS = re.compile(r"(?:[0-9]+_)+")
 class Module:
     """Describes an op around a function, such as a `builtin.module` or a `gpu.module`."""
 
-    key: str  # the op's name and symbol, as `-mlir-print-ir-tree-dir` names its folder
-    name: str = field(compare=False)  # without `@`; empty if it has none
+    key: str  # It has the op's name and symbol, as `-mlir-print-ir-tree-dir` names its folder.
+    name: str = field(compare=False)  # It has no `@`, and is empty for an unnamed module.
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +41,8 @@ class Snapshot:
     section: Body
     header: DumpHeader | None
     root: Op
-    modules_around: tuple[Module, ...] | None  # those around `root`, if the dump tells
+    # These are the modules around `root`, if the dump tells.
+    modules_around: tuple[Module, ...] | None
     # Unnamed modules that stand side by side write to the same files of a folder of dumps.
     may_be_overwritten: bool = False
 
@@ -63,7 +64,7 @@ class Snapshot:
 
     @cached_property
     def anchor(self) -> tuple[str, str]:
-        """The name and the symbol of the op that the pass ran on."""
+        """Gives the name and the symbol of the op that the pass ran on."""
         return (self.header and self.header.anchor) or _label(self.root)
 
     @property
@@ -72,7 +73,10 @@ class Snapshot:
 
     @cached_property
     def appearances(self) -> list["Appearance"]:
-        """Its functions and globals. Whatever follows the printed op is no part of the dump."""
+        """Gives its functions and globals.
+
+        Whatever follows the printed op is no part of the dump.
+        """
         found, seen = [], Counter[tuple[object, ...]]()
         for symbol in symbols_in(self.document, self.section):
             if self.header is None or self.root.contains(symbol.op):
@@ -94,9 +98,10 @@ class Appearance:
 
     snapshot: Snapshot
     op: Op
-    modules: tuple[Module, ...]  # outermost first; only the last few, unless `has_full_path`
+    # The outermost comes first. Unless `has_full_path`, only the last few are known.
+    modules: tuple[Module, ...]
     name: str
-    ordinal: int  # tells apart the functions of unnamed modules that stand side by side
+    ordinal: int  # It tells apart the functions of unnamed modules that stand side by side.
 
     @property
     def has_full_path(self) -> bool:
@@ -132,7 +137,7 @@ class Appearance:
 
     @cached_property
     def spelling(self) -> str:
-        """A digest that is equal for ops that differ only in names, aliases and locations."""
+        """Gives a digest that is equal for ops that differ only in names, aliases and locations."""
         try:
             return digest(spelling_of(self.op).text)
         except NotModelled:

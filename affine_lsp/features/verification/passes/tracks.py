@@ -19,8 +19,10 @@ class Track:
     """Holds the appearances of one function or global."""
 
     latest: Appearance
-    located: Appearance  # the last one in a module, among those that show the most of its path
-    passes: list[str] = field(default_factory=list)  # those that were printed for it, in order
+    # This is its last appearance in a module, among those that show the most of its path.
+    located: Appearance
+    # These passes were printed for it, in this order.
+    passes: list[str] = field(default_factory=list)
     # For each kind of op that passes run on, the input of the pass that started last.
     inputs: dict[str, Appearance] = field(default_factory=dict)
 
