@@ -146,7 +146,7 @@ def _reuse(load: Access) -> Iterator[str]:
         holder = phrases.located(reuse.source)
         yield f"{strong('Redundant')}: {holder} already has the value, {value}."
     elif (nearest := nearest_reuse(load.op)) and (blocked := blocking_dependence(nearest)):
-        verb = "may come" if blocked.doubt else "comes"
+        verb = "comes" if blocked.is_certain else "may come"
         yield (
             f"{strong('Not redundant')}: {phrases.located(nearest.source)} has the same cell, but "
             f"{phrases.located(blocked.source)} {verb} in between: {phrases.evidence(blocked)}."

@@ -217,6 +217,8 @@ def evidence(dependence: Dependence) -> str:
     if not dependence.is_certain:
         symbols = assignments(dependence.witness().sink.symbols)
         name = code(dependence.sink.name)
+        if not dependence.real_pairs.is_empty():
+            return f"a cell of {name} is shared for {symbols}, but no run is known to have that"
         return f"a cell of {name} is shared only for values that no valid run has, as {symbols}"
     return example(dependence)
 

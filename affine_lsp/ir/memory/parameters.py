@@ -7,12 +7,12 @@ an argument, a size, a loaded number. Of any other, the facts are true but may n
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from affine_lsp.ir.affine import Atom, Expr, constant, variable
+from affine_lsp.ir.affine import Atom, Expr, constant, divide, variable
 from affine_lsp.ir.callers import callers_of
 from affine_lsp.ir.memory.buffers import Origin, view_of
 from affine_lsp.ir.memory.compose import Extent, compose, integer_of, is_affine
-from affine_lsp.ir.memory.domains import Cases
-from affine_lsp.ir.memory.escapes import callee_of
+from affine_lsp.ir.memory.conditions import Cases, Constraint
+from affine_lsp.ir.memory.escapes import alias_set_of, callee_of
 from affine_lsp.ir.op_table import Effect, Trait, effect_of, has_trait, is_function_like, is_pure
 from affine_lsp.ir.ops import Computed, Indexing, IntegerComparison, Op, Value
 from affine_lsp.ir.symbols import is_private
@@ -20,6 +20,13 @@ from affine_lsp.ir.types import BOOLEAN, INDEX_BITS, MemRef, Scalar
 
 _MAX_FOLLOWED = 32  # One question looks at this many values.
 _MAX_DEPTH = 4
+# For a dividend that is not negative, each op computes this affine operator.
+_TRUNCATING = {
+    "arith.divsi": "floordiv",
+    "arith.divui": "floordiv",
+    "arith.remsi": "mod",
+    "arith.remui": "mod",
+}
 _MIN_KEPT_BITS = 32  # An integer this wide holds any index that a small example needs.
 
 
@@ -67,6 +74,23 @@ def _is_argument(value: Value) -> bool:
     return owner is not None and is_function_like(owner)
 
 
+def _reads_own_input(load: Op, indexing: Indexing) -> bool:
+    """Tells whether it alone reads that cell of an argument, which the function never writes."""
+    reference = indexing.references[0]
+    buffer = view_of(reference.memref.value).buffer
+    if buffer.origin is not Origin.ARGUMENT or buffer.value is None:
+        return False
+    cell = tuple(map(compose, reference.exprs))
+    for op in (use.op for use in alias_set_of(buffer.value).uses):
+        effect = effect_of(op)
+        if effect is Effect.LOAD and isinstance(op.data, Indexing):
+            if op is not load and tuple(map(compose, op.data.references[0].exprs)) == cell:
+                return False
+        elif effect not in (Effect.NONE, Effect.HINT, Effect.FREE):
+            return False
+    return True
+
+
 def _is_input(value: Value, depth: int = 0) -> bool:
     """Tells whether it comes, unchanged, from outside the program."""
     op = value.op
@@ -76,7 +100,7 @@ def _is_input(value: Value, depth: int = 0) -> bool:
             depth < _MAX_DEPTH and any(_is_input(each, depth + 1) for each in passed)
         )
     if op and effect_of(op) is Effect.LOAD and isinstance(op.data, Indexing):
-        return view_of(op.data.references[0].memref.value).buffer.origin is Origin.ARGUMENT
+        return _reads_own_input(op, op.data)
     return op is not None and effect_of(op) is Effect.CALL and callee_of(op) is None
 
 
@@ -106,6 +130,25 @@ def _cast_facts(result: Value, operand: Value) -> tuple[Cases | None, bool]:
     return _one_of(result, [number]), True
 
 
+def _division_facts(result: Value, op: Op) -> tuple[Cases | None, bool]:
+    """Gives the quotient or the remainder of a division by a constant, which rounds towards 0."""
+    dividend, divisor = (_operand(use.value) for use in op.uses)
+    if divisor.terms or divisor.const <= 0 or not is_affine(dividend):
+        return None, False
+
+    def case(sign: int) -> tuple[Constraint, ...]:
+        own = divide(_TRUNCATING[op.name], dividend * sign, divisor) * sign
+        return (dividend * sign, False), (result.expr - own, True)
+
+    if has_trait(op, Trait.SIGNED):
+        return (case(1), case(-1)), True
+    # Without a sign, a negative dividend counts as a large number.
+    large = [(-dividend - 1, False)]
+    if _TRUNCATING[op.name] == "mod":
+        large += [(result.expr, False), (divisor - result.expr - 1, False)]
+    return (case(1), tuple(large)), False
+
+
 def _facts_of(atom: Atom) -> tuple[Cases | None, bool]:
     """Returns what holds of the atom, and whether that is all."""
     if isinstance(atom, Extent):
@@ -117,6 +160,8 @@ def _facts_of(atom: Atom) -> tuple[Cases | None, bool]:
         return cases, cases is not None
     if op and has_trait(op, Trait.CASTS_INDEX):
         return _cast_facts(atom, op.uses[0].value)
+    if op and op.name in _TRUNCATING and has_trait(op, Trait.DIVIDES):
+        return _division_facts(atom, op)
     if op and has_trait(op, Trait.SELECTS):
         return _one_of(atom, [_operand(use.value) for use in op.uses[1:]]), False
     numbers = list(map(integer_of, _passed(atom) or ())) if _is_argument(atom) else []

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Literal
 
 import islpy as isl
 
-from affine_lsp.ir.memory.access import Access, Doubt, are_apart
+from affine_lsp.ir.affine import Atom
+from affine_lsp.ir.memory.access import Access, Doubt, Lane, are_apart
 from affine_lsp.ir.memory.access_index import access_index_of
 from affine_lsp.ir.memory.accesses import accesses_in
 from affine_lsp.ir.memory.aliasing import may_alias
@@ -17,7 +19,7 @@ from affine_lsp.ir.memory.buffers import Buffer
 from affine_lsp.ir.memory.domains import body_domain, domain_of
 from affine_lsp.ir.memory.locating import during
 from affine_lsp.ir.ops import Op
-from affine_lsp.polyhedral.analysis.reachability import real_runs
+from affine_lsp.polyhedral.analysis.reachability import Runs, real_runs
 from affine_lsp.polyhedral.analysis.witnesses import Witness, witness_of
 from affine_lsp.polyhedral.budget import OutOfBudget, Shared, budget, next_step, spend
 from affine_lsp.polyhedral.model.op_relations import (
@@ -28,10 +30,12 @@ from affine_lsp.polyhedral.model.op_relations import (
 )
 from affine_lsp.polyhedral.relations.access_relation import shared_depth, shared_length
 from affine_lsp.polyhedral.relations.conflicts import (
+    at_any_depth,
     conflicts_at,
     depths_in_order,
     outer_pairs,
     races,
+    split_by_depth,
 )
 from affine_lsp.polyhedral.sets.extremes import greatest, least
 
@@ -61,6 +65,9 @@ class Dependence:
     ends: tuple[OpRelation, OpRelation]
     during: Op | None = None  # If the question was about one run of a loop, this is that loop.
     _real_pairs: Shared[isl.Map] = field(default_factory=Shared, init=False, compare=False)
+    _rests_on_computed_values: Shared[bool] = field(
+        default_factory=Shared, init=False, compare=False
+    )
     _distance: Shared[tuple[DistanceRange, ...]] = field(
         default_factory=Shared, init=False, compare=False
     )
@@ -96,6 +103,10 @@ class Dependence:
         return source.doubt or sink.doubt or (Doubt.ALIAS if source.buffer != sink.buffer else None)
 
     @property
+    def _nests(self) -> Collection[Op]:
+        return dict.fromkeys((self.source.op.top, self.sink.op.top))
+
+    @property
     def real_pairs(self) -> isl.Map:
         """Keeps the pairs of a run that is possible, and in which the two nests stay in bounds."""
         return self._real_pairs.get(self._find_real_pairs)
@@ -106,14 +117,62 @@ class Dependence:
             return self.pairs
         try:
             with budget():
-                nests = dict.fromkeys((self.source.op.top, self.sink.op.top))
-                return self.pairs.intersect_params(real_runs(params, nests).values)
+                return self.pairs.intersect_params(real_runs(params, self._nests).values)
         except OutOfBudget:
             return self.pairs  # An example says for which values it holds.
 
     @property
+    def offsets(self) -> set[Atom]:
+        """Gives the symbols and the outer counters by which the subscripts of the two differ."""
+        source, sink = (end.access for end in self.ends)
+        outer = self.depth - 1
+        inner = {*source.domain.variables[outer:], *sink.domain.variables[outer:]}
+        return {
+            atom
+            for mine, theirs in zip(source.cells or (), sink.cells or ())
+            if mine and theirs
+            for atom in (mine - theirs).variables()
+            if atom not in inner and not isinstance(atom, Lane)
+        }
+
+    @property
+    def symbolic_offsets(self) -> set[Atom]:
+        return self.offsets.difference(self.source.domain.variables)
+
+    def is_inevitable(self, runs: Runs) -> bool:
+        """Tells whether it exists in each of the runs that has the two accesses in this order.
+
+        It then does not matter which values the constrained parameters really take.
+        """
+        outer = self.depth - 1
+        every = isl.Map.from_domain_and_range(*(end.events for end in self.ends))
+        ordered = at_any_depth(split_by_depth(every, self.shared, range(outer, self.depth)))
+        kept = outer if runs.vary_in(self.source.op.top) else 0
+        occasions = outer_pairs(ordered, kept).intersect_params(runs.values)
+        return occasions.is_subset(outer_pairs(self.pairs, kept))
+
+    @property
+    def rests_on_computed_values(self) -> bool:
+        """Tells whether the two meet only for some values, which no run is known to have together.
+
+        The offsets `%i * %n` and `(%i - 1) * %n` are two symbols to isl, but are never 1 apart
+        in a loop of `%n` iterations.
+        """
+        return self._rests_on_computed_values.get(self._find_rests_on_computed_values)
+
+    def _find_rests_on_computed_values(self) -> bool:
+        params = params_in(self.ends)
+        if not params or not self.offsets:
+            return False
+        with suppress(OutOfBudget), budget():
+            runs = real_runs(params, self._nests)
+            has_offset = self.symbolic_offsets or runs.vary_in(self.source.op.top)
+            return bool(runs.constrained and has_offset) and not self.is_inevitable(runs)
+        return True
+
+    @property
     def is_certain(self) -> bool:
-        return not self.doubt and not self.real_pairs.is_empty()
+        return not (self.doubt or self.real_pairs.is_empty() or self.rests_on_computed_values)
 
     @property
     def distance(self) -> tuple[DistanceRange, ...]:

@@ -3,15 +3,13 @@
 from dataclasses import dataclass
 from itertools import chain, islice
 
-import islpy as isl
-
 from affine_lsp.ir.affine import Expr
 from affine_lsp.ir.memory.access import Access, Doubt, is_plainly_in_bounds
 from affine_lsp.ir.memory.access_index import access_index_of
 from affine_lsp.ir.memory.accesses import accesses_in
 from affine_lsp.ir.memory.boxes import plainly_covers
 from affine_lsp.ir.memory.buffers import WORLD, Origin
-from affine_lsp.ir.memory.domains import body_domain, domain_of
+from affine_lsp.ir.memory.domains import domain_of
 from affine_lsp.ir.memory.escapes import sharer_of
 from affine_lsp.ir.op_table import Trait, has_trait
 from affine_lsp.ir.ops import Op, Value
@@ -30,9 +28,7 @@ from affine_lsp.polyhedral.analysis.witnesses import Instance, Witness, instance
 from affine_lsp.polyhedral.budget import budget, next_step
 from affine_lsp.polyhedral.function.flows import never_written
 from affine_lsp.polyhedral.model.op_relations import event_points, relation_of
-from affine_lsp.polyhedral.relations.conflicts import same_iteration
-from affine_lsp.polyhedral.sets.expressions import IN
-from affine_lsp.polyhedral.sets.points import Points, points_of
+from affine_lsp.polyhedral.sets.points import Points
 
 _LONG_BODY = 24
 _FEW_EARLIER = 4
@@ -100,26 +96,6 @@ def unwritten_read(access: Access) -> Instance | None:
     return instance if instance and is_sure_to_run(access) else None
 
 
-def _depends_on_an_offset(dependence: Dependence) -> bool:
-    """Tells whether the two meet only for certain values of a symbol in their subscripts."""
-    source, sink = (end.access for end in dependence.ends)
-    counters = {*source.domain.variables, *sink.domain.variables}
-    return any(
-        isinstance(atom, Value) and atom not in counters
-        for mine, theirs in zip(source.cells or (), sink.cells or ())
-        if mine and theirs
-        for atom in (mine - theirs).variables()
-    )
-
-
-def _has_two_iterations(loop: Op) -> isl.Set:
-    """Returns the values of the parameters for which some run of the loop has two iterations."""
-    points = points_of(body_domain(loop)).set
-    outer = len(domain_of(loop).levels)
-    pairs = same_iteration(isl.Map.from_domain_and_range(points, points), outer)
-    return pairs.subtract(same_iteration(pairs, pairs.dim(IN))).params()
-
-
 def _may_be_ordered(loop: Op, dependence: Dependence) -> bool:
     """Tells whether a barrier, or an op between the two that may be one, could order them."""
     first, last = sorted((dependence.source.op.start, dependence.sink.op.start))
@@ -133,7 +109,7 @@ def _may_be_ordered(loop: Op, dependence: Dependence) -> bool:
 def _race(loop: Op, dependence: Dependence) -> Race | None:
     """Returns the dependence as a race, if nothing that is unknown could prevent it."""
     source, sink = dependence.ends
-    if dependence.doubt or _depends_on_an_offset(dependence):
+    if dependence.doubt or any(isinstance(atom, Value) for atom in dependence.symbolic_offsets):
         return None
     if not is_sure_to_run(source.access) or not is_sure_to_run(sink.access):
         return None
@@ -142,9 +118,9 @@ def _race(loop: Op, dependence: Dependence) -> Race | None:
     pairs = dependence.pairs
     if params := source.params | sink.params:
         runs = real_runs(params, loop.top.block.ops)
-        relevant = _has_two_iterations(loop).intersect(source.events.params())
-        relevant = relevant.intersect(sink.events.params())
-        pairs = pairs.intersect_params(runs.regardless(pairs.params(), relevant))
+        if runs.constrained and not dependence.is_inevitable(runs):
+            return None
+        pairs = pairs.intersect_params(runs.values)
     return None if pairs.is_empty() else Race(dependence, witness_of(source, sink, pairs))
 
 

@@ -1,5 +1,6 @@
 """Decides whether a loop is parallel, a reduction or serial."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -76,7 +77,8 @@ def _accumulating_stores(dependences: Iterable[Dependence]) -> list[Access] | No
         if load.buffer == store.buffer and load.cells == store.cells
         if (combiner := _combiner(load.op.results[0], store.op.uses[0]))
     }
-    is_paired = {op for pair in combiners for op in pair} == forms.keys()
+    # A store that takes in its cell twice, as in `x = x * x`, does not accumulate.
+    is_paired = Counter(op for pair in combiners for op in pair) == Counter(forms.keys())
     return stores if is_paired and len(set(combiners.values())) == 1 else None
 
 

@@ -5,15 +5,16 @@ from dataclasses import dataclass
 
 import islpy as isl
 
-from affine_lsp.ir.affine import Expr
+from affine_lsp.ir.affine import Atom, Expr
 from affine_lsp.ir.memo import memoized
 from affine_lsp.ir.memory.access import Access
 from affine_lsp.ir.memory.accesses import all_accesses
-from affine_lsp.ir.memory.compose import extent_of
+from affine_lsp.ir.memory.compose import Extent, extent_of
+from affine_lsp.ir.memory.domains import is_invariant
 from affine_lsp.ir.memory.inequalities import is_nonnegative
 from affine_lsp.ir.memory.parameters import parameter_facts
 from affine_lsp.ir.memory.termination import may_stop_early
-from affine_lsp.ir.ops import Op
+from affine_lsp.ir.ops import Op, Value
 from affine_lsp.polyhedral.budget import budget, next_step
 from affine_lsp.polyhedral.model.op_relations import event_points
 from affine_lsp.polyhedral.sets.expressions import PARAM
@@ -86,15 +87,13 @@ class Runs:
     """Holds the values that some parameters have in real runs."""
 
     values: isl.Set  # Its variables are the parameters that were asked about.
-    constrained: list[str]  # These parameters may not take all those values.
+    # These parameters may not take all those values, or not with all values of the others.
+    constrained: list[Atom]
 
-    def regardless(self, some: isl.Set, relevant: isl.Set) -> isl.Set:
-        """Keeps the part of `some` that holds for all `relevant` values of the constrained ones."""
-        some = some.intersect(self.values)
-        if not self.constrained:
-            return some
-        missed = self.values.intersect(relevant).subtract(some)
-        return some.subtract(_hidden(missed, self.constrained))
+    def vary_in(self, nest: Op) -> bool:
+        """Tells whether a constrained parameter may follow the counters of the nest's loops."""
+        values = (atom.memref if isinstance(atom, Extent) else atom for atom in self.constrained)
+        return any(isinstance(value, Value) and not is_invariant(value, nest) for value in values)
 
 
 def real_runs(params: Params, nests: Iterable[Op] = ()) -> Runs:
@@ -110,8 +109,8 @@ def real_runs(params: Params, nests: Iterable[Op] = ()) -> Runs:
         values = values.subtract(stray.set).coalesce()
     # A parameter is in doubt too if it is computed from one that is.
     constrained = [
-        name
-        for name, atom in params.items()
+        atom
+        for atom in params.values()
         if known.constrained and parameter_facts([atom]).constrained
     ]
     return Runs(_hidden(values, [n for n in _names(values) if n not in params]), constrained)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
 
-from affine_lsp.ir.memory.access import Access, are_apart
+from affine_lsp.ir.memory.access import Access, Lane, are_apart
 from affine_lsp.ir.memory.accesses import accesses_during
 from affine_lsp.ir.memory.buffers import Buffer
 from affine_lsp.ir.memory.control import trip_count
@@ -29,10 +29,18 @@ class CarriedReuse:
     per_line: int | None = None  # Or else this many iterations share a cache line.
 
 
+def _differ_by_a_symbol(first: Access, second: Access) -> bool:
+    """Tells whether a value that is known only at run time decides how far apart the two are."""
+    counters = {*first.domain.variables, *second.domain.variables}
+    differences = (a - b for a, b in zip(first.cells or (), second.cells or ()) if a and b)
+    atoms = (atom for difference in differences for atom in difference.variables())
+    return any(atom not in counters and not isinstance(atom, Lane) for atom in atoms)
+
+
 def _least_distance(accesses: Sequence[Access], outer: int, step: int) -> int | None:
     distances = []
     for first, second in product(accesses, repeat=2):
-        if are_apart(first, second):
+        if are_apart(first, second) or _differ_by_a_symbol(first, second):
             continue
         if (pairs := races(relation_of(first), relation_of(second), outer)) is not None:
             distances.append(least(outer_pairs(pairs, outer + 1).deltas(), outer))

@@ -8,6 +8,7 @@ import islpy as isl
 from affine_lsp.ir.affine import Expr
 from affine_lsp.ir.memory.access import Access
 from affine_lsp.ir.memory.domains import Cases
+from affine_lsp.polyhedral.budget import next_step
 from affine_lsp.polyhedral.function.flows import EventPairs
 from affine_lsp.polyhedral.model.op_relations import OpRelation, params_in, relation_of
 from affine_lsp.polyhedral.relations.footprints import (
@@ -16,7 +17,7 @@ from affine_lsp.polyhedral.relations.footprints import (
     subscripts_along,
 )
 from affine_lsp.polyhedral.sets.expressions import OUT, SET, from_aff, to_val
-from affine_lsp.polyhedral.sets.extremes import small_point, solved
+from affine_lsp.polyhedral.sets.extremes import lexmax, small_point, solved
 from affine_lsp.polyhedral.sets.points import Params, Points
 
 _MAX_COUNTED = 20_000  # A footprint that is no box is counted up to this many cells.
@@ -75,6 +76,13 @@ def _cells_of_first_iteration(cells: isl.Map) -> int | None:
     return Points(tuple(range(sample.dim(SET))), sample, {}).count(_MAX_COUNTED)
 
 
+def _has_one_shape(cells: isl.Map) -> bool:
+    """Tells whether the cells of each iteration are those of any other, only shifted."""
+    next_step()
+    offsets = cells.sum(lexmax(cells).neg())
+    return isl.Map.from_domain_and_range(offsets.domain(), offsets.range()).is_subset(offsets)
+
+
 def footprint_of(accesses: Sequence[Access], outer: int) -> Footprint:
     """Counts the cells of one buffer that are touched in one iteration of the `outer` loops."""
     relations, kind = list(map(relation_of, accesses)), accesses[0].buffer.type
@@ -100,4 +108,4 @@ def footprint_of(accesses: Sequence[Access], outer: int) -> Footprint:
         if axis is None:
             return Footprint(whole, False)
         bound *= -(-axis.size // spacing)
-    return Footprint(bound, is_sure and bound == count)
+    return Footprint(bound, is_sure and bound == count and _has_one_shape(cells))
