@@ -185,11 +185,33 @@ def _check_strided_view(op: Op, data: StridedView) -> Iterator[str]:
     elif op.name == "memref.subview" and source.shape is not None:
         yield from _check_subview(source, result, data)
     elif result.shape is not None and op.name == "memref.reinterpret_cast":
-        sizes = [size.as_constant for size in data.sizes]
-        if len(data.offsets) != 1 or {len(sizes), len(data.strides)} != {len(result.shape)}:
-            yield f"rank {len(result.shape)} needs one offset, and as many sizes and strides"
-        elif _clash(sizes, result.shape):
-            yield f"the sizes are not those of `{result.text}`"
+        yield from _check_reinterpretation(result, data)
+
+
+def _check_reinterpretation(result: MemRef, data: StridedView) -> Iterator[str]:
+    offsets, sizes, strides = (
+        [each.as_constant for each in exprs] for exprs in (data.offsets, data.sizes, data.strides)
+    )
+    shape, layout = result.shape or (), _strides(result)
+    if len(offsets) != 1 or {len(sizes), len(strides)} != {len(shape)}:
+        yield f"rank {len(shape)} needs one offset, and as many sizes and strides"
+    elif _falls_short(sizes, shape):
+        yield f"the sizes are not those of `{result.text}`"
+    elif layout and _falls_short(offsets, [layout.offset]):
+        yield f"the offset is not that of `{result.text}`"
+    elif layout and 0 not in shape and _falls_short(strides, layout.strides):
+        yield f"the strides are not those of `{result.text}`"
+
+
+def _falls_short(found: Sequence[int | None], stated: Sequence[int | None]) -> bool:
+    """Tells whether a type states a number that the op does not fix. None stands for `?`."""
+    return any(claim not in (None, own) for own, claim in zip(found, stated))
+
+
+def _times(first: int | None, second: int | None) -> int | None:
+    if 0 in (first, second):
+        return 0
+    return None if first is None or second is None else first * second
 
 
 def _clash(first: Sequence[int | None], second: Sequence[int | None]) -> bool:
@@ -222,14 +244,14 @@ def _check_subview_layout(source: MemRef, result: MemRef, data: StridedView) -> 
     if outer is None or inner is None or 0 in (*sizes, *(source.shape or ())):
         return
     starts, strides = (
-        [None if a is None or (b := e.as_constant) is None else a * b for a, e in pairs]
+        [_times(stride, each.as_constant) for stride, each in pairs]
         for pairs in (zip(outer.strides, data.offsets), zip(outer.strides, data.strides))
     )
     terms = [outer.offset, *starts]
     offset = None if None in terms else sum(filter(None, terms))
     kept = [stride for stride, size in zip(strides, sizes) if size != 1]
     given = [stride for stride, size in zip(inner.strides, shape) if size != 1]
-    if _clash([offset, *kept], [inner.offset, *given]):
+    if _falls_short([offset, *kept], [inner.offset, *given]):
         *shown, start = ("?" if n is None else str(n) for n in (*strides, offset))
         yield f"the layout of this window is `strided<[{', '.join(shown)}], offset: {start}>`"
 

@@ -87,3 +87,25 @@ func.func @f(%x: f32, %y: f64) {
 //~ invalid-ir at `"arith.addf"`: the operands and the result of `arith.addf` have one type
   return
 }
+
+// -----
+
+func.func @f(%A: memref<64xf32>, %n: index) {
+  %a = memref.reinterpret_cast %A to offset: [%n], sizes: [4], strides: [1] : memref<64xf32> to memref<4xf32>
+//~ invalid-ir at `memref.reinterpret_cast`: the offset is not that of `memref<4xf32>`
+  %b = memref.reinterpret_cast %A to offset: [0], sizes: [%n], strides: [1] : memref<64xf32> to memref<4xf32>
+//~ invalid-ir at `memref.reinterpret_cast`: the sizes are not those of `memref<4xf32>`
+  %c = memref.reinterpret_cast %A to offset: [0], sizes: [4], strides: [2] : memref<64xf32> to memref<4xf32>
+//~ invalid-ir at `memref.reinterpret_cast`: the strides are not those of `memref<4xf32>`
+  %d = memref.reinterpret_cast %A to offset: [2], sizes: [4], strides: [3] : memref<64xf32> to memref<?xf32, strided<[?], offset: ?>>
+  return
+}
+
+// -----
+
+func.func @f(%A: memref<8x8xf32>, %D: memref<?x?xf32>, %n: index) {
+  %a = memref.subview %A[%n, 0] [2, 2] [1, 1] : memref<8x8xf32> to memref<2x2xf32, strided<[8, 1]>>
+//~ invalid-ir at `memref.subview`: the layout of this window is `strided<[8, 1], offset: ?>`
+  %b = memref.subview %D[0, 1] [2, 2] [1, 1] : memref<?x?xf32> to memref<2x2xf32, strided<[?, 1], offset: 1>>
+  return
+}
