@@ -13,6 +13,17 @@ from affine_lsp.ir.types import MemRef, Scalar, Type
 from affine_lsp.syntax.op_names import ELEMENTWISE_BINARY, ELEMENTWISE_UNARY
 
 _SPATIAL_AXES = 3
+# MLIR ignores `indexing_maps` and `cast` on the ops that do not define them.
+_WITH_OWN_MAPS = ("generic", "contract", "matmul", "batch_matmul", "batch_reduce_matmul")
+_WITH_A_CAST = (
+    "copy",
+    "contract",
+    "matmul",
+    "batch_matmul",
+    "matmul_transpose_a",
+    "matmul_transpose_b",
+)
+_MEMOIZED_MAPS = "linalg.memoized_indexing_maps"  # Some named ops follow it, and others do not.
 
 
 @dataclass(frozen=True, slots=True)
@@ -135,7 +146,7 @@ def _table_maps(header: Header, named: NamedOp) -> list[AffineMap]:
 
 
 def _maps(header: Header, name: str, types: Sequence[Type], inputs: int) -> list[AffineMap]:
-    if explicit := _explicit_maps(header):
+    if name in _WITH_OWN_MAPS and (explicit := _explicit_maps(header)):
         return explicit
     if name in CONTRACTIONS:
         return _table_maps(header, CONTRACTIONS[name])
@@ -166,6 +177,8 @@ def _implicit_body(header: Header, name: str, types: Sequence[Type]) -> Implicit
     body = _BodyBuilder(types)
     inputs = range(body.output)
     is_unsigned = "cast_unsigned" in header.attributes.get("cast", "")
+    require(not is_unsigned or name != "batch_reduce_matmul")  # MLIR 22 defines it, yet drops it.
+    is_unsigned &= name in _WITH_A_CAST
     if name in ("fill", "copy", "transpose", "broadcast"):
         return body.ending_in(body.cast(0, is_unsigned))
     if name in ("map", "reduce"):
@@ -213,6 +226,7 @@ def _structured(header: Header) -> Structured:
     require(all(isinstance(kind, MemRef | Scalar) for kind in types[:inputs]))
     require(all(isinstance(kind, MemRef) for kind in types[inputs:]))
     maps = _maps(header, name, types, inputs)
+    require(_MEMOIZED_MAPS not in header.attributes or header.maps(_MEMOIZED_MAPS) == maps)
     require([len(each.results) for each in maps] == list(map(_rank, types)))
     require(all((each.dims, each.symbols) == (maps[0].dims, 0) for each in maps))
     if not blocks:
