@@ -197,6 +197,14 @@ class _Transfer:
             exprs[-1] += expr_of(lane_of(state.builder, steps, position))
         return tuple(exprs)
 
+    def may_leave_its_row(self) -> bool:
+        """A gather or a scatter counts its steps in memory, where other rows follow the first."""
+        builder, row = self.state.builder, self.view.sizes[-1]
+        with builder.every_cell(sizes_of(self.data.type)) as position:
+            column = self.subscripts(position)[-1]
+            outside = at_least_zero(-column - 1) + at_least_zero(column - row)
+            return not builder.integers.is_impossible(outside)
+
     def is_inside(self, position: Position) -> Term:
         subscripts, sizes = self.subscripts(position), self.view.sizes
         margins = (sizes[axis] - subscripts[axis] - 1 for axis in self.data.checked_axes)
@@ -255,6 +263,8 @@ def lower_transfer(state: Lowering, op: Op, data: Transfer) -> list[Operand] | N
     if not is_logical and transfer.view.strides[-1:] != (constant(1),):
         return None
     if data.gathered and not isinstance(state.operand(data.gathered.value, op), Lanes):
+        return None
+    if data.gathered and transfer.view.sizes[1:] and transfer.may_leave_its_row():
         return None
     if data.mask:
         mask, lane = state.operand(data.mask.value, op), formula_of(shape, data.mask_lanes)

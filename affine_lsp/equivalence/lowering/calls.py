@@ -2,6 +2,13 @@
 
 from collections.abc import Sequence
 
+from affine_lsp.equivalence.lowering.attributes import (
+    limited,
+    require_declared,
+    require_of_operands,
+    require_of_results,
+    takes_a_copy,
+)
 from affine_lsp.equivalence.lowering.graphs import lower_region
 from affine_lsp.equivalence.lowering.layouts import belies_its_type
 from affine_lsp.equivalence.lowering.meanings import Meaning, Memref
@@ -12,11 +19,10 @@ from affine_lsp.equivalence.model.piecewise import ALWAYS, negation
 from affine_lsp.equivalence.model.program import Misuse, View
 from affine_lsp.equivalence.model.terms import Term
 from affine_lsp.ir.memory.access import Lane
-from affine_lsp.ir.memory.noalias import marked_positions
 from affine_lsp.ir.op_table import Trait, has_trait
-from affine_lsp.ir.ops import Op, Use, Value
-from affine_lsp.ir.symbols import is_interposable, signature_of
-from affine_lsp.ir.types import MemRef
+from affine_lsp.ir.ops import Op, Use
+from affine_lsp.ir.symbols import is_function, is_interposable, signature_of
+from affine_lsp.ir.types import MemRef, Type
 
 MAX_CALL_DEPTH = 16
 
@@ -65,13 +71,22 @@ def _stands_for_a_buffer(state: Lowering, callee: Op, use: Use) -> bool:
     return _repeats_no_cell(view) and not reaches_past
 
 
+def _hides_its_layout(kind: Type | None) -> bool:
+    """A proof compares the elements of such a result, but a caller can also ask for its strides."""
+    return isinstance(kind, MemRef) and (kind.shape is None or kind.layout is not None)
+
+
 def _proof_applies(state: Lowering, callee: Op, op: Op) -> bool:
     """Tells whether the operands meet what the proof of a callee may have assumed of them."""
+    if any(_hides_its_layout(kind) for kind in op.result_types):
+        return False
     memrefs = [use for use in op.uses if isinstance(use.type or use.value.type, MemRef)]
     if not all(_stands_for_a_buffer(state, callee, use) for use in memrefs):
         return False
     roots = [state.view(use.value, op).buffer.root for use in memrefs]
     others = [view.buffer for view in state.globals.values() if not view.buffer.is_constant]
+    if any(map(state.memory.limits_on, (*roots, *others))):
+        return False
     if len({*roots, *others}) < len(roots) + len(others):
         return False
     overlaps = state.memory.overlaps
@@ -80,21 +95,13 @@ def _proof_applies(state: Lowering, callee: Op, op: Op) -> bool:
     )
 
 
-def _require_marks(state: Lowering, callee: Op, values: Sequence[Value], op: Op) -> None:
-    """An argument that is marked `llvm.noalias` promises to overlap no other."""
-    memrefs = [k for k, value in enumerate(values) if state.is_memref(value)]
-    for marked in sorted(marked_positions(callee).intersection(memrefs)):
-        for other in (k for k in memrefs if k != marked):
-            for _, first in state.memref(values[marked], op).alternatives:
-                for _, second in state.memref(values[other], op).alternatives:
-                    state.memory.require_distinct([first, second], op)
-
-
 def lower_call(state: Lowering, op: Op) -> Sequence[Meaning] | None:
     callee, values = state.version.definitions.resolve(op.symbol, op), [u.value for u in op.uses]
     kinds = [use.type or use.value.type for use in op.uses]
     labels = op.symbol, repr((kinds, list(op.result_types)))
     if callee is None or not any(callee.blocks()):
+        if callee and is_function(callee):
+            require_declared(state, callee, op)
         return as_event(state, op, labels, values, is_call=True)
     signature = signature_of(callee)
     if signature is None or list(signature.inputs) != kinds:
@@ -103,9 +110,13 @@ def lower_call(state: Lowering, op: Op) -> Sequence[Meaning] | None:
         return as_event(state, op, ("proven", *labels), values)
     if callee in state.callers or len(state.callers) > MAX_CALL_DEPTH or is_interposable(callee):
         return None
-    _require_marks(state, callee, values, op)
+    if takes_a_copy(state, callee):
+        return None
+    arguments = [state.meaning(value, op) for value in values]
+    require_of_operands(state, callee, arguments, op)
     state.callers.append(callee)
-    with state.frame(op):
-        results = lower_region(state, entry_of(callee), [state.meaning(v, op) for v in values])
+    with state.frame(op), limited(state, callee, arguments):
+        results = lower_region(state, entry_of(callee), arguments)
+        require_of_results(state, callee, results, op)
     state.callers.pop()
     return results

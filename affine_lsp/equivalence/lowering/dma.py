@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from affine_lsp.equivalence.lowering.layouts import dense_strides
+from affine_lsp.equivalence.lowering.memory import Usage
 from affine_lsp.equivalence.lowering.reshaping import delinearized, linearized
 from affine_lsp.equivalence.lowering.state import Lowering
 from affine_lsp.equivalence.model.piecewise import is_affine
@@ -56,6 +57,7 @@ def lower_dma_start(state: Lowering, op: Op, data: Dma) -> list[Term] | None:
         sizes = [divide("floordiv", count, chunk), chunk]
     if source.type.element != target.type.element or source.buffer is target.buffer:
         return None
+    memory.heed(source.buffer, Usage.READ, op)
     with builder.every_cell(sizes) as (row, column):
         packed = row * sizes[1].const + column if data.stride else column
         spread = row * stride.const + column

@@ -12,7 +12,7 @@ from itertools import count
 
 from affine_lsp.equivalence.lowering.layouts import belies_its_type, followed_type, new_view
 from affine_lsp.equivalence.lowering.meanings import Meaning, Memref, unpacked
-from affine_lsp.equivalence.lowering.memory import Memory
+from affine_lsp.equivalence.lowering.memory import Memory, Usage
 from affine_lsp.equivalence.model.builder import fixed_sizes
 from affine_lsp.equivalence.model.integers import expr_of
 from affine_lsp.equivalence.model.piecewise import is_affine, maximum, variables_in
@@ -79,6 +79,7 @@ class Effects:
         """
         memory, root = self.memory, view.buffer.root
         memory.require_alive(root, op)
+        memory.heed(root, Usage.HAND_ON, op)
         if root.key is None:
             is_exact = memory.is_exact(view, axes(len(view.extents)))
             is_aligned = root.alignment == 1 or view.offset == constant(0)
@@ -108,6 +109,7 @@ class Effects:
     def event(self, op: Op, labels: Sequence[str], operands: Sequence[Term] = ()) -> Apply:
         """Adds an event that sees no memory."""
         builder = self.memory.builder
+        self.memory.heed(builder.program.history, Usage.WRITE, op)
         operation, place = Operation(Builtin.OPAQUE, None, tuple(labels)), builder.place(op)
         event = Apply(operation, (place.history, *operands), op)
         builder.program.events.append((op, operation, place))
@@ -167,6 +169,12 @@ class Effects:
         if root.key is not None and not is_on_stack(root) and root not in self.scratch:
             self.event(op, ("free", root.key))
         self.memory.end(root, op)
+        overlaps = self.memory.overlaps
+        if root.key and any(
+            e.root is not root and overlaps.may_overlap(root, e) for e in overlaps.buffers
+        ):
+            # Another name for this memory must not show the old contents any longer.
+            self.overwrite(root, None, "freed", tuple_of([]), op)
         if is_on_stack(root) or (builder.domain is root.home and builder.guard == root.guard):
             self.exposed.pop(root, None)
 

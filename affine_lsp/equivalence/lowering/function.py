@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from affine_lsp.equivalence.lowering.attributes import limited
 from affine_lsp.equivalence.lowering.digits import FlatIndices
 from affine_lsp.equivalence.lowering.dispatch import lower_op
 from affine_lsp.equivalence.lowering.effects import Effects
 from affine_lsp.equivalence.lowering.graphs import lower_region
 from affine_lsp.equivalence.lowering.inputs import argument_of, global_of
-from affine_lsp.equivalence.lowering.layouts import addresses_of
+from affine_lsp.equivalence.lowering.layouts import addresses_of, gaps_in
 from affine_lsp.equivalence.lowering.meanings import Meaning, Memref, packed
 from affine_lsp.equivalence.lowering.memory import Memory
 from affine_lsp.equivalence.lowering.state import Approach, Hindsight, Lowering
@@ -48,7 +49,8 @@ def _returned_view(state: Lowering, view: View, is_alone: bool, op: Op) -> Term:
     is_exact = all(map(is_affine, view.sizes)) and memory.is_exact(view, axes(len(view.extents)))
     if root.key is None and is_alone and is_exact:
         allocator = root.definition.name if root.definition else ""
-        return tuple_of([memory.seen_through(view, op)], allocator, str(root.alignment))
+        gaps = map(state.builder.term_of, gaps_in(state.builder, view))
+        return tuple_of([memory.seen_through(view, op), *gaps], allocator, str(root.alignment))
     if root.key is not None and root.definition is None and not root.is_foreign:
         return tuple_of([memory.reference(view)], root.key)
     return state.effects.hand_over(view, op)
@@ -111,7 +113,7 @@ def _read(
     for name in interface.globals:
         if view := global_of(state, name):
             state.globals[name] = view
-    with state.frame(function):
+    with state.frame(function), limited(state, function, arguments):
         returned = lower_region(state, entry_of(function), arguments)
     _record_outputs(state, returned)
     return state

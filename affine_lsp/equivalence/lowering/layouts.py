@@ -43,13 +43,21 @@ def strides_of(kind: MemRef, sizes: Sequence[Expr]) -> tuple[Strides, Expr | Non
     return factors, None if has_symbol else constant(address.const)
 
 
-def belies_its_type(builder: Builder, view: View) -> bool:
-    """Tells whether it has no layout, though a `reinterpret_cast` may have left gaps."""
-    pairs = zip(view.sizes, view.strides, dense_strides(view.sizes))
-    gaps = (own - dense for size, own, dense in pairs if own and size != constant(1))
-    return view.type.layout is None and any(
-        gap != constant(0) and builder.affine(gap) != constant(0) for gap in gaps
+def gaps_in(builder: Builder, view: View) -> list[Expr]:
+    """Returns by how much each stride exceeds the one that a type without a layout implies."""
+    if view.type.layout is not None:
+        return []
+    axes_of_view = zip(view.sizes, view.strides, dense_strides(view.sizes))
+    gaps = (
+        own - dense if own and size != constant(1) else constant(0)
+        for size, own, dense in axes_of_view
     )
+    return [builder.affine(gap) or gap for gap in gaps]
+
+
+def belies_its_type(builder: Builder, view: View) -> bool:
+    """Tells whether it has no layout, though a view of dynamic sizes may have left gaps."""
+    return any(gap != constant(0) for gap in gaps_in(builder, view))
 
 
 def addresses_of(kind: MemRef) -> tuple[Expr, ...] | None:

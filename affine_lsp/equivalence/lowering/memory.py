@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from enum import Flag, auto
 from functools import partial
 
 from affine_lsp.equivalence.lowering.constants import term_of_element
@@ -34,6 +35,22 @@ from affine_lsp.ir.ops import Op
 from affine_lsp.ir.types import BOOLEAN
 
 
+class Usage(Flag):
+    READ = auto()
+    WRITE = auto()
+    FREE = auto()
+    HAND_ON = auto()  # Unknown code or a caller gets the buffer.
+
+
+@dataclass(frozen=True)
+class Limit:
+    """An attribute of a function that is running bars it from using the buffer in these ways."""
+
+    root: Buffer
+    barred: Usage
+    attribute: str
+
+
 @dataclass(frozen=True)
 class _Mask:
     """The only store to a buffer has put these lanes there, in this domain and under this guard."""
@@ -63,6 +80,7 @@ class Memory:
     written: set[Buffer] = field(default_factory=set)
     # While a region of an unknown op is read, the cells that it writes are marked in these.
     footprints: list[dict[Buffer, Buffer]] = field(default_factory=list)
+    limits: list[Limit] = field(default_factory=list)
     _masks: dict[Buffer, _Mask] = field(default_factory=dict)
     _frees: dict[Buffer, list[Access]] = field(default_factory=lambda: defaultdict(list))
 
@@ -75,6 +93,18 @@ class Memory:
         return buffer in self.written or any(
             self.overlaps.may_overlap(buffer, other) for other in self.written
         )
+
+    def limits_on(self, buffer: Buffer) -> list[Limit]:
+        """A buffer from unknown code may be any of those that have a limit."""
+        return [each for each in self.limits if each.root is buffer.root or buffer.root.is_foreign]
+
+    def heed(self, buffer: Buffer, usage: Usage, op: Op) -> None:
+        """Notes it if an attribute bars this usage."""
+        for limit in self.limits_on(buffer):
+            if usage in limit.barred:
+                verb = str(usage.name).lower().replace("_", " ")
+                claim = f"the right to {verb} what `{limit.attribute}` covers"
+                self.builder.precondition(claim, list(filter(None, [buffer.root.identity])), op)
 
     # Lifetimes.
 
@@ -96,6 +126,7 @@ class Memory:
         builder, root = self.builder, buffer.root
         if builder.domain.depth != root.depth:
             raise NotModelled(op, "frees in a loop what was allocated outside it")
+        self.heed(root, Usage.FREE, op)
         end = Access(root, (), builder.domain, builder.guard, builder.next_position(), op)
         self._frees[root].append(end)
         builder.program.frees.append(end)
@@ -155,6 +186,7 @@ class Memory:
     def load(self, view: View, subscripts: Sequence[Expr], op: Op) -> Term:
         builder, buffer = self.builder, view.buffer
         cells = self.check(view, subscripts, op)
+        self.heed(buffer, Usage.READ, op)
         if known := builder.recent.held(buffer, cells):
             return known
         if computed := self._computed_axes(buffer, cells):
@@ -189,6 +221,7 @@ class Memory:
     def store(self, view: View, subscripts: Sequence[Expr], value: Term, op: Op) -> None:
         builder, buffer = self.builder, view.buffer
         cells = self.check(view, subscripts, op)
+        self.heed(buffer, Usage.WRITE, op)
         if buffer.root.is_constant:
             builder.forbid(Misuse.WRITES_CONSTANT, ALWAYS, op, buffer.name)
         if not (computed := self._computed_axes(buffer, cells)):

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from affine_lsp.equivalence.lowering.effects import type_in_uses
 from affine_lsp.equivalence.lowering.graphs import is_bare, lower_region, run_block
 from affine_lsp.equivalence.lowering.meanings import Meaning, Memref, packed, unpacked
+from affine_lsp.equivalence.lowering.memory import Usage
 from affine_lsp.equivalence.lowering.state import Lowering
 from affine_lsp.equivalence.model.program import View
 from affine_lsp.equivalence.model.terms import (
@@ -87,6 +88,7 @@ def _on_operands(state: Lowering, op: Op, values: Sequence[Value]) -> list[Meani
         operands.append(tuple_of([memory.reference(view)], *numbers))
     for buffer in buffers:
         memory.require_alive(buffer, op)
+        memory.heed(buffer, Usage.HAND_ON, op)
         operands.append(builder.contents(buffer, op))
     term = Apply(Operation(Builtin.OPAQUE, None, _labels(state, op)), tuple(operands), op)
     builder.trapping(term, op)

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from affine_lsp.equivalence.lowering.accesses import require_aligned
 from affine_lsp.equivalence.lowering.layouts import (
+    belies_its_type,
     dense_strides,
     followed_type,
     new_view,
@@ -91,6 +92,11 @@ def _cast(state: Lowering, op: Op, parent: View, kind: MemRef) -> View | None:
     sizes = tuple(own if n is None else constant(n) for own, n in zip(parent.sizes, kind.shape))
     for old, new in zip(parent.sizes, sizes):
         require_equal(state, old, new, parent, op)
+    if belies_its_type(state.builder, parent) and kind.layout is None:
+        # Fixed sizes also fix the strides of the axes before them.
+        for axis, (own, dense) in enumerate(zip(parent.strides, dense_strides(sizes))):
+            if own and None not in kind.shape[axis + 1 :] and sizes[axis] != constant(1):
+                require_equal(state, own, dense, parent, op)
     if kind.layout == parent.type.layout:
         return replace(parent, sizes=sizes, type=kind)
     strides, offset = strides_of(kind, sizes)

@@ -1,25 +1,21 @@
 """Finds what two versions share with their callers: signatures, arguments and globals."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
 from affine_lsp.equivalence.model.hashes import has_hash
 from affine_lsp.equivalence.model.parameters import Parameters
+from affine_lsp.equivalence.model.promises import argument_promises
 from affine_lsp.equivalence.model.spelling import Definitions
 from affine_lsp.equivalence.model.terms import NotModelled
 from affine_lsp.ir.memory.buffers import Buffer, Origin
 from affine_lsp.ir.memory.declarations import is_declared_distinct
-from affine_lsp.ir.memory.noalias import NOALIAS, attribute_places, listed_dictionaries
 from affine_lsp.ir.op_table import Trait, has_trait
 from affine_lsp.ir.ops import Block, Declaration, Op, Value
 from affine_lsp.ir.symbols import signature_of
 from affine_lsp.ir.types import MemRef, differ
-from affine_lsp.syntax.spans import Span
-from affine_lsp.syntax.tokens import dictionary_entries
 
-_number = re.compile(r"\b\d+").findall
 Pair = frozenset[str | None]  # It has the keys of two arguments, or of an argument and a global.
 
 
@@ -116,22 +112,6 @@ def _normalizations(before: Op, after: Op) -> list[Normalization]:
     return found
 
 
-def _promises(function: Op) -> set[tuple[int, str]]:
-    """Returns the attributes of its arguments on which LLVM relies, such as `llvm.align`."""
-    text = function.scope.document.text
-    dictionaries = list(enumerate(listed_dictionaries(function)))
-    if not function.is_generic:
-        places = attribute_places(function).items()
-        dictionaries += [(position, text[start:end]) for position, (start, end) in places]
-    return {
-        (position, " ".join([name, *_number(each, *value)]))
-        for position, each in dictionaries
-        if each.startswith("{")
-        for name, value in dictionary_entries(each, Span(0, len(each))).items()
-        if name.startswith("llvm.") and name != NOALIAS
-    }
-
-
 def is_constant(definition: Op | None) -> bool:
     data = definition.data if definition else None
     return isinstance(data, Declaration) and data.is_constant
@@ -170,9 +150,10 @@ class Interface:
     def between(before: Version, after: Version, are_distinct: bool) -> "Interface":
         """Raises `OtherSignature`. What only the second version declares becomes an assumption."""
         normalizations = _normalizations(before.function, after.function)
-        for position, promise in sorted(_promises(after.function) - _promises(before.function)):
+        promised = argument_promises(before.function)
+        for new in (each for each in argument_promises(after.function) if each not in promised):
             reason = (
-                f"gives argument {position + 1} the attribute `{promise}`, which is not modelled"
+                f"gives argument {new.position + 1} the attribute `{new}`, which is not modelled"
             )
             raise NotModelled(after.function, reason)
         globals_ = dict(sorted((after.globals() | before.globals()).items()))
