@@ -84,6 +84,8 @@ def assignments(values: Mapping[str, object]) -> str:
 
 
 def with_symbols(instance: Instance) -> str:
+    if instance.is_hypothetical:
+        return f", if a run can have {assignments(instance.symbols)}"
     return f", when {assignments(instance.symbols)}" if instance.symbols else ""
 
 

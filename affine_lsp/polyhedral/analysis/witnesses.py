@@ -21,6 +21,7 @@ class Instance:
     iteration: dict[str, int]
     cell: NamedCell
     symbols: dict[str, int]
+    is_hypothetical: bool = False  # No run is known to give the symbols these values together.
 
 
 @dataclass(frozen=True, slots=True)
