@@ -149,6 +149,27 @@ def _division_facts(result: Value, op: Op) -> tuple[Cases | None, bool]:
     return (case(1), tuple(large)), False
 
 
+def _constants_passed(argument: Value) -> list[int]:
+    """Returns the constant that each call passes for it, or nothing unless all calls pass one."""
+    numbers = list(map(integer_of, _passed(argument) or ()))
+    return [] if None in numbers else [number or 0 for number in numbers]
+
+
+def _call_facts(argument: Value) -> Cases:
+    """Gives a case for each call, so that the constants of two calls are never mixed."""
+    assert argument.block
+    own = _constants_passed(argument)
+    if len(set(own)) < 2:
+        return _one_of(argument, map(constant, own))
+    passed = ((each, _constants_passed(each)) for each in argument.block.arguments)
+    columns = [
+        [(each.expr - number, True) for number in numbers]
+        for each, numbers in passed
+        if len(numbers) == len(own) and len(set(numbers)) > 1
+    ]
+    return tuple(dict.fromkeys(zip(*columns)))
+
+
 def _facts_of(atom: Atom) -> tuple[Cases | None, bool]:
     """Returns what holds of the atom, and whether that is all."""
     if isinstance(atom, Extent):
@@ -164,9 +185,8 @@ def _facts_of(atom: Atom) -> tuple[Cases | None, bool]:
         return _division_facts(atom, op)
     if op and has_trait(op, Trait.SELECTS):
         return _one_of(atom, [_operand(use.value) for use in op.uses[1:]]), False
-    numbers = list(map(integer_of, _passed(atom) or ())) if _is_argument(atom) else []
-    if numbers and None not in numbers:
-        return _one_of(atom, (constant(number or 0) for number in numbers)), True
+    if _is_argument(atom) and (cases := _call_facts(atom)):
+        return cases, True
     return None, _is_input(atom)
 
 
@@ -193,7 +213,7 @@ def parameter_facts(parameters: Iterable[Atom]) -> KnownParameters:
             found.constrained.add(atom)
         if limits := _range_of(atom):
             found.facts.append(limits)
-        if cases:
+        if cases and cases not in found.facts:
             found.facts.append(cases)
             reached += [each for each in dict.fromkeys(_variables(cases)) if each not in reached]
     return found

@@ -162,12 +162,19 @@ class Dependence:
 
     def _find_rests_on_computed_values(self) -> bool:
         params = params_in(self.ends)
-        if not params or not self.offsets:
+        levels = (*self.source.domain.levels, *self.sink.domain.levels)
+        starts = {atom for level in levels for low in level.dim.lower for atom in low.variables()}
+        if not params or (not self.offsets and starts.isdisjoint(params.values())):
             return False
         with suppress(OutOfBudget), budget():
             runs = real_runs(params, self._nests)
-            has_offset = self.symbolic_offsets or runs.vary_in(self.source.op.top)
-            return bool(runs.constrained and has_offset) and not self.is_inevitable(runs)
+            # A computed size alone is taken to be large enough in some run.
+            is_shifted = (
+                self.symbolic_offsets
+                or starts.intersection(runs.constrained)
+                or (self.offsets and runs.vary_in(self.source.op.top))
+            )
+            return bool(runs.constrained and is_shifted) and not self.is_inevitable(runs)
         return True
 
     @property

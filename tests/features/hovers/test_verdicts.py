@@ -86,6 +86,12 @@ def test_a_size_that_follows_an_outer_counter_is_not_taken_to_be_free():
     assert verdict(source, "scf.for %j").startswith("May be serial")
 
 
+def test_a_computed_start_is_an_offset_too():
+    source = function(ROWS, "%y", "0", "%j")
+    assert verdict(source).startswith("Serial")
+    assert verdict(source.replace("%j = 0", "%j = %x")).startswith("May be serial")
+
+
 def test_no_distance_of_reuse_is_given_between_two_unknown_offsets():
     assert "used again" not in hover(function(ROWS, "%n", AT_X, AT_Y), "affine.for")
     assert "used again" in hover(function(ROWS, "%n", AT_X, AT_X + " + 1"), "affine.for")
