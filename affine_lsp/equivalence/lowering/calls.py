@@ -17,6 +17,7 @@ from affine_lsp.equivalence.lowering.state import Lowering
 from affine_lsp.equivalence.model.interface import entry_of
 from affine_lsp.equivalence.model.piecewise import ALWAYS, negation
 from affine_lsp.equivalence.model.program import Misuse, View
+from affine_lsp.equivalence.model.promises import has_own_promises
 from affine_lsp.equivalence.model.terms import Term
 from affine_lsp.ir.memory.access import Lane
 from affine_lsp.ir.op_table import Trait, has_trait
@@ -96,6 +97,8 @@ def _proof_applies(state: Lowering, callee: Op, op: Op) -> bool:
 
 
 def lower_call(state: Lowering, op: Op) -> Sequence[Meaning] | None:
+    if state.version.definitions.once(has_own_promises, op):
+        return None
     callee, values = state.version.definitions.resolve(op.symbol, op), [u.value for u in op.uses]
     kinds = [use.type or use.value.type for use in op.uses]
     labels = op.symbol, repr((kinds, list(op.result_types)))

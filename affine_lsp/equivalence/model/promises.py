@@ -10,6 +10,7 @@ from affine_lsp.syntax.spans import Span
 from affine_lsp.syntax.tokens import dictionary_entries
 
 _numbers = re.compile(r"-?\b\d+").findall
+_ON_CALLS = ("arg_attrs", "res_attrs", "CConv", "fastmathFlags", "memory_effects")
 _NO_PROMISES = ("llvm.emit_c_interface", "llvm.linkage", NOALIAS)
 
 
@@ -40,6 +41,11 @@ def argument_promises(function: Op) -> list[Promise]:
         for name, value in dictionary_entries(each, Span(0, len(each))).items()
         if name.startswith("llvm.") and name not in _NO_PROMISES
     )
+
+
+def has_own_promises(call: Op) -> bool:
+    """Tells whether a call has attributes that its lowering hands on to LLVM."""
+    return any(word.strip('"') in _ON_CALLS for word in header_words(call))
 
 
 def other_promises(function: Op) -> list[str]:
