@@ -180,7 +180,8 @@ class Machine:
         """Requires a subscript, a condition or a memref, without which the run cannot go on."""
         if type(datum) is not Indefinite:
             return untraced(datum)
-        if datum.cause is Cause.NOT_MODELLED:
+        # A lenient run has stand-ins for undefined values, so what it lacks is merely not known.
+        if datum.cause is Cause.NOT_MODELLED or not self.mode.is_strict:
             raise Stuck(op=datum.op) if datum.op else Stuck("takes a value that is not known")
         raise Undefined(Misuse.UNDEFINED_VALUE)
 
@@ -212,6 +213,8 @@ class Machine:
         address = view.address(subscripts)
         if self.watches:
             self._watch(view, address, is_write=True)
+        if type(datum) is View:  # Unknown code may find the memref in this cell.
+            self.exposed[datum.buffer] = None
         if self.mode.is_traced:
             datum = self.moved(datum, Role.STORED, op, buffer.name, subscripts)
         if view.element is buffer.element or view.element == buffer.element:

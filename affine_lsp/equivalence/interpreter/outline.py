@@ -91,9 +91,16 @@ class Branch:
     op: Op
     constraints: tuple[tuple[Expr, bool], ...]
     arms: tuple[Body, ...]
+    margins: Formula  # It gives the value of each constraint's expression.
+
+    def taken_arms(self, counters: Mapping[Value, int]) -> Sequence[Body]:
+        """Returns the one that runs in this iteration, or none for a missing `else`."""
+        pairs = zip(self.margins(counters), self.constraints)
+        holds = all(n == 0 if is_equality else n >= 0 for n, (_, is_equality) in pairs)
+        return self.arms[:1] if holds else self.arms[1:]
 
     def open_arms(self, ranges: Ranges) -> Sequence[Body]:
-        """Returns those that may run. Where each counter has one value, that is at most one."""
+        """Returns those that may run, and perhaps more."""
         margins = [(interval_of(e, ranges), is_equality) for e, is_equality in self.constraints]
         if any(high < 0 or (is_equality and low > 0) for (low, high), is_equality in margins):
             return self.arms[1:]
@@ -219,7 +226,7 @@ class _Reader:
         if isinstance(op.data, Condition):
             margins = self._static([expr for expr, _ in op.data.constraints])
             constraints = tuple(zip(margins, (flag for _, flag in op.data.constraints)))
-            return Branch(op, constraints, tuple(map(self.body, op.blocks())))
+            return Branch(op, constraints, tuple(map(self.body, op.blocks())), formula_of(margins))
         if op.name == "memref.dealloc" and (view := self.views.get(op.uses[0].value)):
             maker = op.uses[0].value.op
             if view.buffer in self.freed or not (is_on_top or (maker and maker.block is op.block)):

@@ -177,7 +177,7 @@ class Slicer:
                 is_needed |= self._loop(node, iteration)
             elif isinstance(node, Branch):
                 results = self._take(node.op.results)
-                for arm in node.open_arms(_ranges_at(iteration)):
+                for arm in node.taken_arms(self._counters):
                     self.want(arm.yielded, results)
                     is_needed |= self.follow(arm, iteration)
             else:
@@ -223,7 +223,8 @@ class Slicer:
                 trips = node.trips(self._counters)
                 is_stray = bool(trips) and self._strays_in_loop(node, trips, iteration)
             elif isinstance(node, Branch):
-                is_stray = any(self.strays(arm, iteration) for arm in node.open_arms(ranges))
+                arms = node.taken_arms(self._counters)
+                is_stray = any(self.strays(arm, iteration) for arm in arms)
             else:
                 is_stray = self._may_stray([node], ranges)
             if is_stray:
@@ -245,5 +246,5 @@ def some_stores(
             number = trips[random.choice(choices) % len(trips)]
             yield from some_stores(node.body, choices, random, counters | {node.counter: number})
         elif isinstance(node, Branch):
-            for arm in node.open_arms({counter: (n, n) for counter, n in counters.items()}):
+            for arm in node.taken_arms(counters):
                 yield from some_stores(arm, choices, random, counters)

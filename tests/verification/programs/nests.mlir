@@ -125,3 +125,26 @@ func.func @copies_in_a_loop(%A: memref<6xf32>, %B: memref<6xf32>) {
   }
   return
 }
+func.func @stores_under_a_remainder(%A: memref<12xf32>, %B: memref<12xf32>) {
+  %zero = arith.constant 0.0 : f32
+  affine.for %i = 0 to 12 {
+    %a = affine.load %A[%i] : memref<12xf32>
+    affine.store %a, %B[%i] : memref<12xf32>
+  }
+  affine.for %i = 0 to 12 {
+    affine.if affine_set<(i) : (i mod 7 - 3 == 0)>(%i) {
+      affine.store %zero, %B[%i] : memref<12xf32>
+    }
+  }
+  return
+}
+func.func @padding_in_rows_that_repeat(%A: memref<2x3xf32>, %B: memref<6x4xf32>) {
+  %zero = arith.constant 0.0 : f32
+  %first = arith.constant 0 : index
+  affine.for %i = 0 to 6 {
+    %row = affine.apply affine_map<(i) -> (i mod 2)>(%i)
+    %v = vector.transfer_read %A[%row, %first], %zero : memref<2x3xf32>, vector<4xf32>
+    affine.vector_store %v, %B[%i, 0] : memref<6x4xf32>, vector<4xf32>
+  }
+  return
+}

@@ -1,6 +1,6 @@
 """Reads a loop, a linalg op or a copy into nodes, with the sizes that a run has reached it with."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -115,10 +115,14 @@ class Reader:
             return None
         address = total(a * b for a, b in zip(subscripts, view.strides)) + view.base + view.offset
         limits = [*map(range, view.sizes), view.buffer.addresses]
-        for expr, allowed in zip((*subscripts, address), limits):
-            if not all(end in allowed for end in expr.interval(self._ranges) or [None]):
-                raise NotInBulk
+        self._require_inside((*subscripts, address), limits)
         return address
+
+    def _require_inside(self, exprs: Sequence[Expr], limits: Iterable[range]) -> None:
+        for expr, allowed in zip(exprs, limits):
+            ends = expr.interval(self._ranges)
+            if ends is None or not all(end in allowed for end in ends):
+                raise NotInBulk
 
     def _load(self, target: Variable, view: View, subscripts: Sequence[Expr], op: Op) -> list[Node]:
         if (address := self._address(view, subscripts)) is not None:

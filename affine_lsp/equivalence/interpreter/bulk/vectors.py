@@ -72,6 +72,8 @@ class VectorReader(Reader):
         if view.element != kind.element or not is_consecutive or not (is_store or op.results):
             raise NotInBulk
         places = [[index + shift for index, shift in zip(start, each)] for each in offsets]
+        for place in places:  # A lane past the end may be padding, or lie in the next row.
+            self._require_inside(place, map(range, view.sizes))
         if is_store:
             stored = self.used(op.uses[0].value, kind)
             return [self._store(key, view, place) for key, place in zip(stored, places)]
