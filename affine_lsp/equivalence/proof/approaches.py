@@ -80,6 +80,12 @@ class _Pair:
             op for own in self._fingerprints for op, text in own.items() if old[text] == new[text]
         }
 
+    def _may_rest_on(self, callee: Equivalent) -> bool:
+        """A caller that computes a hash may pass indices on which arithmetic does overflow."""
+        if callee.assumes_no_overflow and any(each.has_hash() for each in self.versions):
+            return False
+        return not callee.signature_changes
+
     def _proven_callees(self) -> dict[str, Equivalent]:
         """Finds the functions that both versions call, and that are equivalent."""
         proven = {}
@@ -97,7 +103,7 @@ class _Pair:
                     proof = prove(before, after, True, Assumptions(), callers)
                 except OtherSignature:
                     continue
-                if isinstance(proof, Equivalent) and not proof.signature_changes:
+                if isinstance(proof, Equivalent) and self._may_rest_on(proof):
                     proven[name] = proof
         return proven
 

@@ -4,14 +4,15 @@ A proof may assume that indices do not overflow, which is fair for sizes and sub
 index can also be plain data, as in a hash or in a check for overflow, and then it may be anything.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from affine_lsp.equivalence.interpreter.inputs import Inputs, Style
+from affine_lsp.equivalence.interpreter.program import entry_of, has_body
 from affine_lsp.equivalence.model.interface import Version, key_of
 from affine_lsp.equivalence.witnesses.instances import RunParameters
 from affine_lsp.ir.op_table import Effect, Trait, effect_of, has_trait
-from affine_lsp.ir.ops import Value
+from affine_lsp.ir.ops import Use, Value
 from affine_lsp.ir.structure.elementwise import elementwise_of
 from affine_lsp.ir.types import INDEX, INDEX_BITS, Scalar
 
@@ -30,8 +31,18 @@ class _Uses:
     wraps: bool  # One is an operand of arithmetic on indices.
 
 
-def _uses_of(values: list[Value]) -> _Uses:
-    pending, seen, addresses, wraps = list(values), set(values), False, False
+def _receiver(version: Version, use: Use) -> Value | None:
+    """Returns the argument of a function with a body that a call passes this operand for."""
+    op = use.op
+    callee = version.definitions.resolve(op.symbol, op) if op.name == "func.call" else None
+    if callee is None or not has_body(callee):
+        return None
+    return dict(zip(op.uses, entry_of(callee).arguments)).get(use)
+
+
+def _uses_of(version: Version, values: list[Value]) -> _Uses:
+    wide = [v for v in values if isinstance(v.type, Scalar) and v.type.name in ("index", "i64")]
+    pending, seen, addresses, wraps = wide, set(wide), False, False
     while pending:
         for use in pending.pop().uses:
             op = use.op
@@ -39,6 +50,9 @@ def _uses_of(values: list[Value]) -> _Uses:
                 wraps |= op.name in _WRAPPING and use.type == INDEX
                 pending += set(op.results) - seen
                 seen.update(op.results)
+            elif receiver := _receiver(version, use):
+                pending += {receiver, *op.results} - seen
+                seen.update((receiver, *op.results))
             elif effect_of(op) is Effect.STORE:
                 addresses |= use is not op.uses[0]
             else:
@@ -46,25 +60,37 @@ def _uses_of(values: list[Value]) -> _Uses:
     return _Uses(addresses, wraps)
 
 
-def _is_wrapping_data(values: list[Value]) -> bool:
-    wide = [v for v in values if isinstance(v.type, Scalar) and v.type.name in ("index", "i64")]
-    uses = _uses_of(wide)
-    return uses.wraps and not uses.addresses
+def _is_wrapping_data(versions: Sequence[Version], values: Sequence[list[Value]]) -> bool:
+    """Takes some values of each version."""
+    uses = list(map(_uses_of, versions, values))
+    return any(each.wraps for each in uses) and not any(each.addresses for each in uses)
 
 
 def _argument_keys(before: Version, after: Version) -> list[str]:
     pairs = zip(before.arguments, after.arguments)
-    return [key_of(old) for old, new in pairs if _is_wrapping_data([old, new])]
+    return [key_of(old) for old, new in pairs if _is_wrapping_data((before, after), ([old], [new]))]
 
 
-def _loads_wrapping_data(before: Version, after: Version) -> bool:
-    loads = (op for each in (before, after) for op in each.ops() if effect_of(op) is Effect.LOAD)
-    return _is_wrapping_data([result for op in loads for result in op.results])
+def _loaded(version: Version) -> list[Value]:
+    return [result for op in version.ops() if effect_of(op) is Effect.LOAD for result in op.results]
+
+
+def _passes_wrapping_data(version: Version) -> bool:
+    operands = (use for op in version.ops() if op.name == "func.call" for use in op.uses)
+    receivers = filter(None, {_receiver(version, use) for use in operands})
+    return any(_is_wrapping_data([version], [[each]]) for each in receivers)
+
+
+def _makes_wrapping_data(before: Version, after: Version) -> bool:
+    """Tells whether they load such data, or pass it to a callee."""
+    versions = before, after
+    is_loaded = _is_wrapping_data(versions, list(map(_loaded, versions)))
+    return is_loaded or any(map(_passes_wrapping_data, versions))
 
 
 def has_wrapping_data(before: Version, after: Version) -> bool:
     """The usual kernel has none, since all of its indices address memory or bound loops."""
-    return bool(_argument_keys(before, after)) or _loads_wrapping_data(before, after)
+    return bool(_argument_keys(before, after)) or _makes_wrapping_data(before, after)
 
 
 def wrapping_inputs(before: Version, after: Version, parameters: RunParameters) -> Iterator[Inputs]:
@@ -75,5 +101,5 @@ def wrapping_inputs(before: Version, after: Version, parameters: RunParameters) 
                 yield Inputs(
                     parameters.completed(dict.fromkeys(chosen, end), size), may_overflow=True
                 )
-    for seed in range(_DRAWS) if _loads_wrapping_data(before, after) else ():
+    for seed in range(_DRAWS) if _makes_wrapping_data(before, after) else ():
         yield Inputs(parameters.completed({}, _OTHER_SIZES[0]), seed, Style.HUGE, may_overflow=True)
