@@ -63,6 +63,27 @@ def test_conditions_decide_the_verdict(versions, conditions, expected):
     assert expected != "equivalent" or f"with {conditions[0]}" in verdict.message
 
 
+@pytest.mark.parametrize(("size", "is_different"), [(3, False), (4, True)])
+def test_two_arguments_that_are_one_memref_meet_the_conditions(size, is_different):
+    first = """func.func @f(%A: memref<?xf32>, %B: memref<?xf32>) -> index {
+      %zero = arith.constant 0 : index
+      %x = memref.load %A[%zero] : memref<?xf32>
+      %y = arith.addf %x, %x : f32
+      memref.store %y, %A[%zero] : memref<?xf32>
+      %n = memref.dim %B, %zero : memref<?xf32>
+      %u = memref.dim %B, %zero : memref<?xf32>
+      return %n : index
+    }"""
+    # The float has no proof, so there are runs.
+    second = first.replace("%y = arith.addf %x", "%c = arith.constant 2.0 : f32 %y = arith.mulf %c")
+    second = second.replace(
+        "%n = memref.dim %B, %zero : memref<?xf32>", f"%n = arith.constant {size} : index"
+    )
+    settings = {"assume-distinct-arguments": False}
+    (verdict,) = affine_lsp.verify(first, second, settings, assume="dim(%B, 0) == 3")
+    assert (verdict.verdict == "different") == is_different, verdict.message
+
+
 def test_a_difference_at_negative_sizes_says_whether_the_rest_agrees():
     (verdict,) = affine_lsp.verify(HALF, FLOORED)
     assert (

@@ -1,6 +1,7 @@
 """Finds the outside functions and the globals that both versions mean the same by."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator
 
 from affine_lsp.equivalence.interpreter.program import Agreement, has_body
@@ -32,6 +33,12 @@ def reached_ops(version: Version) -> Iterator[Op]:
     return (op for user in version.definitions.reached_from(version.function) for op in user.walk())
 
 
+def _math_ops(version: Version) -> Counter[str]:
+    """Counts the ops that may become calls of libm, or may have been such calls."""
+    names = (op.name for op in reached_ops(version))
+    return Counter(name for name in names if name.startswith("math.") or name == "arith.remf")
+
+
 def _declaration(op: Op | None) -> Declaration | None:
     return op.data if op and isinstance(op.data, Declaration) else None
 
@@ -44,12 +51,12 @@ def _is_plain_outside_function(op: Op | None) -> bool:
     return not has_body(op) and not any(word in text for word in _PROMISES)
 
 
-def _is_common_callee(name: str, old: Op | None, new: Op | None, is_called_after: bool) -> bool:
+def _is_common_callee(name: str, old: Op | None, new: Op | None, is_libm_kept: bool) -> bool:
     first, second = _declaration(old), _declaration(new)
     if first and second and first.type != second.type:
         return False
     is_plain = _is_plain_outside_function(old) and _is_plain_outside_function(new)
-    return is_plain and (is_called_after or name not in _LIBM)
+    return is_plain and (is_libm_kept or name not in _LIBM)
 
 
 def _is_common_global(old: Op | None, new: Op | None) -> bool:
@@ -74,13 +81,16 @@ def agreement_of(before: Version, after: Version) -> Agreement:
         old, new = (each.definitions.resolve(name, each.function) for each in (before, after))
         return old, new
 
+    has_same_math = _math_ops(before) == _math_ops(after)
     callees = {
-        name for name in calls[0] if _is_common_callee(name, *definitions(name), name in calls[1])
+        name
+        for name in calls[0]
+        if _is_common_callee(name, *definitions(name), has_same_math and name in calls[1])
     }
     # A function that only the second version declares may be how a pass lowers some op.
     for name in calls[1].keys() - calls[0].keys():
         old, new = definitions(name)
-        if old and _is_common_callee(name, old, new, is_called_after=False):
+        if old and _is_common_callee(name, old, new, is_libm_kept=False):
             callees.add(name)
     common = {name for name in globals_ if _is_common_global(*definitions(name))}
     public = {name for name in common if not any(is_private(d) for d in definitions(name) if d)}

@@ -132,6 +132,12 @@ class RunParameters:
         return sizes | wishes if wishes else None
 
 
+def with_shared_sizes(sizes: Mapping[str, int], pair: tuple[int, int]) -> Sizes:
+    """Gives the second of two arguments that are one memref the extents of the first."""
+    first, second = (f"a{number}_" for number in pair)
+    return {key: sizes[key.replace(second, first)] for key in sizes}
+
+
 def is_assumed(sizes: Sizes, assumptions: Cases) -> bool:
     for case in assumptions:
         margins = formula_of([expr for expr, _ in case])(sizes)

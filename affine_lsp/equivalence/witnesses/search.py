@@ -18,6 +18,7 @@ from affine_lsp.equivalence.witnesses.instances import (
     Sizes,
     is_assumed,
     parameters_of,
+    with_shared_sizes,
 )
 from affine_lsp.equivalence.witnesses.results import Different, Fault, NoDifference, Obstacle
 from affine_lsp.equivalence.witnesses.trials import (
@@ -98,6 +99,8 @@ class _Search:
             if not isinstance(run.stop, Undefined) or self.work > self.limit:
                 break
             grown = self.parameters.grown(sizes, run.stop, names, turn)
+            if grown and trial.inputs.shared:
+                grown = with_shared_sizes(grown, trial.inputs.shared)
             if grown is None or not is_assumed(grown, self.assumptions):
                 break
             trial = replace(trial, inputs=replace(trial.inputs, sizes=grown))
@@ -132,7 +135,9 @@ class _Search:
         if self.parameters.has_free_strides:
             yield replace(inputs, is_padded=True)
         for pair in self.parameters.sharings:
-            yield replace(inputs, shared=pair)
+            sizes = with_shared_sizes(inputs.sizes, pair)
+            if is_assumed(sizes, self.assumptions):
+                yield replace(inputs, sizes=sizes, shared=pair)
 
     def short_runs(self, candidates: list[Sizes]) -> Evidence | None:
         """Gives all sizes a little work first, so that a run that hangs starves no other."""
