@@ -232,6 +232,16 @@ CASES = {
         ["f p unknown"],
     ),
     "a global is not shown": (before("p", READING) + after("p", f(1)), ["f p unknown"]),
+    "a callee's body is not shown beside its caller": (
+        before("p", calling("f")) + after("p", f(1, "main")) + before("p", f(1)) + after("p", f(1)),
+        ["main p unknown", "f p equivalent"],
+    ),
+    "a callee is shown to have no body": (
+        before("p", calling("f"))
+        + after("p", f(1, "main"))
+        + before("p", "func.func private @f() -> i32"),
+        ["main p different"],
+    ),
     "a global is shown": (
         after("p", module(GLOBAL, READING)) + after("q", f(2)),
         ["f q different"],

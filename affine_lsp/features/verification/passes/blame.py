@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 from affine_lsp.equivalence.assumptions import Condition
 from affine_lsp.equivalence.model.spelling import Definitions
 from affine_lsp.features.verification.functions import is_internal, problem_in
-from affine_lsp.features.verification.passes.comparing import compare_appearances
+from affine_lsp.features.verification.passes.comparing import ADD_SCOPE, compare_appearances
 from affine_lsp.features.verification.passes.evidence import evidence_in
 from affine_lsp.features.verification.passes.snapshots import Appearance, Snapshot
 from affine_lsp.features.verification.passes.tracks import Track, Tracks, has_same_place
@@ -24,7 +24,6 @@ _MAX_CANDIDATES = 8
 _NEVER_ADD_OPS = ("cse", "symbol-dce", "loop-invariant-code-motion")
 _ADD_BEFORE = "add -mlir-print-ir-before-all"
 _ADD_ALL = "use -mlir-print-ir-before-all and -mlir-print-ir-after-all"
-_ADD_SCOPE = "add -mlir-print-ir-module-scope and -mlir-disable-threading"
 
 
 @dataclass(frozen=True)
@@ -136,7 +135,7 @@ class _Judge:
         verdicts: list[tuple[Track, Verdict]] = []
         for track, old in list(olds.items())[:_MAX_CANDIDATES]:
             verdict = compare_appearances(
-                self._name(new, track), old, new, self._tracks, self._conditions
+                self._name(new, track), old, new, self._tracks, self.evidence, self._conditions
             )
             if verdict.verdict == "equivalent":
                 return track, verdict
@@ -144,7 +143,7 @@ class _Judge:
         track, verdict = min(verdicts, key=lambda pair: pair[1].verdict != "unknown")
         name = self._name(new, None if len(olds) > 1 else track)
         if len(olds) > _MAX_CANDIDATES:
-            message = f"more than {_MAX_CANDIDATES} functions have this name; {_ADD_SCOPE}"
+            message = f"more than {_MAX_CANDIDATES} functions have this name; {ADD_SCOPE}"
             return track, Verdict(name, "unknown", message, None, new.op.name_span)
         return track, replace(verdict, function=name)
 

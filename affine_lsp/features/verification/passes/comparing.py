@@ -9,12 +9,14 @@ from affine_lsp.equivalence.model.interface import Version
 from affine_lsp.equivalence.model.spelling import text_of
 from affine_lsp.features.results import Finding
 from affine_lsp.features.verification.functions import problem_in, verify_function
+from affine_lsp.features.verification.passes.evidence import Evidence
 from affine_lsp.features.verification.passes.snapshots import Appearance
 from affine_lsp.features.verification.passes.tracks import Tracks
 from affine_lsp.features.verification.verdicts import Verdict
 from affine_lsp.ir.document import editable
 from affine_lsp.ir.ops import Op
 
+ADD_SCOPE = "add -mlir-print-ir-module-scope and -mlir-disable-threading"
 _PRETTY_LOCATION = re.compile(r"(?:\S:[0-9]+:[0-9]+|\[unknown\])\r?$", re.MULTILINE)
 
 
@@ -50,8 +52,20 @@ def _missing_global(version: Version, reached: list[Op]) -> str | None:
     return next((op.symbol for op in uses if not version.definitions.resolve(op.symbol, op)), None)
 
 
+def _missing_callee(version: Version, reached: list[Op], declared: frozenset[str]) -> str | None:
+    """Returns a callee that runs take for any function, though it may have a harmless body."""
+    calls = (op for each in reached for op in each.walk() if op.name == "func.call")
+    unknown = (op.symbol for op in calls if not version.definitions.resolve(op.symbol, op))
+    return next((symbol for symbol in unknown if symbol[1:] not in declared), None)
+
+
 def compare_appearances(
-    name: str, old: Appearance, new: Appearance, tracks: Tracks, conditions: Sequence[Condition]
+    name: str,
+    old: Appearance,
+    new: Appearance,
+    tracks: Tracks,
+    evidence: Evidence,
+    conditions: Sequence[Condition],
 ) -> Verdict:
     before, after = map(Version, (old.op, new.op), tracks.definitions(old, new))
     verdict = verify_function(name, before, after, conditions)
@@ -73,8 +87,12 @@ def compare_appearances(
         return replace(verdict, verdict="unknown")  # Many passes are meant to change signatures.
     if symbol := _missing_global(before, olds):
         message = (
-            f"the dump does not show `{symbol}`, whose value the pass may have used; "
-            "add -mlir-print-ir-module-scope and -mlir-disable-threading"
+            f"the dump does not show `{symbol}`, whose value the pass may have used; {ADD_SCOPE}"
         )
         return Verdict(name, "unknown", message, old.op.name_span, new.op.name_span)
+    for version, reached in ((before, olds), (after, news)):
+        if symbol := _missing_callee(version, reached, evidence.declared):
+            doubt = f"the dump does not show `{symbol}` beside its caller ({ADD_SCOPE})"
+            message = f"{doubt}; if that could be any function, {verdict.message}"
+            return replace(verdict, verdict="unknown", message=message)
     return verdict

@@ -16,6 +16,7 @@ _NESTED_PASS_OF = {"inline": "canonicalize"}
 class Evidence:
     snapshots: Sequence[Snapshot]  # These snapshots follow from one another.
     copies: Counter[str]  # There are at least this many symbols of each name.
+    declared: frozenset[str]  # The symbols of these names are printed, and never with a body.
     nested: frozenset[Snapshot]  # These were printed while another pass was under way.
     omits_passes: bool  # Some pass certainly changed the IR without being printed.
     outermost: Module | None  # This module is around all others, if any is.
@@ -33,6 +34,7 @@ def evidence_in(snapshots: Sequence[Snapshot]) -> Evidence:
     for name, paths in paths_of.items():
         endings = {path[start:] for path in paths for start in range(1, len(path) + 1)}
         copies[name] = max(copies[name], len(paths - endings))
+    defined = {each.name for one in snapshots for each in one.appearances if each.has_body}
     if results and results != list(snapshots[-1:]):
         # The input was split, and nothing tells which result belongs to which dumps.
         snapshots = [each for each in snapshots if each not in results]
@@ -42,6 +44,7 @@ def evidence_in(snapshots: Sequence[Snapshot]) -> Evidence:
     return Evidence(
         snapshots,
         copies,
+        frozenset(paths_of.keys() - defined),
         _nested(snapshots),
         _result_is_new(snapshots, copies) or _has_lost_a_header(snapshots),
         next(iter(roots)) if len(roots) == 1 else None,
