@@ -31,6 +31,18 @@ def test_a_public_global_that_no_function_uses_is_compared_too(old, new, expecte
     assert [each.verdict for each in verdicts if each.function == "table"] == expected
 
 
+@pytest.mark.parametrize(("value", "expected"), [("1.00", []), ("2.0", ["different"])])
+def test_the_first_values_of_a_public_global_count_though_it_is_only_written(value, expected):
+    before = """memref.global @state : memref<f32> = dense<1.0>
+    func.func @set(%x: f32) {
+      %state = memref.get_global @state : memref<f32>
+      memref.store %x, %state[] : memref<f32>
+      return
+    }"""
+    verdicts = affine_lsp.verify(before, before.replace("1.0", value))
+    assert [each.verdict for each in verdicts] == ["equivalent", *expected]
+
+
 def test_a_function_that_has_become_private_is_named():
     (verdict,) = affine_lsp.verify(TABLE, TABLE.replace("func.func", "func.func private"))
     assert verdict.message.endswith("its signature has changed: it is now private")

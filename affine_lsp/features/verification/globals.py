@@ -1,4 +1,4 @@
-"""Compares the public globals that no function of the file uses, and so no other verdict covers."""
+"""Compares what other files see of the public globals, which no verdict on a function covers."""
 
 from collections.abc import Iterator
 
@@ -27,14 +27,17 @@ def _values(definition: Op) -> list[int] | None:
 
 
 def _verdict(name: str, old: Op, new: Op | None) -> Verdict | None:
+    """The verdicts on its users cover a global, but they may never read its first values."""
+    is_used = bool(symbol_users(old))
     if new is None:
         message = "this public global is missing from the second version"
-        return Verdict(name, "different", message, old.name_span)
+        return None if is_used else Verdict(name, "different", message, old.name_span)
     if spelling_of(old).text == spelling_of(new).text:
         return None
     places, first, second = (old.name_span, new.name_span), _values(old), _values(new)
     if old.data != new.data or first is None or second is None:
-        return Verdict(name, "unknown", "this public global is declared otherwise", *places)
+        message = "this public global is declared otherwise"
+        return None if is_used else Verdict(name, "unknown", message, *places)
     if first != second:
         return Verdict(name, "different", "this public global starts with other values", *places)
     return None
@@ -44,6 +47,5 @@ def changed_globals(before: Document, after: Document) -> Iterator[Verdict]:
     """Yields no verdict for a global that is as it was."""
     news = _public_globals(after)
     for name, old in _public_globals(before).items():
-        is_defined_here = has_initializer(old) and not symbol_users(old)
-        if is_defined_here and (verdict := _verdict(name, old, news.get(name))):
+        if has_initializer(old) and (verdict := _verdict(name, old, news.get(name))):
             yield verdict
