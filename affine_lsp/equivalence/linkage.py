@@ -24,7 +24,12 @@ _PROMISES = frozenset(
     f"llvm.{name}"
     for name in """align dereferenceable dereferenceable_or_null noalias nocapture nofree nonnull
     noundef range readnone readonly writeonly""".split()
-)
+) | {"memory_effects", "no_unwind", "will_return"}
+# Lowering also hands some attributes of a function to LLVM that lack the prefix.
+_reaches_llvm = re.compile(
+    r"llvm\..*|passthrough|CConv|\w+_fp_math\w*|fp_contract|target_(?:cpu|features)"
+    r"|memory_effects|no_unwind|will_return"
+).fullmatch
 _C_INTERFACE, _LINKAGE = "llvm.emit_c_interface", "llvm.linkage"
 _index_width = re.compile(r"[<,] index [,=] (\d+)").search
 
@@ -44,11 +49,7 @@ def llvm_attributes(function: Op) -> Counter[Attribute]:
     """Returns those of the function, its arguments and its results, in either form."""
     words = header_words(function)
     names = ((k, word.strip('"')) for k, word in enumerate(words) if words[k - 1] in ("{", ","))
-    found = Counter(
-        (name, _value_at(words, k + 1))
-        for k, name in names
-        if name.startswith("llvm.") or name == "passthrough"
-    )
+    found = Counter((name, _value_at(words, k + 1)) for k, name in names if _reaches_llvm(name))
     if any(function.blocks()):  # The proof heeds the marks on the arguments of a body.
         found[NOALIAS, ""] -= len(marked_positions(function))
     return +found

@@ -19,7 +19,7 @@ from affine_lsp.transforms.steps.pack import PACK
 from affine_lsp.transforms.steps.parallelize import PARALLELIZE
 from affine_lsp.transforms.steps.peel import PEEL
 from affine_lsp.transforms.steps.raising import RAISE
-from affine_lsp.transforms.steps.record import Step, StepKind
+from affine_lsp.transforms.steps.record import NumberTooLarge, Step, StepKind
 from affine_lsp.transforms.steps.shift import SHIFT
 from affine_lsp.transforms.steps.sink import SINK
 from affine_lsp.transforms.steps.skew import SKEW
@@ -67,6 +67,8 @@ def parse_step(text: str) -> Step:
     kind = _BY_NAME[name]
     try:
         return kind(kind.takes.parse(value if equals else None))
+    except NumberTooLarge as error:
+        raise MalformedStep(f"malformed step {text!r}: {error}") from None
     except ValueError:
         expected = kind.takes.description
         raise MalformedStep(f"malformed step {text!r}: `{name}` takes {expected}") from None

@@ -17,7 +17,7 @@ Argument = TypeVar("Argument")
 Names = Callable[[Sequence[Loop]], str]
 
 _MAX_NUMBER = 2**31 - 1
-_NUMBERS = re.compile(r"-?\d{1,10}(\s*,\s*-?\d{1,10})*", re.ASCII)
+_NUMBERS = re.compile(r"-?\d+(\s*,\s*-?\d+)*", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -93,13 +93,17 @@ class Step:
         return self.kind.prompt(scop, loop, self.argument, names) if self.kind.prompt else None
 
 
+class NumberTooLarge(ValueError):
+    """A step's argument is well formed, but no loop could use it."""
+
+
 def parse_numbers(text: str | None) -> tuple[int, ...]:
     """Reads integers that commas separate. Raises ValueError."""
     if text is None or not _NUMBERS.fullmatch(text):
         raise ValueError
     numbers = tuple(map(int, text.split(",")))
     if any(abs(number) > _MAX_NUMBER for number in numbers):
-        raise ValueError
+        raise NumberTooLarge(f"a number is past the limit of {_MAX_NUMBER:,}")
     return numbers
 
 

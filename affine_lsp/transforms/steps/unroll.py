@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from affine_lsp.ir.affine import divide
 from affine_lsp.ir.memory.control import most_trips, range_cases, trip_count
 from affine_lsp.ir.memory.domains import Cases
+from affine_lsp.polyhedral.generation.ranges import MAX_UNROLLED
 from affine_lsp.polyhedral.probes import points_of_domain
 from affine_lsp.polyhedral.schedule import Band, Schedule, band, run, with_carried_values
 from affine_lsp.polyhedral.scop import Loop, Scop, Variable
@@ -45,6 +46,9 @@ def in_groups(loop: Loop, factor: int, group: Callable[[Variable], Schedule]) ->
 
 def require_room(scop: Scop, loop: Loop, copies: int) -> None:
     """Raises `NotApplicable` if that many copies of the body would be too much text."""
+    if copies > MAX_UNROLLED:
+        excess = f"are past the limit of {MAX_UNROLLED}"
+        raise NotApplicable(f"{copies:,} copies of the body of {{}} {excess}", loop)
     size = copies * len(scop.statements_in(loop.body))
     if size > MAX_UNROLLED_OPS:
         excess = f"{size:,} ops, past the limit of {MAX_UNROLLED_OPS:,}"

@@ -27,6 +27,16 @@ func.func @f(%x: i32) -> i32 attributes {llvm.emit_c_interface} {
 // -----
 // replace: attributes {llvm.emit_c_interface} =>
 // =====
+// Lowering hands these attributes to LLVM, although they lack its prefix.
+func.func @f(%x: f32) -> f32 {
+  %y = arith.addf %x, %x : f32
+  return %y : f32
+}
+// -----
+// replace: -> f32 { => -> f32 attributes {CConv = #llvm.cconv<win64cc>} {
+// -----
+// replace: -> f32 { => -> f32 attributes {denormal_fp_math = "preserve-sign"} {
+// =====
 // A function promises what it does not keep.
 func.func @f(%A: memref<f32>, %x: f32) -> memref<f32> {
   affine.store %x, %A[] : memref<f32>
