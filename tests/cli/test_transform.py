@@ -49,7 +49,6 @@ def test_a_load_that_is_not_modelled_is_refused_for_that(folder, run):
     ("text", "line", "step", "reason"),
     [
         (GEMM, 4, "tile=x", "malformed step"),
-        (GEMM, 4, "tile=999999999999", "past the limit of 2,147,483,647"),
         (GEMM, 1, "peel", "no loop starts on line 1"),
         (GEMM, 999, "peel", "there is no line 999"),
         (GEMM, 4, "fuse=1", "no loop starts on line 1"),

@@ -67,10 +67,8 @@ def parse_step(text: str) -> Step:
     kind = _BY_NAME[name]
     try:
         return kind(kind.takes.parse(value if equals else None))
-    except NumberTooLarge as error:
-        raise MalformedStep(f"malformed step {text!r}: {error}") from None
-    except ValueError:
-        expected = kind.takes.description
+    except ValueError as error:
+        expected = error if isinstance(error, NumberTooLarge) else kind.takes.description
         raise MalformedStep(f"malformed step {text!r}: `{name}` takes {expected}") from None
 
 

@@ -103,7 +103,7 @@ def parse_numbers(text: str | None) -> tuple[int, ...]:
         raise ValueError
     numbers = tuple(map(int, text.split(",")))
     if any(abs(number) > _MAX_NUMBER for number in numbers):
-        raise NumberTooLarge(f"a number is past the limit of {_MAX_NUMBER:,}")
+        raise NumberTooLarge(f"no number past {_MAX_NUMBER:,}")
     return numbers
 
 

@@ -46,12 +46,12 @@ def in_groups(loop: Loop, factor: int, group: Callable[[Variable], Schedule]) ->
 
 def require_room(scop: Scop, loop: Loop, copies: int) -> None:
     """Raises `NotApplicable` if that many copies of the body would be too much text."""
-    if copies > MAX_UNROLLED:
-        excess = f"are past the limit of {MAX_UNROLLED}"
-        raise NotApplicable(f"{copies:,} copies of the body of {{}} {excess}", loop)
     size = copies * len(scop.statements_in(loop.body))
     if size > MAX_UNROLLED_OPS:
         excess = f"{size:,} ops, past the limit of {MAX_UNROLLED_OPS:,}"
+        raise NotApplicable(f"{copies:,} copies of the body of {{}} are {excess}", loop)
+    if copies > MAX_UNROLLED:
+        excess = f"past the limit of {MAX_UNROLLED}"
         raise NotApplicable(f"{copies:,} copies of the body of {{}} are {excess}", loop)
 
 

@@ -37,6 +37,11 @@ def test_a_malformed_step_is_told_its_form(text):
         parse_step(text)
 
 
+def test_a_number_that_is_too_large_is_told_the_limit():
+    with pytest.raises(MalformedStep, match="takes no number past 2,147,483,647"):
+        parse_step("tile=99999999999")
+
+
 def test_a_misspelled_step_gets_a_suggestion():
     with pytest.raises(MalformedStep, match="did you mean `interchange`"):
         parse_step("interchnage")
