@@ -11,6 +11,7 @@ A call in the file that may pass the same memory for both overrules a mark. No m
 about `?` strides, since a `noalias` pointer may well be read with a stride of 0.
 """
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import product
@@ -38,6 +39,7 @@ from affine_lsp.syntax.tree import Unit
 
 FROM_OUTSIDE = (Origin.ARGUMENT, Origin.GLOBAL)
 _C_INTERFACE = "llvm.emit_c_interface"
+_plain_constant = re.compile(r'memref\.global (?:"\w+" )?constant @').match
 
 
 def function_taking(argument: Value) -> Op:
@@ -51,11 +53,16 @@ def argument_buffers(function: Op) -> list[Buffer]:
     return [Buffer(value, Origin.ARGUMENT) for value in arguments]
 
 
+def _globals_among(module: Scope, is_wanted: Callable[[Unit], bool]) -> list[Buffer]:
+    module.memo.read(module)
+    units = (first for first, *_ in module.symbols.values() if not first.inner)
+    ops = map(module.op, filter(is_wanted, units))
+    return [Buffer(op, Origin.GLOBAL) for op in ops if op and is_global(op)]
+
+
 @memoized
 def _globals(module: Scope) -> list[Buffer]:
-    module.memo.read(module)
-    symbols = (module.op(units[0]) for units in module.symbols.values() if not units[0].inner)
-    return [Buffer(op, Origin.GLOBAL) for op in symbols if op and is_global(op)]
+    return _globals_among(module, lambda _: True)
 
 
 def _is_constant(source: Op | Value | None) -> bool:
@@ -65,8 +72,10 @@ def _is_constant(source: Op | Value | None) -> bool:
 
 @memoized
 def writable_globals(module: Scope) -> list[Buffer]:
-    """Leaves out the constant ones, of which a model has thousands."""
-    return [each for each in _globals(module) if not _is_constant(each.source)]
+    """Leaves out the constant ones. A model has thousands, so the usual spelling is not read."""
+    text = module.document.text
+    found = _globals_among(module, lambda unit: not _plain_constant(text, unit.start))
+    return [each for each in found if not _is_constant(each.source)]
 
 
 def callers_buffers(function: Op) -> list[Buffer]:
