@@ -72,9 +72,7 @@ def _apply_round(session: Session, plans: Sequence[PlannedFusion]) -> None:
 
 def _sweep(session: Session, find: _Finder, enters_nests: bool = True) -> None:
     """Goes through the range once, and makes each fusion that `find` returns."""
-    text, units = session.document.text, session.units(session.range)
-    nests = (unit for unit in units if text.find("{", unit.start, unit.end) > 0)
-    segments = segments_over(nests, session.range)
+    segments = segments_over(session.units_with_braces(session.range), session.range)
     while True:
         found = (_next_fusion(session, segment, find, enters_nests) for segment in segments)
         if not (plans := list(filter(None, found))):

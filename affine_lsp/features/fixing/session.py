@@ -105,11 +105,14 @@ class Session:
         """Yields the ops of those units that may be edited, and that have no error."""
         return self._sound_ops(self.units(span))
 
+    def units_with_braces(self, span: Span) -> Iterator[Unit]:
+        """Yields the units that may hold a region, without reading any of them."""
+        text = self.document.text
+        return (unit for unit in self.units(span) if text.find("{", unit.start, unit.end) > 0)
+
     def nests(self, span: Span) -> Iterator[Op]:
         """Works like `statements`, but passes over the units that hold no region."""
-        text = self.document.text
-        units = (unit for unit in self.units(span) if text.find("{", unit.start, unit.end) > 0)
-        return (op for op in self._sound_ops(units) if op.regions)
+        return (op for op in self._sound_ops(self.units_with_braces(span)) if op.regions)
 
     def _sound_ops(self, units: Iterable[Unit]) -> Iterator[Op]:
         document = self.document

@@ -7,10 +7,10 @@ The user's code only compares such a *sentinel*, but a new `%limit + 1` would ov
 from collections.abc import Iterable, Iterator
 
 from affine_lsp.ir.affine import Atom, Division, Expr, constant
+from affine_lsp.ir.memory.compose import MAX_INDEX
 from affine_lsp.polyhedral.generation.ast_builder import Unwritable
 from affine_lsp.polyhedral.scop import Loop, Parameter, Scop
 
-_LARGEST = 2**63 - 1
 _OVERFLOWS = (
     "a new bound or guard would overflow if a symbol in a `min` is the largest index; compute that "
     "minimum above the nest, with `arith.minsi`"
@@ -40,10 +40,10 @@ def _intermediate_results(expr: Expr) -> Iterator[Expr]:
 
 def _overflows(expr: Expr, sentinel: Parameter) -> bool:
     """Tells whether it does so where each other variable is 0 or 1."""
-    rest = expr.substitute(lambda atom: constant(_LARGEST) if atom == sentinel else None)
+    rest = expr.substitute(lambda atom: constant(MAX_INDEX) if atom == sentinel else None)
     least = rest.const + sum(min(factor, 0) for factor in rest.terms.values())
     greatest = rest.const + sum(max(factor, 0) for factor in rest.terms.values())
-    return least < -_LARGEST - 1 or greatest > _LARGEST
+    return least < -MAX_INDEX - 1 or greatest > MAX_INDEX
 
 
 def require_no_overflow(scop: Scop, new: Iterable[Expr]) -> None:
